@@ -1,0 +1,1 @@
+"""Which bidder should win?"""

@@ -1,0 +1,1 @@
+"""How long will this project take?"""

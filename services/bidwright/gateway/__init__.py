@@ -1,0 +1,1 @@
+"""One address for the three services, and the appraisal that merges their answers."""

@@ -1,0 +1,1 @@
+"""Does this project suit design-build?"""

@@ -1,0 +1,1 @@
+"""PyTorch training parts that both models use. No server imports them."""

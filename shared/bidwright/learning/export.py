@@ -1,0 +1,64 @@
+"""From PyTorch to ONNX, and the check that nothing changed on the way."""
+
+import logging
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import NDArray
+
+from bidwright.schemas.errors import ModelFault
+from bidwright.serving.sessions import Session
+
+PARITY_TOLERANCE = 1e-3
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def export(network: torch.nn.Module, samples: Arrays, outputs: Sequence[str], *, constant: bool = False) -> bytes:
+    """One self-contained graph for any number of rows, refused unless it agrees with PyTorch on `samples`.
+
+    `samples` are the network's arguments in order, encoded from raw records. `constant` is for a model that is
+    meant to give every project the same answer.
+    """
+    # A sample of one row would be frozen into the graph.
+    example = tuple(torch.tensor(np.concatenate([array[:1]] * 3)) for array in samples.values())
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            network.eval(),
+            example,
+            input_names=list(samples),
+            output_names=list(outputs),
+            dynamic_shapes=tuple({0: "rows"} for _ in example),
+            external_data=False,
+            verbose=False,
+        )
+    assert program is not None
+    graph = _without_source_notes(program.model_proto)
+    check_parity(network, graph, samples, constant=constant)
+    return graph
+
+
+def check_parity(network: torch.nn.Module, graph: bytes, samples: Arrays, *, constant: bool = False) -> None:
+    with torch.no_grad():
+        answer = network(*(torch.tensor(array) for array in samples.values()))
+    expected = [tensor.numpy() for tensor in (answer if isinstance(answer, tuple) else (answer,))]
+    served = Session(graph).run(samples)
+    for ours, theirs in zip(expected, served, strict=True):
+        if ours.shape != theirs.shape or not np.allclose(ours, theirs, PARITY_TOLERANCE, PARITY_TOLERANCE):
+            raise ModelFault(f"The ONNX graph differs from the trained model by more than {PARITY_TOLERANCE}.")
+    if not constant and all((output == output[0]).all() for output in served):
+        raise ModelFault("The ONNX graph gives every project the same answer.")
+
+
+def _without_source_notes(model: onnx.ModelProto) -> bytes:
+    """The exporter notes stack traces, with the trainer's own file paths, in a file that is meant to be shared."""
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        part.ClearField("metadata_props")
+        part.ClearField("doc_string")
+    return bytes(model.SerializeToString())

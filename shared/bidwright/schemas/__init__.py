@@ -1,0 +1,1 @@
+"""Every request, response and error of the public contract."""

@@ -1,0 +1,55 @@
+"""The base class of every schema, and the shapes that recur."""
+
+import operator
+from functools import partial
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+DAYS_PER_MONTH = 365.25 / 12
+
+Code = TypeVar("Code", bound=str, covariant=True)
+
+# Control characters would reach terminals, and PostgreSQL cannot store a NUL.
+Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
+ModelName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")]
+Version = Annotated[int, Field(ge=1, le=1_000_000)]
+
+
+class Schema(BaseModel):
+    """Refuses unknown fields, booleans or text as numbers, and non-finite numbers."""
+
+    # Built on first use, so that a command pays only for the schemas that it needs.
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+
+
+def optional(description: str, **constraints: Any) -> Any:
+    """A field that may be left out, and is left out of the JSON when it has no value."""
+    return Field(None, description=description, exclude_if=partial(operator.is_, None), **constraints)
+
+
+class FormField(Schema):
+    """One input, described well enough to build a form or a template from."""
+
+    id: str = Field(description="The key under which a request gives the value.")
+    label: str = Field(description="What a person sees.")
+    kind: Literal["number", "choice", "date"] = Field(description="The type of the value. Dates are YYYY-MM-DD.")
+    unit: str | None = optional("The unit of a number.")
+    min: float | None = optional("The low end of a number's range.")
+    max: float | None = optional("The high end of a number's range.")
+    choices: list[str] | list[int] | None = optional("The values that a choice can take.")
+
+
+class Finding(Schema, Generic[Code]):
+    """Something that the reader should know about a valid result."""
+
+    code: Code = Field(description="A stable name for this kind of finding.")
+    message: str = Field(description="The finding in plain words.")
+    subject: str | None = optional("The input, bidder or member that it is about.")
+
+
+class ModelRef(Schema):
+    """The model that made an answer."""
+
+    name: str = Field(description="The model's name in the registry.")
+    version: int = Field(description="Send it as `version` to get the same answer again.")

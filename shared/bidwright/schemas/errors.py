@@ -1,0 +1,143 @@
+"""One tree of errors for the services, the commands and the client.
+
+BidwrightError
+  Malformed 400, Unauthorized 401, Forbidden 403, NotFound 404, TooLarge 413, Unsupported 415, InvalidInput 422
+  ModelFault 500, Unavailable 503, DeadlineExceeded 504
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from difflib import get_close_matches
+from http import HTTPStatus
+from typing import Self
+
+from pydantic import Field, ValidationError
+
+from bidwright.schemas.base import Schema
+
+MAX_LISTED_ERRORS = 200
+
+
+class FieldError(Schema):
+    """One thing wrong with the input."""
+
+    field: str = Field(description="The path to the field, such as `bids[2].price`, or a sheet's cell.")
+    message: str = Field(description="What is wrong with it.")
+
+
+class Problem(Schema):
+    """An error, as RFC 9457 `application/problem+json`."""
+
+    type: str = Field("about:blank", description="Always `about:blank`: the status gives the kind.")
+    title: str = Field(description="The name of the status.")
+    status: int = Field(description="The HTTP status.")
+    detail: str = Field(description="What went wrong, in plain words.")
+    errors: list[FieldError] = Field(description="Each field at fault; empty when no single field is.")
+
+
+class BidwrightError(Exception):
+    """A failure that can be explained to the user."""
+
+    status = 500
+
+    def __init__(self, detail: str, errors: Sequence[FieldError] = ()) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.errors = list(errors)
+
+    @classmethod
+    def at(cls, field: str, message: str) -> Self:
+        return cls.of([FieldError(field=field, message=message)])
+
+    @classmethod
+    def of(cls, errors: Sequence[FieldError]) -> Self:
+        """Report several faults at once."""
+        first = f"{errors[0].field}: {errors[0].message}"
+        more = f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""
+        return cls(first + more, errors[:MAX_LISTED_ERRORS])
+
+    def problem(self) -> Problem:
+        title = HTTPStatus(self.status).phrase
+        return Problem(title=title, status=self.status, detail=self.detail, errors=self.errors)
+
+
+class Malformed(BidwrightError):
+    status = 400
+
+
+class Unauthorized(BidwrightError):
+    status = 401
+
+
+class Forbidden(BidwrightError):
+    status = 403
+
+
+class NotFound(BidwrightError):
+    status = 404
+
+
+class TooLarge(BidwrightError):
+    status = 413
+
+
+class Unsupported(BidwrightError):
+    status = 415
+
+
+class InvalidInput(BidwrightError):
+    status = 422
+
+
+class ModelFault(BidwrightError):
+    """A model is corrupt, or gave a value that is not finite."""
+
+
+class Unavailable(BidwrightError):
+    status = 503
+
+
+class DeadlineExceeded(BidwrightError):
+    status = 504
+
+
+def from_problem(problem: Problem) -> BidwrightError:
+    """The error that another process reported."""
+    kinds = {kind.status: kind for kind in BidwrightError.__subclasses__() if kind is not ModelFault}
+    error = kinds.get(problem.status, BidwrightError)(problem.detail, problem.errors)
+    error.status = problem.status
+    return error
+
+
+def from_validation(error: ValidationError) -> BidwrightError:
+    """Name each field at fault. The input is left out: it may be a sealed bid, or a NaN that JSON cannot hold."""
+    found = error.errors(include_url=False, include_input=False, include_context=False)
+    if found[0]["type"] == "json_invalid":
+        return Malformed.at("body", found[0]["msg"])
+    return InvalidInput.of([FieldError(field=field_path(each["loc"]), message=_reason(each["msg"])) for each in found])
+
+
+@contextmanager
+def validating() -> Iterator[None]:
+    """Turn pydantic's complaints about a user's input into ours."""
+    try:
+        yield
+    except ValidationError as error:
+        raise from_validation(error) from None
+
+
+def field_path(location: Iterable[str | int]) -> str:
+    """('bids', 2, 'price') is written bids[2].price."""
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step[:200]}" for step in location)
+    return "".join(steps).removeprefix(".") or "body"
+
+
+def suggestion(unknown: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing when none is near."""
+    spellings = {name.casefold(): name for name in known}
+    nearest = get_close_matches(unknown[:200].casefold(), spellings, n=1, cutoff=0.5)
+    return f" Did you mean '{spellings[nearest[0]]}'?" if nearest else ""
+
+
+def _reason(message: str) -> str:
+    return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", "Unknown field")

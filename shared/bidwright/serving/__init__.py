@@ -1,0 +1,1 @@
+"""What all four apps share: the app factory, settings, keys, limits, metrics and ONNX sessions."""

@@ -1,0 +1,38 @@
+"""ONNX graphs, run on one thread with no telemetry."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.schemas.errors import ModelFault
+
+# onnxruntime reads this as it is imported, so no other module may import it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+# The default is a spinning thread for each of the host's cores, whatever the container's quota.
+THREADS = 1
+
+
+class Session:
+    def __init__(self, graph: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = THREADS
+        options.log_severity_level = 4
+        try:
+            self.runtime = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise ModelFault(f"The ONNX graph cannot be loaded: {error}") from error
+        self.outputs = [output.name for output in self.runtime.get_outputs()]
+
+    def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
+        """Every output, in the graph's order."""
+        results: list[NDArray[Any]] = self.runtime.run(self.outputs, inputs)
+        for result in results:
+            if not np.isfinite(result).all():
+                raise ModelFault("The model gave a value that is not a finite number, so there is no answer.")
+        return results
