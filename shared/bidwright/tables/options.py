@@ -1,0 +1,17 @@
+"""What a user may say to settle how a file is read. Commands import this at start, so it stays light."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+DateOrder = Literal["dmy", "mdy"]
+DecimalMark = Literal["point", "comma"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each option that is None is worked out from the file, which is refused if it leaves doubt."""
+
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    encoding: str | None = None
+    sheet: str | None = None

@@ -1,0 +1,184 @@
+"""Sheets out, as a workbook or as CSV. Text is always written as text, never as a formula or a link."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain, islice
+from typing import Any
+
+from bidwright.schemas.errors import TooLarge, Unsupported
+
+Value = str | float | int | date | None
+
+# A spreadsheet runs CSV text that starts with one of these. An apostrophe before it stops that.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+LISTS_SHEET = "Lists"
+SPARE_ROWS = 2000
+MAX_WORKBOOK_ROWS = 1_048_576
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell that a person fills in, with a drop-down list when it has choices."""
+
+    value: Value = None
+    choices: Sequence[str | int] = ()
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A column's header. Its help shows when it is selected, and its choices drop down in the cells beneath."""
+
+    name: str
+    help: str = ""
+    choices: Sequence[str | int] = ()
+    is_text: bool = False  # stops a spreadsheet from turning the id 007 into 7
+
+
+@dataclass(frozen=True)
+class OutputSheet:
+    """A table to write. `rows` is read once, so it may be a generator."""
+
+    name: str
+    header: Sequence[str | Heading]
+    rows: Iterable[Sequence[Value | Entry]]
+
+    @property
+    def headings(self) -> list[Heading]:
+        return [Heading(each) if isinstance(each, str) else each for each in self.header]
+
+
+def write_sheets(sheets: Sequence[OutputSheet], suffix: str) -> bytes:
+    """The bytes of an .xlsx file with every sheet, or of a .csv file with the first, which is the main result."""
+    if suffix.lower() == ".xlsx":
+        return _Workbook().write(sheets)
+    if suffix.lower() == ".csv":
+        return _csv(sheets[0])
+    raise Unsupported(f"A sheet is written as .xlsx or .csv, not as '{suffix}'.")
+
+
+def _csv(sheet: OutputSheet) -> bytes:
+    data = io.BytesIO()
+    # Without the byte-order mark, Excel takes UTF-8 for the computer's own code page.
+    with io.TextIOWrapper(data, encoding="utf-8-sig", newline="") as text:
+        rows = chain([[heading.name for heading in sheet.headings]], sheet.rows)
+        csv.writer(text).writerows([cell if type(cell) is float else _inert(cell) for cell in row] for row in rows)
+        text.flush()
+        return data.getvalue()
+
+
+def _inert(cell: Value | Entry) -> Value:
+    value = cell.value if isinstance(cell, Entry) else cell
+    return "'" + value if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+
+
+class _Workbook:
+    def __init__(self) -> None:
+        import xlsxwriter
+
+        self.data = io.BytesIO()
+        # In memory, because bids must not be left in temporary files.
+        self.book = xlsxwriter.Workbook(self.data, {"in_memory": True})
+        style = self.book.add_format
+        entry = {"bg_color": "#FFFBE6", "border": 1, "border_color": "#D9D9D9", "valign": "top"}
+        self.header = style({"bold": True, "font_color": "white", "bg_color": "#1F3A5F", "num_format": "@"})
+        self.prose = style({"text_wrap": True, "valign": "top"})
+        self.text = style({"num_format": "@"})
+        self.date = style({"num_format": "yyyy-mm-dd"})
+        self.entry = style(entry)
+        self.date_entry = style(entry | {"num_format": "yyyy-mm-dd"})
+        self.lists: dict[tuple[str | int, ...], int] = {}
+        self.names = {LISTS_SHEET.casefold(), "history"}  # Excel keeps "History" for itself
+
+    def write(self, sheets: Sequence[OutputSheet]) -> bytes:
+        for sheet in sheets:
+            self._add(sheet)
+        if self.lists:
+            page = self.book.add_worksheet(LISTS_SHEET)
+            page.hide()
+            for choices, column in self.lists.items():
+                for row, choice in enumerate(choices):
+                    self._put(page, row, column, choice)
+        self.book.close()
+        return self.data.getvalue()
+
+    def _add(self, sheet: OutputSheet) -> None:
+        page = self.book.add_worksheet(self._free_name(sheet.name))
+        page.freeze_panes(1, 1)
+        page.set_landscape()
+        page.fit_to_pages(1, 0)
+        page.repeat_rows(0)
+        rows = iter(sheet.rows)
+        sample = list(islice(rows, 100))
+        for column, heading in enumerate(sheet.headings):
+            page.set_column(column, column, _width(heading, sample, column), self.text if heading.is_text else None)
+            page.write_string(0, column, heading.name, self.header)
+            if heading.help:
+                page.data_validation(0, column, 0, column, {"validate": "any", "input_message": heading.help[:255]})
+            if heading.choices:
+                page.data_validation(1, column, len(sample) + SPARE_ROWS, column, self._drop_down(heading.choices))
+        entries: dict[tuple[str | int, ...], list[tuple[int, int]]] = {}
+        for row, cells in enumerate(chain(sample, rows), 1):
+            if row == MAX_WORKBOOK_ROWS:
+                raise TooLarge(f"A workbook holds at most {MAX_WORKBOOK_ROWS:,} rows. Write a .csv file.")
+            for column, cell in enumerate(cells):
+                if not isinstance(cell, Entry):
+                    self._put(page, row, column, cell)
+                    continue
+                self._put(page, row, column, cell.value, self.date_entry if type(cell.value) is date else self.entry)
+                if cell.choices:
+                    entries.setdefault(tuple(cell.choices), []).append((row, column))
+        for choices, places in entries.items():
+            for area in _runs(places):
+                page.data_validation(*area, self._drop_down(choices))
+
+    def _put(self, page: Any, row: int, column: int, value: Value, style: Any = None) -> None:
+        if isinstance(value, str):
+            page.write_string(row, column, value, style or (self.prose if len(value) > 50 else None))
+        elif isinstance(value, bool):
+            page.write_string(row, column, "yes" if value else "no", style)
+        elif isinstance(value, date):
+            page.write_datetime(row, column, value, style or self.date)
+        elif value is not None:
+            page.write_number(row, column, value, style)
+        elif style:
+            page.write_blank(row, column, None, style)
+
+    def _drop_down(self, choices: Sequence[str | int]) -> dict[str, str]:
+        """A list kept on a hidden sheet: one written inline may hold no comma and only 255 characters."""
+        from xlsxwriter.utility import xl_range_abs
+
+        column = self.lists.setdefault(tuple(choices), len(self.lists))
+        source = f"={LISTS_SHEET}!{xl_range_abs(0, column, len(choices) - 1, column)}"
+        return {"validate": "list", "source": source, "error_type": "warning"}
+
+    def _free_name(self, wanted: str) -> str:
+        """Excel allows 31 characters, bars some, and wants no two names alike."""
+        stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "_", wanted)[:31] or "Sheet"
+        name, copy = stem, 1
+        while name.casefold() in self.names:
+            copy += 1
+            name = f"{stem[:25]} ({copy})"
+        self.names.add(name.casefold())
+        return name
+
+
+def _runs(places: list[tuple[int, int]]) -> Iterator[tuple[int, int, int, int]]:
+    """Cells gathered into unbroken runs down a column, as (top, left, bottom, right)."""
+    cells = set(places)
+    for top, column in places:
+        if (top - 1, column) not in cells:
+            bottom = top
+            while (bottom + 1, column) in cells:
+                bottom += 1
+            yield top, column, bottom, column
+
+
+def _width(heading: Heading, sample: Sequence[Sequence[Value | Entry]], column: int) -> int:
+    cells = [row[column] for row in sample if column < len(row)]
+    values = [cell.value if isinstance(cell, Entry) else cell for cell in cells]
+    lengths = [min(len(str(value)), 60 if isinstance(value, str) else 14) for value in values if value is not None]
+    return max(10, min(len(heading.name), 40), *lengths) + 2
