@@ -1,0 +1,176 @@
+"""The duration service's estimates and recorded outcomes."""
+
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, GetPydanticSchema, model_validator
+
+from bidwright.schemas.base import DAYS_PER_MONTH, Finding, ModelName, ModelRef, Name, Schema, Version, optional
+
+MAX_PROJECTS = 10_000
+MAX_EXPLAINED = 200
+MAX_INPUTS = 300
+MAX_DAYS = 36_525
+FIRST_DATE, LAST_DATE = date(1800, 1, 1), date(2299, 12, 31)
+BAND_EDGES_DAYS = tuple(months * DAYS_PER_MONTH for months in (6.5, 13.5, 20.5, 30.5))
+BAND_LABELS = ("up to 6 months", "7-13 months", "14-20 months", "21-30 months", "over 30 months")
+START_DATE = "start_date"
+
+
+def _one_complaint(source: Any, handler: Any) -> Any:
+    """A union would otherwise report one error for each of its members."""
+    message = "Give a finite number, a label of at most 200 characters, or a date as YYYY-MM-DD"
+    return {**handler(source), "mode": "left_to_right", "custom_error_type": "value", "custom_error_message": message}
+
+
+Stage = Literal["planning", "initial-design"]
+Band = Annotated[int, Field(ge=1, le=5)]
+Days = Annotated[float, Field(gt=0, le=MAX_DAYS)]
+Day = Annotated[date, Field(ge=FIRST_DATE, le=LAST_DATE)]
+Value = Annotated[float | Annotated[str, Field(max_length=200)], GetPydanticSchema(_one_complaint)]
+Inputs = dict[str, Value | None]
+
+EstimateFinding = Finding[
+    Literal["missing_inputs", "unseen_label", "outside_range", "unlikely_band", "neighbouring_bands_differ"]
+]
+
+_EXAMPLE_INPUTS: dict[str, Any] = {
+    "work_type": "new_construction",
+    "structure": "concrete",
+    "floors_above": 12,
+    "basements": 3,
+    "cost_twd": 180_000_000,
+}
+
+
+class Project(Schema):
+    """A project whose duration is wanted."""
+
+    id: Name | None = optional("Your own name for the project. It comes back with the estimate.")
+    inputs: Inputs = Field(
+        max_length=MAX_INPUTS,
+        description="Values under the field ids on the model's card. One that is left out, or null, widens the "
+        "interval. Every model takes `start_date`; without it the project starts today.",
+    )
+    deadlines_days: list[Days] | None = optional(
+        "Lengths of time, each to get its chance of being met.", max_length=500
+    )
+    band: Band | None = optional("The duration band, if it is known. The distribution is cut to it.")
+
+
+class EstimateRequest(Schema):
+    """Projects to estimate with one model."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "model": "taipei-buildings",
+                    "projects": [{"id": "library", "inputs": _EXAMPLE_INPUTS, "deadlines_days": [1100]}],
+                }
+            ]
+        }
+    )
+
+    model: ModelName = Field(description="The model's name. There is no default: each learned from one place.")
+    version: Version | None = optional("A version of the model, to repeat an old answer. By default the live one.")
+    stage: Stage | None = optional("For a model trained in stages. By default `initial-design`, with every factor.")
+    coverage: float = Field(0.8, ge=0.01, le=0.999, description="The chance that the interval holds the duration.")
+    explain: bool = Field(False, description=f"Add `drivers` and `curve`, for at most {MAX_EXPLAINED} projects.")
+    projects: list[Project] = Field(min_length=1, max_length=MAX_PROJECTS, description="The projects to estimate.")
+
+
+class OnTime(Schema):
+    """A point of the distribution."""
+
+    days: float = Field(description="A length of time, in calendar days.")
+    probability: float = Field(description="The chance of finishing within it.")
+
+
+class Driver(Schema):
+    """What one input did to an estimate."""
+
+    input: str = Field(description="The field's id.")
+    label: str = Field(description="The field's name for a person.")
+    value: float | str = Field(description="The project's value.")
+    days: float = Field(
+        description="The days that it adds to `typical_days`, or takes away if negative: its Shapley value. This "
+        "describes the model, and is no proof of a cause."
+    )
+
+
+class Estimate(Schema):
+    """How long one project will take. Every figure comes from one distribution."""
+
+    id: str | None = Field(description="The project's id, as it was sent.")
+    days: float = Field(description="The median, in calendar days.")
+    low_days: float = Field(description="The low end of the central interval.")
+    high_days: float = Field(description="The high end of the central interval.")
+    band: int = Field(description="The band that holds the median. Bands 1-5 divide at 6.5, 13.5, 20.5, 30.5 months.")
+    band_probabilities: list[float] = Field(description="The chance of each band, from 1 to 5.")
+    start_date: date = Field(description="The start that was given, or else today.")
+    finish_date: date = Field(description="The start plus the median.")
+    on_time: list[OnTime] = Field(description="The chance of meeting each deadline, in the order sent.")
+    typical_days: float | None = optional("With `explain`: the median when nothing is known of the project.")
+    drivers: list[Driver] | None = optional("With `explain`: each input given, largest effect first.")
+    curve: list[OnTime] | None = optional("With `explain`: the cumulative distribution from 1% to 99%, to draw.")
+    findings: list[EstimateFinding] = Field(description="Why this estimate deserves extra care.")
+
+
+class EstimateResponse(Schema):
+    """One estimate for each project, in the order sent."""
+
+    model: ModelRef = Field(description="The model that answered.")
+    coverage: float = Field(description="The chance that each interval holds the duration.")
+    estimates: list[Estimate] = Field(description="The estimates.")
+
+
+class DurationOutcome(Schema):
+    """A finished or running project. Give one of `end_date`, `running_on` and `duration_days`."""
+
+    id: Name = Field(description="The agency's own id. New content under a known id is a correction.")
+    inputs: Inputs = Field(max_length=MAX_INPUTS, description="What was known at the start. Any may be left out.")
+    start_date: Day | None = optional("The day on which it started. Needed with `end_date` or `running_on`.")
+    end_date: Day | None = optional("The day on which it finished.")
+    running_on: Day | None = optional("The last day on which it was seen to be still running.")
+    duration_days: Days | None = optional("How long a finished project took, where its end date is not known.")
+
+    @model_validator(mode="after")
+    def _has_one_outcome(self) -> Self:
+        if [self.end_date, self.running_on, self.duration_days].count(None) != 2:
+            raise ValueError("Give exactly one of end_date, running_on and duration_days")
+        if self.duration_days is None and self.start_date is None:
+            raise ValueError("Give start_date with end_date or running_on")
+        if self.end_date and self.days <= 0:
+            raise ValueError("end_date must come after start_date")
+        if self.days < 0:
+            raise ValueError("running_on must not come before start_date")
+        if self.days > MAX_DAYS:
+            raise ValueError("A project may last 100 years at most")
+        return self
+
+    @property
+    def days(self) -> float:
+        """How long it took or, if it is running, has taken so far."""
+        last = self.end_date or self.running_on
+        return (last - self.start_date).days if last and self.start_date else self.duration_days or 0.0
+
+
+class DurationOutcomes(Schema):
+    """Projects to record under a model. All are stored, or none."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "model": "taipei-buildings",
+                    "projects": [
+                        {"id": "B-17", "inputs": _EXAMPLE_INPUTS, "start_date": "2022-03-01", "end_date": "2025-06-30"}
+                    ],
+                }
+            ]
+        }
+    )
+
+    model: ModelName = Field(description="The model whose records these join.")
+    projects: list[DurationOutcome] = Field(min_length=1, max_length=MAX_PROJECTS, description="The projects.")

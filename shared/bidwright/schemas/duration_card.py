@@ -1,0 +1,107 @@
+"""What a duration model learned from, and how well it does."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import Field
+
+from bidwright.schemas.base import Finding, FormField, Schema, optional
+from bidwright.schemas.duration import Stage
+
+Architecture = Literal["default", "paper"]
+Method = Literal["gaussian-process", "band-networks", "time-cost-law", "median"]
+CardFinding = Finding[Literal["starter", "baseline_served", "finished_only", "few_projects", "drift"]]
+
+
+class Scores(Schema):
+    """Estimates against the actual durations of finished projects that the model had not seen."""
+
+    projects: int = Field(description="How many were scored.")
+    error: float = Field(description="The mean of |ln(estimate / actual)|: 0.2 is a typical miss of about 20%.")
+    mape_pct: float = Field(description="The mean absolute percentage error.")
+    bias_pct: float = Field(description="The median of estimate / actual - 1, in percent. Negative is too short.")
+    coverage_pct: float | None = optional("The share that fell inside the 80% interval.")
+
+
+class BandScores(Scores):
+    """The scores of the projects whose estimate fell in one band."""
+
+    band: int = Field(description="The estimated band, 1-5.")
+
+
+class ChartPoint(Schema):
+    """A group of ten or more projects with similar estimates. No single project can be read from it."""
+
+    projects: int = Field(description="The size of the group.")
+    estimated_days: float = Field(description="Its median estimate.")
+    actual_days: float = Field(description="Its median actual duration.")
+    actual_low_days: float = Field(description="The 10th percentile of its actual durations.")
+    actual_high_days: float = Field(description="The 90th percentile of its actual durations.")
+
+
+class Factor(Schema):
+    """How much one input matters to the model."""
+
+    input: str = Field(description="The field's id.")
+    label: str = Field(description="The field's name for a person.")
+    share_pct: float = Field(description="Its share of the movement in estimates, over all inputs.")
+
+
+class Evaluation(Schema):
+    """Out-of-sample results, measured when the model was trained."""
+
+    served: Method = Field(description="What answers requests. A baseline does when the model cannot beat it.")
+    method: str = Field(description="How the figures were measured.")
+    overall: Scores = Field(description="The scores of what is served.")
+    by_band: list[BandScores] = Field(description="The same, by the band of the estimate.")
+    median: Scores = Field(description="Baseline: every project gets the median duration.")
+    time_cost_law: Scores | None = optional("Baseline: Bromilow's law, days = K x size^B. It needs a size column.")
+    time_cost_input: str | None = optional("The input that the law takes as the size.")
+    with_true_band: Scores | None = optional(
+        "Band networks only: each project given its actual band, as in the paper. This is not a forecast; "
+        "`overall` is, with the band predicted."
+    )
+    chart: list[ChartPoint] = Field(description="Estimated against actual durations, in groups.")
+    factors: list[Factor] = Field(description="The inputs, most important first.")
+
+
+class StageCard(Schema):
+    """One stage of a model that was trained in stages."""
+
+    stage: Stage = Field(description="Send it as `stage`.")
+    inputs: list[str] = Field(description="The ids of the inputs that this stage uses.")
+    evaluation: Evaluation = Field(description="This stage's results.")
+
+
+class ModelSummary(Schema):
+    """A model, in brief."""
+
+    name: str = Field(description="Send it as `model`.")
+    version: int = Field(description="The version that this describes.")
+    starter: bool = Field(description="Whether it came with Bidwright. A starter knows only the place it learned from.")
+    description: str = Field(description="What it learned from, in a sentence.")
+    projects: int = Field(description="How many projects it learned from, running ones included.")
+    error: float = Field(description="Its out-of-sample mean of |ln(estimate / actual)|.")
+
+
+class ModelCard(ModelSummary):
+    """A model in full."""
+
+    credit: str | None = optional("The source of the data, and its terms.")
+    architecture: Architecture = Field(description="The design that was asked for in training.")
+    seed: int = Field(description="The same data and seed give the same model.")
+    running: int = Field(description="How many of its projects were still running, and count as 'at least this long'.")
+    first_start: date | None = optional("The earliest start among its projects.")
+    last_start: date | None = optional("The latest start among its projects.")
+    as_of: date | None = optional("The day on which its data was true.")
+    inputs: list[FormField] = Field(description="What a request may give. `min` and `max` are the range it has seen.")
+    evaluation: Evaluation = Field(description="Its results; for a model in stages, those with every input.")
+    stages: list[StageCard] = Field(description="Its stages; empty unless it was trained on the paper's factors.")
+    since_training: Scores | None = optional("Its results on finished projects recorded since it was trained.")
+    findings: list[CardFinding] = Field(description="What a reader should know before relying on it.")
+
+
+class ModelList(Schema):
+    """The live version of each model."""
+
+    models: list[ModelSummary] = Field(description="The models, by name.")
