@@ -1,0 +1,118 @@
+"""Train a new version on all the records, and make it live only if it is better."""
+
+import math
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.schemas.learning import Comparison, Promotion
+from bidwright.schemas.records import Record
+from bidwright.store.bundle import Bundle
+from bidwright.store.registry import StoredModel
+from bidwright.store.store import Store
+
+MIN_RECORDS = 10
+SIGNIFICANCE = 0.05
+FOLDS = 5
+
+Losses = NDArray[np.float64]
+
+
+class Learner(Protocol):
+    """What the loop needs of a kind of model. Losses are one a record; NaN marks a record that cannot be judged."""
+
+    @property
+    def loss(self) -> str:
+        """The loss, named for a person."""
+
+    def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Losses: ...
+
+    def held_out_losses(self, train: Sequence[Record], test: Sequence[Record]) -> Losses: ...
+
+    def fit(self, records: Sequence[Record]) -> Bundle: ...
+
+
+def challenge(store: Store, name: str, learner: Learner, *, promote: bool = True) -> Promotion:
+    """Register a version trained on the collection `name`, and promote it if it beats the live one."""
+    live = store.registry.load(name)
+    was = live.info.version
+    # Read first: a record that arrives meanwhile must not be marked as learned.
+    through = store.records.last_sequence(name)
+    records = [record for record in store.records.current(name) if record.sequence <= through]
+    if not records or through <= live.info.trained_through:
+        reason = f"There is nothing to learn from that version {was} has not seen, so it stays live."
+        return Promotion(name=name, version=None, live_version=was, promoted=False, reason=reason)
+
+    fresh = [record for record in records if record.sequence > live.info.trained_through]
+    live_losses = learner.live_losses(live, fresh) if fresh else np.empty(0)
+    judged = [record for record, loss in zip(fresh, live_losses, strict=True) if not math.isnan(loss)]
+    comparison = None
+    if len(judged) >= MIN_RECORDS:
+        new_losses = _cross_validate(learner, records, judged)
+        comparison = compare(live_losses[~np.isnan(live_losses)], new_losses, learner.loss)
+
+    version = _register(store, name, learner.fit(records), through)
+    wins = comparison is not None and comparison.p_value < SIGNIFICANCE
+    reason = _evidence(comparison, len(judged), was, version)
+    if wins and promote:
+        store.registry.promote(name, version)
+        reason += f" Version {version} is now live."
+    else:
+        reason += f" Version {was} stays live. To promote by hand: bidwright models promote {name} {version}"
+    return Promotion(
+        name=name,
+        version=version,
+        live_version=version if wins and promote else was,
+        promoted=wins and promote,
+        reason=reason,
+        comparison=comparison,
+    )
+
+
+def compare(live: Losses, new: Losses, loss: str) -> Comparison:
+    """A one-sided paired t-test."""
+    gains = live - new
+    error = max(float(gains.std(ddof=1)) / math.sqrt(len(gains)), 1e-9)
+    p_value = student_tail(float(gains.mean()) / error, len(gains) - 1)
+    return Comparison(
+        loss=loss, records=len(gains), live_loss=float(live.mean()), new_loss=float(new.mean()), p_value=p_value
+    )
+
+
+def student_tail(t: float, freedom: int) -> float:
+    """P(T > t). With t = √freedom · tan θ, the density of θ is proportional to cos θ to the power freedom - 1."""
+    angles = np.linspace(math.atan(t / math.sqrt(freedom)), math.pi / 2, 20_001)
+    whole = math.sqrt(math.pi) * math.exp(math.lgamma(freedom / 2) - math.lgamma((freedom + 1) / 2))
+    return min(float(np.trapezoid(np.cos(angles) ** (freedom - 1), angles)) / whole, 1.0)
+
+
+def _cross_validate(learner: Learner, records: Sequence[Record], judged: Sequence[Record]) -> Losses:
+    """Each new record's loss under a model that learned from every record but those of its fold."""
+    losses = np.empty(len(judged))
+    for fold in np.array_split(np.random.default_rng(0).permutation(len(judged)), FOLDS):
+        test = [judged[index] for index in fold]
+        hidden = {record.id for record in test}
+        losses[fold] = learner.held_out_losses([record for record in records if record.id not in hidden], test)
+    return losses
+
+
+def _register(store: Store, name: str, bundle: Bundle, through: int) -> int:
+    """A scheduled job that finds the same records again adds no second copy."""
+    for known in store.registry.versions(name):
+        if (known.checksum, known.trained_through) == (bundle.checksum, through):
+            return known.version
+    return store.registry.add(name, bundle, trained_through=through).version
+
+
+def _evidence(comparison: Comparison | None, judged: int, live: int, new: int) -> str:
+    if comparison is None:
+        return f"A comparison needs {MIN_RECORDS} outcomes recorded since version {live} was trained, and has {judged}."
+    p_value = "p < 0.001" if comparison.p_value < 0.001 else f"p = {comparison.p_value:.3f}"
+    outcome = "is better" if comparison.p_value < SIGNIFICANCE else "is not shown to be better"
+    return (
+        f"Version {new} {outcome}: on the {judged} records added since version {live} was trained, its "
+        f"{comparison.loss} is {comparison.new_loss:.3f} against {comparison.live_loss:.3f} "
+        f"(one-sided paired t-test, {p_value}; promotion needs p < {SIGNIFICANCE})."
+    )

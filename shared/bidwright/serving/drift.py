@@ -1,0 +1,64 @@
+"""Has a model kept up with the outcomes recorded since it was trained?"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.schemas.learning import TrackRecord
+
+COVERAGE = 0.8
+MIN_OUTCOMES = 10
+FALSE_ALARMS = 0.01
+# With thousands of outcomes any flaw is significant, so a share must also be off by this much.
+MATERIAL = 0.1
+
+Values = NDArray[np.float64]
+
+
+def track_record(
+    actual: Values, estimate: Values, low: Values, high: Values, *, resolution: float = 0.0, checks: int = 1
+) -> TrackRecord:
+    """Hold one or more outcomes against their medians and 80% intervals, by two exact binomial tests.
+
+    An outcome within `resolution` of a value counts as equal to it. `checks` is how many such records are read
+    together: they share one allowance of false alarms.
+    """
+    errors = actual - estimate
+    above, below = int((errors > resolution).sum()), int((errors < -resolution).sum())
+    outside = int(((actual < low - resolution) | (actual > high + resolution)).sum())
+    count = len(actual)
+    level = FALSE_ALARMS / (3 * checks)
+    # A tie may have fallen on either side, so it counts against the alarm.
+    signs = [
+        (above, 0.5, "came out above the estimate, where half should"),
+        (below, 0.5, "came out below the estimate, where half should"),
+        (outside, 1 - COVERAGE, "fell outside the 80% interval, where a fifth should"),
+    ]
+    alarms = [
+        f"{seen} of the {count} outcomes recorded since training {what}."
+        for seen, share, what in signs
+        if count >= MIN_OUTCOMES and seen / count > share + MATERIAL and binomial_tail(seen, count, share) < level
+    ]
+    return TrackRecord(
+        projects=count,
+        mean_error=float(np.abs(errors).mean()),
+        bias=float(np.median(errors)),
+        coverage=1 - outside / count,
+        drift=" ".join(alarms) or None,
+    )
+
+
+def binomial_tail(seen: int, trials: int, share: float) -> float:
+    """The chance of `seen` successes or more."""
+    arrangements = math.lgamma(trials + 1)
+    return sum(
+        math.exp(
+            arrangements
+            - math.lgamma(hits + 1)
+            - math.lgamma(trials - hits + 1)
+            + hits * math.log(share)
+            + (trials - hits) * math.log1p(-share)
+        )
+        for hits in range(seen, trials + 1)
+    )
