@@ -1,0 +1,102 @@
+"""What a ranking and a tally have in common."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from bidwright.schemas.base import Finding, Schema, optional
+from bidwright.schemas.contractors.terms import AwardMethod
+
+FindingCode = Literal[
+    "abnormally-low-price",
+    "abnormally-short-time",
+    "bid-barred",
+    "bid-excluded",
+    "comparison-only",
+    "contradictory-comparisons",
+    "criterion-did-not-separate",
+    "experts-not-stated",
+    "item-share",
+    "member-rates-alike",
+    "member-withdrawn",
+    "members-disagree",
+    "methods-disagree",
+    "missing-terms",
+    "over-budget",
+    "over-planned-time",
+    "price-not-used",
+    "small-committee",
+    "tie",
+    "time-not-used",
+    "too-few-experts",
+]
+TenderFinding = Finding[FindingCode]
+Outcome = Literal["winner", "tie", "evaluate-again", "lots-required", "no-eligible-bid"]
+
+
+class Standing(Schema):
+    """A bid's place under one method."""
+
+    bidder: str = Field(description="The bidder's name.")
+    rank: int = Field(description="1 is best. Equal bids share a rank, and barred bids come after all others.")
+    value: float | None = Field(description="What the method ranks by; null where it would divide by no points.")
+    price: float = Field(description="The bid's price.")
+    barred: list[str] = Field(description="Each published rule that keeps it from winning.")
+
+
+class Award(Schema):
+    """The result under one method."""
+
+    method: AwardMethod = Field(description="The method.")
+    outcome: Outcome = Field(description="Whether there is a winner and, if not, what has to happen.")
+    winner: str | None = Field(description="The winning bidder, if there is one.")
+    tied: list[str] = Field(description="The bidders who share first place, if there is no winner.")
+    statement: str = Field(description="The outcome in one sentence.")
+    standings: list[Standing] = Field(description="Every evaluated bid, best first.")
+
+
+class Removal(Schema):
+    """An excluded bid or a withdrawn member."""
+
+    name: str = Field(description="The bidder or the member.")
+    reason: str = Field(description="The reason given.")
+
+
+class MemberResult(Schema):
+    """How one member's sheets alone would value the bids."""
+
+    id: str = Field(description="The member.")
+    values: dict[str, float] = Field(
+        description="By bidder: the member's total points, or the BFPM value with blanks at the committee's mean."
+    )
+    ranks: dict[str, float] | None = optional("By bidder: the member's rank in a tally.")
+
+
+class Reranking(Schema):
+    """The result with one member or bidder left out."""
+
+    without: str = Field(description="Who is left out.")
+    winner: str | None = Field(description="Who would win.")
+    ranking: list[str] = Field(description="The bids that could win, best first.")
+    note: str | None = optional("Anything that qualifies it.")
+
+
+class Identified(Schema):
+    """What ties a result to its input."""
+
+    title: str | None = optional("The name of the project.")
+    currency: str | None = optional("The currency of all amounts.")
+    method_version: str = Field(description="Changes whenever the same tender could give another result.")
+    input_digest: str = Field(description="SHA-256 of the tender, whatever the order of bids, members or keys.")
+    rules_digest: str = Field(description="SHA-256 of the rules alone. It should equal the published one.")
+
+
+class Result(Identified):
+    """The part of an answer that does not depend on the kind of sheet."""
+
+    winner: str | None = Field(description="The winner in `award`; null on a tie, or when no bid may win.")
+    award: Award = Field(description="The result that `winner` comes from.")
+    members: list[MemberResult] = Field(description="Each member's own view. Confidential.")
+    excluded: list[Removal] = Field(description="Bids that were not evaluated.")
+    withdrawn: list[Removal] = Field(description="Members whose sheets did not count.")
+    findings: list[TenderFinding] = Field(description="What the committee should know before it signs.")

@@ -1,0 +1,116 @@
+"""A tender: its rules, its bids and the members' sheets. One file serves every command."""
+
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field
+
+from bidwright.schemas.base import Name, Schema, optional
+from bidwright.schemas.contractors.rules import Money, Rules, Time
+from bidwright.schemas.contractors.terms import (
+    MAX_BIDS,
+    MAX_FACTORS,
+    MAX_ITEMS,
+    MAX_MEMBERS,
+    Criterion,
+    Term,
+    Vote,
+)
+
+Reason = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f]+$")]
+Points = Annotated[float, Field(ge=0, le=1e8)]
+# A sheet's keys are plain strings, since each is then looked up among the tender's own names.
+Ratings = Annotated[dict[str, Term], Field(max_length=3 * MAX_FACTORS, fail_fast=True)]
+Scores = Annotated[dict[str, Points], Field(max_length=MAX_ITEMS, fail_fast=True)]
+
+
+class Bid(Schema):
+    """One bidder's offer."""
+
+    bidder: Name = Field(description="The bidder's name.")
+    price: Money = Field(description="The price, in the unit of the budget.")
+    months: Time | None = optional("The promised time.")
+    days: Time | None = optional("The promised time in calendar days.")
+    commitment_pct: dict[Criterion, Annotated[float, Field(ge=-1000, le=1000)]] = Field(
+        default_factory=dict,
+        description="By how many percent the bid beats the plan, the budget or the specification. Without it and "
+        "without votes, duration and cost come from the time and the price, and quality is 0.",
+    )
+    success: dict[Criterion, Annotated[float, Field(ge=0, le=1)]] = Field(
+        default_factory=dict, description="The chance of delivery, in place of members' `ratings`."
+    )
+    score: Points | None = optional("For a tally: the committee's score, in place of members' `scores`.")
+    excluded: Reason | None = optional("Why the bid is not evaluated. The reason stays in the record.")
+
+
+class Member(Schema):
+    """One committee member's sheets."""
+
+    id: Name = Field(description="The member's name or code.")
+    expert: bool | None = optional("Whether the member is an outside expert or scholar.")
+    withdrawn: Reason | None = optional("Why the member's sheets do not count. The reason stays in the record.")
+    importance: dict[Criterion, Annotated[list[Term], Field(max_length=MAX_FACTORS - 1)]] = Field(
+        default_factory=dict, description="How much each factor matters against the next one. `F` means equally."
+    )
+    ratings: dict[str, Ratings] = Field(
+        default_factory=dict,
+        max_length=MAX_BIDS,
+        description="By bidder and factor: how likely success is against failure. `F` suits no track record.",
+    )
+    differences: dict[str, dict[Criterion, Vote]] = Field(
+        default_factory=dict,
+        max_length=MAX_BIDS,
+        description="By bidder and criterion: how the offer compares with that of `reference_bidder`.",
+    )
+    scores: dict[str, Scores] = Field(
+        default_factory=dict, max_length=MAX_BIDS, description="For a tally: points by bidder and item."
+    )
+
+
+class Tender(Rules):
+    """A tender at any stage, even before it has bids."""
+
+    title: Name | None = optional("The name of the project.")
+    estimate: Money | None = optional("The owner's own cost estimate. Used only to flag abnormally low prices.")
+    bids: list[Bid] = Field(default_factory=list, max_length=MAX_BIDS, description="The bids, in any order.")
+    members: list[Member] = Field(default_factory=list, max_length=MAX_MEMBERS, description="The committee.")
+    reference_bidder: Name | None = optional("The bidder against whom `differences` are voted.")
+    evaluation_round: int = Field(1, ge=1, le=3, description="For a tally. A tie in round 3 goes straight to lots.")
+    tie_evaluated_again: bool = Field(False, description="For a tally: these sheets are the second try at a tie.")
+    robustness: bool = Field(False, description="Add advice for the committee on how firm the result is.")
+
+
+RANK_EXAMPLE: dict[str, Any] = {
+    "title": "A made-up depot",
+    "budget": 10_000_000,
+    "planned_months": 24,
+    "weights": {"duration": 0.4, "cost": 0.3, "quality": 0.3},
+    "bids": [
+        {"bidder": "A", "price": 9_600_000, "months": 22, "success": {"duration": 0.76, "cost": 0.7, "quality": 0.7}},
+        {"bidder": "B", "price": 9_100_000, "months": 21, "success": {"duration": 0.55, "cost": 0.5, "quality": 0.6}},
+    ],
+}
+TALLY_EXAMPLE: dict[str, Any] = {
+    "title": "A made-up footbridge",
+    "award_method": "total_score",
+    "pass_mark": 70,
+    "tally": {"items": [{"id": "design", "points": 70}, {"id": "price", "points": 30, "kind": "price"}]},
+    "bids": [{"bidder": "A", "price": 960_000}, {"bidder": "B", "price": 910_000}],
+    "members": [
+        {"id": "M1", "scores": {"A": {"design": 61, "price": 22}, "B": {"design": 52.5, "price": 26}}},
+        {"id": "M2", "scores": {"A": {"design": 58, "price": 23}, "B": {"design": 55, "price": 25}}},
+    ],
+}
+
+
+class RankRequest(Tender):
+    """A tender to rank by the Bayesian fuzzy prospect model."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [RANK_EXAMPLE]})
+
+    bids: list[Bid] = Field(min_length=1, max_length=MAX_BIDS, description="The bids, in any order.")
+
+
+class TallyRequest(RankRequest):
+    """A tender whose point sheets are to be counted."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [TALLY_EXAMPLE]})

@@ -1,0 +1,44 @@
+"""The words of a tender: criteria, terms, award methods and limits of size."""
+
+from typing import Literal, get_args
+
+MAX_BIDS = 200
+MAX_MEMBERS = 50
+MAX_FACTORS = 40  # for each criterion
+MAX_ITEMS = 40  # on a point sheet
+
+Criterion = Literal["duration", "cost", "quality"]
+Term = Literal["VL", "LVL", "L", "FL", "F", "FH", "H", "HVH", "VH"]
+Vote = Literal["VL", "L", "I", "H", "VH"]
+ComparedMethod = Literal["lowest_bid", "mcdm", "mcpm"]
+TallyMethod = Literal["total_score", "price_per_point", "rank_sum", "adjusted_score"]
+AwardMethod = Literal["bfpm", ComparedMethod, TallyMethod]
+
+CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
+TALLY_METHODS: tuple[TallyMethod, ...] = get_args(TallyMethod)
+
+# Both scales run from worst to best.
+TERM_NAMES: dict[Term, str] = {
+    "VL": "Very low",
+    "LVL": "Low to very low",
+    "L": "Low",
+    "FL": "Fair to low",
+    "F": "Fair",
+    "FH": "Fair to high",
+    "H": "High",
+    "HVH": "High to very high",
+    "VH": "Very high",
+}
+VOTE_NAMES: dict[Vote, str] = {"VL": "Very low", "L": "Low", "I": "Indifferent", "H": "High", "VH": "Very high"}
+
+METHOD_NAMES: dict[AwardMethod, str] = {
+    "bfpm": "BFPM",
+    "lowest_bid": "lowest bid",
+    "mcdm": "MCDM",
+    "mcpm": "MCPM",
+    "total_score": "total score",
+    "price_per_point": "price per point",
+    "rank_sum": "rank sum",
+    "adjusted_score": "adjusted score",
+}
+LOWEST_WINS: frozenset[AwardMethod] = frozenset({"lowest_bid", "price_per_point", "rank_sum", "adjusted_score"})
