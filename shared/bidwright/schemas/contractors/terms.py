@@ -15,6 +15,7 @@ TallyMethod = Literal["total_score", "price_per_point", "rank_sum", "adjusted_sc
 AwardMethod = Literal["bfpm", ComparedMethod, TallyMethod]
 
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
+COMPARED_METHODS: tuple[ComparedMethod, ...] = get_args(ComparedMethod)
 TALLY_METHODS: tuple[TallyMethod, ...] = get_args(TallyMethod)
 
 # Both scales run from worst to best.

@@ -1,0 +1,14 @@
+"""Array types, and the mean that leaves blanks out."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+Codes = NDArray[np.int8]  # a term's place on its scale, from 1; 0 is a blank
+
+
+def mean_of(total: Floats, count: NDArray[np.integer]) -> Floats:
+    """NaN where nobody answered."""
+    return total / np.where(count > 0, count, np.nan)

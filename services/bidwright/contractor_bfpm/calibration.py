@@ -1,0 +1,172 @@
+"""Fit rho and Prelec's alpha and beta to members' certainty equivalents.
+
+A member who finds `certain` as good as a gamble has u(certain) = w(p) u(best) + (1 - w(p)) u(worst), with u from
+Eq. 18 and w from Eq. 2. The unknowns are alpha, the chance at which w crosses the diagonal, and each criterion's
+curvature (high - low) / rho. In those terms the valid range of Eq. 15c is a box.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Self
+
+import numpy as np
+
+from bidwright.contractor_bfpm.arrays import Floats, Indices
+from bidwright.contractor_bfpm.parameters import resolve
+from bidwright.contractor_bfpm.utility import FULL_MARKS, Utility
+from bidwright.contractor_bfpm.weighting import Prelec, beta_fixing
+from bidwright.contractor_bfpm.wording import Fault, listed, refuse
+from bidwright.schemas.contractors import CRITERIA, CalibrationRequest, CalibrationResponse, Constants, Parameters
+from bidwright.schemas.contractors.calibration import CalibrationFinding
+from bidwright.schemas.contractors.rules import UtilityOverride
+
+ALPHA_RANGE = (0.05, 0.99)
+MOST_CURVATURE = 25
+STRAIGHT_RHO = 1000
+POOR_FIT = 0.1  # of a gamble's range
+LEAST_MISS = 0.005  # people round their answers, so no fit is trusted to be closer
+
+Misses = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Gambles:
+    """Each array runs over the answers."""
+
+    criteria: Indices
+    chance: Floats
+    best: Floats
+    worst: Floats
+    certain: Floats
+
+    @classmethod
+    def of(cls, request: CalibrationRequest) -> Self:
+        rows = np.array(
+            sorted(
+                (CRITERIA.index(each.criterion), each.probability, each.best_pct, each.worst_pct, each.certain_pct)
+                for each in request.answers
+            )
+        ).T
+        return cls(rows[0].astype(np.intp), rows[1], *(rows[2:] / 100))
+
+    def misses(self, prior: Prelec, rho: Floats) -> Floats:
+        """Predicted less stated, as a share of the gamble's range.
+
+        An exponential utility has the same shape everywhere, so it can be scaled to the ends of each gamble.
+        """
+        predicted = Utility(self.worst, self.best, rho[self.criteria]).inverse(FULL_MARKS * prior(self.chance))
+        return (predicted - self.certain) / (self.best - self.worst)
+
+
+def calibrate(request: CalibrationRequest) -> CalibrationResponse:
+    """The `parameters` that describe the committee best, within the range that a tender may use."""
+    constants = resolve(request.parameters)
+    refuse(_faults(request, constants))
+    gambles, curves = Gambles.of(request), Utility.of(constants)
+    asked, span = np.unique(gambles.criteria), curves.high - curves.low
+
+    def attitudes(unknowns: Floats) -> tuple[Prelec, Floats]:
+        rho, curvature = curves.rho.copy(), unknowns[2:]
+        rho[asked] = np.copysign(span[asked] / np.maximum(np.abs(curvature), 1e-9), curvature)
+        return Prelec(unknowns[0], beta_fixing(unknowns[1], unknowns[0])), rho
+
+    def misses(unknowns: Floats) -> Floats:
+        return gambles.misses(*attitudes(unknowns))
+
+    margin = np.array([0.001, -0.001])  # keeps the rounded beta valid
+    box = np.array([ALPHA_RANGE, constants.joints + margin, *[(-MOST_CURVATURE, MOST_CURVATURE)] * len(asked)]).T
+    starts = (
+        np.array([alpha, box[:, 1].mean(), *[bend] * len(asked)]) for alpha, bend in product((0.4, 0.8), (-2, 2, 8))
+    )
+    fitted = min((_least_squares(misses, start, *box) for start in starts), key=lambda found: _rms(misses(found)))
+
+    alpha, rho = round(float(fitted[0]), 3), np.clip(attitudes(fitted)[1], -STRAIGHT_RHO, STRAIGHT_RHO)
+    utility = dict(request.parameters.utility)
+    for column in asked:
+        stated = utility.get(CRITERIA[column], UtilityOverride())
+        utility[CRITERIA[column]] = stated.model_copy(update={"rho": float(f"{rho[column]:.4g}")})
+    changes = {"alpha": alpha, "beta": round(beta_fixing(fitted[1], alpha), 5), "utility": utility}
+    parameters = request.parameters.model_copy(update=changes)
+    error, names = _error(gambles, parameters), ["alpha", "beta", *(f"rho of {CRITERIA[column]}" for column in asked)]
+    return CalibrationResponse(
+        parameters=parameters,
+        answers=len(request.answers),
+        error=error,
+        error_before=_error(gambles, request.parameters),
+        findings=[*_coverage(asked, error), *_precision(names, misses, fitted, box)],
+    )
+
+
+def _faults(request: CalibrationRequest, constants: Constants) -> Iterator[Fault]:
+    for index, answer in enumerate(request.answers):
+        path, curve = f"answers[{index}]", constants.utility[answer.criterion]
+        low, high = round(100 * curve.low, 9), round(100 * curve.high, 9)
+        if answer.best_pct - answer.worst_pct < 0.01:
+            yield f"{path}.best_pct", "Must be above worst_pct."
+        elif not answer.worst_pct <= answer.certain_pct <= answer.best_pct:
+            yield f"{path}.certain_pct", "Must lie between worst_pct and best_pct."
+        elif answer.worst_pct < low or answer.best_pct > high:
+            field = "worst_pct" if answer.worst_pct < low else "best_pct"
+            yield f"{path}.{field}", f"Must lie on the {answer.criterion} scale, {low:g}% to {high:g}%."
+    questions = {(each.criterion, each.probability, each.best_pct, each.worst_pct) for each in request.answers}
+    needed = 3 + len({question[0] for question in questions})
+    if len(questions) < needed or len({question[1] for question in questions}) < 3:
+        yield "answers", f"A fit needs at least {needed} different gambles, with at least 3 different chances."
+
+
+def _least_squares(misses: Misses, point: Floats, least: Floats, most: Floats) -> Floats:
+    """Levenberg-Marquardt in a box: an unknown that presses against its bound sits the step out."""
+    damping, residual = 1e-3, misses(point)
+    for _ in range(200):
+        slopes = _jacobian(misses, point)
+        downhill = -slopes.T @ residual
+        free = np.where(downhill > 0, point < most, point > least)
+        normal = (slopes * free).T @ (slopes * free)
+        step = np.linalg.solve(normal + damping * np.diag(normal.diagonal() + 1e-9), downhill * free)
+        trial = np.clip(point + step, least, most)
+        if np.abs(trial - point).max() < 1e-7:
+            break
+        if _rms(outcome := misses(trial)) < _rms(residual):
+            point, residual, damping = trial, outcome, max(damping / 4, 1e-9)
+        else:
+            damping *= 4
+    return point
+
+
+def _jacobian(misses: Misses, point: Floats, step: float = 1e-5) -> Floats:
+    nudges = step * np.eye(len(point))
+    return np.column_stack([(misses(point + nudge) - misses(point - nudge)) / (2 * step) for nudge in nudges])
+
+
+def _rms(misses: Floats) -> float:
+    return float(np.sqrt(np.mean(misses**2)))
+
+
+def _error(gambles: Gambles, parameters: Parameters) -> float:
+    constants = resolve(parameters)
+    return _rms(gambles.misses(Prelec(constants.alpha, constants.beta), Utility.of(constants).rho))
+
+
+def _coverage(asked: Indices, error: float) -> Iterator[CalibrationFinding]:
+    for column, criterion in enumerate(CRITERIA):
+        if column not in asked:
+            message = f"No answer is about {criterion}, so its rho was not fitted."
+            yield CalibrationFinding(code="not-asked", message=message, subject=criterion)
+    if error > POOR_FIT:
+        message = f"The fit misses a typical answer by {error:.0%} of its gamble's range: the answers disagree widely."
+        yield CalibrationFinding(code="poor-fit", message=message)
+
+
+def _precision(names: list[str], misses: Misses, fitted: Floats, box: Floats) -> Iterator[CalibrationFinding]:
+    for name, pressed in zip(names, (fitted == box).any(axis=0), strict=True):
+        if pressed:
+            message = f"The answers call for a {name} outside the valid range, so it is set at the edge."
+            yield CalibrationFinding(code="at-limit", message=message, subject=name)
+    slopes, count = _jacobian(misses, fitted), len(misses(fitted))
+    noise = max(_rms(misses(fitted)) * np.sqrt(count / (count - len(fitted))), LEAST_MISS)
+    errors = noise * np.sqrt(np.abs(np.linalg.inv(slopes.T @ slopes + 1e-12 * np.eye(len(fitted))).diagonal()))
+    tolerated = np.array([0.1, 0.1, *np.maximum(1, np.abs(fitted[2:]) / 2)])
+    if loose := [name for name, wide in zip(names, errors > tolerated, strict=True) if wide]:
+        message = f"The answers say little about {listed(loose)}. Ask more gambles, with both wide and narrow ranges."
+        yield CalibrationFinding(code="poorly-determined", message=message)

@@ -1,0 +1,64 @@
+"""A checked tender in one fixed order, so that no result can depend on the order of its input."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from bidwright.contractor_bfpm.checks import tender_faults
+from bidwright.contractor_bfpm.digests import canonical_rules, digest, input_digest
+from bidwright.contractor_bfpm.parameters import resolve
+from bidwright.contractor_bfpm.wording import refuse
+from bidwright.schemas.contractors import Bid, Constants, Member, Tender
+from bidwright.schemas.contractors.award import Identified, Removal
+
+# Raise it with any change to what a tender gives, wording included: `verify` compares whole results.
+METHOD_VERSION = "bfpm-1"
+
+
+@dataclass(frozen=True)
+class Case:
+    tender: Tender
+    constants: Constants
+    identity: Identified
+    bids: list[Bid]  # not excluded, by name
+    members: list[Member]  # not withdrawn, by name
+    excluded: list[Removal]
+    withdrawn: list[Removal]
+
+    @classmethod
+    def of(cls, tender: Tender) -> Self:
+        refuse(tender_faults(tender))
+        constants = resolve(tender.parameters)
+        rules_digest = digest([canonical_rules(tender, constants)])
+        identity = Identified(
+            title=tender.title,
+            currency=tender.currency,
+            method_version=METHOD_VERSION,
+            input_digest=input_digest(tender, rules_digest),
+            rules_digest=rules_digest,
+        )
+        bids = sorted(tender.bids, key=lambda bid: bid.bidder)
+        members = sorted(tender.members, key=lambda member: member.id)
+        return cls(
+            tender,
+            constants,
+            identity,
+            bids=[bid for bid in bids if not bid.excluded],
+            members=[member for member in members if not member.withdrawn],
+            excluded=[Removal(name=bid.bidder, reason=bid.excluded) for bid in bids if bid.excluded],
+            withdrawn=[Removal(name=member.id, reason=member.withdrawn) for member in members if member.withdrawn],
+        )
+
+    @property
+    def bidders(self) -> list[str]:
+        return [bid.bidder for bid in self.bids]
+
+    def heading(self) -> dict[str, Any]:
+        """The fields with which every result begins."""
+        return vars(self.identity) | {"excluded": self.excluded, "withdrawn": self.withdrawn}
+
+    def bid_path(self, bid: Bid) -> str:
+        """Where the user put it."""
+        return f"bids[{[each.bidder for each in self.tender.bids].index(bid.bidder)}]"
+
+    def member_path(self, member: Member) -> str:
+        return f"members[{[each.id for each in self.tender.members].index(member.id)}]"

@@ -1,0 +1,55 @@
+"""Digests of the rules and of a whole tender.
+
+Owners publish and file them, so they must never change for the same input. Fields left at their defaults are not
+hashed, which lets a later release add optional ones.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from bidwright.schemas.contractors import DEFAULT_FACTORS, Bid, Constants, Member, Rules, Tender
+
+_RULE_FIELDS = set(Rules.model_fields)
+_OTHER_FIELDS = set(Tender.model_fields) - _RULE_FIELDS - {"bids", "members", "robustness"}
+_DEFAULT_FACTORS = Rules(factors=DEFAULT_FACTORS).model_dump(exclude_defaults=True)["factors"]
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+
+
+def canonical_rules(rules: Rules, constants: Constants) -> str:
+    """The constants and factors are spelled out, so that they are pinned even where the tender relies on a preset."""
+    stated = rules.model_dump(include=_RULE_FIELDS - {"parameters"}, exclude_defaults=True)
+    spelled_out = {
+        "award_method": rules.award_method,
+        "factors": _DEFAULT_FACTORS | stated.get("factors", {}),
+        "parameters": constants.model_dump(),
+        "tally": stated.get("tally", {}),
+    }
+    return _canonical(stated | spelled_out)
+
+
+def input_digest(tender: Tender, rules_digest: str) -> str:
+    """One line each for the rules' digest, the other fields, the bids and the members, the last two sorted by name."""
+    bids = sorted(tender.bids, key=lambda bid: bid.bidder)
+    members = sorted(tender.members, key=lambda member: member.id)
+    others = tender.model_dump(include=_OTHER_FIELDS, exclude_defaults=True)
+    lines = [rules_digest, _canonical(others), _canonical([_given(bid) for bid in bids])]
+    return digest([*lines, *map(member_line, members)])
+
+
+def member_line(member: Member) -> str:
+    sheets = _given(member)
+    # A row with nothing in it says no more than no row.
+    for name in sheets.keys() & {"importance", "ratings", "differences", "scores"}:
+        sheets[name] = {key: row for key, row in sheets[name].items() if row}
+    return _canonical({name: value for name, value in sheets.items() if value != {}})
+
+
+def digest(lines: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+
+def _given(part: Bid | Member) -> dict[str, Any]:
+    return {name: value for name, value in vars(part).items() if value is not None and value != {}}

@@ -1,0 +1,148 @@
+"""What would have to change for another bid to win."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from bidwright.contractor_bfpm.arrays import Flags, Floats
+from bidwright.contractor_bfpm.award import TOLERANCE, Bars
+from bidwright.contractor_bfpm.checks import UNIT_MISTAKE
+from bidwright.contractor_bfpm.panel import COST, Panel
+from bidwright.contractor_bfpm.preferences import TERM_SUCCESS
+from bidwright.contractor_bfpm.resampling import moved
+from bidwright.contractor_bfpm.utility import prospect, reliance
+from bidwright.contractor_bfpm.valuation import Opinion, Valuation, commitments, pool, value_bids
+from bidwright.schemas.contractors import CRITERIA, TERM_NAMES
+from bidwright.schemas.contractors.ranking import RatingStep, WeightChange, WinningPrice
+
+_HALVINGS = 40
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Who may win when values move."""
+
+    bars: list[Bars]
+    admitted: Flags  # barred by nothing, or only by a value that could rise
+    pass_mark: float  # on the BFPM value
+
+    def eligible(self, values: Floats) -> Flags:
+        return self.admitted & (values >= self.pass_mark - TOLERANCE)
+
+    def first(self, values: Floats) -> Flags:
+        eligible = self.eligible(values)
+        return eligible & (values >= np.where(eligible, values, -np.inf).max(axis=-1, keepdims=True) - TOLERANCE)
+
+
+def smallest_weight_change(panel: Panel, valued: Valuation, contest: Contest, winner: int) -> WeightChange | None:
+    rivals: list[tuple[str | None, Floats]] = [
+        (bid.bidder, valued.prospect[row]) for row, bid in enumerate(panel.case.bids) if contest.admitted[row]
+    ]
+    if math.isfinite(contest.pass_mark):
+        rivals.append((None, np.full(len(CRITERIA), contest.pass_mark)))
+    changes = [
+        WeightChange(
+            moved=float(np.abs(weights - panel.weights).sum() / 2),
+            weights=dict(zip(CRITERIA, weights.tolist(), strict=True)),
+            winner=name,
+        )
+        for name, prospects in rivals
+        if (weights := _levelling_weights(panel.weights, prospects - valued.prospect[winner])) is not None
+    ]
+    return min(changes, key=lambda change: change.moved, default=None)
+
+
+def _levelling_weights(weights: Floats, advantage: Floats) -> Floats | None:
+    """Value is linear in the weights, so the least move is from the rival's worst criteria to its best."""
+    *givers, best = np.argsort(advantage, kind="stable")
+    if advantage[best] <= TOLERANCE:
+        return None
+    weights = weights.copy()
+    for giver in givers:
+        if (gap := -weights @ advantage) > 0 and (gain := advantage[best] - advantage[giver]) > 0:
+            share = min(weights[giver], gap / gain)
+            weights[giver] -= share
+            weights[best] += share
+    return weights
+
+
+def winning_prices(
+    panel: Panel, opinion: Opinion, valued: Valuation, contest: Contest, winner: int | None
+) -> Iterator[WinningPrice]:
+    """By bisection, for all bids at once: where cost is voted, the reference's price also moves its rivals."""
+    tender, bids, priced = panel.case.tender, panel.case.bids, _priced(panel)
+    own, budget = np.eye(len(bids), dtype=bool), tender.budget or 1
+    anchors = priced & np.array([bid.bidder == tender.reference_bidder for bid in bids])
+    other_criteria = valued.value - panel.weights[COST] * valued.prospect[:, COST]
+
+    def wins_at(prices: Floats) -> Flags:
+        """Row i is the tender in which bid i alone asks its new price."""
+        offered, cost = 1 - prices / budget, np.tile(valued.commitment[:, COST], (len(bids), 1))
+        for row in np.flatnonzero(anchors):
+            reference = panel.reference.copy()
+            reference[COST] = offered[row]
+            cost[row] = commitments(panel, opinion.centroids, panel.commitment, reference)[:, COST]
+        cost = np.where(own & priced, offered, cost)
+        values = other_criteria + panel.weights[COST] * prospect(panel.utility[COST](cost), valued.posterior[:, COST])
+        best_rival = np.where(contest.admitted & ~own, values, -np.inf).max(axis=1)
+        wins: Flags = values.diagonal() >= np.maximum(best_rival + 2 * TOLERANCE, contest.pass_mark)
+        return wins
+
+    high = np.minimum([bid.price for bid in bids], tender.max_price or np.inf)
+    floor = budget * max(1 - float(panel.utility.high[COST]), 1 / UNIT_MISTAKE)
+    low = np.where(priced, np.minimum(high, floor), high)
+    possible, low = wins_at(low), np.where(wins_at(high), high, low)
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        wins = wins_at(middle)
+        low, high = np.where(wins, middle, low), np.where(wins, high, middle)
+
+    for row, bid in enumerate(bids):
+        if row == winner:
+            continue
+        if contest.bars[row].keys() & {"time", "score"}:
+            yield WinningPrice(bidder=bid.bidder, price=None, note="It is barred whatever its price.")
+        elif possible[row]:
+            yield WinningPrice(bidder=bid.bidder, price=_rounded_down(float(low[row])))
+        else:
+            note = "No price would close the gap." if priced[row] else "Its price does not enter its value."
+            yield WinningPrice(bidder=bid.bidder, price=None, note=note)
+
+
+def rating_steps(panel: Panel, valued: Valuation) -> Iterator[RatingStep]:
+    down, up = (np.abs(_prospects_after(panel, step) - valued.prospect) * panel.weights for step in (-1, 1))
+    worth = np.where(down > TOLERANCE, down, up)
+    with np.errstate(all="ignore"):  # where cost has no weight there is no answer
+        target = valued.prospect[:, [COST]] - worth / panel.weights[COST]
+        commitment = panel.utility[COST].inverse(target / reliance(target, valued.posterior[:, [COST]]))
+        money = np.where(worth > TOLERANCE, valued.commitment[:, [COST]] - commitment, 0)
+        money *= panel.case.tender.budget or 0
+    known = _priced(panel)[:, None] & np.isfinite(money)
+    for row, bid in enumerate(panel.case.bids):
+        for column, criterion in enumerate(CRITERIA):
+            price_rise = float(money[row, column]) if known[row, column] else None
+            yield RatingStep(bidder=bid.bidder, criterion=criterion, value=float(worth[row, column]), money=price_rise)
+
+
+def _prospects_after(panel: Panel, step: int) -> Floats:
+    """Every rating moves one step. A stated chance moves as far along the chances of the nine terms."""
+    sheets = panel.sheets._replace(ratings=moved(panel.sheets.ratings, step, len(TERM_NAMES)))
+    scale = np.arange(len(TERM_SUCCESS))
+    place = np.interp(panel.success, TERM_SUCCESS, scale)
+    shift = np.interp(place + step, scale, TERM_SUCCESS) - np.interp(place, scale, TERM_SUCCESS)
+    return value_bids(panel, pool(panel, sheets), panel.success + shift).prospect
+
+
+def _priced(panel: Panel) -> Flags:
+    """The bids whose price enters their value."""
+    stated = np.array(["cost" in bid.commitment_pct for bid in panel.case.bids])
+    priced: Flags = ~stated & ~panel.voted[:, COST] & (panel.weights[COST] > 0)
+    return priced
+
+
+def _rounded_down(price: float) -> float:
+    """To whole units, or to six digits where that is finer, so that the price shown does win."""
+    places = max(0, 5 - math.floor(math.log10(price)))
+    return float(math.floor(round(price * 10**places, 6)) / 10**places)

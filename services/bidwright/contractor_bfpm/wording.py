@@ -1,0 +1,33 @@
+"""How faults, amounts and lists of names are put into words."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from bidwright.schemas.errors import MAX_LISTED_ERRORS, FieldError, InvalidInput
+
+Fault = tuple[str, str]  # the path to a field, and what is wrong with it
+
+_NAMES_SHOWN = 8
+
+
+def refuse(faults: Iterable[Fault]) -> None:
+    """Raise if there are any. The search stops at as many as can be listed."""
+    errors = [FieldError(field=path, message=message) for path, message in islice(faults, MAX_LISTED_ERRORS)]
+    if errors:
+        raise InvalidInput.of(errors)
+
+
+def amount(number: float) -> str:
+    """1234567.5 is written 1,234,567.5."""
+    return f"{number:,.6f}".rstrip("0").removesuffix(".")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def listed(names: Sequence[str]) -> str:
+    """A, B and C."""
+    if len(names) > _NAMES_SHOWN + 1:
+        names = [*names[:_NAMES_SHOWN], f"{len(names) - _NAMES_SHOWN} others"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
