@@ -1,1 +1,29 @@
-"""A typed Python client."""
+"""A typed Python client. Every failure is a `BidwrightError`."""
+
+from bidwright.client.client import Client
+from bidwright.schemas.errors import (
+    BidwrightError,
+    DeadlineExceeded,
+    Forbidden,
+    InvalidInput,
+    Malformed,
+    NotFound,
+    TooLarge,
+    Unauthorized,
+    Unavailable,
+    Unsupported,
+)
+
+__all__ = [
+    "BidwrightError",
+    "Client",
+    "DeadlineExceeded",
+    "Forbidden",
+    "InvalidInput",
+    "Malformed",
+    "NotFound",
+    "TooLarge",
+    "Unauthorized",
+    "Unavailable",
+    "Unsupported",
+]

@@ -30,9 +30,8 @@ Day = Annotated[date, Field(ge=FIRST_DATE, le=LAST_DATE)]
 Value = Annotated[float | Annotated[str, Field(max_length=200)], GetPydanticSchema(_one_complaint)]
 Inputs = dict[str, Value | None]
 
-EstimateFinding = Finding[
-    Literal["missing_inputs", "unseen_label", "outside_range", "unlikely_band", "neighbouring_bands_differ"]
-]
+EstimateCode = Literal["missing_inputs", "unseen_label", "outside_range", "unlikely_band", "neighbouring_bands_differ"]
+EstimateFinding = Finding[EstimateCode]
 
 _EXAMPLE_INPUTS: dict[str, Any] = {
     "work_type": "new_construction",

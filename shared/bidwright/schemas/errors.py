@@ -16,6 +16,7 @@ from pydantic import Field, ValidationError
 from bidwright.schemas.base import Schema
 
 MAX_LISTED_ERRORS = 200
+MAX_EXAMINED_ERRORS = 100_000
 
 
 class FieldError(Schema):
@@ -101,20 +102,32 @@ class DeadlineExceeded(BidwrightError):
     status = 504
 
 
-def from_problem(problem: Problem) -> BidwrightError:
+def from_response(status: int, body: bytes) -> BidwrightError:
     """The error that another process reported."""
+    try:
+        problem = Problem.model_validate_json(body)
+    except ValidationError:  # From a proxy on the way, say.
+        problem = Problem(title="", status=status, detail=f"The answer had status {status}.", errors=[])
     kinds = {kind.status: kind for kind in BidwrightError.__subclasses__() if kind is not ModelFault}
-    error = kinds.get(problem.status, BidwrightError)(problem.detail, problem.errors)
-    error.status = problem.status
+    error = kinds.get(status, BidwrightError)(problem.detail, problem.errors)
+    error.status = status
     return error
 
 
 def from_validation(error: ValidationError) -> BidwrightError:
     """Name each field at fault. The input is left out: it may be a sealed bid, or a NaN that JSON cannot hold."""
+    if error.error_count() > MAX_EXAMINED_ERRORS:
+        return InvalidInput.at("body", f"{error.error_count():,} fields are invalid. Send a part to see which.")
     found = error.errors(include_url=False, include_input=False, include_context=False)
     if found[0]["type"] == "json_invalid":
-        return Malformed.at("body", found[0]["msg"])
+        return unreadable_json(found[0]["msg"])
     return InvalidInput.of([FieldError(field=field_path(each["loc"]), message=_reason(each["msg"])) for each in found])
+
+
+def unreadable_json(reason: str) -> BidwrightError:
+    if "recursion limit" in reason:
+        return InvalidInput.at("body", "The JSON is nested more than 200 levels deep.")
+    return Malformed.at("body", f"Invalid JSON: {reason.removeprefix('Invalid JSON: ')}")
 
 
 @contextmanager

@@ -1,0 +1,3 @@
+from bidwright.cli.main import main
+
+main()

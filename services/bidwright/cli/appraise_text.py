@@ -1,0 +1,30 @@
+"""An appraisal, for a person."""
+
+from bidwright.cli.contractors_text import show_ranking
+from bidwright.cli.duration_text import show_estimates
+from bidwright.cli.selector_text import show_assessment
+
+from bidwright.cli.terminal import console, show_findings, table
+from bidwright.schemas.appraisal import AppraisalResponse
+
+
+def show_appraisal(appraisal: AppraisalResponse) -> None:
+    if appraisal.selector:
+        _section("Does it suit design-build?")
+        show_assessment(appraisal.selector)
+    if appraisal.duration:
+        _section("How long will it take?")
+        show_estimates(appraisal.duration)
+    if appraisal.contractors:
+        _section("Which bidder should win?")
+        show_ranking(appraisal.contractors)
+    if appraisal.schedule_check:
+        _section("Are the promised times likely?")
+        rows = [(c.bidder, f"{c.months:.1f}", f"{c.on_time_probability:.0%}") for c in appraisal.schedule_check]
+        table(["Bidder", "Months promised", "Chance by the duration model"], rows)
+    show_findings(appraisal.findings)
+
+
+def _section(question: str) -> None:
+    console.print()
+    console.rule(question, align="left")

@@ -1,0 +1,171 @@
+"""What commands share: their files, their options and their output. Nothing heavy is imported at the top."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from bidwright.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from bidwright.store.store import Store
+    from bidwright.tables.writer import OutputSheet
+
+Model = TypeVar("Model", bound="BaseModel")
+Command = Callable[..., Any]
+
+
+class NewFile(click.Path):
+    """A file to write. It is checked before the work is done, and may not be one of the command's inputs."""
+
+    def __init__(self, *suffixes: str) -> None:
+        super().__init__(dir_okay=False, writable=True, path_type=Path)
+        self.suffixes = suffixes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        path = Path(str(super().convert(value, param, ctx)))
+        if self.suffixes and path.suffix.lower() not in self.suffixes:
+            self.fail(f"The name must end in {' or '.join(self.suffixes)}.", param, ctx)
+        if not path.parent.is_dir():
+            self.fail(f"There is no folder '{path.parent}'.", param, ctx)
+        return path
+
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+SHEET_FILE = NewFile(".xlsx", ".csv")
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print the result as JSON, exactly as the API would."
+)
+report_option = click.option(
+    "--report", type=NewFile(".html", ".htm"), help="Write a printable page to this .html file."
+)
+
+
+@dataclass(frozen=True)
+class Output:
+    as_json: bool = False
+    out: Path | None = None
+    report: Path | None = None
+
+    def emit(
+        self,
+        result: Model,
+        show: Callable[[Model], None],
+        *,
+        sheets: Callable[[], Sequence[OutputSheet]] | None = None,
+        report: Callable[[], str] | None = None,
+    ) -> None:
+        if (self.out and not sheets) or (self.report and not report):
+            raise click.UsageError(f"This result has no form for {'--out' if self.out and not sheets else '--report'}.")
+        if self.out and sheets:
+            save_sheets(self.out, sheets())
+        if self.report and report:
+            save(self.report, report().encode())
+        if self.as_json:
+            click.echo(result.model_dump_json())
+        else:
+            show(result)
+
+
+def result_options(command: Command) -> Command:
+    """Adds --json, --out and --report, and passes them as `output`."""
+
+    @json_option
+    @click.option("--out", type=SHEET_FILE, help="Write the result to this .xlsx or .csv file.")
+    @report_option
+    @wraps(command)
+    def with_output(*, as_json: bool, out: Path | None, report: Path | None, **rest: Any) -> Any:
+        given = [each for value in rest.values() for each in (value if isinstance(value, tuple) else (value,))]
+        if out and out.exists() and any(isinstance(each, Path) and out.samefile(each) for each in given):
+            raise click.UsageError(f"--out would overwrite the input '{out}'. Give another name.")
+        return command(output=Output(as_json, out, report), **rest)
+
+    return with_output
+
+
+def sheet_options(command: Command) -> Command:
+    """Adds the options that settle an ambiguous spreadsheet, and passes them as `reading`."""
+
+    @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date such as 03/04/2020.")
+    @click.option("--decimal", type=click.Choice(["point", "comma"]), help="How to read a number such as 1.234.")
+    @click.option("--encoding", help="The encoding of a CSV file, such as cp950, if it is misread.")
+    @click.option("--sheet", help="The sheet to read, in a workbook with several.")
+    @wraps(command)
+    def with_reading(*, date_order: Any, decimal: Any, encoding: str | None, sheet: str | None, **rest: Any) -> Any:
+        return command(reading=ReadOptions(date_order, decimal, encoding, sheet), **rest)
+
+    return with_reading
+
+
+def is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def json_bytes(path: Path) -> bytes:
+    """The file as UTF-8. Notepad and PowerShell save JSON with a byte-order mark, or as UTF-16."""
+    import json
+
+    from bidwright.schemas.errors import Malformed
+
+    content = path.read_bytes()
+    try:
+        return content.decode(json.detect_encoding(content)).encode()
+    except UnicodeError:
+        raise Malformed.at(path.name, "Save this JSON file as UTF-8.") from None
+
+
+def read_json(path: Path, schema: type[Model]) -> Model:
+    from bidwright.schemas.errors import validating
+
+    with validating():
+        return schema.model_validate_json(json_bytes(path))
+
+
+def save(path: Path, content: bytes) -> None:
+    """Write the whole file or leave it as it was."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    click.echo(f"Wrote {path}", err=True)
+
+
+def save_sheets(path: Path, sheets: Sequence[OutputSheet]) -> None:
+    from bidwright.tables.writer import write_sheets
+
+    save(path, write_sheets(sheets, path.suffix))
+
+
+def save_template(path: Path, sheets: Sequence[OutputSheet]) -> None:
+    """A file of that name may be a template that somebody has since filled in."""
+    if path.exists():
+        raise click.UsageError(f"'{path}' already exists. Give another name, or delete it first.")
+    save_sheets(path, sheets)
+
+
+def open_store() -> Store:
+    from bidwright.serving.settings import Settings
+    from bidwright.store.store import Store
+
+    store = Store.open(Settings.from_environment().database)
+    click.get_current_context().call_on_close(store.close)
+    return store
+
+
+@contextmanager
+def needs_training() -> Iterator[None]:
+    if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
+        raise click.ClickException("Training needs PyTorch. In Bidwright's folder, run: pip install '.[train]'")
+    yield

@@ -1,0 +1,131 @@
+"""`bidwright models`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bidwright.cli.common import FILE, NewFile, Output, json_option, open_store, report_option, save
+
+if TYPE_CHECKING:
+    from bidwright.store.registry import Registry, StoredModel
+
+EPILOG = """\b
+Examples:
+  bidwright models list
+  bidwright models show taipei-buildings --report card.html
+  bidwright models promote schools 2
+  bidwright models rollback schools
+  bidwright models export schools schools.bwmodel
+  bidwright models import schools.bwmodel --name county-schools
+"""
+
+VERSION = click.IntRange(1, 1_000_000)
+version_option = click.option("--version", type=VERSION, help="By default the live one.")
+
+
+@click.group(epilog=EPILOG)
+def models() -> None:
+    """List, promote, roll back and share model versions."""
+
+
+@models.command("list", epilog=EPILOG)
+@json_option
+def list_versions(as_json: bool) -> None:
+    """List every version, and say which are live."""
+    from pydantic_core import to_json
+
+    from bidwright.cli.terminal import table
+
+    versions = _registry().versions()
+    if as_json:
+        click.echo(to_json(versions))
+        return
+    rows = [
+        (v.name, v.version, "live" if v.live else "", v.origin, v.created_at[:10], v.checksum[:12]) for v in versions
+    ]
+    table(["Model", "Version", "", "Origin", "Added", "Checksum"], rows)
+
+
+@models.command(epilog=EPILOG)
+@click.argument("name")
+@version_option
+@json_option
+@report_option
+def show(name: str, version: int | None, as_json: bool, report: Path | None) -> None:
+    """Show a model's card: what it learned from, and how well it does."""
+    output = Output(as_json, report=report)
+    if name == "selector":
+        from bidwright.cli.selector_text import show_selector_model
+
+        from bidwright.selector.service import SelectorService
+
+        output.emit(SelectorService(open_store()).model(version), show_selector_model)
+    else:
+        from bidwright.cli.duration_text import show_card
+        from bidwright.duration.service import DurationService
+
+        output.emit(DurationService(open_store()).card(name, version), show_card)
+
+
+@models.command(epilog=EPILOG)
+@click.argument("name")
+@click.argument("version", type=VERSION)
+def promote(name: str, version: int) -> None:
+    """Make VERSION live. Running services pick it up within seconds."""
+    registry = _registry()
+    _try_out(registry.load(name, version))
+    click.echo(f"Version {registry.promote(name, version).version} of '{name}' is live.")
+
+
+@models.command(epilog=EPILOG)
+@click.argument("name")
+def rollback(name: str) -> None:
+    """Return to the version that was live before this one."""
+    click.echo(f"Version {_registry().rollback(name).version} of '{name}' is live again.")
+
+
+@models.command(epilog=EPILOG)
+@click.argument("name")
+@click.argument("file", type=NewFile(".bwmodel"), required=False)
+@version_option
+def export(name: str, file: Path | None, version: int | None) -> None:
+    """Write a version to one FILE (NAME.bwmodel by default). It holds no training row."""
+    bundle = _registry().load(name, version).bundle
+    save(file or Path(f"{name}.bwmodel"), bundle.pack())
+
+
+@models.command("import", epilog=EPILOG)
+@click.argument("file", type=FILE)
+@click.option("--name", help="By default the file's name.")
+def import_bundle(file: Path, name: str | None) -> None:
+    """Verify an exported model and add it as a new version. Under a new name it is live at once."""
+    from bidwright.store.bundle import Bundle
+    from bidwright.store.registry import StoredModel, VersionInfo
+
+    bundle = Bundle.unpack(file.read_bytes())
+    name = name or ("selector" if bundle.service == "selector" else file.stem.lower())
+    _try_out(StoredModel(VersionInfo(name, 1, bundle.service, "imported", bundle.checksum, "", 0, False), bundle))
+    added = _registry().add_imported(name, bundle)
+    state = "It is live." if added.live else f"To use it: bidwright models promote {name} {added.version}"
+    click.echo(f"{file} is version {added.version} of '{name}'. {state}")
+
+
+def _registry() -> Registry:
+    from bidwright.serving.models import seed_starters
+
+    store = open_store()
+    for package in ("bidwright.selector", "bidwright.duration"):
+        seed_starters(store, package)
+    return store.registry
+
+
+def _try_out(stored: StoredModel) -> None:
+    """Load and run it as its service would."""
+    from bidwright.duration import service as duration
+    from bidwright.selector import service as selector
+    from bidwright.serving.models import load_checked
+
+    load_checked(stored, selector.load if stored.bundle.service == "selector" else duration.load)

@@ -1,0 +1,63 @@
+"""The gateway's routes."""
+
+from urllib.parse import quote
+
+from fastapi import Request, Response
+
+from bidwright.gateway.appraisal import appraise
+from bidwright.gateway.services import ROUTES, Services
+from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
+from bidwright.schemas.errors import NotFound
+from bidwright.serving.api import Api, as_response, call_of
+from bidwright.serving.exchange import Call, Reply
+from bidwright.serving.openapi import Document
+from bidwright.serving.settings import Settings
+
+APPRAISALS = "/v1/appraisals"
+
+
+class Gateway(Api):
+    def __init__(self, settings: Settings) -> None:
+        self.services = Services(settings)
+        super().__init__("gateway", settings, ready=self.services.check_ready, close=self.services.close)
+        description = "Ask the three services about one project, and hold each bid's time against the duration model."
+        self.fast_post(APPRAISALS, self._appraise, (AppraisalRequest, AppraisalResponse), description)
+        for method, paths in ROUTES.items():
+            for path in paths:
+                if method == "POST" and "{" not in path:
+                    self.fast_post(path, self._pass_post)
+                else:
+                    self.add_api_route(path, self._pass_any, methods=[method], include_in_schema=False)
+
+    async def ask(self, call: Call, method: str, target: str, body: bytes = b"") -> bytes:
+        """Any route of the API, called from within the gateway in the name of `call`."""
+        if target == APPRAISALS:
+            return await appraise(body, lambda route, section: self.services.ask(call, "POST", route, section))
+        return await self.services.ask(call, method, target, body)
+
+    async def document(self, call: Call) -> Document:
+        return await self.services.merged_document(call, await super().document(call))
+
+    async def _appraise(self, call: Call) -> Reply:
+        return Reply(await self.ask(call, "POST", APPRAISALS, call.body))
+
+    async def _pass_post(self, call: Call) -> Reply:
+        return await self.services.forward(call, "POST", call.path, call.body)
+
+    async def _pass_any(self, request: Request) -> Response:
+        call = call_of(request)
+        values = {name: _one_segment(value) for name, value in request.path_params.items()}
+        query = quote(request.scope["query_string"], safe="%&=+")
+        target = request.scope["route"].path_format.format(**values) + (f"?{query}" if query else "")
+        return as_response(await self.services.forward(call, call.method, target, call.body))
+
+
+def create_app(settings: Settings) -> Api:
+    return Gateway(settings)
+
+
+def _one_segment(value: str) -> str:
+    """A caller's text must not be able to climb to another route, as `..` or `/` would."""
+    if len(value) > 200:
+        raise NotFound("No name or id is that long.")
+    return quote(value, safe="").replace(".", "%2E")

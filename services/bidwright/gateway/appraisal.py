@@ -1,0 +1,146 @@
+"""One project, three services asked side by side, one answer.
+
+Each service validates its own section, and its answer is passed on as the bytes that it sent. Only the small
+estimate is opened, for the schedule check.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.schemas.contractors.terms import MAX_BIDS
+from bidwright.schemas.duration import MAX_DAYS
+from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, Unavailable, suggestion, unreadable_json
+
+SECTION_ROUTES = {
+    "selector": "/v1/selector/assess",
+    "duration": "/v1/duration/estimate",
+    "contractors": "/v1/contractors/rank",
+}
+MAX_OWN_DEADLINES = 300
+UNLIKELY = 0.1
+
+Ask = Callable[[str, bytes], Awaitable[bytes]]
+"""Posts a body to a route, and gives the answer or raises."""
+
+Json = dict[str, Any]
+Promises = list[tuple[str, float]]
+
+
+async def appraise(body: bytes, ask: Ask) -> bytes:
+    sections = _sections(body)
+    promises = _promises(sections["contractors"]) if sections.keys() >= {"contractors", "duration"} else []
+    if "duration" in sections:
+        _add_deadlines(sections["duration"], promises)
+
+    async def attempt(section: str) -> bytes | BidwrightError:
+        try:
+            return await ask(SECTION_ROUTES[section], to_json(sections[section]))
+        except BidwrightError as error:
+            return error
+
+    outcomes = dict(zip(sections, await asyncio.gather(*map(attempt, sections)), strict=True))
+    answers = {section: outcome for section, outcome in outcomes.items() if isinstance(outcome, bytes)}
+    errors = {section: outcome for section, outcome in outcomes.items() if not isinstance(outcome, bytes)}
+    if errors:
+        _refuse_if_hopeless(errors, bool(answers))
+
+    checks: list[Json] = []
+    findings = [
+        {"code": "section_missing", "message": f"This section is missing. {error.detail}", "subject": section}
+        for section, error in errors.items()
+    ]
+    if "duration" in answers:
+        answer = from_json(answers["duration"])
+        checks = _take_schedule_check(answer["estimates"][0], promises)
+        findings += answer["estimates"][0]["findings"] + _unlikely_promises(checks, answer["model"]["name"])
+        answers["duration"] = to_json(answer)
+
+    problems = {section: error.problem() for section, error in errors.items()}
+    parts = b"".join(b'"%s":%s,' % (section.encode(), answer) for section, answer in answers.items())
+    rest = to_json({"schedule_check": checks, "findings": findings, "errors": problems})
+    return b'{"complete":%s,%s%s' % (to_json(not errors), parts, rest[1:])
+
+
+def _sections(body: bytes) -> dict[str, Json]:
+    try:
+        request = from_json(body)
+    except ValueError as error:
+        raise unreadable_json(str(error)) from None
+    if not isinstance(request, dict):
+        raise InvalidInput.at("body", "Input should be an object")
+    for name, section in request.items():
+        if name not in SECTION_ROUTES:
+            raise InvalidInput.at(name[:200], "Unknown field." + suggestion(name, SECTION_ROUTES))
+        if not isinstance(section, dict | None):
+            raise InvalidInput.at(name, "Input should be an object")
+    sections = {name: request[name] for name in SECTION_ROUTES if request.get(name) is not None}
+    if not sections:
+        raise InvalidInput.at("body", "Give at least one of selector, duration and contractors.")
+    return sections
+
+
+def _promises(tender: Json) -> Promises:
+    """Each bidder's time in days. What is malformed is passed over here, and reported by the contractor service."""
+    bids = tender.get("bids")
+    promises = []
+    for bid in bids[:MAX_BIDS] if isinstance(bids, list) else []:
+        if isinstance(bid, dict) and isinstance(bid.get("bidder"), str) and bid.get("excluded") is None:
+            time, unit = (bid["days"], 1.0) if bid.get("days") is not None else (bid.get("months"), DAYS_PER_MONTH)
+            if isinstance(time, int | float) and time > 0:
+                promises.append((bid["bidder"], min(time, MAX_DAYS / unit) * unit))
+    return promises
+
+
+def _add_deadlines(request: Json, promises: Promises) -> None:
+    """The promised times ride along as deadlines, so that one call to the model serves both."""
+    projects = request.get("projects")
+    if not isinstance(projects, list) or len(projects) != 1 or not isinstance(projects[0], dict):
+        raise InvalidInput.at("duration.projects", "An appraisal is of exactly one project.")
+    own = projects[0].get("deadlines_days")
+    if not isinstance(own, list | None) or len(own or []) > MAX_OWN_DEADLINES:
+        raise InvalidInput.at("duration.projects[0].deadlines_days", f"Give a list of {MAX_OWN_DEADLINES} at most.")
+    projects[0]["deadlines_days"] = (own or []) + [days for _, days in promises]
+
+
+def _take_schedule_check(estimate: Json, promises: Promises) -> list[Json]:
+    own = len(estimate["on_time"]) - len(promises)
+    estimate["on_time"], chances = estimate["on_time"][:own], estimate["on_time"][own:]
+    return [
+        {"bidder": bidder, "months": round(days / DAYS_PER_MONTH, 4), "on_time_probability": chance["probability"]}
+        for (bidder, days), chance in zip(promises, chances, strict=True)
+    ]
+
+
+def _unlikely_promises(checks: list[Json], model: str) -> list[Json]:
+    return [
+        {
+            "code": "promise_unlikely",
+            "message": f"{check['bidder']} promises {check['months']:.3g} months. The model '{model}' gives such a "
+            f"project less than a {UNLIKELY:.0%} chance of finishing by then. The ranking does not depend on this.",
+            "subject": check["bidder"],
+        }
+        for check in checks
+        if check["on_time_probability"] < UNLIKELY
+    ]
+
+
+def _refuse_if_hopeless(errors: dict[str, BidwrightError], any_answer: bool) -> None:
+    """A fault of the caller's fails the whole request. A fault of a service's costs only its section."""
+    for error in errors.values():
+        if error.status in (401, 403):
+            raise error
+    invalid = [
+        FieldError(field=section if fault.field == "body" else f"{section}.{fault.field}", message=fault.message)
+        for section, error in errors.items()
+        if error.status < 500
+        for fault in error.errors or [FieldError(field="body", message=error.detail)]
+    ]
+    if invalid:
+        raise InvalidInput.of(invalid)
+    if not any_answer:
+        faults = [FieldError(field=section, message=error.detail) for section, error in errors.items()]
+        raise Unavailable("No section of the appraisal could be answered.", faults)

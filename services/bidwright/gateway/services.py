@@ -1,0 +1,109 @@
+"""The three services, as the gateway sees them."""
+
+import asyncio
+from typing import Any
+
+from pydantic_core import from_json
+
+from bidwright.gateway.upstream import Upstream
+from bidwright.schemas.errors import BidwrightError, Unavailable, from_response
+from bidwright.serving.exchange import Call, Reply
+from bidwright.serving.openapi import Document
+from bidwright.serving.settings import Settings
+
+PROBE_SECONDS = 1
+
+_MODEL = ("/v2/models/{name}", "/v2/models/{name}/versions/{version}")
+
+# Named here, so that the gateway forwards nothing else, and can label its metrics while a service is down.
+ROUTES = {
+    "GET": [
+        "/v1/selector/questionnaire",
+        "/v1/selector/model",
+        "/v1/selector/outcomes",
+        "/v1/selector/outcomes/{id:path}",
+        "/v1/duration/models",
+        "/v1/duration/models/{name}",
+        "/v1/duration/outcomes",
+        "/v1/duration/outcomes/{id:path}",
+        "/v2",
+        "/v2/health/live",
+        "/v2/health/ready",
+        *_MODEL,
+        *(f"{model}/ready" for model in _MODEL),
+    ],
+    "POST": [
+        "/v1/selector/assess",
+        "/v1/selector/outcomes",
+        "/v1/contractors/rank",
+        "/v1/contractors/tally",
+        "/v1/contractors/documents",
+        "/v1/duration/estimate",
+        "/v1/duration/outcomes",
+        *(f"{model}/infer" for model in _MODEL),
+    ],
+    "DELETE": ["/v1/selector/outcomes/{id:path}", "/v1/duration/outcomes/{id:path}"],
+}
+
+
+class Services:
+    def __init__(self, settings: Settings) -> None:
+        self._upstreams = {
+            "selector": Upstream("selector", settings.selector_url, settings),
+            "contractors": Upstream("contractor-bfpm", settings.contractor_bfpm_url, settings),
+            "duration": Upstream("duration", settings.duration_url, settings),
+        }
+
+    async def forward(self, call: Call, method: str, target: str, body: bytes = b"") -> Reply:
+        """Bytes in and bytes out, unparsed. `target` is a path with its query."""
+        section = "duration" if target.startswith("/v2") else target.split("/")[2]
+        # A write that was cut off may have happened, and a second answer would then misreport it.
+        repeatable = method == "GET" or "/outcomes" not in target
+        return await self._upstreams[section].send(call, method, target, body, repeatable=repeatable)
+
+    async def ask(self, call: Call, method: str, target: str, body: bytes = b"") -> bytes:
+        """The answer's body, or the service's error raised as our own."""
+        return _body(await self.forward(call, method, target, body))
+
+    async def check_ready(self) -> None:
+        """Ready while any service is: a gateway that left with the first could give no partial appraisal."""
+        probe = Call("GET", "/readyz", {}, b"readiness")
+        probes = [
+            asyncio.wait_for(each.send(probe, "GET", "/readyz"), PROBE_SECONDS) for each in self._upstreams.values()
+        ]
+        replies = await asyncio.gather(*probes, return_exceptions=True)
+        if not any(isinstance(reply, Reply) and reply.status == 200 for reply in replies):
+            raise Unavailable("None of the three services is ready.")
+
+    async def merged_document(self, call: Call, own: Document) -> Document:
+        """One OpenAPI document. A service that is down leaves a note in place of its routes."""
+
+        async def fetch(upstream: Upstream) -> Document | str:
+            try:
+                document: Document = from_json(_body(await upstream.send(call, "GET", "/openapi.json")))
+            except BidwrightError as error:
+                return f"{error.detail} Its routes are missing below."
+            return document
+
+        fetched = await asyncio.gather(*map(fetch, self._upstreams.values()))
+        merged: dict[str, Any] = {**own, "paths": {}, "components": {**own["components"], "schemas": {}}}
+        for service, document in [*zip(self._upstreams, fetched, strict=True), ("gateway", own)]:
+            if not isinstance(document, str):
+                _merge(merged, service, document)
+        notes = " ".join(each for each in fetched if isinstance(each, str))
+        return merged | {"info": {**own["info"], "title": "Bidwright", "description": notes}}
+
+    async def close(self) -> None:
+        await asyncio.gather(*(each.close() for each in self._upstreams.values()))
+
+
+def _body(reply: Reply) -> bytes:
+    if reply.status >= 300:
+        raise from_response(reply.status, reply.body)
+    return reply.body
+
+
+def _merge(merged: Document, service: str, document: Document) -> None:
+    merged["components"]["schemas"] |= document["components"]["schemas"]
+    for path, operations in document["paths"].items():
+        merged["paths"][path] = {method: {"tags": [service]} | operation for method, operation in operations.items()}

@@ -1,0 +1,81 @@
+"""Calls to one service: pooled, bounded, and under one deadline."""
+
+import asyncio
+from functools import lru_cache
+
+import aiohttp
+import httpx
+from httpx_aiohttp import AiohttpTransport
+
+from bidwright.schemas.errors import DeadlineExceeded, Unavailable
+from bidwright.serving.exchange import JSON, Call, Reply
+from bidwright.serving.limits import busy
+from bidwright.serving.settings import Settings
+
+IDLE_SECONDS = 2
+DNS_SECONDS = 3
+CONNECT_SECONDS = 2
+ATTEMPTS = 3
+WAITING_FOR_EACH_CONNECTION = 5
+
+TENSOR_HEADER = b"inference-header-content-length"
+_RETURNED_HEADERS = (b"retry-after", b"www-authenticate", TENSOR_HEADER)
+
+
+class Upstream:
+    def __init__(self, service: str, url: str, settings: Settings) -> None:
+        self.service = service
+        self._deadline = settings.deadline_seconds
+        self._pool_size = settings.pool_size
+        # The deadline works by cancelling. Callers wait here, and never inside the pool, so that none can leak a slot.
+        self._connections = asyncio.Semaphore(settings.pool_size)
+        self._free_places = settings.pool_size * (1 + WAITING_FOR_EACH_CONNECTION)
+        # The transport is called directly: a proxy wants none of a client's cookies, redirects and default headers.
+        self._transport = AiohttpTransport(client=self._open_session, verify=url.startswith("https"))
+        self._url = lru_cache(64)(lambda target: httpx.URL(url.rstrip("/") + target))
+
+    async def send(self, call: Call, method: str, target: str, body: bytes = b"", *, repeatable: bool = True) -> Reply:
+        """Send a request in the name of `call`'s key and id."""
+        headers = [(b"content-type", JSON), (b"x-request-id", call.request_id)]
+        if call.secret:
+            headers.append((b"authorization", b"Bearer " + call.secret))
+        if TENSOR_HEADER in call.headers:
+            headers.append((TENSOR_HEADER, call.headers[TENSOR_HEADER]))
+        request = httpx.Request(method, self._url(target), headers=headers, stream=httpx.ByteStream(body))
+        request.read()
+        request.extensions["timeout"] = {"connect": CONNECT_SECONDS}
+
+        if self._free_places <= 0:
+            raise busy()
+        self._free_places -= 1
+        try:
+            async with asyncio.timeout(self._deadline), self._connections:
+                return await self._exchange(request, ATTEMPTS if repeatable else 1)
+        except TimeoutError:
+            raise DeadlineExceeded(f"The {self.service} service did not answer in {self._deadline:g} s.") from None
+        finally:
+            self._free_places += 1
+
+    async def close(self) -> None:
+        await self._transport.aclose()
+
+    async def _exchange(self, request: httpx.Request, attempts: int) -> Reply:
+        for _ in range(attempts):
+            try:
+                response = await self._transport.handle_async_request(request)
+                try:
+                    body = b"".join([chunk async for chunk in response.stream])  # type: ignore[union-attr]
+                finally:
+                    await response.aclose()
+            except (httpx.TransportError, aiohttp.ClientError):
+                continue  # A new connection may reach another replica.
+            headers = {name.lower(): value for name, value in response.headers.raw}
+            returned = tuple((name, headers[name]) for name in _RETURNED_HEADERS if name in headers)
+            return Reply(body, response.status_code, headers.get(b"content-type", JSON), returned)
+        raise Unavailable(f"The {self.service} service cannot be reached.")
+
+    def _open_session(self) -> aiohttp.ClientSession:
+        connector = aiohttp.TCPConnector(
+            limit=self._pool_size, keepalive_timeout=IDLE_SECONDS, ttl_dns_cache=DNS_SECONDS
+        )
+        return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())

@@ -1,0 +1,54 @@
+"""All three decisions about one project, in one request."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from bidwright.schemas.base import Finding, Schema, optional
+from bidwright.schemas.contractors import RankRequest, RankResponse
+from bidwright.schemas.contractors.tender import RANK_EXAMPLE
+from bidwright.schemas.duration import EstimateCode, EstimateRequest, EstimateResponse
+from bidwright.schemas.errors import Problem
+from bidwright.schemas.selector import AssessRequest, AssessResponse
+
+Section = Literal["selector", "duration", "contractors"]
+AppraisalFinding = Finding[Literal["section_missing", "promise_unlikely", EstimateCode]]
+
+_EXAMPLE = {
+    "selector": {"answers": {"planned_months": 24}},
+    "duration": {"model": "taipei-buildings", "projects": [{"inputs": {"floors_above": 4, "basements": 1}}]},
+    "contractors": RANK_EXAMPLE,
+}
+
+
+class AppraisalRequest(Schema):
+    """At least one section. Each is the request of its own route."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})  # type: ignore[dict-item]
+
+    selector: AssessRequest | None = optional("Does the project suit design-build?")
+    duration: EstimateRequest | None = optional("How long will it take? One project, with at most 300 deadlines.")
+    contractors: RankRequest | None = optional("Which bidder should win it?")
+
+
+class ScheduleCheck(Schema):
+    """A bid's promised time, held against the duration model. It never changes the ranking."""
+
+    bidder: str = Field(description="The bidder.")
+    months: float = Field(description="The time promised.")
+    on_time_probability: float = Field(description="The model's chance that such a project finishes within it.")
+
+
+class AppraisalResponse(Schema):
+    """Each section is the response of its own route."""
+
+    complete: bool = Field(description="False when a service was down or late; `errors` then says which.")
+    selector: AssessResponse | None = optional("The assessment.")
+    duration: EstimateResponse | None = optional("The estimate.")
+    contractors: RankResponse | None = optional("The ranking.")
+    schedule_check: list[ScheduleCheck] = Field(description="One for each evaluated bid that promises a time.")
+    findings: list[AppraisalFinding] = Field(
+        description="Sections that are missing, unlikely promises, and the estimate's findings, since the schedule "
+        "check rests on it."
+    )
+    errors: dict[Section, Problem] = Field(description="Why each missing section is missing.")

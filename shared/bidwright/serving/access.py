@@ -1,0 +1,97 @@
+"""Who may call what."""
+
+import re
+from functools import lru_cache
+from ipaddress import ip_address
+
+from starlette.requests import cookie_parser
+
+from bidwright.schemas.errors import Forbidden, Unauthorized, Unsupported
+from bidwright.serving.exchange import JSON, Call
+from bidwright.serving.keys import digest, parse_keys
+
+HEALTH_PATHS = frozenset({"/healthz", "/readyz", "/v2/health/live", "/v2/health/ready"})
+SIGN_IN_PATH = "/sign-in"
+KEY_COOKIE = "bidwright_key"
+
+_RECORDS = ("/v1/selector/outcomes", "/v1/duration/outcomes")
+# Inference clients send tensors with no media type. A browser that did so would give itself away by its Origin.
+_TENSOR_TYPES = (JSON, b"application/octet-stream", b"")
+
+
+class Access:
+    def __init__(self, setting: str) -> None:
+        self.keys = parse_keys(setting)
+
+    def knows(self, secret: bytes) -> bool:
+        return digest(secret) in self.keys
+
+    def admit(self, call: Call) -> None:
+        """Refuse the call, or note on it whose key it carries."""
+        if call.path in HEALTH_PATHS:
+            return
+        if not self.keys:
+            _check_local(call)
+        elif call.path == SIGN_IN_PATH:
+            _check_origin(call)
+        else:
+            self._check_key(call)
+        if call.method == "POST" and call.headers.get(b"content-type") != JSON:
+            _check_media_type(call)
+
+    def _check_key(self, call: Call) -> None:
+        scheme, _, secret = call.headers.get(b"authorization", b"").partition(b" ")
+        if scheme.lower() != b"bearer":
+            secret = cookie_parser(call.headers.get(b"cookie", b"").decode("latin-1")).get(KEY_COOKIE, "").encode()
+            if secret:
+                _check_origin(call)
+        secret = secret.strip()
+        key = self.keys.get(digest(secret))
+        if key is None:
+            raise Unauthorized("Send a valid API key as `Authorization: Bearer KEY`.")
+        call.secret, call.key_name = secret, key.name
+        scope = required_scope(call.method, call.path)
+        if scope and scope not in key.scopes:
+            raise Forbidden(f"The key '{key.name}' lacks the scope '{scope}'.")
+
+
+def required_scope(method: str, path: str) -> str | None:
+    """Any valid key may read what describes the service: questionnaire, cards, documents and metrics."""
+    if path.startswith(_RECORDS):
+        return "record"
+    return "score" if method == "POST" and is_api(path) else None
+
+
+def is_api(path: str) -> bool:
+    return path.startswith(("/v1/", "/v2"))
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+@lru_cache(maxsize=16)
+def _names_loopback(host: bytes) -> bool:
+    return is_loopback(re.sub(r":\d+$", "", host.decode("latin-1")))
+
+
+def _check_local(call: Call) -> None:
+    # A foreign Host on a loopback socket is a web page that has rebound its own name to this machine.
+    if not _names_loopback(call.headers.get(b"host", b"")):
+        raise Forbidden("With no API keys set, this service answers only to the Host localhost or 127.0.0.1.")
+    _check_origin(call)
+
+
+def _check_origin(call: Call) -> None:
+    origin = call.headers.get(b"origin")
+    if origin is not None and origin.partition(b"://")[2] != call.headers.get(b"host"):
+        raise Forbidden("The Origin of this request is another site.")
+
+
+def _check_media_type(call: Call) -> None:
+    media_type = call.headers.get(b"content-type", b"").partition(b";")[0].strip().lower()
+    if is_api(call.path) and media_type not in (_TENSOR_TYPES if call.path.startswith("/v2") else (JSON,)):
+        raise Unsupported.at("Content-Type", "Send the body as application/json.")

@@ -1,0 +1,194 @@
+"""The app factory of all four apps."""
+
+import asyncio
+import inspect
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI, Response
+from fastapi import Request as HttpRequest
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.routing import Match
+from starlette.types import Receive, Scope, Send
+
+from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, ModelFault, field_path
+from bidwright.serving import routes
+from bidwright.serving.exchange import Call, Handler, Reply, error_reply
+from bidwright.serving.limits import Lane
+from bidwright.serving.openapi import Bodies, Document, add_docs_page, describe
+from bidwright.serving.pipeline import Pipeline
+from bidwright.serving.settings import Settings
+
+REFRESH_SECONDS = 1
+
+log = logging.getLogger("bidwright.refresh")
+
+
+class Api(FastAPI):
+    """A FastAPI app behind the pipeline, with health routes, metrics and documents.
+
+    `refresh` runs in a thread, before the first request and then every second. `ready` raises `Unavailable`.
+    """
+
+    def __init__(
+        self,
+        service: str,
+        settings: Settings,
+        *,
+        refresh: Callable[[], None] | None = None,
+        ready: Callable[[], Awaitable[None] | None] | None = None,
+        close: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        super().__init__(
+            title=f"Bidwright {service}",
+            version=version("bidwright"),
+            openapi_url=None,
+            redirect_slashes=False,
+            lifespan=self._lifespan,
+            telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+            exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, BidwrightError), self._refuse),
+        )
+        self.service = service
+        self.settings = settings
+        self.pipeline = Pipeline(service, settings, super().__call__)
+        # One thread, so that large requests do not multiply their memory.
+        self.large_lane = Lane(1, settings.max_queued)
+        self._refresh, self._ready, self._close = refresh, ready, close
+        self._bodies: Bodies = {}
+        self._add_common_routes()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self.pipeline if scope["type"] == "http" else super().__call__)(scope, receive, send)
+
+    def json_post(
+        self,
+        path: str,
+        function: Callable[[routes.Request], routes.Response],
+        *,
+        slow: Callable[[routes.Request], object] | None = None,
+        together: Callable[[list[routes.Request]], list[routes.Response]] | None = None,
+    ) -> None:
+        """Serve a function from one schema to another.
+
+        Requests that `slow` picks out run in a thread. The others go to `together` when several arrive at once.
+        """
+        route = routes.JsonRoute(function, slow, together, Lane(2, self.settings.max_queued), self.large_lane)
+        self.fast_post(path, route, (route.request_type, route.response_type), inspect.getdoc(function) or "")
+
+    def fast_post(
+        self,
+        path: str,
+        handler: Handler,
+        bodies: tuple[type[BaseModel], type[BaseModel]] | None = None,
+        description: str = "",
+    ) -> None:
+        """Serve bytes to bytes. The framework knows the route too, for the document and for 405."""
+        self.pipeline.fast_routes[path] = handler
+        if bodies:
+            self._bodies[path] = bodies
+
+        async def endpoint(request: HttpRequest) -> Response:
+            return as_response(await handler(call_of(request)))
+
+        name = path.rpartition("/")[2]
+        self.post(path, name=name, description=description, include_in_schema=bool(bodies))(endpoint)
+
+    def openapi(self) -> Document:
+        self.openapi_schema = self.openapi_schema or describe(self, self._bodies)
+        return self.openapi_schema
+
+    async def document(self, call: Call) -> Document:
+        """What `/openapi.json` answers."""
+        return await asyncio.to_thread(self.openapi)
+
+    async def check_ready(self) -> None:
+        if self._ready and (pending := self._ready()):
+            await pending
+
+    def _add_common_routes(self) -> None:
+        @self.get("/healthz", tags=["operations"])
+        async def alive() -> dict[str, str]:
+            """The process answers."""
+            return {"status": "alive"}
+
+        @self.get("/readyz", tags=["operations"])
+        async def ready() -> dict[str, str]:
+            """The process can do its work; otherwise 503, with the reason."""
+            await self.check_ready()
+            return {"status": "ready"}
+
+        @self.get("/metrics", include_in_schema=False)
+        def metrics() -> Response:
+            return Response(self.pipeline.metrics.render(), media_type=CONTENT_TYPE_LATEST)
+
+        @self.get("/openapi.json", include_in_schema=False)
+        async def openapi(request: HttpRequest) -> JSONResponse:
+            servers = [{"url": request.scope["root_path"] or "/"}]
+            return JSONResponse(await self.document(call_of(request)) | {"servers": servers})
+
+        add_docs_page(self)
+
+    @asynccontextmanager
+    async def _lifespan(self, _: FastAPI) -> AsyncIterator[None]:
+        logging.getLogger("bidwright").addHandler(self.pipeline.metrics)
+        await self._refresh_once()
+        refreshing = asyncio.create_task(self._keep_refreshing())
+        yield
+        refreshing.cancel()
+        logging.getLogger("bidwright").removeHandler(self.pipeline.metrics)
+        if self._close:
+            await self._close()
+
+    async def _keep_refreshing(self) -> None:
+        while self._refresh:
+            await asyncio.sleep(REFRESH_SECONDS)
+            await self._refresh_once()
+
+    async def _refresh_once(self) -> None:
+        try:
+            if self._refresh:
+                await asyncio.to_thread(self._refresh)
+        except BidwrightError as error:
+            log.error("Serving what is already loaded. %s", error.detail)
+        except Exception:
+            log.exception("Serving what is already loaded.")
+
+    async def _refuse(self, request: HttpRequest, error: Exception) -> Response:
+        if isinstance(error, ModelFault):
+            logging.getLogger("bidwright.requests").error("A request failed.", exc_info=error)
+        response = as_response(error_reply(_as_ours(error), call_of(request).path))
+        if response.status_code == 405:
+            response.headers["allow"] = ", ".join(sorted(self._methods_at(request.scope)))
+        return response
+
+    def _methods_at(self, scope: Scope) -> set[str]:
+        matching = (route for route in self.routes if route.matches(scope)[0] != Match.NONE)
+        return {method for route in matching for method in getattr(route, "methods", ())}
+
+
+def call_of(request: HttpRequest) -> Call:
+    call: Call = request.state.call
+    return call
+
+
+def as_response(reply: Reply) -> Response:
+    response = Response(reply.body, reply.status)
+    response.raw_headers += [(b"content-type", reply.content_type), *reply.headers]
+    return response
+
+
+def _as_ours(error: Exception) -> BidwrightError:
+    if isinstance(error, RequestValidationError):
+        return InvalidInput.of([FieldError(field=field_path(e["loc"][1:]), message=e["msg"]) for e in error.errors()])
+    if isinstance(error, HTTPException):
+        refusal = BidwrightError("There is no such route." if error.status_code == 404 else error.detail)
+        refusal.status = error.status_code
+        return refusal
+    assert isinstance(error, BidwrightError)
+    return error

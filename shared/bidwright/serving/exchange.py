@@ -1,0 +1,63 @@
+"""A request and its reply, as light as the fast routes need them."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from bidwright.schemas.base import ModelRef
+from bidwright.schemas.errors import BidwrightError
+
+JSON = b"application/json"
+PROBLEM = b"application/problem+json"
+
+_ERROR_HEADERS = {401: ((b"www-authenticate", b"Bearer"),), 503: ((b"retry-after", b"1"),)}
+
+
+@dataclass(slots=True)
+class Call:
+    method: str
+    path: str
+    headers: dict[bytes, bytes]
+    request_id: bytes
+    secret: bytes = b""
+    """The caller's key, which the gateway forwards."""
+    key_name: str = ""
+    body: bytes = b""
+    route: str = "unmatched"
+    """The route's template: unlike the path, it holds nothing that a caller typed."""
+    status: int = 0
+
+
+@dataclass(slots=True)
+class Reply:
+    body: bytes
+    status: int = 200
+    content_type: bytes = JSON
+    headers: tuple[tuple[bytes, bytes], ...] = ()
+    model: ModelRef | None = None
+
+
+Handler = Callable[[Call], Awaitable[Reply]]
+
+
+class Disconnected(Exception):
+    """The caller left before its request was complete."""
+
+
+def json_reply(result: BaseModel) -> Reply:
+    model = result.__dict__.get("model")
+    return Reply(result.__pydantic_serializer__.to_json(result), model=model if isinstance(model, ModelRef) else None)
+
+
+def error_reply(error: BidwrightError, path: str) -> Reply:
+    headers = _ERROR_HEADERS.get(error.status, ())
+    if path.startswith("/v2"):
+        # The Open Inference Protocol has an error shape of its own.
+        return Reply(to_json({"error": error.detail}), error.status, JSON, headers)
+    return Reply(to_json(error.problem()), error.status, PROBLEM, headers)
+
+
+def without_prefix(path: str, prefix: str) -> str:
+    return path[len(prefix) :] or "/" if f"{path}/".startswith(f"{prefix}/") else path

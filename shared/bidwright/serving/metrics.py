@@ -1,0 +1,53 @@
+"""Prometheus metrics. Every label comes from the code or the registry, never from a caller."""
+
+import logging
+import os
+from functools import cache
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
+
+from bidwright.schemas.base import ModelRef
+from bidwright.serving.exchange import Call
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15)
+
+
+class Metrics(logging.Handler):
+    """Also a log handler, so that what goes wrong between requests can raise an alert."""
+
+    def __init__(self, service: str) -> None:
+        super().__init__(logging.ERROR)
+        self._service = service
+        self._registry = registry = CollectorRegistry()
+        requests = Counter(
+            "bidwright_requests", "Requests answered.", ["service", "method", "route", "status"], registry=registry
+        )
+        seconds = Histogram(
+            "bidwright_request_seconds", "Time to answer.", ["service", "route"], buckets=BUCKETS, registry=registry
+        )
+        answers = Counter("bidwright_model_answers", "Answers by model.", ["model", "version"], registry=registry)
+        self._errors = Counter(
+            "bidwright_errors", "Errors logged, by source.", ["service", "source"], registry=registry
+        )
+        # `labels` takes a lock and checks its arguments on every call.
+        self._requests = cache(requests.labels)
+        self._seconds = cache(seconds.labels)
+        self._answers = cache(answers.labels)
+
+    def count_request(self, call: Call, seconds: float) -> None:
+        self._requests(self._service, call.method, call.route, call.status).inc()
+        self._seconds(self._service, call.route).observe(seconds)
+
+    def count_answer(self, model: ModelRef) -> None:
+        self._answers(model.name, model.version).inc()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._errors.labels(self._service, record.name.removeprefix("bidwright.")).inc()
+
+    def render(self) -> bytes:
+        if SHARED_FOLDER not in os.environ:
+            return generate_latest(self._registry)
+        of_all_workers = CollectorRegistry()
+        multiprocess.MultiProcessCollector(of_all_workers)  # type: ignore[no-untyped-call]
+        return generate_latest(of_all_workers)

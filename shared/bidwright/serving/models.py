@@ -1,0 +1,98 @@
+"""The models that a process has loaded, kept in step with the registry."""
+
+import logging
+import time
+from collections.abc import Callable
+from functools import lru_cache
+from importlib.resources import files
+from typing import Generic, TypeVar
+
+from bidwright.schemas.errors import BidwrightError, ModelFault, Unavailable
+from bidwright.store.bundle import SUFFIX, Bundle, Service
+from bidwright.store.registry import StoredModel, VersionInfo, unknown_model
+from bidwright.store.store import Store
+
+Loaded = TypeVar("Loaded")
+
+PINNED_VERSIONS_KEPT = 8
+RETRY_SECONDS = 10
+
+log = logging.getLogger("bidwright.models")
+
+
+def seed_starters(store: Store, package: str) -> None:
+    for starter in files(package).joinpath("starters").iterdir():
+        if starter.name.endswith(SUFFIX):
+            store.registry.seed(starter.name.removesuffix(SUFFIX), Bundle.unpack(starter.read_bytes()))
+
+
+def load_checked(stored: StoredModel, load: Callable[[StoredModel], Loaded]) -> Loaded:
+    """A bundle can match its checksum and still hold something that is no model of this service."""
+    try:
+        return load(stored)
+    except ModelFault:
+        raise
+    except Exception as error:
+        raise ModelFault(f"The bundle is not a usable {stored.bundle.service} model.") from error
+
+
+class LiveModels(Generic[Loaded]):
+    def __init__(self, store: Store, service: Service, load: Callable[[StoredModel], Loaded]) -> None:
+        self._registry = store.registry
+        self._service = service
+        self._load = load
+        self._version = lru_cache(PINNED_VERSIONS_KEPT)(self._fetch)
+        # Replaced whole and never changed, since other threads read them.
+        self._live: dict[str, tuple[VersionInfo, Loaded]] = {}
+        self._wanted: dict[str, VersionInfo] | None = None
+        self._retry_at: dict[VersionInfo, float] = {}
+
+    def refresh(self) -> None:
+        """Load what was promoted, and only then swap. A version that fails to load leaves the old one serving."""
+        wanted = self._live_versions()
+        live = {name: entry for name, entry in self._live.items() if name in wanted}
+        for name, info in wanted.items():
+            if (name in live and live[name][0] == info) or time.monotonic() < self._retry_at.get(info, 0):
+                continue
+            try:
+                live[name] = info, self._fetch(name, info.version)
+            except ModelFault as error:
+                self._retry_at[info] = time.monotonic() + RETRY_SECONDS
+                log.error("Version %d of '%s' was refused. %s", info.version, name, error.detail)
+            else:
+                # After a restore, a version number can mean another model.
+                self._version.cache_clear()
+                log.info("Serving version %d of '%s'.", info.version, name)
+        self._live, self._wanted = live, wanted
+
+    def get(self, name: str, version: int | None = None) -> Loaded:
+        """The live model, or a pinned version. Where nothing calls `refresh`, as in a command, it loads on demand."""
+        if (entry := self._live.get(name)) and version in (None, entry[0].version):
+            return entry[1]
+        wanted = self._live_versions() if self._wanted is None else self._wanted
+        if name not in wanted:
+            raise unknown_model(name, list(wanted))
+        if version is None and self._wanted is not None:
+            raise _not_loaded([name])
+        return self._version(name, version or wanted[name].version)
+
+    def live(self) -> dict[str, Loaded]:
+        if self._wanted is None:
+            return {name: self.get(name) for name in self._live_versions()}
+        return {name: loaded for name, (_, loaded) in self._live.items()}
+
+    def check_ready(self) -> None:
+        if not self._wanted:
+            raise Unavailable(f"No {self._service} model is loaded.")
+        if missing := sorted(self._wanted.keys() - self._live.keys()):
+            raise _not_loaded(missing)
+
+    def _live_versions(self) -> dict[str, VersionInfo]:
+        return {each.name: each for each in self._registry.versions() if each.live and each.service == self._service}
+
+    def _fetch(self, name: str, version: int) -> Loaded:
+        return load_checked(self._registry.load(name, version), self._load)
+
+
+def _not_loaded(names: list[str]) -> BidwrightError:
+    return Unavailable(f"The live version of {', '.join(names)} cannot be loaded. Roll back, or promote another.")

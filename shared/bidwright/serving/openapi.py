@@ -1,0 +1,78 @@
+"""The OpenAPI document, and the page that shows it with no network."""
+
+from importlib.resources import files
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.openapi.utils import get_openapi
+from fastapi.responses import FileResponse, HTMLResponse
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from bidwright.schemas.errors import NotFound, Problem
+from bidwright.serving.access import HEALTH_PATHS
+
+Document = dict[str, Any]
+Bodies = dict[str, tuple[type[BaseModel], type[BaseModel]]]
+
+_REFERENCE = "#/components/schemas/{model}"
+_ASSETS = ("swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png")
+_INFERENCE_ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
+
+
+def describe(app: FastAPI, bodies: Bodies) -> Document:
+    """FastAPI's document, with the bodies of the fast routes and with our errors in place of its own.
+
+    Done on request: building every schema at start-up would delay readiness.
+    """
+    document = get_openapi(title=app.title, version=app.version, routes=app.routes, separate_input_output_schemas=False)
+    mode: JsonSchemaMode = "validation"
+    models: list[type[BaseModel]] = [Problem, *(model for pair in bodies.values() for model in pair)]
+    references, definitions = models_json_schema([(model, mode) for model in models], ref_template=_REFERENCE)
+    components = document.setdefault("components", {})
+    components["schemas"] = {
+        name: schema
+        for name, schema in (components.get("schemas", {}) | definitions["$defs"]).items()
+        if name not in ("HTTPValidationError", "ValidationError")
+    }
+    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+
+    for path, (request, response) in bodies.items():
+        operation = document["paths"][path]["post"]
+        operation["requestBody"] = {"required": True, "content": _json(references[request, mode])}
+        operation["responses"]["200"]["content"] = _json(references[response, mode])
+    problem = {"application/problem+json": {"schema": references[Problem, mode]}}
+    for path, operations in document["paths"].items():
+        error = _json(_INFERENCE_ERROR) if path.startswith("/v2") else problem
+        for operation in operations.values():
+            operation["security"] = [] if path in HEALTH_PATHS else [{"key": []}]
+            operation["responses"].pop("422", None)
+            operation["responses"]["4XX"] = {"description": "The request is refused.", "content": error}
+            operation["responses"]["5XX"] = {"description": "There is no answer now.", "content": error}
+    return document
+
+
+def add_docs_page(app: FastAPI) -> None:
+    @app.get("/docs", include_in_schema=False)
+    async def page(request: Request) -> HTMLResponse:
+        root = request.scope["root_path"]
+        script, style, icon = (f"{root}/docs/{asset}" for asset in _ASSETS)
+        return get_swagger_ui_html(
+            openapi_url=f"{root}/openapi.json",
+            title=app.title,
+            swagger_js_url=script,
+            swagger_css_url=style,
+            swagger_favicon_url=icon,
+            swagger_ui_parameters={"validatorUrl": None},
+        )
+
+    @app.get("/docs/{asset}", include_in_schema=False)
+    async def page_asset(asset: str) -> FileResponse:
+        if asset not in _ASSETS:
+            raise NotFound("There is no such file.")
+        return FileResponse(str(files("fastapi_swagger.resources") / asset))
+
+
+def _json(schema: Document) -> Document:
+    return {"application/json": {"schema": schema}}

@@ -1,0 +1,125 @@
+"""What every request passes through: its id, the key check, limits, errors, metrics and the log."""
+
+import itertools
+import logging
+import re
+import secrets
+from collections.abc import Callable
+from time import perf_counter
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bidwright.schemas.errors import BidwrightError, ModelFault, Unauthorized
+from bidwright.serving import logs
+from bidwright.serving.access import HEALTH_PATHS, Access, is_api
+from bidwright.serving.exchange import Call, Disconnected, Handler, Reply, error_reply, without_prefix
+from bidwright.serving.limits import Intake
+from bidwright.serving.metrics import Metrics
+from bidwright.serving.settings import Settings
+
+CALLER_LEFT = 499
+
+_REQUEST_ID = re.compile(rb"[A-Za-z0-9._-]{1,64}")
+_METHODS = {method: method for method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")}
+
+log = logging.getLogger("bidwright.requests")
+
+
+class Pipeline:
+    """Pure ASGI middleware. It answers the fast routes itself, and hands the others to the framework."""
+
+    def __init__(self, service: str, settings: Settings, framework: ASGIApp) -> None:
+        self.access = Access(settings.api_keys)
+        self.metrics = Metrics(service)
+        self.fast_routes: dict[str, Handler] = {}
+        self.sign_in_page: Callable[[Scope], str] | None = None
+        self._service = service
+        self._framework = framework
+        self._intake = Intake(settings)
+        self._root_path = settings.root_path
+        self._log_requests = settings.log_requests
+        self._id_pattern = secrets.token_hex(6).encode() + b"-%x"
+        self._id_numbers = itertools.count(1)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = perf_counter()
+        call = self._call(scope)
+        logs.request_id.set(call.request_id)
+        try:
+            reply = await self._answer(call, scope, receive, send)
+        except Disconnected:
+            call.status, reply = CALLER_LEFT, None
+        except Exception as error:
+            reply = self._refusal(error, call, scope)
+        if reply and not call.status:
+            call.status = reply.status
+            headers = [
+                (b"content-type", reply.content_type),
+                (b"content-length", b"%d" % len(reply.body)),
+                (b"x-request-id", call.request_id),
+                *reply.headers,
+            ]
+            await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+            await send({"type": "http.response.body", "body": reply.body})
+            if reply.model:
+                self.metrics.count_answer(reply.model)
+        seconds = perf_counter() - started
+        self.metrics.count_request(call, seconds)
+        if self._log_requests and call.path not in HEALTH_PATHS:
+            logs.log_request(self._service, call, seconds)
+
+    def _call(self, scope: Scope) -> Call:
+        headers = dict(scope["headers"])
+        request_id = headers.get(b"x-request-id")
+        if not request_id or not _REQUEST_ID.fullmatch(request_id):
+            request_id = self._id_pattern % next(self._id_numbers)
+        path = scope["path"]
+        if self._root_path:
+            # The proxy may or may not have stripped the prefix, and probes never send it.
+            path = without_prefix(path, self._root_path)
+            scope["root_path"], scope["path"] = self._root_path, self._root_path + path
+        return Call(_METHODS.get(scope["method"], "OTHER"), path, headers, request_id)
+
+    async def _answer(self, call: Call, scope: Scope, receive: Receive, send: Send) -> Reply | None:
+        handler = self.fast_routes.get(call.path) if call.method == "POST" else None
+        if handler:
+            call.route = call.path
+        self.access.admit(call)
+        if call.path in HEALTH_PATHS:
+            # A busy process is still alive: probes do not queue, and what they send is not read.
+            return await self._delegate(call, scope, receive, send)
+        await self._intake.accept(call, receive)
+        try:
+            return await (handler(call) if handler else self._delegate(call, scope, receive, send))
+        finally:
+            self._intake.release(call)
+
+    async def _delegate(self, call: Call, scope: Scope, receive: Receive, send: Send) -> Reply | None:
+        unread: list[Message] = [{"type": "http.request", "body": call.body}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        async def observe(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                call.status = message["status"]
+                message["headers"] = [*message["headers"], (b"x-request-id", call.request_id)]
+            await send(message)
+
+        scope.setdefault("state", {})["call"] = call
+        try:
+            await self._framework(scope, replay, observe)
+        finally:
+            call.route = getattr(scope.get("route"), "path_format", call.route)
+        return None
+
+    def _refusal(self, error: Exception, call: Call, scope: Scope) -> Reply:
+        if isinstance(error, ModelFault) or not isinstance(error, BidwrightError):
+            log.error("A request failed.", exc_info=error)
+        if not isinstance(error, BidwrightError):
+            error = BidwrightError(f"Something went wrong on our side. Quote request {call.request_id.decode()}.")
+        reply = error_reply(error, call.path)
+        wants_page = b"text/html" in call.headers.get(b"accept", b"") and not is_api(call.path)
+        if isinstance(error, Unauthorized) and self.sign_in_page and wants_page:
+            reply.body, reply.content_type = self.sign_in_page(scope).encode(), b"text/html; charset=utf-8"
+        return reply

@@ -1,0 +1,47 @@
+"""The fast JSON route: bytes to a schema, one call, a schema to bytes."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ValidationError
+
+from bidwright.schemas.errors import from_validation
+from bidwright.serving.batching import TickBatcher
+from bidwright.serving.exchange import Call, Reply, json_reply
+from bidwright.serving.limits import SMALL_BODY_BYTES, Lane
+
+Request = TypeVar("Request", bound=BaseModel)
+Response = TypeVar("Response", bound=BaseModel)
+
+
+class JsonRoute(Generic[Request, Response]):
+    def __init__(
+        self,
+        function: Callable[[Request], Response],
+        slow: Callable[[Request], object] | None,
+        together: Callable[[list[Request]], list[Response]] | None,
+        slow_lane: Lane,
+        large_lane: Lane,
+    ) -> None:
+        hints = get_type_hints(function)
+        self.response_type: type[Response] = hints.pop("return")
+        self.request_type: type[Request] = next(iter(hints.values()))
+        self._function = function
+        self._slow = slow
+        self._batcher = TickBatcher(function, together) if together else None
+        self._slow_lane = slow_lane
+        self._large_lane = large_lane
+
+    async def __call__(self, call: Call) -> Reply:
+        if len(call.body) > SMALL_BODY_BYTES:
+            return await self._large_lane.run(lambda: json_reply(self._function(self._parse(call.body))))
+        request = self._parse(call.body)
+        if self._slow and self._slow(request):
+            return await self._slow_lane.run(lambda: json_reply(self._function(request)))
+        return json_reply(await self._batcher.answer(request) if self._batcher else self._function(request))
+
+    def _parse(self, body: bytes) -> Request:
+        try:
+            return self.request_type.model_validate_json(body)
+        except ValidationError as error:
+            raise from_validation(error) from None

@@ -1,0 +1,97 @@
+"""Runs one app on uvicorn, tuned once for all four."""
+
+import gc
+import os
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from importlib import import_module
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import uvicorn
+
+from bidwright.schemas.errors import InvalidInput, Unavailable
+from bidwright.serving.access import is_loopback
+from bidwright.serving.keys import parse_keys
+from bidwright.serving.logs import configure_logs
+from bidwright.serving.settings import Settings
+
+if TYPE_CHECKING:
+    from bidwright.serving.api import Api
+
+# Well above the gateway's own idle limit and a load balancer's, so that we never close a socket being written to.
+KEEP_ALIVE_SECONDS = 75
+# Callers of a service reconnect this often, which is how a new replica gets its share despite keep-alive.
+CONNECTION_SECONDS = 3
+
+
+def build_app(service: str | None = None) -> "Api":
+    """Called inside the process that will serve. A worker learns its service from its parent's environment."""
+    service = service or os.environ["BIDWRIGHT_WORKER_OF"]
+    configure_logs(service)
+    # Imports make long-lived objects only: collecting among them, then or later, is wasted time.
+    gc.disable()
+    app: Api = import_module(f"bidwright.{service.replace('-', '_')}.app").create_app(Settings.from_environment())
+    gc.freeze()
+    gc.set_threshold(50_000)
+    gc.enable()
+    # A thread with long work hands the interpreter back to the event loop this soon.
+    sys.setswitchinterval(0.001)
+    return app
+
+
+def check_address(host: str, port: int, settings: Settings, *, stores_data: bool) -> None:
+    """Refuse an address that is unsafe with these settings, or that is taken."""
+    if not parse_keys(settings.api_keys) and not is_loopback(host):
+        message = f"Without keys only loopback is served, not {host}. Make one with `bidwright keys new`."
+        raise InvalidInput.at("BIDWRIGHT_API_KEYS", message)
+    if stores_data and not settings.database_url and not is_loopback(host):
+        message = "Name a database to serve beyond loopback: the default file would be lost with its container."
+        raise InvalidInput.at("BIDWRIGHT_DATABASE_URL", message)
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, TypeError) as error:
+        raise Unavailable(f"Cannot listen on {host} port {port}. Choose another with --port. ({error})") from None
+
+
+def run(service: str, host: str, port: int, settings: Settings, stop_after: Callable[[], object] | None = None) -> None:
+    """Serve until a signal arrives, or until `stop_after` returns in its own thread."""
+    server = uvicorn.Server(uvicorn.Config(build_app(service), **_options(service, host, port, settings)))
+
+    def stop_later(wait: Callable[[], object]) -> None:
+        wait()
+        server.should_exit = True
+
+    if stop_after:
+        threading.Thread(target=stop_later, args=(stop_after,), daemon=True).start()
+    server.run()
+
+
+def run_workers(service: str, host: str, port: int, settings: Settings, workers: int) -> None:
+    configure_logs(service)
+    with TemporaryDirectory(prefix="bidwright-metrics-") as folder:
+        # The workers count into files there, so that any one of them can report for all.
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        os.environ["BIDWRIGHT_WORKER_OF"] = service
+        options = _options(service, host, port, settings)
+        uvicorn.run(f"{__name__}:build_app", factory=True, workers=workers, timeout_worker_healthcheck=30, **options)
+
+
+def _options(service: str, host: str, port: int, settings: Settings) -> dict[str, Any]:
+    return {
+        "host": host,
+        "port": port,
+        "ws": "none",
+        "lifespan": "on",
+        "log_config": None,
+        "access_log": False,
+        "server_header": False,
+        "proxy_headers": bool(settings.trusted_proxies),
+        "forwarded_allow_ips": settings.trusted_proxies,
+        "timeout_keep_alive": KEEP_ALIVE_SECONDS,
+        "timeout_lame_duck": settings.drain_seconds,
+        "timeout_graceful_shutdown": round(settings.deadline_seconds) + 1,
+        "limit_connection_max_age": None if service == "gateway" else CONNECTION_SECONDS,
+    }

@@ -1,0 +1,46 @@
+"""Everything that an operator can set, as `BIDWRIGHT_*` variables."""
+
+from typing import Annotated, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from bidwright.schemas.errors import FieldError, InvalidInput
+
+ServiceUrl = Annotated[str, Field(pattern=r"^https?://[^\s?#]+$")]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="BIDWRIGHT_", env_ignore_empty=True, allow_inf_nan=False)
+
+    database_url: str | None = Field(None, repr=False)
+    api_keys: str = Field("", repr=False)
+
+    selector_url: ServiceUrl = "http://127.0.0.1:8001"
+    contractor_bfpm_url: ServiceUrl = "http://127.0.0.1:8002"
+    duration_url: ServiceUrl = "http://127.0.0.1:8003"
+    deadline_seconds: float = Field(15, gt=0)
+    pool_size: int = Field(100, gt=0)
+    workbench: bool = True
+
+    max_body_bytes: int = Field(48 * 2**20, gt=0)
+    max_requests: int = Field(2048, gt=0)
+    max_queued: int = Field(64, gt=0)
+
+    root_path: str = Field("", pattern=r"^(/[A-Za-z0-9._~-]+)*$")
+    trusted_proxies: str = ""
+    drain_seconds: int = Field(0, ge=0)
+    log_requests: bool = True
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            faults = [FieldError(field=f"BIDWRIGHT_{e['loc'][0]}".upper(), message=e["msg"]) for e in error.errors()]
+            raise InvalidInput.of(faults) from None
+
+    @property
+    def database(self) -> str:
+        return self.database_url or f"sqlite:///{user_data_path('bidwright', appauthor=False) / 'bidwright.db'}"

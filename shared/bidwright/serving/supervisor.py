@@ -1,0 +1,110 @@
+"""The three services as child processes, for `bidwright serve`.
+
+A child stops when its standard input closes. That needs no signal, so it holds on Windows, and when the parent is
+killed outright.
+"""
+
+import logging
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
+
+from bidwright.schemas.errors import Unavailable
+
+LOOPBACK = "127.0.0.1"
+START_SECONDS = 120
+STOP_SECONDS = 20
+RESTART_PAUSE_SECONDS = 0.5
+
+log = logging.getLogger("bidwright.supervisor")
+
+
+class Child:
+    def __init__(self, service: str, port: int) -> None:
+        self.service = service
+        self.port = port
+        self.start()
+
+    def start(self) -> None:
+        command = ["-P", "-m", "bidwright.cli", "serve", self.service, "--port", str(self.port), "--supervised"]
+        self.process = subprocess.Popen(
+            [sys.executable, *command],
+            stdin=subprocess.PIPE,
+            env=os.environ | {"BIDWRIGHT_DRAIN_SECONDS": "0"},
+            # Ctrl-C must reach the gateway alone, which finishes its requests before the services go.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    def wait_until_listening(self) -> None:
+        give_up = time.monotonic() + START_SECONDS
+        while not is_alive(LOOPBACK, self.port):
+            if self.process.poll() is not None or time.monotonic() > give_up:
+                raise Unavailable(f"The {self.service} service did not start. Its own message is above.")
+            time.sleep(0.03)
+
+    def ask_to_stop(self) -> None:
+        assert self.process.stdin
+        self.process.stdin.close()
+
+    def reap(self) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(STOP_SECONDS)
+        self.process.kill()
+        self.process.wait()
+
+
+@contextmanager
+def supervised(services: Sequence[str]) -> Iterator[dict[str, str]]:
+    """Start the services, keep them running, and stop them on the way out. Gives the address of each."""
+    children = [Child(service, port) for service, port in zip(services, free_ports(len(services)), strict=True)]
+    stopping = threading.Event()
+    keeper = threading.Thread(target=_restart_the_dead, args=(children, stopping))
+    try:
+        for child in children:
+            child.wait_until_listening()
+        keeper.start()
+        yield {child.service: f"http://{LOOPBACK}:{child.port}" for child in children}
+    finally:
+        stopping.set()
+        if keeper.is_alive():
+            keeper.join()
+        for child in children:
+            child.ask_to_stop()
+        for child in children:
+            child.reap()
+
+
+def wait_for_parent_to_leave() -> None:
+    os.read(sys.stdin.fileno(), 1)
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as held:
+        return [held.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
+
+
+def is_alive(host: str, port: int) -> bool:
+    connection = HTTPConnection(host, port, timeout=5)
+    try:
+        connection.request("GET", "/healthz")
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _restart_the_dead(children: list[Child], stopping: threading.Event) -> None:
+    while not stopping.wait(RESTART_PAUSE_SECONDS):
+        for child in children:
+            if (status := child.process.poll()) is not None:
+                log.error("The %s service ended with status %d. Starting it again.", child.service, status)
+                child.ask_to_stop()
+                child.start()

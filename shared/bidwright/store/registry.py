@@ -1,0 +1,177 @@
+"""Immutable model versions, and one live pointer for each name."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from bidwright.schemas.base import MODEL_NAME
+from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound, suggestion
+from bidwright.store import records as record_log
+from bidwright.store.bundle import Bundle, Service
+from bidwright.store.database import Database, now
+from bidwright.store.tables import live_models, model_versions
+
+Origin = Literal["starter", "trained", "imported"]
+
+
+@dataclass(frozen=True)
+class VersionInfo:
+    name: str
+    version: int
+    service: Service
+    origin: Origin
+    checksum: str
+    created_at: str
+    trained_through: int
+    """Records with a higher sequence came after this version was trained."""
+    live: bool
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    info: VersionInfo
+    bundle: Bundle
+
+
+class Registry:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def versions(self, name: str | None = None) -> list[VersionInfo]:
+        with self._database.reading() as connection:
+            return _versions(connection, name)
+
+    def load(self, name: str, version: int | None = None) -> StoredModel:
+        """That version, or the live one, checked against its checksum."""
+        with self._database.reading() as connection:
+            return _load(connection, name, version)
+
+    def add(
+        self,
+        name: str,
+        bundle: Bundle,
+        *,
+        promote: bool = False,
+        trained_through: int = 0,
+        records: record_log.Projects | None = None,
+    ) -> VersionInfo:
+        """Store a new version, with the `records` that it was trained on. The first under a name is live at once."""
+        check_name(name, bundle.service)
+        with self._database.writing() as connection:
+            if records is not None:
+                record_log.put(connection, name, records)
+                trained_through = record_log.last_sequence(connection, name)
+            return _add(connection, name, bundle, "trained", trained_through, promote)
+
+    def add_imported(self, name: str, bundle: Bundle) -> VersionInfo:
+        """Store a model from a file, unless this name already has it."""
+        check_name(name, bundle.service)
+        with self._database.writing() as connection:
+            for each in _versions(connection, name):
+                if each.checksum == bundle.checksum:
+                    return each
+            # It may have seen any project recorded so far, so only later ones can judge it.
+            return _add(connection, name, bundle, "imported", record_log.last_sequence(connection, name), False)
+
+    def seed(self, name: str, bundle: Bundle) -> None:
+        """Store a starter once. It replaces an older starter, but never a model of the agency's own."""
+        if any(each.checksum == bundle.checksum for each in self.versions(name)):
+            return
+        with self._database.writing() as connection:
+            known = _versions(connection, name)
+            if not any(each.checksum == bundle.checksum for each in known):
+                promote = all(each.origin == "starter" for each in known if each.live)
+                _add(connection, name, bundle, "starter", 0, promote)
+
+    def promote(self, name: str, version: int) -> VersionInfo:
+        with self._database.writing() as connection:
+            _load(connection, name, version)
+            _promote(connection, name, version)
+            return _find(connection, name, version)
+
+    def rollback(self, name: str) -> VersionInfo:
+        """Undo the last promotion that still stands."""
+        with self._database.writing() as connection:
+            _find(connection, name, None)
+            *earlier, _ = _live_history(connection, name)
+            if not earlier:
+                raise InvalidInput.at("model", f"No earlier version of '{name}' was live.")
+            _load(connection, name, earlier[-1])
+            _point(connection, name, earlier)
+            return _find(connection, name, None)
+
+
+def check_name(name: str, service: Service) -> None:
+    if not re.fullmatch(MODEL_NAME, name):
+        raise InvalidInput.at("name", "A model's name is up to 64 lower-case letters, digits, '-' and '_'.")
+    if (name == "selector") != (service == "selector"):
+        raise InvalidInput.at("name", "The selector's model is named 'selector', and no other model can be.")
+
+
+def unknown_model(name: str, known: list[str]) -> NotFound:
+    hint = suggestion(name, known) or f" The models are: {', '.join(sorted(known)) or 'none yet'}."
+    return NotFound.at("model", f"There is no model named '{name[:64]}'.{hint}")
+
+
+def _versions(connection: sa.Connection, name: str | None) -> list[VersionInfo]:
+    described = [column for column in model_versions.c if column.name != "bundle"]
+    query = (
+        sa.select(*described, (live_models.c.version == model_versions.c.version).label("live"))
+        .join(live_models, live_models.c.name == model_versions.c.name)
+        .order_by(model_versions.c.name, model_versions.c.version)
+    )
+    return [VersionInfo(**row) for row in connection.execute(query).mappings() if name in (None, row["name"])]
+
+
+def _find(connection: sa.Connection, name: str, version: int | None) -> VersionInfo:
+    known = _versions(connection, name)
+    if not known:
+        raise unknown_model(name, [each.name for each in _versions(connection, None) if each.live])
+    for each in known:
+        if each.version == version or (version is None and each.live):
+            return each
+    raise NotFound.at("version", f"'{name}' has no version {version}; its newest is {known[-1].version}.")
+
+
+def _load(connection: sa.Connection, name: str, version: int | None) -> StoredModel:
+    info = _find(connection, name, version)
+    query = sa.select(model_versions.c.bundle).filter_by(name=name, version=info.version)
+    bundle = Bundle.unpack(connection.execute(query).scalar_one())
+    if bundle.checksum != info.checksum:
+        raise ModelFault(f"Version {info.version} of '{name}' is not the model that was registered.")
+    return StoredModel(info, bundle)
+
+
+def _add(
+    connection: sa.Connection, name: str, bundle: Bundle, origin: Origin, trained_through: int, promote: bool
+) -> VersionInfo:
+    version = len(_versions(connection, name)) + 1
+    row = {"name": name, "version": version, "service": bundle.service, "origin": origin, "created_at": now()}
+    connection.execute(
+        model_versions.insert(),
+        row | {"checksum": bundle.checksum, "trained_through": trained_through, "bundle": bundle.pack()},
+    )
+    if promote or version == 1:
+        _promote(connection, name, version)
+    return _find(connection, name, version)
+
+
+def _promote(connection: sa.Connection, name: str, version: int) -> None:
+    history = _live_history(connection, name)
+    if history[-1:] != [version]:
+        _point(connection, name, [*history, version])
+
+
+def _live_history(connection: sa.Connection, name: str) -> list[int]:
+    row = connection.execute(live_models.select().filter_by(name=name)).first()
+    return [*json.loads(row.earlier), row.version] if row else []
+
+
+def _point(connection: sa.Connection, name: str, history: list[int]) -> None:
+    connection.execute(live_models.delete().filter_by(name=name))
+    connection.execute(
+        live_models.insert(), {"name": name, "version": history[-1], "earlier": json.dumps(history[:-1])}
+    )

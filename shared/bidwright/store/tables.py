@@ -1,0 +1,41 @@
+"""The database's tables. A change here needs a migration in `migrations/versions`."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, String, Table, Text
+
+metadata = MetaData()
+
+# Times are ISO 8601 text in UTC and documents are JSON text, so that every database returns what was stored.
+model_versions = Table(
+    "model_versions",
+    metadata,
+    Column("name", String(64), primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("service", String(32), nullable=False),
+    Column("origin", String(32), nullable=False),
+    Column("checksum", String(64), nullable=False),
+    Column("created_at", String(40), nullable=False),
+    Column("trained_through", BigInteger, nullable=False),
+    Column("bundle", LargeBinary, nullable=False),
+)
+
+live_models = Table(
+    "live_models",
+    metadata,
+    Column("name", String(64), primary_key=True),
+    Column("version", Integer, nullable=False),
+    # The versions that were live before, oldest first: what `rollback` returns to.
+    Column("earlier", Text, nullable=False),
+)
+
+# A log: a correction or a withdrawal (no content) adds a row and marks the one before as superseded.
+records = Table(
+    "records",
+    metadata,
+    Column("collection", String(64), primary_key=True),
+    Column("sequence", BigInteger, primary_key=True, autoincrement=False),
+    Column("id", String(200), nullable=False),
+    Column("content", Text),
+    Column("recorded_at", String(40), nullable=False),
+    Column("superseded", Boolean, nullable=False),
+    Index("records_by_id", "collection", "id"),
+)
