@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, GetPydanticSchema, model_validator
 from bidwright.schemas.base import Finding, FormField, ModelRef, Name, Schema, Version, optional
 from bidwright.schemas.learning import Promotion, TrackRecord
 
-MAX_PROJECTS = 10_000
+MAX_PROJECTS = 100_000
 
 Criterion = Literal[
     "overall_satisfaction", "administrative_burden", "conformance", "schedule_variance", "budget_variance"
@@ -314,9 +314,7 @@ class SelectorCard(Schema):
     summary: str = Field(description="The same in plain words.")
     effects: list[Effect] = Field(description="Every baseline and effect, with its uncertainty and source.")
     drivers: list[Driver] = Field(description="What the records alone establish; often nothing.")
-    half_lives: dict[Criterion, int] = Field(
-        description="For each criterion that showed drift: a project counts half once this many have followed it."
-    )
+    recency: dict[Criterion, str] = Field(description="Where the records showed drift, how recent ones count more.")
     evaluation: Evaluation | None = optional("Left out when there were too few projects to hold some back.")
 
 

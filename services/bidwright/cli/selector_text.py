@@ -1,0 +1,125 @@
+"""The selector's results, for a person."""
+
+from bidwright.cli.terminal import console, heading, show_findings, table
+from bidwright.schemas.records import Receipt
+from bidwright.schemas.selector import (
+    CRITERIA,
+    CRITERION_LABELS,
+    AssessResponse,
+    Criterion,
+    SelectorCard,
+    SelectorModel,
+    SelectorOutcomes,
+    SelectorTraining,
+)
+
+VERDICTS = {"suitable": "suitable", "unsuitable": "unsuitable", "cannot-tell": "cannot tell"}
+SHORT: dict[Criterion, str] = dict(
+    zip(CRITERIA, ["Satisfaction", "Burden", "Conformance", "Schedule", "Budget"], strict=True)
+)
+
+
+def show_assessment(result: AssessResponse) -> None:
+    heading(f"Design-build: {VERDICTS[result.verdict]} (score {result.score:.0f} of 100)")
+    console.print(result.verdict_basis.reason)
+    show_findings([finding for finding in result.findings if finding.code == "blocker"], "Blockers")
+    rows = [_criterion_row(result, criterion) for criterion in CRITERIA]
+    table(["Criterion", "Estimate", "80% interval", "Score", "Weight", "Beats"], rows, "What to expect")
+    console.print(f"Ratings run from 1 to 6. {result.benchmark.message}")
+    if result.consistency:
+        console.print(f"The weights are from pairwise comparison; consistency ratio {result.consistency.ratio:.2f}.")
+    _show_published(result)
+    if result.advice:
+        changes = [
+            (f"{it.gain:+.1f}", f"{it.question}: {it.current} to {it.suggested}", it.action) for it in result.advice
+        ]
+        table(["Score", "Change", "What to do"], changes, "What would help most")
+    if result.next_question:
+        heading("Most worth answering")
+        console.print(f"{result.next_question.label} ({result.next_question.question})")
+    show_findings([finding for finding in result.findings if finding.code != "blocker"])
+    model = result.model
+    console.print(f"\nModel: {model.name} version {model.version} ({model.basis}, {model.projects} projects).")
+
+
+def show_receipt(receipt: Receipt) -> None:
+    console.print(f"Recorded: {receipt.added} added, {receipt.corrected} corrected, {receipt.unchanged} unchanged.")
+
+
+def show_records(batch: SelectorOutcomes) -> None:
+    rows = [
+        (it.id, it.completed_on, len(it.answers), *("-" if value is None else f"{value:g}" for _, value in it.outcomes))
+        for it in batch.projects
+    ]
+    if rows:
+        table(["Id", "Completed", "Answers", "Satisf.", "Burden", "Conform.", "Sched. %", "Budget %"], rows)
+    console.print(f"Recorded projects: {len(rows)}.")
+
+
+def show_training(result: SelectorTraining) -> None:
+    if result.promotion.version:
+        _show_learning(result.card)
+    heading("Promoted" if result.promotion.promoted else "Not promoted")
+    console.print(result.promotion.reason, soft_wrap=True)
+
+
+def show_model(model: SelectorModel) -> None:
+    heading(f"{model.name} version {model.version}")
+    _show_learning(model)
+    for criterion in CRITERIA:
+        effects = [it for it in model.effects if it.criterion == criterion]
+        rows = [
+            (f"{it.question or ''} {it.change}".strip(), f"{it.effect:+.2f}", f"{it.uncertainty:.2f}", it.source)
+            for it in effects
+            if it.prior_effect or abs(it.effect) > it.uncertainty
+        ]
+        table(["Change", "Effect", "SD", "Source of the prior"], rows, CRITERION_LABELS[criterion])
+    console.print("Effects that were not expected and are within one SD of zero are left out; --json has them all.")
+    if model.since_training:
+        tracked = [
+            (CRITERION_LABELS[name], it.projects, f"{it.mean_error:.2f}", f"{it.bias:+.2f}", f"{it.coverage:.0%}")
+            for name, it in model.since_training.items()
+        ]
+        table(["Criterion", "Projects", "Mean error", "Bias", "In 80% interval"], tracked, "Since it was trained")
+    show_findings([finding for finding in model.findings if finding.code == "model-drift"])
+
+
+def _criterion_row(result: AssessResponse, criterion: Criterion) -> list[str]:
+    found = result.criteria[criterion]
+    shown, style = (found.percent, "{:+.1f}%") if found.percent else (found, "{:.1f}")
+    estimate, low, high = map(style.format, (shown.estimate, shown.low, shown.high))
+    place = result.benchmark.criteria.get(criterion)
+    figures = [f"{found.score:.0f}", f"{result.weights[criterion]:.0%}", f"{place.percentile:.0f}%" if place else "-"]
+    return [CRITERION_LABELS[criterion], estimate, f"{low} to {high}", *figures]
+
+
+def _show_published(result: AssessResponse) -> None:
+    schedule, budget = (result.criteria[criterion].published or [] for criterion in CRITERIA[-2:])
+    rows = [
+        (f"{time.study} ({time.statistic})", f"{time.design_bid_build:+.1f}%", f"{cost.design_bid_build:+.1f}%")
+        for time, cost in zip(schedule, budget, strict=True)
+    ]
+    table(["Study", "Schedule", "Budget"], rows, "Published growth under design-bid-build")
+
+
+def _show_learning(card: SelectorCard) -> None:
+    console.print(card.summary)
+    if not card.projects:
+        return
+    if split := card.evaluation:
+        heading(f"Errors on the {split.tested_on} latest projects, which no model saw")
+        console.print(f"Fitted on the first {split.trained_on}, adapted with the next {split.adapted_with}.")
+        overall = [(it.method, f"{it.mse:.1f}", f"{it.mean:+.1f}", f"{it.std:.1f}") for it in split.methods]
+        table(["Overall score (1-100)", "MSE", "Mean", "STD"], overall)
+        console.print()
+        each = [(it.method, *(f"{error:.2f}" for error in it.criteria.values())) for it in split.methods]
+        table(["Mean absolute error", *(SHORT[criterion] for criterion in split.methods[0].criteria)], each)
+    else:
+        console.print("They are too few to hold some back and measure errors on.")
+    if card.drivers:
+        drivers = [(SHORT[it.criterion], it.question, it.change, f"{it.effect:+.2f}") for it in card.drivers]
+        table(["Criterion", "Question", "Change", "Effect"], drivers, "Drivers that the records establish")
+    else:
+        console.print("The records alone establish no driver.")
+    for criterion, told in card.recency.items():
+        console.print(f"{CRITERION_LABELS[criterion]} showed drift. {told}")

@@ -1,0 +1,38 @@
+"""The selector's routes."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from bidwright.schemas.base import Version
+from bidwright.schemas.selector import Questionnaire, SelectorModel
+from bidwright.selector.model import NAME
+from bidwright.selector.questionnaire import QUESTIONNAIRE
+from bidwright.selector.service import SelectorService
+from bidwright.serving.api import Api
+from bidwright.serving.outcomes import add_record_routes
+from bidwright.serving.settings import Settings
+from bidwright.store.store import Store
+
+
+def create_app(settings: Settings) -> Api:
+    store = Store.open(settings.database)
+    service = SelectorService(store)
+    app = Api("selector", settings, refresh=service.refresh, ready=service.check_ready)
+
+    @app.get("/v1/selector/questionnaire")
+    async def questionnaire() -> Questionnaire:
+        """The questions, with what each choice means."""
+        return QUESTIONNAIRE
+
+    @app.get("/v1/selector/model")
+    def selector_model(
+        version: Annotated[Version | None, Query(description="The live one by default.")] = None,
+    ) -> SelectorModel:
+        """Every effect with its uncertainty and source, and how the model has done since it was trained."""
+        return service.describe(version)
+
+    app.json_post("/v1/selector/assess", service.assess, slow=service.needs_store)
+    app.json_post("/v1/selector/outcomes", service.record, slow=lambda _: True)
+    add_record_routes(app, "/v1/selector/outcomes", store, collection=NAME)
+    return app

@@ -1,0 +1,71 @@
+"""From answers to the networks' input columns. A blank is NaN, and zero is a middling answer."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.schemas.selector import Question
+from bidwright.selector.questionnaire import MODEL_INPUTS, RATINGS, Answers
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class LogScale:
+    """A number enters as the count of `step`-fold increases over `middle`."""
+
+    middle: float
+    step: int
+
+    def __getitem__(self, answer: Any) -> float:
+        return math.nan if answer is None else math.log(answer / self.middle, self.step)
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    question: str
+    change: str
+    """What a rise of one in this column means."""
+    values: dict[Any, float] | LogScale
+    variance: float
+    """Among projects in general, before any is recorded."""
+    ends: tuple[float, float]
+    """The lowest and highest value to be expected."""
+
+
+_NUMBERS = {"budget_usd": LogScale(10_000_000, 10), "planned_months": LogScale(20, 2)}
+
+
+def _columns(question: Question) -> Iterator[Column]:
+    name, choices = question.id, question.choices
+    if choices is None:
+        scale = _NUMBERS[name]
+        yield Column(name, name, f"{scale.step} times as much", scale, variance=0.5, ends=(-2, 2))
+    elif choices == RATINGS:
+        yield _choice_column(name, name, "from 1 to 5", {rating: (rating - 3) / 4 for rating in RATINGS})
+    else:
+        for option in choices[1:]:
+            values = {choice: (choice == option) - 1 / len(choices) for choice in choices}
+            yield _choice_column(f"{name}={option}", name, f"from {choices[0]} to {option}", values)
+
+
+def _choice_column(key: str, question: str, change: str, values: dict[Any, float]) -> Column:
+    levels = list(values.values())
+    return Column(key, question, change, {**values, None: math.nan}, float(np.var(levels)), (min(levels), max(levels)))
+
+
+COLUMNS = [column for question in MODEL_INPUTS for column in _columns(question)]
+_LOOKUPS = [(column.question, column.values) for column in COLUMNS]
+
+
+def encode(answers: Answers) -> list[float]:
+    return [values[answers.get(question)] for question, values in _LOOKUPS]
+
+
+def encode_all(projects: Iterable[Answers]) -> Array:
+    return np.array([encode(answers) for answers in projects]).reshape(-1, len(COLUMNS))

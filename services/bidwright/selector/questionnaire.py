@@ -1,0 +1,71 @@
+"""The questions, what each answer sets off, and the check of a project's answers."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+from bidwright.schemas.errors import FieldError, suggestion
+from bidwright.schemas.selector import Question, Questionnaire, Section, SelectorFinding
+
+RATINGS = [1, 2, 3, 4, 5]
+
+Answers = Mapping[str, int | float | str | None]
+
+
+def _question(entry: dict[str, Any]) -> Question:
+    stated = {key: value for key, value in entry.items() if key in Question.model_fields}
+    kind = {"kind": "choice", "choices": RATINGS} if "anchors" in entry else {"kind": "number"}
+    return Question.model_validate({"model_input": True, "owner_controls": "actions" in entry, **kind, **stated})
+
+
+_SECTIONS = tomllib.loads(files(__package__).joinpath("questionnaire.toml").read_text(encoding="utf-8"))["sections"]
+_ENTRIES = [entry for section in _SECTIONS for entry in section["questions"]]
+
+QUESTIONNAIRE = Questionnaire(
+    sections=[Section(**{**section, "questions": list(map(_question, section["questions"]))}) for section in _SECTIONS]
+)
+QUESTIONS = {question.id: question for question in QUESTIONNAIRE.questions}
+MODEL_INPUTS = [question for question in QUESTIONS.values() if question.model_input]
+
+ACTIONS: dict[tuple[str, int | str], str] = {
+    (entry["id"], int(choice) if choice.isdigit() else choice): action
+    for entry in _ENTRIES
+    for choice, action in entry.get("actions", {}).items()
+}
+WARNINGS: dict[tuple[str, Any], SelectorFinding] = {
+    (entry["id"], choice): SelectorFinding.model_validate({"code": code, "message": message, "subject": entry["id"]})
+    for code in ("blocker", "caution")
+    for entry in _ENTRIES
+    for choice, message in entry.get(f"{code}s", {}).items()
+}
+
+_CHOICES = frozenset((question.id, choice) for question in QUESTIONS.values() for choice in question.choices or ())
+
+
+def faults(answers: Answers, path: str = "answers") -> list[FieldError]:
+    """Everything that is wrong with a project's answers."""
+    return [
+        FieldError(field=f"{path}.{name[:200]}", message=message)
+        for name, answer in answers.items()
+        if (name, answer) not in _CHOICES and (message := _fault(name, answer))
+    ]
+
+
+def tidy(answers: Answers) -> dict[str, int | float | str]:
+    """One spelling for equal answers, so that 4.0 or an explicit blank is not stored as a correction."""
+    given = ((name, answer) for name in QUESTIONS if (answer := answers.get(name)) is not None)
+    return {name: int(answer) if isinstance(answer, float) and answer % 1 == 0 else answer for name, answer in given}
+
+
+def _fault(name: str, answer: float | str | None) -> str | None:
+    question = QUESTIONS.get(name)
+    if question is None:
+        return "Unknown question." + suggestion(name, QUESTIONS)
+    if answer is None:
+        return None
+    if question.min is None or question.max is None:
+        return f"Choose one of {', '.join(map(repr, question.choices or ()))}."
+    if isinstance(answer, str) or not question.min <= answer <= question.max:
+        return f"Give a number from {question.min:,.12g} to {question.max:,.12g} ({question.unit})."
+    return None

@@ -1,0 +1,53 @@
+"""The paper's scales and its 1-100 score.
+
+An outcome is held as a rating from 1 to 6, or as growth in percent. Arrays end in an axis of the five criteria.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bidwright.schemas.selector import Outcomes
+from bidwright.selector.features import Array
+
+PERCENT_PER_STEP = 2.5
+
+BEST = np.array([6.0, 1.0, 6.0, -10.0, -10.0])
+WORST = np.array([1.0, 6.0, 1.0, 10.0, 10.0])
+FLOOR = np.array([1.0, 1.0, 1.0, -100.0, -100.0])
+CEILING = np.array([6.0, 6.0, 6.0, np.inf, np.inf])
+IS_GROWTH = np.isinf(CEILING)
+# Ratings are mostly given in whole points.
+RESOLUTION = np.where(IS_GROWTH, 0.0, 0.5)
+
+SLOPE = 99 / (BEST - WORST)
+_INTERCEPT = 1 - SLOPE * WORST
+
+
+def scores(outcomes: Array) -> Array:
+    """Each scale mapped linearly onto 1-100, with 100 at its best end (the paper's Figure 6)."""
+    return np.minimum(np.maximum(outcomes * SLOPE + _INTERCEPT, 1.0), 100.0)
+
+
+def on_scale(growth: float) -> float:
+    """Growth in percent on the paper's scale, which stops at four steps either way."""
+    return min(max(growth / PERCENT_PER_STEP, -4.0), 4.0)
+
+
+def possible(outcomes: Array) -> Array:
+    return np.minimum(np.maximum(outcomes, FLOOR), CEILING)
+
+
+def outcome_table(outcomes: Iterable[Outcomes]) -> Array:
+    """A row a project, with NaN for what was not recorded."""
+    rows = [
+        (
+            it.overall_satisfaction,
+            it.administrative_burden,
+            it.conformance,
+            it.schedule_growth_pct,
+            it.budget_growth_pct,
+        )
+        for it in outcomes
+    ]
+    return np.array(rows, dtype=float).reshape(-1, len(BEST))

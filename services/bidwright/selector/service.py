@@ -1,0 +1,114 @@
+"""The selector, on a store: what the routes and the commands both call."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import lru_cache
+from threading import Lock
+
+import numpy as np
+
+from bidwright.schemas.errors import FieldError, InvalidInput, Unavailable
+from bidwright.schemas.records import Receipt
+from bidwright.schemas.selector import AssessRequest, AssessResponse, FinishedProject, SelectorModel, SelectorOutcomes
+from bidwright.selector.assessment import Assessor
+from bidwright.selector.features import Array
+from bidwright.selector.history import History, finished_projects
+from bidwright.selector.model import NAME, Model
+from bidwright.selector.questionnaire import faults, tidy
+from bidwright.serving.models import PINNED_VERSIONS_KEPT, LiveModels, seed_starters
+from bidwright.store.registry import StoredModel
+from bidwright.store.store import Store
+
+
+@dataclass(frozen=True, eq=False)
+class _Recorded:
+    through: int
+    history: History
+    sequences: Array
+
+
+def load(stored: StoredModel) -> Model:
+    return Model(stored)
+
+
+class SelectorService:
+    def __init__(self, store: Store) -> None:
+        seed_starters(store, __package__)
+        self._store = store
+        self._models = LiveModels(store, "selector", load)
+        self._prepared = lru_cache(PINNED_VERSIONS_KEPT)(_prepare)
+        self._refreshing = Lock()
+        self._recorded = _Recorded(0, History.of([]), np.empty(0))
+        self._live: Assessor | None = None
+        self._batches_written, self._batches_seen = 0, -1
+
+    def refresh(self) -> None:
+        """Catch up with promotions and with the records."""
+        with self._refreshing:
+            written = self._batches_written
+            try:
+                self._models.refresh()
+                if (through := self._store.records.last_sequence(NAME)) != self._recorded.through:
+                    records = self._store.records.current(NAME)
+                    sequences = np.array([record.sequence for record in records])
+                    self._recorded = _Recorded(through, History.from_records(records), sequences)
+                    self._prepared.cache_clear()
+                if live := self._models.live().get(NAME):
+                    self._live = self._prepared(live, self._recorded)
+            finally:
+                self._batches_seen = written
+
+    def check_ready(self) -> None:
+        self._models.check_ready()
+
+    def needs_store(self, request: AssessRequest) -> bool:
+        return request.version is not None or self._batches_seen != self._batches_written
+
+    def assess(self, request: AssessRequest) -> AssessResponse:
+        """Say whether a project suits design-build, what to expect of it, and what the owner could improve."""
+        return self._assessor(request.version).assess(request)
+
+    def describe(self, version: int | None = None) -> SelectorModel:
+        return self._assessor(version).describe()
+
+    def record(self, batch: SelectorOutcomes) -> Receipt:
+        """Store finished projects, all or none. New content under a known id is a correction."""
+        if errors := _batch_faults(batch.projects):
+            raise InvalidInput.of(errors)
+        stored = {it.id: {**it.model_dump(mode="json"), "answers": tidy(it.answers)} for it in batch.projects}
+        receipt = self._store.records.put(NAME, stored)
+        self._batches_written += 1
+        return receipt
+
+    def recorded(self) -> list[FinishedProject]:
+        return finished_projects(self._store.records.current(NAME))
+
+    def _assessor(self, version: int | None) -> Assessor:
+        # Whoever has just recorded expects to see it at once. Without the database, scoring goes on regardless.
+        if self._batches_seen != self._batches_written:
+            with suppress(Unavailable):
+                self.refresh()
+        if version is None and self._live:
+            return self._live
+        return self._prepared(self._models.get(NAME, version), self._recorded)
+
+
+def _prepare(model: Model, recorded: _Recorded) -> Assessor:
+    return Assessor(model, recorded.history, recorded.history.take(recorded.sequences > model.info.trained_through))
+
+
+def _batch_faults(projects: list[FinishedProject]) -> list[FieldError]:
+    # Tomorrow, since it is already that somewhere.
+    latest = date.today() + timedelta(days=1)
+    uses = Counter(project.id for project in projects)
+    errors = []
+    for index, project in enumerate(projects):
+        path = f"projects[{index}]"
+        if uses[project.id] > 1:
+            errors.append(FieldError(field=f"{path}.id", message="Another project in this batch has the same id."))
+        if project.completed_on > latest:
+            errors.append(FieldError(field=f"{path}.completed_on", message="This day is in the future."))
+        errors += faults(project.answers, f"{path}.answers")
+    return errors

@@ -1,0 +1,1 @@
+"""The model that a new installation starts with."""

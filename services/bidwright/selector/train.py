@@ -1,0 +1,76 @@
+"""Train the selector on the recorded projects."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bidwright.learning.export import export
+from bidwright.learning.promotion import challenge
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.records import Record
+from bidwright.schemas.selector import CRITERIA, SelectorCard, SelectorTraining
+from bidwright.selector.card import describe
+from bidwright.selector.features import COLUMNS, Array, encode_all
+from bidwright.selector.fitting import fit
+from bidwright.selector.history import History
+from bidwright.selector.model import GRAPH, NAME, Model
+from bidwright.selector.networks import CriterionNetworks
+from bidwright.selector.paper_models import evaluate
+from bidwright.selector.prior import PRIORS
+from bidwright.selector.questionnaire import MODEL_INPUTS
+from bidwright.serving.models import seed_starters
+from bidwright.store.bundle import Bundle
+from bidwright.store.registry import StoredModel
+from bidwright.store.store import Store
+
+_SCATTERS = np.array([PRIORS[criterion].scatter for criterion in CRITERIA])
+
+
+def train(store: Store, *, promote: bool = True) -> SelectorTraining:
+    seed_starters(store, __package__)
+    if not len(History.from_records(store.records.current(NAME)).with_outcomes()):
+        raise InvalidInput("No outcome is recorded yet. Record some first: bidwright selector record FILE")
+    promotion = challenge(store, NAME, SelectorLearner(), promote=promote)
+    card = store.registry.load(NAME, promotion.version).bundle.card
+    return SelectorTraining(promotion=promotion, card=SelectorCard.model_validate(card))
+
+
+class SelectorLearner:
+    loss = "mean scaled absolute error"
+
+    def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Array:
+        history = History.from_records(test)
+        return losses(Model(live).intervals(history.answers)[0], history.outcomes)
+
+    def held_out_losses(self, train: Sequence[Record], test: Sequence[Record]) -> Array:
+        history = History.from_records(test)
+        model = fit(History.from_records(train).with_outcomes())
+        return losses(model.estimate(history.answers), history.outcomes)
+
+    def fit(self, records: Sequence[Record]) -> Bundle:
+        return build(History.from_records(records).with_outcomes())
+
+
+def losses(estimates: Array, outcomes: Array) -> Array:
+    """For each project, the mean over its recorded criteria of the absolute error, in the prior's scatters."""
+    errors = np.ma.masked_invalid(np.abs(estimates - outcomes) / _SCATTERS)
+    return np.asarray(errors.mean(axis=1).filled(np.nan))
+
+
+def build(history: History) -> Bundle:
+    """With no history, this is the starter."""
+    model = fit(history)
+    every_answer = [{each.id: answer} for each in MODEL_INPUTS for answer in each.choices or (each.min, each.max)]
+    samples = np.r_[encode_all(every_answer), history.answers]
+    graph = export(CriterionNetworks(model), {"answers": samples}, ["estimate", "doubt"])
+    spec = {
+        "columns": [column.key for column in COLUMNS],
+        "typical": model.typical.tolist(),
+        "spread": model.spread.tolist(),
+        "effects": [each.effects[1:].tolist() for each in model.criteria],
+        "variances": [each.variances[1:].tolist() for each in model.criteria],
+        "noise": [each.noise for each in model.criteria],
+        "reach": [each.reach for each in model.criteria],
+    }
+    card = describe(model, history, evaluate(history))
+    return Bundle("selector", card.model_dump(mode="json"), spec, {GRAPH: graph})
