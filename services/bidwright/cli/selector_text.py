@@ -63,7 +63,7 @@ def show_training(result: SelectorTraining) -> None:
     console.print(result.promotion.reason, soft_wrap=True)
 
 
-def show_model(model: SelectorModel) -> None:
+def show_selector_model(model: SelectorModel) -> None:
     heading(f"{model.name} version {model.version}")
     _show_learning(model)
     for criterion in CRITERIA:

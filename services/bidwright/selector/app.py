@@ -30,7 +30,7 @@ def create_app(settings: Settings) -> Api:
         version: Annotated[Version | None, Query(description="The live one by default.")] = None,
     ) -> SelectorModel:
         """Every effect with its uncertainty and source, and how the model has done since it was trained."""
-        return service.describe(version)
+        return service.model(version)
 
     app.json_post("/v1/selector/assess", service.assess, slow=service.needs_store)
     app.json_post("/v1/selector/outcomes", service.record, slow=lambda _: True)

@@ -70,7 +70,7 @@ class SelectorService:
         """Say whether a project suits design-build, what to expect of it, and what the owner could improve."""
         return self._assessor(request.version).assess(request)
 
-    def describe(self, version: int | None = None) -> SelectorModel:
+    def model(self, version: int | None = None) -> SelectorModel:
         return self._assessor(version).describe()
 
     def record(self, batch: SelectorOutcomes) -> Receipt:

@@ -1,0 +1,166 @@
+"""bidwright selector: does a project suit design-build?"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from bidwright.cli import common
+from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
+
+if TYPE_CHECKING:
+    from bidwright.schemas.base import Schema
+    from bidwright.schemas.selector import Questionnaire
+    from bidwright.selector.service import SelectorService
+    from bidwright.tables.options import ReadOptions
+    from bidwright.tables.parsed import Parsed
+    from bidwright.tables.sheet import Sheet
+
+    Request = TypeVar("Request", bound=Schema)
+    Converter = Callable[[list[Sheet], Questionnaire], Parsed[Request]]
+
+
+@click.group()
+def selector() -> None:
+    """Decide whether a project suits design-build, and learn from finished ones."""
+
+
+@selector.command(
+    epilog="""\b
+Examples:
+  bidwright selector assess examples/selector-suitable.json
+  bidwright selector assess questionnaire.xlsx --report assessment.html"""
+)
+@click.argument("file", type=FILE)
+@click.option("--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one.")
+@sheet_options
+@result_options
+def assess(file: Path, version: int | None, reading: ReadOptions, output: Output) -> None:
+    """Assess the project in FILE: a filled questionnaire, or the API's JSON."""
+    from bidwright.cli.selector_text import show_assessment
+    from bidwright.schemas.selector import AssessRequest
+    from bidwright.tables.selector import assessment_sheets, read_assessment
+
+    with _request(file, AssessRequest, read_assessment, reading) as request:
+        result = _service().assess(request.model_copy(update={"version": version or request.version}))
+    output.emit(result, show_assessment, sheets=lambda: assessment_sheets(result))
+
+
+@selector.command(epilog="Example: bidwright selector record examples/selector-outcomes-simulated.json")
+@click.argument("file", type=FILE)
+@sheet_options
+@json_option
+def record(file: Path, reading: ReadOptions, as_json: bool) -> None:
+    """Store the finished projects in FILE, all or none. A known id with new content is a correction."""
+    from bidwright.cli.selector_text import show_receipt
+    from bidwright.schemas.selector import SelectorOutcomes
+    from bidwright.tables.selector import read_outcomes
+
+    with _request(file, SelectorOutcomes, read_outcomes, reading) as batch:
+        Output(as_json).emit(_service().record(batch), show_receipt)
+
+
+@selector.command(
+    epilog="""\b
+Examples:
+  bidwright selector records
+  bidwright selector records --out finished.xlsx"""
+)
+@json_option
+@click.option("--out", type=NewFile(".xlsx", ".csv", ".json"), help="Export them to a file that `record` reads back.")
+def records(as_json: bool, out: Path | None) -> None:
+    """List or export the recorded projects."""
+    from bidwright.cli.selector_text import show_records
+    from bidwright.schemas.selector import SelectorOutcomes
+    from bidwright.selector.questionnaire import QUESTIONNAIRE
+    from bidwright.tables.selector import outcomes_template
+
+    # Not validated, since a batch may not be empty and the records may.
+    batch = SelectorOutcomes.model_construct(projects=_service().recorded())
+    if out and common.is_json(out):
+        common.save(out, batch.model_dump_json(indent=1).encode())
+    elif out:
+        common.save_sheets(out, outcomes_template(QUESTIONNAIRE, batch))
+    if as_json or not out:
+        Output(as_json).emit(batch, show_records)
+
+
+@selector.command(epilog="Example: bidwright selector withdraw simulated-001")
+@click.argument("project_id", metavar="ID")
+def withdraw(project_id: str) -> None:
+    """Leave a recorded project out of benchmarks and later training. Its history is kept."""
+    common.open_store().records.withdraw("selector", project_id)
+    click.echo("Withdrawn. A model that has learned from it keeps that until a newer one is live.")
+
+
+@selector.command(
+    epilog="""\b
+Examples:
+  bidwright selector train
+  bidwright selector train --no-promote"""
+)
+@click.option("--no-promote", is_flag=True, help="Register the new version, and leave promotion to a person.")
+@json_option
+def train(no_promote: bool, as_json: bool) -> None:
+    """Train on the recorded projects, and make the new version live if it is better."""
+    from bidwright.cli.selector_text import show_training
+    from bidwright.cli.terminal import progress
+
+    with common.needs_training(), progress() as report:
+        report("Training and comparing")
+        from bidwright.selector import train as training
+
+        result = training.train(common.open_store(), promote=not no_promote)
+    Output(as_json).emit(result, show_training)
+
+
+@selector.command(
+    epilog="""\b
+Examples:
+  bidwright selector template questionnaire.xlsx
+  bidwright selector template finished.xlsx --outcomes"""
+)
+@click.argument("file", type=common.SHEET_FILE, required=False)
+@click.option("--outcomes", is_flag=True, help="A table of finished projects, for `record`.")
+def template(file: Path | None, outcomes: bool) -> None:
+    """Write the questionnaire as a workbook to fill in."""
+    from bidwright.schemas.selector import AssessRequest, SelectorOutcomes
+    from bidwright.selector.questionnaire import QUESTIONNAIRE
+    from bidwright.tables.selector import assessment_template, outcomes_template
+
+    if outcomes:
+        sheets = outcomes_template(QUESTIONNAIRE, _example(SelectorOutcomes))
+    else:
+        sheets = assessment_template(QUESTIONNAIRE, _example(AssessRequest))
+    common.save_template(file or Path("finished-projects.xlsx" if outcomes else "questionnaire.xlsx"), sheets)
+
+
+def _service() -> SelectorService:
+    from bidwright.selector.service import SelectorService
+
+    return SelectorService(common.open_store())
+
+
+@contextmanager
+def _request(file: Path, schema: type[Request], convert: Converter[Request], reading: ReadOptions) -> Iterator[Request]:
+    """The request in FILE. For a spreadsheet, a complaint about it is reported at its cell."""
+    from bidwright.cli.terminal import messages, plain
+    from bidwright.selector.questionnaire import QUESTIONNAIRE
+    from bidwright.tables.reader import read_file
+
+    if common.is_json(file):
+        yield common.read_json(file, schema)
+        return
+    parsed = convert(read_file(file, reading), QUESTIONNAIRE)
+    for note in parsed.notes:
+        messages.print(plain(note))
+    with parsed.located():
+        yield parsed.request
+
+
+def _example(schema: type[Request]) -> Request:
+    return schema.model_validate(schema.model_json_schema()["examples"][0], strict=False)
