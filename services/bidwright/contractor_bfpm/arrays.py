@@ -1,4 +1,6 @@
-"""Array types, and the mean that leaves blanks out."""
+"""Array types, and two small helpers."""
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,3 +14,7 @@ Codes = NDArray[np.int8]  # a term's place on its scale, from 1; 0 is a blank
 def mean_of(total: Floats, count: NDArray[np.integer]) -> Floats:
     """NaN where nobody answered."""
     return total / np.where(count > 0, count, np.nan)
+
+
+def normalised(weights: Floats | list[float]) -> Floats:
+    return np.divide(weights, math.fsum(weights), dtype=np.float64)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bidwright.contractor_bfpm.arrays import Codes, Flags, Floats, Indices
+from bidwright.contractor_bfpm.arrays import Codes, Flags, Floats, Indices, normalised
 from bidwright.contractor_bfpm.case import Case
 from bidwright.contractor_bfpm.preferences import criterion_weights
 from bidwright.contractor_bfpm.utility import Utility
@@ -64,12 +64,12 @@ def build_panel(case: Case) -> Panel:
     importance = _codes([{"": _importance(tender, member)} for member in case.members], [""], factors, _TERM_CODES)
     ratings = _codes([member.ratings for member in case.members], case.bidders, factors, _TERM_CODES)
     votes = _codes([member.differences for member in case.members], case.bidders, CRITERIA, _VOTE_CODES)
-    spoke = importance.any(axis=(1, 2)) | ratings.any(axis=(1, 2)) | votes.any(axis=(1, 2))
+    spoke = np.flatnonzero(importance.any(axis=(1, 2)) | ratings.any(axis=(1, 2)) | votes.any(axis=(1, 2)))
     voted = np.asarray(votes.any(axis=0))
     reference = next((bid for bid in tender.bids if bid.bidder == tender.reference_bidder), None)
     panel = Panel(
         case,
-        members=[member for member, gave_terms in zip(case.members, spoke, strict=True) if gave_terms],
+        members=[case.members[index] for index in spoke],
         sheets=Sheets(importance[spoke, 0], ratings[spoke], votes[spoke][:, voted]),
         factors=factors,
         spans=spans,
@@ -116,18 +116,14 @@ def _weights(tender: Tender) -> Floats:
         return criterion_weights(np.array([tender.fuzzy_weights[criterion] for criterion in CRITERIA]))
     if not tender.weights:
         raise InvalidInput.at("weights", "A ranking needs weights or fuzzy_weights. For point sheets alone, use tally.")
-    return _normalised([tender.weights[criterion] for criterion in CRITERIA])
+    return normalised([tender.weights[criterion] for criterion in CRITERIA])
 
 
 def _stated_factor_weights(tender: Tender, criterion: Criterion) -> Floats:
     factors, stated = tender.factors_in_use()[criterion], tender.factor_weights.get(criterion)
     if stated:
-        return _normalised([stated[factor.id] for factor in factors])
+        return normalised([stated[factor.id] for factor in factors])
     return np.full(len(factors), 1.0 if len(factors) == 1 else np.nan)
-
-
-def _normalised(weights: list[float]) -> Floats:
-    return np.array(weights) / sum(weights)
 
 
 def _own_commitment(tender: Tender, bid: Bid) -> list[float]:
@@ -154,7 +150,7 @@ def _member_faults(case: Case) -> Iterator[Fault]:
 
 
 def _success_faults(panel: Panel) -> Iterator[Fault]:
-    case, filled = panel.case, panel.sheets.ratings.any(axis=0)
+    case, filled = panel.case, np.asarray(panel.sheets.ratings.any(axis=0))
     stated = ~np.isnan(panel.success)
     for column, (criterion, span) in enumerate(zip(CRITERIA, panel.spans, strict=True)):
         rated, complete = filled[:, span].any(axis=1), filled[:, span].all(axis=1)

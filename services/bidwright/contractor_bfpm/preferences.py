@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bidwright.contractor_bfpm.arrays import Codes, Floats, mean_of
+from bidwright.contractor_bfpm.arrays import Codes, Floats, mean_of, normalised
 
 # Table 3 as logarithms to base 5, by code. A blank adds nothing to a sum.
 _LOG_RATIO = np.log([1, 1 / 5, 1 / 4, 1 / 3, 1 / 2, 1, 2, 3, 4, 5]) / np.log(5)
@@ -10,8 +10,7 @@ _LOG_RATIO = np.log([1, 1 / 5, 1 / 4, 1 / 3, 1 / 2, 1, 2, 3, 4, 5]) / np.log(5)
 
 def criterion_weights(triangles: Floats) -> Floats:
     """Eq. 19, from [criterion, criterion, (least, likeliest, most)]."""
-    crisp: Floats = triangles.sum(axis=1) @ np.array([0.25, 0.5, 0.25])
-    return crisp / crisp.sum()
+    return normalised(triangles.sum(axis=1) @ np.array([0.25, 0.5, 0.25]))
 
 
 def factor_weights(comparisons: Codes) -> Floats:

@@ -33,7 +33,8 @@ class Contest:
 
     def first(self, values: Floats) -> Flags:
         eligible = self.eligible(values)
-        return eligible & (values >= np.where(eligible, values, -np.inf).max(axis=-1, keepdims=True) - TOLERANCE)
+        best: Floats = np.where(eligible, values, -np.inf).max(axis=-1, keepdims=True)
+        return eligible & (values >= best - TOLERANCE)
 
 
 def smallest_weight_change(panel: Panel, valued: Valuation, contest: Contest, winner: int) -> WeightChange | None:

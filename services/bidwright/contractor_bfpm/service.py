@@ -20,6 +20,7 @@ from bidwright.schemas.contractors import (
     TallyRequest,
     TallyResponse,
 )
+from bidwright.schemas.contractors.documents import DocumentKind
 from bidwright.schemas.errors import InvalidInput, suggestion
 
 
@@ -35,20 +36,25 @@ def tally(request: TallyRequest) -> TallyResponse:
 
 def documents(request: DocumentsRequest) -> DocumentsResponse:
     """The data for the confidential full record, the summary with members coded, and one bidder's debrief."""
-    tender, bidder = request.tender, request.bidder
-    wanted = {request.only} if request.only else {"record", "summary", "debrief"}
+    try:
+        return write_up(request.tender, request.bidder, request.only)
+    except InvalidInput as error:
+        for fault in error.errors:
+            fault.field = fault.field if fault.field == "bidder" else f"tender.{fault.field}"
+        raise InvalidInput.of(error.errors) from None
+
+
+def write_up(tender: RankRequest, bidder: str | None = None, only: DocumentKind | None = None) -> DocumentsResponse:
+    """`documents`, with the paths of any faults starting at the tender."""
+    wanted = {only} if only else {"record", "summary", "debrief"}
     bidders = [bid.bidder for bid in tender.bids]
-    if bidder is None and request.only == "debrief":
+    if bidder is None and only == "debrief":
         raise InvalidInput.at("bidder", "A debrief needs a bidder.")
     if bidder is not None and bidder not in bidders:
         raise InvalidInput.at("bidder", "Unknown bidder." + suggestion(bidder, bidders))
-    try:
-        case = Case.of(tender)
-        evaluate = _ranking if tender.weights or tender.fuzzy_weights else tally_case
-        result = evaluate(case, robustness="record" in wanted)
-    except InvalidInput as error:
-        errors = [fault.model_copy(update={"field": f"tender.{fault.field}"}) for fault in error.errors]
-        raise InvalidInput.of(errors) from None
+    case, firmness = Case.of(tender), "record" in wanted
+    ranked = tender.weights or tender.fuzzy_weights
+    result = _ranking(case, robustness=firmness) if ranked else tally_case(case, robustness=firmness)
     return DocumentsResponse(
         record=full_record(case, result) if "record" in wanted else None,
         summary=summary(case, result) if "summary" in wanted else None,

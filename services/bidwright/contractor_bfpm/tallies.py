@@ -42,7 +42,7 @@ class Count:
 
 def tally_case(case: Case, *, robustness: bool) -> TallyResponse:
     rules = case.tender.tally or TallyRules()
-    method = next((name for name in TALLY_METHODS if name == case.tender.award_method), "total_score")
+    method: TallyMethod = next((name for name in TALLY_METHODS if name == case.tender.award_method), "total_score")
     sheets = read_point_sheets(case, rules)
     if method == "adjusted_score" and rules.value_per_day:
         untimed = (bid for bid in case.bids if _days(bid) is None)

@@ -8,7 +8,7 @@ from typing import Any
 from bidwright.contractor_bfpm import service
 from bidwright.contractor_bfpm.case import METHOD_VERSION, Case
 from bidwright.schemas.base import Schema
-from bidwright.schemas.contractors import DocumentsRequest, RankRequest, Verification
+from bidwright.schemas.contractors import RankRequest, TallyRequest, Verification
 from bidwright.schemas.errors import InvalidInput, field_path
 
 _MOST_LISTED = 20
@@ -44,9 +44,9 @@ def _heading(stored: Any) -> dict[str, Any]:
 def _recomputed(stored: dict[str, Any], heading: dict[str, Any], tender: RankRequest) -> Schema:
     if heading is not stored:
         bidder = next((bid.bidder for bid in tender.bids if bid.bidder == heading.get("bidder")), None)
-        return service.documents(DocumentsRequest(tender=tender, bidder=bidder))
+        return service.write_up(tender, bidder)
     asked = tender.model_copy(update={"robustness": "robustness" in stored or "without_member" in stored})
-    return service.tally(asked) if "binding" in stored else service.rank(asked)
+    return service.tally(TallyRequest(**dict(asked))) if "binding" in stored else service.rank(asked)
 
 
 def _differences(stored: Any, fresh: Any, path: tuple[str | int, ...]) -> Iterator[str]:

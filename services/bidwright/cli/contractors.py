@@ -1,0 +1,197 @@
+"""`bidwright contractors`: rank bids, count point sheets, and keep the record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from bidwright.cli.common import (
+    FILE,
+    Output,
+    is_json,
+    json_option,
+    read_json,
+    report_option,
+    result_options,
+    sheet_options,
+)
+
+if TYPE_CHECKING:
+    from bidwright.schemas.contractors import Tender
+    from bidwright.schemas.contractors.documents import DocumentKind
+    from bidwright.tables.options import ReadOptions
+
+AnyTender = TypeVar("AnyTender", bound="Tender")
+
+tender_files = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
+robustness_option = click.option(
+    "--robustness/--no-robustness",
+    default=None,
+    help="Say how firm the result is. On by default; with --json, only if the file asks for it.",
+)
+
+
+def examples(*commands: str) -> str:
+    return "\n  ".join(["\b\nExamples:", *(f"bidwright contractors {command}" for command in commands)])
+
+
+@click.group(epilog=examples("template tender.xlsx", "rank tender.xlsx", "tally examples/i-35w.json"))
+def contractors() -> None:
+    """Which bidder should win? Bids are never stored."""
+
+
+@contractors.command(
+    epilog=examples("rank examples/transit-station-bids.json", "rank tender.xlsx M1.xlsx M2.xlsx --out result.xlsx")
+)
+@tender_files
+@robustness_option
+@sheet_options
+@result_options
+def rank(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions, output: Output) -> None:
+    """Rank the bids of a tender. Members' separate spreadsheets are merged."""
+    from bidwright.cli.contractors_text import show_ranking
+    from bidwright.contractor_bfpm import service
+    from bidwright.schemas.contractors import RankRequest
+    from bidwright.tables.awards import ranking_sheets
+
+    with _tender(files, reading, RankRequest) as tender:
+        result = service.rank(_advised(tender, robustness, output))
+    output.emit(result, show_ranking, sheets=lambda: ranking_sheets(result))
+
+
+@contractors.command(epilog=examples("tally examples/i-35w.json", "tally points.xlsx --out result.xlsx"))
+@tender_files
+@robustness_option
+@sheet_options
+@result_options
+def tally(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions, output: Output) -> None:
+    """Count members' point sheets in the way that the tender's award_method names."""
+    from bidwright.cli.contractors_text import show_tally
+    from bidwright.contractor_bfpm import service
+    from bidwright.schemas.contractors import TallyRequest
+    from bidwright.tables.awards import tally_result_sheets
+
+    with _tender(files, reading, TallyRequest) as tender:
+        result = service.tally(_advised(tender, robustness, output))
+    output.emit(result, show_tally, sheets=lambda: tally_result_sheets(result))
+
+
+@contractors.command(epilog=examples("rules tender.xlsx", "rules examples/library-made-up.json --json"))
+@tender_files
+@sheet_options
+@json_option
+def rules(files: tuple[Path, ...], reading: ReadOptions, as_json: bool) -> None:
+    """Print the rules and their digest, to publish before bids are opened. The tender needs no bids."""
+    from bidwright.cli.contractors_text import show_rules
+    from bidwright.contractor_bfpm import service
+    from bidwright.schemas.contractors import Tender
+
+    with _tender(files, reading, Tender) as tender:
+        result = service.publish(tender)
+    Output(as_json).emit(result, show_rules)
+
+
+@contractors.command(
+    epilog=examples("documents summary tender.xlsx --report summary.html", "documents debrief tender.xlsx --bidder B")
+)
+@click.argument("kind", type=click.Choice(["record", "summary", "debrief"]))
+@tender_files
+@click.option("--bidder", help="The bidder to debrief.")
+@sheet_options
+@json_option
+@report_option
+def documents(
+    kind: DocumentKind,
+    files: tuple[Path, ...],
+    bidder: str | None,
+    reading: ReadOptions,
+    as_json: bool,
+    report: Path | None,
+) -> None:
+    """Make one document: the confidential record, the summary with members coded, or a bidder's debrief."""
+    from bidwright.cli.contractors_text import show_documents
+    from bidwright.contractor_bfpm import service
+    from bidwright.schemas.contractors import RankRequest
+
+    if (kind == "debrief") != (bidder is not None):
+        raise click.UsageError("A debrief needs --bidder, and the other documents take none.")
+    with _tender(files, reading, RankRequest) as tender:
+        result = service.write_up(tender, bidder, kind)
+    Output(as_json, report=report).emit(result, show_documents)
+
+
+@contractors.command(epilog=examples("rank tender.xlsx --json > result.json", "verify result.json tender.xlsx"))
+@click.argument("result", type=FILE)
+@click.argument("files", nargs=-1, required=True, type=FILE, metavar="TENDER...")
+@sheet_options
+@json_option
+def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json: bool) -> None:
+    """Recompute the stored JSON of rank, tally or documents. Exits with 1 if anything differs."""
+    from pydantic import RootModel
+
+    from bidwright.cli.contractors_text import show_verification
+    from bidwright.contractor_bfpm import verification
+    from bidwright.schemas.contractors import RankRequest
+
+    stored = read_json(result, RootModel[Any]).root
+    with _tender(files, reading, RankRequest) as tender:
+        outcome = verification.verify(stored, tender)
+    Output(as_json).emit(outcome, show_verification)
+    if not outcome.verified:
+        raise click.exceptions.Exit(1)
+
+
+@contractors.command(epilog=examples("template answers.xlsx --kind calibration", "calibrate answers.xlsx"))
+@click.argument("file", type=FILE)
+@sheet_options
+@json_option
+def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
+    """Fit the committee's attitudes to risk, and print the parameters to publish with the tender."""
+    from bidwright.cli.contractors_text import show_calibration
+    from bidwright.contractor_bfpm import calibration
+    from bidwright.schemas.contractors import CalibrationRequest
+
+    if is_json(file):
+        result = calibration.calibrate(read_json(file, CalibrationRequest))
+    else:
+        from bidwright.tables.calibration import read_calibration
+        from bidwright.tables.reader import read_file
+
+        parsed = read_calibration(read_file(file, reading))
+        _print_notes(parsed.notes)
+        with parsed.located():
+            result = calibration.calibrate(parsed.request)
+    Output(as_json).emit(result, show_calibration)
+
+
+@contextmanager
+def _tender(files: tuple[Path, ...], reading: ReadOptions, schema: type[AnyTender]) -> Iterator[AnyTender]:
+    """The tender in one JSON file or in any number of spreadsheets. Faults in those are reported at their cells."""
+    if any(map(is_json, files)):
+        if len(files) > 1:
+            raise click.UsageError("Give one JSON file, or only spreadsheets.")
+        yield read_json(files[0], schema)
+        return
+    from bidwright.tables.reader import read_file
+    from bidwright.tables.tender import read_tender
+
+    parsed = read_tender([sheet for file in files for sheet in read_file(file, reading)], schema)
+    _print_notes(parsed.notes)
+    with parsed.located():
+        yield parsed.request
+
+
+def _advised(tender: AnyTender, robustness: bool | None, output: Output) -> AnyTender:
+    by_default = tender.robustness or not output.as_json
+    return tender.model_copy(update={"robustness": by_default if robustness is None else robustness})
+
+
+def _print_notes(notes: list[str]) -> None:
+    from bidwright.cli.terminal import messages, plain
+
+    for note in notes:
+        messages.print(plain(note))

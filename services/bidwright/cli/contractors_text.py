@@ -1,0 +1,239 @@
+"""Rankings, tallies and award documents for a person."""
+
+from bidwright.cli.terminal import console, heading, plain, show_findings, table
+from bidwright.contractor_bfpm.wording import amount, listed
+from bidwright.schemas.contractors import (
+    METHOD_NAMES,
+    Award,
+    CalibrationResponse,
+    Debrief,
+    DocumentsResponse,
+    PublishedRules,
+    RankResponse,
+    Robustness,
+    Summary,
+    TallyResponse,
+    Verification,
+)
+from bidwright.schemas.contractors.award import Identified, MemberResult, Reranking
+from bidwright.schemas.contractors.terms import COMPARED_METHODS
+
+
+def show_ranking(result: RankResponse) -> None:
+    _show_decision(result, result.award.statement)
+    if result.robustness:
+        _say(result.robustness.statement)
+    if result.tally:
+        _show_count(result.tally)
+    binding = result.award.method
+    table(
+        ["Rank", "Bidder", "BFPM", "Price (rank)", "MCDM (rank)", "MCPM (rank)"],
+        [
+            [bid.rank, _marked(bid.bidder, bid.barred), f"{bid.value:.2f}"]
+            + [f"{_figure(bid.compared[name].value)} ({bid.compared[name].rank})" for name in COMPARED_METHODS]
+            for bid in result.bids
+        ],
+        f"Ranking: {METHOD_NAMES[binding]} binds, and the rest is for comparison",
+    )
+    table(
+        ["Bidder", "Criterion", "Commitment", "From", "Utility", "Chance", "Posterior", "Prospect"],
+        [
+            [
+                bid.bidder if name == "duration" else "",
+                name,
+                f"{cell.commitment_pct:.2f}%",
+                cell.source,
+                f"{cell.utility:.1f}",
+                f"{cell.success:.3f}",
+                f"{cell.posterior:.3f}",
+                f"{cell.prospect:.1f}",
+            ]
+            for bid in result.bids
+            for name, cell in bid.criteria.items()
+        ],
+        "Working",
+    )
+    _say("Weights: " + ", ".join(f"{name} {weight:.1%}" for name, weight in result.weights.items()) + ".")
+    if result.sustainability.share:
+        _say(f"Sustainability ({listed(result.sustainability.factors)}) has {result.sustainability.share:.1%} of it.")
+    if result.robustness:
+        _show_robustness(result, result.robustness)
+    show_findings(result.findings)
+    _show_digests(result)
+
+
+def show_tally(result: TallyResponse) -> None:
+    _show_decision(result, ("" if result.binding else "For comparison only: ") + result.award.statement)
+    _show_count(result)
+    show_findings(result.findings)
+    _show_digests(result)
+
+
+def show_rules(published: PublishedRules) -> None:
+    heading("Publish this digest before bids are opened")
+    console.print(published.rules_digest, soft_wrap=True)
+    heading("It is the SHA-256 of this line")
+    console.print(plain(published.canonical), soft_wrap=True)
+    rules = published.rules
+    if (rules.weights or rules.fuzzy_weights) and (
+        unfixed := [c for c in rules.factors if c not in rules.factor_weights]
+    ):
+        console.print()
+        _say(f"The factor weights of {listed(unfixed)} are left to the members. To publish them, state factor_weights.")
+
+
+def show_documents(documents: DocumentsResponse) -> None:
+    if record := documents.record:
+        heading("CONFIDENTIAL: full record")
+        if record.ranking:
+            show_ranking(record.ranking)
+            _show_members(record.ranking.members, "Each member's own BFPM values")
+        if record.tally:
+            show_tally(record.tally)
+        if record.member_codes:
+            table(["Member", "Code in the summary"], record.member_codes.items(), "Codes")
+    if documents.summary:
+        _show_summary(documents.summary)
+    if documents.debrief:
+        _show_debrief(documents.debrief)
+
+
+def show_verification(outcome: Verification) -> None:
+    if outcome.verified:
+        _say("Verified: the tender gives exactly this result.")
+        console.print(f"Input digest {outcome.input_digest}", soft_wrap=True)
+        return
+    _say("NOT verified: the tender does not give this result.")
+    for difference in outcome.differences:
+        _say(f"- {difference}")
+
+
+def show_calibration(result: CalibrationResponse) -> None:
+    _say(
+        f"Fitted to {result.answers:,} answers. A typical answer is missed by {result.error:.1%} of its gamble's "
+        f"range, against {result.error_before:.1%} before."
+    )
+    heading("Publish these with the tender")
+    console.print(f'"parameters": {result.parameters.model_dump_json(indent=2)}')
+    show_findings(result.findings)
+
+
+def _show_robustness(result: RankResponse, advice: Robustness) -> None:
+    prices = {each.bidder: each.note or _figure(each.price) for each in advice.winning_prices}
+    table(
+        ["Bidder", "First place", "Would have won at"],
+        [[bidder, f"{chance:.1%}", prices.get(bidder)] for bidder, chance in advice.first_place.items()],
+        "How firm is it? For the committee only",
+    )
+    leader = next((bid.bidder for bid in result.bids if bid.bidder not in prices), None)
+    if leader is None:
+        return
+    _show_recounts("member", advice.without_member, leader)
+    _show_recounts("other bidder", [each for each in advice.without_bidder if each.without != leader], leader)
+    if change := advice.weight_change:
+        weights = ", ".join(f"{name} {weight:.1%}" for name, weight in change.weights.items())
+        sequel = f"{change.winner} overtakes {leader}" if change.winner else f"{leader} fails the pass mark"
+        _say(f"If {change.moved:.1%} of the weight moves (to {weights}), {sequel}.")
+    else:
+        _say("No change of weights changes the winner.")
+    for step in advice.rating_steps:
+        if step.bidder == leader:
+            money = "" if step.money is None else f", or {_rough(step.money)} {result.currency or 'in price'}"
+            _say(f"One rating step on {leader}'s {step.criterion} is worth {step.value:.1f} points{money}.")
+
+
+def _show_recounts(who: str, recounts: list[Reranking], winner: str | None) -> None:
+    changed = [each for each in recounts if each.winner != winner]
+    for each in changed:
+        _say(f"Without {each.without}: " + (f"{each.winner} wins." if each.winner else each.note or "no bid may win."))
+    if recounts and not changed:
+        _say(f"Leaving out any one {who} does not change the winner.")
+
+
+def _show_count(result: TallyResponse) -> None:
+    name, others = METHOD_NAMES[result.award.method], list(result.bids[0].compared)
+    table(
+        ["Rank", "Bidder", name.capitalize(), "Score", "Price", *(f"Rank by {METHOD_NAMES[each]}" for each in others)],
+        [
+            [bid.rank, _marked(bid.bidder, bid.barred), bid.decimal or "-", _figure(bid.score), _figure(bid.price)]
+            + [bid.compared[each].rank for each in others]
+            for bid in result.bids
+        ],
+        f"Tally: {name} binds, and the rest is for comparison" if result.binding else "Tally, for comparison",
+    )
+    _show_members(result.members, "Each member's points (rank)")
+    _show_recounts("member", result.without_member or [], result.winner)
+
+
+def _show_members(members: list[MemberResult], title: str) -> None:
+    def cell(member: MemberResult, bidder: str) -> str:
+        return _figure(member.values[bidder]) + (f" ({member.ranks[bidder]:g})" if member.ranks else "")
+
+    if members:
+        rows = [[bidder, *(cell(member, bidder) for member in members)] for bidder in members[0].values]
+        table(["Bidder", *(member.id for member in members)], rows, title)
+
+
+def _show_summary(summary: Summary) -> None:
+    _show_decision(summary, summary.award.statement)
+    _show_standings(summary.award)
+    _show_members(summary.members, "Each member's result")
+    disputed = listed(summary.marked_differences)
+    _say(f"Members differed markedly on {disputed}." if disputed else "No marked difference between members arose.")
+    if summary.excluded:
+        _say(f"Excluded: {listed(summary.excluded)}.")
+    if summary.withdrawn_members:
+        _say(f"Members withdrawn: {summary.withdrawn_members}.")
+    _show_digests(summary)
+
+
+def _show_standings(award: Award) -> None:
+    table(
+        ["Rank", "Bidder", "Result", "Price"],
+        [
+            [row.rank, _marked(row.bidder, row.barred), _figure(row.value), _figure(row.price)]
+            for row in award.standings
+        ],
+        f"By {METHOD_NAMES[award.method]}",
+    )
+
+
+def _show_debrief(debrief: Debrief) -> None:
+    _show_decision(debrief, f"To {debrief.bidder}: {debrief.statement}")
+    for reason in debrief.reasons:
+        _say(f"- {reason}")
+    rows = [row for row in (debrief.own, debrief.winner if debrief.winner != debrief.own else None) if row]
+    if rows:
+        cells = [[row.rank, row.bidder, _figure(row.value), _figure(row.price)] for row in rows]
+        table(["Rank", "Bidder", "Result", "Price"], cells, f"By {METHOD_NAMES[debrief.method]}")
+    if debrief.parts:
+        points = [[part.name, *map(_figure, (part.available, part.own, part.winner))] for part in debrief.parts]
+        table(["", "Available", "Yours", "Winner's"], points, "Points")
+    _show_digests(debrief)
+
+
+def _show_decision(result: Identified, statement: str) -> None:
+    heading(result.title or "Tender")
+    _say(statement)
+
+
+def _show_digests(result: Identified) -> None:
+    console.print()
+    lines = f"Method {result.method_version}\nRules  {result.rules_digest}\nInput  {result.input_digest}"
+    console.print(lines, style="dim", soft_wrap=True)
+
+
+def _say(text: str) -> None:
+    console.print(plain(text))
+
+
+def _marked(bidder: str, barred: list[str]) -> str:
+    return f"{bidder} (barred)" if barred else bidder
+
+
+def _figure(number: float | None) -> str:
+    return "-" if number is None else f"{number:,.2f}".removesuffix(".00")
+
+
+def _rough(number: float) -> str:
+    return amount(float(f"{number:.3g}"))
