@@ -15,6 +15,7 @@ Value = str | float | int | date | None
 
 # A spreadsheet runs CSV text that starts with one of these. An apostrophe before it stops that.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_INERT = frozenset({float, int, date, type(None)})
 LISTS_SHEET = "Lists"
 SPARE_ROWS = 2000
 MAX_WORKBOOK_ROWS = 1_048_576
@@ -45,6 +46,7 @@ class OutputSheet:
     name: str
     header: Sequence[str | Heading]
     rows: Iterable[Sequence[Value | Entry]]
+    is_essential: bool = False  # a CSV file has it beneath the first sheet, where others are left out
 
     @property
     def headings(self) -> list[Heading]:
@@ -56,22 +58,25 @@ def write_sheets(sheets: Sequence[OutputSheet], suffix: str) -> bytes:
     if suffix.lower() == ".xlsx":
         return _Workbook().write(sheets)
     if suffix.lower() == ".csv":
-        return _csv(sheets[0])
+        return _csv([sheets[0], *(sheet for sheet in sheets[1:] if sheet.is_essential)])
     raise Unsupported(f"A sheet is written as .xlsx or .csv, not as '{suffix}'.")
 
 
-def _csv(sheet: OutputSheet) -> bytes:
+def _csv(sheets: Sequence[OutputSheet]) -> bytes:
     data = io.BytesIO()
     # Without the byte-order mark, Excel takes UTF-8 for the computer's own code page.
     with io.TextIOWrapper(data, encoding="utf-8-sig", newline="") as text:
-        rows = chain([[heading.name for heading in sheet.headings]], sheet.rows)
-        csv.writer(text).writerows([cell if type(cell) is float else _inert(cell) for cell in row] for row in rows)
+        for sheet in sheets:
+            rows = chain([] if sheet is sheets[0] else [[]], [[each.name for each in sheet.headings]], sheet.rows)
+            csv.writer(text).writerows([cell if type(cell) in _INERT else _inert(cell) for cell in row] for row in rows)
         text.flush()
         return data.getvalue()
 
 
 def _inert(cell: Value | Entry) -> Value:
     value = cell.value if isinstance(cell, Entry) else cell
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return "'" + value if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
 
 
@@ -89,7 +94,7 @@ class _Workbook:
         self.text = style({"num_format": "@"})
         self.date = style({"num_format": "yyyy-mm-dd"})
         self.entry = style(entry)
-        self.date_entry = style(entry | {"num_format": "yyyy-mm-dd"})
+        self.entries: dict[type, Any] = {date: style(entry | {"num_format": "yyyy-mm-dd"})}
         self.lists: dict[tuple[str | int, ...], int] = {}
         self.names = {LISTS_SHEET.casefold(), "history"}  # Excel keeps "History" for itself
 
@@ -128,7 +133,7 @@ class _Workbook:
                 if not isinstance(cell, Entry):
                     self._put(page, row, column, cell)
                     continue
-                self._put(page, row, column, cell.value, self.date_entry if type(cell.value) is date else self.entry)
+                self._put(page, row, column, _exact(cell.value), self.entries.get(type(cell.value), self.entry))
                 if cell.choices:
                     entries.setdefault(tuple(cell.choices), []).append((row, column))
         for choices, places in entries.items():
@@ -164,6 +169,11 @@ class _Workbook:
             name = f"{stem[:25]} ({copy})"
         self.names.add(name.casefold())
         return name
+
+
+def _exact(value: Value) -> Value:
+    """XlsxWriter keeps 16 digits. What is to be read back is written as text if it needs all 17."""
+    return repr(value) if isinstance(value, float) and float(f"{value:.16g}") != value else value
 
 
 def _runs(places: list[tuple[int, int]]) -> Iterator[tuple[int, int, int, int]]:

@@ -1,13 +1,15 @@
 """The training table: what intake hands to training."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.schemas.base import FormField
+from bidwright.schemas.duration import DurationOutcome
+from bidwright.tables.spans import outcome_fields
 
 MIN_FINISHED = 30
 
@@ -26,7 +28,7 @@ class Column:
     def known(self) -> NDArray[np.bool_]:
         if self.field.kind == "choice":
             return np.array([label is not None for label in self.values], dtype=np.bool_)
-        return np.logical_not(np.isnan(self.values))
+        return np.asarray(~np.isnan(self.values))
 
     def plain(self) -> list[float | str | None]:
         """The values as a request gives them."""
@@ -77,16 +79,17 @@ class TrainingTable:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def take(self, rows: NDArray[Any]) -> Self:
-        """The projects picked by an index array or a mask. Fields still describe the whole table."""
-        return replace(
-            self,
-            ids=np.array(self.ids, dtype=object)[rows].tolist(),
-            columns=[Column(column.field, column.values[rows]) for column in self.columns],
-            start_dates=self.start_dates[rows],
-            days=self.days[rows],
-            running=self.running[rows],
-        )
+    @property
+    def fields(self) -> list[FormField]:
+        return [column.field for column in self.columns]
+
+    def projects(self) -> list[DurationOutcome]:
+        """The rows as records, which is how they are trained on and kept."""
+        rows = zip(self.ids, self.inputs(), self.start_dates.tolist(), self.days.tolist(), self.running, strict=True)
+        return [
+            DurationOutcome(id=name, inputs=dict(inputs), start_date=start, **outcome_fields(start, days, running))
+            for name, inputs, start, days, running in rows
+        ]
 
     def inputs(self) -> list[dict[str, float | str]]:
         """Each project's inputs as a request gives them, without its gaps or its start date."""

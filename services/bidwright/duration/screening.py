@@ -1,0 +1,88 @@
+"""The paper's screening of factors by a Likert survey."""
+
+import math
+from itertools import zip_longest
+from statistics import fmean, stdev
+
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.screening import ScreenedFactor, ScreeningFinding, ScreeningRequest, ScreeningResult
+
+MODERATE = 3
+_Z, _MARGIN, _SIGNIFICANCE, _FEW = 1.96, 0.04, 0.05, 30
+
+
+def screen(request: ScreeningRequest) -> ScreeningResult:
+    """Keep each factor whose mean rating is at least 3, and say whether enough people answered."""
+    factors = sorted((_screen_one(*each) for each in request.answers.items()), key=lambda factor: -factor.mean)
+    respondents = sum(any(row) for row in zip_longest(*request.answers.values()))
+    if request.population and request.population < respondents:
+        raise InvalidInput.at("population", f"It cannot be less than the {respondents} people who answered.")
+    needed = sample_size(request.population)
+    return ScreeningResult(
+        respondents=respondents,
+        population=request.population,
+        respondents_needed=needed,
+        factors=factors,
+        kept=[factor.factor for factor in factors if factor.kept],
+        findings=_sample_findings(respondents, needed, request.population) + _factor_findings(factors),
+    )
+
+
+def sample_size(population: int | None) -> int:
+    """m = Z² p (1 - p) / e² with p = 1/2, and for a finite population n = m / (1 + (m - 1) / N)."""
+    unlimited = _Z**2 * 0.25 / _MARGIN**2
+    return math.ceil(round(unlimited / (1 + (unlimited - 1) / population), 9) if population else unlimited)
+
+
+def student_cdf(t: float, freedom: int) -> float:
+    """P(T <= t), by the finite series for whole degrees of freedom (Abramowitz and Stegun, 26.7.3-4)."""
+    angle = math.atan(t / math.sqrt(freedom))
+    odd = freedom % 2
+    term, series = math.cos(angle) if odd else 1.0, 0.0
+    for power in range(odd, freedom - 1, 2):
+        series += term
+        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+    central = (angle + math.sin(angle) * series) * 2 / math.pi if odd else math.sin(angle) * series
+    return min(1.0, max(0.0, (1 + central) / 2))
+
+
+def _screen_one(name: str, answers: list[int | None]) -> ScreenedFactor:
+    """The test of H0: mean >= 3 against H1: mean < 3."""
+    ratings = [rating for rating in answers if rating is not None]
+    if not ratings:
+        raise InvalidInput.at(f"answers.{name}", "Nobody rated this factor.")
+    count, mean = len(ratings), fmean(ratings)
+    deviation = stdev(ratings) if count > 1 else None
+    p_value: float | None
+    if deviation:
+        p_value = student_cdf((mean - MODERATE) * math.sqrt(count) / deviation, count - 1)
+    else:
+        p_value = None if deviation is None else float(mean >= MODERATE)
+    return ScreenedFactor(
+        factor=name, answers=count, mean=mean, deviation=deviation, p_value=p_value, kept=mean >= MODERATE
+    )
+
+
+def _sample_findings(respondents: int, needed: int, population: int | None) -> list[ScreeningFinding]:
+    if respondents >= needed:
+        return []
+    if population:
+        message = f"{respondents} people answered, and a population of {population} needs {needed}."
+        return [ScreeningFinding(code="sample-too-small", message=message)]
+    message = (
+        f"{respondents} people answered, and a large population needs {needed}. A small one needs fewer: "
+        "give --population, the number of people who could have answered."
+    )
+    return [ScreeningFinding(code="population-unknown", message=message)]
+
+
+def _factor_findings(factors: list[ScreenedFactor]) -> list[ScreeningFinding]:
+    findings = []
+    if few := sum(factor.answers < _FEW for factor in factors):
+        message = f"{few} of the factors have fewer than {_FEW} ratings, so their p-values are rough."
+        findings.append(ScreeningFinding(code="few-answers", message=message))
+    for factor in factors:
+        if not factor.kept and factor.p_value is not None and factor.p_value >= _SIGNIFICANCE:
+            message = f"'{factor.factor}' is dropped at {factor.mean:.2f}, which could be under 3 by chance alone."
+            findings.append(ScreeningFinding(code="close-call", message=message, subject=factor.factor))
+    return findings

@@ -1,0 +1,62 @@
+"""What a cell can hold, and how its text is compared."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import date
+
+
+@dataclass(frozen=True)
+class Percent:
+    """A workbook's number that is shown with a percent sign: it stores 0.12 where its user typed 12%."""
+
+    points: float
+
+
+Cell = str | float | date | Percent
+
+_GAPS = frozenset({"", "-", "--", "–", "—", "?", "n/a", "n.a", "na", "#n/a", "nan", "null", "tbd", "tbc"})
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_ODD_SPACES = re.compile(r"[\x00-\x1f\x7f-\x9f\xa0\u202f]+")
+_JOINERS = re.compile(r"[\s_()\[\]]+|(?<=[^\W\d])-(?=[^\W\d])|[.:*]+$")
+
+
+def text(cell: Cell) -> str:
+    """A cell as a person reads it, on one line and with nothing that a terminal would obey."""
+    if isinstance(cell, str):
+        if cell.isascii() and cell.isprintable():
+            return cell.strip()
+        return unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", cell))).strip()
+    if isinstance(cell, Percent):
+        return f"{cell.points:.15g}%"
+    return cell.isoformat() if isinstance(cell, date) else f"{cell:.15g}"
+
+
+def key(cell: Cell) -> str:
+    """What stays the same however a name is typed: `Start Date`, `start_date` and `START-DATE` share a key."""
+    return _JOINERS.sub("", unicodedata.normalize("NFKC", text(cell)).casefold())
+
+
+def is_gap(cell: Cell) -> bool:
+    """Whether a cell is empty, or says that there is no value."""
+    return isinstance(cell, str) and key(cell) in _GAPS
+
+
+def quoted(cell: Cell) -> str:
+    """A cell as a message shows it."""
+    shown = text(cell)
+    return f"'{shown if len(shown) <= 60 else shown[:57] + '...'}'"
+
+
+def column_letters(position: int) -> str:
+    """Position 0 is column A, and 26 is AA."""
+    before, last = divmod(position, 26)
+    return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+class Unreadable(ValueError):
+    """A cell does not hold the kind of value wanted. The message says why."""
+
+
+class Ambiguous(Unreadable):
+    """A cell can be read in two ways, and nothing says which is meant."""

@@ -1,0 +1,96 @@
+"""Dates as spreadsheets save them and people type them."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+from bidwright.tables.cells import Ambiguous, Cell, Unreadable, quoted, text
+from bidwright.tables.options import DateOrder
+
+_SERIAL_ZERO = date(1899, 12, 30)
+_SERIALS = (10_000, 99_999)  # 1927 to 2173: a smaller number is more likely a year or a count of days
+_TIME = r"(?:[T ,]+\d{1,2}:\d\d.*)?"
+_YEAR_FIRST = re.compile(rf"(\d{{4}}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)[.日일]?{_TIME}")
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)\.?{_TIME}")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
+_NAMED_MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\d[a-z]{3}\d", re.IGNORECASE)
+
+
+def readings(cell: Cell) -> dict[DateOrder, date]:
+    """The day that a cell names, under each order of day and month that gives a real day."""
+    if isinstance(cell, date):
+        return {"dmy": cell, "mdy": cell}
+    written = unicodedata.normalize("NFKC", text(cell))
+    found: dict[DateOrder, date] = {}
+    with suppress(ValueError, OverflowError):
+        if parts := _YEAR_LAST.fullmatch(written):
+            first, second = int(parts[1]), int(parts[3])
+            year = int(parts[4]) if len(parts[4]) == 4 else datetime.strptime(f"{int(parts[4]):02}", "%y").year
+            with suppress(ValueError):
+                found["dmy"] = date(year, second, first)
+            found["mdy"] = date(year, first, second)
+        elif day := _without_order(written):
+            found = {"dmy": day, "mdy": day}
+    if not found:
+        raise Unreadable(f"{quoted(cell)} is not a date. Write it as year-month-day, such as 2024-01-31.")
+    return found
+
+
+def _without_order(written: str) -> date | None:
+    if parts := _YEAR_FIRST.fullmatch(written) or _COMPACT.fullmatch(written):
+        return date(*map(int, parts.groups()))
+    if (serial := re.fullmatch(r"(\d{5})([.,]\d+)?", written)) and _SERIALS[0] <= int(serial[1]) <= _SERIALS[1]:
+        return _SERIAL_ZERO + timedelta(int(serial[1]))
+    if len(written) < 50 and _NAMED_MONTH.search(written):
+        from dateutil.parser import parse
+
+        # Two defaults give one answer only if the text has its own day and year.
+        one, other = (parse(written, default=datetime(n + 2000, n, n), dayfirst=True, ignoretz=True) for n in (1, 3))
+        return one.date() if one == other else None
+    return None
+
+
+def order_shown(cells: Iterable[Cell]) -> set[DateOrder]:
+    """The orders for which there is a cell that can be read in no other way."""
+    orders: set[DateOrder] = set()
+    for cell in cells:
+        if isinstance(cell, str) and _YEAR_LAST.fullmatch(cell.strip()):
+            with suppress(Unreadable):
+                if len(found := readings(cell)) == 1:
+                    orders.update(found)
+    return orders
+
+
+def settle(cell: Cell, stated: DateOrder | None, usual: Callable[[], DateOrder | None]) -> date:
+    """The one day of a cell: by the order that the user stated, or else by the one that its neighbours use."""
+    found = readings(cell)
+    if stated:
+        if stated not in found:
+            raise Unreadable(f"{quoted(cell)} is not a date in the order {stated}. Check --date-order.")
+        return found[stated]
+    days = set(found.values())
+    if len(days) == 1:
+        return days.pop()
+    if order := usual():
+        return found[order]
+    raise Ambiguous(
+        f"{quoted(cell)} could be {found['dmy']} or {found['mdy']}, since the sheet does not show whether the day "
+        "or the month comes first. Give --date-order dmy or --date-order mdy."
+    )
+
+
+def is_half_converted(cells: Collection[Cell]) -> bool:
+    """Whether a spreadsheet set to the other order made dates of the cells that it could, swapping day and month."""
+    stored = [cell for cell in cells if isinstance(cell, date)]
+    typed = [cell for cell in cells if isinstance(cell, str) and _YEAR_LAST.fullmatch(cell.strip())]
+    has_only_early_days = all(day.day <= 12 for day in stored) and len({day.day for day in stored}) >= 3
+    return has_only_early_days and len(typed) >= 3 and all(order_shown([cell]) for cell in typed)
+
+
+def looks_like_one(cell: Cell) -> bool:
+    """Whether a cell is a date even where none is expected. A bare number is not."""
+    with suppress(Unreadable):
+        return not re.fullmatch(r"\d+([.,]\d+)?", text(cell)) and bool(readings(cell))
+    return False

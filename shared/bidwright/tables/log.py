@@ -1,0 +1,23 @@
+"""What reading a file has to tell its user: every fault at once, and notes on what was passed over."""
+
+from dataclasses import dataclass, field
+
+from bidwright.schemas.errors import FieldError, InvalidInput
+
+
+@dataclass
+class Log:
+    faults: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def fault(self, place: str, message: str) -> None:
+        """Keep the first fault at each place: later ones follow from it."""
+        self.faults.setdefault(place, message)
+
+    def note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+
+    def raise_faults(self) -> None:
+        if self.faults:
+            raise InvalidInput.of([FieldError(field=place, message=why) for place, why in self.faults.items()])

@@ -1,0 +1,88 @@
+"""A request made from sheets, which remembers the cell that each of its fields came from."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from pydantic import ValidationError
+
+from bidwright.schemas.base import Schema
+from bidwright.schemas.errors import BidwrightError, FieldError, from_validation
+from bidwright.tables.log import Log
+
+Request = TypeVar("Request", bound=Schema)
+
+
+@dataclass
+class Places:
+    """Paths in a request, such as `bids[2].price`, with where each is in the file."""
+
+    single: dict[str, str] = field(default_factory=dict)
+    # A path with [] for its first index, and the place of each item: a long table needs no entry for each cell.
+    listed: dict[str, Callable[[int], str]] = field(default_factory=dict)
+    first_item: int = 0
+    # The path of an object, and the place of each of its keys.
+    keyed: dict[str, Callable[[str], str | None]] = field(default_factory=dict)
+
+    def exact(self, path: str) -> str | None:
+        item = re.match(r"([^\[]*)\[(\d+)\](.*)", path, re.DOTALL)
+        if item and (place_of := self.listed.get(f"{item[1]}[]{item[3]}")):
+            return place_of(int(item[2]) + self.first_item)
+        for dot in re.finditer(r"\.", path):
+            if (find := self.keyed.get(path[: dot.start()])) and (place := find(path[dot.end() :])):
+                return place
+        return self.single.get(path)
+
+    def nearest(self, path: str) -> str:
+        """The place of the field or else, with what remains of the path, of the nearest thing that holds it."""
+        ends = [step.start() for step in re.finditer(r"[.\[]|$", path)]
+        for end in reversed(ends):
+            if place := self.exact(path[:end]):
+                rest = path[end:].lstrip(".")
+                return f"{place} ({rest})" if rest else place
+        whole = self.single.get("body")
+        return f"{whole} ({path})" if whole else path
+
+
+@dataclass(frozen=True)
+class Parsed(Generic[Request]):
+    request: Request
+    places: Places
+    notes: list[str]
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        """Report a service's complaint about a field of the request at the cell that it came from."""
+        try:
+            yield
+        except BidwrightError as error:
+            if not error.errors:
+                raise
+            at_cells = [
+                FieldError(field=self.places.nearest(each.field), message=each.message) for each in error.errors
+            ]
+            raise type(error).of(at_cells) from None
+
+
+def check(schema: type[Request], content: dict[str, Any], places: Places, log: Log) -> Request | None:
+    """Validate, and enter the schema's complaints in the log beside the faults of reading."""
+    had_faults = bool(log.faults)
+    try:
+        return schema.model_validate(content, strict=False)  # the cells are typed already
+    except ValidationError as error:
+        for each in from_validation(error).errors:
+            # A cell that could not be read was left out, so a complaint about its whole row would be an echo.
+            if not had_faults or "column" in (places.exact(each.field) or ""):
+                message = "This is needed." if each.message == "Field required" else each.message
+                log.fault(places.nearest(each.field), message)
+        return None
+
+
+def build(schema: type[Request], content: dict[str, Any], places: Places, log: Log) -> Parsed[Request]:
+    """The request, or one error that lists every fault."""
+    request = check(schema, content, places, log)
+    log.raise_faults()
+    assert request is not None
+    return Parsed(request, places, log.notes)

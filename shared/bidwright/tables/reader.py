@@ -1,0 +1,94 @@
+"""The one reader: the bytes of a CSV, TSV, xlsx or ods file become sheets."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from bidwright.schemas.errors import InvalidInput, TooLarge, Unsupported
+from bidwright.tables.cells import Cell, text
+from bidwright.tables.options import ReadOptions
+from bidwright.tables.sheet import MAX_CELLS, MAX_FILE_BYTES, Sheet
+from bidwright.tables.writer import FORMULA_STARTS
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = re.compile(rb"%PDF|\x89PNG|\xff\xd8\xff|\x1f\x8b|(\xef\xbb\xbf)?\s*(<[?!a-z]|\{\s*\")", re.IGNORECASE)
+_SEPARATORS = "\t;,|"
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# What Excel writes on Windows, by language.
+_CODE_PAGES = ("big5hkscs", "gb18030", "cp932", "cp949", "cp874", *(f"cp{page}" for page in range(1250, 1259)))
+_DEFAULTS = ReadOptions()
+
+
+def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> list[Sheet]:
+    with path.open("rb") as file:
+        return read_sheets(path.name, file.read(MAX_FILE_BYTES + 1), options)
+
+
+def read_sheets(name: str, data: bytes, options: ReadOptions = _DEFAULTS) -> list[Sheet]:
+    """The visible sheets, or the one that `options` names. The content gives the format; `name` is for messages."""
+    name = text(name)
+    if len(data) > MAX_FILE_BYTES:
+        raise TooLarge.at(name, f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+    if not data.strip():
+        raise InvalidInput.at(name, "The file is empty.")
+    if data.startswith(_WORKBOOK_STARTS):
+        from bidwright.tables.workbook import read_workbook
+
+        return read_workbook(name, data, options)
+    if _OTHER_FORMATS.match(data):
+        raise Unsupported.at(name, "This is not a spreadsheet. Save the table as .xlsx, .ods or .csv.")
+    return [_read_text(name, data, options)]
+
+
+def _read_text(name: str, data: bytes, options: ReadOptions) -> Sheet:
+    encoding = options.encoding or _encoding(data)
+    sheet = Sheet(name, "", [], options)
+    if not options.encoding and encoding.lower() not in _UNICODE:
+        sheet.notes.append(f"{name} was read as {encoding}. If its letters come out wrong, give --encoding.")
+    try:
+        lines = io.TextIOWrapper(io.BytesIO(data), encoding=encoding, newline="")
+        sheet.separator = _separator([line.lstrip("\ufeff") for line in islice(lines, 200)])
+        lines.seek(0)
+        if lines.read(1) != "\ufeff":
+            lines.seek(0)
+        # Counted before any row is built: one line of bare separators could otherwise fill the memory.
+        if data.count(sheet.separator.encode("ascii")) + max(data.count(b"\n"), data.count(b"\r")) > MAX_CELLS:
+            raise TooLarge.at(name, f"The file has more than the limit of {MAX_CELLS:,} cells.")
+        sheet.rows.extend(csv.reader(lines, delimiter=sheet.separator, skipinitialspace=True, strict=True))  # type: ignore[arg-type]
+    except LookupError:
+        raise InvalidInput.at("--encoding", f"'{encoding}' is not an encoding. Try utf-8, cp1252 or cp950.") from None
+    except UnicodeError:
+        message = f"The file is not text in {encoding}. Give its encoding with --encoding, or save it as .xlsx."
+        raise InvalidInput.at(name, message) from None
+    except csv.Error as error:
+        message = f'A quotation mark (") is out of place or is never closed: {error}.'
+        raise InvalidInput.at(sheet.place(len(sheet.rows) + 1), message) from None
+    if any(f"'{start}".encode() in data for start in FORMULA_STARTS):
+        sheet.rows = [[_unguarded(cell) for cell in row] for row in sheet.rows]
+    return sheet
+
+
+def _encoding(data: bytes) -> str:
+    import chardet
+
+    return chardet.detect(data, max_bytes=len(data), include_encodings=_UNICODE + _CODE_PAGES)["encoding"] or "utf-8"
+
+
+def _separator(lines: list[str]) -> str:
+    """The separator that splits the most lines, and splits them alike. `csv.Sniffer` fails on a title line."""
+
+    def fit(separator: str) -> int:
+        widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+        split = [count for width, count in widths.items() if width > 1]
+        return sum(split) + max(split, default=0)
+
+    best = max(_SEPARATORS, key=fit)
+    return best if fit(best) else ";"
+
+
+def _unguarded(cell: Cell) -> Cell:
+    """Text without the apostrophe that keeps a spreadsheet from running it."""
+    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and cell.startswith(FORMULA_STARTS, 1) else cell

@@ -1,0 +1,202 @@
+"""The design-build questionnaire and finished projects as sheets, and an assessment's result."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, permutations
+from typing import Any
+
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.selector import (
+    CRITERIA,
+    CRITERION_LABELS,
+    AssessRequest,
+    AssessResponse,
+    FinishedProject,
+    Outcomes,
+    Priorities,
+    Question,
+    Questionnaire,
+    SelectorOutcomes,
+)
+from bidwright.tables.cells import text
+from bidwright.tables.column import Column, refuse_mixed_scales, spellings
+from bidwright.tables.leaves import leaves, read_records
+from bidwright.tables.parsed import Parsed, Places, build
+from bidwright.tables.projects import read_fields
+from bidwright.tables.results import facts_sheet, findings_sheet, records_sheet
+from bidwright.tables.sheet import Sheet
+from bidwright.tables.table import EXAMPLE_SHEET, Table, field_names, find_header, main_table
+from bidwright.tables.templates import heading, help_sheet, table_template
+from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
+
+_PROJECT_COLUMNS = [
+    *leaves(FinishedProject, skip={"outcomes"}),
+    *(replace(leaf, path=("outcomes", *leaf.path), header=leaf.name) for leaf in leaves(Outcomes)),
+]
+
+
+def read_assessment(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Parsed[AssessRequest]:
+    """Either a row for each question, with its `answer`, or one row with a column for each question."""
+    form = _form(sheets, questionnaire)
+    places = Places({"answers": form.sheet.place(), "priorities": f"{form.sheet.place()} (priorities)"})
+    answers = {}
+    for question in questionnaire.questions:
+        if entry := form.for_field(question):
+            answers[question.id], places.single[f"answers.{question.id}"] = _answers(entry, question)[0], entry.place(0)
+    content = {"answers": _given(answers), "priorities": _priorities(form, places) or None}
+    form.refuse_unused()
+    return build(AssessRequest, content, places, form.log)
+
+
+def _form(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Table:
+    if any(find_header(sheet, ["answer"])[0] for sheet in sheets):
+        table = main_table(sheets, ["id", "question", "answer"], "answers", try_example=True, is_filled=_has_answers)
+        return table.as_form(table.require("id", "question"), table.require("answer"))
+    wanted = "the columns 'id' and 'answer', or any question"
+    table = main_table(sheets, _question_names(questionnaire), wanted, try_example=True)
+    if len(table) > 1:
+        raise InvalidInput.at(table.place(1), "An assessment is of one project, and this is a second row.")
+    table.find("id")
+    return table
+
+
+def _has_answers(table: Table) -> bool:
+    return any(column.is_called("answer") and not column.is_blank for column in table.columns)
+
+
+def _question_names(questionnaire: Questionnaire) -> list[str]:
+    return [name for question in questionnaire.questions for name in field_names(question)]
+
+
+def _answers(column: Column, question: Question) -> list[Any]:
+    if question.choices is None:
+        return column.values(question)
+    return column.choices(
+        spellings(question.choices, dict(zip(question.anchors or (), question.choices, strict=False)))
+    )
+
+
+def _priorities(form: Table, places: Places) -> dict[str, Any]:
+    weights, comparisons = {}, list[dict[str, Any]]()
+    entries = {criterion: form.find(f"weight.{criterion}", f"weight {criterion}") for criterion in CRITERIA}
+    refuse_mixed_scales(filter(None, entries.values()))
+    for criterion, entry in entries.items():
+        if entry:
+            weights[criterion] = entry.numbers(as_share=True)[0]
+            places.single[f"priorities.weights.{criterion}"] = entry.place(0)
+    for a, b in permutations(CRITERIA, 2):
+        if (entry := form.find(f"compare.{a}.{b}")) and (ratio := _ratio(entry)) is not None:
+            for path in ("", ".ratio"):
+                places.single[f"priorities.comparisons[{len(comparisons)}]{path}"] = entry.place(0)
+            comparisons.append({"a": a, "b": b, "ratio": ratio})
+    return _given({"weights": _given(weights) or None, "comparisons": comparisons or None})
+
+
+def _ratio(entry: Column) -> float | None:
+    fraction = re.fullmatch(r"(\d{1,3}) ?/ ?([1-9]\d{0,2})", text(entry.cells[0]))
+    return int(fraction[1]) / int(fraction[2]) if fraction else entry.numbers()[0]
+
+
+def _given(values: dict[Any, Any]) -> dict[Any, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def read_outcomes(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Parsed[SelectorOutcomes]:
+    names = [*(leaf.name for leaf in _PROJECT_COLUMNS), *_question_names(questionnaire)]
+    table = main_table(sheets, names, "the columns 'id' and 'completed_on'", try_example=False)
+    places = Places()
+    projects = read_records(table, _PROJECT_COLUMNS, places, "projects")
+    answers = read_fields(table, questionnaire.questions, places, "projects[].answers", _answers).of(range(len(table)))
+    table.report_unused()
+    projects = [{"outcomes": {}, "answers": given} | project for project, given in zip(projects, answers, strict=True)]
+    return build(SelectorOutcomes, {"projects": projects}, places, table.log)
+
+
+def assessment_template(questionnaire: Questionnaire, example: AssessRequest) -> list[OutputSheet]:
+    """The example has a sheet of its own, so that a question left open never takes the example's answer."""
+    header = ["section", "question", "answer", "help", "id"]
+    steps = [
+        ("How to use it", "Fill in the shaded cells. Leave empty what you do not know: the intervals widen to match."),
+        ("Priorities", "Optional. Give either weights or comparisons. Without them the five criteria count equally."),
+        (EXAMPLE_SHEET, "A made-up project. It is read only while the questionnaire is empty."),
+        ("Then run", "bidwright selector assess FILE"),
+    ]
+    return [
+        OutputSheet("Questionnaire", header, list(_form_rows(questionnaire, AssessRequest(answers={})))),
+        OutputSheet(EXAMPLE_SHEET, header, list(_form_rows(questionnaire, example))),
+        help_sheet(steps),
+    ]
+
+
+def _form_rows(questionnaire: Questionnaire, request: AssessRequest) -> Iterator[list[Value | Entry]]:
+    for section in questionnaire.sections:
+        for question in section.questions:
+            label = question.label + (f" ({question.unit})" if question.unit else "")
+            answer = Entry(request.answers.get(question.id), question.choices or ())
+            yield [section.title, label, answer, _explained(question, "\n"), question.id]
+    priorities = request.priorities or Priorities(weights={})
+    for criterion, label in CRITERION_LABELS.items():
+        weight = Entry((priorities.weights or {}).get(criterion))
+        help = "On any scale. Once any weight is given, a criterion without one counts for nothing."
+        yield ["Priorities", f"Weight of {label.lower()}", weight, help, f"weight.{criterion}"]
+    ratios = {(each.a, each.b): each.ratio for each in priorities.comparisons or ()}
+    for pair in combinations(CRITERIA, 2):
+        a, b = pair[::-1] if pair[::-1] in ratios else pair
+        asked = f"How many times more does {CRITERION_LABELS[a].lower()} matter than {CRITERION_LABELS[b].lower()}?"
+        help = "In place of weights: 1 for equally, 3 for three times as much, 0.33 for a third."
+        yield ["Priorities", asked, Entry(ratios.get((a, b))), help, f"compare.{a}.{b}"]
+
+
+def _explained(question: Question, joiner: str) -> str:
+    anchors = zip(question.choices or (), question.anchors or (), strict=False)
+    return joiner.join([question.help, *(f"{choice}: {anchor}" for choice, anchor in anchors)])
+
+
+def outcomes_sheets(questionnaire: Questionnaire, projects: Sequence[FinishedProject]) -> list[OutputSheet]:
+    """Recorded projects, in the layout that `read_outcomes` reads."""
+    headings = _project_headings(questionnaire)
+    return [OutputSheet("Projects", headings, [[row.get(each.name) for each in headings] for row in _flat(projects)])]
+
+
+def outcomes_template(questionnaire: Questionnaire, example: SelectorOutcomes) -> list[OutputSheet]:
+    steps = [
+        "Give each finished design-build project a row: how it turned out, and the answers as they stood at award.",
+        "Only id and completed_on are needed. Leave empty what you do not know.",
+        "Then run: bidwright selector record FILE",
+    ]
+    return table_template("Projects", _project_headings(questionnaire), _flat(example.projects), steps)
+
+
+def _project_headings(questionnaire: Questionnaire) -> list[Heading]:
+    own = [Heading(leaf.name, leaf.help, is_text=leaf.kind is str) for leaf in _PROJECT_COLUMNS]
+    return own + [heading(question, _explained(question, " ")) for question in questionnaire.questions]
+
+
+def _flat(projects: Sequence[FinishedProject]) -> list[dict[str, Value]]:
+    return [
+        {"id": each.id, "completed_on": each.completed_on, **each.outcomes.model_dump(), **each.answers}
+        for each in projects
+    ]
+
+
+def assessment_sheets(result: AssessResponse) -> list[OutputSheet]:
+    """The first sheet stands alone: it has the verdict, each criterion and the model."""
+    overall: dict[str, Value] = {"criterion": "overall", "score": result.score, "verdict": result.verdict}
+    criteria = [
+        {"criterion": name, "weight": result.weights[name], **each.model_dump(exclude={"percent", "published"})}
+        | {f"percent_{end}": value for end, value in (each.percent or ())}
+        for name, each in result.criteria.items()
+    ]
+    source = {f"model_{name}": value for name, value in result.model}
+    summary: dict[str, Value] = {"verdict": result.verdict, "score": result.score, **result.verdict_basis.model_dump()}
+    summary["benchmark"] = result.benchmark.message
+    summary["consistency_ratio"] = result.consistency.ratio if result.consistency else None
+    summary["next_question"] = result.next_question.label if result.next_question else None
+    sheets = [
+        records_sheet("Assessment", [*criteria, overall | source]),
+        facts_sheet("Summary", summary | source),
+        records_sheet("Advice", [each.model_dump() for each in result.advice]),
+        findings_sheet(result.findings),
+    ]
+    return [sheet for sheet in sheets if sheet.header]

@@ -1,0 +1,54 @@
+"""A grid of cells as a file holds it, before anything is known of its meaning."""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import TypeVar
+
+from bidwright.tables import dates, numbers
+from bidwright.tables.cells import Cell, column_letters
+from bidwright.tables.options import DateOrder, DecimalMark, ReadOptions
+
+MAX_FILE_BYTES = 100 * 2**20
+MAX_UNPACKED_BYTES = 400 * 2**20
+MAX_CELLS = 10_000_000
+MAX_SHEETS = 200
+
+Habit = TypeVar("Habit")
+
+
+@dataclass(eq=False)
+class Sheet:
+    """`rows[0]` is the spreadsheet's row 1. A text file is one sheet, with a separator and no name."""
+
+    file: str
+    name: str
+    rows: list[list[Cell]]
+    options: ReadOptions = field(default_factory=ReadOptions)
+    separator: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    def place(self, row: int | None = None, position: int | None = None, heading: str = "") -> str:
+        """Where something is, in words: projects.xlsx, sheet 'Bids', row 4, column C (price)."""
+        parts = [self.file, f"sheet '{self.name}'" if self.name else "", f"row {row}" if row else ""]
+        if position is not None:
+            parts.append(f"column {column_letters(position)}" + (f" ({heading[:60]})" if heading else ""))
+        return ", ".join(filter(None, parts))
+
+    @cached_property
+    def decimal_mark(self) -> DecimalMark | None:
+        """The mark that the whole sheet shows. With commas between its fields and no sign of one, it is the point."""
+        marks = numbers.mark_shown(self._cells())
+        return "point" if not marks and self.separator == "," else only(marks)
+
+    @cached_property
+    def date_order(self) -> DateOrder | None:
+        return only(dates.order_shown(self._cells()))
+
+    def _cells(self) -> Iterator[Cell]:
+        return chain.from_iterable(self.rows)
+
+
+def only(habits: Set[Habit]) -> Habit | None:
+    return next(iter(habits)) if len(habits) == 1 else None

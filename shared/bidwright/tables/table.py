@@ -1,0 +1,275 @@
+"""Finds the table in a sheet: its header under any title, and its rows without blanks, totals or footnotes."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cached_property
+from itertools import zip_longest
+from typing import Self
+
+from bidwright.schemas.base import FormField
+from bidwright.schemas.errors import InvalidInput, TooLarge, suggestion
+from bidwright.tables import numbers
+from bidwright.tables.cells import Cell, Unreadable, column_letters, is_gap, key, quoted, text
+from bidwright.tables.column import Column
+from bidwright.tables.log import Log
+from bidwright.tables.sheet import MAX_CELLS, Sheet
+
+EXAMPLE_SHEET = "Example"
+HELP_SHEET = "Help"
+
+_HEADER_ROWS = 50
+_TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|summe|gesamt|totale|итого|المجموع|[合總总小][計计])\W*", re.I)
+_FOOTNOTE = re.compile(r"\s*([#*] |```|(sources?|notes?) ?:)", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class Table:
+    """Named columns of equal length. It remembers which were asked for, so that the rest can be reported."""
+
+    sheet: Sheet
+    columns: list[Column]
+    rows: Sequence[int]
+    log: Log
+    used: set[Column] = field(default_factory=set)
+    absent: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Column]]:
+        by_key: dict[str, list[Column]] = {}
+        for column in self.columns:
+            by_key.setdefault(header_key(column.name), []).append(column)
+        return by_key
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def place(self, index: int) -> str:
+        return self.sheet.place(self.rows[index])
+
+    def find(self, *names: str) -> Column | None:
+        """The column under the first of these names that is there."""
+        for name in names:
+            found = [column for column in self._by_key.get(header_key(name), []) if column not in self.used]
+            found = [column for column in found if key(column.name) == key(name)] or found
+            found = [column for column in found if column.name == name and _are_unlike(found)] or found
+            if found:
+                self.used.update(found)
+                for twin in found[1:]:
+                    twin.fault(0 if len(twin.rows) == 1 else None, f"'{twin.name}' is given twice. Keep one.")
+                return found[0]
+        self.absent |= {key(name): names[0] for name in names[:2]}
+        return None
+
+    def require(self, *names: str) -> Column:
+        if column := self.find(*names):
+            return column
+        hint = suggestion(names[0], [column.name for column in self.unused])
+        raise InvalidInput.at(self.sheet.place(), f"There is no column '{names[0]}'.{hint}")
+
+    def for_field(self, wanted: FormField) -> Column | None:
+        """The column headed by a Field's id or label, with or without its unit."""
+        return self.find(*field_names(wanted))
+
+    @property
+    def unused(self) -> list[Column]:
+        return [column for column in self.columns if column not in self.used]
+
+    def report_unused(self) -> None:
+        """A column that is not wanted gets a note. One that is nearly a name that was looked for is a fault."""
+        passed_over = []
+        for column in self.unused:
+            if column.is_blank:
+                continue
+            bare = key(re.sub(r"\(.*\)", "", column.name))
+            if near := get_close_matches(bare, self.absent, n=1, cutoff=0.85):
+                column.fault(None, f"Unknown name. Did you mean '{self.absent[near[0]]}'? Rename it, or remove it.")
+            else:
+                passed_over.append(column.name)
+        if passed_over:
+            self.log.note(f"{self.sheet.place()}: not used: {', '.join(passed_over[:30])}.")
+
+    def refuse_unused(self) -> None:
+        """In a form, a value under an unknown name was meant to count."""
+        for entry in self.unused:
+            if not entry.is_blank:
+                entry.fault(0, f"Unknown name.{suggestion(entry.name, self.absent.values())}")
+
+    def take(self, indexes: Sequence[int]) -> Self:
+        """These rows, in the columns that have not been asked for yet."""
+        return replace(
+            self,
+            columns=[column.take(indexes) for column in self.unused],
+            rows=[self.rows[index] for index in indexes],
+            used=set(),
+        )
+
+    def with_twins(self, names: Collection[str]) -> Self:
+        """Read a header's second use as `header (2)`, where that is one of `names`. Two of the 53 factors need it."""
+        twins = {key(name): name for name in names if name.endswith(" (2)")}
+        renamed = {
+            same[1]: replace(same[1], name=twins[f"{name}2"])
+            for name, same in self._by_key.items()
+            if len(same) == 2 and f"{name}2" in twins
+        }
+        return replace(self, columns=[renamed.get(column, column) for column in self.columns])
+
+    def as_form(self, names: Column, values: Column) -> Self:
+        """A list of names and values, turned so that each row is a column of one cell."""
+        entries = []
+        for index, name in enumerate(names.texts()):
+            if name:
+                entries.append(replace(values.take([index]), name=name))
+            elif not is_gap(values.cells[index]):
+                names.fault(index, f"Say what {quoted(values.cells[index])} is the {values.name} of.")
+        return replace(self, columns=entries, rows=self.rows[:1], used=set(), absent={})
+
+
+def header_key(name: Cell) -> str:
+    """`Price (TWD)` and `Price` head the same column."""
+    return key(re.sub(rf"\(({numbers.CURRENCY.pattern})\)$", "", text(name), flags=re.IGNORECASE))
+
+
+def field_names(wanted: FormField) -> list[str]:
+    names = [wanted.id, wanted.label]
+    return names + [f"{name} ({wanted.unit})" for name in names if wanted.unit]
+
+
+def find_header(sheet: Sheet, names: Collection[str]) -> tuple[int, int]:
+    """How many of `names` the likeliest header row holds, and its index."""
+    keys = {header_key(name) for name in names}
+    best = (0, 0, 0)
+    for index, row in enumerate(sheet.rows[:_HEADER_ROWS]):
+        filled = [header_key(cell) for cell in row[:2000] if isinstance(cell, str) and cell.strip()]
+        best = max(best, (len(keys.intersection(filled)), len(filled), -index))
+    return best[0], -best[2]
+
+
+def main_table(
+    sheets: Sequence[Sheet],
+    names: Collection[str],
+    wanted: str,
+    *,
+    try_example: bool,
+    is_filled: Callable[[Table], object] = len,
+) -> Table:
+    """The one table that has these columns. With `try_example`, a template that is still empty gives its example."""
+    headers = {sheet: find_header(sheet, names) for sheet in sheets if sheet.name != HELP_SHEET}
+    most = max((count for count, _ in headers.values()), default=0)
+    if not most:
+        top = next((row for sheet in sheets for row in sheet.rows if sum(cell != "" for cell in row) > 1), [])
+        seen = f" The first row has: {', '.join(quoted(cell) for cell in top[:12] if cell != '')}." if top else ""
+        raise InvalidInput.at(sheets[0].file if sheets else "file", f"No header names {wanted}.{seen}")
+    candidates = [table_at(sheet, index, Log()) for sheet, (count, index) in headers.items() if 2 * count > most]
+    own = [table for table in candidates if table.sheet.name != EXAMPLE_SHEET or len(sheets) == 1]
+    filled = list(filter(is_filled, own))
+    if not filled and try_example and (filled := list(filter(is_filled, candidates))):
+        filled[0].log.note(f"{filled[0].sheet.file} has not been filled in, so its sheet '{EXAMPLE_SHEET}' was read.")
+    if not filled:
+        raise InvalidInput.at((own or candidates)[0].sheet.place(), "Nothing is filled in under the header.")
+    if len(filled) > 1:
+        titles = ", ".join(f"'{table.sheet.name}'" for table in filled)
+        raise InvalidInput.at(sheets[0].file, f"Several sheets hold such a table: {titles}. Choose one with --sheet.")
+    return filled[0]
+
+
+def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None) -> Table:
+    """The table whose header is `sheet.rows[header_index]`, down to `end`."""
+    for note in sheet.notes:
+        log.note(note)
+    header = sheet.rows[header_index]
+    numbered = enumerate(sheet.rows[header_index + 1 : end], header_index + 2)
+    body = {number: row for number, row in numbered if row != header and _first_filled(row) != ""}
+    _drop_what_is_not_data(body, sheet, log)
+    if max(map(len, [header, *body.values()])) * (len(body) + 1) > MAX_CELLS:
+        raise TooLarge.at(sheet.place(), f"The table spans more than the limit of {MAX_CELLS:,} cells.")
+    rows, columns = list(body), []
+    for position, cells in enumerate(zip_longest(header, *body.values(), fillvalue="")):
+        column = Column(
+            text(cells[0]) or _name_above(sheet, header_index, position), cells[1:], rows, position, sheet, log
+        )
+        if column.name:
+            columns.append(column)
+        elif not column.is_blank:
+            _report_nameless(column, is_overflow=bool(sheet.separator) and position > 0)
+    return Table(sheet, columns, rows, log)
+
+
+def _name_above(sheet: Sheet, header_index: int, position: int) -> str:
+    """In a header of two rows, a column without a group has its name in the upper one."""
+    above = sheet.rows[header_index - 1] if header_index else []
+    return text(above[position]) if position < len(above) and sum(cell != "" for cell in above) > 1 else ""
+
+
+def _report_nameless(column: Column, *, is_overflow: bool) -> None:
+    if not is_overflow:
+        column.log.note(f"{column.sheet.place()}: column {column_letters(column.position)} has no header; not used.")
+        return
+    for index, cell in enumerate(column.cells):
+        if not is_gap(cell):
+            why = f"Name the column or, if a value in this row holds '{column.sheet.separator}', put it in quotes."
+            column.fault(index, f"{quoted(cell)} has no header. {why}")
+
+
+def _drop_what_is_not_data(body: dict[int, list[Cell]], sheet: Sheet, log: Log) -> None:
+    def drop(number: int, what: str) -> None:
+        del body[number]
+        log.note(f"{sheet.place(number)} was taken for {what} and left out.")
+
+    starts = {number: first for number, row in body.items() if isinstance(first := _first_filled(row), str)}
+    last_total = 0
+    for number, first in starts.items():
+        if _FOOTNOTE.match(first) and sum(cell != "" for cell in body[number]) == 1:
+            drop(number, "a note")
+        elif _TOTAL.fullmatch(first) and any(_sums(body, start, number) for start in {0, last_total}):
+            drop(last_total := number, "a total")
+    top = [pair for pair, _ in zip(body.items(), range(2), strict=False)]
+    if len(top) == 2 and _gives_units(top[0][1], top[1][1]):
+        drop(top[0][0], "units")
+
+
+def _sums(body: dict[int, list[Cell]], start: int, number: int) -> bool:
+    """Whether a row's numbers are mostly the sums of those above it. The word alone could be a bidder's name."""
+    above = [row for other, row in body.items() if start < other < number]
+    matches = [
+        any(
+            math.isclose(total, sum(_readings(row[at]).get(mark, 0) for row in above if at < len(row)), rel_tol=1e-3)
+            for mark, total in totals.items()
+        )
+        for at, cell in enumerate(body[number])
+        if (totals := _readings(cell))
+    ]
+    return len(above) > 1 and any(matches) and 2 * sum(matches) >= len(matches)
+
+
+def _gives_units(row: list[Cell], following: list[Cell]) -> bool:
+    """Whether a row has only short words, each above a number, and nothing above any name."""
+    filled = [(cell, below) for cell, below in zip_longest(row, following, fillvalue="") if text(cell)]
+    has_blank = len(filled) < sum(text(cell) != "" for cell in following)
+    return has_blank and all(
+        isinstance(cell, str)
+        and re.fullmatch(r"\D{1,12}[23]?\)?", cell.strip())
+        and not _readings(cell)
+        and _readings(below)
+        for cell, below in filled
+    )
+
+
+def _readings(cell: Cell) -> dict[str, float]:
+    with suppress(Unreadable):
+        return dict(numbers.amount(cell).readings.items())
+    return {}
+
+
+def _first_filled(row: Iterable[Cell]) -> Cell:
+    for cell in row:
+        if not isinstance(cell, str) or cell.strip(" \t\xa0\x00\x1a"):
+            return cell
+    return ""
+
+
+def _are_unlike(columns: list[Column]) -> bool:
+    return len({column.name for column in columns}) == len(columns)

@@ -1,0 +1,175 @@
+"""Reads members' sheets: a row for each factor, criterion or item, and a column for each bidder."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, TERM_NAMES, VOTE_NAMES
+from bidwright.schemas.errors import suggestion
+from bidwright.tables.cells import is_gap, key, text
+from bidwright.tables.column import Column, spellings
+from bidwright.tables.parsed import Places
+from bidwright.tables.sheet import Sheet
+from bidwright.tables.table import Table
+from bidwright.tables.tender.layout import ENTRY_FIELDS, ENTRY_KINDS, EntryKind
+
+_TERMS = spellings(TERM_NAMES, {name: term for term, name in TERM_NAMES.items()})
+_VOTES = spellings(VOTE_NAMES, {name: vote for vote, name in VOTE_NAMES.items()})
+_KINDS = spellings(ENTRY_KINDS, {f"{kind}s": kind for kind in ENTRY_KINDS})
+
+
+class Names:
+    """A tender's own names, found however they are typed, as long as that leaves no doubt."""
+
+    def __init__(self, what: str, names: Iterable[str | None]) -> None:
+        self.what = what
+        self.listed = [name for name in names if name]
+        self.by_key: dict[str, list[str]] = {}
+        for name in dict.fromkeys(self.listed):
+            self.by_key.setdefault(key(name), []).append(name)
+
+    def find(self, typed: str) -> str | None:
+        alike = self.by_key.get(key(typed), [])
+        return typed if typed in alike else alike[0] if len(alike) == 1 else None
+
+    def unknown(self, typed: str) -> str:
+        return f"'{typed}' is not among the tender's {self.what}.{suggestion(typed, self.listed)}"
+
+
+class MemberSheets:
+    """Fills in the members of a tender's content, whose other parts have been read."""
+
+    def __init__(self, content: dict[str, Any], places: Places, *, has_committee: bool) -> None:
+        self.places, self.has_committee = places, has_committee
+        self.members: list[dict[str, Any]] = content.setdefault("members", [])
+        self.bidders = Names("bidders", (bid.get("bidder") for bid in content.get("bids", [])))
+        if reference := content.get("reference_bidder"):
+            content["reference_bidder"] = self.bidders.find(reference) or reference
+        self.factors = {criterion: [each.id for each in listed] for criterion, listed in DEFAULT_FACTORS.items()}
+        self.factors |= {name: [each["id"] for each in own] for name, own in content.get("factors", {}).items()}
+        self.subjects: dict[EntryKind, Names] = {
+            "score": Names("items", (item.get("id") for item in content.get("tally", {}).get("items", []))),
+            "rating": Names("factors", (factor for listed in self.factors.values() for factor in listed)),
+            "difference": Names("criteria", CRITERIA),
+        }
+        self.importance: dict[int, dict[str, str]] = {}
+        self.importance_columns: dict[int, tuple[Column, list[str]]] = {}
+        self.sheets: dict[tuple[int, str], Sheet] = {}
+
+    def read(self, table: Table) -> None:
+        owners, kinds = _first(table, "member"), _first(table, "entry")
+        subjects, importance = _first(table, "subject", "factor", "item"), _first(table, "importance")
+        _first(table, "description")
+        assert subjects  # the table was known by this column
+        offers = self._bidder_columns(table)
+        filled = {row for column in [*offers.values(), importance] if column for row in _filled_rows(column)}
+        owner = table.sheet.name or PurePath(table.sheet.file).stem
+        blank: list[Any] = [None] * len(table)
+        named = zip(owners.texts() if owners else blank, kinds.choices(_KINDS) if kinds else blank, strict=True)
+        groups: dict[tuple[str, EntryKind], dict[str, int]] = {}
+        for row, ((name, kind), typed) in enumerate(zip(named, subjects.texts(), strict=True)):
+            owner = name or owner  # a name holds until the next
+            kind = kind or next((each for each, names in self.subjects.items() if names.find(typed or "")), "rating")
+            if subject := self.subjects[kind].find(typed or ""):
+                if groups.setdefault((owner, kind), {}).setdefault(subject, row) != row:
+                    subjects.fault(row, f"'{subject}' is here twice for {owner}. Keep one.")
+            elif row in filled:
+                subjects.fault(row, self.subjects[kind].unknown(typed or ""))
+        for (owner, kind), rows in groups.items():
+            member = self._member(owner, table, is_filled=not filled.isdisjoint(rows.values()))
+            if member is not None:
+                self._enter(member, kind, rows, offers, importance)
+
+    def finish(self) -> None:
+        """Put each member's importance terms in the order of the factors."""
+        for member, terms in self.importance.items():
+            column, subjects = self.importance_columns[member]
+            for criterion, factors in self.factors.items():
+                count = max((place + 1 for place, factor in enumerate(factors) if factor in terms), default=0)
+                path = f"members[{member}].importance.{criterion}"
+                self.places.single[path] = f"{column.place()}, {criterion} factors"
+                for factor in [factor for factor in factors[:count] if factor not in terms]:
+                    row = subjects.index(factor) if factor in subjects else None
+                    column.fault(row, f"{factor} needs a term, since later factors of {criterion} have one.")
+                if count:
+                    listed = [terms[factor] for factor in factors[:count] if factor in terms]
+                    self.members[member].setdefault("importance", {})[criterion] = listed
+
+    def _bidder_columns(self, table: Table) -> dict[str, Column]:
+        offers: dict[str, Column] = {}
+        for column in table.unused:
+            if bidder := self.bidders.find(column.name):
+                if offers.setdefault(bidder, column) is not column:
+                    column.fault(None, f"'{bidder}' has two columns. Keep one.")
+            elif any(not isinstance(cell, str) or _is_entry(cell) for cell in column.distinct):
+                column.fault(None, self.bidders.unknown(column.name))
+            elif not column.is_blank:
+                table.log.note(f"{column.place()} was not used.")
+        return offers
+
+    def _member(self, name: str, table: Table, *, is_filled: bool) -> int | None:
+        ids = [member.get("id") for member in self.members]
+        committee = Names("committee", ids)
+        if found := committee.find(name):
+            index = ids.index(found)
+        elif self.has_committee:
+            if is_filled:
+                table.log.fault(table.place(0), committee.unknown(name))
+            return None
+        else:
+            index = len(self.members)
+            self.members.append({"id": name})
+            self.places.single[f"members[{index}]"] = table.sheet.place()
+        if (
+            is_filled
+            and (first := self.sheets.setdefault((index, table.sheet.file), table.sheet)).name != table.sheet.name
+        ):
+            table.log.fault(
+                table.place(0), f"'{name}' already has the sheet '{first.name}'. Correct the member's name."
+            )
+        return index
+
+    def _enter(
+        self, member: int, kind: EntryKind, rows: dict[str, int], offers: dict[str, Column], importance: Column | None
+    ) -> None:
+        subjects, field = list(rows), ENTRY_FIELDS[kind]
+        for bidder, whole in offers.items():
+            column = whole.take(list(rows.values()))
+            values = column.numbers() if kind == "score" else column.choices(_TERMS if kind == "rating" else _VOTES)
+            path, locate = f"members[{member}].{field}.{bidder}", partial(_place, column, subjects)
+            if any(value is not None for value in values):
+                _merge(self.members[member].setdefault(field, {}).setdefault(bidder, {}), subjects, values, column)
+            elif path in self.places.keyed:
+                continue  # a blank copy, such as the one left in the secretary's workbook
+            self.places.keyed[path], self.places.single[path] = locate, column.place()
+            self.places.single[f"members[{member}].{field}"] = column.sheet.place()
+        if kind == "rating" and importance and not (column := importance.take(list(rows.values()))).is_blank:
+            _merge(self.importance.setdefault(member, {}), subjects, column.choices(_TERMS), column)
+            self.importance_columns[member] = column, subjects
+
+
+def _merge(entries: dict[str, Any], subjects: list[str], values: Sequence[Any], column: Column) -> None:
+    for row, (subject, value) in enumerate(zip(subjects, values, strict=True)):
+        if value is not None and entries.setdefault(subject, value) != value:
+            column.fault(row, f"Another sheet of this member gives {entries[subject]} here. Keep one.")
+
+
+def _place(column: Column, subjects: list[str], subject: str) -> str | None:
+    return column.place(subjects.index(subject)) if subject in subjects else None
+
+
+def _first(table: Table, *names: str) -> Column | None:
+    """Only the first column of that name: a later one is a bidder's."""
+    column = next((column for name in names for column in table.unused if column.is_called(name)), None)
+    table.used.update([column] if column else [])
+    return column
+
+
+def _filled_rows(column: Column) -> list[int]:
+    values = {cell for cell in column.distinct if not is_gap(cell)}
+    return [row for row, cell in enumerate(column.cells) if cell in values]
+
+
+def _is_entry(cell: str) -> bool:
+    return key(cell) in _TERMS or key(cell) in _VOTES or text(cell)[:1].isdigit()

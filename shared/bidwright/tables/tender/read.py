@@ -1,0 +1,123 @@
+"""Reads a tender from the sheets of one or more files."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, Tender
+from bidwright.schemas.errors import InvalidInput
+from bidwright.tables.cells import key
+from bidwright.tables.leaves import Leaf, read_form, read_records
+from bidwright.tables.log import Log
+from bidwright.tables.parsed import Parsed, Places, build
+from bidwright.tables.sheet import Sheet
+from bidwright.tables.table import Table
+from bidwright.tables.tender import layout
+from bidwright.tables.tender.members import MemberSheets
+
+AnyTender = TypeVar("AnyTender", bound=Tender)
+Content = dict[str, Any]
+
+
+def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) -> Parsed[AnyTender]:  # type: ignore[assignment]
+    """Members' files are merged. Any other table that comes twice must be the same both times."""
+    log, places = Log(), Places()
+    parts, strangers = layout.find_parts(sheets, log)
+    content: Content = {}
+    for part, read in _READERS.items():
+        content |= _the_one(parts[part], read, places)
+    if items := content.pop("items", None):
+        content["tally"] = content.get("tally", {}) | {"items": items}
+    if schema is not Tender and not parts["bids"]:
+        raise InvalidInput.at(sheets[0].file if sheets else "file", "No table has the columns 'bidder' and 'price'.")
+    members = MemberSheets(content, places, has_committee=bool(parts["committee"]))
+    for table in parts["entries"]:
+        members.read(table)
+    members.finish()
+    files_used = {table.sheet.file for tables in parts.values() for table in tables}
+    names = {key(member.get("id", "")) for member in content["members"]}
+    for sheet in strangers:
+        if sheet.file not in files_used or key(sheet.name) in names:
+            log.fault(sheet.place(), "No table of a tender is here. A member's has the columns 'entry' and 'subject'.")
+        else:
+            log.note(f"{sheet.place()} has no table of a tender, and was not used.")
+    places.single["body"] = next((table.sheet.place() for table in parts["settings"]), sheets[0].file if sheets else "")
+    return build(schema, content, places, log)
+
+
+def _the_one(tables: list[Table], read: Callable[[Table, Places], Content], places: Places) -> Content:
+    copies = [read(table, places if table is tables[0] else Places()) for table in tables]
+    for table, copy in zip(tables, copies, strict=True):
+        if copy != copies[0]:
+            why = f"This table differs from the one in {tables[0].sheet.place()}. Keep one, or make them agree."
+            table.log.fault(table.sheet.place(), why)
+    return copies[0] if copies else {}
+
+
+def _settings(table: Table, places: Places) -> Content:
+    form = table.as_form(table.require("setting"), table.require("value"))
+    content = read_form(form, layout.SETTINGS, places)
+    form.refuse_unused()
+    return content
+
+
+def _records(table: Table, fields: Sequence[Leaf], places: Places, path: str) -> list[Content]:
+    records = read_records(table, fields, places, path)
+    table.report_unused()
+    return records
+
+
+def _comparisons(table: Table, places: Places) -> Content:
+    rows = _complete_rows(table, layout.COMPARISON_COLUMNS, ("criterion", "against"))
+    triangles = {(one, one): [1.0] * 3 for one in CRITERIA}
+    filled = {index: row for index, row in rows.items() if row.keys() & layout.TRIANGLE}
+    for index, row in filled.items():
+        triangles[row["criterion"], row["against"]] = [row.get(corner) for corner in layout.TRIANGLE]  # type: ignore[misc]
+        places.single[f"fuzzy_weights.{row['criterion']}[{CRITERIA.index(row['against'])}]"] = table.place(index)
+    places.single["fuzzy_weights"] = table.sheet.place()
+    if not filled:
+        return {}
+    if missing := [f"{one} against {other}" for one in CRITERIA for other in CRITERIA if (one, other) not in triangles]:
+        table.log.fault(table.sheet.place(), f"These comparisons are missing: {', '.join(missing)}.")
+    return {"fuzzy_weights": {one: [triangles.get((one, other)) for other in CRITERIA] for one in CRITERIA}}
+
+
+def _factors(table: Table, places: Places) -> Content:
+    """A criterion whose rows are the paper's factors, unchanged, has no factors of its own."""
+    factors: Content = {}
+    weights: Content = {}
+    usual: Content = {
+        criterion: [each.model_dump() for each in listed] for criterion, listed in DEFAULT_FACTORS.items()
+    }
+    for index, row in _complete_rows(table, layout.FACTOR_COLUMNS, ("criterion", "id")).items():
+        criterion = row.pop("criterion")
+        if "weight" in row:
+            weights.setdefault(criterion, {})[row["id"]] = row.pop("weight")
+            places.single[f"factor_weights.{criterion}.{row['id']}"] = table.place(index)
+        listed = factors.setdefault(criterion, [])
+        places.single[f"factors.{criterion}[{len(listed)}]"] = table.place(index)
+        listed.append(next((each for each in usual[criterion] if each["id"] == row["id"]), {}) | row)
+    places.single["factors"] = places.single["factor_weights"] = table.sheet.place()
+    own = {criterion: listed for criterion, listed in factors.items() if listed != usual[criterion]}
+    return {"factors": own, "factor_weights": weights}
+
+
+def _complete_rows(table: Table, fields: Sequence[Leaf], identity: tuple[str, str]) -> dict[int, Content]:
+    """The rows by their index, without those that lack one of the two values that say what a row is, or repeat them."""
+    cells = Places()
+    rows: dict[tuple[str, ...], tuple[int, Content]] = {}
+    for index, row in enumerate(_records(table, fields, cells, "rows")):
+        if absent := [name for name in identity if name not in row]:
+            table.log.fault(cells.nearest(f"rows[{index}].{absent[0]}"), "This is needed.")
+        elif rows.setdefault(tuple(row[name] for name in identity), (index, row))[0] != index:
+            table.log.fault(table.place(index), "An earlier row is about the same thing. Keep one.")
+    return dict(rows.values())
+
+
+_READERS: dict[layout.Part, Callable[[Table, Places], Content]] = {
+    "settings": _settings,
+    "comparisons": _comparisons,
+    "factors": _factors,
+    "items": lambda table, places: {"items": _records(table, layout.ITEM_COLUMNS, places, "tally.items")},
+    "bids": lambda table, places: {"bids": _records(table, layout.BID_COLUMNS, places, "bids")},
+    "committee": lambda table, places: {"members": _records(table, layout.COMMITTEE_COLUMNS, places, "members")},
+}

@@ -1,0 +1,165 @@
+"""Writes a tender as a workbook to fill in, which reads back as the same tender."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, VOTE_NAMES, Member, Tender
+from bidwright.schemas.contractors.terms import TALLY_METHODS
+from bidwright.tables.cells import key
+from bidwright.tables.leaves import Leaf, entry_sheet, form_sheet
+from bidwright.tables.templates import help_sheet
+from bidwright.tables.tender import layout
+from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
+
+Row = list[Value | Entry]
+
+_FOR_BFPM = {"weights", "parameters", "reference_bidder", "commitment_pct", "success"}
+_FOR_TALLY = {"tally", "evaluation_round", "tie_evaluated_again", "score"}
+_TERMS, _VOTES = list(TERM_NAMES)[::-1], list(VOTE_NAMES)[::-1]
+_CHOICES: dict[layout.EntryKind, Sequence[str]] = {"rating": _TERMS, "difference": _VOTES, "score": ()}
+_IMPORTANCE = "How much this factor matters against the one in the next row. F means equally."
+
+
+def tender_sheets(tender: Tender) -> list[OutputSheet]:
+    """Settings and columns that the tender's kind of award has no use for are shown only if they have a value."""
+    content = tender.model_dump()
+    hidden = (
+        {"robustness"} | (set() if _uses_bfpm(tender) else _FOR_BFPM) | (set() if _uses_tally(tender) else _FOR_TALLY)
+    )
+    plain = type(tender).model_construct(bids=[]).model_dump()
+    settings = [leaf for leaf in layout.SETTINGS if leaf.path[0] not in hidden or leaf.get(content) != leaf.get(plain)]
+    sheets = [
+        form_sheet("Tender", sorted(settings, key=_setting_order), content),
+        entry_sheet("Bids", _shown(layout.BID_COLUMNS, hidden, content["bids"]), content["bids"]),
+    ]
+    if _uses_bfpm(tender):
+        sheets.append(entry_sheet("Comparisons", layout.COMPARISON_COLUMNS, list(_comparisons(tender))))
+        sheets.append(entry_sheet("Factors", layout.FACTOR_COLUMNS, list(_factors(tender))))
+    if _uses_tally(tender):
+        sheets.append(entry_sheet("Items", layout.ITEM_COLUMNS, content.get("tally", {}).get("items", [])))
+    sheets.append(entry_sheet("Committee", layout.COMMITTEE_COLUMNS, content["members"]))
+    # Named before the members' sheets, so that no member takes its name.
+    return [
+        *sheets,
+        help_sheet([*_SECRETARY_HELP, *_member_help(tender)]),
+        *(_sheet_of(each, tender) for each in tender.members),
+    ]
+
+
+def member_sheets(tender: Tender, member_id: str) -> list[OutputSheet]:
+    """The file to send to one member. It holds no price, and nothing of any other member."""
+    member = next((each for each in tender.members if each.id == member_id), Member(id=member_id))
+    return [_sheet_of(member, tender), help_sheet(_member_help(tender))]
+
+
+def _uses_bfpm(tender: Tender) -> bool:
+    has_rules = tender.weights or tender.fuzzy_weights or tender.factors or tender.factor_weights
+    has_terms = any(member.ratings or member.importance for member in tender.members)
+    return bool(has_rules or has_terms) or tender.award_method not in TALLY_METHODS
+
+
+def _uses_tally(tender: Tender) -> bool:
+    return tender.tally is not None or tender.award_method in TALLY_METHODS
+
+
+def _setting_order(leaf: Leaf) -> int:
+    return {"title": 0, "parameters": 2}.get(str(leaf.path[0]), 1)
+
+
+def _shown(fields: Sequence[Leaf], hidden: set[str], records: list[dict[str, Any]]) -> list[Leaf]:
+    return [leaf for leaf in fields if leaf.path[0] not in hidden or any(leaf.get(row) is not None for row in records)]
+
+
+def _comparisons(tender: Tender) -> Iterator[dict[str, Any]]:
+    for one in CRITERIA:
+        for other, triangle in zip(CRITERIA, (tender.fuzzy_weights or {}).get(one, [[], [], []]), strict=True):
+            if one != other or triangle not in ([], [1, 1, 1]):
+                yield {"criterion": one, "against": other} | dict(zip(layout.TRIANGLE, triangle, strict=False))
+
+
+def _factors(tender: Tender) -> Iterator[dict[str, Any]]:
+    for criterion, factors in tender.factors_in_use().items():
+        rows = {factor.id: factor.model_dump() for factor in factors}
+        weights = tender.factor_weights.get(criterion, {})
+        for name in rows | weights:
+            yield {"criterion": criterion, "weight": weights.get(name)} | rows.get(name, {"id": name})
+
+
+def _sheet_of(member: Member, tender: Tender) -> OutputSheet:
+    entries: dict[layout.EntryKind, Mapping[str, Mapping[Any, Any]]] = {
+        kind: getattr(member, field) for kind, field in layout.ENTRY_FIELDS.items()
+    }
+    bidders = list(
+        dict.fromkeys([*(bid.bidder for bid in tender.bids), *(b for each in entries.values() for b in each)])
+    )
+    importance = _importance(member, tender)
+    has_importance = importance or "importance" in map(key, bidders)  # the first column of that name is ours
+    rows: list[Row] = []
+    for kind, subjects in _subjects(tender).items():
+        given = entries[kind]
+        choices = _CHOICES[kind]
+        for subject in subjects | dict.fromkeys(subject for each in given.values() for subject in each):
+            cells = [Entry(given.get(bidder, {}).get(subject), choices) for bidder in bidders]
+            weighing = [importance.get(subject) if kind == "rating" else None] if has_importance else []
+            rows.append([None if rows else member.id, kind, subject, subjects.get(subject), *weighing, *cells])
+    header: list[str | Heading] = [
+        Heading("member", "Whose sheet this is. Once, in the first row, is enough.", is_text=True),
+        "entry",
+    ]
+    header += ["subject", "description", *([Heading("importance", _IMPORTANCE)] if has_importance else [])]
+    header += bidders
+    return OutputSheet(f"Member {member.id}", header, rows, is_essential=True)
+
+
+def _subjects(tender: Tender) -> dict[layout.EntryKind, dict[str, Any]]:
+    """What members are asked about, each with its description. What every bid states is not asked."""
+    factors: dict[str, Any] = {}
+    for criterion, listed in tender.factors_in_use().items():
+        is_stated = tender.bids and all(criterion in bid.success for bid in tender.bids)
+        is_weighed = any(criterion in member.importance for member in tender.members)
+        if is_weighed or (_uses_bfpm(tender) and not is_stated):
+            factors |= {factor.id: f"{criterion.capitalize()}: {factor.label}" for factor in listed}
+    items = tender.tally.items if tender.tally else []
+    return {
+        "rating": factors,
+        "difference": dict.fromkeys(CRITERIA if tender.reference_bidder else (), f"Against {tender.reference_bidder}"),
+        "score": {item.id: f"{item.label or item.id} (0 to {item.points:g} points)" for item in items},
+    }
+
+
+def _importance(member: Member, tender: Tender) -> dict[str, Entry]:
+    asked = _subjects(tender)["rating"]
+    cells: dict[str, Entry] = {}
+    for criterion, factors in tender.factors_in_use().items():
+        terms = member.importance.get(criterion, [])
+        if criterion not in tender.factor_weights and factors[0].id in asked:
+            cells |= {factor.id: Entry(None, _TERMS) for factor in factors[:-1]}
+        cells |= {factor.id: Entry(term, _TERMS) for factor, term in zip(factors, terms, strict=False)}
+    return cells
+
+
+_SECRETARY_HELP = [
+    ("How to use it", "Type over the shaded cells. Select a column's header to see what it takes."),
+    ("Bids", "Give each bid a row, and a column under the same name on each member's sheet."),
+    ("Committee", "List each member here. For a new one, copy a member's sheet and change the name in its first row."),
+    ("Separate files", "Members may return their sheets as separate files. Name them all after the command."),
+    ("Then run", "bidwright contractors rank FILE, or for point sheets: bidwright contractors tally FILE"),
+]
+
+
+def _member_help(tender: Tender) -> list[tuple[str, str]]:
+    asked = _subjects(tender)
+    lines = [("Empty cells", "Leave a cell empty if you cannot judge it. It is left out of the committee's mean.")]
+    if asked["rating"]:
+        lines += [
+            ("rating", "How likely the bidder is to succeed rather than fail on this factor."),
+            ("No track record", "Rate a bidder with no track record F."),
+            ("importance", _IMPORTANCE),
+            *((term, TERM_NAMES[term]) for term in _TERMS),
+        ]
+    if asked["difference"]:
+        votes = ", ".join(f"{vote} ({VOTE_NAMES[vote].lower()})" for vote in _VOTES)
+        lines.append(("difference", f"How the offer compares with {tender.reference_bidder}'s: {votes}."))
+    if asked["score"]:
+        lines.append(("score", "Your points for the bid on this item."))
+    return lines
