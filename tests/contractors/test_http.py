@@ -1,0 +1,67 @@
+"""The service on a real socket, and embedded."""
+
+import json
+import logging
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.tenders import tender as simulated
+from bidwright.contractor_bfpm import rank, tally
+from bidwright.contractor_bfpm.app import create_app
+from bidwright.schemas.contractors import DocumentsRequest, RankRequest, TallyRequest
+from tests.contractors.tenders import changed, example
+
+JSON = {"content-type": "application/json"}
+
+
+@pytest.fixture
+def client(serve, settings):
+    return serve(create_app(settings))
+
+
+@pytest.mark.parametrize(
+    ("route", "call", "tender"),
+    [
+        ("rank", rank, example("transit-station-votes", robustness=True)),
+        ("rank", rank, simulated(40, 12)),
+        ("tally", tally, example("i-35w")),
+    ],
+)
+def test_the_api_answers_what_the_embedded_call_returns(client, route, call, tender):
+    assert client.post(f"/v1/contractors/{route}", json=tender).text == call(tender).model_dump_json()
+    assert call(RankRequest.model_validate(tender)) == call(tender)
+
+
+@pytest.mark.parametrize(
+    ("route", "schema"), [("rank", RankRequest), ("tally", TallyRequest), ("documents", DocumentsRequest)]
+)
+def test_each_documented_example_is_answered(client, route, schema):
+    assert client.post(f"/v1/contractors/{route}", json=schema.model_json_schema()["examples"][0]).status_code == 200
+
+
+@pytest.mark.parametrize("price", ["NaN", "Infinity", '"NaN"', "1e999", "true", "0", "-1", "177"])
+def test_a_price_that_is_no_price_gets_a_422_that_names_it(client, price):
+    body = json.dumps(example("transit-station")).replace("177072000", price)
+    reply = client.post("/v1/contractors/rank", content=body, headers=JSON)
+    assert (reply.status_code, reply.json()["errors"][0]["field"]) == (422, "bids[0].price")
+
+
+def test_the_finding_codes_are_in_the_openapi_document(client):
+    assert "abnormally-low-price" in client.get("/openapi.json").text
+
+
+def test_bids_reach_neither_the_log_nor_the_metrics(client, caplog, capfd):
+    caplog.set_level(logging.DEBUG)
+    tender = example("library-made-up")
+    client.post("/v1/contractors/documents", json={"tender": tender, "bidder": "Birch"}).raise_for_status()
+    assert client.post("/v1/contractors/rank", json=changed(tender, "bids/1/bidder", "Alder")).status_code == 422
+    seen = client.get("/metrics").text + caplog.text + "".join(capfd.readouterr())
+    assert "/v1/contractors/documents" in seen
+    assert not any(secret in seen for secret in ("Alder", "Birch", "11280000"))
+
+
+def test_embedding_imports_no_web_framework_or_database():
+    script = "import sys, bidwright.contractor_bfpm; print(*{'fastapi', 'starlette', 'sqlalchemy'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b""

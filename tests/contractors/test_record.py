@@ -1,0 +1,188 @@
+"""Digests, verification and the three documents."""
+
+import hashlib
+import json
+
+import pytest
+
+from bidwright.contractor_bfpm import rank, service, tally
+from bidwright.contractor_bfpm.verification import verify
+from bidwright.schemas.contractors import DEFAULT_FACTORS, DocumentsRequest, RankRequest, Tender
+from tests.contractors.tenders import changed, example, faults, scored
+
+LIBRARY, FOOTBRIDGE = example("library-made-up"), example("footbridge-points-made-up")
+
+
+def documents(tender, bidder=None, **rest):
+    return service.documents(DocumentsRequest.model_validate({"tender": tender, "bidder": bidder} | rest))
+
+
+def differences(stored, tender):
+    return verify(stored, RankRequest.model_validate(tender)).differences
+
+
+def stored(result):
+    return json.loads(result.model_dump_json())
+
+
+def test_digests_stay_as_first_released():
+    result = rank(LIBRARY)
+    assert result.rules_digest == "a8fc720fc60a33f8ca4a03d5de5e0c5100fa7d8fe9e37526cb638a7169cb2627"
+    assert result.input_digest == "f1cc2befefdd1e11af341c0501287631555a3c0c4e159b942234c9dd5f1ae6f0"
+
+
+def test_the_rules_digest_can_be_published_before_there_is_any_bid():
+    published = service.publish(Tender.model_validate(LIBRARY | {"bids": [], "members": []}))
+    assert published.rules_digest == rank(LIBRARY).rules_digest
+    assert published.rules_digest == hashlib.sha256(published.canonical.encode()).hexdigest()
+    assert service.publish(published.rules) == published
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "is_rule"),
+    [
+        ("weights/cost", 41, True),
+        ("budget", 12_000_001, True),
+        ("pass_mark", 0, True),
+        ("max_price", None, True),
+        ("max_months", 29, True),
+        ("award_method", "mcdm", True),
+        ("parameters/alpha", 0.63, True),
+        ("factors/cost", [{"id": f"CF{number}", "label": "Other"} for number in (1, 2, 3, 4)], True),
+        ("tally/tie_break", "evaluate_again", True),
+        ("bids/0/price", 11_280_001, False),
+        ("bids/4/excluded", "Another reason", False),
+        ("members/0/ratings/Alder/DF1", "VL", False),
+        ("members/0/expert", False, False),
+        ("title", "Another", False),
+    ],
+)
+def test_any_change_alters_the_input_digest_and_only_a_rule_alters_the_rules_digest(path, value, is_rule):
+    before, after = rank(LIBRARY), rank(changed(LIBRARY, path, value))
+    assert after.input_digest != before.input_digest
+    assert (after.rules_digest != before.rules_digest) == is_rule
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("robustness", True),
+        ("award_method", None),
+        ("budget", 12_000_000.0),
+        ("bids/0/price", 11_280_000.0),
+        ("parameters/alpha", 0.62),
+        ("factors/cost", [factor.model_dump() for factor in DEFAULT_FACTORS["cost"]]),
+        ("members/0/ratings/Elm", {}),
+        ("members/0/scores", {}),
+    ],
+)
+def test_saying_the_same_thing_another_way_keeps_the_digests(path, value):
+    assert rank(changed(LIBRARY, path, value)).input_digest == rank(LIBRARY).input_digest
+
+
+@pytest.mark.parametrize(
+    ("tender", "make"),
+    [
+        (LIBRARY, rank),
+        (LIBRARY, lambda tender: rank(tender | {"robustness": True})),
+        (LIBRARY, lambda tender: documents(tender, "Birch")),
+        (LIBRARY, lambda tender: documents(tender, only="summary")),
+        (FOOTBRIDGE, tally),
+        (FOOTBRIDGE, lambda tender: tally(tender | {"robustness": True})),
+    ],
+)
+def test_a_true_result_is_verified(tender, make):
+    assert differences(stored(make(tender)), tender) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "place"),
+    [
+        ("winner", "Birch", "winner"),
+        ("bids/0/value", 528.89, "bids[0].value"),
+        ("bids/1/criteria/cost/success", 0.9, "bids[1].criteria.cost.success"),
+        ("award/statement", "Birch wins.", "award.statement"),
+        ("findings/0", None, "findings"),
+        ("robustness/verdict", "too-close-to-call", "robustness.verdict"),
+        ("approved", True, "approved"),
+        ("method_version", "bfpm-0", "method_version"),
+    ],
+)
+def test_an_altered_result_is_caught(path, value, place):
+    result = changed(stored(rank(LIBRARY | {"robustness": True})), path, value)
+    assert [line.split(":")[0] for line in differences(result, LIBRARY)] == [place]
+
+
+def test_an_altered_tender_is_told_from_altered_rules():
+    result = stored(rank(LIBRARY))
+    assert differences(result, changed(LIBRARY, "bids/1/price", 11e6))[0].startswith("input_digest")
+    assert differences(result, changed(LIBRARY, "weights/cost", 50))[0].startswith("rules_digest")
+
+
+def test_a_file_that_is_no_result_is_refused():
+    assert "result" in faults(LIBRARY, lambda content: differences(content, LIBRARY))
+
+
+def test_the_record_holds_the_sheets_the_reasons_and_the_advice():
+    record = documents(LIBRARY).record
+    assert record.ranking.robustness.verdict == "clear"
+    assert rank(record.tender).input_digest == record.input_digest
+    assert "bid bond" in record.model_dump_json() and "Worked for a bidder" in record.model_dump_json()
+
+
+@pytest.mark.parametrize("tender", [LIBRARY, FOOTBRIDGE])
+def test_the_summary_codes_the_members_in_an_order_that_their_names_do_not_give(tender):
+    made = documents(tender | {"robustness": True})
+    text, codes = made.summary.model_dump_json(), made.record.member_codes
+    assert not any(word in text for word in [*codes, "M6", "robustness", "resamples", "Worked for"])
+    assert list(codes.values()) != sorted(codes.values())
+    own = {codes[member.id]: member.values for member in (made.record.ranking or made.record.tally).members}
+    assert {member.id: member.values for member in made.summary.members} == own
+
+
+def test_the_summary_says_where_members_differed():
+    assert documents(LIBRARY).summary.marked_differences == ["Cedar"]
+
+
+@pytest.mark.parametrize("tender", [LIBRARY, FOOTBRIDGE, changed(LIBRARY, "award_method", "lowest_bid")])
+def test_a_debrief_reveals_nothing_of_other_losers_or_of_any_member(tender):
+    for bid in tender["bids"]:
+        made = documents(tender | {"robustness": True}, bid["bidder"])
+        others = [each for each in tender["bids"] if each["bidder"] not in (bid["bidder"], made.record.award.winner)]
+        secrets = [str(each[field]) for each in others for field in ("bidder", "price")]
+        secrets += [member["id"] for member in tender["members"]] + ["Member", "resamples", "robustness", "ratings"]
+        assert not [secret for secret in secrets if secret in made.debrief.model_dump_json()]
+
+
+@pytest.mark.parametrize("method", ["bfpm", "mcdm", "mcpm"])
+def test_a_debriefs_parts_add_up_to_the_two_results(method):
+    debrief = documents(example("transit-station", award_method=method), "D").debrief
+    assert sum(part.own for part in debrief.parts) == pytest.approx(debrief.own.value)
+    assert sum(part.winner for part in debrief.parts) == pytest.approx(debrief.winner.value)
+    assert any("more points on" in reason for reason in debrief.reasons)
+
+
+def test_a_barred_or_excluded_bidder_is_given_the_reason():
+    assert documents(LIBRARY, "Elm").debrief.reasons == ["The bid bond was missing."]
+    assert "over the maximum" in documents(LIBRARY, "Damson").debrief.reasons[0]
+
+
+@pytest.mark.parametrize("tender", [LIBRARY, FOOTBRIDGE])
+def test_a_debrief_has_no_breakdown_that_would_be_one_members_sheet(tender):
+    assert documents(tender, "Birch").debrief.parts
+    assert documents(tender | {"members": tender["members"][:1]}, "Birch").debrief.parts == []
+
+
+def test_a_debrief_does_not_name_the_bidders_in_a_tie():
+    tender = scored({"Alder": [(50, 30)], "Birch": [(50, 30)], "Cedar": [(40, 30)]})
+    for bidder in ("Alder", "Cedar"):
+        assert "Birch" not in documents(tender, bidder).debrief.model_dump_json()
+
+
+def test_one_document_can_be_had_alone():
+    assert list(documents(LIBRARY, "Birch", only="debrief").model_dump()) == ["debrief"]
+
+
+def test_faults_are_named_from_the_top_of_the_request():
+    assert "Did you mean 'Birch'" in faults(LIBRARY, lambda tender: documents(tender, "birch"))["bidder"]
+    assert list(faults(changed(LIBRARY, "bids/0/price", 1), documents)) == ["tender.bids[0].price"]
