@@ -1,6 +1,7 @@
 import os
 import socket
 import threading
+import uuid
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -9,7 +10,9 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import httpx
 import hypothesis
+import psycopg
 import pytest
+import sqlalchemy
 import uvicorn
 from click.testing import CliRunner
 
@@ -23,6 +26,7 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 DATA = Path(os.environ.get("DATA") or ROOT.parent / "shared" / "data")
+POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 
 
 def skip_outside_ci(reason):
@@ -90,3 +94,25 @@ def cli():
         return CliRunner().invoke(bidwright, [str(each) for each in arguments], catch_exceptions=False)
 
     return invoke
+
+
+@pytest.fixture
+def new_postgres():
+    """Makes empty PostgreSQL databases, and gives the URL of each."""
+    server = POSTGRES or skip_outside_ci("No PostgreSQL: set TEST_POSTGRES_URL to a server where tests may make databases.")
+    url = sqlalchemy.make_url(server)
+    with psycopg.connect(server, autocommit=True) as connection, ExitStack() as cleanup:
+
+        def create():
+            name = f"bidwright_test_{uuid.uuid4().hex}"
+            connection.execute(f"CREATE DATABASE {name}")
+            cleanup.callback(connection.execute, f"DROP DATABASE {name} WITH (FORCE)")
+            return url.set(database=name).render_as_string(hide_password=False)
+
+        yield create
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, settings):
+    """An empty database of each kind."""
+    return settings.database if request.param == "sqlite" else request.getfixturevalue("new_postgres")()

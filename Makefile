@@ -1,0 +1,60 @@
+PYTHON ?= python3
+PORT ?= 8000
+# The folder of the real project tables: see docs/duration.md.
+DATA ?= ../shared/data
+# On Linux the default PyTorch brings 3 GB of CUDA. For a CPU build: TORCH_INDEX=https://download.pytorch.org/whl/cpu
+TORCH_INDEX ?=
+SOAK_SECONDS ?= 600
+
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PINS := pyproject.toml constraints.txt
+
+.PHONY: run install test lint stress models accuracy bench
+
+run: .venv/.serving
+	$(BIN)/bidwright serve --port $(PORT) --appraise examples/appraisal.json
+
+install: .venv/.testing
+
+test: .venv/.testing
+	DATA=$(abspath $(DATA)) $(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/stress
+
+lint: .venv/.testing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+stress: .venv/.testing
+	SOAK_SECONDS=$(SOAK_SECONDS) $(BIN)/pytest --quiet --capture no tests/stress
+
+models: .venv/.testing
+	$(BIN)/python -m bidwright.selector.starters
+	$(BIN)/python -m bidwright.duration.starters $(DATA)
+
+accuracy: .venv/.accuracy
+	$(BIN)/python -m benchmarks.accuracy_duration $(DATA)
+	$(BIN)/python -m benchmarks.accuracy_selector $(DATA)
+
+bench: .venv/.testing
+	$(BIN)/python -m benchmarks $(ONLY)
+
+.venv/.created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Bidwright needs Python 3.11 or later: set PYTHON.")'
+	$(PYTHON) -m venv .venv
+	$(PIP) 'pip>=25.1'
+	@touch $@
+
+.venv/.serving: .venv/.created $(PINS)
+	$(PIP) --editable .
+	@touch $@
+
+.venv/.testing: .venv/.created $(PINS)
+	$(PIP) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) torch
+	$(PIP) --editable '.[train,postgres]' --group test --group lint
+	@touch $@ .venv/.serving
+
+.venv/.accuracy: .venv/.testing
+	$(PIP) --group accuracy
+	@touch $@

@@ -1,0 +1,49 @@
+import io
+import zipfile
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bidwright.schemas.errors import ModelFault
+from bidwright.store.bundle import Bundle
+from tests.support.bundles import bundle
+
+PACKED = bundle().pack()
+
+
+def edited(name, change):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(PACKED)) as source, zipfile.ZipFile(buffer, "w") as target:
+        for each in source.namelist():
+            target.writestr(each, change(source.read(each)) if each == name else source.read(each))
+    return buffer.getvalue()
+
+
+def test_a_bundle_is_json_and_onnx_alone():
+    assert zipfile.ZipFile(io.BytesIO(PACKED)).namelist() == ["manifest.json", "model.onnx"]
+    assert Bundle.unpack(PACKED) == bundle()
+
+
+@pytest.mark.parametrize(
+    ("packed", "reason"),
+    [
+        (edited("model.onnx", lambda graph: graph + b"x"), "checksum"),
+        (edited("manifest.json", lambda text: text.replace(b'"a"', b'"better"')), "checksum"),
+        (edited("manifest.json", lambda text: text.replace(b'"format": 1', b'"format": 99')), "later release"),
+        (PACKED[:-30], "damaged"),
+    ],
+    ids=["graph", "card", "format", "cut short"],
+)
+def test_a_changed_bundle_is_refused(packed, reason):
+    with pytest.raises(ModelFault, match=reason):
+        Bundle.unpack(packed)
+
+
+@given(st.integers(0, len(PACKED) - 1), st.integers(1, 255))
+def test_damage_to_any_byte_is_refused_or_harmless(place, flip):
+    damaged = bytearray(PACKED)
+    damaged[place] ^= flip
+    with suppress(ModelFault):
+        assert Bundle.unpack(bytes(damaged)) == bundle()

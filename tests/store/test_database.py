@@ -1,0 +1,58 @@
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from bidwright.schemas.errors import InvalidInput, Unavailable
+from bidwright.store.database import MIGRATIONS, REVISION
+from bidwright.store.store import Store
+from bidwright.store.tables import metadata
+from tests.support.processes import ROOT
+
+REPLICA = """
+import sys
+import alembic.command
+from bidwright.store.store import Store
+from tests.support.bundles import bundle
+print(flush=True)
+sys.stdin.read()
+Store.open(sys.argv[1]).registry.seed("starter", bundle())
+"""
+
+
+def test_the_migrations_make_the_tables_that_the_code_expects(store):
+    assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == REVISION
+    with store.database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_replicas_start_and_migrate_at_once(database_url):
+    command = [sys.executable, "-c", REPLICA, database_url]
+    replicas = [subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(4)]
+    for replica in replicas:
+        with replica.stdout:
+            replica.stdout.readline()
+    for replica in replicas:
+        replica.stdin.close()
+    assert [replica.wait(60) for replica in replicas] == [0] * 4
+    with closing(Store.open(database_url)) as store:
+        assert len(store.registry.versions()) == 1
+
+
+def test_a_database_of_a_later_release_is_left_alone(store, database_url):
+    with store.database.writing() as connection:
+        connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(Unavailable, match="later release"):
+        Store.open(database_url)
+
+
+@pytest.mark.parametrize("url", ["mysql://user:hunter2@db/x", "sqlite://", "hunter2", "postgresql://u:hunter2@db:port/x"])
+def test_an_unusable_address_names_the_setting_and_not_the_password(url):
+    with pytest.raises(InvalidInput, match="BIDWRIGHT_DATABASE_URL") as refusal:
+        Store.open(url)
+    assert "hunter2" not in str(refusal.value)
