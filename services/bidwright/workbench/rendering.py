@@ -1,0 +1,55 @@
+"""The one Jinja environment of the reports and the pages."""
+
+from base64 import b64encode
+from datetime import date
+from hashlib import sha256
+from importlib import import_module
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.workbench import geometry, wording
+
+_FOLDER = Path(__file__).with_name("templates")
+
+environment = Environment(
+    loader=FileSystemLoader(_FOLDER),
+    autoescape=True,
+    extensions=["jinja2.ext.do"],
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+
+
+def inline(*names: str) -> Markup:
+    """Our own style sheets or script, to stand inside a page."""
+    return Markup("".join((_FOLDER / name).read_text(encoding="utf-8") for name in names))
+
+
+def content_policy(style: str, script: str = "") -> str:
+    """Nothing may load or run but the page's own style and script."""
+
+    def source(text: str) -> str:
+        return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'" if text else "'none'"
+
+    return f"default-src 'none'; base-uri 'none'; img-src data:; style-src {source(style)}; script-src {source(script)}"
+
+
+def render(template: str, **context: object) -> str:
+    return environment.get_template(template).render(context)
+
+
+environment.filters |= wording.FILTERS
+environment.globals |= {
+    "geometry": geometry,
+    "Scale": geometry.Scale,
+    "MONTH": DAYS_PER_MONTH,
+    "today": date.today,
+    "zip": zip,
+    # Macros cannot import Python, and a report should load only the schemas of its own decision.
+    "schemas": lambda name: import_module(f"bidwright.schemas.{name}"),
+}

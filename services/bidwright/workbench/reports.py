@@ -1,0 +1,76 @@
+"""Each answer as one self-contained page that prints well."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bidwright.workbench.rendering import content_policy, inline, render
+
+if TYPE_CHECKING:
+    from bidwright.schemas.appraisal import AppraisalResponse
+    from bidwright.schemas.base import Schema
+    from bidwright.schemas.contractors import Debrief, FullRecord, RankResponse, Summary, TallyResponse
+    from bidwright.schemas.duration import EstimateResponse
+    from bidwright.schemas.duration_card import ModelCard
+    from bidwright.schemas.selector import AssessResponse, SelectorModel
+
+FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
+
+_STYLE = inline("report.css")
+
+
+def assessment(result: AssessResponse) -> str:
+    return _report("assessment", result, "Design-build assessment")
+
+
+def estimates(result: EstimateResponse) -> str:
+    """The distribution and the drivers are drawn for estimates that were made with `explain`."""
+    subject = result.estimates[0].id if len(result.estimates) == 1 else f"{len(result.estimates):,} projects"
+    return _report("estimates", result, "Duration estimate", subject)
+
+
+def duration_card(card: ModelCard) -> str:
+    return _report("duration_card", card, "Duration model card", f"{card.name}, version {card.version}")
+
+
+def selector_card(card: SelectorModel) -> str:
+    return _report("selector_card", card, "Design-build model card", f"{card.name}, version {card.version}")
+
+
+def appraisal(result: AppraisalResponse) -> str:
+    if tender := result.contractors:
+        return _report("appraisal", result, "Project appraisal", tender.title, FOR_THE_COMMITTEE)
+    return _report("appraisal", result, "Project appraisal")
+
+
+def ranking(result: RankResponse) -> str:
+    return _report("ranking", result, "Ranking of bids", result.title, FOR_THE_COMMITTEE)
+
+
+def tally(result: TallyResponse) -> str:
+    return _report("tally", result, "Tally of point sheets", result.title, FOR_THE_COMMITTEE)
+
+
+def record(document: FullRecord) -> str:
+    return _report("record", document, "Full record of the award", document.title, FOR_THE_COMMITTEE)
+
+
+def summary(document: Summary) -> str:
+    return _report("summary", document, "Summary of the evaluation", document.title, "Members are coded")
+
+
+def debrief(document: Debrief) -> str:
+    return _report("debrief", document, "Debrief", document.title, f"For {document.bidder} only")
+
+
+def _report(template: str, result: Schema, kind: str, subject: str | None = None, readers: str = "") -> str:
+    return render(
+        "report.html",
+        body=f"results/{template}.html",
+        result=result,
+        kind=kind,
+        subject=subject,
+        readers=readers,
+        style=_STYLE,
+        policy=content_policy(_STYLE),
+    )
