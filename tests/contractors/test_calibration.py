@@ -56,7 +56,7 @@ def test_known_parameters_are_recovered_through_noise():
 @pytest.mark.parametrize(("alpha", "beta"), [(1.4, 1), (1, 1), (0.6, 2), (0.6, 0.4), (0.01, 1)])
 def test_attitudes_outside_the_valid_range_still_give_parameters_that_a_tender_accepts(alpha, beta):
     result = calibrate(answers(alpha, beta, {"cost": 0.25}))
-    assert found(result, "at-limit")
+    assert found(result, "at_limit")
     used = rank(example("transit-station-bids", parameters=result.parameters.model_dump())).parameters
     assert (used.alpha, used.utility["cost"].rho) == (result.parameters.alpha, result.parameters.utility["cost"].rho)
 
@@ -69,12 +69,12 @@ def test_what_was_not_asked_is_kept_and_reported():
     stated = {"utility": {"cost": {"high": 0.4}, "quality": {"rho": 0.5}}}
     result = calibrate(answers(0.62, 0.97, {"cost": 0.2}) | {"parameters": stated})
     assert result.parameters.model_dump()["utility"] == {"cost": {"high": 0.4, "rho": 0.2}, "quality": {"rho": 0.5}}
-    assert subjects(result, "not-asked") == ["duration", "quality"]
+    assert subjects(result, "not_asked") == ["duration", "quality"]
 
 
 def test_scattered_answers_are_reported():
     result = calibrate(answers(0.62, 0.97, {"cost": 0.2}, noise=0.25))
-    assert found(result, "poor-fit") and found(result, "poorly-determined")
+    assert found(result, "poor_fit") and found(result, "poorly_determined")
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_a_price_that_is_no_price_gets_a_422_that_names_it(client, price):
 
 
 def test_the_finding_codes_are_in_the_openapi_document(client):
-    assert "abnormally-low-price" in client.get("/openapi.json").text
+    assert "abnormally_low_price" in client.get("/openapi.json").text
 
 
 def test_bids_reach_neither_the_log_nor_the_metrics(client, caplog, capfd):

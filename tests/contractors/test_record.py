@@ -87,6 +87,8 @@ def test_saying_the_same_thing_another_way_keeps_the_digests(path, value):
         (LIBRARY, lambda tender: rank(tender | {"robustness": True})),
         (LIBRARY, lambda tender: documents(tender, "Birch")),
         (LIBRARY, lambda tender: documents(tender, only="summary")),
+        (LIBRARY, lambda tender: documents(tender).record),
+        (LIBRARY, lambda tender: documents(tender, "Cedar").debrief),
         (FOOTBRIDGE, tally),
         (FOOTBRIDGE, lambda tender: tally(tender | {"robustness": True})),
     ],

@@ -17,7 +17,7 @@ def committee(**changes):
 
 
 def test_a_sound_tender_has_no_finding_but_that_cheaper_is_not_better():
-    assert {finding.code for finding in rank(committee()).findings} == {"methods-disagree"}
+    assert {finding.code for finding in rank(committee()).findings} == {"methods_disagree"}
 
 
 @pytest.mark.parametrize(("method", "winner"), [("bfpm", "A"), ("lowest_bid", "C"), ("mcdm", "B"), ("mcpm", "E")])
@@ -32,7 +32,7 @@ def test_a_bid_over_a_limit_keeps_its_value_but_cannot_win(limit):
     result = rank(committee(**limit))
     assert (result.winner, ranks(result)) == ("B", {"B": 1, "C": 2, "A": 3})
     assert values(result) == values(rank(committee()))
-    assert subjects(result, "bid-barred") == ["A"]
+    assert subjects(result, "bid_barred") == ["A"]
 
 
 def test_a_bid_exactly_at_the_limits_may_win():
@@ -72,13 +72,13 @@ def test_a_withdrawn_member_counts_for_nothing_and_the_reason_is_kept():
     result = rank(tender)
     assert values(result) == approx(values(rank(committee())))
     assert [(each.name, each.reason) for each in result.withdrawn] == [("M5", "Kin of a bidder")]
-    assert found(result, "small-committee") and not found(result, "members-disagree")
+    assert found(result, "small_committee") and not found(result, "members_disagree")
 
 
 def test_a_blank_is_left_out_of_its_cells_mean():
     result = rank(changed(committee(), "members/2/ratings/A/DF1", None))
     assert values(result) == approx(values(rank(committee())))
-    assert subjects(result, "missing-terms") == ["M3"]
+    assert subjects(result, "missing_terms") == ["M3"]
 
 
 def test_a_member_without_importance_is_left_out_of_the_factor_weights():
@@ -97,7 +97,7 @@ def test_a_tender_with_both_kinds_of_sheet_can_be_awarded_by_a_tally():
 
     bound = rank(tender | {"award_method": "rank_sum"})
     assert (bound.winner, bound.bids[0].bidder, bound.tally.binding) == ("B", "A", True)
-    assert "bfpm" in bound.comparisons and "rank_sum" in subjects(bound, "methods-disagree")
+    assert "bfpm" in bound.comparisons and "rank_sum" in subjects(bound, "methods_disagree")
     failed = rank(tender | {"award_method": "rank_sum", "pass_mark": 70}).bids[-1]
     assert (failed.bidder, failed.barred) == ("A", ["Its mean score of 60 is under the pass mark of 70."])
 
@@ -105,23 +105,23 @@ def test_a_tender_with_both_kinds_of_sheet_can_be_awarded_by_a_tally():
 @pytest.mark.parametrize(
     ("path", "value", "code", "expected"),
     [
-        ("members/0/ratings/B", row("H", "L", "H"), "members-disagree", ["B"]),
-        ("members/0/ratings/B", row("H", "FL", "H"), "members-disagree", []),
-        ("members/0/ratings/A/DF2", "VL", "members-disagree", ["A"]),
-        ("members/1/ratings", dict.fromkeys("ABC", row("H", "FH", "H")), "member-rates-alike", ["M2"]),
-        ("members/1/ratings", {"A": row("H")}, "member-rates-alike", []),
-        ("members/4", None, "small-committee", [None]),
-        ("members/0/expert", False, "too-few-experts", [None]),
-        ("bids/0/price", 100.01, "over-budget", ["A"]),
-        ("bids/0/price", 100, "over-budget", []),
-        ("bids/0/months", 25, "over-planned-time", ["A"]),
-        ("bids/2/price", 69, "abnormally-low-price", ["C"]),
-        ("bids/2/price", 70, "abnormally-low-price", []),
-        ("estimate", 101, "abnormally-low-price", ["C"]),
-        ("bids/2/months", 16, "abnormally-short-time", ["C"]),
-        ("bids/2/months", 16, "time-not-used", ["C"]),
-        ("bids/2/commitment_pct/cost", 5, "price-not-used", ["C"]),
-        ("weights/cost", 0, "price-not-used", [None]),
+        ("members/0/ratings/B", row("H", "L", "H"), "members_disagree", ["B"]),
+        ("members/0/ratings/B", row("H", "FL", "H"), "members_disagree", []),
+        ("members/0/ratings/A/DF2", "VL", "members_disagree", ["A"]),
+        ("members/1/ratings", dict.fromkeys("ABC", row("H", "FH", "H")), "member_rates_alike", ["M2"]),
+        ("members/1/ratings", {"A": row("H")}, "member_rates_alike", []),
+        ("members/4", None, "small_committee", [None]),
+        ("members/0/expert", False, "too_few_experts", [None]),
+        ("bids/0/price", 100.01, "over_budget", ["A"]),
+        ("bids/0/price", 100, "over_budget", []),
+        ("bids/0/months", 25, "over_planned_time", ["A"]),
+        ("bids/2/price", 69, "abnormally_low_price", ["C"]),
+        ("bids/2/price", 70, "abnormally_low_price", []),
+        ("estimate", 101, "abnormally_low_price", ["C"]),
+        ("bids/2/months", 16, "abnormally_short_time", ["C"]),
+        ("bids/2/months", 16, "time_not_used", ["C"]),
+        ("bids/2/commitment_pct/cost", 5, "price_not_used", ["C"]),
+        ("weights/cost", 0, "price_not_used", [None]),
     ],
 )
 def test_findings_are_raised_past_their_thresholds(path, value, code, expected):
@@ -130,12 +130,12 @@ def test_findings_are_raised_past_their_thresholds(path, value, code, expected):
 
 def test_an_abnormally_low_bid_is_flagged_and_can_still_win():
     result = rank(changed(committee(), "bids/0/price", 40))
-    assert (result.winner, subjects(result, "abnormally-low-price")) == ("A", ["A"])
+    assert (result.winner, subjects(result, "abnormally_low_price")) == ("A", ["A"])
 
 
 def test_a_criterion_on_which_all_bids_are_alike_is_reported():
     result = rank(rated({"A": (90, 22, "H", "H", "F"), "B": (95, 20, "FH", "H", "F")}))
-    assert subjects(result, "criterion-did-not-separate") == ["quality"]
+    assert subjects(result, "criterion_did_not_separate") == ["quality"]
 
 
 @pytest.mark.parametrize(
@@ -149,11 +149,11 @@ def test_contradictory_comparisons_are_reported(duration_cost, cost_quality, dur
         "quality": [1 / duration_quality, 1 / cost_quality, 1],
     }
     fuzzy = {name: [[ratio] * 3 for ratio in ratios] for name, ratios in rows.items()}
-    assert len(found(rank(example("transit-station", fuzzy_weights=fuzzy)), "contradictory-comparisons")) == count
+    assert len(found(rank(example("transit-station", fuzzy_weights=fuzzy)), "contradictory_comparisons")) == count
 
 
 def test_each_method_that_disagrees_is_explained():
-    reasons = {each.subject: each.message for each in found(rank(example("transit-station")), "methods-disagree")}
+    reasons = {each.subject: each.message for each in found(rank(example("transit-station")), "methods_disagree")}
     assert list(reasons) == ["lowest_bid", "mcdm", "mcpm"]
     assert "favours B" in reasons["mcdm"] and "76% chance of delivery" in reasons["mcdm"]
 

@@ -51,13 +51,13 @@ def test_the_least_difference_decides_and_is_shown():
 
 def test_a_published_rounding_is_half_up_and_comes_before_the_pass_mark():
     sheets = {"A": [(40, 29.99), (40, 30)], "B": [(40, 30), (40, 30)]}
-    assert subjects(tally(scored(sheets) | {"pass_mark": 70}), "bid-barred") == ["A"]
+    assert subjects(tally(scored(sheets) | {"pass_mark": 70}), "bid_barred") == ["A"]
     assert tally(scored(sheets, decimals=2) | {"pass_mark": 70}).award.tied == ["A", "B"]
 
 
 def test_the_pass_mark_is_on_the_mean_even_where_scores_are_summed():
     result = tally(scored(TIED, committee_score="sum") | {"pass_mark": 70})
-    assert (values(result), subjects(result, "bid-barred")) == ({"A": 160, "B": 160, "C": 130}, ["C"])
+    assert (values(result), subjects(result, "bid_barred")) == ({"A": 160, "B": 160, "C": 130}, ["C"])
 
 
 @pytest.mark.parametrize("rule", [{"pass_mark": 70}, {"max_price": 950}])
@@ -135,7 +135,7 @@ def test_the_recount_without_a_member_is_that_with_the_member_withdrawn():
 )
 def test_the_recognised_patterns_of_disagreement_are_reported(a, b, mark, words):
     messages = [
-        each.message for each in found(tally(scored({"A": a, "B": b}) | {"pass_mark": mark}), "members-disagree")
+        each.message for each in found(tally(scored({"A": a, "B": b}) | {"pass_mark": mark}), "members_disagree")
     ]
     assert [words in message for message in messages] == ([True] if words else [])
 
@@ -144,8 +144,8 @@ def test_unlawful_shares_absent_members_and_flat_sheets_are_reported():
     tender = changed(scored({"A": [(50, 30)], "B": [(40, 40)]}), "tally/items/0/kind", "price")
     tender["members"].append({"id": "M2"})
     result = tally(changed(tender, "tally/items/1/kind", "presentation"))
-    assert subjects(result, "item-share") == ["price", "presentation"]
-    assert (subjects(result, "missing-terms"), subjects(result, "member-rates-alike")) == (["M2"], ["M1"])
+    assert subjects(result, "item_share") == ["price", "presentation"]
+    assert (subjects(result, "missing_terms"), subjects(result, "member_rates_alike")) == (["M2"], ["M1"])
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,17 +11,19 @@ import click
 
 from bidwright.cli.common import (
     FILE,
+    SHEET_FILE,
     Output,
     is_json,
     json_option,
     read_json,
     report_option,
     result_options,
+    save_template,
     sheet_options,
 )
 
 if TYPE_CHECKING:
-    from bidwright.schemas.contractors import Tender
+    from bidwright.schemas.contractors import Debrief, FullRecord, RankResponse, Summary, TallyResponse, Tender
     from bidwright.schemas.contractors.documents import DocumentKind
     from bidwright.tables.options import ReadOptions
 
@@ -60,7 +62,7 @@ def rank(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions,
 
     with _tender(files, reading, RankRequest) as tender:
         result = service.rank(_advised(tender, robustness, output))
-    output.emit(result, show_ranking, sheets=lambda: ranking_sheets(result))
+    output.emit(result, show_ranking, sheets=lambda: ranking_sheets(result), report=lambda: _page(result))
 
 
 @contractors.command(epilog=examples("tally examples/i-35w.json", "tally points.xlsx --out result.xlsx"))
@@ -77,7 +79,7 @@ def tally(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions
 
     with _tender(files, reading, TallyRequest) as tender:
         result = service.tally(_advised(tender, robustness, output))
-    output.emit(result, show_tally, sheets=lambda: tally_result_sheets(result))
+    output.emit(result, show_tally, sheets=lambda: tally_result_sheets(result), report=lambda: _page(result))
 
 
 @contractors.command(epilog=examples("rules tender.xlsx", "rules examples/library-made-up.json --json"))
@@ -121,7 +123,7 @@ def documents(
         raise click.UsageError("A debrief needs --bidder, and the other documents take none.")
     with _tender(files, reading, RankRequest) as tender:
         result = service.write_up(tender, bidder, kind)
-    Output(as_json, report=report).emit(result, show_documents)
+    Output(as_json, report=report).emit(result, show_documents, report=lambda: _page(getattr(result, kind)))
 
 
 @contractors.command(epilog=examples("rank tender.xlsx --json > result.json", "verify result.json tender.xlsx"))
@@ -168,6 +170,40 @@ def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
     Output(as_json).emit(result, show_calibration)
 
 
+@contractors.command(
+    epilog=examples(
+        "template tender.xlsx",
+        "template points.xlsx --kind tally",
+        "template M1.xlsx --from tender.xlsx --member M1",
+    )
+)
+@click.argument("file", type=SHEET_FILE, required=False)
+@click.option("--kind", type=click.Choice(["tender", "tally", "calibration"]), help="Which example to fill it with.")
+@click.option("--from", "source", type=FILE, help="Fill it from this tender, with a column for each of its bids.")
+@click.option("--member", help="Write only this member's sheet, which shows no prices.")
+@sheet_options
+def template(
+    file: Path | None, kind: str | None, source: Path | None, member: str | None, reading: ReadOptions
+) -> None:
+    """Write a workbook to fill in, with one sheet for each member."""
+    from bidwright.schemas.contractors import CalibrationRequest, Tender
+    from bidwright.schemas.contractors.calibration import CALIBRATION_EXAMPLE
+    from bidwright.schemas.contractors.example import example_tender
+    from bidwright.schemas.contractors.tender import TALLY_EXAMPLE
+    from bidwright.tables.calibration import calibration_sheets
+    from bidwright.tables.tender import member_sheets, tender_sheets
+
+    if (kind and source) or (member and kind == "calibration"):
+        raise click.UsageError(f"--kind {kind} does not go with {'--from' if source else '--member'}.")
+    if kind == "calibration":
+        sheets = calibration_sheets(CalibrationRequest.model_validate(CALIBRATION_EXAMPLE))
+    else:
+        example = Tender.model_validate(TALLY_EXAMPLE) if kind == "tally" else example_tender()
+        with _tender((source,), reading, Tender) if source else nullcontext(example) as tender:
+            sheets = member_sheets(tender, member) if member else tender_sheets(tender)
+    save_template(file or Path(f"{'member' if member else kind or 'tender'}.xlsx"), sheets)
+
+
 @contextmanager
 def _tender(files: tuple[Path, ...], reading: ReadOptions, schema: type[AnyTender]) -> Iterator[AnyTender]:
     """The tender in one JSON file or in any number of spreadsheets. Faults in those are reported at their cells."""
@@ -188,6 +224,23 @@ def _tender(files: tuple[Path, ...], reading: ReadOptions, schema: type[AnyTende
 def _advised(tender: AnyTender, robustness: bool | None, output: Output) -> AnyTender:
     by_default = tender.robustness or not output.as_json
     return tender.model_copy(update={"robustness": by_default if robustness is None else robustness})
+
+
+def _page(result: RankResponse | TallyResponse | FullRecord | Summary | Debrief) -> str:
+    from bidwright.schemas.contractors import FullRecord, RankResponse, Summary, TallyResponse
+    from bidwright.workbench import reports
+
+    match result:
+        case RankResponse():
+            return reports.ranking(result)
+        case TallyResponse():
+            return reports.tally(result)
+        case FullRecord():
+            return reports.record(result)
+        case Summary():
+            return reports.summary(result)
+        case _:
+            return reports.debrief(result)
 
 
 def _print_notes(notes: list[str]) -> None:

@@ -3,14 +3,16 @@
 from bidwright.cli.terminal import console, heading, plain, show_findings, table
 from bidwright.contractor_bfpm.wording import amount, listed
 from bidwright.schemas.contractors import (
+    CRITERIA,
     METHOD_NAMES,
-    Award,
+    AwardMethod,
     CalibrationResponse,
     Debrief,
     DocumentsResponse,
     PublishedRules,
     RankResponse,
     Robustness,
+    Standing,
     Summary,
     TallyResponse,
     Verification,
@@ -75,9 +77,8 @@ def show_rules(published: PublishedRules) -> None:
     heading("It is the SHA-256 of this line")
     console.print(plain(published.canonical), soft_wrap=True)
     rules = published.rules
-    if (rules.weights or rules.fuzzy_weights) and (
-        unfixed := [c for c in rules.factors if c not in rules.factor_weights]
-    ):
+    unfixed = [criterion for criterion in CRITERIA if criterion not in rules.factor_weights]
+    if unfixed and (rules.weights or rules.fuzzy_weights):
         console.print()
         _say(f"The factor weights of {listed(unfixed)} are left to the members. To publish them, state factor_weights.")
 
@@ -151,16 +152,18 @@ def _show_recounts(who: str, recounts: list[Reranking], winner: str | None) -> N
 
 
 def _show_count(result: TallyResponse) -> None:
-    name, others = METHOD_NAMES[result.award.method], list(result.bids[0].compared)
+    name, others = METHOD_NAMES[result.award.method], [METHOD_NAMES[each] for each in result.bids[0].compared]
     table(
-        ["Rank", "Bidder", name.capitalize(), "Score", "Price", *(f"Rank by {METHOD_NAMES[each]}" for each in others)],
+        ["Rank", "Bidder", name.capitalize(), "Score", "Price"],
         [
-            [bid.rank, _marked(bid.bidder, bid.barred), bid.decimal or "-", _figure(bid.score), _figure(bid.price)]
-            + [bid.compared[each].rank for each in others]
+            [bid.rank, _marked(bid.bidder, bid.barred), bid.decimal or "-", f"{bid.score:,.2f}", _figure(bid.price)]
             for bid in result.bids
         ],
-        f"Tally: {name} binds, and the rest is for comparison" if result.binding else "Tally, for comparison",
+        f"Tally: {name} binds" if result.binding else "Tally, for comparison only",
     )
+    if others:
+        rows = [[bid.bidder, *(place.rank for place in bid.compared.values())] for bid in result.bids]
+        table(["Bidder", *map(str.capitalize, others)], rows, "Rank under other tallies, for comparison only")
     _show_members(result.members, "Each member's points (rank)")
     _show_recounts("member", result.without_member or [], result.winner)
 
@@ -176,7 +179,7 @@ def _show_members(members: list[MemberResult], title: str) -> None:
 
 def _show_summary(summary: Summary) -> None:
     _show_decision(summary, summary.award.statement)
-    _show_standings(summary.award)
+    _show_standings(summary.award.method, summary.award.standings)
     _show_members(summary.members, "Each member's result")
     disputed = listed(summary.marked_differences)
     _say(f"Members differed markedly on {disputed}." if disputed else "No marked difference between members arose.")
@@ -187,14 +190,11 @@ def _show_summary(summary: Summary) -> None:
     _show_digests(summary)
 
 
-def _show_standings(award: Award) -> None:
+def _show_standings(method: AwardMethod, standings: list[Standing]) -> None:
     table(
         ["Rank", "Bidder", "Result", "Price"],
-        [
-            [row.rank, _marked(row.bidder, row.barred), _figure(row.value), _figure(row.price)]
-            for row in award.standings
-        ],
-        f"By {METHOD_NAMES[award.method]}",
+        [[row.rank, _marked(row.bidder, row.barred), _figure(row.value), _figure(row.price)] for row in standings],
+        f"By {METHOD_NAMES[method]}",
     )
 
 
@@ -202,10 +202,8 @@ def _show_debrief(debrief: Debrief) -> None:
     _show_decision(debrief, f"To {debrief.bidder}: {debrief.statement}")
     for reason in debrief.reasons:
         _say(f"- {reason}")
-    rows = [row for row in (debrief.own, debrief.winner if debrief.winner != debrief.own else None) if row]
-    if rows:
-        cells = [[row.rank, row.bidder, _figure(row.value), _figure(row.price)] for row in rows]
-        table(["Rank", "Bidder", "Result", "Price"], cells, f"By {METHOD_NAMES[debrief.method]}")
+    if rows := {row.bidder: row for row in (debrief.winner, debrief.own) if row}:
+        _show_standings(debrief.method, list(rows.values()))
     if debrief.parts:
         points = [[part.name, *map(_figure, (part.available, part.own, part.winner))] for part in debrief.parts]
         table(["", "Available", "Yours", "Winner's"], points, "Points")

@@ -152,21 +152,21 @@ def _coverage(asked: Indices, error: float) -> Iterator[CalibrationFinding]:
     for column, criterion in enumerate(CRITERIA):
         if column not in asked:
             message = f"No answer is about {criterion}, so its rho was not fitted."
-            yield CalibrationFinding(code="not-asked", message=message, subject=criterion)
+            yield CalibrationFinding(code="not_asked", message=message, subject=criterion)
     if error > POOR_FIT:
         message = f"The fit misses a typical answer by {error:.0%} of its gamble's range: the answers disagree widely."
-        yield CalibrationFinding(code="poor-fit", message=message)
+        yield CalibrationFinding(code="poor_fit", message=message)
 
 
 def _precision(names: list[str], misses: Misses, fitted: Floats, box: Floats) -> Iterator[CalibrationFinding]:
     for name, pressed in zip(names, (fitted == box).any(axis=0), strict=True):
         if pressed:
             message = f"The answers call for a {name} outside the valid range, so it is set at the edge."
-            yield CalibrationFinding(code="at-limit", message=message, subject=name)
+            yield CalibrationFinding(code="at_limit", message=message, subject=name)
     slopes, count = _jacobian(misses, fitted), len(misses(fitted))
     noise = max(_rms(misses(fitted)) * np.sqrt(count / (count - len(fitted))), LEAST_MISS)
     errors = noise * np.sqrt(np.abs(np.linalg.inv(slopes.T @ slopes + 1e-12 * np.eye(len(fitted))).diagonal()))
     tolerated = np.array([0.1, 0.1, *np.maximum(1, np.abs(fitted[2:]) / 2)])
     if loose := [name for name, wide in zip(names, errors > tolerated, strict=True) if wide]:
         message = f"The answers say little about {listed(loose)}. Ask more gambles, with both wide and narrow ranges."
-        yield CalibrationFinding(code="poorly-determined", message=message)
+        yield CalibrationFinding(code="poorly_determined", message=message)

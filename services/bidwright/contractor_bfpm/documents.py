@@ -44,7 +44,7 @@ def full_record(case: Case, result: AnyResult) -> FullRecord:
 def summary(case: Case, result: AnyResult) -> Summary:
     binding, codes = _binding(result), _member_codes(case)
     coded = [member.model_copy(update={"id": codes[member.id]}) for member in binding.members]
-    disputed = {found.subject for found in binding.findings if found.code == "members-disagree"}
+    disputed = {found.subject for found in binding.findings if found.code == "members_disagree"}
     return Summary(
         **vars(case.identity),
         award=result.award,
@@ -69,7 +69,7 @@ def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
     elif bidder in award.tied:
         statement, reasons = "Your bid shares first place, and no winner has been named.", []
     else:
-        statement = f"Your bid came number {own.rank} by {METHOD_NAMES[award.method]}."
+        statement = f"Your bid has rank {own.rank} by {METHOD_NAMES[award.method]}."
         reasons = _reasons(result, own, winner, parts) if winner else ["Other bids ranked higher."]
     return Debrief(
         **vars(case.identity),

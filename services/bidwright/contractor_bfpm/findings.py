@@ -24,11 +24,11 @@ def tender_findings(case: Case, award: Award) -> Iterator[TenderFinding]:
         yield finding("tie", award.statement)
     for row in award.standings:
         if row.barred:
-            yield finding("bid-barred", f"{row.bidder} cannot win. {' '.join(row.barred)}", row.bidder)
+            yield finding("bid_barred", f"{row.bidder} cannot win. {' '.join(row.barred)}", row.bidder)
     for bid in case.excluded:
-        yield finding("bid-excluded", f"{bid.name} was excluded: {bid.reason}", bid.name)
+        yield finding("bid_excluded", f"{bid.name} was excluded: {bid.reason}", bid.name)
     for member in case.withdrawn:
-        yield finding("member-withdrawn", f"{member.name} was withdrawn: {member.reason}", member.name)
+        yield finding("member_withdrawn", f"{member.name} was withdrawn: {member.reason}", member.name)
     if case.tender.members:
         yield from _committee(case)
     for offer in case.bids:
@@ -39,31 +39,31 @@ def _committee(case: Case) -> Iterator[TenderFinding]:
     size, experts = len(case.members), sum(bool(member.expert) for member in case.members)
     if size < LEAST_MEMBERS:
         message = f"The committee has {counted(size, 'member')}. Taiwan's rules ask for at least {LEAST_MEMBERS}."
-        yield finding("small-committee", message)
+        yield finding("small_committee", message)
     if all(member.expert is None for member in case.members):
-        yield finding("experts-not-stated", "No member is marked as an expert or not, so their share was not checked.")
+        yield finding("experts_not_stated", "No member is marked as an expert or not, so their share was not checked.")
     elif experts < 2 or 3 * experts < size:
         message = f"The committee of {size} has {counted(experts, 'outside expert')}."
-        yield finding("too-few-experts", f"{message} Taiwan's rules ask for at least two, and at least a third.")
+        yield finding("too_few_experts", f"{message} Taiwan's rules ask for at least two, and at least a third.")
 
 
 def _offer(tender: Tender, bid: Bid) -> Iterator[TenderFinding]:
     name, advice = bid.bidder, "The bid still counts; consider asking for an explanation."
     if tender.budget and bid.price > tender.budget:
         message = f"{name}'s price of {amount(bid.price)} is over the budget of {amount(tender.budget)}."
-        yield finding("over-budget", message, name)
+        yield finding("over_budget", message, name)
     basis, base, share = ("budget", tender.budget, LOW_AGAINST_BUDGET)
     if tender.estimate:
         basis, base, share = ("estimate", tender.estimate, LOW_AGAINST_ESTIMATE)
     if base and bid.price / base < share:
         message = f"{name}'s price is {bid.price / base:.1%} of the {basis}, and under {share:.0%} is abnormally low."
-        yield finding("abnormally-low-price", f"{message} {advice}", name)
+        yield finding("abnormally_low_price", f"{message} {advice}", name)
 
     time, plan = bid.months or bid.days, tender.planned_months or tender.planned_days
     if time and plan and time > plan:
-        yield finding("over-planned-time", f"{name}'s time of {amount(time)} is over the planned {amount(plan)}.", name)
+        yield finding("over_planned_time", f"{name}'s time of {amount(time)} is over the planned {amount(plan)}.", name)
     if time and plan and time / plan < SHORT_AGAINST_PLAN:
         message = (
             f"{name}'s time is {time / plan:.1%} of the plan, and under {SHORT_AGAINST_PLAN:.0%} is abnormally short."
         )
-        yield finding("abnormally-short-time", f"{message} {advice}", name)
+        yield finding("abnormally_short_time", f"{message} {advice}", name)

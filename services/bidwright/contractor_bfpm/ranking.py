@@ -20,7 +20,7 @@ from bidwright.schemas.contractors.award import MemberResult
 from bidwright.schemas.contractors.ranking import CriterionResult, Place, PrelecPair, RankedBid, Sustainability
 from bidwright.schemas.contractors.terms import COMPARED_METHODS, LOWEST_WINS
 
-_ON_POINT_SHEETS = {"item-share", "member-rates-alike", "members-disagree", "missing-terms"}
+_ON_POINT_SHEETS = {"item_share", "member_rates_alike", "members_disagree", "missing_terms"}
 
 
 def rank_case(case: Case, tally: TallyResponse | None, *, robustness: bool) -> RankResponse:

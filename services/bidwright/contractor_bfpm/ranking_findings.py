@@ -59,7 +59,7 @@ def _disagreement(panel: Panel) -> Iterator[TenderFinding]:
             column, bidder = _highest(gaps[row]), panel.case.bids[row].bidder
             high, low = (panel.members[_highest(sign * steps[:, row, column])].id for sign in (1, -1))
             message = f"Members differ markedly on {bidder}: on {subjects[column]}, {high} is"
-            yield finding("members-disagree", f"{message} {gaps[row, column]:.2g} steps above {low}.", bidder)
+            yield finding("members_disagree", f"{message} {gaps[row, column]:.2g} steps above {low}.", bidder)
 
 
 def _highest(figures: Floats) -> int:
@@ -75,13 +75,13 @@ def _members(panel: Panel) -> Iterator[TenderFinding]:
     for member in panel.case.members:
         if blanks := cells - answered.get(member.id, 0):
             message = f"{member.id} left {counted(blanks, 'cell')} of {cells:,} blank, and is left out of those means."
-            yield finding("missing-terms", message, member.id)
+            yield finding("missing_terms", message, member.id)
 
     uniform = ((ratings == ratings.max(axis=1, keepdims=True)) | (ratings == 0)).all(axis=(1, 2))
     for index in np.flatnonzero(uniform):
         if (ratings[index] > 0).sum(axis=0).max() > 1:
             name = panel.members[index].id
-            yield finding("member-rates-alike", f"{name} gave every bidder the same ratings.", name)
+            yield finding("member_rates_alike", f"{name} gave every bidder the same ratings.", name)
 
 
 def _fuzzy_comparisons(panel: Panel) -> Iterator[TenderFinding]:
@@ -96,7 +96,7 @@ def _fuzzy_comparisons(panel: Panel) -> Iterator[TenderFinding]:
                 f"The {one} row has {one} matter {least:g} to {most:g} times as much as {other}, but the {other} row "
                 f"implies {1 / back_most:.3g} to {1 / back_least:.3g} times. The weights use both as given."
             )
-            yield finding("contradictory-comparisons", message, "fuzzy_weights")
+            yield finding("contradictory_comparisons", message, "fuzzy_weights")
     first, direct, second = ratios
     legs = (first, second, 1 / direct)
     circular = min(legs) > ROUNDING_SLACK or max(legs) < 1 / ROUNDING_SLACK
@@ -105,14 +105,14 @@ def _fuzzy_comparisons(panel: Panel) -> Iterator[TenderFinding]:
             f"Compared directly, duration matters {direct:.3g} times as much as quality, but by way of cost "
             f"{first * second:.3g} times."
         )
-        yield finding("contradictory-comparisons", message, "fuzzy_weights")
+        yield finding("contradictory_comparisons", message, "fuzzy_weights")
 
 
 def _unused_offers(panel: Panel, bids: list[RankedBid]) -> Iterator[TenderFinding]:
     timed = {bid.bidder for bid in panel.case.bids if bid.months or bid.days}
     offers: list[tuple[FindingCode, str, int]] = [
-        ("price-not-used", "price", COST),
-        ("time-not-used", "time", DURATION),
+        ("price_not_used", "price", COST),
+        ("time_not_used", "time", DURATION),
     ]
     for code, offer, column in offers:
         criterion, cap = CRITERIA[column], 100 * float(panel.utility.high[column])
@@ -124,7 +124,8 @@ def _unused_offers(panel: Panel, bids: list[RankedBid]) -> Iterator[TenderFindin
             if cause and (column == COST or bid.bidder in timed):
                 unused.setdefault(cause, []).append(bid.bidder)
             elif not cause and result.commitment_pct > cap + 1e-9:
-                message = f"{bid.bidder}'s {offer} is {result.commitment_pct:.1f}% under the tender's."
+                base = "budget" if column == COST else "plan"
+                message = f"{bid.bidder}'s {offer} is {result.commitment_pct:.1f}% under the {base}."
                 yield finding(code, f"{message} The part beyond {cap:g}% did not enter its value.", bid.bidder)
         for cause, names in unused.items():
             message = f"The {offer} did not enter the value of {listed(sorted(names))}, because {cause}."
@@ -136,7 +137,7 @@ def _separation(panel: Panel, bids: list[RankedBid]) -> Iterator[TenderFinding]:
         prospects = [bid.criteria[criterion].prospect for bid in bids]
         if weight and len(bids) > 1 and max(prospects) - min(prospects) < LEAST_SEPARATION:
             message = f"{criterion.capitalize()} has {weight:.0%} of the weight, but all bids are within a point on it."
-            yield finding("criterion-did-not-separate", message, criterion)
+            yield finding("criterion_did_not_separate", message, criterion)
 
 
 def _other_methods(panel: Panel, bids: list[RankedBid], award: Award) -> Iterator[TenderFinding]:
@@ -145,11 +146,11 @@ def _other_methods(panel: Panel, bids: list[RankedBid], award: Award) -> Iterato
         theirs = [bid for bid in bids if bid.compared[method].rank == 1 and not bid.barred]
         if theirs and all(bid.rank > 1 for bid in theirs):
             message = f"{view} favours {listed([bid.bidder for bid in theirs])}. {_lead(panel, leader, theirs[0])}"
-            yield finding("methods-disagree", message, method)
+            yield finding("methods_disagree", message, method)
     winner = next((bid for bid in bids if bid.bidder == award.winner), leader)
     if winner.rank > 1 and award.method not in _VIEWS:
         message = f"The {METHOD_NAMES[award.method]}, from the point sheets, favours {winner.bidder}."
-        yield finding("methods-disagree", f"{message} {_lead(panel, leader, winner)}", award.method)
+        yield finding("methods_disagree", f"{message} {_lead(panel, leader, winner)}", award.method)
 
 
 def _lead(panel: Panel, leader: RankedBid, rival: RankedBid) -> str:

@@ -24,26 +24,26 @@ def tally_findings(
 ) -> Iterator[TenderFinding]:
     if method != case.tender.award_method:
         binding = METHOD_NAMES[case.tender.award_method]
-        yield finding("comparison-only", f"This tally is only a comparison: the tender is awarded by {binding}.")
+        yield finding("comparison_only", f"This tally is only a comparison: the tender is awarded by {binding}.")
     available = total(exact(item.points) for item in rules.items)
     for kind, (least, most) in _LAWFUL_SHARES.items():
         points = total(exact(item.points) for item in rules.items if item.kind == kind)
         if points and not least <= (share := 100 * points / available) <= most:
             message = f"The {kind} carries {share:.1f}% of the points. Taiwan's rules allow {least}% to {most}%."
-            yield finding("item-share", message, kind)
+            yield finding("item_share", message, kind)
     if not sheets:
         return
     scorers = {sheet.member.id for sheet in sheets}
     for member in case.members:
         if member.id not in scorers:
-            yield finding("missing-terms", f"{member.id} gave no points, and is left out of the tally.", member.id)
+            yield finding("missing_terms", f"{member.id} gave no points, and is left out of the tally.", member.id)
     for sheet in sheets:
         if len(case.bids) > 1 and all(sheet.firsts):
-            yield finding("member-rates-alike", f"{sheet.member.id} gave every bidder the same total.", sheet.member.id)
+            yield finding("member_rates_alike", f"{sheet.member.id} gave every bidder the same total.", sheet.member.id)
     mark = case.tender.pass_mark if method == case.tender.award_method else None
     for row, bidder in enumerate(case.bidders):
         if pattern := _split_on_total(sheets, row, available, mark) or _split_on_item(sheets, row, rules):
-            yield finding("members-disagree", f"Members differ markedly on {bidder}: {pattern}.", bidder)
+            yield finding("members_disagree", f"Members differ markedly on {bidder}: {pattern}.", bidder)
 
 
 def _split_on_total(sheets: list[PointSheet], row: int, available: Decimal, mark: float | None) -> str | None:

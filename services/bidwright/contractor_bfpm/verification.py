@@ -12,13 +12,15 @@ from bidwright.schemas.contractors import RankRequest, TallyRequest, Verificatio
 from bidwright.schemas.errors import InvalidInput, field_path
 
 _MOST_LISTED = 20
-_DOCUMENTS = {"record", "summary", "debrief"}
+# Each document, with a field by which it is known when it was stored by itself.
+_DOCUMENTS = {"debrief": "parts", "record": "member_codes", "summary": "marked_differences"}
 
 
 def verify(stored: Any, tender: RankRequest) -> Verification:
     """`stored` is the JSON that rank, tally or documents gave."""
     case = Case.of(tender)
     heading = _heading(stored)
+    stored = next(({name: stored} for name, field in _DOCUMENTS.items() if field in stored), stored)
     if heading.get("rules_digest") != case.identity.rules_digest:
         differences = ["rules_digest: the result was made under other rules than this tender's."]
     elif heading["input_digest"] != case.identity.input_digest:
@@ -34,7 +36,7 @@ def verify(stored: Any, tender: RankRequest) -> Verification:
 
 
 def _heading(stored: Any) -> dict[str, Any]:
-    parts = [stored, *(stored.get(name) for name in sorted(_DOCUMENTS))] if isinstance(stored, dict) else []
+    parts = [stored, *(stored.get(name) for name in _DOCUMENTS)] if isinstance(stored, dict) else []
     for part in parts:
         if isinstance(part, dict) and "input_digest" in part:
             return part

@@ -11,9 +11,9 @@ from bidwright.schemas.contractors.terms import Criterion
 MAX_ANSWERS = 5000
 
 Percent = Annotated[float, Field(ge=-1000, le=1000)]
-CalibrationFinding = Finding[Literal["at-limit", "not-asked", "poor-fit", "poorly-determined"]]
+CalibrationFinding = Finding[Literal["at_limit", "not_asked", "poor_fit", "poorly_determined"]]
 
-_EXAMPLE: dict[str, Any] = {
+CALIBRATION_EXAMPLE: dict[str, Any] = {
     "answers": [
         {"criterion": "cost", "probability": chance, "best_pct": best, "worst_pct": worst, "certain_pct": certain}
         for chance, best, worst, certain in [
@@ -41,7 +41,7 @@ class CertaintyEquivalent(Schema):
 class CalibrationRequest(Schema):
     """A committee's answers."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = ConfigDict(json_schema_extra={"examples": [CALIBRATION_EXAMPLE]})
 
     title: Name | None = optional("Whose answers these are.")
     parameters: Parameters = Field(default_factory=Parameters, description="The constants that are not fitted.")

@@ -20,6 +20,7 @@ Reason = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00-\
 Points = Annotated[float, Field(ge=0, le=1e8)]
 # A sheet's keys are plain strings, since each is then looked up among the tender's own names.
 Ratings = Annotated[dict[str, Term], Field(max_length=3 * MAX_FACTORS, fail_fast=True)]
+Differences = Annotated[dict[Criterion, Vote], Field(fail_fast=True)]
 Scores = Annotated[dict[str, Points], Field(max_length=MAX_ITEMS, fail_fast=True)]
 
 
@@ -56,7 +57,7 @@ class Member(Schema):
         max_length=MAX_BIDS,
         description="By bidder and factor: how likely success is against failure. `F` suits no track record.",
     )
-    differences: dict[str, dict[Criterion, Vote]] = Field(
+    differences: dict[str, Differences] = Field(
         default_factory=dict,
         max_length=MAX_BIDS,
         description="By bidder and criterion: how the offer compares with that of `reference_bidder`.",

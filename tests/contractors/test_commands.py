@@ -1,0 +1,133 @@
+"""`bidwright contractors`, as a committee's secretary would use it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from bidwright.contractor_bfpm import rank, tally
+from tests.contractors.tenders import EXAMPLES, changed, example, rated, scored
+
+LIBRARY = EXAMPLES / "library-made-up.json"
+
+
+@pytest.fixture
+def run(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "200")
+
+    def invoke(*arguments, code=0):
+        result = cli("contractors", *arguments)
+        assert result.exit_code == code, result.output
+        return result.output if code else result.stdout
+
+    return invoke
+
+
+def saved(content, name="tender.json"):
+    Path(name).write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
+    return name
+
+
+def test_json_is_exactly_the_apis_answer(run):
+    assert run("rank", LIBRARY, "--json").strip() == rank(example("library-made-up")).model_dump_json()
+    assert run("tally", EXAMPLES / "i-35w.json", "--json").strip() == tally(example("i-35w")).model_dump_json()
+
+
+def test_a_person_is_told_how_firm_the_result_is_unless_they_decline(run):
+    paper = EXAMPLES / "transit-station.json"
+    assert all(words in run("rank", paper) for words in ("A wins by BFPM", "Too close to call", "525.11"))
+    assert "Too close" not in run("rank", paper, "--no-robustness")
+    assert "robustness" in json.loads(run("rank", paper, "--json", "--robustness"))
+
+
+@pytest.mark.parametrize(
+    ("command", "tender", "words"),
+    [
+        ("rank", rated({"A": (90, 22, "H"), "B": (90, 22, "H")}), "A and B tie"),
+        ("rank", rated({"A": (90, 22, "H")}, pass_mark=999), "bar every bid"),
+        ("rank", rated({"[bold]A[/]": (90, 22, "H")}), "[bold]A[/] wins"),
+        ("rank", example("transit-station", award_method="lowest_bid"), "lowest bid binds"),
+        ("tally", scored({"A": [(50, 30)], "B": [(50, 30)], "C": [(0, 0)]}, "price_per_point"), "lots are required"),
+    ],
+)
+def test_every_outcome_is_put_into_words_and_documents(run, command, tender, words):
+    assert words in run(command, saved(tender))
+    assert words in run("documents", "record", "tender.json")
+    assert "Rules " in run("documents", "summary", "tender.json")
+    assert "Your bid" in run("documents", "debrief", "tender.json", "--bidder", tender["bids"][-1]["bidder"])
+
+
+def test_the_digest_printed_before_any_bid_is_the_one_in_the_result(run):
+    rules = saved(example("library-made-up", bids=[], members=[]))
+    assert json.loads(run("rank", LIBRARY, "--json"))["rules_digest"] in run("rules", rules)
+
+
+def test_verify_accepts_a_true_result_and_fails_on_an_altered_one(run):
+    result = json.loads(run("rank", LIBRARY, "--json", "--robustness"))
+    assert "Verified" in run("verify", saved(result, "result.json"), LIBRARY)
+    altered = saved(changed(result, "winner", "Birch"), "result.json")
+    assert "winner: stored 'Birch', recomputed 'Alder'" in run("verify", altered, LIBRARY, code=1)
+    assert "input_digest" in run("verify", LIBRARY, LIBRARY, code=3)
+
+
+def test_a_debrief_goes_to_one_bidder_and_names_no_other_loser(run):
+    text = run("documents", "debrief", LIBRARY, "--bidder", "Birch")
+    assert "Alder" in text and not any(secret in text for secret in ("Cedar", "Damson", "Elm", "M4", "resamples"))
+    assert "--bidder" in run("documents", "debrief", LIBRARY, code=2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "command", "words"),
+    [("tender", "rank", "A wins"), ("tally", "tally", "A wins"), ("calibration", "calibrate", '"alpha"')],
+)
+def test_each_template_works_as_it_is_written(run, kind, command, words):
+    run("template", "--kind", kind)
+    assert words in run(command, f"{kind}.xlsx")
+    assert "already exists" in run("template", "--kind", kind, code=2)
+
+
+def test_members_separate_workbooks_give_the_result_of_the_whole_tender(run):
+    whole = example("library-made-up")
+    roll = [{key: member[key] for key in member.keys() - {"ratings", "importance"}} for member in whole["members"]]
+    run("template", "tender.xlsx", "--from", saved(whole | {"members": roll}))
+    files = [f"{member['id']}.xlsx" for member in roll]
+    for member, file in zip(roll, files, strict=True):
+        run("template", file, "--from", LIBRARY, "--member", member["id"])
+    assert run("rank", "tender.xlsx", *files, "--json") == run("rank", LIBRARY, "--json")
+    assert "one JSON file" in run("rank", LIBRARY, *files, code=2)
+
+
+def test_a_fault_in_a_workbook_is_reported_at_its_cell(run):
+    run("template", "--from", saved(changed(example("library-made-up"), "bids/1/price", 11.64)))
+    message = run("rank", "tender.xlsx", code=3)
+    assert "Bids" in message and "row 3" in message and "same unit" in message
+
+
+def test_results_can_be_written_as_sheets(run):
+    run("rank", LIBRARY, "--out", "ranking.csv")
+    run("tally", EXAMPLES / "i-35w.json", "--out", "tally.csv")
+    assert "Alder" in Path("ranking.csv").read_text(encoding="utf-8")
+    assert "3511129.33" in Path("tally.csv").read_text(encoding="utf-8")
+
+
+def test_calibrated_parameters_can_be_pasted_into_a_tender(run):
+    printed = run("calibrate", EXAMPLES / "calibration-simulated.json")
+    pasted = json.loads("{" + printed[printed.index('"parameters"') :] + "}")
+    assert rank(example("transit-station-bids") | pasted).parameters.alpha == pytest.approx(0.7, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("command", "has", "lacks"),
+    [
+        (["rank", LIBRARY], "Cedar", "M7"),
+        (["tally", EXAMPLES / "i-35w.json"], "Flatiron", "resamples"),
+        (["documents", "record", LIBRARY], "M4", "M7"),
+        (["documents", "summary", LIBRARY], "Member 01", "resamples"),
+        (["documents", "debrief", LIBRARY, "--bidder", "Birch"], "Alder", "Cedar"),
+    ],
+)
+def test_each_result_can_be_written_as_a_page(run, command, has, lacks):
+    run(*command, "--report", "page.html")
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert has in page and lacks not in page
