@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -14,14 +14,13 @@ from bidwright.cli.common import FILE, NewFile, Output, json_option, result_opti
 
 if TYPE_CHECKING:
     from bidwright.schemas.base import Schema
-    from bidwright.schemas.selector import Questionnaire
+    from bidwright.schemas.selector import AssessResponse
     from bidwright.selector.service import SelectorService
     from bidwright.tables.options import ReadOptions
     from bidwright.tables.parsed import Parsed
-    from bidwright.tables.sheet import Sheet
+    from bidwright.tables.writer import OutputSheet
 
     Request = TypeVar("Request", bound=Schema)
-    Converter = Callable[[list[Sheet], Questionnaire], Parsed[Request]]
 
 
 @click.group()
@@ -40,14 +39,13 @@ Examples:
 @sheet_options
 @result_options
 def assess(file: Path, version: int | None, reading: ReadOptions, output: Output) -> None:
-    """Assess the project in FILE: a filled questionnaire, or the API's JSON."""
+    """Assess the project in FILE, a questionnaire or JSON."""
     from bidwright.cli.selector_text import show_assessment
     from bidwright.schemas.selector import AssessRequest
-    from bidwright.tables.selector import assessment_sheets, read_assessment
 
-    with _request(file, AssessRequest, read_assessment, reading) as request:
+    with _request(file, AssessRequest, reading) as request:
         result = _service().assess(request.model_copy(update={"version": version or request.version}))
-    output.emit(result, show_assessment, sheets=lambda: assessment_sheets(result))
+    output.emit(result, show_assessment, sheets=lambda: _sheets(result), report=lambda: _report(result))
 
 
 @selector.command(epilog="Example: bidwright selector record examples/selector-outcomes-simulated.json")
@@ -58,9 +56,8 @@ def record(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Store the finished projects in FILE, all or none. A known id with new content is a correction."""
     from bidwright.cli.selector_text import show_receipt
     from bidwright.schemas.selector import SelectorOutcomes
-    from bidwright.tables.selector import read_outcomes
 
-    with _request(file, SelectorOutcomes, read_outcomes, reading) as batch:
+    with _request(file, SelectorOutcomes, reading) as batch:
         Output(as_json).emit(_service().record(batch), show_receipt)
 
 
@@ -77,14 +74,14 @@ def records(as_json: bool, out: Path | None) -> None:
     from bidwright.cli.selector_text import show_records
     from bidwright.schemas.selector import SelectorOutcomes
     from bidwright.selector.questionnaire import QUESTIONNAIRE
-    from bidwright.tables.selector import outcomes_template
+    from bidwright.tables.selector import outcomes_sheets
 
     # Not validated, since a batch may not be empty and the records may.
     batch = SelectorOutcomes.model_construct(projects=_service().recorded())
     if out and common.is_json(out):
         common.save(out, batch.model_dump_json(indent=1).encode())
     elif out:
-        common.save_sheets(out, outcomes_template(QUESTIONNAIRE, batch))
+        common.save_sheets(out, outcomes_sheets(QUESTIONNAIRE, batch.projects))
     if as_json or not out:
         Output(as_json).emit(batch, show_records)
 
@@ -106,7 +103,7 @@ Examples:
 @click.option("--no-promote", is_flag=True, help="Register the new version, and leave promotion to a person.")
 @json_option
 def train(no_promote: bool, as_json: bool) -> None:
-    """Train on the recorded projects, and make the new version live if it is better."""
+    """Learn from the records; promote the result if it is better."""
     from bidwright.cli.selector_text import show_training
     from bidwright.cli.terminal import progress
 
@@ -146,16 +143,20 @@ def _service() -> SelectorService:
 
 
 @contextmanager
-def _request(file: Path, schema: type[Request], convert: Converter[Request], reading: ReadOptions) -> Iterator[Request]:
+def _request(file: Path, schema: type[Request], reading: ReadOptions) -> Iterator[Request]:
     """The request in FILE. For a spreadsheet, a complaint about it is reported at its cell."""
-    from bidwright.cli.terminal import messages, plain
-    from bidwright.selector.questionnaire import QUESTIONNAIRE
-    from bidwright.tables.reader import read_file
-
     if common.is_json(file):
         yield common.read_json(file, schema)
         return
-    parsed = convert(read_file(file, reading), QUESTIONNAIRE)
+
+    from bidwright.cli.terminal import messages, plain
+    from bidwright.schemas.selector import AssessRequest
+    from bidwright.selector.questionnaire import QUESTIONNAIRE
+    from bidwright.tables.reader import read_file
+    from bidwright.tables.selector import read_assessment, read_outcomes
+
+    convert = read_assessment if schema is AssessRequest else read_outcomes
+    parsed: Parsed[Any] = convert(read_file(file, reading), QUESTIONNAIRE)
     for note in parsed.notes:
         messages.print(plain(note))
     with parsed.located():
@@ -164,3 +165,15 @@ def _request(file: Path, schema: type[Request], convert: Converter[Request], rea
 
 def _example(schema: type[Request]) -> Request:
     return schema.model_validate(schema.model_json_schema()["examples"][0], strict=False)
+
+
+def _sheets(result: AssessResponse) -> list[OutputSheet]:
+    from bidwright.tables.selector import assessment_sheets
+
+    return assessment_sheets(result)
+
+
+def _report(result: AssessResponse) -> str:
+    from bidwright.workbench import reports
+
+    return reports.assessment(result)

@@ -14,6 +14,11 @@ from bidwright.schemas.selector import (
 )
 
 VERDICTS = {"suitable": "suitable", "unsuitable": "unsuitable", "cannot-tell": "cannot tell"}
+SUPPORT = {
+    "published-evidence": "Studies point this way.",
+    "design-choice": "An assumption, not a finding.",
+    "recorded-outcomes": "Your records show that this matters.",
+}
 SHORT: dict[Criterion, str] = dict(
     zip(CRITERIA, ["Satisfaction", "Burden", "Conformance", "Schedule", "Budget"], strict=True)
 )
@@ -31,7 +36,12 @@ def show_assessment(result: AssessResponse) -> None:
     _show_published(result)
     if result.advice:
         changes = [
-            (f"{it.gain:+.1f}", f"{it.question}: {it.current} to {it.suggested}", it.action) for it in result.advice
+            (
+                f"{it.gain:+.1f}",
+                f"{it.question}: {it.current} to {it.suggested}",
+                f"{it.action} ({SUPPORT[it.support]})",
+            )
+            for it in result.advice
         ]
         table(["Score", "Change", "What to do"], changes, "What would help most")
     if result.next_question:
@@ -52,7 +62,7 @@ def show_records(batch: SelectorOutcomes) -> None:
         for it in batch.projects
     ]
     if rows:
-        table(["Id", "Completed", "Answers", "Satisf.", "Burden", "Conform.", "Sched. %", "Budget %"], rows)
+        table(["Id", "Completed", "Answers", "Satis.", "Burden", "Conf.", "Time %", "Cost %"], rows)
     console.print(f"Recorded projects: {len(rows)}.")
 
 

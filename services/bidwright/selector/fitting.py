@@ -58,7 +58,7 @@ def fit(history: History) -> Fit:
 
 def design(answers: Array, typical: Array) -> Array:
     """A one, then each answer's distance from the typical one. A blank counts as typical."""
-    return np.c_[np.ones(len(answers)), np.nan_to_num(answers - typical)]
+    return np.insert(np.nan_to_num(answers - typical), 0, 1.0, axis=1)
 
 
 def drivers(history: History, model: Fit) -> list[tuple[int, int]]:

@@ -44,7 +44,7 @@ class History:
         return self.take(~np.isnan(self.outcomes[:, criterion]))
 
     def with_outcomes(self) -> "History":
-        return self.take(~np.isnan(self.outcomes).all(axis=1))
+        return self.take(np.flatnonzero(~np.isnan(self.outcomes).all(axis=1)))
 
 
 def finished_projects(records: Sequence[Record]) -> list[FinishedProject]:

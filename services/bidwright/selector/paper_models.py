@@ -17,7 +17,7 @@ from bidwright.selector.scoring import possible, scores
 PAPER_SPLIT = (104, 18, 29)
 MIN_PROJECTS = 10
 HIDDEN = (3, 2)
-# The paper gives no learning rate. With this one, 18 projects take a baseline about half of the way to their own.
+# The paper gives no learning rate. Each step corrects this share of the error on its project.
 ADAPTATION_RATE = 0.15
 
 
@@ -40,7 +40,7 @@ def evaluate(history: History) -> Evaluation | None:
 
 def static_regression(rows: Array, surprises: Array, prior: Prior) -> Array:
     """Least squares, with each prior effect as one more observation. Gives the departures from the prior."""
-    return np.linalg.solve(rows.T @ rows + np.diag(_worth(prior)), rows.T @ surprises)
+    return np.linalg.solve(rows.T @ rows + np.diag(_worth(prior)), rows.T @ surprises).astype(float)
 
 
 def train_network(rows: Array, surprises: Array, prior: Prior) -> nn.Sequential:
@@ -71,7 +71,7 @@ def adapt(network: nn.Sequential, rows: Array, surprises: Array) -> nn.Sequentia
             # Clipped, so that one wild outcome does not undo the training.
             step = ADAPTATION_RATE * (surprise - estimate).clamp(-3, 3) / sum(each.square().sum() for each in slopes)
             for parameter, slope in zip(adapted.parameters(), slopes, strict=True):
-                parameter += step * slope
+                parameter.add_(step * slope)
     return adapted
 
 

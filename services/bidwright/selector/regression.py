@@ -7,6 +7,7 @@ effects stray from it one by one, and how widely outcomes scatter.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bidwright.selector.features import Array
 from bidwright.selector.prior import Prior
@@ -37,13 +38,13 @@ class Posterior:
     """For each record, how far its own baseline lies above the present one."""
 
 
-def regress(design: Array, outcomes: Array, prior: Prior, recency: Array, earlier: Array) -> Posterior:
+def regress(design: Array, outcomes: Array, prior: Prior, recency: Array, earlier: NDArray[np.bool]) -> Posterior:
     """Iteratively reweighted least squares, with MacKay's updates for the two variances.
 
     `design` starts with a column of ones. Records marked in `earlier` have a baseline of their own.
     """
     shared = SHARED_DOUBT * np.r_[0.0, prior.effects[1:]]
-    # effects = prior + basis @ steps, where the steps are independent a priori: one each, and one shared.
+    # effects = prior + basis @ steps. The steps are independent a priori: one each, one shared, one for the shift.
     basis = np.c_[np.diag(np.sqrt(prior.uncertainties**2 - shared**2)), shared]
     rows = np.c_[design @ basis, earlier * SHIFT_SIZE * prior.scatter]
     basis = np.c_[basis, np.zeros(len(basis))]

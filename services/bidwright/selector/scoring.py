@@ -20,13 +20,13 @@ IS_GROWTH = np.isinf(CEILING)
 # Ratings are mostly given in whole points.
 RESOLUTION = np.where(IS_GROWTH, 0.0, 0.5)
 
-SLOPE = 99 / (BEST - WORST)
-_INTERCEPT = 1 - SLOPE * WORST
+SLOPE: Array = 99 / (BEST - WORST)
+_INTERCEPT: Array = 1 - SLOPE * WORST
 
 
 def scores(outcomes: Array) -> Array:
     """Each scale mapped linearly onto 1-100, with 100 at its best end (the paper's Figure 6)."""
-    return np.minimum(np.maximum(outcomes * SLOPE + _INTERCEPT, 1.0), 100.0)
+    return (outcomes * SLOPE + _INTERCEPT).clip(1.0, 100.0)
 
 
 def on_scale(growth: float) -> float:
@@ -35,7 +35,7 @@ def on_scale(growth: float) -> float:
 
 
 def possible(outcomes: Array) -> Array:
-    return np.minimum(np.maximum(outcomes, FLOOR), CEILING)
+    return outcomes.clip(FLOOR, CEILING)
 
 
 def outcome_table(outcomes: Iterable[Outcomes]) -> Array:

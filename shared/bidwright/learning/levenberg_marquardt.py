@@ -67,7 +67,7 @@ def levenberg_marquardt(
 def _linearise(network: nn.Sequential, inputs: Tensor, targets: Tensor, scale: Tensor) -> tuple[list[Layer], Tensor]:
     """Rows do not interact, so one backward pass over their sum gives every row's own slopes."""
     entering, leaving = [], []
-    with torch.enable_grad():  # type: ignore[no-untyped-call]
+    with torch.enable_grad():
         signal = inputs
         for module in network:
             if isinstance(module, nn.Linear):

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from bidwright.learning.promotion import challenge, compare, student_tail
+from bidwright.store.bundle import Bundle
+
+
+class Mean:
+    """Estimates every value by the mean of those that it has seen."""
+
+    loss = "absolute error"
+
+    def live_losses(self, live, test):
+        return np.abs(values(test) - live.bundle.spec["mean"])
+
+    def held_out_losses(self, train, test):
+        assert not {record.id for record in train} & {record.id for record in test}
+        return np.abs(values(test) - np.nanmean(values(train)))
+
+    def fit(self, records):
+        return Bundle("duration", {}, {"mean": float(np.nanmean(values(records)))}, {})
+
+
+def values(records):
+    return np.array([record.project["value"] for record in records], dtype=float)
+
+
+@pytest.fixture
+def run(store):
+    store.registry.add("m", Bundle("duration", {}, {"mean": 0.0}, {}), records={"old": {"value": 0}})
+
+    def record_and_challenge(new, **options):
+        store.records.put("m", {str(index): {"value": value} for index, value in enumerate(new)})
+        return challenge(store, "m", Mean(), **options)
+
+    return record_and_challenge
+
+
+def test_a_better_model_is_promoted_on_the_new_records_alone(run, store):
+    result = run([5, 6] * 5)
+    assert (result.promoted, result.live_version, result.comparison.records) == (True, 2, 10)
+    assert "absolute error" in result.reason
+    assert store.registry.load("m").info.trained_through == 11
+
+
+@pytest.mark.parametrize(
+    ("new", "options", "says"),
+    [
+        ([-1, 1] * 10, {}, "not shown to be better"),
+        ([5] * 9, {}, "and has 9"),
+        ([5] * 9 + [None] * 9, {}, "and has 9"),
+        ([5, 6] * 5, {"promote": False}, "is better"),
+    ],
+)
+def test_otherwise_the_version_is_kept_for_a_person(run, store, new, options, says):
+    result = run(new, **options)
+    assert (result.version, result.promoted, store.registry.load("m").info.version) == (2, False, 1)
+    assert says in result.reason
+
+
+def test_the_same_records_add_no_second_version(run, store):
+    assert run([]).version is None
+    assert run([1]).version == run([1]).version == 2
+    assert len(store.registry.versions("m")) == 2
+
+
+@pytest.mark.parametrize(("t", "freedom", "tail"), [(1.833, 9, 0.05), (-2.764, 10, 0.99), (1.96, 50_000, 0.025)])
+def test_students_tail_matches_the_tables(t, freedom, tail):
+    assert student_tail(t, freedom) == pytest.approx(tail, abs=1e-4)
+
+
+def test_an_equal_model_wins_one_time_in_twenty():
+    pairs = np.random.default_rng(0).exponential(size=(600, 2, 12))
+    assert np.mean([compare(live, new, "loss").p_value < 0.05 for live, new in pairs]) == pytest.approx(0.05, abs=0.02)

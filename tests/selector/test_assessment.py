@@ -1,0 +1,144 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from bidwright.schemas.selector import CRITERIA
+from bidwright.selector.questionnaire import QUESTIONS, WARNINGS
+
+ANSWERS = st.fixed_dictionaries(
+    {},
+    optional={
+        it.id: st.sampled_from(it.choices) if it.choices else st.floats(it.min, it.max) for it in QUESTIONS.values()
+    },
+)
+WEIGHTS = st.dictionaries(st.sampled_from(CRITERIA), st.floats(0, 1e9)).filter(lambda given: any(given.values()))
+one_service = settings(suppress_health_check=list(HealthCheck), max_examples=60)
+
+
+def codes(result):
+    return [finding.code for finding in result.findings]
+
+
+def width(criterion):
+    interval = criterion.percent or criterion
+    return interval.high - interval.low
+
+
+@pytest.mark.parametrize("verdict", ["suitable", "cannot-tell", "unsuitable"])
+def test_with_no_records_three_examples_get_the_three_verdicts(api, example, verdict):
+    result = api.post("/v1/selector/assess", json=example(verdict)).json()
+    assert result["verdict"] == verdict
+    assert "blocker" not in [finding["code"] for finding in result["findings"]]
+    assert result["model"] == {"name": "selector", "version": 1, "basis": "published-evidence", "projects": 0}
+    assert (result["benchmark"]["projects"], result["benchmark"]["criteria"]) == (0, {})
+
+
+def test_a_blank_questionnaire_gets_the_published_baselines_and_no_verdict(assess):
+    result = assess({})
+    schedule, budget = result.criteria["schedule_variance"], result.criteria["budget_variance"]
+    assert (schedule.percent.estimate, budget.percent.estimate) == pytest.approx((10.7, 2.8))
+    assert (schedule.estimate, budget.estimate) == pytest.approx((4, 2.8 / 2.5))
+    assert [each.design_bid_build for each in schedule.published] == [18.4, 2.5, 4.4]
+    assert [each.design_bid_build for each in budget.published] == [5.1, 1.9, 4.8]
+    assert (result.verdict, result.advice, result.next_question.question) == ("cannot-tell", [], "scope_definition")
+    assert codes(result).count("blocker-unanswered") == 4
+
+
+@pytest.mark.parametrize(("question", "answer"), [key for key, it in WARNINGS.items() if it.code == "blocker"])
+def test_a_blocker_overrules_a_good_score_and_is_listed_first(assess, example, question, answer):
+    good = example("suitable")["answers"] | {"schedule_urgency": "none"}
+    result = assess(good | {question: answer})
+    assert (assess(good).verdict, result.verdict) == ("suitable", "unsuitable")
+    assert (result.findings[0].code, result.findings[0].subject) == ("blocker", question)
+    assert result.score == assess(good).score
+
+
+@one_service
+@given(ANSWERS, WEIGHTS)
+def test_scores_follow_the_scales_and_the_verdict_follows_its_rule(assess, answers, weights):
+    result = assess(answers, priorities={"weights": weights})
+    ends = [(1, 6), (6, 1), (1, 6), (4, -4), (4, -4)]
+    for found, (worst, best) in zip(result.criteria.values(), ends, strict=True):
+        assert min(worst, best) <= found.low <= found.estimate <= found.high <= max(worst, best)
+        assert found.score == pytest.approx(1 + 99 * (found.estimate - worst) / (best - worst))
+    assert sum(result.weights.values()) == pytest.approx(1)
+    assert result.score == pytest.approx(sum(result.weights[it] * result.criteria[it].score for it in CRITERIA))
+    basis = result.verdict_basis
+    bar = basis.design_bid_build_score
+    assert 1 - 1e-9 <= basis.score_low <= result.score <= basis.score_high <= 100 + 1e-9
+    if "blocker" in codes(result) or basis.score_high < bar - 1e-6:
+        assert result.verdict == "unsuitable"
+    else:
+        assert result.verdict == ("suitable" if basis.score_low > bar + 1e-6 else "cannot-tell")
+
+
+@one_service
+@given(ANSWERS)
+def test_each_piece_of_advice_scores_what_it_promises(assess, answers):
+    result = assess(answers)
+    gains = [advice.gain for advice in result.advice]
+    assert gains == sorted(gains, reverse=True)
+    assert len({advice.question for advice in result.advice}) == len(gains) <= 5
+    for advice in result.advice:
+        assert QUESTIONS[advice.question].owner_controls
+        assert advice.current == answers[advice.question]
+        assert assess(answers | {advice.question: advice.suggested}).score == pytest.approx(advice.score)
+        assert advice.score - result.score == pytest.approx(advice.gain)
+        assert advice.gain > 0
+
+
+def test_advice_and_the_next_question_follow_the_priorities(assess):
+    answers = {"scope_definition": 3, "prequalification": 1, "decision_speed": 1}
+    burden = assess(answers, priorities={"weights": {"administrative_burden": 1}})
+    assert [advice.question for advice in burden.advice] == ["prequalification", "scope_definition"]
+    time = assess(answers | {"decision_speed": 3}, priorities={"weights": {"schedule_variance": 1}})
+    assert (time.advice[0].question, time.advice[0].support) == ("scope_definition", "published-evidence")
+    assert time.next_question.question == "complexity" != burden.next_question.question
+
+
+def test_every_blank_widens_the_intervals(assess, example):
+    answers = example("suitable")["answers"]
+    before = assess(answers)
+    assert before.next_question is None
+    for question in [it.id for it in QUESTIONS.values() if it.model_input]:
+        answers[question] = None
+        after = assess(answers)
+        assert all(width(after.criteria[it]) > width(before.criteria[it]) for it in CRITERIA[-2:])
+        assert answers[after.next_question.question] is None
+        before = after
+
+
+def test_an_extraordinary_size_is_flagged(assess):
+    assert "outside-experience" in codes(assess({"budget_usd": 2e10}))
+    assert "outside-experience" not in codes(assess({"budget_usd": 2e7}))
+
+
+@pytest.mark.parametrize(
+    ("answer", "field", "says"),
+    [
+        ('"scope_definiton": 3', "scope_definiton", "Did you mean 'scope_definition'"),
+        ('"scope_definition": 6', "scope_definition", "1, 2, 3, 4, 5"),
+        ('"scope_definition": 2.5', "scope_definition", "1, 2, 3, 4, 5"),
+        ('"scope_definition": true', "scope_definition", "finite number"),
+        ('"selection_method": 1', "selection_method", "best-value"),
+        ('"budget_usd": 0', "budget_usd", "from 1,000"),
+        ('"budget_usd": "NaN"', "budget_usd", "Give a number"),
+        ('"budget_usd": NaN', "budget_usd", "finite number"),
+        ('"budget_usd": 1e999', "budget_usd", "finite number"),
+        ('"budget_usd": 1' + "0" * 400, "budget_usd", "Give a number"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_answer_is_named(api, answer, field, says):
+    body = '{"answers": {' + answer + "}}"
+    reply = api.post("/v1/selector/assess", content=body, headers={"content-type": "application/json"})
+    assert reply.status_code == 422
+    [error] = reply.json()["errors"]
+    assert error["field"] == f"answers.{field}"
+    assert says in error["message"]
+
+
+def test_a_version_is_chosen_by_number_and_an_unknown_one_is_not_found(api):
+    assert api.get("/v1/selector/model", params={"version": 1}).json()["version"] == 1
+    assert api.get("/v1/selector/model", params={"version": 9}).status_code == 404
+    assert api.post("/v1/selector/assess", json={"answers": {}, "version": 9}).status_code == 404

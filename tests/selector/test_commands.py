@@ -1,0 +1,86 @@
+import json
+
+import pytest
+
+from bidwright.store.bundle import Bundle
+from tests.support.processes import ROOT, eventually
+
+EXAMPLES = ROOT / "examples"
+SIMULATED = EXAMPLES / "selector-outcomes-simulated.json"
+
+
+def result_of(cli, *arguments):
+    run = cli("selector", *arguments, "--json")
+    assert run.exit_code == 0, run.output
+    return json.loads(run.stdout)
+
+
+def test_assess_prints_the_apis_answer_or_words(cli, api, example):
+    file = EXAMPLES / "selector-cannot-tell.json"
+    assert result_of(cli, "assess", file) == api.post("/v1/selector/assess", json=example("cannot-tell")).json()
+    text = cli("selector", "assess", file).stdout
+    assert all(words in text for words in ("cannot tell", "design-bid-build", "scope_definition", "0 projects"))
+
+
+def test_the_loop_from_record_to_rollback_under_a_running_service(cli, api, example):
+    def assessed(**pin):
+        return api.post("/v1/selector/assess", json=example("suitable") | pin).json()
+
+    first = assessed()
+    assert result_of(cli, "record", SIMULATED)["added"] == 60
+    held = result_of(cli, "train", "--no-promote")["promotion"]
+    assert (held["version"], held["live_version"], held["comparison"]["records"]) == (2, 1, 60)
+    text = cli("selector", "train").stdout
+    assert all(words in text for words in ("static-regression", "adapted-networks", "Version 2 is now live"))
+
+    eventually(lambda: assessed()["model"]["version"] == 2)
+    assert assessed()["model"] == {"name": "selector", "version": 2, "basis": "recorded-outcomes", "projects": 60}
+    assert assessed()["criteria"] != first["criteria"] == assessed(version=1)["criteria"]
+    assert api.get("/v1/selector/model").json()["since_training"] == {}
+    assert "learned from 60" in cli("models", "show", "selector").stdout
+    assert result_of(cli, "train")["promotion"]["version"] is None
+
+    cli("models", "rollback", "selector")
+    eventually(lambda: assessed()["model"]["version"] == 1)
+
+
+def test_a_few_projects_train_a_version_that_waits_for_a_person_and_holds_none_of_them(cli, store, example, tmp_path):
+    few = tmp_path / "few.json"
+    few.write_text(json.dumps({"projects": example("outcomes-simulated")["projects"][:5]}), encoding="utf-8")
+    cli("selector", "record", few)
+    text = cli("selector", "train").stdout
+    assert "needs 10 outcomes" in text
+    assert "bidwright models promote selector 2" in text
+    bundle = Bundle.unpack(store.registry.load("selector", 2).bundle.pack())
+    assert "simulated-" not in repr(bundle)
+
+
+def test_training_with_no_outcome_says_what_to_do(cli):
+    run = cli("selector", "train")
+    assert run.exit_code != 0
+    assert "bidwright selector record" in run.stderr
+
+
+@pytest.mark.parametrize("suffix", [".json", ".xlsx", ".csv"])
+def test_an_export_records_again_unchanged(cli, tmp_path, suffix):
+    cli("selector", "record", SIMULATED)
+    cli("selector", "withdraw", "simulated-007")
+    cli("selector", "records", "--out", tmp_path / f"export{suffix}")
+    assert result_of(cli, "record", tmp_path / f"export{suffix}") == {"added": 0, "corrected": 0, "unchanged": 59}
+    assert "simulated-008" in cli("selector", "records").stdout
+
+
+def test_the_templates_are_read_back_and_their_example_is_never_recorded(cli, tmp_path):
+    cli("selector", "template", tmp_path / "questions.xlsx")
+    cli("selector", "template", tmp_path / "finished.xlsx", "--outcomes")
+    assert result_of(cli, "assess", tmp_path / "questions.xlsx", "--out", tmp_path / "result.csv")["advice"]
+    assert (tmp_path / "result.csv").exists()
+    assert "Nothing is filled in" in cli("selector", "record", tmp_path / "finished.xlsx").stderr
+
+
+def test_a_fault_in_a_sheet_is_reported_at_its_cell(cli, tmp_path):
+    sheet = tmp_path / "finished.csv"
+    sheet.write_text("id,completed_on,conformance\na,2024-01-05,4\nb,2999-01-05,4\n", encoding="utf-8")
+    message = cli("selector", "record", sheet).stderr
+    assert "row 3" in message
+    assert "future" in message
