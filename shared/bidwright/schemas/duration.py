@@ -30,7 +30,9 @@ Day = Annotated[date, Field(ge=FIRST_DATE, le=LAST_DATE)]
 Value = Annotated[float | Annotated[str, Field(max_length=200)], GetPydanticSchema(_one_complaint)]
 Inputs = dict[str, Value | None]
 
-EstimateCode = Literal["missing_inputs", "unseen_label", "outside_range", "unlikely_band", "neighbouring_bands_differ"]
+EstimateCode = Literal[
+    "missing_inputs", "unseen_label", "outside_range", "unused_input", "unlikely_band", "neighbouring_bands_differ"
+]
 EstimateFinding = Finding[EstimateCode]
 
 _EXAMPLE_INPUTS: dict[str, Any] = {
@@ -86,7 +88,7 @@ class OnTime(Schema):
     probability: float = Field(description="The chance of finishing within it.")
 
 
-class Driver(Schema):
+class DurationDriver(Schema):
     """What one input did to an estimate."""
 
     input: str = Field(description="The field's id.")
@@ -111,7 +113,7 @@ class Estimate(Schema):
     finish_date: date = Field(description="The start plus the median.")
     on_time: list[OnTime] = Field(description="The chance of meeting each deadline, in the order sent.")
     typical_days: float | None = optional("With `explain`: the median when nothing is known of the project.")
-    drivers: list[Driver] | None = optional("With `explain`: each input given, largest effect first.")
+    drivers: list[DurationDriver] | None = optional("With `explain`: each input given, largest effect first.")
     curve: list[OnTime] | None = optional("With `explain`: the cumulative distribution from 1% to 99%, to draw.")
     findings: list[EstimateFinding] = Field(description="Why this estimate deserves extra care.")
 

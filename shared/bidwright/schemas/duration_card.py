@@ -10,7 +10,9 @@ from bidwright.schemas.duration import Stage
 
 Architecture = Literal["default", "paper"]
 Method = Literal["gaussian-process", "band-networks", "time-cost-law", "median"]
-CardFinding = Finding[Literal["starter", "baseline_served", "finished_only", "few_projects", "drift"]]
+CardFinding = Finding[
+    Literal["starter", "baseline_served", "baseline_better", "finished_only", "few_projects", "drift"]
+]
 
 
 class Scores(Schema):
@@ -39,7 +41,7 @@ class ChartPoint(Schema):
     actual_high_days: float = Field(description="The 90th percentile of its actual durations.")
 
 
-class Factor(Schema):
+class DurationFactor(Schema):
     """How much one input matters to the model."""
 
     input: str = Field(description="The field's id.")
@@ -47,7 +49,7 @@ class Factor(Schema):
     share_pct: float = Field(description="Its share of the movement in estimates, over all inputs.")
 
 
-class Evaluation(Schema):
+class DurationEvaluation(Schema):
     """Out-of-sample results, measured when the model was trained."""
 
     served: Method = Field(description="What answers requests. A baseline does when the model cannot beat it.")
@@ -62,7 +64,7 @@ class Evaluation(Schema):
         "`overall` is, with the band predicted."
     )
     chart: list[ChartPoint] = Field(description="Estimated against actual durations, in groups.")
-    factors: list[Factor] = Field(description="The inputs, most important first.")
+    factors: list[DurationFactor] = Field(description="The inputs, most important first.")
 
 
 class StageCard(Schema):
@@ -70,7 +72,7 @@ class StageCard(Schema):
 
     stage: Stage = Field(description="Send it as `stage`.")
     inputs: list[str] = Field(description="The ids of the inputs that this stage uses.")
-    evaluation: Evaluation = Field(description="This stage's results.")
+    evaluation: DurationEvaluation = Field(description="This stage's results.")
 
 
 class ModelSummary(Schema):
@@ -95,7 +97,7 @@ class ModelCard(ModelSummary):
     last_start: date | None = optional("The latest start among its projects.")
     as_of: date | None = optional("The day on which its data was true.")
     inputs: list[FormField] = Field(description="What a request may give. `min` and `max` are the range it has seen.")
-    evaluation: Evaluation = Field(description="Its results; for a model in stages, those with every input.")
+    evaluation: DurationEvaluation = Field(description="Its results; for a model in stages, those with every input.")
     stages: list[StageCard] = Field(description="Its stages; empty unless it was trained on the paper's factors.")
     since_training: Scores | None = optional("Its results on finished projects recorded since it was trained.")
     findings: list[CardFinding] = Field(description="What a reader should know before relying on it.")

@@ -1,0 +1,244 @@
+"""bidwright duration: how long will a project take?"""
+
+from __future__ import annotations
+
+import sys
+from contextlib import redirect_stdout
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bidwright.cli import common
+from bidwright.cli.common import FILE, NewFile, Output, json_option, report_option, result_options, sheet_options
+
+if TYPE_CHECKING:
+    from bidwright.duration.service import DurationService
+    from bidwright.schemas.duration_card import Architecture
+    from bidwright.tables.options import ReadOptions
+
+
+def _as_date(_context: click.Context, _option: click.Parameter, moment: datetime | None) -> object:
+    return moment and moment.date()
+
+
+as_of_option = click.option(
+    "--as-of",
+    type=click.DateTime(["%Y-%m-%d"]),
+    callback=_as_date,
+    metavar="YYYY-MM-DD",
+    help="The day on which the table was true. Needed if any project is running.",
+)
+model_option = click.option("--model", metavar="NAME", help="The model. A JSON file may name it instead.")
+
+
+@click.group()
+def duration() -> None:
+    """Estimate how long projects will take, and train models on your own."""
+
+
+@duration.command(
+    epilog="""\b
+Examples:
+  bidwright duration estimate examples/duration-estimate.json --explain
+  bidwright duration estimate new-projects.xlsx --model our-works --out estimates.xlsx"""
+)
+@click.argument("file", type=FILE)
+@model_option
+@click.option("--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one.")
+@click.option("--stage", type=click.Choice(["planning", "initial-design"]), help="For a model trained in stages.")
+@click.option("--coverage", type=float, help="The chance that the interval holds the duration.  [default: 0.8]")
+@click.option("--explain", flag_value=True, default=None, help="Show the days that each input adds or takes away.")
+@sheet_options
+@result_options
+def estimate(file: Path, reading: ReadOptions, output: Output, **options: Any) -> None:
+    """Estimate the projects in FILE, a spreadsheet or JSON."""
+    from bidwright.cli.duration_files import emit_estimates, estimate_file
+
+    given = {name: value for name, value in options.items() if value is not None}
+    emit_estimates(estimate_file(_service(), file, reading, given, for_report=output.report is not None), output)
+
+
+@duration.command(
+    epilog="""\b
+Examples:
+  bidwright duration train examples/projects-simulated.csv --name our-works --as-of 2026-06-30
+  bidwright duration train past.xlsx --name roads --ignore 'final cost' --report card.html"""
+)
+@click.argument("file", type=FILE)
+@click.option("--name", required=True, help="The model's name. Its first version is live at once.")
+@as_of_option
+@click.option("--target", metavar="COLUMN", help="The column that holds the duration, if it has another name.")
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="A column that is not to be an input. Repeatable.")
+@click.option("--trust", metavar="COLUMN", multiple=True, help="A column that only seems to give the answer away.")
+@click.option("--factors", type=FILE, help="Use only the factors that `screen` kept, from its --out or --json.")
+@click.option(
+    "--architecture",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    help="'paper' is one 1250 x 1250 network for each band. It is less accurate.",
+)
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="The same data and seed give the same model.")
+@click.option("--credit", help="The source of the data, for the model's card.")
+@sheet_options
+@json_option
+@report_option
+def train(
+    file: Path,
+    name: str,
+    factors: Path | None,
+    architecture: Architecture,
+    seed: int,
+    credit: str | None,
+    reading: ReadOptions,
+    as_json: bool,
+    report: Path | None,
+    **intake: Any,
+) -> None:
+    """Train a model on the past projects in FILE, a spreadsheet with one row for each."""
+    from bidwright.cli import duration_files, duration_text
+    from bidwright.cli.intake_text import show_intake
+    from bidwright.cli.terminal import progress
+    from bidwright.duration.intake.read import read_training_table
+    from bidwright.tables.reader import read_file
+
+    service = _service()
+    service.check_trainable(name)
+    table = read_training_table(
+        read_file(file, reading), kept=factors and duration_files.kept_factors(factors), **intake
+    )
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        show_intake(table)
+    with common.needs_training(), progress() as step:
+        step("Loading PyTorch", 0)
+        from bidwright.duration import train as training
+
+        projects = table.projects()
+        bundle = training.fit(
+            training.Recipe(table.fields, table.as_of, architecture, seed, credit=credit), projects, step
+        )
+    added = training.register(service.store, name, bundle, projects)
+    card = service.card(name, added.version)
+    Output(as_json, report=report).emit(card, duration_text.show_card, report=lambda: duration_files.card_page(card))
+    duration_text.show_next_step(card, live=added.live)
+
+
+@duration.command(epilog="Example: bidwright duration record finished.xlsx --model our-works --as-of 2026-12-31")
+@click.argument("file", type=FILE)
+@model_option
+@as_of_option
+@sheet_options
+@json_option
+def record(file: Path, model: str | None, as_of: Any, reading: ReadOptions, as_json: bool) -> None:
+    """Store the finished and running projects in FILE, all or none. A known id with new content is a correction."""
+    from bidwright.cli.duration_files import record_file
+    from bidwright.cli.selector_text import show_receipt
+
+    Output(as_json).emit(record_file(_service(), file, reading, model, as_of), show_receipt)
+
+
+@duration.command(
+    epilog="""\b
+Examples:
+  bidwright duration records our-works
+  bidwright duration records our-works --out projects.xlsx"""
+)
+@click.argument("name")
+@json_option
+@click.option("--out", type=NewFile(".xlsx", ".csv", ".json"), help="Export them to a file that `record` reads back.")
+def records(name: str, as_json: bool, out: Path | None) -> None:
+    """List or export the projects recorded under the model NAME."""
+    from bidwright.cli.duration_files import records_sheet
+    from bidwright.cli.duration_text import show_records
+
+    batch = _service().recorded(name)
+    if out and common.is_json(out):
+        common.save(out, batch.model_dump_json(indent=1).encode())
+    elif out:
+        common.save_sheets(out, [records_sheet(batch.projects)])
+    if as_json or not out:
+        Output(as_json).emit(batch, show_records)
+
+
+@duration.command(epilog="Example: bidwright duration withdraw P-017 --model our-works")
+@click.argument("project_id", metavar="ID")
+@click.option("--model", metavar="NAME", required=True, help="The model under which it was recorded.")
+def withdraw(project_id: str, model: str) -> None:
+    """Leave a recorded project out of later training. Its history is kept."""
+    service = _service()
+    service.store.records.withdraw(service.models.get(model).ref.name, project_id)
+    click.echo("Withdrawn. A model that has learned from it keeps that until a newer one is live.")
+
+
+@duration.command(
+    epilog="""\b
+Examples:
+  bidwright duration retrain our-works
+  bidwright duration retrain our-works --no-promote"""
+)
+@click.argument("name")
+@click.option("--no-promote", is_flag=True, help="Register the new version, and leave promotion to a person.")
+@json_option
+def retrain(name: str, no_promote: bool, as_json: bool) -> None:
+    """Train the model NAME again on all its records; promote the result if it is better."""
+    from bidwright.cli.terminal import progress
+
+    service = _service()
+    service.check_trainable(service.models.get(name).ref.name)
+    with common.needs_training(), progress() as step:
+        step("Loading PyTorch", 0)
+        from bidwright.duration import retrain as retraining
+
+        promotion = retraining.retrain(service.store, name, promote=not no_promote, report=step)
+    Output(as_json).emit(promotion, lambda result: click.echo(result.reason))
+
+
+@duration.command(
+    epilog="""\b
+Examples:
+  bidwright duration screen examples/survey-simulated.csv --population 42 --out kept.xlsx
+  bidwright duration train past.xlsx --name our-works --factors kept.xlsx"""
+)
+@click.argument("file", type=FILE)
+@click.option("--population", type=click.IntRange(1, 10**9), help="How many people could have been asked.")
+@sheet_options
+@result_options
+def screen(file: Path, population: int | None, reading: ReadOptions, output: Output) -> None:
+    """Keep the factors that a survey rates 3 or more out of 5. FILE has a row for each person."""
+    from bidwright.cli.duration_files import screen_file
+    from bidwright.cli.intake_text import show_screening
+    from bidwright.tables.survey import screening_sheets
+
+    result = screen_file(file, reading, population)
+    output.emit(result, show_screening, sheets=lambda: screening_sheets(result))
+
+
+@duration.command(
+    epilog="""\b
+Examples:
+  bidwright duration template past-projects.xlsx
+  bidwright duration template new-projects.xlsx --model taipei-buildings
+  bidwright duration template survey.xlsx --survey"""
+)
+@click.argument("file", type=common.SHEET_FILE, required=False)
+@click.option("--model", metavar="NAME", help="A table of new projects for this model, for `estimate`.")
+@click.option("--survey", is_flag=True, help="A survey of the factors, for `screen`.")
+def template(file: Path | None, model: str | None, survey: bool) -> None:
+    """Write a table of past projects, with the paper's 53 factors, to fill in for `train`."""
+    from bidwright.duration.catalogue import survey_template, training_template
+    from bidwright.tables.duration import projects_template
+
+    if model and survey:
+        raise click.UsageError("Give --model or --survey, not both.")
+    if model:
+        name, sheets = "new-projects", projects_template(_service().models.get(model).card.inputs)
+    else:
+        name, sheets = ("survey", survey_template()) if survey else ("past-projects", training_template())
+    common.save_template(file or Path(f"{name}.xlsx"), sheets)
+
+
+def _service() -> DurationService:
+    from bidwright.duration.service import DurationService
+
+    return DurationService(common.open_store())

@@ -1,0 +1,67 @@
+"""Estimates for many projects at once, from named columns."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.duration.distribution import bend, logit
+from bidwright.duration.encoding import Encoder, Value
+from bidwright.duration.model import DurationModel
+from bidwright.schemas.duration import BAND_EDGES_DAYS, START_DATE, Stage
+from bidwright.schemas.errors import InvalidInput
+
+Column = Sequence[Value] | NDArray[Any]
+
+
+def estimate_columns(
+    model: DurationModel, columns: Mapping[str, Column], coverage: float = 0.8, stage: Stage | None = None
+) -> dict[str, NDArray[Any]]:
+    """`days`, `low_days`, `high_days` and `band`, as a request gives them. None, NaN or no column is a gap."""
+    predictor = model.predictor(stage)
+    location, scale = predictor.run(_matrix(predictor.encoder, columns)).astype(np.float64).T[:2]
+    chances = {"days": 0.5, "low_days": (1 - coverage) / 2, "high_days": (1 + coverage) / 2}
+    figures = {
+        name: np.exp(location + scale * bend(logit(chance), predictor.skew)).round(1)
+        for name, chance in chances.items()
+    }
+    return figures | {"band": np.searchsorted(BAND_EDGES_DAYS, figures["days"]).astype(np.int64) + 1}
+
+
+def _matrix(encoder: Encoder, columns: Mapping[str, Column]) -> NDArray[np.float64]:
+    lengths = {len(column) for column in columns.values()}
+    if len(lengths) != 1 or 0 in lengths:
+        raise InvalidInput.at("inputs", "Give at least one input, and the same number of projects for each.")
+    matrix = np.full((lengths.pop(), len(encoder.fields)), np.nan)
+    for name, column in columns.items():
+        if not encoder.accepts(name):
+            raise InvalidInput.at(name[:200], encoder.unknown(name))
+        if name in encoder.places:
+            matrix[:, encoder.places[name]] = _encode(encoder, name, column)
+    if START_DATE in encoder.places:
+        starts = matrix[:, encoder.places[START_DATE]]
+        starts[np.isnan(starts)] = date.today().toordinal()
+    return matrix
+
+
+def _encode(encoder: Encoder, name: str, column: Column) -> NDArray[Any]:
+    place = encoder.places[name]
+    if encoder.fields[place].kind == "number" and (numbers := np.asarray(column)).dtype.kind in "fiu":
+        encoded = numbers
+    else:
+        values = column.tolist() if isinstance(column, np.ndarray) else list(column)
+
+        @cache
+        def code(value: Value) -> float:
+            try:
+                return encoder.encode(place, value if value == value else None)
+            except ValueError as error:
+                raise InvalidInput.at(f"{name}[{values.index(value)}]", str(error)) from None
+
+        encoded = np.fromiter(map(code, values), np.float64, len(values))
+    if (endless := np.isinf(encoded)).any():
+        raise InvalidInput.at(f"{name}[{endless.argmax()}]", "Give a finite number")
+    return encoded

@@ -1,0 +1,84 @@
+"""The one distribution behind every figure of an estimate: a skewed log-logistic.
+
+    ln days = location + scale · bend(z),   bend(z) = z + skew · (√(1 + z²) - 1),   z standard logistic
+
+Its median is exp(location) whatever the skew, and both its CDF and its quantiles have a closed form.
+"""
+
+from itertools import pairwise
+from math import exp, inf, log, tanh
+from typing import TypeVar
+
+from bidwright.schemas.duration import BAND_EDGES_DAYS
+
+LOG_EDGES = tuple(map(log, BAND_EDGES_DAYS))
+# Beyond this the logistic tail is exponential, so a farther band has the same shape as one that lies here.
+FAR_TAIL = 15.0
+PARTS = 1_000_000
+
+Number = TypeVar("Number")
+
+
+def bend(z: float, skew: float) -> float:
+    return float(z + skew * ((1 + z * z) ** 0.5 - 1))
+
+
+def unbend(bent: Number, skew: Number) -> Number:
+    """The inverse of `bend`, for floats or tensors."""
+    moved, room = bent + skew, 1 - skew * skew  # type: ignore[operator]
+    return (moved - skew * (moved * moved + room) ** 0.5) / room  # type: ignore[no-any-return]
+
+
+def logit(chance: float) -> float:
+    return log(chance / (1 - chance))
+
+
+def _logistic(z: float) -> float:
+    return 0.5 + 0.5 * tanh(z / 2)
+
+
+class Distribution:
+    __slots__ = ("location", "scale", "skew")
+
+    def __init__(self, location: float, scale: float, skew: float) -> None:
+        self.location, self.scale, self.skew = location, scale, skew
+
+    def days_at(self, chance: float) -> float:
+        """The quantile."""
+        return exp(self.location + self.scale * bend(self._z_at(chance), self.skew))
+
+    def chance_within(self, days: float) -> float:
+        return self._parts_within(log(days)) / PARTS
+
+    def band_chances(self) -> list[float]:
+        parts = (0, *map(self._parts_within, LOG_EDGES), PARTS)
+        return [(upper - lower) / PARTS for lower, upper in pairwise(parts)]
+
+    def _parts_within(self, log_days: float) -> int:
+        """Whole parts, so that the bands' chances are short decimals that add up to one."""
+        return round(PARTS * self._chance_of(self._z(log_days)))
+
+    def _z(self, log_days: float) -> float:
+        return unbend((log_days - self.location) / self.scale, self.skew)
+
+    _z_at = staticmethod(logit)
+    _chance_of = staticmethod(_logistic)
+
+
+class BandDistribution(Distribution):
+    """The distribution, given that the project lies in one band."""
+
+    __slots__ = ("_below", "_inside", "_shift")
+
+    def __init__(self, whole: Distribution, band: int) -> None:
+        super().__init__(whole.location, whole.scale, whole.skew)
+        low, high = (-inf, *map(self._z, LOG_EDGES), inf)[band - 1 : band + 1]
+        self._shift = max(low - FAR_TAIL, 0) + min(high + FAR_TAIL, 0)
+        self._below = _logistic(low - self._shift)
+        self._inside = _logistic(high - self._shift) - self._below
+
+    def _z_at(self, chance: float) -> float:
+        return logit(self._below + chance * self._inside) + self._shift
+
+    def _chance_of(self, z: float) -> float:
+        return min(max((_logistic(z - self._shift) - self._below) / self._inside, 0), 1)

@@ -1,0 +1,89 @@
+"""A stored duration model, ready to answer.
+
+A bundle holds one graph for each stage. A graph takes `inputs`, one row a project as `encoding` builds it, and gives
+`distribution`: the location and the scale and then, from band networks, the location in each of the five bands.
+"""
+
+from dataclasses import dataclass
+from math import nan
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bidwright.duration.distribution import BandDistribution, Distribution
+from bidwright.duration.encoding import Encoder
+from bidwright.schemas.base import ModelRef
+from bidwright.schemas.duration import Stage
+from bidwright.schemas.duration_card import CardFinding, ModelCard
+from bidwright.schemas.errors import InvalidInput, ModelFault
+from bidwright.serving.sessions import Session
+from bidwright.store.bundle import Bundle
+
+MAIN_GRAPH = "model"
+PLANNING_GRAPH = "planning"
+# The graph's widest layer, for this many rows, stays in the processor's cache.
+ROWS_A_CALL = 128
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """One stage of a model."""
+
+    encoder: Encoder
+    session: Session
+    skew: float
+
+    def run(self, rows: ArrayLike) -> NDArray[np.float32]:
+        matrix = np.asarray(rows, np.float64)
+        if len(matrix) <= ROWS_A_CALL:
+            return self.session.run({"inputs": matrix})[0]
+        return np.concatenate([self.run(matrix[at : at + ROWS_A_CALL]) for at in range(0, len(matrix), ROWS_A_CALL)])
+
+    def distribution(self, output: list[float], band: int | None = None) -> Distribution:
+        """From one row of the graph's output. A stated band picks its own network, where there is one."""
+        if band is None:
+            return Distribution(output[0], output[1], self.skew)
+        location = output[1 + band] if len(output) > 2 else output[0]
+        return BandDistribution(Distribution(location, output[1], self.skew), band)
+
+
+@dataclass(frozen=True)
+class DurationModel:
+    ref: ModelRef
+    card: ModelCard
+    predictors: dict[str, Predictor]
+    trained_through: int
+
+    @classmethod
+    def open(cls, bundle: Bundle, ref: ModelRef, *, starter: bool = False, trained_through: int = 0) -> Self:
+        """Each graph is run once, so that a broken one is refused."""
+        card = ModelCard.model_validate(bundle.card | ref.model_dump() | {"starter": starter}, strict=False)
+        if starter:
+            card.findings.insert(0, _STARTER)
+        predictors = {name: _predictor(graph, bundle.spec[name], card) for name, graph in bundle.graphs.items()}
+        if MAIN_GRAPH not in predictors:
+            raise ModelFault("The bundle holds no duration graph.")
+        return cls(ref, card, predictors, trained_through)
+
+    def predictor(self, stage: Stage | None = None) -> Predictor:
+        if stage and PLANNING_GRAPH not in self.predictors:
+            raise InvalidInput.at("stage", f"'{self.ref.name}' was not trained in stages, so leave the stage out.")
+        return self.predictors[PLANNING_GRAPH if stage == "planning" else MAIN_GRAPH]
+
+
+_STARTER = CardFinding(
+    code="starter",
+    message="This is a starter: it knows only the place and the period that it learned from. For your own projects, "
+    "run: bidwright duration train FILE --name NAME",
+)
+
+
+def _predictor(graph: bytes, spec: dict[str, Any], card: ModelCard) -> Predictor:
+    fields = {field.id: field for field in card.inputs}
+    used = [fields.pop(name) for name in spec["inputs"]]
+    predictor = Predictor(Encoder(used, spec["ranges"], list(fields.values())), Session(graph), float(spec["skew"]))
+    output = predictor.run([[nan] * len(used)])[0]
+    if len(output) not in (2, 7) or output[1] <= 0 or not abs(predictor.skew) < 1:
+        raise ModelFault("The bundle's graph gives no distribution of durations.")
+    return predictor

@@ -1,0 +1,104 @@
+"""Recorded projects: what may be stored, and what they say about a model."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.duration.encoding import Encoder
+from bidwright.duration.estimates import encode
+from bidwright.duration.model import DurationModel
+from bidwright.duration.scores import Logs, interval, score
+from bidwright.schemas.duration import START_DATE, DurationOutcome
+from bidwright.schemas.duration_card import CardFinding, ModelCard
+from bidwright.schemas.errors import FieldError, InvalidInput
+from bidwright.schemas.records import Record
+from bidwright.serving.drift import track_record
+
+
+def check(model: DurationModel, projects: Sequence[DurationOutcome]) -> None:
+    encode(model.predictor().encoder, [project.inputs for project in projects])
+    # The caller may be a day ahead of the server.
+    latest = date.today() + timedelta(days=1)
+    first_use: dict[str, int] = {}
+    errors = []
+    for index, project in enumerate(projects):
+        faults = {}
+        if first_use.setdefault(project.id, index) != index:
+            faults["id"] = "An earlier project in this batch has the same id."
+        if (given := project.inputs.get(START_DATE)) and given != str(project.start_date):
+            faults[f"inputs.{START_DATE}"] = "Give the start as the project's own start_date, beside its inputs."
+        if (last := last_seen(project)) and last > latest:
+            field = "end_date" if project.end_date else "running_on" if project.running_on else "duration_days"
+            faults[field] = f"This outcome lies in the future ({last}). Give running_on for a project in progress."
+        errors += [FieldError(field=f"projects[{index}].{field}", message=fault) for field, fault in faults.items()]
+    if errors:
+        raise InvalidInput.of(errors)
+
+
+def last_seen(project: DurationOutcome) -> date | None:
+    return project.start_date and project.start_date + timedelta(days=round(project.days))
+
+
+def to_records(projects: Sequence[DurationOutcome]) -> dict[str, dict[str, Any]]:
+    """A gap is stored one way only, so that sending a project again changes nothing."""
+    stored = {project.id: project.model_dump(mode="json") for project in projects}
+    for content in stored.values():
+        content["inputs"] = {
+            key: value for key, value in content["inputs"].items() if value is not None and key != START_DATE
+        }
+    return stored
+
+
+def from_records(records: Sequence[Record]) -> list[DurationOutcome]:
+    return [DurationOutcome.model_validate(record.project, strict=False) for record in records]
+
+
+def log_days(projects: Sequence[DurationOutcome]) -> Logs:
+    return np.log([max(project.days, 1) if project.running_on else project.days for project in projects])
+
+
+def log_days_watched(records: Sequence[Record], projects: Sequence[DurationOutcome]) -> Logs:
+    """The longest that each project could have been seen to last."""
+    watched = [
+        ((project.running_on or record.recorded_at.date()) - project.start_date).days if project.start_date else np.inf
+        for record, project in zip(records, projects, strict=True)
+    ]
+    return np.maximum(np.log(np.maximum(watched, 1)), log_days(projects))
+
+
+def matrix(encoder: Encoder, projects: Sequence[DurationOutcome]) -> NDArray[np.float64]:
+    """A row for each project. Records outlive versions, so an input that does not fit is a gap."""
+    rows = np.empty((len(projects), len(encoder.fields)))
+    for row, project in zip(rows, projects, strict=True):
+        inputs = {**project.inputs, START_DATE: project.start_date and project.start_date.isoformat()}
+        row[:] = [encoder.encode_or_gap(place, inputs.get(name)) for name, place in encoder.places.items()]
+    return rows
+
+
+def hindcast(model: DurationModel, projects: Sequence[DurationOutcome]) -> tuple[Logs, Logs]:
+    """The location and the scale for each project."""
+    predictor = model.predictor()
+    location, scale = predictor.run(matrix(predictor.encoder, projects)).astype(np.float64).T[:2]
+    return location, scale
+
+
+def with_track_record(model: DurationModel, records: Sequence[Record]) -> ModelCard:
+    """The card, with the model's results on `records`, which it has not learned from."""
+    if not records:
+        return model.card
+    projects = from_records(records)
+    location, scale = hindcast(model, projects)
+    low, high = interval(location, scale, model.predictor().skew)
+    actual = log_days(projects)
+    done = np.array([project.running_on is None for project in projects])
+
+    # Recent projects that have finished are the quick ones, and would pass for drift. So a project is judged only
+    # once it has had time to outlast its interval; one that is still running by then is known to be late.
+    due = high < log_days_watched(records, projects)
+    drift = track_record(actual[due], location[due], low[due], high[due]).drift if due.any() else None
+    alarms = [CardFinding(code="drift", message=f"The model has drifted. {drift}")] if drift else []
+    since = score(actual[done], location[done], (low[done], high[done])) if done.any() else None
+    return model.card.model_copy(update={"since_training": since, "findings": alarms + model.card.findings})

@@ -1,0 +1,64 @@
+"""A new version from all of a model's records, made live only if it is better."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from bidwright.duration import train
+from bidwright.duration.outcomes import from_records, hindcast, log_days, log_days_watched, matrix
+from bidwright.duration.scores import Logs
+from bidwright.duration.service import load
+from bidwright.duration.training.sample import Sample
+from bidwright.duration.training.trials import TRIALS, Prepared, Report
+from bidwright.learning.promotion import FOLDS, challenge
+from bidwright.schemas.learning import Promotion
+from bidwright.schemas.records import Record
+from bidwright.store.bundle import Bundle
+from bidwright.store.registry import StoredModel
+from bidwright.store.store import Store
+
+
+def retrain(store: Store, name: str, *, promote: bool = True, report: Report = train.quietly) -> Promotion:
+    """The new version takes the live one's inputs, architecture and seed."""
+    card = load(store.registry.load(name)).card
+    train.require_enough(from_records(store.records.current(name)))
+    recipe = train.Recipe(card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit)
+    return challenge(store, name, _Learner(recipe, report), promote=promote)
+
+
+@dataclass
+class _Learner:
+    recipe: train.Recipe
+    report: Report
+    folds_done: int = 0
+    loss: str = "absolute log error"
+
+    def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Logs:
+        return _losses(hindcast(load(live), from_records(test))[0], test)
+
+    def held_out_losses(self, learned: Sequence[Record], test: Sequence[Record]) -> Logs:
+        self.report(
+            f"Comparing with the live model: fold {self.folds_done + 1} of {FOLDS}", self.folds_done / (FOLDS + 1)
+        )
+        self.folds_done += 1
+        sample = Sample.of(self.recipe.fields, from_records(learned), self.recipe.as_of)
+        with train.seeded(self.recipe.seed):
+            data = Prepared.of(sample)
+            locate = TRIALS[self.recipe.architecture](data, train.quietly).locate
+            located = locate(data.layout(torch.tensor(matrix(sample.encoder, from_records(test))))[0])
+        return _losses(located[:, 0].double().numpy(), test)
+
+    def fit(self, records: Sequence[Record]) -> Bundle:
+        done = self.folds_done
+        return train.fit(
+            self.recipe, from_records(records), lambda step, share: self.report(step, (done + share) / (done + 1))
+        )
+
+
+def _losses(location: Logs, records: Sequence[Record]) -> Logs:
+    """An estimate is cut off where observation is (Powell 1984), so a running project can only show it to be short."""
+    projects = from_records(records)
+    losses: Logs = np.abs(np.minimum(location, log_days_watched(records, projects)) - log_days(projects))
+    return losses

@@ -1,0 +1,72 @@
+"""What the duration service does, for its routes and its commands alike."""
+
+from collections.abc import Sequence
+
+from bidwright.duration import estimates, outcomes
+from bidwright.duration.model import DurationModel
+from bidwright.schemas.base import ModelRef
+from bidwright.schemas.duration import DurationOutcomes, EstimateRequest, EstimateResponse
+from bidwright.schemas.duration_card import ModelCard, ModelList, ModelSummary
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.records import Receipt
+from bidwright.serving.models import LiveModels, seed_starters
+from bidwright.store.registry import StoredModel, check_name
+from bidwright.store.store import Store
+
+
+def load(stored: StoredModel) -> DurationModel:
+    info = stored.info
+    ref = ModelRef(name=info.name, version=info.version)
+    return DurationModel.open(
+        stored.bundle, ref, starter=info.origin == "starter", trained_through=info.trained_through
+    )
+
+
+class DurationService:
+    def __init__(self, store: Store) -> None:
+        seed_starters(store, "bidwright.duration")
+        self.store = store
+        self.models = LiveModels(store, "duration", load)
+        # For each name, the last card that was shown, with the model and the last record that it reflects.
+        self._cards: dict[str, tuple[DurationModel, int, ModelCard]] = {}
+
+    def estimate(self, request: EstimateRequest) -> EstimateResponse:
+        """How long each project will take: a median, an interval, its band and the chance of each deadline."""
+        return self.estimate_together([request])[0]
+
+    def estimate_together(self, requests: Sequence[EstimateRequest]) -> list[EstimateResponse]:
+        get = self.models.get
+        return estimates.answer([estimates.prepare(get(each.model, each.version), each) for each in requests])
+
+    def record(self, request: DurationOutcomes) -> Receipt:
+        """Store finished and running projects, for the model's card and its next training."""
+        outcomes.check(self.models.get(request.model), request.projects)
+        return self.store.records.put(request.model, outcomes.to_records(request.projects))
+
+    def recorded(self, name: str) -> DurationOutcomes:
+        projects = outcomes.from_records(self.store.records.current(self.models.get(name).ref.name))
+        # Not validated: a batch has a least and a greatest size, and the records have neither.
+        return DurationOutcomes.model_construct(model=name, projects=projects)
+
+    def check_trainable(self, name: str) -> None:
+        check_name(name, "duration")
+        if any(each.live and each.origin == "starter" for each in self.store.registry.versions(name)):
+            raise InvalidInput.at(
+                "name",
+                f"'{name}' is a starter. It comes without the projects that it learned from, so it cannot be trained "
+                "again. Train your own under another name: bidwright duration train FILE --name NAME",
+            )
+
+    def list_models(self) -> ModelList:
+        cards = [model.card for _, model in sorted(self.models.live().items())]
+        brief = set(ModelSummary.model_fields)
+        return ModelList(models=[ModelSummary(**card.model_dump(include=brief)) for card in cards])
+
+    def card(self, name: str, version: int | None = None) -> ModelCard:
+        model = self.models.get(name, version)
+        last = self.store.records.last_sequence(name)
+        shown = self._cards.get(name)
+        if shown is None or shown[0] is not model or shown[1] != last:
+            since = self.store.records.current(name, after=model.trained_through)
+            shown = self._cards[name] = model, last, outcomes.with_track_record(model, since)
+        return shown[2]

@@ -1,0 +1,1 @@
+"""The starter models, as bundles. `python -m bidwright.duration.starters DATA_FOLDER` rebuilds them."""

@@ -1,0 +1,1 @@
+"""The parts of duration training, in PyTorch. No server imports them."""

@@ -1,0 +1,102 @@
+"""What each project says about its duration, and the optimiser for everything that is fitted to that."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor
+from torch.nn.functional import logsigmoid
+
+from bidwright.duration.distribution import unbend
+
+# A logistic scale, for each unit of standard deviation.
+SCALE_PER_SD = 0.55
+NO_LIMIT = 50.0
+LEAST_SD = 0.02
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Durations as logarithms of days."""
+
+    lasted: Tensor
+    running: Tensor
+    """A running project lasts at least `lasted`: it is censored."""
+    limit: Tensor
+    """From its start to the day on which the table was true. No project can be seen to last longer."""
+    truncated: bool
+    """The table holds finished projects only, so those that outlast `limit` are missing from it."""
+
+    def __len__(self) -> int:
+        return len(self.lasted)
+
+    def take(self, rows: Tensor) -> Self:
+        return type(self)(self.lasted[rows], self.running[rows], self.limit[rows], self.truncated)
+
+    @property
+    def centre(self) -> float:
+        return float(self.lasted[~self.running].median())
+
+    @property
+    def sd(self) -> float:
+        return max(float(self.lasted[~self.running].std()), LEAST_SD)
+
+    def surprise(self, location: Tensor, scale: Tensor | float, skew: Tensor | None = None) -> Tensor:
+        """Each project's negative log-likelihood, under the distribution that is served."""
+
+        def standard(log_days: Tensor) -> Tensor:
+            bent = (log_days - location) / scale
+            return bent if skew is None else unbend(bent, skew)
+
+        z = standard(self.lasted)
+        stretch = torch.as_tensor(scale) * (1 if skew is None else 1 + skew * z / (1 + z * z).sqrt())
+        seen = logsigmoid(-z) + torch.where(self.running, 0, logsigmoid(z) - stretch.log())
+        return logsigmoid(standard(self.limit)) - seen if self.truncated else -seen
+
+
+def minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], steps: int = 60) -> None:
+    """L-BFGS, in place."""
+    optimiser = torch.optim.LBFGS(
+        parameters, max_iter=steps, history_size=10, line_search_fn="strong_wolfe", tolerance_change=1e-4
+    )
+
+    def evaluate() -> Tensor:
+        optimiser.zero_grad()
+        value = loss()
+        torch.autograd.backward(value)
+        return value.detach()
+
+    for parameter in parameters:
+        parameter.requires_grad_()
+    optimiser.step(evaluate)  # type: ignore[no-untyped-call]
+    for parameter in parameters:
+        parameter.requires_grad_(False)
+
+
+SHARP = 1.0
+
+
+def regress(basis: Tensor, evidence: Evidence, sd: float) -> Tensor:
+    """The most probable weights, each standard normal a priori, for location = centre + basis · weights."""
+    scale, centre = SCALE_PER_SD * sd, evidence.centre
+    # With a logistic's expected curvature as the metric, the problem is nearly round.
+    curvature = torch.eye(basis.shape[1], dtype=torch.float64)
+    for part in basis.split(4096):
+        curvature += (part.T @ part).double() / (3 * scale**2)
+    curvature.diagonal().mul_(1 + 1e-5)
+    root = torch.linalg.cholesky(curvature).T.float().contiguous()
+    rounded = torch.zeros(basis.shape[1], 1)
+
+    def weights() -> Tensor:
+        solved: Tensor = torch.linalg.solve_triangular(root, rounded, upper=True)
+        return solved[:, 0]
+
+    def loss() -> Tensor:
+        now = weights()
+        return (
+            evidence.surprise(centre + basis @ now, scale * SHARP).double().sum() * SHARP**1.2 + now.square().sum() / 2
+        )
+
+    minimise([rounded], loss)
+    return weights()

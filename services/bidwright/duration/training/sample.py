@@ -1,0 +1,90 @@
+"""Past projects as the graph will see them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from bidwright.duration.encoding import Encoder, Range, label_text
+from bidwright.duration.outcomes import last_seen, log_days, matrix
+from bidwright.duration.training.features import Horizon, Matrix
+from bidwright.duration.training.likelihood import NO_LIMIT, Evidence
+from bidwright.schemas.base import FormField
+from bidwright.schemas.duration import START_DATE, DurationOutcome
+from bidwright.schemas.errors import InvalidInput
+
+START_FIELD = FormField(id=START_DATE, label="Start date", kind="date")
+# Most projects are over within this many times the 90th percentile of those that are seen to have finished.
+LONG_ENOUGH = 1.5
+DETAIL = 1.0
+# With running projects counted, a straight trend is carried this many days past the latest start.
+TREND_DAYS = 365
+
+
+@dataclass(frozen=True)
+class Sample:
+    encoder: Encoder
+    raw: Matrix
+    evidence: Evidence
+    as_of: date | None
+    horizon: Horizon | None
+    groups: NDArray[np.int64]
+    """Projects that began on one day are often one job, so they are held out together."""
+
+    @classmethod
+    def of(cls, fields: Sequence[FormField], projects: Sequence[DurationOutcome], as_of: date | None = None) -> Self:
+        """Fields get the range or the choices that the projects show. One that none of them gives is dropped."""
+        offered = [_with_choices(field, projects) for field in fields if field.id != START_DATE] + [START_FIELD]
+        raw = matrix(Encoder(offered, [(1, 1)] * len(offered)), projects)
+        starts, given = raw[:, -1], ~np.isnan(raw).all(axis=0)
+        if not given.any():
+            raise InvalidInput.at("inputs", "No input is left to learn from: the table needs at least one, or dates.")
+        raw = raw[:, given]
+        ranges = list(zip(np.nanmin(raw, 0).tolist(), np.nanmax(raw, 0).tolist(), strict=True))
+        kept = [field for field, is_given in zip(offered, given, strict=True) if is_given]
+        encoder = Encoder(list(map(_with_range, kept, ranges)), ranges)
+
+        as_of = max(filter(None, [as_of, *map(last_seen, projects)]), default=None)
+        lasted, running = log_days(projects), np.array([project.running_on is not None for project in projects])
+        watched = np.log(np.maximum((as_of or date.max).toordinal() - starts, 1))
+        limit = np.where(running, lasted, np.maximum(np.nan_to_num(watched, nan=NO_LIMIT), lasted))
+        evidence = Evidence(
+            torch.tensor(lasted).float(), torch.tensor(running), torch.tensor(limit).float(), not running.any()
+        )
+        horizon = _horizon(evidence, ranges[-1][1], as_of) if as_of else None
+        return cls(encoder, raw, evidence, as_of, horizon, _groups(starts))
+
+
+def _with_choices(field: FormField, projects: Sequence[DurationOutcome]) -> FormField:
+    if field.kind != "choice":
+        return field
+    given = {project.inputs.get(field.id) for project in projects}
+    seen = {
+        label.casefold(): label for label in sorted(label_text(each) for each in given if each is not None) if label
+    }
+    listed = [str(choice) for choice in field.choices or () if seen.pop(str(choice).casefold(), None)]
+    return field.model_copy(update={"choices": [*listed, *seen.values()]})
+
+
+def _with_range(field: FormField, seen: Range) -> FormField:
+    return field.model_copy(update={"min": seen[0], "max": seen[1]}) if field.kind == "number" else field
+
+
+def _horizon(evidence: Evidence, last_start: float, as_of: date) -> Horizon:
+    """Of the recent starts only the quick ones have finished, so those dates get no level of their own."""
+    long = float(evidence.lasted[~evidence.running].quantile(0.9).exp())
+    if evidence.truncated:
+        settled = min(as_of.toordinal() - LONG_ENOUGH * long, last_start)
+        return Horizon(detail=settled, trend=settled)
+    return Horizon(detail=min(as_of.toordinal() - DETAIL * long, last_start), trend=last_start + TREND_DAYS)
+
+
+def _groups(starts: Matrix) -> NDArray[np.int64]:
+    alone = np.arange(len(starts))
+    _, groups, sizes = np.unique(np.where(np.isnan(starts), -alone, starts), return_inverse=True, return_counts=True)
+    # A date that many share, such as the first of a year, stands for a period and not for a job.
+    return np.unique(np.where(sizes[groups] > len(starts) / 20, len(starts) + alone, groups), return_inverse=True)[1]

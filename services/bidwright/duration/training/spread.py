@@ -1,0 +1,94 @@
+"""How wrong an estimate may be: learned from projects that the model had not seen, and widened for what it lacks."""
+
+import torch
+from torch import Tensor, nn
+
+from bidwright.duration.training.features import Features, hide_some
+from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence, minimise
+
+# Prior deviations: of a feature's weight in the log variance, of the location's, and of the skew.
+FEATURE_DOUBT, LOCATION_DOUBT, SKEW_DOUBT = 0.08, 0.4, 0.15
+MAX_SKEW = 0.6
+PROBES = 256
+# Even an input that moves nothing adds these shares of the usual variance: when it is outside its range, and (between
+# all inputs) when it is missing.
+LEAST_OUTSIDE, LEAST_MISSING = 0.1, 0.2
+MAX_BEYOND = 6.0
+
+
+class Spread(nn.Module):
+    """The squared scale for a project whose inputs are all given and in range."""
+
+    def __init__(self, features: Tensor, location: Tensor, added: Tensor, evidence: Evidence, *, varies: bool) -> None:
+        """`location` is out of sample. `added` is the variance that is already allowed for each project's gaps."""
+        super().__init__()
+        signals = torch.cat([features, location], 1)
+        middle = signals.mean(0)
+        doubts = torch.tensor([FEATURE_DOUBT] * features.shape[1] + [LOCATION_DOUBT / evidence.sd]) * varies
+        miss = (evidence.lasted - location[:, 0])[~evidence.running].abs().mean().clamp(min=LEAST_SD)
+        weights, level, skew = torch.zeros(len(doubts)), torch.zeros(1), torch.zeros(())
+        least = (SCALE_PER_SD * LEAST_SD) ** 2
+
+        def settle() -> None:
+            self.weights = (weights * doubts)[:, None]
+            self.level = level + 2 * (0.72 * miss).log() - middle @ self.weights
+            self.skew = MAX_SKEW * (skew * SKEW_DOUBT / MAX_SKEW).tanh()
+
+        def loss() -> Tensor:
+            settle()
+            scale = (self(features, location) + added + least).sqrt()[:, 0]
+            prior = weights.square().sum() + level.square().sum() + skew.square()
+            return evidence.surprise(location[:, 0], scale, self.skew).double().sum() + prior / 2
+
+        minimise([weights, level, skew], loss)
+        settle()
+
+    def forward(self, features: Tensor, location: Tensor) -> Tensor:
+        return torch.addmm(self.level, torch.cat([features, location], 1), self.weights).exp()
+
+
+class Widening(nn.Module):
+    """The squared scale that is added for missing inputs, and for values outside the range that was seen."""
+
+    def __init__(self, layout: Features, locate: nn.Module, raw: Tensor, usual: float) -> None:
+        """`usual` is a typical project's squared scale."""
+        super().__init__()
+
+        def location(inputs: Tensor) -> Tensor:
+            located: Tensor = locate(layout(inputs)[0])
+            return located[:, 0]
+
+        rows, others = raw[torch.randint(len(raw), (2, PROBES))]
+        base = location(rows)
+        swaps = torch.stack([location(rows.where(~one, others)) - base for one in _each(raw.shape[1])])
+        self.effects = (swaps.square().mean(1) / 2).sqrt()
+        outside = (SCALE_PER_SD * self.effects) ** 2 + LEAST_OUTSIDE * usual
+
+        hidden = hide_some(8 * PROBES, raw.shape[1])
+        shifts = location(rows.repeat(8, 1).masked_fill(hidden, torch.nan)) - base.repeat(8)
+        self.pairs = torch.block_diag(_pair_variances(hidden.float(), SCALE_PER_SD * shifts, usual), outside.diag())
+        self.singles = torch.cat([torch.full_like(outside, LEAST_MISSING * usual / len(outside)), outside])
+
+    def forward(self, gaps: Tensor, beyond: Tensor) -> Tensor:
+        lacks = torch.cat([gaps, beyond.clamp(max=MAX_BEYOND)], 1)
+        return (torch.addmm(self.singles, lacks, self.pairs) * lacks).sum(1, keepdim=True)
+
+
+def _each(inputs: int) -> Tensor:
+    return torch.eye(inputs, dtype=torch.bool)
+
+
+def _pair_variances(hidden: Tensor, shifts: Tensor, usual: float) -> Tensor:
+    """Q ≥ 0 such that hiding the inputs h moves the location with variance hᵀQh.
+
+    Pairs matter: of two inputs that say the same, either can go at no cost, but not both. The updates are
+    multiplicative, so that Q stays positive on its way to the maximum of the Gaussian likelihood.
+    """
+    pairs = torch.full((hidden.shape[1],) * 2, usual / hidden.shape[1] ** 2)
+    for _ in range(200):
+        variance = usual + ((hidden @ pairs) * hidden).sum(1, keepdim=True)
+        seen = (usual + shifts.square()[:, None]) / variance.square()
+        pairs *= (hidden.T @ (hidden * seen) / (hidden.T @ (hidden / variance))).square()
+        # Denormal numbers are slow.
+        pairs.clamp_(min=1e-12)
+    return pairs

@@ -1,0 +1,78 @@
+"""Boosted oblivious trees, for the steps and interactions that a smooth process misses.
+
+Every level of such a tree asks all projects one question, so the whole forest is a comparison, a product and a look-up.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from bidwright.duration.training.features import Features
+from bidwright.duration.training.likelihood import Evidence
+
+TREES, DEPTH, RATE = 160, 6, 0.12
+THRESHOLDS, CANDIDATES = 16, 48
+SAMPLE_SHARE, MAX_SAMPLE = 0.6, 6000
+# A leaf's value is shrunk as if this many more projects lay in it, with nothing to correct.
+PRIOR_PROJECTS = 10
+TSHARP = 0.35
+
+
+class Trees(nn.Module):
+    def __init__(self, layout: Features, features: Tensor, evidence: Evidence, start: Tensor, noise: float) -> None:
+        """The forest corrects the locations `start`. `noise` is the deviation of a project about its location."""
+        super().__init__()
+        asked, thresholds = _questions(layout, features)
+        answers = features[:, asked].T > thresholds[:, None]
+        places, leaves, location = torch.zeros(len(asked), TREES), torch.zeros(TREES, 2**DEPTH), start.clone()
+        for tree in range(TREES):
+            rows = torch.randperm(len(features))[: min(round(SAMPLE_SHARE * len(features)), MAX_SAMPLE)]
+            pulls = _pulls(evidence.take(rows), location[rows], TSHARP * noise)
+            leaf = torch.zeros(len(features), dtype=torch.long)
+            for level in range(DEPTH):
+                candidates = torch.randint(len(asked), (CANDIDATES,))
+                question = candidates[_best(answers[candidates].T[rows], leaf[rows], pulls, 2**level)]
+                leaf += answers[question] * 2**level
+                places[question, tree] += 2**level
+            counts = leaf[rows].bincount(minlength=2**DEPTH)
+            leaves[tree] = RATE * noise * leaf[rows].bincount(pulls, 2**DEPTH) / (counts + PRIOR_PROJECTS)
+            location += leaves[tree, leaf]
+        used = places.any(1)
+        self.asked, self.thresholds, self.places = asked[used], thresholds[used], places[used]
+        self.first_leaves, self.leaves = torch.arange(TREES).float() * 2**DEPTH, leaves.flatten()
+
+    def forward(self, features: Tensor) -> Tensor:
+        answers = (features.index_select(1, self.asked) > self.thresholds).float()
+        reached = torch.addmm(self.first_leaves, answers, self.places).long()
+        return nn.functional.embedding(reached, self.leaves[:, None]).sum(1)
+
+
+def _questions(layout: Features, features: Tensor) -> tuple[Tensor, Tensor]:
+    """Each is 'is this feature above that threshold?'. Thresholds avoid the values that projects have."""
+    questions = [(0, 1e3)]
+    for place, column in enumerate(features.T):
+        if layout.is_label[place]:
+            questions.append((place, float(layout.low[place]) + 0.5))
+        elif place != layout.trend:
+            values = column.unique()
+            shares = torch.linspace(0, 1, THRESHOLDS + 1)[1:-1]
+            above = torch.searchsorted(values, column.quantile(shares), right=True).clamp(max=len(values) - 1).unique()
+            below, over = values[above - 1], values[above]
+            # Not the midpoint, which is often a round value that a request may give.
+            questions += [(place, each) for each in (below + 0.4771 * (over - below))[over - below > 1e-4].tolist()]
+    asked, thresholds = map(torch.tensor, zip(*questions, strict=True))
+    return asked, thresholds
+
+
+def _pulls(evidence: Evidence, location: Tensor, scale: float) -> Tensor:
+    """Which way each project wants its location to move, from about -1 to 1."""
+    location = location.requires_grad_()
+    return -scale * torch.autograd.grad(evidence.surprise(location, scale).sum(), location)[0]
+
+
+def _best(answers: Tensor, leaf: Tensor, pulls: Tensor, leaves: int) -> Tensor:
+    """The candidate question that best separates the pulls within every leaf so far."""
+    member = (leaf == torch.arange(leaves)[:, None]).float()
+    tallies = torch.cat([member * pulls, member])
+    yes = tallies @ answers.float()
+    sides = torch.stack([yes, tallies.sum(1, keepdim=True) - yes])
+    return (sides[:, :leaves].square() / (sides[:, leaves:] + PRIOR_PROJECTS)).sum((0, 1)).argmax()
