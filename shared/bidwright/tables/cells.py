@@ -14,7 +14,9 @@ class Percent:
 
 
 Cell = str | float | date | Percent
+Row = tuple[Cell, ...]
 
+UNKNOWN = "unknown"  # a gap among numbers or dates, but a label like any other among choices
 _GAPS = frozenset({"", "-", "--", "–", "—", "?", "n/a", "n.a", "na", "#n/a", "nan", "null", "tbd", "tbc"})
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _ODD_SPACES = re.compile(r"[\x00-\x1f\x7f-\x9f\xa0\u202f]+")

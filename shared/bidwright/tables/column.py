@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import suggestion
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
+from bidwright.tables.cells import UNKNOWN, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
 from bidwright.tables.log import Log
 from bidwright.tables.options import DecimalMark
 from bidwright.tables.sheet import Sheet, only
@@ -67,6 +67,8 @@ class Column:
 
     def texts(self) -> list[str | None]:
         """Names and ids. Only an empty cell is a gap, since a bidder may well be called NA."""
+        if set(map(type, self.cells)) == {str} and _is_plain("".join(self.cells)):  # type: ignore[arg-type]
+            return [cell.strip() or None for cell in self.cells]  # type: ignore[union-attr]
         return self._read(lambda cell: _label(cell) or None, gaps=False)
 
     def choices(self, known: Mapping[str, T], *, is_open: bool = False) -> list[T | None]:
@@ -157,7 +159,7 @@ class Column:
                     self.fault(self.cells.index(cell), str(doubt))
                 is_in_doubt = True
             except Unreadable as fault:
-                if not (gaps and (is_gap(cell) or key(cell) == "unknown")):
+                if not (gaps and (is_gap(cell) or key(cell) == UNKNOWN)):
                     faults[cell] = str(fault)
         if faults:
             for index, cell in enumerate(self.cells):
@@ -182,6 +184,10 @@ def refuse_mixed_scales(weights: Iterable[Column]) -> None:
         for column, row, written in given:
             if "%" not in written and written != "0":
                 column.fault(row, "Other weights are in percent. Write all alike.")
+
+
+def _is_plain(joined: str) -> bool:
+    return joined.isascii() and joined.isprintable() and "#" not in joined
 
 
 def _label(cell: Cell) -> str:

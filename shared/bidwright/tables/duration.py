@@ -10,7 +10,6 @@ from bidwright.schemas.base import DAYS_PER_MONTH, FormField
 from bidwright.schemas.duration import (
     BAND_LABELS,
     MAX_EXPLAINED,
-    MAX_PROJECTS,
     START_DATE,
     DurationOutcomes,
     Estimate,
@@ -28,6 +27,8 @@ from bidwright.tables.spans import AN_OUTCOME, ID_NAMES, SPAN_NAMES, START_NAMES
 from bidwright.tables.table import Table, field_names, main_table
 from bidwright.tables.templates import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
+
+BATCH_ROWS = 1000
 
 _BANDS = range(1, len(BAND_LABELS) + 1)
 _START = FormField(id=START_DATE, label=START_DATE, kind="date")
@@ -49,7 +50,7 @@ def read_projects(
         places.listed[f"projects[].inputs.{START_DATE}"] = start.place
     extras = _extras(table, places)
     table.report_unused()
-    size = MAX_EXPLAINED if request_fields.get("explain") else MAX_PROJECTS
+    size = MAX_EXPLAINED if request_fields.get("explain") else BATCH_ROWS
     for first in range(0, len(table), size):
         rows = range(first, min(first + size, len(table)))
         projects = [own | {"inputs": given} for own, given in zip(extras.of(rows), values.of(rows), strict=True)]
@@ -96,9 +97,11 @@ def read_outcomes(
         places.listed[f"projects[].{START_DATE}"] = spans.start_column.take(kept).place
     values = read_fields(table, inputs, places, "projects[].inputs").of(range(len(kept)))
     table.report_unused()
-    projects = []
+    projects: list[dict[str, Any]] = []
     for row, name, given in zip(kept, ids.texts(), values, strict=True):
         start, days, running = spans.starts[row], spans.days[row], spans.statuses[row] == "running"
+        if days is None:
+            table.log.fault(table.place(len(projects)), "A start_date is needed." if running else f"Give {AN_OUTCOME}.")
         outcome = {} if days is None else outcome_fields(start, days, running)
         projects.append({"inputs": given, START_DATE: start} | ({"id": name} if name else {}) | outcome)
     return build(DurationOutcomes, {"model": model, "projects": projects}, places, table.log)

@@ -50,7 +50,8 @@ class Leaf:
         if self.kind in (float, int):
             refuse_mixed_scales([column] if self.name == "weight" else [])
             unit = self.name.rpartition("_")[2]
-            return column.numbers(unit, as_share=not _SHARES.isdisjoint(self.path))
+            values = column.numbers(unit, as_share=not _SHARES.isdisjoint(self.path))
+            return [int(each) if self.kind is int and each is not None and each % 1 == 0 else each for each in values]
         if self.choices:
             return column.choices(spellings(self.choices))
         return _reasons(column) if self.path[-1] in _REASONS else column.texts()

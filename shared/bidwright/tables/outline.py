@@ -13,7 +13,7 @@ from zipfile import ZipFile
 
 from bidwright.schemas.errors import TooLarge
 from bidwright.tables.cells import column_letters
-from bidwright.tables.sheet import MAX_CELLS
+from bidwright.tables.sheet import MAX_CELLS, MAX_UNPACKED_BYTES
 
 UNCALCULATED = "#UNCALCULATED formula: open the workbook and save it again"
 
@@ -43,7 +43,7 @@ class _Scan:
         self.name, self.archive = name, archive
         self.outlines: dict[str, Outline] = {}
         self.outline = Outline()
-        self.earlier_cells = self.row = self.column = 0
+        self.earlier_cells = self.row = self.column = self.characters = 0
 
     def begin(self, title: str) -> None:
         self.earlier_cells += self.outline.height * self.outline.width
@@ -60,9 +60,18 @@ class _Scan:
                     f"The workbook spans more than the limit of {MAX_CELLS:,} cells. Delete any stray far cell.",
                 )
 
-    def walk(self, part: str, visit: Callable[[str, Attributes], None]) -> None:
+    def count_text(self, characters: int) -> None:
+        """A text is stored once, and copied for every cell that repeats it."""
+        self.characters += characters
+        if self.characters > MAX_UNPACKED_BYTES:
+            raise TooLarge.at(self.name, f"The workbook's text unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB.")
+
+    def walk(
+        self, part: str, visit: Callable[[str, Attributes], None], read_text: Callable[[str], None] | None = None
+    ) -> None:
         """Call `visit` with each element's name, less its prefix, and its attributes."""
         parser = expat.ParserCreate()
+        parser.buffer_text, parser.CharacterDataHandler = True, read_text
         parser.StartElementHandler = lambda tag, attributes: visit(tag.rpartition(":")[2], attributes)
         spellings = {each.replace("\\", "/").lower(): each for each in self.archive.namelist()}
         if part.lower() in spellings:
@@ -79,14 +88,28 @@ class _Scan:
 class _Xlsx(_Scan):
     def read(self) -> dict[str, Outline]:
         self.percent_styles = self._percent_styles()
+        self.text_lengths = self._text_lengths()
         self.cell: Attributes = {}
         links = {link.get("Id"): link.get("Target", "") for _, link in self.elements("xl/_rels/workbook.xml.rels")}
         for tag, sheet in self.elements("xl/workbook.xml"):
             if tag == "sheet":
                 target = links[{name.rpartition(":")[2]: value for name, value in sheet.items()}["id"]]
                 self.begin(sheet["name"])
-                self.walk("xl/" + target.removeprefix("/").removeprefix("xl/"), self._visit)
+                self.walk("xl/" + target.removeprefix("/").removeprefix("xl/"), self._visit, self._read_text)
         return self.outlines
+
+    def _text_lengths(self) -> list[int]:
+        lengths = [0]
+
+        def lengthen(text: str) -> None:
+            lengths[-1] += len(text)
+
+        self.walk("xl/sharedStrings.xml", lambda tag, _: lengths.append(0) if tag == "si" else None, lengthen)
+        return lengths[1:]
+
+    def _read_text(self, text: str) -> None:
+        if self.cell.get("t") == "s" and text.strip().isdigit() and int(text) < len(self.text_lengths):
+            self.count_text(self.text_lengths[int(text)])
 
     def _percent_styles(self) -> set[str]:
         percent_formats, formats = {"9", "10"}, list[str]()
@@ -105,13 +128,11 @@ class _Xlsx(_Scan):
             self.row, self.column = _position(attributes["r"]) if "r" in attributes else (self.row, self.column + 1)
         elif tag in ("v", "is"):
             self.reach(self.row, self.column)
-            if self.outline.unsaved:
-                self.outline.unsaved.pop((self.row, self.column), None)
             if self.cell.get("s") in self.percent_styles:
                 self.outline.percents.append((self.row, self.column))
         elif tag == "row":
             self.row, self.column = int(attributes.get("r", self.row + 2)) - 1, -1
-        elif tag == "f" and self.cell:
+        elif tag == "f" and self.cell and self.cell.get("t") != "str":  # one that gives text may rightly give none
             self.reach(self.row, self.column)
             self.outline.unsaved[self.row, self.column] = UNCALCULATED
         elif tag == "mergeCell":
@@ -121,8 +142,8 @@ class _Xlsx(_Scan):
 
 class _Ods(_Scan):
     def read(self) -> dict[str, Outline]:
-        self.rows_repeated = 1
-        self.walk("content.xml", self._visit)
+        self.rows_repeated = self.copies = 1
+        self.walk("content.xml", self._visit, lambda text: self.count_text(len(text) * self.copies))
         return self.outlines
 
     def _visit(self, tag: str, attributes: Attributes) -> None:
@@ -130,12 +151,14 @@ class _Ods(_Scan):
             self.begin(attributes["table:name"])
         elif tag == "table-row":
             self.rows_repeated = int(attributes.get("table:number-rows-repeated", 1))
-            self.row, self.column = self.row + self.rows_repeated, -1
+            self.row, self.column, self.copies = self.row + self.rows_repeated, -1, 1
         elif tag in ("table-cell", "covered-table-cell"):
             top, left = self.row + 1 - self.rows_repeated, self.column + 1
             self.column += int(attributes.get("table:number-columns-repeated", 1))
+            self.copies = self.rows_repeated * (self.column + 1 - left)
             if any(name.endswith(("value", "value-type", "formula")) for name in attributes):
                 self.reach(self.row, self.column)
+                self.count_text(len(attributes.get("office:string-value", "")) * self.copies)
                 if attributes.get("office:value-type") == "percentage":
                     rows, columns = range(top, self.row + 1), range(left, self.column + 1)
                     self.outline.percents += [(row, column) for row in rows for column in columns]
@@ -143,6 +166,8 @@ class _Ods(_Scan):
                     self.outline.unsaved[top, left] = "#ERROR"
                 if spanned := attributes.get("table:number-rows-spanned"):
                     self.outline.merges.append((top, top + int(spanned) - 1, left))
+        elif tag == "s":  # a run of spaces
+            self.count_text(int(attributes.get("text:c", 1)) * self.copies)
 
 
 def _position(reference: str) -> tuple[int, int]:

@@ -70,7 +70,7 @@ def check(schema: type[Request], content: dict[str, Any], places: Places, log: L
     """Validate, and enter the schema's complaints in the log beside the faults of reading."""
     had_faults = bool(log.faults)
     try:
-        return schema.model_validate(content, strict=False)  # the cells are typed already
+        return schema.model_validate(content)
     except ValidationError as error:
         for each in from_validation(error).errors:
             # A cell that could not be read was left out, so a complaint about its whole row would be an echo.

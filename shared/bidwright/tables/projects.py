@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, TypeVar
 
 from bidwright.schemas.base import FormField
@@ -23,10 +24,11 @@ class FieldValues:
         columns = [values[rows.start : rows.stop] for values in self.columns.values()]
         if not columns:
             return [{} for _ in rows]
-        objects = [dict(zip(self.columns, row, strict=True)) for row in zip(*columns, strict=True)]
+        objects = list(map(dict, map(zip, repeat(self.columns), zip(*columns, strict=True))))
         for name, values in zip(self.columns, columns, strict=True):
-            for gap in [each for each, value in zip(objects, values, strict=True) if value is None]:
-                del gap[name]
+            if None in values:
+                for gap in [each for each, value in zip(objects, values, strict=True) if value is None]:
+                    del gap[name]
         return objects
 
 

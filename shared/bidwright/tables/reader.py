@@ -57,7 +57,10 @@ def _read_text(name: str, data: bytes, options: ReadOptions) -> Sheet:
         # Counted before any row is built: one line of bare separators could otherwise fill the memory.
         if data.count(sheet.separator.encode("ascii")) + max(data.count(b"\n"), data.count(b"\r")) > MAX_CELLS:
             raise TooLarge.at(name, f"The file has more than the limit of {MAX_CELLS:,} cells.")
-        sheet.rows.extend(csv.reader(lines, delimiter=sheet.separator, skipinitialspace=True, strict=True))  # type: ignore[arg-type]
+        # Equal cells share one string, and rows are tuples, which the garbage collector soon stops visiting.
+        shared = dict[str, str]().setdefault
+        for row in csv.reader(lines, delimiter=sheet.separator, skipinitialspace=True, strict=True):
+            sheet.rows.append(tuple(map(shared, row, row)))
     except LookupError:
         raise InvalidInput.at("--encoding", f"'{encoding}' is not an encoding. Try utf-8, cp1252 or cp950.") from None
     except UnicodeError:
@@ -67,7 +70,7 @@ def _read_text(name: str, data: bytes, options: ReadOptions) -> Sheet:
         message = f'A quotation mark (") is out of place or is never closed: {error}.'
         raise InvalidInput.at(sheet.place(len(sheet.rows) + 1), message) from None
     if any(f"'{start}".encode() in data for start in FORMULA_STARTS):
-        sheet.rows = [[_unguarded(cell) for cell in row] for row in sheet.rows]
+        sheet.rows = [tuple(map(_unguarded, row)) for row in sheet.rows]
     return sheet
 
 

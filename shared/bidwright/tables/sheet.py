@@ -7,12 +7,13 @@ from itertools import chain
 from typing import TypeVar
 
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import Cell, column_letters
+from bidwright.tables.cells import Cell, Row, column_letters
 from bidwright.tables.options import DateOrder, DecimalMark, ReadOptions
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 400 * 2**20
 MAX_CELLS = 10_000_000
+MAX_COLUMNS = 16_384
 MAX_SHEETS = 200
 
 Habit = TypeVar("Habit")
@@ -24,7 +25,7 @@ class Sheet:
 
     file: str
     name: str
-    rows: list[list[Cell]]
+    rows: list[Row]
     options: ReadOptions = field(default_factory=ReadOptions)
     separator: str = ""
     notes: list[str] = field(default_factory=list)

@@ -1,9 +1,7 @@
 """Finds the table in a sheet: its header under any title, and its rows without blanks, totals or footnotes."""
 
-import math
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -13,17 +11,16 @@ from typing import Self
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput, TooLarge, suggestion
 from bidwright.tables import numbers
-from bidwright.tables.cells import Cell, Unreadable, column_letters, is_gap, key, quoted, text
+from bidwright.tables.cells import Cell, column_letters, is_gap, key, quoted, text
+from bidwright.tables.clutter import first_filled, not_data
 from bidwright.tables.column import Column
 from bidwright.tables.log import Log
-from bidwright.tables.sheet import MAX_CELLS, Sheet
+from bidwright.tables.sheet import MAX_CELLS, MAX_COLUMNS, Sheet
 
 EXAMPLE_SHEET = "Example"
 HELP_SHEET = "Help"
 
 _HEADER_ROWS = 50
-_TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|summe|gesamt|totale|итого|المجموع|[合總总小][計计])\W*", re.I)
-_FOOTNOTE = re.compile(r"\s*([#*] |```|(sources?|notes?) ?:)", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -160,7 +157,7 @@ def main_table(
     headers = {sheet: find_header(sheet, names) for sheet in sheets if sheet.name != HELP_SHEET}
     most = max((count for count, _ in headers.values()), default=0)
     if not most:
-        top = next((row for sheet in sheets for row in sheet.rows if sum(cell != "" for cell in row) > 1), [])
+        top = next((row for sheet in sheets for row in sheet.rows if sum(cell != "" for cell in row) > 1), ())
         seen = f" The first row has: {', '.join(quoted(cell) for cell in top[:12] if cell != '')}." if top else ""
         raise InvalidInput.at(sheets[0].file if sheets else "file", f"No header names {wanted}.{seen}")
     candidates = [table_at(sheet, index, Log()) for sheet, (count, index) in headers.items() if 2 * count > most]
@@ -182,10 +179,13 @@ def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None) 
         log.note(note)
     header = sheet.rows[header_index]
     numbered = enumerate(sheet.rows[header_index + 1 : end], header_index + 2)
-    body = {number: row for number, row in numbered if row != header and _first_filled(row) != ""}
-    _drop_what_is_not_data(body, sheet, log)
-    if max(map(len, [header, *body.values()])) * (len(body) + 1) > MAX_CELLS:
-        raise TooLarge.at(sheet.place(), f"The table spans more than the limit of {MAX_CELLS:,} cells.")
+    body = {number: row for number, row in numbered if row != header and first_filled(row) != ""}
+    for number, what in not_data(body).items():
+        del body[number]
+        log.note(f"{sheet.place(number)} was taken for {what} and left out.")
+    width = max(map(len, [header, *body.values()]))
+    if width > MAX_COLUMNS or width * (len(body) + 1) > MAX_CELLS:
+        raise TooLarge.at(sheet.place(), f"A table may span {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells at most.")
     rows, columns = list(body), []
     for position, cells in enumerate(zip_longest(header, *body.values(), fillvalue="")):
         column = Column(
@@ -200,7 +200,7 @@ def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None) 
 
 def _name_above(sheet: Sheet, header_index: int, position: int) -> str:
     """In a header of two rows, a column without a group has its name in the upper one."""
-    above = sheet.rows[header_index - 1] if header_index else []
+    above = sheet.rows[header_index - 1] if header_index else ()
     return text(above[position]) if position < len(above) and sum(cell != "" for cell in above) > 1 else ""
 
 
@@ -212,63 +212,6 @@ def _report_nameless(column: Column, *, is_overflow: bool) -> None:
         if not is_gap(cell):
             why = f"Name the column or, if a value in this row holds '{column.sheet.separator}', put it in quotes."
             column.fault(index, f"{quoted(cell)} has no header. {why}")
-
-
-def _drop_what_is_not_data(body: dict[int, list[Cell]], sheet: Sheet, log: Log) -> None:
-    def drop(number: int, what: str) -> None:
-        del body[number]
-        log.note(f"{sheet.place(number)} was taken for {what} and left out.")
-
-    starts = {number: first for number, row in body.items() if isinstance(first := _first_filled(row), str)}
-    last_total = 0
-    for number, first in starts.items():
-        if _FOOTNOTE.match(first) and sum(cell != "" for cell in body[number]) == 1:
-            drop(number, "a note")
-        elif _TOTAL.fullmatch(first) and any(_sums(body, start, number) for start in {0, last_total}):
-            drop(last_total := number, "a total")
-    top = [pair for pair, _ in zip(body.items(), range(2), strict=False)]
-    if len(top) == 2 and _gives_units(top[0][1], top[1][1]):
-        drop(top[0][0], "units")
-
-
-def _sums(body: dict[int, list[Cell]], start: int, number: int) -> bool:
-    """Whether a row's numbers are mostly the sums of those above it. The word alone could be a bidder's name."""
-    above = [row for other, row in body.items() if start < other < number]
-    matches = [
-        any(
-            math.isclose(total, sum(_readings(row[at]).get(mark, 0) for row in above if at < len(row)), rel_tol=1e-3)
-            for mark, total in totals.items()
-        )
-        for at, cell in enumerate(body[number])
-        if (totals := _readings(cell))
-    ]
-    return len(above) > 1 and any(matches) and 2 * sum(matches) >= len(matches)
-
-
-def _gives_units(row: list[Cell], following: list[Cell]) -> bool:
-    """Whether a row has only short words, each above a number, and nothing above any name."""
-    filled = [(cell, below) for cell, below in zip_longest(row, following, fillvalue="") if text(cell)]
-    has_blank = len(filled) < sum(text(cell) != "" for cell in following)
-    return has_blank and all(
-        isinstance(cell, str)
-        and re.fullmatch(r"\D{1,12}[23]?\)?", cell.strip())
-        and not _readings(cell)
-        and _readings(below)
-        for cell, below in filled
-    )
-
-
-def _readings(cell: Cell) -> dict[str, float]:
-    with suppress(Unreadable):
-        return dict(numbers.amount(cell).readings.items())
-    return {}
-
-
-def _first_filled(row: Iterable[Cell]) -> Cell:
-    for cell in row:
-        if not isinstance(cell, str) or cell.strip(" \t\xa0\x00\x1a"):
-            return cell
-    return ""
 
 
 def _are_unlike(columns: list[Column]) -> bool:

@@ -16,7 +16,7 @@ from python_calamine import (
 )
 
 from bidwright.schemas.errors import InvalidInput, TooLarge, Unsupported
-from bidwright.tables.cells import Cell, Percent, key, text
+from bidwright.tables.cells import Cell, Percent, Row, key, text
 from bidwright.tables.options import ReadOptions
 from bidwright.tables.outline import Outline, outline_workbook
 from bidwright.tables.sheet import MAX_SHEETS, MAX_UNPACKED_BYTES, Sheet
@@ -55,7 +55,7 @@ def _wanted(name: str, book: CalamineWorkbook, chosen: str | None) -> list[str]:
     raise InvalidInput.at("--sheet", f"{name} has no sheet '{chosen}'. It has: {', '.join(map(text, visible))}.")
 
 
-def _rows(book: CalamineWorkbook, title: str, outline: Outline) -> list[list[Cell]]:
+def _rows(book: CalamineWorkbook, title: str, outline: Outline) -> list[Row]:
     stored = book.get_sheet_by_name(title, load_merged_cells=False).to_python(False, preserve_errors=True)
     rows = [[cell if type(cell) in (str, float) else _cell(cell) for cell in row] for row in stored]
     for row, column in outline.percents:
@@ -64,13 +64,14 @@ def _rows(book: CalamineWorkbook, title: str, outline: Outline) -> list[list[Cel
     for (row, column), shown in outline.unsaved.items():
         rows.extend([] for _ in range(row + 1 - len(rows)))
         rows[row].extend([""] * (column + 1 - len(rows[row])))
-        rows[row][column] = shown
+        if rows[row][column] == "":
+            rows[row][column] = shown
     # A cell merged downwards speaks for each of its rows.
     for top, bottom, column in outline.merges:
         for cells in rows[top + 1 : bottom + 1]:
             if column < min(len(cells), len(rows[top])) and any(cell != "" for cell in cells):
                 cells[column] = rows[top][column]
-    return rows  # type: ignore[return-value]
+    return list(map(tuple, rows))  # type: ignore[arg-type]
 
 
 def _cell(stored: object) -> Cell:

@@ -9,7 +9,7 @@ import numpy as np
 from bidwright.duration.intake.table import Column, SetAside, describe
 from bidwright.schemas.base import FormField
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import Cell, Percent, Unreadable, is_gap, key, text
+from bidwright.tables.cells import UNKNOWN, Cell, Percent, Unreadable, is_gap, key, text
 from bidwright.tables.column import Column as Cells
 
 _SAMPLE = 500
@@ -67,7 +67,8 @@ def _holds_numbers(cells: Cells, sample: list[Cell], unit: str | None) -> bool:
         with suppress(Unreadable):
             numbers.amount(cell, units)
             numeric.append(cell)
-    return len(numeric) >= (0.5 if len(set(numeric)) > 12 else 0.95) * len(sample)
+    others = sum(key(cell) != UNKNOWN for cell in sample) - len(numeric)
+    return others < len(numeric) and (len(set(numeric)) > 12 or others <= max(2, 0.05 * len(sample)))
 
 
 def _unit(sample: list[Cell]) -> str | None:
@@ -102,7 +103,7 @@ def _why_no_input(name: str, column: Column, rows: int) -> SetAside | None:
                 return SetAside(name, "free-text", f"It is free text, with {distinct:,} different entries.")
             return SetAside(name, "identifier", f"It has {distinct:,} different entries that are not numbers or dates.")
     elif column.field.kind == "number" and distinct >= max(10, 0.9 * len(values)) and (values % 1 == 0).all():
-        counts_rows = np.mean(np.diff(np.sort(values)) == 1) > 0.8
+        counts_rows = np.mean(np.abs(np.diff(values)) == 1) > 0.8 or np.ptp(values) + 1 == distinct == len(values)
         if counts_rows or _last_word(name) in _SERIAL_WORDS:
             return SetAside(name, "identifier", "It numbers the projects.")
     return None

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from bidwright.schemas.contractors import Bid, Factor, Item, Member, Tender
 from bidwright.schemas.contractors.terms import Criterion
-from bidwright.tables.cells import Cell
+from bidwright.tables.cells import Row
 from bidwright.tables.leaves import Leaf, leaves
 from bidwright.tables.log import Log
 from bidwright.tables.sheet import Sheet
@@ -34,6 +34,15 @@ COMPARISON_COLUMNS = [
     *(Leaf((corner,), float, f"The {corner} that the ratio could be.", is_required=True) for corner in TRIANGLE),
 ]
 
+SHEET_NAMES: dict[Part, str] = {
+    "settings": "Tender",
+    "bids": "Bids",
+    "comparisons": "Comparisons",
+    "factors": "Factors",
+    "items": "Items",
+    "committee": "Committee",
+    "entries": "Member",
+}
 # The first that fits decides: a member's sheet has a column for each bidder, which may be called anything.
 _MARKERS: list[tuple[Part, set[str]]] = [
     ("entries", {"entry", "subject"}),
@@ -65,6 +74,11 @@ def find_parts(sheets: Sequence[Sheet], log: Log) -> tuple[dict[Part, list[Table
     return parts, strangers
 
 
-def _part_headed_by(row: list[Cell], keys: dict[str, str]) -> Part | None:
+def columns_of(part: Part) -> str:
+    """The headers by which a part is known, for a message."""
+    return " and ".join(f"'{name}'" for name in sorted(next(names for each, names in _MARKERS if each == part)))
+
+
+def _part_headed_by(row: Row, keys: dict[str, str]) -> Part | None:
     names = {keys[cell] for cell in row if isinstance(cell, str)}
     return next((part for part, markers in _MARKERS if markers <= names), None)

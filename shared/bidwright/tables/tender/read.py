@@ -33,15 +33,24 @@ def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) 
     for table in parts["entries"]:
         members.read(table)
     members.finish()
-    files_used = {table.sheet.file for tables in parts.values() for table in tables}
-    names = {key(member.get("id", "")) for member in content["members"]}
-    for sheet in strangers:
-        if sheet.file not in files_used or key(sheet.name) in names:
-            log.fault(sheet.place(), "No table of a tender is here. A member's has the columns 'entry' and 'subject'.")
-        else:
-            log.note(f"{sheet.place()} has no table of a tender, and was not used.")
+    _report_strangers(strangers, parts, {key(member.get("id", "")) for member in content["members"]}, log)
     places.single["body"] = next((table.sheet.place() for table in parts["settings"]), sheets[0].file if sheets else "")
     return build(schema, content, places, log)
+
+
+def _report_strangers(
+    strangers: list[Sheet], parts: dict[layout.Part, list[Table]], members: set[str], log: Log
+) -> None:
+    """A sheet of notes is passed over. A whole file, or a sheet that is named like one of ours, was meant to count."""
+    files_used = {table.sheet.file for tables in parts.values() for table in tables}
+    for sheet in strangers:
+        named = [part for part, name in layout.SHEET_NAMES.items() if key(sheet.name.partition(" ")[0]) == key(name)]
+        is_ours = named and (named[0] == "entries" or not parts[named[0]])
+        if is_ours or sheet.file not in files_used or key(sheet.name) in members:
+            wanted = layout.columns_of(named[0] if named else "entries")
+            log.fault(sheet.place(), f"This was not understood. It needs a header with the columns {wanted}.")
+        else:
+            log.note(f"{sheet.place()} has no table of a tender, and was not used.")
 
 
 def _the_one(tables: list[Table], read: Callable[[Table, Places], Content], places: Places) -> Content:

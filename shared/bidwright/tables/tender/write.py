@@ -29,20 +29,23 @@ def tender_sheets(tender: Tender) -> list[OutputSheet]:
     plain = type(tender).model_construct(bids=[]).model_dump()
     settings = [leaf for leaf in layout.SETTINGS if leaf.path[0] not in hidden or leaf.get(content) != leaf.get(plain)]
     sheets = [
-        form_sheet("Tender", sorted(settings, key=_setting_order), content),
-        entry_sheet("Bids", _shown(layout.BID_COLUMNS, hidden, content["bids"]), content["bids"]),
+        form_sheet(layout.SHEET_NAMES["settings"], sorted(settings, key=_setting_order), content),
+        entry_sheet(layout.SHEET_NAMES["bids"], _shown(layout.BID_COLUMNS, hidden, content["bids"]), content["bids"]),
     ]
     if _uses_bfpm(tender):
-        sheets.append(entry_sheet("Comparisons", layout.COMPARISON_COLUMNS, list(_comparisons(tender))))
-        sheets.append(entry_sheet("Factors", layout.FACTOR_COLUMNS, list(_factors(tender))))
+        sheets.append(
+            entry_sheet(layout.SHEET_NAMES["comparisons"], layout.COMPARISON_COLUMNS, list(_comparisons(tender)))
+        )
+        sheets.append(entry_sheet(layout.SHEET_NAMES["factors"], layout.FACTOR_COLUMNS, list(_factors(tender))))
     if _uses_tally(tender):
-        sheets.append(entry_sheet("Items", layout.ITEM_COLUMNS, content.get("tally", {}).get("items", [])))
-    sheets.append(entry_sheet("Committee", layout.COMMITTEE_COLUMNS, content["members"]))
-    # Named before the members' sheets, so that no member takes its name.
+        sheets.append(
+            entry_sheet(layout.SHEET_NAMES["items"], layout.ITEM_COLUMNS, content.get("tally", {}).get("items", []))
+        )
+    sheets.append(entry_sheet(layout.SHEET_NAMES["committee"], layout.COMMITTEE_COLUMNS, content["members"]))
     return [
         *sheets,
-        help_sheet([*_SECRETARY_HELP, *_member_help(tender)]),
         *(_sheet_of(each, tender) for each in tender.members),
+        help_sheet([*_SECRETARY_HELP, *_member_help(tender)]),
     ]
 
 
@@ -108,7 +111,9 @@ def _sheet_of(member: Member, tender: Tender) -> OutputSheet:
     ]
     header += ["subject", "description", *([Heading("importance", _IMPORTANCE)] if has_importance else [])]
     header += bidders
-    return OutputSheet(f"Member {member.id}", header, rows, is_essential=True)
+    return OutputSheet(
+        f"{layout.SHEET_NAMES['entries']} {member.id.removeprefix('Member ')}", header, rows, is_essential=True
+    )
 
 
 def _subjects(tender: Tender) -> dict[layout.EntryKind, dict[str, Any]]:

@@ -1,0 +1,95 @@
+from datetime import date
+
+import pytest
+
+from bidwright.schemas.base import FormField
+from bidwright.schemas.duration import Estimate, EstimateResponse
+from bidwright.schemas.errors import InvalidInput
+from bidwright.tables import duration
+from tests.tables.support import csv_sheets, faults, reread, the_fault
+
+FIELDS = [
+    FormField(id="cost", label="Cost", kind="number", min=1e5, max=1e9),
+    FormField(id="zone", label="Zone", kind="choice", choices=["007", "Old Town"]),
+]
+
+
+def batches(sheets):
+    return list(duration.read_projects(sheets, FIELDS, model="m"))
+
+
+def outcomes(content, **keywords):
+    return duration.read_outcomes(csv_sheets(content), FIELDS, model="m", **keywords)
+
+
+def test_a_row_becomes_a_project_with_its_deadlines_and_band():
+    (parsed,) = batches(
+        csv_sheets("id,zone,deadline_days,deadline_days_2,band\n001,7,400,500,2\n,old town,,,\n,Docks,,9,\n")
+    )
+    assert parsed.request.model_dump()["projects"] == [
+        {"id": "001", "inputs": {"zone": "007"}, "deadlines_days": [400, 500], "band": 2},
+        {"inputs": {"zone": "Old Town"}},
+        {"inputs": {"zone": "Docks"}, "deadlines_days": [9]},
+    ]
+
+
+def test_a_long_table_comes_in_batches_that_know_their_rows():
+    first, second = batches(csv_sheets("id,cost\n\n" + "".join(f"P{n},{n}\n" for n in range(duration.BATCH_ROWS + 20))))
+    assert [len(each.request.projects) for each in (first, second)] == [duration.BATCH_ROWS, 20]
+
+    def complain():
+        with second.located():
+            raise InvalidInput.at("projects[17].inputs.cost", "Too dear.")
+
+    assert the_fault(complain) == f"t.csv, row {duration.BATCH_ROWS + 20}, column B (cost): Too dear."
+
+
+def test_the_template_for_a_model_has_an_example_within_its_range():
+    (parsed,) = batches(reread(duration.projects_template(FIELDS)))
+    assert parsed.request.projects[0].inputs == {"cost": 1e7, "zone": "007"}
+
+
+def test_finished_and_running_projects_are_recorded_and_cancelled_ones_noted():
+    content = "id,cost,status,start_date,end_date,duration_months\nA,1,,2020-01-01,2021-01-01,\nX,x,Cancelled,,,\n"
+    parsed = outcomes(content + "B,2,RUNNING,2020-01-01,,\nC,,finished,,,12\n", as_of=date(2022, 1, 1))
+    assert parsed.request.model_dump(mode="json")["projects"] == [
+        {"id": "A", "inputs": {"cost": 1}, "start_date": "2020-01-01", "end_date": "2021-01-01"},
+        {"id": "B", "inputs": {"cost": 2}, "start_date": "2020-01-01", "running_on": "2022-01-01"},
+        {"id": "C", "inputs": {}, "duration_days": 365.25},
+    ]
+    assert parsed.notes == ["Cancelled projects are not recorded: row 3."]
+
+
+@pytest.mark.parametrize(
+    ("row", "place", "cause"),
+    [
+        ("A,,2020-01-01,2019-01-01", "t.csv, row 2", "must come after"),
+        ("A,,,2019-01-01", "t.csv, row 2", "start_date with end_date"),
+        ("A,running,2020-01-01,", "--as-of", "still running (row 2)"),
+        ("A,paused,2020-01-01,2021-01-01", "t.csv, row 2, column B (status)", "not one of"),
+    ],
+)
+def test_a_row_that_cannot_be_recorded_says_why(row, place, cause):
+    assert cause in faults(outcomes, f"id,status,start_date,end_date\n{row}\n")[place]
+
+
+def test_estimates_get_a_row_each_with_room_for_the_most_deadlines():
+    def response(name, deadlines):
+        estimate = Estimate(
+            id=name,
+            days=365.25,
+            low_days=300,
+            high_days=500,
+            band=2,
+            band_probabilities=[0, 0.6, 0.4, 0, 0],
+            start_date=date(2027, 1, 1),
+            finish_date=date(2028, 1, 1),
+            on_time=[{"days": days, "probability": days / 1000} for days in deadlines],
+            findings=[],
+        )
+        return EstimateResponse(model={"name": "m", "version": 3}, coverage=0.8, estimates=[estimate])
+
+    header, *rows = reread(duration.estimate_sheets(iter([response(None, []), response("=B", [400, 600])])))[0].rows
+    first, second = (dict(zip(header, row, strict=True)) for row in rows)
+    assert (first["id"], first["months"], first["finish_date"], first["deadline_days"]) == (1, 12, date(2028, 1, 1), "")
+    assert (second["id"], second["version"], second["on_time_probability_2"]) == ("=B", 3, 0.6)

@@ -1,0 +1,56 @@
+import pytest
+
+from bidwright.cli.intake_text import show_screening
+from bidwright.duration.catalogue import FACTORS, survey_template
+from bidwright.duration.screening import sample_size, screen, student_cdf
+from bidwright.schemas.screening import ScreeningRequest
+from bidwright.tables.survey import read_kept, read_survey, screening_sheets
+from tests.tables.support import csv_sheets, reread, the_fault
+
+
+def test_289_people_need_196():
+    assert [sample_size(population) for population in (289, 1, None)] == [196, 1, 601]
+
+
+@pytest.mark.parametrize(
+    ("t", "freedom", "chance"),
+    [
+        (-6.314, 1, 0.05),
+        (-2.920, 2, 0.05),
+        (3.182, 3, 0.975),
+        (-2.764, 10, 0.01),
+        (-1.699, 29, 0.05),
+        (1.660, 100, 0.95),
+    ],
+)
+def test_the_t_distribution_matches_printed_tables(t, freedom, chance):
+    assert student_cdf(t, freedom) == pytest.approx(chance, abs=1e-4)
+
+
+def test_a_factor_is_kept_from_a_mean_of_three(capsys):
+    answers = {"low": [1, 2, 2, 3], "even": [2, 3, 3, 4], "high": [5, 5, 5, None], "once": [None, None, None, 2]}
+    result = screen(ScreeningRequest(answers=answers, population=289))
+    assert result.kept == ["high", "even"]
+    p_values = {factor.factor: factor.p_value for factor in result.factors}
+    assert p_values == {"high": 1, "even": 0.5, "low": pytest.approx(0.0459, abs=1e-4), "once": None}
+    assert (result.respondents, result.findings[0].code) == (4, "sample-too-small")
+    show_screening(result)
+    assert "needs 196" in capsys.readouterr().out
+
+
+def test_a_survey_may_hold_words_gaps_and_other_questions():
+    content = "Our survey\nRespondent,Role,Cost,Doors,Doors\n1,planner,Severe,2,1\n2,owner,4 - High,,very low effect\n"
+    parsed = read_survey(csv_sheets(content))
+    assert parsed.request.answers == {"Cost": [5, 4], "Doors": [2, None], "Doors (2)": [1, 1]}
+    assert parsed.notes == ["t.csv: not used: Role."]
+
+
+def test_a_rating_off_the_scale_is_shown_at_its_cell():
+    assert "row 4, column B (doors)" in the_fault(read_survey, csv_sheets("cost,doors\n1,2\n3,4\n5,6\n"))
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".csv"])
+def test_the_kept_list_is_read_from_the_screenings_own_sheet(suffix):
+    result = screen(read_survey(reread(survey_template())).request)
+    assert read_kept(reread(screening_sheets(result), suffix)) == result.kept
+    assert set(result.kept) == {factor.field.label for factor in FACTORS if factor.planning}
