@@ -53,7 +53,12 @@ class Gateway(Api):
 
 
 def create_app(settings: Settings) -> Api:
-    return Gateway(settings)
+    gateway = Gateway(settings)
+    if settings.workbench:
+        from bidwright.workbench.pages import mount
+
+        mount(gateway, gateway.ask)
+    return gateway
 
 
 def _one_segment(value: str) -> str:

@@ -34,7 +34,11 @@ class Scale:
         return [self.low + index * self.step for index in range(round((self.high - self.low) / self.step) + 1)]
 
     def at(self, value: float) -> float:
-        return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 2)
+        return min(max(self.beyond(value), 0), 100)
+
+    def beyond(self, value: float) -> float:
+        """The position even of a value that is off the scale."""
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
 
 
 def stack(parts: Sequence[float]) -> list[Point]:
@@ -57,7 +61,7 @@ def density(curve: Sequence[OnTime], scale: Scale) -> list[Point]:
         before, after = curve[max(index - 1, 0)], curve[min(index + 1, len(curve) - 1)]
         slopes.append((point.days, (after.probability - before.probability) / max(after.days - before.days, 1e-9)))
     peak = max(slope for _, slope in slopes)
-    return [(scale.at(days / DAYS_PER_MONTH), round(100 - 100 * slope / peak, 2)) for days, slope in slopes]
+    return [(scale.beyond(days / DAYS_PER_MONTH), 100 - 100 * slope / peak) for days, slope in slopes]
 
 
 def area(outline: Sequence[Point], left: float = 0, right: float = 100) -> str:

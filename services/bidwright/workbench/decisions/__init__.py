@@ -1,0 +1,1 @@
+"""What each page can do, in terms of the API."""

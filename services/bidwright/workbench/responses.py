@@ -1,0 +1,58 @@
+"""Pages and downloads, with the headers that keep them private."""
+
+import re
+from base64 import b64encode
+from urllib.parse import quote
+
+from fastapi.responses import HTMLResponse, Response
+from starlette.types import Scope
+
+from bidwright.workbench.forms.draft import pack
+from bidwright.workbench.forms.entries import shown
+from bidwright.workbench.rendering import content_policy, environment, inline, render
+from bidwright.workbench.visit import Download
+
+_STYLE, _SCRIPT = inline("report.css", "workbench.css"), inline("workbench.js")
+_POLICY = f"{content_policy(_STYLE, _SCRIPT)}; connect-src 'self'; form-action 'self'"
+
+HEADERS = {
+    "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    # With `no-referrer` a browser would post with the Origin `null`, which is refused.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def html(scope: Scope, template: str, **context: object) -> str:
+    call = scope.get("state", {}).get("call")
+    return render(
+        f"pages/{template}.html",
+        root=scope.get("root_path", ""),
+        key_name=call.key_name if call else "",
+        style=_STYLE,
+        script=_SCRIPT,
+        policy=_POLICY,
+        **context,
+    )
+
+
+def page(scope: Scope, template: str, status: int = 200, **context: object) -> Response:
+    return HTMLResponse(html(scope, template, **context), status, HEADERS)
+
+
+def attachment(file: Download) -> Response:
+    disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"}
+    return Response(file.data, headers=HEADERS | disposition, media_type=file.media_type)
+
+
+def _data_url(file: Download) -> str:
+    return f"data:{file.media_type};base64,{b64encode(file.data).decode()}"
+
+
+def _unprefixed(path: str) -> str:
+    """The path of a field that has no control, as it is in the file of its own decision."""
+    return re.sub(r"^(selector|duration|contractors|finished)\.(?=[a-z_]+($|[.[]))", "", path)
+
+
+environment.filters |= {"unprefixed": _unprefixed, "pack": pack, "shown": shown, "data_url": _data_url}

@@ -1,0 +1,62 @@
+"""With keys set, the browser keeps one in a cookie, and the gateway checks it on every request as for any caller."""
+
+from collections.abc import Collection
+
+from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
+from starlette.types import Scope
+
+from bidwright.schemas.errors import TooLarge
+from bidwright.serving.access import KEY_COOKIE, SIGN_IN_PATH
+from bidwright.serving.api import Api, call_of
+from bidwright.serving.limits import SMALL_BODY_BYTES
+from bidwright.workbench import responses
+from bidwright.workbench.forms.submission import read_body
+
+
+def add_sign_in(app: Api, pages: Collection[str]) -> None:
+    """`pages` are the only places to which signing in may lead."""
+    access = app.pipeline.access
+
+    def ask_for_key(scope: Scope) -> str:
+        wanted = scope["path"].removeprefix(scope.get("root_path", ""))
+        return responses.html(scope, "sign_in", wanted=wanted if wanted in pages else "/", refused=False)
+
+    app.pipeline.sign_in_page = ask_for_key
+
+    @app.get(SIGN_IN_PATH, include_in_schema=False)
+    async def form(request: Request) -> Response:
+        if not access.keys:
+            return _redirect(request, "/")
+        return responses.page(request.scope, "sign_in", wanted="/", refused=False)
+
+    @app.post(SIGN_IN_PATH, include_in_schema=False)
+    async def sign_in(request: Request) -> Response:
+        if len(call_of(request).body) > SMALL_BODY_BYTES:
+            raise TooLarge("That is too long for a key.")
+        fields, _ = read_body(call_of(request))
+        secret, wanted = fields.get("key", "").strip(), fields["page"] if fields.get("page") in pages else "/"
+        if not access.knows(secret.encode()):
+            return responses.page(request.scope, "sign_in", 401, wanted=wanted, refused=True)
+        return _with_cookie(request, _redirect(request, wanted), secret)
+
+    @app.post("/sign-out", include_in_schema=False)
+    async def sign_out(request: Request) -> Response:
+        return _with_cookie(request, _redirect(request, SIGN_IN_PATH), "")
+
+
+def _redirect(request: Request, path: str) -> Response:
+    return RedirectResponse(request.scope["root_path"] + path, 303, responses.HEADERS)
+
+
+def _with_cookie(request: Request, response: Response, secret: str) -> Response:
+    response.set_cookie(
+        KEY_COOKIE,
+        secret,
+        max_age=None if secret else 0,
+        path=request.scope["root_path"] or "/",
+        secure=request.scope["scheme"] == "https",
+        httponly=True,
+        samesite="strict",
+    )
+    return response

@@ -1,0 +1,30 @@
+// Every page works without this. It keeps an answer in step with its form, and warns before unsaved work is lost.
+const form = document.querySelector("form[data-work]");
+const statusLine = document.getElementById("status");
+let unsaved = false;
+let asking;
+
+async function assessAgain() {
+  asking?.abort();
+  asking = new AbortController();
+  const fields = new FormData(form, document.getElementById("enter"));
+  const reply = await fetch(form.action, { method: "POST", body: new URLSearchParams(fields), signal: asking.signal });
+  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const top = document.activeElement.getBoundingClientRect().top;
+  for (const id of ["answer", "status"]) document.getElementById(id).replaceChildren(...page.getElementById(id).childNodes);
+  scrollBy(0, document.activeElement.getBoundingClientRect().top - top);
+}
+
+function markStale() {
+  document.querySelector(".result")?.classList.add("stale");
+  statusLine.textContent = "The form has changed since this answer.";
+}
+
+form?.addEventListener("change", ({ target }) => {
+  if (target.type === "file" || target.closest("[data-no-edit], .minor")) return;
+  unsaved = true;
+  if (form.dataset.afterEdit === "stale") markStale();
+  if (form.dataset.afterEdit === "assess") assessAgain().catch((error) => error.name === "AbortError" || markStale());
+});
+form?.addEventListener("submit", () => { unsaved = false; });
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
