@@ -99,7 +99,9 @@ def cli():
 @pytest.fixture
 def new_postgres():
     """Makes empty PostgreSQL databases, and gives the URL of each."""
-    server = POSTGRES or skip_outside_ci("No PostgreSQL: set TEST_POSTGRES_URL to a server where tests may make databases.")
+    server = POSTGRES or skip_outside_ci(
+        "No PostgreSQL: set TEST_POSTGRES_URL to a server where tests may make databases."
+    )
     url = sqlalchemy.make_url(server)
     with psycopg.connect(server, autocommit=True) as connection, ExitStack() as cleanup:
 

@@ -37,7 +37,9 @@ def test_every_route_but_health_and_sign_in_wants_a_key(serve, service):
 
 
 def test_two_keys_of_one_name_overlap(guarded):
-    assert [guarded.post(PATH, json={"x": 1}, headers=bearer(key)).status_code for key in (SCORER, ROTATED)] == [200] * 2
+    assert [guarded.post(PATH, json={"x": 1}, headers=bearer(key)).status_code for key in (SCORER, ROTATED)] == [
+        200
+    ] * 2
 
 
 @pytest.mark.parametrize(

@@ -151,6 +151,11 @@ def test_a_crash_is_a_problem_and_its_log_quotes_no_input(client, caplog):
     assert "sealed" not in caplog.text + response.text
 
 
+def test_a_crash_in_an_ordinary_route_is_a_problem_too(serve, echo):
+    echo.app.get("/v1/broken")(lambda: 1 / 0)
+    assert serve(echo.app).get("/v1/broken").json()["status"] == 500
+
+
 def test_a_path_prefix_works_whether_or_not_the_proxy_strips_it(serve):
     client = serve(Echo(Settings(root_path="/bidwright")).app)
     assert [client.post(prefix + PATH, json={"x": 1}).status_code for prefix in ("", "/bidwright")] == [200, 200]

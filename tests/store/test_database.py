@@ -51,7 +51,9 @@ def test_a_database_of_a_later_release_is_left_alone(store, database_url):
         Store.open(database_url)
 
 
-@pytest.mark.parametrize("url", ["mysql://user:hunter2@db/x", "sqlite://", "hunter2", "postgresql://u:hunter2@db:port/x"])
+@pytest.mark.parametrize(
+    "url", ["mysql://user:hunter2@db/x", "sqlite://", "hunter2", "postgresql://u:hunter2@db:port/x"]
+)
 def test_an_unusable_address_names_the_setting_and_not_the_password(url):
     with pytest.raises(InvalidInput, match="BIDWRIGHT_DATABASE_URL") as refusal:
         Store.open(url)

@@ -31,10 +31,10 @@ def appraise(file: Path, as_json: bool, report: Path | None) -> None:
 
 async def _in_process(route: str, body: bytes) -> bytes:
     """Stands where the gateway calls the services over HTTP."""
-    from bidwright.duration.service import DurationService
     from pydantic import BaseModel
 
     from bidwright.contractor_bfpm import rank
+    from bidwright.duration.service import DurationService
     from bidwright.gateway.appraisal import SECTION_ROUTES
     from bidwright.schemas.contractors import RankRequest
     from bidwright.schemas.duration import EstimateRequest

@@ -3,7 +3,6 @@
 from bidwright.cli.contractors_text import show_ranking
 from bidwright.cli.duration_text import show_estimates
 from bidwright.cli.selector_text import show_assessment
-
 from bidwright.cli.terminal import console, show_findings, table
 from bidwright.schemas.appraisal import AppraisalResponse
 

@@ -59,7 +59,6 @@ def show(name: str, version: int | None, as_json: bool, report: Path | None) -> 
     output = Output(as_json, report=report)
     if name == "selector":
         from bidwright.cli.selector_text import show_selector_model
-
         from bidwright.selector.service import SelectorService
 
         output.emit(SelectorService(open_store()).model(version), show_selector_model)

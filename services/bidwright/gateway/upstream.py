@@ -8,7 +8,7 @@ import httpx
 from httpx_aiohttp import AiohttpTransport
 
 from bidwright.schemas.errors import DeadlineExceeded, Unavailable
-from bidwright.serving.exchange import JSON, Call, Reply
+from bidwright.serving.exchange import JSON, TENSOR_HEADER, Call, Reply
 from bidwright.serving.limits import busy
 from bidwright.serving.settings import Settings
 
@@ -18,7 +18,6 @@ CONNECT_SECONDS = 2
 ATTEMPTS = 3
 WAITING_FOR_EACH_CONNECTION = 5
 
-TENSOR_HEADER = b"inference-header-content-length"
 _RETURNED_HEADERS = (b"retry-after", b"www-authenticate", TENSOR_HEADER)
 
 

@@ -118,7 +118,7 @@ class Client:
             # A later release may answer with more fields.
             return answer.model_validate_json(content, extra="ignore")
         except ValidationError as error:
-            raise BidwrightError(f"The answer is not a {answer.__name__}: is this address Bidwright's?") from error
+            raise BidwrightError(f"The answer is no {answer.__name__}: is this address Bidwright's?") from error
 
     def _send(self, method: str, target: str, body: bytes | None, writes: bool) -> bytes:
         for attempt in range(self._retries + 1):

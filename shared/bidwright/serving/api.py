@@ -17,7 +17,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 from starlette.types import Receive, Scope, Send
 
-from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, ModelFault, field_path
+from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, field_path
 from bidwright.serving import routes
 from bidwright.serving.exchange import Call, Handler, Reply, error_reply
 from bidwright.serving.limits import Lane
@@ -52,7 +52,7 @@ class Api(FastAPI):
             redirect_slashes=False,
             lifespan=self._lifespan,
             telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-            exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, BidwrightError), self._refuse),
+            exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, Exception), self._refuse),
         )
         self.service = service
         self.settings = settings
@@ -60,7 +60,7 @@ class Api(FastAPI):
         # One thread, so that large requests do not multiply their memory.
         self.large_lane = Lane(1, settings.max_queued)
         self._refresh, self._ready, self._close = refresh, ready, close
-        self._bodies: Bodies = {}
+        self.bodies: Bodies = {}
         self._add_common_routes()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -91,7 +91,7 @@ class Api(FastAPI):
         """Serve bytes to bytes. The framework knows the route too, for the document and for 405."""
         self.pipeline.fast_routes[path] = handler
         if bodies:
-            self._bodies[path] = bodies
+            self.bodies[path] = bodies
 
         async def endpoint(request: HttpRequest) -> Response:
             return as_response(await handler(call_of(request)))
@@ -100,7 +100,7 @@ class Api(FastAPI):
         self.post(path, name=name, description=description, include_in_schema=bool(bodies))(endpoint)
 
     def openapi(self) -> Document:
-        self.openapi_schema = self.openapi_schema or describe(self, self._bodies)
+        self.openapi_schema = self.openapi_schema or describe(self, self.bodies)
         return self.openapi_schema
 
     async def document(self, call: Call) -> Document:
@@ -160,9 +160,16 @@ class Api(FastAPI):
             log.exception("Serving what is already loaded.")
 
     async def _refuse(self, request: HttpRequest, error: Exception) -> Response:
-        if isinstance(error, ModelFault):
-            logging.getLogger("bidwright.requests").error("A request failed.", exc_info=error)
-        response = as_response(error_reply(_as_ours(error), call_of(request).path))
+        """Restate the framework's own refusals. Every error then rises to the pipeline, which answers it."""
+        if isinstance(error, RequestValidationError):
+            raise InvalidInput.of(
+                [FieldError(field=field_path(e["loc"][1:]), message=e["msg"]) for e in error.errors()]
+            )
+        if not isinstance(error, HTTPException):
+            raise error
+        refusal = BidwrightError("There is no such route." if error.status_code == 404 else error.detail)
+        refusal.status = error.status_code
+        response = as_response(error_reply(refusal, call_of(request).path))
         if response.status_code == 405:
             response.headers["allow"] = ", ".join(sorted(self._methods_at(request.scope)))
         return response
@@ -181,14 +188,3 @@ def as_response(reply: Reply) -> Response:
     response = Response(reply.body, reply.status)
     response.raw_headers += [(b"content-type", reply.content_type), *reply.headers]
     return response
-
-
-def _as_ours(error: Exception) -> BidwrightError:
-    if isinstance(error, RequestValidationError):
-        return InvalidInput.of([FieldError(field=field_path(e["loc"][1:]), message=e["msg"]) for e in error.errors()])
-    if isinstance(error, HTTPException):
-        refusal = BidwrightError("There is no such route." if error.status_code == 404 else error.detail)
-        refusal.status = error.status_code
-        return refusal
-    assert isinstance(error, BidwrightError)
-    return error

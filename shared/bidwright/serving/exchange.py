@@ -11,6 +11,8 @@ from bidwright.schemas.errors import BidwrightError
 
 JSON = b"application/json"
 PROBLEM = b"application/problem+json"
+# Where binary tensors follow the JSON of a body, this header gives the length of the JSON.
+TENSOR_HEADER = b"inference-header-content-length"
 
 _ERROR_HEADERS = {401: ((b"www-authenticate", b"Bearer"),), 503: ((b"retry-after", b"1"),)}
 

@@ -29,7 +29,7 @@ class CriterionResult(Schema):
     prospect: float = Field(description="Utility times posterior, or times 2 - posterior if utility is negative.")
 
 
-class Place(Schema):
+class ComparedPlace(Schema):
     """A bid's place under another method."""
 
     value: float = Field(description="The price, the weighted utility (MCDM) or the value on priors (MCPM).")
@@ -44,7 +44,7 @@ class RankedBid(Schema):
     value: float = Field(description="The weighted sum of its prospects (Eq. 21).")
     barred: list[str] = Field(description="Each published rule that keeps it from winning.")
     criteria: dict[Criterion, CriterionResult] = Field(description="The working for each criterion.")
-    compared: dict[ComparedMethod, Place] = Field(description="Its place under the paper's other methods.")
+    compared: dict[ComparedMethod, ComparedPlace] = Field(description="Its place under the paper's other methods.")
 
 
 class PrelecPair(Schema):

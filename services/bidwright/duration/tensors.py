@@ -1,0 +1,105 @@
+"""Open Inference Protocol messages, as JSON or with binary tensors after it, to columns and back."""
+
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.duration.columns import Column
+from bidwright.schemas.base import ModelRef
+from bidwright.schemas.errors import InvalidInput, Malformed, validating
+from bidwright.schemas.inference import (
+    Datatype,
+    InferParameters,
+    InferRequest,
+    InferResponse,
+    InputTensor,
+    OutputTensor,
+    TensorParameters,
+)
+from bidwright.serving.exchange import JSON, TENSOR_HEADER, Call, Reply
+
+OUTPUTS: dict[str, Datatype] = {
+    "days": "FP64",
+    "low_days": "FP64",
+    "high_days": "FP64",
+    "band": "INT64",
+    "unusual_inputs": "INT64",
+}
+
+_LENGTH = struct.Struct("<I")
+
+
+def read_request(call: Call) -> tuple[InferRequest, dict[str, Column]]:
+    json_size = call.headers.get(TENSOR_HEADER, b"%d" % len(call.body))
+    if not json_size.isdigit() or len(json_size) > 12:
+        raise Malformed.at(TENSOR_HEADER.decode(), "Give the length of the JSON, in bytes.")
+    at = int(json_size)
+    with validating():
+        request = InferRequest.model_validate_json(call.body[:at])
+    columns: dict[str, Column] = {}
+    for tensor in request.inputs:
+        if tensor.name in columns:
+            raise InvalidInput.at(tensor.name, "This input is given twice.")
+        size = (tensor.parameters and tensor.parameters.binary_data_size) or 0
+        columns[tensor.name] = column = _from_bytes(tensor, call.body[at : at + size]) if size else _from_json(tensor)
+        at += size
+        if tensor.shape not in ([len(column)], [len(column), 1]):
+            raise InvalidInput.at(tensor.name, f"Its shape is {tensor.shape}, but it has {len(column)} values.")
+    return request, columns
+
+
+def write_reply(request: InferRequest, model: ModelRef, results: Mapping[str, NDArray[Any]]) -> Reply:
+    all_binary = (request.parameters or InferParameters()).binary_data_output
+    wanted = {each.name: each.parameters for each in request.outputs or ()} or dict.fromkeys(OUTPUTS)
+    outputs, appended = [], []
+    for name, parameters in wanted.items():
+        if name not in OUTPUTS:
+            raise InvalidInput.at("outputs", f"There is no output '{name}'. The outputs are: {', '.join(OUTPUTS)}.")
+        output = OutputTensor(name=name, datatype=OUTPUTS[name], shape=[len(results[name])])
+        if all_binary if parameters is None or parameters.binary_data is None else parameters.binary_data:
+            appended.append(results[name].astype(_dtype(OUTPUTS[name])).tobytes())
+            output.parameters = TensorParameters(binary_data_size=len(appended[-1]))
+        else:
+            output.data = results[name].tolist()
+        outputs.append(output)
+    response = InferResponse(model_name=model.name, model_version=str(model.version), id=request.id, outputs=outputs)
+    head = response.model_dump_json().encode()
+    if not appended:
+        return Reply(head, 200, JSON, model=model)
+    headers = ((TENSOR_HEADER, b"%d" % len(head)),)
+    return Reply(b"".join([head, *appended]), 200, b"application/octet-stream", headers, model)
+
+
+def _from_json(tensor: InputTensor) -> Column:
+    data: list[Any] = tensor.data or []
+    return [row[0] for row in data] if data and isinstance(data[0], list) else data
+
+
+def _from_bytes(tensor: InputTensor, raw: bytes) -> Column:
+    try:
+        return (
+            _labels(raw, tensor.shape[0]) if tensor.datatype == "BYTES" else np.frombuffer(raw, _dtype(tensor.datatype))
+        )
+    except (ValueError, struct.error):
+        raise InvalidInput.at(
+            tensor.name, f"Its bytes are not {tensor.shape[0]} values of {tensor.datatype}."
+        ) from None
+
+
+def _labels(raw: bytes, count: int) -> list[str | None]:
+    """Each label is UTF-8, after four bytes that give its length."""
+    labels, end = [], 0
+    for _ in range(count):
+        start = end + _LENGTH.size
+        end = start + _LENGTH.unpack_from(raw, end)[0]
+        labels.append(raw[start:end].decode() or None)
+    if end != len(raw):
+        raise ValueError
+    return labels
+
+
+def _dtype(datatype: Datatype) -> np.dtype[Any]:
+    return np.dtype(datatype.replace("FP", "float").lower()).newbyteorder("<")

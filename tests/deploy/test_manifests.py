@@ -1,0 +1,135 @@
+"""The deployment files, validated, and then run as plain processes. Only addresses are changed."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from contextlib import ExitStack
+
+import kubernetes_validate
+import pytest
+import yaml
+
+from bidwright.serving.keys import new_key
+from bidwright.serving.supervisor import free_ports
+from tests.conftest import skip_outside_ci
+from tests.support.processes import BIDWRIGHT, EXAMPLES, ROOT, environment, running
+
+SECRET, ENTRY = new_key("operator", ("score", "record"))
+APPS = {"gateway", "selector", "contractor-bfpm", "duration"}
+
+
+def output_of(program, *arguments, **variables):
+    path = shutil.which(program) or skip_outside_ci(f"{program} is not installed.")
+    return subprocess.check_output([path, *arguments], cwd=ROOT, env=os.environ | variables, encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def manifests():
+    return list(yaml.safe_load_all(output_of("kubectl", "kustomize", "deploy/kubernetes")))
+
+
+def of_kind(manifests, kind):
+    return {each["metadata"]["name"]: each["spec"] for each in manifests if each["kind"] == kind}
+
+
+def start(cleanup, folder, programs):
+    """`programs` maps a host name to its arguments and variables. Each gets a loopback port for its `0.0.0.0:8000`."""
+    ports = dict(zip(programs, free_ports(len(programs)), strict=True))
+    servers = {}
+    for host, (arguments, variables) in programs.items():
+        command = BIDWRIGHT + [{"0.0.0.0": "127.0.0.1", "8000": str(ports[host])}.get(each, each) for each in arguments]
+        local = {
+            name: re.sub(r"//([\w-]+):8000", lambda match: f"//127.0.0.1:{ports[match[1]]}", value)
+            for name, value in variables.items()
+        }
+        servers[host] = cleanup.enter_context(running(command, ports[host], folder, environment(folder) | local, None))
+    for server in servers.values():
+        cleanup.callback(server.process.terminate)  # All at once, since each drains for some seconds.
+        server.wait_until("/readyz")
+    return servers
+
+
+def appraises_and_records(client, prefix=""):
+    example = json.loads((EXAMPLES / "appraisal.json").read_bytes())
+    assert client.post(f"{prefix}/v1/appraisals", json=example).status_code == 401
+    client.headers["authorization"] = f"Bearer {SECRET}"
+    assert client.post(f"{prefix}/v1/appraisals", json=example).json()["complete"]
+    outcomes = json.loads((EXAMPLES / "selector-outcomes-simulated.json").read_bytes())
+    assert client.post(f"{prefix}/v1/selector/outcomes", json=outcomes).json()["added"] == len(outcomes["projects"])
+
+
+def test_the_compose_file_runs_on_postgres(tmp_path, new_postgres):
+    config = output_of("docker-compose", "config", "--format=json", BIDWRIGHT_API_KEYS=ENTRY, POSTGRES_PASSWORD="x")
+    services, database = json.loads(config)["services"], new_postgres()
+    # A fixed name or a published port would stop `--scale`.
+    assert not {"container_name", "ports"} & services["duration"].keys()
+    programs = {}
+    for name in APPS:
+        variables = services[name]["environment"]
+        programs[name] = (
+            services[name]["command"],
+            {k: database if "@postgres" in v else v for k, v in variables.items()},
+        )
+    with ExitStack() as cleanup, start(cleanup, tmp_path, programs)["gateway"].client() as client:
+        appraises_and_records(client)
+    assert not (tmp_path / "bidwright.db").exists()
+
+
+def test_the_manifests_are_valid_and_each_app_scales_alone(manifests):
+    for manifest in manifests:
+        kubernetes_validate.validate(manifest, kubernetes_validate.latest_version(), strict=True)
+    for app in APPS:
+        name, labels = f"bidwright-{app}", {"app.kubernetes.io/name": "bidwright", "app.kubernetes.io/component": app}
+        assert of_kind(manifests, "HorizontalPodAutoscaler")[name]["scaleTargetRef"]["name"] == name
+        assert of_kind(manifests, "PodDisruptionBudget")[name]["selector"]["matchLabels"] == labels
+        assert of_kind(manifests, "Service")[name]["selector"] == labels
+        assert of_kind(manifests, "Deployment")[name]["template"]["metadata"]["labels"] == labels
+
+
+def test_the_manifests_run_behind_their_ingress_and_the_job_does_not_promote(manifests, tmp_path, new_postgres):
+    secrets = {"api-keys": ENTRY, "database-url": new_postgres()}
+    maps = {each["metadata"]["name"]: each["data"] for each in manifests if each["kind"] == "ConfigMap"}
+
+    def program(pod):
+        [container] = pod["spec"]["containers"]
+        variables = {
+            k: v for each in container.get("envFrom", []) for k, v in maps[each["configMapRef"]["name"]].items()
+        }
+        for each in container["env"]:
+            match each:
+                case {"valueFrom": {"secretKeyRef": {"key": key}}}:
+                    variables[each["name"]] = secrets[key]
+                case {"valueFrom": {"fieldRef": {"fieldPath": path}}}:
+                    variables[each["name"]] = pod["metadata"]["labels"][path.split("'")[1]]
+                case _:
+                    variables[each["name"]] = each["value"]
+        return [
+            re.sub(r"\$\((\w+)\)", lambda match: variables[match[1]], each) for each in container["args"]
+        ], variables
+
+    programs = {name: program(spec["template"]) for name, spec in of_kind(manifests, "Deployment").items()}
+    [rule] = of_kind(manifests, "Ingress")["bidwright"]["rules"]
+    [route] = rule["http"]["paths"]
+    proxied = {"host": rule["host"], "x-forwarded-proto": "https", "x-forwarded-for": "192.0.2.1"}
+    with ExitStack() as cleanup:
+        client = start(cleanup, tmp_path, programs)[route["backend"]["service"]["name"]].client(headers=proxied)
+        signed_in = client.post(f"{route['path']}/sign-in", data={"key": SECRET})
+        assert {"secure", f"path={route['path']}"} <= set(re.split(r"/?; |/$", signed_in.headers["set-cookie"].lower()))
+        appraises_and_records(client, route["path"])
+
+        arguments, variables = program(
+            of_kind(manifests, "CronJob")["bidwright-retraining"]["jobTemplate"]["spec"]["template"]
+        )
+        subprocess.run(BIDWRIGHT + arguments, env=environment(tmp_path) | variables, check=True, capture_output=True)
+        assert client.get(f"{route['path']}/v1/selector/model", params={"version": 2}).json()["projects"] > 0
+        assert client.get(f"{route['path']}/v1/selector/model").json()["version"] == 1
+
+
+def test_the_alert_rules_name_metrics_that_exist(stack):
+    rules = yaml.safe_load((ROOT / "deploy/alerts.yaml").read_bytes())["groups"][0]["rules"]
+    used = {name for rule in rules for name in re.findall(r"bidwright_\w+", rule["expr"])}
+    stack.get("/healthz")
+    assert len(used) == 3
+    assert used <= set(re.findall(r"bidwright_\w+", stack.get("/metrics").text))
