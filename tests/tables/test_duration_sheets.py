@@ -93,3 +93,19 @@ def test_estimates_get_a_row_each_with_room_for_the_most_deadlines():
     first, second = (dict(zip(header, row, strict=True)) for row in rows)
     assert (first["id"], first["months"], first["finish_date"], first["deadline_days"]) == (1, 12, date(2028, 1, 1), "")
     assert (second["id"], second["version"], second["on_time_probability_2"]) == ("=B", 3, 0.6)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("zone,cost_usd\n007,€500\n", "another currency"),
+        ("zone,Price (EUR)\n007,500\n", "Convert the amounts to USD"),
+        ("zone,cost (EUR)\n007,500\n", "Did you mean 'cost_usd'"),
+        ("zone,cost\n007,500\n", "Did you mean 'cost_usd'"),
+    ],
+)
+def test_an_amount_is_never_taken_in_the_wrong_currency(content, cause):
+    fields = [FIELDS[1], FormField(id="cost_usd", label="Price", kind="number", unit="USD")]
+    right = next(duration.read_projects(csv_sheets("Cost (USD)\nUS$ 500\n"), fields, model="m"))
+    assert right.request.projects[0].inputs == {"cost_usd": 500}
+    assert cause in the_fault(list, duration.read_projects(csv_sheets(content), fields, model="m"))

@@ -246,3 +246,8 @@ def test_a_table_under_the_papers_names_trains_both_stages():
 
 def test_the_training_templates_example_is_never_trained_on():
     assert "Nothing is filled in" in the_fault(read_training_table, reread(catalogue.training_template()))
+
+
+def test_an_end_date_beside_the_duration_is_reported():
+    columns = simulated()
+    assert set_aside(intake(columns | {"end_date": ends(columns)})) == {"end_date": "leak"}

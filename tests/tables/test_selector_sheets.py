@@ -51,7 +51,7 @@ def test_a_questionnaire_of_the_first_release_still_opens():
     "content",
     [
         'ID,Answer\nBudget USD,"$12,000,000"\ncomplexity,2.0\nlegal_authority,TRUE\nselection_method,Best value\n',
-        "budget_usd;complexity;legal_authority;selection_method\n12 000 000;2 - Low;Yes;best-value\n",
+        "budget_usd;complexity;legal_authority;selection_method\n12 000 000;2 - Low;1;best-value\n",
     ],
 )
 def test_answers_may_run_down_or_across(content):

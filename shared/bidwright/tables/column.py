@@ -18,7 +18,7 @@ from bidwright.tables.sheet import Sheet, only
 
 T = TypeVar("T")
 
-_YES, _NO = ("yes", "true", "y"), ("no", "false", "n")
+_YES, _NO = ("yes", "true", "y", "1"), ("no", "false", "n", "0")
 _ERROR_VALUE = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|ERROR|UNCALCULATED|##)")
 _SURELY_POINT = re.compile(r"\.(?!\d{3}$)|^[-+]?(0|\d{4,})?\.", re.MULTILINE)
 
@@ -93,22 +93,27 @@ class Column:
         return self._read(choose, gaps=False)
 
     def flags(self) -> list[bool | None]:
-        return self.choices(dict.fromkeys((*_YES, "1", "x"), True) | dict.fromkeys((*_NO, "0"), False))
+        return self.choices(dict.fromkeys((*_YES, "x"), True) | dict.fromkeys(_NO, False))
 
     def numbers(self, unit: str | None = None, *, as_share: bool = False) -> list[float | None]:
         """12% is 12, or with `as_share` 0.12."""
+        units = self.units | {key(unit or "")}
+        currencies = {numbers.currency_code(word) for word in units} - {None}
+        if len(currencies) > 1 and (wanted := numbers.currency_code(key(unit or ""))):
+            self.fault(None, f"The header names another currency. Convert the amounts to {wanted.upper()}.")
         plain = numbers.plain_numbers(self.distinct, self._has_points)
         if plain is not None:
             return list(map(dict(zip(self.distinct, plain, strict=True)).get, self.cells))
-        units = self.units | {key(unit or "")}
         usual_mark = cache(lambda: self._usual_mark(units))
         seen: dict[str, Cell] = {}
 
         def read(cell: Cell) -> float:
             found = numbers.amount(cell, units)
+            if currencies and numbers.currency_code(found.unit) not in {None, *currencies}:
+                raise Unreadable(f"{quoted(cell)} is in another currency than this column takes. Convert it.")
             value = numbers.settle(cell, found, self.sheet.options.decimal, usual_mark)
             if found.unit or (not as_share and 0 < abs(value) < 1):
-                seen.setdefault(found.unit, cell)
+                seen.setdefault(numbers.currency_code(found.unit) or found.unit, cell)
             return float(f"{value / 100:.15g}") if as_share and found.unit == "%" else value
 
         values = self._read(read)

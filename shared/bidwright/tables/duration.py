@@ -61,7 +61,7 @@ def read_projects(
 def _extras(table: Table, places: Places) -> FieldValues:
     """What a project has beside its inputs."""
     extras = FieldValues({})
-    if ids := table.find(*ID_NAMES):
+    if ids := table.find(*ID_NAMES, "project", "project_name", "name"):
         extras.columns["id"], places.listed["projects[].id"] = ids.texts(), ids.place
     if band := table.find("band"):
         extras.columns["band"] = band.choices(spellings(_BANDS, dict(zip(BAND_LABELS, _BANDS, strict=True))))

@@ -14,6 +14,7 @@ CURRENCY = re.compile(
     r"|krw|mxn|myr|nok|ntd|nzd|pln|qar|rmb|rub|sar|sek|sgd|thb|twd|usd|vnd|zar",
     re.IGNORECASE,
 )
+_CURRENCY_CODES = {"€": "eur", "£": "gbp", "₹": "inr", "us$": "usd", "nt$": "twd", "ntd": "twd", "rmb": "cny"}
 _PARTS = re.compile(r"([-+]?)\s*([^\d\s.,+-]*)\s*([-+]?)([.,]?\d(?:[\d.,' ]*\d)?[.,]?)(e[-+]?\d+)?\s*(\D.*)?", re.I)
 _SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
     "point": re.compile(r"(\d*|(?!0)\d{1,3}(?:[,' ]\d{2,3})*[,' ]\d{3})(?:\.(\d*))?"),
@@ -57,6 +58,12 @@ def amount(cell: Cell, units: Collection[str] = ()) -> Amount:
             if readings and all(map(math.isfinite, readings.values())):
                 return Amount(readings, key(before or after))
     raise Unreadable(f"{quoted(cell)} is not a number. Correct it, or leave the cell empty.")
+
+
+def currency_code(sign: str) -> str | None:
+    """The currency that a sign or a word stands for, unless several use it, as with the dollar's."""
+    code = _CURRENCY_CODES.get(sign, sign)
+    return code if re.fullmatch("[a-z]{3}", code) and CURRENCY.fullmatch(code) else None
 
 
 def mark_shown(cells: Iterable[Cell], units: Collection[str] = ()) -> set[DecimalMark]:

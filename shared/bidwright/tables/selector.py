@@ -115,7 +115,13 @@ def read_outcomes(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Pars
 
 def assessment_template(questionnaire: Questionnaire, example: AssessRequest) -> list[OutputSheet]:
     """The example has a sheet of its own, so that a question left open never takes the example's answer."""
-    header = ["section", "question", "answer", "help", "id"]
+    header: list[str | Heading] = [
+        Heading("section", widest=14),
+        Heading("question", widest=38),
+        "answer",
+        "help",
+        "id",
+    ]
     steps = [
         ("How to use it", "Fill in the shaded cells. Leave empty what you do not know: the intervals widen to match."),
         ("Priorities", "Optional. Give either weights or comparisons. Without them the five criteria count equally."),

@@ -38,7 +38,8 @@ class Table:
     def _by_key(self) -> dict[str, list[Column]]:
         by_key: dict[str, list[Column]] = {}
         for column in self.columns:
-            by_key.setdefault(header_key(column.name), []).append(column)
+            for name in {key(column.name), header_key(column.name)}:
+                by_key.setdefault(name, []).append(column)
         return by_key
 
     def __len__(self) -> int:
@@ -50,7 +51,7 @@ class Table:
     def find(self, *names: str) -> Column | None:
         """The column under the first of these names that is there."""
         for name in names:
-            found = [column for column in self._by_key.get(header_key(name), []) if column not in self.used]
+            found = [column for column in self._by_key.get(key(name), []) if column not in self.used]
             found = [column for column in found if key(column.name) == key(name)] or found
             found = [column for column in found if column.name == name and _are_unlike(found)] or found
             if found:
@@ -82,7 +83,10 @@ class Table:
             if column.is_blank:
                 continue
             bare = key(re.sub(r"\(.*\)", "", column.name))
-            if near := get_close_matches(bare, self.absent, n=1, cutoff=0.85):
+            with_unit = [
+                name for name in self.absent if len(bare) > 3 and name.startswith(bare) and len(name) <= len(bare) + 4
+            ]
+            if near := with_unit or get_close_matches(bare, self.absent, n=1, cutoff=0.85):
                 column.fault(None, f"Unknown name. Did you mean '{self.absent[near[0]]}'? Rename it, or remove it.")
             else:
                 passed_over.append(column.name)
@@ -137,11 +141,12 @@ def field_names(wanted: FormField) -> list[str]:
 
 def find_header(sheet: Sheet, names: Collection[str]) -> tuple[int, int]:
     """How many of `names` the likeliest header row holds, and its index."""
-    keys = {header_key(name) for name in names}
+    keys = {spelling for name in names for spelling in (key(name), header_key(name))}
     best = (0, 0, 0)
     for index, row in enumerate(sheet.rows[:_HEADER_ROWS]):
-        filled = [header_key(cell) for cell in row[:2000] if isinstance(cell, str) and cell.strip()]
-        best = max(best, (len(keys.intersection(filled)), len(filled), -index))
+        filled = [cell for cell in row[:2000] if isinstance(cell, str) and cell.strip()]
+        known = {key(cell) for cell in filled if key(cell) in keys or header_key(cell) in keys}
+        best = max(best, (len(known), len(filled), -index))
     return best[0], -best[2]
 
 

@@ -37,6 +37,7 @@ class Heading:
     help: str = ""
     choices: Sequence[str | int] = ()
     is_text: bool = False  # stops a spreadsheet from turning the id 007 into 7
+    widest: int = 80  # characters, beyond which text wraps
 
 
 @dataclass(frozen=True)
@@ -86,15 +87,17 @@ class _Workbook:
 
         self.data = io.BytesIO()
         # In memory, because bids must not be left in temporary files.
-        self.book = xlsxwriter.Workbook(self.data, {"in_memory": True})
+        options = {"in_memory": True, "default_format_properties": {"valign": "top"}}
+        self.book = xlsxwriter.Workbook(self.data, options)
         style = self.book.add_format
-        entry = {"bg_color": "#FFFBE6", "border": 1, "border_color": "#D9D9D9", "valign": "top"}
+        entry = {"bg_color": "#FFFBE6", "border": 1, "border_color": "#D9D9D9"}
         self.header = style({"bold": True, "font_color": "white", "bg_color": "#1F3A5F", "num_format": "@"})
-        self.prose = style({"text_wrap": True, "valign": "top"})
+        self.prose = style({"text_wrap": True})
         self.text = style({"num_format": "@"})
         self.date = style({"num_format": "yyyy-mm-dd"})
         self.entry = style(entry)
-        self.entries: dict[type, Any] = {date: style(entry | {"num_format": "yyyy-mm-dd"})}
+        self.entries = {date: style(entry | {"num_format": "yyyy-mm-dd"}), str: style(entry | {"num_format": "@"})}
+        self.large_entry = style(entry | {"num_format": "#,##0"})
         self.lists: dict[tuple[str | int, ...], int] = {}
         self.names = {LISTS_SHEET.casefold(), "history"}  # Excel keeps "History" for itself
 
@@ -118,8 +121,9 @@ class _Workbook:
         page.repeat_rows(0)
         rows = iter(sheet.rows)
         sample = list(islice(rows, 100))
+        widths = [_width(heading, sample, column) for column, heading in enumerate(sheet.headings)]
         for column, heading in enumerate(sheet.headings):
-            page.set_column(column, column, _width(heading, sample, column), self.text if heading.is_text else None)
+            page.set_column(column, column, widths[column], self.text if heading.is_text else None)
             page.write_string(0, column, heading.name, self.header)
             if heading.help:
                 page.data_validation(0, column, 0, column, {"validate": "any", "input_message": heading.help[:255]})
@@ -129,20 +133,28 @@ class _Workbook:
         for row, cells in enumerate(chain(sample, rows), 1):
             if row == MAX_WORKBOOK_ROWS:
                 raise TooLarge(f"A workbook holds at most {MAX_WORKBOOK_ROWS:,} rows. Write a .csv file.")
+            lines = {at: _lines(cell, widths[at]) for at, cell in enumerate(cells) if isinstance(cell, str)}
+            if (tallest := max(lines.values(), default=1)) > 1:
+                page.set_row(row, min(15 * tallest, 400))  # LibreOffice does not fit a row to wrapped text
             for column, cell in enumerate(cells):
                 if not isinstance(cell, Entry):
-                    self._put(page, row, column, cell)
+                    self._put(page, row, column, cell, self.prose if lines.get(column, 1) > 1 else None)
                     continue
-                self._put(page, row, column, _exact(cell.value), self.entries.get(type(cell.value), self.entry))
+                self._put(page, row, column, _exact(cell.value), self._entry_style(cell.value))
                 if cell.choices:
                     entries.setdefault(tuple(cell.choices), []).append((row, column))
         for choices, places in entries.items():
             for area in _runs(places):
                 page.data_validation(*area, self._drop_down(choices))
 
+    def _entry_style(self, value: Value) -> Any:
+        if isinstance(value, float | int) and value >= 100_000 and value % 1 == 0:
+            return self.large_entry
+        return self.entries.get(type(value), self.entry)
+
     def _put(self, page: Any, row: int, column: int, value: Value, style: Any = None) -> None:
         if isinstance(value, str):
-            page.write_string(row, column, value, style or (self.prose if len(value) > 50 else None))
+            page.write_string(row, column, value, style)
         elif isinstance(value, bool):
             page.write_string(row, column, "yes" if value else "no", style)
         elif isinstance(value, date):
@@ -171,6 +183,10 @@ class _Workbook:
         return name
 
 
+def _lines(text: str, width: int) -> int:
+    return sum(1 + len(line) // width for line in text.split("\n"))
+
+
 def _exact(value: Value) -> Value:
     """XlsxWriter keeps 16 digits. What is to be read back is written as text if it needs all 17."""
     return repr(value) if isinstance(value, float) and float(f"{value:.16g}") != value else value
@@ -190,5 +206,8 @@ def _runs(places: list[tuple[int, int]]) -> Iterator[tuple[int, int, int, int]]:
 def _width(heading: Heading, sample: Sequence[Sequence[Value | Entry]], column: int) -> int:
     cells = [row[column] for row in sample if column < len(row)]
     values = [cell.value if isinstance(cell, Entry) else cell for cell in cells]
-    lengths = [min(len(str(value)), 60 if isinstance(value, str) else 14) for value in values if value is not None]
-    return max(10, min(len(heading.name), 40), *lengths) + 2
+    lengths = [
+        min(len(str(value)), heading.widest if isinstance(value, str) else 14) for value in values if value is not None
+    ]
+    choices = [*heading.choices, *(each for cell in cells if isinstance(cell, Entry) for each in cell.choices)]
+    return max(10, min(len(heading.name), 40), *lengths, *(min(len(str(each)), 24) for each in choices)) + 2

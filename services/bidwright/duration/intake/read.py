@@ -46,6 +46,8 @@ def read_training_table(
     set_aside = [SetAside(column.name, "ignored", "You asked to ignore it.") for column in ignored]
 
     spans = read_spans(table, as_of, target)
+    restated = [column for column in spans.outcome_columns if not column.is_blank][1:]
+    set_aside += [SetAside(column.name, "leak", "It states the outcome again.") for column in restated]
     ids = _ids(table, set_aside)
     rows = usable_rows(spans, table.rows, as_of, log)
     inputs, contents = _inputs(table, rows, fields, kept, set_aside)

@@ -145,6 +145,7 @@ def _importance(member: Member, tender: Tender) -> dict[str, Entry]:
 
 _SECRETARY_HELP = [
     ("How to use it", "Type over the shaded cells. Select a column's header to see what it takes."),
+    ("From the example", "If you began with the example, clear each of its values that you do not type over."),
     ("Bids", "Give each bid a row, and a column under the same name on each member's sheet."),
     ("Committee", "List each member here. For a new one, copy a member's sheet and change the name in its first row."),
     ("Separate files", "Members may return their sheets as separate files. Name them all after the command."),
