@@ -29,6 +29,8 @@ def assessment() -> AssessRequest:
             "performance_requirements": 4,
             "legal_authority": "yes",
             "funding": "committed",
+            "design_control": "yes",
+            "bonding_and_insurance": "available",
             "builder_availability": 4,
             "builder_experience": 4,
             "prequalification": 4,

@@ -91,6 +91,10 @@ class Visit:
         except BidwrightError as error:
             self.shown[f"{section}_outage"] = error.detail
 
+    def start_again(self) -> None:
+        """Empty the draft, the options for reading too: they were for one file, and could misread the next."""
+        self.draft.content = {}
+
     def uploads(self) -> list[Upload]:
         if not self.posted.uploads:
             raise InvalidInput("Choose a file first.")

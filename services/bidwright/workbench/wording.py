@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 from bidwright.schemas.base import DAYS_PER_MONTH
+
+_HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 def number(value: float | None, places: int = 0, signed: bool = False) -> str:
     if value is None:
         return "–"
-    rounded = round(value, places) or 0
+    # Half up, as a tally rounds, and as a reader with a calculator would.
+    rounded = Decimal(str(value)).quantize(Decimal(1).scaleb(-places), context=_HALF_UP) or Decimal(0)
     return format(rounded, f"{'+' if signed and rounded else ''},.{places}f").replace("-", "−")
 
 
@@ -60,7 +64,7 @@ def column(rows: Iterable[Mapping[str, float]], *names: str) -> list[float]:
 def places_apart(values: list[float | None]) -> int:
     """The fewest decimals at which bids that differ are seen to differ."""
     distinct = {round(value, 6) for value in values if value is not None}
-    return next(places for places in range(1, 7) if len({round(value, places) for value in distinct}) == len(distinct))
+    return next(places for places in range(1, 7) if len({number(value, places) for value in distinct}) == len(distinct))
 
 
 FILTERS = {

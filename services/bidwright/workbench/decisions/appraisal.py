@@ -29,7 +29,7 @@ def _appraise(visit: Visit) -> None:
 
 
 def _start_from(visit: Visit, request: AppraisalRequest) -> None:
-    visit.draft.content = {}
+    visit.start_again()
     if request.selector:
         design_build.load(visit.draft, request.selector)
     if request.duration:

@@ -58,7 +58,7 @@ def _questionnaire(visit: Visit) -> Questionnaire:
 
 
 def _start_from(visit: Visit, request: AssessRequest) -> None:
-    visit.draft.content = {"reading": visit.draft.get("reading")}
+    visit.start_again()
     load(visit.draft, request)
     _assess(visit)
 
@@ -89,7 +89,9 @@ def _workbook(visit: Visit) -> Download:
 
 
 def _record(visit: Visit) -> None:
-    project = {"outcomes": {}} | visit.draft.table("finished") | {"answers": visit.draft.table(SECTION, "answers")}
+    project: Json = (
+        {"outcomes": {}} | visit.draft.table("finished") | {"answers": visit.draft.table(SECTION, "answers")}
+    )
     with renaming(
         lambda path: path.replace("projects[0].answers", "selector.answers").replace("projects[0]", "finished")
     ):

@@ -24,7 +24,7 @@ def request_of(draft: Draft) -> Json:
     # The gaps are closed in the draft itself, so that a complaint about a deadline finds its control.
     deadlines = [days for days in draft.values(*PROJECT, "deadlines_days") if days is not None]
     draft.put(*PROJECT, "deadlines_days", value=deadlines or None)
-    projects = [{"inputs": {}} | project for project in draft.rows(SECTION, "projects") or [{}]]
+    projects: list[Json] = [{"inputs": {}} | project for project in draft.rows(SECTION, "projects") or [{}]]
     return draft.table(SECTION) | {"projects": projects, "explain": True}
 
 

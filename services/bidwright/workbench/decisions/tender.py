@@ -51,8 +51,7 @@ def _rank(visit: Visit) -> None:
 
 
 def _example(visit: Visit) -> None:
-    tender_draft.load(visit.draft, examples.tender())
-    _rank(visit)
+    _start_from(visit, examples.tender())
 
 
 def _open(visit: Visit) -> None:
@@ -61,6 +60,11 @@ def _open(visit: Visit) -> None:
     if (tender := visit.json_upload(Tender)) is None:
         parsed = read_tender(visit.sheets(), Tender)
         tender, visit.places, visit.notes = parsed.request, parsed.places, parsed.notes
+    _start_from(visit, tender)
+
+
+def _start_from(visit: Visit, tender: Tender) -> None:
+    visit.start_again()
     tender_draft.load(visit.draft, tender)
     if tender.bids:
         _rank(visit)

@@ -24,13 +24,12 @@ LIMITS = {BIDS: MAX_BIDS, MEMBERS: MAX_MEMBERS, ITEMS: MAX_ITEMS} | {
     ("factors", each): MAX_FACTORS for each in CRITERIA
 }
 
-_PAPERS_FACTORS = {name: [as_json(factor) for factor in factors] for name, factors in DEFAULT_FACTORS.items()}
+_PAPERS_FACTORS: Json = {name: [as_json(factor) for factor in factors] for name, factors in DEFAULT_FACTORS.items()}
 
 
 def load(draft: Draft, tender: Tender) -> None:
     content = as_json(tender)
     draft.put(SECTION, value=content | {"factors": _PAPERS_FACTORS | content.get("factors", {})})
-    draft.put("sheet", value=None)
     for rows in LIMITS:
         keyed = [row | {"key": row[name_column(rows)]} for row in draft.rows(SECTION, *rows)]
         if keyed:

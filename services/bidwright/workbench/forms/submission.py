@@ -46,6 +46,7 @@ class Submission:
                 kind, place = _adapter(tuple[Kind, Path]).validate_python(unpack(name))
                 if place and isinstance(place[0], str) and text != shown(draft.get(*place)):
                     draft.put(*place, value=entered(kind, text))
+                    draft.put("edited", value=True)
         except ValueError:
             raise _unreadable() from None
         return cls(draft, verb, path, value, uploads)

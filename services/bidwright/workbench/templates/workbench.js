@@ -1,7 +1,9 @@
 // Every page works without this. It keeps an answer in step with its form, and warns before unsaved work is lost.
 const form = document.querySelector("form[data-work]");
 const statusLine = document.getElementById("status");
-let unsaved = false;
+const canSave = form?.querySelector("[data-verb=save]");
+let unsaved = canSave && "edited" in form.dataset;
+let submitting = false;
 let asking;
 
 async function assessAgain() {
@@ -22,9 +24,17 @@ function markStale() {
 
 form?.addEventListener("change", ({ target }) => {
   if (target.type === "file" || target.closest("[data-no-edit], .minor")) return;
-  unsaved = true;
+  unsaved = canSave;
   if (form.dataset.afterEdit === "stale") markStale();
   if (form.dataset.afterEdit === "assess") assessAgain().catch((error) => error.name === "AbortError" || markStale());
 });
-form?.addEventListener("submit", () => { unsaved = false; });
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+form?.addEventListener("submit", (event) => {
+  const verb = event.submitter?.dataset.verb;
+  if (verb === "example" && unsaved && !confirm("The example will replace what you entered.")) return event.preventDefault();
+  if (verb === "save") unsaved = false;
+  submitting = true;
+});
+addEventListener("beforeunload", (event) => {
+  if (unsaved && !submitting) event.preventDefault();
+  submitting = false;
+});

@@ -1,0 +1,62 @@
+"""What a visitor does, in a browser or as a browser would send it."""
+
+import re
+
+from axe_playwright_python.sync_playwright import Axe
+
+from bidwright.workbench.forms.draft import pack, unpack
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def press(page, name):
+    with page.expect_navigation():
+        button(page, name).click()
+
+
+def example(page, path):
+    page.goto(path)
+    press(page, "Load an example")
+
+
+def fill(page, entries):
+    for label, text in entries.items():
+        field(page, label).fill(text)
+
+
+def download(page, control, folder):
+    with page.expect_download() as started:
+        control.click()
+    path = folder / started.value.suggested_filename
+    started.value.save_as(path)
+    return path
+
+
+def upload(page, files, name="Open"):
+    page.locator("input[type=file]").set_input_files(files)
+    press(page, name)
+
+
+def serious_violations(page):
+    found = Axe().run(page).response["violations"]
+    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+
+
+def fits_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    return page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def post(client, page, verb, draft=None, *, path=(), value=None, files=(), **options):
+    fields = {"draft": pack(draft or {}), "do": pack([verb, path, value])}
+    return client.post(page, data=fields, files=[("file", each) for each in files] or None, **options)
+
+
+def draft_in(response):
+    return unpack(re.search(r'name="draft" value="([^"]*)"', response.text)[1])

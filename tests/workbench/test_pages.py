@@ -1,0 +1,143 @@
+import copy
+import json
+import re
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from benchmarks.tenders import tender
+from bidwright.serving.keys import new_key
+from bidwright.serving.supervisor import free_ports
+from bidwright.workbench.pages import PAGES
+from tests.workbench.steps import draft_in, post
+
+
+def opened(client, content):
+    return post(client, "/tender", "open", files=[("tender.json", json.dumps(content))])
+
+
+def marked(response):
+    return re.findall(r'aria-label="([^"]*)" aria-invalid', response.text)
+
+
+def test_pages_are_private_and_stay_out_of_the_api_document(stack):
+    headers = stack.get("/tender").headers
+    assert headers["cache-control"] == "no-store"
+    assert "default-src 'none'" in headers["content-security-policy"]
+    assert "unsafe" not in headers["content-security-policy"]
+    assert not {"/", "/sign-in", *(page.path for page in PAGES)} & set(stack.get("/openapi.json").json()["paths"])
+
+
+def test_it_can_be_turned_off(gateway):
+    client = gateway(workbench=False)
+    assert [client.get(path).status_code for path in ("/", "/tender", "/sign-in", "/readyz")] == [404, 404, 404, 200]
+
+
+def test_signing_in_leads_only_to_our_own_pages_and_is_secure_on_https(gateway):
+    secret, entry = new_key("clerk", ("score",))
+    sent = {"data": {"key": secret, "page": "//elsewhere.example"}, "headers": {"x-forwarded-proto": "https"}}
+    response = gateway(api_keys=entry).post("/sign-in", **sent)
+    assert response.headers["location"] == "/"
+    assert "Secure" in response.headers["set-cookie"]
+
+
+def test_a_service_that_is_down_costs_its_own_part_and_nothing_entered(gateway):
+    response = post(gateway(selector_url=f"http://127.0.0.1:{free_ports(1)[0]}"), "/appraisal", "example")
+    assert "The selector service cannot be reached." in response.text
+    assert "The winner is" in response.text
+    assert draft_in(response)["selector"]["answers"]["planned_months"] == 40
+
+
+def test_a_large_upload_never_touches_the_disk(gateway, monkeypatch, tmp_path):
+    client = gateway()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "no such folder"))
+    padded = json.dumps(tender(3, 3)) + " " * 3_000_000
+    response = post(client, "/tender", "open", files=[("tender.json", padded)])
+    assert "The winner is" in response.text
+    assert post(client, "/tender", "workbook", draft_in(response)).content.startswith(b"PK")
+
+
+def test_a_fault_on_a_sheet_that_is_out_of_sight_brings_that_sheet_up(stack):
+    draft = draft_in(opened(stack, tender(14, 4)))
+    draft["contractors"]["members"][2]["ratings"]["Bidder 12"]["CF2"] = "superb"
+    response = post(stack, "/tender", "rank", draft)
+    assert response.status_code == 422
+    assert draft_in(response)["sheet"] == {"member": 2, "first": 10}
+    assert marked(response) == ["Bidder 12: Reputation and standing in the industry"]
+
+
+def test_a_complaint_about_a_group_marks_its_first_field(stack):
+    response = opened(stack, tender(2, 1) | {"weights": {"duration": 0, "cost": 0, "quality": 0}})
+    assert re.search(r'<a href="#f\d+">Weight of duration</a>: The weights sum to zero', response.text)
+
+
+def test_members_own_files_are_merged_with_the_workbook(stack):
+    whole = opened(stack, tender(3, 2))
+    draft = draft_in(whole)
+    files = [(f"{n}.xlsx", post(stack, "/tender", "workbook", draft, path=[n], value=True).content) for n in (0, 1)]
+    for member in draft["contractors"]["members"]:
+        del member["ratings"], member["importance"]
+    files.append(("tender.xlsx", post(stack, "/tender", "workbook", draft).content))
+    merged = post(stack, "/tender", "open", files=files)
+    assert re.findall(r"[0-9a-f]{64}", merged.text)[:2] == re.findall(r"[0-9a-f]{64}", whole.text)[:2] != []
+
+
+@pytest.mark.parametrize("page", ["/design-build", "/appraisal"])
+def test_saved_work_opens_to_the_same_answer(stack, page):
+    def result(response):
+        return re.search(r'<div class="sheet result">.*<div id="inputs"', response.text, re.DOTALL)[0]
+
+    first = post(stack, page, "example")
+    saved = post(stack, page, "save", draft_in(first))
+    assert result(post(stack, page, "open", files=[("saved.json", saved.content)])) == result(first)
+
+
+@pytest.mark.parametrize("page", ["/design-build", "/duration"])
+def test_the_blank_workbook_opens_to_its_example_and_says_so(stack, page):
+    draft = {"duration": {"model": "taipei-buildings"}}
+    response = post(stack, page, "open", draft, files=[("blank.xlsx", post(stack, page, "workbook", draft).content)])
+    assert response.status_code == 200
+    assert re.search(r'<p class="notice">[^<]*Example', response.text)
+
+
+@pytest.mark.parametrize("file", [("a.json", b"{"), ("a.json", b"[]"), ("a.xlsx", b"PK\x03\x04"), ("a.pdf", b"%PDF")])
+@pytest.mark.parametrize("page", [page.path for page in PAGES])
+def test_a_file_that_cannot_be_read_leaves_the_form_as_it_was(stack, page, file):
+    draft = {"duration": {"model": "taipei-buildings"}, "contractors": {"title": "Mine"}}
+    response = post(stack, page, "open", draft, files=[file])
+    assert 400 <= response.status_code < 500
+    assert 'role="alert"' in response.text
+    assert draft_in(response)["contractors"]["title"] == "Mine"
+
+
+@pytest.mark.parametrize("body", [b"", b"draft=%FF", b"\xff", b"draft=e30&do=e30", b"a=1&" * 9000])
+def test_a_post_that_is_not_our_form_is_refused_in_words(stack, body):
+    response = stack.post("/tender", content=body, headers={"content-type": "application/x-www-form-urlencoded"})
+    assert response.status_code == 400
+    assert "The form could not be read" in response.text
+
+
+@pytest.fixture(scope="module")
+def full_draft(stack):
+    return draft_in(post(stack, "/appraisal", "example"))
+
+
+BUTTONS = [(page.path, verb) for page in PAGES for verb in ("", *page.actions) if verb not in ("record", "example")]
+ODD = st.sampled_from([None, True, -1, 0, 1.5, 1e300, "", "x", "summary", [], [None], [[]], {}, {"key": []}, [{}]])
+
+
+@settings(max_examples=150, suppress_health_check=list(HealthCheck))
+@given(st.data())
+def test_no_draft_and_no_button_makes_a_page_fail(stack, full_draft, data):
+    node = draft = copy.deepcopy(full_draft)
+    while True:
+        step = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
+        if not (node[step] and isinstance(node[step], dict | list) and data.draw(st.integers(0, 3))):
+            break
+        node = node[step]
+    node[step] = data.draw(ODD)
+    page, verb = data.draw(st.sampled_from(BUTTONS))
+    path = data.draw(st.sampled_from([[], [0], ["bids"], ["member"], ["factors", "cost"], ["tally", "items"]]))
+    assert post(stack, page, verb, draft, path=path, value=data.draw(ODD)).status_code < 500
