@@ -11,6 +11,7 @@ from bidwright.gateway.app import create_app
 from bidwright.serving.keys import new_key
 from bidwright.serving.settings import Settings
 from tests.support.echo import PATH, Echo
+from tests.support.load import post_head
 from tests.support.processes import eventually
 
 
@@ -53,10 +54,9 @@ def test_more_cancelled_calls_than_the_pool_has_slots_leave_it_whole(pair):
 def test_callers_that_hang_up_leave_the_pool_whole(pair):
     echo, gateway = pair(deadline_seconds=0.5, pool_size=2)
     body = b'{"x": 1, "hold": true}'
-    head = f"POST {PATH} HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\ncontent-length: {len(body)}"
     for sent in (body, body[:5]) * 20:
         with socket.create_connection(("127.0.0.1", gateway.base_url.port)) as caller:
-            caller.sendall(head.encode() + b"\r\n\r\n" + sent)
+            caller.sendall(post_head(PATH, body) + sent)
     assert eventually(lambda: gateway.post(PATH, json={"x": 2}).is_success, 10)
     echo.release.set()
 

@@ -10,6 +10,7 @@ from bidwright.schemas.errors import Unavailable
 from bidwright.serving.logs import JsonFormatter
 from bidwright.serving.settings import Settings
 from tests.support.echo import PATH, Echo
+from tests.support.load import post_head
 from tests.support.processes import eventually
 
 JSON = {"content-type": "application/json"}
@@ -23,11 +24,6 @@ def echo(settings):
 @pytest.fixture
 def client(serve, echo):
     return serve(echo.app)
-
-
-def raw_request(body):
-    head = f"POST {PATH} HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\nconnection: close"
-    return f"{head}\r\ncontent-length: {len(body)}\r\n\r\n{body}".encode()
 
 
 def samples(client):
@@ -108,7 +104,8 @@ def test_callers_in_one_batch_get_their_own_answers_whatever_the_others_do(clien
     def burst(bad):
         callers = {x: socket.create_connection(("127.0.0.1", client.base_url.port)) for x in [*bad, *range(30)]}
         for x, caller in callers.items():
-            caller.sendall(raw_request(json.dumps({"x": x})))
+            body = json.dumps({"x": x}).encode()
+            caller.sendall(post_head(PATH, body) + body)
         callers.pop(7).close()
         for x, caller in callers.items():
             with caller, caller.makefile("rb") as reply:

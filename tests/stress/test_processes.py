@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import psutil
 
-from tests.support.load import REFUSED, Load
+from tests.support.load import REFUSED, Load, post_head
 from tests.support.processes import EXAMPLES, eventually, serving
 from tests.support.relay import Relay
 
@@ -47,7 +47,7 @@ def test_a_service_is_killed(tmp_path, report):
 
 def test_a_service_hangs_and_thousands_of_callers_disconnect(tmp_path, report):
     body = json.dumps(APPRAISAL).encode()
-    head = f"POST /v1/appraisals HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\ncontent-length: {len(body)}"
+    head = post_head("/v1/appraisals", body)
     with serving(tmp_path, deadline_seconds=DEADLINE, log_requests=False) as server:
         gateway, duration = psutil.Process(server.process.pid), server.child("duration")
         idle_files, memory, counts = gateway.num_fds(), [], Counter()
@@ -58,7 +58,7 @@ def test_a_service_hangs_and_thousands_of_callers_disconnect(tmp_path, report):
                     load.wait_for("partial", 200)
                 for number in range(2000):
                     with socket.create_connection(("127.0.0.1", server.port)) as caller:
-                        caller.sendall(head.encode() + b"\r\n\r\n" + (body if number % 2 else body[:100]))
+                        caller.sendall(head + (body if number % 2 else body[:100]))
                 time.sleep(DEADLINE)
             finally:
                 duration.resume()

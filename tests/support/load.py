@@ -11,9 +11,15 @@ LONGEST_SECONDS = 3600
 REFUSED, BROKEN = "connection refused", "connection broken"
 
 
+def post_head(path, body):
+    """What comes before the body, for a caller that writes to the socket itself."""
+    headers = f"host: localhost\r\ncontent-type: application/json\r\nconnection: close\r\ncontent-length: {len(body)}"
+    return f"POST {path} HTTP/1.1\r\n{headers}\r\n\r\n".encode()
+
+
 class Load:
     def __init__(self, url, body, *, callers=16, judge=None):
-        """`body()` makes each request. `judge(request, status, answer)` names its outcome; by default the status does."""
+        """`body()` makes each request, and `judge(request, status, answer)` names its outcome."""
         assert url.startswith("http://127.0.0.1:")
         self.counts = Counter()
         self.slowest = 0.0

@@ -1,10 +1,12 @@
 """`bidwright appraise`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from bidwright.cli.common import FILE, Output, json_bytes, json_option, open_store, report_option
+from bidwright.workbench import reports
 
 EPILOG = """\b
 Examples:
@@ -24,13 +26,17 @@ def appraise(file: Path, as_json: bool, report: Path | None) -> None:
     from bidwright.cli.appraise_text import show_appraisal
     from bidwright.gateway import appraisal
     from bidwright.schemas.appraisal import AppraisalResponse
+    from bidwright.schemas.errors import Unavailable
 
-    result = AppraisalResponse.model_validate_json(asyncio.run(appraisal.appraise(json_bytes(file), _in_process)))
-    Output(as_json, report=report).emit(result, show_appraisal)
+    ask = partial(_in_process, for_a_person=not as_json)
+    result = AppraisalResponse.model_validate_json(asyncio.run(appraisal.appraise(json_bytes(file), ask)))
+    Output(as_json, report=report).emit(result, show_appraisal, report=lambda: reports.appraisal(result))
+    if not result.complete:
+        raise Unavailable(f"The appraisal lacks: {', '.join(result.errors)}.")
 
 
-async def _in_process(route: str, body: bytes) -> bytes:
-    """Stands where the gateway calls the services over HTTP."""
+async def _in_process(route: str, body: bytes, for_a_person: bool) -> bytes:
+    """Stands where the gateway calls the services over HTTP. A person is always told how firm the ranking is."""
     from pydantic import BaseModel
 
     from bidwright.contractor_bfpm import rank
@@ -49,5 +55,6 @@ async def _in_process(route: str, body: bytes) -> bytes:
         elif route == SECTION_ROUTES["duration"]:
             result = DurationService(open_store()).estimate(EstimateRequest.model_validate_json(body))
         else:
-            result = rank(RankRequest.model_validate_json(body))
+            tender = RankRequest.model_validate_json(body)
+            result = rank(tender.model_copy(update={"robustness": tender.robustness or for_a_person}))
     return result.model_dump_json().encode()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bidwright.cli.common import FILE, NewFile, Output, json_option, open_store, report_option, save
+from bidwright.workbench import reports
 
 if TYPE_CHECKING:
     from bidwright.store.registry import Registry, StoredModel
@@ -61,12 +62,14 @@ def show(name: str, version: int | None, as_json: bool, report: Path | None) -> 
         from bidwright.cli.selector_text import show_selector_model
         from bidwright.selector.service import SelectorService
 
-        output.emit(SelectorService(open_store()).model(version), show_selector_model)
+        model = SelectorService(open_store()).model(version)
+        output.emit(model, show_selector_model, report=lambda: reports.selector_card(model))
     else:
         from bidwright.cli.duration_text import show_card
         from bidwright.duration.service import DurationService
 
-        output.emit(DurationService(open_store()).card(name, version), show_card)
+        card = DurationService(open_store()).card(name, version)
+        output.emit(card, show_card, report=lambda: reports.duration_card(card))
 
 
 @models.command(epilog=EPILOG)

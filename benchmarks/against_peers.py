@@ -1,0 +1,135 @@
+"""Our routes beside other serving frameworks, which get the same ONNX file and ready-made tensors."""
+
+import json
+import sys
+from pathlib import Path
+
+from benchmarks import workloads
+from benchmarks.rig import ENTRY, HEADERS, HERE, LOAD_CORE, Contender, Rig, installed, mebibytes, race, show
+from bidwright.gateway.appraisal import SECTION_ROUTES
+from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.selector.features import encode_all
+from tests.support.processes import environment
+
+OURS = "Bidwright"
+FRAMEWORKS = ("KServe", "MLServer", "BentoML")
+ESTIMATE = "/v1/duration/estimate"
+
+
+def start_peer(rig, name, bundle):
+    """Gives a function from a list of tensors to the peer as a contender."""
+    graph = rig.folder / f"{bundle.service}.onnx"
+    graph.write_bytes(bundle.graphs["model"])
+    package = name.split(",")[0].lower()
+    folder, script = installed(package), HERE / f"peers/on_{package}.py"
+    command, ready, path = {
+        "kserve": ([folder / "python", script], "/v1/models/model", "/v1/models/model:predict"),
+        "mlserver": ([folder / "python", script], "/v2/models/model/ready", "/v2/models/model/infer"),
+        "bentoml": (
+            [folder / "bentoml", "serve", "on_bentoml:Model", "--host=127.0.0.1", "--port={port}"],
+            "/readyz",
+            "/predict",
+        ),
+        "mosec": (
+            [folder / "python", script, "--address=127.0.0.1", "--port={port}", "--log-level=error"],
+            "/",
+            "/inference",
+        ),
+    }[package]
+    server = rig.other(command, ready, GRAPH=str(graph), BATCH="yes" if "batching" in name else "")
+
+    def body(rows):
+        if package != "mlserver":
+            return {"instances": rows}
+        flat = [value for row in rows for value in row]
+        return {"inputs": [{"name": "inputs", "shape": [len(rows), len(rows[0])], "datatype": "FP64", "data": flat}]}
+
+    return lambda tensors: Contender(name, server, path, [body(rows) for rows in tensors])
+
+
+def compare(title, contenders, connections):
+    results = race(contenders, connections)
+    ours = results[OURS][0]
+    rows = [
+        [each.name, *results[each.name], ours / results[each.name][0], mebibytes(each.server)] for each in contenders
+    ]
+    show(title, ["Server", "Requests a second", "Median ms", "p99 ms", "Our ratio", "MiB"], rows)
+
+
+def estimates():
+    singles = [[each] for each in workloads.projects(1000)]
+    batches = [workloads.projects(1000, seed) for seed in range(8)]
+    with Rig() as rig:
+        ours = rig.ours("duration")
+        peers = [start_peer(rig, name, workloads.DURATION) for name in (*FRAMEWORKS, "mosec", "mosec, batching")]
+        contenders = [Contender(OURS, ours, ESTIMATE, [workloads.estimate_request(each) for each in singles])]
+        contenders += [peer([workloads.duration_tensor(each) for each in singles]) for peer in peers]
+        compare("One project, 32 connections", contenders, 32)
+        compare("One project, 1 connection", contenders, 1)
+
+        infer = f"/v2/models/{workloads.NAME}/infer"
+        contenders = [Contender(OURS, ours, infer, [workloads.infer_request(each) for each in batches])]
+        contenders += [peer([workloads.duration_tensor(each) for each in batches]) for peer in peers[:-1]]
+        compare("1,000 projects a request, 4 connections", contenders, 4)
+
+
+def assessments():
+    answers = workloads.answers(1000)
+    with Rig() as rig:
+        contenders = [Contender(OURS, rig.ours("selector"), "/v1/selector/assess", [{"answers": a} for a in answers])]
+        tensors = [encode_all([each]).tolist() for each in answers]
+        contenders += [start_peer(rig, name, workloads.SELECTOR)(tensors) for name in FRAMEWORKS]
+        compare("An assessment with advice against the bare model, 32 connections", contenders, 32)
+
+
+def gateway():
+    requests = workloads.appraisals(200)
+    with Rig() as rig:
+        stack = rig.ours()
+        with stack.client(headers=HEADERS) as client:
+            sections = json.loads(json.dumps(requests[0]))
+            promised = [bid["months"] * DAYS_PER_MONTH for bid in sections["contractors"]["bids"]]
+            sections["duration"]["projects"][0]["deadlines_days"] += promised
+            answers = {path: client.post(path, json=sections[name]).text for name, path in SECTION_ROUTES.items()}
+        (rig.folder / "answers.json").write_text(json.dumps(answers), encoding="utf-8")
+        canned = rig.on_uvicorn(
+            "canned:app", "/", "--lifespan=off", core=LOAD_CORE, ANSWERS=str(rig.folder / "answers.json")
+        )
+        ours = rig.ours("gateway", selector_url=canned.url, duration_url=canned.url, contractor_bfpm_url=canned.url)
+        plain = rig.on_uvicorn("plain_gateway:app", "/docs", UPSTREAM=canned.url)
+        servers = {
+            OURS: ours,
+            "FastAPI and httpx": plain,
+            "Bidwright with its real services, all on the one core": stack,
+        }
+        contenders = [Contender(name, server, "/v1/appraisals", requests) for name, server in servers.items()]
+        compare("Appraisals, the gateway's own cost, 32 connections", contenders, 32)
+
+        direct = Contender("direct", canned, ESTIMATE, [each["duration"] for each in requests])
+        through = Contender("through", ours, ESTIMATE, direct.bodies)
+        results = {callers: race([direct, through], callers) for callers in (1, 16, 64)}
+        rows = [
+            [n, r["through"][0], *(r["through"][at] - r["direct"][at] for at in (1, 2))] for n, r in results.items()
+        ]
+        show("What the gateway adds to one call", ["Callers", "Requests a second", "Median ms", "p99 ms"], rows)
+
+
+def granian():
+    """The same app on a server whose HTTP is in Rust. The product stays on uvicorn."""
+    singles = [[each] for each in workloads.projects(1000)]
+    bodies = [workloads.estimate_request(each) for each in singles]
+    [packages] = installed("granian").parent.glob("lib/*/site-packages")
+    with Rig() as rig:
+        run = f"import sys; sys.path.append({str(packages)!r}); from granian.cli import entrypoint; entrypoint()"
+        options = ["--interface=asgi", "--factory", "--host=127.0.0.1", "--port={port}", "--loop=uvloop", "--no-ws"]
+        variables = environment(rig.folder, api_keys=ENTRY, worker_of="duration")
+        ours = rig.ours("duration")
+        command = [Path(sys.executable), "-c", run, *options, "bidwright.serving.server:build_app"]
+        contenders = [
+            Contender(OURS, ours, ESTIMATE, bodies),
+            Contender("Bidwright on Granian", rig.other(command, "/readyz", **variables), ESTIMATE, bodies),
+            start_peer(rig, "mosec, batching", workloads.DURATION)(
+                [workloads.duration_tensor(each) for each in singles]
+            ),
+        ]
+        compare("One project, 32 connections", contenders, 32)
