@@ -1,6 +1,7 @@
 """`bidwright contractors`, as a committee's secretary would use it."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,19 @@ def test_verify_accepts_a_true_result_and_fails_on_an_altered_one(run):
     altered = saved(changed(result, "winner", "Birch"), "result.json")
     assert "winner: stored 'Birch', recomputed 'Alder'" in run("verify", altered, LIBRARY, code=1)
     assert "input_digest" in run("verify", LIBRARY, LIBRARY, code=3)
+    reworded = saved(changed(result, "award/statement", "Alder is the winner."), "result.json")
+    assert "Alder is the winner" in run("verify", reworded, LIBRARY)
+    run("rank", LIBRARY, "--out", "result.xlsx")
+    assert "--json" in run("verify", "result.xlsx", LIBRARY, code=2)
+
+
+def test_the_prices_and_weights_that_are_printed_do_win(run):
+    tender = rated({"A": (95, 22, "H"), "B": (94.3, 23, "H")})
+    text = " ".join(run("rank", saved(tender, "tender.json")).split())
+    price = float(re.search(r"B [\d.]+% ([\d.]+)", text)[1])
+    weights = re.findall(r"(\w+) ([\d.]+)%", re.search(r"\(to (.*?)\)", text)[1])
+    assert rank(changed(tender, "bids/1/price", price)).winner == "B"
+    assert rank(tender | {"weights": {name: float(share) for name, share in weights}}).winner == "B"
 
 
 def test_a_debrief_goes_to_one_bidder_and_names_no_other_loser(run):

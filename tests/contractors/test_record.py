@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+from pathlib import Path
 
 import pytest
 
-from bidwright.contractor_bfpm import rank, service, tally
+from bidwright.contractor_bfpm import rank, service, tally, verification
 from bidwright.contractor_bfpm.verification import verify
 from bidwright.schemas.contractors import DEFAULT_FACTORS, DocumentsRequest, RankRequest, Tender
 from tests.contractors.tenders import changed, example, faults, scored
@@ -104,6 +105,18 @@ def test_a_true_result_is_verified(tender, make):
         ("bids/0/value", 528.89, "bids[0].value"),
         ("bids/1/criteria/cost/success", 0.9, "bids[1].criteria.cost.success"),
         ("award/statement", "Birch wins.", "award.statement"),
+        ("award/statement", "Birch wins by BFPM, ahead of Alder.", "award.statement"),
+        ("award/statement", "Nobody wins.", "award.statement"),
+        ("award/statement", None, "award.statement"),
+        ("award/standings/0/price", 11_280_000.01, "award.standings[0].price"),
+        ("award/standings/3/barred", [], "award.standings[3].barred"),
+        ("robustness/statement", "Clear: Alder comes first in 100% of 2,000 resamples.", "robustness.statement"),
+        ("findings/0/message", "Birch cannot win.", "findings[0].message"),
+        ("findings/0/code", "tie", "findings[0].code"),
+        ("excluded/0/reason", "Late.", "excluded[0].reason"),
+        ("winner", None, "winner"),
+        ("weights/cost", None, "weights.cost"),
+        ("findings", None, "findings"),
         ("findings/0", None, "findings"),
         ("robustness/verdict", "too-close-to-call", "robustness.verdict"),
         ("approved", True, "approved"),
@@ -113,6 +126,49 @@ def test_a_true_result_is_verified(tender, make):
 def test_an_altered_result_is_caught(path, value, place):
     result = changed(stored(rank(LIBRARY | {"robustness": True})), path, value)
     assert [line.split(":")[0] for line in differences(result, LIBRARY)] == [place]
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("award/statement", "The contract goes to Alder."),
+        ("robustness/statement", "Alder leads clearly, in 98.20% of the resamples."),
+        ("findings/0/message", "Damson is too dear."),
+        ("award/standings/3/barred", ["Over the ceiling of 12600000."]),
+        ("sustainability", None),
+        ("bids/0/criteria/cost/prior", None),
+    ],
+)
+def test_other_wording_or_a_field_that_came_later_is_noted_and_still_verified(path, value):
+    result = changed(stored(rank(LIBRARY | {"robustness": True})), path, value)
+    outcome = verify(result, RankRequest.model_validate(LIBRARY))
+    assert (outcome.verified, len(outcome.notes)) == (True, 1)
+
+
+def test_a_kind_of_finding_that_came_later_is_noted_and_still_verified(monkeypatch):
+    monkeypatch.setattr(verification, "_ALWAYS_REPORTED", verification._ALWAYS_REPORTED - {"bid_barred"})
+    outcome = verify(changed(stored(rank(LIBRARY)), "findings/0", None), RankRequest.model_validate(LIBRARY))
+    assert (outcome.verified, outcome.notes) == (True, ["findings: this release also reports bid_barred."])
+
+
+@pytest.mark.parametrize("name", ["library", "footbridge"])
+def test_documents_stored_by_the_first_release_are_still_verified(name):
+    """Never regenerate these files: agencies hold ones like them."""
+    filed = json.loads((Path(__file__).parent / "stored" / f"{name}.json").read_text(encoding="utf-8"))
+    assert differences(filed, filed["record"]["tender"]) == []
+
+
+@pytest.mark.parametrize("bidder", ["Birch", "Damson", "Elm"])
+def test_a_losers_debrief_altered_to_say_that_it_won_is_caught(bidder):
+    debrief = stored(documents(LIBRARY, bidder).debrief) | {"statement": "Your bid won by BFPM."}
+    assert differences(debrief, LIBRARY)[0].startswith("debrief.statement")
+
+
+def test_the_records_copy_of_the_tender_must_say_the_same_in_whatever_way():
+    record = stored(documents(LIBRARY).record)
+    assert differences(record, changed(LIBRARY, "parameters/alpha", 0.62)) == []
+    for path, value in [("pass_mark", None), ("members/0/ratings/Alder/DF1", "VL"), ("bids", "none")]:
+        assert differences(changed(record, f"tender/{path}", value), LIBRARY)[0].startswith("record.tender")
 
 
 def test_an_altered_tender_is_told_from_altered_rules():
@@ -162,6 +218,27 @@ def test_a_debriefs_parts_add_up_to_the_two_results(method):
     assert sum(part.own for part in debrief.parts) == pytest.approx(debrief.own.value)
     assert sum(part.winner for part in debrief.parts) == pytest.approx(debrief.winner.value)
     assert any("more points on" in reason for reason in debrief.reasons)
+
+
+def test_the_reason_for_an_exclusion_names_no_member_and_no_other_loser():
+    reason = "Elm met BIRCH and Alder at Birchwood, said M3 and M6. 與Cedar圍標"
+    made = documents(changed(LIBRARY, "bids/4/excluded", reason), "Elm")
+    assert made.debrief.reasons == [
+        "Elm met [withheld] and Alder at Birchwood, said [withheld] and [withheld]. 與[withheld]圍標"
+    ]
+    assert made.record.ranking.excluded[0].reason == reason
+
+
+def test_a_debrief_by_adjusted_score_says_where_the_winner_was_better():
+    assert documents(example("i-35w"), "Ames/Lunda").debrief.reasons[1:] == ["Its score was 91.47, against your 55.98."]
+    tender = changed(example("i-35w"), "bids/0/days", 380)
+    assert documents(tender, "Ames/Lunda").debrief.reasons[-1] == "Its time was shorter."
+
+
+def test_a_debrief_by_lowest_bid_shows_points_only_if_a_pass_mark_made_them_count():
+    tender = LIBRARY | {"award_method": "lowest_bid"}
+    assert documents(tender, "Birch").debrief.parts
+    assert documents(changed(tender, "pass_mark", None), "Birch").debrief.parts == []
 
 
 def test_a_barred_or_excluded_bidder_is_given_the_reason():

@@ -113,10 +113,7 @@ def test_the_ranking_without_a_bidder_is_that_with_the_bid_excluded():
 def test_the_smallest_change_of_weights_changes_the_winner_and_no_smaller_one_does(case):
     result = rank(example(case, robustness=True))
     change, before = result.robustness.weight_change, np.array(list(result.weights.values()))
-    past = before + 1.001 * (np.array(list(change.weights.values())) - before)
-    reweighted = changed(example(case), "fuzzy_weights", None) | {
-        "weights": dict(zip(CRITERIA, past.tolist(), strict=True))
-    }
+    reweighted = changed(example(case), "fuzzy_weights", None) | {"weights": change.weights}
     assert rank(reweighted).winner == change.winner != result.winner
 
     prospects = np.array([[cell.prospect for cell in bid.criteria.values()] for bid in result.bids])
@@ -146,9 +143,41 @@ def test_a_loser_wins_at_its_winning_price_and_not_just_above(tender):
         assert rank(changed(tender, path, each.price + 0.001)).winner != each.bidder
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_ranking_with_the_changed_weights_gives_the_winner_named(seed):
+    tender = simulated(4, 1, 1, seed=seed) | {"max_months": 36}
+    tender["pass_mark"] = rank(tender).bids[0].value - 10 * seed
+    if change := advice(tender).weight_change:
+        assert rank(tender | {"weights": change.weights}).winner == change.winner != rank(tender).winner
+
+
+def test_weights_that_put_twins_ahead_name_no_winner():
+    tender = rated({"A": (99, 18, "H"), "B": (97, 23, "H"), "C": (97, 23, "H")})
+    change = advice(tender).weight_change
+    assert (change.winner, rank(tender | {"weights": change.weights}).award.tied) == (None, ["B", "C"])
+
+
+def test_a_reference_bidder_may_win_at_a_middling_price_and_not_at_the_lowest():
+    tender = rated({"A": (119, 22, "F"), "B": (100, 22, "F")}, reference_bidder="A")
+    tender["members"][0] = {"id": "M1", "differences": {"B": {"cost": "VL"}}}
+    tender["bids"][0]["success"] = {"duration": 0.7, "cost": 0.76, "quality": 0.7}
+    tender["bids"][1]["success"] = {"duration": 0.7, "cost": 0.8, "quality": 0.705}
+    (loser,) = advice(tender).winning_prices
+    winners = [rank(changed(tender, "bids/0/price", price)).winner for price in (loser.price + 0.01, loser.price, 70)]
+    assert winners == ["B", "A", "B"]
+
+
+def test_a_bid_under_the_mcdm_pass_mark_is_not_said_to_be_barred_at_any_price():
+    tender = CLOSE | {"award_method": "mcdm", "pass_mark": 780}
+    assert rank(changed(tender, "bids/2/price", 70)).winner == "C"
+    assert {each.bidder: each.note for each in advice(tender).winning_prices}["C"] == (
+        "It is barred under the binding method."
+    )
+
+
 def test_a_loser_that_no_price_would_save_is_told_why():
     notes = {each.bidder: each.note for each in advice(CLOSE | {"max_months": 22}).winning_prices}
-    assert notes == {"B": None, "C": "It is barred whatever its price.", "D": "No price would close the gap."}
+    assert notes == {"B": None, "C": "It is barred whatever its price.", "D": "No lower price would close the gap."}
 
 
 def test_the_best_bid_over_the_maximum_price_would_have_won_at_that_price():

@@ -66,6 +66,16 @@ def test_an_excluded_reference_bidder_still_anchors_the_votes():
     assert values(rank(changed(tender, "bids/0/excluded", "Late"))) == expected
 
 
+def test_an_excluded_reference_bidders_price_must_still_be_in_the_budgets_unit():
+    tender = changed(example("transit-station-votes"), "bids/0/excluded", "Late")
+    assert list(faults(changed(tender, "bids/0/price", 177))) == ["bids[0].price"]
+
+
+def test_a_price_exactly_on_the_line_is_not_low_and_one_just_under_is_not_shown_on_it():
+    tender = rated({"A": (0.08, 24, "H"), "B": (0.07999, 24, "H")}, budget=0.1, estimate=0.1)
+    assert [each.message[:18] for each in found(rank(tender), "abnormally_low_price")] == ["B's price is 79.9%"]
+
+
 def test_a_withdrawn_member_counts_for_nothing_and_the_reason_is_kept():
     tender = committee()
     tender["members"][4] |= {"withdrawn": "Kin of a bidder", "ratings": {"A": row("VL")}}

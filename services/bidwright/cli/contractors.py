@@ -23,7 +23,7 @@ from bidwright.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from bidwright.schemas.contractors import Debrief, FullRecord, RankResponse, Summary, TallyResponse, Tender
+    from bidwright.schemas.contractors import Tender
     from bidwright.schemas.contractors.documents import DocumentKind
     from bidwright.tables.options import ReadOptions
 
@@ -62,7 +62,7 @@ def rank(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions,
 
     with _tender(files, reading, RankRequest) as tender:
         result = service.rank(_advised(tender, robustness, output))
-    output.emit(result, show_ranking, sheets=lambda: ranking_sheets(result), report=lambda: _page(result))
+    output.emit(result, show_ranking, sheets=lambda: ranking_sheets(result), report=lambda: _page("ranking", result))
 
 
 @contractors.command(epilog=examples("tally examples/i-35w.json", "tally points.xlsx --out result.xlsx"))
@@ -79,7 +79,7 @@ def tally(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions
 
     with _tender(files, reading, TallyRequest) as tender:
         result = service.tally(_advised(tender, robustness, output))
-    output.emit(result, show_tally, sheets=lambda: tally_result_sheets(result), report=lambda: _page(result))
+    output.emit(result, show_tally, sheets=lambda: tally_result_sheets(result), report=lambda: _page("tally", result))
 
 
 @contractors.command(epilog=examples("rules tender.xlsx", "rules examples/library-made-up.json --json"))
@@ -114,7 +114,10 @@ def documents(
     as_json: bool,
     report: Path | None,
 ) -> None:
-    """Make one document: the confidential record, the summary with members coded, or a bidder's debrief."""
+    """Write the record, the summary or a debrief.
+
+    The record is confidential, the summary has members coded, and a debrief is for one bidder.
+    """
     from bidwright.cli.contractors_text import show_documents
     from bidwright.contractor_bfpm import service
     from bidwright.schemas.contractors import RankRequest
@@ -123,7 +126,7 @@ def documents(
         raise click.UsageError("A debrief needs --bidder, and the other documents take none.")
     with _tender(files, reading, RankRequest) as tender:
         result = service.write_up(tender, bidder, kind)
-    Output(as_json, report=report).emit(result, show_documents, report=lambda: _page(getattr(result, kind)))
+    Output(as_json, report=report).emit(result, show_documents, report=lambda: _page(kind, getattr(result, kind)))
 
 
 @contractors.command(epilog=examples("rank tender.xlsx --json > result.json", "verify result.json tender.xlsx"))
@@ -132,13 +135,18 @@ def documents(
 @sheet_options
 @json_option
 def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json: bool) -> None:
-    """Recompute the stored JSON of rank, tally or documents. Exits with 1 if anything differs."""
+    """Recompute the stored JSON of rank, tally or documents.
+
+    Exits with 1 if a figure, rank, name, digest or code differs. Other wording is only listed.
+    """
     from pydantic import RootModel
 
     from bidwright.cli.contractors_text import show_verification
     from bidwright.contractor_bfpm import verification
     from bidwright.schemas.contractors import RankRequest
 
+    if result.suffix.lower() in (".xlsx", ".csv", ".html"):
+        raise click.UsageError("RESULT is the JSON that --json wrote. A workbook or a page cannot be verified.")
     stored = read_json(result, RootModel[Any]).root
     with _tender(files, reading, RankRequest) as tender:
         outcome = verification.verify(stored, tender)
@@ -180,7 +188,7 @@ def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
 @click.argument("file", type=SHEET_FILE, required=False)
 @click.option("--kind", type=click.Choice(["tender", "tally", "calibration"]), help="Which example to fill it with.")
 @click.option("--from", "source", type=FILE, help="Fill it from this tender, with a column for each of its bids.")
-@click.option("--member", help="Write only this member's sheet, which shows no prices.")
+@click.option("--member", help="Write only this member's sheet, which shows no prices. A new name gets a blank one.")
 @sheet_options
 def template(
     file: Path | None, kind: str | None, source: Path | None, member: str | None, reading: ReadOptions
@@ -226,21 +234,10 @@ def _advised(tender: AnyTender, robustness: bool | None, output: Output) -> AnyT
     return tender.model_copy(update={"robustness": by_default if robustness is None else robustness})
 
 
-def _page(result: RankResponse | TallyResponse | FullRecord | Summary | Debrief) -> str:
-    from bidwright.schemas.contractors import FullRecord, RankResponse, Summary, TallyResponse
+def _page(report: str, result: object) -> str:
     from bidwright.workbench import reports
 
-    match result:
-        case RankResponse():
-            return reports.ranking(result)
-        case TallyResponse():
-            return reports.tally(result)
-        case FullRecord():
-            return reports.record(result)
-        case Summary():
-            return reports.summary(result)
-        case _:
-            return reports.debrief(result)
+    return str(getattr(reports, report)(result))
 
 
 def _print_notes(notes: list[str]) -> None:

@@ -5,6 +5,7 @@ from bidwright.contractor_bfpm.wording import amount, listed
 from bidwright.schemas.contractors import (
     CRITERIA,
     METHOD_NAMES,
+    TALLY_METHODS,
     AwardMethod,
     CalibrationResponse,
     Debrief,
@@ -101,12 +102,16 @@ def show_documents(documents: DocumentsResponse) -> None:
 
 def show_verification(outcome: Verification) -> None:
     if outcome.verified:
-        _say("Verified: the tender gives exactly this result.")
+        _say("Verified: the tender gives this result.")
         console.print(f"Input digest {outcome.input_digest}", soft_wrap=True)
-        return
-    _say("NOT verified: the tender does not give this result.")
+    else:
+        _say("NOT verified: the tender does not give this result.")
     for difference in outcome.differences:
         _say(f"- {difference}")
+    if outcome.notes:
+        heading("Read these yourself: another release, or an edit, could explain them")
+    for note in outcome.notes:
+        _say(f"- {note}")
 
 
 def show_calibration(result: CalibrationResponse) -> None:
@@ -120,35 +125,37 @@ def show_calibration(result: CalibrationResponse) -> None:
 
 
 def _show_robustness(result: RankResponse, advice: Robustness) -> None:
-    prices = {each.bidder: each.note or _figure(each.price) for each in advice.winning_prices}
+    # Prices and weights are shown in full: rounded, they might not win.
+    prices = {each.bidder: amount(each.price) if each.price else each.note for each in advice.winning_prices}
+    aside = "" if result.award.method == "bfpm" else " under BFPM, which does not bind"
     table(
         ["Bidder", "First place", "Would have won at"],
         [[bidder, f"{chance:.1%}", prices.get(bidder)] for bidder, chance in advice.first_place.items()],
-        "How firm is it? For the committee only",
+        f"How firm is it{aside}? For the committee only",
     )
     leader = next((bid.bidder for bid in result.bids if bid.bidder not in prices), None)
+    _show_recounts("member", advice.without_member, leader)
     if leader is None:
         return
-    _show_recounts("member", advice.without_member, leader)
     _show_recounts("other bidder", [each for each in advice.without_bidder if each.without != leader], leader)
     if change := advice.weight_change:
-        weights = ", ".join(f"{name} {weight:.1%}" for name, weight in change.weights.items())
-        sequel = f"{change.winner} overtakes {leader}" if change.winner else f"{leader} fails the pass mark"
-        _say(f"If {change.moved:.1%} of the weight moves (to {weights}), {sequel}.")
+        weights = ", ".join(f"{name} {amount(100 * weight)}%" for name, weight in change.weights.items())
+        sequel = f"{change.winner} overtakes {leader}" if change.winner else "there is no winner"
+        _say(f"If {_rough(100 * change.moved)}% of the weight moves (to {weights}), {sequel}.")
     else:
-        _say("No change of weights changes the winner.")
+        _say("No change of weights lets another bid win.")
     for step in advice.rating_steps:
         if step.bidder == leader:
-            money = "" if step.money is None else f", or {_rough(step.money)} {result.currency or 'in price'}"
+            money = "" if step.money is None else f", or about {_rough(step.money)} {result.currency or 'in price'}"
             _say(f"One rating step on {leader}'s {step.criterion} is worth {step.value:.1f} points{money}.")
 
 
 def _show_recounts(who: str, recounts: list[Reranking], winner: str | None) -> None:
     changed = [each for each in recounts if each.winner != winner]
     for each in changed:
-        _say(f"Without {each.without}: " + (f"{each.winner} wins." if each.winner else each.note or "no bid may win."))
+        _say(f"Without {each.without}, {each.winner or 'nobody'} wins. {each.note or ''}".rstrip())
     if recounts and not changed:
-        _say(f"Leaving out any one {who} does not change the winner.")
+        _say(f"Leaving out any one {who} does not change the outcome.")
 
 
 def _show_count(result: TallyResponse) -> None:
@@ -180,11 +187,13 @@ def _show_members(members: list[MemberResult], title: str) -> None:
 def _show_summary(summary: Summary) -> None:
     _show_decision(summary, summary.award.statement)
     _show_standings(summary.award.method, summary.award.standings)
-    _show_members(summary.members, "Each member's result")
-    disputed = listed(summary.marked_differences)
-    _say(f"Members differed markedly on {disputed}." if disputed else "No marked difference between members arose.")
+    figure = "points (rank)" if summary.award.method in TALLY_METHODS else "own BFPM values"
+    _show_members(summary.members, f"Each member's {figure}")
+    disputed = ", ".join(summary.marked_differences)
+    if summary.members:
+        _say(f"Members differed markedly on {disputed or 'no bidder'}.")
     if summary.excluded:
-        _say(f"Excluded: {listed(summary.excluded)}.")
+        _say(f"Excluded: {', '.join(summary.excluded)}.")
     if summary.withdrawn_members:
         _say(f"Members withdrawn: {summary.withdrawn_members}.")
     _show_digests(summary)

@@ -96,6 +96,13 @@ def _tally_faults(rules: Rules, tally: TallyRules) -> Iterator[Fault]:
 
 def _unit_faults(tender: Tender) -> Iterator[Fault]:
     bids = [(f"bids[{index}]", bid) for index, bid in enumerate(tender.bids) if not bid.excluded]
+    untimed = [path for path, bid in bids if not bid.time]
+    # An excluded reference bidder's offer still anchors the votes.
+    bids += [
+        (f"bids[{index}]", bid)
+        for index, bid in enumerate(tender.bids)
+        if bid.excluded and bid.bidder == tender.reference_bidder
+    ]
     months = {"planned_months": tender.planned_months, "max_months": tender.max_months}
     months |= {f"{path}.months": bid.months for path, bid in bids}
     days = {"planned_days": tender.planned_days, "max_days": tender.max_days}
@@ -105,7 +112,6 @@ def _unit_faults(tender: Tender) -> Iterator[Fault]:
         yield path, f"A tender uses months or days throughout, and {usual[0]} is in the other unit."
     if tender.max_months or tender.max_days:
         unit = "months" if tender.max_months else "days"
-        untimed = (path for path, bid in bids if not (bid.months or bid.days))
         yield from ((f"{path}.{unit}", "Needed, because the tender sets a maximum time.") for path in untimed)
 
     prices = {"max_price": tender.max_price, "estimate": tender.estimate}

@@ -31,12 +31,10 @@ def canonical_rules(rules: Rules, constants: Constants) -> str:
 
 
 def input_digest(tender: Tender, rules_digest: str) -> str:
-    """One line each for the rules' digest, the other fields, the bids and the members, the last two sorted by name."""
-    bids = sorted(tender.bids, key=lambda bid: bid.bidder)
-    members = sorted(tender.members, key=lambda member: member.id)
+    """One line each for the rules' digest, the other fields, the bids and each member, in the tender's order."""
     others = tender.model_dump(include=_OTHER_FIELDS, exclude_defaults=True)
-    lines = [rules_digest, _canonical(others), _canonical([_given(bid) for bid in bids])]
-    return digest([*lines, *map(member_line, members)])
+    lines = [rules_digest, _canonical(others), _canonical([_given(bid) for bid in tender.bids])]
+    return digest([*lines, *map(member_line, tender.members)])
 
 
 def member_line(member: Member) -> str:

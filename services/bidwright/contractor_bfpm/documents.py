@@ -25,16 +25,10 @@ LEAST_MEMBERS_BEHIND_A_FIGURE = 3
 
 
 def full_record(case: Case, result: AnyResult) -> FullRecord:
-    tender = case.tender
-    in_order = {
-        "bids": sorted(tender.bids, key=lambda bid: bid.bidder),
-        "members": sorted(tender.members, key=lambda member: member.id),
-        "robustness": False,
-    }
     return FullRecord(
         **vars(case.identity),
         award=result.award,
-        tender=tender.model_copy(update=in_order),
+        tender=case.ordered,
         ranking=result if isinstance(result, RankResponse) else None,
         tally=result if isinstance(result, TallyResponse) else None,
         member_codes=_member_codes(case),
@@ -60,28 +54,36 @@ def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
     own, winner = rows.get(bidder), rows.get(award.winner or "")
     parts = _parts(case, _binding(result), bidder) if own else []
     if own is None:
-        statement = "Your bid was excluded, and was not evaluated."
-        reasons = [bid.reason for bid in case.excluded if bid.name == bidder]
+        statement = "Your bid was excluded without being evaluated"
+        reasons = [_withheld(bid.reason, case, bidder, award.winner) for bid in case.excluded if bid.name == bidder]
     elif own.barred:
-        statement, reasons = "Your bid could not win under the published rules.", own.barred
+        statement, reasons = "Your bid could not win under the published rules", own.barred
     elif own is winner:
-        statement, reasons = f"Your bid won by {METHOD_NAMES[award.method]}.", []
+        statement, reasons = f"Your bid won by {METHOD_NAMES[award.method]}", []
     elif bidder in award.tied:
-        statement, reasons = "Your bid shares first place, and no winner has been named.", []
+        statement, reasons = "Your bid shares first place", []
     else:
-        statement = f"Your bid has rank {own.rank} by {METHOD_NAMES[award.method]}."
-        reasons = _reasons(result, own, winner, parts) if winner else ["Other bids ranked higher."]
+        statement = f"Your bid has rank {own.rank} by {METHOD_NAMES[award.method]}"
+        reasons = _reasons(case, _binding(result), own, winner, parts) if winner else ["Other bids ranked higher."]
+    if bidder != award.winner:
+        statement += f", and {award.winner} won" if winner else ", and no winner has been named"
     return Debrief(
         **vars(case.identity),
         bidder=bidder,
         method=award.method,
         outcome=award.outcome,
-        statement=statement,
+        statement=f"{statement}.",
         own=own,
         winner=winner,
         parts=parts,
         reasons=reasons,
     )
+
+
+def _withheld(reason: str, case: Case, *public: str | None) -> str:
+    """A reason was typed for the record, and may name members or other losers."""
+    shown = {name.casefold() for name in public if name}
+    return case.names().sub(lambda match: match[0] if match[0].casefold() in shown else "[withheld]", reason)
 
 
 def _member_codes(case: Case) -> dict[str, str]:
@@ -104,7 +106,8 @@ def _parts(case: Case, result: AnyResult, bidder: str) -> list[DebriefPart]:
         labels = {item.id: item.label or item.id for item in result.rules.items}
         earned = {bid.bidder: bid.items for bid in result.bids}
     else:
-        if _rests_on_few(case, bidder) or (result.winner and _rests_on_few(case, result.winner)):
+        points_count = result.award.method != "lowest_bid" or case.tender.pass_mark is not None
+        if not points_count or any(_rests_on_few(case, name) for name in (bidder, result.winner) if name):
             return []
         available = {name: FULL_MARKS * weight for name, weight in result.weights.items()}
         labels = {name: name for name in available}
@@ -136,14 +139,21 @@ def _rests_on_few(case: Case, bidder: str) -> bool:
     return False
 
 
-def _reasons(result: AnyResult, own: Standing, winner: Standing, parts: list[DebriefPart]) -> list[str]:
+def _reasons(case: Case, result: AnyResult, own: Standing, winner: Standing, parts: list[DebriefPart]) -> list[str]:
     method = result.award.method
     if method == "lowest_bid":
         return ["The winning price was lower."]
     if own.value == winner.value:
         return ["The bids tied, and the published tie option settled it."]
     reasons = [f"The winning bid did better by {METHOD_NAMES[method]}."]
-    if method in ("price_per_point", "adjusted_score") and winner.price < own.price:
-        reasons.append("Its price was lower.")
+    if isinstance(result, TallyResponse) and method in ("price_per_point", "adjusted_score"):
+        scores = {bid.bidder: bid.score for bid in result.bids}
+        times = {bid.bidder: bid.time or 0 for bid in case.bids}
+        if scores[winner.bidder] > scores[own.bidder]:
+            reasons.append(f"Its score was {scores[winner.bidder]:,.2f}, against your {scores[own.bidder]:,.2f}.")
+        if winner.price < own.price:
+            reasons.append("Its price was lower.")
+        if method == "adjusted_score" and result.rules.value_per_day and times[winner.bidder] < times[own.bidder]:
+            reasons.append("Its time was shorter.")
     gaps = sorted(((part.winner or 0) - part.own, part.name) for part in parts)
     return reasons + [f"It earned {gap:.2f} more points on {name}." for gap, name in reversed(gaps) if gap >= 0.005]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.case import Case
-from bidwright.contractor_bfpm.wording import amount, counted
+from bidwright.contractor_bfpm.wording import amount, counted, percent_down
 from bidwright.schemas.contractors import Award, Bid, Tender, TenderFinding
 from bidwright.schemas.contractors.award import FindingCode
 
@@ -55,15 +55,17 @@ def _offer(tender: Tender, bid: Bid) -> Iterator[TenderFinding]:
     basis, base, share = ("budget", tender.budget, LOW_AGAINST_BUDGET)
     if tender.estimate:
         basis, base, share = ("estimate", tender.estimate, LOW_AGAINST_ESTIMATE)
-    if base and bid.price / base < share:
-        message = f"{name}'s price is {bid.price / base:.1%} of the {basis}, and under {share:.0%} is abnormally low."
+    if base and (part := round(bid.price / base, 12)) < share:
+        message = f"{name}'s price is {percent_down(part)} of the {basis}, and under {share:.0%} is abnormally low."
         yield finding("abnormally_low_price", f"{message} {advice}", name)
 
-    time, plan = bid.months or bid.days, tender.planned_months or tender.planned_days
-    if time and plan and time > plan:
-        yield finding("over_planned_time", f"{name}'s time of {amount(time)} is over the planned {amount(plan)}.", name)
-    if time and plan and time / plan < SHORT_AGAINST_PLAN:
-        message = (
-            f"{name}'s time is {time / plan:.1%} of the plan, and under {SHORT_AGAINST_PLAN:.0%} is abnormally short."
-        )
-        yield finding("abnormally_short_time", f"{message} {advice}", name)
+    time, plan = bid.time, tender.planned_months or tender.planned_days
+    if not (time and plan):
+        return
+    if time > plan:
+        unit = "months" if bid.months else "days"
+        message = f"{name}'s time of {amount(time)} {unit} is over the planned {amount(plan)}."
+        yield finding("over_planned_time", message, name)
+    if (part := round(time / plan, 12)) < SHORT_AGAINST_PLAN:
+        message = f"{name}'s time is {percent_down(part)} of the plan, and under {SHORT_AGAINST_PLAN:.0%} is"
+        yield finding("abnormally_short_time", f"{message} abnormally short. {advice}", name)

@@ -17,7 +17,7 @@ from bidwright.contractor_bfpm.utility import prospect
 from bidwright.contractor_bfpm.valuation import Opinion, Valuation, overall, pool, value_bids
 from bidwright.schemas.contractors import CRITERIA, METHOD_NAMES, AwardMethod, Criterion, RankResponse, TallyResponse
 from bidwright.schemas.contractors.award import MemberResult
-from bidwright.schemas.contractors.ranking import CriterionResult, ComparedPlace, PrelecPair, RankedBid, Sustainability
+from bidwright.schemas.contractors.ranking import ComparedPlace, CriterionResult, PrelecPair, RankedBid, Sustainability
 from bidwright.schemas.contractors.terms import COMPARED_METHODS, LOWEST_WINS
 
 _ON_POINT_SHEETS = {"item_share", "member_rates_alike", "members_disagree", "missing_terms"}
@@ -51,7 +51,9 @@ def rank_case(case: Case, tally: TallyResponse | None, *, robustness: bool) -> R
             value=figures["bfpm"][row],
             barred=list(bars[row].values()),
             criteria=criteria,
-            compared={name: ComparedPlace(value=figures[name][row], rank=places[name][row]) for name in COMPARED_METHODS},
+            compared={
+                name: ComparedPlace(value=figures[name][row], rank=places[name][row]) for name in COMPARED_METHODS
+            },
         )
         for row, (bid, criteria) in enumerate(zip(case.bids, _working(panel, opinion, valued, prior), strict=True))
     ]

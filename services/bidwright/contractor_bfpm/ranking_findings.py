@@ -109,7 +109,7 @@ def _fuzzy_comparisons(panel: Panel) -> Iterator[TenderFinding]:
 
 
 def _unused_offers(panel: Panel, bids: list[RankedBid]) -> Iterator[TenderFinding]:
-    timed = {bid.bidder for bid in panel.case.bids if bid.months or bid.days}
+    timed = {bid.bidder for bid in panel.case.bids if bid.time}
     offers: list[tuple[FindingCode, str, int]] = [
         ("price_not_used", "price", COST),
         ("time_not_used", "time", DURATION),

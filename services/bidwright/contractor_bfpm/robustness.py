@@ -11,6 +11,7 @@ from bidwright.contractor_bfpm.panel import Panel
 from bidwright.contractor_bfpm.resampling import resampled_values, values_without_each_member
 from bidwright.contractor_bfpm.sensitivity import Contest, rating_steps, smallest_weight_change, winning_prices
 from bidwright.contractor_bfpm.valuation import Opinion, Valuation
+from bidwright.contractor_bfpm.wording import percent_down
 from bidwright.schemas.contractors import Robustness
 from bidwright.schemas.contractors.award import Reranking
 from bidwright.schemas.contractors.ranking import Verdict
@@ -54,13 +55,12 @@ def _verdict(leaders: list[str], chances: dict[str, float], resamples: int) -> t
     if len(leaders) > 1:
         return "too-close-to-call", "Too close to call: first place is tied."
     winner = leaders[0]
-    # Rounded down, so that a share just under the line is not shown as on it.
-    share = f"comes first in {math.floor(round(1000 * chances[winner], 6)) / 10:g}% of {resamples:,} resamples"
+    share = f"comes first in {percent_down(chances[winner])} of {resamples:,} resamples"
     if chances[winner] >= CLEAR:
         return "clear", f"Clear: {winner} {share}."
     rival = next((bidder for bidder, chance in chances.items() if bidder != winner and chance), None)
     rest = f"{rival} in {chances[rival]:.1%}" if rival else "misses the pass mark in the rest"
-    return "too-close-to-call", f"Too close to call: {winner} has the highest value, but {share}, and {rest}."
+    return "too-close-to-call", f"Too close to call: {winner} leads, but {share}, and {rest}."
 
 
 def _without_each_member(panel: Panel, contest: Contest) -> Iterator[Reranking]:

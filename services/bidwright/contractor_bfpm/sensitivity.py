@@ -18,6 +18,9 @@ from bidwright.schemas.contractors import CRITERIA, TERM_NAMES
 from bidwright.schemas.contractors.ranking import RatingStep, WeightChange, WinningPrice
 
 _HALVINGS = 40
+_RUNGS = 64
+_MARGIN = 2 * TOLERANCE  # a lead that is no tie
+_WEIGHT_UNITS = 100_000
 
 
 @dataclass(frozen=True)
@@ -38,35 +41,37 @@ class Contest:
 
 
 def smallest_weight_change(panel: Panel, valued: Valuation, contest: Contest, winner: int) -> WeightChange | None:
-    rivals: list[tuple[str | None, Floats]] = [
-        (bid.bidder, valued.prospect[row]) for row, bid in enumerate(panel.case.bids) if contest.admitted[row]
-    ]
+    """The weights are just past the point where the lead is gone, so that ranking with them gives that result."""
+    rivals = list(valued.prospect[contest.admitted])
     if math.isfinite(contest.pass_mark):
-        rivals.append((None, np.full(len(CRITERIA), contest.pass_mark)))
-    changes = [
-        WeightChange(
-            moved=float(np.abs(weights - panel.weights).sum() / 2),
-            weights=dict(zip(CRITERIA, weights.tolist(), strict=True)),
-            winner=name,
-        )
-        for name, prospects in rivals
-        if (weights := _levelling_weights(panel.weights, prospects - valued.prospect[winner])) is not None
-    ]
-    return min(changes, key=lambda change: change.moved, default=None)
+        rivals.append(np.full(len(CRITERIA), contest.pass_mark))
+    advantages = [rival - valued.prospect[winner] for rival in rivals]
+    options = [_overtaking_weights(panel.weights, each) for each in advantages if each.max() > _MARGIN]
+    if not options:
+        return None
+    moves = np.abs(options - panel.weights).sum(axis=1) / 2
+    weights = options[moves.argmin()]
+    first = np.flatnonzero(contest.first(valued.prospect @ weights))
+    return WeightChange(
+        moved=float(moves.min()),
+        weights=dict(zip(CRITERIA, weights.tolist(), strict=True)),
+        winner=panel.case.bidders[first[0]] if len(first) == 1 else None,
+    )
 
 
-def _levelling_weights(weights: Floats, advantage: Floats) -> Floats | None:
+def _overtaking_weights(weights: Floats, advantage: Floats) -> Floats:
     """Value is linear in the weights, so the least move is from the rival's worst criteria to its best."""
     *givers, best = np.argsort(advantage, kind="stable")
-    if advantage[best] <= TOLERANCE:
-        return None
     weights = weights.copy()
     for giver in givers:
-        if (gap := -weights @ advantage) > 0 and (gain := advantage[best] - advantage[giver]) > 0:
+        if (gap := _MARGIN - weights @ advantage) > 0 and (gain := advantage[best] - advantage[giver]) > 0:
             share = min(weights[giver], gap / gain)
             weights[giver] -= share
             weights[best] += share
-    return weights
+    # Rounded in the rival's favour.
+    units = np.floor(np.round(weights * _WEIGHT_UNITS, 9))
+    units[best] += _WEIGHT_UNITS - units.sum()
+    return units / _WEIGHT_UNITS
 
 
 def winning_prices(
@@ -88,13 +93,16 @@ def winning_prices(
         cost = np.where(own & priced, offered, cost)
         values = other_criteria + panel.weights[COST] * prospect(panel.utility[COST](cost), valued.posterior[:, COST])
         best_rival = np.where(contest.admitted & ~own, values, -np.inf).max(axis=1)
-        wins: Flags = values.diagonal() >= np.maximum(best_rival + 2 * TOLERANCE, contest.pass_mark)
+        wins: Flags = values.diagonal() >= np.maximum(best_rival + _MARGIN, contest.pass_mark)
         return wins
 
     high = np.minimum([bid.price for bid in bids], tender.max_price or np.inf)
     floor = budget * max(1 - float(panel.utility.high[COST]), 1 / UNIT_MISTAKE)
-    low = np.where(priced, np.minimum(high, floor), high)
-    possible, low = wins_at(low), np.where(wins_at(high), high, low)
+    # Its rivals gain from the reference's cuts too, so it may win at a middling price and not at the lowest.
+    ladder = np.linspace(high, np.where(priced, np.minimum(high, floor), high), _RUNGS if anchors.any() else 2)
+    winning = np.array([wins_at(prices) for prices in ladder])
+    rung, columns = winning.argmax(axis=0), np.arange(len(bids))
+    low, high = ladder[rung, columns], ladder[np.maximum(rung - 1, 0), columns]
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
         wins = wins_at(middle)
@@ -103,12 +111,14 @@ def winning_prices(
     for row, bid in enumerate(bids):
         if row == winner:
             continue
-        if contest.bars[row].keys() & {"time", "score"}:
+        if "time" in contest.bars[row]:
             yield WinningPrice(bidder=bid.bidder, price=None, note="It is barred whatever its price.")
-        elif possible[row]:
+        elif "score" in contest.bars[row]:
+            yield WinningPrice(bidder=bid.bidder, price=None, note="It is barred under the binding method.")
+        elif winning[:, row].any():
             yield WinningPrice(bidder=bid.bidder, price=_rounded_down(float(low[row])))
         else:
-            note = "No price would close the gap." if priced[row] else "Its price does not enter its value."
+            note = "No lower price would close the gap." if priced[row] else "Its price does not enter its value."
             yield WinningPrice(bidder=bid.bidder, price=None, note=note)
 
 

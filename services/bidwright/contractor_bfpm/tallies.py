@@ -45,7 +45,7 @@ def tally_case(case: Case, *, robustness: bool) -> TallyResponse:
     method: TallyMethod = next((name for name in TALLY_METHODS if name == case.tender.award_method), "total_score")
     sheets = read_point_sheets(case, rules)
     if method == "adjusted_score" and rules.value_per_day:
-        untimed = (bid for bid in case.bids if _days(bid) is None)
+        untimed = (bid for bid in case.bids if not bid.time)
         refuse((f"{case.bid_path(bid)}.days", "adjusted_score needs each bid's time.") for bid in untimed)
 
     count = _count(case, rules, method, sheets)
@@ -106,9 +106,9 @@ def _values(
         values["price_per_point"] = per_point(_fraction(bid.price) for bid in bids)
     if sheets:
         values["rank_sum"] = _sums(sheet.ranks for sheet in sheets)
-    if rules.value_per_day is not None and (not rules.value_per_day or all(map(_days, bids))):
+    if rules.value_per_day is not None and (not rules.value_per_day or all(bid.time for bid in bids)):
         rate = _fraction(rules.value_per_day)
-        values["adjusted_score"] = per_point(_fraction(bid.price) + rate * (_days(bid) or 0) for bid in bids)
+        values["adjusted_score"] = per_point(_fraction(bid.price) + rate * _days(bid) for bid in bids)
     return values
 
 
@@ -125,7 +125,7 @@ def _award(case: Case, rules: TallyRules, method: TallyMethod, count: Count) -> 
     rows = standings(case.bids, [_float(value) for value in count.values[method]], count.places, count.bars)
     award = decide(method, rows, "evaluate-again" if again else "lots-required")
     if count.tie_broken:
-        award.statement += f" A tie for first place was settled by {_TIE_OPTIONS[rules.tie_break]}."
+        award.statement += f" The tie for first place was settled by {_TIE_OPTIONS[rules.tie_break]}."
     return award
 
 
@@ -176,10 +176,8 @@ def _sums(rows: Iterable[Sequence[Decimal]]) -> list[Fraction]:
     return [Fraction(total(column)) for column in zip(*rows, strict=True)]
 
 
-def _days(bid: Bid) -> Fraction | None:
-    if bid.months:
-        return _fraction(bid.months) * _fraction(DAYS_PER_MONTH)
-    return _fraction(bid.days) if bid.days else None
+def _days(bid: Bid) -> Fraction:
+    return _fraction(bid.time or 0) * _fraction(DAYS_PER_MONTH if bid.months else 1)
 
 
 def _fraction(number: float) -> Fraction:

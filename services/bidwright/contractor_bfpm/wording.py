@@ -1,5 +1,7 @@
 """How faults, amounts and lists of names are put into words."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -20,6 +22,21 @@ def refuse(faults: Iterable[Fault]) -> None:
 def amount(number: float) -> str:
     """1234567.5 is written 1,234,567.5."""
     return f"{number:,.6f}".rstrip("0").removesuffix(".")
+
+
+def percent_down(share: float) -> str:
+    """Rounded down, so that a share just under a line is not shown as on it."""
+    return f"{math.floor(round(1000 * share, 6)) / 10:g}%"
+
+
+def name_pattern(names: Iterable[str]) -> re.Pattern[str]:
+    """Finds names in a sentence, the longest first, and not inside a word of the Latin alphabet.
+
+    Case is ignored, but for names so short that they could be words such as "a" or "it".
+    """
+    ordered = sorted(names, key=len, reverse=True)
+    choices = "|".join(f"(?{'i' if len(name) > 2 else ''}:{re.escape(name)})" for name in ordered)
+    return re.compile(f"(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9])")
 
 
 def counted(count: int, noun: str) -> str:

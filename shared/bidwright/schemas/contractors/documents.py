@@ -63,7 +63,7 @@ class Debrief(Identified):
     own: Standing | None = optional("The bid's result, unless it was excluded.")
     winner: Standing | None = optional("The winner's name, price and result.")
     parts: list[DebriefPart] = Field(description="The breakdown. Empty where it would show one member's sheet.")
-    reasons: list[str] = Field(description="Why the bid did not win.")
+    reasons: list[str] = Field(description="Why the bid did not win. Other losers' and members' names are withheld.")
 
 
 class DocumentsResponse(Schema):
@@ -79,4 +79,5 @@ class Verification(Schema):
 
     verified: bool = Field(description="Whether the tender gives the stored result.")
     input_digest: str = Field(description="The digest of the tender.")
-    differences: list[str] = Field(description="Each place where they differ.")
+    differences: list[str] = Field(description="Where figures, ranks, names, digests or codes differ: the first 20.")
+    notes: list[str] = Field(description="Sentences in other words, and fields that were not stored: the first 20.")

@@ -63,11 +63,11 @@ class Sustainability(Schema):
 
 
 class WeightChange(Schema):
-    """The least change of criterion weights past which the winner no longer wins."""
+    """The least change of criterion weights with which the winner no longer wins."""
 
     moved: float = Field(description="The share of all weight that has to move, from 0 to 1.")
-    weights: dict[Criterion, float] = Field(description="The weights at which the lead is gone.")
-    winner: str | None = Field(description="Who wins past that point; null if the winner just fails the pass mark.")
+    weights: dict[Criterion, float] = Field(description="The nearest such weights, to five places.")
+    winner: str | None = Field(description="Who wins with them; null if no bid passes, or if others tie.")
 
 
 class WinningPrice(Schema):

@@ -42,6 +42,11 @@ class Bid(Schema):
     score: Points | None = optional("For a tally: the committee's score, in place of members' `scores`.")
     excluded: Reason | None = optional("Why the bid is not evaluated. The reason stays in the record.")
 
+    @property
+    def time(self) -> float | None:
+        """In the tender's one unit."""
+        return self.months or self.days
+
 
 class Member(Schema):
     """One committee member's sheets."""
