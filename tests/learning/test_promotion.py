@@ -64,6 +64,15 @@ def test_the_same_records_add_no_second_version(run, store):
     assert len(store.registry.versions("m")) == 2
 
 
+def test_an_imported_model_does_not_bar_training_on_earlier_records(store):
+    store.records.put("m", {str(index): {"value": 5} for index in range(20)})
+    store.registry.add_imported("m", Bundle("duration", {}, {"mean": 0.0}, {}))
+    result = challenge(store, "m", Mean())
+    assert (result.version, result.promoted, result.comparison) == (2, False, None)
+    store.registry.promote("m", 2)
+    assert challenge(store, "m", Mean()).version is None
+
+
 @pytest.mark.parametrize(("t", "freedom", "tail"), [(1.833, 9, 0.05), (-2.764, 10, 0.99), (1.96, 50_000, 0.025)])
 def test_students_tail_matches_the_tables(t, freedom, tail):
     assert student_tail(t, freedom) == pytest.approx(tail, abs=1e-4)

@@ -41,9 +41,11 @@ def challenge(store: Store, name: str, learner: Learner, *, promote: bool = True
     # Read first: a record that arrives meanwhile must not be marked as learned.
     through = store.records.last_sequence(name)
     records = [record for record in store.records.current(name) if record.sequence <= through]
-    if not records or through <= live.info.trained_through:
-        reason = f"There is nothing to learn from that version {was} has not seen, so it stays live."
-        return Promotion(name=name, version=None, live_version=was, promoted=False, reason=reason)
+    reason = f"There is nothing to learn from that version {was} has not seen, so it stays live."
+    nothing_new = Promotion(name=name, version=None, live_version=was, promoted=False, reason=reason)
+    # Earlier records cannot judge an imported model, which may have seen them. But it may not have.
+    if not records or (through <= live.info.trained_through and live.info.origin != "imported"):
+        return nothing_new
 
     fresh = [record for record in records if record.sequence > live.info.trained_through]
     live_losses = learner.live_losses(live, fresh) if fresh else np.empty(0)
@@ -54,6 +56,8 @@ def challenge(store: Store, name: str, learner: Learner, *, promote: bool = True
         comparison = compare(live_losses[~np.isnan(live_losses)], new_losses, learner.loss)
 
     version = _register(store, name, learner.fit(records), through)
+    if version == was:
+        return nothing_new
     wins = comparison is not None and comparison.p_value < SIGNIFICANCE
     reason = _evidence(comparison, len(judged), was, version)
     if wins and promote:
@@ -108,7 +112,10 @@ def _register(store: Store, name: str, bundle: Bundle, through: int) -> int:
 
 def _evidence(comparison: Comparison | None, judged: int, live: int, new: int) -> str:
     if comparison is None:
-        return f"A comparison needs {MIN_RECORDS} outcomes recorded since version {live} was trained, and has {judged}."
+        return (
+            f"Version {new} is registered, but cannot be judged yet. A comparison needs {MIN_RECORDS} outcomes "
+            f"recorded since version {live} was trained, and has {judged}."
+        )
     p_value = "p < 0.001" if comparison.p_value < 0.001 else f"p = {comparison.p_value:.3f}"
     outcome = "is better" if comparison.p_value < SIGNIFICANCE else "is not shown to be better"
     return (
