@@ -27,6 +27,8 @@ from bidwright.store.store import Store
 
 SEEDS = range(100)
 FITTED, ADAPTED, TESTED = PAPER_SPLIT
+# Schedule and budget growth under design-build, from Sullivan et al. 2017.
+PUBLISHED_MEANS = np.array([10.7, 2.8])
 
 
 def military_projects(folder):
@@ -75,7 +77,7 @@ def real_outcomes(folder):
                 service.refresh()
                 learned[:, test] = served_growth(service, projects[test])
         median[test] = np.median(actual[~test], axis=0)
-    errors = {"prior": prior, "median": median, "default": learned[0]}
+    errors = {"prior": prior, "published means": PUBLISHED_MEANS, "median": median, "default": learned[0]}
     errors = {name: np.abs(estimates - actual).mean(axis=0) for name, estimates in errors.items()}
     coverage = ((learned[1] <= actual) & (actual <= learned[2])).mean(axis=0)
 

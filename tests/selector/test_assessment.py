@@ -2,8 +2,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from benchmarks.simulated_agency import Agency
 from bidwright.schemas.selector import CRITERIA
-from bidwright.selector.questionnaire import QUESTIONS, WARNINGS
+from bidwright.selector.features import COLUMNS
+from bidwright.selector.history import History
+from bidwright.selector.questionnaire import BLOCKERS, DOUBTS, MODEL_INPUTS, QUESTIONS, RATINGS
+from bidwright.selector.train import build
 
 ANSWERS = st.fixed_dictionaries(
     {},
@@ -33,24 +37,48 @@ def test_with_no_records_three_examples_get_the_three_verdicts(api, example, ver
     assert (result["benchmark"]["projects"], result["benchmark"]["criteria"]) == (0, {})
 
 
-def test_a_blank_questionnaire_gets_the_published_baselines_and_no_verdict(assess):
+def test_a_blank_questionnaire_gets_the_published_medians_and_no_verdict(assess):
     result = assess({})
     schedule, budget = result.criteria["schedule_variance"], result.criteria["budget_variance"]
-    assert (schedule.percent.estimate, budget.percent.estimate) == pytest.approx((10.7, 2.8))
-    assert (schedule.estimate, budget.estimate) == pytest.approx((4, 2.8 / 2.5))
-    assert [each.design_bid_build for each in schedule.published] == [18.4, 2.5, 4.4]
-    assert [each.design_bid_build for each in budget.published] == [5.1, 1.9, 4.8]
+    assert (schedule.percent.estimate, budget.percent.estimate) == pytest.approx((0, 0.9))
+    assert (schedule.estimate, budget.estimate) == pytest.approx((0, 0.9 / 2.5))
+    assert [each.design_bid_build for each in schedule.published] == [2.5, 4.4, 18.4]
+    assert [each.design_bid_build for each in budget.published] == [1.9, 4.8, 5.1]
     assert (result.verdict, result.advice, result.next_question.question) == ("cannot-tell", [], "scope_definition")
-    assert codes(result).count("blocker-unanswered") == 4
+    assert codes(result).count("possible_blocker") == 4
 
 
-@pytest.mark.parametrize(("question", "answer"), [key for key, it in WARNINGS.items() if it.code == "blocker"])
+@pytest.mark.parametrize(("question", "answer"), BLOCKERS)
 def test_a_blocker_overrules_a_good_score_and_is_listed_first(assess, example, question, answer):
     good = example("suitable")["answers"] | {"schedule_urgency": "none"}
     result = assess(good | {question: answer})
     assert (assess(good).verdict, result.verdict) == ("suitable", "unsuitable")
     assert (result.findings[0].code, result.findings[0].subject) == ("blocker", question)
     assert result.score == assess(good).score
+
+
+@pytest.mark.parametrize(("question", "answer"), [*DOUBTS, *((question, None) for question, _ in BLOCKERS)])
+def test_a_blocker_left_open_withholds_a_yes_but_not_a_no(assess, example, question, answer):
+    result = assess(example("suitable")["answers"] | {question: answer})
+    assert result.verdict == "cannot-tell"
+    assert "possible blocker" in result.verdict_basis.reason
+    assert (result.findings[0].code, result.findings[0].subject) == ("possible_blocker", question)
+    assert assess(example("unsuitable")["answers"] | {question: answer}).verdict == "unsuitable"
+
+
+@pytest.mark.parametrize("weights", [dict.fromkeys(CRITERIA, 1), {"schedule_variance": 1}])
+@pytest.mark.parametrize(("rating", "verdict"), [(1, "unsuitable"), (3, "cannot-tell"), (5, "suitable")])
+def test_poor_middling_and_good_answers_get_the_three_verdicts(assess, example, weights, rating, verdict):
+    ratings = {it.id: rating for it in MODEL_INPUTS if it.choices == RATINGS} | {"complexity": 6 - rating}
+    result = assess(example("suitable")["answers"] | ratings, priorities={"weights": weights})
+    assert result.verdict == verdict
+    assert all(45 < it.score < 70 for it in result.criteria.values()) == (rating == 3)
+
+
+@pytest.mark.parametrize("question", ["scope_definition", "agency_staffing", "builder_availability"])
+def test_a_grave_answer_is_not_lost_in_a_good_score(assess, example, question):
+    found = assess(example("suitable")["answers"] | {question: 1}).findings
+    assert [it.subject for it in found if it.code == "caution"] == [question]
 
 
 @one_service
@@ -66,10 +94,11 @@ def test_scores_follow_the_scales_and_the_verdict_follows_its_rule(assess, answe
     basis = result.verdict_basis
     bar = basis.design_bid_build_score
     assert 1 - 1e-9 <= basis.score_low <= result.score <= basis.score_high <= 100 + 1e-9
-    if "blocker" in codes(result) or basis.score_high < bar - 1e-6:
+    if "blocker" in codes(result) or basis.score_high < bar:
         assert result.verdict == "unsuitable"
     else:
-        assert result.verdict == ("suitable" if basis.score_low > bar + 1e-6 else "cannot-tell")
+        clear = basis.score_low > bar and "possible_blocker" not in codes(result)
+        assert result.verdict == ("suitable" if clear else "cannot-tell")
 
 
 @one_service
@@ -93,7 +122,40 @@ def test_advice_and_the_next_question_follow_the_priorities(assess):
     assert [advice.question for advice in burden.advice] == ["prequalification", "scope_definition"]
     time = assess(answers | {"decision_speed": 3}, priorities={"weights": {"schedule_variance": 1}})
     assert (time.advice[0].question, time.advice[0].support) == ("scope_definition", "published-evidence")
-    assert time.next_question.question == "complexity" != burden.next_question.question
+    known = answers | {"selection_method": "best-value"}
+    for criterion, question in ("schedule_variance", "complexity"), ("administrative_burden", "agency_experience"):
+        assert assess(known, priorities={"weights": {criterion: 1}}).next_question.question == question
+
+
+@pytest.mark.parametrize(
+    ("answers", "criterion", "support"),
+    [
+        ({"scope_definition": 3}, "schedule_variance", "published-evidence"),
+        ({"scope_definition": 3}, "administrative_burden", "design-choice"),
+        ({"selection_method": "low-bid"}, "budget_variance", "published-evidence"),
+        ({"contract_type": "cost-plus"}, "budget_variance", "design-choice"),
+    ],
+)
+def test_advice_cites_studies_only_for_a_criterion_that_they_cover(assess, answers, criterion, support):
+    [advice] = assess(answers, priorities={"weights": {criterion: 1}}).advice
+    assert advice.support == support
+
+
+def test_advice_cites_the_records_only_for_a_change_that_they_favour(service, store, assess):
+    agency = Agency.pure_noise(0)
+    column = 1 + [it.key for it in COLUMNS].index("partnering")
+    agency.effects[:, 0] = [3.5, 3.5, 3.5, 0, 0]
+    agency.effects[[0, 3], column] = 0.6, 30
+    store.registry.add("selector", build(History.of(agency.finish(104))), promote=True)
+    assert [(it.criterion, it.question) for it in service.model().drivers] == [("schedule_variance", "partnering")]
+    weights = {"overall_satisfaction": 1000, "schedule_variance": 1}
+    [advice] = assess({"partnering": 1}, priorities={"weights": weights}).advice
+    assert advice.support == "design-choice"
+
+    agency.effects[3, column] = -30
+    store.registry.add("selector", build(History.of(agency.finish(104))), promote=True)
+    service.refresh()
+    assert assess({"partnering": 1}).advice[0].support == "recorded-outcomes"
 
 
 def test_every_blank_widens_the_intervals(assess, example):
@@ -109,8 +171,8 @@ def test_every_blank_widens_the_intervals(assess, example):
 
 
 def test_an_extraordinary_size_is_flagged(assess):
-    assert "outside-experience" in codes(assess({"budget_usd": 2e10}))
-    assert "outside-experience" not in codes(assess({"budget_usd": 2e7}))
+    assert "outside_experience" in codes(assess({"budget_usd": 2e10}))
+    assert "outside_experience" not in codes(assess({"budget_usd": 2e7}))
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_the_benchmark_meets_each_recorded_project_on_the_criteria_that_it_has(a
         "administrative_burden": {"percentile": 0, "projects": 1},
         "schedule_variance": {"percentile": 100, "projects": 2},
     }
-    assert (found["projects"], found["overall"]) == (4, {"percentile": 50, "projects": 4})
+    assert (found["projects"], found["overall"]) == (4, {"percentile": 62.5, "projects": 4})
     assert benchmark(api, priorities={"weights": {"administrative_burden": 1}})["overall"]["projects"] == 1
     assert "overall" not in benchmark(api, priorities={"weights": {"conformance": 1}})
 
@@ -62,7 +62,11 @@ def test_a_withdrawn_project_leaves_the_benchmark(api):
     eventually(lambda: benchmark(api)["projects"] == 0)
 
 
-@pytest.mark.parametrize(("growth", "drifted"), [(lambda i: 60 + i, True), (lambda i: 2 * i - 8, False)])
+@pytest.mark.parametrize(
+    ("growth", "drifted"),
+    [(lambda i: 60 + i, True), (lambda i: 2 * i - 18, False), (lambda i: 0.2, False)],
+    ids=["late", "as expected", "on time to the nearest point"],
+)
 def test_the_card_tracks_outcomes_since_training_and_reports_drift(service, assess, growth, drifted):
     projects = [project(str(i), schedule_growth_pct=growth(i), overall_satisfaction=4) for i in range(20)]
     service.record(SelectorOutcomes.model_validate({"projects": projects}, strict=False))
@@ -72,7 +76,7 @@ def test_the_card_tracks_outcomes_since_training_and_reports_drift(service, asse
         "schedule_variance": 20,
     }
     for findings in card.findings, assess({}).findings:
-        assert [it.subject for it in findings if it.code == "model-drift"] == ["schedule_variance"] * drifted
+        assert [it.subject for it in findings if it.code == "model_drift"] == ["schedule_variance"] * drifted
 
 
 def test_scoring_goes_on_when_the_database_is_lost_just_after_a_record(service, assess, store, monkeypatch):

@@ -52,7 +52,7 @@ def test_a_contradiction_is_traced_to_its_pair(assess):
     pair = result.consistency.most_at_odds
     assert (pair.a, pair.b, pair.implied_ratio) == (CRITERIA[1], CRITERIA[4], pytest.approx(4))
     assert result.consistency.ratio > 0.1
-    assert "inconsistent-priorities" in [finding.code for finding in result.findings]
+    assert "inconsistent_priorities" in [finding.code for finding in result.findings]
 
 
 @pytest.mark.parametrize(

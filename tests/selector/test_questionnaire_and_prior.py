@@ -8,7 +8,7 @@ from bidwright.selector.features import COLUMNS, encode_all
 from bidwright.selector.fitting import fit
 from bidwright.selector.history import History
 from bidwright.selector.model import Model
-from bidwright.selector.questionnaire import ACTIONS, QUESTIONS, WARNINGS
+from bidwright.selector.questionnaire import ACTIONS, BLOCKERS, CAUTIONS, DOUBTS, QUESTIONS
 from bidwright.selector.train import build
 from bidwright.store.registry import StoredModel
 
@@ -31,8 +31,9 @@ def test_the_questionnaire_has_36_anchored_questions_and_25_are_model_inputs(api
 
 
 def test_every_other_question_feeds_a_caution_or_a_blocker():
-    assert {question for question, _ in WARNINGS} == {it.id for it in QUESTIONS.values() if not it.model_input}
-    assert all(answer in QUESTIONS[question].choices for question, answer in [*WARNINGS, *ACTIONS])
+    warnings = BLOCKERS | DOUBTS | CAUTIONS
+    assert {question for question, _ in warnings} >= {it.id for it in QUESTIONS.values() if not it.model_input}
+    assert all(answer in QUESTIONS[question].choices for question, answer in [*warnings, *ACTIONS])
 
 
 def test_the_model_route_shows_each_row_of_the_prior_with_its_source(api):

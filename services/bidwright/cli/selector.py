@@ -11,6 +11,7 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
+from bidwright.workbench import reports
 
 if TYPE_CHECKING:
     from bidwright.schemas.base import Schema
@@ -23,7 +24,14 @@ if TYPE_CHECKING:
     Request = TypeVar("Request", bound=Schema)
 
 
-@click.group()
+@click.group(
+    epilog="""\b
+Examples:
+  bidwright selector template questionnaire.xlsx
+  bidwright selector assess questionnaire.xlsx
+  bidwright selector record finished.xlsx
+  bidwright selector train"""
+)
 def selector() -> None:
     """Decide whether a project suits design-build, and learn from finished ones."""
 
@@ -45,7 +53,7 @@ def assess(file: Path, version: int | None, reading: ReadOptions, output: Output
 
     with _request(file, AssessRequest, reading) as request:
         result = _service().assess(request.model_copy(update={"version": version or request.version}))
-    output.emit(result, show_assessment, sheets=lambda: _sheets(result), report=lambda: _report(result))
+    output.emit(result, show_assessment, sheets=lambda: _sheets(result), report=lambda: reports.assessment(result))
 
 
 @selector.command(epilog="Example: bidwright selector record examples/selector-outcomes-simulated.json")
@@ -171,9 +179,3 @@ def _sheets(result: AssessResponse) -> list[OutputSheet]:
     from bidwright.tables.selector import assessment_sheets
 
     return assessment_sheets(result)
-
-
-def _report(result: AssessResponse) -> str:
-    from bidwright.workbench import reports
-
-    return reports.assessment(result)

@@ -5,6 +5,7 @@ from bidwright.schemas.records import Receipt
 from bidwright.schemas.selector import (
     CRITERIA,
     CRITERION_LABELS,
+    Advice,
     AssessResponse,
     Criterion,
     SelectorCard,
@@ -13,41 +14,32 @@ from bidwright.schemas.selector import (
     SelectorTraining,
 )
 
-VERDICTS = {"suitable": "suitable", "unsuitable": "unsuitable", "cannot-tell": "cannot tell"}
 SUPPORT = {
     "published-evidence": "Studies point this way.",
-    "design-choice": "An assumption, not a finding.",
-    "recorded-outcomes": "Your records show that this matters.",
+    "design-choice": "Neither studies nor your records establish this.",
+    "recorded-outcomes": "Your records show that this helps.",
 }
+BLOCKING = ("blocker", "possible_blocker")
 SHORT: dict[Criterion, str] = dict(
     zip(CRITERIA, ["Satisfaction", "Burden", "Conformance", "Schedule", "Budget"], strict=True)
 )
 
 
 def show_assessment(result: AssessResponse) -> None:
-    heading(f"Design-build: {VERDICTS[result.verdict]} (score {result.score:.0f} of 100)")
+    heading(f"Design-build: {result.verdict.replace('-', ' ')} (score {result.score:.0f} of 100)")
     console.print(result.verdict_basis.reason)
-    show_findings([finding for finding in result.findings if finding.code == "blocker"], "Blockers")
-    rows = [_criterion_row(result, criterion) for criterion in CRITERIA]
-    table(["Criterion", "Estimate", "80% interval", "Score", "Weight", "Beats"], rows, "What to expect")
-    console.print(f"Ratings run from 1 to 6. {result.benchmark.message}")
-    if result.consistency:
-        console.print(f"The weights are from pairwise comparison; consistency ratio {result.consistency.ratio:.2f}.")
+    show_findings([it for it in result.findings if it.code == "blocker"], "Blockers")
+    show_findings([it for it in result.findings if it.code == "possible_blocker"], "Possible blockers")
+    _show_criteria(result)
     _show_published(result)
     if result.advice:
-        changes = [
-            (
-                f"{it.gain:+.1f}",
-                f"{it.question}: {it.current} to {it.suggested}",
-                f"{it.action} ({SUPPORT[it.support]})",
-            )
-            for it in result.advice
-        ]
-        table(["Score", "Change", "What to do"], changes, "What would help most")
+        table(["Score", "Change"], map(_advice_row, result.advice), "What would help most")
+    else:
+        console.print("\nOf the answers given, none that the owner controls could raise the score.")
     if result.next_question:
         heading("Most worth answering")
         console.print(f"{result.next_question.label} ({result.next_question.question})")
-    show_findings([finding for finding in result.findings if finding.code != "blocker"])
+    show_findings([it for it in result.findings if it.code not in BLOCKING])
     model = result.model
     console.print(f"\nModel: {model.name} version {model.version} ({model.basis}, {model.projects} projects).")
 
@@ -77,39 +69,61 @@ def show_selector_model(model: SelectorModel) -> None:
     heading(f"{model.name} version {model.version}")
     _show_learning(model)
     for criterion in CRITERIA:
-        effects = [it for it in model.effects if it.criterion == criterion]
         rows = [
-            (f"{it.question or ''} {it.change}".strip(), f"{it.effect:+.2f}", f"{it.uncertainty:.2f}", it.source)
-            for it in effects
-            if it.prior_effect or abs(it.effect) > it.uncertainty
+            (
+                f"{it.question or ''} {it.change}".strip(),
+                f"{it.effect:+z.2f}",
+                f"{it.uncertainty:.2f}",
+                f"{it.prior_effect:+.2f}",
+                it.source,
+            )
+            for it in model.effects
+            if it.criterion == criterion and (not it.question or it.prior_effect or abs(it.effect) > it.uncertainty)
         ]
-        table(["Change", "Effect", "SD", "Source of the prior"], rows, CRITERION_LABELS[criterion])
-    console.print("Effects that were not expected and are within one SD of zero are left out; --json has them all.")
+        table(["Change", "Effect", "SD", "Prior", "Its source"], rows, CRITERION_LABELS[criterion])
+    console.print("Effects are in rating points, or points of growth. SD is their standard deviation.")
+    console.print("Those that were not expected and are within one SD of zero are left out; --json has them all.")
     if model.since_training:
         tracked = [
             (CRITERION_LABELS[name], it.projects, f"{it.mean_error:.2f}", f"{it.bias:+.2f}", f"{it.coverage:.0%}")
             for name, it in model.since_training.items()
         ]
         table(["Criterion", "Projects", "Mean error", "Bias", "In 80% interval"], tracked, "Since it was trained")
-    show_findings([finding for finding in model.findings if finding.code == "model-drift"])
+    show_findings([finding for finding in model.findings if finding.code == "model_drift"])
 
 
-def _criterion_row(result: AssessResponse, criterion: Criterion) -> list[str]:
-    found = result.criteria[criterion]
-    shown, style = (found.percent, "{:+.1f}%") if found.percent else (found, "{:.1f}")
-    estimate, low, high = map(style.format, (shown.estimate, shown.low, shown.high))
-    place = result.benchmark.criteria.get(criterion)
-    figures = [f"{found.score:.0f}", f"{result.weights[criterion]:.0%}", f"{place.percentile:.0f}%" if place else "-"]
-    return [CRITERION_LABELS[criterion], estimate, f"{low} to {high}", *figures]
+def _advice_row(advice: Advice) -> tuple[str, str]:
+    change = f"{advice.label} ({advice.question}: {advice.current} to {advice.suggested})"
+    return f"{advice.gain:+.1f}", f"{change}\n{advice.action} {SUPPORT[advice.support]}"
+
+
+def _show_criteria(result: AssessResponse) -> None:
+    places = result.benchmark.criteria
+    rows = []
+    for criterion, found in result.criteria.items():
+        shown, style = (found.percent, "{:+z.1f}%") if found.percent else (found, "{:.1f}")
+        estimate, low, high = map(style.format, (shown.estimate, shown.low, shown.high))
+        figures = [estimate, f"{low} to {high}", f"{found.score:.0f}", f"{result.weights[criterion]:.0%}"]
+        if places:
+            figures.append(f"{places[criterion].percentile:.0f}%" if criterion in places else "-")
+        rows.append([CRITERION_LABELS[criterion], *figures])
+    header = ["Criterion", "Median", "80% interval", "Score", "Weight", *(["Beats"] if places else [])]
+    table(header, rows, "What to expect")
+    console.print("Ratings run from 1 to 6; for burden, lower is better. A variance is growth after the award.")
+    if places:
+        console.print("'Beats' is the share of the agency's recorded projects that turned out worse.")
+    console.print(result.benchmark.message)
+    if result.consistency:
+        console.print(f"The weights are from pairwise comparison; consistency ratio {result.consistency.ratio:.2f}.")
 
 
 def _show_published(result: AssessResponse) -> None:
     schedule, budget = (result.criteria[criterion].published or [] for criterion in CRITERIA[-2:])
     rows = [
-        (f"{time.study} ({time.statistic})", f"{time.design_bid_build:+.1f}%", f"{cost.design_bid_build:+.1f}%")
-        for time, cost in zip(schedule, budget, strict=True)
+        (both[0].study, both[0].statistic, *(f"{it.design_bid_build:.1f}% / {it.design_build:.1f}%" for it in both))
+        for both in zip(schedule, budget, strict=True)
     ]
-    table(["Study", "Schedule", "Budget"], rows, "Published growth under design-bid-build")
+    table(["Study", "", "Schedule", "Budget"], rows, "Published growth: design-bid-build / design-build")
 
 
 def _show_learning(card: SelectorCard) -> None:
@@ -119,6 +133,7 @@ def _show_learning(card: SelectorCard) -> None:
     if split := card.evaluation:
         heading(f"Errors on the {split.tested_on} latest projects, which no model saw")
         console.print(f"Fitted on the first {split.trained_on}, adapted with the next {split.adapted_with}.")
+        console.print("Lower is better. 'default' is the method that is served; the three above it are the paper's.")
         overall = [(it.method, f"{it.mse:.1f}", f"{it.mean:+.1f}", f"{it.std:.1f}") for it in split.methods]
         table(["Overall score (1-100)", "MSE", "Mean", "STD"], overall)
         console.print()

@@ -1,20 +1,33 @@
 """What the owner could change, and which blank is most worth filling."""
 
+from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from bidwright.schemas.selector import NextQuestion, SelectorCard, Support
+from bidwright.schemas.selector import CRITERIA, NextQuestion, Support
 from bidwright.selector.features import COLUMNS, Array, encode_all
 from bidwright.selector.model import Model
+from bidwright.selector.prior import PRIORS
 from bidwright.selector.questionnaire import ACTIONS, MODEL_INPUTS, QUESTIONS, Answers
 from bidwright.selector.scoring import SLOPE
 
 MAX_ADVICE = 5
 MIN_GAIN = 0.1
 
+_OPTIONS = list(ACTIONS)
+_NEXT_QUESTIONS = [NextQuestion(question=it.id, label=it.label) for it in MODEL_INPUTS]
+# The prior's effects whose direction comes from a study, by criterion and column.
+_STUDIED = np.array(
+    [
+        np.where([source.startswith("design choice") for source in prior.sources], 0.0, prior.effects)[1:]
+        for prior in PRIORS.values()
+    ]
+)
+
 # Row 0 is the project as it is; each later row has one answer changed.
-_CHANGES = encode_all([{}, *({question: answer} for question, answer in ACTIONS)])
+_CHANGES = encode_all([{}, *({question: answer} for question, answer in _OPTIONS)])
 _UNCHANGED = np.isnan(_CHANGES)
 
 
@@ -24,43 +37,48 @@ def what_if_rows(row: list[float]) -> Array:
 
 class Adviser:
     def __init__(self, model: Model) -> None:
-        self._options = [
-            {
-                "question": question,
-                "label": QUESTIONS[question].label,
-                "suggested": answer,
-                "action": action,
-                "support": _support(model.card, question),
-            }
-            for (question, answer), action in ACTIONS.items()
-        ]
+        self._model = model
+        self._describe = cache(self._description)
         # How far an answer should move each criterion's score, in squared points, counting doubt about its effect.
         swings = (model.effects**2 + model.variances) * model.spread * SLOPE[:, None] ** 2
         self._swings = swings @ np.array([[column.question == it.id for it in MODEL_INPUTS] for column in COLUMNS])
-        self._questions = [NextQuestion(question=it.id, label=it.label) for it in MODEL_INPUTS]
 
-    def advise(self, answers: Answers, totals: list[float]) -> list[dict[str, Any]]:
+    def advise(self, answers: Answers, totals: list[float], weights: list[float]) -> list[dict[str, Any]]:
         """The best change of each answered question, from the scores of the what-if rows."""
         score, *changed = totals
+        weighted = tuple(map(bool, weights))
         advice: dict[str, dict[str, Any]] = {}
         for index in sorted(range(len(changed)), key=changed.__getitem__, reverse=True):
-            option, gain = self._options[index], changed[index] - score
+            (question, suggested), gain = _OPTIONS[index], changed[index] - score
             if gain < MIN_GAIN or len(advice) == MAX_ADVICE:
                 break
-            question = str(option["question"])
             if (current := answers.get(question)) is not None and question not in advice:
-                current = current if isinstance(current, str) else int(current)
-                advice[question] = {**option, "current": current, "score": changed[index], "gain": gain}
+                change = self._describe(question, current, suggested, weighted)
+                advice[question] = {**change, "score": changed[index], "gain": gain}
         return list(advice.values())
 
     def next_question(self, blanks: list[int], weights: Array) -> NextQuestion:
         """`blanks` are places in MODEL_INPUTS."""
         worth = ((weights * weights) @ self._swings).tolist()
-        return self._questions[max(blanks, key=worth.__getitem__)]
+        return _NEXT_QUESTIONS[max(blanks, key=worth.__getitem__)]
 
+    def _description(
+        self, question: str, current: float | str, suggested: int | str, weighted: tuple[bool, ...]
+    ) -> dict[str, Any]:
+        before, after = np.nan_to_num(encode_all([{question: current}, {question: suggested}]))
+        return {
+            "question": question,
+            "label": QUESTIONS[question].label,
+            "current": current if isinstance(current, str) else int(current),
+            "suggested": suggested,
+            "action": ACTIONS[question, suggested],
+            "support": self._support(question, after - before, weighted),
+        }
 
-def _support(card: SelectorCard, question: str) -> Support:
-    if any(driver.question == question for driver in card.drivers):
-        return "recorded-outcomes"
-    sources = [effect.source for effect in card.effects if effect.question == question]
-    return "design-choice" if all(source.startswith("design choice") for source in sources) else "published-evidence"
+    def _support(self, question: str, step: Array, weighted: tuple[bool, ...]) -> Support:
+        """Evidence counts only where it favours this very change, on a criterion that carries weight and gains."""
+        gaining = (self._model.effects @ step * SLOPE > 0) & weighted
+        driven = {driver.criterion for driver in self._model.card.drivers if driver.question == question}
+        if not driven.isdisjoint(compress(CRITERIA, gaining)):
+            return "recorded-outcomes"
+        return "published-evidence" if (gaining & (_STUDIED @ step * SLOPE > 0)).any() else "design-choice"

@@ -43,6 +43,7 @@ class Assessor:
         if errors := faults(answers):
             raise InvalidInput.of(errors)
         weights, consistency = weigh(request.priorities)
+        shares = weights.tolist()
         row = encode(answers)
         blanks = [index for index, question in _INPUT_IDS if answers.get(question) is None]
 
@@ -55,7 +56,7 @@ class Assessor:
         found = findings.about_answers(answers, len(blanks))
         low, high = score_range(totals[0], estimate, doubt, own_scores, weights)
         bar = float(DESIGN_BID_BUILD @ weights)
-        verdict, reason = decide(low, high, bar, blocked=bool(found) and found[0].code == "blocker")
+        verdict, reason = decide(low, high, bar, found[0].code if found else None)
         found += [*findings.about_priorities(consistency), *findings.about_size(row, self.model), *self._model_findings]
         # Plain dictionaries, validated in one call, cost a fraction of building each schema in turn.
         return AssessResponse.model_validate(
@@ -68,12 +69,12 @@ class Assessor:
                     "score_high": high,
                     "design_bid_build_score": bar,
                 },
-                "weights": dict(zip(CRITERIA, weights.tolist(), strict=True)),
+                "weights": dict(zip(CRITERIA, shares, strict=True)),
                 "consistency": consistency,
                 "criteria": dict(
                     zip(CRITERIA, map(_criterion, CRITERIA, own_scores.tolist(), *bounds.tolist()), strict=True)
                 ),
-                "advice": self._adviser.advise(answers, totals),
+                "advice": self._adviser.advise(answers, totals, shares),
                 "next_question": self._adviser.next_question(blanks, weights) if blanks else None,
                 "benchmark": self._peers.place(bounds[0], own_scores, weights),
                 "model": self.model.ref,
@@ -95,7 +96,7 @@ def _track_records(model: Model, history: History) -> dict[Criterion, TrackRecor
         return {}
     table = np.r_[history.outcomes[None], model.intervals(history.answers)]
     return {
-        criterion: track_record(*table[:, known, index], resolution=RESOLUTION[index], checks=len(CRITERIA))
+        criterion: track_record(*table[:, known, index], resolution=RESOLUTION, checks=len(CRITERIA))
         for index, criterion in enumerate(CRITERIA)
         if (known := ~np.isnan(history.outcomes[:, index])).any()
     }

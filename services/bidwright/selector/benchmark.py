@@ -37,7 +37,7 @@ class Peers:
         # Each recorded project is met on the criteria that it has.
         leads = self._known @ (by_criterion * weights) - self._scores @ weights
         beaten, behind = int(np.count_nonzero(leads > 1e-9)), int(np.count_nonzero(leads < -1e-9))
-        message = f"Its estimates are better than the outcomes of {beaten} of {comparable} recorded projects."
+        message = f"This project's estimates beat the outcomes of {beaten} of {comparable} recorded projects."
         return {**answer, "message": message, "overall": _place(beaten, comparable - behind, comparable)}
 
 

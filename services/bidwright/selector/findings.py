@@ -2,25 +2,31 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from bidwright.schemas.learning import TrackRecord
-from bidwright.schemas.selector import CRITERION_LABELS, Consistency, Criterion, SelectorFinding
+from bidwright.schemas.selector import CRITERION_LABELS, Consistency, Criterion, SelectorCode, SelectorFinding
 from bidwright.selector.features import COLUMNS, LogScale
 from bidwright.selector.model import Model
 from bidwright.selector.priorities import MAX_CONSISTENCY_RATIO
-from bidwright.selector.questionnaire import MODEL_INPUTS, QUESTIONS, WARNINGS, Answers
+from bidwright.selector.questionnaire import BLOCKERS, CAUTIONS, DOUBTS, MODEL_INPUTS, QUESTIONS, Answers
 
 USUAL_DEVIATIONS = 3
 
-_BLOCKING = [finding.subject or "" for finding in WARNINGS.values() if finding.code == "blocker"]
-_UNCHECKED = {
-    question: SelectorFinding(
-        code="blocker-unanswered",
-        message=f"'{QUESTIONS[question].label}' is unanswered, and could rule design-build out.",
-        subject=question,
-    )
-    for question in _BLOCKING
+_BLANK_BLOCKERS = {
+    (question, None): f"'{QUESTIONS[question].label}' is unanswered, and could rule design-build out."
+    for question, _ in BLOCKERS
 }
+_KINDS: dict[SelectorCode, dict[tuple[str, Any], str]] = {
+    "blocker": BLOCKERS,
+    "possible_blocker": DOUBTS | _BLANK_BLOCKERS,
+    "caution": CAUTIONS,
+}
+_WARNINGS = [
+    (question, answer, SelectorFinding(code=code, message=message, subject=question))
+    for code, texts in _KINDS.items()
+    for (question, answer), message in texts.items()
+]
 _UNANSWERED = [
     SelectorFinding(
         code="unanswered",
@@ -33,9 +39,8 @@ _NUMBERS = [(index, column) for index, column in enumerate(COLUMNS) if isinstanc
 
 
 def about_answers(answers: Answers, blanks: int) -> list[SelectorFinding]:
-    """Blockers come first."""
-    findings = [finding for (question, answer), finding in WARNINGS.items() if answers.get(question) == answer]
-    findings += [finding for question, finding in _UNCHECKED.items() if answers.get(question) is None]
+    """The gravest come first."""
+    findings = [finding for question, answer, finding in _WARNINGS if answers.get(question) == answer]
     return [*findings, _UNANSWERED[blanks]] if blanks else findings
 
 
@@ -43,16 +48,17 @@ def about_size(row: list[float], model: Model) -> Iterator[SelectorFinding]:
     for index, column in _NUMBERS:
         if abs(row[index] - model.typical[index]) > USUAL_DEVIATIONS * math.sqrt(model.spread[index]):
             label = QUESTIONS[column.question].label
-            message = f"'{label}' is far from that of the projects that the model knows, so it is extrapolating."
-            yield SelectorFinding(code="outside-experience", message=message, subject=column.question)
+            message = f"'{label}' is far from what the model knows. Check its unit, and treat the estimates as rough."
+            yield SelectorFinding(code="outside_experience", message=message, subject=column.question)
 
 
 def about_priorities(consistency: Consistency | None) -> Iterator[SelectorFinding]:
     if consistency and consistency.ratio > MAX_CONSISTENCY_RATIO and (pair := consistency.most_at_odds):
+        a, b = CRITERION_LABELS[pair.a].lower(), CRITERION_LABELS[pair.b].lower()
         yield SelectorFinding(
-            code="inconsistent-priorities",
+            code="inconsistent_priorities",
             message=f"The comparisons contradict each other (consistency ratio {consistency.ratio:.2f}, above "
-            f"{MAX_CONSISTENCY_RATIO}). Look again at {pair.a} against {pair.b}: it is given as {pair.ratio:.3g}, "
+            f"{MAX_CONSISTENCY_RATIO}). Look again at {a} against {b}: it is given as {pair.ratio:.3g}, "
             f"and the others imply {pair.implied_ratio:.3g}.",
             subject="priorities",
         )
@@ -60,8 +66,8 @@ def about_priorities(consistency: Consistency | None) -> Iterator[SelectorFindin
 
 def about_model(model: Model, since_training: dict[Criterion, TrackRecord]) -> Iterator[SelectorFinding]:
     if not model.card.projects:
-        yield SelectorFinding(code="no-recorded-outcomes", message=model.card.summary)
+        yield SelectorFinding(code="no_recorded_outcomes", message=model.card.summary)
     for criterion, record in since_training.items():
         if record.drift:
             message = f"{CRITERION_LABELS[criterion]} has drifted. {record.drift} Run: bidwright selector train"
-            yield SelectorFinding(code="model-drift", message=message, subject=criterion)
+            yield SelectorFinding(code="model_drift", message=message, subject=criterion)

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from bidwright.schemas.errors import FieldError, suggestion
-from bidwright.schemas.selector import Question, Questionnaire, Section, SelectorFinding
+from bidwright.schemas.selector import Question, Questionnaire, Section
 
 RATINGS = [1, 2, 3, 4, 5]
 
@@ -28,17 +28,20 @@ QUESTIONNAIRE = Questionnaire(
 QUESTIONS = {question.id: question for question in QUESTIONNAIRE.questions}
 MODEL_INPUTS = [question for question in QUESTIONS.values() if question.model_input]
 
-ACTIONS: dict[tuple[str, int | str], str] = {
-    (entry["id"], int(choice) if choice.isdigit() else choice): action
-    for entry in _ENTRIES
-    for choice, action in entry.get("actions", {}).items()
-}
-WARNINGS: dict[tuple[str, Any], SelectorFinding] = {
-    (entry["id"], choice): SelectorFinding.model_validate({"code": code, "message": message, "subject": entry["id"]})
-    for code in ("blocker", "caution")
-    for entry in _ENTRIES
-    for choice, message in entry.get(f"{code}s", {}).items()
-}
+
+def _texts(kind: str) -> dict[tuple[str, Any], str]:
+    """The file's sentences of one kind, by question and answer."""
+    return {
+        (entry["id"], int(choice) if choice.isdigit() else choice): text
+        for entry in _ENTRIES
+        for choice, text in entry.get(kind, {}).items()
+    }
+
+
+ACTIONS = _texts("actions")
+BLOCKERS = _texts("blockers")
+DOUBTS = _texts("doubts")
+CAUTIONS = _texts("cautions")
 
 _CHOICES = frozenset((question.id, choice) for question in QUESTIONS.values() for choice in question.choices or ())
 

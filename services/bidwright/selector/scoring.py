@@ -17,8 +17,8 @@ WORST = np.array([1.0, 6.0, 1.0, 10.0, 10.0])
 FLOOR = np.array([1.0, 1.0, 1.0, -100.0, -100.0])
 CEILING = np.array([6.0, 6.0, 6.0, np.inf, np.inf])
 IS_GROWTH = np.isinf(CEILING)
-# Ratings are mostly given in whole points.
-RESOLUTION = np.where(IS_GROWTH, 0.0, 0.5)
+# Ratings and growth are mostly given in whole points, and many projects finish at exactly 0%.
+RESOLUTION = 0.5
 
 SLOPE: Array = 99 / (BEST - WORST)
 _INTERCEPT: Array = 1 - SLOPE * WORST

@@ -26,13 +26,13 @@ Basis = Literal["published-evidence", "recorded-outcomes"]
 Support = Literal["published-evidence", "design-choice", "recorded-outcomes"]
 SelectorCode = Literal[
     "blocker",
-    "blocker-unanswered",
+    "possible_blocker",
     "caution",
     "unanswered",
-    "inconsistent-priorities",
-    "no-recorded-outcomes",
-    "outside-experience",
-    "model-drift",
+    "inconsistent_priorities",
+    "no_recorded_outcomes",
+    "outside_experience",
+    "model_drift",
 ]
 SelectorFinding = Finding[SelectorCode]
 
@@ -48,6 +48,9 @@ _EXAMPLE_ANSWERS = {
     "complexity": 2,
     "agency_experience": 3,
     "legal_authority": "yes",
+    "funding": "committed",
+    "design_control": "yes",
+    "bonding_and_insurance": "available",
     "selection_method": "best-value",
 }
 
@@ -57,7 +60,7 @@ class Question(FormField):
 
     help: str = Field(description="How to answer it.")
     anchors: list[str] | None = optional("What each of `choices` means, in the same order.")
-    model_input: bool = Field(description="Whether the estimates use it. The others feed cautions and blockers.")
+    model_input: bool = Field(description="Whether the estimates use it. The others only feed findings.")
     owner_controls: bool = Field(description="Whether the owner can change it before procurement.")
 
 
@@ -143,8 +146,10 @@ class VerdictBasis(Schema):
     """Why the verdict is what it is."""
 
     reason: str = Field(description="The rule as it applies to this project, in plain words.")
-    score_low: float = Field(description="The score if doubt about the model and the blanks all falls the wrong way.")
-    score_high: float = Field(description="The score if it all falls the right way.")
+    score_low: float = Field(
+        description="The low end of the score's 80% range, given doubt about the model and blanks."
+    )
+    score_high: float = Field(description="Its high end.")
     design_bid_build_score: float = Field(description="What a typical design-bid-build project scores: the bar.")
 
 
@@ -158,7 +163,7 @@ class Advice(Schema):
     score: float = Field(description="The model's score for the project with this one change.")
     gain: float = Field(description="How much higher that is.")
     action: str = Field(description="What to do.")
-    support: Support = Field(description="The best ground for believing that this question matters.")
+    support: Support = Field(description="The best ground for believing that this change helps.")
 
 
 class Place(Schema):
@@ -218,7 +223,7 @@ class AssessResponse(Schema):
     next_question: NextQuestion | None = optional("Left out when every model input is answered.")
     benchmark: Benchmark = Field(description="Its place among the agency's recorded projects.")
     model: SelectorRef = Field(description="The model that made this answer.")
-    findings: list[SelectorFinding] = Field(description="Blockers first, then cautions and the answer's limits.")
+    findings: list[SelectorFinding] = Field(description="Blockers, possible ones, cautions, then the answer's limits.")
 
 
 class Outcomes(Schema):
@@ -227,8 +232,12 @@ class Outcomes(Schema):
     overall_satisfaction: float | None = optional("1 (not satisfied) to 6 (better than expected).", ge=1, le=6)
     administrative_burden: float | None = optional("1 (low) to 6 (high), against other projects.", ge=1, le=6)
     conformance: float | None = optional("1 (did not conform) to 6 (better than expected).", ge=1, le=6)
-    schedule_growth_pct: float | None = optional("Percent over the time agreed at award.", ge=-100, le=100_000)
-    budget_growth_pct: float | None = optional("Percent over the price agreed at award.", ge=-100, le=100_000)
+    schedule_growth_pct: float | None = optional(
+        "Percent over the time agreed at award, extensions included; negative if early.", ge=-100, le=100_000
+    )
+    budget_growth_pct: float | None = optional(
+        "Percent over the price agreed at award, change orders included; negative if under.", ge=-100, le=100_000
+    )
 
 
 class FinishedProject(Schema):
