@@ -27,7 +27,8 @@ def test_every_help_has_an_example(cli, path):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys; from bidwright.cli.main import bidwright; bidwright(['--help'], standalone_mode=False); print(*sys.modules)"
+    ask_for_help = "from bidwright.cli.main import bidwright; bidwright(['--help'], standalone_mode=False)"
+    script = f"{ask_for_help}; import sys; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pydantic", "rich", "sqlalchemy"} & set(imported)
 

@@ -75,6 +75,20 @@ def test_a_service_hangs_and_thousands_of_callers_disconnect(tmp_path, report):
     assert memory[-1] - memory[1] < 15
 
 
+def test_large_requests_that_are_refused_leave_no_memory_behind(tmp_path, report):
+    projects = [{"inputs": {"floors_above": 5}}] * 5000
+    unknown = json.dumps({"model": "ohio", "projects": projects}).ljust(4 * 2**20).encode()
+    bodies, memory, counts = [unknown, unknown[:-1] + b"x"], [], Counter()
+    with serving(tmp_path, "duration") as server, server.client(headers={"content-type": "application/json"}) as client:
+        for _ in range(3):
+            counts.update(client.post("/v1/duration/estimate", content=body).status_code for body in bodies * 20)
+            memory.append(mebibytes(psutil.Process(server.process.pid)))
+    report("requests of 4 MiB", dict(counts))
+    report("MiB after each third", memory)
+    assert counts == {400: 60, 404: 60}
+    assert memory[-1] - memory[0] < 15
+
+
 def test_sigterm_to_a_replica_behind_the_gateway(tmp_path, report):
     with ExitStack() as cleanup:
         replicas = [cleanup.enter_context(serving(tmp_path, "duration", drain_seconds=2)) for _ in range(2)]

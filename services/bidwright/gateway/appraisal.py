@@ -13,7 +13,15 @@ from pydantic_core import from_json, to_json
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors.terms import MAX_BIDS
 from bidwright.schemas.duration import MAX_DAYS
-from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, Unavailable, suggestion, unreadable_json
+from bidwright.schemas.errors import (
+    BidwrightError,
+    FieldError,
+    InvalidInput,
+    Unavailable,
+    suggestion,
+    unreadable_json,
+    without_frames,
+)
 
 SECTION_ROUTES = {
     "selector": "/v1/selector/assess",
@@ -40,7 +48,7 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
         try:
             return await ask(SECTION_ROUTES[section], to_json(sections[section]))
         except BidwrightError as error:
-            return error
+            return without_frames(error)
 
     outcomes = dict(zip(sections, await asyncio.gather(*map(attempt, sections)), strict=True))
     answers = {section: outcome for section, outcome in outcomes.items() if isinstance(outcome, bytes)}

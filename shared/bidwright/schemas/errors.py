@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from http import HTTPStatus
-from typing import Self
+from typing import Self, TypeVar
 
 from pydantic import Field, ValidationError
 
@@ -17,6 +17,8 @@ from bidwright.schemas.base import Schema
 
 MAX_LISTED_ERRORS = 200
 MAX_EXAMINED_ERRORS = 100_000
+
+Raised = TypeVar("Raised", bound=Exception)
 
 
 class FieldError(Schema):
@@ -100,6 +102,12 @@ class Unavailable(BidwrightError):
 
 class DeadlineExceeded(BidwrightError):
     status = 504
+
+
+def without_frames(error: Raised) -> Raised:
+    """An error's frames hold the whole request, often in a cycle that would keep it in memory long after."""
+    error.__cause__ = error.__context__ = None
+    return error.with_traceback(None)
 
 
 def from_response(status: int, body: bytes) -> BidwrightError:

@@ -9,7 +9,7 @@ from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bidwright.schemas.errors import BidwrightError, ModelFault, Unauthorized
+from bidwright.schemas.errors import BidwrightError, ModelFault, Unauthorized, without_frames
 from bidwright.serving import logs
 from bidwright.serving.access import HEALTH_PATHS, Access, is_api
 from bidwright.serving.exchange import Call, Disconnected, Handler, Reply, error_reply, without_prefix
@@ -51,6 +51,7 @@ class Pipeline:
             call.status, reply = CALLER_LEFT, None
         except Exception as error:
             reply = self._refusal(error, call, scope)
+            without_frames(error)
         if reply and not call.status:
             call.status = reply.status
             headers = [

@@ -35,7 +35,7 @@ def build_app(service: str | None = None) -> "Api":
     gc.disable()
     app: Api = import_module(f"bidwright.{service.replace('-', '_')}.app").create_app(Settings.from_environment())
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 1, 1)
     gc.enable()
     # A thread with long work hands the interpreter back to the event loop this soon.
     sys.setswitchinterval(0.001)
