@@ -84,8 +84,10 @@ def test_the_command_prints_exactly_what_the_api_answers(stack, cli, example):
         ('"projects": [', '"projects": [{"inputs": {}}, ', "duration.projects"),
         ('"answers"', '"answer": 1, "answers"', "selector.answer"),
         ('"selector"', '"selecter"', "selecter"),
+        ('"bidder": "A"', '"bidder": " "', "contractors.bids[0].bidder"),
+        ('"quality": 18.8', '"colour": 18.8', "contractors.bids[0].commitment_pct.colour"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_fault_in_any_section_refuses_the_whole_and_names_its_field(stack, example, old, new, field):
     body = json.dumps(example).replace(old, new, 1)

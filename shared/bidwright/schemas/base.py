@@ -11,7 +11,7 @@ DAYS_PER_MONTH = 365.25 / 12
 Code = TypeVar("Code", bound=str, covariant=True)
 
 # Control characters would reach terminals, and PostgreSQL cannot store a NUL.
-NAME = r"^[^\x00-\x1f\x7f]+$"
+NAME = r"^ *[^\x00-\x20\x7f][^\x00-\x1f\x7f]*$"
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=NAME)]
 MODEL_NAME = r"^[a-z0-9][a-z0-9_-]{0,63}$"
 ModelName = Annotated[str, Field(pattern=MODEL_NAME)]

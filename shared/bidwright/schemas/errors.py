@@ -13,10 +13,16 @@ from typing import Self, TypeVar
 
 from pydantic import Field, ValidationError
 
-from bidwright.schemas.base import Schema
+from bidwright.schemas.base import MODEL_NAME, NAME, Schema
 
 MAX_LISTED_ERRORS = 200
 MAX_EXAMINED_ERRORS = 100_000
+
+_PLAINER = {
+    "Extra inputs are not permitted": "Unknown field",
+    f"String should match pattern '{NAME}'": "Give one line of text that is not blank",
+    f"String should match pattern '{MODEL_NAME}'": "A model's name is up to 64 lower-case letters, digits, '-' and '_'",
+}
 
 Raised = TypeVar("Raised", bound=Exception)
 
@@ -149,7 +155,7 @@ def validating() -> Iterator[None]:
 
 def field_path(location: Iterable[str | int]) -> str:
     """('bids', 2, 'price') is written bids[2].price."""
-    steps = (f"[{step}]" if isinstance(step, int) else f".{step[:200]}" for step in location)
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step[:200]}" for step in location if step != "[key]")
     return "".join(steps).removeprefix(".") or "body"
 
 
@@ -161,4 +167,4 @@ def suggestion(unknown: str, known: Iterable[str]) -> str:
 
 
 def _reason(message: str) -> str:
-    return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", "Unknown field")
+    return _PLAINER.get(message) or message.removeprefix("Value error, ")
