@@ -216,6 +216,14 @@ def test_an_example_does_not_replace_unsaved_work_unasked(page):
     assert asked == ["confirm"]
 
 
+def test_a_bid_is_removed_once_that_is_confirmed(page):
+    example(page, "/tender")
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Remove bid 1")
+    press(page, "Rank the bids")
+    expect(answer(page).get_by_role("heading", level=2)).to_contain_text("The winner is E")
+
+
 def test_a_tender_carries_over_into_an_appraisal_with_no_javascript(browser, stack):
     with browser.new_context(base_url=str(stack.base_url), java_script_enabled=False) as context:
         page = context.new_page()

@@ -30,7 +30,11 @@ form?.addEventListener("change", ({ target }) => {
 });
 form?.addEventListener("submit", (event) => {
   const verb = event.submitter?.dataset.verb;
-  if (verb === "example" && unsaved && !confirm("The example will replace what you entered.")) return event.preventDefault();
+  const warning = {
+    example: unsaved && "The example will replace what you entered.",
+    remove: "The row will be removed, with all that members entered for it.",
+  }[verb];
+  if (warning && !confirm(warning)) return event.preventDefault();
   if (verb === "save") unsaved = false;
   submitting = true;
 });
