@@ -33,7 +33,7 @@ def asked(stack, route, request, schema):
 
 
 def test_a_report_needs_no_web_framework():
-    check = "import sys, bidwright.workbench.reports; sys.exit(bool({'fastapi', 'starlette'} & set(sys.modules)))"
+    check = "import sys, bidwright.workbench.rendering; sys.exit(bool({'fastapi', 'starlette'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 

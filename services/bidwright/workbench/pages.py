@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from fastapi import Request, Response
+from starlette.background import BackgroundTask
 from starlette.types import Scope
 
 from bidwright.schemas.errors import BidwrightError, Malformed
@@ -17,6 +18,7 @@ from bidwright.workbench import responses
 from bidwright.workbench.decisions import appraisal, design_build, duration, tender
 from bidwright.workbench.forms.draft import Draft
 from bidwright.workbench.forms.submission import Submission
+from bidwright.workbench.rendering import compile_templates
 from bidwright.workbench.sign_in import add_sign_in
 from bidwright.workbench.visit import Page, Visit
 
@@ -51,12 +53,19 @@ def mount(app: Api, ask: Ask) -> None:
 
         app.add_api_route(path, endpoint, methods=["GET", *methods], include_in_schema=False)
 
-    add("/", lambda scope, _: responses.page(scope, "home"))
+    add("/", _home)
     add("/design-build/model", _selector_card)
     add("/duration/models/{name}", _duration_card)
     for page in PAGES:
         add(page.path, partial(_form_page, page), "POST")
     add_sign_in(app, [page.path for page in PAGES])
+
+
+def _home(scope: Scope, _: Visit) -> Response:
+    """The other pages get ready while this one is read, and not while the gateway starts."""
+    response = responses.page(scope, "home")
+    response.background = BackgroundTask(compile_templates)
+    return response
 
 
 def _form_page(page: Page, scope: Scope, visit: Visit) -> Response:

@@ -22,6 +22,7 @@ environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    optimized=False,  # Folding constants costs a command more than it saves a server.
 )
 
 
@@ -37,6 +38,11 @@ def content_policy(style: str, script: str = "") -> str:
         return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'" if text else "'none'"
 
     return f"default-src 'none'; base-uri 'none'; img-src data:; style-src {source(style)}; script-src {source(script)}"
+
+
+def compile_templates() -> None:
+    for name in environment.list_templates(["html"]):
+        environment.get_template(name)
 
 
 def render(template: str, **context: object) -> str:

@@ -1,10 +1,8 @@
-"""Each answer as one self-contained page that prints well."""
+"""Each answer as one self-contained page that prints well. Commands import this at start, so it stays light."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
-
-from bidwright.workbench.rendering import content_policy, inline, render
 
 if TYPE_CHECKING:
     from bidwright.schemas.appraisal import AppraisalResponse
@@ -15,8 +13,6 @@ if TYPE_CHECKING:
     from bidwright.schemas.selector import AssessResponse, SelectorModel
 
 FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
-
-_STYLE = inline("report.css")
 
 
 def assessment(result: AssessResponse) -> str:
@@ -64,6 +60,9 @@ def debrief(document: Debrief) -> str:
 
 
 def _report(template: str, result: Schema, kind: str, subject: str | None = None, readers: str = "") -> str:
+    from bidwright.workbench.rendering import content_policy, inline, render
+
+    style = inline("report.css")
     return render(
         "report.html",
         body=f"results/{template}.html",
@@ -71,6 +70,6 @@ def _report(template: str, result: Schema, kind: str, subject: str | None = None
         kind=kind,
         subject=subject,
         readers=readers,
-        style=_STYLE,
-        policy=content_policy(_STYLE),
+        style=style,
+        policy=content_policy(style),
     )
