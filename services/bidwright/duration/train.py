@@ -98,7 +98,8 @@ def _fit_stage(
     data = Prepared.of(sample)
     stage = finish(data, TRIALS[architecture](data, report))
     report("Exporting to ONNX, and checking it against PyTorch", 1)
-    graph = export(stage.network, {"inputs": parity_rows(sample.encoder, sample.raw)}, ["distribution"])
+    rows = stage.network.clear_of_steps(parity_rows(sample.encoder, sample.raw))
+    graph = export(stage.network, {"inputs": rows}, ["distribution"])
     spec = {
         "inputs": list(sample.encoder.places),
         "ranges": sample.encoder.ranges,

@@ -73,7 +73,7 @@ class Features(nn.Module):
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The features; 1 for each input that is missing; and how far each lies outside the range that was seen."""
         scaled, missing = self._read(inputs)
-        gaps, unknown, features = missing.float(), missing[:, self.source], self._expand(scaled)
+        gaps, unknown, features = missing.float(), missing.index_select(1, self.source), self._expand(scaled)
         features = torch.where(unknown, self._impute(features, unknown, gaps), features)
         return features, gaps, (scaled - scaled.maximum(self.seen_low).minimum(self.seen_high)).abs()
 
@@ -109,6 +109,11 @@ class Features(nn.Module):
             torch.autograd.backward((misses.square() * (hidden & ~missing[rows])[:, self.source]).mean())
             optimiser.step()
         self.imputer.requires_grad_(False)
+
+
+def row_sums(matrix: Tensor) -> Tensor:
+    """As a product: onnxruntime's own sum adds in an order that depends on the other rows of the call."""
+    return matrix @ torch.ones(matrix.shape[1], 1, dtype=matrix.dtype)
 
 
 def hide_some(rows: int, inputs: int) -> Tensor:

@@ -6,7 +6,7 @@ from typing import Self
 
 import torch
 from torch import Tensor
-from torch.nn.functional import logsigmoid
+from torch.nn.functional import logsigmoid, softplus
 
 from bidwright.duration.distribution import unbend
 
@@ -54,6 +54,21 @@ class Evidence:
         seen = logsigmoid(-z) + torch.where(self.running, 0, logsigmoid(z) - stretch.log())
         return logsigmoid(standard(self.limit)) - seen if self.truncated else -seen
 
+    def misfit(self, location: Tensor, scale: float) -> Tensor:
+        """A softened absolute error, in units of `scale`, whose expected slope is zero at the true median.
+
+        A running project pulls as hard as it is expected to once it has finished. So do the slow projects that are
+        missing from a table of finished ones, each through those that were seen.
+        """
+        z = (self.lasted - location) / scale
+        error = torch.where(self.running, _expected_error(z), softplus(2 * z) - z)
+        return error - _expected_error((location - self.limit) / scale) if self.truncated else error
+
+
+def _expected_error(z: Tensor) -> Tensor:
+    """Its slope is within 0.03 of E[tanh Z | Z > z] for a standard logistic Z."""
+    return softplus(1.3 * z + 0.75) / 1.3
+
 
 def minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], steps: int = 60) -> None:
     """L-BFGS, in place."""
@@ -74,9 +89,6 @@ def minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], steps: in
         parameter.requires_grad_(False)
 
 
-SHARP = 1.0
-
-
 def regress(basis: Tensor, evidence: Evidence, sd: float) -> Tensor:
     """The most probable weights, each standard normal a priori, for location = centre + basis · weights."""
     scale, centre = SCALE_PER_SD * sd, evidence.centre
@@ -94,9 +106,7 @@ def regress(basis: Tensor, evidence: Evidence, sd: float) -> Tensor:
 
     def loss() -> Tensor:
         now = weights()
-        return (
-            evidence.surprise(centre + basis @ now, scale * SHARP).double().sum() * SHARP**1.2 + now.square().sum() / 2
-        )
+        return evidence.misfit(centre + basis @ now, scale).double().sum() + now.square().sum() / 2
 
     minimise([rounded], loss)
     return weights()

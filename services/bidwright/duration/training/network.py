@@ -16,6 +16,7 @@ from bidwright.schemas.duration import MAX_DAYS
 REACH = 2.0
 LEAST_SCALE, MAX_SCALE = SCALE_PER_SD * LEAST_SD, 1.5
 PARITY_ROWS = 300
+ROUNDING = 1e-5
 
 
 class Network(nn.Module):
@@ -33,6 +34,12 @@ class Network(nn.Module):
         location = (located[:, :1] if passed_on else located).clamp(self.lowest, self.highest)
         variance = self.spread(features, location).clamp(min=LEAST_SCALE**2) + self.widening(gaps, beyond)
         return torch.cat([location, variance.sqrt().clamp(max=MAX_SCALE), *passed_on], 1)
+
+    def clear_of_steps(self, rows: Matrix) -> Matrix:
+        """Trees and gates have steps. A row that lies on one may fall either way by rounding, in any runtime."""
+        features = self.layout(torch.tensor(rows))[0]
+        jumps = (self.locate(features + ROUNDING) - self.locate(features - ROUNDING))[:, 0].abs()
+        return rows[(jumps < 100 * ROUNDING).numpy()]
 
 
 def parity_rows(encoder: Encoder, raw: Matrix) -> Matrix:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.training.features import Features
+from bidwright.duration.training.features import Features, row_sums
 from bidwright.duration.training.likelihood import Evidence, regress
 
 KNOTS = 8
@@ -26,8 +26,11 @@ NEARNESS, NOISE = 0.5, 0.6
 # The prior's deviation, on the log of one input's strength and of all inputs' together.
 OWN_DOUBT, SHARED_DOUBT = 0.8, 0.5
 LEAST_NOISE = 0.03
-VI = 0
-SEEN = 1.0
+MAX_LOG_FACTOR = 4.0
+# Errors are drawn in to this many times their mean.
+EXTREME = 2.0
+# Running projects hide the long tail, so the noise that is found among them is too small by about this factor.
+HIDDEN_NOISE = 1.2
 
 
 class Strengths(NamedTuple):
@@ -51,19 +54,23 @@ class Process(nn.Module):
         self.closeness = strengths.closeness
         self.landmarks = _landmarks(features * self.closeness)
         self.landmark_norms = self.landmarks.square().sum(1)
-        between = _nearness(self.landmarks.double(), self.landmarks.double()) + 1e-3 * torch.eye(LANDMARKS)
+        between = _nearness(self.landmarks.double(), self.landmarks.double()) + 1e-3 * torch.eye(len(self.landmarks))
         whiten = torch.linalg.solve_triangular(
-            torch.linalg.cholesky(between).T.float(), torch.eye(LANDMARKS), upper=True
+            torch.linalg.cholesky(between).T.float(), torch.eye(len(self.landmarks)), upper=True
         )
         whiten *= strengths.nearness
-        parts = [features * strengths.linear, bends * strengths.bends, self._near(features) @ whiten, constant]
-        weights = sd * regress(sd * torch.cat(parts, 1), evidence, sd * float(strengths.noise))
+        near = self._near(features) @ whiten
+        # What the landmarks cannot follow is noise too.
+        unfollowed = (strengths.nearness**2 - near.square().sum(1).mean()).clamp(min=0)
+        hidden = HIDDEN_NOISE if evidence.running.any() else 1
+        self.noise = sd * hidden * float((strengths.noise**2 + unfollowed).sqrt())
+        parts = [features * strengths.linear, bends * strengths.bends, near, constant]
+        weights = sd * regress(sd * torch.cat(parts, 1), evidence, self.noise)
 
         slopes, steps, pulls, level = weights.split_with_sizes([part.shape[1] for part in parts])
         self.slopes, steps = slopes * strengths.linear, steps * strengths.bends * bend_gain
         self.weights = torch.cat([self.slopes, steps, whiten @ pulls])[:, None]
         self.level = evidence.centre + level - steps @ bend_mean
-        self.noise = sd * float(strengths.noise)
 
     def forward(self, features: Tensor) -> Tensor:
         return torch.addmm(
@@ -79,8 +86,8 @@ class Process(nn.Module):
 
 def _nearness(rows: Tensor, others: Tensor, other_norms: Tensor | None = None) -> Tensor:
     norms = others.square().sum(1) if other_norms is None else other_norms
-    squared = torch.addmm(norms + 1e-3, rows, -2 * others.T) + (rows * rows).sum(1, keepdim=True)
-    return (-squared.abs().sqrt()).exp()
+    squared = torch.addmm(norms + 1e-3, rows, -2 * others.T) + row_sums(rows * rows)
+    return (-squared.clamp(min=1e-4).sqrt()).exp()
 
 
 def _knots(layout: Features, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -97,7 +104,7 @@ def _knots(layout: Features, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 def _landmarks(rows: Tensor) -> Tensor:
     """Points among the projects, each a random blend of several neighbours, so that the model holds no project."""
-    anchors = rows[torch.randperm(max(len(rows), LANDMARKS))[:LANDMARKS] % len(rows)]
+    anchors = rows[torch.randperm(len(rows)).repeat(3)[:LANDMARKS]]
     near = torch.cdist(anchors, rows).topk(min(NEIGHBOURS, len(rows)), largest=False).indices
     chosen = near.gather(1, torch.rand(near.shape).argsort(1)[:, :BLENDED])
     shares = torch.rand(*chosen.shape, 1) + 0.5
@@ -105,35 +112,41 @@ def _landmarks(rows: Tensor) -> Tensor:
 
 
 def _fit_strengths(layout: Features, bent: Tensor, features: Tensor, bends: Tensor, evidence: Evidence) -> Strengths:
+    """Variational inference: each input's strengths are drawn anew at every step from what is believed of them.
+
+    So an input earns a strength only by helping across that doubt, which keeps a small table from being overfitted.
+    """
     inputs = len(layout.gain)
     typical = torch.tensor([[LINEAR], [BENDS], [CLOSENESS]]) / math.sqrt(inputs)
     own, shared, overall = torch.zeros(3, inputs), torch.zeros(3, 1), torch.zeros(2)
-    wob = torch.full((3, inputs), -0.3)
-    # The trend is a straight line only.
+    log_doubt = torch.full_like(own, -0.3)
+    # The trend is a straight line only, and the start date's other feature gets the rest.
     curved = torch.arange(features.shape[1]) != (-1 if layout.trend is None else layout.trend)
     straight = curved.roll(1)
 
-    def current(e=0) -> Strengths:
-        linear, bending, closeness = (typical * (OWN_DOUBT * (own + e) + SHARED_DOUBT * shared).exp())[:, layout.source]
+    def strengths(drawn: Tensor) -> Strengths:
+        factors = (OWN_DOUBT * drawn + SHARED_DOUBT * shared).clamp(max=MAX_LOG_FACTOR).exp()
+        linear, bending, closeness = (typical * factors)[:, layout.source]
         nearness, noise = torch.tensor([NEARNESS, NOISE]) * overall.exp()
         return Strengths(linear * straight, bending[bent], closeness * curved, nearness, noise + LEAST_NOISE)
 
-    rows, targets = _plain_targets(features * current().linear, evidence)
-    parameters = [each.requires_grad_() for each in (own, shared, overall)]
-    optimiser = torch.optim.Adam(parameters + [wob.requires_grad_()], betas=(0.8, 0.95), fused=True)
+    rows, targets = _plain_targets(features * strengths(own).linear, evidence)
+    parameters = [each.requires_grad_() for each in (own, shared, overall, log_doubt)]
+    optimiser = torch.optim.Adam(parameters, betas=(0.8, 0.95), fused=True)
     for step in range(STEPS):
         optimiser.param_groups[0]["lr"] = RATE * min(1, 2 * (1 - step / STEPS))
-        batch, now = rows[torch.randperm(len(rows))[:BATCH]], current(wob.exp() * torch.randn_like(wob) if VI else 0)
+        batch, now = rows[torch.randperm(len(rows))[:BATCH]], strengths(own + log_doubt.exp() * torch.randn_like(own))
         explicit = torch.cat([features[batch] * now.linear, bends[batch] * now.bends], 1)
         placed = features[batch] * now.closeness
-        kernel = explicit @ explicit.T + now.nearness**2 * _nearness(placed, placed)
-        kernel = kernel + (now.noise**2 * torch.eye(len(batch)) + 1)
+        kernel = torch.addmm(now.nearness**2 * _nearness(placed, placed) + 1, explicit, explicit.T)
+        kernel.diagonal().add_(now.noise**2)
+        squares = own.square().sum() + shared.square().sum() + overall.square().sum() + (2 * log_doubt).exp().sum()
         optimiser.zero_grad()
         torch.autograd.backward(kernel, _marginal_gradient(kernel.detach(), targets[batch]) * (len(rows) / len(batch)))
-        torch.autograd.backward(sum(each.square().sum() for each in parameters) / 2 + ((2 * wob).exp() / 2 - wob).sum())
+        torch.autograd.backward(squares / 2 - log_doubt.sum())
         optimiser.step()
     with torch.no_grad():
-        return current(OWN_DOUBT * (2 * wob).exp() * (VI - 1) if VI else 0)
+        return strengths(own)
 
 
 def _plain_targets(basis: Tensor, evidence: Evidence) -> tuple[Tensor, Tensor]:
@@ -147,18 +160,17 @@ def _plain_targets(basis: Tensor, evidence: Evidence) -> tuple[Tensor, Tensor]:
     misses = evidence.lasted - location
     miss = float(misses[~evidence.running].abs().mean())
     room = evidence.limit - location
-    rows = (room >= min(SEEN * miss, float(room.median()))).nonzero()[:, 0]
-    misses = torch.where(evidence.running, misses.clamp(min=0) + miss, misses).clamp(-CLIP * miss, CLIP * miss)
+    rows = (room >= min(miss, float(room.median()))).nonzero()[:, 0]
+    misses = torch.where(evidence.running, misses.clamp(min=0) + miss, misses).clamp(-EXTREME * miss, EXTREME * miss)
     return rows, (location + misses - evidence.centre) / sd
-
-
-CLIP = 3.5
 
 
 def _marginal_gradient(kernel: Tensor, targets: Tensor) -> Tensor:
     """Of the negative log marginal likelihood, in the kernel matrix (Rasmussen and Williams 2006, eq. 5.9)."""
-    # The jitter grows with the matrix, as float32's rounding does.
-    jitter = 1e-6 * kernel.trace() * torch.eye(len(kernel))
-    inverse = torch.cholesky_inverse(torch.linalg.cholesky(kernel + jitter))
+    # The jitter grows with the matrix, as float32's rounding does. A draw that rounding still spoils is passed over.
+    root, failed = torch.linalg.cholesky_ex(kernel + 1e-6 * kernel.trace() * torch.eye(len(kernel)))
+    if failed:
+        return torch.zeros_like(kernel)
+    inverse = torch.cholesky_inverse(root)
     pull = inverse @ targets
     return (inverse - pull.outer(pull)) / 2

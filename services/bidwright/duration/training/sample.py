@@ -18,9 +18,8 @@ from bidwright.schemas.duration import START_DATE, DurationOutcome
 from bidwright.schemas.errors import InvalidInput
 
 START_FIELD = FormField(id=START_DATE, label="Start date", kind="date")
-# Most projects are over within this many times the 90th percentile of those that are seen to have finished.
-LONG_ENOUGH = 1.5
-DETAIL = 1.0
+# How long ago projects must have begun for their date to count, in 90th percentiles of the finished durations.
+WAIT_FOR_TREND, WAIT_FOR_DETAIL = 1.5, 2.0
 # With running projects counted, a straight trend is carried this many days past the latest start.
 TREND_DAYS = 365
 
@@ -77,10 +76,8 @@ def _with_range(field: FormField, seen: Range) -> FormField:
 def _horizon(evidence: Evidence, last_start: float, as_of: date) -> Horizon:
     """Of the recent starts only the quick ones have finished, so those dates get no level of their own."""
     long = float(evidence.lasted[~evidence.running].quantile(0.9).exp())
-    if evidence.truncated:
-        settled = min(as_of.toordinal() - LONG_ENOUGH * long, last_start)
-        return Horizon(detail=settled, trend=settled)
-    return Horizon(detail=min(as_of.toordinal() - DETAIL * long, last_start), trend=last_start + TREND_DAYS)
+    trend, detail = (min(as_of.toordinal() - wait * long, last_start) for wait in (WAIT_FOR_TREND, WAIT_FOR_DETAIL))
+    return Horizon(detail=detail, trend=trend if evidence.truncated else last_start + TREND_DAYS)
 
 
 def _groups(starts: Matrix) -> NDArray[np.int64]:

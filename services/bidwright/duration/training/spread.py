@@ -1,9 +1,11 @@
 """How wrong an estimate may be: learned from projects that the model had not seen, and widened for what it lacks."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.training.features import Features, hide_some
+from bidwright.duration.training.features import Features, hide_some, row_sums
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence, minimise
 
 # Prior deviations: of a feature's weight in the log variance, of the location's, and of the skew.
@@ -14,6 +16,8 @@ PROBES = 256
 # all inputs) when it is missing.
 LEAST_OUTSIDE, LEAST_MISSING = 0.1, 0.2
 MAX_BEYOND = 6.0
+# The logistic scale whose 80% interval is that of a normal deviation of one.
+WIDTH_PER_SD = 1.2816 / 2.1972
 
 
 class Spread(nn.Module):
@@ -31,7 +35,7 @@ class Spread(nn.Module):
 
         def settle() -> None:
             self.weights = (weights * doubts)[:, None]
-            self.level = level + 2 * (0.72 * miss).log() - middle @ self.weights
+            self.level = level + 2 * (miss / math.log(4)).log() - middle @ self.weights
             self.skew = MAX_SKEW * (skew * SKEW_DOUBT / MAX_SKEW).tanh()
 
         def loss() -> Tensor:
@@ -60,22 +64,18 @@ class Widening(nn.Module):
 
         rows, others = raw[torch.randint(len(raw), (2, PROBES))]
         base = location(rows)
-        swaps = torch.stack([location(rows.where(~one, others)) - base for one in _each(raw.shape[1])])
+        swaps = torch.stack([location(rows.where(~one, others)) - base for one in torch.eye(raw.shape[1]).bool()])
         self.effects = (swaps.square().mean(1) / 2).sqrt()
-        outside = (SCALE_PER_SD * self.effects) ** 2 + LEAST_OUTSIDE * usual
+        outside = (WIDTH_PER_SD * self.effects) ** 2 + LEAST_OUTSIDE * usual
 
         hidden = hide_some(8 * PROBES, raw.shape[1])
         shifts = location(rows.repeat(8, 1).masked_fill(hidden, torch.nan)) - base.repeat(8)
-        self.pairs = torch.block_diag(_pair_variances(hidden.float(), SCALE_PER_SD * shifts, usual), outside.diag())
+        self.pairs = torch.block_diag(_pair_variances(hidden.float(), WIDTH_PER_SD * shifts, usual), outside.diag())
         self.singles = torch.cat([torch.full_like(outside, LEAST_MISSING * usual / len(outside)), outside])
 
     def forward(self, gaps: Tensor, beyond: Tensor) -> Tensor:
         lacks = torch.cat([gaps, beyond.clamp(max=MAX_BEYOND)], 1)
-        return (torch.addmm(self.singles, lacks, self.pairs) * lacks).sum(1, keepdim=True)
-
-
-def _each(inputs: int) -> Tensor:
-    return torch.eye(inputs, dtype=torch.bool)
+        return row_sums(torch.addmm(self.singles, lacks, self.pairs) * lacks)
 
 
 def _pair_variances(hidden: Tensor, shifts: Tensor, usual: float) -> Tensor:

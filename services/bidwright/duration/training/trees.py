@@ -6,15 +6,14 @@ Every level of such a tree asks all projects one question, so the whole forest i
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.training.features import Features
-from bidwright.duration.training.likelihood import Evidence
+from bidwright.duration.training.features import Features, row_sums
+from bidwright.duration.training.likelihood import SCALE_PER_SD, Evidence
 
-TREES, DEPTH, RATE = 160, 6, 0.12
+TREES, DEPTH, RATE = 240, 6, 0.1
 THRESHOLDS, CANDIDATES = 16, 48
 SAMPLE_SHARE, MAX_SAMPLE = 0.6, 6000
 # A leaf's value is shrunk as if this many more projects lay in it, with nothing to correct.
-PRIOR_PROJECTS = 10
-TSHARP = 0.35
+PRIOR_PROJECTS = 4
 
 
 class Trees(nn.Module):
@@ -22,11 +21,12 @@ class Trees(nn.Module):
         """The forest corrects the locations `start`. `noise` is the deviation of a project about its location."""
         super().__init__()
         asked, thresholds = _questions(layout, features)
-        answers = features[:, asked].T > thresholds[:, None]
-        places, leaves, location = torch.zeros(len(asked), TREES), torch.zeros(TREES, 2**DEPTH), start.clone()
-        for tree in range(TREES):
+        answers = thresholds[:, None] < features[:, asked].T
+        count = min(len(features) // 8 + 1, TREES)
+        places, leaves, location = torch.zeros(len(asked), count), torch.zeros(count, 2**DEPTH), start.clone()
+        for tree in range(count):
             rows = torch.randperm(len(features))[: min(round(SAMPLE_SHARE * len(features)), MAX_SAMPLE)]
-            pulls = _pulls(evidence.take(rows), location[rows], TSHARP * noise)
+            pulls = _pulls(evidence.take(rows), location[rows], SCALE_PER_SD * noise)
             leaf = torch.zeros(len(features), dtype=torch.long)
             for level in range(DEPTH):
                 candidates = torch.randint(len(asked), (CANDIDATES,))
@@ -38,12 +38,12 @@ class Trees(nn.Module):
             location += leaves[tree, leaf]
         used = places.any(1)
         self.asked, self.thresholds, self.places = asked[used], thresholds[used], places[used]
-        self.first_leaves, self.leaves = torch.arange(TREES).float() * 2**DEPTH, leaves.flatten()
+        self.first_leaves, self.leaves = torch.arange(count).float() * 2**DEPTH, leaves.flatten()
 
     def forward(self, features: Tensor) -> Tensor:
         answers = (features.index_select(1, self.asked) > self.thresholds).float()
         reached = torch.addmm(self.first_leaves, answers, self.places).long()
-        return nn.functional.embedding(reached, self.leaves[:, None]).sum(1)
+        return row_sums(self.leaves.index_select(0, reached.flatten()).view_as(reached))
 
 
 def _questions(layout: Features, features: Tensor) -> tuple[Tensor, Tensor]:
@@ -64,9 +64,8 @@ def _questions(layout: Features, features: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _pulls(evidence: Evidence, location: Tensor, scale: float) -> Tensor:
-    """Which way each project wants its location to move, from about -1 to 1."""
-    location = location.requires_grad_()
-    return -scale * torch.autograd.grad(evidence.surprise(location, scale).sum(), location)[0]
+    """Each project's vote, from -1 to 1, on which way its median lies."""
+    return -scale * torch.autograd.grad(evidence.misfit(location.requires_grad_(), scale).sum(), location)[0]
 
 
 def _best(answers: Tensor, leaf: Tensor, pulls: Tensor, leaves: int) -> Tensor:

@@ -1,0 +1,43 @@
+"""Simulated past projects, whose true distribution is known."""
+
+import csv
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+FIRST_START = date(2008, 1, 1)
+USES = {"school": 0.0, "housing": -0.15, "hospital": 0.35, "倉庫": -0.3}
+NOISE = 0.15
+
+
+def true_median(inputs: dict[str, Any]) -> float:
+    """Time does not matter, and nor does any input but these three."""
+    return 450 * (inputs["cost"] / 5e6) ** 0.22 * np.exp(USES[inputs["use"]] + 0.12 * inputs["basements"])
+
+
+def simulate(count: int, *, seed: int = 0, years: int = 12, idle_inputs: int = 1) -> list[dict[str, Any]]:
+    """Rows of a training table: `id`, the inputs, `start_date` and `duration_days`."""
+    random = np.random.default_rng(seed)
+    rows = []
+    for number in range(count):
+        inputs = {
+            "cost": float(round(5e6 * random.lognormal(0, 1), -3)),
+            "use": str(random.choice(list(USES))),
+            "basements": float(random.integers(4)),
+            "district": f"district {random.integers(8)}",
+            **{f"idle_{place}": round(random.uniform(1, 90), 1) for place in range(idle_inputs)},
+        }
+        start = FIRST_START + timedelta(days=int(random.integers(365 * years)))
+        days = round(true_median(inputs) * random.lognormal(0, NOISE))
+        rows.append({"id": f"simulated-{seed}-{number}", **inputs, "start_date": start, "duration_days": days})
+    return rows
+
+
+def write_table(path: Path, rows: list[dict[str, Any]]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path

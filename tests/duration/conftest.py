@@ -1,0 +1,31 @@
+from datetime import timedelta
+
+import pytest
+
+from benchmarks.simulated_projects import simulate
+from bidwright.duration import train
+from bidwright.duration.app import create_app
+from bidwright.duration.service import DurationService
+from tests.duration.support import FIELDS, outcomes
+
+
+@pytest.fixture(scope="session")
+def past():
+    return outcomes(simulate(200))
+
+
+@pytest.fixture(scope="session")
+def bundle(past):
+    return train.fit(train.Recipe(FIELDS, max(each.start_date for each in past) + timedelta(days=2000)), past)
+
+
+@pytest.fixture
+def service(store, bundle, past):
+    """It holds the starters and `works`, which learned from 200 simulated projects."""
+    train.register(store, "works", bundle, past)
+    return DurationService(store)
+
+
+@pytest.fixture
+def api(service, settings, serve):
+    return serve(create_app(settings))

@@ -1,0 +1,43 @@
+from datetime import timedelta
+
+from bidwright.schemas.base import FormField
+from bidwright.schemas.duration import DurationOutcome, EstimateRequest
+
+KINDS = {"cost": "number", "use": "choice", "basements": "number", "district": "choice", "idle_0": "number"}
+FIELDS = [FormField(id=name, label=name, kind=kind) for name, kind in KINDS.items()]
+SCHOOL = {
+    "cost": 5e6,
+    "use": "school",
+    "basements": 1,
+    "district": "district 2",
+    "idle_0": 40,
+    "start_date": "2015-06-01",
+}
+
+
+def outcomes(rows, as_of=None):
+    """Simulated rows as records, as they stood on `as_of`."""
+    projects = []
+    for row in rows:
+        end = row["start_date"] + timedelta(days=round(row["duration_days"]))
+        state = {"running_on": as_of} if as_of and end > as_of else {"end_date": end}
+        inputs = {name: row[name] for name in KINDS}
+        projects.append(DurationOutcome(id=row["id"], inputs=inputs, start_date=row["start_date"], **state))
+    return projects
+
+
+def request(*projects, model="works", **options):
+    return EstimateRequest.model_validate({"model": model, "projects": list(projects), **options})
+
+
+def estimate(service, inputs=SCHOOL, *, band=None, deadlines_days=None, **options):
+    project = {"inputs": inputs, "band": band, "deadlines_days": deadlines_days}
+    return service.estimate(request(project, **options)).estimates[0]
+
+
+def width(estimated):
+    return estimated.high_days / estimated.low_days
+
+
+def codes(result):
+    return [finding.code for finding in result.findings]

@@ -1,0 +1,177 @@
+import json
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pytest
+import torch
+
+from benchmarks.simulated_projects import FIRST_START, simulate, true_median
+from bidwright.duration import train
+from bidwright.duration.catalogue import FACTORS
+from bidwright.duration.outcomes import matrix
+from bidwright.duration.retrain import retrain
+from bidwright.duration.service import DurationService, load
+from bidwright.duration.training.network import parity_rows
+from bidwright.duration.training.sample import Sample
+from bidwright.duration.training.stage import finish
+from bidwright.duration.training.trials import Prepared, default_trial
+from bidwright.schemas.base import FormField
+from bidwright.schemas.duration import BAND_EDGES_DAYS, DurationOutcome, DurationOutcomes
+from bidwright.schemas.errors import InvalidInput, ModelFault
+from tests.duration.support import FIELDS, SCHOOL, codes, estimate, outcomes, request
+
+AS_OF = date(2014, 1, 1)
+
+
+def prepared(projects, as_of=None, fields=FIELDS):
+    return Prepared.of(Sample.of(fields, projects, as_of))
+
+
+def bias_of_next_years_estimates(projects, truth=true_median):
+    with train.seeded(0):
+        data = prepared(projects, AS_OF)
+        blend = data.blend(torch.arange(len(projects))).trusting(0.5)
+    rows = [row | {"start_date": date(2014, 7, 1)} for row in simulate(200, seed=9)]
+    located = blend(data.layout(torch.tensor(matrix(data.sample.encoder, outcomes(rows))))[0])[:, 0]
+    return float(np.median(located.numpy() - np.log([truth(row) for row in rows])))
+
+
+def slow_and_varied(count):
+    """Three years on average, in a table that covers six, so that many are unfinished."""
+    luck = np.random.default_rng(5).lognormal(0, 0.3, count)
+    rows = simulate(count, years=6)
+    return [row | {"duration_days": 2 * row["duration_days"] * each} for row, each in zip(rows, luck, strict=True)]
+
+
+def test_finished_projects_alone_teach_no_false_speed_up():
+    finished = [each for each in outcomes(slow_and_varied(700), AS_OF) if each.end_date]
+    assert np.median([each.days for each in finished if each.start_date.year >= 2012]) < 0.6 * 1080
+    assert abs(bias_of_next_years_estimates(finished, lambda row: 2 * true_median(row))) < 0.06
+
+
+def test_running_projects_count_as_at_least_so_long_and_reveal_a_real_slowdown():
+    def slowdown(row):
+        return np.exp(0.08 * (row["start_date"] - FIRST_START).days / 365)
+
+    rows = [row | {"duration_days": row["duration_days"] * slowdown(row)} for row in slow_and_varied(500)]
+    bias = bias_of_next_years_estimates(outcomes(rows, AS_OF), lambda row: 2 * true_median(row) * slowdown(row))
+    assert abs(bias) < 0.1
+
+
+def test_the_card_ranks_the_true_causes_first_and_beats_both_baselines(service):
+    found = service.card("works").evaluation
+    assert {factor.input for factor in found.factors[:3]} == {"cost", "use", "basements"}
+    assert (found.served, found.time_cost_input) == ("gaussian-process", "cost")
+    # No model can beat the noise, whose mean size is 0.12.
+    assert 0.105 < found.overall.error < 0.15 < found.time_cost_law.error < found.median.error
+    assert sum(band.projects for band in found.by_band) == found.overall.projects == 200
+    assert min(point.projects for point in found.chart) >= 10
+
+
+def test_the_bundle_holds_no_project(bundle, past):
+    assert not any(project.id in json.dumps([bundle.card, bundle.spec]) for project in past)
+    with train.seeded(0):
+        data = prepared(past[:40])
+        process = data.blend(torch.arange(40)).process
+    placed = data.features * process.closeness
+    apart = torch.cdist(placed, placed).fill_diagonal_(torch.inf).min(1).values
+    assert (torch.cdist(placed, process.landmarks).min(1).values / apart).min() > 0.1
+
+
+def test_the_parity_check_covers_every_label_with_gaps_and_huge_values(past):
+    sample = Sample.of(FIELDS, past)
+    rows = parity_rows(sample.encoder, sample.raw[:1])
+    assert set(rows[:, sample.encoder.places["district"]]) >= set(range(-1, 8))
+    assert np.isnan(rows).any() and np.nanmax(rows) == 1e300
+
+
+def test_where_the_model_cannot_beat_a_baseline_that_is_served_and_the_seed_repeats_it(store):
+    luck = np.random.default_rng(1).lognormal(0, 0.1, 40)
+    rows = [
+        row | {"duration_days": 20 * row["cost"] ** 0.2 * each} for row, each in zip(simulate(40), luck, strict=True)
+    ]
+    bundle = train.fit(train.Recipe(FIELDS), outcomes(rows))
+    assert train.fit(train.Recipe(FIELDS), outcomes(rows)).pack() == bundle.pack()
+    train.register(store, "works", bundle, [])
+    service = DurationService(store)
+    card = service.card("works")
+    assert card.evaluation.served == "time-cost-law" and "baseline_served" in codes(card)
+    assert card.evaluation.overall.error == card.evaluation.time_cost_law.error
+    assert estimate(service).days == estimate(service, SCHOOL | {"use": "hospital"}).days
+    assert estimate(service).days == pytest.approx(20 * 5e6**0.2, rel=0.06)
+
+
+def test_an_awkward_table_of_equal_durations_with_no_dates_gives_that_duration():
+    fields = [
+        FormField(id=name, label=name, kind=kind) for name, kind in [("a", "choice"), ("b", "number"), ("c", "date")]
+    ]
+    inputs = [{"a": f"rare {n}", "b": -1e200 * (n % 2), "c": "2020-01-01" if n < 2 else None} for n in range(30)]
+    with train.seeded(0):
+        data = prepared([DurationOutcome(id="x", inputs=each, duration_days=90) for each in inputs], fields=fields)
+        network = finish(data, default_trial(data, train.quietly)).network
+    outputs = network(torch.tensor(parity_rows(data.sample.encoder, data.sample.raw)))
+    assert outputs.isfinite().all()
+    assert outputs[:, 0].exp().numpy() == pytest.approx(90, rel=0.01)
+
+
+def test_too_few_projects_are_refused_with_the_number_needed(past):
+    with pytest.raises(InvalidInput, match="needs 30 finished projects, and has 29"):
+        train.fit(train.Recipe(FIELDS), past[:29])
+
+
+def test_the_papers_networks_train_in_both_stages(store):
+    early = [each.field for each in FACTORS if each.planning and each.field.kind == "number"]
+    early += [each.field for each in FACTORS if each.planning and each.field.kind == "choice"]
+    late = next(each.field for each in FACTORS if not each.planning and each.field.kind == "number")
+    random = np.random.default_rng(0)
+    projects = []
+    for number, size in enumerate(random.uniform(5.4, 6.4, 80)):
+        inputs = {each.id: str(each.choices[0]) if each.choices else 1.0 for each in early}
+        inputs |= {early[0].id: size + random.normal(0, 0.2), late.id: size + random.normal(0, 0.1)}
+        projects.append(DurationOutcome(id=str(number), inputs=inputs, duration_days=np.exp(size)))
+    train.register(store, "works", train.fit(train.Recipe([*early, late], architecture="paper"), projects), [])
+    service = DurationService(store)
+
+    card = service.card("works")
+    assert {each.stage: late.id in each.inputs for each in card.stages} == {"planning": False, "initial-design": True}
+    assert card.evaluation.overall.projects == 8
+    assert card.evaluation.with_true_band.error <= card.evaluation.overall.error < card.evaluation.median.error
+    given = projects[0].inputs
+    assert "unused_input" in codes(estimate(service, given, stage="planning"))
+    assert estimate(service, given) == estimate(service, given, stage="initial-design")
+    assert BAND_EDGES_DAYS[3] < estimate(service, given, band=5).days
+
+    found = service.estimate(request(*({"inputs": each.inputs} for each in projects))).estimates
+    doubted = [each.days for each in found if "neighbouring_bands_differ" in codes(each)]
+    assert doubted
+    assert all(min(abs(days / edge - 1) for edge in BAND_EDGES_DAYS) < 0.08 for days in doubted)
+
+
+def test_retraining_uses_old_and_new_records_and_promotes_what_is_better(store, bundle):
+    train.register(store, "works", bundle, outcomes(simulate(10)))
+    service = DurationService(store)
+    before = estimate(service)
+    slower = [row | {"duration_days": 1.5 * row["duration_days"]} for row in simulate(40, seed=4)]
+    service.record(DurationOutcomes(model="works", projects=outcomes(slower, as_of=date(2021, 1, 1))))
+
+    promotion = retrain(store, "works")
+    assert (promotion.promoted, promotion.version, promotion.comparison.records) == (True, 2, 40)
+    card = service.card("works")
+    assert (card.version, card.projects, card.since_training) == (2, 50, None)
+    assert card.running > 0
+    assert estimate(service).days > 1.25 * before.days
+    assert estimate(service, version=1) == before
+    assert retrain(store, "works").version is None
+
+
+def test_a_row_with_no_id_is_not_taken_for_the_same_row_of_an_earlier_table(store, bundle, past):
+    for project in (past[0], past[1], past[1]):
+        train.register(store, "works", bundle, [project.model_copy(update={"id": "row 2"})])
+    assert len(store.records.current("works")) == 2
+
+
+def test_a_bundle_whose_graph_does_not_fit_is_refused(service):
+    stored = service.store.registry.load("works")
+    with pytest.raises(ModelFault):
+        load(replace(stored, bundle=replace(stored.bundle, graphs={"model": b"not a graph"})))
