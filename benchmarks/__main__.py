@@ -5,7 +5,7 @@ Needs Linux, wrk and two otherwise idle cores. Prints the tables of docs/perform
 
 import sys
 
-from benchmarks import against_peers, routes
+from benchmarks import against_peers, commands, pages, routes
 
 PARTS = {
     each.__name__: each
@@ -17,6 +17,9 @@ PARTS = {
         routes.largest,
         routes.tenders,
         routes.every_route,
+        pages.pages,
+        commands.long_tables,
+        commands.every_command,
     )
 }
 ON_REQUEST = {"granian": against_peers.granian}

@@ -1,0 +1,97 @@
+"""Commands as a user runs them, on one core: wall time from start to exit, and peak memory."""
+
+import csv
+import os
+import statistics
+import subprocess
+import time
+
+from benchmarks import workloads
+from benchmarks.rig import SERVER_CORE, Rig, compact, show
+from benchmarks.tenders import point_tender, tender
+from tests.support.processes import BIDWRIGHT, EXAMPLES, environment
+
+MODEL = f"--model {workloads.NAME}"
+
+
+def timed(folder, command, repeats=3):
+    """The median seconds and the peak MiB. `{n}` in the command becomes the number of the run."""
+    seconds, peaks = [], []
+    for run in range(repeats):
+        arguments = [*SERVER_CORE, *BIDWRIGHT, *command.format(n=run).split()]
+        with (folder / "errors").open("wb") as errors:
+            started = time.perf_counter()
+            process = subprocess.Popen(
+                arguments, cwd=folder, env=environment(folder), stdout=subprocess.DEVNULL, stderr=errors
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+        seconds.append(time.perf_counter() - started)
+        peaks.append(usage.ru_maxrss / 1024)
+        assert status == 0, (folder / "errors").read_text()
+    return statistics.median(seconds), max(peaks)
+
+
+def write_projects(path, count):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        table = csv.DictWriter(file, ["id", *workloads.projects(1)[0]])
+        table.writeheader()
+        for first in range(0, count, 10_000):
+            batch = workloads.projects(min(10_000, count - first), seed=first)
+            table.writerows({"id": f"P{number}"} | each for number, each in enumerate(batch, first))
+
+
+def long_tables():
+    rows = []
+    with Rig() as rig:
+        timed(rig.folder, "models list", 1)
+        for count in (10_000, 100_000, 1_000_000):
+            write_projects(rig.folder / "projects.csv", count)
+            command = f"duration estimate projects.csv {MODEL} --out estimates.csv"
+            rows.append([f"{count:,}", *timed(rig.folder, command, 3 if count < 1_000_000 else 1)])
+    show("`duration estimate` from CSV to CSV", ["Rows", "Seconds", "Peak MiB"], rows)
+
+
+def every_command():
+    sized = [
+        ("duration estimate projects-{size}.csv " + MODEL, "100 projects"),
+        ("duration estimate projects-{size}.csv --out out.xlsx --report out.html " + MODEL, "100 projects"),
+        ("contractors rank tender-{size}.json", "10 bids"),
+        ("contractors rank tender-{size}.xlsx --out out.xlsx --report out.html", "10 bids"),
+        ("contractors tally points-{size}.json", "10 bids"),
+        ("contractors documents record tender-{size}.json --report out.html", "10 bids"),
+        ("contractors template new-{size}-{{n}}.xlsx --from tender-{size}.json", "10 bids"),
+        ("selector record finished-{size}-{{n}}.json", "100 projects"),
+        ("duration record durations-{size}-{{n}}.json", "100 projects"),
+    ]
+    single = [
+        "--help",
+        "duration train --help",
+        "appraise examples/appraisal.json",
+        "appraise examples/appraisal.json --report out.html",
+        "selector assess examples/selector-suitable.json",
+        "duration estimate examples/duration-estimate.json",
+        "duration screen examples/survey-simulated.csv",
+        "contractors calibrate examples/calibration-simulated.json",
+        "selector template questions-{n}.xlsx",
+        f"models show {workloads.NAME}",
+        "db backup backup-{n}.bwdb",
+        "db restore backup-{n}.bwdb --replace",
+    ]
+    with Rig() as rig:
+        folder = rig.folder
+        (folder / "examples").symlink_to(EXAMPLES)
+        for size in (1, 10):
+            files = {f"tender-{size}.json": tender(10 * size, 9), f"points-{size}.json": point_tender(10 * size, 9)}
+            for run in range(3):
+                files[f"finished-{size}-{run}.json"] = workloads.selector_outcomes(100 * size, size + run)
+                files[f"durations-{size}-{run}.json"] = workloads.duration_outcomes(100 * size, size + run)
+            for name, content in files.items():
+                (folder / name).write_text(compact(content), encoding="utf-8")
+            write_projects(folder / f"projects-{size}.csv", 100 * size)
+            timed(folder, f"contractors template tender-{size}.xlsx --from tender-{size}.json", 1)
+        rows = [["`appraise`, the first command on a new database", "", timed(folder, single[2], 1)[0], ""]]
+        rows += [[f"`{command}`", "", timed(folder, command)[0], ""] for command in single]
+        for command, usual in sized:
+            times = [timed(folder, command.format(size=size))[0] for size in (1, 10)]
+            rows.append([f"`{command.format(size=1)}`", usual, *times])
+    show("Commands", ["Command", "Usual size", "Seconds", "At ten times"], rows)
