@@ -129,6 +129,7 @@ def test_columns_give_what_requests_give(service):
     columns = {name: [project[name] for project in projects] for name in SCHOOL}
     figures = estimate_columns(service.models.get("works"), columns, coverage=0.5)
     expected = service.estimate(request(*({"inputs": each} for each in projects), coverage=0.5)).estimates
+    assert figures.pop("unusual_inputs").tolist() == [0, 1, 2]
     for name, column in figures.items():
         assert column.tolist() == [getattr(each, name) for each in expected]
 

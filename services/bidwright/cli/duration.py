@@ -12,6 +12,7 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, report_option, result_options, sheet_options
+from bidwright.workbench import reports
 
 if TYPE_CHECKING:
     from bidwright.duration.service import DurationService
@@ -33,7 +34,12 @@ as_of_option = click.option(
 model_option = click.option("--model", metavar="NAME", help="The model. A JSON file may name it instead.")
 
 
-@click.group()
+@click.group(
+    epilog="""\b
+Examples:
+  bidwright duration estimate examples/duration-estimate.json
+  bidwright duration train past.xlsx --name our-works"""
+)
 def duration() -> None:
     """Estimate how long projects will take, and train models on your own."""
 
@@ -106,7 +112,7 @@ def train(
     service = _service()
     service.check_trainable(name)
     table = read_training_table(
-        read_file(file, reading), kept=factors and duration_files.kept_factors(factors), **intake
+        read_file(file, reading), kept=duration_files.kept_factors(factors) if factors else None, **intake
     )
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         show_intake(table)
@@ -120,7 +126,7 @@ def train(
         )
     added = training.register(service.store, name, bundle, projects)
     card = service.card(name, added.version)
-    Output(as_json, report=report).emit(card, duration_text.show_card, report=lambda: duration_files.card_page(card))
+    Output(as_json, report=report).emit(card, duration_text.show_card, report=lambda: reports.duration_card(card))
     duration_text.show_next_step(card, live=added.live)
 
 

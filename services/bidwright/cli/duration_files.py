@@ -18,10 +18,10 @@ from bidwright.cli.terminal import messages, plain
 from bidwright.schemas.base import Schema
 from bidwright.schemas.duration import DurationOutcome, DurationOutcomes, EstimateRequest, EstimateResponse
 from bidwright.schemas.errors import validating
+from bidwright.workbench import reports
 
 if TYPE_CHECKING:
     from bidwright.duration.service import DurationService
-    from bidwright.schemas.duration_card import ModelCard
     from bidwright.schemas.records import Receipt
     from bidwright.schemas.screening import ScreeningResult
     from bidwright.tables.options import ReadOptions
@@ -87,8 +87,6 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output) -> Non
         gc.enable()
 
     if output.report:
-        from bidwright.workbench import reports
-
         common.save(output.report, reports.estimates(first[0]).encode())
         if count > len(first[0].estimates):
             messages.print(f"The report draws on the first {len(first[0].estimates):,} of {count:,} projects.")
@@ -155,12 +153,6 @@ def kept_factors(file: Path) -> list[str]:
     from bidwright.tables.survey import read_kept
 
     return common.read_json(file, ScreeningResult).kept if common.is_json(file) else read_kept(read_file(file))
-
-
-def card_page(card: ModelCard) -> str:
-    from bidwright.workbench import reports
-
-    return reports.duration_card(card)
 
 
 def _json_with(file: Path, schema: type[Request], options: dict[str, Any]) -> Request:

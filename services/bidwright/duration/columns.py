@@ -20,15 +20,23 @@ Column = Sequence[Value] | NDArray[Any]
 def estimate_columns(
     model: DurationModel, columns: Mapping[str, Column], coverage: float = 0.8, stage: Stage | None = None
 ) -> dict[str, NDArray[Any]]:
-    """`days`, `low_days`, `high_days` and `band`, as a request gives them. None, NaN or no column is a gap."""
+    """`days`, `low_days`, `high_days` and `band`, as a request gives them. None, NaN or no column is a gap.
+
+    `unusual_inputs` counts each project's unseen labels and values outside the range that was seen.
+    """
     predictor = model.predictor(stage)
-    location, scale = predictor.run(_matrix(predictor.encoder, columns)).astype(np.float64).T[:2]
+    matrix = _matrix(predictor.encoder, columns)
+    location, scale = predictor.run(matrix).astype(np.float64).T[:2]
     chances = {"days": 0.5, "low_days": (1 - coverage) / 2, "high_days": (1 + coverage) / 2}
     figures = {
         name: np.exp(location + scale * bend(logit(chance), predictor.skew)).round(1)
         for name, chance in chances.items()
     }
-    return figures | {"band": np.searchsorted(BAND_EDGES_DAYS, figures["days"]).astype(np.int64) + 1}
+    low, high = np.transpose(predictor.encoder.ranges)
+    return figures | {
+        "band": np.searchsorted(BAND_EDGES_DAYS, figures["days"]).astype(np.int64) + 1,
+        "unusual_inputs": ((matrix < low) | (matrix > high)).sum(axis=1, dtype=np.int64),
+    }
 
 
 def _matrix(encoder: Encoder, columns: Mapping[str, Column]) -> NDArray[np.float64]:
@@ -49,8 +57,9 @@ def _matrix(encoder: Encoder, columns: Mapping[str, Column]) -> NDArray[np.float
 
 def _encode(encoder: Encoder, name: str, column: Column) -> NDArray[Any]:
     place = encoder.places[name]
-    if encoder.fields[place].kind == "number" and (numbers := np.asarray(column)).dtype.kind in "fiu":
-        encoded = numbers
+    has_text = column.dtype.kind not in "fiu" if isinstance(column, np.ndarray) else str in set(map(type, column))
+    if encoder.fields[place].kind == "number" and not has_text:
+        encoded = np.asarray(column, np.float64)
     else:
         values = column.tolist() if isinstance(column, np.ndarray) else list(column)
 

@@ -126,7 +126,7 @@ def label_text(value: float | str) -> str:
 
 def label_codes(field: FormField) -> dict[Value, float]:
     labels = [(str(label), float(code)) for code, label in enumerate(field.choices or ())]
-    return {label.casefold(): code for label, code in labels} | dict(labels)
+    return dict([*((label.casefold(), code) for label, code in labels), *labels])
 
 
 def read_date(value: float | str) -> date:

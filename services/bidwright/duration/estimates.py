@@ -92,7 +92,7 @@ def _estimate(job: Job, project: Project, encoded: Encoded, output: list[float])
         findings += _doubt_band(job.predictor.distribution(output), project.band)
     if len(output) > 2:
         findings += _compare_neighbours(days, output[2:])
-    estimate = {
+    estimate: dict[str, Any] = {
         "id": project.id,
         "days": days,
         "low_days": _tenths(spread.days_at(tail)),

@@ -22,6 +22,7 @@ from bidwright.store.bundle import Bundle
 
 MAIN_GRAPH = "model"
 PLANNING_GRAPH = "planning"
+STAGE_GRAPHS: dict[Stage, str] = {"planning": PLANNING_GRAPH, "initial-design": MAIN_GRAPH}
 # The graph's widest layer, for this many rows, stays in the processor's cache.
 ROWS_A_CALL = 128
 
@@ -69,7 +70,7 @@ class DurationModel:
     def predictor(self, stage: Stage | None = None) -> Predictor:
         if stage and PLANNING_GRAPH not in self.predictors:
             raise InvalidInput.at("stage", f"'{self.ref.name}' was not trained in stages, so leave the stage out.")
-        return self.predictors[PLANNING_GRAPH if stage == "planning" else MAIN_GRAPH]
+        return self.predictors[STAGE_GRAPHS[stage] if stage else MAIN_GRAPH]
 
 
 _STARTER = CardFinding(

@@ -73,7 +73,7 @@ def matrix(encoder: Encoder, projects: Sequence[DurationOutcome]) -> NDArray[np.
     """A row for each project. Records outlive versions, so an input that does not fit is a gap."""
     rows = np.empty((len(projects), len(encoder.fields)))
     for row, project in zip(rows, projects, strict=True):
-        inputs = {**project.inputs, START_DATE: project.start_date and project.start_date.isoformat()}
+        inputs = {**project.inputs, START_DATE: project.start_date.isoformat() if project.start_date else None}
         row[:] = [encoder.encode_or_gap(place, inputs.get(name)) for name, place in encoder.places.items()]
     return rows
 

@@ -13,7 +13,7 @@ import torch
 
 from bidwright.duration.catalogue import stage_inputs
 from bidwright.duration.intake.table import MIN_FINISHED
-from bidwright.duration.model import MAIN_GRAPH, PLANNING_GRAPH
+from bidwright.duration.model import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.duration.outcomes import to_records
 from bidwright.duration.training.network import parity_rows
 from bidwright.duration.training.sample import Sample
@@ -119,9 +119,10 @@ def _card(
     period = f", started from {min(starts)} to {max(starts)}" if starts else ""
     stages = [
         StageCard(stage=stage, inputs=list(samples[graph].encoder.places), evaluation=evaluations[graph])
-        for stage, graph in ((("planning", PLANNING_GRAPH), ("initial-design", MAIN_GRAPH)) if len(samples) > 1 else ())
+        for stage, graph in STAGE_GRAPHS.items()
+        if len(samples) > 1
     ]
-    judged = [(each.stage, each.evaluation) for each in stages] or [(None, evaluation)]
+    verdicts = [found for each in stages for found in _against_baselines(each.evaluation, each.stage)]
     return ModelCard(
         name="",
         version=0,
@@ -139,11 +140,11 @@ def _card(
         inputs=sample.encoder.fields,
         evaluation=evaluation,
         stages=stages,
-        findings=[*(found for each in judged for found in _against_baselines(*each)), *_cautions(sample, evaluation)],
+        findings=[*(verdicts if stages else _against_baselines(evaluation)), *_cautions(sample, evaluation)],
     )
 
 
-def _against_baselines(stage: str | None, evaluation: DurationEvaluation) -> Iterator[CardFinding]:
+def _against_baselines(evaluation: DurationEvaluation, stage: str | None = None) -> Iterator[CardFinding]:
     law, where = evaluation.time_cost_law, f" at the {stage} stage" if stage else ""
     better, scores = (
         ("time-cost law", law) if law and law.error < evaluation.median.error else ("median", evaluation.median)

@@ -14,6 +14,8 @@ from bidwright.duration.distribution import unbend
 SCALE_PER_SD = 0.55
 NO_LIMIT = 50.0
 LEAST_SD = 0.02
+# It gives the misfit the weight of a log-likelihood: its mean curvature over its mean squared slope.
+MISFIT_WEIGHT = 0.8
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def regress(basis: Tensor, evidence: Evidence, sd: float) -> Tensor:
     scale, centre = SCALE_PER_SD * sd, evidence.centre
     # With a logistic's expected curvature as the metric, the problem is nearly round.
     curvature = torch.eye(basis.shape[1], dtype=torch.float64)
-    for part in basis.split(4096):
+    for part in torch.split(basis, 4096):
         curvature += (part.T @ part).double() / (3 * scale**2)
     curvature.diagonal().mul_(1 + 1e-5)
     root = torch.linalg.cholesky(curvature).T.float().contiguous()
@@ -106,7 +108,7 @@ def regress(basis: Tensor, evidence: Evidence, sd: float) -> Tensor:
 
     def loss() -> Tensor:
         now = weights()
-        return evidence.misfit(centre + basis @ now, scale).double().sum() + now.square().sum() / 2
+        return MISFIT_WEIGHT * evidence.misfit(centre + basis @ now, scale).double().sum() + now.square().sum() / 2
 
     minimise([rounded], loss)
     return weights()

@@ -17,7 +17,7 @@ VAGUE = 3.0
 
 
 class Blend(nn.Module):
-    """A process, and trees grown from it. `trust` is the trees' share of the answer, and is set from unseen projects."""
+    """A process, and trees grown from it. `trust` is the trees' share of the answer, set from unseen projects."""
 
     def __init__(self, layout: Features, features: Tensor, evidence: Evidence) -> None:
         super().__init__()

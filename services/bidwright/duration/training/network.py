@@ -39,7 +39,7 @@ class Network(nn.Module):
         """Trees and gates have steps. A row that lies on one may fall either way by rounding, in any runtime."""
         features = self.layout(torch.tensor(rows))[0]
         jumps = (self.locate(features + ROUNDING) - self.locate(features - ROUNDING))[:, 0].abs()
-        return rows[(jumps < 100 * ROUNDING).numpy()]
+        return rows.compress((jumps < 100 * ROUNDING).numpy(), axis=0)
 
 
 def parity_rows(encoder: Encoder, raw: Matrix) -> Matrix:

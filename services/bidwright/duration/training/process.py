@@ -9,6 +9,7 @@ maximise the likelihood of `Evidence`, which is robust and knows of running and 
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import torch
@@ -96,8 +97,8 @@ def _knots(layout: Features, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     stretches = [(0, 1e3, 1e3 + 1)]
     for place in (~layout.is_label).nonzero()[:, 0].tolist():
         if place != layout.trend:
-            ends = features[:, place].quantile(torch.linspace(0, 1, KNOTS + 1)).round(decimals=2).unique().tolist()
-            stretches += [(place, low, high) for low, high in zip(ends, ends[1:], strict=False)]
+            ends = sorted(set(features[:, place].quantile(torch.linspace(0, 1, KNOTS + 1)).round(decimals=2).tolist()))
+            stretches += [(place, low, high) for low, high in pairwise(ends)]
     places, lows, highs = map(torch.tensor, zip(*stretches, strict=True))
     return places, lows, highs
 

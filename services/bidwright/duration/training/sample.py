@@ -44,7 +44,7 @@ class Sample:
             raise InvalidInput.at("inputs", "No input is left to learn from: the table needs at least one, or dates.")
         raw = raw[:, given]
         ranges = list(zip(np.nanmin(raw, 0).tolist(), np.nanmax(raw, 0).tolist(), strict=True))
-        kept = [field for field, is_given in zip(offered, given, strict=True) if is_given]
+        kept = [offered[place] for place in np.flatnonzero(given)]
         encoder = Encoder(list(map(_with_range, kept, ranges)), ranges)
 
         as_of = max(filter(None, [as_of, *map(last_seen, projects)]), default=None)

@@ -70,7 +70,8 @@ class Widening(nn.Module):
 
         hidden = hide_some(8 * PROBES, raw.shape[1])
         shifts = location(rows.repeat(8, 1).masked_fill(hidden, torch.nan)) - base.repeat(8)
-        self.pairs = torch.block_diag(_pair_variances(hidden.float(), WIDTH_PER_SD * shifts, usual), outside.diag())
+        self.pairs = torch.cat([torch.zeros_like(outside), outside]).diag()
+        self.pairs[: len(outside), : len(outside)] = _pair_variances(hidden.float(), WIDTH_PER_SD * shifts, usual)
         self.singles = torch.cat([torch.full_like(outside, LEAST_MISSING * usual / len(outside)), outside])
 
     def forward(self, gaps: Tensor, beyond: Tensor) -> Tensor:

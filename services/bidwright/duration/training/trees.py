@@ -55,7 +55,9 @@ def _questions(layout: Features, features: Tensor) -> tuple[Tensor, Tensor]:
         elif place != layout.trend:
             values = column.unique()
             shares = torch.linspace(0, 1, THRESHOLDS + 1)[1:-1]
-            above = torch.searchsorted(values, column.quantile(shares), right=True).clamp(max=len(values) - 1).unique()
+            above = torch.unique(
+                torch.searchsorted(values, column.quantile(shares), right=True).clamp(max=len(values) - 1)
+            )
             below, over = values[above - 1], values[above]
             # Not the midpoint, which is often a round value that a request may give.
             questions += [(place, each) for each in (below + 0.4771 * (over - below))[over - below > 1e-4].tolist()]

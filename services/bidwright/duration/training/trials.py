@@ -97,7 +97,7 @@ def paper_trial(data: Prepared, report: Report) -> Trial:
     lasted, finished = data.evidence.lasted, (~data.evidence.running).nonzero()[:, 0]
     training, validation, test = (finished[rows] for rows in bands.split(lasted[finished]))
     networks = bands.BandNetworks(data.features, lasted, training, validation)
-    outputs = torch.cat([networks(part) for part in data.features.split(4096)])
+    outputs = torch.cat([networks(part) for part in torch.split(data.features, 4096)])
     located = {name: line(data.features) for name, line in data.baselines(training).items()}
     located["band-networks"] = outputs[:, :1]
     method = "The paper's split of the finished projects: 80% to train, 10% to stop training, and 10% scored here."
