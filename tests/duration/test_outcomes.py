@@ -1,9 +1,11 @@
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
 import pytest
 
 from benchmarks.simulated_projects import FIRST_START, simulate
+from bidwright.duration.outcomes import with_track_record
 from bidwright.schemas.duration import DurationOutcomes
+from bidwright.schemas.records import Record
 from tests.duration.support import codes, outcomes
 
 ROUTE = "/v1/duration/outcomes"
@@ -83,3 +85,12 @@ def test_the_quick_ones_finishing_first_is_not_drift(service):
     card = record(service, [each for each in outcomes(rows, as_of=date.today()) if each.end_date])
     assert card.since_training.bias_pct > 3
     assert "drift" not in codes(card)
+
+
+def test_recording_each_project_on_the_day_it_ends_is_not_drift(service):
+    projects = outcomes(simulate(300, seed=3))
+    records = [
+        Record(id=each.id, sequence=1, recorded_at=datetime.combine(each.end_date, time()), project=each.model_dump())
+        for each in projects
+    ]
+    assert "drift" not in codes(with_track_record(service.models.get("works"), records))

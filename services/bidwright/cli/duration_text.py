@@ -55,8 +55,9 @@ def show_next_step(card: ModelCard, *, live: bool) -> None:
         step = f"is live. Next: bidwright duration estimate FILE --model {card.name}"
     else:
         step = (
-            f"is registered, but not live: a later version has to earn that. To hold it against the live one, run "
-            f"`bidwright duration retrain {card.name}`, or else `bidwright models promote {card.name} {card.version}`."
+            f"is registered, but a later version has to earn going live. Its projects have joined the records: "
+            f"`bidwright duration retrain {card.name}` learns from them all, and promotes the result if it is better. "
+            f"To use this version as it is: `bidwright models promote {card.name} {card.version}`."
         )
     messages.print(f"\nVersion {card.version} {step}")
 

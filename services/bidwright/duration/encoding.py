@@ -139,11 +139,11 @@ def read_date(value: float | str) -> date:
 def _outside(field: FormField, low: float, high: float) -> EstimateFinding | None:
     if field.kind == "choice":
         return None
-    if field.kind == "date":
-        seen, effect = f"{date.fromordinal(int(low))} to {date.fromordinal(int(high))}", "The trend is held level"
-    else:
-        seen, effect = f"{low:,.12g} to {high:,.12g}", "Its effect is capped"
-    message = f"{field.label} lies outside what the model learned from ({seen}). {effect}, and the interval is wider."
+    ends = [date.fromordinal(int(end)) if field.kind == "date" else f"{end:,.12g}" for end in (low, high)]
+    message = (
+        f"{field.label} lies outside what the model learned from ({ends[0]} to {ends[1]}), so its effect is capped "
+        "and the interval is wider."
+    )
     return EstimateFinding(code="outside_range", message=message, subject=field.id)
 
 

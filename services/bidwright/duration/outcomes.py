@@ -17,6 +17,8 @@ from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.schemas.records import Record
 from bidwright.serving.drift import track_record
 
+NEVER_CUT_OFF = 1e20
+
 
 def check(model: DurationModel, projects: Sequence[DurationOutcome]) -> None:
     encode(model.predictor().encoder, [project.inputs for project in projects])
@@ -60,11 +62,11 @@ def log_days(projects: Sequence[DurationOutcome]) -> Logs:
     return np.log([max(project.days, 1) if project.running_on else project.days for project in projects])
 
 
-def log_days_watched(records: Sequence[Record], projects: Sequence[DurationOutcome]) -> Logs:
-    """The longest that each project could have been seen to last."""
+def log_days_watched(projects: Sequence[DurationOutcome], until: date | None) -> Logs:
+    """The longest that each project could have been seen to last, by the day `until`."""
     watched = [
-        ((project.running_on or record.recorded_at.date()) - project.start_date).days if project.start_date else np.inf
-        for record, project in zip(records, projects, strict=True)
+        ((project.running_on or until) - project.start_date).days if project.start_date and until else NEVER_CUT_OFF
+        for project in projects
     ]
     return np.maximum(np.log(np.maximum(watched, 1)), log_days(projects))
 
@@ -97,7 +99,7 @@ def with_track_record(model: DurationModel, records: Sequence[Record]) -> ModelC
 
     # Recent projects that have finished are the quick ones, and would pass for drift. So a project is judged only
     # once it has had time to outlast its interval; one that is still running by then is known to be late.
-    due = high < log_days_watched(records, projects)
+    due = high < log_days_watched(projects, max(record.recorded_at for record in records).date())
     drift = track_record(actual[due], location[due], low[due], high[due]).drift if due.any() else None
     alarms = [CardFinding(code="drift", message=f"The model has drifted. {drift}")] if drift else []
     since = score(actual[done], location[done], (low[done], high[done])) if done.any() else None

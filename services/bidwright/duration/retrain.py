@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import torch
@@ -60,5 +61,5 @@ class _Learner:
 def _losses(location: Logs, records: Sequence[Record]) -> Logs:
     """An estimate is cut off where observation is (Powell 1984), so a running project can only show it to be short."""
     projects = from_records(records)
-    losses: Logs = np.abs(np.minimum(location, log_days_watched(records, projects)) - log_days(projects))
+    losses: Logs = np.abs(np.minimum(location, log_days_watched(projects, date.today())) - log_days(projects))
     return losses

@@ -21,6 +21,8 @@ MAX_LABEL_FEATURES = 400
 # asinh(x / unit) is a straight line when the unit is this much larger than x.
 STRAIGHT = 1e7
 NO_LABEL = -1e9
+# In days. A few months of dates say little of a trend, and must not be stretched into one.
+LEAST_DATE_SD = 365
 IMPUTER_WIDTH, IMPUTER_STEPS, IMPUTER_BATCH = 96, 400, 128
 
 
@@ -135,7 +137,12 @@ def _scaling(field: FormField, column: Matrix) -> tuple[float, float, float, flo
         origin, unit = middle, 3 * float(np.abs(known - middle).mean()) or 1
     unit = max(unit, float(np.abs(known - origin).max()) * 1e-30, 1e-300)
     bent = np.arcsinh((known - origin) / unit)
-    return origin, unit, float(bent.mean()), float(bent.std()) or 1
+    return (
+        origin,
+        unit,
+        float(bent.mean()),
+        max(float(bent.std()), LEAST_DATE_SD / STRAIGHT * (field.kind == "date")) or 1,
+    )
 
 
 def _label_features(fields: Sequence[FormField], raw: Matrix) -> list[Feature]:

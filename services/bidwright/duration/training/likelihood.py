@@ -12,7 +12,6 @@ from bidwright.duration.distribution import unbend
 
 # A logistic scale, for each unit of standard deviation.
 SCALE_PER_SD = 0.55
-NO_LIMIT = 50.0
 LEAST_SD = 0.02
 # It gives the misfit the weight of a log-likelihood: its mean curvature over its mean squared slope.
 MISFIT_WEIGHT = 0.8

@@ -10,9 +10,9 @@ import torch
 from numpy.typing import NDArray
 
 from bidwright.duration.encoding import Encoder, Range, label_text
-from bidwright.duration.outcomes import last_seen, log_days, matrix
+from bidwright.duration.outcomes import last_seen, log_days, log_days_watched, matrix
 from bidwright.duration.training.features import Horizon, Matrix
-from bidwright.duration.training.likelihood import NO_LIMIT, Evidence
+from bidwright.duration.training.likelihood import Evidence
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import START_DATE, DurationOutcome
 from bidwright.schemas.errors import InvalidInput
@@ -48,12 +48,9 @@ class Sample:
         encoder = Encoder(list(map(_with_range, kept, ranges)), ranges)
 
         as_of = max(filter(None, [as_of, *map(last_seen, projects)]), default=None)
-        lasted, running = log_days(projects), np.array([project.running_on is not None for project in projects])
-        watched = np.log(np.maximum((as_of or date.max).toordinal() - starts, 1))
-        limit = np.where(running, lasted, np.maximum(np.nan_to_num(watched, nan=NO_LIMIT), lasted))
-        evidence = Evidence(
-            torch.tensor(lasted).float(), torch.tensor(running), torch.tensor(limit).float(), not running.any()
-        )
+        running = torch.tensor([project.running_on is not None for project in projects])
+        limit = torch.tensor(log_days_watched(projects, as_of)).float()
+        evidence = Evidence(torch.tensor(log_days(projects)).float(), running, limit, truncated=not running.any())
         horizon = _horizon(evidence, ranges[-1][1], as_of) if as_of else None
         return cls(encoder, raw, evidence, as_of, horizon, _groups(starts))
 
