@@ -124,7 +124,7 @@ def granian():
         options = ["--interface=asgi", "--factory", "--host=127.0.0.1", "--port={port}", "--loop=uvloop", "--no-ws"]
         variables = environment(rig.folder, api_keys=ENTRY, worker_of="duration")
         ours = rig.ours("duration")
-        command = [Path(sys.executable), "-c", run, *options, "bidwright.serving.server:build_app"]
+        command = [Path(sys.executable), "-c", run, *options, "bidwright.serving.server:build_worker"]
         contenders = [
             Contender(OURS, ours, ESTIMATE, bodies),
             Contender("Bidwright on Granian", rig.other(command, "/readyz", **variables), ESTIMATE, bodies),

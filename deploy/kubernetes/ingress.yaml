@@ -4,6 +4,7 @@ kind: Ingress
 metadata:
   name: bidwright
 spec:
+  ingressClassName: your-ingress-class
   tls:
     - hosts: [procurement.example.org]
       secretName: bidwright-tls

@@ -9,6 +9,7 @@ import pytest
 
 from bidwright.cli import common
 from bidwright.cli.main import bidwright
+from bidwright.serving.settings import unknown_variables
 from tests.support.processes import EXAMPLES
 
 TENDER = EXAMPLES / "transit-station-bids.json"
@@ -50,9 +51,23 @@ def test_a_mistake_gets_a_message_and_its_own_exit_code(cli, arguments, code, me
     assert (result.exit_code, message in result.stderr, result.stdout) == (code, True, "")
 
 
-def test_a_bad_setting_is_named(cli, monkeypatch):
-    monkeypatch.setenv("BIDWRIGHT_DEADLINE_SECONDS", "soon")
-    assert "BIDWRIGHT_DEADLINE_SECONDS" in cli("models", "list").stderr
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DEADLINE_SECONDS", "soon"),
+        ("DURATION_URL", "http://127.0.0.1:80a3"),
+        ("TRUSTED_PROXIES", "ingress"),
+        ("ROOT_PATH", "a b"),
+    ],
+)
+def test_a_bad_setting_is_named(cli, monkeypatch, name, value):
+    monkeypatch.setenv(f"BIDWRIGHT_{name}", value)
+    assert f"Error: BIDWRIGHT_{name}" in cli("models", "list").stderr
+
+
+def test_a_mistyped_setting_is_pointed_out(monkeypatch):
+    monkeypatch.setenv("BIDWRIGHT_DEADLINE", "3")
+    assert unknown_variables() == ["BIDWRIGHT_DEADLINE is no setting. Did you mean 'DEADLINE_SECONDS'?"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -92,3 +92,10 @@ def test_only_what_is_safe_is_sent_again(serve, settings, method, error, attempt
     with pytest.raises(error), Client(str(serve(app).base_url)) as client:
         getattr(client, method)({})
     assert len(calls) == attempts
+
+
+@pytest.mark.parametrize("options", [{"key": "bw_secret\nx"}, {"key": "bw_secreté"}, {"url": "127.0.0.1:8000"}])
+def test_an_unusable_key_or_address_is_refused_without_quoting_the_key(options):
+    with pytest.raises(InvalidInput, match=next(iter(options))) as refusal:
+        Client(**options)
+    assert "secret" not in str(refusal.value)

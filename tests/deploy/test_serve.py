@@ -9,6 +9,7 @@ import sys
 import psutil
 import pytest
 
+from bidwright.serving.supervisor import free_ports
 from tests.support.processes import EXAMPLES, eventually, serving
 from tests.support.relay import Relay
 
@@ -62,7 +63,7 @@ def test_a_port_that_is_taken_is_named(cli):
     assert (result.exit_code, "--port" in result.output) == (5, True)
 
 
-def test_metrics_count_the_requests_of_every_worker(tmp_path):
+def test_workers_count_into_one_page_of_metrics_and_end_with_their_parent(tmp_path):
     workers = []
     with serving(tmp_path, "duration", "--workers", "2") as server, server.client(headers=ONE_USE) as client:
 
@@ -78,6 +79,17 @@ def test_metrics_count_the_requests_of_every_worker(tmp_path):
 
         eventually(both_have_answered)
         assert eventually(every_scrape_counts_all, 10)
+
+        children = psutil.Process(server.process.pid).children()
+        server.process.kill()
+        assert eventually(lambda: all(map(has_ended, children)), 30)
+
+
+def test_workers_are_not_started_on_an_unusable_database(cli, monkeypatch):
+    monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", "mysql://db")
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    result = cli("serve", "duration", "--workers", 2, "--port", free_ports(1)[0])
+    assert (result.exit_code, "BIDWRIGHT_DATABASE_URL" in result.stderr) == (3, True)
 
 
 def test_the_gateway_finds_a_new_replica_and_survives_losing_one(tmp_path):

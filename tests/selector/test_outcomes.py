@@ -87,7 +87,8 @@ def test_scoring_goes_on_when_the_database_is_lost_just_after_a_record(service, 
         raise Unavailable("The database cannot be reached.")
 
     monkeypatch.setattr(store.registry, "versions", lost)
-    assert assess({}) == before
+    after = assess({})
+    assert (after.score, after.benchmark.projects) == (before.score, 1)
     monkeypatch.undo()
     service.refresh()
     assert assess({}).benchmark.projects == 1

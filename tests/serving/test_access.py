@@ -34,6 +34,7 @@ def test_every_route_but_health_and_sign_in_wants_a_key(serve, service):
             response = client.request(method, re.sub(r"{.*?}", "1", path), json={}, headers=headers)
             assert (response.status_code, response.headers["www-authenticate"]) == (401, "Bearer"), (method, path)
     assert client.get("/healthz").status_code == 200
+    assert "unmatched" not in client.get("/metrics", headers=bearer(SCORER)).text
 
 
 def test_two_keys_of_one_name_overlap(guarded):

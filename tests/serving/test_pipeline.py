@@ -78,6 +78,11 @@ def test_a_body_at_the_limit_passes_and_one_byte_more_does_not(serve):
         assert (refused.status_code, "100,000" in refused.text) == (413, True)
 
 
+@pytest.mark.parametrize("body", [b"{}," * 400_001, b"0," * 3_000_001], ids=["objects", "values"])
+def test_json_that_would_swell_in_memory_is_refused_unparsed(client, body):
+    assert client.post(PATH, content=b'{"x": [%s0]}' % body, headers=JSON).status_code == 413
+
+
 @pytest.mark.parametrize("limit", ["max_queued", "max_requests"])
 def test_work_past_the_limit_is_refused_at_once_and_the_rest_is_answered(serve, limit):
     echo = Echo(Settings(**{limit: 3}))

@@ -2,8 +2,9 @@ from contextlib import closing
 
 import pytest
 
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.errors import InvalidInput, Unavailable
 from bidwright.store.backup import backup, restore
+from bidwright.store.database import Database
 from bidwright.store.store import Store
 from tests.support.bundles import bundle
 
@@ -24,7 +25,7 @@ def contents(store):
 def saved(tmp_path):
     with closing(Store.open(f"sqlite:///{tmp_path / 'pilot.db'}")) as pilot:
         fill(pilot)
-        backup(pilot, tmp_path / "pilot.bwdb")
+        backup(pilot.database, tmp_path / "pilot.bwdb")
         return tmp_path / "pilot.bwdb", contents(pilot)
 
 
@@ -38,7 +39,7 @@ def test_a_backup_of_sqlite_restores_whole_over_the_starters(store, saved):
 
 def test_a_backup_of_either_database_restores_to_sqlite(store, tmp_path):
     fill(store)
-    backup(store, tmp_path / "copy.bwdb")
+    backup(store.database, tmp_path / "copy.bwdb")
     with closing(Store.open(f"sqlite:///{tmp_path / 'restored.db'}")) as restored:
         restore(restored, tmp_path / "copy.bwdb")
         assert contents(restored) == contents(store)
@@ -61,3 +62,16 @@ def test_a_damaged_backup_leaves_the_database_as_it_was(store, saved, keep):
     with pytest.raises(InvalidInput, match="cannot be restored"):
         restore(store, saved[0], replace=True)
     assert contents(store) == before
+
+
+def test_a_mistyped_address_gives_no_empty_backup(database_url, tmp_path):
+    with closing(Database(database_url)) as absent, pytest.raises(Unavailable, match="no Bidwright database"):
+        backup(absent, tmp_path / "empty.bwdb")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["50%20off", "why?", "校 舍"])
+def test_a_backup_is_written_where_it_was_asked_for_and_nowhere_else(store, tmp_path, name):
+    (folder := tmp_path / "backups" / name).mkdir(parents=True)
+    backup(store.database, folder / "a.bwdb")
+    assert list(folder.parent.rglob("*")) == [folder, folder / "a.bwdb"]

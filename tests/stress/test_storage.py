@@ -123,7 +123,8 @@ def test_the_disk_fills_up(tmp_path, report):
     assert (recording.counts.keys(), scoring.counts.keys()) == ({200, 503}, {"version 1"})
 
 
-def test_the_database_goes_away(tmp_path, new_postgres, report):
+@pytest.mark.parametrize("how", ["cut off", "frozen"])
+def test_the_database_goes_away(tmp_path, new_postgres, report, how):
     url, recorder = sqlalchemy.make_url(new_postgres()), Recorder()
     if url.host != "127.0.0.1":
         skip_outside_ci("This needs PostgreSQL on 127.0.0.1.")
@@ -136,13 +137,18 @@ def test_the_database_goes_away(tmp_path, new_postgres, report):
             recorder.load(server) as recording,
         ):
             recording.wait_for(200, 10)
-            wire.cut()
+            wire.frozen = True
+            if how == "cut off":
+                wire.cut()
             time.sleep(3)
-            recording.wait_for(503, 20)
+            recording.wait_for(503, 4)
+            assessing.wait_for(200)
             scoring.wait_for("version 1", 500)
-            wire.targets.append(url.port or 5432)
+            wire.targets, wire.frozen = [url.port or 5432], False
             recording.wait_for(200, 10)
     for label, load in (("estimates", scoring), ("assessments", assessing), ("recordings", recording)):
         report(label, dict(load.counts))
     recorder.check(url.render_as_string(hide_password=False), report)
-    assert [set(each.counts) for each in (scoring, assessing, recording)] == [{"version 1"}, {200}, {200, 503}]
+    assert (set(scoring.counts), set(assessing.counts)) == ({"version 1"}, {200})
+    # Behind a frozen database, a recording that queued can miss the gateway's deadline.
+    assert set(recording.counts) <= ({200, 503, 504} if how == "frozen" else {200, 503})

@@ -11,6 +11,7 @@ class Relay:
     def __init__(self, *targets):
         """`targets` are ports on loopback. The list may be changed while the relay runs."""
         self.targets = list(targets)
+        self.frozen = False
         self._turns = itertools.count()
         self._open = set()
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -48,17 +49,18 @@ class Relay:
                 if self.targets:
                     port = self.targets[next(self._turns) % len(self.targets)]
                     far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
-                    await asyncio.gather(_pipe(reader, far_writer), _pipe(far_reader, writer))
+                    await asyncio.gather(self._pipe(reader, far_writer), self._pipe(far_reader, writer))
         finally:
             writer.close()
             self._open.discard(asyncio.current_task())
 
-
-async def _pipe(reader, writer):
-    try:
-        with suppress(OSError):
-            while data := await reader.read(65536):
-                writer.write(data)
-                await writer.drain()
-    finally:
-        writer.close()
+    async def _pipe(self, reader, writer):
+        try:
+            with suppress(OSError):
+                while data := await reader.read(65536):
+                    while self.frozen:
+                        await asyncio.sleep(0.05)
+                    writer.write(data)
+                    await writer.drain()
+        finally:
+            writer.close()

@@ -22,11 +22,16 @@ def db() -> None:
 @click.argument("file", type=NewFile())
 def backup(file: Path) -> None:
     """Write every model version and record to one portable FILE. The services may keep running."""
+    from contextlib import closing
+
+    from bidwright.serving.settings import Settings
     from bidwright.store import backup as backups
+    from bidwright.store.database import Database
 
     if file.exists():
         raise click.UsageError(f"'{file}' already exists. Give another name, or delete it first.")
-    click.echo(f"Wrote {_counted(backups.backup(open_store(), file))} to {file}.")
+    with closing(Database(Settings.from_environment().database)) as database:
+        click.echo(f"Wrote {_counted(backups.backup(database, file))} from {database} to {file}.")
 
 
 @db.command(epilog=EPILOG)
@@ -36,7 +41,8 @@ def restore(file: Path, replace: bool) -> None:
     """Make the database what FILE holds, all or nothing."""
     from bidwright.store import backup as backups
 
-    click.echo(f"Restored {_counted(backups.restore(open_store(), file, replace=replace))}.")
+    store = open_store()
+    click.echo(f"Restored {_counted(backups.restore(store, file, replace=replace))} to {store.database}.")
 
 
 def _counted(rows: dict[str, int]) -> str:

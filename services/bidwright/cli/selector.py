@@ -62,7 +62,7 @@ def assess(file: Path, version: int | None, reading: ReadOptions, output: Output
 @json_option
 def record(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Store the finished projects in FILE, all or none. A known id with new content is a correction."""
-    from bidwright.cli.selector_text import show_receipt
+    from bidwright.cli.terminal import show_receipt
     from bidwright.schemas.selector import SelectorOutcomes
 
     with _request(file, SelectorOutcomes, reading) as batch:

@@ -1,7 +1,6 @@
 """The selector's results, for a person."""
 
 from bidwright.cli.terminal import console, heading, show_findings, table
-from bidwright.schemas.records import Receipt
 from bidwright.schemas.selector import (
     CRITERIA,
     CRITERION_LABELS,
@@ -42,10 +41,6 @@ def show_assessment(result: AssessResponse) -> None:
     show_findings([it for it in result.findings if it.code not in BLOCKING])
     model = result.model
     console.print(f"\nModel: {model.name} version {model.version} ({model.basis}, {model.projects} projects).")
-
-
-def show_receipt(receipt: Receipt) -> None:
-    console.print(f"Recorded: {receipt.added} added, {receipt.corrected} corrected, {receipt.unchanged} unchanged.")
 
 
 def show_records(batch: SelectorOutcomes) -> None:

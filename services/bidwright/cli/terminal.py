@@ -11,6 +11,7 @@ from rich.table import Table
 
 from bidwright.schemas.base import Finding
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, BidwrightError
+from bidwright.schemas.records import Receipt
 
 console = Console(markup=False, highlight=False, emoji=False)
 messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
@@ -50,6 +51,10 @@ def show_findings(findings: Sequence[Finding[Any]], title: str = "Findings") -> 
         for finding in findings:
             listed.add_row("-", plain(finding.message))
         console.print(listed)
+
+
+def show_receipt(receipt: Receipt) -> None:
+    console.print(f"Recorded: {receipt.added} added, {receipt.corrected} corrected, {receipt.unchanged} unchanged.")
 
 
 def show_error(error: BidwrightError) -> None:

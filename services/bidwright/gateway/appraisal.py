@@ -39,14 +39,11 @@ Promises = list[tuple[str, float]]
 
 
 async def appraise(body: bytes, ask: Ask) -> bytes:
-    sections = _sections(body)
-    promises = _promises(sections["contractors"]) if sections.keys() >= {"contractors", "duration"} else []
-    if "duration" in sections:
-        _add_deadlines(sections["duration"], promises)
+    sections, promises = _split(body)
 
     async def attempt(section: str) -> bytes | BidwrightError:
         try:
-            return await ask(SECTION_ROUTES[section], to_json(sections[section]))
+            return await ask(SECTION_ROUTES[section], sections[section])
         except BidwrightError as error:
             return without_frames(error)
 
@@ -71,6 +68,14 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
     parts = b"".join(b'"%s":%s,' % (section.encode(), answer) for section, answer in answers.items())
     rest = to_json({"schedule_check": checks, "findings": findings, "errors": problems})
     return b'{"complete":%s,%s%s' % (to_json(not errors), parts, rest[1:])
+
+
+def _split(body: bytes) -> tuple[dict[str, bytes], Promises]:
+    sections = _sections(body)
+    promises = _promises(sections["contractors"]) if sections.keys() >= {"contractors", "duration"} else []
+    if "duration" in sections:
+        _add_deadlines(sections["duration"], promises)
+    return {name: to_json(section) for name, section in sections.items()}, promises
 
 
 def _sections(body: bytes) -> dict[str, Json]:

@@ -31,7 +31,7 @@ class Upstream:
         self._free_places = settings.pool_size * (1 + WAITING_FOR_EACH_CONNECTION)
         # The transport is called directly: a proxy wants none of a client's cookies, redirects and default headers.
         self._transport = AiohttpTransport(client=self._open_session, verify=url.startswith("https"))
-        self._url = lru_cache(64)(lambda target: httpx.URL(url.rstrip("/") + target))
+        self._url = lru_cache(64)(lambda target: httpx.URL(url + target))
 
     async def send(self, call: Call, method: str, target: str, body: bytes = b"", *, repeatable: bool = True) -> Reply:
         """Send a request in the name of `call`'s key and id."""

@@ -42,29 +42,24 @@ class SelectorService:
         self._refreshing = Lock()
         self._recorded = _Recorded(0, History.of([]), np.empty(0))
         self._live: Assessor | None = None
-        self._batches_written, self._batches_seen = 0, -1
 
     def refresh(self) -> None:
         """Catch up with promotions and with the records."""
         with self._refreshing:
-            written = self._batches_written
-            try:
-                self._models.refresh()
-                if (through := self._store.records.last_sequence(NAME)) != self._recorded.through:
-                    records = self._store.records.current(NAME)
-                    sequences = np.array([record.sequence for record in records])
-                    self._recorded = _Recorded(through, History.from_records(records), sequences)
-                    self._prepared.cache_clear()
-                if live := self._models.live().get(NAME):
-                    self._live = self._prepared(live, self._recorded)
-            finally:
-                self._batches_seen = written
+            self._models.refresh()
+            if (through := self._store.records.last_sequence(NAME)) != self._recorded.through:
+                records = self._store.records.current(NAME)
+                sequences = np.array([record.sequence for record in records])
+                self._recorded = _Recorded(through, History.from_records(records), sequences)
+                self._prepared.cache_clear()
+            if live := self._models.live().get(NAME):
+                self._live = self._prepared(live, self._recorded)
 
     def check_ready(self) -> None:
         self._models.check_ready()
 
     def needs_store(self, request: AssessRequest) -> bool:
-        return request.version is not None or self._batches_seen != self._batches_written
+        return request.version is not None or self._live is None
 
     def assess(self, request: AssessRequest) -> AssessResponse:
         """Say whether a project suits design-build, what to expect of it, and what the owner could improve."""
@@ -79,17 +74,18 @@ class SelectorService:
             raise InvalidInput.of(errors)
         stored = {it.id: {**it.model_dump(mode="json"), "answers": tidy(it.answers)} for it in batch.projects}
         receipt = self._store.records.put(NAME, stored)
-        self._batches_written += 1
+        if self._live:
+            # Whoever has just recorded expects the next assessment to know of it.
+            with suppress(Unavailable):
+                self.refresh()
         return receipt
 
     def recorded(self) -> list[FinishedProject]:
         return finished_projects(self._store.records.current(NAME))
 
     def _assessor(self, version: int | None) -> Assessor:
-        # Whoever has just recorded expects to see it at once. Without the database, scoring goes on regardless.
-        if self._batches_seen != self._batches_written:
-            with suppress(Unavailable):
-                self.refresh()
+        if self._live is None:
+            self.refresh()
         if version is None and self._live:
             return self._live
         return self._prepared(self._models.get(NAME, version), self._recorded)

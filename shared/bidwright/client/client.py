@@ -1,13 +1,14 @@
 """One method for each route."""
 
 import random
+import re
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, HttpUrl, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
@@ -42,11 +43,16 @@ class Client:
     def __init__(
         self, url: str = "http://127.0.0.1:8000", *, key: str | None = None, timeout: float = 30, retries: int = 2
     ) -> None:
+        try:
+            is_local = HttpUrl(url).host in ("127.0.0.1", "localhost", "[::1]")
+        except ValidationError:
+            raise InvalidInput.at("url", "Give an address such as http://127.0.0.1:8000.") from None
+        if key and not re.fullmatch(r"\s*[!-~]+\s*", key):
+            raise InvalidInput.at("key", "This is not a key that `bidwright keys new` printed.")
         headers = {"content-type": "application/json"} | ({"authorization": f"Bearer {key.strip()}"} if key else {})
         # A proxy named in the environment cannot reach this machine's loopback, and should not see the key.
-        is_local = httpx.URL(url).host in ("127.0.0.1", "localhost", "::1")
         self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout, trust_env=not is_local)
-        self._retries = retries
+        self._retries = max(retries, 0)
 
     def __enter__(self) -> Self:
         return self

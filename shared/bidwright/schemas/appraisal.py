@@ -1,6 +1,6 @@
 """All three decisions about one project, in one request."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -14,7 +14,7 @@ from bidwright.schemas.selector import AssessRequest, AssessResponse
 Section = Literal["selector", "duration", "contractors"]
 AppraisalFinding = Finding[Literal["section_missing", "promise_unlikely", EstimateCode]]
 
-_EXAMPLE = {
+_EXAMPLE: dict[str, Any] = {
     "selector": {"answers": {"planned_months": 24}},
     "duration": {"model": "taipei-buildings", "projects": [{"inputs": {"floors_above": 4, "basements": 1}}]},
     "contractors": RANK_EXAMPLE,
@@ -24,7 +24,7 @@ _EXAMPLE = {
 class AppraisalRequest(Schema):
     """At least one section. Each is the request of its own route."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})  # type: ignore[dict-item]
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
 
     selector: AssessRequest | None = optional("Does the project suit design-build?")
     duration: EstimateRequest | None = optional("How long will it take? One project, with at most 300 deadlines.")

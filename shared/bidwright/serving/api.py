@@ -11,6 +11,7 @@ from fastapi import FastAPI, Response
 from fastapi import Request as HttpRequest
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
@@ -19,7 +20,7 @@ from starlette.types import Receive, Scope, Send
 
 from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, field_path
 from bidwright.serving import routes
-from bidwright.serving.exchange import Call, Handler, Reply, error_reply
+from bidwright.serving.exchange import UNMATCHED, Call, Handler, Reply, error_reply
 from bidwright.serving.limits import Lane
 from bidwright.serving.openapi import Bodies, Document, add_docs_page, describe
 from bidwright.serving.pipeline import Pipeline
@@ -56,7 +57,7 @@ class Api(FastAPI):
         )
         self.service = service
         self.settings = settings
-        self.pipeline = Pipeline(service, settings, super().__call__)
+        self.pipeline = Pipeline(service, settings, super().__call__, self._template_of)
         # One thread, so that large requests do not multiply their memory.
         self.large_lane = Lane(1, settings.max_queued)
         self._refresh, self._ready, self._close = refresh, ready, close
@@ -171,12 +172,16 @@ class Api(FastAPI):
         refusal.status = error.status_code
         response = as_response(error_reply(refusal, call_of(request).path))
         if response.status_code == 405:
-            response.headers["allow"] = ", ".join(sorted(self._methods_at(request.scope)))
+            response.headers["allow"] = ", ".join(
+                sorted(m for r in self._routes_at(request.scope) for m in r.methods or ())
+            )
         return response
 
-    def _methods_at(self, scope: Scope) -> set[str]:
-        matching = (route for route in self.routes if route.matches(scope)[0] != Match.NONE)
-        return {method for route in matching for method in getattr(route, "methods", ())}
+    def _routes_at(self, scope: Scope) -> list[APIRoute]:
+        return [each for each in self.routes if isinstance(each, APIRoute) and each.matches(scope)[0] != Match.NONE]
+
+    def _template_of(self, scope: Scope) -> str:
+        return next((route.path_format for route in self._routes_at(scope)), UNMATCHED)
 
 
 def call_of(request: HttpRequest) -> Call:

@@ -13,6 +13,7 @@ JSON = b"application/json"
 PROBLEM = b"application/problem+json"
 # Where binary tensors follow the JSON of a body, this header gives the length of the JSON.
 TENSOR_HEADER = b"inference-header-content-length"
+UNMATCHED = "unmatched"
 
 _ERROR_HEADERS = {401: ((b"www-authenticate", b"Bearer"),), 503: ((b"retry-after", b"1"),)}
 
@@ -27,7 +28,7 @@ class Call:
     """The caller's key, which the gateway forwards."""
     key_name: str = ""
     body: bytes = b""
-    route: str = "unmatched"
+    route: str = UNMATCHED
     """The route's template: unlike the path, it holds nothing that a caller typed."""
     status: int = 0
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from starlette.types import Receive
 
 from bidwright.schemas.errors import BidwrightError, Malformed, TooLarge, Unavailable
+from bidwright.serving.access import is_api
 from bidwright.serving.exchange import Call, Disconnected
 from bidwright.serving.settings import Settings
 
@@ -18,6 +19,8 @@ Result = TypeVar("Result")
 SMALL_BODY_BYTES = 64 * 1024
 FULL_BODIES_HELD = 4
 UPLOAD_SECONDS = 120
+# Parsed, `{}` or `0` takes fifty times its bytes. The largest tender has 11,000 objects and 1.2 million values.
+MAX_CONTAINERS, MAX_VALUES = 400_000, 3_000_000
 
 
 def busy() -> BidwrightError:
@@ -44,6 +47,8 @@ class Intake:
                     body = await self._read(receive)
             except TimeoutError:
                 raise Malformed.at("body", f"The body did not arrive within {UPLOAD_SECONDS} seconds.") from None
+            if is_api(call.path):
+                _check_parts(body)
         else:
             body = await self._read(receive)
         if self._free_places <= 0:
@@ -78,6 +83,14 @@ class Intake:
 
     def _too_large(self) -> BidwrightError:
         return TooLarge.at("body", f"The body may be {self._max_body:,} bytes at most.")
+
+
+def _check_parts(body: bytes) -> None:
+    if len(body) > MAX_CONTAINERS and (
+        body.count(b"{") + body.count(b"[") > MAX_CONTAINERS or body.count(b",") > MAX_VALUES
+    ):
+        message = f"The body may hold {MAX_CONTAINERS:,} objects and lists and {MAX_VALUES:,} values at most."
+        raise TooLarge.at("body", message)
 
 
 class Lane:

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from bidwright.schemas.errors import BidwrightError, ModelFault, Unauthorized, without_frames
 from bidwright.serving import logs
 from bidwright.serving.access import HEALTH_PATHS, Access, is_api
-from bidwright.serving.exchange import Call, Disconnected, Handler, Reply, error_reply, without_prefix
+from bidwright.serving.exchange import UNMATCHED, Call, Disconnected, Handler, Reply, error_reply, without_prefix
 from bidwright.serving.limits import Intake
 from bidwright.serving.metrics import Metrics
 from bidwright.serving.settings import Settings
@@ -28,13 +28,16 @@ log = logging.getLogger("bidwright.requests")
 class Pipeline:
     """Pure ASGI middleware. It answers the fast routes itself, and hands the others to the framework."""
 
-    def __init__(self, service: str, settings: Settings, framework: ASGIApp) -> None:
+    def __init__(
+        self, service: str, settings: Settings, framework: ASGIApp, template_of: Callable[[Scope], str]
+    ) -> None:
         self.access = Access(settings.api_keys)
         self.metrics = Metrics(service)
         self.fast_routes: dict[str, Handler] = {}
         self.sign_in_page: Callable[[Scope], str] | None = None
         self._service = service
         self._framework = framework
+        self._template_of = template_of
         self._intake = Intake(settings)
         self._root_path = settings.root_path
         self._log_requests = settings.log_requests
@@ -119,6 +122,8 @@ class Pipeline:
             log.error("A request failed.", exc_info=error)
         if not isinstance(error, BidwrightError):
             error = BidwrightError(f"Something went wrong on our side. Quote request {call.request_id.decode()}.")
+        if call.route == UNMATCHED:
+            call.route = self._template_of(scope)
         reply = error_reply(error, call.path)
         wants_page = b"text/html" in call.headers.get(b"accept", b"") and not is_api(call.path)
         if isinstance(error, Unauthorized) and self.sign_in_page and wants_page:

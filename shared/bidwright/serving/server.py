@@ -1,7 +1,10 @@
 """Runs one app on uvicorn, tuned once for all four."""
 
 import gc
+import logging
+import multiprocessing
 import os
+import signal
 import socket
 import sys
 import threading
@@ -11,8 +14,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import uvicorn
+from uvicorn.config import STARTUP_FAILURE
 
-from bidwright.schemas.errors import InvalidInput, Unavailable
+from bidwright.schemas.errors import BidwrightError, InvalidInput, Unavailable
 from bidwright.serving.access import is_loopback
 from bidwright.serving.keys import parse_keys
 from bidwright.serving.logs import configure_logs
@@ -27,9 +31,7 @@ KEEP_ALIVE_SECONDS = 75
 CONNECTION_SECONDS = 3
 
 
-def build_app(service: str | None = None) -> "Api":
-    """Called inside the process that will serve. A worker learns its service from its parent's environment."""
-    service = service or os.environ["BIDWRIGHT_WORKER_OF"]
+def build_app(service: str) -> "Api":
     configure_logs(service)
     # Imports make long-lived objects only: collecting among them, then or later, is wasted time.
     gc.disable()
@@ -59,13 +61,8 @@ def check_address(host: str, port: int, settings: Settings, *, stores_data: bool
 def run(service: str, host: str, port: int, settings: Settings, stop_after: Callable[[], object] | None = None) -> None:
     """Serve until a signal arrives, or until `stop_after` returns in its own thread."""
     server = uvicorn.Server(uvicorn.Config(build_app(service), **_options(service, host, port, settings)))
-
-    def stop_later(wait: Callable[[], object]) -> None:
-        wait()
-        server.should_exit = True
-
     if stop_after:
-        threading.Thread(target=stop_later, args=(stop_after,), daemon=True).start()
+        _when(stop_after, lambda: setattr(server, "should_exit", True))
     server.run()
 
 
@@ -76,7 +73,23 @@ def run_workers(service: str, host: str, port: int, settings: Settings, workers:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         os.environ["BIDWRIGHT_WORKER_OF"] = service
         options = _options(service, host, port, settings)
-        uvicorn.run(f"{__name__}:build_app", factory=True, workers=workers, timeout_worker_healthcheck=30, **options)
+        uvicorn.run(f"{__name__}:build_worker", factory=True, workers=workers, timeout_worker_healthcheck=30, **options)
+
+
+def build_worker() -> "Api":
+    """Called by uvicorn in each worker process."""
+    if parent := multiprocessing.parent_process():
+        # A worker that outlived its parent would keep the port, and the old keys.
+        _when(parent.join, lambda: signal.raise_signal(signal.SIGTERM))
+    try:
+        return build_app(os.environ["BIDWRIGHT_WORKER_OF"])
+    except BidwrightError as error:
+        logging.getLogger("bidwright.server").error(error.detail)
+        sys.exit(STARTUP_FAILURE)
+
+
+def _when(wait: Callable[[], object], act: Callable[[], object]) -> None:
+    threading.Thread(target=lambda: (wait(), act()), daemon=True).start()
 
 
 def _options(service: str, host: str, port: int, settings: Settings) -> dict[str, Any]:

@@ -1,14 +1,35 @@
 """Everything that an operator can set, as `BIDWRIGHT_*` variables."""
 
+import os
+import re
+from ipaddress import ip_network
 from typing import Annotated, Self
+from urllib.parse import quote
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError
+from pydantic import AfterValidator, Field, HttpUrl, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from bidwright.schemas.errors import FieldError, InvalidInput
+from bidwright.schemas.errors import FieldError, InvalidInput, suggestion
 
-ServiceUrl = Annotated[str, Field(pattern=r"^https?://[^\s?#]+$")]
+
+def _url(text: str) -> str:
+    return str(HttpUrl(text)).rstrip("/")
+
+
+def _networks(text: str) -> str:
+    for entry in text.split(",") if text not in ("", "*") else ():
+        ip_network(entry.strip())
+    return text
+
+
+def _prefix(text: str) -> str:
+    if not re.fullmatch(r"(/[A-Za-z0-9._~-]+)*/?", text):
+        raise ValueError("Give a path such as /bidwright")
+    return text.rstrip("/")
+
+
+ServiceUrl = Annotated[str, AfterValidator(_url)]
 
 
 class Settings(BaseSettings):
@@ -28,8 +49,8 @@ class Settings(BaseSettings):
     max_requests: int = Field(2048, gt=0)
     max_queued: int = Field(64, gt=0)
 
-    root_path: str = Field("", pattern=r"^(/[A-Za-z0-9._~-]+)*$")
-    trusted_proxies: str = ""
+    root_path: Annotated[str, AfterValidator(_prefix)] = ""
+    trusted_proxies: Annotated[str, AfterValidator(_networks)] = ""
     drain_seconds: int = Field(0, ge=0)
     log_requests: bool = True
 
@@ -43,4 +64,13 @@ class Settings(BaseSettings):
 
     @property
     def database(self) -> str:
-        return self.database_url or f"sqlite:///{user_data_path('bidwright', appauthor=False) / 'bidwright.db'}"
+        return self.database_url or f"sqlite:///{quote(str(user_data_path('bidwright', appauthor=False)))}/bidwright.db"
+
+
+def unknown_variables() -> list[str]:
+    """A sentence for each variable that looks like a setting and is none."""
+    known = [name.upper() for name in Settings.model_fields]
+    given = (name.upper().removeprefix("BIDWRIGHT_") for name in os.environ if name.upper().startswith("BIDWRIGHT_"))
+    return [
+        f"BIDWRIGHT_{name} is no setting.{suggestion(name, known)}" for name in given if name not in (*known, "API_KEY")
+    ]

@@ -63,10 +63,11 @@ class Child:
 @contextmanager
 def supervised(services: Sequence[str]) -> Iterator[dict[str, str]]:
     """Start the services, keep them running, and stop them on the way out. Gives the address of each."""
-    children = [Child(service, port) for service, port in zip(services, free_ports(len(services)), strict=True)]
+    children: list[Child] = []
     stopping = threading.Event()
     keeper = threading.Thread(target=_restart_the_dead, args=(children, stopping))
     try:
+        children.extend(map(Child, services, free_ports(len(services))))
         for child in children:
             child.wait_until_listening()
         keeper.start()

@@ -12,22 +12,25 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from bidwright.schemas.errors import BidwrightError, InvalidInput
-from bidwright.store.database import Database
+from bidwright.schemas.errors import BidwrightError, InvalidInput, Unavailable
+from bidwright.store.database import SETTING, Database, sqlite_url
 from bidwright.store.store import Store
 from bidwright.store.tables import metadata, model_versions, records
 
 
-def backup(store: Store, path: Path) -> dict[str, int]:
-    """Write one consistent copy, while the services keep running. Returns the rows of each table."""
+def backup(database: Database, path: Path) -> dict[str, int]:
+    """Write one consistent copy, while the services keep running. Returns the rows of each table.
+
+    The database is neither created nor upgraded: a mistyped address must not give an empty backup.
+    """
+    if (revision := database.revision()) is None:
+        raise Unavailable(f"There is no Bidwright database at {database}. Check {SETTING}.")
     with TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "backup.db")
-        with (
-            closing(Store.open(f"sqlite:///{draft}")) as copy,
-            store.database.reading() as source,
-            copy.database.writing() as target,
-        ):
-            counts = _copy(source, target)
+        with closing(Database(sqlite_url(draft))) as copy:
+            copy.migrate(revision)
+            with database.reading() as source, copy.writing() as target:
+                counts = _copy(source, target)
         draft.chmod(0o600)
         draft.replace(path)
     return counts
@@ -48,7 +51,7 @@ def _opened(path: Path) -> Iterator[Database]:
     """A checked and upgraded copy, so that the backup itself is never written to."""
     with TemporaryDirectory() as folder:
         copy = shutil.copyfile(path, Path(folder, "backup.db"))
-        with closing(Database(f"sqlite:///{copy}")) as saved:
+        with closing(Database(sqlite_url(copy))) as saved:
             try:
                 _check(saved)
             except BidwrightError as error:
@@ -74,9 +77,12 @@ def _holds_own_data(connection: sa.Connection) -> bool:
 
 
 def _copy(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
-    counts = dict.fromkeys(metadata.tables, 0)
-    for table in metadata.sorted_tables:
-        at_once = 1 if table is model_versions else 5000
+    """Of the tables as they are, since the source may be of an older release."""
+    found = sa.MetaData()
+    found.reflect(target, only=lambda name, _: name != "alembic_version")
+    counts = dict.fromkeys(found.tables, 0)
+    for table in found.sorted_tables:
+        at_once = 1 if table.name == model_versions.name else 5000
         for rows in source.execute(table.select().execution_options(yield_per=at_once)).mappings().partitions():
             target.execute(table.insert(), [dict(row) for row in rows])
             counts[table.name] += len(rows)
