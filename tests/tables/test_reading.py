@@ -78,6 +78,15 @@ def test_an_ordinary_file_gives_the_result_of_the_clean_one(form):
         "12,34,567": 1234567,
         "NT$ 1,234,567": 1234567,
         "EUR 12,5": 12.5,
+        "€ 1.200,-": 1200,
+        "1.200,- €": 1200,
+        "Fr. 1'200.–": 1200,
+        "1 200 kr.": 1200,
+        "Rs. 1,200.50": 1200.5,
+        "Rs.50": 50,
+        "3 400 Kč": 3400,
+        "$1,200.50 USD": 1200.5,
+        "NT$1,200,000元": 1200000,
         "(40)": -40,
         "−40": -40,
         "40-": -40,
@@ -98,7 +107,8 @@ def test_numbers_are_read_as_typed(typed, value):
 
 
 @pytest.mark.parametrize(
-    "typed", ["1.2M", "about 3", "3-4", "1,23,4", "1_000", "inf", "1e999", "10²", "#DIV/0!", "12 34"]
+    "typed",
+    ["1.2M", "about 3", "3-4", "1,23,4", "1_000", "inf", "1e999", "10²", "#DIV/0!", "12 34", "€5 USD", "$5 EUR"],
 )
 def test_what_is_not_quite_a_number_is_never_guessed(typed):
     assert "row 3, column B (cost)" in the_fault(column, "cost", "5", typed)
@@ -134,13 +144,20 @@ def test_an_ambiguous_number_names_the_option_that_settles_it():
         "20240131",
         "45322",
         "1/31/2024 0:00",
+        "Wed 1/31/24",
+        "2024/1/31 下午 03:00",
     ],
 )
 def test_dates_are_read_as_typed(typed):
     assert column("start_date", typed) == ["2024-01-31"]
 
 
-@pytest.mark.parametrize("typed", ["2024", "March 2024", "4 March", "31/02/2024", "soon"])
+def test_a_two_digit_year_has_one_century_however_the_month_is_written():
+    typed = ("15-Mar-69", "15/03/69", "15-Mar-68", "15/03/68", "15 March 2070")
+    assert [day[:4] for day in column("start_date", *typed)] == ["1969", "1969", "2068", "2068", "2070"]
+
+
+@pytest.mark.parametrize("typed", ["2024", "March 2024", "4 March", "31/02/2024", "soon", "5 Mar 202", "0202-03-05"])
 def test_part_of_a_date_is_never_completed(typed):
     assert "not a date" in the_fault(column, "start_date", typed)
 

@@ -11,9 +11,11 @@ from bidwright.tables.options import DateOrder
 
 _SERIAL_ZERO = date(1899, 12, 30)
 _SERIALS = (10_000, 99_999)  # 1927 to 2173: a smaller number is more likely a year or a count of days
-_TIME = r"(?:[T ,]+\d{1,2}:\d\d.*)?"
+_EARLIEST_YEAR = 1900  # an earlier one is a slip of the finger
+_TIME = r"(?:[T ,]+(?:[上下]午 ?)?\d{1,2}:\d\d.*)?"
+_WEEKDAY = r"(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)[.日일]?{_TIME}")
-_YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)\.?{_TIME}")
+_YEAR_LAST = re.compile(rf"{_WEEKDAY}(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)\.?{_TIME}")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
 _NAMED_MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\d[a-z]{3}\d", re.IGNORECASE)
 
@@ -27,13 +29,13 @@ def readings(cell: Cell) -> dict[DateOrder, date]:
     with suppress(ValueError, OverflowError):
         if parts := _YEAR_LAST.fullmatch(written):
             first, second = int(parts[1]), int(parts[3])
-            year = int(parts[4]) if len(parts[4]) == 4 else datetime.strptime(f"{int(parts[4]):02}", "%y").year
+            year = int(parts[4]) if len(parts[4]) == 4 else _in_century(int(parts[4]))
             with suppress(ValueError):
                 found["dmy"] = date(year, second, first)
             found["mdy"] = date(year, first, second)
         elif day := _without_order(written):
             found = {"dmy": day, "mdy": day}
-    if not found:
+    if not found or min(found.values()).year < _EARLIEST_YEAR:
         raise Unreadable(f"{quoted(cell)} is not a date. Write it as year-month-day, such as 2024-01-31.")
     return found
 
@@ -48,8 +50,14 @@ def _without_order(written: str) -> date | None:
 
         # Two defaults give one answer only if the text has its own day and year.
         one, other = (parse(written, default=datetime(n + 2000, n, n), dayfirst=True, ignoretz=True) for n in (1, 3))
-        return one.date() if one == other else None
+        if one == other:
+            # dateutil chooses the century by today's date, so the same file would change its meaning.
+            return date(one.year if str(one.year) in written else _in_century(one.year % 100), one.month, one.day)
     return None
+
+
+def _in_century(year: int) -> int:
+    return year + (2000 if year < 69 else 1900)
 
 
 def order_shown(cells: Iterable[Cell]) -> set[DateOrder]:

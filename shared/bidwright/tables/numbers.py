@@ -10,8 +10,8 @@ from bidwright.tables.cells import Ambiguous, Cell, Percent, Unreadable, key, qu
 from bidwright.tables.options import DecimalMark
 
 CURRENCY = re.compile(
-    r"[a-z]{0,3}[$£¥€₩₪₫₱₴₹₺₽฿]|元|円|kr|zł|aed|aud|brl|cad|chf|cny|czk|dkk|egp|eur|gbp|hkd|idr|ils|inr|irr|jd|jod|jpy"
-    r"|krw|mxn|myr|nok|ntd|nzd|pln|qar|rmb|rub|sar|sek|sgd|thb|twd|usd|vnd|zar",
+    r"[a-z]{0,3}[$£¥€₩₪₫₱₴₹₺₽฿]|元|円|kr|zł|kč|rm|rs|rp|fr|aed|aud|brl|cad|chf|cny|czk|dkk|egp|eur|gbp|hkd|idr"
+    r"|ils|inr|irr|jd|jod|jpy|krw|mxn|myr|nok|ntd|nzd|pln|qar|rmb|rub|sar|sek|sgd|thb|twd|usd|vnd|zar",
     re.IGNORECASE,
 )
 _CURRENCY_CODES = {"€": "eur", "£": "gbp", "₹": "inr", "us$": "usd", "nt$": "twd", "ntd": "twd", "rmb": "cny"}
@@ -22,6 +22,8 @@ _SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
 }
 _SIGNS = str.maketrans("−–’٫٬", "--'.'")
 _UNGROUPED = str.maketrans("", "", ".,' ")
+_DOTTED_CURRENCY = re.compile(r"(?<![a-z])(kr|rs|rp|fr)\.", re.IGNORECASE)
+_NO_CENTS = re.compile(r"(?<=\d[.,])--?(?=\D*$)")  # 1.200,- is a round sum
 _PLAIN = re.compile(r"[0-9.eE+\-]*")
 
 
@@ -42,12 +44,15 @@ def amount(cell: Cell, units: Collection[str] = ()) -> Amount:
         raise Unreadable(f"{quoted(cell)} is a date, where a number belongs. Check the cell's format.")
     # Normalising would turn 10² into 102.
     written = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹])", "^", text(cell))).translate(_SIGNS)
+    written = _NO_CENTS.sub("00", _DOTTED_CURRENCY.sub(r"\1", written))
     if bracketed := re.fullmatch(r"([^\d(]*)\((.+)\)", written):
         written = f"-{bracketed[1]}{bracketed[2]}"
     elif re.fullmatch(r".*\d-", written):
         written = f"-{written[:-1]}"
     if parts := _PARTS.fullmatch(written):
         sign, before, late_sign, digits, exponent, after = parts.groups("")
+        if CURRENCY.fullmatch(before) and CURRENCY.fullmatch(after):
+            before, after = _one_currency(before, after)
         is_unit = after in ("", "%") or CURRENCY.fullmatch(after) or key(after) in units
         if is_unit and not (sign and late_sign) and (not before or (not after and CURRENCY.fullmatch(before))):
             readings = {
@@ -58,6 +63,15 @@ def amount(cell: Cell, units: Collection[str] = ()) -> Amount:
             if readings and all(map(math.isfinite, readings.values())):
                 return Amount(readings, key(before or after))
     raise Unreadable(f"{quoted(cell)} is not a number. Correct it, or leave the cell empty.")
+
+
+def _one_currency(before: str, after: str) -> tuple[str, str]:
+    """The sign of `$5 USD` or `NT$5元` that says more. Two that may disagree both stay, and are refused."""
+    if before == "$" and key(after) in ("usd", "aud", "cad", "hkd", "mxn", "ntd", "nzd", "sgd", "twd"):
+        return "", after
+    if after == "元" and key(before) in ("nt$", "hk$", "$", "¥"):
+        return before, ""
+    return before, after
 
 
 def currency_code(sign: str) -> str | None:
