@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
+from threading import Timer
 from typing import Any
 
 from fastapi import Request, Response
-from starlette.background import BackgroundTask
 from starlette.types import Scope
 
 from bidwright.schemas.errors import BidwrightError, Malformed
@@ -29,11 +29,15 @@ PAGES = (design_build.PAGE, duration.PAGE, tender.PAGE, appraisal.PAGE)
 # They mostly wait for a service. Large uploads take turns in the app's one lane for large bodies.
 THREADS = 8
 LARGE_FORM_BYTES = 256 * 1024
+WARM_UP_SECONDS = 1.5  # The templates are compiled once the gateway has started, and before most first visits.
 
 
 def mount(app: Api, ask: Ask) -> None:
     """`ask` calls a route of the API in the name of a visitor's call."""
     lane = Lane(THREADS, app.settings.max_queued)
+    warm_up = Timer(WARM_UP_SECONDS, compile_templates)
+    warm_up.daemon = True
+    warm_up.start()
 
     def add(path: str, view: View, *methods: str) -> None:
         async def endpoint(request: Request) -> Response:
@@ -62,10 +66,7 @@ def mount(app: Api, ask: Ask) -> None:
 
 
 def _home(scope: Scope, _: Visit) -> Response:
-    """The other pages get ready while this one is read, and not while the gateway starts."""
-    response = responses.page(scope, "home")
-    response.background = BackgroundTask(compile_templates)
-    return response
+    return responses.page(scope, "home")
 
 
 def _form_page(page: Page, scope: Scope, visit: Visit) -> Response:
