@@ -14,6 +14,7 @@ from bidwright.contractor_bfpm.service import write_up
 from bidwright.schemas.appraisal import AppraisalResponse
 from bidwright.schemas.contractors import RankRequest
 from bidwright.schemas.duration import EstimateResponse
+from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.selector import AssessResponse
 from bidwright.workbench import geometry, reports, wording
 from tests.support.processes import EXAMPLES
@@ -30,6 +31,13 @@ def words_of(html):
 
 def asked(stack, route, request, schema):
     return schema.model_validate_json(stack.post(route, json=request).raise_for_status().content)
+
+
+def test_a_card_draws_no_input_that_moves_nothing(stack):
+    card = stack.get("/v1/duration/models/taipei-buildings").text
+    unmoved = re.sub(r'"share_pct":[^,}]+', '"share_pct":0', card)
+    drawn = ["matter most" in reports.duration_card(ModelCard.model_validate_json(each)) for each in (card, unmoved)]
+    assert drawn == [True, False]
 
 
 def test_a_report_needs_no_web_framework():
