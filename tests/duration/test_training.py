@@ -44,10 +44,13 @@ def slow_and_varied(count):
     return [row | {"duration_days": 2 * row["duration_days"] * each} for row, each in zip(rows, luck, strict=True)]
 
 
-def test_finished_projects_alone_teach_no_false_speed_up():
-    finished = [each for each in outcomes(slow_and_varied(700), AS_OF) if each.end_date]
+@pytest.mark.parametrize("running_given", [0, 5])
+def test_a_table_that_lacks_its_running_projects_teaches_no_false_speed_up(running_given):
+    projects = outcomes(slow_and_varied(700), AS_OF)
+    finished = [each for each in projects if each.end_date]
+    given = finished + [each for each in projects if each.running_on][:running_given]
     assert np.median([each.days for each in finished if each.start_date.year >= 2012]) < 0.6 * 1080
-    assert abs(bias_of_next_years_estimates(finished, lambda row: 2 * true_median(row))) < 0.06
+    assert abs(bias_of_next_years_estimates(given, lambda row: 2 * true_median(row))) < 0.06
 
 
 def test_running_projects_count_as_at_least_so_long_and_reveal_a_real_slowdown():
@@ -81,7 +84,8 @@ def test_the_bundle_holds_no_project(bundle, past):
 
 def test_the_parity_check_covers_every_label_with_gaps_and_huge_values(past):
     sample = Sample.of(FIELDS, past)
-    rows = parity_rows(sample.encoder, sample.raw[:1])
+    with train.seeded(0):
+        rows = parity_rows(sample.encoder, sample.raw[:20])
     assert set(rows[:, sample.encoder.places["district"]]) >= set(range(-1, 8))
     assert np.isnan(rows).any() and np.nanmax(rows) == 1e300
 

@@ -139,7 +139,7 @@ def train(
 def record(file: Path, model: str | None, as_of: Any, reading: ReadOptions, as_json: bool) -> None:
     """Store the finished and running projects in FILE, all or none. A known id with new content is a correction."""
     from bidwright.cli.duration_files import record_file
-    from bidwright.cli.selector_text import show_receipt
+    from bidwright.cli.terminal import show_receipt
 
     Output(as_json).emit(record_file(_service(), file, reading, model, as_of), show_receipt)
 

@@ -7,21 +7,18 @@ from fastapi import Path, Query
 from bidwright.duration.inference import add_inference_routes
 from bidwright.duration.service import DurationService
 from bidwright.schemas.base import MODEL_NAME, Version
-from bidwright.schemas.duration import EstimateRequest
 from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.serving.api import Api
 from bidwright.serving.outcomes import add_record_routes
 from bidwright.serving.settings import Settings
 from bidwright.store.store import Store
 
-QUICK_PROJECTS = 50
-
 
 def create_app(settings: Settings) -> Api:
     store = Store.open(settings.database)
     service = DurationService(store)
     app = Api("duration", settings, refresh=service.models.refresh, ready=service.models.check_ready)
-    app.json_post("/v1/duration/estimate", service.estimate, slow=_is_slow, together=service.estimate_together)
+    app.json_post("/v1/duration/estimate", service.estimate, slow=service.is_slow, together=service.estimate_together)
     app.json_post("/v1/duration/outcomes", service.record, slow=lambda _: True)
     add_record_routes(app, "/v1/duration/outcomes", store, collection=None)
     add_inference_routes(app, service.models)
@@ -40,8 +37,3 @@ def create_app(settings: Settings) -> Api:
         return service.card(name, version)
 
     return app
-
-
-def _is_slow(request: EstimateRequest) -> bool:
-    """A pinned version may have to be read from the database."""
-    return request.explain or request.version is not None or len(request.projects) > QUICK_PROJECTS

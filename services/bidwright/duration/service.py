@@ -13,6 +13,8 @@ from bidwright.serving.models import LiveModels, seed_starters
 from bidwright.store.registry import StoredModel, check_name
 from bidwright.store.store import Store
 
+QUICK_PROJECTS = 50
+
 
 def load(stored: StoredModel) -> DurationModel:
     info = stored.info
@@ -37,6 +39,15 @@ class DurationService:
     def estimate_together(self, requests: Sequence[EstimateRequest]) -> list[EstimateResponse]:
         get = self.models.get
         return estimates.answer([estimates.prepare(get(each.model, each.version), each) for each in requests])
+
+    def is_slow(self, request: EstimateRequest) -> bool:
+        """Whether it would hold up other callers. A pinned version may have to be read from the database."""
+        count = len(request.projects)
+        if request.explain or request.version is not None or count > QUICK_PROJECTS:
+            return True
+        # The paper's networks have eight million weights.
+        model = self.models.live().get(request.model) if count > 1 else None
+        return model is not None and model.card.architecture == "paper"
 
     def record(self, request: DurationOutcomes) -> Receipt:
         """Store finished and running projects, for the model's card and its next training."""

@@ -167,8 +167,8 @@ def _cautions(sample: Sample, evaluation: DurationEvaluation) -> Iterator[CardFi
         yield CardFinding(code="few_projects", message=message)
     if sample.evidence.truncated and sample.horizon and sample.horizon.trend < sample.encoder.ranges[-1][1]:
         message = (
-            "It learned from finished projects only, and the recent ones among those are the quick ones. It allows for "
-            "that by following no trend in their years. Give running projects too, and it can follow recent change."
+            "It was given few running projects or none, and the recent projects that have finished are the quick ones. "
+            "So it follows no trend in their years. Give it all the running projects, and it can follow recent change."
         )
         yield CardFinding(code="finished_only", message=message)
 

@@ -27,7 +27,7 @@ class Evidence:
     limit: Tensor
     """From its start to the day on which the table was true. No project can be seen to last longer."""
     truncated: bool
-    """The table holds finished projects only, so those that outlast `limit` are missing from it."""
+    """The table leaves out running projects, so those that outlast `limit` are missing from it."""
 
     def __len__(self) -> int:
         return len(self.lasted)
@@ -43,6 +43,11 @@ class Evidence:
     def sd(self) -> float:
         return max(float(self.lasted[~self.running].std()), LEAST_SD)
 
+    @property
+    def _stands_in(self) -> Tensor:
+        """Whether each project also speaks for slower ones that are missing."""
+        return ~self.running & self.truncated
+
     def surprise(self, location: Tensor, scale: Tensor | float, skew: Tensor | None = None) -> Tensor:
         """Each project's negative log-likelihood, under the distribution that is served."""
 
@@ -53,7 +58,7 @@ class Evidence:
         z = standard(self.lasted)
         stretch = torch.as_tensor(scale) * (1 if skew is None else 1 + skew * z / (1 + z * z).sqrt())
         seen = logsigmoid(-z) + torch.where(self.running, 0, logsigmoid(z) - stretch.log())
-        return logsigmoid(standard(self.limit)) - seen if self.truncated else -seen
+        return self._stands_in * logsigmoid(standard(self.limit)) - seen
 
     def misfit(self, location: Tensor, scale: float) -> Tensor:
         """A softened absolute error, in units of `scale`, whose expected slope is zero at the true median.
@@ -63,7 +68,7 @@ class Evidence:
         """
         z = (self.lasted - location) / scale
         error = torch.where(self.running, _expected_error(z), softplus(2 * z) - z)
-        return error - _expected_error((location - self.limit) / scale) if self.truncated else error
+        return error - self._stands_in * _expected_error((location - self.limit) / scale)
 
 
 def _expected_error(z: Tensor) -> Tensor:

@@ -63,7 +63,7 @@ class Process(nn.Module):
         near = self._near(features) @ whiten
         # What the landmarks cannot follow is noise too.
         unfollowed = (strengths.nearness**2 - near.square().sum(1).mean()).clamp(min=0)
-        hidden = HIDDEN_NOISE if evidence.running.any() else 1
+        hidden = 1 if evidence.truncated else HIDDEN_NOISE
         self.noise = sd * hidden * float((strengths.noise**2 + unfollowed).sqrt())
         parts = [features * strengths.linear, bends * strengths.bends, near, constant]
         weights = sd * regress(sd * torch.cat(parts, 1), evidence, self.noise)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from bidwright.duration.encoding import Encoder, Range, label_text
 from bidwright.duration.outcomes import last_seen, log_days, log_days_watched, matrix
@@ -49,8 +50,8 @@ class Sample:
 
         as_of = max(filter(None, [as_of, *map(last_seen, projects)]), default=None)
         running = torch.tensor([project.running_on is not None for project in projects])
-        limit = torch.tensor(log_days_watched(projects, as_of)).float()
-        evidence = Evidence(torch.tensor(log_days(projects)).float(), running, limit, truncated=not running.any())
+        lasted, limit = torch.tensor(np.array([log_days(projects), log_days_watched(projects, as_of)])).float()
+        evidence = Evidence(lasted, running, limit, truncated=_lacks_running(lasted, running, limit))
         horizon = _horizon(evidence, ranges[-1][1], as_of) if as_of else None
         return cls(encoder, raw, evidence, as_of, horizon, _groups(starts))
 
@@ -68,6 +69,16 @@ def _with_choices(field: FormField, projects: Sequence[DurationOutcome]) -> Form
 
 def _with_range(field: FormField, seen: Range) -> FormField:
     return field.model_copy(update={"min": seen[0], "max": seen[1]}) if field.kind == "number" else field
+
+
+def _lacks_running(lasted: Tensor, running: Tensor, limit: Tensor) -> bool:
+    """Whether the table has under half the running projects that its start dates lead one to expect.
+
+    A few that are added to a table of finished projects do not make it complete.
+    """
+    durations = lasted[~running].sort().values
+    expected = (1 - torch.searchsorted(durations, limit, right=True) / len(durations)).sum()
+    return bool(running.sum() <= expected / 2)
 
 
 def _horizon(evidence: Evidence, last_start: float, as_of: date) -> Horizon:
