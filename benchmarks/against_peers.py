@@ -14,6 +14,7 @@ from tests.support.processes import environment
 OURS = "Bidwright"
 FRAMEWORKS = ("KServe", "MLServer", "BentoML")
 ESTIMATE = "/v1/duration/estimate"
+ADDED_P95_BUDGET_MS = {1: 1, 16: 10, 64: 40}
 
 
 def start_peer(rig, name, bundle):
@@ -49,9 +50,9 @@ def start_peer(rig, name, bundle):
 
 def compare(title, contenders, connections):
     results = race(contenders, connections)
-    ours = results[OURS][0]
     rows = [
-        [each.name, *results[each.name], ours / results[each.name][0], mebibytes(each.server)] for each in contenders
+        [each.name, got.rate, got.median, got.p99, results[OURS].rate / got.rate, mebibytes(each.server)]
+        for each, got in zip(contenders, results.values(), strict=True)
     ]
     show(title, ["Server", "Requests a second", "Median ms", "p99 ms", "Our ratio", "MiB"], rows)
 
@@ -107,11 +108,13 @@ def gateway():
 
         direct = Contender("direct", canned, ESTIMATE, [each["duration"] for each in requests])
         through = Contender("through", ours, ESTIMATE, direct.bodies)
-        results = {callers: race([direct, through], callers) for callers in (1, 16, 64)}
-        rows = [
-            [n, r["through"][0], *(r["through"][at] - r["direct"][at] for at in (1, 2))] for n, r in results.items()
-        ]
-        show("What the gateway adds to one call", ["Callers", "Requests a second", "Median ms", "p99 ms"], rows)
+        added = {}
+        for callers in ADDED_P95_BUDGET_MS:
+            results = race([direct, through], callers)
+            added[callers] = results["through"].p95 - results["direct"].p95
+    rows = [[callers, added[callers], budget] for callers, budget in ADDED_P95_BUDGET_MS.items()]
+    show("What the gateway adds to one call, at full load", ["Callers", "ms at p95", "Budget"], rows)
+    assert all(ms <= budget for _, ms, budget in rows), "The gateway is over its budget."
 
 
 def granian():

@@ -15,5 +15,6 @@ end
 function done(summary, latency)
   local errors = summary.errors
   local failed = errors.connect + errors.read + errors.write + errors.status + errors.timeout
-  print(summary.requests / summary.duration * 1e6, latency:percentile(50) / 1e3, latency:percentile(99) / 1e3, failed)
+  local function ms(percentile) return latency:percentile(percentile) / 1e3 end
+  print(summary.requests / summary.duration * 1e6, ms(50), ms(95), ms(99), failed)
 end

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import psutil
 
@@ -28,6 +29,15 @@ PEER_FOLDER = Path(os.environ.get("PEERS", ROOT / ".venv-peers"))
 NO_REPORTING = {"BENTOML_DO_NOT_TRACK": "True", "ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
+class Figures(NamedTuple):
+    """Requests a second, and latencies in ms."""
+
+    rate: float
+    median: float
+    p95: float
+    p99: float
+
+
 @dataclass
 class Contender:
     name: str
@@ -36,7 +46,7 @@ class Contender:
     bodies: list
 
     def load(self, connections, seconds=SECONDS):
-        """Requests a second, and the median and p99 in ms. A run with any failed request is no result."""
+        """A run with any failed request is no result."""
         file = self.server.log.with_suffix(f".{id(self)}.bodies")
         if not file.exists():
             file.write_text("\n".join(map(compact, self.bodies)), encoding="utf-8")
@@ -45,7 +55,7 @@ class Contender:
         command = [*LOAD_CORE, "wrk", *options, *headers, self.server.url + self.path, "--", file]
         *figures, failed = map(float, subprocess.check_output(command, text=True).splitlines()[-1].split())
         assert not failed, f"{failed:.0f} requests to {self.name} failed:\n{self.server.log.read_text()[-2000:]}"
-        return figures
+        return Figures(*figures)
 
 
 def race(contenders, connections):
@@ -54,7 +64,7 @@ def race(contenders, connections):
         each.load(connections, 1)
     rounds = [[each.load(connections) for each in contenders] for _ in range(ROUNDS)]
     by_contender = zip(contenders, zip(*rounds, strict=True), strict=True)
-    return {each.name: [statistics.median(column) for column in zip(*runs, strict=True)] for each, runs in by_contender}
+    return {each.name: Figures(*map(statistics.median, zip(*runs, strict=True))) for each, runs in by_contender}
 
 
 class Rig(ExitStack):

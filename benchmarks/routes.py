@@ -69,7 +69,7 @@ def largest():
                 started = time.perf_counter()
                 client.post(path, content=body).raise_for_status()
                 times.append(time.perf_counter() - started)
-            rows.append([label, alone / 1000, statistics.median(times), singles.result()[2], peak_mebibytes(server)])
+            rows.append([label, alone / 1000, statistics.median(times), singles.result().p99, peak_mebibytes(server)])
     header = ["Request", "Seconds alone", "Seconds beside small requests", "p99 ms of those", "Peak MiB"]
     show("The largest requests, sent back to back", header, rows)
 
@@ -81,7 +81,8 @@ def tenders():
             bodies = [tender(10, 9, seed=seed) | {"robustness": robustness} for seed in range(20)]
             with server.client(headers=HEADERS) as client:
                 resamples = client.post(RANK, json=bodies[0]).json().get("robustness", {}).get("resamples", 0)
-            rows.append([resamples, *Contender("rank", server, RANK, bodies).load(1)[1:]])
+            figures = Contender("rank", server, RANK, bodies).load(1)
+            rows.append([resamples, figures.median, figures.p99])
     show("A tender of 10 bids and 9 members", ["Resamples", "Median ms", "p99 ms"], rows)
 
 

@@ -11,7 +11,8 @@ from pydantic import BaseModel
 
 import bidwright.schemas
 from bidwright.gateway.services import ROUTES
-from tests.support.processes import EXAMPLES, serving
+from tests.support.fuzzing import fuzz
+from tests.support.processes import EXAMPLES
 
 
 @pytest.fixture(scope="module")
@@ -64,12 +65,8 @@ def test_an_id_stays_an_id_through_the_gateway(stack, record_id):
 
 
 def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_schema(tmp_path):
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    options = ["--checks", checks, "--seed", "1", "--max-examples", "10", "--phases", "examples,fuzzing"]
-    with serving(tmp_path, log_requests=False) as server:
-        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", *options]
-        run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-    assert (run.returncode, "passed" in run.stdout) == (0, True), run.stdout + run.stderr
+    status, output = fuzz(tmp_path, "--max-examples=10", "--phases=examples,fuzzing")
+    assert (status, "passed" in output) == (0, True), output
 
 
 def test_a_server_imports_no_training_library():

@@ -1,8 +1,10 @@
 """Estimates for many projects at once, from named columns."""
 
+from array import array
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date
-from functools import cache
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 from bidwright.duration.distribution import bend, logit
 from bidwright.duration.encoding import Encoder, Value
 from bidwright.duration.model import DurationModel
-from bidwright.schemas.duration import BAND_EDGES_DAYS, START_DATE, Stage
+from bidwright.schemas.duration import BAND_EDGES_DAYS, FIRST_DATE, LAST_DATE, START_DATE, Stage
 from bidwright.schemas.errors import InvalidInput
 
 Column = Sequence[Value] | NDArray[Any]
@@ -57,20 +59,31 @@ def _matrix(encoder: Encoder, columns: Mapping[str, Column]) -> NDArray[np.float
 
 def _encode(encoder: Encoder, name: str, column: Column) -> NDArray[Any]:
     place = encoder.places[name]
-    has_text = column.dtype.kind not in "fiu" if isinstance(column, np.ndarray) else str in set(map(type, column))
-    if encoder.fields[place].kind == "number" and not has_text:
-        encoded = np.asarray(column, np.float64)
-    else:
+    encoded = _all_at_once(encoder.fields[place].kind, column)
+    if encoded is None:
         values = column.tolist() if isinstance(column, np.ndarray) else list(column)
-
-        @cache
-        def code(value: Value) -> float:
+        codes = dict.fromkeys(values, nan)
+        for value in codes:
             try:
-                return encoder.encode(place, value if value == value else None)
+                codes[value] = encoder.encode(place, value if value == value else None)
             except ValueError as error:
                 raise InvalidInput.at(f"{name}[{values.index(value)}]", str(error)) from None
-
-        encoded = np.fromiter(map(code, values), np.float64, len(values))
+        encoded = np.fromiter(map(codes.__getitem__, values), np.float64, len(values))
     if (endless := np.isinf(encoded)).any():
         raise InvalidInput.at(f"{name}[{endless.argmax()}]", "Give a finite number")
     return encoded
+
+
+def _all_at_once(kind: str, column: Any) -> NDArray[Any] | None:
+    """Numbers or dates with no gap and no fault. Anything else goes through the encoder, one distinct value at a time."""
+    with suppress(TypeError, ValueError):
+        if kind == "number":
+            return (
+                column
+                if isinstance(column, np.ndarray) and column.dtype.kind in "fiu"
+                else np.frombuffer(array("d", column))
+            )
+        if kind == "date":
+            days = np.fromiter(map(date.toordinal, map(date.fromisoformat, column)), np.float64, len(column))
+            return days if FIRST_DATE.toordinal() <= days.min() and days.max() <= LAST_DATE.toordinal() else None
+    return None

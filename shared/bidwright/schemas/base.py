@@ -4,7 +4,7 @@ import operator
 from functools import partial
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
 
 DAYS_PER_MONTH = 365.25 / 12
 
@@ -28,6 +28,12 @@ class Schema(BaseModel):
 def optional(description: str, **constraints: Any) -> Any:
     """A field that may be left out, and is left out of the JSON when it has no value."""
     return Field(None, description=description, exclude_if=partial(operator.is_, None), **constraints)
+
+
+def one_complaint(message: str) -> GetPydanticSchema:
+    """For a union, which would otherwise report one error for each of its members."""
+    error = {"mode": "left_to_right", "custom_error_type": "value", "custom_error_message": message}
+    return GetPydanticSchema(lambda source, build: {**build(source), **error})
 
 
 class FormField(Schema):

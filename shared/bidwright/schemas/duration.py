@@ -3,9 +3,19 @@
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, GetPydanticSchema, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from bidwright.schemas.base import DAYS_PER_MONTH, Finding, ModelName, ModelRef, Name, Schema, Version, optional
+from bidwright.schemas.base import (
+    DAYS_PER_MONTH,
+    Finding,
+    ModelName,
+    ModelRef,
+    Name,
+    Schema,
+    Version,
+    one_complaint,
+    optional,
+)
 
 MAX_PROJECTS = 10_000
 MAX_EXPLAINED = 200
@@ -17,17 +27,14 @@ BAND_LABELS = ("up to 6 months", "7-13 months", "14-20 months", "21-30 months", 
 START_DATE = "start_date"
 
 
-def _one_complaint(source: Any, handler: Any) -> Any:
-    """A union would otherwise report one error for each of its members."""
-    message = "Give a finite number, a label of at most 200 characters, or a date as YYYY-MM-DD"
-    return {**handler(source), "mode": "left_to_right", "custom_error_type": "value", "custom_error_message": message}
-
-
 Stage = Literal["planning", "initial-design"]
 Band = Annotated[int, Field(ge=1, le=5)]
 Days = Annotated[float, Field(gt=0, le=MAX_DAYS)]
 Day = Annotated[date, Field(ge=FIRST_DATE, le=LAST_DATE)]
-Value = Annotated[float | Annotated[str, Field(max_length=200)], GetPydanticSchema(_one_complaint)]
+Value = Annotated[
+    float | Annotated[str, Field(max_length=200)],
+    one_complaint("Give a finite number, a label of at most 200 characters, or a date as YYYY-MM-DD"),
+]
 Inputs = dict[str, Value | None]
 
 EstimateCode = Literal[

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, GetPydanticSchema
+from pydantic import ConfigDict, Field
 
-from bidwright.schemas.base import Schema, optional
+from bidwright.schemas.base import Schema, one_complaint, optional
 from bidwright.schemas.duration import MAX_INPUTS, Stage
 
 MAX_ROWS = 100_000
@@ -12,17 +12,12 @@ MAX_ROWS = 100_000
 Datatype = Literal["FP64", "FP32", "INT64", "INT32", "INT16", "INT8", "UINT64", "UINT32", "UINT16", "UINT8", "BYTES"]
 
 
-def _one_complaint(source: Any, handler: Any) -> Any:
-    message = f"Give up to {MAX_ROWS:,} finite numbers, or as many labels, with null for a gap"
-    return {**handler(source), "mode": "left_to_right", "custom_error_type": "data", "custom_error_message": message}
-
-
 _COLUMN = Field(max_length=MAX_ROWS, fail_fast=True)
 _Label = Annotated[str, Field(max_length=200)]
 _Row = Annotated[list[float | _Label | None], Field(min_length=1, max_length=1)]
 Data = Annotated[
     Annotated[list[float | None], _COLUMN] | Annotated[list[_Label | None], _COLUMN] | Annotated[list[_Row], _COLUMN],
-    GetPydanticSchema(_one_complaint),
+    one_complaint(f"Give up to {MAX_ROWS:,} finite numbers, or as many labels, with null for a gap"),
 ]
 
 
@@ -92,7 +87,7 @@ class OutputTensor(TensorMetadata):
     """One output, for every project."""
 
     parameters: TensorParameters | None = optional("For binary data.")
-    data: list[int] | list[float] | None = optional("The values, unless they follow as bytes.")
+    data: list[Any] | None = optional("The numbers, unless they follow as bytes.")
 
 
 class InferResponse(Schema):

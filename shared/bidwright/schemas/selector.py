@@ -3,9 +3,9 @@
 from datetime import date
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import ConfigDict, Field, GetPydanticSchema, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from bidwright.schemas.base import Finding, FormField, ModelRef, Name, Schema, Version, optional
+from bidwright.schemas.base import Finding, FormField, ModelRef, Name, Schema, Version, one_complaint, optional
 from bidwright.schemas.learning import Promotion, TrackRecord
 
 MAX_PROJECTS = 100_000
@@ -37,8 +37,7 @@ SelectorCode = Literal[
 SelectorFinding = Finding[SelectorCode]
 
 # One complaint for a bad answer, in place of one for each member of the union.
-_ONE_ERROR = {"custom_error_type": "answer", "custom_error_message": "Give a finite number or one of the choices"}
-Answer = Annotated[int | float | str, GetPydanticSchema(lambda kind, build: {**build(kind), **_ONE_ERROR})]
+Answer = Annotated[int | float | str, one_complaint("Give a finite number or one of the choices")]
 Answers = Annotated[dict[str, Answer | None], Field(max_length=100)]
 
 _EXAMPLE_ANSWERS = {

@@ -146,7 +146,7 @@ def estimate_sheets(responses: Iterable[EstimateResponse]) -> list[OutputSheet]:
         for estimate in response.estimates:
             name = estimate.id or len(rows) + 1
             rows.append(_estimate_row(name, estimate, response.coverage, source))
-            drivers += [[name, each.label, each.value, round(each.days, 1)] for each in estimate.drivers or ()]
+            drivers += [[name, each.label, each.value, each.days] for each in estimate.drivers or ()]
     header = ["id", "days", "low_days", "high_days", "coverage", "months", "start_date", "finish_date", "band"]
     header += [*(f"band_{band}_probability" for band in _BANDS), "findings", "model", "version"]
     deadlines = (max(map(len, rows), default=0) - len(header)) // 2
@@ -161,9 +161,9 @@ def estimate_sheets(responses: Iterable[EstimateResponse]) -> list[OutputSheet]:
 def _estimate_row(name: Value, estimate: Estimate, coverage: float, source: list[Value]) -> list[Value]:
     row: list[Value] = [
         name,
-        round(estimate.days, 1),
-        round(estimate.low_days, 1),
-        round(estimate.high_days, 1),
+        estimate.days,
+        estimate.low_days,
+        estimate.high_days,
         coverage,
         round(estimate.days / DAYS_PER_MONTH, 1),
         estimate.start_date,
