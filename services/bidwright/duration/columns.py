@@ -75,7 +75,7 @@ def _encode(encoder: Encoder, name: str, column: Column) -> NDArray[Any]:
 
 
 def _all_at_once(kind: str, column: Any) -> NDArray[Any] | None:
-    """Numbers or dates with no gap and no fault. Anything else goes through the encoder, one distinct value at a time."""
+    """Numbers or dates with no gap and no fault. All else is encoded one distinct value at a time."""
     with suppress(TypeError, ValueError):
         if kind == "number":
             return (

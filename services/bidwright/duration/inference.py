@@ -1,6 +1,6 @@
 """The routes of the Open Inference Protocol, version 2."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Path, Request, Response
 
@@ -24,6 +24,7 @@ from bidwright.serving.models import LiveModels
 
 MODEL = "/v2/models/{name}"
 PINNED = MODEL + "/versions/{version}"
+WITH_BINARY_TENSORS: dict[int | str, dict[str, Any]] = {200: {"content": {"application/octet-stream": {}}}}
 
 NameInPath = Annotated[str, Path(pattern=MODEL_NAME, description="A duration model.", examples=["taipei-buildings"])]
 
@@ -67,12 +68,12 @@ def add_inference_routes(app: Api, models: LiveModels[DurationModel]) -> None:
         app.pipeline.metrics.count_answer(reply.model)
         return as_response(reply)
 
-    @app.post(MODEL + "/infer")
+    @app.post(MODEL + "/infer", responses=WITH_BINARY_TENSORS)
     async def infer(request: Request, name: NameInPath) -> Response:
         """Estimate many projects, from one named tensor for each input."""
         return await answer(call_of(request), name, None)
 
-    @app.post(PINNED + "/infer")
+    @app.post(PINNED + "/infer", responses=WITH_BINARY_TENSORS)
     async def infer_with_version(request: Request, name: NameInPath, version: Version) -> Response:
         """The same, with a version that need not be the live one."""
         return await answer(call_of(request), name, version)

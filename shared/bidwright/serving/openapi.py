@@ -41,7 +41,7 @@ def describe(app: FastAPI, bodies: Bodies) -> Document:
     for path, (request, response) in bodies.items():
         operation = document["paths"][path]["post"]
         operation["requestBody"] = {"required": True, "content": _json(references[request, mode])}
-        operation["responses"]["200"]["content"] = _json(references[response, mode])
+        operation["responses"]["200"].setdefault("content", {}).update(_json(references[response, mode]))
     problem = {"application/problem+json": {"schema": references[Problem, mode]}}
     for path, operations in document["paths"].items():
         error = _json(_INFERENCE_ERROR) if path.startswith("/v2") else problem
