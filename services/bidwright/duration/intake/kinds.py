@@ -12,6 +12,9 @@ from bidwright.tables import dates, numbers
 from bidwright.tables.cells import UNKNOWN, Cell, Percent, Unreadable, is_gap, key, text
 from bidwright.tables.column import Column as Cells
 
+SIZES = {"cost", "price", "budget", "area", "height", "floors", "storeys", "length", "volume", "size", "capacity"}
+SIZES |= {"m2", "m3", "sqm", "sqft", "km", "miles", "造價", "造价", "面積", "面积", "التكلفة", "المساحة"}
+
 _SAMPLE = 500
 _LONGEST_LABEL = 200
 _CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode"}

@@ -1,24 +1,25 @@
 """Finds columns that give the answer away: by their name, alone, or paired with another.
 
 A model that learned from one would look excellent and be useless, since a new project does not have it yet. The tests
-on values ask for a nearly exact match, so that a merely good predictor, such as the planned time, stays.
+on values ask for a nearly exact match, so that a merely good predictor, such as the planned time, stays. So does a size
+that the duration follows by a law, however closely.
 """
 
 from collections.abc import Collection, Iterator
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.catalogue import DESIGN_IDS
-from bidwright.duration.intake.kinds import words
+from bidwright.duration.intake.kinds import SIZES, words
 from bidwright.duration.intake.table import Column, describe
+from bidwright.tables.log import Log
 
 Floats = NDArray[np.float64]
 
 _TOLERANCE, _SHARE = 0.025, 0.9  # a match puts this share of projects within this relative error
-_FEWEST, _SAMPLE = 20, 300
+_FEWEST, _GLANCE, _SAMPLE = 20, 50, 300  # numbers of projects
 
 _PLANNED = {"planned", "plan", "target", "contract", "contractual", "contracted", "estimated", "estimate", "est"}
 _PLANNED |= {"scheduled", "original", "baseline", "expected", "initial", "forecast", "promised", "agreed", "due"}
@@ -32,25 +33,48 @@ _HINDSIGHT = {"actual", "overrun", "overruns", "delay", "delays", "delayed", "sl
 _HINDSIGHT |= {"outturn", "eot"}
 _PHRASES = ("change order", "variation order", "liquidated damages", "實際", "实际", "竣工", "完工", "逾期")
 _PLAIN_DURATION = _TIME | {"construction", "project", "total", "build", "in", "calendar", "working", "band", "log"}
-_FORESEEN = _PLANNED | {"cost", "price", "budget", "area", "floors", "start"}
+_FORESEEN = _PLANNED | SIZES | {"start"}
+_RATES = {"per", "rate", "ratio", "pct", "percent", "daily", "weekly", "monthly"}
 
 
 def find_leaks(
-    columns: list[Column], starts: NDArray[np.datetime64], days: Floats, trusted: Collection[str] = ()
+    columns: list[Column], starts: NDArray[np.datetime64], days: Floats, trusted: Collection[str], log: Log
 ) -> dict[str, str]:
     """Why each leaking column is one, by its id. `days` is NaN for a project that has not finished."""
-    leaks = {}
-    for column in columns:
-        if column.field.id not in trusted and (why := _by_name(column) or _alone(column, starts, days)):
-            leaks[column.field.id] = why
     start = describe("start_date", starts)
-    numeric = [(each, _as_numbers(each)) for each in (start, *columns) if each.field.kind != "choice"]
-    for (one, x), (other, y) in combinations(numeric, 2):
-        if not leaks.keys() & {one.field.id, other.field.id} and _match_together(x, y, days):
+    leaks, partners = {}, [start]
+    for column in columns:
+        name, by_name, by_values = column.field.id, _by_name(column), _alone(column, starts, days)
+        if name not in trusted and (why := by_name or by_values):
+            if by_name or not _is_size(column, days):
+                leaks[name] = why
+                continue
+            log.note(f"The duration follows '{name}' almost exactly. It is kept, since its name says it is a size.")
+        elif name not in trusted and _waits_for_the_end(column, days):
+            log.note(f"Finished projects have '{name}', and no running one does. Is it known only at the end?")
+        # What gives the duration alone would give it beside anything.
+        if column.field.kind != "choice" and not by_values:
+            partners.append(column)
+    for one, other in _matching_pairs(partners, days):
+        if not leaks.keys() & {one.field.id, other.field.id} and not (_is_size(one, days) and _is_size(other, days)):
             for column, partner in _culprits(one, other):
                 if column is not start and column.field.id not in trusted:
                     leaks[column.field.id] = f"Together with '{partner.field.id}' it gives the duration almost exactly."
     return leaks
+
+
+def _is_size(column: Column, days: Floats) -> bool:
+    """Named as one, and not in proportion to the duration, as the cost of running a site would be."""
+    name = set(words(column.field.id))
+    if column.field.kind != "number" or not name & SIZES or name & (_TIME | _RATES):
+        return False
+    rates = (column.values / days)[~np.isnan(column.values + days)]
+    return bool(np.mean(np.abs(rates - np.median(rates)) <= 2 * _TOLERANCE * np.median(rates)) < _SHARE)
+
+
+def _waits_for_the_end(column: Column, days: Floats) -> bool:
+    running, known = np.isnan(days), column.known
+    return bool(running.sum() >= 5 and not known[running].any() and known[~running].mean() >= _SHARE)
 
 
 def _by_name(column: Column) -> str | None:
@@ -83,7 +107,8 @@ def _alone(column: Column, starts: NDArray[np.datetime64], days: Floats) -> str 
     if _is_cut_from(x, y):
         return "Its values sort the projects by duration without error."
     if column.field.kind == "number":
-        if _fits([x], y) or ((x > 0).all() and _fits([np.log(x)], y, in_logs=True)):
+        in_logs = _miss([np.log(x)], y, in_logs=True) if (x > 0).all() else np.inf
+        if min(_miss([x], y), in_logs) < _tolerance(y):
             return "Alone it gives the duration almost exactly."
         first, last = (_years(starts[rows] + after) for after in (0, y.astype("timedelta64[D]")))
         if np.mean(x == last) >= _SHARE > np.mean(x == first):
@@ -105,35 +130,79 @@ def _is_cut_from(x: Floats, days: Floats) -> bool:
     return levels >= 8 or bool(smallest >= 4 and np.median(np.diff(logs)[steps]) < 0.1 * np.median(widths))
 
 
+def _matching_pairs(columns: list[Column], days: Floats) -> Iterator[tuple[Column, Column]]:
+    """A glance at a few projects rules out nearly all pairs, many at a time. The rest get the full test."""
+    values = np.array([_as_numbers(column) for column in columns])
+    for first, x in enumerate(values[:-1]):
+        rows = _spread_out(x + days, _GLANCE)
+        if len(rows) < _FEWEST:
+            continue
+        others = values[first + 1 :, rows]
+        is_unclear = (~np.isnan(others)).sum(axis=1) < _FEWEST
+        is_near = _miss_together(x[rows], others, days[rows], share=0.7) < 2 * _TOLERANCE
+        for second in first + 1 + np.flatnonzero(is_unclear | is_near):
+            if _match_together(x, values[second], days):
+                yield columns[first], columns[second]
+
+
 def _match_together(x: Floats, y: Floats, days: Floats) -> bool:
-    """Sums, differences and products are found by the first fit, and ratios by the others."""
-    rows = np.flatnonzero(~np.isnan(x + y + days))
+    """Each must add something, or a strong predictor and luck would convict its partner."""
+    rows = _spread_out(x + y + days, _SAMPLE)
     if len(rows) < _FEWEST:
         return False
-    rows = rows[:: max(1, len(rows) // _SAMPLE)]
     x, y, days = x[rows], y[rows], days[rows]
-    if min(np.ptp(x), np.ptp(y)) == 0:
-        return False
-    with np.errstate(all="ignore"):
-        centred = (x - x.mean()) * (y - y.mean())
-        return _fits([x, y, centred], days) or any(_fits([ratio], days) for ratio in (x / y, y / x))
+    together = _miss_together(x, y, days)
+    return bool(together < _tolerance(days) and together < min(_miss([x], days), _miss([y], days)) / 2)
 
 
-def _fits(terms: list[Floats], days: Floats, *, in_logs: bool = False) -> bool:
-    """Whether a least-squares fit, repeated without its worst rows, reproduces nearly every duration."""
+def _spread_out(values: Floats, most: int) -> NDArray[np.intp]:
+    """Rows with a value, from all parts of the table."""
+    rows = np.flatnonzero(~np.isnan(values))
+    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(np.intp)]
+
+
+def _miss_together(x: Floats, y: Floats, days: Floats, share: float = _SHARE) -> Floats:
+    """Sums, differences and products are found by the first fit, and ratios by the others."""
     with np.errstate(all="ignore"):
-        design = np.column_stack([np.ones_like(days), *((term - term.mean()) / term.std() for term in terms)])
-    if not np.isfinite(design).all():
-        return False
+        fits = [[x, y, _standardised(x) * _standardised(y)], [x / y], [y / x]]
+    least: Floats = np.min([_miss(terms, days, share) for terms in fits], axis=0)
+    return least
+
+
+def _miss(terms: list[Floats], days: Floats, share: float = _SHARE, *, in_logs: bool = False) -> Floats:
+    """The relative error that `share` of the projects stay within, by least squares repeated without the worst.
+
+    The last axis of a term is its projects, with NaN for a gap. Each place on an earlier axis is a separate fit.
+    """
+    design = np.stack(np.broadcast_arrays(np.ones_like(days), *map(_standardised, terms)), axis=-1)
+    gaps = np.isnan(np.broadcast_arrays(*terms)).any(axis=0)
+    used = usable = ~np.isnan(design).any(axis=-1)
+    last = (share * (~gaps).sum(axis=-1, keepdims=True)).astype(np.intp) - 1
+    design[~usable] = 0
     # Either way a residual is a relative error.
     design, target = (design, np.log(days)) if in_logs else (design / days[:, None], np.ones_like(days))
-    rows = np.arange(len(days))
     for _ in range(3):
-        errors = np.abs(design @ np.linalg.lstsq(design[rows], target[rows])[0] - target)
-        rows = np.argsort(errors)[: int(_SHARE * len(days))]
-    # Where nearly all projects take the same time, anything would fit.
-    spread = np.sort(np.abs(np.log(days / np.median(days))))[len(rows) - 1]
-    return bool(errors[rows[-1]] < min(_TOLERANCE, spread / 10))
+        weighted = (design * used[..., None]).swapaxes(-1, -2)
+        weights = np.linalg.pinv(weighted @ design, hermitian=True) @ (weighted @ target[:, None])
+        errors = np.where(usable, np.abs((design @ weights)[..., 0] - target), np.inf)
+        bound = np.take_along_axis(np.sort(errors), last, axis=-1)
+        used = errors <= bound
+    return bound[..., 0]
+
+
+def _standardised(term: Floats) -> Floats:
+    """NaN where it is not finite, and throughout if it does not vary."""
+    known = np.isfinite(term)
+    with np.errstate(all="ignore"):
+        count = known.sum(axis=-1, keepdims=True)
+        centred = term - term.sum(axis=-1, keepdims=True, where=known) / count
+        scaled = centred / np.sqrt((centred**2).sum(axis=-1, keepdims=True, where=known) / count)
+    return np.where(np.isfinite(scaled), scaled, np.nan)
+
+
+def _tolerance(days: Floats) -> float:
+    """Where nearly all projects take the same time, anything would fit."""
+    return min(_TOLERANCE, float(np.quantile(np.abs(np.log(days / np.median(days))), _SHARE, method="lower")) / 10)
 
 
 def _culprits(one: Column, other: Column) -> Iterator[tuple[Column, Column]]:
@@ -141,9 +210,8 @@ def _culprits(one: Column, other: Column) -> Iterator[tuple[Column, Column]]:
 
     def suspicion(column: Column) -> tuple[int, float]:
         name, values = set(words(column.field.id)), _as_numbers(column)
-        is_rate = bool(name & {"per", "rate", "ratio", "pct", "percent", "daily", "monthly"})
         lateness = float(np.nanmean(values)) if one.field.kind == other.field.kind == "date" else 0
-        return is_rate + bool(np.nanmin(values) <= 0) - bool(name & _FORESEEN), lateness
+        return bool(name & _RATES) + bool(np.nanmin(values) <= 0) - bool(name & _FORESEEN), lateness
 
     for column, partner in ((one, other), (other, one)):
         if partner.field.id == "start_date" or suspicion(column) >= suspicion(partner):

@@ -59,7 +59,7 @@ def read_training_table(
     inputs = [_among(column, rows) for column in inputs]
     starts, days, running = rows.starts[rows.kept], rows.days[rows.kept], rows.running[rows.kept]
     trusted_ids = [fields[column].id if column in fields else column.name for column in trusted]
-    leaks = find_leaks(inputs, starts, np.where(running, np.nan, days), trusted_ids)
+    leaks = find_leaks(inputs, starts, np.where(running, np.nan, days), trusted_ids, log)
     set_aside += [SetAside(name, "leak", why) for name, why in leaks.items()]
     if hides_start and running.any():
         raise InvalidInput.at("--ignore", "The start date is needed, since some projects are still running.")

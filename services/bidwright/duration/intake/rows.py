@@ -1,13 +1,16 @@
 """Decides which rows are learned from, and records why each other one is not."""
 
+import math
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.intake.kinds import words
+from bidwright.duration.intake.kinds import SIZES, words
 from bidwright.duration.intake.table import Column, LeftOut, RowReason
 from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, MAX_DAYS
 from bidwright.tables.log import Log
@@ -15,8 +18,6 @@ from bidwright.tables.spans import Spans, row_list
 
 Mask = NDArray[np.bool_]
 Content = tuple[Hashable, ...]
-
-_SIZES = {"cost", "price", "budget", "area", "height", "floors", "m2", "sqft", "length", "volume", "planned"}
 
 
 @dataclass
@@ -72,7 +73,7 @@ def leave_out_impossible_inputs(rows: Rows, columns: list[Column]) -> None:
     for column in columns:
         if column.field.kind == "date":
             rows.leave_out(_is_far(column.values), "impossible", f"'{column.field.id}' is centuries away.")
-        elif column.field.kind == "number" and _SIZES.intersection(words(column.field.id)):
+        elif column.field.kind == "number" and {"planned", *SIZES}.intersection(words(column.field.id)):
             negative = column.values < 0
             if negative.mean() <= 0.05:  # with more, the column is a difference of some kind
                 rows.leave_out(negative, "impossible", f"'{column.field.id}' is negative.")
@@ -93,9 +94,14 @@ def leave_out_duplicates(rows: Rows, ids: Sequence[str | None], contents: Sequen
 
 
 def _is_detailed(contents: Sequence[Content]) -> bool:
-    """Whether some column has so many values that rows would not match by chance."""
-    distinct_rows = set(contents)
-    return any(len(set(values)) > 0.8 * len(distinct_rows) for values in zip(*distinct_rows, strict=True))
+    """Whether some column has many values, and far more rows match than the columns' own repeats would explain."""
+    columns, rows = [Counter(values) for values in zip(*contents, strict=True)], Counter(contents)
+
+    def chance_of_match(counts: Counter[Any]) -> float:
+        return sum(math.comb(count, 2) for count in counts.values()) / math.comb(len(contents), 2)
+
+    is_varied = any(len(column) > 0.8 * len(rows) for column in columns)
+    return is_varied and math.prod(map(chance_of_match, columns)) < 0.05 * chance_of_match(rows)
 
 
 def _repeats(items: Sequence[Hashable], among: Mask) -> Mask:

@@ -1,0 +1,52 @@
+from datetime import date
+
+import numpy as np
+import pytest
+
+from tests.tables.test_intake import ROWS, intake, left_out, set_aside, simulated
+
+FLOORS = np.random.default_rng(5).integers(1, 30, ROWS)
+AREA = np.random.default_rng(6).uniform(200, 9000, ROWS).round()
+LAWS = {
+    "time-cost law": lambda cost: 8 * cost**0.28,
+    "days for each floor": lambda cost: 100 + 30 * FLOORS,
+    "two sizes together": lambda cost: 100 + 30 * FLOORS + AREA / 10,
+}
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_sizes_that_the_duration_follows_exactly_are_kept_and_so_is_all_beside_them(law):
+    columns = simulated() | {"floors": FLOORS, "area": AREA}
+    assert set_aside(intake(columns | {"duration_days": np.round(LAWS[law](columns["cost"]))})) == {}
+
+
+def test_a_cost_that_runs_with_the_clock_is_a_leak():
+    columns = simulated()
+    assert set_aside(intake(columns | {"site_cost": 850 * columns["duration_days"]})) == {"site_cost": "leak"}
+
+
+def test_a_column_that_only_finished_projects_fill_is_asked_about():
+    running = np.arange(ROWS) < 6
+    columns = simulated() | {"status": np.where(running, "running", "finished"), "x": np.where(running, np.nan, AREA)}
+    assert ["'x'" in note for note in intake(columns, as_of=date(2020, 1, 1)).summary.notes] == [True]
+
+
+def test_a_trusted_column_convicts_no_other():
+    columns = simulated()
+    assert set_aside(intake(columns | {"x": columns["duration_days"] + 3}, trust=["x"])) == {}
+
+
+def test_a_pair_is_found_among_many_columns_even_if_both_are_mostly_empty():
+    random, columns = np.random.default_rng(0), simulated(rows=400)
+    plan, overrun = columns["planned_days"], columns["duration_days"] - columns["planned_days"]
+    columns |= {f"v{number}": random.lognormal(0, 1, 400).round(2) for number in range(30)}
+    columns |= {"x": np.where(np.arange(400) % 13 == 0, overrun, np.nan)}
+    columns |= {"planned_days": np.where((np.arange(400) % 13 == 0) | (random.random(400) < 0.3), plan, np.nan)}
+    assert set_aside(intake(columns)) == {"x": "leak"}
+
+
+def test_projects_of_one_kind_that_happen_to_take_as_long_are_no_duplicates():
+    random = np.random.default_rng(0)
+    assert (
+        left_out(intake({"use": random.choice(["a", "b"], 120), "duration_days": random.integers(200, 700, 120)})) == {}
+    )
