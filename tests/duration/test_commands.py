@@ -1,12 +1,14 @@
 import csv
 import json
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from benchmarks.simulated_projects import simulate, write_table
+from bidwright.duration import train
 from bidwright.duration.training import trials
-from bidwright.schemas.duration import MAX_PROJECTS
+from bidwright.schemas.duration import MAX_PROJECTS, DurationOutcome
 from tests.duration.support import SCHOOL, outcomes
 from tests.support.processes import ROOT
 
@@ -29,6 +31,24 @@ def test_a_spreadsheet_becomes_a_live_model_whose_records_export_and_read_back(c
         cli("duration", "records", "ours", "--out", tmp_path / name)
         receipt = cli("duration", "record", tmp_path / name, "--model", "ours", "--json")
         assert json.loads(receipt.stdout) == {"added": 0, "corrected": 0, "unchanged": 119}
+
+
+def test_more_records_than_a_request_of_estimates_read_back_all_or_none(cli, service, tmp_path):
+    rows = [{"id": f"p{n}", "duration_days": 300} for n in range(MAX_PROJECTS + 1)]
+    cli("duration", "record", write_table(tmp_path / "bad.csv", [*rows, rows[0]]), "--model", "works")
+    assert len(service.store.records.current("works")) == 200
+    receipt = cli("duration", "record", write_table(tmp_path / "all.csv", rows), "--model", "works", "--json")
+    assert json.loads(receipt.stdout)["added"] == len(rows)
+
+
+def test_an_export_keeps_long_fractions_and_the_inputs_of_other_versions(cli, service, bundle, tmp_path):
+    inputs = [*bundle.card["inputs"], {"id": "soil", "label": "soil", "kind": "choice", "choices": ["clay"]}]
+    project = DurationOutcome(id="x", inputs={"soil": "clay", "cost": 1e7 / 3}, duration_days=11.7 * 30.4375)
+    train.register(service.store, "works", replace(bundle, card=bundle.card | {"inputs": inputs}), [project])
+    for name in ("records.xlsx", "records.json"):
+        cli("duration", "records", "works", "--out", tmp_path / name)
+        receipt = cli("duration", "record", tmp_path / name, "--model", "works", "--json")
+        assert json.loads(receipt.stdout) == {"added": 0, "corrected": 0, "unchanged": 201}
 
 
 def test_an_interrupted_training_leaves_the_registry_as_it_was(cli, store, monkeypatch):

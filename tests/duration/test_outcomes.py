@@ -3,7 +3,7 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from benchmarks.simulated_projects import FIRST_START, simulate
-from bidwright.duration.outcomes import with_track_record
+from bidwright.duration.outcomes import to_records, with_track_record
 from bidwright.schemas.duration import DurationOutcomes
 from bidwright.schemas.records import Record
 from tests.duration.support import codes, outcomes
@@ -55,7 +55,7 @@ def test_one_bad_project_is_named_and_none_is_stored(api, change, field):
 
 
 def test_the_rows_of_the_first_training_are_records_but_no_track_record(service, past):
-    assert service.recorded("works").projects == past
+    assert to_records(service.recorded("works").projects) == to_records(past)
     assert service.card("works").since_training is None
 
 

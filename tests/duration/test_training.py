@@ -169,12 +169,6 @@ def test_retraining_uses_old_and_new_records_and_promotes_what_is_better(store, 
     assert retrain(store, "works").version is None
 
 
-def test_a_row_with_no_id_is_not_taken_for_the_same_row_of_an_earlier_table(store, bundle, past):
-    for project in (past[0], past[1], past[1]):
-        train.register(store, "works", bundle, [project.model_copy(update={"id": "row 2"})])
-    assert len(store.records.current("works")) == 2
-
-
 def test_a_bundle_whose_graph_does_not_fit_is_refused(service):
     stored = service.store.registry.load("works")
     with pytest.raises(ModelFault):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from contextlib import redirect_stdout
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from bidwright.tables.options import ReadOptions
 
 
-def _as_date(_context: click.Context, _option: click.Parameter, moment: datetime | None) -> object:
-    return moment and moment.date()
+def _as_date(_context: click.Context, _option: click.Parameter, moment: datetime | None) -> date | None:
+    return moment.date() if moment else None
 
 
 as_of_option = click.option(
@@ -106,7 +106,9 @@ def train(
     from bidwright.cli import duration_files, duration_text
     from bidwright.cli.intake_text import show_intake
     from bidwright.cli.terminal import progress
+    from bidwright.duration.identity import contradicted
     from bidwright.duration.intake.read import read_training_table
+    from bidwright.duration.outcomes import from_records
     from bidwright.tables.reader import read_file
 
     service = _service()
@@ -116,11 +118,12 @@ def train(
     )
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         show_intake(table)
+    projects = table.projects()
+    duration_text.show_contradicted(contradicted(projects, from_records(service.store.records.current(name))))
     with common.needs_training(), progress() as step:
         step("Loading PyTorch", 0)
         from bidwright.duration import train as training
 
-        projects = table.projects()
         bundle = training.fit(
             training.Recipe(table.fields, table.as_of, architecture, seed, credit=credit), projects, step
         )
@@ -136,7 +139,7 @@ def train(
 @as_of_option
 @sheet_options
 @json_option
-def record(file: Path, model: str | None, as_of: Any, reading: ReadOptions, as_json: bool) -> None:
+def record(file: Path, model: str | None, as_of: date | None, reading: ReadOptions, as_json: bool) -> None:
     """Store the finished and running projects in FILE, all or none. A known id with new content is a correction."""
     from bidwright.cli.duration_files import record_file
     from bidwright.cli.terminal import show_receipt

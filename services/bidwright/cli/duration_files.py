@@ -111,8 +111,8 @@ def record_file(
     from bidwright.tables.duration import read_outcomes
     from bidwright.tables.reader import read_file
 
-    card = service.models.get(_required(model)).card
-    parsed = read_outcomes(read_file(file, reading), card.inputs, model=card.name, as_of=as_of)
+    name = _required(model)
+    parsed = read_outcomes(read_file(file, reading), service.recordable(name), model=name, as_of=as_of)
     with _with_notes(parsed).located():
         return service.record(parsed.request)
 

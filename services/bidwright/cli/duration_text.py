@@ -55,11 +55,21 @@ def show_next_step(card: ModelCard, *, live: bool) -> None:
         step = f"is live. Next: bidwright duration estimate FILE --model {card.name}"
     else:
         step = (
-            f"is registered, but a later version has to earn going live. Its projects have joined the records: "
-            f"`bidwright duration retrain {card.name}` learns from them all, and promotes the result if it is better. "
-            f"To use this version as it is: `bidwright models promote {card.name} {card.version}`."
+            "is registered, but is NOT live. To use it as it is, with this table's inputs: "
+            f"`bidwright models promote {card.name} {card.version}`. Its projects have also joined the records: "
+            f"`bidwright duration retrain {card.name}` learns from them all, with the live version's inputs, "
+            "and promotes the result if it is better."
         )
     messages.print(f"\nVersion {card.version} {step}")
+
+
+def show_contradicted(ids: list[str]) -> None:
+    if ids:
+        message = (
+            f"Already recorded under this name with another outcome, and about to be corrected: {_some(ids)}. "
+            "If these are different projects, stop now and give them ids of their own, or use another --name."
+        )
+        messages.print(plain(message))
 
 
 def show_records(batch: DurationOutcomes) -> None:

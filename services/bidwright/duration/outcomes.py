@@ -1,6 +1,6 @@
 """Recorded projects: what may be stored, and what they say about a model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -20,8 +20,12 @@ from bidwright.serving.drift import track_record
 NEVER_CUT_OFF = 1e20
 
 
-def check(model: DurationModel, projects: Sequence[DurationOutcome]) -> None:
-    encode(model.predictor().encoder, [project.inputs for project in projects])
+def check(model: DurationModel, projects: Sequence[DurationOutcome], of_other_versions: Collection[str] = ()) -> None:
+    """`of_other_versions` names inputs that this model does not take, and that may be recorded all the same."""
+    inputs = [
+        {name: value for name, value in each.inputs.items() if name not in of_other_versions} for each in projects
+    ]
+    encode(model.predictor().encoder, inputs)
     # The caller may be a day ahead of the server.
     latest = date.today() + timedelta(days=1)
     first_use: dict[str, int] = {}
@@ -45,13 +49,20 @@ def last_seen(project: DurationOutcome) -> date | None:
 
 
 def to_records(projects: Sequence[DurationOutcome]) -> dict[str, dict[str, Any]]:
-    """A gap is stored one way only, so that sending a project again changes nothing."""
+    """A gap or a number is stored one way only, so that sending a project again changes nothing."""
     stored = {project.id: project.model_dump(mode="json") for project in projects}
     for content in stored.values():
         content["inputs"] = {
-            key: value for key, value in content["inputs"].items() if value is not None and key != START_DATE
+            key: rounded(value) for key, value in content["inputs"].items() if value is not None and key != START_DATE
         }
+        if "duration_days" in content:
+            content["duration_days"] = rounded(content["duration_days"])
     return stored
+
+
+def rounded(value: float | str | None) -> float | str | None:
+    """A number to the 15 digits that a spreadsheet keeps, so that an export reads back unchanged."""
+    return float(f"{value:.15g}") if isinstance(value, float) and abs(value) < 1e308 else value
 
 
 def from_records(records: Sequence[Record]) -> list[DurationOutcome]:

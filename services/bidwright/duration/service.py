@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bidwright.duration import estimates, outcomes
 from bidwright.duration.model import DurationModel
-from bidwright.schemas.base import ModelRef
+from bidwright.schemas.base import FormField, ModelRef
 from bidwright.schemas.duration import DurationOutcomes, EstimateRequest, EstimateResponse
 from bidwright.schemas.duration_card import ModelCard, ModelList, ModelSummary
 from bidwright.schemas.errors import InvalidInput
@@ -51,8 +51,21 @@ class DurationService:
 
     def record(self, request: DurationOutcomes) -> Receipt:
         """Store finished and running projects, for the model's card and its next training."""
-        outcomes.check(self.models.get(request.model), request.projects)
+        model = self.models.get(request.model)
+        unknown = {name for each in request.projects for name in each.inputs} - {each.id for each in model.card.inputs}
+        # Other versions are read only when it matters.
+        known_elsewhere = unknown and unknown & {field.id for field in self.recordable(request.model)}
+        outcomes.check(model, request.projects, known_elsewhere)
         return self.store.records.put(request.model, outcomes.to_records(request.projects))
+
+    def recordable(self, name: str) -> list[FormField]:
+        """The inputs of any version, since records outlive versions. The live one's come first."""
+        fields = {field.id: field for field in self.models.get(name).card.inputs}
+        for version in self.store.registry.versions(name):
+            if not version.live:
+                for field in self.store.registry.load(name, version.version).bundle.card["inputs"]:
+                    fields.setdefault(field["id"], FormField.model_validate(field))
+        return list(fields.values())
 
     def recorded(self, name: str) -> DurationOutcomes:
         projects = outcomes.from_records(self.store.records.current(self.models.get(name).ref.name))

@@ -1,8 +1,5 @@
 """From past projects to a registered model."""
 
-import hashlib
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,9 +9,10 @@ from typing import Any
 import torch
 
 from bidwright.duration.catalogue import stage_inputs
+from bidwright.duration.identity import with_lasting_ids
 from bidwright.duration.intake.table import MIN_FINISHED
 from bidwright.duration.model import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
-from bidwright.duration.outcomes import to_records
+from bidwright.duration.outcomes import from_records, to_records
 from bidwright.duration.training.network import parity_rows
 from bidwright.duration.training.sample import Sample
 from bidwright.duration.training.stage import finish
@@ -29,7 +27,6 @@ from bidwright.store.registry import VersionInfo
 from bidwright.store.store import Store
 
 FEW_PROJECTS = 50
-_BY_ROW = re.compile(r"row \d+")
 
 
 @dataclass(frozen=True)
@@ -71,7 +68,8 @@ def fit(recipe: Recipe, projects: Sequence[DurationOutcome], report: Report = qu
 
 def register(store: Store, name: str, bundle: Bundle, projects: Sequence[DurationOutcome]) -> VersionInfo:
     """Store the model and its projects together, or neither."""
-    return store.registry.add(name, bundle, records=to_records(list(_with_lasting_ids(projects))))
+    named = with_lasting_ids(projects, from_records(store.records.current(name)))
+    return store.registry.add(name, bundle, records=to_records(named))
 
 
 def require_enough(projects: Sequence[DurationOutcome]) -> None:
@@ -171,15 +169,3 @@ def _cautions(sample: Sample, evaluation: DurationEvaluation) -> Iterator[CardFi
             "So it follows no trend in their years. Give it all the running projects, and it can follow recent change."
         )
         yield CardFinding(code="finished_only", message=message)
-
-
-def _with_lasting_ids(projects: Sequence[DurationOutcome]) -> Iterator[DurationOutcome]:
-    """Row 2 of next year's table is another project, and must not be taken for a correction of this one."""
-    uses: Counter[str] = Counter()
-    for project in projects:
-        if _BY_ROW.fullmatch(project.id):
-            content = repr((sorted(project.inputs.items()), project.start_date))
-            digest = hashlib.sha256(content.encode()).hexdigest()[:12]
-            uses[digest] += 1
-            project = project.model_copy(update={"id": f"unnamed-{digest}-{uses[digest]}"})
-        yield project

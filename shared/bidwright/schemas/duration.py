@@ -18,6 +18,7 @@ from bidwright.schemas.base import (
 )
 
 MAX_PROJECTS = 10_000
+MAX_RECORDED = 100_000
 MAX_EXPLAINED = 200
 MAX_INPUTS = 300
 MAX_DAYS = 36_525
@@ -181,4 +182,4 @@ class DurationOutcomes(Schema):
     )
 
     model: ModelName = Field(description="The model whose records these join.")
-    projects: list[DurationOutcome] = Field(min_length=1, max_length=MAX_PROJECTS, description="The projects.")
+    projects: list[DurationOutcome] = Field(min_length=1, max_length=MAX_RECORDED, description="The projects.")
