@@ -2,7 +2,8 @@ import pytest
 
 from bidwright.cli.intake_text import show_screening
 from bidwright.duration.catalogue import FACTORS, survey_template
-from bidwright.duration.screening import sample_size, screen, student_cdf
+from bidwright.duration.screening import sample_size, screen
+from bidwright.learning.promotion import student_tail
 from bidwright.schemas.screening import ScreeningRequest
 from bidwright.tables.survey import read_kept, read_survey, screening_sheets
 from tests.tables.support import csv_sheets, reread, the_fault
@@ -24,7 +25,7 @@ def test_289_people_need_196():
     ],
 )
 def test_the_t_distribution_matches_printed_tables(t, freedom, chance):
-    assert student_cdf(t, freedom) == pytest.approx(chance, abs=1e-4)
+    assert student_tail(-t, freedom) == pytest.approx(chance, abs=1e-4)
 
 
 def test_a_factor_is_kept_from_a_mean_of_three(capsys):
@@ -32,8 +33,8 @@ def test_a_factor_is_kept_from_a_mean_of_three(capsys):
     result = screen(ScreeningRequest(answers=answers, population=289))
     assert result.kept == ["high", "even"]
     p_values = {factor.factor: factor.p_value for factor in result.factors}
-    assert p_values == {"high": 1, "even": 0.5, "low": pytest.approx(0.0459, abs=1e-4), "once": None}
-    assert (result.respondents, result.findings[0].code) == (4, "sample-too-small")
+    assert p_values == {"high": 1, "even": pytest.approx(0.5), "low": pytest.approx(0.0459, abs=1e-4), "once": None}
+    assert (result.respondents, result.findings[0].code) == (4, "sample_too_small")
     show_screening(result)
     assert "needs 196" in capsys.readouterr().out
 

@@ -4,6 +4,7 @@ import math
 from itertools import zip_longest
 from statistics import fmean, stdev
 
+from bidwright.learning.promotion import student_tail
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.screening import ScreenedFactor, ScreeningFinding, ScreeningRequest, ScreeningResult
 
@@ -34,18 +35,6 @@ def sample_size(population: int | None) -> int:
     return math.ceil(round(unlimited / (1 + (unlimited - 1) / population), 9) if population else unlimited)
 
 
-def student_cdf(t: float, freedom: int) -> float:
-    """P(T <= t), by the finite series for whole degrees of freedom (Abramowitz and Stegun, 26.7.3-4)."""
-    angle = math.atan(t / math.sqrt(freedom))
-    odd = freedom % 2
-    term, series = math.cos(angle) if odd else 1.0, 0.0
-    for power in range(odd, freedom - 1, 2):
-        series += term
-        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-    central = (angle + math.sin(angle) * series) * 2 / math.pi if odd else math.sin(angle) * series
-    return min(1.0, max(0.0, (1 + central) / 2))
-
-
 def _screen_one(name: str, answers: list[int | None]) -> ScreenedFactor:
     """The test of H0: mean >= 3 against H1: mean < 3."""
     ratings = [rating for rating in answers if rating is not None]
@@ -55,7 +44,7 @@ def _screen_one(name: str, answers: list[int | None]) -> ScreenedFactor:
     deviation = stdev(ratings) if count > 1 else None
     p_value: float | None
     if deviation:
-        p_value = student_cdf((mean - MODERATE) * math.sqrt(count) / deviation, count - 1)
+        p_value = student_tail((MODERATE - mean) * math.sqrt(count) / deviation, count - 1)
     else:
         p_value = None if deviation is None else float(mean >= MODERATE)
     return ScreenedFactor(
@@ -68,21 +57,21 @@ def _sample_findings(respondents: int, needed: int, population: int | None) -> l
         return []
     if population:
         message = f"{respondents} people answered, and a population of {population} needs {needed}."
-        return [ScreeningFinding(code="sample-too-small", message=message)]
+        return [ScreeningFinding(code="sample_too_small", message=message)]
     message = (
         f"{respondents} people answered, and a large population needs {needed}. A small one needs fewer: "
         "give --population, the number of people who could have answered."
     )
-    return [ScreeningFinding(code="population-unknown", message=message)]
+    return [ScreeningFinding(code="population_unknown", message=message)]
 
 
 def _factor_findings(factors: list[ScreenedFactor]) -> list[ScreeningFinding]:
     findings = []
     if few := sum(factor.answers < _FEW for factor in factors):
         message = f"{few} of the factors have fewer than {_FEW} ratings, so their p-values are rough."
-        findings.append(ScreeningFinding(code="few-answers", message=message))
+        findings.append(ScreeningFinding(code="few_answers", message=message))
     for factor in factors:
         if not factor.kept and factor.p_value is not None and factor.p_value >= _SIGNIFICANCE:
             message = f"'{factor.factor}' is dropped at {factor.mean:.2f}, which could be under 3 by chance alone."
-            findings.append(ScreeningFinding(code="close-call", message=message, subject=factor.factor))
+            findings.append(ScreeningFinding(code="close_call", message=message, subject=factor.factor))
     return findings

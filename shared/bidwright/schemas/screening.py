@@ -11,7 +11,7 @@ MAX_SURVEYED = 500
 RATING_WORDS = {1: "very low", 2: "low", 3: "moderate", 4: "high", 5: "severe"}
 
 Ratings = Annotated[list[Annotated[int, Field(ge=1, le=5)] | None], Field(max_length=MAX_RESPONDENTS)]
-ScreeningFinding = Finding[Literal["sample-too-small", "population-unknown", "few-answers", "close-call"]]
+ScreeningFinding = Finding[Literal["sample_too_small", "population_unknown", "few_answers", "close_call"]]
 
 
 class ScreeningRequest(Schema):
