@@ -31,6 +31,15 @@ def test_a_column_that_only_finished_projects_fill_is_asked_about():
     assert ["'x'" in note for note in intake(columns, as_of=date(2020, 1, 1)).summary.notes] == [True]
 
 
+def test_bands_with_a_few_slips_are_a_leak_and_kinds_of_work_that_barely_overlap_are_not():
+    random, columns = np.random.default_rng(0), simulated(rows=200)
+    bands = np.digitize(columns["duration_days"], [450, 600, 800])
+    bands[:4] = 3 - bands[:4]
+    assert set_aside(intake(columns | {"x": bands})) == {"x": "leak"}
+    kinds = random.integers(0, 3, 200)
+    assert set_aside(intake({"x": kinds, "duration_days": random.lognormal(5 + 0.4 * kinds, 0.1).round()})) == {}
+
+
 def test_a_trusted_column_convicts_no_other():
     columns = simulated()
     assert set_aside(intake(columns | {"x": columns["duration_days"] + 3}, trust=["x"])) == {}

@@ -19,6 +19,7 @@ from bidwright.tables.log import Log
 Floats = NDArray[np.float64]
 
 _TOLERANCE, _SHARE = 0.025, 0.9  # a match puts this share of projects within this relative error
+_SLIPS = 0.03  # the share of projects that may be in the wrong band
 _FEWEST, _GLANCE, _SAMPLE = 20, 50, 300  # numbers of projects
 
 _PLANNED = {"planned", "plan", "target", "contract", "contractual", "contracted", "estimated", "estimate", "est"}
@@ -84,7 +85,7 @@ def _by_name(column: Column) -> str | None:
     is_foreseen = name & (_PLANNED | _EARLIER)
     if name & _ENDS and (column.field.kind == "date" or name & _TIME) and not is_foreseen:
         return "Its name says that it tells when the project ended."
-    if "duration" in name and name <= _PLAIN_DURATION:
+    if name == {"band"} or ("duration" in name and name <= _PLAIN_DURATION):
         return "Its name says that it is the duration itself."
     is_outcome = name & _HINDSIGHT or (name & _CHANGES and name & (_TRACKED | _ENDS))
     has_phrase = any(phrase in " ".join(words(column.field.id)) for phrase in _PHRASES)
@@ -104,8 +105,10 @@ def _alone(column: Column, starts: NDArray[np.datetime64], days: Floats) -> str 
     if len(rows) < _FEWEST:
         return None
     x, y = values[rows], days[rows]
-    if _is_cut_from(x, y):
+    if _sorts_by_duration(x, y):
         return "Its values sort the projects by duration without error."
+    if _is_banded(x, y):
+        return "Its values are bands of the duration."
     if column.field.kind == "number":
         in_logs = _miss([np.log(x)], y, in_logs=True) if (x > 0).all() else np.inf
         if min(_miss([x], y), in_logs) < _tolerance(y):
@@ -116,18 +119,34 @@ def _alone(column: Column, starts: NDArray[np.datetime64], days: Floats) -> str 
     return None
 
 
-def _is_cut_from(x: Floats, days: Floats) -> bool:
-    """Whether x is the duration rounded or put in bands. Kinds of work that differ widely leave gaps; bands touch."""
-    order = np.lexsort((x, days))
-    x, logs = x[order], np.log(days[order])
-    levels, steps = len(np.unique(x)), np.flatnonzero(np.diff(x))
-    if levels < 2 or len(steps) > levels - 1:
-        return False
+def _sorts_by_duration(x: Floats, days: Floats) -> bool:
+    """Whether x has many values, each for its own stretch of durations, as a rounded copy would."""
+    x = x[np.lexsort((x, days))]
+    levels, steps = len(np.unique(x)), np.diff(x)
     if levels > len(x) / 2:  # distinct values make runs of one in any order
-        return bool((np.diff(x) >= 0).all() or (np.diff(x) <= 0).all()) and logs[0] < logs[-1]
-    widths = logs[np.append(steps, len(x) - 1)] - logs[np.insert(steps + 1, 0, 0)]
-    smallest = np.diff([-1, *steps, len(x) - 1]).min()
-    return levels >= 8 or bool(smallest >= 4 and np.median(np.diff(logs)[steps]) < 0.1 * np.median(widths))
+        return bool((steps >= 0).all() or (steps <= 0).all()) and days.min() < days.max()
+    return bool(levels >= 8 and np.count_nonzero(steps) < levels and days.min() < days.max())
+
+
+def _is_banded(x: Floats, days: Floats) -> bool:
+    """Bands cut through the thick of the durations. Kinds of work that differ widely meet where those are sparse."""
+    order = np.argsort(days)
+    logs, (levels, codes) = np.log(days[order]), np.unique(x[order], return_inverse=True)
+    if not 2 <= len(levels) <= 12:
+        return False
+    ranks = np.argsort(np.argsort([np.median(logs[codes == code]) for code in range(len(levels))]))[codes]
+    # Each cut is put where it misplaces the fewest projects.
+    cuts = sorted(1 + int(np.argmax(np.cumsum(np.where(ranks < rank, 1, -1)))) for rank in range(1, len(levels)))
+    slips = np.mean(np.searchsorted(cuts, np.arange(len(x)), side="right") != ranks)
+    if slips > (_SLIPS if len(levels) > 2 else _SLIPS / 4):
+        return False
+    # The stretch that some projects cover about each cut, and that as many cover amid the band on either side.
+    at_cuts, amid_bands = 0.0, 0.0
+    for low, cut, high in zip([0, *cuts[:-1]], cuts, [*cuts[1:], len(x)], strict=True):
+        if (reach := min(cut - low, high - cut) // 3) >= 2:
+            at_cut, *amid = (np.ptp(logs[at - reach : at + reach]) for at in (cut, (low + cut) // 2, (cut + high) // 2))
+            at_cuts, amid_bands = at_cuts + at_cut, amid_bands + max(amid)
+    return bool(at_cuts < (1 if slips else 1.25) * amid_bands)
 
 
 def _matching_pairs(columns: list[Column], days: Floats) -> Iterator[tuple[Column, Column]]:
