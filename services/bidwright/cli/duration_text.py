@@ -67,7 +67,8 @@ def show_contradicted(ids: list[str]) -> None:
     if ids:
         message = (
             f"Already recorded under this name with another outcome, and about to be corrected: {_some(ids)}. "
-            "If these are different projects, stop now and give them ids of their own, or use another --name."
+            "Their history is kept. If these are different projects, give them ids of their own, and record the "
+            "earlier table again."
         )
         messages.print(plain(message))
 
