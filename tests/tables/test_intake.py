@@ -108,6 +108,7 @@ def test_the_outcome_may_be_days_months_dates_or_a_named_column():
     ]:
         assert intake(rest | outcome, target=target).days == pytest.approx(days)
     assert "--target" in the_fault(intake, rest)
+    assert "days and years" in the_fault(intake, rest | {"年度工期(天)": days}, target="年度工期(天)")
 
 
 def test_running_projects_count_up_to_the_day_on_which_the_table_was_true():

@@ -87,6 +87,16 @@ def test_an_ordinary_file_gives_the_result_of_the_clean_one(form):
         "3 400 Kč": 3400,
         "$1,200.50 USD": 1200.5,
         "NT$1,200,000元": 1200000,
+        "US $5": 5,
+        "USD $5": 5,
+        "5 US $": 5,
+        "RMB¥500": 500,
+        "TWD$500": 500,
+        "新臺幣1,200,000元": 1200000,
+        " $ -   ": 0,
+        "NT$-": 0,
+        "-   €": 0,
+        "$ (40)": -40,
         "(40)": -40,
         "−40": -40,
         "40-": -40,
@@ -112,6 +122,20 @@ def test_numbers_are_read_as_typed(typed, value):
 )
 def test_what_is_not_quite_a_number_is_never_guessed(typed):
     assert "row 3, column B (cost)" in the_fault(column, "cost", "5", typed)
+
+
+@pytest.mark.parametrize("typed", ["1.2 M€", "5 k€", "5k$", "M$5", "3 bn£", "5萬元", "max $5", "EUR $5"])
+def test_a_multiple_is_never_taken_for_part_of_a_currency_sign(typed):
+    assert "not a number" in the_fault(column, "cost", typed)
+
+
+def test_a_sign_must_be_able_to_mean_the_currency_of_its_column():
+    def costs(typed):
+        return projects(f"id;cost (USD)\nA;{typed}\n")[0]["inputs"]["cost"]
+
+    assert [costs(typed) for typed in ("$5", "US $5", "5 usd")] == [5, 5, 5]
+    for typed in ("¥5", "5元", "HK$5", "CA $5", "₩5", "5 kr", "£5", "€ -"):
+        assert "another currency" in the_fault(costs, typed)
 
 
 @pytest.mark.parametrize("cells", [("$5", "€6"), ("12%", "0.15")])
@@ -146,10 +170,24 @@ def test_an_ambiguous_number_names_the_option_that_settles_it():
         "1/31/2024 0:00",
         "Wed 1/31/24",
         "2024/1/31 下午 03:00",
+        "113/01/31",
+        "113.1.31",
+        "1130131",
+        "113年1月31日",
+        "民國113年1月31日",
+        "中華民國 113 年 1 月 31 日",
     ],
 )
 def test_dates_are_read_as_typed(typed):
     assert column("start_date", typed) == ["2024-01-31"]
+
+
+def test_a_short_year_is_of_taiwans_calendar_only_where_that_is_shown():
+    assert column("start_date", "民國99年3月4日") == column("start_date", "099/03/04") == ["2010-03-04"]
+    for typed in ("99/03/04", "99年3月4日", "990304"):
+        assert "in 1999 or, by Taiwan's calendar, in 2010" in the_fault(column, "start_date", typed)
+        assert column("start_date", typed, "112/03/04") == ["2010-03-04", "2023-03-04"]
+    assert "99 for 1999" in the_fault(projects, xlsx(Data=[["start_date"], [date(1999, 3, 4)], ["112/03/04"]]))
 
 
 def test_a_two_digit_year_has_one_century_however_the_month_is_written():
@@ -157,7 +195,10 @@ def test_a_two_digit_year_has_one_century_however_the_month_is_written():
     assert [day[:4] for day in column("start_date", *typed)] == ["1969", "1969", "2068", "2068", "2070"]
 
 
-@pytest.mark.parametrize("typed", ["2024", "March 2024", "4 March", "31/02/2024", "soon", "5 Mar 202", "0202-03-05"])
+@pytest.mark.parametrize(
+    "typed",
+    ["2024", "March 2024", "4 March", "31/02/2024", "soon", "5 Mar 202", "0202-03-05", "202/03/05", "112/13/01"],
+)
 def test_part_of_a_date_is_never_completed(typed):
     assert "not a date" in the_fault(column, "start_date", typed)
 
@@ -179,6 +220,10 @@ def test_dates_that_a_spreadsheet_half_converted_are_refused():
 )
 def test_any_script_is_read(name, encoding):
     assert projects(f"id,cost\n{name},5\n".encode(encoding))[0]["id"] == name
+
+
+def test_a_byte_order_mark_is_no_part_of_the_header_under_a_stated_encoding():
+    assert projects('\ufeff"id",cost\nA,5\n'.encode(), encoding="utf-8")[0]["id"] == "A"
 
 
 def test_a_guessed_encoding_is_noted_and_can_be_overruled():

@@ -153,6 +153,12 @@ def test_terms_and_names_may_be_typed_in_any_way():
     assert (tender.bids[0].success, tender.bids[0].excluded) == ({"duration": 0.76, "cost": 0.7}, None)
 
 
+@pytest.mark.parametrize("word", ["無", "否", "Not excluded", "nil"])
+def test_a_word_for_no_is_no_reason_to_exclude_a_bid(word):
+    sheet = "member,factor,Acme\nAnn,Q1,H\n"
+    assert merged(sheet, tender=SMALL.replace("0.7,no", f"0.7,{word}")).request.bids[0].excluded is None
+
+
 def test_faults_in_all_files_are_named_at_once():
     found = faults(
         merged,

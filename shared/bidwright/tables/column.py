@@ -12,13 +12,14 @@ from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import suggestion
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import UNKNOWN, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
+from bidwright.tables.currencies import currency_code, meanings
 from bidwright.tables.log import Log
 from bidwright.tables.options import DecimalMark
 from bidwright.tables.sheet import Sheet, only
 
 T = TypeVar("T")
 
-_YES, _NO = ("yes", "true", "y", "1"), ("no", "false", "n", "0")
+YES, NO = ("yes", "true", "y", "1", "是"), ("no", "false", "n", "0", "否")
 _ERROR_VALUE = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|ERROR|UNCALCULATED|##)")
 _SURELY_POINT = re.compile(r"\.(?!\d{3}$)|^[-+]?(0|\d{4,})?\.", re.MULTILINE)
 
@@ -93,13 +94,14 @@ class Column:
         return self._read(choose, gaps=False)
 
     def flags(self) -> list[bool | None]:
-        return self.choices(dict.fromkeys((*_YES, "x"), True) | dict.fromkeys(_NO, False))
+        return self.choices(dict.fromkeys((*YES, "x"), True) | dict.fromkeys(NO, False))
 
     def numbers(self, unit: str | None = None, *, as_share: bool = False) -> list[float | None]:
         """12% is 12, or with `as_share` 0.12."""
         units = self.units | {key(unit or "")}
-        currencies = {numbers.currency_code(word) for word in units} - {None}
-        if len(currencies) > 1 and (wanted := numbers.currency_code(key(unit or ""))):
+        named = [codes for word in units if (codes := meanings(word))]
+        allowed = frozenset.intersection(*named) if named else None
+        if not allowed and (wanted := currency_code(unit or "")):
             self.fault(None, f"The header names another currency. Convert the amounts to {wanted.upper()}.")
         plain = numbers.plain_numbers(self.distinct, self._has_points)
         if plain is not None:
@@ -109,11 +111,11 @@ class Column:
 
         def read(cell: Cell) -> float:
             found = numbers.amount(cell, units)
-            if currencies and numbers.currency_code(found.unit) not in {None, *currencies}:
+            if allowed and (codes := meanings(found.unit)) and not codes & allowed:
                 raise Unreadable(f"{quoted(cell)} is in another currency than this column takes. Convert it.")
             value = numbers.settle(cell, found, self.sheet.options.decimal, usual_mark)
             if found.unit or (not as_share and 0 < abs(value) < 1):
-                seen.setdefault(numbers.currency_code(found.unit) or found.unit, cell)
+                seen.setdefault(currency_code(found.unit) or found.unit, cell)
             return float(f"{value / 100:.15g}") if as_share and found.unit == "%" else value
 
         values = self._read(read)
@@ -128,14 +130,11 @@ class Column:
             shown = dates.order_shown(self.distinct)
             return only(shown) if shown else self.sheet.date_order
 
-        if dates.is_half_converted(self.distinct):
-            self.fault(
-                None,
-                "Only the dates up to the 12th are stored as dates, and the rest as text, so the spreadsheet has "
-                "probably swapped their day and month. Use the original CSV file, or retype them as year-month-day.",
-            )
-        order = cache(usual_order)
-        return self._read(lambda cell: dates.settle(cell, self.sheet.options.date_order, order))
+        has_era = any(map(dates.is_minguo, self.distinct))
+        if damage := dates.conversion_damage(self.distinct, has_era=has_era):
+            self.fault(None, f"{damage} Use the original CSV file, or retype them as year-month-day.")
+        order, stated = cache(usual_order), self.sheet.options.date_order
+        return self._read(lambda cell: dates.settle(dates.with_era(cell) if has_era else cell, stated, order))
 
     @cached_property
     def units(self) -> set[str]:
@@ -176,7 +175,7 @@ class Column:
 def spellings(choices: Iterable[T], words: Mapping[str, T] | None = None) -> dict[str, T]:
     """Each choice under its key, with other `words` for it, and with TRUE and FALSE for yes and no."""
     known = {key(word): choice for word, choice in (words or {}).items()} | {key(str(each)): each for each in choices}
-    for synonyms in (_YES, _NO):
+    for synonyms in (YES, NO):
         if meant := [known[word] for word in synonyms[:2] if word in known]:
             known = dict.fromkeys(synonyms, meant[0]) | known
     return known

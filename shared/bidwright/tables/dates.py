@@ -14,7 +14,15 @@ _SERIALS = (10_000, 99_999)  # 1927 to 2173: a smaller number is more likely a y
 _EARLIEST_YEAR = 1900  # an earlier one is a slip of the finger
 _TIME = r"(?:[T ,]+(?:[上下]午 ?)?\d{1,2}:\d\d.*)?"
 _WEEKDAY = r"(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
-_YEAR_FIRST = re.compile(rf"(\d{{4}}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)[.日일]?{_TIME}")
+_MONTH_AND_DAY = rf" ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?) ?[.日일]?{_TIME}"
+_YEAR_FIRST = re.compile(rf"(\d{{4}}){_MONTH_AND_DAY}")
+# Taiwan counts years from 1912. Unless the era is named it takes three digits to show that, since 99 may be 1999.
+_MINGUO_ZERO = 1911
+_MINGUO = re.compile(
+    rf"(?:(?:中華)?民[國国] ?(?=\d\d?\D)|(?:(?:中華)?民[國国] ?)?(?=(?:0\d|1[0-4])\d\D))(\d+){_MONTH_AND_DAY}"
+)
+_MINGUO_COMPACT = re.compile(r"(0[4-9]\d|1[0-4]\d)(\d\d)(\d\d)")
+_SHORT_YEAR_FIRST = re.compile(rf"[4-9]\d(?:{_MONTH_AND_DAY}|\d{{4}})")
 _YEAR_LAST = re.compile(rf"{_WEEKDAY}(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)\.?{_TIME}")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
 _NAMED_MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\d[a-z]{3}\d", re.IGNORECASE)
@@ -24,7 +32,7 @@ def readings(cell: Cell) -> dict[DateOrder, date]:
     """The day that a cell names, under each order of day and month that gives a real day."""
     if isinstance(cell, date):
         return {"dmy": cell, "mdy": cell}
-    written = unicodedata.normalize("NFKC", text(cell))
+    written = _written(cell)
     found: dict[DateOrder, date] = {}
     with suppress(ValueError, OverflowError):
         if parts := _YEAR_LAST.fullmatch(written):
@@ -35,12 +43,24 @@ def readings(cell: Cell) -> dict[DateOrder, date]:
             found["mdy"] = date(year, first, second)
         elif day := _without_order(written):
             found = {"dmy": day, "mdy": day}
+    if not found and _SHORT_YEAR_FIRST.fullmatch(written):
+        year = int(written[:2])
+        raise Unreadable(
+            f"{quoted(cell)} could be in {_in_century(year)} or, by Taiwan's calendar, in {_MINGUO_ZERO + year}. "
+            "Write the year in full, or put 民國 before it."
+        )
     if not found or min(found.values()).year < _EARLIEST_YEAR:
         raise Unreadable(f"{quoted(cell)} is not a date. Write it as year-month-day, such as 2024-01-31.")
     return found
 
 
+def _written(cell: Cell) -> str:
+    return unicodedata.normalize("NFKC", text(cell))
+
+
 def _without_order(written: str) -> date | None:
+    if parts := _minguo(written):
+        return date(_MINGUO_ZERO + int(parts[1]), int(parts[2]), int(parts[3]))
     if parts := _YEAR_FIRST.fullmatch(written) or _COMPACT.fullmatch(written):
         return date(*map(int, parts.groups()))
     if (serial := re.fullmatch(r"(\d{5})([.,]\d+)?", written)) and _SERIALS[0] <= int(serial[1]) <= _SERIALS[1]:
@@ -58,6 +78,20 @@ def _without_order(written: str) -> date | None:
 
 def _in_century(year: int) -> int:
     return year + (2000 if year < 69 else 1900)
+
+
+def _minguo(written: str) -> re.Match[str] | None:
+    return _MINGUO.fullmatch(written) or _MINGUO_COMPACT.fullmatch(written)
+
+
+def is_minguo(cell: Cell) -> bool:
+    """Whether a cell can only be a date of Taiwan's calendar: 112/03/04, 1120304 or 民國99年3月4日."""
+    return not isinstance(cell, date) and bool(_minguo(_written(cell)))
+
+
+def with_era(cell: Cell) -> Cell:
+    """Among dates of Taiwan's calendar, 99/03/04 is one too."""
+    return f"0{_written(cell)}" if _SHORT_YEAR_FIRST.fullmatch(_written(cell)) else cell
 
 
 def order_shown(cells: Iterable[Cell]) -> set[DateOrder]:
@@ -89,12 +123,19 @@ def settle(cell: Cell, stated: DateOrder | None, usual: Callable[[], DateOrder |
     )
 
 
-def is_half_converted(cells: Collection[Cell]) -> bool:
-    """Whether a spreadsheet set to the other order made dates of the cells that it could, swapping day and month."""
+def conversion_damage(cells: Collection[Cell], *, has_era: bool) -> str | None:
+    """What went wrong, if a spreadsheet made dates of only the cells that it thought it understood."""
     stored = [cell for cell in cells if isinstance(cell, date)]
+    if has_era and any(day.year < 2000 for day in stored):
+        return "Among dates of Taiwan's calendar, the spreadsheet has probably taken a year such as 99 for 1999."
     typed = [cell for cell in cells if isinstance(cell, str) and _YEAR_LAST.fullmatch(cell.strip())]
     has_only_early_days = all(day.day <= 12 for day in stored) and len({day.day for day in stored}) >= 3
-    return has_only_early_days and len(typed) >= 3 and all(order_shown([cell]) for cell in typed)
+    if has_only_early_days and len(typed) >= 3 and all(order_shown([cell]) for cell in typed):
+        return (
+            "Only the dates up to the 12th are stored as dates, and the rest as text, so the spreadsheet has "
+            "probably swapped their day and month."
+        )
+    return None
 
 
 def looks_like_one(cell: Cell) -> bool:

@@ -7,14 +7,9 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from bidwright.tables.cells import Ambiguous, Cell, Percent, Unreadable, key, quoted, text
+from bidwright.tables.currencies import CURRENCY, as_one_sign, meanings
 from bidwright.tables.options import DecimalMark
 
-CURRENCY = re.compile(
-    r"[a-z]{0,3}[$£¥€₩₪₫₱₴₹₺₽฿]|元|円|kr|zł|kč|rm|rs|rp|fr|aed|aud|brl|cad|chf|cny|czk|dkk|egp|eur|gbp|hkd|idr"
-    r"|ils|inr|irr|jd|jod|jpy|krw|mxn|myr|nok|ntd|nzd|pln|qar|rmb|rub|sar|sek|sgd|thb|twd|usd|vnd|zar",
-    re.IGNORECASE,
-)
-_CURRENCY_CODES = {"€": "eur", "£": "gbp", "₹": "inr", "us$": "usd", "nt$": "twd", "ntd": "twd", "rmb": "cny"}
 _PARTS = re.compile(r"([-+]?)\s*([^\d\s.,+-]*)\s*([-+]?)([.,]?\d(?:[\d.,' ]*\d)?[.,]?)(e[-+]?\d+)?\s*(\D.*)?", re.I)
 _SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
     "point": re.compile(r"(\d*|(?!0)\d{1,3}(?:[,' ]\d{2,3})*[,' ]\d{3})(?:\.(\d*))?"),
@@ -23,6 +18,7 @@ _SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
 _SIGNS = str.maketrans("−–’٫٬", "--'.'")
 _UNGROUPED = str.maketrans("", "", ".,' ")
 _DOTTED_CURRENCY = re.compile(r"(?<![a-z])(kr|rs|rp|fr)\.", re.IGNORECASE)
+_ACCOUNTING_ZERO = re.compile(rf"({CURRENCY.pattern}) *[-—]|[-—] *({CURRENCY.pattern})", re.IGNORECASE)
 _NO_CENTS = re.compile(r"(?<=\d[.,])--?(?=\D*$)")  # 1.200,- is a round sum
 _PLAIN = re.compile(r"[0-9.eE+\-]*")
 
@@ -42,17 +38,10 @@ def amount(cell: Cell, units: Collection[str] = ()) -> Amount:
         return Amount({"point": cell.points, "comma": cell.points}, "%")
     if not isinstance(cell, str):
         raise Unreadable(f"{quoted(cell)} is a date, where a number belongs. Check the cell's format.")
-    # Normalising would turn 10² into 102.
-    written = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹])", "^", text(cell))).translate(_SIGNS)
-    written = _NO_CENTS.sub("00", _DOTTED_CURRENCY.sub(r"\1", written))
-    if bracketed := re.fullmatch(r"([^\d(]*)\((.+)\)", written):
-        written = f"-{bracketed[1]}{bracketed[2]}"
-    elif re.fullmatch(r".*\d-", written):
-        written = f"-{written[:-1]}"
-    if parts := _PARTS.fullmatch(written):
+    if parts := _PARTS.fullmatch(_respelled(text(cell))):
         sign, before, late_sign, digits, exponent, after = parts.groups("")
-        if CURRENCY.fullmatch(before) and CURRENCY.fullmatch(after):
-            before, after = _one_currency(before, after)
+        if before and meanings(before) & meanings(after):  # $5 USD, NT$5元: the sign that says more is kept
+            before, after = min(before, after, key=lambda each: len(meanings(each))), ""
         is_unit = after in ("", "%") or CURRENCY.fullmatch(after) or key(after) in units
         if is_unit and not (sign and late_sign) and (not before or (not after and CURRENCY.fullmatch(before))):
             readings = {
@@ -65,19 +54,16 @@ def amount(cell: Cell, units: Collection[str] = ()) -> Amount:
     raise Unreadable(f"{quoted(cell)} is not a number. Correct it, or leave the cell empty.")
 
 
-def _one_currency(before: str, after: str) -> tuple[str, str]:
-    """The sign of `$5 USD` or `NT$5元` that says more. Two that may disagree both stay, and are refused."""
-    if before == "$" and key(after) in ("usd", "aud", "cad", "hkd", "mxn", "ntd", "nzd", "sgd", "twd"):
-        return "", after
-    if after == "元" and key(before) in ("nt$", "hk$", "$", "¥"):
-        return before, ""
-    return before, after
-
-
-def currency_code(sign: str) -> str | None:
-    """The currency that a sign or a word stands for, unless several use it, as with the dollar's."""
-    code = _CURRENCY_CODES.get(sign, sign)
-    return code if re.fullmatch("[a-z]{3}", code) and CURRENCY.fullmatch(code) else None
+def _respelled(typed: str) -> str:
+    """The ways of accountants and of other scripts, as a sign, a currency and digits."""
+    # Normalising would turn 10² into 102.
+    written = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹])", "^", typed)).translate(_SIGNS)
+    written = _NO_CENTS.sub("00", _DOTTED_CURRENCY.sub(r"\1", as_one_sign(written)))
+    if zero := _ACCOUNTING_ZERO.fullmatch(written):
+        return f"{zero[1] or zero[2]}0"
+    if bracketed := re.fullmatch(r"([^\d(]*)\((.+)\)", written):
+        return f"-{bracketed[1]}{bracketed[2]}"
+    return f"-{written[:-1]}" if re.fullmatch(r".*\d-", written) else written
 
 
 def mark_shown(cells: Iterable[Cell], units: Collection[str] = ()) -> set[DecimalMark]:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from bidwright.schemas.errors import InvalidInput, TooLarge, Unsupported
@@ -19,6 +19,7 @@ _SEPARATORS = "\t;,|"
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # What Excel writes on Windows, by language.
 _CODE_PAGES = ("big5hkscs", "gb18030", "cp932", "cp949", "cp874", *(f"cp{page}" for page in range(1250, 1259)))
+_NOT_TEXT = "The file is not text in {}. Give its encoding with --encoding, or save it as .xlsx."
 _DEFAULTS = ReadOptions()
 
 
@@ -45,27 +46,26 @@ def read_sheets(name: str, data: bytes, options: ReadOptions = _DEFAULTS) -> lis
 
 def _read_text(name: str, data: bytes, options: ReadOptions) -> Sheet:
     encoding = options.encoding or _encoding(data)
+    if encoding is None:
+        raise InvalidInput.at(name, _NOT_TEXT.format("any usual encoding"))
     sheet = Sheet(name, "", [], options)
     if not options.encoding and encoding.lower() not in _UNICODE:
         sheet.notes.append(f"{name} was read as {encoding}. If its letters come out wrong, give --encoding.")
     try:
         lines = io.TextIOWrapper(io.BytesIO(data), encoding=encoding, newline="")
-        sheet.separator = _separator([line.lstrip("\ufeff") for line in islice(lines, 200)])
-        lines.seek(0)
-        if lines.read(1) != "\ufeff":
-            lines.seek(0)
+        head = [line.removeprefix("\ufeff") for line in islice(lines, 200)]
+        sheet.separator = _separator(head)
         # Counted before any row is built: one line of bare separators could otherwise fill the memory.
         if data.count(sheet.separator.encode("ascii")) + max(data.count(b"\n"), data.count(b"\r")) > MAX_CELLS:
             raise TooLarge.at(name, f"The file has more than the limit of {MAX_CELLS:,} cells.")
         # Equal cells share one string, and rows are tuples, which the garbage collector soon stops visiting.
         shared = dict[str, str]().setdefault
-        for row in csv.reader(lines, delimiter=sheet.separator, skipinitialspace=True, strict=True):
+        for row in csv.reader(chain(head, lines), delimiter=sheet.separator, skipinitialspace=True, strict=True):
             sheet.rows.append(tuple(map(shared, row, row)))
     except LookupError:
         raise InvalidInput.at("--encoding", f"'{encoding}' is not an encoding. Try utf-8, cp1252 or cp950.") from None
     except UnicodeError:
-        message = f"The file is not text in {encoding}. Give its encoding with --encoding, or save it as .xlsx."
-        raise InvalidInput.at(name, message) from None
+        raise InvalidInput.at(name, _NOT_TEXT.format(encoding)) from None
     except csv.Error as error:
         message = f'A quotation mark (") is out of place or is never closed: {error}.'
         raise InvalidInput.at(sheet.place(len(sheet.rows) + 1), message) from None
@@ -74,10 +74,10 @@ def _read_text(name: str, data: bytes, options: ReadOptions) -> Sheet:
     return sheet
 
 
-def _encoding(data: bytes) -> str:
+def _encoding(data: bytes) -> str | None:
     import chardet
 
-    return chardet.detect(data, max_bytes=len(data), include_encodings=_UNICODE + _CODE_PAGES)["encoding"] or "utf-8"
+    return chardet.detect(data, max_bytes=len(data), include_encodings=_UNICODE + _CODE_PAGES)["encoding"]
 
 
 def _separator(lines: list[str]) -> str:

@@ -115,7 +115,10 @@ def _lengths(column: Column, starts: list[date | None], start_column: Column | N
         lengths = [float((end - start).days) if start and end else None for start, end in pairs]
         return f"{column.name} minus {start_column.name}", lengths
     name = column.name.casefold().replace("_", " ")
-    unit = next((unit for unit, (words, _) in reversed(_UNITS.items()) if re.search(words, name)), None)
+    units = [unit for unit, (words, _) in _UNITS.items() if re.search(words, name)]
+    if len(units) > 1:
+        raise InvalidInput.at(column.place(), f"The name speaks of {' and '.join(units)}. Leave only its unit in it.")
+    unit = next(iter(units), None)
     if unit is None:
         column.log.note(f"'{column.name}' was taken to be in days. If it is not, add its unit to its name: (months).")
     scale = _UNITS[unit or "days"][1]

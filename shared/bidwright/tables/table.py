@@ -10,10 +10,10 @@ from typing import Self
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput, TooLarge, suggestion
-from bidwright.tables import numbers
 from bidwright.tables.cells import Cell, column_letters, is_gap, key, quoted, text
 from bidwright.tables.clutter import first_filled, not_data
 from bidwright.tables.column import Column
+from bidwright.tables.currencies import CURRENCY
 from bidwright.tables.log import Log
 from bidwright.tables.sheet import MAX_CELLS, MAX_COLUMNS, Sheet
 
@@ -131,7 +131,7 @@ class Table:
 
 def header_key(name: Cell) -> str:
     """`Price (TWD)` and `Price` head the same column."""
-    return key(re.sub(rf"\(({numbers.CURRENCY.pattern})\)$", "", text(name), flags=re.IGNORECASE))
+    return key(re.sub(rf"\(({CURRENCY.pattern})\)$", "", text(name), flags=re.IGNORECASE))
 
 
 def field_names(wanted: FormField) -> list[str]:
