@@ -20,6 +20,10 @@ DURATION, COST, QUALITY = range(3)
 
 _TERM_CODES: dict[str | None, int] = {term: code for code, term in enumerate([None, *TERM_NAMES])}
 _VOTE_CODES: dict[str | None, int] = {vote: code for code, vote in enumerate([None, *VOTE_NAMES])}
+_NO_FACTOR_WEIGHTS = (
+    "Ratings need factor weights, and the members left `importance` empty. "
+    "Have them fill it in, or state `factor_weights` instead."
+)
 _BOTH = "Both stated here and on the members' sheets. Give one or the other."
 
 
@@ -158,7 +162,7 @@ def _success_faults(panel: Panel) -> Iterator[Fault]:
         if compared and criterion in case.tender.factor_weights:
             yield f"factor_weights.{criterion}", _BOTH
         if not compared and np.isnan(panel.factor_weights[span.start]) and (rated & ~stated[:, column]).any():
-            yield f"factor_weights.{criterion}", "Ratings need factor weights: state them, or give members' importance."
+            yield f"factor_weights.{criterion}", _NO_FACTOR_WEIGHTS
         for row in np.flatnonzero(np.where(stated[:, column], rated, ~complete)):
             bid = case.bids[row]
             blank = [factor for factor, given in zip(panel.factors[span], filled[row, span], strict=True) if not given]
