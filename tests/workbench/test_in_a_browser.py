@@ -93,7 +93,7 @@ def test_an_outcome_is_recorded_with_the_answers(page, gateway, serve, settings)
     expect(field(page, "Satisfaction, 1 to 6")).to_have_attribute("aria-invalid", "true")
 
     fill(page, {"Satisfaction, 1 to 6": "5", "Schedule growth, %": "-2.5"})
-    press(page, "Record the outcome")
+    page.keyboard.press("Enter")
     expect(answer(page)).to_contain_text("“depot” is recorded")
     (record,) = selector.get("/v1/selector/outcomes").json()["records"]
     assert record["project"]["answers"] == {"complexity": 2}

@@ -2,14 +2,20 @@ import copy
 import json
 import re
 import tempfile
+from importlib.resources import files
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from markupsafe import escape
 
 from benchmarks.tenders import tender
+from bidwright.duration.app import create_app as create_duration
+from bidwright.duration.model import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.serving.keys import new_key
 from bidwright.serving.supervisor import free_ports
+from bidwright.store.bundle import Bundle
+from bidwright.workbench import wording
 from bidwright.workbench.pages import PAGES
 from tests.workbench.steps import draft_in, post
 
@@ -76,12 +82,61 @@ def test_a_complaint_about_a_group_marks_its_first_field(stack):
 def test_members_own_files_are_merged_with_the_workbook(stack):
     whole = opened(stack, tender(3, 2))
     draft = draft_in(whole)
-    files = [(f"{n}.xlsx", post(stack, "/tender", "workbook", draft, path=[n], value=True).content) for n in (0, 1)]
+    uploads = [(f"{n}.xlsx", post(stack, "/tender", "workbook", draft, path=[n], value=True).content) for n in (0, 1)]
     for member in draft["contractors"]["members"]:
         del member["ratings"], member["importance"]
-    files.append(("tender.xlsx", post(stack, "/tender", "workbook", draft).content))
-    merged = post(stack, "/tender", "open", files=files)
+    uploads.append(("tender.xlsx", post(stack, "/tender", "workbook", draft).content))
+    merged = post(stack, "/tender", "open", files=uploads)
     assert re.findall(r"[0-9a-f]{64}", merged.text)[:2] == re.findall(r"[0-9a-f]{64}", whole.text)[:2] != []
+
+
+def in_two_stages():
+    """One starter stands in as the planning stage of the other, so that nothing has to be trained."""
+    folder = files("bidwright.duration") / "starters"
+    late, early = (
+        Bundle.unpack((folder / f"{name}.bwmodel").read_bytes())
+        for name in ("taipei-buildings", "us-military-construction")
+    )
+    parts = {MAIN_GRAPH: late, PLANNING_GRAPH: early}
+    inputs = {field["id"]: field for each in parts.values() for field in each.card["inputs"]}
+    spec = {graph: each.spec[MAIN_GRAPH] for graph, each in parts.items()}
+    stages = [
+        {"stage": stage, "inputs": spec[graph]["inputs"], "evaluation": parts[graph].card["evaluation"]}
+        for stage, graph in STAGE_GRAPHS.items()
+    ]
+    card = late.card | {"inputs": list(inputs.values()), "stages": stages}
+    return Bundle("duration", card, spec, {graph: each.graphs[MAIN_GRAPH] for graph, each in parts.items()})
+
+
+def test_a_model_in_two_stages_is_asked_at_the_stage_chosen(gateway, serve, settings, store):
+    store.registry.add("staged", in_two_stages())
+    service = serve(create_duration(settings))
+    client, seen = gateway(duration_url=str(service.base_url)), set()
+    for stage in ({}, {"stage": "planning"}):
+        request = {"model": "staged", "projects": [{"inputs": {"basements": 2}}], **stage}
+        (estimate,) = service.post("/v1/duration/estimate", json=request).json()["estimates"]
+        seen.add(median := f"<dd>{wording.number(estimate['days'])} days</dd>")
+        typed = post(client, "/duration", "estimate", {"duration": request}).text
+        uploaded = post(client, "/duration", "open", {"duration": request}, files=[("a.csv", "id,basements\nA,2")]).text
+        for page in (typed, uploaded):
+            assert median in page
+            assert ('<option value="planning" selected>' in page) == bool(stage)
+            assert ("Basement floors is not an input at this stage" in page) == bool(stage)
+            assert "It has seen 0 to 9. Not used at the planning stage." in page
+    assert len(seen) == 2
+    assert "Planning stage, 7 inputs" in client.get("/duration/models/staged").text
+
+
+def test_the_design_build_card_names_each_question_once_by_its_label(stack):
+    card = stack.get("/design-build/model").text
+    assert card.count("Budget for design and construction") == 1
+    assert all(str(escape(each["source"][1:])) in card for each in stack.get("/v1/selector/model").json()["effects"])
+
+
+def test_a_ratio_that_the_list_lacks_says_which_criterion_it_favours(stack):
+    pairs = [{"a": "conformance", "b": "budget_variance", "ratio": 0.25}]
+    page = post(stack, "/design-build", "", {"selector": {"priorities": {"comparisons": pairs}}})
+    assert '<option value="0.25" selected>Budget variance, 4 times as much</option>' in page.text
 
 
 @pytest.mark.parametrize("page", ["/design-build", "/appraisal"])

@@ -145,6 +145,11 @@ def test_unusual_tenders_are_written_up_in_full(content):
     assert documents.debrief.statement.removesuffix(".") in words_of(reports.debrief(documents.debrief))
 
 
+def test_a_comparison_is_told_from_the_side_that_matters_more():
+    told = [wording.preference(ratio, "time", "cost") for ratio in (10.44, 1, 0.33)]
+    assert told == ["time, 10.4 times as much", "both equally", "cost, 3 times as much"]
+
+
 def test_figures_round_half_up_and_keep_close_bids_apart():
     assert [wording.number(each, 1) for each in (0.25, -0.01, 1234.55)] == ["0.3", "0.0", "1,234.6"]
     assert wording.places_apart([528.881, 528.884, None]) == 3

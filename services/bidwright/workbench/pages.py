@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
-from threading import Timer
 from typing import Any
 
 from fastapi import Request, Response
@@ -29,15 +28,12 @@ PAGES = (design_build.PAGE, duration.PAGE, tender.PAGE, appraisal.PAGE)
 # They mostly wait for a service. Large uploads take turns in the app's one lane for large bodies.
 THREADS = 8
 LARGE_FORM_BYTES = 256 * 1024
-WARM_UP_SECONDS = 1.5  # The templates are compiled once the gateway has started, and before most first visits.
 
 
 def mount(app: Api, ask: Ask) -> None:
     """`ask` calls a route of the API in the name of a visitor's call."""
     lane = Lane(THREADS, app.settings.max_queued)
-    warm_up = Timer(WARM_UP_SECONDS, compile_templates)
-    warm_up.daemon = True
-    warm_up.start()
+    compile_templates()  # so that no visitor waits for it
 
     def add(path: str, view: View, *methods: str) -> None:
         async def endpoint(request: Request) -> Response:
@@ -88,7 +84,9 @@ def _form_page(page: Page, scope: Scope, visit: Visit) -> Response:
 
 def _selector_card(scope: Scope, visit: Visit) -> Response:
     card = visit.get("/v1/selector/model", SelectorModel)
-    return responses.page(scope, "card", kind="selector", result=card)
+    return responses.page(
+        scope, "card", kind="selector", result=card, questions=design_build.questionnaire_of(visit).questions
+    )
 
 
 def _duration_card(scope: Scope, visit: Visit) -> Response:

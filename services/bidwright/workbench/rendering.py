@@ -1,14 +1,12 @@
 """The one Jinja environment of the reports and the pages."""
 
 from base64 import b64encode
-from contextlib import suppress
 from datetime import date
 from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
-from jinja2.bccache import Bucket
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from bidwright.schemas.base import DAYS_PER_MONTH
@@ -26,18 +24,6 @@ environment = Environment(
     auto_reload=False,
     optimized=False,  # Folding constants costs a command more than it saves a server.
 )
-
-
-class _CompiledTemplates(FileSystemBytecodeCache):
-    """Kept in a private temporary folder. They only save time, so a full or read-only disk is no error."""
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            super().dump_bytecode(bucket)
-
-
-with suppress(OSError, RuntimeError):
-    environment.bytecode_cache = _CompiledTemplates()
 
 
 def inline(*names: str) -> Markup:

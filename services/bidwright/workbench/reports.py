@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from bidwright.schemas.appraisal import AppraisalResponse
     from bidwright.schemas.base import Schema
     from bidwright.schemas.contractors import Debrief, FullRecord, RankResponse, Summary, TallyResponse
     from bidwright.schemas.duration import EstimateResponse
     from bidwright.schemas.duration_card import ModelCard
-    from bidwright.schemas.selector import AssessResponse, SelectorModel
+    from bidwright.schemas.selector import AssessResponse, Question, SelectorModel
 
 FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
 
@@ -29,8 +31,10 @@ def duration_card(card: ModelCard) -> str:
     return _report("duration_card", card, "Duration model card", f"{card.name}, version {card.version}")
 
 
-def selector_card(card: SelectorModel) -> str:
-    return _report("selector_card", card, "Design-build model card", f"{card.name}, version {card.version}")
+def selector_card(card: SelectorModel, questions: Sequence[Question] = ()) -> str:
+    """A card knows only the ids of its questions. `questions` lend their labels."""
+    subject = f"{card.name}, version {card.version}"
+    return _report("selector_card", card, "Design-build model card", subject, questions=questions)
 
 
 def appraisal(result: AppraisalResponse) -> str:
@@ -59,7 +63,9 @@ def debrief(document: Debrief) -> str:
     return _report("debrief", document, "Debrief", document.title, f"For {document.bidder} only")
 
 
-def _report(template: str, result: Schema, kind: str, subject: str | None = None, readers: str = "") -> str:
+def _report(
+    template: str, result: Schema, kind: str, subject: str | None = None, readers: str = "", **more: object
+) -> str:
     from bidwright.workbench.rendering import content_policy, inline, render
 
     style = inline("report.css")
@@ -72,4 +78,5 @@ def _report(template: str, result: Schema, kind: str, subject: str | None = None
         readers=readers,
         style=style,
         policy=content_policy(style),
+        **more,
     )

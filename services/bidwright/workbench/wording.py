@@ -52,6 +52,12 @@ def words(code: object) -> str:
     return str(code).replace("_", " ").replace("-", " ")
 
 
+def preference(ratio: float, first: str, second: str) -> str:
+    """A comparison told from the side that matters more, since nobody thinks in 0.11 times."""
+    more, times = (first, ratio) if ratio > 1 else (second, 1 / ratio)
+    return "both equally" if amount(times, 1) == "1" else f"{more}, {amount(times, 1)} times as much"
+
+
 def in_unit(name: str, unit: str | None) -> str:
     return f"{name}, {unit}" if unit else name
 
@@ -67,7 +73,5 @@ def places_apart(values: list[float | None]) -> int:
     return next(places for places in range(1, 7) if len({number(value, places) for value in distinct}) == len(distinct))
 
 
-FILTERS = {
-    each.__name__: each
-    for each in (number, amount, share, chance, months, day, counted, sentence, words, in_unit, column, places_apart)
-}
+_OF_FIGURES = (number, amount, share, chance, months, day, counted, preference, column, places_apart)
+FILTERS = {each.__name__: each for each in (*_OF_FIGURES, sentence, words, in_unit)}

@@ -31,7 +31,7 @@ def prepare(visit: Visit) -> None:
     pairs += [{"a": a, "b": b} for a, b in combinations(CRITERIA, 2) if (a, b) not in given and (b, a) not in given]
     visit.draft.put(SECTION, "priorities", "comparisons", value=pairs)
     with visit.asking_for_form(SECTION):
-        visit.shown["questionnaire"] = _questionnaire(visit)
+        visit.shown["questionnaire"] = questionnaire_of(visit)
 
 
 def _assess(visit: Visit) -> None:
@@ -53,7 +53,7 @@ def _assessment(visit: Visit) -> AssessResponse:
         return visit.post("/v1/selector/assess", request_of(visit.draft), AssessResponse)
 
 
-def _questionnaire(visit: Visit) -> Questionnaire:
+def questionnaire_of(visit: Visit) -> Questionnaire:
     return visit.get("/v1/selector/questionnaire", Questionnaire)
 
 
@@ -72,7 +72,7 @@ def _open(visit: Visit) -> None:
     from bidwright.tables.selector import read_assessment
 
     if (request := visit.json_upload(AssessRequest)) is None:
-        parsed = read_assessment(visit.sheets(), _questionnaire(visit))
+        parsed = read_assessment(visit.sheets(), questionnaire_of(visit))
         request, visit.places, visit.notes = parsed.request, parsed.places, parsed.notes
     _start_from(visit, request)
 
@@ -85,7 +85,7 @@ def _save(visit: Visit) -> Download:
 def _workbook(visit: Visit) -> Download:
     from bidwright.tables.selector import assessment_template
 
-    return Download.workbook("questionnaire", assessment_template(_questionnaire(visit), examples.assessment()))
+    return Download.workbook("questionnaire", assessment_template(questionnaire_of(visit), examples.assessment()))
 
 
 def _record(visit: Visit) -> None:

@@ -28,6 +28,13 @@ form?.addEventListener("change", ({ target }) => {
   if (form.dataset.afterEdit === "stale") markStale();
   if (form.dataset.afterEdit === "assess") assessAgain().catch((error) => error.name === "AbortError" || markStale());
 });
+// Enter presses the page's main button, unless the field is in a part that has a button of its own.
+form?.addEventListener("keydown", (event) => {
+  const own = event.key === "Enter" && !event.isComposing && event.target.matches("input") && event.target.closest("[data-enter]");
+  if (!own) return;
+  event.preventDefault();
+  form.querySelector(`[data-verb=${own.dataset.enter}]`).click();
+});
 form?.addEventListener("submit", (event) => {
   const verb = event.submitter?.dataset.verb;
   const warning = {
