@@ -17,7 +17,7 @@ from bidwright.duration.training.sample import Sample
 from bidwright.duration.training.stage import finish
 from bidwright.duration.training.trials import Prepared, default_trial
 from bidwright.schemas.base import FormField
-from bidwright.schemas.duration import BAND_EDGES_DAYS, DurationOutcome, DurationOutcomes
+from bidwright.schemas.duration import BAND_EDGES_DAYS, DurationOutcome, DurationOutcomes, EstimateRequest
 from bidwright.schemas.errors import InvalidInput, ModelFault
 from tests.duration.support import FIELDS, SCHOOL, codes, estimate, outcomes, request
 
@@ -144,6 +144,8 @@ def test_the_papers_networks_train_in_both_stages(store):
     given = projects[0].inputs
     assert "unused_input" in codes(estimate(service, given, stage="planning"))
     assert estimate(service, given) == estimate(service, given, stage="initial-design")
+    staged = {"model": card.name, "stage": "planning", "projects": [{"inputs": {}}]}
+    assert service.estimate(EstimateRequest.model_validate(staged)).stage == "planning"
     assert BAND_EDGES_DAYS[3] < estimate(service, given, band=5).days
 
     found = service.estimate(request(*({"inputs": each.inputs} for each in projects))).estimates

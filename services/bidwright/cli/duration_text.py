@@ -17,7 +17,8 @@ SCORES = ["Projects", "Error", "MAPE", "Bias", "In 80%"]
 
 
 def show_estimates(response: EstimateResponse) -> None:
-    heading(f"Duration, by {response.model.name} version {response.model.version}")
+    stage = f", at the {response.stage} stage" if response.stage else ""
+    heading(f"Duration, by {response.model.name} version {response.model.version}{stage}")
     named = [(each.id or f"project {number}", each) for number, each in enumerate(response.estimates[:MOST_SHOWN], 1)]
     header = ["Project", "Days", "Months", f"{100 * response.coverage:g}% interval", "Band", "Finish"]
     table(header, [_estimate_row(name, each) for name, each in named])

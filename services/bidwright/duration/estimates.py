@@ -80,7 +80,7 @@ def _response(job: Job, outputs: Iterator[list[float]]) -> EstimateResponse:
     estimates = [_estimate(job, project, encoded, next(outputs)) for project, encoded in projects]
     # One pass of pydantic over plain dictionaries is much quicker than building each part.
     return EstimateResponse.model_validate(
-        {"model": job.model.ref, "coverage": job.request.coverage, "estimates": estimates}
+        {"model": job.model.ref, "stage": job.request.stage, "coverage": job.request.coverage, "estimates": estimates}
     )
 
 

@@ -130,6 +130,7 @@ class EstimateResponse(Schema):
     """One estimate for each project, in the order sent."""
 
     model: ModelRef = Field(description="The model that answered.")
+    stage: Stage | None = optional("The stage, where the request named one.")
     coverage: float = Field(description="The chance that each interval holds the duration.")
     estimates: list[Estimate] = Field(description="The estimates.")
 
