@@ -67,7 +67,7 @@ def appraisals(count):
 
 def duration_outcomes(count, seed=0):
     listed = [
-        {"id": f"{seed}-{n}", "inputs": each, "duration_days": 400 + n % 900}
+        {"id": f"{seed}-{n}", "start_date": each.pop("start_date"), "inputs": each, "duration_days": 400 + n % 900}
         for n, each in enumerate(projects(count, seed))
     ]
     return {"model": NAME, "projects": listed}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
@@ -18,6 +17,7 @@ from bidwright.cli.terminal import messages, plain
 from bidwright.schemas.base import Schema
 from bidwright.schemas.duration import DurationOutcome, DurationOutcomes, EstimateRequest, EstimateResponse
 from bidwright.schemas.errors import validating
+from bidwright.serving.collector import collector_paused
 from bidwright.workbench import reports
 
 if TYPE_CHECKING:
@@ -73,9 +73,7 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output) -> Non
             pieces.append(to_json(response.estimates)[1:-1])
         return response
 
-    # Estimates hold no cycles, and searching a long table for some takes a third of the time.
-    gc.disable()
-    try:
+    with collector_paused():
         if output.out:
             from bidwright.tables.duration import estimate_sheets
 
@@ -83,8 +81,6 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output) -> Non
         else:
             for response in responses:
                 noted(response)
-    finally:
-        gc.enable()
 
     if output.report:
         common.save(output.report, reports.estimates(first[0]).encode())

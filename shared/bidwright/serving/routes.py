@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from bidwright.schemas.errors import from_validation
 from bidwright.serving.batching import TickBatcher
+from bidwright.serving.collector import collector_paused
 from bidwright.serving.exchange import Call, Reply, json_reply
 from bidwright.serving.limits import SMALL_BODY_BYTES, Lane
 
@@ -34,11 +35,15 @@ class JsonRoute(Generic[Request, Response]):
 
     async def __call__(self, call: Call) -> Reply:
         if len(call.body) > SMALL_BODY_BYTES:
-            return await self._large_lane.run(lambda: json_reply(self._function(self._parse(call.body))))
+            return await self._large_lane.run(lambda: self._answer_large(call.body))
         request = self._parse(call.body)
         if self._slow and self._slow(request):
             return await self._slow_lane.run(lambda: json_reply(self._function(request)))
         return json_reply(await self._batcher.answer(request) if self._batcher else self._function(request))
+
+    @collector_paused()
+    def _answer_large(self, body: bytes) -> Reply:
+        return json_reply(self._function(self._parse(body)))
 
     def _parse(self, body: bytes) -> Request:
         try:

@@ -18,6 +18,7 @@ from uvicorn.config import STARTUP_FAILURE
 
 from bidwright.schemas.errors import BidwrightError, InvalidInput, Unavailable
 from bidwright.serving.access import is_loopback
+from bidwright.serving.collector import collector_paused
 from bidwright.serving.keys import parse_keys
 from bidwright.serving.logs import configure_logs
 from bidwright.serving.settings import Settings
@@ -34,11 +35,10 @@ CONNECTION_SECONDS = 3
 def build_app(service: str) -> "Api":
     configure_logs(service)
     # Imports make long-lived objects only: collecting among them, then or later, is wasted time.
-    gc.disable()
-    app: Api = import_module(f"bidwright.{service.replace('-', '_')}.app").create_app(Settings.from_environment())
-    gc.freeze()
+    with collector_paused():
+        app: Api = import_module(f"bidwright.{service.replace('-', '_')}.app").create_app(Settings.from_environment())
+        gc.freeze()
     gc.set_threshold(50_000, 1, 1)
-    gc.enable()
     # A thread with long work hands the interpreter back to the event loop this soon.
     sys.setswitchinterval(0.001)
     return app
