@@ -1,7 +1,8 @@
 import pytest
 
 from bidwright.schemas.errors import Unavailable
-from bidwright.schemas.selector import SelectorOutcomes
+from bidwright.schemas.selector import AssessRequest, SelectorOutcomes
+from bidwright.selector.service import SelectorService
 from tests.support.processes import eventually
 
 OUTCOMES = "/v1/selector/outcomes"
@@ -92,3 +93,16 @@ def test_scoring_goes_on_when_the_database_is_lost_just_after_a_record(service, 
     monkeypatch.undo()
     service.refresh()
     assert assess({}).benchmark.projects == 1
+
+
+def test_a_running_service_that_saw_each_change_agrees_with_one_started_afterwards(service, assess, store):
+    assess({})
+    for name, rating in [("a", 1), ("b", 6), ("c", 2), ("a", 6), ("b", None), ("d", 5), ("c", None), ("b", 1)]:
+        if rating:
+            batch = {"projects": [project(name, conformance=rating)]}
+            service.record(SelectorOutcomes.model_validate(batch, strict=False))
+        else:
+            store.records.withdraw("selector", name)
+    fresh = SelectorService(store)
+    assert assess({}).benchmark.projects == 3
+    assert (assess({}), service.model()) == (fresh.assess(AssessRequest(answers={})), fresh.model())

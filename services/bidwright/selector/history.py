@@ -40,6 +40,9 @@ class History:
     def take(self, rows: NDArray[Any] | slice) -> "History":
         return History(self.answers[rows], self.outcomes[rows], self.completed[rows], self.started[rows])
 
+    def joined(self, later: "History") -> "History":
+        return History(*map(np.concatenate, zip(vars(self).values(), vars(later).values(), strict=True)))
+
     def knowing(self, criterion: int) -> "History":
         return self.take(~np.isnan(self.outcomes[:, criterion]))
 

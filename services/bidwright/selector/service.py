@@ -2,31 +2,21 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
 from threading import Lock
-
-import numpy as np
 
 from bidwright.schemas.errors import FieldError, InvalidInput, Unavailable
 from bidwright.schemas.records import Receipt
 from bidwright.schemas.selector import AssessRequest, AssessResponse, FinishedProject, SelectorModel, SelectorOutcomes
 from bidwright.selector.assessment import Assessor
-from bidwright.selector.features import Array
-from bidwright.selector.history import History, finished_projects
+from bidwright.selector.history import finished_projects
 from bidwright.selector.model import NAME, Model
 from bidwright.selector.questionnaire import faults, tidy
+from bidwright.selector.recorded import Recorded
 from bidwright.serving.models import PINNED_VERSIONS_KEPT, LiveModels, seed_starters
 from bidwright.store.registry import StoredModel
 from bidwright.store.store import Store
-
-
-@dataclass(frozen=True, eq=False)
-class _Recorded:
-    through: int
-    history: History
-    sequences: Array
 
 
 def load(stored: StoredModel) -> Model:
@@ -40,17 +30,15 @@ class SelectorService:
         self._models = LiveModels(store, "selector", load)
         self._prepared = lru_cache(PINNED_VERSIONS_KEPT)(_prepare)
         self._refreshing = Lock()
-        self._recorded = _Recorded(0, History.of([]), np.empty(0))
+        self._recorded = Recorded()
         self._live: Assessor | None = None
 
     def refresh(self) -> None:
         """Catch up with promotions and with the records."""
         with self._refreshing:
             self._models.refresh()
-            if (through := self._store.records.last_sequence(NAME)) != self._recorded.through:
-                records = self._store.records.current(NAME)
-                sequences = np.array([record.sequence for record in records])
-                self._recorded = _Recorded(through, History.from_records(records), sequences)
+            if changes := self._store.records.changes(NAME, after=self._recorded.through):
+                self._recorded = self._recorded.after(changes)
                 self._prepared.cache_clear()
             if live := self._models.live().get(NAME):
                 self._live = self._prepared(live, self._recorded)
@@ -91,8 +79,8 @@ class SelectorService:
         return self._prepared(self._models.get(NAME, version), self._recorded)
 
 
-def _prepare(model: Model, recorded: _Recorded) -> Assessor:
-    return Assessor(model, recorded.history, recorded.history.take(recorded.sequences > model.info.trained_through))
+def _prepare(model: Model, recorded: Recorded) -> Assessor:
+    return Assessor(model, recorded.history, recorded.since(model.info.trained_through))
 
 
 def _batch_faults(projects: list[FinishedProject]) -> list[FieldError]:

@@ -37,6 +37,12 @@ class Records:
         with self._database.reading() as connection:
             return _read(connection, _in_order(_is_current(collection), records.c.sequence > after))
 
+    def changes(self, collection: str, after: int) -> list[Record]:
+        """The latest entry, a withdrawal included, of each project that has changed."""
+        latest = records.c.collection == collection, ~records.c.superseded
+        with self._database.reading() as connection:
+            return _read(connection, _in_order(*latest, records.c.sequence > after))
+
     def page(self, collection: str, after: int, limit: int) -> RecordPage:
         with self._database.reading() as connection:
             found = _read(connection, _in_order(_is_current(collection), records.c.sequence > after).limit(limit + 1))
