@@ -118,6 +118,11 @@ def row_sums(matrix: Tensor) -> Tensor:
     return matrix @ torch.ones(matrix.shape[1], 1, dtype=matrix.dtype)
 
 
+def picker(features: Tensor, columns: Tensor) -> Tensor:
+    """A product with it picks those columns of finite features, exactly, and sooner than onnxruntime's own look-up."""
+    return (torch.arange(features.shape[1])[:, None] == columns).float()
+
+
 def hide_some(rows: int, inputs: int) -> Tensor:
     """Random patterns of gaps, from hardly any to nearly all."""
     return torch.rand(rows, inputs) < torch.rand(rows, 1)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.training.features import Features, row_sums
+from bidwright.duration.training.features import Features, picker, row_sums
 from bidwright.duration.training.likelihood import Evidence, regress
 
 KNOTS = 8
@@ -45,12 +45,13 @@ class Strengths(NamedTuple):
 class Process(nn.Module):
     def __init__(self, layout: Features, features: Tensor, evidence: Evidence) -> None:
         super().__init__()
-        self.bent, self.knot_low, self.knot_high = _knots(layout, features)
+        bent, self.knot_low, self.knot_high = _knots(layout, features)
+        self.bent = picker(features, bent)
         bends = self._bends(features)
         bend_mean, bend_gain = bends.mean(0), (self.knot_high - self.knot_low).rsqrt()
         bends = (bends - bend_mean) * bend_gain
         sd, constant = evidence.sd, torch.ones(len(features), 1)
-        strengths = _fit_strengths(layout, self.bent, features, bends, evidence)
+        strengths = _fit_strengths(layout, bent, features, bends, evidence)
 
         self.closeness = strengths.closeness
         self.landmarks = _landmarks(features * self.closeness)
@@ -79,7 +80,7 @@ class Process(nn.Module):
         )
 
     def _bends(self, features: Tensor) -> Tensor:
-        return features.index_select(1, self.bent).maximum(self.knot_low).minimum(self.knot_high)
+        return (features @ self.bent).maximum(self.knot_low).minimum(self.knot_high)
 
     def _near(self, features: Tensor) -> Tensor:
         return _nearness(features * self.closeness, self.landmarks, self.landmark_norms)

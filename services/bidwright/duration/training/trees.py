@@ -6,7 +6,7 @@ Every level of such a tree asks all projects one question, so the whole forest i
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.training.features import Features, row_sums
+from bidwright.duration.training.features import Features, picker, row_sums
 from bidwright.duration.training.likelihood import SCALE_PER_SD, Evidence
 
 TREES, DEPTH, RATE = 240, 6, 0.1
@@ -37,13 +37,13 @@ class Trees(nn.Module):
             leaves[tree] = RATE * noise * leaf[rows].bincount(pulls, 2**DEPTH) / (counts + PRIOR_PROJECTS)
             location += leaves[tree, leaf]
         used = places.any(1)
-        self.asked, self.thresholds, self.places = asked[used], thresholds[used], places[used]
+        self.asked, self.thresholds, self.places = picker(features, asked[used]), thresholds[used], places[used]
         self.first_leaves, self.leaves = torch.arange(count).float() * 2**DEPTH, leaves.flatten()
 
     def forward(self, features: Tensor) -> Tensor:
-        answers = (features.index_select(1, self.asked) > self.thresholds).float()
+        answers = (features @ self.asked > self.thresholds).float()
         reached = torch.addmm(self.first_leaves, answers, self.places).long()
-        return row_sums(self.leaves.index_select(0, reached.flatten()).view_as(reached))
+        return row_sums(self.leaves.gather(0, reached.flatten()).view_as(reached))
 
 
 def _questions(layout: Features, features: Tensor) -> tuple[Tensor, Tensor]:

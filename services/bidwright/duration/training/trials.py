@@ -87,7 +87,9 @@ def default_trial(data: Prepared, report: Report) -> Trial:
 
     report("Training on every project", FOLDS / (FOLDS + 1))
     locate = data.blend(every).trusting(trust) if served == "gaussian-process" else data.baselines(every)[served]
-    method = f"{FOLDS}-fold cross-validation, with projects that began on one day held out together. {whom}"
+    grouped = len(np.unique(data.sample.groups)) < len(every)
+    together = ", with projects that began on one day held out together" if grouped else ""
+    method = f"{FOLDS}-fold cross-validation{together}. {whom}"
     return Trial(served, locate, method, located, every, judged)
 
 
