@@ -1,14 +1,16 @@
 import json
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
 import torch
 
 from benchmarks.simulated_projects import FIRST_START, simulate, true_median
-from bidwright.duration import train
+from bidwright.duration import estimates, train
 from bidwright.duration.catalogue import FACTORS
+from bidwright.duration.columns import estimate_columns
+from bidwright.duration.model import DurationModel
 from bidwright.duration.outcomes import matrix
 from bidwright.duration.retrain import retrain
 from bidwright.duration.service import DurationService, load
@@ -16,7 +18,7 @@ from bidwright.duration.training.network import parity_rows
 from bidwright.duration.training.sample import Sample
 from bidwright.duration.training.stage import finish
 from bidwright.duration.training.trials import Prepared, default_trial
-from bidwright.schemas.base import FormField
+from bidwright.schemas.base import FormField, ModelRef
 from bidwright.schemas.duration import BAND_EDGES_DAYS, DurationOutcome, DurationOutcomes, EstimateRequest
 from bidwright.schemas.errors import InvalidInput, ModelFault
 from tests.duration.support import FIELDS, SCHOOL, codes, estimate, outcomes, request
@@ -176,3 +178,33 @@ def test_a_bundle_whose_graph_does_not_fit_is_refused(service):
     stored = service.store.registry.load("works")
     with pytest.raises(ModelFault):
         load(replace(stored, bundle=replace(stored.bundle, graphs={"model": b"not a graph"})))
+
+
+def test_another_date_counts_from_the_start_where_there_is_one():
+    draw, promised = np.random.default_rng(0), FormField(id="promised", label="promised", kind="date")
+    projects = []
+    for number, planned in enumerate(draw.integers(200, 900, 80).tolist()):
+        start = date(2005, 1, 1) + timedelta(days=40 * number)
+        inputs, days = {"promised": str(start + timedelta(days=planned))}, 1.2 * planned * draw.lognormal(0, 0.1)
+        projects.append(DurationOutcome(id=str(number), inputs=inputs, start_date=start, duration_days=days))
+    undated = [each.model_copy(update={"start_date": None}) for each in projects]
+    assert Sample.of([promised], undated).encoder.ranges[0][0] > date(2005, 1, 1).toordinal()
+
+    model = DurationModel.open(train.fit(train.Recipe([promised]), projects), ModelRef(name="works", version=1))
+    asked = [{"promised": each, "start_date": "2010-01-01"} for each in ("2011-01-01", "2012-01-01", "2020-01-01")]
+    [answer] = estimates.answer([estimates.prepare(model, request(*({"inputs": each} for each in asked)))])
+    assert [each.days for each in answer.estimates[:2]] == pytest.approx([1.2 * 365, 1.2 * 730], rel=0.1)
+    assert [codes(each) for each in answer.estimates] == [[], [], ["outside_range"]]
+    assert "days after the start" in answer.estimates[2].findings[0].message
+    columns = estimate_columns(model, {name: [each[name] for each in asked] for name in asked[0]})
+    assert columns["days"] == pytest.approx([each.days for each in answer.estimates], abs=0.11)
+
+
+def test_the_interval_is_as_wide_as_it_should_be_when_there_is_little_noise():
+    draw, cost = np.random.default_rng(1), FormField(id="cost", label="cost", kind="number")
+    costs = draw.lognormal(5, 1, 400)
+    pairs = zip(costs.tolist(), (60 * costs**0.35 * draw.lognormal(0, 0.03, 400)).tolist(), strict=True)
+    projects = [DurationOutcome(id=str(n), inputs={"cost": c}, duration_days=days) for n, (c, days) in enumerate(pairs)]
+    model = DurationModel.open(train.fit(train.Recipe([cost]), projects), ModelRef(name="works", version=1))
+    figures = estimate_columns(model, {"cost": [150.0]})
+    assert np.log(figures["high_days"] / figures["low_days"]) == pytest.approx([2 * 1.2816 * 0.03], rel=0.12)

@@ -4,7 +4,6 @@ from array import array
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
-from math import nan
 from typing import Any
 
 import numpy as np
@@ -45,38 +44,42 @@ def _matrix(encoder: Encoder, columns: Mapping[str, Column]) -> NDArray[np.float
     lengths = {len(column) for column in columns.values()}
     if len(lengths) != 1 or 0 in lengths:
         raise InvalidInput.at("inputs", "Give at least one input, and the same number of projects for each.")
-    matrix = np.full((lengths.pop(), len(encoder.fields)), np.nan)
+    # Column by column, as it is filled and compared.
+    matrix = np.full((lengths.pop(), len(encoder.fields)), np.nan, order="F")
     for name, column in columns.items():
         if not encoder.accepts(name):
             raise InvalidInput.at(name[:200], encoder.unknown(name))
         if name in encoder.places:
             matrix[:, encoder.places[name]] = _encode(encoder, name, column)
+    if np.isinf(matrix).any():
+        row, place = np.argwhere(np.isinf(matrix))[0]
+        raise InvalidInput.at(f"{encoder.fields[place].id}[{row}]", "Give a finite number")
     if START_DATE in encoder.places:
         starts = matrix[:, encoder.places[START_DATE]]
         starts[np.isnan(starts)] = date.today().toordinal()
-    return matrix
+    return encoder.count_from_start(matrix)
 
 
 def _encode(encoder: Encoder, name: str, column: Column) -> NDArray[Any]:
     place = encoder.places[name]
-    encoded = _all_at_once(encoder.fields[place].kind, column)
+    encoded = _all_at_once(encoder.fields[place].kind, encoder.codes[place], column)
     if encoded is None:
         values = column.tolist() if isinstance(column, np.ndarray) else list(column)
-        codes = dict.fromkeys(values, nan)
-        for value in codes:
+        codes = {}
+        for value in dict.fromkeys(values):
             try:
                 codes[value] = encoder.encode(place, value if value == value else None)
             except ValueError as error:
                 raise InvalidInput.at(f"{name}[{values.index(value)}]", str(error)) from None
         encoded = np.fromiter(map(codes.__getitem__, values), np.float64, len(values))
-    if (endless := np.isinf(encoded)).any():
-        raise InvalidInput.at(f"{name}[{endless.argmax()}]", "Give a finite number")
     return encoded
 
 
-def _all_at_once(kind: str, column: Any) -> NDArray[Any] | None:
-    """Numbers or dates with no gap and no fault. All else is encoded one distinct value at a time."""
-    with suppress(TypeError, ValueError):
+def _all_at_once(kind: str, codes: Mapping[Value, float], column: Any) -> NDArray[Any] | None:
+    """A column with no gap, fault or unseen label. All else is encoded one distinct value at a time."""
+    with suppress(KeyError, TypeError, ValueError):
+        if kind == "choice":
+            return np.fromiter(map(codes.__getitem__, column), np.float64, len(column))
         if kind == "number":
             return (
                 column

@@ -1,4 +1,8 @@
-"""From a project's inputs to a row for the graph: a number as it is, a label's index, a date's ordinal, or NaN."""
+"""From a project's inputs to a row for the graph: a number as it is, a label's index, a date's ordinal, or NaN.
+
+Where there is a start date, every other date is counted in days from it. A promised completion then says how long the
+work was planned to take, and no second calendar can teach the model that recent projects are quick.
+"""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -6,6 +10,9 @@ from datetime import date
 from functools import lru_cache
 from math import inf, nan
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, START_DATE, EstimateFinding
@@ -35,12 +42,14 @@ class Encoder:
         self.fields = list(fields)
         self.places = {field.id: place for place, field in enumerate(fields)}
         self.ranges = list(ranges)
-        self._codes = [label_codes(field) for field in fields]
-        self._outside = [_outside(field, *seen) for field, seen in zip(fields, ranges, strict=True)]
+        self.codes = [label_codes(field) for field in fields]
+        dates = [place for place, field in enumerate(fields) if field.kind == "date" and field.id != START_DATE]
+        self._from_start = dates if START_DATE in self.places else []
+        self._outside = [_outside(field, *ranges[at], at in self._from_start) for at, field in enumerate(fields)]
         self._unused = {field.id: _unused(field) for field in unused}
         self._missing = lru_cache(256)(self._list_missing)
         self._slots = {
-            field.id: Slot(place, *(ranges[place] if field.kind == "number" else (inf, inf)), self._codes[place])
+            field.id: Slot(place, *(ranges[place] if field.kind == "number" else (inf, inf)), self.codes[place])
             for place, field in enumerate(fields)
         }
 
@@ -64,6 +73,8 @@ class Encoder:
             try:
                 if name == START_DATE:
                     start = start if value is None else read_date(value)
+                elif slot and place in self._from_start:
+                    row[place] = self.encode(place, value)
                 elif slot:
                     self._fill(row, findings, place, self.encode(place, value), value)
                 elif name not in self._unused:
@@ -76,6 +87,9 @@ class Encoder:
             raise InvalidInput.of(errors)
         if START_DATE in slots:
             self._fill(row, findings, self.places[START_DATE], float(start.toordinal()), None)
+            for place in self._from_start:
+                if row[place] is not nan:
+                    self._fill(row, findings, place, row[place] - start.toordinal(), None)
         if nan in row:
             findings.append(self._missing(tuple([value is nan for value in row])))
         return row, findings, start
@@ -88,11 +102,17 @@ class Encoder:
         if kind == "date":
             return float(read_date(value).toordinal())
         if kind == "choice":
-            codes, label = self._codes[place], label_text(value)
+            codes, label = self.codes[place], label_text(value)
             return codes.get(label, codes.get(label.casefold(), UNSEEN)) if label else nan
         if isinstance(value, str):
             raise ValueError("This input is a number: give it without quotes")
         return value
+
+    def count_from_start(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For rows that were encoded value by value."""
+        if self._from_start:
+            rows[:, self._from_start] -= rows[:, [self.places[START_DATE]]]
+        return rows
 
     def encode_or_gap(self, place: int, value: Value) -> float:
         with suppress(ValueError):
@@ -136,13 +156,16 @@ def read_date(value: float | str) -> date:
     raise ValueError(f"Give a date as YYYY-MM-DD, in the years {FIRST_DATE.year} to {LAST_DATE.year}")
 
 
-def _outside(field: FormField, low: float, high: float) -> EstimateFinding | None:
+def _outside(field: FormField, low: float, high: float, from_start: bool) -> EstimateFinding | None:
     if field.kind == "choice":
         return None
-    ends = [date.fromordinal(int(end)) if field.kind == "date" else f"{end:,.12g}" for end in (low, high)]
+    ends = [
+        date.fromordinal(int(end)) if field.kind == "date" and not from_start else f"{end:,.12g}" for end in (low, high)
+    ]
+    unit = " days after the start" if from_start else ""
     message = (
-        f"{field.label} lies outside what the model learned from ({ends[0]} to {ends[1]}), so its effect is capped "
-        "and the interval is wider."
+        f"{field.label} lies outside what the model learned from ({ends[0]} to {ends[1]}{unit}), so its effect is "
+        "capped and the interval is wider."
     )
     return EstimateFinding(code="outside_range", message=message, subject=field.id)
 

@@ -88,7 +88,7 @@ def matrix(encoder: Encoder, projects: Sequence[DurationOutcome]) -> NDArray[np.
     for row, project in zip(rows, projects, strict=True):
         inputs = {**project.inputs, START_DATE: project.start_date.isoformat() if project.start_date else None}
         row[:] = [encoder.encode_or_gap(place, inputs.get(name)) for name, place in encoder.places.items()]
-    return rows
+    return encoder.count_from_start(rows)
 
 
 def hindcast(model: DurationModel, projects: Sequence[DurationOutcome]) -> tuple[Logs, Logs]:

@@ -134,7 +134,7 @@ def _scaling(field: FormField, column: Matrix) -> tuple[float, float, float, flo
     if field.kind == "choice":
         return 0, STRAIGHT, 0, 1 / STRAIGHT
     middle, sizes = float(np.median(known)), known[known > 0]
-    if field.kind == "date":
+    if field.id == START_DATE:
         origin, unit = middle, STRAIGHT
     elif known.min() >= 0 and known.max() > 2 * known.min():
         origin, unit = 0, float(np.quantile(sizes, 0.05) if known.min() == 0 else sizes.min() / 4)

@@ -32,7 +32,7 @@ class Network(nn.Module):
         located = self.locate(features)
         passed_on = [located[:, 1:]] if located.shape[1] > 1 else []
         location = (located[:, :1] if passed_on else located).clamp(self.lowest, self.highest)
-        variance = self.spread(features, location).clamp(min=LEAST_SCALE**2) + self.widening(gaps, beyond)
+        variance = self.spread(features, location) + LEAST_SCALE**2 + self.widening(gaps, beyond)
         return torch.cat([location, variance.sqrt().clamp(max=MAX_SCALE), *passed_on], 1)
 
     def clear_of_steps(self, rows: Matrix) -> Matrix:

@@ -38,9 +38,11 @@ class Sample:
     @classmethod
     def of(cls, fields: Sequence[FormField], projects: Sequence[DurationOutcome], as_of: date | None = None) -> Self:
         """Fields get the range or the choices that the projects show. One that none of them gives is dropped."""
-        offered = [_with_choices(field, projects) for field in fields if field.id != START_DATE] + [START_FIELD]
+        offered = [_with_choices(field, projects) for field in fields if field.id != START_DATE]
+        dated = any(project.start_date for project in projects)
+        offered += [START_FIELD] * dated
         raw = matrix(Encoder(offered, [(1, 1)] * len(offered)), projects)
-        starts, given = raw[:, -1], ~np.isnan(raw).all(axis=0)
+        starts, given = raw[:, -1] if dated else np.full(len(raw), np.nan), ~np.isnan(raw).all(axis=0)
         if not given.any():
             raise InvalidInput.at("inputs", "No input is left to learn from: the table needs at least one, or dates.")
         raw = raw[:, given]
