@@ -1,0 +1,54 @@
+"""What each release stored must open whole, and answer as it did.
+
+Each folder here was written by that release, from the simulated examples. Never regenerate one: add another.
+"""
+
+import json
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from bidwright.store.store import Store
+
+RELEASES = pytest.mark.parametrize("release", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda path: path.name)
+
+
+def answers_as_it_did(cli, release, *sections):
+    for section in sections:
+        verb = {"selector": "assess", "duration": "estimate"}[section]
+        now = json.loads(cli(section, verb, release / f"{section}-request.json", "--json").stdout)
+        then = json.loads((release / "answers.json").read_bytes())[section]
+        figures = now["estimates"][0] if section == "duration" else now
+        assert {name: figures[name] for name in then} == pytest.approx(then, abs=0.11)
+
+
+def holds_everything(cli, release, url):
+    answers_as_it_did(cli, release, "selector", "duration")
+    with closing(Store.open(url)) as store:
+        counts = {name: len(store.records.current(name)) for name in ("selector", "our-works")}
+        assert counts == json.loads((release / "answers.json").read_bytes())["records"]
+        assert [each.project is None for each in store.records.history("selector", "simulated-007")] == [False, True]
+    for arguments in (["models", "show", "our-works"], ["duration", "records", "our-works"], ["selector", "records"]):
+        assert cli(*arguments).exit_code == 0
+
+
+@RELEASES
+def test_its_database_opens(cli, release, settings, tmp_path):
+    shutil.copyfile(release / "bidwright.db", tmp_path / "bidwright.db")
+    holds_everything(cli, release, settings.database)
+
+
+@RELEASES
+def test_its_backup_restores(cli, release, database_url, monkeypatch):
+    """A backup has the form of a SQLite database, so one file stands for both."""
+    monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", database_url)
+    assert cli("db", "restore", release / "bidwright.db").exit_code == 0
+    holds_everything(cli, release, database_url)
+
+
+@RELEASES
+def test_its_model_bundle_imports(cli, release):
+    assert cli("models", "import", release / "our-works.bwmodel").exit_code == 0
+    answers_as_it_did(cli, release, "duration")
