@@ -2,6 +2,7 @@ import json
 import logging
 import socket
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib.resources import files
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -58,6 +59,18 @@ def test_bad_input_gets_a_problem_that_names_the_cause(client, body, status, fie
 def test_unknown_routes_and_methods_are_problems_too(client):
     assert client.get("/v1/nothing").json()["status"] == 404
     assert (client.get(PATH).json()["status"], client.get(PATH).headers["allow"]) == (405, "POST")
+
+
+def test_replies_with_no_body_or_in_many_parts_arrive_whole_and_in_order(client):
+    body = b'{"x": 5}'
+    with socket.create_connection(("127.0.0.1", client.base_url.port), 10) as caller, caller.makefile("rb") as replies:
+        caller.sendall(post_head(PATH, body).replace(b"host:", b"expect: 100-continue\r\nhost:"))
+        assert replies.readline() == b"HTTP/1.1 100 Continue\r\n"
+        caller.sendall(body)
+        assert b'{"x":5.0,' in replies.read()
+    assert client.head("/healthz").status_code == 200
+    script = files("fastapi_swagger.resources") / "swagger-ui-bundle.js"
+    assert client.get("/docs/swagger-ui-bundle.js").content == script.read_bytes()
 
 
 def test_not_ready_is_503_while_alive_is_200(serve, settings):

@@ -1,13 +1,16 @@
 """The routes of the Open Inference Protocol, version 2."""
 
-from typing import Annotated, Any
+import re
+from collections.abc import Mapping
+from typing import Annotated
 
-from fastapi import Path, Request, Response
+from fastapi import Path
 
 from bidwright.duration import tensors
-from bidwright.duration.columns import estimate_columns
+from bidwright.duration.columns import Column, estimate_columns
 from bidwright.duration.model import DurationModel
 from bidwright.schemas.base import MODEL_NAME, Version
+from bidwright.schemas.errors import NotFound
 from bidwright.schemas.inference import (
     InferParameters,
     InferRequest,
@@ -17,21 +20,22 @@ from bidwright.schemas.inference import (
     ServerMetadata,
     TensorMetadata,
 )
-from bidwright.serving.api import Api, as_response, call_of
+from bidwright.serving.api import Api
 from bidwright.serving.exchange import Call, Reply
-from bidwright.serving.limits import SMALL_BODY_BYTES, Lane
 from bidwright.serving.models import LiveModels
 
 MODEL = "/v2/models/{name}"
 PINNED = MODEL + "/versions/{version}"
-WITH_BINARY_TENSORS: dict[int | str, dict[str, Any]] = {200: {"content": {"application/octet-stream": {}}}}
+# About 5 ms of work. It runs on the event loop, where a thread would add a fifth to that.
+QUICK_BYTES, QUICK_ROWS = 256 * 1024, 1000
+
+_NAME = {"name": "name", "in": "path", "required": True, "schema": {"type": "string", "pattern": MODEL_NAME}}
+_VERSION = {"name": "version", "in": "path", "required": True, "schema": {"type": "integer", "minimum": 1}}
 
 NameInPath = Annotated[str, Path(pattern=MODEL_NAME, description="A duration model.", examples=["taipei-buildings"])]
 
 
 def add_inference_routes(app: Api, models: LiveModels[DurationModel]) -> None:
-    lane = Lane(2, app.settings.max_queued)
-
     @app.get("/v2")
     async def server_metadata() -> ServerMetadata:
         return ServerMetadata(name="bidwright", version=app.version, extensions=["binary_tensor_data"])
@@ -61,28 +65,34 @@ def add_inference_routes(app: Api, models: LiveModels[DurationModel]) -> None:
     def version_ready(name: NameInPath, version: Version) -> ModelReadiness:
         return ModelReadiness(name=models.get(name, version).ref.name, ready=True)
 
-    async def answer(call: Call, name: str, version: int | None) -> Response:
-        chosen = app.large_lane if len(call.body) > SMALL_BODY_BYTES else lane
-        reply = await chosen.run(lambda: _infer(models.get(name, version), call))
-        assert reply.model
-        app.pipeline.metrics.count_answer(reply.model)
-        return as_response(reply)
+    async def infer(call: Call) -> Reply:
+        name, version = _named_in(call.path)
+        if len(call.body) > QUICK_BYTES or version:
+            return await app.large_lane.run(lambda: _infer(models.get(name, version), *tensors.read_request(call)))
+        model, (request, columns) = models.get(name), tensors.read_request(call)
+        if request.inputs[0].shape[0] <= QUICK_ROWS and model.card.architecture != "paper":
+            return _infer(model, request, columns)
+        return await app.large_lane.run(lambda: _infer(model, request, columns))
 
-    @app.post(MODEL + "/infer", responses=WITH_BINARY_TENSORS)
-    async def infer(request: Request, name: NameInPath) -> Response:
-        """Estimate many projects, from one named tensor for each input."""
-        return await answer(call_of(request), name, None)
-
-    @app.post(PINNED + "/infer", responses=WITH_BINARY_TENSORS)
-    async def infer_with_version(request: Request, name: NameInPath, version: Version) -> Response:
-        """The same, with a version that need not be the live one."""
-        return await answer(call_of(request), name, version)
-
-    app.bodies |= dict.fromkeys((MODEL + "/infer", PINNED + "/infer"), (InferRequest, InferResponse))
+    for path, parameters in ((MODEL, [_NAME]), (PINNED, [_NAME, _VERSION])):
+        app.fast_post(
+            path + "/infer",
+            infer,
+            (InferRequest, InferResponse),
+            "Estimate many projects, from one named tensor for each input.",
+            responses={200: {"content": {"application/octet-stream": {}}}},
+            openapi_extra={"parameters": parameters},
+        )
 
 
-def _infer(model: DurationModel, call: Call) -> Reply:
-    request, columns = tensors.read_request(call)
+def _named_in(path: str) -> tuple[str, int | None]:
+    name, _, version = path.removeprefix("/v2/models/").removesuffix("/infer").partition("/versions/")
+    if version and not re.fullmatch(r"[1-9][0-9]{0,5}", version):
+        raise NotFound.at("version", "A version is a whole number from 1.")
+    return name, int(version) if version else None
+
+
+def _infer(model: DurationModel, request: InferRequest, columns: Mapping[str, Column]) -> Reply:
     options = request.parameters or InferParameters()
     return tensors.write_reply(request, model.ref, estimate_columns(model, columns, options.coverage, options.stage))
 

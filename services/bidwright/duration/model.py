@@ -24,7 +24,7 @@ MAIN_GRAPH = "model"
 PLANNING_GRAPH = "planning"
 STAGE_GRAPHS: dict[Stage, str] = {"planning": PLANNING_GRAPH, "initial-design": MAIN_GRAPH}
 # The graph's widest layer, for this many rows, stays in the processor's cache.
-ROWS_A_CALL = 128
+ROWS_A_CALL = 256
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Predictor:
     skew: float
 
     def run(self, rows: ArrayLike) -> NDArray[np.float32]:
-        matrix = np.asarray(rows, np.float64)
+        matrix = np.ascontiguousarray(rows, np.float64)
         if len(matrix) <= ROWS_A_CALL:
             return self.session.run({"inputs": matrix})[0]
         return np.concatenate([self.run(matrix[at : at + ROWS_A_CALL]) for at in range(0, len(matrix), ROWS_A_CALL)])

@@ -13,10 +13,9 @@ Datatype = Literal["FP64", "FP32", "INT64", "INT32", "INT16", "INT8", "UINT64", 
 
 
 _COLUMN = Field(max_length=MAX_ROWS, fail_fast=True)
-_Label = Annotated[str, Field(max_length=200)]
-_Row = Annotated[list[float | _Label | None], Field(min_length=1, max_length=1)]
+_Row = Annotated[list[float | str | None], Field(min_length=1, max_length=1)]
 Data = Annotated[
-    Annotated[list[float | None], _COLUMN] | Annotated[list[_Label | None], _COLUMN] | Annotated[list[_Row], _COLUMN],
+    Annotated[list[float | None], _COLUMN] | Annotated[list[str | None], _COLUMN] | Annotated[list[_Row], _COLUMN],
     one_complaint(f"Give up to {MAX_ROWS:,} finite numbers, or as many labels, with null for a gap"),
 ]
 

@@ -6,6 +6,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI, Response
 from fastapi import Request as HttpRequest
@@ -15,7 +16,7 @@ from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
-from starlette.routing import Match
+from starlette.routing import Match, compile_path
 from starlette.types import Receive, Scope, Send
 
 from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, field_path
@@ -88,9 +89,14 @@ class Api(FastAPI):
         handler: Handler,
         bodies: tuple[type[BaseModel], type[BaseModel]] | None = None,
         description: str = "",
+        **documented: Any,
     ) -> None:
         """Serve bytes to bytes. The framework knows the route too, for the document and for 405."""
-        self.pipeline.fast_routes[path] = handler
+        pattern, _, parameters = compile_path(path)
+        if parameters:
+            self.pipeline.fast_templates[path] = pattern, handler
+        else:
+            self.pipeline.fast_routes[path] = handler
         if bodies:
             self.bodies[path] = bodies
 
@@ -98,7 +104,7 @@ class Api(FastAPI):
             return as_response(await handler(call_of(request)))
 
         name = path.rpartition("/")[2]
-        self.post(path, name=name, description=description, include_in_schema=bool(bodies))(endpoint)
+        self.post(path, name=name, description=description, include_in_schema=bool(bodies), **documented)(endpoint)
 
     def openapi(self) -> Document:
         self.openapi_schema = self.openapi_schema or describe(self, self.bodies)

@@ -31,6 +31,9 @@ class Call:
     route: str = UNMATCHED
     """The route's template: unlike the path, it holds nothing that a caller typed."""
     status: int = 0
+    seconds: float = 0
+    model: ModelRef | None = None
+    """The model that answered."""
 
 
 @dataclass(slots=True)

@@ -41,11 +41,13 @@ def configure_logs(service: str) -> None:
     logging.getLogger("bidwright").setLevel(logging.INFO)
 
 
-def log_request(service: str, call: Call, seconds: float) -> None:
+def log_requests(service: str, calls: list[Call]) -> None:
     """Written directly, since `logging` would cost a tenth of a request. No value here needs escaping."""
+    start = f'{{"time": {time.time():.3f}, "level": "info", "service": "{service}"'
     with suppress(OSError):
-        sys.stderr.write(
-            f'{{"time": {time.time():.3f}, "level": "info", "service": "{service}", '
-            f'"request_id": "{call.request_id.decode()}", "key": "{call.key_name}", "method": "{call.method}", '
-            f'"route": "{call.route}", "status": {call.status}, "ms": {1000 * seconds:.2f}}}\n'
-        )
+        for call in calls:
+            sys.stderr.write(
+                f'{start}, "request_id": "{call.request_id.decode()}", "key": "{call.key_name}", '
+                f'"method": "{call.method}", "route": "{call.route}", "status": {call.status}, '
+                f'"ms": {1000 * call.seconds:.2f}}}\n'
+            )

@@ -6,7 +6,6 @@ from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
 
-from bidwright.schemas.base import ModelRef
 from bidwright.serving.exchange import Call
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
@@ -35,12 +34,11 @@ class Metrics(logging.Handler):
         self._seconds = cache(seconds.labels)
         self._answers = cache(answers.labels)
 
-    def count_request(self, call: Call, seconds: float) -> None:
+    def count(self, call: Call) -> None:
         self._requests(self._service, call.method, call.route, call.status).inc()
-        self._seconds(self._service, call.route).observe(seconds)
-
-    def count_answer(self, model: ModelRef) -> None:
-        self._answers(model.name, model.version).inc()
+        self._seconds(self._service, call.route).observe(call.seconds)
+        if call.model:
+            self._answers(call.model.name, call.model.version).inc()
 
     def emit(self, record: logging.LogRecord) -> None:
         self._errors.labels(self._service, record.name.removeprefix("bidwright.")).inc()

@@ -1,5 +1,6 @@
 """What every request passes through: its id, the key check, limits, errors, metrics and the log."""
 
+import asyncio
 import itertools
 import logging
 import re
@@ -34,6 +35,7 @@ class Pipeline:
         self.access = Access(settings.api_keys)
         self.metrics = Metrics(service)
         self.fast_routes: dict[str, Handler] = {}
+        self.fast_templates: dict[str, tuple[re.Pattern[str], Handler]] = {}
         self.sign_in_page: Callable[[Scope], str] | None = None
         self._service = service
         self._framework = framework
@@ -41,6 +43,7 @@ class Pipeline:
         self._intake = Intake(settings)
         self._root_path = settings.root_path
         self._log_requests = settings.log_requests
+        self._answered: list[Call] = []
         self._id_pattern = secrets.token_hex(6).encode() + b"-%x"
         self._id_numbers = itertools.count(1)
 
@@ -65,12 +68,19 @@ class Pipeline:
             ]
             await send({"type": "http.response.start", "status": reply.status, "headers": headers})
             await send({"type": "http.response.body", "body": reply.body})
-            if reply.model:
-                self.metrics.count_answer(reply.model)
-        seconds = perf_counter() - started
-        self.metrics.count_request(call, seconds)
-        if self._log_requests and call.path not in HEALTH_PATHS:
-            logs.log_request(self._service, call, seconds)
+            call.model = reply.model
+        call.seconds = perf_counter() - started
+        if not self._answered:
+            # The event loop sends the replies first, so that no caller waits for the bookkeeping.
+            asyncio.get_running_loop().call_soon(self._account)
+        self._answered.append(call)
+
+    def _account(self) -> None:
+        calls, self._answered = self._answered, []
+        for call in calls:
+            self.metrics.count(call)
+        if self._log_requests:
+            logs.log_requests(self._service, [call for call in calls if call.path not in HEALTH_PATHS])
 
     def _call(self, scope: Scope) -> Call:
         headers = dict(scope["headers"])
@@ -85,9 +95,7 @@ class Pipeline:
         return Call(_METHODS.get(scope["method"], "OTHER"), path, headers, request_id)
 
     async def _answer(self, call: Call, scope: Scope, receive: Receive, send: Send) -> Reply | None:
-        handler = self.fast_routes.get(call.path) if call.method == "POST" else None
-        if handler:
-            call.route = call.path
+        handler = self._fast_handler(call) if call.method == "POST" else None
         self.access.admit(call)
         if call.path in HEALTH_PATHS:
             # A busy process is still alive: probes do not queue, and what they send is not read.
@@ -97,6 +105,16 @@ class Pipeline:
             return await (handler(call) if handler else self._delegate(call, scope, receive, send))
         finally:
             self._intake.release(call)
+
+    def _fast_handler(self, call: Call) -> Handler | None:
+        if handler := self.fast_routes.get(call.path):
+            call.route = call.path
+            return handler
+        for template, (pattern, handler) in self.fast_templates.items():
+            if pattern.fullmatch(call.path):
+                call.route = template
+                return handler
+        return None
 
     async def _delegate(self, call: Call, scope: Scope, receive: Receive, send: Send) -> Reply | None:
         unread: list[Message] = [{"type": "http.request", "body": call.body}]

@@ -22,6 +22,7 @@ from bidwright.serving.collector import collector_paused
 from bidwright.serving.keys import parse_keys
 from bidwright.serving.logs import configure_logs
 from bidwright.serving.settings import Settings
+from bidwright.serving.wire import OnePacketProtocol
 
 if TYPE_CHECKING:
     from bidwright.serving.api import Api
@@ -96,6 +97,7 @@ def _options(service: str, host: str, port: int, settings: Settings) -> dict[str
     return {
         "host": host,
         "port": port,
+        "http": OnePacketProtocol,
         "ws": "none",
         "lifespan": "on",
         "log_config": None,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ class Session:
     def __init__(self, graph: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = THREADS
+        # The arena would keep the memory of the largest call for good, and is no quicker on graphs this small.
+        options.enable_cpu_mem_arena = False
         options.log_severity_level = 4
         try:
             self.runtime = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
@@ -33,6 +36,7 @@ class Session:
         """Every output, in the graph's order."""
         results: list[NDArray[Any]] = self.runtime.run(self.outputs, inputs)
         for result in results:
-            if not np.isfinite(result).all():
+            # NumPy's fixed cost is several times that of adding up one project's few numbers.
+            if not (isfinite(sum(result.ravel().tolist())) if result.size < 8 else np.isfinite(result).all()):
                 raise ModelFault("The model gave a value that is not a finite number, so there is no answer.")
         return results
