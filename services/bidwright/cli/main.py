@@ -1,5 +1,7 @@
 """The `bidwright` command. Subcommands import what they need as they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -69,4 +71,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A redirected stream on Windows has a code page that cannot hold every bidder's name.
         sys.stdout.reconfigure(encoding="utf-8")
+    # A command is mostly imports, whose objects are not worth searching for cycles, while it runs or as it ends.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     bidwright(prog_name="bidwright")

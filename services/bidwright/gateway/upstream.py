@@ -1,6 +1,7 @@
 """Calls to one service: pooled, bounded, and under one deadline."""
 
 import asyncio
+import time
 from functools import lru_cache
 
 import aiohttp
@@ -13,6 +14,9 @@ from bidwright.serving.limits import busy
 from bidwright.serving.settings import Settings
 
 IDLE_SECONDS = 2
+# One connection is given up this often, so that a new replica gets its share despite keep-alive. One at a time,
+# because a busy service is slow to accept a crowd of them.
+RENEW_SECONDS = 0.1
 DNS_SECONDS = 3
 CONNECT_SECONDS = 2
 ATTEMPTS = 3
@@ -25,6 +29,7 @@ class Upstream:
     def __init__(self, service: str, url: str, settings: Settings) -> None:
         self.service = service
         self._deadline = settings.deadline_seconds
+        self._renew_at = 0.0
         self._pool_size = settings.pool_size
         # The deadline works by cancelling. Callers wait here, and never inside the pool, so that none can leak a slot.
         self._connections = asyncio.Semaphore(settings.pool_size)
@@ -38,6 +43,9 @@ class Upstream:
         headers = [(b"content-type", JSON), (b"x-request-id", call.request_id)]
         if call.secret:
             headers.append((b"authorization", b"Bearer " + call.secret))
+        if (now := time.monotonic()) > self._renew_at:
+            self._renew_at = now + RENEW_SECONDS
+            headers.append((b"connection", b"close"))
         if TENSOR_HEADER in call.headers:
             headers.append((TENSOR_HEADER, call.headers[TENSOR_HEADER]))
         request = httpx.Request(method, self._url(target), headers=headers, stream=httpx.ByteStream(body))

@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 
 # Well above the gateway's own idle limit and a load balancer's, so that we never close a socket being written to.
 KEEP_ALIVE_SECONDS = 75
-# Callers of a service reconnect this often, which is how a new replica gets its share despite keep-alive.
-CONNECTION_SECONDS = 3
 
 
 def build_app(service: str) -> "Api":
@@ -61,7 +59,7 @@ def check_address(host: str, port: int, settings: Settings, *, stores_data: bool
 
 def run(service: str, host: str, port: int, settings: Settings, stop_after: Callable[[], object] | None = None) -> None:
     """Serve until a signal arrives, or until `stop_after` returns in its own thread."""
-    server = uvicorn.Server(uvicorn.Config(build_app(service), **_options(service, host, port, settings)))
+    server = uvicorn.Server(uvicorn.Config(build_app(service), **_options(host, port, settings)))
     if stop_after:
         _when(stop_after, lambda: setattr(server, "should_exit", True))
     server.run()
@@ -73,7 +71,7 @@ def run_workers(service: str, host: str, port: int, settings: Settings, workers:
         # The workers count into files there, so that any one of them can report for all.
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         os.environ["BIDWRIGHT_WORKER_OF"] = service
-        options = _options(service, host, port, settings)
+        options = _options(host, port, settings)
         uvicorn.run(f"{__name__}:build_worker", factory=True, workers=workers, timeout_worker_healthcheck=30, **options)
 
 
@@ -93,7 +91,7 @@ def _when(wait: Callable[[], object], act: Callable[[], object]) -> None:
     threading.Thread(target=lambda: (wait(), act()), daemon=True).start()
 
 
-def _options(service: str, host: str, port: int, settings: Settings) -> dict[str, Any]:
+def _options(host: str, port: int, settings: Settings) -> dict[str, Any]:
     return {
         "host": host,
         "port": port,
@@ -108,5 +106,4 @@ def _options(service: str, host: str, port: int, settings: Settings) -> dict[str
         "timeout_keep_alive": KEEP_ALIVE_SECONDS,
         "timeout_lame_duck": settings.drain_seconds,
         "timeout_graceful_shutdown": round(settings.deadline_seconds) + 1,
-        "limit_connection_max_age": None if service == "gateway" else CONNECTION_SECONDS,
     }

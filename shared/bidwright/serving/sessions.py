@@ -23,8 +23,6 @@ class Session:
     def __init__(self, graph: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = THREADS
-        # The arena would keep the memory of the largest call for good, and is no quicker on graphs this small.
-        options.enable_cpu_mem_arena = False
         options.log_severity_level = 4
         try:
             self.runtime = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -10,9 +10,9 @@ from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, Row, column_letters
 from bidwright.tables.options import DateOrder, DecimalMark, ReadOptions
 
-MAX_FILE_BYTES = 100 * 2**20
+MAX_FILE_BYTES = 200 * 2**20
 MAX_UNPACKED_BYTES = 400 * 2**20
-MAX_CELLS = 10_000_000
+MAX_CELLS = 20_000_000
 MAX_COLUMNS = 16_384
 MAX_SHEETS = 200
 
