@@ -1,6 +1,6 @@
 PYTHON ?= python3
 PORT ?= 8000
-# The folder of the real project tables: see docs/duration.md.
+# The folder of the real project tables: see docs/duration-method.md.
 DATA ?= ../shared/data
 # On Linux the default PyTorch brings 3 GB of CUDA. For a CPU build: TORCH_INDEX=https://download.pytorch.org/whl/cpu
 TORCH_INDEX ?=
