@@ -321,7 +321,7 @@ def test_a_small_file_that_would_fill_the_memory_is_refused(monkeypatch):
         ods(ods_row(ods_cell("string", "x" * 2000), repeat=1000)),
         xlsx(Data=[["x" * 2000]] * 1000),
         zipped({"xl/workbook.xml": " " * (10**6 + 1)}),
-        b"cost,area\n" + b",\n" * 5_000_001,
+        b"cost,area\n" + b",\n" * 10_000_001,
         b"cost,area\n" + b"1," * 20_000,
     ]:
         with pytest.raises(TooLarge):
