@@ -168,11 +168,12 @@ def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
     if is_json(file):
         result = calibration.calibrate(read_json(file, CalibrationRequest))
     else:
+        from bidwright.cli.terminal import show_notes
         from bidwright.tables.calibration import read_calibration
         from bidwright.tables.reader import read_file
 
         parsed = read_calibration(read_file(file, reading))
-        _print_notes(parsed.notes)
+        show_notes(parsed.notes)
         with parsed.located():
             result = calibration.calibrate(parsed.request)
     Output(as_json).emit(result, show_calibration)
@@ -220,11 +221,12 @@ def _tender(files: tuple[Path, ...], reading: ReadOptions, schema: type[AnyTende
             raise click.UsageError("Give one JSON file, or only spreadsheets.")
         yield read_json(files[0], schema)
         return
+    from bidwright.cli.terminal import show_notes
     from bidwright.tables.reader import read_file
     from bidwright.tables.tender import read_tender
 
     parsed = read_tender([sheet for file in files for sheet in read_file(file, reading)], schema)
-    _print_notes(parsed.notes)
+    show_notes(parsed.notes)
     with parsed.located():
         yield parsed.request
 
@@ -238,10 +240,3 @@ def _page(report: str, result: object) -> str:
     from bidwright.workbench import reports
 
     return str(getattr(reports, report)(result))
-
-
-def _print_notes(notes: list[str]) -> None:
-    from bidwright.cli.terminal import messages, plain
-
-    for note in notes:
-        messages.print(plain(note))

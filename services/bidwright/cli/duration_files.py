@@ -13,7 +13,7 @@ from pydantic_core import from_json, to_json
 from bidwright.cli import common
 from bidwright.cli.common import Output
 from bidwright.cli.duration_text import MOST_SHOWN, show_estimates
-from bidwright.cli.terminal import messages, plain
+from bidwright.cli.terminal import messages, plain, show_notes
 from bidwright.schemas.base import Schema
 from bidwright.schemas.duration import DurationOutcome, DurationOutcomes, EstimateRequest, EstimateResponse
 from bidwright.schemas.errors import validating
@@ -163,8 +163,7 @@ def _json_with(file: Path, schema: type[Request], options: dict[str, Any]) -> Re
 
 
 def _with_notes(parsed: Parsed[Request]) -> Parsed[Request]:
-    for note in parsed.notes:
-        messages.print(plain(note))
+    show_notes(parsed.notes)
     return parsed
 
 

@@ -157,7 +157,7 @@ def _request(file: Path, schema: type[Request], reading: ReadOptions) -> Iterato
         yield common.read_json(file, schema)
         return
 
-    from bidwright.cli.terminal import messages, plain
+    from bidwright.cli.terminal import show_notes
     from bidwright.schemas.selector import AssessRequest
     from bidwright.selector.questionnaire import QUESTIONNAIRE
     from bidwright.tables.reader import read_file
@@ -165,8 +165,7 @@ def _request(file: Path, schema: type[Request], reading: ReadOptions) -> Iterato
 
     convert = read_assessment if schema is AssessRequest else read_outcomes
     parsed: Parsed[Any] = convert(read_file(file, reading), QUESTIONNAIRE)
-    for note in parsed.notes:
-        messages.print(plain(note))
+    show_notes(parsed.notes)
     with parsed.located():
         yield parsed.request
 

@@ -57,6 +57,12 @@ def show_receipt(receipt: Receipt) -> None:
     console.print(f"Recorded: {receipt.added} added, {receipt.corrected} corrected, {receipt.unchanged} unchanged.")
 
 
+def show_notes(notes: Iterable[str]) -> None:
+    """What the reader of a sheet has to say. It goes to standard error, so that --json stays clean."""
+    for note in notes:
+        messages.print(plain(note))
+
+
 def show_error(error: BidwrightError) -> None:
     if len(error.errors) < 2:
         messages.print(f"Error: {plain(error.detail)}")
