@@ -17,7 +17,7 @@ import uvicorn
 from click.testing import CliRunner
 
 from bidwright.serving.settings import Settings
-from bidwright.serving.wire import OnePacketProtocol
+from bidwright.serving.wire import Connection
 from bidwright.store.store import Store
 from tests.support.processes import ROOT, eventually, serving
 
@@ -68,7 +68,7 @@ def serve():
         def start(app):
             listener = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
             config = uvicorn.Config(
-                app, http=OnePacketProtocol, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2
+                app, http=Connection, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2
             )
             server = uvicorn.Server(config)
             thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

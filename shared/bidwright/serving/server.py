@@ -22,7 +22,7 @@ from bidwright.serving.collector import collector_paused
 from bidwright.serving.keys import parse_keys
 from bidwright.serving.logs import configure_logs
 from bidwright.serving.settings import Settings
-from bidwright.serving.wire import OnePacketProtocol
+from bidwright.serving.wire import Connection
 
 if TYPE_CHECKING:
     from bidwright.serving.api import Api
@@ -95,7 +95,7 @@ def _options(host: str, port: int, settings: Settings) -> dict[str, Any]:
     return {
         "host": host,
         "port": port,
-        "http": OnePacketProtocol,
+        "http": Connection,
         "ws": "none",
         "lifespan": "on",
         "log_config": None,
