@@ -18,7 +18,7 @@ class Mean:
         return np.abs(values(test) - np.nanmean(values(train)))
 
     def fit(self, records):
-        return Bundle("duration", {}, {"mean": float(np.nanmean(values(records)))}, {})
+        return Bundle("duration", {"projects": len(records)}, {"mean": float(np.nanmean(values(records)))}, {})
 
 
 def values(records):
@@ -27,7 +27,7 @@ def values(records):
 
 @pytest.fixture
 def run(store):
-    store.registry.add("m", Bundle("duration", {}, {"mean": 0.0}, {}), records={"old": {"value": 0}})
+    store.registry.add("m", Bundle("duration", {"projects": 1}, {"mean": 0.0}, {}), records={"old": {"value": 0}})
 
     def record_and_challenge(new, **options):
         store.records.put("m", {str(index): {"value": value} for index, value in enumerate(new)})
@@ -62,6 +62,28 @@ def test_the_same_records_add_no_second_version(run, store):
     assert run([]).version is None
     assert run([1]).version == run([1]).version == 2
     assert len(store.registry.versions("m")) == 2
+
+
+@pytest.mark.parametrize("undo", [lambda registry: registry.rollback("m"), lambda registry: registry.promote("m", 1)])
+def test_training_does_not_put_back_a_version_that_a_person_took_out(run, store, undo):
+    assert run([5, 6] * 5).promoted
+    undo(store.registry)
+    again = run([5, 6] * 5)
+    assert (again.version, again.promoted, store.registry.load("m").info.version) == (2, False, 1)
+    assert "only a person" in again.reason
+    assert run([5, 6] * 6).live_version == 3
+
+
+def test_a_version_that_was_only_compared_can_still_be_promoted_by_training(run):
+    assert not run([5, 6] * 5, promote=False).promoted
+    assert run([5, 6] * 5).live_version == 2
+
+
+def test_a_model_of_the_second_table_alone_has_the_first_to_learn_from(run, store):
+    second = Bundle("duration", {"projects": 1}, {"mean": 4.0}, {})
+    store.registry.add("m", second, records={"other": {"value": 4}}, promote=True)
+    assert run([]).version == 3
+    assert store.registry.load("m", 3).bundle.spec["mean"] == 2
 
 
 def test_an_imported_model_does_not_bar_training_on_earlier_records(store):

@@ -9,14 +9,13 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from bidwright.schemas.errors import InvalidInput, Unavailable
-from bidwright.store.database import MIGRATIONS, REVISION
+from bidwright.store.database import MIGRATIONS, REVISION, Database, run_migrations
 from bidwright.store.store import Store
 from bidwright.store.tables import metadata
 from tests.support.processes import ROOT
 
 REPLICA = """
 import sys
-import alembic.command
 from bidwright.store.store import Store
 from tests.support.bundles import bundle
 print(flush=True)
@@ -25,10 +24,17 @@ Store.open(sys.argv[1]).registry.seed("starter", bundle())
 """
 
 
-def test_the_migrations_make_the_tables_that_the_code_expects(store):
+def test_the_migrations_make_the_tables_that_the_code_expects(database_url):
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == REVISION
-    with store.database.reading() as connection:
+    with closing(Database(database_url)) as database, database.writing() as connection:
+        run_migrations(connection, REVISION)
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_alembic_takes_a_new_database_to_be_up_to_date(store):
+    with store.database.writing() as connection:
+        assert MigrationContext.configure(connection).get_current_revision() == REVISION
+        run_migrations(connection, "head")
 
 
 def test_replicas_start_and_migrate_at_once(database_url):

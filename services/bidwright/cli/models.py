@@ -110,7 +110,7 @@ def import_bundle(file: Path, name: str | None) -> None:
 
     bundle = Bundle.unpack(file.read_bytes())
     name = name or ("selector" if bundle.service == "selector" else file.stem.lower())
-    _try_out(StoredModel(VersionInfo(name, 1, bundle.service, "imported", bundle.checksum, "", 0, False), bundle))
+    _try_out(StoredModel(VersionInfo(name, 1, bundle.service, "imported", bundle.checksum, "", 0), bundle))
     added = _registry().add_imported(name, bundle)
     state = "It is live." if added.live else f"To use it: bidwright models promote {name} {added.version}"
     click.echo(f"{file} is version {added.version} of '{name}'. {state}")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bidwright.schemas.learning import Comparison, Promotion
 from bidwright.schemas.records import Record
 from bidwright.store.bundle import Bundle
-from bidwright.store.registry import StoredModel
+from bidwright.store.registry import StoredModel, VersionInfo
 from bidwright.store.store import Store
 
 MIN_RECORDS = 10
@@ -43,8 +43,7 @@ def challenge(store: Store, name: str, learner: Learner, *, promote: bool = True
     records = [record for record in store.records.current(name) if record.sequence <= through]
     reason = f"There is nothing to learn from that version {was} has not seen, so it stays live."
     nothing_new = Promotion(name=name, version=None, live_version=was, promoted=False, reason=reason)
-    # Earlier records cannot judge an imported model, which may have seen them. But it may not have.
-    if not records or (through <= live.info.trained_through and live.info.origin != "imported"):
+    if not records or _has_learned(live, records, through):
         return nothing_new
 
     fresh = [record for record in records if record.sequence > live.info.trained_through]
@@ -55,12 +54,16 @@ def challenge(store: Store, name: str, learner: Learner, *, promote: bool = True
         new_losses = _cross_validate(learner, records, judged)
         comparison = compare(live_losses[~np.isnan(live_losses)], new_losses, learner.loss)
 
-    version = _register(store, name, learner.fit(records), through)
+    new = _register(store, name, learner.fit(records), through)
+    version = new.version
     if version == was:
         return nothing_new
     wins = comparison is not None and comparison.p_value < SIGNIFICANCE
+    promoted = wins and promote and not new.has_served
     reason = _evidence(comparison, len(judged), was, version)
-    if wins and promote:
+    if new.has_served:
+        reason += " It was live before and a person took it out of use, so only a person can put it back."
+    if promoted:
         store.registry.promote(name, version)
         reason += f" Version {version} is now live."
     else:
@@ -68,8 +71,8 @@ def challenge(store: Store, name: str, learner: Learner, *, promote: bool = True
     return Promotion(
         name=name,
         version=version,
-        live_version=version if wins and promote else was,
-        promoted=wins and promote,
+        live_version=version if promoted else was,
+        promoted=promoted,
         reason=reason,
         comparison=comparison,
     )
@@ -92,6 +95,12 @@ def student_tail(t: float, freedom: int) -> float:
     return min(float(np.trapezoid(np.cos(angles) ** (freedom - 1), angles)) / whole, 1.0)
 
 
+def _has_learned(live: StoredModel, records: Sequence[Record], through: int) -> bool:
+    """A model that was imported, or trained on one table of several, may not have seen the records before it."""
+    unchanged = through <= live.info.trained_through
+    return unchanged and live.info.origin != "imported" and live.bundle.card["projects"] == len(records)
+
+
 def _cross_validate(learner: Learner, records: Sequence[Record], judged: Sequence[Record]) -> Losses:
     """Each new record's loss under a model that learned from every record but those of its fold."""
     losses = np.empty(len(judged))
@@ -102,12 +111,12 @@ def _cross_validate(learner: Learner, records: Sequence[Record], judged: Sequenc
     return losses
 
 
-def _register(store: Store, name: str, bundle: Bundle, through: int) -> int:
+def _register(store: Store, name: str, bundle: Bundle, through: int) -> VersionInfo:
     """A scheduled job that finds the same records again adds no second copy."""
     for known in store.registry.versions(name):
         if (known.checksum, known.trained_through) == (bundle.checksum, through):
-            return known.version
-    return store.registry.add(name, bundle, trained_through=through).version
+            return known
+    return store.registry.add(name, bundle, trained_through=through)
 
 
 def _evidence(comparison: Comparison | None, judged: int, live: int, new: int) -> str:

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from bidwright.schemas.errors import BidwrightError, InvalidInput, Unavailable
 from bidwright.store.database import SETTING, Database, sqlite_url
 from bidwright.store.store import Store
-from bidwright.store.tables import metadata, model_versions, records
+from bidwright.store.tables import alembic_version, metadata, model_versions, records
 
 
 def backup(database: Database, path: Path) -> dict[str, int]:
@@ -79,7 +79,7 @@ def _holds_own_data(connection: sa.Connection) -> bool:
 def _copy(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
     """Of the tables as they are, since the source may be of an older release."""
     found = sa.MetaData()
-    found.reflect(target, only=lambda name, _: name != "alembic_version")
+    found.reflect(target, only=lambda name, _: name != alembic_version.name)
     counts = dict.fromkeys(found.tables, 0)
     for table in found.sorted_tables:
         at_once = 1 if table.name == model_versions.name else 5000

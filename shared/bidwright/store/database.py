@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from sqlalchemy import event, exc
 
 from bidwright.schemas.errors import InvalidInput, Unavailable
+from bidwright.store.tables import alembic_version, metadata
 
 # The newest migration. Knowing it saves importing Alembic at every start.
 REVISION = "0001"
@@ -56,10 +57,7 @@ class Database:
         if self._file and not self._file.exists():
             return None
         with self.reading() as connection:
-            if not sa.inspect(connection).has_table("alembic_version"):
-                return None
-            revision: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-            return revision
+            return _revision(connection)
 
     def migrate(self, target: str = REVISION) -> None:
         """Bring the tables up to date. Any number of replicas may do this at once."""
@@ -69,14 +67,15 @@ class Database:
         if max(revision or "", target) > REVISION:
             raise Unavailable("The database was written by a later release of Bidwright: upgrade to open it.")
 
-        from alembic import command, config
-
         if self._file:
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self.writing() as connection:
-            settings = config.Config(attributes={"connection": connection})
-            settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(settings, target)
+            # Read again: another replica may have held the lock first.
+            revision = _revision(connection)
+            if revision is None and target == REVISION:
+                _create(connection)
+            elif revision != target:
+                run_migrations(connection, target)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -91,6 +90,26 @@ class Database:
             # Only the first line: the later ones can quote a row.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise Unavailable(f"The database is not available: {cause}") from None
+
+
+def run_migrations(connection: sa.Connection, target: str) -> None:
+    from alembic import command, config
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(settings, target)
+
+
+def _create(connection: sa.Connection) -> None:
+    """A new database needs no migration, and importing Alembic would cost the server 10 MiB for as long as it runs."""
+    metadata.create_all(connection, checkfirst=False)
+    alembic_version.create(connection, checkfirst=True)
+    connection.execute(alembic_version.insert(), {"version_num": REVISION})
+
+
+def _revision(connection: sa.Connection) -> str | None:
+    known = sa.inspect(connection).has_table(alembic_version.name)
+    return connection.scalar(alembic_version.select()) if known else None
 
 
 def sqlite_url(file: Path) -> str:

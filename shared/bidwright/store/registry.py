@@ -27,7 +27,9 @@ class VersionInfo:
     created_at: str
     trained_through: int
     """Records with a higher sequence came after this version was trained."""
-    live: bool
+    live: bool = False
+    has_served: bool = False
+    """It is live, or once was."""
 
 
 @dataclass(frozen=True)
@@ -150,10 +152,8 @@ def _add(
 ) -> VersionInfo:
     version = len(_versions(connection, name)) + 1
     row = {"name": name, "version": version, "service": bundle.service, "origin": origin, "created_at": now()}
-    connection.execute(
-        model_versions.insert(),
-        row | {"checksum": bundle.checksum, "trained_through": trained_through, "bundle": bundle.pack()},
-    )
+    row |= {"checksum": bundle.checksum, "trained_through": trained_through, "bundle": bundle.pack()}
+    connection.execute(model_versions.insert(), row | {"has_served": False})
     if promote or version == 1:
         _promote(connection, name, version)
     return _find(connection, name, version)
@@ -162,6 +162,7 @@ def _add(
 def _promote(connection: sa.Connection, name: str, version: int) -> None:
     history = _live_history(connection, name)
     if history[-1:] != [version]:
+        connection.execute(model_versions.update().filter_by(name=name, version=version).values(has_served=True))
         _point(connection, name, [*history, version])
 
 

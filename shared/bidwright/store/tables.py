@@ -16,6 +16,7 @@ model_versions = Table(
     Column("created_at", String(40), nullable=False),
     Column("trained_through", BigInteger, nullable=False),
     Column("bundle", LargeBinary, nullable=False),
+    Column("has_served", Boolean, nullable=False),
 )
 
 live_models = Table(
@@ -39,3 +40,6 @@ records = Table(
     Column("superseded", Boolean, nullable=False),
     Index("records_by_id", "collection", "id"),
 )
+
+# Alembic's own, so not in `metadata`.
+alembic_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))

@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.String(40), nullable=False),
         sa.Column("trained_through", sa.BigInteger, nullable=False),
         sa.Column("bundle", sa.LargeBinary, nullable=False),
+        sa.Column("has_served", sa.Boolean, nullable=False),
     )
     op.create_table(
         "live_models",
