@@ -64,7 +64,7 @@ def test_a_contradiction_is_traced_to_its_pair(assess):
         ({"weights": {"conformance": -1}}, "greater than or equal to 0"),
         ({"weights": {"safety": 1}}, "overall_satisfaction"),
         (comparisons({}), "link all five"),
-        (comparisons({(0, 1): 2, (1, 2): 2, (3, 4): 2}), "schedule_variance, budget_variance"),
+        (comparisons({(0, 1): 2, (1, 2): 2, (3, 4): 2}), "rest: schedule variance, budget variance"),
         (comparisons({(0, 0): 2}), "with itself"),
         (comparisons({(0, 1): 2, (1, 0): 2}), "already compared"),
         (comparisons(dict.fromkeys([*PAIRS, (1, 0)], 1)), "at most 10"),

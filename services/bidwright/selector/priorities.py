@@ -6,7 +6,15 @@ from collections.abc import Mapping
 import numpy as np
 
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.selector import CRITERIA, Consistency, Criterion, PairAtOdds, PairComparison, Priorities
+from bidwright.schemas.selector import (
+    CRITERIA,
+    CRITERION_LABELS,
+    Consistency,
+    Criterion,
+    PairAtOdds,
+    PairComparison,
+    Priorities,
+)
 from bidwright.selector.features import Array
 
 # Saaty's mean consistency index of random 5 x 5 matrices, and his limit for the ratio to it.
@@ -58,7 +66,8 @@ def _ratios(comparisons: list[PairComparison]) -> Ratios:
             raise InvalidInput.at(f"priorities.comparisons[{index}]", fault)
         ratios[a, b] = comparison.ratio
     if apart := _unlinked(list(ratios)):
-        fault = f"The comparisons must link all five criteria. Not linked to the rest: {', '.join(apart)}."
+        names = ", ".join(CRITERION_LABELS[criterion].lower() for criterion in apart)
+        fault = f"The comparisons must link all five criteria. Not linked to the rest: {names}."
         raise InvalidInput.at("priorities.comparisons", fault)
     return ratios
 
