@@ -145,3 +145,22 @@ def test_each_result_can_be_written_as_a_page(run, command, has, lacks):
     run(*command, "--report", "page.html")
     page = Path("page.html").read_text(encoding="utf-8")
     assert has in page and lacks not in page
+
+
+def test_the_binding_result_comes_before_any_comparison_and_its_advice(run):
+    text = run("rank", saved(rated({"Dear": (99, 22, "VH"), "Cheap": (90, 22, "L")}, award_method="lowest_bid")))
+    binding, comparison = text.split("BFPM, for comparison only: lowest bid binds")
+    assert re.findall(r"(\d) +(Dear|Cheap)", binding) == [("1", "Cheap"), ("2", "Dear")]
+    assert "resamples" not in binding
+    assert "This says nothing of the award" in comparison
+    assert "Would have won" not in comparison
+
+
+def test_figures_are_rounded_as_the_tally_rounds_and_tell_the_bids_apart(run):
+    totals = {"A": [(50.125, 34)], "B": [(50, 30)]}
+    saved(scored(totals))
+    for text in (run("tally", "tender.json"), run("documents", "summary", "tender.json")):
+        assert "84.13" in text
+        assert "84.12" not in text
+    saved(scored({"A": [(50, 30)], "B": [(50, 30)]}, "price_per_point", prices={"A": 9.6, "B": 9.68}))
+    assert re.findall(r"0\.1\d+", run("documents", "debrief", "tender.json", "--bidder", "B")) == ["0.120", "0.121"]

@@ -1,7 +1,9 @@
 """Rankings, tallies and award documents for a person."""
 
+from decimal import Decimal
+
 from bidwright.cli.terminal import console, heading, plain, show_findings, table
-from bidwright.contractor_bfpm.wording import amount, listed
+from bidwright.contractor_bfpm.wording import amount, half_up, listed, places_to_tell_apart
 from bidwright.schemas.contractors import (
     CRITERIA,
     METHOD_NAMES,
@@ -23,20 +25,26 @@ from bidwright.schemas.contractors.terms import COMPARED_METHODS
 
 
 def show_ranking(result: RankResponse) -> None:
+    """Whatever binds comes first."""
     _show_decision(result, result.award.statement)
-    if result.robustness:
-        _say(result.robustness.statement)
-    if result.tally:
+    binds = result.award.method == "bfpm"
+    if result.tally and result.tally.binding:
         _show_count(result.tally)
-    binding = result.award.method
+    elif not binds:
+        _show_standings(result.award.method, result.award.standings)
+    elif result.robustness:
+        _say(result.robustness.statement)
+    places = places_to_tell_apart({bid.rank: bid.value for bid in result.bids}.values())
     table(
-        ["Rank", "Bidder", "BFPM", "Price (rank)", "MCDM (rank)", "MCPM (rank)"],
+        ["Rank" if binds else "BFPM rank", "Bidder", "BFPM", "Price (rank)", "MCDM (rank)", "MCPM (rank)"],
         [
-            [bid.rank, _marked(bid.bidder, bid.barred), f"{bid.value:.2f}"]
+            [bid.rank, _marked(bid.bidder, bid.barred), half_up(bid.value, places)]
             + [f"{_figure(bid.compared[name].value)} ({bid.compared[name].rank})" for name in COMPARED_METHODS]
             for bid in result.bids
         ],
-        f"Ranking: {METHOD_NAMES[binding]} binds, and the rest is for comparison",
+        "Ranking: BFPM binds, and the rest is for comparison"
+        if binds
+        else f"BFPM, for comparison only: {METHOD_NAMES[result.award.method]} binds",
     )
     table(
         ["Bidder", "Criterion", "Commitment", "From", "Utility", "Chance", "Posterior", "Prospect"],
@@ -61,12 +69,14 @@ def show_ranking(result: RankResponse) -> None:
         _say(f"Sustainability ({listed(result.sustainability.factors)}) has {result.sustainability.share:.1%} of it.")
     if result.robustness:
         _show_robustness(result, result.robustness)
+    if result.tally and not result.tally.binding:
+        _show_count(result.tally)
     show_findings(result.findings)
     _show_digests(result)
 
 
 def show_tally(result: TallyResponse) -> None:
-    _show_decision(result, ("" if result.binding else "For comparison only: ") + result.award.statement)
+    _show_decision(result, result.award.statement)
     _show_count(result)
     show_findings(result.findings)
     _show_digests(result)
@@ -127,35 +137,38 @@ def show_calibration(result: CalibrationResponse) -> None:
 def _show_robustness(result: RankResponse, advice: Robustness) -> None:
     # Prices and weights are shown in full: rounded, they might not win.
     prices = {each.bidder: amount(each.price) if each.price else each.note for each in advice.winning_prices}
-    aside = "" if result.award.method == "bfpm" else " under BFPM, which does not bind"
+    binds = result.award.method == "bfpm"
+    heading(f"How firm is {'it' if binds else 'the BFPM comparison'}? For the committee only")
+    if not binds:
+        _say(advice.statement)
     table(
-        ["Bidder", "First place", "Would have won at"],
+        ["Bidder", "First place", "Would have won at" if binds else "Would have led under BFPM at"],
         [[bidder, f"{chance:.1%}", prices.get(bidder)] for bidder, chance in advice.first_place.items()],
-        f"How firm is it{aside}? For the committee only",
     )
     leader = next((bid.bidder for bid in result.bids if bid.bidder not in prices), None)
-    _show_recounts("member", advice.without_member, leader)
+    scope = "" if binds else " under BFPM"
+    _show_recounts("member", advice.without_member, leader, scope)
     if leader is None:
         return
-    _show_recounts("other bidder", [each for each in advice.without_bidder if each.without != leader], leader)
+    _show_recounts("other bidder", [each for each in advice.without_bidder if each.without != leader], leader, scope)
     if change := advice.weight_change:
         weights = ", ".join(f"{name} {amount(100 * weight)}%" for name, weight in change.weights.items())
         sequel = f"{change.winner} overtakes {leader}" if change.winner else "there is no winner"
-        _say(f"If {_rough(100 * change.moved)}% of the weight moves (to {weights}), {sequel}.")
+        _say(f"If {_rough(100 * change.moved)}% of the weight moves (to {weights}), {sequel}{scope}.")
     else:
-        _say("No change of weights lets another bid win.")
+        _say(f"No change of weights lets another bid win{scope}.")
     for step in advice.rating_steps:
         if step.bidder == leader:
             money = "" if step.money is None else f", or about {_rough(step.money)} {result.currency or 'in price'}"
             _say(f"One rating step on {leader}'s {step.criterion} is worth {step.value:.1f} points{money}.")
 
 
-def _show_recounts(who: str, recounts: list[Reranking], winner: str | None) -> None:
+def _show_recounts(who: str, recounts: list[Reranking], winner: str | None, scope: str = "") -> None:
     changed = [each for each in recounts if each.winner != winner]
     for each in changed:
-        _say(f"Without {each.without}, {each.winner or 'nobody'} wins. {each.note or ''}".rstrip())
+        _say(f"Without {each.without}, {each.winner or 'nobody'} wins{scope}. {each.note or ''}".rstrip())
     if recounts and not changed:
-        _say(f"Leaving out any one {who} does not change the outcome.")
+        _say(f"Leaving out any one {who} does not change the outcome{scope}.")
 
 
 def _show_count(result: TallyResponse) -> None:
@@ -163,7 +176,13 @@ def _show_count(result: TallyResponse) -> None:
     table(
         ["Rank", "Bidder", name.capitalize(), "Score", "Price"],
         [
-            [bid.rank, _marked(bid.bidder, bid.barred), bid.decimal or "-", f"{bid.score:,.2f}", _figure(bid.price)]
+            [
+                bid.rank,
+                _marked(bid.bidder, bid.barred),
+                f"{Decimal(bid.decimal):,f}" if bid.decimal else "-",
+                half_up(bid.score),
+                _figure(bid.price),
+            ]
             for bid in result.bids
         ],
         f"Tally: {name} binds" if result.binding else "Tally, for comparison only",
@@ -172,7 +191,7 @@ def _show_count(result: TallyResponse) -> None:
         rows = [[bid.bidder, *(place.rank for place in bid.compared.values())] for bid in result.bids]
         table(["Bidder", *map(str.capitalize, others)], rows, "Rank under other tallies, for comparison only")
     _show_members(result.members, "Each member's points (rank)")
-    _show_recounts("member", result.without_member or [], result.winner)
+    _show_recounts("member", result.without_member or [], result.winner, "" if result.binding else f" by {name}")
 
 
 def _show_members(members: list[MemberResult], title: str) -> None:
@@ -200,9 +219,13 @@ def _show_summary(summary: Summary) -> None:
 
 
 def _show_standings(method: AwardMethod, standings: list[Standing]) -> None:
+    places = places_to_tell_apart({row.rank: row.value or 0 for row in standings}.values())
     table(
         ["Rank", "Bidder", "Result", "Price"],
-        [[row.rank, _marked(row.bidder, row.barred), _figure(row.value), _figure(row.price)] for row in standings],
+        [
+            [row.rank, _marked(row.bidder, row.barred), _figure(row.value, places), _figure(row.price)]
+            for row in standings
+        ],
         f"By {METHOD_NAMES[method]}",
     )
 
@@ -238,8 +261,8 @@ def _marked(bidder: str, barred: list[str]) -> str:
     return f"{bidder} (barred)" if barred else bidder
 
 
-def _figure(number: float | None) -> str:
-    return "-" if number is None else f"{number:,.2f}".removesuffix(".00")
+def _figure(number: float | None, places: int = 2) -> str:
+    return "-" if number is None else half_up(number, places).removesuffix(".00")
 
 
 def _rough(number: float) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Flags, Floats
-from bidwright.contractor_bfpm.wording import amount, listed
+from bidwright.contractor_bfpm.wording import amount, half_up, listed, places_to_tell_apart
 from bidwright.schemas.contractors import METHOD_NAMES, Award, AwardMethod, Bid, Rules, Standing
 from bidwright.schemas.contractors.award import Outcome, Reranking
 
@@ -33,8 +33,8 @@ def limit_bars(rules: Rules, bid: Bid) -> Bars:
 
 
 def under_pass_mark(what: str, figure: float, pass_mark: float) -> str:
-    shown = round(figure, 2) if round(figure, 2) < pass_mark else figure
-    return f"Its {what} of {amount(shown)} is under the pass mark of {amount(pass_mark)}."
+    shown = half_up(figure, places_to_tell_apart([figure, pass_mark])).rstrip("0").removesuffix(".")
+    return f"Its {what} of {shown} is under the pass mark of {amount(pass_mark)}."
 
 
 def ranks(merit: Floats, barred: Flags) -> list[int]:

@@ -161,7 +161,7 @@ def _coverage(asked: Indices, error: float) -> Iterator[CalibrationFinding]:
 def _precision(names: list[str], misses: Misses, fitted: Floats, box: Floats) -> Iterator[CalibrationFinding]:
     for name, pressed in zip(names, (fitted == box).any(axis=0), strict=True):
         if pressed:
-            message = f"The answers call for a {name} outside the valid range, so it is set at the edge."
+            message = f"The answers would put {name} outside the valid range, so it is set at the edge."
             yield CalibrationFinding(code="at_limit", message=message, subject=name)
     slopes, count = _jacobian(misses, fitted), len(misses(fitted))
     noise = max(_rms(misses(fitted)) * np.sqrt(count / (count - len(fitted))), LEAST_MISS)

@@ -12,6 +12,8 @@ from bidwright.schemas.errors import field_path, suggestion
 Key = TypeVar("Key", bound=str)
 
 UNIT_MISTAKE = 10  # so many times the budget or plan, or so small a part of it
+# What people type under "excluded" or "withdrawn" when they take it for a question.
+_NO_REASONS = {"", "no", "n", "none", "n/a", "false", "0", "否", "無", "yes", "y", "true", "1", "是"}
 
 
 def rule_faults(rules: Rules) -> Iterator[Fault]:
@@ -27,6 +29,7 @@ def tender_faults(tender: Tender) -> Iterator[Fault]:
     yield from _unit_faults(tender)
     yield from _duplicates((f"bids[{index}].bidder", bid.bidder) for index, bid in enumerate(tender.bids))
     yield from _duplicates((f"members[{index}].id", member.id) for index, member in enumerate(tender.members))
+    yield from _reason_faults(tender)
     if tender.bids and all(bid.excluded for bid in tender.bids):
         yield "bids", "Every bid is excluded, so there is nothing to evaluate."
     bidders = {bid.bidder for bid in tender.bids}
@@ -36,6 +39,14 @@ def tender_faults(tender: Tender) -> Iterator[Fault]:
     items = {item.id for item in tender.tally.items} if tender.tally else set()
     for index, member in enumerate(tender.members):
         yield from _sheet_faults(f"members[{index}]", member, bidders, factors, items)
+
+
+def _reason_faults(tender: Tender) -> Iterator[Fault]:
+    reasons = {f"bids[{index}].excluded": bid.excluded for index, bid in enumerate(tender.bids)}
+    reasons |= {f"members[{index}].withdrawn": member.withdrawn for index, member in enumerate(tender.members)}
+    for path, reason in reasons.items():
+        if reason and reason.strip().strip(".-\N{EN DASH}\N{EM DASH}").casefold() in _NO_REASONS:
+            yield path, "Give the reason in words, for the record. If there is none, leave this empty."
 
 
 def _weight_faults(rules: Rules) -> Iterator[Fault]:

@@ -5,6 +5,7 @@ import numpy as np
 from bidwright.contractor_bfpm.case import Case
 from bidwright.contractor_bfpm.digests import digest, member_line
 from bidwright.contractor_bfpm.utility import FULL_MARKS, prospect
+from bidwright.contractor_bfpm.wording import half_up, places_to_tell_apart
 from bidwright.schemas.contractors import (
     CRITERIA,
     METHOD_NAMES,
@@ -38,7 +39,9 @@ def full_record(case: Case, result: AnyResult) -> FullRecord:
 def summary(case: Case, result: AnyResult) -> Summary:
     binding, codes = _binding(result), _member_codes(case)
     coded = [member.model_copy(update={"id": codes[member.id]}) for member in binding.members]
-    disputed = {found.subject for found in binding.findings if found.code == "members_disagree"}
+    # A ranking repeats the findings on point sheets that are only a comparison, and the summary does not show those.
+    aside = binding.tally.findings if isinstance(binding, RankResponse) and binding.tally else []
+    disputed = {found.subject for found in binding.findings if found.code == "members_disagree" and found not in aside}
     return Summary(
         **vars(case.identity),
         award=result.award,
@@ -150,7 +153,9 @@ def _reasons(case: Case, result: AnyResult, own: Standing, winner: Standing, par
         scores = {bid.bidder: bid.score for bid in result.bids}
         times = {bid.bidder: bid.time or 0 for bid in case.bids}
         if scores[winner.bidder] > scores[own.bidder]:
-            reasons.append(f"Its score was {scores[winner.bidder]:,.2f}, against your {scores[own.bidder]:,.2f}.")
+            pair = scores[winner.bidder], scores[own.bidder]
+            theirs, yours = (half_up(score, places_to_tell_apart(pair)) for score in pair)
+            reasons.append(f"Its score was {theirs}, against your {yours}.")
         if winner.price < own.price:
             reasons.append("Its price was lower.")
         if method == "adjusted_score" and result.rules.value_per_day and times[winner.bidder] < times[own.bidder]:

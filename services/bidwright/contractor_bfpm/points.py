@@ -8,7 +8,7 @@ from functools import reduce
 
 from bidwright.contractor_bfpm.case import Case
 from bidwright.contractor_bfpm.wording import Fault, amount, listed, refuse
-from bidwright.schemas.contractors import Member, TallyRules
+from bidwright.schemas.contractors import TALLY_METHODS, Member, TallyRules
 
 _NEVER_ROUND = Context(prec=MAX_PREC)
 
@@ -85,6 +85,9 @@ def _sheet_faults(case: Case, rules: TallyRules, scorers: list[Member]) -> Itera
 def _stated_faults(case: Case, rules: TallyRules) -> Iterator[Fault]:
     if case.tender.award_method == "rank_sum":
         yield "members", "rank_sum needs each member's scores."
+        return
+    if case.tender.award_method not in TALLY_METHODS and not has_points(case):
+        yield "award_method", "It names no tally, and the tender has no points to count. For ratings, use rank."
         return
     if rules.tie_break == "heaviest_item":
         yield "tally.tie_break", "heaviest_item needs members' scores by item."

@@ -12,7 +12,7 @@ from bidwright.contractor_bfpm.resampling import resampled_values, values_withou
 from bidwright.contractor_bfpm.sensitivity import Contest, rating_steps, smallest_weight_change, winning_prices
 from bidwright.contractor_bfpm.valuation import Opinion, Valuation
 from bidwright.contractor_bfpm.wording import percent_down
-from bidwright.schemas.contractors import Robustness
+from bidwright.schemas.contractors import METHOD_NAMES, AwardMethod, Robustness
 from bidwright.schemas.contractors.award import Reranking
 from bidwright.schemas.contractors.ranking import Verdict
 
@@ -33,9 +33,7 @@ def assess_robustness(panel: Panel, opinion: Opinion, valued: Valuation, bars: l
     first = contest.first(resampled_values(panel, opinion))
     shares = (first / np.maximum(first.sum(axis=1, keepdims=True), 1)).mean(axis=0).tolist()
     chances = dict(sorted(zip(bidders, shares, strict=True), key=lambda pair: -pair[1]))
-    verdict, statement = _verdict([bidders[row] for row in leaders], chances, len(first))
-    if tender.award_method != "bfpm":
-        statement += " This concerns BFPM, which is only a comparison in this tender."
+    verdict, statement = _verdict(tender.award_method, [bidders[row] for row in leaders], chances, len(first))
     return Robustness(
         verdict=verdict,
         statement=statement,
@@ -49,13 +47,17 @@ def assess_robustness(panel: Panel, opinion: Opinion, valued: Valuation, bars: l
     )
 
 
-def _verdict(leaders: list[str], chances: dict[str, float], resamples: int) -> tuple[Verdict, str]:
+def _verdict(method: AwardMethod, leaders: list[str], chances: dict[str, float], resamples: int) -> tuple[Verdict, str]:
     if not leaders:
         return "no-eligible-bid", "No bid may win."
-    if len(leaders) > 1:
-        return "too-close-to-call", "Too close to call: first place is tied."
-    winner = leaders[0]
+    winner, tied = leaders[0], len(leaders) > 1
     share = f"comes first in {percent_down(chances[winner])} of {resamples:,} resamples"
+    if method != "bfpm":
+        caveat = f"This says nothing of the award, which is by {METHOD_NAMES[method]}."
+        lead = "first place is tied" if tied else f"{winner} {share}"
+        return "comparison-only", f"{caveat} Under BFPM, for comparison only, {lead}."
+    if tied:
+        return "too-close-to-call", "Too close to call: first place is tied."
     if chances[winner] >= CLEAR:
         return "clear", f"Clear: {winner} {share}."
     rival = next((bidder for bidder, chance in chances.items() if bidder != winner and chance), None)

@@ -16,7 +16,7 @@ from bidwright.contractor_bfpm.points import PointSheet, exact, read_point_sheet
 from bidwright.contractor_bfpm.tally_findings import tally_findings
 from bidwright.contractor_bfpm.wording import refuse
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.schemas.contractors import TALLY_METHODS, Award, Bid, TallyResponse, TallyRules
+from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, Award, Bid, TallyResponse, TallyRules
 from bidwright.schemas.contractors.award import MemberResult, Reranking
 from bidwright.schemas.contractors.tally import TalliedBid, TallyPlace
 from bidwright.schemas.contractors.terms import LOWEST_WINS, TallyMethod
@@ -126,6 +126,8 @@ def _award(case: Case, rules: TallyRules, method: TallyMethod, count: Count) -> 
     award = decide(method, rows, "evaluate-again" if again else "lots-required")
     if count.tie_broken:
         award.statement += f" The tie for first place was settled by {_TIE_OPTIONS[rules.tie_break]}."
+    if method != tender.award_method:
+        award.statement = f"For comparison only, since {METHOD_NAMES[tender.award_method]} binds: {award.statement}"
     return award
 
 

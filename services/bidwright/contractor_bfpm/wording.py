@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from itertools import islice
 
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, FieldError, InvalidInput
@@ -22,6 +23,19 @@ def refuse(faults: Iterable[Fault]) -> None:
 def amount(number: float) -> str:
     """1234567.5 is written 1,234,567.5."""
     return f"{number:,.6f}".rstrip("0").removesuffix(".")
+
+
+def half_up(number: float, places: int = 2) -> str:
+    """84.125 is written 84.13, as a tally rounds it. Python's own formatting gives 84.12."""
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{Decimal(str(number)):,.{places}f}"
+
+
+def places_to_tell_apart(numbers: Iterable[float]) -> int:
+    """Two, or as many more as it takes for different numbers to look different."""
+    distinct = set(numbers)
+    enough = (places for places in range(2, 12) if len({half_up(each, places) for each in distinct}) == len(distinct))
+    return next(enough, 12)
 
 
 def percent_down(share: float) -> str:

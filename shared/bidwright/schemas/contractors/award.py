@@ -94,7 +94,9 @@ class Identified(Schema):
 class Result(Identified):
     """The part of an answer that does not depend on the kind of sheet."""
 
-    winner: str | None = Field(description="The winner in `award`; null on a tie, or when no bid may win.")
+    winner: str | None = Field(
+        description="The winner in `award`; null on a tie, or if none may win. In a tally, see `binding`."
+    )
     award: Award = Field(description="The result that `winner` comes from.")
     members: list[MemberResult] = Field(description="Each member's own view. Confidential.")
     excluded: list[Removal] = Field(description="Bids that were not evaluated.")

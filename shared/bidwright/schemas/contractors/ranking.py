@@ -11,7 +11,7 @@ from bidwright.schemas.contractors.tally import TallyResponse
 from bidwright.schemas.contractors.terms import AwardMethod, ComparedMethod, Criterion
 
 Source = Literal["bid", "stated", "votes"]
-Verdict = Literal["clear", "too-close-to-call", "no-eligible-bid"]
+Verdict = Literal["clear", "too-close-to-call", "no-eligible-bid", "comparison-only"]
 
 
 class CriterionResult(Schema):
@@ -90,7 +90,10 @@ class RatingStep(Schema):
 class Robustness(Schema):
     """How firm the BFPM result is. Advice for the committee, never for bidders."""
 
-    verdict: Verdict = Field(description="`clear` when the BFPM winner is first in at least 95% of resamples.")
+    verdict: Verdict = Field(
+        description="`clear` when the winner is first in at least 95% of resamples. `comparison-only` when another "
+        "method binds: every field here then concerns BFPM, and none the award."
+    )
     statement: str = Field(description="The verdict in plain words.")
     resamples: int = Field(description="How many were drawn: 2,000, or fewer for a very large tender.")
     first_place: dict[str, float] = Field(description="Each bidder's share of first places. Ties are split.")

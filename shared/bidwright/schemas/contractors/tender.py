@@ -81,7 +81,9 @@ class Tender(Rules):
     members: list[Member] = Field(default_factory=list, max_length=MAX_MEMBERS, description="The committee.")
     reference_bidder: Name | None = optional("The bidder against whom `differences` are voted.")
     evaluation_round: int = Field(1, ge=1, le=3, description="For a tally. A tie in round 3 goes straight to lots.")
-    tie_evaluated_again: bool = Field(False, description="For a tally: these sheets are the second try at a tie.")
+    tie_evaluated_again: bool = Field(
+        False, description="For a tally: these sheets are the second try at a tie. Give only the bids that tied."
+    )
     robustness: bool = Field(False, description="Add advice for the committee on how firm the result is.")
 
 
