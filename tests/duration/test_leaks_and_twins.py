@@ -3,7 +3,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from tests.tables.test_intake import ROWS, intake, left_out, set_aside, simulated
+from tests.tables.test_intake import ROWS, ends, intake, kinds, left_out, set_aside, simulated, without
 
 FLOORS = np.random.default_rng(5).integers(1, 30, ROWS)
 AREA = np.random.default_rng(6).uniform(200, 9000, ROWS).round()
@@ -36,8 +36,8 @@ def test_bands_with_a_few_slips_are_a_leak_and_kinds_of_work_that_barely_overlap
     bands = np.digitize(columns["duration_days"], [450, 600, 800])
     bands[:4] = 3 - bands[:4]
     assert set_aside(intake(columns | {"x": bands})) == {"x": "leak"}
-    kinds = random.integers(0, 3, 200)
-    assert set_aside(intake({"x": kinds, "duration_days": random.lognormal(5 + 0.4 * kinds, 0.1).round()})) == {}
+    works = random.integers(0, 3, 200)
+    assert set_aside(intake({"x": works, "duration_days": random.lognormal(5 + 0.4 * works, 0.1).round()})) == {}
 
 
 def test_a_trusted_column_convicts_no_other():
@@ -59,3 +59,34 @@ def test_projects_of_one_kind_that_happen_to_take_as_long_are_no_duplicates():
     assert (
         left_out(intake({"use": random.choice(["a", "b"], 120), "duration_days": random.integers(200, 700, 120)})) == {}
     )
+
+
+@pytest.mark.parametrize("name", ["Baubeginn", "Abnahme"])
+def test_without_a_start_no_date_or_year_is_learned_unless_trusted(name):
+    columns = simulated()
+    dates = ends(columns) if name == "Abnahme" else columns["start_date"]
+    columns = without(columns, "start_date") | {name: dates, "Jahr": [day.year for day in dates.tolist()]}
+    table = intake(columns)
+    assert set_aside(table) == {name: "calendar", "Jahr": "calendar"}
+    assert list(kinds(table)) == ["use", "cost", "planned_days"]
+    assert set_aside(intake(columns, trust=[name])) == {"Jahr": "calendar"}
+
+
+def test_ignoring_the_start_leaves_no_other_calendar():
+    columns = simulated()
+    columns |= {"award": columns["start_date"] - FLOORS}
+    assert set_aside(intake(columns)) == {}
+    assert set_aside(intake(columns, ignore=["start_date"])) == {"start_date": "ignored", "award": "calendar"}
+
+
+def test_the_year_of_the_start_is_a_second_calendar_and_the_year_of_the_old_building_is_not():
+    columns = simulated()
+    years = np.array([day.year for day in (columns["start_date"] + 92).tolist()])
+    columns |= {"x": years, "y": [f"FY {year}" for year in years], "built": 1960 + FLOORS}
+    assert set_aside(intake(columns)) == {"x": "calendar", "y": "calendar"}
+
+
+def test_a_promised_end_stays_if_it_is_often_missed_or_is_named_as_one():
+    columns = simulated()
+    promised = columns["start_date"] + columns["planned_days"].astype(int)
+    assert set_aside(intake(columns | {"Termin": promised, "預定完工日": promised + 900})) == {}

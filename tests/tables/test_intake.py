@@ -163,6 +163,16 @@ LEAKS = {
     "end": lambda c, days: ends(c),
     "end as a serial number": lambda c, days: ends(c).astype(int) + 25569,
     "year of the end": lambda c, days: ends(c).astype("datetime64[Y]").astype(int) + 1970,
+    "acceptance, weeks later": lambda c, days: ends(c) + np.random.default_rng(1).integers(0, 90, ROWS),
+    "last inspection": lambda c, days: ends(c) - np.random.default_rng(1).integers(0, 20, ROWS),
+    "end as digits": lambda c, days: [int(f"{day:%Y%m%d}") for day in ends(c).tolist()],
+    "fiscal year of the end": lambda c, days: [f"FY{day.year}" for day in (ends(c) + 92).tolist()],
+    "Taiwan's year of the end": lambda c, days: [day.year - 1911 for day in ends(c).tolist()],
+    "extension, never negative": lambda c, days: np.maximum(days - c["planned_days"], 0),
+    "late or not": lambda c, days: np.where(days > c["planned_days"], "ja", "nein"),
+    "traffic light": lambda c, days: np.array(["vert", "jaune", "rouge"])[
+        np.digitize(days / c["planned_days"], [1, 1.2])
+    ],
     "overrun in days": lambda c, days: days - c["planned_days"],
     "overrun in percent": lambda c, days: (100 * days / c["planned_days"] - 100).round(),
     "ratio to the plan": lambda c, days: (days / c["planned_days"]).round(2),

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.catalogue import DESIGN_IDS
+from bidwright.duration.intake.calendars import year_of
 from bidwright.duration.intake.kinds import SIZES, words
 from bidwright.duration.intake.table import Column, describe
 from bidwright.tables.log import Log
@@ -24,6 +25,8 @@ _FEWEST, _GLANCE, _SAMPLE = 20, 50, 300  # numbers of projects
 
 _PLANNED = {"planned", "plan", "target", "contract", "contractual", "contracted", "estimated", "estimate", "est"}
 _PLANNED |= {"scheduled", "original", "baseline", "expected", "initial", "forecast", "promised", "agreed", "due"}
+_PLANNED |= {"geplant", "geplante", "geplantes", "soll", "prévu", "prévue", "previsto", "prevista", "deadline"}
+_PLANNED_PHRASES = ("預", "预", "予定", "計畫", "计划", "المخطط")
 _HISTORY = {"previous", "prior", "past", "historical", "history", "risk", "allowance"}
 _EARLIER = {"design", "tender", "bid", "award", "permit", "planning", "procurement", "start"}
 _ENDS = {"end", "ended", "finish", "finished", "completion", "completed", "complete", "handover", "closeout"}
@@ -31,8 +34,9 @@ _TIME = {"day", "days", "week", "weeks", "month", "months", "quarters", "year", 
 _TRACKED = _TIME | {"cost", "price", "budget", "schedule", "amount", "value", "sum", "account", "contract"}
 _CHANGES = {"growth", "variance", "variation", "deviation", "final", "revised", "extension", "extensions", "increase"}
 _HINDSIGHT = {"actual", "overrun", "overruns", "delay", "delays", "delayed", "slip", "slippage", "late", "elapsed"}
-_HINDSIGHT |= {"outturn", "eot"}
-_PHRASES = ("change order", "variation order", "liquidated damages", "實際", "实际", "竣工", "完工", "逾期")
+_HINDSIGHT |= {"outturn", "eot", "verzug", "nachträge", "mehrkosten", "retard", "retraso", "atraso", "sobrecosto"}
+_PHRASES = {"change order", "variation order", "liquidated damages", "實際", "实际", "竣工", "完工", "逾期"}
+_PHRASES |= {"展延", "延誤", "延误", "結算", "结算", "決算", "决算", "تأخير", "الفعلي"}
 _PLAIN_DURATION = _TIME | {"construction", "project", "total", "build", "in", "calendar", "working", "band", "log"}
 _FORESEEN = _PLANNED | SIZES | {"start"}
 _RATES = {"per", "rate", "ratio", "pct", "percent", "daily", "weekly", "monthly"}
@@ -45,7 +49,8 @@ def find_leaks(
     start = describe("start_date", starts)
     leaks, partners = {}, [start]
     for column in columns:
-        name, by_name, by_values = column.field.id, _by_name(column), _alone(column, starts, days)
+        name, by_name, by_values = column.field.id, _by_name(column), _alone(column, days)
+        by_values = by_values or _tells_the_end(column, starts, days)
         if name not in trusted and (why := by_name or by_values):
             if by_name or not _is_size(column, days):
                 leaks[name] = why
@@ -61,6 +66,10 @@ def find_leaks(
             for column, partner in _culprits(one, other):
                 if column is not start and column.field.id not in trusted:
                     leaks[column.field.id] = f"Together with '{partner.field.id}' it gives the duration almost exactly."
+    rest = [column for column in columns if column.field.id not in leaks]
+    for column, plan in _grades_of_lateness(rest, starts, days):
+        if column.field.id not in trusted:
+            leaks[column.field.id] = f"It tells how the duration turned out against '{plan.field.id}'."
     return leaks
 
 
@@ -90,16 +99,12 @@ def _by_name(column: Column) -> str | None:
     is_outcome = name & _HINDSIGHT or (name & _CHANGES and name & (_TRACKED | _ENDS))
     has_phrase = any(phrase in " ".join(words(column.field.id)) for phrase in _PHRASES)
     is_hindsight = is_outcome or has_phrase or {"on", "time"} <= name
-    if (
-        is_hindsight
-        and not name & _EARLIER
-        and not any(word in column.field.id for word in ("預", "预", "計畫", "计划"))
-    ):
+    if is_hindsight and not name & _EARLIER and not any(phrase in column.field.id for phrase in _PLANNED_PHRASES):
         return "Its name says that it is known only in hindsight."
     return None
 
 
-def _alone(column: Column, starts: NDArray[np.datetime64], days: Floats) -> str | None:
+def _alone(column: Column, days: Floats) -> str | None:
     values = _as_numbers(column)
     rows = np.flatnonzero(~np.isnan(values + days))
     if len(rows) < _FEWEST:
@@ -113,10 +118,51 @@ def _alone(column: Column, starts: NDArray[np.datetime64], days: Floats) -> str 
         in_logs = _miss([np.log(x)], y, in_logs=True) if (x > 0).all() else np.inf
         if min(_miss([x], y), in_logs) < _tolerance(y):
             return "Alone it gives the duration almost exactly."
-        first, last = (_years(starts[rows] + after) for after in (0, y.astype("timedelta64[D]")))
-        if np.mean(x == last) >= _SHARE > np.mean(x == first):
-            return "It is the year in which the project ended."
     return None
+
+
+def _tells_the_end(column: Column, starts: NDArray[np.datetime64], days: Floats) -> str | None:
+    """A promised end that is always kept looks the same, so only its name can save it."""
+    name, values, first = column.field.id, _as_numbers(column), _as_numbers(describe("start_date", starts))
+    rows = _spread_out(values + first + days, _SAMPLE)
+    if len(rows) < _FEWEST or _PLANNED.intersection(words(name)) or any(phrase in name for phrase in _PLANNED_PHRASES):
+        return None
+    x, first, starts, days = values[rows], first[rows], starts[rows], days[rows]
+    if column.field.kind == "date":
+        is_late = x - first >= (1 - 2 * _TOLERANCE) * days
+        return "It is a day at or after the end of the project." if is_late.mean() >= _SHARE else None
+    if np.mean(x == year_of(starts + days.astype("timedelta64[D]"))) >= _SHARE > np.mean(x == year_of(starts)):
+        return "It is the year in which the project ended."
+    # A period of any calendar, such as FY2014 or 201403, roughly follows the starts too. A kind of work does not.
+    by_start, by_end = _out_of_order(x, first), _out_of_order(x, first + days)
+    if len(np.unique(x)) >= 4 and 0.01 < by_start < 0.3 and by_end < by_start / 10:
+        return "It sorts the projects by when they ended."
+    return None
+
+
+def _out_of_order(x: Floats, y: Floats) -> float:
+    """Of the pairs of projects that x tells apart, the share that y puts the other way round."""
+    is_less = x[:, None] < x
+    return float((is_less & (y[:, None] > y)).sum() / max(is_less.sum(), 1))
+
+
+def _grades_of_lateness(
+    columns: list[Column], starts: NDArray[np.datetime64], days: Floats
+) -> Iterator[tuple[Column, Column]]:
+    """Columns such as 'on time: yes or no', each with the planned time or date that it is judged against."""
+    first, plans = _as_numbers(describe("start_date", starts)), []
+    for column in (each for each in columns if each.field.kind != "choice"):
+        lengths = _as_numbers(column) - (first if column.field.kind == "date" else 0)
+        ratios = days / np.where(lengths > 0, lengths, np.nan)
+        known = ~np.isnan(ratios)
+        if known.sum() >= _FEWEST and np.log(ratios[known]).std() < 0.9 * np.log(days[known]).std():
+            plans.append((column, ratios))
+    for column in columns:
+        x = _as_numbers(column)
+        for plan, ratios in plans:
+            rows = _spread_out(x + ratios, _SAMPLE)
+            if column is not plan and len(rows) >= _FEWEST and _is_banded(x[rows], ratios[rows]):
+                yield column, plan
 
 
 def _sorts_by_duration(x: Floats, days: Floats) -> bool:
@@ -151,7 +197,7 @@ def _is_banded(x: Floats, days: Floats) -> bool:
 
 def _matching_pairs(columns: list[Column], days: Floats) -> Iterator[tuple[Column, Column]]:
     """A glance at a few projects rules out nearly all pairs, many at a time. The rest get the full test."""
-    values = np.array([_as_numbers(column) for column in columns])
+    values = np.array([_above_its_floor(_as_numbers(column)) for column in columns])
     for first, x in enumerate(values[:-1]):
         rows = _spread_out(x + days, _GLANCE)
         if len(rows) < _FEWEST:
@@ -162,6 +208,11 @@ def _matching_pairs(columns: list[Column], days: Floats) -> Iterator[tuple[Colum
         for second in first + 1 + np.flatnonzero(is_unclear | is_near):
             if _match_together(x, values[second], days):
                 yield columns[first], columns[second]
+
+
+def _above_its_floor(values: Floats) -> Floats:
+    """An extension of time is zero for every project that was not late, and exact only for the others."""
+    return values if (values < 0).any() else np.where(values == 0, np.nan, values)
 
 
 def _match_together(x: Floats, y: Floats, days: Floats) -> bool:
@@ -243,7 +294,3 @@ def _as_numbers(column: Column) -> Floats:
         codes = {label: float(code) for code, label in enumerate(column.field.choices or ())}
         return np.array([codes.get(label) for label in values], dtype=np.float64)
     return np.where(np.isnan(values), np.nan, values.astype(np.float64))
-
-
-def _years(days: NDArray[np.datetime64]) -> NDArray[np.int64]:
-    return days.astype("datetime64[Y]").astype(np.int64) + 1970

@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 
 from bidwright.duration.catalogue import ENOUGH_FACTORS, FACTORS
+from bidwright.duration.intake.calendars import find_calendars
 from bidwright.duration.intake.kinds import infer
 from bidwright.duration.intake.leaks import find_leaks
 from bidwright.duration.intake.rows import Rows, leave_out_duplicates, leave_out_impossible_inputs, usable_rows
@@ -63,12 +64,17 @@ def read_training_table(
     set_aside += [SetAside(name, "leak", why) for name, why in leaks.items()]
     if hides_start and running.any():
         raise InvalidInput.at("--ignore", "The start date is needed, since some projects are still running.")
+    if hides_start:
+        starts = np.full_like(starts, "NaT")
+    inputs = [column for column in inputs if column.field.id not in leaks]
+    calendars = find_calendars(inputs, starts, trusted_ids)
+    set_aside += calendars
     ends = rows.ends()
     last_day = None if hides_start or np.isnat(ends).all() else ends[~np.isnat(ends)].max().item()
     return TrainingTable(
         ids=[ids[row] or f"row {table.rows[row]}" for row in np.flatnonzero(rows.kept).tolist()],
-        columns=[column for column in inputs if column.field.id not in leaks],
-        start_dates=np.full_like(starts, "NaT") if hides_start else starts,
+        columns=[column for column in inputs if all(column.field.id != each.column for each in calendars)],
+        start_dates=starts,
         days=days,
         running=running,
         as_of=as_of or last_day,

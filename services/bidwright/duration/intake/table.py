@@ -13,7 +13,7 @@ from bidwright.tables.spans import outcome_fields
 
 MIN_FINISHED = 30
 
-ColumnReason = Literal["ignored", "screened-out", "identifier", "free-text", "empty", "constant", "leak"]
+ColumnReason = Literal["ignored", "screened-out", "identifier", "free-text", "empty", "constant", "leak", "calendar"]
 RowReason = Literal["cancelled", "duplicate", "impossible", "no-outcome", "after-as-of"]
 
 
