@@ -116,3 +116,18 @@ def test_a_screenings_kept_list_is_read_from_its_sheet_and_from_its_json(cli, tm
     result = cli("duration", "screen", survey, "--population", 42, "--json", "--out", tmp_path / "kept.xlsx")
     (tmp_path / "kept.json").write_text(result.stdout, encoding="utf-8")
     assert kept_factors(tmp_path / "kept.xlsx") == kept_factors(tmp_path / "kept.json") != []
+
+
+def test_an_old_table_that_undoes_a_finish_is_pointed_out(cli, service, tmp_path):
+    def record(**outcome):
+        path = write_table(tmp_path / "table.csv", [{"id": "B-1", "start_date": "2023-01-01", **outcome}])
+        return cli("duration", "record", path, "--model", "works").stderr
+
+    assert record(running_on="2023-06-01") == record(running_on="2023-09-01") == record(end_date="2024-01-01") == ""
+    assert "B-1" in record(running_on="2023-06-01")
+
+
+def test_an_imported_model_says_why_it_has_nothing_to_retrain_on(cli, service, tmp_path):
+    cli("models", "export", "works", tmp_path / "copy.bwmodel")
+    cli("models", "import", tmp_path / "copy.bwmodel")
+    assert "record FILE --model copy" in cli("duration", "retrain", "copy").stderr

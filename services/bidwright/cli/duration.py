@@ -142,9 +142,16 @@ def train(
 def record(file: Path, model: str | None, as_of: date | None, reading: ReadOptions, as_json: bool) -> None:
     """Store the finished and running projects in FILE, all or none. A known id with new content is a correction."""
     from bidwright.cli.duration_files import record_file
+    from bidwright.cli.duration_text import show_set_back
     from bidwright.cli.terminal import show_receipt
+    from bidwright.duration.identity import set_back
 
-    Output(as_json).emit(record_file(_service(), file, reading, model, as_of), show_receipt)
+    service = _service()
+    before = service.recorded(model).projects if model else []
+    receipt = record_file(service, file, reading, model, as_of)
+    if model and receipt.corrected:
+        show_set_back(set_back(service.recorded(model).projects, before))
+    Output(as_json).emit(receipt, show_receipt)
 
 
 @duration.command(

@@ -14,6 +14,7 @@ from bidwright.duration.service import load
 from bidwright.duration.training.sample import Sample
 from bidwright.duration.training.trials import TRIALS, Prepared, Report
 from bidwright.learning.promotion import FOLDS, challenge
+from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.learning import Promotion
 from bidwright.schemas.records import Record
 from bidwright.store.bundle import Bundle
@@ -24,7 +25,14 @@ from bidwright.store.store import Store
 def retrain(store: Store, name: str, *, promote: bool = True, report: Report = train.quietly) -> Promotion:
     """The new version takes the live one's inputs, architecture and seed."""
     card = load(store.registry.load(name)).card
-    train.require_enough(from_records(store.records.current(name)))
+    records = store.records.current(name)
+    if not records:
+        raise InvalidInput.at(
+            "name",
+            f"No project is recorded under '{name}', and an imported model brings none. "
+            f"Record some first: bidwright duration record FILE --model {name}",
+        )
+    train.require_enough(from_records(records))
     recipe = train.Recipe(card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit)
     return challenge(store, name, _Learner(recipe, report), promote=promote)
 
