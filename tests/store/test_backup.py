@@ -59,7 +59,7 @@ def test_a_damaged_backup_leaves_the_database_as_it_was(store, saved, keep):
     fill(store)
     before = contents(store)
     saved[0].write_bytes(saved[0].read_bytes()[:keep])
-    with pytest.raises(InvalidInput, match="cannot be restored"):
+    with pytest.raises(InvalidInput, match=r"cannot be restored\. It is damaged, or was not written by"):
         restore(store, saved[0], replace=True)
     assert contents(store) == before
 

@@ -6,7 +6,7 @@ database upgrade an old backup too.
 
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -60,7 +60,8 @@ def _opened(path: Path) -> Iterator[Database]:
 
 
 def _check(saved: Database) -> None:
-    with saved.reading() as connection:
+    intact = False
+    with suppress(Unavailable), saved.reading() as connection:
         intact = connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
     if not intact or saved.revision() is None:
         raise InvalidInput("It is damaged, or was not written by `bidwright db backup`.")
