@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import suggestion
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import UNKNOWN, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
+from bidwright.tables.cells import NO, UNKNOWN, YES, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
 from bidwright.tables.currencies import currency_code, meanings
 from bidwright.tables.log import Log
 from bidwright.tables.options import DecimalMark
@@ -19,7 +19,6 @@ from bidwright.tables.sheet import Sheet, only
 
 T = TypeVar("T")
 
-YES, NO = ("yes", "true", "y", "1", "是"), ("no", "false", "n", "0", "否")
 _ERROR_VALUE = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|ERROR|UNCALCULATED|##)")
 _SURELY_POINT = re.compile(r"\.(?!\d{3}$)|^[-+]?(0|\d{4,})?\.", re.MULTILINE)
 

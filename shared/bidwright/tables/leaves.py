@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from bidwright.schemas.base import Schema
 from bidwright.schemas.errors import field_path
-from bidwright.tables.cells import is_gap, key, text
-from bidwright.tables.column import NO, YES, Column, refuse_mixed_scales, spellings
+from bidwright.tables.cells import YES, is_reason, key, text
+from bidwright.tables.column import Column, refuse_mixed_scales, spellings
 from bidwright.tables.parsed import Places
 from bidwright.tables.table import Table
 from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
@@ -20,7 +20,6 @@ from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 # 76% is 0.76 in these, and 76 elsewhere.
 _SHARES = {"success", "probability", "joints", "fixed_points", "utility", "weights", "weight"}
 _REASONS = {"excluded", "withdrawn"}
-_NO_REASON = {*NO, "none", "nil", "notexcluded", "notwithdrawn", "無", "无", "沒有", "nein", "non"}
 _PAIRS = {"joints", "fixed_points"}
 
 
@@ -140,12 +139,10 @@ def _walk(path: tuple[str | int, ...], kind: Any, help: str) -> Iterator[tuple[t
 
 
 def _reasons(column: Column) -> list[str | None]:
-    """Any text here puts a bid or a member out, so 'no' must not count as a reason."""
     reasons: list[str | None] = []
     for index, cell in enumerate(column.cells):
         if key(cell) in (*YES, "x"):
             column.fault(index, "Give the reason in words: it stays in the record.")
-        is_reason = not is_gap(cell) and key(cell) not in _NO_REASON
         lines = cell.strip().split("\n") if isinstance(cell, str) else [cell]
-        reasons.append("\n".join(map(text, lines)) if is_reason else None)
+        reasons.append("\n".join(map(text, lines)) if is_reason(cell) else None)
     return reasons

@@ -25,6 +25,7 @@ _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, LookupErro
 
 
 def read_workbook(name: str, data: bytes, options: ReadOptions) -> list[Sheet]:
+    # calamine opens .xls, but with no outline of it a cell typed as 12% would be taken for 0.12.
     if not data.startswith(b"PK"):
         raise Unsupported.at(name, "This is an old .xls workbook, or has a password. Save it as .xlsx without one.")
     try:
