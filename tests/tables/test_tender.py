@@ -241,3 +241,19 @@ def test_a_tally_is_written_best_first():
 def test_the_calibration_template_holds_its_example():
     request = example("calibration-simulated", CalibrationRequest)
     assert read_calibration(reread(calibration_sheets(request))).request.answers == request.answers
+
+
+@pytest.mark.parametrize("schema", [Tender, RankRequest])
+def test_a_members_file_alone_asks_for_the_tender(schema):
+    returned = reread(member_sheets(example("library-made-up"), "M1"))
+    assert "Give the tender's workbook together" in the_fault(read_tender, returned, schema)
+
+
+def test_a_file_of_another_kind_is_told_what_a_tender_has():
+    assert "'bidder' and 'price'" in the_fault(read_tender, csv_sheets("id,cost\nA,5\n"), Tender)
+
+
+@pytest.mark.parametrize(("name", "may"), [("library-made-up", True), ("footbridge-points-made-up", False)])
+def test_only_a_member_who_rates_is_told_that_a_cell_may_stay_empty(name, may):
+    _, help_page = reread(member_sheets(example(name), "M1"))
+    assert ("Empty cells" in [row[0] for row in help_page.rows]) == may

@@ -17,6 +17,9 @@ from bidwright.tables.tender.members import MemberSheets
 AnyTender = TypeVar("AnyTender", bound=Tender)
 Content = dict[str, Any]
 
+_NO_BIDS = "No table has the columns 'bidder' and 'price'."
+_MEMBERS_ALONE = f"{_NO_BIDS} Give the tender's workbook together with the members' files."
+
 
 def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) -> Parsed[AnyTender]:  # type: ignore[assignment]
     """Members' files are merged. Any other table that comes twice must be the same both times."""
@@ -27,8 +30,9 @@ def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) 
         content |= _the_one(parts[part], read, places)
     if items := content.pop("items", None):
         content["tally"] = content.get("tally", {}) | {"items": items}
-    if schema is not Tender and not parts["bids"]:
-        raise InvalidInput.at(sheets[0].file if sheets else "file", "No table has the columns 'bidder' and 'price'.")
+    is_rules_alone = schema is Tender and any(parts.values()) and (parts["settings"] or not parts["entries"])
+    if not parts["bids"] and not is_rules_alone:
+        raise InvalidInput.at(sheets[0].file if sheets else "file", _MEMBERS_ALONE if parts["entries"] else _NO_BIDS)
     members = MemberSheets(content, places, has_committee=bool(parts["committee"]))
     for table in parts["entries"]:
         members.read(table)

@@ -148,24 +148,26 @@ _SECRETARY_HELP = [
     ("From the example", "If you began with the example, clear each of its values that you do not type over."),
     ("Bids", "Give each bid a row, and a column under the same name on each member's sheet."),
     ("Committee", "List each member here. For a new one, copy a member's sheet and change the name in its first row."),
-    ("Separate files", "Members may return their sheets as separate files. Name them all after the command."),
-    ("Then run", "bidwright contractors rank FILE, or for point sheets: bidwright contractors tally FILE"),
+    ("Separate files", "Members may return their sheets as separate files. Give them together with this one."),
+    ("Then", "Open it on the workbench's Tender page."),
+    ("Or run", "bidwright contractors rank FILE, or for point sheets: bidwright contractors tally FILE"),
 ]
 
 
 def _member_help(tender: Tender) -> list[tuple[str, str]]:
     asked = _subjects(tender)
-    lines = [("Empty cells", "Leave a cell empty if you cannot judge it. It is left out of the committee's mean.")]
+    lines: list[tuple[str, str]] = []
     if asked["rating"]:
         lines += [
             ("rating", "How likely the bidder is to succeed rather than fail on this factor."),
             ("No track record", "Rate a bidder with no track record F."),
-            ("importance", _IMPORTANCE),
+            ("Empty cells", "Leave a rating empty if you cannot judge it. It is left out of the committee's mean."),
+            ("importance", f"{_IMPORTANCE} Fill in all of a criterion's shaded cells, or none."),
             *((term, TERM_NAMES[term]) for term in _TERMS),
         ]
     if asked["difference"]:
         votes = ", ".join(f"{vote} ({VOTE_NAMES[vote].lower()})" for vote in _VOTES)
         lines.append(("difference", f"How the offer compares with {tender.reference_bidder}'s: {votes}."))
     if asked["score"]:
-        lines.append(("score", "Your points for the bid on this item."))
+        lines.append(("score", "Your points for the bid on this item. A tally needs every cell filled."))
     return lines
