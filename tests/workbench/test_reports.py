@@ -98,6 +98,17 @@ def test_a_tally_shows_the_published_figures():
     assert "233,763,000 3,511,129.3" in text
 
 
+def test_a_committees_score_is_the_same_figure_in_every_document():
+    bids = [{"bidder": "A", "price": 96, "score": 82}, {"bidder": "B", "price": 91, "score": 79.25}]
+    documents = write_up(RankRequest.model_validate({"award_method": "total_score", "bids": bids}), "B")
+    for page in (
+        reports.record(documents.record),
+        reports.summary(documents.summary),
+        reports.debrief(documents.debrief),
+    ):
+        assert " 91 79.25 " in words_of(page)
+
+
 def test_each_document_tells_only_its_own_readers():
     documents = write_up(RankRequest.model_validate(example("library-made-up")), "Birch")
     record, summary = reports.record(documents.record), reports.summary(documents.summary)

@@ -67,10 +67,10 @@ def column(rows: Iterable[Mapping[str, float]], *names: str) -> list[float]:
     return [row[name] for row in rows for name in names if name in row]
 
 
-def places_apart(values: list[float | None]) -> int:
+def places_apart(values: list[float | None], least: int = 1) -> int:
     """The fewest decimals at which bids that differ are seen to differ."""
     distinct = {round(value, 6) for value in values if value is not None}
-    return next(places for places in range(1, 7) if len({number(value, places) for value in distinct}) == len(distinct))
+    return next(n for n in range(least, 7) if len({number(value, n) for value in distinct}) == len(distinct))
 
 
 _OF_FIGURES = (number, amount, share, chance, months, day, counted, preference, column, places_apart)
