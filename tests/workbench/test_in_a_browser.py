@@ -145,6 +145,7 @@ def test_a_sheet_of_projects_comes_back_as_a_sheet_of_estimates(page, tmp_path):
     assert (hall[0], tower[0]) == ("hall", "tower")
     assert hall[1] < tower[1]
     assert "2020-04-03" in str(hall[6])
+    expect(field(page, "Order of dates")).to_have_value("")
 
 
 def test_a_tender_is_set_up_rated_and_written_up_in_the_page(page, tmp_path):
@@ -205,15 +206,37 @@ def test_a_tender_keeps_its_digest_through_the_page_a_workbook_and_a_saved_file(
         expect(answer(page)).to_contain_text(documents["summary"]["input_digest"])
 
 
-def test_an_example_does_not_replace_unsaved_work_unasked(page):
+@pytest.mark.parametrize("name", ["Load an example", "Open"])
+def test_unsaved_work_is_not_replaced_unasked(page, name):
     page.goto("/tender")
     fill(page, {"Title": "Mine"})
     press(page, "Add a bid")
     asked = []
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
-    button(page, "Load an example").click()
+    page.locator("input[type=file]").set_input_files(EXAMPLES / "i-35w.json")
+    button(page, name).click()
     expect(field(page, "Title")).to_have_value("Mine")
     assert asked == ["confirm"]
+
+
+def test_no_is_not_a_reason_to_put_a_bid_or_a_member_out(page):
+    example(page, "/tender")
+    before = answer(page).inner_text()
+    fill(page, {"Why bid 1 is excluded": "No", "Why member 1 is withdrawn": "-"})
+    press(page, "Rank the bids")
+    assert answer(page).inner_text() == before
+
+    fill(page, {"Why bid 1 is excluded": "No bid bond"})
+    press(page, "Rank the bids")
+    expect(answer(page).get_by_role("heading", level=2)).to_contain_text("The winner is E")
+
+
+def test_a_gap_among_importance_terms_is_told_in_plain_words(page):
+    example(page, "/tender")
+    gap = field(page, "Importance against the next: Qualified staff")
+    gap.select_option("")
+    press(page, "Rank the bids")
+    expect(gap).to_have_accessible_description("This is needed.")
 
 
 def test_a_bid_is_removed_once_that_is_confirmed(page):

@@ -93,6 +93,7 @@ def _estimate_sheet(visit: Visit) -> None:
             yield answer
 
     sheets = estimate_sheets(answers())
+    visit.draft.put("reading", value=None)  # The options were for this file, and could misread the next.
     visit.shown["estimates_file"] = Download.workbook("estimates", sheets)
     visit.shown["result"] = next(iter(only_batch), None)
 

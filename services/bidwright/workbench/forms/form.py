@@ -7,8 +7,9 @@ from bidwright.schemas.errors import FieldError, field_path
 from bidwright.workbench.forms.draft import Draft, Step, pack
 from bidwright.workbench.forms.entries import Kind, shown
 
+_NEEDED = "This is needed."
 _PLAINER = {
-    "Field required": "This is needed.",
+    "Field required": _NEEDED,
     "Input should be a valid number": "Write a number, with a point before any decimals: 1,250,000.5",
 }
 
@@ -53,6 +54,8 @@ class Form:
             # A complaint about a group, such as the weights, goes to the group's first control.
             group = "." in fault.field and own.startswith((f"{fault.field}.", f"{fault.field}["))
             if fault.control is None and (own == fault.field or group):
+                if own == fault.field and not control.text and fault.message.startswith("Input should be"):
+                    fault.message = _NEEDED
                 fault.control = control
                 control.errors.append(fault.message)
         return control

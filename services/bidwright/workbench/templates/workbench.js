@@ -39,6 +39,7 @@ form?.addEventListener("submit", (event) => {
   const verb = event.submitter?.dataset.verb;
   const warning = {
     example: unsaved && "The example will replace what you entered.",
+    open: unsaved && form.elements.file.value && "The file will replace what you entered.",
     remove: "The row will be removed, with all that members entered for it.",
   }[verb];
   if (warning && !confirm(warning)) return event.preventDefault();
