@@ -11,35 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.catalogue import DESIGN_IDS
 from bidwright.duration.intake.calendars import year_of
+from bidwright.duration.intake.fits import SHARE, Floats, miss, miss_together
 from bidwright.duration.intake.kinds import SIZES, words
+from bidwright.duration.intake.names import FORESEEN, RATES, TIME, hindsight_in_name, is_planned
 from bidwright.duration.intake.table import Column, describe
 from bidwright.tables.log import Log
 
-Floats = NDArray[np.float64]
-
-_TOLERANCE, _SHARE = 0.025, 0.9  # a match puts this share of projects within this relative error
+_TOLERANCE = 0.025  # a match puts `SHARE` of the projects within this relative error
 _SLIPS = 0.03  # the share of projects that may be in the wrong band
 _FEWEST, _GLANCE, _SAMPLE = 20, 50, 300  # numbers of projects
-
-_PLANNED = {"planned", "plan", "target", "contract", "contractual", "contracted", "estimated", "estimate", "est"}
-_PLANNED |= {"scheduled", "original", "baseline", "expected", "initial", "forecast", "promised", "agreed", "due"}
-_PLANNED |= {"geplant", "geplante", "geplantes", "soll", "prévu", "prévue", "previsto", "prevista", "deadline"}
-_PLANNED_PHRASES = ("預", "预", "予定", "計畫", "计划", "المخطط")
-_HISTORY = {"previous", "prior", "past", "historical", "history", "risk", "allowance"}
-_EARLIER = {"design", "tender", "bid", "award", "permit", "planning", "procurement", "start"}
-_ENDS = {"end", "ended", "finish", "finished", "completion", "completed", "complete", "handover", "closeout"}
-_TIME = {"day", "days", "week", "weeks", "month", "months", "quarters", "year", "years", "time", "duration", "date"}
-_TRACKED = _TIME | {"cost", "price", "budget", "schedule", "amount", "value", "sum", "account", "contract"}
-_CHANGES = {"growth", "variance", "variation", "deviation", "final", "revised", "extension", "extensions", "increase"}
-_HINDSIGHT = {"actual", "overrun", "overruns", "delay", "delays", "delayed", "slip", "slippage", "late", "elapsed"}
-_HINDSIGHT |= {"outturn", "eot", "verzug", "nachträge", "mehrkosten", "retard", "retraso", "atraso", "sobrecosto"}
-_PHRASES = {"change order", "variation order", "liquidated damages", "實際", "实际", "竣工", "完工", "逾期"}
-_PHRASES |= {"展延", "延誤", "延误", "結算", "结算", "決算", "决算", "تأخير", "الفعلي"}
-_PLAIN_DURATION = _TIME | {"construction", "project", "total", "build", "in", "calendar", "working", "band", "log"}
-_FORESEEN = _PLANNED | SIZES | {"start"}
-_RATES = {"per", "rate", "ratio", "pct", "percent", "daily", "weekly", "monthly"}
 
 
 def find_leaks(
@@ -49,7 +30,7 @@ def find_leaks(
     start = describe("start_date", starts)
     leaks, partners = {}, [start]
     for column in columns:
-        name, by_name, by_values = column.field.id, _by_name(column), _alone(column, days)
+        name, by_name, by_values = column.field.id, hindsight_in_name(column), _alone(column, days)
         by_values = by_values or _tells_the_end(column, starts, days)
         if name not in trusted and (why := by_name or by_values):
             if by_name or not _is_size(column, days):
@@ -76,32 +57,15 @@ def find_leaks(
 def _is_size(column: Column, days: Floats) -> bool:
     """Named as one, and not in proportion to the duration, as the cost of running a site would be."""
     name = set(words(column.field.id))
-    if column.field.kind != "number" or not name & SIZES or name & (_TIME | _RATES):
+    if column.field.kind != "number" or not name & SIZES or name & (TIME | RATES):
         return False
     rates = (column.values / days)[~np.isnan(column.values + days)]
-    return bool(np.mean(np.abs(rates - np.median(rates)) <= 2 * _TOLERANCE * np.median(rates)) < _SHARE)
+    return bool(np.mean(np.abs(rates - np.median(rates)) <= 2 * _TOLERANCE * np.median(rates)) < SHARE)
 
 
 def _waits_for_the_end(column: Column, days: Floats) -> bool:
     running, known = np.isnan(days), column.known
-    return bool(running.sum() >= 5 and not known[running].any() and known[~running].mean() >= _SHARE)
-
-
-def _by_name(column: Column) -> str | None:
-    name = set(words(column.field.id))
-    if column.field.id in DESIGN_IDS or name & _HISTORY:
-        return None
-    is_foreseen = name & (_PLANNED | _EARLIER)
-    if name & _ENDS and (column.field.kind == "date" or name & _TIME) and not is_foreseen:
-        return "Its name says that it tells when the project ended."
-    if name == {"band"} or ("duration" in name and name <= _PLAIN_DURATION):
-        return "Its name says that it is the duration itself."
-    is_outcome = name & _HINDSIGHT or (name & _CHANGES and name & (_TRACKED | _ENDS))
-    has_phrase = any(phrase in " ".join(words(column.field.id)) for phrase in _PHRASES)
-    is_hindsight = is_outcome or has_phrase or {"on", "time"} <= name
-    if is_hindsight and not name & _EARLIER and not any(phrase in column.field.id for phrase in _PLANNED_PHRASES):
-        return "Its name says that it is known only in hindsight."
-    return None
+    return bool(running.sum() >= 5 and not known[running].any() and known[~running].mean() >= SHARE)
 
 
 def _alone(column: Column, days: Floats) -> str | None:
@@ -115,8 +79,8 @@ def _alone(column: Column, days: Floats) -> str | None:
     if _is_banded(x, y):
         return "Its values are bands of the duration."
     if column.field.kind == "number":
-        in_logs = _miss([np.log(x)], y, in_logs=True) if (x > 0).all() else np.inf
-        if min(_miss([x], y), in_logs) < _tolerance(y):
+        in_logs = miss([np.log(x)], y, in_logs=True) if (x > 0).all() else np.inf
+        if min(miss([x], y), in_logs) < _tolerance(y):
             return "Alone it gives the duration almost exactly."
     return None
 
@@ -125,13 +89,13 @@ def _tells_the_end(column: Column, starts: NDArray[np.datetime64], days: Floats)
     """A promised end that is always kept looks the same, so only its name can save it."""
     name, values, first = column.field.id, _as_numbers(column), _as_numbers(describe("start_date", starts))
     rows = _spread_out(values + first + days, _SAMPLE)
-    if len(rows) < _FEWEST or _PLANNED.intersection(words(name)) or any(phrase in name for phrase in _PLANNED_PHRASES):
+    if len(rows) < _FEWEST or is_planned(name):
         return None
     x, first, starts, days = values[rows], first[rows], starts[rows], days[rows]
     if column.field.kind == "date":
         is_late = x - first >= (1 - 2 * _TOLERANCE) * days
-        return "It is a day at or after the end of the project." if is_late.mean() >= _SHARE else None
-    if np.mean(x == year_of(starts + days.astype("timedelta64[D]"))) >= _SHARE > np.mean(x == year_of(starts)):
+        return "It is a day at or after the end of the project." if is_late.mean() >= SHARE else None
+    if np.mean(x == year_of(starts + days.astype("timedelta64[D]"))) >= SHARE > np.mean(x == year_of(starts)):
         return "It is the year in which the project ended."
     # A period of any calendar, such as FY2014 or 201403, roughly follows the starts too. A kind of work does not.
     by_start, by_end = _out_of_order(x, first), _out_of_order(x, first + days)
@@ -204,7 +168,7 @@ def _matching_pairs(columns: list[Column], days: Floats) -> Iterator[tuple[Colum
             continue
         others = values[first + 1 :, rows]
         is_unclear = (~np.isnan(others)).sum(axis=1) < _FEWEST
-        is_near = _miss_together(x[rows], others, days[rows], share=0.7) < 2 * _TOLERANCE
+        is_near = miss_together(x[rows], others, days[rows], share=0.7) < 2 * _TOLERANCE
         for second in first + 1 + np.flatnonzero(is_unclear | is_near):
             if _match_together(x, values[second], days):
                 yield columns[first], columns[second]
@@ -221,8 +185,8 @@ def _match_together(x: Floats, y: Floats, days: Floats) -> bool:
     if len(rows) < _FEWEST:
         return False
     x, y, days = x[rows], y[rows], days[rows]
-    together = _miss_together(x, y, days)
-    return bool(together < _tolerance(days) and together < min(_miss([x], days), _miss([y], days)) / 2)
+    together = miss_together(x, y, days)
+    return bool(together < _tolerance(days) and together < min(miss([x], days), miss([y], days)) / 2)
 
 
 def _spread_out(values: Floats, most: int) -> NDArray[np.intp]:
@@ -231,48 +195,9 @@ def _spread_out(values: Floats, most: int) -> NDArray[np.intp]:
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(np.intp)]
 
 
-def _miss_together(x: Floats, y: Floats, days: Floats, share: float = _SHARE) -> Floats:
-    """Sums, differences and products are found by the first fit, and ratios by the others."""
-    with np.errstate(all="ignore"):
-        fits = [[x, y, _standardised(x) * _standardised(y)], [x / y], [y / x]]
-    least: Floats = np.min([_miss(terms, days, share) for terms in fits], axis=0)
-    return least
-
-
-def _miss(terms: list[Floats], days: Floats, share: float = _SHARE, *, in_logs: bool = False) -> Floats:
-    """The relative error that `share` of the projects stay within, by least squares repeated without the worst.
-
-    The last axis of a term is its projects, with NaN for a gap. Each place on an earlier axis is a separate fit.
-    """
-    design = np.stack(np.broadcast_arrays(np.ones_like(days), *map(_standardised, terms)), axis=-1)
-    gaps = np.isnan(np.broadcast_arrays(*terms)).any(axis=0)
-    used = usable = ~np.isnan(design).any(axis=-1)
-    last = (share * (~gaps).sum(axis=-1, keepdims=True)).astype(np.intp) - 1
-    design[~usable] = 0
-    # Either way a residual is a relative error.
-    design, target = (design, np.log(days)) if in_logs else (design / days[:, None], np.ones_like(days))
-    for _ in range(3):
-        weighted = (design * used[..., None]).swapaxes(-1, -2)
-        weights = np.linalg.pinv(weighted @ design, hermitian=True) @ (weighted @ target[:, None])
-        errors = np.where(usable, np.abs((design @ weights)[..., 0] - target), np.inf)
-        bound = np.take_along_axis(np.sort(errors), last, axis=-1)
-        used = errors <= bound
-    return bound[..., 0]
-
-
-def _standardised(term: Floats) -> Floats:
-    """NaN where it is not finite, and throughout if it does not vary."""
-    known = np.isfinite(term)
-    with np.errstate(all="ignore"):
-        count = known.sum(axis=-1, keepdims=True)
-        centred = term - term.sum(axis=-1, keepdims=True, where=known) / count
-        scaled = centred / np.sqrt((centred**2).sum(axis=-1, keepdims=True, where=known) / count)
-    return np.where(np.isfinite(scaled), scaled, np.nan)
-
-
 def _tolerance(days: Floats) -> float:
     """Where nearly all projects take the same time, anything would fit."""
-    return min(_TOLERANCE, float(np.quantile(np.abs(np.log(days / np.median(days))), _SHARE, method="lower")) / 10)
+    return min(_TOLERANCE, float(np.quantile(np.abs(np.log(days / np.median(days))), SHARE, method="lower")) / 10)
 
 
 def _culprits(one: Column, other: Column) -> Iterator[tuple[Column, Column]]:
@@ -281,7 +206,7 @@ def _culprits(one: Column, other: Column) -> Iterator[tuple[Column, Column]]:
     def suspicion(column: Column) -> tuple[int, float]:
         name, values = set(words(column.field.id)), _as_numbers(column)
         lateness = float(np.nanmean(values)) if one.field.kind == other.field.kind == "date" else 0
-        return bool(name & _RATES) + bool(np.nanmin(values) <= 0) - bool(name & _FORESEEN), lateness
+        return bool(name & RATES) + bool(np.nanmin(values) <= 0) - bool(name & FORESEEN), lateness
 
     for column, partner in ((one, other), (other, one)):
         if partner.field.id == "start_date" or suspicion(column) >= suspicion(partner):
