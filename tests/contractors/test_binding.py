@@ -4,6 +4,8 @@ import pytest
 
 from bidwright.contractor_bfpm import rank, service, tally
 from bidwright.schemas.contractors import RankRequest
+from bidwright.tables.awards import ranking_sheets, tally_result_sheets
+from bidwright.workbench import reports
 from tests.contractors.tenders import changed, faults, rated, scored
 
 BIDS = {"A": (99, 22, "VH"), "B": (90, 22, "L")}
@@ -27,6 +29,14 @@ def test_robustness_gives_no_verdict_on_an_award_by_another_method(method):
 def test_a_tally_that_does_not_bind_says_so_wherever_it_is_quoted():
     statement = tally(with_both_sheets("bfpm")).award.statement
     assert statement == "For comparison only, since BFPM binds: B wins by total score."
+
+
+def test_no_sheet_or_report_of_a_comparison_names_a_winner():
+    count = tally(with_both_sheets("bfpm"))
+    assert "winner" not in tally_result_sheets(count)[0].header
+    assert "The winner is" not in reports.tally(count)
+    sheets = ranking_sheets(rank(with_both_sheets("total_score") | {"robustness": True}))
+    assert "Winning prices (BFPM only)" in [sheet.name for sheet in sheets]
 
 
 @pytest.mark.parametrize(("method", "disputed"), [("bfpm", []), ("total_score", ["A"])])

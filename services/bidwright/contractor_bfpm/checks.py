@@ -1,5 +1,6 @@
 """What a schema cannot check: that the parts of a tender agree with each other."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
@@ -8,12 +9,11 @@ from bidwright.contractor_bfpm.utility import FULL_MARKS
 from bidwright.contractor_bfpm.wording import Fault, amount
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, Member, Rules, TallyRules, Tender
 from bidwright.schemas.errors import field_path, suggestion
+from bidwright.schemas.words import NO_REASON, YES
 
 Key = TypeVar("Key", bound=str)
 
 UNIT_MISTAKE = 10  # so many times the budget or plan, or so small a part of it
-# What people type under "excluded" or "withdrawn" when they take it for a question.
-_NO_REASONS = {"", "no", "n", "none", "n/a", "false", "0", "否", "無", "yes", "y", "true", "1", "是"}
 
 
 def rule_faults(rules: Rules) -> Iterator[Fault]:
@@ -45,7 +45,7 @@ def _reason_faults(tender: Tender) -> Iterator[Fault]:
     reasons = {f"bids[{index}].excluded": bid.excluded for index, bid in enumerate(tender.bids)}
     reasons |= {f"members[{index}].withdrawn": member.withdrawn for index, member in enumerate(tender.members)}
     for path, reason in reasons.items():
-        if reason and reason.strip().strip(".-\N{EN DASH}\N{EM DASH}").casefold() in _NO_REASONS:
+        if reason and re.sub(r"\W", "", reason).casefold() in {"", "na", *YES, *NO_REASON}:
             yield path, "Give the reason in words, for the record. If there is none, leave this empty."
 
 

@@ -30,7 +30,7 @@ def ranking_sheets(result: RankResponse) -> list[OutputSheet]:
         for factor, chance in (steps.factor_success or {}).items()
     ]
     details = [records_sheet("Criteria", working), records_sheet("Factors", factors)]
-    details += _firmness(result.robustness) if result.robustness else []
+    details += _firmness(result.robustness, binds=result.award.method == "bfpm") if result.robustness else []
     details += [_points(result.tally)] if result.tally else []
     return _sheets(result, beside, details, result.robustness.statement if result.robustness else None)
 
@@ -47,11 +47,12 @@ def tally_result_sheets(result: TallyResponse) -> list[OutputSheet]:
 def _sheets(
     result: Result, beside: dict[str, dict[str, Value]], details: list[OutputSheet], firmness: str | None
 ) -> list[OutputSheet]:
+    first = "first_for_comparison_only" if isinstance(result, TallyResponse) and not result.binding else "winner"
     standings: list[dict[str, Any]] = [
         {
             "rank": each.rank,
             "bidder": each.bidder,
-            "winner": each.bidder == result.winner,
+            first: each.bidder == result.winner,
             "method": result.award.method,
         }
         | {"value": each.value, "price": each.price, "barred": " ".join(each.barred) or None}
@@ -82,7 +83,8 @@ def _points(tally: TallyResponse) -> OutputSheet:
     return records_sheet("Points", [{"bidder": name, "item": item, "points": points} for name, item, points in given])
 
 
-def _firmness(robustness: Robustness) -> list[OutputSheet]:
+def _firmness(robustness: Robustness, *, binds: bool) -> list[OutputSheet]:
+    aside = "" if binds else " (BFPM only)"
     without = [
         {
             "without": what,
@@ -95,7 +97,7 @@ def _firmness(robustness: Robustness) -> list[OutputSheet]:
         for each in rerankings
     ]
     return [
-        records_sheet("Without one", without),
-        records_sheet("Winning prices", [each.model_dump() for each in robustness.winning_prices]),
-        records_sheet("Rating steps", [each.model_dump() for each in robustness.rating_steps]),
+        records_sheet("Without one" + aside, without),
+        records_sheet("Winning prices" + aside, [each.model_dump() for each in robustness.winning_prices]),
+        records_sheet("Rating steps" + aside, [each.model_dump() for each in robustness.rating_steps]),
     ]

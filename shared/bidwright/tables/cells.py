@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import date
 
+from bidwright.schemas.words import NO_REASON
+
 
 @dataclass(frozen=True)
 class Percent:
@@ -16,11 +18,9 @@ class Percent:
 Cell = str | float | date | Percent
 Row = tuple[Cell, ...]
 
-YES, NO = ("yes", "true", "y", "1", "是"), ("no", "false", "n", "0", "否")
 UNKNOWN = "unknown"  # a gap among numbers or dates, but a label like any other among choices
 _GAPS = frozenset({"", "-", "--", "–", "—", "?", "n/a", "n.a", "na", "#n/a", "nan", "null", "tbd", "tbc"})
 _GAPS |= {"notknown", "don'tknow", "don’tknow"}
-_NO_REASON = {*NO, "none", "nil", "notexcluded", "notwithdrawn", "無", "无", "沒有", "nein", "non"}
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _ODD_SPACES = re.compile(r"[\x00-\x1f\x7f-\x9f\xa0\u202f]+")
 _JOINERS = re.compile(r"[\s_()\[\]]+|(?<=[^\W\d])-(?=[^\W\d])|[.:*]+$")
@@ -49,7 +49,7 @@ def is_gap(cell: Cell) -> bool:
 
 def is_reason(cell: Cell) -> bool:
     """Any reason puts a bid or a member out, so 'no' must not count as one."""
-    return not is_gap(cell) and key(cell) not in _NO_REASON
+    return not is_gap(cell) and key(cell) not in NO_REASON
 
 
 def quoted(cell: Cell) -> str:

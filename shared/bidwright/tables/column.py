@@ -10,8 +10,9 @@ from typing import Any, Self, TypeVar
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import suggestion
+from bidwright.schemas.words import NO, YES
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import NO, UNKNOWN, YES, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
+from bidwright.tables.cells import UNKNOWN, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
 from bidwright.tables.currencies import currency_code, meanings
 from bidwright.tables.log import Log
 from bidwright.tables.options import DecimalMark

@@ -11,7 +11,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from bidwright.schemas.base import Schema
 from bidwright.schemas.errors import field_path
-from bidwright.tables.cells import YES, is_reason, key, text
+from bidwright.schemas.words import YES
+from bidwright.tables.cells import is_reason, key, text
 from bidwright.tables.column import Column, refuse_mixed_scales, spellings
 from bidwright.tables.parsed import Places
 from bidwright.tables.table import Table

@@ -1,0 +1,5 @@
+"""How people write yes and no, in lower case and without spaces."""
+
+YES, NO = ("yes", "true", "y", "1", "是"), ("no", "false", "n", "0", "否")
+# What they put under "excluded" or "withdrawn" to say that there is no reason.
+NO_REASON = {*NO, "none", "nil", "notexcluded", "notwithdrawn", "無", "无", "沒有", "nein", "non"}
