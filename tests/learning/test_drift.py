@@ -14,6 +14,10 @@ def test_drift_is_reported_with_its_direction(centre, spread, says):
     assert says in against_standard_normal(np.random.default_rng(0).normal(centre, spread, 60)).drift
 
 
+def test_estimates_that_run_low_have_a_negative_bias():
+    assert against_standard_normal(np.array([1.0, 2.0, 9.0])).bias == -2
+
+
 def test_a_sound_model_rarely_raises_an_alarm():
     records = [against_standard_normal(sample) for sample in np.random.default_rng(0).normal(size=(1000, 40))]
     assert sum(record.drift is not None for record in records) < 20

@@ -31,6 +31,6 @@ class TrackRecord(Schema):
 
     projects: int = Field(description="How many outcomes were checked.")
     mean_error: float = Field(description="The mean absolute error of the estimates.")
-    bias: float = Field(description="The median of outcome minus estimate.")
+    bias: float = Field(description="The median of estimate minus outcome: negative when estimates run low.")
     coverage: float = Field(description="The share of outcomes inside their 80% interval.")
     drift: str | None = optional("How the outcomes have moved away from the model; left out when they have not.")

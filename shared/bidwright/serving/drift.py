@@ -43,7 +43,7 @@ def track_record(
     return TrackRecord(
         projects=count,
         mean_error=float(np.abs(errors).mean()),
-        bias=float(np.median(errors)),
+        bias=float(np.median(estimate - actual)),
         coverage=1 - outside / count,
         drift=" ".join(alarms) or None,
     )
