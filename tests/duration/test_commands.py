@@ -121,10 +121,25 @@ def test_a_screenings_kept_list_is_read_from_its_sheet_and_from_its_json(cli, tm
 def test_an_old_table_that_undoes_a_finish_is_pointed_out(cli, service, tmp_path):
     def record(**outcome):
         path = write_table(tmp_path / "table.csv", [{"id": "B-1", "start_date": "2023-01-01", **outcome}])
-        return cli("duration", "record", path, "--model", "works").stderr
+        return cli("duration", "record", path, "--model", "works", "--json").stdout
 
-    assert record(running_on="2023-06-01") == record(running_on="2023-09-01") == record(end_date="2024-01-01") == ""
-    assert "B-1" in record(running_on="2023-06-01")
+    for news in ({"running_on": "2023-06-01"}, {"running_on": "2023-09-01"}, {"end_date": "2024-01-01"}):
+        assert "findings" not in json.loads(record(**news))
+    [finding] = json.loads(record(running_on="2023-06-01"))["findings"]
+    assert (finding["code"], finding["subject"]) == ("set_back", "B-1")
+
+
+def test_a_table_is_recorded_with_the_target_that_it_was_trained_with(cli, service, tmp_path):
+    path = write_table(tmp_path / "table.csv", [{"id": "B-1", "Build time (weeks)": 10}])
+    assert cli("duration", "record", path, "--model", "works", "--target", "build time (weeks)").exit_code == 0
+    assert service.recorded("works").projects[-1].days == 70
+
+
+def test_a_missing_as_of_is_not_blamed_on_the_start_date(cli, service, tmp_path):
+    path = write_table(tmp_path / "table.csv", [{"id": "B-1", "start_date": "2023-01-01", "status": "running"}])
+    complaint = cli("duration", "record", path, "--model", "works").stderr
+    assert "--as-of" in complaint
+    assert "start_date" not in complaint
 
 
 def test_an_imported_model_says_why_it_has_nothing_to_retrain_on(cli, service, tmp_path):

@@ -24,6 +24,9 @@ def _as_date(_context: click.Context, _option: click.Parameter, moment: datetime
     return moment.date() if moment else None
 
 
+target_option = click.option(
+    "--target", metavar="COLUMN", help="The column that holds the duration, if it has another name."
+)
 as_of_option = click.option(
     "--as-of",
     type=click.DateTime(["%Y-%m-%d"]),
@@ -75,7 +78,7 @@ Examples:
 @click.argument("file", type=FILE)
 @click.option("--name", required=True, help="The model's name. Its first version is live at once.")
 @as_of_option
-@click.option("--target", metavar="COLUMN", help="The column that holds the duration, if it has another name.")
+@target_option
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="A column that is not to be an input. Repeatable.")
 @click.option("--trust", metavar="COLUMN", multiple=True, help="A column that only seems to give the answer away.")
 @click.option("--factors", type=FILE, help="Use only the factors that `screen` kept, from its --out or --json.")
@@ -137,21 +140,17 @@ def train(
 @click.argument("file", type=FILE)
 @model_option
 @as_of_option
+@target_option
 @sheet_options
 @json_option
-def record(file: Path, model: str | None, as_of: date | None, reading: ReadOptions, as_json: bool) -> None:
+def record(
+    file: Path, model: str | None, as_of: date | None, target: str | None, reading: ReadOptions, as_json: bool
+) -> None:
     """Store the finished and running projects in FILE, all or none. A known id with new content is a correction."""
     from bidwright.cli.duration_files import record_file
-    from bidwright.cli.duration_text import show_set_back
     from bidwright.cli.terminal import show_receipt
-    from bidwright.duration.identity import set_back
 
-    service = _service()
-    before = service.recorded(model).projects if model else []
-    receipt = record_file(service, file, reading, model, as_of)
-    if model and receipt.corrected:
-        show_set_back(set_back(service.recorded(model).projects, before))
-    Output(as_json).emit(receipt, show_receipt)
+    Output(as_json).emit(record_file(_service(), file, reading, model, as_of, target), show_receipt)
 
 
 @duration.command(

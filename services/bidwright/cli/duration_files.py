@@ -97,18 +97,25 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output) -> Non
 
 
 def record_file(
-    service: DurationService, file: Path, reading: ReadOptions, model: str | None, as_of: date | None
+    service: DurationService,
+    file: Path,
+    reading: ReadOptions,
+    model: str | None,
+    as_of: date | None,
+    target: str | None,
 ) -> Receipt:
     if common.is_json(file):
         if as_of:
             raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its running_on.")
+        if target:
+            raise click.UsageError("--target is for spreadsheets. In JSON, give duration_days or end_date.")
         return service.record(_json_with(file, DurationOutcomes, {"model": model} if model else {}))
 
     from bidwright.tables.duration import read_outcomes
     from bidwright.tables.reader import read_file
 
     name = _required(model)
-    parsed = read_outcomes(read_file(file, reading), service.recordable(name), model=name, as_of=as_of)
+    parsed = read_outcomes(read_file(file, reading), service.recordable(name), model=name, as_of=as_of, target=target)
     with _with_notes(parsed).located():
         return service.record(parsed.request)
 

@@ -74,15 +74,6 @@ def show_contradicted(ids: list[str]) -> None:
         messages.print(plain(message))
 
 
-def show_set_back(ids: list[str]) -> None:
-    if ids:
-        message = (
-            f"Now recorded as running, though they had finished or been seen later: {_some(ids)}. "
-            "If this table is an old one, record the latest again."
-        )
-        messages.print(plain(message))
-
-
 def show_records(batch: DurationOutcomes) -> None:
     heading(f"{len(batch.projects):,} projects are recorded under {batch.model}")
     rows = [

@@ -55,6 +55,7 @@ def show_findings(findings: Sequence[Finding[Any]], title: str = "Findings") -> 
 
 def show_receipt(receipt: Receipt) -> None:
     console.print(f"Recorded: {receipt.added} added, {receipt.corrected} corrected, {receipt.unchanged} unchanged.")
+    show_findings(receipt.findings or ())
 
 
 def show_notes(notes: Iterable[str]) -> None:

@@ -45,12 +45,6 @@ def contradicted(projects: Sequence[DurationOutcome], recorded: Sequence[Duratio
     return [each.id for each in projects if each.id in finished and finished[each.id] != _outcome(each)]
 
 
-def set_back(projects: Sequence[DurationOutcome], recorded: Sequence[DurationOutcome]) -> list[str]:
-    """The ids that are running, though the record knew more of them, as happens when an old table is sent again."""
-    lasted = {each.id: each.days for each in recorded}
-    return [each.id for each in projects if each.running_on and each.days < lasted.get(each.id, 0)]
-
-
 def _values(project: DurationOutcome) -> dict[str, float | str | None]:
     return {**project.inputs, START_DATE: project.start_date.isoformat() if project.start_date else None}
 

@@ -56,7 +56,10 @@ class DurationService:
         # Other versions are read only when it matters.
         known_elsewhere = unknown and unknown & {field.id for field in self.recordable(request.model)}
         outcomes.check(model, request.projects, known_elsewhere)
-        return self.store.records.put(request.model, outcomes.to_records(request.projects))
+        running = [each for each in request.projects if each.running_on]
+        findings = outcomes.set_back(running, self.store.records.named(request.model, [each.id for each in running]))
+        receipt = self.store.records.put(request.model, outcomes.to_records(request.projects))
+        return receipt.model_copy(update={"findings": findings or None})
 
     def recordable(self, name: str) -> list[FormField]:
         """The inputs of any version, since records outlive versions. The live one's come first."""

@@ -1,11 +1,11 @@
 """What both `outcomes` routes answer."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
-from bidwright.schemas.base import Schema
+from bidwright.schemas.base import Finding, Schema, optional
 
 MAX_PAGE = 1000
 
@@ -16,6 +16,9 @@ class Receipt(Schema):
     added: int = Field(description="Projects under a new id.")
     corrected: int = Field(description="Projects whose id was known with other content. The old content is kept.")
     unchanged: int = Field(description="Projects that were already stored exactly so.")
+    findings: list[Finding[Literal["set_back"]]] | None = optional(
+        "Corrections that may be mistakes, if there are any."
+    )
 
 
 class Record(Schema):

@@ -37,6 +37,12 @@ class Records:
         with self._database.reading() as connection:
             return _read(connection, _in_order(_is_current(collection), records.c.sequence > after))
 
+    def named(self, collection: str, ids: list[str]) -> list[Record]:
+        """The current record of each of these projects that has one."""
+        with self._database.reading() as connection:
+            queries = (_in_order(_is_current(collection), named) for named in _by_id(collection, ids))
+            return [record for query in queries for record in _read(connection, query)]
+
     def changes(self, collection: str, after: int) -> list[Record]:
         """The latest entry, a withdrawal included, of each project that has changed."""
         latest = records.c.collection == collection, ~records.c.superseded

@@ -76,13 +76,20 @@ def _extras(table: Table, places: Places) -> FieldValues:
 
 
 def read_outcomes(
-    sheets: Sequence[Sheet], fields: Sequence[FormField], *, model: str, as_of: date | None = None
+    sheets: Sequence[Sheet],
+    fields: Sequence[FormField],
+    *,
+    model: str,
+    as_of: date | None = None,
+    target: str | None = None,
 ) -> Parsed[DurationOutcomes]:
     """A table laid out as for training, with an id for each project."""
     inputs = [field for field in fields if field.id != START_DATE]
     names = [name for field in inputs for name in field_names(field)]
-    table = main_table(sheets, [*names, *SPAN_NAMES], AN_OUTCOME, try_example=False).with_twins(names)
-    ids, spans = table.require(*ID_NAMES), read_spans(table, as_of)
+    table = main_table(
+        sheets, [*names, *SPAN_NAMES, *([target] if target else [])], AN_OUTCOME, try_example=False
+    ).with_twins(names)
+    ids, spans = table.require(*ID_NAMES), read_spans(table, as_of, target)
     kept = [row for row, status in enumerate(spans.statuses) if status != "cancelled"]
     if cancelled := [
         number for number, status in zip(table.rows, spans.statuses, strict=True) if status == "cancelled"
@@ -100,7 +107,7 @@ def read_outcomes(
     projects: list[dict[str, Any]] = []
     for row, name, given in zip(kept, ids.texts(), values, strict=True):
         start, days, running = spans.starts[row], spans.days[row], spans.statuses[row] == "running"
-        if days is None:
+        if (start if running else days) is None:
             table.log.fault(table.place(len(projects)), "A start_date is needed." if running else f"Give {AN_OUTCOME}.")
         outcome = {} if days is None else outcome_fields(start, days, running)
         projects.append({"inputs": given, START_DATE: start} | ({"id": name} if name else {}) | outcome)
