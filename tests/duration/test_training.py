@@ -55,6 +55,20 @@ def test_a_table_that_lacks_its_running_projects_teaches_no_false_speed_up(runni
     assert abs(bias_of_next_years_estimates(given, lambda row: 2 * true_median(row))) < 0.06
 
 
+def test_a_step_in_the_ratio_of_two_inputs_is_learned():
+    random = np.random.default_rng(0)
+    area, rate = random.lognormal(8, 1.5, 500), random.lognormal(7, 0.3, 500)
+    truth = np.log(np.where(rate > np.exp(7), 600, 300))
+    projects = [
+        DurationOutcome(id=str(row), inputs={"area": area[row], "cost": area[row] * rate[row]}, duration_days=days)
+        for row, days in enumerate(np.exp(random.normal(truth, 0.1)))
+    ]
+    with train.seeded(0):
+        data = prepared(projects, fields=[FormField(id=name, label=name, kind="number") for name in ("area", "cost")])
+        located = data.blend(torch.arange(300)).trusting(1)(data.features[300:])[:, 0]
+    assert np.abs(located.numpy() - truth[300:]).mean() < 0.11
+
+
 def test_running_projects_count_as_at_least_so_long_and_reveal_a_real_slowdown():
     def slowdown(row):
         return np.exp(0.08 * (row["start_date"] - FIRST_START).days / 365)

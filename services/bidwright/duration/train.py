@@ -166,6 +166,7 @@ def _cautions(sample: Sample, evaluation: DurationEvaluation) -> Iterator[CardFi
     if sample.evidence.truncated and sample.horizon and sample.horizon.trend < sample.encoder.ranges[-1][1]:
         message = (
             "It was given few running projects or none, and the recent projects that have finished are the quick ones. "
-            "So it follows no trend in their years. Give it all the running projects, and it can follow recent change."
+            f"So it follows the trend only up to starts in {date.fromordinal(round(sample.horizon.trend)).year}. "
+            "Give it all the running projects, and it can follow recent change."
         )
         yield CardFinding(code="finished_only", message=message)
