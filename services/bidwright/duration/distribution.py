@@ -5,7 +5,7 @@
 Its median is exp(location) whatever the skew, and both its CDF and its quantiles have a closed form.
 """
 
-from itertools import pairwise
+from functools import lru_cache
 from math import exp, inf, log, tanh
 from typing import TypeVar
 
@@ -37,6 +37,12 @@ def _logistic(z: float) -> float:
     return 0.5 + 0.5 * tanh(z / 2)
 
 
+@lru_cache(256)
+def _standard_quantile(chance: float, skew: float) -> float:
+    """A batch asks for the same few, project after project."""
+    return bend(logit(chance), skew)
+
+
 class Distribution:
     __slots__ = ("location", "scale", "skew")
 
@@ -45,23 +51,22 @@ class Distribution:
 
     def days_at(self, chance: float) -> float:
         """The quantile."""
-        return exp(self.location + self.scale * bend(self._z_at(chance), self.skew))
+        return exp(self.location + self.scale * self._bent_at(chance))
 
     def chance_within(self, days: float) -> float:
         return self._parts_within(log(days)) / PARTS
 
     def band_chances(self) -> list[float]:
-        parts = (0, *map(self._parts_within, LOG_EDGES), PARTS)
-        return [(upper - lower) / PARTS for lower, upper in pairwise(parts)]
+        a, b, c, d = map(self._parts_within, LOG_EDGES)
+        return [a / PARTS, (b - a) / PARTS, (c - b) / PARTS, (d - c) / PARTS, (PARTS - d) / PARTS]
 
     def _parts_within(self, log_days: float) -> int:
         """Whole parts, so that the bands' chances are short decimals that add up to one."""
-        return round(PARTS * self._chance_of(self._z(log_days)))
+        return round(PARTS * self._chance_of(unbend((log_days - self.location) / self.scale, self.skew)))
 
-    def _z(self, log_days: float) -> float:
-        return unbend((log_days - self.location) / self.scale, self.skew)
+    def _bent_at(self, chance: float) -> float:
+        return _standard_quantile(chance, self.skew)
 
-    _z_at = staticmethod(logit)
     _chance_of = staticmethod(_logistic)
 
 
@@ -72,13 +77,14 @@ class BandDistribution(Distribution):
 
     def __init__(self, whole: Distribution, band: int) -> None:
         super().__init__(whole.location, whole.scale, whole.skew)
-        low, high = (-inf, *map(self._z, LOG_EDGES), inf)[band - 1 : band + 1]
+        edges = (unbend((edge - self.location) / self.scale, self.skew) for edge in LOG_EDGES)
+        low, high = (-inf, *edges, inf)[band - 1 : band + 1]
         self._shift = max(low - FAR_TAIL, 0) + min(high + FAR_TAIL, 0)
         self._below = _logistic(low - self._shift)
         self._inside = _logistic(high - self._shift) - self._below
 
-    def _z_at(self, chance: float) -> float:
-        return logit(self._below + chance * self._inside) + self._shift
+    def _bent_at(self, chance: float) -> float:
+        return bend(logit(self._below + chance * self._inside) + self._shift, self.skew)
 
     def _chance_of(self, z: float) -> float:
         return min(max((_logistic(z - self._shift) - self._below) / self._inside, 0), 1)

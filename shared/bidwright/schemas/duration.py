@@ -32,8 +32,9 @@ Stage = Literal["planning", "initial-design"]
 Band = Annotated[int, Field(ge=1, le=5)]
 Days = Annotated[float, Field(gt=0, le=MAX_DAYS)]
 Day = Annotated[date, Field(ge=FIRST_DATE, le=LAST_DATE)]
+# Text first: pydantic is slow to find that a label is no number.
 Value = Annotated[
-    float | Annotated[str, Field(max_length=200)],
+    Annotated[str, Field(max_length=200)] | float,
     one_complaint("Give a finite number, a label of at most 200 characters, or a date as YYYY-MM-DD"),
 ]
 Inputs = dict[str, Value | None]

@@ -69,7 +69,7 @@ def _read_text(name: str, data: bytes, options: ReadOptions) -> Sheet:
     except csv.Error as error:
         message = f'A quotation mark (") is out of place or is never closed: {error}.'
         raise InvalidInput.at(sheet.place(len(sheet.rows) + 1), message) from None
-    if any(f"'{start}".encode() in data for start in FORMULA_STARTS):
+    if b"'" in data and any(f"'{start}".encode() in data for start in FORMULA_STARTS):
         sheet.rows = [tuple(map(_unguarded, row)) for row in sheet.rows]
     return sheet
 

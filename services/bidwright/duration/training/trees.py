@@ -78,8 +78,8 @@ def _surprises(layout: Features, features: Tensor) -> Tensor:
 
 def _thresholds(column: Tensor, stretches: int) -> list[float]:
     """Near the quantiles, between the values that projects have."""
-    values, shares = column.unique(), torch.linspace(0, 1, stretches + 1)[1:-1]
-    above = torch.searchsorted(values, column.quantile(shares), right=True).clamp(max=len(values) - 1).unique()
+    values, shares = torch.unique(column), torch.linspace(0, 1, stretches + 1)[1:-1]
+    above = torch.unique(torch.searchsorted(values, column.quantile(shares), right=True).clamp(max=len(values) - 1))
     below, over = values[above - 1], values[above]
     # Not the midpoint, which is often a round value that a request may give.
     thresholds: list[float] = (below + 0.4771 * (over - below))[over - below > 1e-4].tolist()
