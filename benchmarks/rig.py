@@ -92,7 +92,8 @@ def installed(peer):
     """The `bin` folder of the peer's own virtual environment."""
     folder = PEER_FOLDER / peer
     if not (folder / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        # The pip that comes with Python 3.11 gives up on MLServer's dependencies.
+        subprocess.run([sys.executable, "-m", "venv", "--upgrade-deps", folder], check=True)
         packages = [f"{peer}=={PEERS[peer]}", "onnxruntime==1.32.0", "uvloop", "httptools"]
         subprocess.run([folder / "bin/pip", "install", "--quiet", *packages], check=True)
         (folder / "installed").touch()
