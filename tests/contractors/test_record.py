@@ -132,7 +132,7 @@ def test_an_altered_result_is_caught(path, value, place):
     ("path", "value"),
     [
         ("award/statement", "The contract goes to Alder."),
-        ("robustness/statement", "Alder leads clearly, in 98.20% of the resamples."),
+        ("robustness/statement", "Alder leads clearly, in 98.80% of the resamples."),
         ("findings/0/message", "Damson is too dear."),
         ("award/standings/3/barred", ["Over the ceiling of 12600000."]),
         ("sustainability", None),

@@ -19,22 +19,26 @@ def factor_weights(comparisons: Codes) -> Floats:
     In logarithms every entry of a member's matrix is a difference of two positions on a line, so the matrices need
     not be built: E[i, j] = (1 + position[j] - position[i]) / 2, with positions averaged over members.
     """
-    count = comparisons.shape[-1] + 1
-    positions = np.zeros((*comparisons.shape[:-1], count))
-    np.cumsum(_LOG_RATIO.take(comparisons), axis=-1, out=positions[..., 1:])  # Eq. 4
-    positions /= np.maximum(np.ptp(positions, axis=-1, keepdims=True), 1)  # Eq. 6-7
-    answered = comparisons[..., :1].all(axis=-1, keepdims=True).sum(axis=-2)
-    position = mean_of(positions.sum(axis=-2), answered)  # Eq. 8-9
-    columns = count * (1 + position) - position.sum(axis=-1, keepdims=True)  # Eq. 10
-    rows = ((1 + position) / columns).sum(axis=-1, keepdims=True) - position * (1 / columns).sum(axis=-1, keepdims=True)
-    weights: Floats = rows / count  # Eq. 11
-    return weights
+    # Factors first, then members: NumPy is slow along a short last axis.
+    terms = np.ascontiguousarray(comparisons.T)
+    count = len(terms) + 1
+    positions = np.zeros((count, *terms.shape[1:]))
+    for step, term in enumerate(terms):
+        positions[step + 1] = positions[step] + _LOG_RATIO.take(term)  # Eq. 4
+    positions /= np.maximum(np.ptp(positions, axis=0), 1)  # Eq. 6-7
+    position = mean_of(positions.sum(axis=1), terms[:1].all(axis=0).sum(axis=0))  # Eq. 8-9
+    columns = count * (1 + position) - position.sum(axis=0)  # Eq. 10
+    weights: Floats = (((1 + position) / columns).sum(axis=0) - position * (1 / columns).sum(axis=0)) / count  # Eq. 11
+    return weights.T
 
 
 def factor_success(ratings: Codes) -> Floats:
     """Eq. 12-13, from [member, bid, factor] to [bid, factor]."""
     answered = (ratings > 0).sum(axis=-3, dtype=np.int8)
-    preference = (1 + mean_of(_LOG_RATIO.take(ratings).sum(axis=-3), answered)) / 2
+    total = np.zeros(answered.shape)
+    for sheet in np.moveaxis(ratings, -3, 0):  # one at a time, so that it stays in the processor's cache
+        total += _LOG_RATIO.take(sheet)
+    preference = (1 + mean_of(total, answered)) / 2
     return (0.5 / (1.5 - preference) + preference / (preference + 0.5)) / 2
 
 

@@ -14,7 +14,8 @@ MOST_RESAMPLES = 2000
 STATED_CHANCE_SPREAD = 0.02
 # In cells, not seconds, so that the same tender gets the same resamples on every machine.
 WORK_BUDGET = 500_000_000
-_CELLS_AT_ONCE = 250_000
+# It orders the draws, so it is part of the method.
+_CELLS_AT_ONCE = 1_000_000
 
 
 def resample_count(panel: Panel) -> int:

@@ -18,14 +18,18 @@ class Prelec:
     beta: float
 
     def __call__(self, chance: Floats) -> Floats:
-        with np.errstate(divide="ignore", over="ignore"):  # both give the right limit, a weight of 0
-            return np.exp(-self.beta * np.abs(np.log(chance)) ** self.alpha)
+        return _prelec(chance, self.alpha, self.beta)
 
     def branch(self, joint: float, fixed_point: float) -> "Prelec":
         """Eq. 15a and 15d solved: the curve that meets this one at `joint` and leaves `fixed_point` as it is."""
         at_joint, at_fixed = -math.log(joint), -math.log(fixed_point)
         alpha = math.log(self.beta * at_joint**self.alpha / at_fixed) / math.log(at_joint / at_fixed)
         return Prelec(alpha, at_fixed ** (1 - alpha))
+
+
+def _prelec(chance: Floats, alpha: Floats | float, beta: Floats | float) -> Floats:
+    with np.errstate(divide="ignore", over="ignore"):  # both give the right limit, a weight of 0
+        return np.exp(-beta * np.abs(np.log(chance)) ** alpha)
 
 
 def beta_fixing(chance: float, alpha: float) -> float:
@@ -50,5 +54,6 @@ class Weighting:
 
     def posterior(self, chance: Floats) -> Floats:
         """Eq. 15b."""
-        upper = np.where(chance <= self.joints[1], self.prior(chance), self.high(chance))
-        return np.where(chance <= self.joints[0], self.low(chance), upper)
+        alphas, betas = np.transpose([(each.alpha, each.beta) for each in (self.low, self.prior, self.high)])
+        part = np.add(chance > self.joints[0], chance > self.joints[1], dtype=np.intp)
+        return _prelec(chance, alphas[part], betas[part])

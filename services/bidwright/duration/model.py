@@ -24,7 +24,7 @@ MAIN_GRAPH = "model"
 PLANNING_GRAPH = "planning"
 STAGE_GRAPHS: dict[Stage, str] = {"planning": PLANNING_GRAPH, "initial-design": MAIN_GRAPH}
 # The graph's widest layer, for this many rows, stays in the processor's cache.
-ROWS_A_CALL = 256
+ROWS_A_CALL = 512
 
 
 @dataclass(frozen=True)
