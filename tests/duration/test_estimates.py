@@ -155,6 +155,15 @@ def test_an_answer_does_not_depend_on_what_is_scored_with_it(service):
     assert service.estimate_together(requests) == [service.estimate(each) for each in requests]
 
 
+def test_a_long_request_gives_each_project_what_it_would_get_alone(service):
+    projects = [
+        {"inputs": SCHOOL | {"cost": 1e6 * size}, "band": size % 6 or None, "deadlines_days": [500.0]}
+        for size in range(1, 80)
+    ]
+    alone = [service.estimate(request(each, coverage=0.9)).estimates[0] for each in projects]
+    assert service.estimate(request(*projects, coverage=0.9)).estimates == alone
+
+
 def test_concurrent_callers_get_their_own_answers_and_one_bad_row_hurts_nobody_else(api, service):
     projects = [{"id": f"p{n}", "inputs": SCHOOL | {"cost": "?" if n % 7 == 0 else 1e6 * n}} for n in range(60)]
     with ThreadPoolExecutor(16) as pool:

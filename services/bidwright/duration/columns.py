@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.distribution import bend, logit
 from bidwright.duration.encoding import Encoder, Value
 from bidwright.duration.model import DurationModel
 from bidwright.schemas.duration import BAND_EDGES_DAYS, FIRST_DATE, LAST_DATE, START_DATE, Stage
@@ -27,12 +26,8 @@ def estimate_columns(
     """
     predictor = model.predictor(stage)
     matrix = _matrix(predictor.encoder, columns)
-    location, scale = predictor.run(matrix).astype(np.float64).T[:2]
-    chances = {"days": 0.5, "low_days": (1 - coverage) / 2, "high_days": (1 + coverage) / 2}
-    figures = {
-        name: np.exp(location + scale * bend(logit(chance), predictor.skew)).round(1)
-        for name, chance in chances.items()
-    }
+    central = predictor.distributions(predictor.run(matrix)).central(coverage)
+    figures = dict(zip(("days", "low_days", "high_days"), central, strict=True))
     low, high = np.transpose(predictor.encoder.ranges)
     return figures | {
         "band": np.searchsorted(BAND_EDGES_DAYS, figures["days"]).astype(np.int64) + 1,

@@ -5,9 +5,11 @@
 Its median is exp(location) whatever the skew, and both its CDF and its quantiles have a closed form.
 """
 
-from functools import lru_cache
+from collections.abc import Callable
 from math import exp, inf, log, tanh
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import numpy as np
 
 from bidwright.schemas.duration import BAND_EDGES_DAYS
 
@@ -17,6 +19,7 @@ FAR_TAIL = 15.0
 PARTS = 1_000_000
 
 Number = TypeVar("Number")
+Function = Callable[[Any], Any]
 
 
 def bend(z: float, skew: float) -> float:
@@ -33,41 +36,50 @@ def logit(chance: float) -> float:
     return log(chance / (1 - chance))
 
 
-def _logistic(z: float) -> float:
-    return 0.5 + 0.5 * tanh(z / 2)
-
-
-@lru_cache(256)
-def _standard_quantile(chance: float, skew: float) -> float:
-    """A batch asks for the same few, project after project."""
-    return bend(logit(chance), skew)
-
-
 class Distribution:
-    __slots__ = ("location", "scale", "skew")
+    """Of one project. Its formulas also run on arrays, in `Distributions`."""
 
-    def __init__(self, location: float, scale: float, skew: float) -> None:
+    __slots__ = ("location", "scale", "skew")
+    _exp: Function = staticmethod(exp)
+    _tanh: Function = staticmethod(tanh)
+    _round: Function = staticmethod(round)
+
+    def __init__(self, location: Any, scale: Any, skew: float) -> None:
         self.location, self.scale, self.skew = location, scale, skew
 
-    def days_at(self, chance: float) -> float:
+    def days_at(self, chance: float) -> Any:
         """The quantile."""
-        return exp(self.location + self.scale * self._bent_at(chance))
+        return self._exp(self.location + self.scale * self._bent_at(chance))
 
-    def chance_within(self, days: float) -> float:
+    def central(self, coverage: float) -> list[Any]:
+        """The median and the ends of the interval, to a tenth of a day."""
+        tail = (1 - coverage) / 2
+        return [self._round(10 * self.days_at(chance)) / 10 for chance in (0.5, tail, 1 - tail)]
+
+    def chance_within(self, days: float) -> Any:
         return self._parts_within(log(days)) / PARTS
 
-    def band_chances(self) -> list[float]:
+    def band_chances(self) -> list[Any]:
         a, b, c, d = map(self._parts_within, LOG_EDGES)
         return [a / PARTS, (b - a) / PARTS, (c - b) / PARTS, (d - c) / PARTS, (PARTS - d) / PARTS]
 
-    def _parts_within(self, log_days: float) -> int:
+    def _parts_within(self, log_days: float) -> Any:
         """Whole parts, so that the bands' chances are short decimals that add up to one."""
-        return round(PARTS * self._chance_of(unbend((log_days - self.location) / self.scale, self.skew)))
+        return self._round(PARTS * self._chance_of(unbend((log_days - self.location) / self.scale, self.skew)))
 
     def _bent_at(self, chance: float) -> float:
-        return _standard_quantile(chance, self.skew)
+        return bend(logit(chance), self.skew)
 
-    _chance_of = staticmethod(_logistic)
+    def _logistic(self, z: Any) -> Any:
+        return 0.5 + 0.5 * self._tanh(z / 2)
+
+    _chance_of = _logistic
+
+
+class Distributions(Distribution):
+    """Of many projects at once. For a few, NumPy's fixed costs outweigh its speed."""
+
+    _exp, _tanh, _round = np.exp, np.tanh, np.rint
 
 
 class BandDistribution(Distribution):
@@ -80,11 +92,11 @@ class BandDistribution(Distribution):
         edges = (unbend((edge - self.location) / self.scale, self.skew) for edge in LOG_EDGES)
         low, high = (-inf, *edges, inf)[band - 1 : band + 1]
         self._shift = max(low - FAR_TAIL, 0) + min(high + FAR_TAIL, 0)
-        self._below = _logistic(low - self._shift)
-        self._inside = _logistic(high - self._shift) - self._below
+        self._below = self._logistic(low - self._shift)
+        self._inside = self._logistic(high - self._shift) - self._below
 
     def _bent_at(self, chance: float) -> float:
         return bend(logit(self._below + chance * self._inside) + self._shift, self.skew)
 
-    def _chance_of(self, z: float) -> float:
-        return min(max((_logistic(z - self._shift) - self._below) / self._inside, 0), 1)
+    def _chance_of(self, z: Any) -> Any:
+        return min(max((self._logistic(z - self._shift) - self._below) / self._inside, 0), 1)

@@ -3,8 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from itertools import islice, repeat
 from math import exp
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from bidwright.duration.distribution import Distribution
 from bidwright.duration.drivers import shapley_days
@@ -28,6 +31,7 @@ NEAR_EDGE_DAYS, NEAR_EDGE_SHARE = 15.2, 0.05
 AGREEMENT = 0.05
 CURVE_CHANCES = (0.01, 0.02, 0.035, *(step / 40 for step in range(2, 39)), 0.965, 0.98, 0.99)
 ENOUGH_ERRORS = 50
+MANY = 20  # projects, from which their figures are quicker as arrays
 
 Encoded = tuple[list[float], list[EstimateFinding], date]
 
@@ -68,37 +72,49 @@ def answer(jobs: Sequence[Job]) -> list[EstimateResponse]:
         if id(job.predictor) not in outputs:
             rows = [row for each in jobs if each.predictor is job.predictor for row, _, _ in each.encoded]
             outputs[id(job.predictor)] = iter(job.predictor.run(rows).tolist())
-    return [_response(job, outputs[id(job.predictor)]) for job in jobs]
+    return [_response(job, list(islice(outputs[id(job.predictor)], len(job.encoded)))) for job in jobs]
 
 
 def band_of(days: float) -> int:
     return bisect_left(BAND_EDGES_DAYS, days) + 1
 
 
-def _response(job: Job, outputs: Iterator[list[float]]) -> EstimateResponse:
-    projects = zip(job.request.projects, job.encoded, strict=True)
-    estimates = [_estimate(job, project, encoded, next(outputs)) for project, encoded in projects]
+def _response(job: Job, outputs: list[list[float]]) -> EstimateResponse:
+    predictor, coverage = job.predictor, job.request.coverage
+    if len(outputs) >= MANY:
+        figures = np.transpose(_figures(predictor.distributions(outputs), coverage)).tolist()
+    else:
+        figures = [_figures(predictor.distribution(output), coverage) for output in outputs]
+    estimates = list(map(_estimate, repeat(job), job.request.projects, job.encoded, outputs, figures))
     # One pass of pydantic over plain dictionaries is much quicker than building each part.
     return EstimateResponse.model_validate(
-        {"model": job.model.ref, "stage": job.request.stage, "coverage": job.request.coverage, "estimates": estimates}
+        {"model": job.model.ref, "stage": job.request.stage, "coverage": coverage, "estimates": estimates}
     )
 
 
-def _estimate(job: Job, project: Project, encoded: Encoded, output: list[float]) -> dict[str, Any]:
+def _figures(spread: Distribution, coverage: float) -> list[Any]:
+    return spread.central(coverage) + spread.band_chances()
+
+
+def _estimate(
+    job: Job, project: Project, encoded: Encoded, output: list[float], figures: list[float]
+) -> dict[str, Any]:
+    """`figures` are those that the project has if it states no band."""
     row, findings, start = encoded
     spread = job.predictor.distribution(output, project.band)
-    days, tail = _tenths(spread.days_at(0.5)), (1 - job.request.coverage) / 2
     if project.band:
-        findings += _doubt_band(job.predictor.distribution(output), project.band)
+        findings += _doubt_band(figures[2 + project.band], project.band)
+        figures = _figures(spread, job.request.coverage)
+    days, low, high, *band_chances = figures
     if len(output) > 2:
         findings += _compare_neighbours(days, output[2:])
     estimate: dict[str, Any] = {
         "id": project.id,
         "days": days,
-        "low_days": _tenths(spread.days_at(tail)),
-        "high_days": _tenths(spread.days_at(1 - tail)),
+        "low_days": low,
+        "high_days": high,
         "band": project.band or band_of(days),
-        "band_probabilities": spread.band_chances(),
+        "band_probabilities": band_chances,
         "start_date": start,
         "finish_date": date.fromordinal(start.toordinal() + round(days)),
         "on_time": [{"days": due, "probability": spread.chance_within(due)} for due in project.deadlines_days or ()],
@@ -123,8 +139,8 @@ def _drivers(
     return _tenths(typical), sorted(drivers, key=lambda driver: -abs(driver.days))
 
 
-def _doubt_band(unrestricted: Distribution, band: int) -> Iterator[EstimateFinding]:
-    if (chance := unrestricted.band_chances()[band - 1]) < UNLIKELY_BAND:
+def _doubt_band(chance: float, band: int) -> Iterator[EstimateFinding]:
+    if chance < UNLIKELY_BAND:
         message = f"The estimate takes band {band} as certain, but the inputs give that band a chance of {chance:.1%}."
         yield EstimateFinding(code="unlikely_band", message=message, subject="band")
 

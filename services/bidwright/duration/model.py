@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bidwright.duration.distribution import BandDistribution, Distribution
+from bidwright.duration.distribution import BandDistribution, Distribution, Distributions
 from bidwright.duration.encoding import Encoder
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.duration import Stage
@@ -40,6 +40,10 @@ class Predictor:
         if len(matrix) <= ROWS_A_CALL:
             return self.session.run({"inputs": matrix})[0]
         return np.concatenate([self.run(matrix[at : at + ROWS_A_CALL]) for at in range(0, len(matrix), ROWS_A_CALL)])
+
+    def distributions(self, outputs: ArrayLike) -> Distributions:
+        location, scale = np.asarray(outputs, np.float64).T[:2]
+        return Distributions(location, scale, self.skew)
 
     def distribution(self, output: list[float], band: int | None = None) -> Distribution:
         """From one row of the graph's output. A stated band picks its own network, where there is one."""
