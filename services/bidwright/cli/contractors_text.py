@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from bidwright.cli.terminal import console, heading, plain, show_findings, table
-from bidwright.contractor_bfpm.wording import amount, half_up, listed, places_to_tell_apart
+from bidwright.contractor_bfpm.wording import amount, half_up, listed
 from bidwright.schemas.contractors import (
     CRITERIA,
     METHOD_NAMES,
@@ -22,6 +22,7 @@ from bidwright.schemas.contractors import (
 )
 from bidwright.schemas.contractors.award import Identified, MemberResult, Reranking
 from bidwright.schemas.contractors.terms import COMPARED_METHODS
+from bidwright.schemas.rounding import places_to_tell_apart
 
 
 def show_ranking(result: RankResponse) -> None:

@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Flags, Floats
-from bidwright.contractor_bfpm.wording import amount, half_up, listed, places_to_tell_apart
+from bidwright.contractor_bfpm.wording import amount, half_up, listed
 from bidwright.schemas.contractors import METHOD_NAMES, Award, AwardMethod, Bid, Rules, Standing
 from bidwright.schemas.contractors.award import Outcome, Reranking
+from bidwright.schemas.rounding import places_to_tell_apart
 
 TOLERANCE = 1e-6
 

@@ -5,7 +5,7 @@ import numpy as np
 from bidwright.contractor_bfpm.case import Case
 from bidwright.contractor_bfpm.digests import digest, member_line
 from bidwright.contractor_bfpm.utility import FULL_MARKS, prospect
-from bidwright.contractor_bfpm.wording import half_up, places_to_tell_apart
+from bidwright.contractor_bfpm.wording import half_up
 from bidwright.schemas.contractors import (
     CRITERIA,
     METHOD_NAMES,
@@ -18,6 +18,7 @@ from bidwright.schemas.contractors import (
     TallyResponse,
 )
 from bidwright.schemas.contractors.documents import DebriefPart
+from bidwright.schemas.rounding import places_to_tell_apart
 
 AnyResult = RankResponse | TallyResponse
 

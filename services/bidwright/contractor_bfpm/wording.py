@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from decimal import ROUND_HALF_UP, Decimal, localcontext
 from itertools import islice
 
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, FieldError, InvalidInput
+from bidwright.schemas.rounding import rounded
 
 Fault = tuple[str, str]  # the path to a field, and what is wrong with it
 
@@ -26,16 +26,7 @@ def amount(number: float) -> str:
 
 
 def half_up(number: float, places: int = 2) -> str:
-    """84.125 is written 84.13, as a tally rounds it. Python's own formatting gives 84.12."""
-    with localcontext(rounding=ROUND_HALF_UP):
-        return f"{Decimal(str(number)):,.{places}f}"
-
-
-def places_to_tell_apart(numbers: Iterable[float]) -> int:
-    """Two, or as many more as it takes for different numbers to look different."""
-    distinct = set(numbers)
-    enough = (places for places in range(2, 12) if len({half_up(each, places) for each in distinct}) == len(distinct))
-    return next(enough, 12)
+    return f"{rounded(number, places):,f}"
 
 
 def percent_down(share: float) -> str:

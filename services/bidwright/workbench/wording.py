@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import Decimal
 
 from bidwright.schemas.base import DAYS_PER_MONTH
-
-_HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)
+from bidwright.schemas.rounding import places_to_tell_apart, rounded
 
 
 def number(value: float | None, places: int = 0, signed: bool = False) -> str:
     if value is None:
         return "–"
-    # Half up, as a tally rounds, and as a reader with a calculator would.
-    rounded = Decimal(str(value)).quantize(Decimal(1).scaleb(-places), context=_HALF_UP) or Decimal(0)
-    return format(rounded, f"{'+' if signed and rounded else ''},.{places}f").replace("-", "−")
+    shown = rounded(value, places) or Decimal(0)
+    return format(shown, f"{'+' if signed and shown else ''},.{places}f").replace("-", "−")
 
 
 def amount(value: float | str | None, places: int = 2) -> str:
@@ -69,8 +67,7 @@ def column(rows: Iterable[Mapping[str, float]], *names: str) -> list[float]:
 
 def places_apart(values: list[float | None], least: int = 1) -> int:
     """The fewest decimals at which bids that differ are seen to differ."""
-    distinct = {round(value, 6) for value in values if value is not None}
-    return next(n for n in range(least, 7) if len({number(value, n) for value in distinct}) == len(distinct))
+    return places_to_tell_apart((round(value, 6) for value in values if value is not None), least)
 
 
 _OF_FIGURES = (number, amount, share, chance, months, day, counted, preference, column, places_apart)
