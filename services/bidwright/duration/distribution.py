@@ -6,6 +6,7 @@ Its median is exp(location) whatever the skew, and both its CDF and its quantile
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 from math import exp, inf, log, tanh
 from typing import Any, TypeVar
 
@@ -49,7 +50,7 @@ class Distribution:
 
     def days_at(self, chance: float) -> Any:
         """The quantile."""
-        return self._exp(self.location + self.scale * self._bent_at(chance))
+        return self._exp(self.location + self.scale * bend(self._z_at(chance), self.skew))
 
     def central(self, coverage: float) -> list[Any]:
         """The median and the ends of the interval, to a tenth of a day."""
@@ -60,19 +61,20 @@ class Distribution:
         return self._parts_within(log(days)) / PARTS
 
     def band_chances(self) -> list[Any]:
-        a, b, c, d = map(self._parts_within, LOG_EDGES)
-        return [a / PARTS, (b - a) / PARTS, (c - b) / PARTS, (d - c) / PARTS, (PARTS - d) / PARTS]
+        parts = (0, *map(self._parts_within, LOG_EDGES), PARTS)
+        return [(upper - lower) / PARTS for lower, upper in pairwise(parts)]
 
     def _parts_within(self, log_days: float) -> Any:
         """Whole parts, so that the bands' chances are short decimals that add up to one."""
-        return self._round(PARTS * self._chance_of(unbend((log_days - self.location) / self.scale, self.skew)))
+        return self._round(PARTS * self._chance_of(self._z(log_days)))
 
-    def _bent_at(self, chance: float) -> float:
-        return bend(logit(chance), self.skew)
+    def _z(self, log_days: float) -> Any:
+        return unbend((log_days - self.location) / self.scale, self.skew)
 
     def _logistic(self, z: Any) -> Any:
         return 0.5 + 0.5 * self._tanh(z / 2)
 
+    _z_at = staticmethod(logit)
     _chance_of = _logistic
 
 
@@ -89,14 +91,13 @@ class BandDistribution(Distribution):
 
     def __init__(self, whole: Distribution, band: int) -> None:
         super().__init__(whole.location, whole.scale, whole.skew)
-        edges = (unbend((edge - self.location) / self.scale, self.skew) for edge in LOG_EDGES)
-        low, high = (-inf, *edges, inf)[band - 1 : band + 1]
+        low, high = (-inf, *map(self._z, LOG_EDGES), inf)[band - 1 : band + 1]
         self._shift = max(low - FAR_TAIL, 0) + min(high + FAR_TAIL, 0)
         self._below = self._logistic(low - self._shift)
         self._inside = self._logistic(high - self._shift) - self._below
 
-    def _bent_at(self, chance: float) -> float:
-        return bend(logit(self._below + chance * self._inside) + self._shift, self.skew)
+    def _z_at(self, chance: float) -> float:
+        return logit(self._below + chance * self._inside) + self._shift
 
     def _chance_of(self, z: Any) -> Any:
         return min(max((self._logistic(z - self._shift) - self._below) / self._inside, 0), 1)

@@ -102,10 +102,10 @@ def _estimate(
     """`figures` are those that the project has if it states no band."""
     row, findings, start = encoded
     spread = job.predictor.distribution(output, project.band)
-    if project.band:
-        findings += _doubt_band(figures[2 + project.band], project.band)
-        figures = _figures(spread, job.request.coverage)
     days, low, high, *band_chances = figures
+    if project.band:
+        findings += _doubt_band(band_chances[project.band - 1], project.band)
+        days, low, high, *band_chances = _figures(spread, job.request.coverage)
     if len(output) > 2:
         findings += _compare_neighbours(days, output[2:])
     estimate: dict[str, Any] = {
