@@ -23,7 +23,15 @@ from bidwright.tables.log import Log
 from bidwright.tables.parsed import Parsed, Places, build
 from bidwright.tables.projects import FieldValues, places_of_rows, read_fields
 from bidwright.tables.sheet import Sheet
-from bidwright.tables.spans import AN_OUTCOME, ID_NAMES, SPAN_NAMES, START_NAMES, outcome_fields, read_spans, row_list
+from bidwright.tables.spans import (
+    AN_OUTCOME,
+    ID_NAMES,
+    START_NAMES,
+    outcome_fields,
+    read_spans,
+    row_list,
+    span_names,
+)
 from bidwright.tables.table import Table, field_names, main_table
 from bidwright.tables.templates import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
@@ -86,9 +94,7 @@ def read_outcomes(
     """A table laid out as for training, with an id for each project."""
     inputs = [field for field in fields if field.id != START_DATE]
     names = [name for field in inputs for name in field_names(field)]
-    table = main_table(
-        sheets, [*names, *SPAN_NAMES, *([target] if target else [])], AN_OUTCOME, try_example=False
-    ).with_twins(names)
+    table = main_table(sheets, [*names, *span_names(target)], AN_OUTCOME, try_example=False).with_twins(names)
     ids, spans = table.require(*ID_NAMES), read_spans(table, as_of, target)
     kept = [row for row, status in enumerate(spans.statuses) if status != "cancelled"]
     if cancelled := [

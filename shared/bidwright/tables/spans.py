@@ -44,6 +44,10 @@ class Spans:
     description: str
 
 
+def span_names(target: str | None) -> list[str]:
+    return [*SPAN_NAMES, target] if target else [*SPAN_NAMES]
+
+
 def read_spans(table: Table, as_of: date | None, target: str | None = None) -> Spans:
     """Each row's length comes from the first outcome column that it fills, or from `target` alone."""
     statuses, last_seen = _statuses(table, as_of)

@@ -18,7 +18,7 @@ from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.tables.cells import key
 from bidwright.tables.column import Column as Cells
 from bidwright.tables.sheet import Sheet
-from bidwright.tables.spans import AN_OUTCOME, ID_NAMES, SPAN_NAMES, START_NAMES, read_spans, row_list
+from bidwright.tables.spans import AN_OUTCOME, ID_NAMES, START_NAMES, read_spans, row_list, span_names
 from bidwright.tables.table import Table, field_names, header_key, main_table
 
 _CATALOGUE = {header_key(name): factor.field for factor in FACTORS for name in field_names(factor.field)}
@@ -36,8 +36,7 @@ def read_training_table(
 ) -> TrainingTable:
     """`kept` is a screening's list of factors, and `trust` names columns that only look like leaks."""
     wanted = f"'{target}'" if target else f"{AN_OUTCOME}. Rename a column, or name it with --target"
-    names = [*SPAN_NAMES, *([target] if target else [])]
-    table = main_table(sheets, names, wanted, try_example=False)
+    table = main_table(sheets, span_names(target), wanted, try_example=False)
     log = table.log
     table = table.with_twins([factor.field.label for factor in FACTORS])
     fields = _catalogue_fields(table)
