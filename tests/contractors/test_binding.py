@@ -3,8 +3,8 @@
 import pytest
 
 from bidwright.contractor_bfpm import rank, service, tally
+from bidwright.contractor_bfpm.sheets.awards import ranking_sheets, tally_result_sheets
 from bidwright.schemas.contractors import RankRequest
-from bidwright.tables.awards import ranking_sheets, tally_result_sheets
 from bidwright.workbench import reports
 from tests.contractors.tenders import changed, faults, rated, scored
 

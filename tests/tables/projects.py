@@ -2,8 +2,8 @@
 
 from datetime import date, datetime
 
+from bidwright.duration.sheets.projects import read_projects
 from bidwright.schemas.base import FormField
-from bidwright.tables.duration import read_projects
 from tests.tables.support import csv_sheets
 
 FIELDS = [

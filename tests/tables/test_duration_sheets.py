@@ -2,10 +2,10 @@ from datetime import date
 
 import pytest
 
+from bidwright.duration.sheets import projects as duration
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import Estimate, EstimateResponse
 from bidwright.schemas.errors import InvalidInput
-from bidwright.tables import duration
 from tests.tables.support import csv_sheets, faults, reread, the_fault
 
 FIELDS = [

@@ -3,9 +3,9 @@ import pytest
 from bidwright.cli.intake_text import show_screening
 from bidwright.duration.catalogue import FACTORS, survey_template
 from bidwright.duration.screening import sample_size, screen
+from bidwright.duration.sheets.survey import read_kept, read_survey, screening_sheets
 from bidwright.learning.promotion import student_tail
 from bidwright.schemas.screening import ScreeningRequest
-from bidwright.tables.survey import read_kept, read_survey, screening_sheets
 from tests.tables.support import csv_sheets, reread, the_fault
 
 

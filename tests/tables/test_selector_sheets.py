@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from bidwright.schemas.selector import AssessRequest, SelectorOutcomes
+from bidwright.selector import sheets as selector
 from bidwright.selector.questionnaire import QUESTIONNAIRE
 from bidwright.selector.service import SelectorService
-from bidwright.tables import selector
 from bidwright.tables.options import ReadOptions
 from bidwright.tables.reader import read_file
 from tests.support.processes import ROOT

@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidwright.contractor_bfpm import rank, tally
+from bidwright.contractor_bfpm.sheets.awards import ranking_sheets, tally_result_sheets
+from bidwright.contractor_bfpm.sheets.calibration import calibration_sheets, read_calibration
+from bidwright.contractor_bfpm.sheets.tender import member_sheets, read_tender, tender_sheets
 from bidwright.schemas.contractors import CalibrationRequest, RankRequest, TallyRequest, Tender
 from bidwright.schemas.contractors.example import example_tender
-from bidwright.tables.awards import ranking_sheets, tally_result_sheets
-from bidwright.tables.calibration import calibration_sheets, read_calibration
 from bidwright.tables.cells import text
 from bidwright.tables.reader import read_file
-from bidwright.tables.tender import member_sheets, read_tender, tender_sheets
 from tests.support.processes import ROOT
 from tests.tables.support import csv_sheets, faults, reread, the_fault, xlsx
 

@@ -57,8 +57,8 @@ def rank(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions,
     """Rank the bids of a tender. Members' separate spreadsheets are merged."""
     from bidwright.cli.contractors_text import show_ranking
     from bidwright.contractor_bfpm import service
+    from bidwright.contractor_bfpm.sheets.awards import ranking_sheets
     from bidwright.schemas.contractors import RankRequest
-    from bidwright.tables.awards import ranking_sheets
 
     with _tender(files, reading, RankRequest) as tender:
         result = service.rank(_advised(tender, robustness, output))
@@ -74,8 +74,8 @@ def tally(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions
     """Count members' point sheets in the way that the tender's award_method names."""
     from bidwright.cli.contractors_text import show_tally
     from bidwright.contractor_bfpm import service
+    from bidwright.contractor_bfpm.sheets.awards import tally_result_sheets
     from bidwright.schemas.contractors import TallyRequest
-    from bidwright.tables.awards import tally_result_sheets
 
     with _tender(files, reading, TallyRequest) as tender:
         result = service.tally(_advised(tender, robustness, output))
@@ -169,7 +169,7 @@ def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
         result = calibration.calibrate(read_json(file, CalibrationRequest))
     else:
         from bidwright.cli.terminal import show_notes
-        from bidwright.tables.calibration import read_calibration
+        from bidwright.contractor_bfpm.sheets.calibration import read_calibration
         from bidwright.tables.reader import read_file
 
         parsed = read_calibration(read_file(file, reading))
@@ -195,12 +195,12 @@ def template(
     file: Path | None, kind: str | None, source: Path | None, member: str | None, reading: ReadOptions
 ) -> None:
     """Write a workbook to fill in, with one sheet for each member."""
+    from bidwright.contractor_bfpm.sheets.calibration import calibration_sheets
+    from bidwright.contractor_bfpm.sheets.tender import member_sheets, tender_sheets
     from bidwright.schemas.contractors import CalibrationRequest, Tender
     from bidwright.schemas.contractors.calibration import CALIBRATION_EXAMPLE
     from bidwright.schemas.contractors.example import example_tender
     from bidwright.schemas.contractors.tender import TALLY_EXAMPLE
-    from bidwright.tables.calibration import calibration_sheets
-    from bidwright.tables.tender import member_sheets, tender_sheets
 
     if (kind and source) or (member and kind == "calibration"):
         raise click.UsageError(f"--kind {kind} does not go with {'--from' if source else '--member'}.")
@@ -222,8 +222,8 @@ def _tender(files: tuple[Path, ...], reading: ReadOptions, schema: type[AnyTende
         yield read_json(files[0], schema)
         return
     from bidwright.cli.terminal import show_notes
+    from bidwright.contractor_bfpm.sheets.tender import read_tender
     from bidwright.tables.reader import read_file
-    from bidwright.tables.tender import read_tender
 
     parsed = read_tender([sheet for file in files for sheet in read_file(file, reading)], schema)
     show_notes(parsed.notes)

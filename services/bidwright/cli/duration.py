@@ -223,7 +223,7 @@ def screen(file: Path, population: int | None, reading: ReadOptions, output: Out
     """Keep the factors that a survey rates 3 or more out of 5. FILE has a row for each person."""
     from bidwright.cli.duration_files import screen_file
     from bidwright.cli.intake_text import show_screening
-    from bidwright.tables.survey import screening_sheets
+    from bidwright.duration.sheets.survey import screening_sheets
 
     result = screen_file(file, reading, population)
     output.emit(result, show_screening, sheets=lambda: screening_sheets(result))
@@ -242,7 +242,7 @@ Examples:
 def template(file: Path | None, model: str | None, survey: bool) -> None:
     """Write a table of past projects, with the paper's 53 factors, to fill in for `train`."""
     from bidwright.duration.catalogue import survey_template, training_template
-    from bidwright.tables.duration import projects_template
+    from bidwright.duration.sheets.projects import projects_template
 
     if model and survey:
         raise click.UsageError("Give --model or --survey, not both.")

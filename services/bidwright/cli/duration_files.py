@@ -46,7 +46,7 @@ def estimate_file(
         yield estimate(_json_with(file, EstimateRequest, options))
         return
 
-    from bidwright.tables.duration import read_projects
+    from bidwright.duration.sheets.projects import read_projects
     from bidwright.tables.reader import read_file
 
     model = service.models.get(_required(options.get("model")), options.get("version"))
@@ -75,7 +75,7 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output) -> Non
 
     with collector_paused():
         if output.out:
-            from bidwright.tables.duration import estimate_sheets
+            from bidwright.duration.sheets.projects import estimate_sheets
 
             common.save_sheets(output.out, estimate_sheets(map(noted, responses)))
         else:
@@ -111,7 +111,7 @@ def record_file(
             raise click.UsageError("--target is for spreadsheets. In JSON, give duration_days or end_date.")
         return service.record(_json_with(file, DurationOutcomes, {"model": model} if model else {}))
 
-    from bidwright.tables.duration import read_outcomes
+    from bidwright.duration.sheets.projects import read_outcomes
     from bidwright.tables.reader import read_file
 
     name = _required(model)
@@ -139,9 +139,9 @@ def records_sheet(projects: Sequence[DurationOutcome]) -> OutputSheet:
 
 def screen_file(file: Path, reading: ReadOptions, population: int | None) -> ScreeningResult:
     from bidwright.duration.screening import screen
+    from bidwright.duration.sheets.survey import read_survey
     from bidwright.schemas.screening import ScreeningRequest
     from bidwright.tables.reader import read_file
-    from bidwright.tables.survey import read_survey
 
     if common.is_json(file):
         return screen(_json_with(file, ScreeningRequest, {"population": population} if population else {}))
@@ -151,9 +151,9 @@ def screen_file(file: Path, reading: ReadOptions, population: int | None) -> Scr
 
 
 def kept_factors(file: Path) -> list[str]:
+    from bidwright.duration.sheets.survey import read_kept
     from bidwright.schemas.screening import ScreeningResult
     from bidwright.tables.reader import read_file
-    from bidwright.tables.survey import read_kept
 
     return common.read_json(file, ScreeningResult).kept if common.is_json(file) else read_kept(read_file(file))
 

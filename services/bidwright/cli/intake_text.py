@@ -3,9 +3,9 @@
 import numpy as np
 
 from bidwright.cli.terminal import console, heading, plain, show_findings, table
+from bidwright.duration.intake.spans import row_list
 from bidwright.duration.intake.table import Column, TrainingTable
 from bidwright.schemas.screening import ScreeningResult
-from bidwright.tables.spans import row_list
 
 
 def show_intake(training: TrainingTable) -> None:

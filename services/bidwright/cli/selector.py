@@ -82,7 +82,7 @@ def records(as_json: bool, out: Path | None) -> None:
     from bidwright.cli.selector_text import show_records
     from bidwright.schemas.selector import SelectorOutcomes
     from bidwright.selector.questionnaire import QUESTIONNAIRE
-    from bidwright.tables.selector import outcomes_sheets
+    from bidwright.selector.sheets import outcomes_sheets
 
     # Not validated, since a batch may not be empty and the records may.
     batch = SelectorOutcomes.model_construct(projects=_service().recorded())
@@ -135,7 +135,7 @@ def template(file: Path | None, outcomes: bool) -> None:
     """Write the questionnaire as a workbook to fill in."""
     from bidwright.schemas.selector import AssessRequest, SelectorOutcomes
     from bidwright.selector.questionnaire import QUESTIONNAIRE
-    from bidwright.tables.selector import assessment_template, outcomes_template
+    from bidwright.selector.sheets import assessment_template, outcomes_template
 
     if outcomes:
         sheets = outcomes_template(QUESTIONNAIRE, _example(SelectorOutcomes))
@@ -160,8 +160,8 @@ def _request(file: Path, schema: type[Request], reading: ReadOptions) -> Iterato
     from bidwright.cli.terminal import show_notes
     from bidwright.schemas.selector import AssessRequest
     from bidwright.selector.questionnaire import QUESTIONNAIRE
+    from bidwright.selector.sheets import read_assessment, read_outcomes
     from bidwright.tables.reader import read_file
-    from bidwright.tables.selector import read_assessment, read_outcomes
 
     convert = read_assessment if schema is AssessRequest else read_outcomes
     parsed: Parsed[Any] = convert(read_file(file, reading), QUESTIONNAIRE)
@@ -175,6 +175,6 @@ def _example(schema: type[Request]) -> Request:
 
 
 def _sheets(result: AssessResponse) -> list[OutputSheet]:
-    from bidwright.tables.selector import assessment_sheets
+    from bidwright.selector.sheets import assessment_sheets
 
     return assessment_sheets(result)

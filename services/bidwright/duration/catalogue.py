@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from bidwright.duration.intake.spans import STATUSES
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import Stage
 from bidwright.schemas.screening import RATING_WORDS
-from bidwright.tables.spans import STATUSES
 from bidwright.tables.templates import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
 

@@ -11,6 +11,7 @@ from bidwright.duration.intake.calendars import find_calendars
 from bidwright.duration.intake.kinds import infer
 from bidwright.duration.intake.leaks import find_leaks
 from bidwright.duration.intake.rows import Rows, leave_out_duplicates, leave_out_impossible_inputs, usable_rows
+from bidwright.duration.intake.spans import AN_OUTCOME, ID_NAMES, START_NAMES, read_spans, row_list, span_names
 from bidwright.duration.intake.table import MIN_FINISHED, Column, SetAside, Summary, TrainingTable, describe
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import MAX_INPUTS
@@ -18,7 +19,6 @@ from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.tables.cells import key
 from bidwright.tables.column import Column as Cells
 from bidwright.tables.sheet import Sheet
-from bidwright.tables.spans import AN_OUTCOME, ID_NAMES, START_NAMES, read_spans, row_list, span_names
 from bidwright.tables.table import Table, field_names, header_key, main_table
 
 _CATALOGUE = {header_key(name): factor.field for factor in FACTORS for name in field_names(factor.field)}

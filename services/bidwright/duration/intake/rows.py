@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake.kinds import SIZES, words
+from bidwright.duration.intake.spans import Spans, row_list
 from bidwright.duration.intake.table import Column, LeftOut, RowReason
 from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, MAX_DAYS
 from bidwright.tables.log import Log
-from bidwright.tables.spans import Spans, row_list
 
 Mask = NDArray[np.bool_]
 Content = tuple[Hashable, ...]

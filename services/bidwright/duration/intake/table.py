@@ -7,9 +7,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from bidwright.duration.intake.spans import outcome_fields
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
-from bidwright.tables.spans import outcome_fields
 
 MIN_FINISHED = 30
 

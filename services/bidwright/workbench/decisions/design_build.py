@@ -69,7 +69,7 @@ def _try(visit: Visit) -> None:
 
 
 def _open(visit: Visit) -> None:
-    from bidwright.tables.selector import read_assessment
+    from bidwright.selector.sheets import read_assessment
 
     if (request := visit.json_upload(AssessRequest)) is None:
         parsed = read_assessment(visit.sheets(), questionnaire_of(visit))
@@ -83,7 +83,7 @@ def _save(visit: Visit) -> Download:
 
 
 def _workbook(visit: Visit) -> Download:
-    from bidwright.tables.selector import assessment_template
+    from bidwright.selector.sheets import assessment_template
 
     return Download.workbook("questionnaire", assessment_template(questionnaire_of(visit), examples.assessment()))
 

@@ -69,7 +69,7 @@ def _example(visit: Visit) -> None:
 
 
 def _workbook(visit: Visit) -> Download:
-    from bidwright.tables.duration import projects_template
+    from bidwright.duration.sheets.projects import projects_template
 
     card = _chosen_card(visit)
     return Download.workbook(f"projects-{card.name}", projects_template(card.inputs))
@@ -77,7 +77,7 @@ def _workbook(visit: Visit) -> Download:
 
 def _estimate_sheet(visit: Visit) -> None:
     """The estimates ride in the page, so that the reader sees how the file was understood and nothing is kept."""
-    from bidwright.tables.duration import estimate_sheets, read_projects
+    from bidwright.duration.sheets.projects import estimate_sheets, read_projects
 
     card = _chosen_card(visit)
     settings = {name: value for name in ("stage", "coverage") if (value := visit.draft.get(SECTION, name))}

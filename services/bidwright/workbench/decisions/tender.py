@@ -55,7 +55,7 @@ def _example(visit: Visit) -> None:
 
 
 def _open(visit: Visit) -> None:
-    from bidwright.tables.tender import read_tender
+    from bidwright.contractor_bfpm.sheets.tender import read_tender
 
     if (tender := visit.json_upload(Tender)) is None:
         parsed = read_tender(visit.sheets(), Tender)
@@ -78,7 +78,7 @@ def _tender(visit: Visit) -> Tender:
 
 
 def _workbook(visit: Visit) -> Download:
-    from bidwright.tables.tender import member_sheets, tender_sheets
+    from bidwright.contractor_bfpm.sheets.tender import member_sheets, tender_sheets
 
     if visit.posted.value is None:
         return Download.workbook("tender", tender_sheets(_tender(visit)))

@@ -6,6 +6,15 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from bidwright.duration.intake.spans import (
+    AN_OUTCOME,
+    ID_NAMES,
+    START_NAMES,
+    outcome_fields,
+    read_spans,
+    row_list,
+    span_names,
+)
 from bidwright.schemas.base import DAYS_PER_MONTH, FormField
 from bidwright.schemas.duration import (
     BAND_LABELS,
@@ -23,15 +32,6 @@ from bidwright.tables.log import Log
 from bidwright.tables.parsed import Parsed, Places, build
 from bidwright.tables.projects import FieldValues, places_of_rows, read_fields
 from bidwright.tables.sheet import Sheet
-from bidwright.tables.spans import (
-    AN_OUTCOME,
-    ID_NAMES,
-    START_NAMES,
-    outcome_fields,
-    read_spans,
-    row_list,
-    span_names,
-)
 from bidwright.tables.table import Table, field_names, main_table
 from bidwright.tables.templates import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value

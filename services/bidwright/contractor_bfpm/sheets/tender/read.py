@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from bidwright.contractor_bfpm.sheets.tender import layout
+from bidwright.contractor_bfpm.sheets.tender.members import MemberSheets
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, Tender
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables.cells import key
@@ -11,8 +13,6 @@ from bidwright.tables.log import Log
 from bidwright.tables.parsed import Parsed, Places, build
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table
-from bidwright.tables.tender import layout
-from bidwright.tables.tender.members import MemberSheets
 
 AnyTender = TypeVar("AnyTender", bound=Tender)
 Content = dict[str, Any]

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
+from bidwright.contractor_bfpm.sheets.tender.layout import ENTRY_FIELDS, ENTRY_KINDS, EntryKind
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, TERM_NAMES, VOTE_NAMES
 from bidwright.schemas.errors import suggestion
 from bidwright.tables.cells import is_gap, key, text
@@ -12,7 +13,6 @@ from bidwright.tables.column import Column, spellings
 from bidwright.tables.parsed import Places
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table
-from bidwright.tables.tender.layout import ENTRY_FIELDS, ENTRY_KINDS, EntryKind
 
 _TERMS = spellings(TERM_NAMES, {name: term for term, name in TERM_NAMES.items()})
 _VOTES = spellings(VOTE_NAMES, {name: vote for vote, name in VOTE_NAMES.items()})

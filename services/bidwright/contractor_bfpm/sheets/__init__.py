@@ -1,0 +1,1 @@
+"""The workbooks of a tender and of a calibration."""

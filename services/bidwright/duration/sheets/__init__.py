@@ -1,0 +1,1 @@
+"""The sheets of projects to estimate or record, and of a survey."""

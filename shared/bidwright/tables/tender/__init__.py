@@ -1,6 +1,0 @@
-"""A tender as a workbook: its rules, its bids, and one sheet for each member."""
-
-from bidwright.tables.tender.read import read_tender
-from bidwright.tables.tender.write import member_sheets, tender_sheets
-
-__all__ = ["member_sheets", "read_tender", "tender_sheets"]
