@@ -13,8 +13,8 @@ resources:
   - retraining.yaml
 
 images:
-  - {name: bidwright, newName: registry.example.org/bidwright, newTag: 0.1.0}
-  - {name: bidwright-training, newName: registry.example.org/bidwright-training, newTag: 0.1.0}
+  - {name: bidwright, newName: registry.example.org/bidwright, newTag: 0.2.0}
+  - {name: bidwright-training, newName: registry.example.org/bidwright-training, newTag: 0.2.0}
 
 configMapGenerator:
   - name: bidwright-settings
