@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from contextlib import redirect_stdout
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,29 +12,22 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, report_option, result_options, sheet_options
+from bidwright.cli.duration_common import (
+    as_of_option,
+    model_option,
+    open_service,
+)
+from bidwright.cli.duration_estimate import estimate
 from bidwright.workbench import reports
 
 if TYPE_CHECKING:
-    from bidwright.duration.service import DurationService
     from bidwright.schemas.duration_card import Architecture
     from bidwright.tables.options import ReadOptions
-
-
-def _as_date(_context: click.Context, _option: click.Parameter, moment: datetime | None) -> date | None:
-    return moment.date() if moment else None
 
 
 target_option = click.option(
     "--target", metavar="COLUMN", help="The column that holds the duration, if it has another name."
 )
-as_of_option = click.option(
-    "--as-of",
-    type=click.DateTime(["%Y-%m-%d"]),
-    callback=_as_date,
-    metavar="YYYY-MM-DD",
-    help="The day on which the table was true. Needed if any project is running.",
-)
-model_option = click.option("--model", metavar="NAME", help="The model. A JSON file may name it instead.")
 
 
 @click.group(
@@ -47,26 +40,7 @@ def duration() -> None:
     """Estimate how long projects will take, and train models on your own."""
 
 
-@duration.command(
-    epilog="""\b
-Examples:
-  bidwright duration estimate examples/duration-estimate.json --explain
-  bidwright duration estimate new-projects.xlsx --model our-works --out estimates.xlsx"""
-)
-@click.argument("file", type=FILE)
-@model_option
-@click.option("--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one.")
-@click.option("--stage", type=click.Choice(["planning", "initial-design"]), help="For a model trained in stages.")
-@click.option("--coverage", type=float, help="The chance that the interval holds the duration.  [default: 0.8]")
-@click.option("--explain", flag_value=True, default=None, help="Show the days that each input adds or takes away.")
-@sheet_options
-@result_options
-def estimate(file: Path, reading: ReadOptions, output: Output, **options: Any) -> None:
-    """Estimate the projects in FILE, a spreadsheet or JSON."""
-    from bidwright.cli.duration_files import emit_estimates, estimate_file
-
-    given = {name: value for name, value in options.items() if value is not None}
-    emit_estimates(estimate_file(_service(), file, reading, given, for_report=output.report is not None), output)
+duration.add_command(estimate)
 
 
 @duration.command(
@@ -114,7 +88,7 @@ def train(
     from bidwright.duration.outcomes import from_records
     from bidwright.tables.reader import read_file
 
-    service = _service()
+    service = open_service()
     service.check_trainable(name)
     table = read_training_table(
         read_file(file, reading), kept=duration_files.kept_factors(factors) if factors else None, **intake
@@ -150,7 +124,7 @@ def record(
     from bidwright.cli.duration_files import record_file
     from bidwright.cli.terminal import show_receipt
 
-    Output(as_json).emit(record_file(_service(), file, reading, model, as_of, target), show_receipt)
+    Output(as_json).emit(record_file(open_service(), file, reading, model, as_of, target), show_receipt)
 
 
 @duration.command(
@@ -167,7 +141,7 @@ def records(name: str, as_json: bool, out: Path | None) -> None:
     from bidwright.cli.duration_files import records_sheet
     from bidwright.cli.duration_text import show_records
 
-    batch = _service().recorded(name)
+    batch = open_service().recorded(name)
     if out and common.is_json(out):
         common.save(out, batch.model_dump_json(indent=1).encode())
     elif out:
@@ -181,7 +155,7 @@ def records(name: str, as_json: bool, out: Path | None) -> None:
 @click.option("--model", metavar="NAME", required=True, help="The model under which it was recorded.")
 def withdraw(project_id: str, model: str) -> None:
     """Leave a recorded project out of later training. Its history is kept."""
-    service = _service()
+    service = open_service()
     service.store.records.withdraw(service.models.get(model).ref.name, project_id)
     click.echo("Withdrawn. A model that has learned from it keeps that until a newer one is live.")
 
@@ -199,7 +173,7 @@ def retrain(name: str, no_promote: bool, as_json: bool) -> None:
     """Train the model NAME again on all its records; promote the result if it is better."""
     from bidwright.cli.terminal import progress
 
-    service = _service()
+    service = open_service()
     service.check_trainable(service.models.get(name).ref.name)
     with common.needs_training(), progress() as step:
         step("Loading PyTorch", 0)
@@ -247,13 +221,7 @@ def template(file: Path | None, model: str | None, survey: bool) -> None:
     if model and survey:
         raise click.UsageError("Give --model or --survey, not both.")
     if model:
-        name, sheets = "new-projects", projects_template(_service().models.get(model).card.inputs)
+        name, sheets = "new-projects", projects_template(open_service().models.get(model).card.inputs)
     else:
         name, sheets = ("survey", survey_template()) if survey else ("past-projects", training_template())
     common.save_template(file or Path(f"{name}.xlsx"), sheets)
-
-
-def _service() -> DurationService:
-    from bidwright.duration.service import DurationService
-
-    return DurationService(common.open_store())

@@ -1,0 +1,66 @@
+"""What the duration commands share. Nothing heavy is imported at the top."""
+
+from __future__ import annotations
+
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from bidwright.cli import common
+
+if TYPE_CHECKING:
+    from bidwright.duration.service import DurationService
+    from bidwright.schemas.base import Schema
+    from bidwright.tables.parsed import Parsed
+
+Request = TypeVar("Request", bound="Schema")
+
+
+def _as_date(_context: click.Context, _option: click.Parameter, moment: datetime | None) -> date | None:
+    return moment.date() if moment else None
+
+
+as_of_option = click.option(
+    "--as-of",
+    type=click.DateTime(["%Y-%m-%d"]),
+    callback=_as_date,
+    metavar="YYYY-MM-DD",
+    help="The day on which the table was true. Needed if any project is running.",
+)
+model_option = click.option("--model", metavar="NAME", help="The model. A JSON file may name it instead.")
+
+
+def open_service() -> DurationService:
+    from bidwright.duration.service import DurationService
+
+    return DurationService(common.open_store())
+
+
+def json_with(file: Path, schema: type[Request], options: dict[str, Any]) -> Request:
+    """The request in a JSON file, with the command's options in place of its own."""
+    from pydantic_core import from_json, to_json
+
+    from bidwright.schemas.errors import validating
+
+    try:
+        content = to_json(from_json(common.json_bytes(file)) | options)
+    except (TypeError, ValueError):
+        # It is no JSON object, and the schema says so best.
+        content = common.json_bytes(file)
+    with validating():
+        return schema.model_validate_json(content)
+
+
+def with_notes(parsed: Parsed[Request]) -> Parsed[Request]:
+    from bidwright.cli.terminal import show_notes
+
+    show_notes(parsed.notes)
+    return parsed
+
+
+def required_model(model: str | None) -> str:
+    if model is None:
+        raise click.UsageError("Name the model with --model. `bidwright models list` shows them.")
+    return model

@@ -1,0 +1,117 @@
+"""bidwright duration estimate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bidwright.cli import common
+from bidwright.cli.common import FILE, Output, result_options, sheet_options
+from bidwright.cli.duration_common import (
+    json_with,
+    model_option,
+    open_service,
+    required_model,
+    with_notes,
+)
+from bidwright.workbench import reports
+
+if TYPE_CHECKING:
+    from bidwright.duration.service import DurationService
+    from bidwright.schemas.duration import EstimateResponse
+    from bidwright.tables.options import ReadOptions
+
+EXPLAINED_IN_A_REPORT = 50
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  bidwright duration estimate examples/duration-estimate.json --explain
+  bidwright duration estimate new-projects.xlsx --model our-works --out estimates.xlsx"""
+)
+@click.argument("file", type=FILE)
+@model_option
+@click.option("--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one.")
+@click.option("--stage", type=click.Choice(["planning", "initial-design"]), help="For a model trained in stages.")
+@click.option("--coverage", type=float, help="The chance that the interval holds the duration.  [default: 0.8]")
+@click.option("--explain", flag_value=True, default=None, help="Show the days that each input adds or takes away.")
+@sheet_options
+@result_options
+def estimate(file: Path, reading: ReadOptions, output: Output, **options: Any) -> None:
+    """Estimate the projects in FILE, a spreadsheet or JSON."""
+    given = {name: value for name, value in options.items() if value is not None}
+    emit_estimates(estimate_file(open_service(), file, reading, given, for_report=output.report is not None), output)
+
+
+def estimate_file(
+    service: DurationService, file: Path, reading: ReadOptions, options: dict[str, Any], *, for_report: bool
+) -> Iterator[EstimateResponse]:
+    """A response for each batch of projects. `options` are fields of the request."""
+    from bidwright.schemas.duration import EstimateRequest
+
+    def estimate(request: EstimateRequest) -> EstimateResponse:
+        request.explain |= for_report and len(request.projects) <= EXPLAINED_IN_A_REPORT
+        return service.estimate(request)
+
+    if common.is_json(file):
+        yield estimate(json_with(file, EstimateRequest, options))
+        return
+
+    from bidwright.duration.sheets.projects import read_projects
+    from bidwright.tables.reader import read_file
+
+    model = service.models.get(required_model(options.get("model")), options.get("version"))
+    # One version answers every batch, even if another is promoted meanwhile.
+    fields = options | {"version": model.ref.version}
+    for parsed in read_projects(read_file(file, reading), model.card.inputs, **fields):
+        with with_notes(parsed).located():
+            response = estimate(parsed.request)
+        yield response
+
+
+def emit_estimates(responses: Iterable[EstimateResponse], output: Output) -> None:
+    """Only the first batch is kept whole, so that a long table needs little memory."""
+    from pydantic_core import to_json
+
+    from bidwright.cli.duration_text import MOST_SHOWN, show_estimates
+    from bidwright.cli.terminal import messages, plain
+    from bidwright.serving.collector import collector_paused
+
+    first: list[EstimateResponse] = []
+    pieces: list[bytes] = []
+    count = 0
+
+    def noted(response: EstimateResponse) -> EstimateResponse:
+        nonlocal count
+        count += len(response.estimates)
+        if not first:
+            first.append(response)
+        if output.as_json:
+            pieces.append(to_json(response.estimates)[1:-1])
+        return response
+
+    with collector_paused():
+        if output.out:
+            from bidwright.duration.sheets.projects import estimate_sheets
+
+            common.save_sheets(output.out, estimate_sheets(map(noted, responses)))
+        else:
+            for response in responses:
+                noted(response)
+
+    if output.report:
+        common.save(output.report, reports.estimates(first[0]).encode())
+        if count > len(first[0].estimates):
+            messages.print(f"The report draws on the first {len(first[0].estimates):,} of {count:,} projects.")
+    if output.as_json:
+        opening = first[0].model_dump_json(exclude={"estimates"}).encode().removesuffix(b"}")
+        click.echo(b'%s,"estimates":[%s]}' % (opening, b",".join(pieces)))
+    else:
+        show_estimates(first[0])
+        if count > MOST_SHOWN:
+            rest = f"All are in {output.out}." if output.out else "For all of them, use --out or --json."
+            messages.print(plain(f"These are the first {MOST_SHOWN} of {count:,} projects. {rest}"))
