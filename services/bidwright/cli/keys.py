@@ -21,11 +21,11 @@ def keys() -> None:
 @click.option(
     "--scope",
     "scopes",
-    type=click.Choice(["score", "record"]),
+    type=click.Choice(["score", "record", "train"]),
     multiple=True,
     default=["score"],
     show_default=True,
-    help="What the key may do. `record` also reads and withdraws records. Give it twice for both.",
+    help="What the key may do. `record` also reads and withdraws records; `train` also promotes. Repeatable.",
 )
 @json_option
 def new(name: str, scopes: tuple[str, ...], as_json: bool) -> None:

@@ -9,7 +9,7 @@ from bidwright.gateway.services import ROUTES, Services
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
 from bidwright.schemas.errors import NotFound
 from bidwright.serving.api import Api, as_response, call_of
-from bidwright.serving.exchange import Call, Reply
+from bidwright.serving.exchange import JSON, Call, Reply
 from bidwright.serving.openapi import Document
 from bidwright.serving.settings import Settings
 
@@ -29,11 +29,11 @@ class Gateway(Api):
                 else:
                     self.add_api_route(path, self._pass_any, methods=[method], include_in_schema=False)
 
-    async def ask(self, call: Call, method: str, target: str, body: bytes = b"") -> bytes:
+    async def ask(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> bytes:
         """Any route of the API, called from within the gateway in the name of `call`."""
         if target == APPRAISALS:
             return await appraise(body, lambda route, section: self.services.ask(call, "POST", route, section))
-        return await self.services.ask(call, method, target, body)
+        return await self.services.ask(call, method, target, body, media_type)
 
     async def document(self, call: Call) -> Document:
         return await self.services.merged_document(call, await super().document(call))
@@ -42,14 +42,14 @@ class Gateway(Api):
         return Reply(await self.ask(call, "POST", APPRAISALS, call.body))
 
     async def _pass_post(self, call: Call) -> Reply:
-        return await self.services.forward(call, "POST", call.path, call.body)
+        return await self.services.forward(call, "POST", call.path, call.body, call.media_type)
 
     async def _pass_any(self, request: Request) -> Response:
         call = call_of(request)
         values = {name: _one_segment(value) for name, value in request.path_params.items()}
         query = quote(request.scope["query_string"], safe="%&=+")
         target = request.scope["route"].path_format.format(**values) + (f"?{query}" if query else "")
-        return as_response(await self.services.forward(call, call.method, target, call.body))
+        return as_response(await self.services.forward(call, call.method, target, call.body, call.media_type))
 
 
 def create_app(settings: Settings) -> Api:

@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from bidwright.gateway.upstream import Upstream
 from bidwright.schemas.errors import BidwrightError, Unavailable, from_response
-from bidwright.serving.exchange import Call, Reply
+from bidwright.serving.exchange import JSON, Call, Reply
 from bidwright.serving.openapi import Document
 from bidwright.serving.settings import Settings
 
@@ -54,16 +54,16 @@ class Services:
             "duration": Upstream("duration", settings.duration_url, settings),
         }
 
-    async def forward(self, call: Call, method: str, target: str, body: bytes = b"") -> Reply:
+    async def forward(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> Reply:
         """Bytes in and bytes out, unparsed. `target` is a path with its query."""
         section = "duration" if target.startswith("/v2") else target.split("/")[2]
         # A write that was cut off may have happened, and a second answer would then misreport it.
         repeatable = method == "GET" or "/outcomes" not in target
-        return await self._upstreams[section].send(call, method, target, body, repeatable=repeatable)
+        return await self._upstreams[section].send(call, method, target, body, media_type, repeatable=repeatable)
 
-    async def ask(self, call: Call, method: str, target: str, body: bytes = b"") -> bytes:
+    async def ask(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> bytes:
         """The answer's body, or the service's error raised as our own."""
-        return _body(await self.forward(call, method, target, body))
+        return _body(await self.forward(call, method, target, body, media_type))
 
     async def check_ready(self) -> None:
         """Ready while any service is: a gateway that left with the first could give no partial appraisal."""

@@ -38,9 +38,18 @@ class Upstream:
         self._transport = AiohttpTransport(client=self._open_session, verify=url.startswith("https"))
         self._url = lru_cache(64)(lambda target: httpx.URL(url + target))
 
-    async def send(self, call: Call, method: str, target: str, body: bytes = b"", *, repeatable: bool = True) -> Reply:
+    async def send(
+        self,
+        call: Call,
+        method: str,
+        target: str,
+        body: bytes = b"",
+        media_type: bytes = JSON,
+        *,
+        repeatable: bool = True,
+    ) -> Reply:
         """Send a request in the name of `call`'s key and id."""
-        headers = [(b"content-type", JSON), (b"x-request-id", call.request_id)]
+        headers = [(b"content-type", media_type), (b"x-request-id", call.request_id)]
         if call.secret:
             headers.append((b"authorization", b"Bearer " + call.secret))
         if (now := time.monotonic()) > self._renew_at:

@@ -15,6 +15,8 @@ SIGN_IN_PATH = "/sign-in"
 KEY_COOKIE = "bidwright_key"
 
 _RECORDS = ("/v1/selector/outcomes", "/v1/duration/outcomes")
+_FORMS = ("/v1/trainings", "/v1/duration/columns")
+_FORM_TYPES = (b"multipart/form-data", b"application/x-www-form-urlencoded")
 # Inference clients send tensors with no media type. A browser that did so would give itself away by its Origin.
 _TENSOR_TYPES = (JSON, b"application/octet-stream", b"")
 
@@ -36,7 +38,7 @@ class Access:
             _check_origin(call)
         else:
             self._check_key(call)
-        if call.method == "POST" and call.headers.get(b"content-type") != JSON:
+        if call.method == "POST":
             _check_media_type(call)
 
     def _check_key(self, call: Call) -> None:
@@ -59,6 +61,8 @@ def required_scope(method: str, path: str) -> str | None:
     """Any valid key may read what describes the service: questionnaire, cards, documents and metrics."""
     if path.startswith(_RECORDS):
         return "record"
+    if path.startswith(_FORMS) or (method == "POST" and path.startswith("/v1/models/")):
+        return "train"
     return "score" if method == "POST" and is_api(path) else None
 
 
@@ -92,6 +96,12 @@ def _check_origin(call: Call) -> None:
 
 
 def _check_media_type(call: Call) -> None:
+    """A browser that posted a form, or nothing, from another site has been refused for its Origin."""
     media_type = call.headers.get(b"content-type", b"").partition(b";")[0].strip().lower()
-    if is_api(call.path) and media_type not in (_TENSOR_TYPES if call.path.startswith("/v2") else (JSON,)):
-        raise Unsupported.at("Content-Type", "Send the body as application/json.")
+    if call.path in _FORMS:
+        if media_type not in _FORM_TYPES:
+            raise Unsupported.at("Content-Type", "Send the body as multipart/form-data.")
+    elif is_api(call.path) and media_type not in (_TENSOR_TYPES if call.path.startswith("/v2") else (JSON,)):
+        has_body = b"transfer-encoding" in call.headers or call.headers.get(b"content-length", b"0") != b"0"
+        if has_body:
+            raise Unsupported.at("Content-Type", "Send the body as application/json.")

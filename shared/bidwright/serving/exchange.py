@@ -35,6 +35,10 @@ class Call:
     model: ModelRef | None = None
     """The model that answered."""
 
+    @property
+    def media_type(self) -> bytes:
+        return self.headers.get(b"content-type", JSON)
+
 
 @dataclass(slots=True)
 class Reply:

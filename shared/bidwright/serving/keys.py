@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bidwright.schemas.errors import InvalidInput
 
-SCOPES = ("score", "record")
+SCOPES = ("score", "record", "train")
 
 _NAME = r"[A-Za-z0-9_.-]{1,64}"
 _SCOPE = f"(?:{'|'.join(SCOPES)})"
