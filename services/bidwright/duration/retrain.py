@@ -33,7 +33,9 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
             f"Record some first: bidwright duration record FILE --model {name}",
         )
     train.require_enough(from_records(records))
-    recipe = train.Recipe(card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit)
+    recipe = train.Recipe(
+        card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit, column_map=card.column_map
+    )
     return challenge(store, name, _Learner(recipe, report), promote=promote)
 
 

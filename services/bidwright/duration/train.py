@@ -19,6 +19,7 @@ from bidwright.duration.training.stage import finish
 from bidwright.duration.training.trials import TRIALS, Prepared, Report
 from bidwright.learning.export import export
 from bidwright.schemas.base import FormField
+from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import Architecture, CardFinding, DurationEvaluation, ModelCard, StageCard
 from bidwright.schemas.errors import InvalidInput
@@ -39,6 +40,7 @@ class Recipe:
     seed: int = 0
     description: str | None = None
     credit: str | None = None
+    column_map: ColumnMap | None = None
 
 
 def quietly(_step: str, _share: float) -> None:
@@ -136,6 +138,7 @@ def _card(
         last_start=max(starts, default=None),
         as_of=sample.as_of,
         inputs=sample.encoder.fields,
+        column_map=recipe.column_map,
         evaluation=evaluation,
         stages=stages,
         findings=[*(verdicts if stages else _against_baselines(evaluation)), *_cautions(sample, evaluation)],

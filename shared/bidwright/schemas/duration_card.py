@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from bidwright.schemas.base import Finding, FormField, Schema, optional
+from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import Stage
 
 Architecture = Literal["default", "paper"]
@@ -97,6 +98,7 @@ class ModelCard(ModelSummary):
     last_start: date | None = optional("The latest start among its projects.")
     as_of: date | None = optional("The day on which its data was true.")
     inputs: list[FormField] = Field(description="What a request may give. `min` and `max` are the range it has seen.")
+    column_map: ColumnMap | None = optional("How it reads the agency's own table: the headers, words and codes.")
     evaluation: DurationEvaluation = Field(description="Its results; for a model in stages, those with every input.")
     stages: list[StageCard] = Field(description="Its stages; empty unless it was trained on the paper's factors.")
     since_training: Scores | None = optional("Its results on finished projects recorded since it was trained.")

@@ -1,0 +1,117 @@
+"""What each column of a project table holds: proposed by Bidwright, confirmed by a person, and kept with the model."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from bidwright.schemas.base import Schema, optional
+
+MAX_MAPPED = 2000
+
+Role = Literal[
+    "id",
+    "start",
+    "end",
+    "period",
+    "duration",
+    "status",
+    "reported_on",
+    "percent_complete",
+    "expected_finish",
+    "planned_finish",
+    "input",
+    "hindsight",
+    "ignore",
+]
+Kind = Literal["number", "choice", "date", "text"]
+Status = Literal["finished", "running", "cancelled", "not-started"]
+Word = Annotated[str, Field(max_length=1000)]
+
+
+class MappedColumn(Schema):
+    """One column, and what it holds."""
+
+    name: Word = Field(description="The header, as the file has it.")
+    role: Role = Field(description="What the column holds. The model learns from `input` and `planned_finish`.")
+    kind: Kind | None = optional("For an input, the type of its values.")
+    unit: Word | None = optional("The unit of a number. A `duration` is in days, weeks, months, quarters or years.")
+    statuses: dict[Word, Status] | None = optional("For a status, what each of its words means.")
+    blanks: list[Word] | None = optional("Codes that stand for no value.")
+    input: Word | None = optional("The input's id on the model's card, where that is not the header.")
+    why: str = Field("", description="The reason for the proposal. It is not kept with the model.")
+    examples: list[str] | None = optional("A few of its values. They are not kept with the model.")
+    status_counts: dict[str, int] | None = optional("How many rows have each status word.")
+
+    @model_validator(mode="after")
+    def _input_has_a_kind(self) -> Self:
+        if self.role == "input" and self.kind is None:
+            raise ValueError("Give an input its kind: number, choice, date or text")
+        return self
+
+    @property
+    def input_id(self) -> str | None:
+        """The key under which a request gives this column's value; None if the column is no input."""
+        return (self.input or self.name) if self.role in ("input", "planned_finish") else None
+
+
+class ColumnMap(Schema):
+    """How to read an agency's table of projects."""
+
+    columns: list[MappedColumn] = Field(min_length=1, max_length=MAX_MAPPED, description="The table's columns.")
+    date_order: Literal["dmy", "mdy"] | None = optional("How to read 03/04/2020 in a file that does not show it.")
+    decimal: Literal["point", "comma"] | None = optional("How to read 1.234 in a file that does not show it.")
+
+    def having(self, *roles: Role) -> list[MappedColumn]:
+        return [column for column in self.columns if column.role in roles]
+
+    @property
+    def planned_finish(self) -> str | None:
+        """The id of the input that holds the finish promised at the start."""
+        return next((column.input_id for column in self.having("planned_finish")), None)
+
+
+class Question(Schema):
+    """Something that the values could not settle. To answer it, edit the map."""
+
+    about: Literal["role", "status", "outcome", "as_of"] = Field(
+        description="`role`: what `column` holds. `status`: what its `word` means. `outcome`: which column has "
+        "`role`. `as_of`: the day on which the table was true."
+    )
+    text: str = Field(description="The question in plain words.")
+    column: str | None = optional("The header of the column in question.")
+    word: str | None = optional("The status word in question.")
+    role: Role | None = optional("The role in question.")
+    options: list[str] = Field(description="The likely answers: roles, meanings, headers or days.")
+    proposed: str | None = Field(description="The answer that the proposal assumes; null if it has none.")
+
+
+class Counts(Schema):
+    """What would become of the table's projects. Repeated reports on one project count once."""
+
+    finished: int = Field(0, description="Projects that have finished.")
+    running: int = Field(0, description="Projects that are under way, and count as 'at least this long'.")
+    cancelled: int = Field(0, description="Projects that were given up. They are not learned from.")
+    left_out: int = Field(0, description="The rest: not started, with no outcome, impossible or duplicated.")
+
+
+class LeftOut(Schema):
+    """Projects that are not learned from, for one reason."""
+
+    reason: Literal["cancelled", "not-started", "no-outcome", "impossible", "duplicate", "after-as-of"] = Field(
+        description="A stable name for the reason."
+    )
+    message: str = Field(description="The reason in plain words.")
+    count: int = Field(description="How many there are.")
+    rows: list[int] = Field(description="The first of them, numbered as a spreadsheet numbers its rows.")
+
+
+class Proposal(ColumnMap):
+    """A map, with what it would make of the table. It can be given back as it is, or edited, to train."""
+
+    questions: list[Question] = Field(description="What a person should confirm.")
+    counts: Counts = Field(description="How many projects the map would give.")
+    as_of: date | None = optional("The day on which the table was true, as given or as its dates show.")
+    left_out: list[LeftOut] = Field(description="Why projects would be left out.")
+    notes: list[str] = Field(description="What else was noticed in reading.")
+    refusals: list[str] = Field(description="Why the table cannot be trained on with this map. Empty if it can.")
