@@ -9,6 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from bidwright.presentation import figures
 from bidwright.schemas.base import Finding
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, BidwrightError
 from bidwright.schemas.records import Receipt
@@ -16,13 +17,11 @@ from bidwright.schemas.records import Receipt
 console = Console(markup=False, highlight=False, emoji=False)
 messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _FIGURE = re.compile(r"[-+]?\d[\d,.]*%?|-|")
 
 
 def plain(value: object) -> str:
-    """Text that cannot steer the terminal."""
-    return "" if value is None else _CONTROL.sub(" ", str(value))
+    return "" if value is None else figures.plain(value)
 
 
 def heading(text: str) -> None:
@@ -35,8 +34,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | 
     cells = [[plain(cell) for cell in row] for row in rows]
     drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, name in enumerate(header):
-        figures = all(_FIGURE.fullmatch(row[place]) for row in cells)
-        drawn.add_column(plain(name), justify="right" if figures else "left", overflow="fold")
+        numeric = all(_FIGURE.fullmatch(row[place]) for row in cells)
+        drawn.add_column(plain(name), justify="right" if numeric else "left", overflow="fold")
     for row in cells:
         drawn.add_row(*row)
     if title:

@@ -1,14 +1,13 @@
 """The one Jinja environment of the reports and the pages."""
 
-from base64 import b64encode
 from datetime import date
-from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from bidwright.presentation import html
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.workbench import geometry, wording
 
@@ -31,15 +30,6 @@ def inline(*names: str) -> Markup:
     return Markup("".join((_FOLDER / name).read_text(encoding="utf-8") for name in names))
 
 
-def content_policy(style: str, script: str = "") -> str:
-    """Nothing may load or run but the page's own style and script."""
-
-    def source(text: str) -> str:
-        return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'" if text else "'none'"
-
-    return f"default-src 'none'; base-uri 'none'; img-src data:; style-src {source(style)}; script-src {source(script)}"
-
-
 def compile_templates() -> None:
     for name in environment.list_templates(["html"]):
         environment.get_template(name)
@@ -51,6 +41,7 @@ def render(template: str, **context: object) -> str:
 
 environment.filters |= wording.FILTERS
 environment.globals |= {
+    "draw": html.fragment,
     "geometry": geometry,
     "Scale": geometry.Scale,
     "MONTH": DAYS_PER_MONTH,

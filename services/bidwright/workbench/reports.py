@@ -66,9 +66,10 @@ def debrief(document: Debrief) -> str:
 def _report(
     template: str, result: Schema, kind: str, subject: str | None = None, readers: str = "", **more: object
 ) -> str:
-    from bidwright.workbench.rendering import content_policy, inline, render
+    from bidwright.presentation.html import STYLE
+    from bidwright.presentation.markup import content_policy
+    from bidwright.workbench.rendering import render
 
-    style = inline("report.css")
     return render(
         "report.html",
         body=f"results/{template}.html",
@@ -76,7 +77,7 @@ def _report(
         kind=kind,
         subject=subject,
         readers=readers,
-        style=style,
-        policy=content_policy(style),
+        style=STYLE,
+        policy=content_policy(STYLE),
         **more,
     )

@@ -7,12 +7,14 @@ from urllib.parse import quote
 from fastapi.responses import HTMLResponse, Response
 from starlette.types import Scope
 
+from bidwright.presentation.html import STYLE
+from bidwright.presentation.markup import content_policy
 from bidwright.workbench.forms.draft import pack
 from bidwright.workbench.forms.entries import shown
-from bidwright.workbench.rendering import content_policy, environment, inline, render
+from bidwright.workbench.rendering import environment, inline, render
 from bidwright.workbench.visit import Download
 
-_STYLE, _SCRIPT = inline("report.css", "workbench.css"), inline("workbench.js")
+_STYLE, _SCRIPT = STYLE + inline("workbench.css"), inline("workbench.js")
 _POLICY = f"{content_policy(_STYLE, _SCRIPT)}; connect-src 'self'; form-action 'self'"
 
 HEADERS = {

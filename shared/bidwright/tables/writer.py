@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from itertools import chain, islice
 from typing import Any
 
@@ -30,6 +31,14 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Formatted:
+    """A number that a workbook shows in a format such as 0.0%."""
+
+    value: float
+    number_format: str
+
+
+@dataclass(frozen=True)
 class Heading:
     """A column's header. Its help shows when it is selected, and its choices drop down in the cells beneath."""
 
@@ -46,7 +55,7 @@ class OutputSheet:
 
     name: str
     header: Sequence[str | Heading]
-    rows: Iterable[Sequence[Value | Entry]]
+    rows: Iterable[Sequence[Value | Entry | Formatted]]
     is_essential: bool = False  # a CSV file has it beneath the first sheet, where others are left out
 
     @property
@@ -74,8 +83,8 @@ def _csv(sheets: Sequence[OutputSheet]) -> bytes:
         return data.getvalue()
 
 
-def _inert(cell: Value | Entry) -> Value:
-    value = cell.value if isinstance(cell, Entry) else cell
+def _inert(cell: Value | Entry | Formatted) -> Value:
+    value = cell.value if isinstance(cell, Entry | Formatted) else cell
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "'" + value if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
@@ -95,6 +104,7 @@ class _Workbook:
         self.prose = style({"text_wrap": True})
         self.text = style({"num_format": "@"})
         self.date = style({"num_format": "yyyy-mm-dd"})
+        self.numbers = cache(lambda number_format: style({"num_format": number_format}))
         self.entry = style(entry)
         self.entries = {date: style(entry | {"num_format": "yyyy-mm-dd"}), str: style(entry | {"num_format": "@"})}
         self.large_entry = style(entry | {"num_format": "#,##0"})
@@ -137,12 +147,14 @@ class _Workbook:
             if (tallest := max(lines.values(), default=1)) > 1:
                 page.set_row(row, min(15 * tallest, 400))  # LibreOffice does not fit a row to wrapped text
             for column, cell in enumerate(cells):
-                if not isinstance(cell, Entry):
+                if isinstance(cell, Formatted):
+                    self._put(page, row, column, cell.value, self.numbers(cell.number_format))
+                elif isinstance(cell, Entry):
+                    self._put(page, row, column, _exact(cell.value), self._entry_style(cell.value))
+                    if cell.choices:
+                        entries.setdefault(tuple(cell.choices), []).append((row, column))
+                else:
                     self._put(page, row, column, cell, self.prose if lines.get(column, 1) > 1 else None)
-                    continue
-                self._put(page, row, column, _exact(cell.value), self._entry_style(cell.value))
-                if cell.choices:
-                    entries.setdefault(tuple(cell.choices), []).append((row, column))
         for choices, places in entries.items():
             for area in _runs(places):
                 page.data_validation(*area, self._drop_down(choices))
@@ -203,9 +215,9 @@ def _runs(places: list[tuple[int, int]]) -> Iterator[tuple[int, int, int, int]]:
             yield top, column, bottom, column
 
 
-def _width(heading: Heading, sample: Sequence[Sequence[Value | Entry]], column: int) -> int:
+def _width(heading: Heading, sample: Sequence[Sequence[Value | Entry | Formatted]], column: int) -> int:
     cells = [row[column] for row in sample if column < len(row)]
-    values = [cell.value if isinstance(cell, Entry) else cell for cell in cells]
+    values = [cell.value if isinstance(cell, Entry | Formatted) else cell for cell in cells]
     lengths = [
         min(len(str(value)), heading.widest if isinstance(value, str) else 14) for value in values if value is not None
     ]

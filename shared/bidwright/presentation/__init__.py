@@ -1,0 +1,1 @@
+"""A result as a reader sees it: the blocks of a view, and three renderers that draw any view."""

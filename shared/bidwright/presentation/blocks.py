@@ -1,0 +1,174 @@
+"""What a view is made of. A plain string is a paragraph, and an empty one or None is left out."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from bidwright.presentation.charts import Chart, Plot
+from bidwright.presentation.figures import Figure
+from bidwright.schemas.base import Finding
+from bidwright.tables.writer import OutputSheet
+
+Tone = Literal["plain", "good", "doubt", "bad"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """Small print."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Points:
+    items: Sequence[str]
+    numbered: bool = False
+    grave: Collection[str] = ()  # the items that stand out
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A few named values. `verbatim` ones, such as digests, are set so that they can be copied whole."""
+
+    values: dict[str, str]
+    verbatim: bool = False
+
+
+@dataclass(frozen=True)
+class Noted:
+    """A cell with small print beneath its text."""
+
+    text: str
+    note: str
+
+
+Cell = str | Noted
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of figures are set to the right."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    marked: Collection[int] = ()  # the places of the rows that stand out
+    names: int = 1  # how many of the first columns say what a row is
+
+    @classmethod
+    def of(cls, chart: Chart) -> Table:
+        """The figures of a chart, for where it cannot be drawn."""
+        rows = [[Noted(row.label, row.note), Noted(row.figure, row.figure_note)] for row in chart.rows]
+        return cls([chart.caption, chart.unit], rows)
+
+    def holds_figures(self, column: int) -> bool:
+        texts = (noted(row[column]).text for row in self.rows)
+        return column >= self.names and all(isinstance(text, Figure) or not text for text in texts)
+
+    def split(self, most: int) -> Iterator[Table]:
+        """Tables of at most so many columns beside the names, since a tender can have hundreds of bidders."""
+        for start in range(self.names, max(len(self.header), self.names + 1), most):
+            names, part = slice(self.names), slice(start, start + most)
+            rows = [[*row[names], *row[part]] for row in self.rows]
+            yield replace(self, header=[*self.header[names], *self.header[part]], rows=rows)
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """Something that the reader could do. A page can put a button beside it, made from `subject`."""
+
+    gain: str
+    title: str
+    text: str
+    note: str = ""
+    subject: object = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A question and its answer, which a view leads with."""
+
+    question: str
+    headline: str
+    blocks: Sequence[Block] = ()
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """Several answers in brief, side by side."""
+
+    decisions: Sequence[Decision]
+
+
+@dataclass(frozen=True)
+class Section:
+    """It is left out when none of its blocks has anything to show."""
+
+    title: str
+    blocks: Sequence[Block]
+    lead: str = ""
+    quiet: bool = False
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A part of a long document, which starts a new page in print."""
+
+    title: str
+    blocks: Sequence[Block]
+
+
+Block: TypeAlias = (
+    str | Note | Points | Facts | Table | Chart | Plot | Suggestion | Decision | Tiles | Section | Chapter | None
+)
+
+
+@dataclass(frozen=True)
+class View:
+    kind: str  # such as "Ranking of bids"
+    blocks: Sequence[Block]
+    subject: str | None = None  # such as the project's name
+    readers: str = ""  # who may see it; printed on every page
+    data: Sequence[OutputSheet] = ()  # rows for further work: a workbook's first sheets, and all of a CSV file
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind}: {self.subject}" if self.subject else self.kind
+
+
+def noted(cell: Cell) -> Noted:
+    return cell if isinstance(cell, Noted) else Noted(cell, "")
+
+
+def shown(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks that have something to show."""
+    return [block for block in blocks if _has_content(block)]
+
+
+def _has_content(block: Block) -> bool:
+    match block:
+        case Section() | Chapter():
+            return any(map(_has_content, block.blocks))
+        case Table() | Chart():
+            return bool(block.rows)
+        case Points():
+            return bool(block.items)
+        case Facts():
+            return bool(block.values)
+        case Note():
+            return bool(block.text)
+    return bool(block)
+
+
+def findings(
+    found: Sequence[Finding[str]], title: str = "What to know before relying on it", grave: Collection[str] = ()
+) -> Section:
+    """`grave` holds the codes that stand out."""
+    messages = [finding.message for finding in found]
+    return Section(title, [Points(messages, grave={each.message for each in found if each.code in grave})])
+
+
+def basis(*blocks: Block) -> Section:
+    return Section("What this rests on", blocks, quiet=True)

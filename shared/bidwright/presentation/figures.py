@@ -1,0 +1,106 @@
+"""How numbers, dates and lists of names are written for a reader."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Self
+
+from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.schemas.rounding import places_to_tell_apart, rounded
+
+_NAMES_LISTED = 8
+# Control characters steer a terminal, and direction overrides make a line read as something that it is not.
+_STEERING = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Figure(str):
+    """The text of a number or a date. It remembers its value, so that a workbook can calculate with it."""
+
+    value: float | date | None
+
+    def __new__(cls, text: str, value: float | date | None = None) -> Self:
+        figure = super().__new__(cls, text)
+        figure.value = value
+        return figure
+
+
+MISSING = Figure("–")
+
+
+def number(value: float | None, places: int = 0, *, signed: bool = False) -> Figure:
+    if value is None:
+        return MISSING
+    shown = rounded(value, places) or Decimal(0)
+    return Figure(format(shown, f"{'+' if signed and shown else ''},.{places}f").replace("-", "−"), value)
+
+
+def amount(value: float | None, places: int = 2) -> Figure:
+    """With no more decimals than it has: 1,234.5."""
+    return Figure(number(value, places).rstrip("0").removesuffix(".") if places else number(value), value)
+
+
+def percent(value: float | None, places: int = 0, *, signed: bool = False) -> Figure:
+    """12.5 is written 12.5%."""
+    return MISSING if value is None else Figure(f"{number(value, places, signed=signed)}%", value / 100)
+
+
+def share(value: float | None, places: int = 0) -> Figure:
+    """0.125 is written 12.5%."""
+    return MISSING if value is None else Figure(f"{number(round(100 * value, 10), places)}%", value)
+
+
+def share_down(value: float) -> Figure:
+    """Rounded down to a tenth of a percent, so that a share just under a line is not shown as on it."""
+    tenths = math.floor(round(1000 * value, 6))
+    return Figure(f"{tenths / 10:g}%", tenths / 1000)
+
+
+def chance(probability: float) -> Figure:
+    """A model is never certain, so rounding must not make it look so."""
+    if 0.01 <= probability <= 0.99:
+        return share(probability)
+    return Figure("under 1%" if probability < 0.01 else "over 99%")
+
+
+def months(days: float) -> Figure:
+    return number(days / DAYS_PER_MONTH, 1)
+
+
+def day(value: date | None) -> Figure:
+    return MISSING if value is None else Figure(f"{value.day} {value:%B %Y}", value)
+
+
+def places_apart(values: Iterable[float | None], least: int = 2) -> int:
+    """The fewest decimals at which values that differ by more than a millionth are seen to differ."""
+    return places_to_tell_apart((round(value, 6) for value in values if value is not None), least)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """A, B and C."""
+    if len(names) > _NAMES_LISTED + 1:
+        names = [*names[:_NAMES_LISTED], f"{len(names) - _NAMES_LISTED} others"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def sentence(text: str) -> str:
+    """The first letter alone is raised, which spares abbreviations."""
+    return text[:1].upper() + text[1:]
+
+
+def words(code: object) -> str:
+    return str(code).replace("_", " ").replace("-", " ")
+
+
+def in_unit(name: str, unit: str | None) -> str:
+    return f"{name}, {unit}" if unit else name
+
+
+def plain(text: object) -> str:
+    """Text that cannot steer what shows it."""
+    return _STEERING.sub(" ", str(text))

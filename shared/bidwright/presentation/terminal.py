@@ -1,0 +1,92 @@
+"""Draws a view in a terminal. Nothing is read as markup, so a user's text stays text."""
+
+from collections.abc import Iterable
+
+import rich.table
+from rich import box
+from rich.console import Console
+from rich.text import Text
+
+from bidwright.presentation.blocks import (
+    Block,
+    Cell,
+    Chapter,
+    Decision,
+    Facts,
+    Note,
+    Points,
+    Section,
+    Suggestion,
+    Table,
+    Tiles,
+    View,
+    noted,
+    shown,
+)
+from bidwright.presentation.charts import Chart
+from bidwright.presentation.figures import plain
+
+_TONES = {"plain": "bold", "good": "bold green", "doubt": "bold yellow", "bad": "bold red"}
+_COLUMN = 12  # characters, in which a figure and its gap fit
+
+
+def show(view: View) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    with console:  # one write for the whole view
+        _draw(console, [Note(view.title if view.subject else ""), Note(view.readers), *view.blocks])
+
+
+def _draw(console: Console, blocks: Iterable[Block]) -> None:
+    def heading(text: str, style: str = "bold") -> None:
+        console.print()
+        console.print(plain(text), style=style)
+
+    for block in shown(blocks):
+        match block:
+            case str():
+                console.print(plain(block))
+            case Note():
+                console.print(plain(block.text), style="dim")
+            case Points():
+                items = rich.table.Table.grid(padding=(0, 1))
+                for place, item in enumerate(block.items, 1):
+                    style = "red" if item in block.grave else None
+                    items.add_row(f"{place}." if block.numbered else "-", plain(item), style=style)
+                console.print(items)
+            case Facts():
+                for name, value in block.values.items():
+                    console.print(plain(f"{name}: {value}"), soft_wrap=block.verbatim)
+            case Table():
+                for part in block.split(max(console.width // _COLUMN - 1, 2)):
+                    console.print(_table(part))
+            case Chart():
+                console.print(_table(Table.of(block)))
+            case Suggestion():
+                _draw(console, [Points([f"{block.title} ({block.gain}). {block.text} {block.note}"])])
+            case Decision():
+                heading(block.question, "dim")
+                console.print(plain(block.headline), style=_TONES[block.tone])
+                _draw(console, block.blocks)
+            case Tiles():
+                _draw(console, block.decisions)
+            case Section():
+                heading(block.title)
+                _draw(console, [Note(block.lead), *block.blocks])
+            case Chapter():
+                console.print()
+                console.rule(Text(plain(block.title)), align="left")
+                _draw(console, block.blocks)
+
+
+def _table(table: Table) -> rich.table.Table:
+    drawn = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column, name in enumerate(table.header):
+        drawn.add_column(plain(name), justify="right" if table.holds_figures(column) else "left", overflow="fold")
+    for place, row in enumerate(table.rows):
+        drawn.add_row(*map(_cell, row), style="bold" if place in table.marked else None)
+    return drawn
+
+
+def _cell(cell: Cell) -> str:
+    parts = noted(cell)
+    return plain(f"{parts.text} ({parts.note})" if parts.text and parts.note else parts.text or parts.note)
