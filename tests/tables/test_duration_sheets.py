@@ -84,7 +84,9 @@ def test_estimates_get_a_row_each_with_room_for_the_most_deadlines():
             band_probabilities=[0, 0.6, 0.4, 0, 0],
             start_date=date(2027, 1, 1),
             finish_date=date(2028, 1, 1),
-            on_time=[{"days": days, "probability": days / 1000} for days in deadlines],
+            low_date=date(2027, 10, 28),
+            high_date=date(2028, 5, 15),
+            on_time=[{"days": days, "date": date(2028, 1, 1), "probability": days / 1000} for days in deadlines],
             findings=[],
         )
         return EstimateResponse(model={"name": "m", "version": 3}, coverage=0.8, estimates=[estimate])

@@ -117,7 +117,16 @@ def _estimate(
         "band_probabilities": band_chances,
         "start_date": start,
         "finish_date": date.fromordinal(start.toordinal() + round(days)),
-        "on_time": [{"days": due, "probability": spread.chance_within(due)} for due in project.deadlines_days or ()],
+        "low_date": date.fromordinal(start.toordinal() + round(low)),
+        "high_date": date.fromordinal(min(start.toordinal() + round(high), date.max.toordinal())),
+        "on_time": [
+            {
+                "days": due,
+                "date": date.fromordinal(start.toordinal() + int(due)),
+                "probability": spread.chance_within(due),
+            }
+            for due in project.deadlines_days or ()
+        ],
         "findings": findings,
     }
     if job.request.explain:

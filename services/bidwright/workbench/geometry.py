@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import Self
 
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.schemas.duration import OnTime
+from bidwright.schemas.duration import CurvePoint
 
 Point = tuple[float, float]
 
@@ -54,7 +54,7 @@ def rows_by_rank(ranks: Sequence[float]) -> list[int]:
     return [order.index(index) for index in range(len(ranks))]
 
 
-def density(curve: Sequence[OnTime], scale: Scale) -> list[Point]:
+def density(curve: Sequence[CurvePoint], scale: Scale) -> list[Point]:
     """The outline of a distribution in months, from the slope of its cumulative curve. The peak is at y = 0."""
     slopes = []
     for index, point in enumerate(curve):

@@ -1,5 +1,6 @@
 """The duration service's estimates and recorded outcomes."""
 
+import datetime as dt
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -25,13 +26,16 @@ MAX_DAYS = 36_525
 FIRST_DATE, LAST_DATE = date(1800, 1, 1), date(2299, 12, 31)
 BAND_EDGES_DAYS = tuple(months * DAYS_PER_MONTH for months in (6.5, 13.5, 20.5, 30.5))
 BAND_LABELS = ("up to 6 months", "7-13 months", "14-20 months", "21-30 months", "over 30 months")
-START_DATE = "start_date"
-
+MAX_REPORTS = 2000
+# Every model takes these two inputs, whether or not it learned from them.
+START_DATE, PLANNED_FINISH = "start_date", "planned_finish"
 
 Stage = Literal["planning", "initial-design"]
 Band = Annotated[int, Field(ge=1, le=5)]
 Days = Annotated[float, Field(gt=0, le=MAX_DAYS)]
 Day = Annotated[date, Field(ge=FIRST_DATE, le=LAST_DATE)]
+Percent = Annotated[float, Field(ge=0, le=100)]
+Chance = Annotated[float, Field(ge=0.01, le=0.999)]
 # Text first: pydantic is slow to find that a label is no number.
 Value = Annotated[
     Annotated[str, Field(max_length=200)] | float,
@@ -40,7 +44,14 @@ Value = Annotated[
 Inputs = dict[str, Value | None]
 
 EstimateCode = Literal[
-    "missing_inputs", "unseen_label", "outside_range", "unused_input", "unlikely_band", "neighbouring_bands_differ"
+    "missing_inputs",
+    "unseen_label",
+    "outside_range",
+    "unused_input",
+    "band_assumed",
+    "unlikely_band",
+    "neighbouring_bands_differ",
+    "progress_not_used",
 ]
 EstimateFinding = Finding[EstimateCode]
 
@@ -53,6 +64,14 @@ _EXAMPLE_INPUTS: dict[str, Any] = {
 }
 
 
+class Progress(Schema):
+    """A report on a project that is under way."""
+
+    reported_on: Day = Field(description="The day on which the project was seen to be still running.")
+    percent_complete: Percent | None = optional("How much of the work was done by then, from 0 to 100.")
+    expected_finish: Day | None = optional("The finish that the agency itself expected on that day.")
+
+
 class Project(Schema):
     """A project whose duration is wanted."""
 
@@ -60,11 +79,13 @@ class Project(Schema):
     inputs: Inputs = Field(
         max_length=MAX_INPUTS,
         description="Values under the field ids on the model's card. One that is left out, or null, widens the "
-        "interval. Every model takes `start_date`; without it the project starts today.",
+        "interval. Every model takes `start_date`, without which a new project starts today, and `planned_finish`.",
     )
+    progress: Progress | None = optional("The latest report, if the project is under way. It needs `start_date`.")
     deadlines_days: list[Days] | None = optional(
-        "Lengths of time, each to get its chance of being met.", max_length=500
+        "Lengths of time from the start, each to get its chance of being met.", max_length=500
     )
+    deadline_dates: list[Day] | None = optional("Dates, each to get its chance of being met.", max_length=500)
     band: Band | None = optional("The duration band, if it is known. The distribution is cut to it.")
 
 
@@ -85,16 +106,34 @@ class EstimateRequest(Schema):
     model: ModelName = Field(description="The model's name. There is no default: each learned from one place.")
     version: Version | None = optional("A version of the model, to repeat an old answer. By default the live one.")
     stage: Stage | None = optional("For a model trained in stages. By default `initial-design`, with every factor.")
-    coverage: float = Field(0.8, ge=0.01, le=0.999, description="The chance that the interval holds the duration.")
+    coverage: Chance = Field(0.8, description="The chance that the interval holds the duration.")
+    confidence: list[Chance] | None = optional(
+        "Chances, such as 0.8, each to get the time that is met with that chance.", max_length=20
+    )
     explain: bool = Field(False, description=f"Add `drivers` and `curve`, for at most {MAX_EXPLAINED} projects.")
     projects: list[Project] = Field(min_length=1, max_length=MAX_PROJECTS, description="The projects to estimate.")
 
 
-class OnTime(Schema):
+class CurvePoint(Schema):
     """A point of the distribution."""
 
-    days: float = Field(description="A length of time, in calendar days.")
+    days: float = Field(description="A length of time from the start, in calendar days.")
     probability: float = Field(description="The chance of finishing within it.")
+
+
+class OnTime(CurvePoint):
+    """A point of the distribution, with its date."""
+
+    date: dt.date = Field(description="The start plus that time.")
+
+
+class PlannedPace(Schema):
+    """The usual rule for a running project: the work that is left goes at the planned pace."""
+
+    remaining_days: float = Field(description="The share of the work that is left, times the planned duration.")
+    finish_date: date = Field(description="The day of the report plus those days.")
+    planned_days: float = Field(description="The planned duration. With no plan, the median for a new project.")
+    from_plan: bool = Field(description="Whether a plan was given.")
 
 
 class DurationDriver(Schema):
@@ -113,17 +152,23 @@ class Estimate(Schema):
     """How long one project will take. Every figure comes from one distribution."""
 
     id: str | None = Field(description="The project's id, as it was sent.")
-    days: float = Field(description="The median, in calendar days.")
+    days: float = Field(description="The median of the whole duration, in calendar days from the start.")
     low_days: float = Field(description="The low end of the central interval.")
     high_days: float = Field(description="The high end of the central interval.")
     band: int = Field(description="The band that holds the median. Bands 1-5 divide at 6.5, 13.5, 20.5, 30.5 months.")
     band_probabilities: list[float] = Field(description="The chance of each band, from 1 to 5.")
     start_date: date = Field(description="The start that was given, or else today.")
     finish_date: date = Field(description="The start plus the median.")
-    on_time: list[OnTime] = Field(description="The chance of meeting each deadline, in the order sent.")
+    low_date: date = Field(description="The start plus the low end of the interval.")
+    high_date: date = Field(description="The start plus the high end of the interval.")
+    reported_on: date | None = optional("For a running project: the day of its report.")
+    remaining_days: float | None = optional("For a running project: the median, in days from its report.")
+    planned_pace: PlannedPace | None = optional("For a running project with `percent_complete`: the usual rule.")
+    on_time: list[OnTime] = Field(description="The chance of meeting each of `deadlines_days`, then `deadline_dates`.")
+    by_confidence: list[OnTime] | None = optional("The whole days that give each chance in `confidence`.")
     typical_days: float | None = optional("With `explain`: the median when nothing is known of the project.")
     drivers: list[DurationDriver] | None = optional("With `explain`: each input given, largest effect first.")
-    curve: list[OnTime] | None = optional("With `explain`: the cumulative distribution from 1% to 99%, to draw.")
+    curve: list[CurvePoint] | None = optional("With `explain`: the cumulative distribution from 1% to 99%, to draw.")
     findings: list[EstimateFinding] = Field(description="Why this estimate deserves extra care.")
 
 
@@ -133,6 +178,7 @@ class EstimateResponse(Schema):
     model: ModelRef = Field(description="The model that answered.")
     stage: Stage | None = optional("The stage, where the request named one.")
     coverage: float = Field(description="The chance that each interval holds the duration.")
+    findings: list[EstimateFinding] | None = optional("Cautions that are given once for a batch of projects.")
     estimates: list[Estimate] = Field(description="The estimates.")
 
 
@@ -144,7 +190,12 @@ class DurationOutcome(Schema):
     start_date: Day | None = optional("The day on which it started. Needed with `end_date` or `running_on`.")
     end_date: Day | None = optional("The day on which it finished.")
     running_on: Day | None = optional("The last day on which it was seen to be still running.")
+    percent_complete: Percent | None = optional("With `running_on`: how much of the work was done, from 0 to 100.")
+    expected_finish: Day | None = optional("With `running_on`: the finish that the agency expected on that day.")
     duration_days: Days | None = optional("How long a finished project took, where its end date is not known.")
+    reports: list[Progress] | None = optional(
+        "Earlier progress reports. Those already on record are kept, and need not be sent.", max_length=MAX_REPORTS
+    )
 
     @model_validator(mode="after")
     def _has_one_outcome(self) -> Self:
@@ -158,6 +209,12 @@ class DurationOutcome(Schema):
             raise ValueError("running_on must not come before start_date")
         if self.days > MAX_DAYS:
             raise ValueError("A project may last 100 years at most")
+        if self.running_on is None and (self.percent_complete is not None or self.expected_finish):
+            raise ValueError("percent_complete and expected_finish belong to a running project: give running_on")
+        if self.reports and self.start_date is None:
+            raise ValueError("Give start_date with reports")
+        if self.running_on and any(each.reported_on > self.running_on for each in self.reports or ()):
+            raise ValueError("running_on is the latest report, so none of reports may come after it")
         return self
 
     @property
@@ -165,6 +222,15 @@ class DurationOutcome(Schema):
         """How long it took or, if it is running, has taken so far."""
         last = self.end_date or self.running_on
         return (last - self.start_date).days if last and self.start_date else self.duration_days or 0.0
+
+    @property
+    def progress(self) -> Progress | None:
+        """The latest report on a running project."""
+        if self.running_on is None:
+            return None
+        return Progress(
+            reported_on=self.running_on, percent_complete=self.percent_complete, expected_finish=self.expected_finish
+        )
 
 
 class DurationOutcomes(Schema):

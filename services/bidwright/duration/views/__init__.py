@@ -1,0 +1,1 @@
+"""The duration service's results, each worded once."""
