@@ -42,11 +42,12 @@ def data_folder():
 
 
 @pytest.fixture(autouse=True)
-def _own_settings(monkeypatch, tmp_path):
+def _own_settings(monkeypatch, tmp_path, tmp_path_factory):
     """No test sees the developer's settings or database."""
     for name in [name for name in os.environ if name.startswith("BIDWRIGHT_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", f"sqlite:///{tmp_path / 'bidwright.db'}")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
 
 
 @pytest.fixture

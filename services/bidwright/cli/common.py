@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ Command = Callable[..., Any]
 
 
 class NewFile(click.Path):
-    """A file to write. It is checked before the work is done, and may not be one of the command's inputs."""
+    """A file to write with `save`. It is checked before the work is done, and gives its command --force."""
 
     def __init__(self, *suffixes: str) -> None:
         super().__init__(dir_okay=False, writable=True, path_type=Path)
@@ -37,7 +38,27 @@ class NewFile(click.Path):
             self.fail(f"The name must end in {' or '.join(self.suffixes)}.", param, ctx)
         if not path.parent.is_dir():
             self.fail(f"There is no folder '{path.parent}'.", param, ctx)
+        _refuse_overwriting(path)
         return path
+
+
+_FORCE = click.Option(
+    ["--force"],
+    is_flag=True,
+    is_eager=True,  # so that it is known by the time that a NewFile is checked
+    expose_value=False,
+    callback=lambda context, _, given: context.meta.update(force=given),
+    help="Replace a file that is not an earlier result of this command.",
+)
+
+
+def with_force(command: click.Command) -> click.Command:
+    """Add --force to each command, here and beneath, that writes a file."""
+    for each in command.commands.values() if isinstance(command, click.Group) else ():
+        with_force(each)
+    if _FORCE not in command.params and any(isinstance(each.type, NewFile) for each in command.params):
+        command.params.append(_FORCE)
+    return command
 
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -131,28 +152,46 @@ def read_json(path: Path, schema: type[Model]) -> Model:
         return schema.model_validate_json(json_bytes(path))
 
 
-def save(path: Path, content: bytes) -> None:
-    """Write the whole file or leave it as it was."""
-    draft = path.with_name(f".{path.name}.part")
+def save(path: Path, content: bytes, *, is_result: bool = True) -> None:
+    """Write the whole file or leave it as it was. Only its owner may read it, since it may hold bids."""
+    from tempfile import mkstemp
+
+    from bidwright.cli import written
+
+    _refuse_overwriting(path)
+    handle, draft = mkstemp(".part", ".", path.parent)
     try:
-        draft.write_bytes(content)
-        draft.replace(path)
+        with os.fdopen(handle, "wb") as file:
+            file.write(content)
+        Path(draft).replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        Path(draft).unlink(missing_ok=True)
+    if is_result:
+        written.remember(path, click.get_current_context().command_path)
     click.echo(f"Wrote {path}", err=True)
 
 
-def save_sheets(path: Path, sheets: Sequence[OutputSheet]) -> None:
+def save_sheets(path: Path, sheets: Sequence[OutputSheet], *, is_result: bool = True) -> None:
     from bidwright.tables.writer import write_sheets
 
-    save(path, write_sheets(sheets, path.suffix))
+    save(path, write_sheets(sheets, path.suffix), is_result=is_result)
 
 
 def save_template(path: Path, sheets: Sequence[OutputSheet]) -> None:
-    """A file of that name may be a template that somebody has since filled in."""
-    if path.exists():
-        raise click.UsageError(f"'{path}' already exists. Give another name, or delete it first.")
-    save_sheets(path, sheets)
+    """A template is there to be filled in, so no later run replaces it unasked."""
+    save_sheets(path, sheets, is_result=False)
+
+
+def _refuse_overwriting(path: Path) -> None:
+    context = click.get_current_context()
+    if path.exists() and not context.meta.get("force"):
+        from bidwright.cli import written
+
+        if not written.is_unchanged_result(path, context.command_path):
+            raise click.UsageError(
+                f"'{path}' already exists, and is not an unchanged result of this command. "
+                "Give another name, or --force to overwrite it."
+            )
 
 
 def open_store() -> Store:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from bidwright.cli.common import FILE, NewFile, open_store
+from bidwright.cli.common import FILE, open_store
 
 EPILOG = """\b
 Examples:
@@ -19,7 +19,7 @@ def db() -> None:
 
 
 @db.command(epilog=EPILOG)
-@click.argument("file", type=NewFile())
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
     """Write every model version and record to one portable FILE. The services may keep running."""
     from contextlib import closing
@@ -30,6 +30,8 @@ def backup(file: Path) -> None:
 
     if file.exists():
         raise click.UsageError(f"'{file}' already exists. Give another name, or delete it first.")
+    if not file.parent.is_dir():
+        raise click.UsageError(f"There is no folder '{file.parent}'.")
     with closing(Database(Settings.from_environment().database)) as database:
         click.echo(f"Wrote {_counted(backups.backup(database, file))} from {database} to {file}.")
 

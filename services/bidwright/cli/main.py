@@ -10,6 +10,8 @@ from typing import Any
 
 import click
 
+from bidwright.cli.common import with_force
+
 COMMANDS = ["appraise", "selector", "duration", "contractors", "models", "serve", "keys", "db"]
 INVALID_INPUT, NOT_FOUND, UNAVAILABLE, INTERRUPTED = 3, 4, 5, 130
 
@@ -31,7 +33,9 @@ class Root(click.Group):
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"bidwright.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return with_force(getattr(import_module(f"bidwright.cli.{cmd_name}"), cmd_name))
 
     def invoke(self, ctx: click.Context) -> Any:
         """Turn every error that a user can mend into a message and an exit code."""
