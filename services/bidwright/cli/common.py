@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache, wraps
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -18,6 +18,7 @@ from bidwright.tables.options import ReadOptions
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from bidwright.presentation.blocks import View
     from bidwright.store.store import Store
     from bidwright.tables.writer import OutputSheet
 
@@ -77,6 +78,24 @@ class Output:
     as_json: bool = False
     out: Path | None = None
     report: Path | None = None
+
+    def show(self, result: Model, view_of: Callable[[Model], View]) -> None:
+        """Write the files that were asked for, and print the result. Each renderer is imported only if it draws."""
+        view = cache(lambda: view_of(result))
+        if self.out:
+            from bidwright.presentation import workbook
+
+            save_sheets(self.out, workbook.sheets(view()))
+        if self.report:
+            from bidwright.presentation import html
+
+            save(self.report, html.report(view()).encode())
+        if self.as_json:
+            click.echo(result.model_dump_json())
+        else:
+            from bidwright.presentation import terminal
+
+            terminal.show(view())
 
     def emit(
         self,
