@@ -89,10 +89,11 @@ def compare(live: Losses, new: Losses, loss: str) -> Comparison:
 
 
 def student_tail(t: float, freedom: int) -> float:
-    """P(T > t). With t = √freedom · tan θ, the density of θ is proportional to cos θ to the power freedom - 1."""
-    angles = np.linspace(math.atan(t / math.sqrt(freedom)), math.pi / 2, 20_001)
-    whole = math.sqrt(math.pi) * math.exp(math.lgamma(freedom / 2) - math.lgamma((freedom + 1) / 2))
-    return min(float(np.trapezoid(np.cos(angles) ** (freedom - 1), angles)) / whole, 1.0)
+    """P(T > t), for Student's t with `freedom` degrees of freedom."""
+    # SciPy is slow to import, and only training and screening come here.
+    from scipy.special import stdtr
+
+    return float(stdtr(freedom, -t))
 
 
 def _has_learned(live: StoredModel, records: Sequence[Record], through: int) -> bool:
