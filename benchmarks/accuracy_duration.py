@@ -98,7 +98,9 @@ def days_seen(split: Split) -> pd.Series:
 
 def training_data(split: Split) -> tuple[list[FormField], list[DurationOutcome]]:
     past = inputs_of(split.past).drop(columns="start_date", errors="ignore")
-    kinds = {name: "text" if name == "title" else "number" if past[name].dtype.kind in "if" else "choice" for name in past}
+    kinds = {
+        name: "text" if name == "title" else "number" if past[name].dtype.kind in "if" else "choice" for name in past
+    }
     projects = []
     sent = as_sent(split.past)[list(past)].to_dict("records")
     for row, seen, inputs in zip(split.past.itertuples(), days_seen(split), sent, strict=True):

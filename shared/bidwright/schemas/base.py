@@ -41,7 +41,9 @@ class FormField(Schema):
 
     id: str = Field(description="The key under which a request gives the value.")
     label: str = Field(description="What a person sees.")
-    kind: Literal["number", "choice", "date"] = Field(description="The type of the value. Dates are YYYY-MM-DD.")
+    kind: Literal["number", "choice", "date", "text"] = Field(
+        description="The type of the value. Dates are YYYY-MM-DD. A text is a title or a description, in any words."
+    )
     unit: str | None = optional("The unit of a number.")
     min: float | None = optional("The low end of a number's range.")
     max: float | None = optional("The high end of a number's range.")

@@ -22,6 +22,7 @@ MAX_PROJECTS = 10_000
 MAX_RECORDED = 100_000
 MAX_EXPLAINED = 200
 MAX_INPUTS = 300
+MAX_TEXT = 10_000
 MAX_DAYS = 36_525
 FIRST_DATE, LAST_DATE = date(1800, 1, 1), date(2299, 12, 31)
 BAND_EDGES_DAYS = tuple(months * DAYS_PER_MONTH for months in (6.5, 13.5, 20.5, 30.5))
@@ -38,8 +39,8 @@ Percent = Annotated[float, Field(ge=0, le=100)]
 Chance = Annotated[float, Field(ge=0.01, le=0.999)]
 # Text first: pydantic is slow to find that a label is no number.
 Value = Annotated[
-    Annotated[str, Field(max_length=200)] | float,
-    one_complaint("Give a finite number, a label of at most 200 characters, or a date as YYYY-MM-DD"),
+    Annotated[str, Field(max_length=MAX_TEXT)] | float,
+    one_complaint(f"Give a finite number, a label or text of at most {MAX_TEXT:,} characters, or a date as YYYY-MM-DD"),
 ]
 Inputs = dict[str, Value | None]
 
@@ -136,6 +137,13 @@ class PlannedPace(Schema):
     from_plan: bool = Field(description="Whether a plan was given.")
 
 
+class WordEffect(Schema):
+    """What one word of a text did to an estimate."""
+
+    word: str = Field(description="The word, as the project's text has it.")
+    days: float = Field(description="The estimate, less the estimate for the same text without this word.")
+
+
 class DurationDriver(Schema):
     """What one input did to an estimate."""
 
@@ -146,6 +154,7 @@ class DurationDriver(Schema):
         description="The days that it adds to `typical_days`, or takes away if negative: its Shapley value. This "
         "describes the model, and is no proof of a cause."
     )
+    words: list[WordEffect] | None = optional("For a text: the words that mattered, largest effect first.")
 
 
 class Estimate(Schema):

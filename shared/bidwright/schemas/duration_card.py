@@ -12,7 +12,17 @@ from bidwright.schemas.duration import Stage
 Architecture = Literal["default", "paper"]
 Method = Literal["gaussian-process", "band-networks", "time-cost-law", "median"]
 CardFinding = Finding[
-    Literal["starter", "baseline_served", "baseline_better", "finished_only", "few_projects", "drift"]
+    Literal[
+        "biased",
+        "poor_coverage",
+        "wide_interval",
+        "starter",
+        "baseline_served",
+        "baseline_better",
+        "finished_only",
+        "few_projects",
+        "drift",
+    ]
 ]
 
 

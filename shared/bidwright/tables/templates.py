@@ -9,9 +9,13 @@ from bidwright.tables.writer import Heading, OutputSheet, Value
 
 def heading(field: FormField, help: str = "") -> Heading:
     """A Field as a column, headed by its id."""
-    kinds = {"number": f"A number{f', in {field.unit}' if field.unit else ''}.", "date": "A date.", "choice": ""}
+    kinds = {
+        "number": f"A number{f', in {field.unit}' if field.unit else ''}.",
+        "date": "A date.",
+        "text": "Any words.",
+    }
     label = field.label.rstrip(".") + ("" if field.label.endswith("?") else ".") if field.label != field.id else ""
-    return Heading(field.id, " ".join(filter(None, [label, kinds[field.kind], help])), field.choices or ())
+    return Heading(field.id, " ".join(filter(None, [label, kinds.get(field.kind), help])), field.choices or ())
 
 
 def table_template(

@@ -38,7 +38,9 @@ class Sample:
     @classmethod
     def of(cls, fields: Sequence[FormField], projects: Sequence[DurationOutcome], as_of: date | None = None) -> Self:
         """Fields get the range or the choices that the projects show. One that none of them gives is dropped."""
-        offered = [_with_choices(field, projects) for field in fields if field.id != START_DATE]
+        offered = [
+            _with_choices(field, projects) for field in fields if field.id != START_DATE and field.kind != "text"
+        ]
         dated = any(project.start_date for project in projects)
         offered += [START_FIELD] * dated
         raw = matrix(Encoder(offered, [(1, 1)] * len(offered)), projects)
