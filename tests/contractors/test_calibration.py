@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from bidwright.contractor_bfpm import calibration, rank
+from bidwright.contractor_bfpm import rank
+from bidwright.contractor_bfpm.method import calibration
 from bidwright.schemas.contractors import CalibrationRequest
 from tests.contractors.tenders import changed, example, faults, found, subjects
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from bidwright.contractor_bfpm import rank, service, tally, verification
-from bidwright.contractor_bfpm.verification import verify
+from bidwright.contractor_bfpm import rank, service, tally
+from bidwright.contractor_bfpm.documents import verification
+from bidwright.contractor_bfpm.documents.verification import verify
 from bidwright.schemas.contractors import DEFAULT_FACTORS, DocumentsRequest, RankRequest, Tender
 from tests.contractors.tenders import changed, example, faults, scored
 

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from bidwright.contractor_bfpm import preferences, rank, votes
-from bidwright.contractor_bfpm.parameters import resolve
-from bidwright.contractor_bfpm.weighting import Weighting
+from bidwright.contractor_bfpm import rank
+from bidwright.contractor_bfpm.method import preferences, votes
+from bidwright.contractor_bfpm.method.parameters import resolve
+from bidwright.contractor_bfpm.method.prelec import Weighting
 from bidwright.schemas.contractors import Parameters
 from tests.contractors.tenders import changed, example, rated, values
 

@@ -7,9 +7,10 @@ import pytest
 from pytest import approx
 
 from benchmarks.tenders import tender as simulated
-from bidwright.contractor_bfpm import rank, resampling
-from bidwright.contractor_bfpm.case import Case
-from bidwright.contractor_bfpm.panel import build_panel
+from bidwright.contractor_bfpm import rank
+from bidwright.contractor_bfpm.method import resampling
+from bidwright.contractor_bfpm.method.panel import build_panel
+from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest
 from tests.contractors.tenders import changed, example, rated, row, values
 

@@ -142,7 +142,7 @@ def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json:
     from pydantic import RootModel
 
     from bidwright.cli.contractors_text import show_verification
-    from bidwright.contractor_bfpm import verification
+    from bidwright.contractor_bfpm.documents import verification
     from bidwright.schemas.contractors import RankRequest
 
     if result.suffix.lower() in (".xlsx", ".csv", ".html"):
@@ -162,7 +162,7 @@ def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json:
 def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Fit the committee's attitudes to risk, and print the parameters to publish with the tender."""
     from bidwright.cli.contractors_text import show_calibration
-    from bidwright.contractor_bfpm import calibration
+    from bidwright.contractor_bfpm.method import calibration
     from bidwright.schemas.contractors import CalibrationRequest
 
     if is_json(file):

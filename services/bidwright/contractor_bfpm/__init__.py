@@ -1,9 +1,11 @@
-"""Bid ranking and statutory tallies, for software that embeds them. Bad input raises `InvalidInput`."""
+"""Bid ranking and statutory tallies, for software that embeds them. Bad input raises `InvalidInput`.
+
+The arithmetic is imported on the first call, so that the gateway can use `views` and `sheets` without it.
+"""
 
 from collections.abc import Mapping
 from typing import Any
 
-from bidwright.contractor_bfpm import service
 from bidwright.schemas.contractors import RankRequest, RankResponse, TallyRequest, TallyResponse, Tender
 from bidwright.schemas.errors import validating
 
@@ -12,6 +14,8 @@ __all__ = ["rank", "tally"]
 
 def rank(tender: Tender | Mapping[str, Any]) -> RankResponse:
     """What `POST /v1/contractors/rank` answers."""
+    from bidwright.contractor_bfpm import service
+
     with validating():
         request = RankRequest.model_validate(dict(tender))
     return service.rank(request)
@@ -19,6 +23,8 @@ def rank(tender: Tender | Mapping[str, Any]) -> RankResponse:
 
 def tally(tender: Tender | Mapping[str, Any]) -> TallyResponse:
     """What `POST /v1/contractors/tally` answers."""
+    from bidwright.contractor_bfpm import service
+
     with validating():
         request = TallyRequest.model_validate(dict(tender))
     return service.tally(request)

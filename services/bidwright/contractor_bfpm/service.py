@@ -1,13 +1,13 @@
 """The calls of the contractor service. It keeps nothing."""
 
-from bidwright.contractor_bfpm.case import Case
-from bidwright.contractor_bfpm.checks import rule_faults
-from bidwright.contractor_bfpm.digests import canonical_rules, digest
-from bidwright.contractor_bfpm.documents import debrief, full_record, summary
-from bidwright.contractor_bfpm.parameters import resolve
-from bidwright.contractor_bfpm.points import has_points
-from bidwright.contractor_bfpm.ranking import rank_case
-from bidwright.contractor_bfpm.tallies import tally_case
+from bidwright.contractor_bfpm.documents.papers import debrief, full_record, summary
+from bidwright.contractor_bfpm.method.parameters import resolve
+from bidwright.contractor_bfpm.method.ranking import rank_case
+from bidwright.contractor_bfpm.tallies.count import tally_case
+from bidwright.contractor_bfpm.tallies.points import has_points
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.checks import rule_faults
+from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest
 from bidwright.contractor_bfpm.wording import refuse
 from bidwright.schemas.contractors import (
     TALLY_METHODS,

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Floats
-from bidwright.contractor_bfpm.award import Bars, ranks, reranking
-from bidwright.contractor_bfpm.panel import Panel
-from bidwright.contractor_bfpm.resampling import resampled_values, values_without_each_member
-from bidwright.contractor_bfpm.sensitivity import Contest, rating_steps, smallest_weight_change, winning_prices
-from bidwright.contractor_bfpm.valuation import Opinion, Valuation
+from bidwright.contractor_bfpm.method.panel import Panel
+from bidwright.contractor_bfpm.method.resampling import resampled_values, values_without_each_member
+from bidwright.contractor_bfpm.method.sensitivity import Contest, rating_steps, smallest_weight_change, winning_prices
+from bidwright.contractor_bfpm.method.valuation import Opinion, Valuation
+from bidwright.contractor_bfpm.tender.award import Bars, ranks, reranking
 from bidwright.contractor_bfpm.wording import percent_down
 from bidwright.schemas.contractors import METHOD_NAMES, AwardMethod, Robustness
 from bidwright.schemas.contractors.award import Reranking

@@ -13,9 +13,9 @@ from typing import Self
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Floats, Indices
-from bidwright.contractor_bfpm.parameters import resolve
-from bidwright.contractor_bfpm.utility import FULL_MARKS, Utility
-from bidwright.contractor_bfpm.weighting import Prelec, beta_fixing
+from bidwright.contractor_bfpm.method.parameters import resolve
+from bidwright.contractor_bfpm.method.prelec import Prelec, beta_fixing
+from bidwright.contractor_bfpm.method.utility import FULL_MARKS, Utility
 from bidwright.contractor_bfpm.wording import Fault, listed, refuse
 from bidwright.schemas.contractors import CRITERIA, CalibrationRequest, CalibrationResponse, Constants, Parameters
 from bidwright.schemas.contractors.calibration import CalibrationFinding

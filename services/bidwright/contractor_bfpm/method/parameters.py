@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bidwright.contractor_bfpm.votes import INDIFFERENT
-from bidwright.contractor_bfpm.weighting import beta_fixing
+from bidwright.contractor_bfpm.method.prelec import beta_fixing
+from bidwright.contractor_bfpm.method.votes import INDIFFERENT
 from bidwright.contractor_bfpm.wording import Fault, refuse
 from bidwright.schemas.contractors import CRITERIA, Constants, Parameters
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.contractor_bfpm.arrays import Codes, Floats
-from bidwright.contractor_bfpm.panel import Panel, Sheets
-from bidwright.contractor_bfpm.valuation import Opinion, pool, value_bids
+from bidwright.contractor_bfpm.method.panel import Panel, Sheets
+from bidwright.contractor_bfpm.method.valuation import Opinion, pool, value_bids
 from bidwright.schemas.contractors import TERM_NAMES, VOTE_NAMES
 
 MOST_RESAMPLES = 2000

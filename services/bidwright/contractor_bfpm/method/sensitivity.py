@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Flags, Floats
-from bidwright.contractor_bfpm.award import TOLERANCE, Bars
-from bidwright.contractor_bfpm.checks import UNIT_MISTAKE
-from bidwright.contractor_bfpm.panel import COST, Panel
-from bidwright.contractor_bfpm.preferences import TERM_SUCCESS
-from bidwright.contractor_bfpm.resampling import moved
-from bidwright.contractor_bfpm.utility import prospect, reliance
-from bidwright.contractor_bfpm.valuation import Opinion, Valuation, commitments, pool, value_bids
+from bidwright.contractor_bfpm.method.panel import COST, Panel
+from bidwright.contractor_bfpm.method.preferences import TERM_SUCCESS
+from bidwright.contractor_bfpm.method.resampling import moved
+from bidwright.contractor_bfpm.method.utility import prospect, reliance
+from bidwright.contractor_bfpm.method.valuation import Opinion, Valuation, commitments, pool, value_bids
+from bidwright.contractor_bfpm.tender.award import TOLERANCE, Bars
+from bidwright.contractor_bfpm.tender.checks import UNIT_MISTAKE
 from bidwright.schemas.contractors import CRITERIA, TERM_NAMES
 from bidwright.schemas.contractors.ranking import RatingStep, WeightChange, WinningPrice
 

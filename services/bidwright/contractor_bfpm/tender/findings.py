@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bidwright.contractor_bfpm.case import Case
+from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import amount, counted, percent_down
 from bidwright.schemas.contractors import Award, Bid, Tender, TenderFinding
 from bidwright.schemas.contractors.award import FindingCode

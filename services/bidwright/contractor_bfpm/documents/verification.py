@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from bidwright.contractor_bfpm import service
-from bidwright.contractor_bfpm.case import METHOD_VERSION, Case
+from bidwright.contractor_bfpm.tender.case import METHOD_VERSION, Case
 from bidwright.schemas.base import Finding, Schema
 from bidwright.schemas.contractors import RankRequest, TallyRequest, Tender, Verification
 from bidwright.schemas.errors import InvalidInput, field_path

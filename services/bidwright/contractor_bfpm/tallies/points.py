@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import MAX_PREC, Context, Decimal
 from functools import reduce
 
-from bidwright.contractor_bfpm.case import Case
+from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import Fault, amount, listed, refuse
 from bidwright.schemas.contractors import TALLY_METHODS, Member, TallyRules
 

@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Floats, mean_of
-from bidwright.contractor_bfpm.findings import finding
-from bidwright.contractor_bfpm.panel import COST, DURATION, Panel
+from bidwright.contractor_bfpm.method.panel import COST, DURATION, Panel
+from bidwright.contractor_bfpm.tender.findings import finding
 from bidwright.contractor_bfpm.wording import counted, listed
 from bidwright.schemas.contractors import CRITERIA, Award, RankedBid, TenderFinding
 from bidwright.schemas.contractors.award import FindingCode

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from bidwright.contractor_bfpm.utility import FULL_MARKS
+from bidwright.contractor_bfpm.method.utility import FULL_MARKS
 from bidwright.contractor_bfpm.wording import Fault, amount
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, Member, Rules, TallyRules, Tender
 from bidwright.schemas.errors import field_path, suggestion

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Codes, Flags, Floats, Indices, normalised
-from bidwright.contractor_bfpm.case import Case
-from bidwright.contractor_bfpm.preferences import criterion_weights
-from bidwright.contractor_bfpm.utility import Utility
-from bidwright.contractor_bfpm.weighting import Weighting
+from bidwright.contractor_bfpm.method.preferences import criterion_weights
+from bidwright.contractor_bfpm.method.prelec import Weighting
+from bidwright.contractor_bfpm.method.utility import Utility
+from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import Fault, listed, refuse
 from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, VOTE_NAMES, Bid, Criterion, Member, Tender
 from bidwright.schemas.errors import InvalidInput

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from bidwright.contractor_bfpm.case import Case
-from bidwright.contractor_bfpm.findings import finding
-from bidwright.contractor_bfpm.points import PointSheet, exact, total
+from bidwright.contractor_bfpm.tallies.points import PointSheet, exact, total
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.findings import finding
 from bidwright.contractor_bfpm.wording import amount
 from bidwright.schemas.contractors import METHOD_NAMES, TallyRules, TenderFinding
 from bidwright.schemas.contractors.terms import TallyMethod

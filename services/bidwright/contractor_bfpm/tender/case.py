@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any, Self
 
-from bidwright.contractor_bfpm.checks import tender_faults
-from bidwright.contractor_bfpm.digests import canonical_rules, digest, input_digest
-from bidwright.contractor_bfpm.parameters import resolve
+from bidwright.contractor_bfpm.method.parameters import resolve
+from bidwright.contractor_bfpm.tender.checks import tender_faults
+from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest, input_digest
 from bidwright.contractor_bfpm.wording import name_pattern, refuse
 from bidwright.schemas.contractors import Bid, Constants, Member, Tender
 from bidwright.schemas.contractors.award import Identified, Removal

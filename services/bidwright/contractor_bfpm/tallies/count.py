@@ -9,11 +9,19 @@ from fractions import Fraction
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Flags
-from bidwright.contractor_bfpm.award import Bars, decide, limit_bars, ranks, reranking, standings, under_pass_mark
-from bidwright.contractor_bfpm.case import Case
-from bidwright.contractor_bfpm.findings import tender_findings
-from bidwright.contractor_bfpm.points import PointSheet, exact, read_point_sheets, total
-from bidwright.contractor_bfpm.tally_findings import tally_findings
+from bidwright.contractor_bfpm.tallies.findings import tally_findings
+from bidwright.contractor_bfpm.tallies.points import PointSheet, exact, read_point_sheets, total
+from bidwright.contractor_bfpm.tender.award import (
+    Bars,
+    decide,
+    limit_bars,
+    ranks,
+    reranking,
+    standings,
+    under_pass_mark,
+)
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.findings import tender_findings
 from bidwright.contractor_bfpm.wording import refuse
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, Award, Bid, TallyResponse, TallyRules

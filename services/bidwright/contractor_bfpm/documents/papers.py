@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bidwright.contractor_bfpm.case import Case
-from bidwright.contractor_bfpm.digests import digest, member_line
-from bidwright.contractor_bfpm.utility import FULL_MARKS, prospect
+from bidwright.contractor_bfpm.method.utility import FULL_MARKS, prospect
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.digests import digest, member_line
 from bidwright.contractor_bfpm.wording import half_up
 from bidwright.schemas.contractors import (
     CRITERIA,

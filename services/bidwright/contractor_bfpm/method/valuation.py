@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidwright.contractor_bfpm import preferences, votes
 from bidwright.contractor_bfpm.arrays import Floats
-from bidwright.contractor_bfpm.panel import Panel, Sheets
-from bidwright.contractor_bfpm.utility import prospect
+from bidwright.contractor_bfpm.method import preferences, votes
+from bidwright.contractor_bfpm.method.panel import Panel, Sheets
+from bidwright.contractor_bfpm.method.utility import prospect
 
 
 class Opinion(NamedTuple):

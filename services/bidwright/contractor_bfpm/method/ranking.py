@@ -5,16 +5,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bidwright.contractor_bfpm import votes
 from bidwright.contractor_bfpm.arrays import Floats
-from bidwright.contractor_bfpm.award import TOLERANCE, Bars, decide, limit_bars, ranks, standings, under_pass_mark
-from bidwright.contractor_bfpm.case import Case
-from bidwright.contractor_bfpm.findings import tender_findings
-from bidwright.contractor_bfpm.panel import Panel, build_panel
-from bidwright.contractor_bfpm.ranking_findings import ranking_findings
-from bidwright.contractor_bfpm.robustness import assess_robustness
-from bidwright.contractor_bfpm.utility import prospect
-from bidwright.contractor_bfpm.valuation import Opinion, Valuation, overall, pool, value_bids
+from bidwright.contractor_bfpm.method import votes
+from bidwright.contractor_bfpm.method.findings import ranking_findings
+from bidwright.contractor_bfpm.method.panel import Panel, build_panel
+from bidwright.contractor_bfpm.method.robustness import assess_robustness
+from bidwright.contractor_bfpm.method.utility import prospect
+from bidwright.contractor_bfpm.method.valuation import Opinion, Valuation, overall, pool, value_bids
+from bidwright.contractor_bfpm.tender.award import (
+    TOLERANCE,
+    Bars,
+    decide,
+    limit_bars,
+    ranks,
+    standings,
+    under_pass_mark,
+)
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.findings import tender_findings
 from bidwright.schemas.contractors import CRITERIA, METHOD_NAMES, AwardMethod, Criterion, RankResponse, TallyResponse
 from bidwright.schemas.contractors.award import MemberResult
 from bidwright.schemas.contractors.ranking import ComparedPlace, CriterionResult, PrelecPair, RankedBid, Sustainability

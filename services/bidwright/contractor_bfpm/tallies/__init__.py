@@ -1,0 +1,1 @@
+"""Awards by points, prices and times, worked in exact arithmetic."""
