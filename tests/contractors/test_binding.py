@@ -3,7 +3,8 @@
 import pytest
 
 from bidwright.contractor_bfpm import rank, service, tally
-from bidwright.contractor_bfpm.sheets.awards import ranking_sheets, tally_result_sheets
+from bidwright.contractor_bfpm import views
+from bidwright.presentation import workbook
 from bidwright.schemas.contractors import RankRequest
 from bidwright.workbench import reports
 from tests.contractors.tenders import changed, faults, rated, scored
@@ -33,10 +34,10 @@ def test_a_tally_that_does_not_bind_says_so_wherever_it_is_quoted():
 
 def test_no_sheet_or_report_of_a_comparison_names_a_winner():
     count = tally(with_both_sheets("bfpm"))
-    assert "winner" not in tally_result_sheets(count)[0].header
+    assert "winner" not in views.tally(count).data[0].header
     assert "The winner is" not in reports.tally(count)
-    sheets = ranking_sheets(rank(with_both_sheets("total_score") | {"robustness": True}))
-    assert "Winning prices (BFPM only)" in [sheet.name for sheet in sheets]
+    sheets = workbook.sheets(views.ranking(rank(with_both_sheets("total_score") | {"robustness": True})))
+    assert "Prices and rating steps under BFPM, for comparison" in [sheet.name for sheet in sheets]
 
 
 @pytest.mark.parametrize(("method", "disputed"), [("bfpm", []), ("total_score", ["A"])])

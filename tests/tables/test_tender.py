@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidwright.contractor_bfpm import rank, tally
-from bidwright.contractor_bfpm.sheets.awards import ranking_sheets, tally_result_sheets
+from bidwright.contractor_bfpm import views
+from bidwright.presentation import workbook
 from bidwright.contractor_bfpm.sheets.calibration import calibration_sheets, read_calibration
 from bidwright.contractor_bfpm.sheets.tender import member_sheets, read_tender, tender_sheets
 from bidwright.schemas.contractors import CalibrationRequest, RankRequest, TallyRequest, Tender
@@ -226,7 +227,7 @@ def test_the_services_complaint_is_shown_at_its_cell():
 
 def test_a_ranking_is_written_with_the_binding_result_first():
     result = rank(example("transit-station-bids").model_copy(update={"robustness": True}))
-    header, first, *_ = reread(ranking_sheets(result))[0].rows
+    header, first, *_ = reread(workbook.sheets(views.ranking(result)))[0].rows
     best = dict(zip(header, first, strict=True))
     assert (best["bidder"], best["winner"], round(best["value"], 2), best["lowest_bid_rank"]) == ("A", "yes", 597.74, 4)
     assert best["bfpm_chance_of_first_place"] == result.robustness.first_place["A"]
@@ -234,7 +235,7 @@ def test_a_ranking_is_written_with_the_binding_result_first():
 
 def test_a_tally_is_written_best_first():
     result = tally(example("i-35w", TallyRequest))
-    rows = reread(tally_result_sheets(result), ".csv")[0].rows
+    rows = reread(workbook.sheets(views.tally(result)), ".csv")[0].rows
     assert [row[1] for row in rows] == ["bidder", *(bid.bidder for bid in result.bids)]
 
 

@@ -1,6 +1,7 @@
 """An appraisal, for a person."""
 
-from bidwright.cli.contractors_text import show_ranking
+from bidwright.contractor_bfpm import views
+from bidwright.presentation.terminal import show
 from bidwright.cli.duration_text import show_estimates
 from bidwright.cli.selector_text import show_assessment
 from bidwright.cli.terminal import console, show_findings, table
@@ -16,7 +17,7 @@ def show_appraisal(appraisal: AppraisalResponse) -> None:
         show_estimates(appraisal.duration)
     if appraisal.contractors:
         _section("Which bidder should win?")
-        show_ranking(appraisal.contractors)
+        show(views.ranking(appraisal.contractors))
     if appraisal.schedule_check:
         _section("Are the promised times likely?")
         rows = [(c.bidder, f"{c.months:.1f}", f"{c.on_time_probability:.0%}") for c in appraisal.schedule_check]

@@ -55,14 +55,12 @@ def contractors() -> None:
 @result_options
 def rank(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions, output: Output) -> None:
     """Rank the bids of a tender. Members' separate spreadsheets are merged."""
-    from bidwright.cli.contractors_text import show_ranking
-    from bidwright.contractor_bfpm import service
-    from bidwright.contractor_bfpm.sheets.awards import ranking_sheets
+    from bidwright.contractor_bfpm import service, views
     from bidwright.schemas.contractors import RankRequest
 
     with _tender(files, reading, RankRequest) as tender:
         result = service.rank(_advised(tender, robustness, output))
-    output.emit(result, show_ranking, sheets=lambda: ranking_sheets(result), report=lambda: _page("ranking", result))
+    output.show(result, views.ranking)
 
 
 @contractors.command(epilog=examples("tally examples/i-35w.json", "tally points.xlsx --out result.xlsx"))
@@ -72,14 +70,12 @@ def rank(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions,
 @result_options
 def tally(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions, output: Output) -> None:
     """Count members' point sheets in the way that the tender's award_method names."""
-    from bidwright.cli.contractors_text import show_tally
-    from bidwright.contractor_bfpm import service
-    from bidwright.contractor_bfpm.sheets.awards import tally_result_sheets
+    from bidwright.contractor_bfpm import service, views
     from bidwright.schemas.contractors import TallyRequest
 
     with _tender(files, reading, TallyRequest) as tender:
         result = service.tally(_advised(tender, robustness, output))
-    output.emit(result, show_tally, sheets=lambda: tally_result_sheets(result), report=lambda: _page("tally", result))
+    output.show(result, views.tally)
 
 
 @contractors.command(epilog=examples("rules tender.xlsx", "rules examples/library-made-up.json --json"))
@@ -88,13 +84,12 @@ def tally(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions
 @json_option
 def rules(files: tuple[Path, ...], reading: ReadOptions, as_json: bool) -> None:
     """Print the rules and their digest, to publish before bids are opened. The tender needs no bids."""
-    from bidwright.cli.contractors_text import show_rules
-    from bidwright.contractor_bfpm import service
+    from bidwright.contractor_bfpm import service, views
     from bidwright.schemas.contractors import Tender
 
     with _tender(files, reading, Tender) as tender:
         result = service.publish(tender)
-    Output(as_json).emit(result, show_rules)
+    Output(as_json).show(result, views.rules)
 
 
 @contractors.command(
@@ -118,15 +113,14 @@ def documents(
 
     The record is confidential, the summary has members coded, and a debrief is for one bidder.
     """
-    from bidwright.cli.contractors_text import show_documents
-    from bidwright.contractor_bfpm import service
+    from bidwright.contractor_bfpm import service, views
     from bidwright.schemas.contractors import RankRequest
 
     if (kind == "debrief") != (bidder is not None):
         raise click.UsageError("A debrief needs --bidder, and the other documents take none.")
     with _tender(files, reading, RankRequest) as tender:
         result = service.write_up(tender, bidder, kind)
-    Output(as_json, report=report).emit(result, show_documents, report=lambda: _page(kind, getattr(result, kind)))
+    Output(as_json, report=report).show(result, views.document)
 
 
 @contractors.command(epilog=examples("rank tender.xlsx --json > result.json", "verify result.json tender.xlsx"))
@@ -141,7 +135,7 @@ def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json:
     """
     from pydantic import RootModel
 
-    from bidwright.cli.contractors_text import show_verification
+    from bidwright.contractor_bfpm import views
     from bidwright.contractor_bfpm.documents import verification
     from bidwright.schemas.contractors import RankRequest
 
@@ -150,7 +144,7 @@ def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json:
     stored = read_json(result, RootModel[Any]).root
     with _tender(files, reading, RankRequest) as tender:
         outcome = verification.verify(stored, tender)
-    Output(as_json).emit(outcome, show_verification)
+    Output(as_json).show(outcome, views.verification)
     if not outcome.verified:
         raise click.exceptions.Exit(1)
 
@@ -161,7 +155,7 @@ def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json:
 @json_option
 def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Fit the committee's attitudes to risk, and print the parameters to publish with the tender."""
-    from bidwright.cli.contractors_text import show_calibration
+    from bidwright.contractor_bfpm import views
     from bidwright.contractor_bfpm.method import calibration
     from bidwright.schemas.contractors import CalibrationRequest
 
@@ -176,7 +170,7 @@ def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
         show_notes(parsed.notes)
         with parsed.located():
             result = calibration.calibrate(parsed.request)
-    Output(as_json).emit(result, show_calibration)
+    Output(as_json).show(result, views.calibration)
 
 
 @contractors.command(
@@ -234,9 +228,3 @@ def _tender(files: tuple[Path, ...], reading: ReadOptions, schema: type[AnyTende
 def _advised(tender: AnyTender, robustness: bool | None, output: Output) -> AnyTender:
     by_default = tender.robustness or not output.as_json
     return tender.model_copy(update={"robustness": by_default if robustness is None else robustness})
-
-
-def _page(report: str, result: object) -> str:
-    from bidwright.workbench import reports
-
-    return str(getattr(reports, report)(result))

@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from bidwright.contractor_bfpm import views
 from bidwright.presentation import html
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.workbench import geometry, wording
@@ -41,6 +42,7 @@ def render(template: str, **context: object) -> str:
 
 environment.filters |= wording.FILTERS
 environment.globals |= {
+    "tender_views": views,
     "draw": html.fragment,
     "geometry": geometry,
     "Scale": geometry.Scale,

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bidwright.contractor_bfpm import views as tenders
+from bidwright.presentation.html import report
+
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
@@ -44,23 +47,23 @@ def appraisal(result: AppraisalResponse) -> str:
 
 
 def ranking(result: RankResponse) -> str:
-    return _report("ranking", result, "Ranking of bids", result.title, FOR_THE_COMMITTEE)
+    return report(tenders.ranking(result))
 
 
 def tally(result: TallyResponse) -> str:
-    return _report("tally", result, "Tally of point sheets", result.title, FOR_THE_COMMITTEE)
+    return report(tenders.tally(result))
 
 
 def record(document: FullRecord) -> str:
-    return _report("record", document, "Full record of the award", document.title, FOR_THE_COMMITTEE)
+    return report(tenders.record(document))
 
 
 def summary(document: Summary) -> str:
-    return _report("summary", document, "Summary of the evaluation", document.title, "Members are coded")
+    return report(tenders.summary(document))
 
 
 def debrief(document: Debrief) -> str:
-    return _report("debrief", document, "Debrief", document.title, f"For {document.bidder} only")
+    return report(tenders.debrief(document))
 
 
 def _report(

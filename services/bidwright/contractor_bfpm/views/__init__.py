@@ -1,0 +1,8 @@
+"""Each answer of the contractor service, worded once for the terminal, a page and a workbook."""
+
+from bidwright.contractor_bfpm.views.answers import in_brief, ranking, tally
+from bidwright.contractor_bfpm.views.documents import debrief, document, summary
+from bidwright.contractor_bfpm.views.notices import calibration, rules, verification
+from bidwright.contractor_bfpm.views.record import record
+
+__all__ = ["calibration", "debrief", "document", "in_brief", "ranking", "record", "rules", "summary", "tally", "verification"]

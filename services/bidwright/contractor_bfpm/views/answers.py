@@ -1,0 +1,114 @@
+"""A ranking and a tally, for the committee. Whatever binds comes first."""
+
+from collections.abc import Iterator
+
+from bidwright.contractor_bfpm.views import bfpm, count, firmness
+from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, standings
+from bidwright.presentation.blocks import Decision, Points, Section, View, basis, findings
+from bidwright.presentation.figures import amount, counted, share, words
+from bidwright.schemas.contractors import RankResponse, TallyResponse
+from bidwright.schemas.contractors.award import Result
+from bidwright.tables.results import records_sheet
+from bidwright.tables.writer import OutputSheet, Value
+
+_QUESTION = "Who should win?"
+
+
+def in_brief(result: RankResponse) -> Decision:
+    award, advice = result.award, result.robustness
+    if award.method != "bfpm":
+        aside = "That is the published method; the BFPM figures are only a comparison."
+        return Decision(_QUESTION, headline(award), [award.statement, aside], "plain" if award.winner else "doubt")
+    close = advice is not None and advice.verdict == "too-close-to-call"
+    return Decision(
+        _QUESTION,
+        headline(award) + (", but it is close" if close and award.winner else ""),
+        [award.statement, advice.statement if advice else "How firm that is was not tested."],
+        "doubt" if close or not award.winner else "good" if advice else "plain",
+    )
+
+
+def ranking(result: RankResponse) -> View:
+    award, green = result.award, result.sustainability
+    judged = f"the sheets of {counted(len(result.members), 'member')}" if result.members else "the chances stated"
+    blocks = [
+        in_brief(result),
+        standings("The binding result", award.method, award.standings, result.currency, award.winner),
+        *_before_signing(result),
+        *(count.sections(result.tally) if result.tally else ()),
+        bfpm.values(result),
+        *firmness.sections(result),
+        *bfpm.working(result),
+        basis(
+            f"The bids, the published rules and {judged}, worked by the Bayesian fuzzy prospect model with the "
+            f"“{result.parameters.preset}” preset. The chances of delivery are the committee's judgement; nothing is "
+            "learned from data.",
+            None if green.share is None else f"Sustainability factors carry {share(green.share, 1)} of the weight.",
+            identity(result),
+        ),
+    ]
+    beside: dict[str, dict[str, Value]] = {}
+    for bid in result.bids:
+        beside[bid.bidder] = {"bfpm_value": bid.value, "bfpm_rank": bid.rank} if award.method != "bfpm" else {}
+        for method, place in bid.compared.items():
+            if method != award.method:
+                beside[bid.bidder] |= {f"{method}_value": place.value, f"{method}_rank": place.rank}
+        if result.robustness:
+            beside[bid.bidder]["bfpm_chance_of_first_place"] = result.robustness.first_place.get(bid.bidder)
+    return View("Ranking of bids", blocks, result.title, FOR_THE_COMMITTEE, [_ranking_sheet(result, beside)])
+
+
+def tally(result: TallyResponse) -> View:
+    award, rules = result.award, result.rules
+    recounts = firmness.without("member", result.without_member or (), result.winner)
+    steady = all(each.winner == result.winner for each in result.without_member or ())
+    counts = f"the point sheets of {counted(len(result.members), 'member')}" if result.members else "the scores stated"
+    blocks = [
+        Decision(
+            _QUESTION if result.binding else "The tally, for comparison only",
+            headline(award) if result.binding else "This count names no winner",
+            [award.statement, *recounts],
+            "doubt" if not (steady and result.winner) else "good" if result.binding else "plain",
+        ),
+        standings(
+            "The binding result" if result.binding else "The count, for comparison",
+            award.method,
+            award.standings,
+            result.currency,
+            award.winner,
+        ),
+        *_before_signing(result),
+        *count.sections(result),
+        basis(
+            f"The bids, the published rules and {counts}, counted in exact arithmetic. "
+            f"The option for a tie is “{words(rules.tie_break)}”.",
+            f"A day is valued at {amount(rules.value_per_day)} {result.currency or 'in money'}."
+            if rules.value_per_day
+            else None,
+            identity(result),
+        ),
+    ]
+    beside: dict[str, dict[str, Value]] = {}
+    for bid in result.bids:
+        beside[bid.bidder] = {"score": bid.score, "first_places": bid.first_places}
+        for method, place in bid.compared.items():
+            beside[bid.bidder] |= {f"{method}_value": place.value, f"{method}_rank": place.rank}
+    sheet = _ranking_sheet(result, beside, "winner" if result.binding else "first_for_comparison_only")
+    return View("Tally of point sheets", blocks, result.title, FOR_THE_COMMITTEE, [sheet])
+
+
+def _before_signing(result: Result) -> Iterator[Section]:
+    yield findings(result.findings, "What the committee should know before it signs", grave={"bid_barred"})
+    left_out = [f"The bid of {bid.name} was excluded: {bid.reason}" for bid in result.excluded]
+    left_out += [f"{member.name} withdrew: {member.reason}" for member in result.withdrawn]
+    yield Section("Left out", [Points(left_out)])
+
+
+def _ranking_sheet(result: Result, beside: dict[str, dict[str, Value]], first: str = "winner") -> OutputSheet:
+    rows: list[dict[str, Value]] = [
+        {"rank": bid.rank, "bidder": bid.bidder, first: bid.bidder == result.winner, "method": result.award.method}
+        | {"value": bid.value, "price": bid.price, "barred": " ".join(bid.barred) or None}
+        | beside.get(bid.bidder, {})
+        for bid in result.award.standings
+    ]
+    return records_sheet("Ranking", rows + [{"bidder": bid.name, "excluded": bid.reason} for bid in result.excluded])

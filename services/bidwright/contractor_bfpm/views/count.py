@@ -1,0 +1,57 @@
+"""The figures of a count of point sheets."""
+
+from collections.abc import Iterator
+
+from bidwright.contractor_bfpm.views.award import (
+    BIDS_DRAWN,
+    members_apart,
+    members_figure,
+    members_results,
+    only_the_first,
+)
+from bidwright.presentation.blocks import Section, Table
+from bidwright.presentation.charts import Chart, Row, Span
+from bidwright.presentation.figures import number, places_apart, sentence
+from bidwright.schemas.contractors import METHOD_NAMES, TallyResponse
+
+
+def sections(result: TallyResponse) -> Iterator[Section | None]:
+    bidders, figure = [bid.bidder for bid in result.bids], members_figure(result.award.method)
+    yield _scores(result)
+    yield _by_method(result)
+    yield members_apart(result.members, bidders, figure)
+    yield members_results(result.members, bidders, figure)
+
+
+def _scores(result: TallyResponse) -> Section:
+    places = places_apart(bid.score for bid in result.bids)
+    bars = [
+        Row(
+            bid.bidder,
+            number(bid.score, places),
+            [Span(0, bid.score, "main" if bid.bidder == result.winner else "muted")],
+            "cannot win" if bid.barred else "",
+        )
+        for bid in result.bids[:BIDS_DRAWN]
+    ]
+    items = [
+        [item.label or item.id, number(item.points, 2), *(number(bid.items.get(item.id), 2) for bid in result.bids)]
+        for item in result.rules.items
+        if result.members
+    ]
+    by_item = Table(["Item", "Most from a member", *(bid.bidder for bid in result.bids)], items)
+    return Section(
+        "The committee's score" + ("" if result.binding else ", for comparison"),
+        [Chart("Bidder", "points", bars), only_the_first(result.bids), Section("Points by item", [by_item])],
+        f"The {result.rules.committee_score} of the members' points." if result.members else "As stated for each bid.",
+    )
+
+
+def _by_method(result: TallyResponse) -> Section | None:
+    methods = [result.award.method, *result.bids[0].compared]
+    rows = [
+        [bid.bidder, number(bid.rank), *(number(place.rank) for place in bid.compared.values())] for bid in result.bids
+    ]
+    table = Table(["Bidder", *(sentence(METHOD_NAMES[method]) for method in methods)], rows)
+    lead = f"Only {METHOD_NAMES[result.award.method]} binds." if result.binding else "None of these binds."
+    return Section("Rank by tally", [table], lead) if len(methods) > 1 else None

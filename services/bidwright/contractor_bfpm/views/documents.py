@@ -1,0 +1,71 @@
+"""The documents of an award. Bidders may read the summary and their own debrief."""
+
+from bidwright.contractor_bfpm.views.award import (
+    headline,
+    identity,
+    members_apart,
+    members_figure,
+    members_results,
+    standings,
+)
+from bidwright.contractor_bfpm.views.record import record
+from bidwright.presentation.blocks import Decision, Points, Section, View, basis
+from bidwright.presentation.charts import Chart, Colour, Row, Scale, Span
+from bidwright.presentation.figures import amount, counted, number, sentence
+from bidwright.schemas.contractors import Debrief, DocumentsResponse, Summary
+
+_CHECK_THE_DIGEST = "The digest of the rules should equal the one published before the bids were opened."
+
+
+def document(asked: DocumentsResponse) -> View:
+    """The one that a request with `only` gave."""
+    if asked.debrief:
+        return debrief(asked.debrief)
+    if asked.summary:
+        return summary(asked.summary)
+    assert asked.record
+    return record(asked.record)
+
+
+def summary(document: Summary) -> View:
+    award, members = document.award, document.members
+    bidders, figure = [bid.bidder for bid in award.standings], members_figure(award.method)
+    disputed, withdrawn = ", ".join(document.marked_differences), document.withdrawn_members
+    minutes = [f"Members differed markedly on {disputed or 'no bidder'}."] if members else []
+    minutes += [
+        f"Excluded, and not evaluated: {', '.join(document.excluded)}." if document.excluded else "No bid was excluded.",
+        f"The sheets of {counted(withdrawn, 'withdrawn member')} did not count." if withdrawn else "No member withdrew.",
+    ]
+    blocks = [
+        Decision("The result", headline(award), [award.statement]),
+        standings("The binding result", award.method, award.standings, document.currency, award.winner),
+        members_apart(members, bidders, figure),
+        members_results(members, bidders, figure),
+        Section("For the minutes", [Points(minutes)]),
+        basis(f"The bids, the published rules and the committee's judgement. {_CHECK_THE_DIGEST}", identity(document)),
+    ]
+    return View("Summary of the evaluation", blocks, document.title, "Members are coded")
+
+
+def debrief(document: Debrief) -> View:
+    bids = {bid.bidder: bid for bid in (document.winner, document.own) if bid}
+    blocks = [
+        Decision(f"To {document.bidder}", document.statement.removesuffix("."), document.reasons),
+        standings("The figures", document.method, list(bids.values()), document.currency, document.bidder),
+        Section("Where the points were earned", [_parts(document, has_rival=len(bids) > 1)]),
+        basis(f"The published rules and the committee's judgement. {_CHECK_THE_DIGEST}", identity(document)),
+    ]
+    return View("Debrief", blocks, document.title, f"For {document.bidder} only")
+
+
+def _parts(document: Debrief, *, has_rival: bool) -> Chart:
+    rows = []
+    for part in document.parts:
+        marks, theirs = [Span(0, part.own)], ""
+        if has_rival and part.winner is not None:
+            marks = [Span(0, part.own, shape="upper"), Span(0, part.winner, "muted", "lower")]
+            theirs = f"winner {number(part.winner, 2)}"
+        rows.append(Row(sentence(part.name), number(part.own, 2), marks, f"of {amount(part.available)}", theirs))
+    scale = Scale.over([*(part.available for part in document.parts), *(end for row in rows for end in row.extent)])
+    legend: dict[Colour, str] = {"main": "Your bid", "muted": "The winning bid"} if has_rival else {}
+    return Chart("Criterion", "your points", rows, scale, legend)

@@ -1,0 +1,109 @@
+"""The confidential record of an award.
+
+The tender is written out from its own fields, whatever they are, so that a new one cannot miss the record.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from bidwright.contractor_bfpm.views import answers
+from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE
+from bidwright.presentation.blocks import Block, Chapter, Facts, Note, Section, Table, View
+from bidwright.presentation.figures import MISSING, amount, number, sentence, share, words
+from bidwright.schemas.contractors import FullRecord, Member, RankResponse, Tender
+from bidwright.schemas.contractors.terms import TERM_NAMES
+
+_PLACES = 10  # a stated figure is recorded as it was given
+# Beneath these fields, the keys are names that a user chose, and stay as they were typed.
+_KEYED_BY_NAMES = {"factor_weights"}
+
+
+def record(document: FullRecord) -> View:
+    tender, ranking = document.tender, document.ranking
+    result = answers.ranking(ranking) if ranking else answers.tally(document.tally) if document.tally else None
+    evaluated = [
+        *_rules(tender, ranking),
+        Section("The bids", [_rows([bid.model_dump(exclude_none=True) for bid in tender.bids])]),
+        _factors(tender, ranking) if ranking else None,
+        *(_sheets(member, tender, document.member_codes.get(member.id)) for member in tender.members),
+        _terms() if ranking and tender.members else None,
+    ]
+    blocks = [*(result.blocks if result else ()), Chapter("The tender as it was evaluated", evaluated)]
+    return View("Full record of the award", blocks, document.title, FOR_THE_COMMITTEE)
+
+
+def _rules(tender: Tender, ranking: RankResponse | None) -> Iterator[Section]:
+    rules = tender.model_dump(exclude={"bids", "members", "robustness", "parameters"}, exclude_none=True)
+    items = rules.get("tally", {}).pop("items", [])
+    # A ranking holds every constant that was used, those of the preset among them.
+    stated = tender.parameters.model_dump(exclude_defaults=True)
+    rules["parameters"] = ranking.parameters.model_dump() if ranking else stated
+    yield Section("The rules", [Table(["Rule", "Value"], list(_leaves(rules)))])
+    yield Section("The items of a point sheet", [_rows(items)])
+
+
+def _factors(tender: Tender, ranking: RankResponse) -> Section:
+    rows = [
+        [
+            f"{factor.id} {factor.label}" + (" (sustainability)" if factor.sustainability else ""),
+            share(weights[factor.id], 1),
+            *(number((bid.criteria[name].factor_success or {}).get(factor.id), 3) for bid in ranking.bids),
+        ]
+        for name, weights in ranking.factor_weights.items()
+        for factor in tender.factors_in_use()[name]
+    ]
+    table = Table(["Factor", "Weight", *(bid.bidder for bid in ranking.bids)], rows)
+    return Section("The factors", [table], "Each one's weight in its criterion, and the chance of delivery on it.")
+
+
+def _sheets(member: Member, tender: Tender, code: str | None) -> Section:
+    facts, grids = {"code_in_the_summary": code} if code else {}, list[Block]()
+    labels = {factor.id: f"{factor.id} {factor.label}" for group in tender.factors_in_use().values() for factor in group}
+    labels |= {item.id: item.label for item in (tender.tally.items if tender.tally else ()) if item.label}
+    for field, value in member.model_dump(exclude={"id"}, exclude_none=True).items():
+        if isinstance(value, dict) and all(isinstance(each, dict) for each in value.values()):
+            grids.append(_by_bidder(field, value, labels))
+        else:
+            facts[field] = value
+    return Section(f"The sheets of {member.id}", [Facts(dict(_leaves(facts))), *grids])
+
+
+def _by_bidder(field: str, sheet: Mapping[str, Mapping[str, Any]], labels: Mapping[str, str]) -> Table:
+    lines = dict.fromkeys(line for column in sheet.values() for line in column)
+    rows = [[labels.get(line, line), *(_text(column.get(line)) for column in sheet.values())] for line in lines]
+    return Table([sentence(words(field)), *sheet], rows)
+
+
+def _terms() -> Note:
+    terms = "; ".join(f"{term}: {name.lower()}" for term, name in TERM_NAMES.items())
+    return Note(f"Importance is each factor's against the next. {terms}; I: indifferent.")
+
+
+def _rows(entries: list[dict[str, Any]]) -> Table:
+    """A row for each entry, and a column for each field that any of them has."""
+    rows = [dict(_leaves(entry)) for entry in entries]
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    return Table(header, [[row.get(name, MISSING) for name in header] for row in rows])
+
+
+def _leaves(fields: Mapping[str, Any], *path: str) -> Iterator[tuple[str, str]]:
+    """Each value under its whole name, such as "Tally, tie break"."""
+    for field, value in fields.items():
+        name = field if len(path) > 1 and path[0].replace(" ", "_") in _KEYED_BY_NAMES else words(field)
+        if isinstance(value, dict):
+            yield from _leaves(value, *path, name)
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            yield from _leaves({str(place): each for place, each in enumerate(value, 1)}, *path, name)
+        elif value is not None:
+            yield sentence(", ".join([*path, name])), _text(value)
+
+
+def _text(value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case None | float() | int():
+            return amount(value, _PLACES)
+        case list():
+            return "; ".join(f"({_text(each)})" if isinstance(each, list) else _text(each) for each in value)
+    return str(value)
