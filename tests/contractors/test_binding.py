@@ -2,8 +2,7 @@
 
 import pytest
 
-from bidwright.contractor_bfpm import rank, service, tally
-from bidwright.contractor_bfpm import views
+from bidwright.contractor_bfpm import rank, service, tally, views
 from bidwright.presentation import workbook
 from bidwright.schemas.contractors import RankRequest
 from bidwright.workbench import reports

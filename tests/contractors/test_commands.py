@@ -55,7 +55,7 @@ def test_a_person_is_told_how_firm_the_result_is_unless_they_decline(run):
 def test_every_outcome_is_put_into_words_and_documents(run, command, tender, words):
     assert words in run(command, saved(tender))
     assert words in run("documents", "record", "tender.json")
-    assert "Rules " in run("documents", "summary", "tender.json")
+    assert "Digest of the rules" in run("documents", "summary", "tender.json")
     assert "Your bid" in run("documents", "debrief", "tender.json", "--bidder", tender["bids"][-1]["bidder"])
 
 
@@ -79,7 +79,7 @@ def test_verify_accepts_a_true_result_and_fails_on_an_altered_one(run):
 def test_the_prices_and_weights_that_are_printed_do_win(run):
     tender = rated({"A": (95, 22, "H"), "B": (94.3, 23, "H")})
     text = " ".join(run("rank", saved(tender, "tender.json")).split())
-    price = float(re.search(r"B [\d.]+% ([\d.]+)", text)[1])
+    price = float(re.search(r"Would have won at.*? B ([\d.]+)", text)[1])
     weights = re.findall(r"(\w+) ([\d.]+)%", re.search(r"\(to (.*?)\)", text)[1])
     assert rank(changed(tender, "bids/1/price", price)).winner == "B"
     assert rank(tender | {"weights": {name: float(share) for name, share in weights}}).winner == "B"
@@ -149,7 +149,7 @@ def test_each_result_can_be_written_as_a_page(run, command, has, lacks):
 
 def test_the_binding_result_comes_before_any_comparison_and_its_advice(run):
     text = run("rank", saved(rated({"Dear": (99, 22, "VH"), "Cheap": (90, 22, "L")}, award_method="lowest_bid")))
-    binding, comparison = text.split("BFPM, for comparison only: lowest bid binds")
+    binding, comparison = text.split("Each bid's value under BFPM, for comparison")
     assert re.findall(r"(\d) +(Dear|Cheap)", binding) == [("1", "Cheap"), ("2", "Dear")]
     assert "resamples" not in binding
     assert "This says nothing of the award" in comparison

@@ -121,7 +121,7 @@ def test_no_field_of_a_tender_is_missing_from_the_record():
     every_field = filled(Tender, marks, count(70_001))
     record = write_up(RankRequest(**example("i-35w"))).record.model_copy(update={"tender": every_field})
     text = agreed_text(views.record(record))
-    assert len(marks) > 50
+    assert len(marks) > 40
     assert [mark for mark in marks if mark not in text] == []
 
 

@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidwright.contractor_bfpm import rank, tally
-from bidwright.contractor_bfpm import views
-from bidwright.presentation import workbook
+from bidwright.contractor_bfpm import rank, tally, views
 from bidwright.contractor_bfpm.sheets.calibration import calibration_sheets, read_calibration
 from bidwright.contractor_bfpm.sheets.tender import member_sheets, read_tender, tender_sheets
+from bidwright.presentation import workbook
 from bidwright.schemas.contractors import CalibrationRequest, RankRequest, TallyRequest, Tender
 from bidwright.schemas.contractors.example import example_tender
 from bidwright.tables.cells import text

@@ -5,18 +5,12 @@ import sys
 from html import unescape
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from benchmarks.tenders import point_tender, tender
-from bidwright.contractor_bfpm import rank, tally
-from bidwright.contractor_bfpm.service import write_up
 from bidwright.schemas.appraisal import AppraisalResponse
-from bidwright.schemas.contractors import RankRequest
 from bidwright.schemas.duration import EstimateResponse
 from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.selector import AssessResponse
-from bidwright.workbench import geometry, reports, wording
+from bidwright.workbench import reports, wording
 from tests.support.processes import EXAMPLES
 
 
@@ -81,5 +75,3 @@ def test_an_appraisal_holds_each_promise_against_the_model(stack):
 def test_a_comparison_is_told_from_the_side_that_matters_more():
     told = [wording.preference(ratio, "time", "cost") for ratio in (10.44, 1, 0.33)]
     assert told == ["time, 10.4 times as much", "both equally", "cost, 3 times as much"]
-
-

@@ -1,10 +1,10 @@
 """An appraisal, for a person."""
 
-from bidwright.contractor_bfpm import views
-from bidwright.presentation.terminal import show
 from bidwright.cli.duration_text import show_estimates
 from bidwright.cli.selector_text import show_assessment
 from bidwright.cli.terminal import console, show_findings, table
+from bidwright.contractor_bfpm import views
+from bidwright.presentation.terminal import show
 from bidwright.schemas.appraisal import AppraisalResponse
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import rich.table
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -27,7 +28,7 @@ from bidwright.presentation.charts import Chart
 from bidwright.presentation.figures import plain
 
 _TONES = {"plain": "bold", "good": "bold green", "doubt": "bold yellow", "bad": "bold red"}
-_COLUMN = 12  # characters, in which a figure and its gap fit
+_GAP = 2  # characters between columns
 
 
 def show(view: View) -> None:
@@ -57,7 +58,7 @@ def _draw(console: Console, blocks: Iterable[Block]) -> None:
                 for name, value in block.values.items():
                     console.print(plain(f"{name}: {value}"), soft_wrap=block.verbatim)
             case Table():
-                for part in block.split(max(console.width // _COLUMN - 1, 2)):
+                for part in block.split(_columns_that_fit(block, console.width)):
                     console.print(_table(part))
             case Chart():
                 console.print(_table(Table.of(block)))
@@ -76,6 +77,15 @@ def _draw(console: Console, blocks: Iterable[Block]) -> None:
                 console.print()
                 console.rule(Text(plain(block.title)), align="left")
                 _draw(console, block.blocks)
+
+
+def _columns_that_fit(table: Table, width: int) -> int:
+    """Beside the names, with no word or figure broken across lines."""
+    columns = (" ".join(map(_cell, column)).split() for column in zip(table.header, *table.rows, strict=True))
+    widths = [max(map(cell_len, words), default=0) + _GAP for words in columns]
+    if sum(widths) <= width + _GAP:
+        return len(widths)
+    return max((width - sum(widths[: table.names])) // max(widths[table.names :], default=1), 1)
 
 
 def _table(table: Table) -> rich.table.Table:

@@ -5,4 +5,15 @@ from bidwright.contractor_bfpm.views.documents import debrief, document, summary
 from bidwright.contractor_bfpm.views.notices import calibration, rules, verification
 from bidwright.contractor_bfpm.views.record import record
 
-__all__ = ["calibration", "debrief", "document", "in_brief", "ranking", "record", "rules", "summary", "tally", "verification"]
+__all__ = [
+    "calibration",
+    "debrief",
+    "document",
+    "in_brief",
+    "ranking",
+    "record",
+    "rules",
+    "summary",
+    "tally",
+    "verification",
+]

@@ -1,10 +1,8 @@
 """A ranking and a tally, for the committee. Whatever binds comes first."""
 
-from collections.abc import Iterator
-
 from bidwright.contractor_bfpm.views import bfpm, count, firmness
 from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, standings
-from bidwright.presentation.blocks import Decision, Points, Section, View, basis, findings
+from bidwright.presentation.blocks import Block, Decision, Section, View, basis, findings
 from bidwright.presentation.figures import amount, counted, share, words
 from bidwright.schemas.contractors import RankResponse, TallyResponse
 from bidwright.schemas.contractors.award import Result
@@ -31,10 +29,10 @@ def in_brief(result: RankResponse) -> Decision:
 def ranking(result: RankResponse) -> View:
     award, green = result.award, result.sustainability
     judged = f"the sheets of {counted(len(result.members), 'member')}" if result.members else "the chances stated"
-    blocks = [
+    blocks: list[Block] = [
         in_brief(result),
         standings("The binding result", award.method, award.standings, result.currency, award.winner),
-        *_before_signing(result),
+        _before_signing(result),
         *(count.sections(result.tally) if result.tally else ()),
         bfpm.values(result),
         *firmness.sections(result),
@@ -63,7 +61,7 @@ def tally(result: TallyResponse) -> View:
     recounts = firmness.without("member", result.without_member or (), result.winner)
     steady = all(each.winner == result.winner for each in result.without_member or ())
     counts = f"the point sheets of {counted(len(result.members), 'member')}" if result.members else "the scores stated"
-    blocks = [
+    blocks: list[Block] = [
         Decision(
             _QUESTION if result.binding else "The tally, for comparison only",
             headline(award) if result.binding else "This count names no winner",
@@ -77,7 +75,7 @@ def tally(result: TallyResponse) -> View:
             result.currency,
             award.winner,
         ),
-        *_before_signing(result),
+        _before_signing(result),
         *count.sections(result),
         basis(
             f"The bids, the published rules and {counts}, counted in exact arithmetic. "
@@ -97,18 +95,22 @@ def tally(result: TallyResponse) -> View:
     return View("Tally of point sheets", blocks, result.title, FOR_THE_COMMITTEE, [sheet])
 
 
-def _before_signing(result: Result) -> Iterator[Section]:
-    yield findings(result.findings, "What the committee should know before it signs", grave={"bid_barred"})
-    left_out = [f"The bid of {bid.name} was excluded: {bid.reason}" for bid in result.excluded]
-    left_out += [f"{member.name} withdrew: {member.reason}" for member in result.withdrawn]
-    yield Section("Left out", [Points(left_out)])
+def _before_signing(result: Result) -> Section:
+    return findings(result.findings, "What the committee should know before it signs", grave={"bid_barred"})
 
 
 def _ranking_sheet(result: Result, beside: dict[str, dict[str, Value]], first: str = "winner") -> OutputSheet:
     rows: list[dict[str, Value]] = [
-        {"rank": bid.rank, "bidder": bid.bidder, first: bid.bidder == result.winner, "method": result.award.method}
-        | {"value": bid.value, "price": bid.price, "barred": " ".join(bid.barred) or None}
-        | beside.get(bid.bidder, {})
+        {
+            "rank": bid.rank,
+            "bidder": bid.bidder,
+            first: bid.bidder == result.winner,
+            "method": result.award.method,
+            "value": bid.value,
+            "price": bid.price,
+            "barred": " ".join(bid.barred) or None,
+            **beside.get(bid.bidder, {}),
+        }
         for bid in result.award.standings
     ]
     return records_sheet("Ranking", rows + [{"bidder": bid.name, "excluded": bid.reason} for bid in result.excluded])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence, Sized
 
-from bidwright.presentation.blocks import Facts, Note, Noted, Section, Table
+from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Dot, Row, Span
 from bidwright.presentation.figures import amount, in_unit, number, places_apart, sentence
 from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, Standing
@@ -56,8 +56,8 @@ def members_apart(members: Sequence[MemberResult], bidders: Sequence[str], figur
     for bidder in bidders[:BIDS_DRAWN]:
         if values := [member.values[bidder] for member in members if bidder in member.values]:
             low, high = min(values), max(values)
-            marks = [Span(low, high, "faint", "band"), *map(Dot, values)]
-            rows.append(Row(bidder, f"{number(low)} to {number(high)}", marks))
+            band = Span(low, high, "faint", "band")
+            rows.append(Row(bidder, f"{number(low)} to {number(high)}", [band, *map(Dot, values)]))
     chart = Chart("Bidder", "points", rows)
     return Section("How far the members agree", [chart, only_the_first(bidders)], f"The range of {figure}.")
 
@@ -67,7 +67,7 @@ def members_results(members: Sequence[MemberResult], bidders: Sequence[str], fig
         rank = (member.ranks or {}).get(bidder)
         return Noted(number(member.values.get(bidder), 2), "" if rank is None else f"rank {amount(rank)}")
 
-    rows = [[bidder, *(cell(member, bidder) for member in members)] for bidder in bidders]
+    rows: list[list[Cell]] = [[bidder, *(cell(member, bidder) for member in members)] for bidder in bidders]
     table = Table(["Bidder", *(member.id for member in members)], rows)
     return Section("Each member's result", [table], f"These are {figure}.") if members else None
 

@@ -9,7 +9,7 @@ from bidwright.contractor_bfpm.views.award import (
     members_results,
     only_the_first,
 )
-from bidwright.presentation.blocks import Note, Noted, Section, Table
+from bidwright.presentation.blocks import Cell, Note, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Colour, Row, stack
 from bidwright.presentation.figures import amount, number, percent, places_apart, sentence, share
 from bidwright.schemas.contractors import METHOD_NAMES, RankResponse
@@ -49,7 +49,7 @@ def working(result: RankResponse) -> Iterator[Section | None]:
 
 
 def _by_method(result: RankResponse) -> Section:
-    rows = [
+    rows: list[list[Cell]] = [
         [
             bid.bidder,
             Noted(number(bid.rank), number(bid.value, 2)),

@@ -9,7 +9,7 @@ from bidwright.contractor_bfpm.views.award import (
     standings,
 )
 from bidwright.contractor_bfpm.views.record import record
-from bidwright.presentation.blocks import Decision, Points, Section, View, basis
+from bidwright.presentation.blocks import Block, Decision, Points, Section, View, basis
 from bidwright.presentation.charts import Chart, Colour, Row, Scale, Span
 from bidwright.presentation.figures import amount, counted, number, sentence
 from bidwright.schemas.contractors import Debrief, DocumentsResponse, Summary
@@ -33,10 +33,14 @@ def summary(document: Summary) -> View:
     disputed, withdrawn = ", ".join(document.marked_differences), document.withdrawn_members
     minutes = [f"Members differed markedly on {disputed or 'no bidder'}."] if members else []
     minutes += [
-        f"Excluded, and not evaluated: {', '.join(document.excluded)}." if document.excluded else "No bid was excluded.",
-        f"The sheets of {counted(withdrawn, 'withdrawn member')} did not count." if withdrawn else "No member withdrew.",
+        f"Excluded, and not evaluated: {', '.join(document.excluded)}."
+        if document.excluded
+        else "No bid was excluded.",
+        f"The sheets of {counted(withdrawn, 'withdrawn member')} did not count."
+        if withdrawn
+        else "No member withdrew.",
     ]
-    blocks = [
+    blocks: list[Block] = [
         Decision("The result", headline(award), [award.statement]),
         standings("The binding result", award.method, award.standings, document.currency, award.winner),
         members_apart(members, bidders, figure),
@@ -49,7 +53,7 @@ def summary(document: Summary) -> View:
 
 def debrief(document: Debrief) -> View:
     bids = {bid.bidder: bid for bid in (document.winner, document.own) if bid}
-    blocks = [
+    blocks: list[Block] = [
         Decision(f"To {document.bidder}", document.statement.removesuffix("."), document.reasons),
         standings("The figures", document.method, list(bids.values()), document.currency, document.bidder),
         Section("Where the points were earned", [_parts(document, has_rival=len(bids) > 1)]),

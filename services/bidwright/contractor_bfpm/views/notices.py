@@ -1,6 +1,6 @@
 """The short answers: the rules to publish, a verification and a calibration."""
 
-from bidwright.presentation.blocks import Facts, Points, Section, View, findings
+from bidwright.presentation.blocks import Block, Facts, Points, Section, View, findings
 from bidwright.presentation.figures import listed, number, share
 from bidwright.schemas.contractors import CRITERIA, CalibrationResponse, PublishedRules, Verification
 
@@ -9,14 +9,14 @@ def rules(published: PublishedRules) -> View:
     stated = published.rules
     unfixed = [criterion for criterion in CRITERIA if criterion not in stated.factor_weights]
     digest = Facts({"Digest": published.rules_digest, "The SHA-256 of": published.canonical}, verbatim=True)
-    left_open = f"The factor weights of {listed(unfixed)} are left to the members. To publish them, state factor_weights."
+    left_open = f"The factor weights of {listed(unfixed)} are left to the members. To fix them, state factor_weights."
     caution = left_open if unfixed and (stated.weights or stated.fuzzy_weights) else None
     return View("Rules of the tender", [Section("Publish this digest before bids are opened", [digest, caution])])
 
 
 def verification(outcome: Verification) -> View:
     verdict = "Verified: the tender gives" if outcome.verified else "NOT verified: the tender does not give"
-    blocks = [
+    blocks: list[Block] = [
         f"{verdict} this result.",
         Points(outcome.differences),
         Facts({"Digest of the tender": outcome.input_digest}, verbatim=True),

@@ -58,7 +58,9 @@ def _factors(tender: Tender, ranking: RankResponse) -> Section:
 
 def _sheets(member: Member, tender: Tender, code: str | None) -> Section:
     facts, grids = {"code_in_the_summary": code} if code else {}, list[Block]()
-    labels = {factor.id: f"{factor.id} {factor.label}" for group in tender.factors_in_use().values() for factor in group}
+    labels = {
+        factor.id: f"{factor.id} {factor.label}" for group in tender.factors_in_use().values() for factor in group
+    }
     labels |= {item.id: item.label for item in (tender.tally.items if tender.tally else ()) if item.label}
     for field, value in member.model_dump(exclude={"id"}, exclude_none=True).items():
         if isinstance(value, dict) and all(isinstance(each, dict) for each in value.values()):
