@@ -71,7 +71,7 @@ def test_each_missing_input_widens_the_interval(service, name):
         ("use", "airport", "unseen_label"),
         ("district", 99, "unseen_label"),
         ("cost", 1e10, "outside_range"),
-        ("basements", -2, "outside_range"),
+        ("basements", 12, "outside_range"),
         ("idle_0", 900, "outside_range"),
         ("start_date", "2031-01-01", "outside_range"),
         ("start_date", "1990-01-01", "outside_range"),
@@ -108,7 +108,20 @@ def test_explaining_too_many_projects_is_refused_with_the_limit(service):
         service.estimate(request(*[{"inputs": {}}] * (MAX_EXPLAINED + 1), explain=True))
 
 
-values = st.none() | st.floats(allow_nan=False, allow_infinity=False)
+@pytest.mark.parametrize(("name", "value"), [("cost_twd", -4e7), ("cost_twd", 0), ("floors_above", -3)])
+def test_a_value_that_cannot_be_is_refused_in_requests_and_in_columns(service, name, value):
+    with pytest.raises(InvalidInput, match=rf"projects\[0\].inputs.{name}: This cannot be"):
+        estimate(service, {name: value, "basements": 0}, model="taipei-buildings")
+    with pytest.raises(InvalidInput, match=rf"{name}\[2\]: This cannot be"):
+        estimate_columns(service.models.get("taipei-buildings"), {name: [30, None, value]})
+
+
+def test_a_start_soon_after_the_data_gets_no_caution(service):
+    soon = service.card("works").last_start + timedelta(days=3 * 365)
+    assert codes(estimate(service, SCHOOL | {"start_date": str(soon)})) == []
+
+
+values = st.none() | st.floats(1e-9, allow_infinity=False)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)

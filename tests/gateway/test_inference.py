@@ -47,6 +47,18 @@ def test_tensors_get_the_figures_that_named_projects_get(client, stack, binary):
     assert (result.get_response()["id"], result.get_response()["model_version"]) == ("batch-7", "1")
 
 
+@pytest.mark.parametrize("binary", [True, False])
+@pytest.mark.parametrize("name", ["district", "start_date"])
+def test_none_among_labels_or_dates_is_a_gap(client, name, binary):
+    def answer(sent):
+        result = client.infer(MODEL, [sent])
+        return [result.as_numpy(output).tolist() for output in ("days", "high_days", "unusual_inputs")]
+
+    gap = triton.InferInput(name, [1], "BYTES").set_data_from_numpy(np.array([None], object), binary_data=binary)
+    nothing = triton.InferInput("basements", [1], "FP64").set_data_from_numpy(np.array([np.nan]))
+    assert answer(gap) == answer(nothing)
+
+
 def test_a_request_gets_the_outputs_that_it_named(client):
     inputs = [triton.InferInput("basements", [1, 1], "FP32").set_data_from_numpy(np.array([[2]], np.float32))]
     outputs = [triton.InferRequestedOutput("high_days"), triton.InferRequestedOutput("days", binary_data=False)]
@@ -71,11 +83,13 @@ def test_nested_data_is_read_as_flat_and_a_gap_widens_the_interval(stack):
         ([tensor([1, 2], shape=[1, 2])], "has 2 values"),
         ([tensor([1]), tensor([1])], "twice"),
         ([tensor([1]), tensor([1, 2], "basements")], "same number"),
-        ([tensor([True])], "inputs[0].data"),
+        ([tensor([True])], "not BOOL"),
+        ([tensor([True], datatype="BOOL")], "not a yes or a no"),
+        ([tensor([3, -3])], "floors_above[1]: This cannot be negative"),
         ([tensor(["3"])], "floors_above[0]"),
         ([tensor([1], parameters={"binary_data_size": 8})], "floors_above"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_fault_is_an_error_in_the_protocols_own_shape(stack, inputs, cause):
     response = stack.post(INFER, json={"inputs": inputs})

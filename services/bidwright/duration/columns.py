@@ -1,7 +1,7 @@
 """Estimates for many projects at once, from named columns."""
 
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import Any
@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.encoding import Encoder, Value
+from bidwright.duration.distribution import log_quantile
+from bidwright.duration.encoding import Encoder, Input, Value, read_ordinal, word_slots
 from bidwright.duration.model import DurationModel
-from bidwright.schemas.duration import BAND_EDGES_DAYS, FIRST_DATE, LAST_DATE, START_DATE, Stage
+from bidwright.duration.words import SLOTS
+from bidwright.schemas.duration import BAND_EDGES_DAYS, START_DATE, Stage
 from bidwright.schemas.errors import InvalidInput
 
 Column = Sequence[Value] | NDArray[Any]
+Codes = NDArray[np.float64]
 
 
 def estimate_columns(
@@ -25,63 +28,66 @@ def estimate_columns(
     `unusual_inputs` counts each project's unseen labels and values outside the range that was seen.
     """
     predictor = model.predictor(stage)
-    matrix = _matrix(predictor.encoder, columns)
-    central = predictor.distributions(predictor.run(matrix)).central(coverage)
-    figures = dict(zip(("days", "low_days", "high_days"), central, strict=True))
-    low, high = np.transpose(predictor.encoder.ranges)
-    return figures | {
-        "band": np.searchsorted(BAND_EDGES_DAYS, figures["days"]).astype(np.int64) + 1,
-        "unusual_inputs": ((matrix < low) | (matrix > high)).sum(axis=1, dtype=np.int64),
+    matrix, unusual = _encode(predictor.encoder, columns)
+    location, scale = predictor.run(matrix).T[:2].astype(np.float64)
+    chances = {"days": 0.5, "low_days": (1 - coverage) / 2, "high_days": (1 + coverage) / 2}
+    figures = {
+        name: np.exp(log_quantile(location, scale, predictor.skew, chance)).round(1) for name, chance in chances.items()
     }
+    return figures | {"band": np.searchsorted(BAND_EDGES_DAYS, figures["days"]) + 1, "unusual_inputs": unusual}
 
 
-def _matrix(encoder: Encoder, columns: Mapping[str, Column]) -> NDArray[np.float64]:
+def _encode(encoder: Encoder, columns: Mapping[str, Column]) -> tuple[Codes, NDArray[np.int64]]:
     lengths = {len(column) for column in columns.values()}
     if len(lengths) != 1 or 0 in lengths:
         raise InvalidInput.at("inputs", "Give at least one input, and the same number of projects for each.")
-    # Column by column, as it is filled and compared.
-    matrix = np.full((lengths.pop(), len(encoder.fields)), np.nan, order="F")
-    for name, column in columns.items():
-        if not encoder.accepts(name):
-            raise InvalidInput.at(name[:200], encoder.unknown(name))
-        if name in encoder.places:
-            matrix[:, encoder.places[name]] = _encode(encoder, name, column)
-    if np.isinf(matrix).any():
-        row, place = np.argwhere(np.isinf(matrix))[0]
-        raise InvalidInput.at(f"{encoder.fields[place].id}[{row}]", "Give a finite number")
-    if START_DATE in encoder.places:
-        starts = matrix[:, encoder.places[START_DATE]]
-        starts[np.isnan(starts)] = date.today().toordinal()
-    return encoder.count_from_start(matrix)
+    if unknown := [name for name in columns if not encoder.accepts(name)]:
+        raise InvalidInput.at(unknown[0][:200], encoder.unknown(unknown[0]))
+    count = lengths.pop()
+    starts = _each(read_ordinal, START_DATE, columns.get(START_DATE, [None] * count))
+    starts[np.isnan(starts)] = date.today().toordinal()
+    matrix, unusual = np.full((count, encoder.width), np.nan), np.zeros(count, np.int64)
+    for name, each in encoder.inputs.items():
+        if name in columns or name == START_DATE:
+            codes = each.code(starts if name == START_DATE else _read(each, columns[name]), starts)
+            matrix[:, each.place] = codes
+            if (odd := each.is_unusual(codes)).any():
+                unusual += odd
+                _check(each, codes)
+    for first, (place, vocabulary) in zip(
+        range(len(encoder.fields), encoder.width, SLOTS), encoder.vocabularies.items(), strict=True
+    ):
+        slots = array("d")
+        for text in columns.get(encoder.fields[place].id, [None] * count):
+            slots.fromlist(word_slots(vocabulary, text))
+        matrix[:, first : first + SLOTS] = np.frombuffer(slots).reshape(count, SLOTS)
+    return matrix, unusual
 
 
-def _encode(encoder: Encoder, name: str, column: Column) -> NDArray[Any]:
-    place = encoder.places[name]
-    encoded = _all_at_once(encoder.fields[place].kind, encoder.codes[place], column)
-    if encoded is None:
-        values = column.tolist() if isinstance(column, np.ndarray) else list(column)
-        codes = {}
-        for value in dict.fromkeys(values):
-            try:
-                codes[value] = encoder.encode(place, value if value == value else None)
-            except ValueError as error:
-                raise InvalidInput.at(f"{name}[{values.index(value)}]", str(error)) from None
-        encoded = np.fromiter(map(codes.__getitem__, values), np.float64, len(values))
-    return encoded
+def _read(each: Input, column: Any) -> Codes:
+    if each.field.kind == "number":
+        # Plain numbers need no reading.
+        if isinstance(column, np.ndarray) and column.dtype.kind in "fiu":
+            return column.astype(np.float64)
+        with suppress(TypeError):
+            return np.frombuffer(array("d", column))
+    return _each(each.read, each.field.id, column)
 
 
-def _all_at_once(kind: str, codes: Mapping[Value, float], column: Any) -> NDArray[Any] | None:
-    """A column with no gap, fault or unseen label. All else is encoded one distinct value at a time."""
-    with suppress(KeyError, TypeError, ValueError):
-        if kind == "choice":
-            return np.fromiter(map(codes.__getitem__, column), np.float64, len(column))
-        if kind == "number":
-            return (
-                column
-                if isinstance(column, np.ndarray) and column.dtype.kind in "fiu"
-                else np.frombuffer(array("d", column))
-            )
-        if kind == "date":
-            days = np.fromiter(map(date.toordinal, map(date.fromisoformat, column)), np.float64, len(column))
-            return days if FIRST_DATE.toordinal() <= days.min() and days.max() <= LAST_DATE.toordinal() else None
-    return None
+def _each(read: Callable[[Value], float], name: str, column: Column) -> Codes:
+    values = iter(column.tolist() if isinstance(column, np.ndarray) else column)
+    try:
+        return np.fromiter(map(read, values), np.float64, len(column))
+    except ValueError as error:
+        row = len(column) - len(list(values)) - 1
+        raise InvalidInput.at(f"{name}[{row}]", str(error)) from None
+
+
+def _check(each: Input, codes: Codes) -> None:
+    if (infinite := np.isinf(codes)).any():
+        raise InvalidInput.at(f"{each.field.id}[{infinite.argmax()}]", "Give a finite number")
+    lowest = np.nanargmin(codes)
+    try:
+        each.check_possible(codes[lowest])
+    except ValueError as error:
+        raise InvalidInput.at(f"{each.field.id}[{lowest}]", str(error)) from None

@@ -1,136 +1,151 @@
 """From a project's inputs to a row for the graph: a number as it is, a label's index, a date's ordinal, or NaN.
 
 Where there is a start date, every other date is counted in days from it. A promised completion then says how long the
-work was planned to take, and no second calendar can teach the model that recent projects are quick.
+work was planned to take, and no second calendar can teach the model that recent projects are quick. The codes of
+each text's words follow the inputs.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
-from math import inf, nan
-from typing import NamedTuple
+from math import isfinite, nan
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from bidwright.duration.words import SLOTS, Vocabulary
 from bidwright.schemas.base import FormField
-from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, START_DATE, EstimateFinding
+from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, PLANNED_FINISH, START_DATE, EstimateFinding
 from bidwright.schemas.errors import FieldError, InvalidInput, suggestion
 
 UNSEEN = -1.0
 # Only the first few: the search is slow, and a request may hold a great many wrong names.
 SUGGESTIONS = 5
 LISTED_MISSING = 12
+# A number that was never under this is a size, such as a cost, and not a count, such as of basements.
+LEAST_SIZE = 10
+# Every new project starts after those that a model learned from, so only a start this much later is remarked on.
+USUAL_GAP_DAYS = 5 * 365
+DATES_KEPT = 2**14
 
 Value = float | str | None
 Range = tuple[float, float]
 
 
-class Slot(NamedTuple):
-    """An input's place in the row, and the values that the model has seen."""
+class Input:
+    """How one input is read, and which of its values the model has seen. Requests, tensors and records all use it."""
 
-    place: int
-    low: float
-    high: float
-    codes: dict[Value, float]
+    __slots__ = ("field", "from_start", "high", "low", "outside", "place", "read")
+
+    def __init__(self, field: FormField, place: int, seen: Range, *, dated: bool) -> None:
+        self.field, self.place = field, place
+        self.from_start = dated and field.kind == "date" and field.id != START_DATE
+        allowance = USUAL_GAP_DAYS if field.id == START_DATE else 0
+        self.low, self.high = seen[0] - allowance, seen[1] + allowance
+        self.read: Callable[[Value], float] = _READERS.get(field.kind) or Labels(field).__getitem__
+        """A ValueError says what is wrong with the value."""
+        self.outside = _outside(field, *seen, self.from_start)
+
+    def code(self, read: Any, start: Any) -> Any:
+        """For floats or arrays, as is `is_unusual`."""
+        return read - start if self.from_start else read
+
+    def is_unusual(self, code: Any) -> Any:
+        return (code < self.low) | (code > self.high)
+
+    def check_possible(self, code: float) -> None:
+        """The model's own projects tell what cannot be, so this holds for any column and for every stored model."""
+        if self.field.kind == "choice" or self.low < 0:
+            return
+        if code < 0:
+            fault = "come before the start" if self.from_start else "be negative"
+            raise ValueError(f"This cannot {fault}. Correct it, or leave it out if it is not known")
+        if code == 0 and self.low >= LEAST_SIZE and not self.from_start:
+            raise ValueError("This cannot be zero. Correct it, or leave it out if it is not known")
+
+
+class Labels(dict[Value, float]):
+    """The index of each label of a choice, in any case or padding."""
+
+    def __init__(self, field: FormField) -> None:
+        labels = [(str(label), float(code)) for code, label in enumerate(field.choices or ())]
+        super().__init__([*((label.casefold(), code) for label, code in labels), *labels])
+
+    def __missing__(self, value: Value) -> float:
+        if value is None or value != value or not (label := label_text(value)):
+            return nan
+        return self.get(label, self.get(label.casefold(), UNSEEN))
 
 
 class Encoder:
-    def __init__(self, fields: Sequence[FormField], ranges: Sequence[Range], unused: Sequence[FormField] = ()) -> None:
-        """`ranges` are those of the encoded values. `unused` are the inputs of the model's other stage."""
-        self.fields = list(fields)
+    def __init__(
+        self,
+        fields: Sequence[FormField],
+        ranges: Sequence[Range],
+        unused: Sequence[FormField] = (),
+        stems: Mapping[str, list[str]] | None = None,
+    ) -> None:
+        """`ranges` are of the encoded values, `unused` the inputs of the other stage, and `stems` each text's words."""
+        self.fields, self.ranges = list(fields), list(ranges)
         self.places = {field.id: place for place, field in enumerate(fields)}
-        self.ranges = list(ranges)
-        self.codes = [label_codes(field) for field in fields]
-        dates = [place for place, field in enumerate(fields) if field.kind == "date" and field.id != START_DATE]
-        self._from_start = dates if START_DATE in self.places else []
-        self._outside = [_outside(field, *ranges[at], at in self._from_start) for at, field in enumerate(fields)]
+        dated = START_DATE in self.places
+        self.inputs = {field.id: Input(field, at, ranges[at], dated=dated) for at, field in enumerate(fields)}
+        texts = [field.id for field in fields if field.kind == "text"]
+        self.vocabularies = {self.places[name]: Vocabulary((stems or {}).get(name, ())) for name in texts}
+        self.width = len(fields) + SLOTS * len(texts)
         self._unused = {field.id: _unused(field) for field in unused}
         self._missing = lru_cache(256)(self._list_missing)
-        self._slots = {
-            field.id: Slot(place, *(ranges[place] if field.kind == "number" else (inf, inf)), self.codes[place])
-            for place, field in enumerate(fields)
-        }
 
-    def row(
-        self, inputs: Mapping[str, Value], today: date | None = None
-    ) -> tuple[list[float], list[EstimateFinding], date]:
-        """The row, what is unusual about it, and the start date. Errors name the input alone."""
+    def row(self, inputs: Mapping[str, Value]) -> tuple[list[float], list[EstimateFinding], int]:
+        """The row, what is unusual about it, and the start as an ordinal. Errors name the input alone."""
         row = [nan] * len(self.fields)
         findings: list[EstimateFinding] = []
         errors: list[FieldError] = []
-        slots, start = self._slots, today or date.today()
+        if inputs.get(START_DATE) is None:
+            inputs = {**inputs, START_DATE: date.today().isoformat()}
+        try:
+            start = read_ordinal(inputs[START_DATE])
+        except ValueError:
+            start = nan  # It is reported below, with any other fault.
         for name, value in inputs.items():
-            if slot := slots.get(name):
-                place, low, high, codes = slot
-                if type(value) is float and low <= value <= high:
-                    row[place] = value
-                    continue
-                if value in codes:
-                    row[place] = codes[value]
-                    continue
             try:
-                if name == START_DATE:
-                    start = start if value is None else read_date(value)
-                elif slot and place in self._from_start:
-                    row[place] = self.encode(place, value)
-                elif slot:
-                    self._fill(row, findings, place, self.encode(place, value), value)
-                elif name not in self._unused:
+                if each := self.inputs.get(name):
+                    row[each.place] = code = each.code(each.read(value), start) if value is not None else nan
+                    if each.is_unusual(code):
+                        each.check_possible(code)
+                        findings.append(each.outside or _unseen(each.field, value))
+                elif name in self._unused:
+                    findings += [self._unused[name]] * (value is not None)
+                elif name in (START_DATE, PLANNED_FINISH):
+                    read_ordinal(value)
+                else:
                     raise ValueError(self.unknown(name, suggest=len(errors) < SUGGESTIONS))
-                elif value is not None:
-                    findings.append(self._unused[name])
             except ValueError as error:
                 errors.append(FieldError(field=name[:200], message=str(error)))
         if errors:
             raise InvalidInput.of(errors)
-        if START_DATE in slots:
-            self._fill(row, findings, self.places[START_DATE], float(start.toordinal()), None)
-            for place in self._from_start:
-                if row[place] is not nan:
-                    self._fill(row, findings, place, row[place] - start.toordinal(), None)
         if nan in row:
             findings.append(self._missing(tuple([value is nan for value in row])))
-        return row, findings, start
+        return self._with_words(row, inputs), findings, int(start)
 
-    def encode(self, place: int, value: Value) -> float:
-        """One value. A ValueError says what is wrong with it."""
-        kind = self.fields[place].kind
-        if value is None:
-            return nan
-        if kind == "date":
-            return float(read_date(value).toordinal())
-        if kind == "choice":
-            codes, label = self.codes[place], label_text(value)
-            return codes.get(label, codes.get(label.casefold(), UNSEEN)) if label else nan
-        if isinstance(value, str):
-            raise ValueError("This input is a number: give it without quotes")
-        return value
-
-    def count_from_start(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
-        """For rows that were encoded value by value."""
-        if self._from_start:
-            rows[:, self._from_start] -= rows[:, [self.places[START_DATE]]]
-        return rows
-
-    def encode_or_gap(self, place: int, value: Value) -> float:
-        with suppress(ValueError):
-            return self.encode(place, value)
-        return nan
+    def recorded_row(self, inputs: Mapping[str, Value], start: date | None) -> list[float]:
+        """Records outlive versions, so an input that does not fit is a gap, as is a start that is not known."""
+        inputs, row = {**inputs, START_DATE: start.isoformat() if start else None}, [nan] * len(self.fields)
+        for name, each in self.inputs.items():
+            with suppress(ValueError):
+                row[each.place] = each.code(each.read(inputs.get(name)), start.toordinal() if start else nan)
+        return self._with_words(row, inputs)
 
     def accepts(self, name: str) -> bool:
-        return name in self.places or name in self._unused or name == START_DATE
+        return name in self.inputs or name in self._unused or name == START_DATE
 
     def unknown(self, name: str, *, suggest: bool = True) -> str:
-        hint = suggestion(name, [*self.places, *self._unused, START_DATE]) if suggest else ""
+        hint = suggestion(name, [*self.inputs, *self._unused, START_DATE, PLANNED_FINISH]) if suggest else ""
         return "The model has no such input." + (hint or " Its card lists them.")
 
-    def _fill(self, row: list[float], findings: list[EstimateFinding], place: int, code: float, given: Value) -> None:
-        row[place] = code
-        low, high = self.ranges[place]
-        if code < low or code > high:
-            findings.append(self._outside[place] or _unseen(self.fields[place], label_text(given or 0.0)))
+    def _with_words(self, row: list[float], inputs: Mapping[str, Value]) -> list[float]:
+        for place, vocabulary in self.vocabularies.items():
+            row += word_slots(vocabulary, inputs.get(self.fields[place].id))
+        return row
 
     def _list_missing(self, gaps: tuple[bool, ...]) -> EstimateFinding:
         names = [field.id for field, gap in zip(self.fields, gaps, strict=True) if gap]
@@ -144,35 +159,54 @@ def label_text(value: float | str) -> str:
     return value.strip() if isinstance(value, str) else f"{value:.15g}"
 
 
-def label_codes(field: FormField) -> dict[Value, float]:
-    labels = [(str(label), float(code)) for code, label in enumerate(field.choices or ())]
-    return dict([*((label.casefold(), code) for label, code in labels), *labels])
+def read_number(value: Value) -> float:
+    if isinstance(value, str):
+        raise ValueError("This input is a number: give it without quotes")
+    return nan if value is None else value
 
 
-def read_date(value: float | str) -> date:
-    with suppress(TypeError, ValueError):
-        if FIRST_DATE <= (day := date.fromisoformat(value)) <= LAST_DATE:  # type: ignore[arg-type]
-            return day
+@lru_cache(DATES_KEPT)
+def read_ordinal(value: Value) -> float:
+    if value is None or value != value:
+        return nan
+    with suppress(ValueError):
+        if isinstance(value, str) and FIRST_DATE <= (day := date.fromisoformat(value)) <= LAST_DATE:
+            return float(day.toordinal())
     raise ValueError(f"Give a date as YYYY-MM-DD, in the years {FIRST_DATE.year} to {LAST_DATE.year}")
 
 
+def read_text(value: Value) -> float:
+    """Only whether there is one."""
+    return 0.0 if value is not None and value == value and label_text(value) else nan
+
+
+def word_slots(vocabulary: Vocabulary, value: Value) -> list[float]:
+    codes = vocabulary.codes(value) if isinstance(value, str) else []
+    return codes + [0.0] * (SLOTS - len(codes))
+
+
+_READERS: dict[str, Callable[[Value], float]] = {"number": read_number, "date": read_ordinal, "text": read_text}
+
+
 def _outside(field: FormField, low: float, high: float, from_start: bool) -> EstimateFinding | None:
-    if field.kind == "choice":
+    if field.kind in ("choice", "text") or not isfinite(low):
         return None
     ends = [
         date.fromordinal(int(end)) if field.kind == "date" and not from_start else f"{end:,.12g}" for end in (low, high)
     ]
     unit = " days after the start" if from_start else ""
+    where = f"more than {USUAL_GAP_DAYS // 365} years outside" if field.id == START_DATE else "outside"
     message = (
-        f"{field.label} lies outside what the model learned from ({ends[0]} to {ends[1]}{unit}), so its effect is "
+        f"{field.label} lies {where} what the model learned from ({ends[0]} to {ends[1]}{unit}), so its effect is "
         "capped and the interval is wider."
     )
     return EstimateFinding(code="outside_range", message=message, subject=field.id)
 
 
-def _unseen(field: FormField, label: str) -> EstimateFinding:
+def _unseen(field: FormField, value: Value) -> EstimateFinding:
     message = (
-        f"The model has not seen '{label}' as {field.label}, so the interval is wider. Its card lists the choices."
+        f"The model has not seen '{label_text(value or 0.0)}' as {field.label}, so the interval is wider. "
+        "Its card lists the choices."
     )
     return EstimateFinding(code="unseen_label", message=message, subject=field.id)
 

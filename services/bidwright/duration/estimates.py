@@ -7,9 +7,6 @@ from itertools import islice, repeat
 from math import exp
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from bidwright.duration.distribution import Distribution
 from bidwright.duration.drivers import shapley_days
 from bidwright.duration.encoding import Encoder, Value
 from bidwright.duration.model import DurationModel, Predictor
@@ -31,9 +28,9 @@ NEAR_EDGE_DAYS, NEAR_EDGE_SHARE = 15.2, 0.05
 AGREEMENT = 0.05
 CURVE_CHANCES = (0.01, 0.02, 0.035, *(step / 40 for step in range(2, 39)), 0.965, 0.98, 0.99)
 ENOUGH_ERRORS = 50
-MANY = 20  # projects, from which their figures are quicker as arrays
+LAST_ORDINAL = date.max.toordinal()
 
-Encoded = tuple[list[float], list[EstimateFinding], date]
+Encoded = tuple[list[float], list[EstimateFinding], int]
 
 
 class Job(NamedTuple):
@@ -52,10 +49,10 @@ def prepare(model: DurationModel, request: EstimateRequest) -> Job:
 
 
 def encode(encoder: Encoder, projects: Sequence[Mapping[str, Value]]) -> list[Encoded]:
-    encoded, errors, today = [], [], date.today()
+    encoded, errors = [], []
     for index, inputs in enumerate(projects):
         try:
-            encoded.append(encoder.row(inputs, today))
+            encoded.append(encoder.row(inputs))
         except InvalidInput as refusal:
             at = f"projects[{index}].inputs."
             errors += [FieldError(field=at + each.field, message=each.message) for each in refusal.errors]
@@ -80,32 +77,20 @@ def band_of(days: float) -> int:
 
 
 def _response(job: Job, outputs: list[list[float]]) -> EstimateResponse:
-    predictor, coverage = job.predictor, job.request.coverage
-    if len(outputs) >= MANY:
-        figures = np.transpose(_figures(predictor.distributions(outputs), coverage)).tolist()
-    else:
-        figures = [_figures(predictor.distribution(output), coverage) for output in outputs]
-    estimates = list(map(_estimate, repeat(job), job.request.projects, job.encoded, outputs, figures))
+    coverage = job.request.coverage
+    estimates = list(map(_estimate, repeat(job), job.request.projects, job.encoded, outputs))
     # One pass of pydantic over plain dictionaries is much quicker than building each part.
     return EstimateResponse.model_validate(
         {"model": job.model.ref, "stage": job.request.stage, "coverage": coverage, "estimates": estimates}
     )
 
 
-def _figures(spread: Distribution, coverage: float) -> list[Any]:
-    return spread.central(coverage) + spread.band_chances()
-
-
-def _estimate(
-    job: Job, project: Project, encoded: Encoded, output: list[float], figures: list[float]
-) -> dict[str, Any]:
-    """`figures` are those that the project has if it states no band."""
+def _estimate(job: Job, project: Project, encoded: Encoded, output: list[float]) -> dict[str, Any]:
     row, findings, start = encoded
-    spread = job.predictor.distribution(output, project.band)
-    days, low, high, *band_chances = figures
+    spread, tail = job.predictor.distribution(output, project.band), (1 - job.request.coverage) / 2
+    days, low, high = spread.days_at(0.5), spread.days_at(tail), spread.days_at(1 - tail)
     if project.band:
-        findings += _doubt_band(band_chances[project.band - 1], project.band)
-        days, low, high, *band_chances = _figures(spread, job.request.coverage)
+        findings += _doubt_band(job.predictor.distribution(output).band_chances()[project.band - 1], project.band)
     if len(output) > 2:
         findings += _compare_neighbours(days, output[2:])
     estimate: dict[str, Any] = {
@@ -114,32 +99,28 @@ def _estimate(
         "low_days": low,
         "high_days": high,
         "band": project.band or band_of(days),
-        "band_probabilities": band_chances,
-        "start_date": start,
-        "finish_date": date.fromordinal(start.toordinal() + round(days)),
-        "low_date": date.fromordinal(start.toordinal() + round(low)),
-        "high_date": date.fromordinal(min(start.toordinal() + round(high), date.max.toordinal())),
+        "band_probabilities": spread.band_chances(),
+        "start_date": _day(start, 0),
+        "finish_date": _day(start, days),
+        "low_date": _day(start, low),
+        "high_date": _day(start, high),
         "on_time": [
-            {
-                "days": due,
-                "date": date.fromordinal(start.toordinal() + int(due)),
-                "probability": spread.chance_within(due),
-            }
+            {"days": due, "date": _day(start, due), "probability": spread.chance_within(due)}
             for due in project.deadlines_days or ()
         ],
         "findings": findings,
     }
     if job.request.explain:
         estimate["typical_days"], estimate["drivers"] = _drivers(job.predictor, project, row, start)
-        estimate["curve"] = [{"days": _tenths(spread.days_at(each)), "probability": each} for each in CURVE_CHANCES]
+        estimate["curve"] = [{"days": spread.days_at(each), "probability": each} for each in CURVE_CHANCES]
     return estimate
 
 
 def _drivers(
-    predictor: Predictor, project: Project, row: list[float], start: date
+    predictor: Predictor, project: Project, row: list[float], start: int
 ) -> tuple[float, list[DurationDriver]]:
     typical, effects = shapley_days(predictor, row, project.band)
-    given = {**project.inputs, START_DATE: start.isoformat()}
+    given = {**project.inputs, START_DATE: _day(start, 0).isoformat()}
     drivers = [
         DurationDriver(input=field.id, label=field.label, value=value, days=_tenths(effects[place]))
         for place, field in enumerate(predictor.encoder.fields)
@@ -164,6 +145,10 @@ def _compare_neighbours(days: float, locations: list[float]) -> Iterator[Estimat
                 f"{AGREEMENT:.0%}: {lower:.0f} and {upper:.0f} days."
             )
             yield EstimateFinding(code="neighbouring_bands_differ", message=message, subject="band")
+
+
+def _day(start: int, days: float) -> date:
+    return date.fromordinal(min(start + round(days), LAST_ORDINAL))
 
 
 def _tenths(days: float) -> float:

@@ -1,7 +1,6 @@
 """The routes of the Open Inference Protocol, version 2."""
 
 import re
-from collections.abc import Mapping
 from typing import Annotated
 
 from fastapi import Path
@@ -92,8 +91,9 @@ def _named_in(path: str) -> tuple[str, int | None]:
     return name, int(version) if version else None
 
 
-def _infer(model: DurationModel, request: InferRequest, columns: Mapping[str, Column]) -> Reply:
+def _infer(model: DurationModel, request: InferRequest, columns: dict[str, Column]) -> Reply:
     options = request.parameters or InferParameters()
+    columns = tensors.for_inputs(request, columns, model.predictor(options.stage).encoder.inputs)
     return tensors.write_reply(request, model.ref, estimate_columns(model, columns, options.coverage, options.stage))
 
 

@@ -5,16 +5,16 @@ A bundle holds one graph for each stage. A graph takes `inputs`, one row a proje
 """
 
 from dataclasses import dataclass
-from math import nan
+from math import inf, nan
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bidwright.duration.distribution import BandDistribution, Distribution, Distributions
+from bidwright.duration.distribution import Distribution
 from bidwright.duration.encoding import Encoder
 from bidwright.schemas.base import ModelRef
-from bidwright.schemas.duration import Stage
+from bidwright.schemas.duration import BAND_EDGES_DAYS, Stage
 from bidwright.schemas.duration_card import CardFinding, ModelCard
 from bidwright.schemas.errors import InvalidInput, ModelFault
 from bidwright.serving.sessions import Session
@@ -41,16 +41,17 @@ class Predictor:
             return self.session.run({"inputs": matrix})[0]
         return np.concatenate([self.run(matrix[at : at + ROWS_A_CALL]) for at in range(0, len(matrix), ROWS_A_CALL)])
 
-    def distributions(self, outputs: ArrayLike) -> Distributions:
-        location, scale = np.asarray(outputs, np.float64).T[:2]
-        return Distributions(location, scale, self.skew)
-
-    def distribution(self, output: list[float], band: int | None = None) -> Distribution:
+    def distribution(self, output: list[float], band: int | None = None, lasted: float = 0) -> Distribution:
         """From one row of the graph's output. A stated band picks its own network, where there is one."""
         if band is None:
-            return Distribution(output[0], output[1], self.skew)
-        location = output[1 + band] if len(output) > 2 else output[0]
-        return BandDistribution(Distribution(location, output[1], self.skew), band)
+            return Distribution(output[0], output[1], self.skew, lasted)
+        least, most = band_days(band)
+        return Distribution(output[1 + band if len(output) > 2 else 0], output[1], self.skew, max(least, lasted), most)
+
+
+def band_days(band: int) -> tuple[float, ...]:
+    """The least and the most that a project of this band takes."""
+    return (0, *BAND_EDGES_DAYS, inf)[band - 1 : band + 1]
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,9 @@ _STARTER = CardFinding(
 def _predictor(graph: bytes, spec: dict[str, Any], card: ModelCard) -> Predictor:
     fields = {field.id: field for field in card.inputs}
     used = [fields.pop(name) for name in spec["inputs"]]
-    predictor = Predictor(Encoder(used, spec["ranges"], list(fields.values())), Session(graph), float(spec["skew"]))
-    output = predictor.run([[nan] * len(used)])[0]
+    encoder = Encoder(used, spec["ranges"], list(fields.values()), spec.get("words"))
+    predictor = Predictor(encoder, Session(graph), float(spec["skew"]))
+    output = predictor.run([[nan] * encoder.width])[0]
     if len(output) not in (2, 7) or output[1] <= 0 or not abs(predictor.skew) < 1:
         raise ModelFault("The bundle's graph gives no distribution of durations.")
     return predictor

@@ -95,12 +95,8 @@ def log_days_watched(projects: Sequence[DurationOutcome], until: date | None) ->
 
 
 def matrix(encoder: Encoder, projects: Sequence[DurationOutcome]) -> NDArray[np.float64]:
-    """A row for each project. Records outlive versions, so an input that does not fit is a gap."""
-    rows = np.empty((len(projects), len(encoder.fields)))
-    for row, project in zip(rows, projects, strict=True):
-        inputs = {**project.inputs, START_DATE: project.start_date.isoformat() if project.start_date else None}
-        row[:] = [encoder.encode_or_gap(place, inputs.get(name)) for name, place in encoder.places.items()]
-    return encoder.count_from_start(rows)
+    rows = [encoder.recorded_row(project.inputs, project.start_date) for project in projects]
+    return np.array(rows, np.float64).reshape(len(projects), encoder.width)
 
 
 def hindcast(model: DurationModel, projects: Sequence[DurationOutcome]) -> tuple[Logs, Logs]:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.distribution import bend, logit
+from bidwright.duration.distribution import log_quantile
 from bidwright.schemas.duration_card import Scores
 
 Logs = NDArray[np.float64]
@@ -11,7 +11,7 @@ Logs = NDArray[np.float64]
 
 def interval(location: Logs, scale: Logs, skew: float) -> tuple[Logs, Logs]:
     """The 80% interval."""
-    return location + scale * bend(logit(0.1), skew), location + scale * bend(logit(0.9), skew)
+    return log_quantile(location, scale, skew, 0.1), log_quantile(location, scale, skew, 0.9)
 
 
 def score(actual: Logs, estimate: Logs, bounds: tuple[Logs, Logs] | None = None) -> Scores:

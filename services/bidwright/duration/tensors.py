@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.columns import Column
+from bidwright.duration.encoding import UNSEEN, Input, Value
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
 from bidwright.schemas.inference import (
@@ -30,6 +31,9 @@ OUTPUTS: dict[str, Datatype] = {
 }
 
 _LENGTH = struct.Struct("<I")
+# Clients send each item of a BYTES tensor as its text, so Python's and pandas's gaps arrive as these.
+_GAPS = frozenset({"None", "nan", "NaT", "<NA>"})
+_TRUTHS = [("false", "true"), ("no", "yes"), ("n", "y"), ("0", "1")]
 
 
 def read_request(call: Call) -> tuple[InferRequest, dict[str, Column]]:
@@ -49,6 +53,19 @@ def read_request(call: Call) -> tuple[InferRequest, dict[str, Column]]:
         if tensor.shape not in ([len(column)], [len(column), 1]):
             raise InvalidInput.at(tensor.name, f"Its shape is {tensor.shape}, but it has {len(column)} values.")
     return request, columns
+
+
+def for_inputs(request: InferRequest, columns: dict[str, Column], inputs: Mapping[str, Input]) -> dict[str, Column]:
+    """Booleans and gaps in the terms of the model, which alone knows whether "None" is one of its labels."""
+    for tensor in request.inputs:
+        column, each = columns[tensor.name], inputs.get(tensor.name)
+        if tensor.datatype == "BOOL" and each:
+            truths = _truths(each)
+            columns[tensor.name] = [truths[bool(value)] if value in (0, 1) else value for value in column]
+        elif tensor.datatype == "BYTES" and not _GAPS.isdisjoint(column):
+            gaps = _GAPS.difference(each.field.choices or ()) if each else _GAPS
+            columns[tensor.name] = [None if value in gaps else value for value in column]
+    return columns
 
 
 def write_reply(request: InferRequest, model: ModelRef, results: Mapping[str, NDArray[Any]]) -> Reply:
@@ -75,7 +92,23 @@ def write_reply(request: InferRequest, model: ModelRef, results: Mapping[str, ND
 
 def _from_json(tensor: InputTensor) -> Column:
     data: list[Any] = tensor.data or []
-    return [row[0] for row in data] if data and isinstance(data[0], list) else data
+    nested = bool(data) and isinstance(data[0], list)
+    values = [row[0] for row in data] if nested else data
+    # The schema has seen that a flat list is of one type, but for its gaps.
+    types = set(map(type, values)) if nested else {type(next((each for each in values if each is not None), None))}
+    if bool in types and tensor.datatype != "BOOL":
+        raise InvalidInput.at(tensor.name, f"It holds true or false, but its datatype is {tensor.datatype}, not BOOL.")
+    return values
+
+
+def _truths(each: Input) -> tuple[Value, Value]:
+    """What false and true are for this input."""
+    if each.field.kind == "number" and 0 <= each.low <= each.high <= 1:
+        return 0.0, 1.0
+    for pair in _TRUTHS if each.field.kind == "choice" else ():
+        if any(each.read(label) != UNSEEN for label in pair):
+            return pair
+    raise InvalidInput.at(each.field.id, "This input is not a yes or a no, so it cannot be sent as BOOL.")
 
 
 def _from_bytes(tensor: InputTensor, raw: bytes) -> Column:

@@ -9,14 +9,19 @@ from bidwright.schemas.duration import MAX_INPUTS, Stage
 
 MAX_ROWS = 100_000
 
-Datatype = Literal["FP64", "FP32", "INT64", "INT32", "INT16", "INT8", "UINT64", "UINT32", "UINT16", "UINT8", "BYTES"]
+Datatype = Literal[
+    "FP64", "FP32", "INT64", "INT32", "INT16", "INT8", "UINT64", "UINT32", "UINT16", "UINT8", "BOOL", "BYTES"
+]
 
 
 _COLUMN = Field(max_length=MAX_ROWS, fail_fast=True)
-_Row = Annotated[list[float | str | None], Field(min_length=1, max_length=1)]
+_Row = Annotated[list[float | str | bool | None], Field(min_length=1, max_length=1)]
 Data = Annotated[
-    Annotated[list[float | None], _COLUMN] | Annotated[list[str | None], _COLUMN] | Annotated[list[_Row], _COLUMN],
-    one_complaint(f"Give up to {MAX_ROWS:,} finite numbers, or as many labels, with null for a gap"),
+    Annotated[list[float | None], _COLUMN]
+    | Annotated[list[str | None], _COLUMN]
+    | Annotated[list[bool | None], _COLUMN]
+    | Annotated[list[_Row], _COLUMN],
+    one_complaint(f"Give up to {MAX_ROWS:,} finite numbers, or as many labels or booleans, with null for a gap"),
 ]
 
 
@@ -46,7 +51,7 @@ class InputTensor(Schema):
     shape: list[Annotated[int, Field(ge=1, le=MAX_ROWS)]] = Field(
         min_length=1, max_length=2, description="[projects] or [projects, 1]."
     )
-    datatype: Datatype = Field(description="BYTES for labels and for dates as YYYY-MM-DD.")
+    datatype: Datatype = Field(description="BYTES for labels and for dates as YYYY-MM-DD. BOOL for yes or no.")
     parameters: TensorParameters | None = optional("For binary data.")
     data: Data | None = optional("The values, flat or nested. A gap is null; in binary data, NaN or an empty label.")
 
