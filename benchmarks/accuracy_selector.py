@@ -16,12 +16,12 @@ import numpy as np
 from benchmarks.simulated_agency import SCATTER, Agency
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.selector import CRITERIA, AssessRequest, FinishedProject, Outcomes, SelectorOutcomes
-from bidwright.selector.fitting import drivers, fit
-from bidwright.selector.history import History
-from bidwright.selector.paper_models import PAPER_SPLIT, evaluate
-from bidwright.selector.scoring import possible
+from bidwright.selector.method.history import History
+from bidwright.selector.method.scoring import possible
 from bidwright.selector.service import SelectorService
 from bidwright.selector.train import train
+from bidwright.selector.training.fitting import drivers, fit
+from bidwright.selector.training.paper_models import PAPER_SPLIT, evaluate
 from bidwright.serving.settings import Settings
 from bidwright.store.store import Store
 

@@ -8,7 +8,7 @@ from benchmarks import workloads
 from benchmarks.rig import ENTRY, HEADERS, HERE, LOAD_CORE, Contender, Rig, installed, mebibytes, race, show
 from bidwright.gateway.appraisal import SECTION_ROUTES
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.selector.features import encode_all
+from bidwright.selector.method.features import encode_all
 from tests.support.processes import environment
 
 OURS = "Bidwright"

@@ -6,10 +6,10 @@ from datetime import date, timedelta
 import numpy as np
 
 from bidwright.schemas.selector import CRITERIA, FinishedProject, Outcomes
-from bidwright.selector.features import encode
-from bidwright.selector.prior import PRIORS
+from bidwright.selector.method.features import encode
+from bidwright.selector.method.prior import PRIORS
+from bidwright.selector.method.scoring import IS_GROWTH, possible
 from bidwright.selector.questionnaire import MODEL_INPUTS
-from bidwright.selector.scoring import IS_GROWTH, possible
 
 FIRST_COMPLETION = date(2008, 1, 1)
 DAYS_APART = 30

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from benchmarks.simulated_agency import Agency
 from bidwright.schemas.selector import CRITERIA
-from bidwright.selector.features import COLUMNS
-from bidwright.selector.history import History
+from bidwright.selector.method.features import COLUMNS
+from bidwright.selector.method.history import History
 from bidwright.selector.questionnaire import BLOCKERS, DOUBTS, MODEL_INPUTS, QUESTIONS, RATINGS
 from bidwright.selector.train import build
 

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from benchmarks.accuracy_selector import military_projects, real_outcomes, scaled_error
 from benchmarks.simulated_agency import Agency
 from bidwright.schemas.selector import CRITERIA, FinishedProject, Outcomes
-from bidwright.selector.card import describe
-from bidwright.selector.features import COLUMNS
-from bidwright.selector.fitting import drivers, fit
-from bidwright.selector.history import History
-from bidwright.selector.paper_models import evaluate
-from bidwright.selector.recency import Memory
+from bidwright.selector.method.features import COLUMNS
+from bidwright.selector.method.history import History
+from bidwright.selector.training.card import describe
+from bidwright.selector.training.fitting import drivers, fit
+from bidwright.selector.training.paper_models import evaluate
+from bidwright.selector.training.recency import Memory
 
 PRIOR = fit(History.of([]))
 SCHEDULE = CRITERIA.index("schedule_variance")

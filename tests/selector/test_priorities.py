@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bidwright.schemas.errors import InvalidInput, validating
 from bidwright.schemas.selector import CRITERIA, Priorities
-from bidwright.selector.priorities import principal_eigenvector, weigh
+from bidwright.selector.method.priorities import principal_eigenvector, weigh
 
 PAIRS = list(combinations(range(5), 2))
 CHAIN = [(0, 1), (1, 2), (2, 3), (3, 4)]

@@ -4,12 +4,12 @@ from importlib.resources import files
 import numpy as np
 
 from bidwright.schemas.selector import CRITERIA
-from bidwright.selector.features import COLUMNS, encode_all
-from bidwright.selector.fitting import fit
-from bidwright.selector.history import History
+from bidwright.selector.method.features import COLUMNS, encode_all
+from bidwright.selector.method.history import History
 from bidwright.selector.model import Model
 from bidwright.selector.questionnaire import ACTIONS, BLOCKERS, CAUTIONS, DOUBTS, QUESTIONS
 from bidwright.selector.train import build
+from bidwright.selector.training.fitting import fit
 from bidwright.store.registry import StoredModel
 
 RELEASED = """budget_usd planned_months scope_definition schedule_definition budget_definition complexity repetition
@@ -41,7 +41,7 @@ def test_the_model_route_shows_each_row_of_the_prior_with_its_source(api):
     assert (model["basis"], model["projects"], model["drivers"]) == ("published-evidence", 0, [])
     keys = [(key, criterion) for criterion in CRITERIA for key in ["baseline", *(column.key for column in COLUMNS)]]
     shown = dict(zip(keys, model["effects"], strict=True))
-    for row in csv.DictReader(files("bidwright.selector").joinpath("prior.csv").read_text("utf-8").splitlines()):
+    for row in csv.DictReader(files("bidwright.selector.method").joinpath("prior.csv").read_text("utf-8").splitlines()):
         if row["input"] != "any other":
             effect = shown[row["input"], row["criterion"]]
             assert (effect["effect"], effect["uncertainty"]) == (float(row["effect"]), float(row["uncertainty"]))

@@ -7,16 +7,16 @@ import numpy as np
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.learning import TrackRecord
 from bidwright.schemas.selector import CRITERIA, AssessRequest, AssessResponse, Criterion, SelectorModel
-from bidwright.selector import findings
-from bidwright.selector.advice import Adviser, what_if_rows
-from bidwright.selector.benchmark import Peers
-from bidwright.selector.features import encode
-from bidwright.selector.history import History
+from bidwright.selector.method import findings
+from bidwright.selector.method.advice import Adviser, what_if_rows
+from bidwright.selector.method.benchmark import Peers
+from bidwright.selector.method.features import encode
+from bidwright.selector.method.history import History
+from bidwright.selector.method.priorities import weigh
+from bidwright.selector.method.scoring import RESOLUTION, on_scale, scores
+from bidwright.selector.method.verdict import DESIGN_BID_BUILD, PUBLISHED, decide, score_range
 from bidwright.selector.model import NAME, Model
-from bidwright.selector.priorities import weigh
 from bidwright.selector.questionnaire import MODEL_INPUTS, faults
-from bidwright.selector.scoring import RESOLUTION, on_scale, scores
-from bidwright.selector.verdict import DESIGN_BID_BUILD, PUBLISHED, decide, score_range
 from bidwright.serving.drift import track_record
 
 _INPUT_IDS = list(enumerate(question.id for question in MODEL_INPUTS))

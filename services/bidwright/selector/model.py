@@ -7,8 +7,8 @@ import numpy as np
 
 from bidwright.schemas.errors import ModelFault
 from bidwright.schemas.selector import CRITERIA, SelectorCard, SelectorRef
-from bidwright.selector.features import COLUMNS, Array, encode_all
-from bidwright.selector.scoring import possible
+from bidwright.selector.method.features import COLUMNS, Array, encode_all
+from bidwright.selector.method.scoring import possible
 from bidwright.serving.sessions import Session
 from bidwright.store.registry import StoredModel
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bidwright.schemas.records import Record
-from bidwright.selector.history import History
+from bidwright.selector.method.history import History
 
 
 @dataclass(frozen=True, eq=False)

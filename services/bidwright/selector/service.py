@@ -10,7 +10,7 @@ from bidwright.schemas.errors import FieldError, InvalidInput, Unavailable
 from bidwright.schemas.records import Receipt
 from bidwright.schemas.selector import AssessRequest, AssessResponse, FinishedProject, SelectorModel, SelectorOutcomes
 from bidwright.selector.assessment import Assessor
-from bidwright.selector.history import finished_projects
+from bidwright.selector.method.history import finished_projects
 from bidwright.selector.model import NAME, Model
 from bidwright.selector.questionnaire import faults, tidy
 from bidwright.selector.recorded import Recorded

@@ -9,15 +9,15 @@ from bidwright.learning.promotion import challenge
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import Record
 from bidwright.schemas.selector import CRITERIA, SelectorCard, SelectorTraining
-from bidwright.selector.card import describe
-from bidwright.selector.features import COLUMNS, Array, encode_all
-from bidwright.selector.fitting import fit
-from bidwright.selector.history import History
+from bidwright.selector.method.features import COLUMNS, Array, encode_all
+from bidwright.selector.method.history import History
+from bidwright.selector.method.prior import PRIORS
 from bidwright.selector.model import GRAPH, NAME, Model
-from bidwright.selector.networks import CriterionNetworks
-from bidwright.selector.paper_models import evaluate
-from bidwright.selector.prior import PRIORS
 from bidwright.selector.questionnaire import MODEL_INPUTS
+from bidwright.selector.training.card import describe
+from bidwright.selector.training.fitting import fit
+from bidwright.selector.training.networks import CriterionNetworks
+from bidwright.selector.training.paper_models import evaluate
 from bidwright.serving.models import seed_starters
 from bidwright.store.bundle import Bundle
 from bidwright.store.registry import StoredModel

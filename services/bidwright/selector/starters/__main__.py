@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bidwright.selector.history import History
+from bidwright.selector.method.history import History
 from bidwright.selector.model import NAME
 from bidwright.selector.train import build
 from bidwright.store.bundle import SUFFIX

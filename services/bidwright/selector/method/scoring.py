@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bidwright.schemas.selector import Outcomes
-from bidwright.selector.features import Array
+from bidwright.selector.method.features import Array
 
 PERCENT_PER_STEP = 2.5
 

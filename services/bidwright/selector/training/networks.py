@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bidwright.selector.features import Array
-from bidwright.selector.fitting import Fit
+from bidwright.selector.method.features import Array
+from bidwright.selector.training.fitting import Fit
 
 
 class CriterionNetworks(nn.Module):

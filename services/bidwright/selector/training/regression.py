@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.selector.features import Array
-from bidwright.selector.prior import Prior
+from bidwright.selector.method.features import Array
+from bidwright.selector.method.prior import Prior
 
 # The share of each prior effect by which all of them may be too strong, or too weak, together.
 SHARED_DOUBT = 0.35

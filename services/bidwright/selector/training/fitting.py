@@ -6,11 +6,11 @@ from statistics import NormalDist
 import numpy as np
 
 from bidwright.schemas.selector import CRITERIA
-from bidwright.selector.features import COLUMNS, Array
-from bidwright.selector.history import History
-from bidwright.selector.prior import PRIORS, Prior
-from bidwright.selector.recency import Memory, follow_drift
-from bidwright.selector.scoring import possible
+from bidwright.selector.method.features import COLUMNS, Array
+from bidwright.selector.method.history import History
+from bidwright.selector.method.prior import PRIORS, Prior
+from bidwright.selector.method.scoring import possible
+from bidwright.selector.training.recency import Memory, follow_drift
 
 # How many records the prior's idea of a typical answer, of an interval's shape and of symmetry are each worth.
 TYPICAL_WORTH = 5

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.records import Record
 from bidwright.schemas.selector import FinishedProject
-from bidwright.selector.features import Array, encode_all
-from bidwright.selector.scoring import outcome_table
+from bidwright.selector.method.features import Array, encode_all
+from bidwright.selector.method.scoring import outcome_table
 
 
 @dataclass(frozen=True)

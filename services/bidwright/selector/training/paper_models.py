@@ -8,11 +8,11 @@ from torch import nn
 
 from bidwright.learning.levenberg_marquardt import levenberg_marquardt
 from bidwright.schemas.selector import CRITERIA, Evaluation, MethodErrors
-from bidwright.selector.features import COLUMNS, Array
-from bidwright.selector.fitting import design, fit
-from bidwright.selector.history import History
-from bidwright.selector.prior import PRIORS, Prior
-from bidwright.selector.scoring import possible, scores
+from bidwright.selector.method.features import COLUMNS, Array
+from bidwright.selector.method.history import History
+from bidwright.selector.method.prior import PRIORS, Prior
+from bidwright.selector.method.scoring import possible, scores
+from bidwright.selector.training.fitting import design, fit
 
 PAPER_SPLIT = (104, 18, 29)
 MIN_PROJECTS = 10

@@ -6,9 +6,9 @@ from statistics import NormalDist
 import numpy as np
 
 from bidwright.schemas.selector import CRITERIA, Criterion, PublishedGrowth, SelectorCode, Verdict
-from bidwright.selector.features import Array
-from bidwright.selector.prior import PRIORS
-from bidwright.selector.scoring import scores
+from bidwright.selector.method.features import Array
+from bidwright.selector.method.prior import PRIORS
+from bidwright.selector.method.scoring import scores
 
 _STUDIES = [
     {"study": "Molenaar & Franz 2018: 212 buildings", "statistic": "median"},

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from bidwright.schemas.selector import CRITERIA, Criterion, Driver, Effect, Evaluation, SelectorCard
-from bidwright.selector.features import COLUMNS
-from bidwright.selector.fitting import CriterionFit, Fit, drivers
-from bidwright.selector.history import History
-from bidwright.selector.prior import PRIORS
+from bidwright.selector.method.features import COLUMNS
+from bidwright.selector.method.history import History
+from bidwright.selector.method.prior import PRIORS
+from bidwright.selector.training.fitting import CriterionFit, Fit, drivers
 
 NO_PROJECTS = (
     "This model has learned from no project. Its baselines for growth and the effect of scope come from published "

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from bidwright.schemas.selector import CRITERIA, Benchmark
-from bidwright.selector.features import Array
-from bidwright.selector.scoring import SLOPE, scores
+from bidwright.selector.method.features import Array
+from bidwright.selector.method.scoring import SLOPE, scores
 
 NONE_YET = Benchmark(projects=0, message="The agency has recorded no outcomes yet to compare it with.", criteria={})
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from bidwright.schemas.learning import TrackRecord
 from bidwright.schemas.selector import CRITERION_LABELS, Consistency, Criterion, SelectorCode, SelectorFinding
-from bidwright.selector.features import COLUMNS, LogScale
+from bidwright.selector.method.features import COLUMNS, LogScale
+from bidwright.selector.method.priorities import MAX_CONSISTENCY_RATIO
 from bidwright.selector.model import Model
-from bidwright.selector.priorities import MAX_CONSISTENCY_RATIO
 from bidwright.selector.questionnaire import BLOCKERS, CAUTIONS, DOUBTS, MODEL_INPUTS, QUESTIONS, Answers
 
 USUAL_DEVIATIONS = 3

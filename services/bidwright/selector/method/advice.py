@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from bidwright.schemas.selector import CRITERIA, NextQuestion, Support
-from bidwright.selector.features import COLUMNS, Array, encode_all
+from bidwright.selector.method.features import COLUMNS, Array, encode_all
+from bidwright.selector.method.prior import PRIORS
+from bidwright.selector.method.scoring import SLOPE
 from bidwright.selector.model import Model
-from bidwright.selector.prior import PRIORS
 from bidwright.selector.questionnaire import ACTIONS, MODEL_INPUTS, QUESTIONS, Answers
-from bidwright.selector.scoring import SLOPE
 
 MAX_ADVICE = 5
 MIN_GAIN = 0.1

@@ -5,10 +5,10 @@ from datetime import date
 
 import numpy as np
 
-from bidwright.selector.features import Array
-from bidwright.selector.history import History
-from bidwright.selector.prior import Prior
-from bidwright.selector.regression import Posterior, regress
+from bidwright.selector.method.features import Array
+from bidwright.selector.method.history import History
+from bidwright.selector.method.prior import Prior
+from bidwright.selector.training.regression import Posterior, regress
 
 FAIR_SAMPLE = 10
 MIN_RECORDS = 30

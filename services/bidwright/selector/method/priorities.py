@@ -15,7 +15,7 @@ from bidwright.schemas.selector import (
     PairComparison,
     Priorities,
 )
-from bidwright.selector.features import Array
+from bidwright.selector.method.features import Array
 
 # Saaty's mean consistency index of random 5 x 5 matrices, and his limit for the ratio to it.
 RANDOM_INDEX = 1.12

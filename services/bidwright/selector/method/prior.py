@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from bidwright.schemas.selector import CRITERIA, Criterion
-from bidwright.selector.features import COLUMNS, Array
+from bidwright.selector.method.features import COLUMNS, Array
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Fitting the model to recorded projects. No server imports this."""
