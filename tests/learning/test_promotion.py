@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bidwright.learning.promotion import challenge, compare, student_tail
+from bidwright.learning.promotion import challenge, compare
 from bidwright.store.bundle import Bundle
 
 
@@ -93,11 +93,6 @@ def test_an_imported_model_does_not_bar_training_on_earlier_records(store):
     assert (result.version, result.promoted, result.comparison) == (2, False, None)
     store.registry.promote("m", 2)
     assert challenge(store, "m", Mean()).version is None
-
-
-@pytest.mark.parametrize(("t", "freedom", "tail"), [(1.833, 9, 0.05), (-2.764, 10, 0.99), (1.96, 50_000, 0.025)])
-def test_students_tail_matches_the_tables(t, freedom, tail):
-    assert student_tail(t, freedom) == pytest.approx(tail, abs=1e-4)
 
 
 def test_an_equal_model_wins_one_time_in_twenty():

@@ -55,10 +55,10 @@ def test_a_few_projects_train_a_version_that_waits_for_a_person_and_holds_none_o
     assert "simulated-" not in repr(bundle)
 
 
-def test_training_with_no_outcome_says_what_to_do(cli):
+def test_training_with_no_outcome_changes_nothing_and_says_what_to_do(cli):
     run = cli("selector", "train")
-    assert run.exit_code != 0
-    assert "bidwright selector record" in run.stderr
+    assert run.exit_code == 0
+    assert "bidwright selector record" in " ".join(run.stdout.split())
 
 
 @pytest.mark.parametrize("suffix", [".json", ".xlsx", ".csv"])

@@ -4,28 +4,12 @@ from bidwright.cli.intake_text import show_screening
 from bidwright.duration.catalogue import FACTORS, survey_template
 from bidwright.duration.screening import sample_size, screen
 from bidwright.duration.sheets.survey import read_kept, read_survey, screening_sheets
-from bidwright.learning.promotion import student_tail
 from bidwright.schemas.screening import ScreeningRequest
 from tests.tables.support import csv_sheets, reread, the_fault
 
 
 def test_289_people_need_196():
     assert [sample_size(population) for population in (289, 1, None)] == [196, 1, 601]
-
-
-@pytest.mark.parametrize(
-    ("t", "freedom", "chance"),
-    [
-        (-6.314, 1, 0.05),
-        (-2.920, 2, 0.05),
-        (3.182, 3, 0.975),
-        (-2.764, 10, 0.01),
-        (-1.699, 29, 0.05),
-        (1.660, 100, 0.95),
-    ],
-)
-def test_the_t_distribution_matches_printed_tables(t, freedom, chance):
-    assert student_tail(-t, freedom) == pytest.approx(chance, abs=1e-4)
 
 
 def test_a_factor_is_kept_from_a_mean_of_three(capsys):

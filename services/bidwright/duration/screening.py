@@ -4,7 +4,8 @@ import math
 from itertools import zip_longest
 from statistics import fmean, stdev
 
-from bidwright.learning.promotion import student_tail
+from scipy.special import stdtr
+
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.screening import ScreenedFactor, ScreeningFinding, ScreeningRequest, ScreeningResult
 
@@ -44,7 +45,7 @@ def _screen_one(name: str, answers: list[int | None]) -> ScreenedFactor:
     deviation = stdev(ratings) if count > 1 else None
     p_value: float | None
     if deviation:
-        p_value = student_tail((MODERATE - mean) * math.sqrt(count) / deviation, count - 1)
+        p_value = float(stdtr(count - 1, (mean - MODERATE) * math.sqrt(count) / deviation))
     else:
         p_value = None if deviation is None else float(mean >= MODERATE)
     return ScreenedFactor(

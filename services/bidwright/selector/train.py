@@ -1,12 +1,13 @@
 """Train the selector on the recorded projects."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from bidwright.learning.export import export
 from bidwright.learning.promotion import challenge
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.learning import Promotion
 from bidwright.schemas.records import Record
 from bidwright.schemas.selector import CRITERIA, SelectorCard, SelectorTraining
 from bidwright.selector.method.features import COLUMNS, Array, encode_all
@@ -26,16 +27,25 @@ from bidwright.store.store import Store
 _SCATTERS = np.array([PRIORS[criterion].scatter for criterion in CRITERIA])
 
 
-def train(store: Store, *, promote: bool = True) -> SelectorTraining:
+def train(
+    store: Store, *, promote: bool = True, report: Callable[[str, float], None] = lambda step, share: None
+) -> SelectorTraining:
+    """Register a new version, and promote it if it is better. `report` is told each step and the share done."""
     seed_starters(store, __package__)
-    if not len(History.from_records(store.records.current(NAME)).with_outcomes()):
-        raise InvalidInput("No outcome is recorded yet. Record some first: bidwright selector record FILE")
-    promotion = challenge(store, NAME, SelectorLearner(), promote=promote)
+    live = store.registry.load(NAME).info.version
+    if len(History.from_records(store.records.current(NAME)).with_outcomes()):
+        report("Comparing with the live version", 0.1)
+        promotion = challenge(store, NAME, SelectorLearner(report), promote=promote)
+    else:
+        reason = "No outcome is recorded yet. Record some first: bidwright selector record FILE"
+        promotion = Promotion(name=NAME, version=None, live_version=live, promoted=False, reason=reason)
     card = store.registry.load(NAME, promotion.version).bundle.card
     return SelectorTraining(promotion=promotion, card=SelectorCard.model_validate(card))
 
 
+@dataclass(frozen=True)
 class SelectorLearner:
+    report: Callable[[str, float], None]
     loss = "mean scaled absolute error"
 
     def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Array:
@@ -48,6 +58,7 @@ class SelectorLearner:
         return losses(model.estimate(history.answers), history.outcomes)
 
     def fit(self, records: Sequence[Record]) -> Bundle:
+        self.report("Fitting every record", 0.4)
         return build(History.from_records(records).with_outcomes())
 
 

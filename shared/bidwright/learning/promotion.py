@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtr
 
 from bidwright.schemas.learning import Comparison, Promotion
 from bidwright.schemas.records import Record
@@ -34,8 +35,13 @@ class Learner(Protocol):
     def fit(self, records: Sequence[Record]) -> Bundle: ...
 
 
-def challenge(store: Store, name: str, learner: Learner, *, promote: bool = True) -> Promotion:
-    """Register a version trained on the collection `name`, and promote it if it beats the live one."""
+def challenge(
+    store: Store, name: str, learner: Learner, *, promote: bool = True, new_design: bool = False
+) -> Promotion:
+    """Register a version trained on the collection `name`, and promote it if it beats the live one.
+
+    With `new_design` the learner differs from the one that made the live version, so old records are worth a fit too.
+    """
     live = store.registry.load(name)
     was = live.info.version
     # Read first: a record that arrives meanwhile must not be marked as learned.
@@ -43,7 +49,7 @@ def challenge(store: Store, name: str, learner: Learner, *, promote: bool = True
     records = [record for record in store.records.current(name) if record.sequence <= through]
     reason = f"There is nothing to learn from that version {was} has not seen, so it stays live."
     nothing_new = Promotion(name=name, version=None, live_version=was, promoted=False, reason=reason)
-    if not records or _has_learned(live, records, through):
+    if not records or (not new_design and _has_learned(live, records, through)):
         return nothing_new
 
     fresh = [record for record in records if record.sequence > live.info.trained_through]
@@ -81,19 +87,12 @@ def challenge(store: Store, name: str, learner: Learner, *, promote: bool = True
 def compare(live: Losses, new: Losses, loss: str) -> Comparison:
     """A one-sided paired t-test."""
     gains = live - new
-    error = max(float(gains.std(ddof=1)) / math.sqrt(len(gains)), 1e-9)
-    p_value = student_tail(float(gains.mean()) / error, len(gains) - 1)
+    # The floor keeps the ratio finite when every record gains the same.
+    standard_error = max(float(gains.std(ddof=1)) / math.sqrt(len(gains)), 1e-9)
+    p_value = float(stdtr(len(gains) - 1, -gains.mean() / standard_error))
     return Comparison(
         loss=loss, records=len(gains), live_loss=float(live.mean()), new_loss=float(new.mean()), p_value=p_value
     )
-
-
-def student_tail(t: float, freedom: int) -> float:
-    """P(T > t), for Student's t with `freedom` degrees of freedom."""
-    # SciPy is slow to import, and only training and screening come here.
-    from scipy.special import stdtr
-
-    return float(stdtr(freedom, -t))
 
 
 def _has_learned(live: StoredModel, records: Sequence[Record], through: int) -> bool:
