@@ -1,0 +1,150 @@
+"""The recorded projects, a training run, and the card of what a model has learned."""
+
+from collections import defaultdict
+
+from bidwright.presentation.blocks import Block, Decision, Noted, Points, Section, Table, View, basis, findings
+from bidwright.presentation.figures import MISSING, amount, counted, day, number, sentence, share
+from bidwright.schemas.selector import (
+    CRITERIA,
+    CRITERION_LABELS,
+    Effect,
+    SelectorCard,
+    SelectorModel,
+    SelectorOutcomes,
+    SelectorTraining,
+)
+from bidwright.selector.questionnaire import QUESTIONS
+
+_METHODS = {
+    "prior": "The prior alone",
+    "static-regression": "Static regression",
+    "networks": "The paper's networks",
+    "adapted-networks": "Those networks, adapted",
+    "default": "The default model",
+}
+_SHORT_LABELS = dict(zip(CRITERIA, ["Satisfaction", "Burden", "Conformance", "Schedule", "Budget"], strict=True))
+
+
+def records(batch: SelectorOutcomes) -> View:
+    rows = [
+        [it.id, day(it.completed_on), number(len(it.answers)), *(amount(value) for _, value in it.outcomes)]
+        for it in batch.projects
+    ]
+    header = ["Id", "Completed", "Answers", "Satisfaction", "Burden", "Conformance", "Time, %", "Cost, %"]
+    return View("Recorded projects", [Table(header, rows), f"Recorded projects: {number(len(rows))}."])
+
+
+def training(result: SelectorTraining) -> View:
+    promotion = result.promotion
+    learned = [result.card.summary, *_learned(result.card)] if promotion.version else []
+    headline = "Promoted" if promotion.promoted else "Not promoted"
+    decision = Decision(
+        "Is a new version live?", headline, [promotion.reason], "good" if promotion.promoted else "plain"
+    )
+    return View("Design-build training", [*learned, decision])
+
+
+def card(model: SelectorModel) -> View:
+    projects = counted(model.projects, "recorded project")
+    headline = f"It has learned from {projects if model.projects else 'no project yet'}"
+    sources = list(dict.fromkeys(effect.source for effect in model.effects if effect.source != "design choice"))
+    blocks = [
+        Decision("How far can it be trusted?", headline, [model.summary], "plain" if model.projects else "doubt"),
+        findings([finding for finding in model.findings if finding.message != model.summary]),
+        *_learned(model),
+        _since_training(model),
+        _effects(model, sources),
+        Section(
+            "Where the prior comes from",
+            [Points(list(map(sentence, sources)), numbered=True)],
+            "An effect with no number in square brackets is a design choice.",
+        ),
+        basis(
+            f"The model “{model.name}”, version {model.version}: a prior, and {projects}. "
+            "A design choice was assumed, not measured."
+        ),
+    ]
+    return View("Design-build model card", blocks, f"{model.name}, version {model.version}")
+
+
+def _learned(card: SelectorCard) -> list[Block]:
+    if not card.projects:
+        return []
+    drivers = [
+        f"{QUESTIONS[it.question].label} ({it.change}) moves {CRITERION_LABELS[it.criterion].lower()} "
+        f"by {number(it.effect, 2, signed=True)}."
+        for it in card.drivers
+    ]
+    established = Points(drivers) if drivers else "No effect yet stands out from the noise."
+    drift = [f"{CRITERION_LABELS[criterion]} showed drift. {told}" for criterion, told in card.recency.items()]
+    return [_errors(card), Section("What your records establish by themselves", [established, *drift])]
+
+
+def _errors(card: SelectorCard) -> Section:
+    title = "Errors on projects that it did not see"
+    if not (test := card.evaluation):
+        return Section(title, ["The records are too few to hold some back and measure errors on."])
+    served = [place for place, it in enumerate(test.methods) if it.method == "default"]
+    overall = Table(
+        ["Overall score, 1 to 100", "Mean squared error", "Mean error", "Standard deviation"],
+        [
+            [_METHODS[it.method], number(it.mse, 1), number(it.mean, 1, signed=True), number(it.std, 1)]
+            for it in test.methods
+        ],
+        served,
+    )
+    by_criterion = Table(
+        ["Mean absolute error", *(_SHORT_LABELS[criterion] for criterion in test.methods[0].criteria)],
+        [[_METHODS[it.method], *(number(error, 2) for error in it.criteria.values())] for it in test.methods],
+        served,
+    )
+    lead = (
+        f"Fitted on the earliest {number(test.trained_on)}, adapted with the next {number(test.adapted_with)} and "
+        f"tested on the latest {number(test.tested_on)}. Lower is better. The method in bold is the one that is served."
+    )
+    return Section(title, [overall, by_criterion], lead)
+
+
+def _since_training(model: SelectorModel) -> Section:
+    rows = [
+        [
+            CRITERION_LABELS[name],
+            number(it.projects),
+            number(it.mean_error, 2),
+            number(it.bias, 2, signed=True),
+            share(it.coverage),
+        ]
+        for name, it in model.since_training.items()
+    ]
+    header = ["Criterion", "Projects", "Mean error", "Bias", "Inside the 80% interval"]
+    return Section("Since it was trained", [Table(header, rows)])
+
+
+def _effects(card: SelectorCard, sources: list[str]) -> Section:
+    def cell(effect: Effect) -> Noted | str:
+        if effect.question and not effect.prior_effect and abs(effect.effect) <= effect.uncertainty:
+            return MISSING
+        signed = effect.question is not None
+        note = f"±{number(effect.uncertainty, 2)}"
+        if card.projects:
+            note += f", was {number(effect.prior_effect, 2, signed=signed)}"
+        if effect.source in sources:
+            note += f" [{sources.index(effect.source) + 1}]"
+        return Noted(number(effect.effect, 2, signed=signed), note)
+
+    rows: dict[Noted, list[Noted | str]] = defaultdict(list)
+    for effect in card.effects:
+        name = (
+            Noted(QUESTIONS[effect.question].label, effect.change)
+            if effect.question
+            else Noted(sentence(effect.change), "")
+        )
+        rows[name].append(cell(effect))
+    table = Table(["Answer", *_SHORT_LABELS.values()], [[name, *cells] for name, cells in rows.items()])
+    lead = (
+        "In points of the ratings from 1 to 6, or of growth in percent, with the standard deviation. "
+        "A dash is an effect that was not expected and is within one standard deviation of zero."
+    )
+    return Section(
+        "What each answer does", [table], lead + " “Was” is the effect before any record." * bool(card.projects)
+    )
