@@ -19,7 +19,7 @@ def test_assess_prints_the_apis_answer_or_words(cli, api, example):
     file = EXAMPLES / "selector-cannot-tell.json"
     assert result_of(cli, "assess", file) == api.post("/v1/selector/assess", json=example("cannot-tell")).json()
     text = cli("selector", "assess", file).stdout
-    assert all(words in text for words in ("cannot tell", "design-bid-build", "scope_definition", "0 projects"))
+    assert all(words in text for words in ("Cannot tell", "Design-bid-build", "How well the scope", "version 1"))
 
 
 def test_the_loop_from_record_to_rollback_under_a_running_service(cli, api, example):
@@ -30,8 +30,8 @@ def test_the_loop_from_record_to_rollback_under_a_running_service(cli, api, exam
     assert result_of(cli, "record", SIMULATED)["added"] == 60
     held = result_of(cli, "train", "--no-promote")["promotion"]
     assert (held["version"], held["live_version"], held["comparison"]["records"]) == (2, 1, 60)
-    text = cli("selector", "train").stdout
-    assert all(words in text for words in ("static-regression", "adapted-networks", "Version 2 is now live"))
+    text = " ".join(cli("selector", "train").stdout.split())
+    assert all(words in text for words in ("Static regression", "adapted", "Version 2 is now live"))
 
     eventually(lambda: assessed()["model"]["version"] == 2)
     assert assessed()["model"] == {"name": "selector", "version": 2, "basis": "recorded-outcomes", "projects": 60}
@@ -48,7 +48,7 @@ def test_a_few_projects_train_a_version_that_waits_for_a_person_and_holds_none_o
     few = tmp_path / "few.json"
     few.write_text(json.dumps({"projects": example("outcomes-simulated")["projects"][:5]}), encoding="utf-8")
     cli("selector", "record", few)
-    text = cli("selector", "train").stdout
+    text = " ".join(cli("selector", "train").stdout.split())
     assert "needs 10 outcomes" in text
     assert "bidwright models promote selector 2" in text
     bundle = Bundle.unpack(store.registry.load("selector", 2).bundle.pack())

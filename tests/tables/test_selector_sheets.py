@@ -2,8 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from bidwright.presentation import workbook
 from bidwright.schemas.selector import AssessRequest, SelectorOutcomes
 from bidwright.selector import sheets as selector
+from bidwright.selector import views
 from bidwright.selector.questionnaire import QUESTIONNAIRE
 from bidwright.selector.service import SelectorService
 from bidwright.tables.options import ReadOptions
@@ -88,7 +90,7 @@ def test_an_outcome_off_its_scale_is_shown_at_its_cell():
 
 def test_an_assessment_as_csv_has_the_verdict_and_the_model(store):
     result = SelectorService(store).assess(SUITABLE)
-    header, *rows = reread(selector.assessment_sheets(result), ".csv")[0].rows
+    header, *rows = reread(workbook.sheets(views.assessment(result)), ".csv")[0].rows
     overall = dict(zip(header, rows[-1], strict=True))
     assert [row[0] for row in rows] == [*result.criteria, "overall"]
     assert (overall["verdict"], float(overall["score"]), overall["model_basis"]) == (

@@ -1,17 +1,17 @@
 """An appraisal, for a person."""
 
 from bidwright.cli.duration_text import show_estimates
-from bidwright.cli.selector_text import show_assessment
 from bidwright.cli.terminal import console, show_findings, table
 from bidwright.contractor_bfpm import views
 from bidwright.presentation.terminal import show
 from bidwright.schemas.appraisal import AppraisalResponse
+from bidwright.selector.views import assessment
 
 
 def show_appraisal(appraisal: AppraisalResponse) -> None:
     if appraisal.selector:
         _section("Does it suit design-build?")
-        show_assessment(appraisal.selector)
+        show(assessment(appraisal.selector))
     if appraisal.duration:
         _section("How long will it take?")
         show_estimates(appraisal.duration)

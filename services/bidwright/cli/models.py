@@ -59,12 +59,10 @@ def show(name: str, version: int | None, as_json: bool, report: Path | None) -> 
     """Show a model's card: what it learned from, and how well it does."""
     output = Output(as_json, report=report)
     if name == "selector":
-        from bidwright.cli.selector_text import show_selector_model
-        from bidwright.selector.questionnaire import QUESTIONNAIRE
+        from bidwright.selector import views
         from bidwright.selector.service import SelectorService
 
-        model = SelectorService(open_store()).model(version)
-        output.emit(model, show_selector_model, report=lambda: reports.selector_card(model, QUESTIONNAIRE.questions))
+        output.show(SelectorService(open_store()).model(version), views.card)
     else:
         from bidwright.cli.duration_text import show_card
         from bidwright.duration.service import DurationService

@@ -11,15 +11,12 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
-from bidwright.workbench import reports
 
 if TYPE_CHECKING:
     from bidwright.schemas.base import Schema
-    from bidwright.schemas.selector import AssessResponse
     from bidwright.selector.service import SelectorService
     from bidwright.tables.options import ReadOptions
     from bidwright.tables.parsed import Parsed
-    from bidwright.tables.writer import OutputSheet
 
     Request = TypeVar("Request", bound=Schema)
 
@@ -48,12 +45,12 @@ Examples:
 @result_options
 def assess(file: Path, version: int | None, reading: ReadOptions, output: Output) -> None:
     """Assess the project in FILE, a questionnaire or JSON."""
-    from bidwright.cli.selector_text import show_assessment
     from bidwright.schemas.selector import AssessRequest
+    from bidwright.selector import views
 
     with _request(file, AssessRequest, reading) as request:
         result = _service().assess(request.model_copy(update={"version": version or request.version}))
-    output.emit(result, show_assessment, sheets=lambda: _sheets(result), report=lambda: reports.assessment(result))
+    output.show(result, views.assessment)
 
 
 @selector.command(epilog="Example: bidwright selector record examples/selector-outcomes-simulated.json")
@@ -79,8 +76,8 @@ Examples:
 @click.option("--out", type=NewFile(".xlsx", ".csv", ".json"), help="Export them to a file that `record` reads back.")
 def records(as_json: bool, out: Path | None) -> None:
     """List or export the recorded projects."""
-    from bidwright.cli.selector_text import show_records
     from bidwright.schemas.selector import SelectorOutcomes
+    from bidwright.selector import views
     from bidwright.selector.questionnaire import QUESTIONNAIRE
     from bidwright.selector.sheets import outcomes_sheets
 
@@ -91,7 +88,7 @@ def records(as_json: bool, out: Path | None) -> None:
     elif out:
         common.save_sheets(out, outcomes_sheets(QUESTIONNAIRE, batch.projects))
     if as_json or not out:
-        Output(as_json).emit(batch, show_records)
+        Output(as_json).show(batch, views.records)
 
 
 @selector.command(epilog="Example: bidwright selector withdraw simulated-001")
@@ -112,15 +109,15 @@ Examples:
 @json_option
 def train(no_promote: bool, as_json: bool) -> None:
     """Learn from the records; promote the result if it is better."""
-    from bidwright.cli.selector_text import show_training
     from bidwright.cli.terminal import progress
+    from bidwright.selector import views
 
     with common.needs_training(), progress() as report:
-        report("Training and comparing")
+        report("Loading PyTorch", 0)
         from bidwright.selector import train as training
 
-        result = training.train(common.open_store(), promote=not no_promote)
-    Output(as_json).emit(result, show_training)
+        result = training.train(common.open_store(), promote=not no_promote, report=report)
+    Output(as_json).show(result, views.training)
 
 
 @selector.command(
@@ -172,9 +169,3 @@ def _request(file: Path, schema: type[Request], reading: ReadOptions) -> Iterato
 
 def _example(schema: type[Request]) -> Request:
     return schema.model_validate(schema.model_json_schema()["examples"][0], strict=False)
-
-
-def _sheets(result: AssessResponse) -> list[OutputSheet]:
-    from bidwright.selector.sheets import assessment_sheets
-
-    return assessment_sheets(result)

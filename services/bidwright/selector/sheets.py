@@ -1,4 +1,4 @@
-"""The design-build questionnaire and finished projects as sheets, and an assessment's result."""
+"""The design-build questionnaire and finished projects as sheets."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,6 @@ from bidwright.schemas.selector import (
     CRITERIA,
     CRITERION_LABELS,
     AssessRequest,
-    AssessResponse,
     FinishedProject,
     Outcomes,
     Priorities,
@@ -24,7 +23,6 @@ from bidwright.tables.column import Column, refuse_mixed_scales, spellings
 from bidwright.tables.leaves import leaves, read_records
 from bidwright.tables.parsed import Parsed, Places, build
 from bidwright.tables.projects import read_fields
-from bidwright.tables.results import facts_sheet, findings_sheet, records_sheet
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import EXAMPLE_SHEET, Table, field_names, find_header, main_table
 from bidwright.tables.templates import heading, help_sheet, table_template
@@ -184,25 +182,3 @@ def _flat(projects: Sequence[FinishedProject]) -> list[dict[str, Value]]:
         {"id": each.id, "completed_on": each.completed_on, **each.outcomes.model_dump(), **each.answers}
         for each in projects
     ]
-
-
-def assessment_sheets(result: AssessResponse) -> list[OutputSheet]:
-    """The first sheet stands alone: it has the verdict, each criterion and the model."""
-    overall: dict[str, Value] = {"criterion": "overall", "score": result.score, "verdict": result.verdict}
-    criteria = [
-        {"criterion": name, "weight": result.weights[name], **each.model_dump(exclude={"percent", "published"})}
-        | {f"percent_{end}": value for end, value in (each.percent or ())}
-        for name, each in result.criteria.items()
-    ]
-    source = {f"model_{name}": value for name, value in result.model}
-    summary: dict[str, Value] = {"verdict": result.verdict, "score": result.score, **result.verdict_basis.model_dump()}
-    summary["benchmark"] = result.benchmark.message
-    summary["consistency_ratio"] = result.consistency.ratio if result.consistency else None
-    summary["next_question"] = result.next_question.label if result.next_question else None
-    sheets = [
-        records_sheet("Assessment", [*criteria, overall | source]),
-        facts_sheet("Summary", summary | source),
-        records_sheet("Advice", [each.model_dump() for each in result.advice]),
-        findings_sheet(result.findings),
-    ]
-    return [sheet for sheet in sheets if sheet.header]

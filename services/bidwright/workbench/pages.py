@@ -10,6 +10,7 @@ from starlette.types import Scope
 
 from bidwright.schemas.errors import BidwrightError, Malformed
 from bidwright.schemas.selector import SelectorModel
+from bidwright.selector import views
 from bidwright.serving.api import Api, call_of
 from bidwright.serving.exchange import Call
 from bidwright.serving.limits import Lane
@@ -84,9 +85,7 @@ def _form_page(page: Page, scope: Scope, visit: Visit) -> Response:
 
 def _selector_card(scope: Scope, visit: Visit) -> Response:
     card = visit.get("/v1/selector/model", SelectorModel)
-    return responses.page(
-        scope, "card", kind="selector", result=card, questions=design_build.questionnaire_of(visit).questions
-    )
+    return responses.page(scope, "card", result=card, view=views.card(card))
 
 
 def _duration_card(scope: Scope, visit: Visit) -> Response:

@@ -8,20 +8,21 @@ from bidwright.contractor_bfpm import views as tenders
 from bidwright.presentation.html import report
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from bidwright.schemas.appraisal import AppraisalResponse
     from bidwright.schemas.base import Schema
     from bidwright.schemas.contractors import Debrief, FullRecord, RankResponse, Summary, TallyResponse
     from bidwright.schemas.duration import EstimateResponse
     from bidwright.schemas.duration_card import ModelCard
-    from bidwright.schemas.selector import AssessResponse, Question, SelectorModel
+    from bidwright.schemas.selector import AssessResponse, SelectorModel
 
 FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
 
 
 def assessment(result: AssessResponse) -> str:
-    return _report("assessment", result, "Design-build assessment")
+    from bidwright.presentation.html import report
+    from bidwright.selector import views
+
+    return report(views.assessment(result))
 
 
 def estimates(result: EstimateResponse) -> str:
@@ -34,10 +35,11 @@ def duration_card(card: ModelCard) -> str:
     return _report("duration_card", card, "Duration model card", f"{card.name}, version {card.version}")
 
 
-def selector_card(card: SelectorModel, questions: Sequence[Question] = ()) -> str:
-    """A card knows only the ids of its questions. `questions` lend their labels."""
-    subject = f"{card.name}, version {card.version}"
-    return _report("selector_card", card, "Design-build model card", subject, questions=questions)
+def selector_card(card: SelectorModel) -> str:
+    from bidwright.presentation.html import report
+    from bidwright.selector import views
+
+    return report(views.card(card))
 
 
 def appraisal(result: AppraisalResponse) -> str:

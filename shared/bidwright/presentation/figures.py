@@ -43,7 +43,7 @@ def amount(value: float | None, places: int = 2) -> Figure:
 
 def percent(value: float | None, places: int = 0, *, signed: bool = False) -> Figure:
     """12.5 is written 12.5%."""
-    return MISSING if value is None else Figure(f"{number(value, places, signed=signed)}%", value / 100)
+    return MISSING if value is None else Figure(f"{number(round(value, 10), places, signed=signed)}%", value / 100)
 
 
 def share(value: float | None, places: int = 0) -> Figure:

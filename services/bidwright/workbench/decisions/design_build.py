@@ -4,6 +4,7 @@ from itertools import combinations
 
 from bidwright.schemas.records import Receipt
 from bidwright.schemas.selector import CRITERIA, AssessRequest, AssessResponse, Questionnaire
+from bidwright.selector import views
 from bidwright.workbench import examples, reports
 from bidwright.workbench.forms.draft import Draft, Json
 from bidwright.workbench.visit import Download, Page, Visit, as_json, checked, renaming, within
@@ -36,7 +37,7 @@ def prepare(visit: Visit) -> None:
 
 def _assess(visit: Visit) -> None:
     request, result, last = request_of(visit.draft), _assessment(visit), Draft(visit.draft.table("last"))
-    visit.shown["result"] = result
+    visit.shown |= {"result": result, "view": views.assessment(result)}
     if isinstance(score := last.get("score"), float):
         before, after = last.table("answers"), request["answers"]
         changes = {name: (before.get(name), after.get(name)) for name in before | after}
