@@ -102,7 +102,10 @@ def test_estimates_get_a_row_each_with_room_for_the_most_deadlines():
     [
         ("zone,cost_usd\n007,€500\n", "another currency"),
         ("zone,Price (EUR)\n007,500\n", "Convert the amounts to USD"),
-        ("zone,cost (EUR)\n007,500\n", "Did you mean 'cost_usd'"),
+        ("zone,cost (EUR)\n007,500\n", "is in 'EUR', and 'cost_usd' is in USD. Convert"),
+        ("zone,Price (USD million)\n007,5\n", "is in 'USD million', and 'cost_usd' is in USD. Convert"),
+        ("zone,cost_usd_million\n007,5\n", "Convert the values"),
+        ("zone,cost_usd\n,USD million\n007,5\n", "The values are in 'USD million'. Convert them to USD"),
         ("zone,cost\n007,500\n", "Did you mean 'cost_usd'"),
     ],
 )

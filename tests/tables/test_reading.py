@@ -10,6 +10,7 @@ from tests.tables.projects import HEADER, PROJECTS, ROWS, parse, projects
 from tests.tables.support import faults, reread, the_fault, xlsx, zipped
 
 CLEAN = "id,use,cost,area,start_date\nA,école,1250000.5,1200,2020-03-04\nB,office,980000,85.25,2020-11-23\n"
+CODES = "id,cost\nA,5\nB,NYS\nC,NYS\n"
 SAME = {
     "clean": CLEAN,
     "windows": ("\ufeff" + CLEAN.replace("\n", "\r\n")),
@@ -25,6 +26,12 @@ SAME = {
     "empty rows": CLEAN.replace("\nB", "\n\n ,,,,\nB") + ",,,,\n\n",
     "spaces": CLEAN.replace(",", " , "),
     "total and footnote": CLEAN + "Total,,2230000.5,1285.25,\nSource: our files\n",
+    "signatures": CLEAN + "Total,,,1,\n\nPrepared by,A. Clerk,,,2021-01-05\nDate:,2021-01-06\n",
+    "descriptions": CLEAN.replace("\nA", "\nOurs,What for,What it was to cost,,The day the work began\nA"),
+    "second header": CLEAN.replace("\nA", "\n編號,用途,造價,面積,開工日期\nA"),
+    "lines in a cell": CLEAN.replace(",", ";")
+    .replace("date\n", "date;note\n")
+    .replace("04\n", '04;"Slowed by:\n' + "rain, then frost\n" * 9 + '"\n'),
     "units": CLEAN.replace("\nA", "\n,,USD,m2,\nA"),
     "group names": ",About,Size,,\n" + CLEAN,
     "header again": CLEAN.replace("\nB", "\nid,use,cost,area,start_date\nB"),
@@ -83,6 +90,17 @@ def test_a_row_that_has_slipped_is_refused():
 
 def test_a_project_called_total_is_no_total():
     assert [each["id"] for each in projects("id,cost\nA,5\nB,6\nTotal,7\n")] == ["A", "B", "Total"]
+
+
+def test_a_project_is_not_taken_for_a_note_or_for_units():
+    assert projects("id,cost\n# 3 pump,\nA,5\n#4,6\n")[0]["id"] == "# 3 pump"
+    assert len(projects("id,cost,area\n,tbd,tbd\n1,5,6\n2,7,8\n")) == 3
+    assert "'large' is not a number" in the_fault(projects, "id,cost,area\n,,large\n1,5,6\n2,7,8\n")
+
+
+def test_a_code_is_reported_once_with_its_count():
+    assert "row 3, column B (cost): 'NYS' is not a number" in (fault := the_fault(projects, CODES))
+    assert "in 2 cells" in fault
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,13 @@ from tests.tables.support import the_fault, xlsx
         "$1,200.50 USD": 1200.5,
         "NT$1,200,000元": 1200000,
         "US $5": 5,
+        "1 200 Ft": 1200,
+        "HUF 1200": 1200,
+        "₦1,200.5": 1200.5,
+        "COP $ 1.200.000": 1200000,
+        "1200 CLP": 1200,
+        "-0": 0,
+        "None": None,
         "USD $5": 5,
         "5 US $": 5,
         "RMB¥500": 500,
@@ -67,7 +74,9 @@ def test_what_is_not_quite_a_number_is_never_guessed(typed):
     assert "row 3, column B (cost)" in the_fault(column, "cost", "5", typed)
 
 
-@pytest.mark.parametrize("typed", ["1.2 M€", "5 k€", "5k$", "M$5", "3 bn£", "5萬元", "max $5", "EUR $5"])
+@pytest.mark.parametrize(
+    "typed", ["1.2 M€", "5 k€", "5k$", "M$5", "3 bn£", "5萬元", "max $5", "EUR $5", "12 ft", "D263845"]
+)
 def test_a_multiple_is_never_taken_for_part_of_a_currency_sign(typed):
     assert "not a number" in the_fault(column, "cost", typed)
 
@@ -109,6 +118,19 @@ def test_an_ambiguous_number_names_the_option_that_settles_it():
         "31-Jan-24",
         "2024年1月31日",
         "20240131",
+        "2024-01-31+08:00",
+        "2024-01-31Z",
+        "2024-01-31-05:00",
+        "2024-01-31T23:00:00-05:00",
+        "31JAN2024",
+        "Wednesday, January 31st, 2024 3:00 PM",
+        "31-ene-24",
+        "miércoles, 31 de enero de 2024",
+        "31. Januar 2024",
+        "31 janv. 2024",
+        "31 gennaio 2024",
+        "٣١/٠١/٢٠٢٤",
+        "31 يناير 2024",
         "45322",
         "1/31/2024 0:00",
         "Wed 1/31/24",

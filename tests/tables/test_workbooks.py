@@ -1,11 +1,12 @@
 """What only a workbook has: sheets, formats, formulas, merged cells, and packing."""
 
-import pytest
+import io
 
-from bidwright.schemas.errors import TooLarge
-from bidwright.tables import outline, workbook
+import pytest
+import xlsxwriter
+
 from tests.tables.projects import HEADER, PROJECTS, ROWS, projects
-from tests.tables.support import ods, the_fault, xlsx, zipped
+from tests.tables.support import ods, the_fault, xlsx
 
 
 def test_two_sheets_with_a_table_need_a_choice():
@@ -20,13 +21,41 @@ def test_a_percentage_in_a_workbook_is_what_its_user_sees():
     assert [each["inputs"]["cost"] for each in projects(content)] == [7, 12.5, 30]
 
 
-def test_a_formula_without_a_value_is_no_gap():
+@pytest.mark.parametrize("stored", ["", 0])
+def test_a_formula_that_was_never_calculated_is_no_number(stored):
     def fill(page):
         page.write_row(0, 0, ["id", "cost"])
-        page.write_formula(1, 1, "=2*3", None, "")
+        page.write_formula(1, 1, "=2*3", None, stored)
         page.write_formula(2, 1, "=2*3", None, 6)
+        page.write(3, 1, 0)
 
-    assert "row 2, column B (cost): '#UNCALCULATED" in the_fault(projects, xlsx(Data=fill))
+    assert "row 2, column B (cost): This formula was never calculated" in the_fault(projects, xlsx(Data=fill))
+
+
+def test_a_formula_that_a_spreadsheet_calculated_may_be_zero():
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as book:
+        book.calc_on_load = False
+        book.add_worksheet().write_column(0, 0, ["cost", "=2-2"])
+    assert projects(data.getvalue()) == [{"inputs": {"cost": 0}}]
+
+
+@pytest.mark.parametrize("shown", ["[$€-2] #,##0", '#,##0.00\\ "€";[Red]-#,##0', '_-"£"* #,##0_-', "[$HUF] 0"])
+def test_a_currency_that_only_the_format_shows_counts(shown):
+    assert "another currency" in the_fault(projects, xlsx(Data=[["cost (USD)"], [(5, shown)]]))
+
+
+def test_a_format_that_shows_the_right_currency_or_none_changes_nothing():
+    formats = ['"$"#,##0', "[$$-409]#,##0.00", "[$USD] 0", "[$-409]0.0", '0 "m2"', "General"]
+    content = xlsx(Data=[["cost (USD)"], *([(1.234, shown)] for shown in formats)])
+    assert projects(content) == [{"inputs": {"cost": 1.234}}] * len(formats)
+
+
+def test_a_bare_serial_counts_from_the_workbooks_own_first_day():
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"date_1904": True}) as book:
+        book.add_worksheet().write_column(0, 0, ["start_date", 43860])
+    assert projects(data.getvalue()) == [{"inputs": {"start_date": "2024-01-31"}}]
 
 
 def test_a_merged_cell_speaks_for_each_of_its_rows():
@@ -59,17 +88,6 @@ def test_an_ods_workbook_is_read_with_its_types():
     )
 
 
-def test_a_small_file_that_would_fill_the_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 10**6)
-    monkeypatch.setattr(outline, "MAX_UNPACKED_BYTES", 10**6)
-    for content in [
-        xlsx(Data=lambda page: (page.write(0, 0, "cost"), page.write(9000, 9000, 1))),
-        ods(ods_row(ods_cell("float", 1, repeat=9000), repeat=9000)),
-        ods(ods_row(ods_cell("string", "x" * 2000), repeat=1000)),
-        xlsx(Data=[["x" * 2000]] * 1000),
-        zipped({"xl/workbook.xml": " " * (10**6 + 1)}),
-        b"cost,area\n" + b",\n" * 10_000_001,
-        b"cost,area\n" + b"1," * 20_000,
-    ]:
-        with pytest.raises(TooLarge):
-            projects(content)
+def test_an_ods_workbook_shows_its_currency():
+    euros = '<table:table-cell office:value-type="currency" office:currency="EUR" office:value="5"/>'
+    assert "another currency" in the_fault(projects, ods(ods_row(ods_cell("string", "cost (USD)")) + ods_row(euros)))

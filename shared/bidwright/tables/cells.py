@@ -12,16 +12,26 @@ from bidwright.schemas.words import NO_REASON
 class Percent:
     """A workbook's number that is shown with a percent sign: it stores 0.12 where its user typed 12%."""
 
-    points: float
+    number: float
+    sign = "%"
 
 
-Cell = str | float | date | Percent
+@dataclass(frozen=True)
+class Money:
+    """A workbook's number whose format shows a currency."""
+
+    number: float
+    sign: str
+
+
+Cell = str | float | date | Percent | Money
 Row = tuple[Cell, ...]
 
+UNCALCULATED = "#UNCALCULATED"
 UNKNOWN = "unknown"  # a gap among numbers or dates, but a label like any other among choices
 _GAPS = frozenset({"", "-", "--", "–", "—", "?", "n/a", "n.a", "na", "#n/a", "nan", "null", "tbd", "tbc"})
 _GAPS |= {"notknown", "don'tknow", "don’tknow"}
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _ODD_SPACES = re.compile(r"[\x00-\x1f\x7f-\x9f\xa0\u202f]+")
 _JOINERS = re.compile(r"[\s_()\[\]]+|(?<=[^\W\d])-(?=[^\W\d])|[.:*]+$")
 
@@ -32,8 +42,8 @@ def text(cell: Cell) -> str:
         if cell.isascii() and cell.isprintable():
             return cell.strip()
         return unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", cell))).strip()
-    if isinstance(cell, Percent):
-        return f"{cell.points:.15g}%"
+    if isinstance(cell, Percent | Money):
+        return f"{cell.number:.15g}%" if cell.sign == "%" else f"{cell.number:.15g} {text(cell.sign)}"
     return cell.isoformat() if isinstance(cell, date) else f"{cell:.15g}"
 
 

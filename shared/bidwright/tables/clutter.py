@@ -1,31 +1,59 @@
-"""Rows that people put among their data: totals, footnotes, and units under the header."""
+"""Rows that people put among their data: totals, notes and signatures, and what explains the header."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice, zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from statistics import median
 
-from bidwright.tables import numbers
-from bidwright.tables.cells import Cell, Row, Unreadable, text
-from bidwright.tables.options import DecimalMark
+from bidwright.tables import dates, numbers
+from bidwright.tables.cells import Cell, Row, is_gap, text
+from bidwright.tables.units import is_unit, words
 
-_TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|summe|gesamt|totale|итого|المجموع|[合總总小][計计])\W*", re.I)
-_FOOTNOTE = re.compile(r"\s*([#*] |```|(sources?|notes?) ?:)", re.IGNORECASE)
-_UNIT = re.compile(r"\D{1,12}[23]?\)?")
+UNITS = "units"
+
+_SUM = r"\s*((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|итого|المجموع|[合總总小][計计]|average)"
+_TOTAL = re.compile(rf"{_SUM}\b|.*\btotal\W*$", re.IGNORECASE)
+_BARE_TOTAL = re.compile(rf"{_SUM}( gener?al| geral| général| projects)?\W*(\d+( \w+)?\W*)?", re.IGNORECASE)
+_NOTE = re.compile(r"\s*(# +[^\d\s]|\* |```|(sources?|notes?|notas?|fuente|fonte|quelle) ?:|[資资]料[來来]源)", re.I)
+_SIGNATURE = re.compile(
+    r"\s*((prepared|checked|reviewed|approved|compiled|printed|generated|exported|signed) (by|on)\b"
+    r"|(date|signature|signed|sources?|notes?) ?:|page \d+ of"
+    r"|(elaborado|revisado|preparado) por|erstellt von|[製制]表)",
+    re.IGNORECASE,
+)
+# How many rows may explain the header, how many show what a column holds, and how many may close the table.
+_HEAD_ROWS, _SAMPLE_ROWS, _FOOT_ROWS = 4, 30, 8
 
 
 def not_data(body: dict[int, Row]) -> dict[int, str]:
     """What each such row is, by its number."""
     starts = {number: first for number, row in body.items() if isinstance(first := first_filled(row), str)}
-    notes = [number for number, first in starts.items() if _FOOTNOTE.match(first)]
-    found = {number: "a note" for number in notes if sum(cell != "" for cell in body[number]) == 1}
-    if labelled := [number for number, first in starts.items() if _TOTAL.fullmatch(first)]:
+    sample = list(islice(body.values(), _HEAD_ROWS + _SAMPLE_ROWS))
+    found = {number: "a note" for number, first in starts.items() if _NOTE.match(first) and _filled(body[number]) == 1}
+    if labelled := [number for number, first in starts.items() if _TOTAL.match(first)]:
         found |= dict.fromkeys(_totals(body, labelled), "a total")
-    if len(body) > 1 and _gives_units(*islice(body.values(), 2)):
-        found[next(iter(body))] = "units"
+    for number in islice(reversed(body), min(_FOOT_ROWS, max(0, len(body) - 1))):
+        first = starts.get(number, "")
+        if _SIGNATURE.match(first):
+            found[number] = "a note"
+        elif _BARE_TOTAL.fullmatch(first) and _filled(body[number]) < median(map(_filled, sample)):
+            found[number] = "a total"
+    for at, number in enumerate(islice(body, _HEAD_ROWS)):
+        if number not in found:
+            if not (what := _explains(body[number], sample[at + 1 :])):
+                break
+            found[number] = what
     return found
+
+
+def is_value(cell: Cell) -> bool:
+    return bool(numbers.readings(cell)) or dates.is_one(cell)
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
 
 
 def first_filled(row: Row) -> Cell:
@@ -37,12 +65,13 @@ def first_filled(row: Row) -> Cell:
 
 def _totals(body: dict[int, Row], labelled: list[int]) -> Iterator[int]:
     """The labelled rows whose numbers are mostly sums of those above. The word alone could be a bidder's name."""
-    positions = [at for at, cell in enumerate(body[labelled[-1]]) if _readings(cell)][:4]
+    positions = [at for at, cell in enumerate(body[labelled[-1]]) if numbers.readings(cell)][:4]
     candidates, rows_above = set(labelled), 0
     overall: Counter[tuple[int, str]] = Counter()
     since_last: Counter[tuple[int, str]] = Counter()
     for number, row in body.items():
-        values = {(at, mark): value for at in positions if at < len(row) for mark, value in _readings(row[at]).items()}
+        cells = [(at, row[at]) for at in positions if at < len(row)]
+        values = {(at, mark): value for at, cell in cells for mark, value in numbers.readings(cell).items()}
         if number in candidates and rows_above > 1:
             summed = {
                 place[0]
@@ -59,16 +88,23 @@ def _totals(body: dict[int, Row], labelled: list[int]) -> Iterator[int]:
         since_last.update(values)
 
 
-def _gives_units(row: Row, following: Row) -> bool:
-    """Whether a row has only short words, each above a number, and nothing above a name."""
-    filled = [(cell, below) for cell, below in zip_longest(row, following, fillvalue="") if text(cell)]
-    has_blank = len(filled) < sum(text(cell) != "" for cell in following)
-    return has_blank and all(
-        _UNIT.fullmatch(text(cell)) and not _readings(cell) and _readings(below) for cell, below in filled
-    )
+def _explains(row: Row, below: Sequence[Row]) -> str | None:
+    """What a row is that has words where the rows below have numbers and dates, and shares no label with them."""
+    said = {at: text(cell) for at, cell in enumerate(row) if text(cell) and not is_gap(cell)}
+    if any(is_value(row[at]) for at in said):
+        return None
+    columns = {at: [each[at] for each in below if at < len(each) and not is_gap(each[at])] for at in said}
+    over_values = [said[at] for at, cells in columns.items() if 2 * sum(map(is_value, cells)) > len(cells)]
+    if not over_values or any(row[at] in cells[_HEAD_ROWS:] for at, cells in columns.items()):
+        return None
+    if len(said) <= len(over_values) + 1 and all(map(_names_a_unit, over_values)):
+        return UNITS
+    sentences = {each for each in over_values if len(each.split()) > 3}
+    is_second_header = len(set(over_values)) > 2 and not any(map(str.isdigit, "".join(said.values())))
+    return "a description of the columns" if len(sentences) > 1 or is_second_header else None
 
 
-def _readings(cell: Cell) -> dict[DecimalMark, float]:
-    with suppress(Unreadable):
-        return numbers.amount(cell).readings
-    return {}
+def _names_a_unit(written: str) -> bool:
+    """`m2`, `TWD million`, `(count)` or `dd/mm/yyyy`."""
+    is_marked = re.fullmatch(r"[(\[]\D{1,20}[)\]]|[dmy]{2,4}([-/.][dmy]{1,4}){2}|no\.?|count|date", written, re.I)
+    return bool(is_marked) or all(is_unit(word) or word == "in" for word in words(written))

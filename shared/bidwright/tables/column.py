@@ -1,26 +1,28 @@
 """A run of cells under one name, read as numbers, dates, choices or text. Each distinct cell is read once."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, cached_property
-from typing import Any, Self, TypeVar
+from itertools import combinations
+from typing import Any, Literal, Self, TypeVar
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import suggestion
 from bidwright.schemas.words import NO, YES
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import UNKNOWN, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
-from bidwright.tables.currencies import currency_code, meanings
+from bidwright.tables.cells import UNCALCULATED, UNKNOWN, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
 from bidwright.tables.log import Log
 from bidwright.tables.options import DecimalMark
 from bidwright.tables.sheet import Sheet, only
+from bidwright.tables.units import are_alike, currencies, is_unit, words
 
 T = TypeVar("T")
 
-_ERROR_VALUE = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|ERROR|UNCALCULATED|##)")
+_ERROR_VALUE = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|ERROR|##)")
+_FRACTION = re.compile(r"(\d{1,3}(?:\.\d+)?) ?[/⁄] ?([1-9]\d{0,2}(?:\.\d+)?)")
 _SURELY_POINT = re.compile(r"\.(?!\d{3}$)|^[-+]?(0|\d{4,})?\.", re.MULTILINE)
 
 
@@ -34,6 +36,7 @@ class Column:
     position: int
     sheet: Sheet
     log: Log
+    unit_below: str = ""  # what a row of units under the header says
 
     @cached_property
     def distinct(self) -> list[Cell]:
@@ -58,19 +61,44 @@ class Column:
     def take(self, indexes: Sequence[int]) -> Self:
         return replace(self, cells=[self.cells[i] for i in indexes], rows=[self.rows[i] for i in indexes])
 
+    def blanked(self, codes: Iterable[str]) -> Self:
+        """The column with these codes read as empty cells."""
+        blanks = set(map(key, codes))
+        emptied: dict[Cell, Cell] = {cell: "" for cell in self.distinct if key(cell) in blanks} if blanks else {}
+        return replace(self, cells=[emptied.get(cell, cell) for cell in self.cells]) if emptied else self
+
+    def odd_cells(self, kind: Literal["number", "date"], unit: str | None = None) -> Counter[str]:
+        """How often each cell occurs that is neither of this kind nor a gap. Nothing is logged."""
+        units = self.units | {key(unit or "")}
+        is_of_kind = dates.is_one if kind == "date" else lambda cell: numbers.readings(cell, units)
+        odd = {cell for cell in self.distinct if not is_of_kind(cell) and not _has_no_value(cell)}
+        return Counter(text(cell) for cell in self.cells if cell in odd)
+
     def values(self, field: FormField) -> list[Any]:
         """The cells as a request gives them for this Field. A label that it does not list is kept as typed."""
         if field.kind == "number":
+            if field.unit and self.unit_below and not are_alike(self.unit_below.strip("()[]"), field.unit):
+                self.fault(None, f"The values are in '{self.unit_below}'. Convert them to {field.unit}.")
             return self.numbers(field.unit)
         if field.kind == "date":
             return [day and day.isoformat() for day in self.dates()]
-        return self.choices(spellings(field.choices or ()), is_open=True)
+        if field.kind == "choice":
+            return self.choices(spellings(field.choices or ()), is_open=True)
+        return self._read(lambda cell: None if is_gap(cell) else text(cell))
 
     def texts(self) -> list[str | None]:
         """Names and ids. Only an empty cell is a gap, since a bidder may well be called NA."""
         if set(map(type, self.cells)) == {str} and _is_plain("".join(self.cells)):  # type: ignore[arg-type]
             return [cell.strip() or None for cell in self.cells]  # type: ignore[union-attr]
-        return self._read(lambda cell: _label(cell) or None, gaps=False)
+        return self._read(lambda cell: text(cell) or None)
+
+    def labels(self) -> list[str | None]:
+        """Spellings of one label, such as `Steel` and `steel`, all become its commonest. `NA` may be North America."""
+        commonest: dict[str, str] = {}
+        for cell, _ in Counter(self.cells).most_common():
+            if not is_gap(cell) or key(cell) == "na":
+                commonest.setdefault(key(cell), text(cell))
+        return self._read(lambda cell: commonest.get(key(cell)))
 
     def choices(self, known: Mapping[str, T], *, is_open: bool = False) -> list[T | None]:
         """Look each cell up in `spellings`. With `is_open`, one that is not there comes back as text."""
@@ -81,17 +109,16 @@ class Column:
                 return known[name]
             if is_gap(cell):
                 return None
-            with suppress(Unreadable):  # 3.0 for 3, or 7 for the code 007
-                if by_number and (number := numbers.amount(cell).readings.get("point")) in by_number:
-                    return by_number[number]
+            if by_number and (number := numbers.readings(cell).get("point")) in by_number:
+                return by_number[number]  # 3.0 for 3, or 7 for the code 007
             if (numbered := re.match(r"(\d) ?[-–:=] ?[^\W\d]", text(cell))) and type(known.get(numbered[1])) is int:
                 return known[numbered[1]]  # as survey tools export a rating: 4 - High
             if is_open:
-                return _label(cell)
+                return text(cell)
             listed = list(dict.fromkeys(map(str, known.values())))
             raise Unreadable(f"{quoted(cell)} is not one of: {', '.join(listed[:20])}.{suggestion(text(cell), listed)}")
 
-        return self._read(choose, gaps=False)
+        return self._read(choose)
 
     def flags(self) -> list[bool | None]:
         return self.choices(dict.fromkeys((*YES, "x"), True) | dict.fromkeys(NO, False))
@@ -99,31 +126,43 @@ class Column:
     def numbers(self, unit: str | None = None, *, as_share: bool = False) -> list[float | None]:
         """12% is 12, or with `as_share` 0.12."""
         units = self.units | {key(unit or "")}
-        named = [codes for word in units if (codes := meanings(word))]
-        allowed = frozenset.intersection(*named) if named else None
-        if not allowed and (wanted := currency_code(unit or "")):
-            self.fault(None, f"The header names another currency. Convert the amounts to {wanted.upper()}.")
+        if unit and currencies(unit) and not self._currencies(unit):
+            self.fault(None, f"The header names another currency. Convert the amounts to {unit.upper()}.")
         plain = numbers.plain_numbers(self.distinct, self._has_points)
         if plain is not None:
             return list(map(dict(zip(self.distinct, plain, strict=True)).get, self.cells))
         usual_mark = cache(lambda: self._usual_mark(units))
+        allowed = cache(lambda: self._currencies(unit or ""))
         seen: dict[str, Cell] = {}
 
         def read(cell: Cell) -> float:
             found = numbers.amount(cell, units)
-            if allowed and (codes := meanings(found.unit)) and not codes & allowed:
+            if (codes := currencies(found.unit)) and allowed() and not codes & allowed():
                 raise Unreadable(f"{quoted(cell)} is in another currency than this column takes. Convert it.")
             value = numbers.settle(cell, found, self.sheet.options.decimal, usual_mark)
             if found.unit or (not as_share and 0 < abs(value) < 1):
-                seen.setdefault(currency_code(found.unit) or found.unit, cell)
+                seen.setdefault(found.unit, cell)
             return float(f"{value / 100:.15g}") if as_share and found.unit == "%" else value
 
-        values = self._read(read)
+        values = self._read(read, _has_no_value)
         # Beside 12%, a bare 0.15 may mean 15% or 0.15%.
-        clashing = [cell for sign, cell in seen.items() if sign or "%" in seen]
-        if len(clashing) > 1:
-            self.fault(None, f"{quoted(clashing[0])} and {quoted(clashing[1])} are not in one unit. Write all alike.")
+        for one, other in combinations([sign for sign in seen if sign or "%" in seen], 2):
+            if not are_alike(one, other):
+                self.fault(None, f"{quoted(seen[one])} and {quoted(seen[other])} are not in one unit. Write all alike.")
         return values
+
+    def ratios(self) -> list[float | None]:
+        """Numbers, or fractions such as 1/3. Elsewhere 4/5 may be a mark out of five, so it is no number."""
+        fractions = {cell: found for cell in self.distinct if (found := _FRACTION.fullmatch(text(cell)))}
+        cells = [float(found[1]) / float(found[2]) if (found := fractions.get(cell)) else cell for cell in self.cells]
+        return replace(self, cells=cells).numbers()
+
+    def periods(self) -> tuple[list[date | None], list[date | None]]:
+        """The starts and the ends of cells that hold both."""
+        halves = {cell: dates.halves(cell) for cell in set(self.cells)}
+        both = [halves[cell][half] for half in (0, 1) for cell in self.cells]
+        days = replace(self, cells=both, rows=[*self.rows, *self.rows]).dates()
+        return days[: len(self.cells)], days[len(self.cells) :]
 
     def dates(self) -> list[date | None]:
         def usual_order() -> Any:
@@ -134,13 +173,24 @@ class Column:
         if damage := dates.conversion_damage(self.distinct, has_era=has_era):
             self.fault(None, f"{damage} Use the original CSV file, or retype them as year-month-day.")
         order, stated = cache(usual_order), self.sheet.options.date_order
-        return self._read(lambda cell: dates.settle(dates.with_era(cell) if has_era else cell, stated, order))
+
+        def read(cell: Cell) -> date:
+            if self.sheet.serial_zero != dates.SERIAL_ZERO:
+                cell = dates.counted_from(self.sheet.serial_zero, cell)
+            return dates.settle(dates.with_era(cell) if has_era else cell, stated, order)
+
+        return self._read(read, _has_no_value)
 
     @cached_property
     def units(self) -> set[str]:
         """The words of the header, any of which may follow a number: `12 m2` under `site_m2`."""
-        words = {key(word) for word in re.split(r"[\s_()\[\],]+", self.name)}
-        return words | {word.removesuffix("s") for word in words if len(word) > 3}
+        named = set(words(f"{self.name} {self.unit_below}"))
+        return named | {word.removesuffix("s") for word in named if len(word) > 3}
+
+    def _currencies(self, unit: str) -> frozenset[str]:
+        """Those that the header and the unit both allow."""
+        named = [codes for word in {*self.units, key(unit)} if is_unit(word) and (codes := currencies(word))]
+        return frozenset.intersection(*named) if named else frozenset()
 
     def _has_points(self) -> bool:
         if self.sheet.options.decimal:
@@ -151,24 +201,26 @@ class Column:
         shown = numbers.mark_shown(self.distinct, units)
         return only(shown) if shown else self.sheet.decimal_mark
 
-    def _read(self, read: Callable[[Cell], T | None], *, gaps: bool = True) -> list[T | None]:
+    def _read(self, read: Callable[[Cell], T | None], is_excused: Callable[[Cell], bool] = is_gap) -> list[T | None]:
         values: dict[Cell, T | None] = {}
         faults: dict[Cell, str] = {}
         is_in_doubt = False
         for cell in self.distinct:
             try:
+                _refuse_error_value(cell)
                 values[cell] = read(cell)
             except Ambiguous as doubt:  # one option settles them all, so one is reported
                 if not is_in_doubt:
                     self.fault(self.cells.index(cell), str(doubt))
                 is_in_doubt = True
             except Unreadable as fault:
-                if not (gaps and (is_gap(cell) or key(cell) == UNKNOWN)):
+                if not is_excused(cell):
                     faults[cell] = str(fault)
         if faults:
+            counts = Counter(self.cells)
             for index, cell in enumerate(self.cells):
-                if cell in faults:
-                    self.fault(index, faults[cell])
+                if why := faults.pop(cell, None):  # each is reported once, where it is first met
+                    self.fault(index, why + (f" It is in {counts[cell]:,} cells." if counts[cell] > 1 else ""))
         return list(map(values.get, self.cells))
 
 
@@ -194,7 +246,13 @@ def _is_plain(joined: str) -> bool:
     return joined.isascii() and joined.isprintable() and "#" not in joined
 
 
-def _label(cell: Cell) -> str:
+def _has_no_value(cell: Cell) -> bool:
+    """Among numbers and dates. Among choices these two words are labels like any other."""
+    return is_gap(cell) or key(cell) in (UNKNOWN, "none")
+
+
+def _refuse_error_value(cell: Cell) -> None:
+    if cell == UNCALCULATED:
+        raise Unreadable("This formula was never calculated. Open the workbook, recalculate it, and save it again.")
     if isinstance(cell, str) and _ERROR_VALUE.match(cell):
         raise Unreadable(f"{quoted(cell)} is a spreadsheet's error. Correct it, or leave the cell empty.")
-    return text(cell)

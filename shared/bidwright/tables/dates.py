@@ -4,15 +4,15 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
+from functools import cache
 
 from bidwright.tables.cells import Ambiguous, Cell, Unreadable, quoted, text
 from bidwright.tables.options import DateOrder
 
-_SERIAL_ZERO = date(1899, 12, 30)
-_SERIALS = (10_000, 99_999)  # 1927 to 2173: a smaller number is more likely a year or a count of days
+SERIAL_ZERO = date(1899, 12, 30)
 _EARLIEST_YEAR = 1900  # an earlier one is a slip of the finger
-_TIME = r"(?:[T ,]+(?:[上下]午 ?)?\d{1,2}:\d\d.*)?"
+_TIME = r"(?:[T ,]+(?:[上下]午 ?)?\d{1,2}:\d\d.*| ?(?:Z|UTC|GMT|[-+][01]\d:\d\d|\+[01]\d(?:\d\d)?))?"  # or only a zone
 _WEEKDAY = r"(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
 _MONTH_AND_DAY = rf" ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?) ?[.日일]?{_TIME}"
 _YEAR_FIRST = re.compile(rf"(\d{{4}}){_MONTH_AND_DAY}")
@@ -25,7 +25,15 @@ _MINGUO_COMPACT = re.compile(r"(0[4-9]\d|1[0-4]\d)(\d\d)(\d\d)")
 _SHORT_YEAR_FIRST = re.compile(rf"[4-9]\d(?:{_MONTH_AND_DAY}|\d{{4}})")
 _YEAR_LAST = re.compile(rf"{_WEEKDAY}(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)\.?{_TIME}")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
-_NAMED_MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\d[a-z]{3}\d", re.IGNORECASE)
+_MONTH_LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl", "pl", "ru", "tr", "id", "ar")
+_DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?", r"(?P<month>[^\W\d]{3,})", r"(?P<year>\d{4}|\d\d)"
+_BETWEEN = r"(?:[-/., ]*| del? | of )"
+_NAMED_MONTH = [
+    re.compile(rf"(?:[^\W\d][\w-]+[., ]+)??{_BETWEEN.join(parts)}\.?{_TIME}", re.IGNORECASE)  # after any weekday
+    for parts in ((_DAY, _MONTH, _YEAR), (_MONTH, rf"{_DAY}\b", _YEAR), (r"(?P<year>\d{4})", _MONTH, _DAY))
+]
+_UNTIL = re.compile(r" [^\W\d]{1,5} | ?[-–—~～至到/] ?")  # between the two dates of a period
+_LONGEST = 60  # characters: a longer cell is prose
 
 
 def readings(cell: Cell) -> dict[DateOrder, date]:
@@ -37,16 +45,16 @@ def readings(cell: Cell) -> dict[DateOrder, date]:
     with suppress(ValueError, OverflowError):
         if parts := _YEAR_LAST.fullmatch(written):
             first, second = int(parts[1]), int(parts[3])
-            year = int(parts[4]) if len(parts[4]) == 4 else _in_century(int(parts[4]))
+            year = _full_year(parts[4])
             with suppress(ValueError):
                 found["dmy"] = date(year, second, first)
             found["mdy"] = date(year, first, second)
         elif day := _without_order(written):
             found = {"dmy": day, "mdy": day}
     if not found and _SHORT_YEAR_FIRST.fullmatch(written):
-        year = int(written[:2])
+        short = written[:2]
         raise Unreadable(
-            f"{quoted(cell)} could be in {_in_century(year)} or, by Taiwan's calendar, in {_MINGUO_ZERO + year}. "
+            f"{quoted(cell)} could be in {_full_year(short)} or, by Taiwan's calendar, in {_MINGUO_ZERO + int(short)}. "
             "Write the year in full, or put 民國 before it."
         )
     if not found or min(found.values()).year < _EARLIEST_YEAR:
@@ -63,21 +71,36 @@ def _without_order(written: str) -> date | None:
         return date(_MINGUO_ZERO + int(parts[1]), int(parts[2]), int(parts[3]))
     if parts := _YEAR_FIRST.fullmatch(written) or _COMPACT.fullmatch(written):
         return date(*map(int, parts.groups()))
-    if (serial := re.fullmatch(r"(\d{5})([.,]\d+)?", written)) and _SERIALS[0] <= int(serial[1]) <= _SERIALS[1]:
-        return _SERIAL_ZERO + timedelta(int(serial[1]))
-    if len(written) < 50 and _NAMED_MONTH.search(written):
-        from dateutil.parser import parse
-
-        # Two defaults give one answer only if the text has its own day and year.
-        one, other = (parse(written, default=datetime(n + 2000, n, n), dayfirst=True, ignoretz=True) for n in (1, 3))
-        if one == other:
-            # dateutil chooses the century by today's date, so the same file would change its meaning.
-            return date(one.year if str(one.year) in written else _in_century(one.year % 100), one.month, one.day)
+    if days := _serial(written):
+        return SERIAL_ZERO + days
+    for pattern in _NAMED_MONTH if len(written) <= _LONGEST else ():
+        if (named := pattern.fullmatch(written)) and (month := _months().get(named["month"].casefold())):
+            return date(_full_year(named["year"]), month, int(named["day"]))
     return None
 
 
-def _in_century(year: int) -> int:
-    return year + (2000 if year < 69 else 1900)
+def _serial(written: str) -> timedelta | None:
+    found = re.fullmatch(r"([1-9]\d{4})([.,]\d+)?", written)  # from 1927: less is more likely a year or a length
+    return timedelta(int(found[1])) if found else None
+
+
+@cache
+def _months() -> dict[str, int]:
+    """Each month's names, in full and cut short, but for those that two months share."""
+    from babel.dates import get_month_names
+
+    meanings: dict[str, set[int]] = {}
+    for language in _MONTH_LANGUAGES:
+        for month, name in get_month_names(locale=language).items():
+            for spelling in (name, name[:3], name[:4], get_month_names("abbreviated", locale=language)[month]):
+                meanings.setdefault(spelling.casefold().rstrip("."), set()).add(month)
+    return {name: months.pop() for name, months in meanings.items() if len(months) == 1}
+
+
+def _full_year(digits: str) -> int:
+    """Two digits are a year from 1969 to 2068, as in POSIX."""
+    year = int(digits)
+    return year if len(digits) > 2 else year + (2000 if year < 69 else 1900)
 
 
 def _minguo(written: str) -> re.Match[str] | None:
@@ -92,6 +115,21 @@ def is_minguo(cell: Cell) -> bool:
 def with_era(cell: Cell) -> Cell:
     """Among dates of Taiwan's calendar, 99/03/04 is one too."""
     return f"0{_written(cell)}" if _SHORT_YEAR_FIRST.fullmatch(_written(cell)) else cell
+
+
+def counted_from(zero: date, cell: Cell) -> Cell:
+    """A bare serial number as a date, in a workbook that counts its days from another zero, such as 1904."""
+    return zero + days if (days := _serial(text(cell))) else cell
+
+
+def halves(cell: Cell) -> tuple[Cell, Cell]:
+    """The start and the end of a period such as `9/1/2015 - 25/8/2015`. Any other cell is a start alone."""
+    written = text(cell)
+    for until in _UNTIL.finditer(written if len(written) < 2 * _LONGEST else ""):
+        start, end = written[: until.start()], written[until.end() :]
+        if is_one(start) and (is_one(end) or not re.search(r"\d", end)):
+            return start, end
+    return cell, ""
 
 
 def order_shown(cells: Iterable[Cell]) -> set[DateOrder]:
@@ -138,8 +176,12 @@ def conversion_damage(cells: Collection[Cell], *, has_era: bool) -> str | None:
     return None
 
 
+def is_one(cell: Cell) -> bool:
+    with suppress(Unreadable):
+        return bool(readings(cell))
+    return False
+
+
 def looks_like_one(cell: Cell) -> bool:
     """Whether a cell is a date even where none is expected. A bare number is not."""
-    with suppress(Unreadable):
-        return not re.fullmatch(r"\d+([.,]\d+)?", text(cell)) and bool(readings(cell))
-    return False
+    return not re.fullmatch(r"\d+([.,]\d+)?", text(cell)) and is_one(cell)

@@ -4,23 +4,26 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
-from bidwright.tables.cells import Ambiguous, Cell, Percent, Unreadable, key, quoted, text
-from bidwright.tables.currencies import CURRENCY, as_one_sign, meanings
+from bidwright.tables.cells import Ambiguous, Cell, Money, Percent, Unreadable, key, quoted, text
 from bidwright.tables.options import DecimalMark
+from bidwright.tables.units import currencies
 
-_PARTS = re.compile(r"([-+]?)\s*([^\d\s.,+-]*)\s*([-+]?)([.,]?\d(?:[\d.,' ]*\d)?[.,]?)(e[-+]?\d+)?\s*(\D.*)?", re.I)
+_PARTS = re.compile(
+    r"([-+]?) *(?:([A-Z]{3}) ?(?=[$£¥€]))?"  # a sign, and a code that says which dollar follows
+    r"([^\d\s.,+-]+(?: ?\$|\.)?)? *([-+]?)"  # a currency, and a sign after it
+    r"([.,]?\d(?:[\d.,' ]*\d)?[.,]?)([eE][-+]?\d+)? *(\D.*)?"  # the digits, an exponent, and a currency or a unit
+)
 _SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
     "point": re.compile(r"(\d*|(?!0)\d{1,3}(?:[,' ]\d{2,3})*[,' ]\d{3})(?:\.(\d*))?"),
     "comma": re.compile(r"(\d*|(?!0)\d{1,3}(?:[.' ]\d{3})+)(?:,(\d*))?"),
 }
-_SIGNS = str.maketrans("−–’٫٬", "--'.'")
+_SIGNS = str.maketrans("−–—’٫٬", "---'.'")
 _UNGROUPED = str.maketrans("", "", ".,' ")
-_DOTTED_CURRENCY = re.compile(r"(?<![a-z])(kr|rs|rp|fr)\.", re.IGNORECASE)
-_ACCOUNTING_ZERO = re.compile(rf"({CURRENCY.pattern}) *[-—]|[-—] *({CURRENCY.pattern})", re.IGNORECASE)
-_NO_CENTS = re.compile(r"(?<=\d[.,])--?(?=\D*$)")  # 1.200,- is a round sum
 _PLAIN = re.compile(r"[0-9.eE+\-]*")
+_LONGEST = 60  # characters: a longer cell is prose, and is not worth taking apart
 
 
 class Amount(NamedTuple):
@@ -34,50 +37,55 @@ def amount(cell: Cell, units: Collection[str] = ()) -> Amount:
     """Take a cell apart. A word after the digits must be one of `units`, so that 1.2M is never read as 1.2."""
     if isinstance(cell, float):
         return Amount({"point": cell, "comma": cell})
-    if isinstance(cell, Percent):
-        return Amount({"point": cell.points, "comma": cell.points}, "%")
+    if isinstance(cell, Percent | Money):
+        return Amount({"point": cell.number, "comma": cell.number}, key(cell.sign))
     if not isinstance(cell, str):
         raise Unreadable(f"{quoted(cell)} is a date, where a number belongs. Check the cell's format.")
-    if parts := _PARTS.fullmatch(_respelled(text(cell))):
-        sign, before, late_sign, digits, exponent, after = parts.groups("")
-        if before and meanings(before) & meanings(after):  # $5 USD, NT$5元: the sign that says more is kept
-            before, after = min(before, after, key=lambda each: len(meanings(each))), ""
-        is_unit = after in ("", "%") or CURRENCY.fullmatch(after) or key(after) in units
-        if is_unit and not (sign and late_sign) and (not before or (not after and CURRENCY.fullmatch(before))):
-            readings = {
-                mark: float(f"{sign}{late_sign}0{found[1].translate(_UNGROUPED)}.{found[2] or 0}{exponent}")
-                for mark, spelling in _SPELLINGS.items()
-                if (found := spelling.fullmatch(digits))
-            }
-            if readings and all(map(math.isfinite, readings.values())):
-                return Amount(readings, key(before or after))
+    if len(typed := text(cell)) <= _LONGEST and (parts := _PARTS.fullmatch(_respelled(typed))):
+        sign, code, before, late_sign, digits, exponent, after = parts.groups("")
+        if code or before or not (after in ("", "%") or key(after) in units):
+            unit = _one_currency(code, before, after)
+        else:
+            unit = after
+        readings = {
+            mark: float(f"{sign}{late_sign}0{found[1].translate(_UNGROUPED)}.{found[2] or 0}{exponent}")
+            for mark, spelling in _SPELLINGS.items()
+            if not (sign and late_sign) and (found := spelling.fullmatch(digits))
+        }
+        if unit is not None and readings and all(map(math.isfinite, readings.values())):
+            return Amount(readings, key(unit))
     raise Unreadable(f"{quoted(cell)} is not a number. Correct it, or leave the cell empty.")
+
+
+def _one_currency(*signs: str) -> str | None:
+    """Of `$5 USD` or `NT$5元`, the sign that says more. None unless all may stand for one currency."""
+    given = {sign: currencies(sign) for sign in signs if sign}
+    return min(given, key=lambda sign: len(given[sign])) if frozenset.intersection(*given.values()) else None
 
 
 def _respelled(typed: str) -> str:
     """The ways of accountants and of other scripts, as a sign, a currency and digits."""
     # Normalising would turn 10² into 102.
     written = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹])", "^", typed)).translate(_SIGNS)
-    written = _NO_CENTS.sub("00", _DOTTED_CURRENCY.sub(r"\1", as_one_sign(written)))
-    if zero := _ACCOUNTING_ZERO.fullmatch(written):
-        return f"{zero[1] or zero[2]}0"
+    written = re.sub(r"(?<=\d[.,])--?(?=\D*$)", "00", written)  # 1.200,- is a round sum
+    if zero := re.fullmatch(r"([^\d\s-]+) *-|- *([^\d\s-]+)", written):  # Excel's accounting format for zero
+        return f"{zero[1] or zero[2]} 0"
     if bracketed := re.fullmatch(r"([^\d(]*)\((.+)\)", written):
         return f"-{bracketed[1]}{bracketed[2]}"
     return f"-{written[:-1]}" if re.fullmatch(r".*\d-", written) else written
 
 
+def readings(cell: Cell, units: Collection[str] = ()) -> dict[DecimalMark, float]:
+    """Empty if the cell is no number."""
+    with suppress(Unreadable):
+        return amount(cell, units).readings
+    return {}
+
+
 def mark_shown(cells: Iterable[Cell], units: Collection[str] = ()) -> set[DecimalMark]:
     """The decimal marks for which there is a cell that can be read in no other way."""
-    marks: set[DecimalMark] = set()
-    for cell in cells:
-        if isinstance(cell, str) and ("," in cell or "." in cell):
-            try:
-                readings = amount(cell, units).readings
-            except Unreadable:
-                continue
-            if len(readings) == 1:
-                marks.update(readings)
-    return marks
+    marked = (cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
+    return {mark for cell in marked if len(found := readings(cell, units)) == 1 for mark in found}
 
 
 def settle(cell: Cell, found: Amount, stated: DecimalMark | None, usual: Callable[[], DecimalMark | None]) -> float:

@@ -4,21 +4,21 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
 from bidwright.schemas.errors import InvalidInput, TooLarge, Unsupported
 from bidwright.tables.cells import Cell, text
+from bidwright.tables.limits import FILE_LIMITS, MAX_FILE_BYTES, ROW_CELLS, UPLOAD_LIMITS, Budget, Limits
 from bidwright.tables.options import ReadOptions
-from bidwright.tables.sheet import MAX_CELLS, MAX_FILE_BYTES, Sheet
+from bidwright.tables.sheet import Sheet
 from bidwright.tables.writer import FORMULA_STARTS
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = re.compile(rb"%PDF|\x89PNG|\xff\xd8\xff|\x1f\x8b|(\xef\xbb\xbf)?\s*(<[?!a-z]|\{\s*\")", re.IGNORECASE)
 _SEPARATORS = "\t;,|"
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-# What Excel writes on Windows, by language.
-_CODE_PAGES = ("big5hkscs", "gb18030", "cp932", "cp949", "cp874", *(f"cp{page}" for page in range(1250, 1259)))
+_SAMPLE_LINES = 200
 _NOT_TEXT = "The file is not text in {}. Give its encoding with --encoding, or save it as .xlsx."
 _DEFAULTS = ReadOptions()
 
@@ -30,7 +30,18 @@ def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> list[Sheet]:
 
 def read_sheets(name: str, data: bytes, options: ReadOptions = _DEFAULTS) -> list[Sheet]:
     """The visible sheets, or the one that `options` names. The content gives the format; `name` is for messages."""
-    name = text(name)
+    return read_uploads([(name, data)], options, FILE_LIMITS)
+
+
+def read_uploads(
+    files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEFAULTS, limits: Limits = UPLOAD_LIMITS
+) -> list[Sheet]:
+    """The sheets of all the files of one request, which share its limits."""
+    budget = Budget(limits)
+    return [sheet for name, data in files for sheet in _read(text(name), data, options, budget)]
+
+
+def _read(name: str, data: bytes, options: ReadOptions, budget: Budget) -> list[Sheet]:
     if len(data) > MAX_FILE_BYTES:
         raise TooLarge.at(name, f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
     if not data.strip():
@@ -38,26 +49,29 @@ def read_sheets(name: str, data: bytes, options: ReadOptions = _DEFAULTS) -> lis
     if data.startswith(_WORKBOOK_STARTS):
         from bidwright.tables.workbook import read_workbook
 
-        return read_workbook(name, data, options)
+        return read_workbook(name, data, options, budget)
     if _OTHER_FORMATS.match(data):
         raise Unsupported.at(name, "This is not a spreadsheet. Save the table as .xlsx, .ods or .csv.")
-    return [_read_text(name, data, options)]
+    return [_read_text(name, data, options, budget)]
 
 
-def _read_text(name: str, data: bytes, options: ReadOptions) -> Sheet:
-    encoding = options.encoding or _encoding(data)
+def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> Sheet:
+    import chardet
+
+    budget.spend(name, sheets=1, unpacked=len(data))
+    encoding = options.encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None:
         raise InvalidInput.at(name, _NOT_TEXT.format("any usual encoding"))
     sheet = Sheet(name, "", [], options)
-    if not options.encoding and encoding.lower() not in _UNICODE:
+    if not options.encoding and not data.isascii() and not encoding.lower().startswith("utf"):
         sheet.notes.append(f"{name} was read as {encoding}. If its letters come out wrong, give --encoding.")
     try:
         lines = io.TextIOWrapper(io.BytesIO(data), encoding=encoding, newline="")
-        head = [line.removeprefix("\ufeff") for line in islice(lines, 200)]
-        sheet.separator = _separator(head)
+        head = [line.removeprefix("\ufeff") for line in islice(lines, _SAMPLE_LINES)]
+        sheet.separator = _separator([line[:100_000] for line in head])
         # Counted before any row is built: one line of bare separators could otherwise fill the memory.
-        if data.count(sheet.separator.encode("ascii")) + max(data.count(b"\n"), data.count(b"\r")) > MAX_CELLS:
-            raise TooLarge.at(name, f"The file has more than the limit of {MAX_CELLS:,} cells.")
+        height = max(data.count(b"\n"), data.count(b"\r"))
+        budget.spend(name, cells=max(data.count(sheet.separator.encode("ascii")) + height, height * ROW_CELLS))
         # Equal cells share one string, and rows are tuples, which the garbage collector soon stops visiting.
         shared = dict[str, str]().setdefault
         for row in csv.reader(chain(head, lines), delimiter=sheet.separator, skipinitialspace=True, strict=True):
@@ -74,18 +88,15 @@ def _read_text(name: str, data: bytes, options: ReadOptions) -> Sheet:
     return sheet
 
 
-def _encoding(data: bytes) -> str | None:
-    import chardet
-
-    return chardet.detect(data, max_bytes=len(data), include_encodings=_UNICODE + _CODE_PAGES)["encoding"]
-
-
 def _separator(lines: list[str]) -> str:
     """The separator that splits the most lines, and splits them alike. `csv.Sniffer` fails on a title line."""
 
     def fit(separator: str) -> int:
-        widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
-        split = [count for width, count in widths.items() if width > 1]
+        # Lines are counted, not rows: the right separator joins the lines of a quoted cell into one row.
+        lines_by_width, rows = Counter[int](), csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        for row in rows:
+            lines_by_width[len(row)] += rows.line_num - lines_by_width.total()
+        split = [count for width, count in lines_by_width.items() if width > 1]
         return sum(split) + max(split, default=0)
 
     best = max(_SEPARATORS, key=fit)

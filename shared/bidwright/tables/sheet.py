@@ -1,7 +1,8 @@
 """A grid of cells as a file holds it, before anything is known of its meaning."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from itertools import chain
 from typing import TypeVar
@@ -9,12 +10,6 @@ from typing import TypeVar
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, Row, column_letters
 from bidwright.tables.options import DateOrder, DecimalMark, ReadOptions
-
-MAX_FILE_BYTES = 200 * 2**20
-MAX_UNPACKED_BYTES = 400 * 2**20
-MAX_CELLS = 20_000_000
-MAX_COLUMNS = 16_384
-MAX_SHEETS = 200
 
 Habit = TypeVar("Habit")
 
@@ -29,6 +24,7 @@ class Sheet:
     options: ReadOptions = field(default_factory=ReadOptions)
     separator: str = ""
     notes: list[str] = field(default_factory=list)
+    serial_zero: date = dates.SERIAL_ZERO  # the day that a workbook counts its dates from
 
     def place(self, row: int | None = None, position: int | None = None, heading: str = "") -> str:
         """Where something is, in words: projects.xlsx, sheet 'Bids', row 4, column C (price)."""
@@ -40,15 +36,15 @@ class Sheet:
     @cached_property
     def decimal_mark(self) -> DecimalMark | None:
         """The mark that the whole sheet shows. With commas between its fields and no sign of one, it is the point."""
-        marks = numbers.mark_shown(self._cells())
+        marks = numbers.mark_shown(self._distinct())
         return "point" if not marks and self.separator == "," else only(marks)
 
     @cached_property
     def date_order(self) -> DateOrder | None:
-        return only(dates.order_shown(self._cells()))
+        return only(dates.order_shown(self._distinct()))
 
-    def _cells(self) -> Iterator[Cell]:
-        return chain.from_iterable(self.rows)
+    def _distinct(self) -> set[Cell]:
+        return set(chain.from_iterable(self.rows))
 
 
 def only(habits: Set[Habit]) -> Habit | None:

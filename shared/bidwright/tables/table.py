@@ -10,17 +10,18 @@ from typing import Self
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput, TooLarge, suggestion
-from bidwright.tables.cells import Cell, column_letters, is_gap, key, quoted, text
-from bidwright.tables.clutter import first_filled, not_data
+from bidwright.tables.cells import Cell, Row, column_letters, is_gap, key, quoted, text
+from bidwright.tables.clutter import UNITS, first_filled, is_value, not_data
 from bidwright.tables.column import Column
-from bidwright.tables.currencies import CURRENCY
+from bidwright.tables.limits import MAX_COLUMNS
 from bidwright.tables.log import Log
-from bidwright.tables.sheet import MAX_CELLS, MAX_COLUMNS, Sheet
+from bidwright.tables.sheet import Sheet
+from bidwright.tables.units import are_alike, currencies, split_unit
 
 EXAMPLE_SHEET = "Example"
 HELP_SHEET = "Help"
 
-_HEADER_ROWS = 50
+_HEADER_ROWS, _HEADER_CELLS = 50, 2000  # how far a header is looked for
 
 
 @dataclass(eq=False)
@@ -31,6 +32,8 @@ class Table:
     columns: list[Column]
     rows: Sequence[int]
     log: Log
+    header_row: int = 1
+    left_out: dict[int, str] = field(default_factory=dict)  # what each row that is no data was taken for
     used: set[Column] = field(default_factory=set)
     absent: dict[str, str] = field(default_factory=dict)
 
@@ -59,7 +62,7 @@ class Table:
                 for twin in found[1:]:
                     twin.fault(0 if len(twin.rows) == 1 else None, f"'{twin.name}' is given twice. Keep one.")
                 return found[0]
-        self.absent |= {key(name): names[0] for name in names[:2]}
+        self.absent |= {name: names[0] for name in names if name in names[:2] or name.endswith(")")}
         return None
 
     def require(self, *names: str) -> Column:
@@ -78,20 +81,29 @@ class Table:
 
     def report_unused(self) -> None:
         """A column that is not wanted gets a note. One that is nearly a name that was looked for is a fault."""
+        wanted = {split_unit(spelling)[0]: name for spelling, name in self.absent.items()} if self.unused else {}
         passed_over = []
         for column in self.unused:
             if column.is_blank:
                 continue
-            bare = key(re.sub(r"\(.*\)", "", column.name))
-            with_unit = [
-                name for name in self.absent if len(bare) > 3 and name.startswith(bare) and len(name) <= len(bare) + 4
-            ]
-            if near := with_unit or get_close_matches(bare, self.absent, n=1, cutoff=0.85):
-                column.fault(None, f"Unknown name. Did you mean '{self.absent[near[0]]}'? Rename it, or remove it.")
+            subject, unit = split_unit(column.name)
+            if near := get_close_matches(subject, wanted, n=1, cutoff=0.85):
+                column.fault(None, self._advice(wanted[near[0]], unit))
             else:
                 passed_over.append(column.name)
         if passed_over:
             self.log.note(f"{self.sheet.place()}: not used: {', '.join(passed_over[:30])}.")
+
+    def _advice(self, name: str, unit: str) -> str:
+        """To a header that nearly says `name`. A new name alone would pass feet for metres."""
+        spellings = [spelling for spelling, meant in self.absent.items() if meant == name]
+        takes = next(filter(None, (split_unit(spelling)[1] for spelling in reversed(spellings))), "")
+        if unit and not are_alike(unit, takes):
+            takes = f"in {takes}" if takes else "not"
+            return f"This column is in '{unit}', and '{name}' is {takes}. Convert the values, then rename the column."
+        if takes and not unit:
+            return f"Unknown name. Did you mean '{name}'? Rename it if its values are in {takes}, or remove it."
+        return f"Unknown name. Did you mean '{name}'? Rename it, or remove it."
 
     def refuse_unused(self) -> None:
         """In a form, a value under an unknown name was meant to count."""
@@ -131,7 +143,8 @@ class Table:
 
 def header_key(name: Cell) -> str:
     """`Price (TWD)` and `Price` head the same column."""
-    return key(re.sub(rf"\(({CURRENCY.pattern})\)$", "", text(name), flags=re.IGNORECASE))
+    priced = re.fullmatch(r"(.*)\((.{1,8})\)", text(name))
+    return key(priced[1] if priced and currencies(priced[2]) else name)
 
 
 def field_names(wanted: FormField) -> list[str]:
@@ -144,10 +157,27 @@ def find_header(sheet: Sheet, names: Collection[str]) -> tuple[int, int]:
     keys = {spelling for name in names for spelling in (key(name), header_key(name))}
     best = (0, 0, 0)
     for index, row in enumerate(sheet.rows[:_HEADER_ROWS]):
-        filled = [cell for cell in row[:2000] if isinstance(cell, str) and cell.strip()]
+        filled = [cell for cell in row[:_HEADER_CELLS] if isinstance(cell, str) and cell.strip()]
         known = {key(cell) for cell in filled if key(cell) in keys or header_key(cell) in keys}
         best = max(best, (len(known), len(filled), -index))
     return best[0], -best[2]
+
+
+def any_table(sheets: Sequence[Sheet], names: Collection[str] = ()) -> Table:
+    """The table on the fullest sheet, whatever its headers. Two or more of `names` in a row show the header."""
+    own = [sheet for sheet in sheets if sheet.name not in (HELP_SHEET, EXAMPLE_SHEET)] or sheets
+    fullest = max(own, key=lambda sheet: sum(len(row) - row.count("") for row in sheet.rows), default=None)
+    if fullest is None or not any(map(first_filled, fullest.rows)):
+        raise InvalidInput.at(sheets[0].file if sheets else "file", "The file holds no table.")
+    known, index = find_header(fullest, names)
+    header = fullest.rows[index if known > 1 else _header_by_shape(fullest.rows[:_HEADER_ROWS])]
+    return main_table(sheets, [text(cell) for cell in header if cell != ""], "any column", try_example=False)
+
+
+def _header_by_shape(rows: Sequence[Row]) -> int:
+    """The first row with about as many different words as any. The first column is where titles go."""
+    counts = [sum(not is_value(cell) for cell in {*row[1:_HEADER_CELLS]} - {""}) for row in rows]
+    return next((at for at, count in enumerate(counts) if count >= 0.8 * max(counts) and any(rows[at])), 0)
 
 
 def main_table(
@@ -175,6 +205,9 @@ def main_table(
     if len(filled) > 1:
         titles = ", ".join(f"'{table.sheet.name}'" for table in filled)
         raise InvalidInput.at(sheets[0].file, f"Several sheets hold such a table: {titles}. Choose one with --sheet.")
+    for sheet in sheets:
+        if sheet is not filled[0].sheet and sheet.name not in (HELP_SHEET, EXAMPLE_SHEET) and len(sheet.rows) > 1:
+            filled[0].log.note(f"{sheet.place()} was not read. To read it, name it with --sheet.")
     return filled[0]
 
 
@@ -185,22 +218,24 @@ def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None) 
     header = sheet.rows[header_index]
     numbered = enumerate(sheet.rows[header_index + 1 : end], header_index + 2)
     body = {number: row for number, row in numbered if row != header and first_filled(row) != ""}
-    for number, what in not_data(body).items():
+    left_out = not_data(body)
+    units = next((body[number] for number, what in left_out.items() if what == UNITS), ())
+    for number, what in sorted(left_out.items()):
         del body[number]
         log.note(f"{sheet.place(number)} was taken for {what} and left out.")
-    width = max(map(len, [header, *body.values()]))
-    if width > MAX_COLUMNS or width * (len(body) + 1) > MAX_CELLS:
-        raise TooLarge.at(sheet.place(), f"A table may span {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells at most.")
+    # One long line among many short ones would be filled out to a vast table.
+    lengths = list(map(len, [header, *body.values()]))
+    if max(lengths) > MAX_COLUMNS or max(lengths) * len(lengths) > 2 * sum(lengths) + 1_000_000:
+        raise TooLarge.at(sheet.place(), f"A row has {max(lengths):,} cells, which is far more than a table can use.")
     rows, columns = list(body), []
     for position, cells in enumerate(zip_longest(header, *body.values(), fillvalue="")):
-        column = Column(
-            text(cells[0]) or _name_above(sheet, header_index, position), cells[1:], rows, position, sheet, log
-        )
+        name = text(cells[0]) or _name_above(sheet, header_index, position)
+        column = Column(name, cells[1:], rows, position, sheet, log, "".join(map(text, units[position : position + 1])))
         if column.name:
             columns.append(column)
         elif not column.is_blank:
             _report_nameless(column, is_overflow=bool(sheet.separator) and position > 0)
-    return Table(sheet, columns, rows, log)
+    return Table(sheet, columns, rows, log, header_index + 1, left_out)
 
 
 def _name_above(sheet: Sheet, header_index: int, position: int) -> str:

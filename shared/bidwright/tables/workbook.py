@@ -3,7 +3,9 @@
 import io
 import zipfile
 import zlib
+from copy import copy
 from datetime import date, datetime
+from typing import Any
 from xml.parsers.expat import ExpatError
 
 from python_calamine import (
@@ -16,27 +18,32 @@ from python_calamine import (
 )
 
 from bidwright.schemas.errors import InvalidInput, TooLarge, Unsupported
-from bidwright.tables.cells import Cell, Percent, Row, key, text
+from bidwright.tables.cells import Cell, Money, Percent, Row, key, text
+from bidwright.tables.limits import Budget
 from bidwright.tables.options import ReadOptions
-from bidwright.tables.outline import Outline, outline_workbook
-from bidwright.tables.sheet import MAX_SHEETS, MAX_UNPACKED_BYTES, Sheet
+from bidwright.tables.outline import Outline, scan_workbook
+from bidwright.tables.sheet import Sheet
 
+_MOST_PARTS = 10_000
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, LookupError, ValueError, EOFError, RuntimeError)
 
 
-def read_workbook(name: str, data: bytes, options: ReadOptions) -> list[Sheet]:
+def read_workbook(name: str, data: bytes, options: ReadOptions, budget: Budget) -> list[Sheet]:
     # calamine opens .xls, but with no outline of it a cell typed as 12% would be taken for 0.12.
     if not data.startswith(b"PK"):
         raise Unsupported.at(name, "This is an old .xls workbook, or has a password. Save it as .xlsx without one.")
+    if data.count(b"PK\x01\x02") > _MOST_PARTS:  # each entry of a zip's directory starts so
+        raise TooLarge.at(name, f"The workbook has more than the limit of {_MOST_PARTS:,} parts.")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise TooLarge.at(name, f"The workbook unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB.")
-            outlines = outline_workbook(name, archive)
+            # All parts must fit, since calamine opens some that the scan does not.
+            copy(budget).spend(name, unpacked=sum(part.file_size for part in archive.infolist()))
+            scan = scan_workbook(name, archive, budget)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             return [
-                Sheet(name, text(title), _rows(book, title, outlines[title]), options)
+                Sheet(name, text(title), rows, options, serial_zero=scan.serial_zero)
                 for title in _wanted(name, book, options.sheet)
+                for rows in [_rows(book, title, scan.outlines[title], is_calculated=scan.is_calculated)]
             ]
     except PasswordError:
         raise Unsupported.at(name, "The workbook has a password. Save it without one.") from None
@@ -46,8 +53,6 @@ def read_workbook(name: str, data: bytes, options: ReadOptions) -> list[Sheet]:
 
 def _wanted(name: str, book: CalamineWorkbook, chosen: str | None) -> list[str]:
     pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
-    if len(pages) > MAX_SHEETS:
-        raise TooLarge.at(name, f"The workbook has more than the limit of {MAX_SHEETS} sheets.")
     visible = [page.name for page in pages if page.visible == SheetVisibleEnum.Visible]
     if chosen is None:
         return visible
@@ -56,23 +61,27 @@ def _wanted(name: str, book: CalamineWorkbook, chosen: str | None) -> list[str]:
     raise InvalidInput.at("--sheet", f"{name} has no sheet '{chosen}'. It has: {', '.join(map(text, visible))}.")
 
 
-def _rows(book: CalamineWorkbook, title: str, outline: Outline) -> list[Row]:
-    stored = book.get_sheet_by_name(title, load_merged_cells=False).to_python(False, preserve_errors=True)
-    rows = [[cell if type(cell) in (str, float) else _cell(cell) for cell in row] for row in stored]
-    for row, column in outline.percents:
-        if row < len(rows) and column < len(rows[row]) and isinstance(share := rows[row][column], float):
-            rows[row][column] = Percent(float(f"{share * 100:.15g}"))
-    for (row, column), shown in outline.unsaved.items():
-        rows.extend([] for _ in range(row + 1 - len(rows)))
-        rows[row].extend([""] * (column + 1 - len(rows[row])))
-        if rows[row][column] == "":
-            rows[row][column] = shown
-    # A cell merged downwards speaks for each of its rows.
+def _rows(book: CalamineWorkbook, title: str, outline: Outline, *, is_calculated: bool) -> list[Row]:
+    rows: list[Any] = book.get_sheet_by_name(title, load_merged_cells=False).to_python(False, preserve_errors=True)
+    rows.extend([] for _ in range(outline.height - len(rows)))
+    for cells in rows:
+        cells[:] = [cell if type(cell) in (str, float) else _cell(cell) for cell in cells]
+        cells.extend([""] * (outline.width - len(cells)))
+    for column, marks in outline.unsaved.items():
+        for row, shown in marks.items():
+            if rows[row][column] == "" or (rows[row][column] == 0 and not is_calculated):
+                rows[row][column] = shown
+    for column, signs in outline.signs.items():
+        for row, sign in signs.items():
+            if isinstance(number := rows[row][column], float):
+                rows[row][column] = Percent(float(f"{number * 100:.15g}")) if sign == "%" else Money(number, sign)
+    # A cell merged downwards speaks for each of its rows that has anything in it.
+    is_filled = [cells.count("") < len(cells) for cells in rows] if outline.merges else []
     for top, bottom, column in outline.merges:
-        for cells in rows[top + 1 : bottom + 1]:
-            if column < min(len(cells), len(rows[top])) and any(cell != "" for cell in cells):
-                cells[column] = rows[top][column]
-    return list(map(tuple, rows))  # type: ignore[arg-type]
+        for row in range(top + 1, min(bottom + 1, len(rows))):
+            if column < outline.width and is_filled[row]:
+                rows[row][column] = rows[top][column]
+    return list(map(tuple, rows))
 
 
 def _cell(stored: object) -> Cell:

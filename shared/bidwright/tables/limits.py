@@ -1,0 +1,49 @@
+"""What reading may cost. A small file can unpack to a great deal, so it is charged before anything is built."""
+
+from dataclasses import dataclass
+
+from bidwright.schemas.errors import TooLarge
+
+MAX_FILE_BYTES = 200 * 2**20
+MAX_COLUMNS = 16_384
+MAX_SHEETS = 200
+ROW_CELLS = 8  # a row takes as much memory as this many cells, however few it has
+_ELEMENTS_PER_CELL = 4  # a cell, its value, and either its formula or its text
+
+
+@dataclass(frozen=True)
+class Limits:
+    cells: int
+    unpacked_bytes: int
+
+
+FILE_LIMITS = Limits(cells=20_000_000, unpacked_bytes=400 * 2**20)
+UPLOAD_LIMITS = Limits(cells=2_000_000, unpacked_bytes=100 * 2**20)
+
+
+class Budget:
+    """What is left of the limits, for all the files that are read together."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.cells, self.elements, self.sheets = limits.cells, _ELEMENTS_PER_CELL * limits.cells, MAX_SHEETS
+        self.unpacked = self.text = limits.unpacked_bytes
+
+    def spend(
+        self, place: str, *, cells: int = 0, elements: int = 0, sheets: int = 0, unpacked: int = 0, text: int = 0
+    ) -> None:
+        """`text` is counted apart from `unpacked`: it is stored once, and copied for every cell that repeats it."""
+        self.cells -= cells
+        self.elements -= elements
+        self.sheets -= sheets
+        self.unpacked -= unpacked
+        self.text -= text
+        if min(self.cells, self.elements) < 0:
+            limit = f"{self.limits.cells:,} cells, counting the empty ones between"
+        elif min(self.unpacked, self.text) < 0:
+            limit = f"{self.limits.unpacked_bytes >> 20} MB unpacked"
+        elif self.sheets < 0:
+            limit = f"{MAX_SHEETS} sheets"
+        else:
+            return
+        raise TooLarge.at(place, f"This passes the limit of {limit}. Files that are sent together share it.")
