@@ -50,7 +50,7 @@ def test_a_blank_questionnaire_gets_the_published_medians_and_no_verdict(assess)
 
 @pytest.mark.parametrize(("question", "answer"), BLOCKERS)
 def test_a_blocker_overrules_a_good_score_and_is_listed_first(assess, example, question, answer):
-    good = example("suitable")["answers"] | {"schedule_urgency": "none"}
+    good = example("suitable")["answers"] | {"stipend": "no"}
     result = assess(good | {question: answer})
     assert (assess(good).verdict, result.verdict) == ("suitable", "unsuitable")
     assert (result.findings[0].code, result.findings[0].subject) == ("blocker", question)
@@ -96,9 +96,12 @@ def test_scores_follow_the_scales_and_the_verdict_follows_its_rule(assess, answe
     assert 1 - 1e-9 <= basis.score_low <= result.score <= basis.score_high <= 100 + 1e-9
     if "blocker" in codes(result) or basis.score_high < bar:
         assert result.verdict == "unsuitable"
-    else:
-        clear = basis.score_low > bar and "possible_blocker" not in codes(result)
-        assert result.verdict == ("suitable" if clear else "cannot-tell")
+    if result.verdict == "suitable":
+        assert basis.score_low > bar
+        assert "possible_blocker" not in codes(result)
+    assert (result.methods.recommended == "design-build") <= (result.verdict == "suitable")
+    assert (result.methods.recommended == "design-bid-build") <= (result.verdict != "suitable")
+    assert not any(it.barred for it in result.methods.options if it.method == result.methods.recommended)
 
 
 @one_service

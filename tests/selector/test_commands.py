@@ -84,3 +84,13 @@ def test_a_fault_in_a_sheet_is_reported_at_its_cell(cli, tmp_path):
     message = cli("selector", "record", sheet).stderr
     assert "row 3" in message
     assert "future" in message
+
+
+def test_a_name_and_what_ifs_can_be_given_on_the_command_line(cli, tmp_path):
+    file, report = EXAMPLES / "selector-suitable.json", tmp_path / "report.html"
+    result = result_of(cli, "assess", file, "--name", "Depot", "--assume", "budget_usd=1e6", "--assume", "Stipend = No")
+    assert (result["name"], result["assumed"]) == ("Depot", {"budget_usd": 1e6, "stipend": "no"})
+    cli("selector", "assess", file, "--report", report)
+    assert "<h1>selector-suitable</h1>" in report.read_text(encoding="utf-8")
+    assert "QUESTION=ANSWER" in cli("selector", "assess", file, "--assume", "stipend").stderr
+    assert "Did you mean 'stipend'" in cli("selector", "assess", file, "--assume", "stipent=no").stderr

@@ -98,3 +98,11 @@ def test_an_assessment_as_csv_has_the_verdict_and_the_model(store):
         result.score,
         "published-evidence",
     )
+
+
+def test_the_name_what_ifs_and_thresholds_survive_the_workbook():
+    more = {"name": "Depot", "assumed": {"complexity": 5}, "size_thresholds": {"design_build_min_usd": 50e6}}
+    request = AssessRequest.model_validate({"answers": SUITABLE.answers, **more})
+    parsed = selector.read_assessment(reread(selector.assessment_template(QUESTIONNAIRE, request)), QUESTIONNAIRE)
+    assert parsed.request == request
+    assert assessment("id,complexity\nBridge 9,2\n") == {"name": "Bridge 9", "answers": {"complexity": 2}}

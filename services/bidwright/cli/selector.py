@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -30,27 +30,37 @@ Examples:
   bidwright selector train"""
 )
 def selector() -> None:
-    """Decide whether a project suits design-build, and learn from finished ones."""
+    """Choose between design-bid-build, CM/GC and design-build, and learn from finished ones."""
 
 
 @selector.command(
     epilog="""\b
 Examples:
   bidwright selector assess examples/selector-suitable.json
-  bidwright selector assess questionnaire.xlsx --report assessment.html"""
+  bidwright selector assess questionnaire.xlsx --report assessment.html
+  bidwright selector assess questionnaire.xlsx --assume scope_definition=5"""
 )
 @click.argument("file", type=FILE)
+@click.option("--name", help="The project's name, for the report.")
+@click.option("--assume", multiple=True, metavar="QUESTION=ANSWER", help="A what-if. The report marks it as assumed.")
 @click.option("--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one.")
 @sheet_options
 @result_options
-def assess(file: Path, version: int | None, reading: ReadOptions, output: Output) -> None:
-    """Assess the project in FILE, a questionnaire or JSON."""
+def assess(
+    file: Path, name: str | None, assume: tuple[str, ...], version: int | None, reading: ReadOptions, output: Output
+) -> None:
+    """Say which delivery method fits the project in FILE, a questionnaire or JSON."""
+    from bidwright.schemas.errors import validating
     from bidwright.schemas.selector import AssessRequest
     from bidwright.selector import views
 
     with _request(file, AssessRequest, reading) as request:
-        result = _service().assess(request.model_copy(update={"version": version or request.version}))
-    output.show(result, views.assessment)
+        assumed = (request.assumed or {}) | dict(map(_what_if, assume))
+        options = {"name": name or request.name, "assumed": assumed, "version": version or request.version}
+        with validating():
+            request = AssessRequest.model_validate(dict(request) | options)
+        result = _service().assess(request)
+    output.show(result, lambda it: views.assessment(it.model_copy(update={"name": it.name or file.stem})))
 
 
 @selector.command(epilog="Example: bidwright selector record examples/selector-outcomes-simulated.json")
@@ -139,6 +149,15 @@ def template(file: Path | None, outcomes: bool) -> None:
     else:
         sheets = assessment_template(QUESTIONNAIRE, _example(AssessRequest))
     common.save_template(file or Path("finished-projects.xlsx" if outcomes else "questionnaire.xlsx"), sheets)
+
+
+def _what_if(text: str) -> tuple[str, float | str]:
+    question, equals, answer = map(str.strip, text.lower().partition("="))
+    if not equals:
+        raise click.BadParameter("Write it as QUESTION=ANSWER, such as scope_definition=5.", param_hint="--assume")
+    with suppress(ValueError):
+        return question, int(answer) if answer.isdigit() else float(answer)
+    return question, answer
 
 
 def _service() -> SelectorService:

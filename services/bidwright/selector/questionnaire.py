@@ -29,12 +29,15 @@ QUESTIONS = {question.id: question for question in QUESTIONNAIRE.questions}
 MODEL_INPUTS = [question for question in QUESTIONS.values() if question.model_input]
 
 
+def as_choice(text: str) -> int | str:
+    """A rating is a number, though a file writes it as text."""
+    return int(text) if text.isdigit() else text
+
+
 def _texts(kind: str) -> dict[tuple[str, Any], str]:
     """The file's sentences of one kind, by question and answer."""
     return {
-        (entry["id"], int(choice) if choice.isdigit() else choice): text
-        for entry in _ENTRIES
-        for choice, text in entry.get(kind, {}).items()
+        (entry["id"], as_choice(choice)): text for entry in _ENTRIES for choice, text in entry.get(kind, {}).items()
     }
 
 

@@ -17,6 +17,7 @@ from bidwright.schemas.selector import (
     Question,
     Questionnaire,
     SelectorOutcomes,
+    SizeThresholds,
 )
 from bidwright.tables.cells import text
 from bidwright.tables.column import Column, refuse_mixed_scales, spellings
@@ -28,6 +29,7 @@ from bidwright.tables.table import EXAMPLE_SHEET, Table, field_names, find_heade
 from bidwright.tables.templates import heading, help_sheet, table_template
 from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 
+_NAME_LABEL = "The project's name"
 _PROJECT_COLUMNS = [
     *leaves(FinishedProject, skip={"outcomes"}),
     *(replace(leaf, path=("outcomes", *leaf.path), header=leaf.name) for leaf in leaves(Outcomes)),
@@ -38,11 +40,24 @@ def read_assessment(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Pa
     """Either a row for each question, with its `answer`, or one row with a column for each question."""
     form = _form(sheets, questionnaire)
     places = Places({"answers": form.sheet.place(), "priorities": f"{form.sheet.place()} (priorities)"})
-    answers = {}
+    answers: dict[str, Any] = {}
+    assumed: dict[str, Any] = {}
     for question in questionnaire.questions:
-        if entry := form.for_field(question):
-            answers[question.id], places.single[f"answers.{question.id}"] = _answers(entry, question)[0], entry.place(0)
-    content = {"answers": _given(answers), "priorities": _priorities(form, places) or None}
+        entries = [
+            ("answers", answers, form.for_field(question)),
+            ("assumed", assumed, form.find(f"assume.{question.id}")),
+        ]
+        for part, values, entry in entries:
+            if entry:
+                values[question.id] = _answers(entry, question)[0]
+                places.single[f"{part}.{question.id}"] = entry.place(0)
+    content = {
+        "name": _name(form, places),
+        "answers": _given(answers),
+        "assumed": _given(assumed) or None,
+        "size_thresholds": _thresholds(form, places) or None,
+        "priorities": _priorities(form, places) or None,
+    }
     form.refuse_unused()
     return build(AssessRequest, content, places, form.log)
 
@@ -55,7 +70,6 @@ def _form(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Table:
     table = main_table(sheets, _question_names(questionnaire), wanted, try_example=True)
     if len(table) > 1:
         raise InvalidInput.at(table.place(1), "An assessment is of one project, and this is a second row.")
-    table.find("id")
     return table
 
 
@@ -73,6 +87,23 @@ def _answers(column: Column, question: Question) -> list[Any]:
     return column.choices(
         spellings(question.choices, dict(zip(question.anchors or (), question.choices, strict=False)))
     )
+
+
+def _name(form: Table, places: Places) -> str | None:
+    """A row taken from a list of projects may have both a name and an id."""
+    for entry in filter(None, [form.find("name", _NAME_LABEL, "project name", "project"), form.find("id")]):
+        if name := entry.texts()[0]:
+            places.single["name"] = entry.place(0)
+            return name
+    return None
+
+
+def _thresholds(form: Table, places: Places) -> dict[str, float]:
+    thresholds = {}
+    for name, field in SizeThresholds.model_fields.items():
+        if entry := form.find(name, str(field.title)):
+            thresholds[name], places.single[f"size_thresholds.{name}"] = entry.numbers("USD")[0], entry.place(0)
+    return _given(thresholds)
 
 
 def _priorities(form: Table, places: Places) -> dict[str, Any]:
@@ -122,6 +153,7 @@ def assessment_template(questionnaire: Questionnaire, example: AssessRequest) ->
     ]
     steps = [
         ("How to use it", "Fill in the shaded cells. Leave empty what you do not know: the intervals widen to match."),
+        ("Thresholds", "Optional. Give those of your own law or policy."),
         ("Priorities", "Optional. Give either weights or comparisons. Without them the five criteria count equally."),
         (EXAMPLE_SHEET, "A made-up project. It is read only while the questionnaire is empty."),
         ("Then run", "bidwright selector assess FILE"),
@@ -134,11 +166,19 @@ def assessment_template(questionnaire: Questionnaire, example: AssessRequest) ->
 
 
 def _form_rows(questionnaire: Questionnaire, request: AssessRequest) -> Iterator[list[Value | Entry]]:
+    yield [questionnaire.sections[0].title, _NAME_LABEL, Entry(request.name), "It heads the report.", "name"]
     for section in questionnaire.sections:
         for question in section.questions:
             label = question.label + (f" ({question.unit})" if question.unit else "")
             answer = Entry(request.answers.get(question.id), question.choices or ())
             yield [section.title, label, answer, _explained(question, "\n"), question.id]
+            if question.id in (assumed := request.assumed or {}):
+                what_if = Entry(assumed[question.id], question.choices or ())
+                yield [section.title, f"What if: {label}", what_if, "Marked as assumed.", f"assume.{question.id}"]
+    thresholds = request.size_thresholds.model_dump(exclude_unset=True) if request.size_thresholds else {}
+    for name, field in SizeThresholds.model_fields.items():
+        help = f"{field.description} Left empty, it is {field.default:,.0f}."
+        yield ["Thresholds", f"{field.title} (USD)", Entry(thresholds.get(name)), help, name]
     priorities = request.priorities or Priorities(weights={})
     for criterion, label in CRITERION_LABELS.items():
         weight = Entry((priorities.weights or {}).get(criterion))

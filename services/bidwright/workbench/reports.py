@@ -19,7 +19,6 @@ FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
 
 
 def assessment(result: AssessResponse) -> str:
-    from bidwright.presentation.html import report
     from bidwright.selector import views
 
     return report(views.assessment(result))
@@ -36,7 +35,6 @@ def duration_card(card: ModelCard) -> str:
 
 
 def selector_card(card: SelectorModel) -> str:
-    from bidwright.presentation.html import report
     from bidwright.selector import views
 
     return report(views.card(card))

@@ -1,7 +1,7 @@
 """The selector's questionnaire, assessments and recorded outcomes."""
 
 from datetime import date
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -22,6 +22,13 @@ CRITERION_LABELS: dict[Criterion, str] = {
     "budget_variance": "Budget variance",
 }
 Verdict = Literal["suitable", "unsuitable", "cannot-tell"]
+Method = Literal["design-bid-build", "cm-gc", "design-build"]
+METHODS: tuple[Method, ...] = get_args(Method)
+METHOD_LABELS: dict[Method, str] = {
+    "design-bid-build": "design-bid-build",
+    "cm-gc": "CM/GC",
+    "design-build": "design-build",
+}
 Basis = Literal["published-evidence", "recorded-outcomes"]
 Support = Literal["published-evidence", "design-choice", "recorded-outcomes"]
 SelectorCode = Literal[
@@ -45,6 +52,8 @@ _EXAMPLE_ANSWERS = {
     "planned_months": 20,
     "scope_definition": 4,
     "complexity": 2,
+    "schedule_urgency": "essential",
+    "design_freedom": 4,
     "agency_experience": 3,
     "legal_authority": "yes",
     "funding": "committed",
@@ -59,7 +68,7 @@ class Question(FormField):
 
     help: str = Field(description="How to answer it.")
     anchors: list[str] | None = optional("What each of `choices` means, in the same order.")
-    model_input: bool = Field(description="Whether the estimates use it. The others only feed findings.")
+    model_input: bool = Field(description="Whether the estimates use it. The others feed the verdict and the findings.")
     owner_controls: bool = Field(description="Whether the owner can change it before procurement.")
 
 
@@ -106,12 +115,36 @@ class Priorities(Schema):
         return self
 
 
+def _dollars(default: float, title: str, description: str) -> Any:
+    return Field(default, ge=0, le=1e12, title=title, description=description)
+
+
+class SizeThresholds(Schema):
+    """The budgets, in US dollars, at which the agency's law or policy changes. One that is left out has its default."""
+
+    design_build_min_usd: float = _dollars(
+        2e6, "Least budget for design-build", "Under it, design-build is barred. The default is Washington's."
+    )
+    cm_gc_min_usd: float = _dollars(
+        2e6, "Least budget for CM/GC", "Under it, CM/GC is barred. The default is a design choice."
+    )
+    small_below_usd: float = _dollars(
+        10e6, "A job is small below", "Under it, size favours design-bid-build. The default is from Nguyen et al. 2021."
+    )
+    large_above_usd: float = _dollars(
+        75e6, "A job is large above", "Over it, size favours CM/GC and design-build. The default is Caltrans's."
+    )
+
+
 class AssessRequest(Schema):
     """A project that might be delivered by design-build."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"answers": _EXAMPLE_ANSWERS}]})  # type: ignore[dict-item]
 
+    name: Name | None = optional("The project's name, for the report.")
     answers: Answers = Field(description="Question id to answer. Leave out, or give null for, what is not known.")
+    assumed: Answers | None = optional("What-ifs. They take the place of those answers, and are marked as assumed.")
+    size_thresholds: SizeThresholds | None = optional("The agency's own, in place of the defaults.")
     priorities: Priorities | None = optional("The five criteria count equally unless this is given.")
     version: Version | None = optional("A version of the model, to reproduce an old answer. The live one by default.")
 
@@ -146,10 +179,29 @@ class VerdictBasis(Schema):
 
     reason: str = Field(description="The rule as it applies to this project, in plain words.")
     score_low: float = Field(
-        description="The low end of the score's 80% range, given doubt about the model and blanks."
+        description="The low end of the score's 80% range, given the model's uncertainty and the blanks."
     )
     score_high: float = Field(description="Its high end.")
     design_bid_build_score: float = Field(description="What a typical design-bid-build project scores: the bar.")
+
+
+class MethodOption(Schema):
+    """The case for one delivery method. Each reason ends with its source in square brackets."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    method: Method = Field(description="`cm-gc` is construction manager/general contractor, or CM at risk.")
+    barred: str | None = optional("Why it cannot be used. Left out when it can.")
+    for_: list[str] = Field(alias="for", description="What speaks for it.")
+    against: list[str] = Field(description="What speaks against it.")
+
+
+class Methods(Schema):
+    """Design-bid-build, CM/GC and design-build, side by side."""
+
+    recommended: Method | None = Field(description="Null when it is close, or depends on something still open.")
+    reason: str = Field(description="Why, in plain words.")
+    options: list[MethodOption] = Field(description="The three methods, in that order.")
 
 
 class Advice(Schema):
@@ -212,9 +264,11 @@ class SelectorRef(ModelRef):
 class AssessResponse(Schema):
     """Whether the project suits design-build, and what would make it suit better."""
 
-    score: float = Field(description="The weighted mean of the criteria's scores, 1-100.")
+    name: str | None = optional("The project's name, as given.")
+    score: float = Field(description="How well design-build would go: the weighted mean of the criteria, 1-100.")
     verdict: Verdict = Field(description="Whether the project suits design-build.")
     verdict_basis: VerdictBasis = Field(description="Why.")
+    methods: Methods = Field(description="Which delivery method fits, and why.")
     weights: dict[Criterion, float] = Field(description="The weight of each criterion; they sum to 1.")
     consistency: Consistency | None = optional("Given when the weights came from pairwise comparisons.")
     criteria: dict[Criterion, CriterionEstimate] = Field(description="The outcomes to expect under design-build.")
@@ -223,6 +277,9 @@ class AssessResponse(Schema):
     benchmark: Benchmark = Field(description="Its place among the agency's recorded projects.")
     model: SelectorRef = Field(description="The model that made this answer.")
     findings: list[SelectorFinding] = Field(description="Blockers, possible ones, cautions, then the answer's limits.")
+    answers: Answers = Field(description="The answers as given.")
+    assumed: Answers | None = optional("The what-ifs that differ from them. The whole assessment assumes these.")
+    size_thresholds: SizeThresholds = Field(description="The thresholds that were applied.")
 
 
 class Outcomes(Schema):

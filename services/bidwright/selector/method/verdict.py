@@ -1,61 +1,41 @@
-"""The rule that turns a score into a verdict, and the published figures that it is held against."""
+"""Whether design-build suits: it must be allowed, gain something, and be likely to go well."""
 
-import math
-from statistics import NormalDist
+from bidwright.schemas.selector import SelectorCode, Verdict
+from bidwright.selector.method.delivery import Case, labels
+from bidwright.selector.questionnaire import Answers
 
-import numpy as np
-
-from bidwright.schemas.selector import CRITERIA, Criterion, PublishedGrowth, SelectorCode, Verdict
-from bidwright.selector.method.features import Array
-from bidwright.selector.method.prior import PRIORS
-from bidwright.selector.method.scoring import scores
-
-_STUDIES = [
-    {"study": "Molenaar & Franz 2018: 212 buildings", "statistic": "median"},
-    {"study": "Konchar & Sanvido 1998, at second hand: 351 projects", "statistic": "median"},
-    {"study": "Sullivan et al. 2017: 4,623 projects", "statistic": "mean"},
-]
-# For each study, growth in percent under design-bid-build and under design-build.
-_GROWTH: dict[Criterion, list[tuple[float, float]]] = {
-    "schedule_variance": [(2.5, 0.0), (4.4, 0.0), (18.4, 10.7)],
-    "budget_variance": [(1.9, 0.9), (4.8, 2.2), (5.1, 2.8)],
-}
-PUBLISHED = {
-    criterion: [
-        PublishedGrowth.model_validate({**study, "design_bid_build": separate, "design_build": combined})
-        for study, (separate, combined) in zip(_STUDIES, growth, strict=True)
-    ]
-    for criterion, growth in _GROWTH.items()
-}
-
-# Estimates are medians, so growth is from the first study, as are the prior's baselines. No figure was found for the
-# ratings, so they are the prior's own, and favour neither method.
-DESIGN_BID_BUILD = scores(
-    np.array([PUBLISHED[it][0].design_bid_build if it in PUBLISHED else PRIORS[it].effects[0] for it in CRITERIA])
+_NO_GAIN = (
+    "Design-build would gain nothing here: time is not pressing, there is no room to innovate, and the work is not "
+    "specialised."
+)
+_ONE_MODEST_GAIN = (
+    "Design-build would gain too little here. {} But that is modest, and there is no other gain in time, innovation "
+    "or specialised work."
 )
 
-_SIDES = NormalDist().inv_cdf(0.9) * np.array([[-1.0], [1.0]])
 
+def decide(
+    case: Case, answers: Answers, low: float, high: float, bar: float, gravest: SelectorCode | None
+) -> tuple[Verdict, str]:
+    """`case` is design-build's, and `gravest` the code of the first finding about the answers."""
+    objections = ["A blocker rules design-build out, whatever the score."] if gravest == "blocker" else []
+    objections += [cited.partition(" [")[0] for cited in case.bars]
+    if not case.can_gain(answers):
+        objections.append(_ONE_MODEST_GAIN.format(*case.gains) if case.gains else _NO_GAIN)
+    if objections:
+        return "unsuitable", " ".join(objections)
 
-def score_range(
-    score: float, estimate: Array, doubt: Array, by_criterion: Array, weights: Array
-) -> tuple[float, float]:
-    """The score's 80% range, with the five criteria's errors taken as independent."""
-    moves = (scores(estimate + _SIDES * np.sqrt(doubt)) - by_criterion) * weights
-    one_way, other_way = moves.tolist()
-    return score - math.hypot(*map(min, one_way, other_way)), score + math.hypot(*map(max, one_way, other_way))
-
-
-def decide(low: float, high: float, bar: float, gravest: SelectorCode | None) -> tuple[Verdict, str]:
-    """`gravest` is the code of the first finding about the answers."""
-    if gravest == "blocker":
-        return "unsuitable", "A blocker rules design-build out, whatever the score."
     span = f"The score's likely range, {low:.1f} to {high:.1f},"
     typical = f"the {bar:.1f} of a typical design-bid-build project."
     if high < bar:
         return "unsuitable", f"{span} lies below {typical}"
+    outlook = f"{span} {'includes' if low <= bar else 'lies above'} {typical}"
+    if blanks := case.deciding_blanks(answers):
+        missing = f"Whether there is a reason to choose it depends on unanswered questions: {labels(blanks)}."
+        return "cannot-tell", f"{missing} {outlook}"
+    reason = f"Design-build has something to gain. {' '.join(case.gains)} {outlook}"
     if low <= bar:
-        return "cannot-tell", f"{span} includes {typical}"
+        return "cannot-tell", reason
     if gravest == "possible_blocker":
-        return "cannot-tell", f"{span} lies above {typical} It will be suitable if every possible blocker is cleared."
-    return "suitable", f"{span} lies above {typical}"
+        return "cannot-tell", f"{reason} It will be suitable if every possible blocker is cleared."
+    return "suitable", reason

@@ -14,6 +14,7 @@ from bidwright.schemas.selector import (
     Support,
     Verdict,
 )
+from bidwright.selector.views import methods
 from bidwright.tables.writer import OutputSheet, Value
 
 QUESTION = "Does it suit design-build?"
@@ -33,23 +34,33 @@ _RATING = Scale(1, 6)
 def assessment(result: AssessResponse) -> View:
     model = result.model
     blocks: list[Block] = [
+        methods.what_ifs(result),
         _verdict(result),
+        methods.choice(result.methods),
+        methods.side_by_side(result.methods),
         findings(result.findings, grave={"blocker", "possible_blocker"}),
         _outcomes(result),
         _advice(result),
         _published(result),
         _benchmark(result.benchmark),
+        methods.answers(result),
         basis(
             f"The model “{model.name}”, version {model.version}. {_learned_from(model)} "
-            "The score is the weighted mean of the five criteria, each put on a scale from 1 to 100."
+            "The score is the weighted mean of the five criteria, each put on a scale from 1 to 100. "
+            "It says how well design-build would go, and is not a score for the other methods.",
+            "The choice of method follows published guidance, as cited, and counts the reasons for and against. "
+            "Which reasons count, and by how many a method must lead, are design choices. "
+            "The agency's own law prevails.",
         ),
     ]
-    return View("Design-build assessment", blocks, data=[_data(result)])
+    return View("Choice of delivery method", blocks, result.name, data=[_data(result)])
 
 
 def in_brief(result: AssessResponse) -> Decision:
     headline, tone = VERDICTS[result.verdict]
-    return Decision(QUESTION, headline, [result.verdict_basis.reason, Note(_learned_from(result.model))], tone)
+    assumed = "This assumes what-ifs. " if result.assumed else ""
+    reason = f"{assumed}{result.verdict_basis.reason} {methods.headline(result.methods)}."
+    return Decision(QUESTION, headline, [reason, Note(_learned_from(result.model))], tone)
 
 
 def _verdict(result: AssessResponse) -> Decision:
@@ -169,5 +180,10 @@ def _data(result: AssessResponse) -> OutputSheet:
     ]
     overall: dict[str, Value] = {"criterion": "overall", "score": result.score, "verdict": result.verdict}
     rows.append(overall | {f"model_{name}": value for name, value in result.model})
+    rows[-1] |= {
+        "recommended": result.methods.recommended,
+        "name": result.name,
+        "assumed": " ".join(result.assumed or ()) or None,
+    }
     header = list(dict.fromkeys(key for row in rows for key in row))
     return OutputSheet("Assessment", header, [[row.get(key) for key in header] for row in rows])

@@ -1,0 +1,91 @@
+"""The choice of delivery method, written as the justification that an agency files."""
+
+import re
+from collections import defaultdict
+
+from bidwright.presentation.blocks import Block, Decision, Facts, Noted, Section, Table
+from bidwright.presentation.figures import amount, sentence, words
+from bidwright.schemas.selector import METHOD_LABELS, AssessResponse, MethodOption, Methods, Question, SizeThresholds
+from bidwright.selector.questionnaire import QUESTIONNAIRE, QUESTIONS
+
+_CITED = re.compile(r"\s*(.+?) \[(.+?)\]")
+
+
+def headline(methods: Methods) -> str:
+    chosen = methods.recommended
+    return f"{sentence(METHOD_LABELS[chosen])} is recommended" if chosen else "No method is recommended yet"
+
+
+def choice(methods: Methods) -> Decision:
+    options = sorted(methods.options, key=lambda option: option.method != methods.recommended)
+    cases = [_case(option, is_chosen=option.method == methods.recommended) for option in options]
+    blocks: list[Block] = [methods.reason, *(cases if methods.recommended else [])]
+    return Decision(
+        "Which delivery method fits?", headline(methods), blocks, "good" if methods.recommended else "doubt"
+    )
+
+
+def _case(option: MethodOption, *, is_chosen: bool) -> str | None:
+    name = METHOD_LABELS[option.method]
+    if option.barred:
+        return f"{sentence(name)} is barred. {_prose([option.barred])}"
+    against = f"Against {name}: {_prose(option.against)}" if option.against else ""
+    if not is_chosen:
+        return against or f"Nothing speaks against {name}, but less speaks for it."
+    favour = f"For {name}: {_prose(option.for_)}" if option.for_ else ""
+    return " ".join(filter(None, [favour, against]))
+
+
+def _prose(reasons: list[str]) -> str:
+    return " ".join(reason for reason, _ in _CITED.findall(" ".join(reasons)))
+
+
+def side_by_side(methods: Methods) -> Section:
+    stances: dict[Noted, list[str]] = defaultdict(lambda: [""] * len(methods.options))
+    for stance in "Bars it", "For", "Against":
+        for column, option in enumerate(methods.options):
+            reasons = {"Bars it": [option.barred or ""], "For": option.for_, "Against": option.against}[stance]
+            for reason, source in _CITED.findall(" ".join(reasons)):
+                stances[Noted(reason, source)][column] = stance
+    header = ["Reason, and its source", *(sentence(METHOD_LABELS[option.method]) for option in methods.options)]
+    lead = "CM/GC is construction manager/general contractor: a builder advises on the owner's design, then prices it."
+    return Section("The three methods side by side", [Table(header, [[it, *row] for it, row in stances.items()])], lead)
+
+
+def what_ifs(result: AssessResponse) -> Decision | None:
+    if not result.assumed:
+        return None
+    changes = [
+        f"{QUESTIONS[name].label}: assumed to be “{_answer(QUESTIONS[name], answer)}”, "
+        f"where the answer given is “{_answer(QUESTIONS[name], result.answers.get(name))}”."
+        for name, answer in result.assumed.items()
+    ]
+    return Decision("Is this the project as it stands?", "No: all below rests on what is assumed", changes, "doubt")
+
+
+def answers(result: AssessResponse) -> Section:
+    assumed = result.assumed or {}
+    rows: list[list[Noted | str]] = []
+    for question in QUESTIONNAIRE.questions:
+        given = _answer(question, result.answers.get(question.id))
+        if question.id in assumed:
+            rows.append(
+                [question.label, Noted(f"Assumed: {_answer(question, assumed[question.id])}", f"given: {given}")]
+            )
+        else:
+            rows.append([question.label, given])
+    marked = [place for place, question in enumerate(QUESTIONNAIRE.questions) if question.id in assumed]
+    thresholds = {
+        str(field.title): f"{amount(getattr(result.size_thresholds, name))} USD"
+        for name, field in SizeThresholds.model_fields.items()
+    }
+    return Section("The answers", [Table(["Question", "Answer"], rows, marked), Facts(thresholds)])
+
+
+def _answer(question: Question, answer: float | str | None) -> str:
+    if answer is None:
+        return "Not answered"
+    if not question.choices or not question.anchors:
+        return f"{amount(float(answer))} {question.unit}"
+    choice, anchor = next(pair for pair in zip(question.choices, question.anchors, strict=True) if pair[0] == answer)
+    return f"{sentence(words(choice))}: {anchor[0].lower()}{anchor[1:]}"
