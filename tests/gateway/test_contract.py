@@ -43,15 +43,18 @@ def test_every_field_is_described():
 
 def test_every_request_has_an_example_that_works(stack, document):
     posts = {path: methods["post"] for path, methods in document["paths"].items() if "post" in methods}
-    assert len(posts) == 10
-    for path, operation in posts.items():
-        name = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+    bodies = {
+        path: post.get("requestBody", {}).get("content", {}).get("application/json") for path, post in posts.items()
+    }
+    assert sum(map(bool, bodies.values())) > 10
+    for path in filter(bodies.get, bodies):
+        name = bodies[path]["schema"]["$ref"].rpartition("/")[2]
         for example in document["components"]["schemas"][name]["examples"]:
             response = stack.post(path.format(name="taipei-buildings", version=1), json=example)
             assert response.status_code == 200, (path, response.text)
             if path.endswith("outcomes"):
                 for project in example["projects"]:
-                    stack.delete(f"{path}/{project['id']}", params={"model": example.get("model", "selector")})
+                    stack.delete(f"{path}/{project['id']}", params={"model": example.get("model"), "erase": True})
 
 
 @pytest.mark.parametrize("record_id", ["2024/17", "../../metrics", "a b?c#d%2F", "校舍", ".."])

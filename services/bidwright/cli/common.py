@@ -219,6 +219,7 @@ def open_store() -> Store:
 
     store = Store.open(Settings.from_environment().database)
     click.get_current_context().call_on_close(store.close)
+    store.database.pin_generation()
     return store
 
 

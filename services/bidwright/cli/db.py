@@ -1,10 +1,17 @@
 """`bidwright db`."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from bidwright.cli.common import FILE, open_store
+from bidwright.cli.common import FILE
+from bidwright.cli.models import seeded_store
+
+if TYPE_CHECKING:
+    from bidwright.store.backup import Copied
 
 EPILOG = """\b
 Examples:
@@ -33,7 +40,10 @@ def backup(file: Path) -> None:
     if not file.parent.is_dir():
         raise click.UsageError(f"There is no folder '{file.parent}'.")
     with closing(Database(Settings.from_environment().database)) as database:
-        click.echo(f"Wrote {_counted(backups.backup(database, file))} from {database} to {file}.")
+        copied = backups.backup(database, file)
+    click.echo(f"Wrote {_counted(copied)} from {database} to {file}.")
+    if copied.damaged:
+        raise click.ClickException(f"{_damaged(copied)} All else in the backup can be restored.")
 
 
 @db.command(epilog=EPILOG)
@@ -43,9 +53,22 @@ def restore(file: Path, replace: bool) -> None:
     """Make the database what FILE holds, all or nothing."""
     from bidwright.store import backup as backups
 
-    store = open_store()
-    click.echo(f"Restored {_counted(backups.restore(store, file, replace=replace))} to {store.database}.")
+    store = seeded_store()
+    copied = backups.restore(store, file, replace=replace)
+    click.echo(f"Restored {_counted(copied)} to {store.database}.")
+    if copied.damaged:
+        click.echo(f"{_damaged(copied)} Every record is restored.", err=True)
+    for name in sorted({each.name for each in copied.damaged if each.live}):
+        [live] = [each.version for each in store.registry.versions(name) if each.live]
+        if any((each.name, each.version) == (name, live) for each in copied.damaged):
+            click.echo(f"'{name}' cannot answer until you import its file, or train and promote a version.", err=True)
+        else:
+            click.echo(f"Version {live} of '{name}', which was live before, is live again.", err=True)
 
 
-def _counted(rows: dict[str, int]) -> str:
-    return f"{rows['model_versions']:,} model versions and {rows['records']:,} record entries"
+def _counted(copied: Copied) -> str:
+    return f"{copied.versions:,} model versions and {copied.record_entries:,} record entries"
+
+
+def _damaged(copied: Copied) -> str:
+    return " ".join(f"Version {each.version} of '{each.name}' is damaged." for each in copied.damaged)

@@ -18,6 +18,7 @@ from bidwright.cli.duration_common import (
     open_service,
 )
 from bidwright.cli.duration_estimate import estimate
+from bidwright.cli.withdrawals import add_withdrawal_commands
 from bidwright.workbench import reports
 
 if TYPE_CHECKING:
@@ -150,14 +151,7 @@ def records(name: str, as_json: bool, out: Path | None) -> None:
         Output(as_json).emit(batch, show_records)
 
 
-@duration.command(epilog="Example: bidwright duration withdraw P-017 --model our-works")
-@click.argument("project_id", metavar="ID")
-@click.option("--model", metavar="NAME", required=True, help="The model under which it was recorded.")
-def withdraw(project_id: str, model: str) -> None:
-    """Leave a recorded project out of later training. Its history is kept."""
-    service = open_service()
-    service.store.records.withdraw(service.models.get(model).ref.name, project_id)
-    click.echo("Withdrawn. A model that has learned from it keeps that until a newer one is live.")
+add_withdrawal_commands(duration)
 
 
 @duration.command(

@@ -11,7 +11,8 @@ from bidwright.cli.common import FILE, NewFile, Output, json_option, open_store,
 from bidwright.workbench import reports
 
 if TYPE_CHECKING:
-    from bidwright.store.registry import Registry, StoredModel
+    from bidwright.store.registry import StoredModel
+    from bidwright.store.store import Store
 
 EPILOG = """\b
 Examples:
@@ -40,7 +41,7 @@ def list_versions(as_json: bool) -> None:
 
     from bidwright.cli.terminal import table
 
-    versions = _registry().versions()
+    versions = seeded_store().registry.versions()
     if as_json:
         click.echo(to_json(versions))
         return
@@ -76,7 +77,7 @@ def show(name: str, version: int | None, as_json: bool, report: Path | None) -> 
 @click.argument("version", type=VERSION)
 def promote(name: str, version: int) -> None:
     """Make VERSION live. Running services pick it up within seconds."""
-    registry = _registry()
+    registry = seeded_store().registry
     _try_out(registry.load(name, version))
     click.echo(f"Version {registry.promote(name, version).version} of '{name}' is live.")
 
@@ -85,7 +86,7 @@ def promote(name: str, version: int) -> None:
 @click.argument("name")
 def rollback(name: str) -> None:
     """Return to the version that was live before this one."""
-    click.echo(f"Version {_registry().rollback(name).version} of '{name}' is live again.")
+    click.echo(f"Version {seeded_store().registry.rollback(name).version} of '{name}' is live again.")
 
 
 @models.command(epilog=EPILOG)
@@ -94,7 +95,7 @@ def rollback(name: str) -> None:
 @version_option
 def export(name: str, file: Path | None, version: int | None) -> None:
     """Write a version to one FILE (NAME.bwmodel by default). It holds no training row."""
-    bundle = _registry().load(name, version).bundle
+    bundle = seeded_store().registry.load(name, version).bundle
     save(file or Path(f"{name}.bwmodel"), bundle.pack())
 
 
@@ -109,18 +110,18 @@ def import_bundle(file: Path, name: str | None) -> None:
     bundle = Bundle.unpack(file.read_bytes())
     name = name or ("selector" if bundle.service == "selector" else file.stem.lower())
     _try_out(StoredModel(VersionInfo(name, 1, bundle.service, "imported", bundle.checksum, "", 0), bundle))
-    added = _registry().add_imported(name, bundle)
+    added = seeded_store().registry.add_imported(name, bundle)
     state = "It is live." if added.live else f"To use it: bidwright models promote {name} {added.version}"
     click.echo(f"{file} is version {added.version} of '{name}'. {state}")
 
 
-def _registry() -> Registry:
+def seeded_store() -> Store:
     from bidwright.serving.models import seed_starters
 
     store = open_store()
     for package in ("bidwright.selector", "bidwright.duration"):
         seed_starters(store, package)
-    return store.registry
+    return store
 
 
 def _try_out(stored: StoredModel) -> None:

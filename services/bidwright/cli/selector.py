@@ -11,6 +11,7 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
+from bidwright.cli.withdrawals import add_withdrawal_commands
 
 if TYPE_CHECKING:
     from bidwright.schemas.base import Schema
@@ -101,12 +102,7 @@ def records(as_json: bool, out: Path | None) -> None:
         Output(as_json).show(batch, views.records)
 
 
-@selector.command(epilog="Example: bidwright selector withdraw simulated-001")
-@click.argument("project_id", metavar="ID")
-def withdraw(project_id: str) -> None:
-    """Leave a recorded project out of benchmarks and later training. Its history is kept."""
-    common.open_store().records.withdraw("selector", project_id)
-    click.echo("Withdrawn. A model that has learned from it keeps that until a newer one is live.")
+add_withdrawal_commands(selector)
 
 
 @selector.command(

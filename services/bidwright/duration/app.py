@@ -11,6 +11,8 @@ from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.serving.api import Api
 from bidwright.serving.outcomes import add_record_routes
 from bidwright.serving.settings import Settings
+from bidwright.serving.trainings import add_training_routes
+from bidwright.serving.versions import add_version_routes
 from bidwright.store.store import Store
 
 
@@ -21,6 +23,8 @@ def create_app(settings: Settings) -> Api:
     app.json_post("/v1/duration/estimate", service.estimate, slow=service.is_slow, together=service.estimate_together)
     app.json_post("/v1/duration/outcomes", service.record, slow=lambda _: True)
     add_record_routes(app, "/v1/duration/outcomes", store, collection=None)
+    add_training_routes(app, store, service.check_trainable)
+    add_version_routes(app, store, service.models, service.models.refresh)
     add_inference_routes(app, service.models)
 
     @app.get("/v1/duration/models")

@@ -58,11 +58,11 @@ def add_inference_routes(app: Api, models: LiveModels[DurationModel]) -> None:
 
     @app.get(MODEL + "/ready")
     def model_ready(name: NameInPath) -> ModelReadiness:
-        return ModelReadiness(name=models.get(name).ref.name, ready=True)
+        return ModelReadiness(name=models.get_ready(name).ref.name, ready=True)
 
     @app.get(PINNED + "/ready")
     def version_ready(name: NameInPath, version: Version) -> ModelReadiness:
-        return ModelReadiness(name=models.get(name, version).ref.name, ready=True)
+        return ModelReadiness(name=models.get_ready(name, version).ref.name, ready=True)
 
     async def infer(call: Call) -> Reply:
         name, version = _named_in(call.path)

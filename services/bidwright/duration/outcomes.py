@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,10 @@ from bidwright.duration.encoding import Encoder
 from bidwright.duration.estimates import encode
 from bidwright.duration.model import DurationModel
 from bidwright.duration.scores import Logs, interval, score
-from bidwright.schemas.base import Finding
 from bidwright.schemas.duration import START_DATE, DurationOutcome
 from bidwright.schemas.duration_card import CardFinding, ModelCard
 from bidwright.schemas.errors import FieldError, InvalidInput
-from bidwright.schemas.records import Record
+from bidwright.schemas.records import ReceiptFinding, Record
 from bidwright.serving.drift import track_record
 
 NEVER_CUT_OFF = 1e20
@@ -45,12 +44,12 @@ def check(model: DurationModel, projects: Sequence[DurationOutcome], of_other_ve
         raise InvalidInput.of(errors)
 
 
-def set_back(projects: Sequence[DurationOutcome], records: Sequence[Record]) -> list[Finding[Literal["set_back"]]]:
+def set_back(projects: Sequence[DurationOutcome], records: Sequence[Record]) -> list[ReceiptFinding]:
     """Running projects of which the record knew more, as happens when an old table is sent again."""
     lasted = {each.id: each.days for each in from_records(records)}
     message = "'{}' is now recorded as running, though it had finished or been seen later. If so, record that again."
     return [
-        Finding[Literal["set_back"]](code="set_back", message=message.format(each.id), subject=each.id)
+        ReceiptFinding(code="set_back", message=message.format(each.id), subject=each.id)
         for each in projects
         if each.days < lasted.get(each.id, 0)
     ]

@@ -59,7 +59,7 @@ class DurationService:
         running = [each for each in request.projects if each.running_on]
         findings = outcomes.set_back(running, self.store.records.named(request.model, [each.id for each in running]))
         receipt = self.store.records.put(request.model, outcomes.to_records(request.projects))
-        return receipt.model_copy(update={"findings": findings or None})
+        return receipt.model_copy(update={"findings": [*(receipt.findings or ()), *findings] or None})
 
     def recordable(self, name: str) -> list[FormField]:
         """The inputs of any version, since records outlive versions. The live one's come first."""
@@ -71,7 +71,8 @@ class DurationService:
         return list(fields.values())
 
     def recorded(self, name: str) -> DurationOutcomes:
-        projects = outcomes.from_records(self.store.records.current(self.models.get(name).ref.name))
+        self.store.registry.check_known(name, "duration")
+        projects = outcomes.from_records(self.store.records.current(name))
         # Not validated: a batch has a least and a greatest size, and the records have neither.
         return DurationOutcomes.model_construct(model=name, projects=projects)
 

@@ -7,6 +7,7 @@ from pydantic_core import from_json
 
 from bidwright.gateway.upstream import Upstream
 from bidwright.schemas.errors import BidwrightError, Unavailable, from_response
+from bidwright.serving.access import required_scope
 from bidwright.serving.exchange import JSON, Call, Reply
 from bidwright.serving.openapi import Document
 from bidwright.serving.settings import Settings
@@ -26,6 +27,9 @@ ROUTES = {
         "/v1/duration/models/{name}",
         "/v1/duration/outcomes",
         "/v1/duration/outcomes/{id:path}",
+        "/v1/models/{name}/versions",
+        "/v1/trainings",
+        "/v1/trainings/{id}",
         "/v2",
         "/v2/health/live",
         "/v2/health/ready",
@@ -40,9 +44,14 @@ ROUTES = {
         "/v1/contractors/documents",
         "/v1/duration/estimate",
         "/v1/duration/outcomes",
+        "/v1/selector/outcomes/{id:path}/reinstate",
+        "/v1/duration/outcomes/{id:path}/reinstate",
+        "/v1/models/{name}/promote",
+        "/v1/models/{name}/rollback",
+        "/v1/trainings",
         *(f"{model}/infer" for model in _MODEL),
     ],
-    "DELETE": ["/v1/selector/outcomes/{id:path}", "/v1/duration/outcomes/{id:path}"],
+    "DELETE": ["/v1/selector/outcomes/{id:path}", "/v1/duration/outcomes/{id:path}", "/v1/trainings/{id}"],
 }
 
 
@@ -56,10 +65,9 @@ class Services:
 
     async def forward(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> Reply:
         """Bytes in and bytes out, unparsed. `target` is a path with its query."""
-        section = "duration" if target.startswith("/v2") else target.split("/")[2]
         # A write that was cut off may have happened, and a second answer would then misreport it.
-        repeatable = method == "GET" or "/outcomes" not in target
-        return await self._upstreams[section].send(call, method, target, body, media_type, repeatable=repeatable)
+        repeatable = method == "GET" or required_scope(method, target) == "score"
+        return await self._upstreams[_owner(target)].send(call, method, target, body, media_type, repeatable=repeatable)
 
     async def ask(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> bytes:
         """The answer's body, or the service's error raised as our own."""
@@ -95,6 +103,12 @@ class Services:
 
     async def close(self) -> None:
         await asyncio.gather(*(each.close() for each in self._upstreams.values()))
+
+
+def _owner(target: str) -> str:
+    if target.startswith(("/v1/selector/", "/v1/models/selector/")):
+        return "selector"
+    return "contractors" if target.startswith("/v1/contractors/") else "duration"
 
 
 def _body(reply: Reply) -> bytes:

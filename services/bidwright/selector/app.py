@@ -12,6 +12,7 @@ from bidwright.selector.service import SelectorService
 from bidwright.serving.api import Api
 from bidwright.serving.outcomes import add_record_routes
 from bidwright.serving.settings import Settings
+from bidwright.serving.versions import add_version_routes
 from bidwright.store.store import Store
 
 
@@ -35,4 +36,5 @@ def create_app(settings: Settings) -> Api:
     app.json_post("/v1/selector/assess", service.assess, slow=service.needs_store)
     app.json_post("/v1/selector/outcomes", service.record, slow=lambda _: True)
     add_record_routes(app, "/v1/selector/outcomes", store, collection=NAME)
+    add_version_routes(app, store, service.models, service.refresh)
     return app

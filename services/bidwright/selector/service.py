@@ -27,7 +27,7 @@ class SelectorService:
     def __init__(self, store: Store) -> None:
         seed_starters(store, __package__)
         self._store = store
-        self._models = LiveModels(store, "selector", load)
+        self.models = LiveModels(store, "selector", load)
         self._prepared = lru_cache(PINNED_VERSIONS_KEPT)(_prepare)
         self._refreshing = Lock()
         self._recorded = Recorded()
@@ -36,15 +36,18 @@ class SelectorService:
     def refresh(self) -> None:
         """Catch up with promotions and with the records."""
         with self._refreshing:
-            self._models.refresh()
+            generation = self.models.generation
+            self.models.refresh()
+            if self.models.generation != generation:
+                self._recorded = Recorded()
             if changes := self._store.records.changes(NAME, after=self._recorded.through):
                 self._recorded = self._recorded.after(changes)
                 self._prepared.cache_clear()
-            if live := self._models.live().get(NAME):
+            if live := self.models.live().get(NAME):
                 self._live = self._prepared(live, self._recorded)
 
     def check_ready(self) -> None:
-        self._models.check_ready()
+        self.models.check_ready()
 
     def needs_store(self, request: AssessRequest) -> bool:
         return request.version is not None or self._live is None
@@ -76,7 +79,7 @@ class SelectorService:
             self.refresh()
         if version is None and self._live:
             return self._live
-        return self._prepared(self._models.get(NAME, version), self._recorded)
+        return self._prepared(self.models.get(NAME, version), self._recorded)
 
 
 def _prepare(model: Model, recorded: Recorded) -> Assessor:

@@ -22,7 +22,7 @@ def add_sign_in(app: Api, pages: Collection[str]) -> None:
         wanted = scope["path"].removeprefix(scope.get("root_path", ""))
         return responses.html(scope, "sign_in", wanted=wanted if wanted in pages else "/", refused=False)
 
-    app.pipeline.sign_in_page = ask_for_key
+    app.pipeline.error_page = lambda scope, error: ask_for_key(scope) if error.status == 401 else None
 
     @app.get(SIGN_IN_PATH, include_in_schema=False)
     async def form(request: Request) -> Response:

@@ -3,6 +3,7 @@
 from bidwright.client.client import Client
 from bidwright.schemas.errors import (
     BidwrightError,
+    Conflict,
     DeadlineExceeded,
     Forbidden,
     InvalidInput,
@@ -17,6 +18,7 @@ from bidwright.schemas.errors import (
 __all__ = [
     "BidwrightError",
     "Client",
+    "Conflict",
     "DeadlineExceeded",
     "Forbidden",
     "InvalidInput",

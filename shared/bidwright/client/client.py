@@ -4,14 +4,17 @@ import random
 import re
 import time
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, Self, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import httpx
-from pydantic import BaseModel, HttpUrl, ValidationError
+from pydantic import BaseModel, HttpUrl, RootModel, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
+from bidwright.client.forms import encode_form
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
+from bidwright.schemas.column_map import ColumnMap, Proposal
 from bidwright.schemas.contractors import (
     DocumentsRequest,
     DocumentsResponse,
@@ -23,12 +26,16 @@ from bidwright.schemas.contractors import (
 from bidwright.schemas.duration import DurationOutcomes, EstimateRequest, EstimateResponse
 from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.schemas.errors import BidwrightError, DeadlineExceeded, InvalidInput, Unavailable, from_response
+from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
 from bidwright.schemas.records import MAX_PAGE, Receipt, Record, RecordPage
 from bidwright.schemas.selector import AssessRequest, AssessResponse, Questionnaire, SelectorModel, SelectorOutcomes
+from bidwright.schemas.trainings import ModelVersions, Training, TrainingList
 
 Answer = TypeVar("Answer", bound=BaseModel)
 Plain = Mapping[str, Any]
 
+JSON = b"application/json"
+POLL_SECONDS = 0.5
 FIRST_PAUSE_SECONDS = 0.2
 LONGEST_PAUSE_SECONDS = 5
 
@@ -49,7 +56,7 @@ class Client:
             raise InvalidInput.at("url", "Give an address such as http://127.0.0.1:8000.") from None
         if key and not re.fullmatch(r"\s*[!-~]+\s*", key):
             raise InvalidInput.at("key", "This is not a key that `bidwright keys new` printed.")
-        headers = {"content-type": "application/json"} | ({"authorization": f"Bearer {key.strip()}"} if key else {})
+        headers = {"authorization": f"Bearer {key.strip()}"} if key else {}
         # A proxy named in the environment cannot reach this machine's loopback, and should not see the key.
         self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout, trust_env=not is_local)
         self._retries = max(retries, 0)
@@ -69,8 +76,8 @@ class Client:
     def questionnaire(self) -> Questionnaire:
         return self._call(Questionnaire, "/v1/selector/questionnaire")
 
-    def selector_model(self) -> SelectorModel:
-        return self._call(SelectorModel, "/v1/selector/model")
+    def selector_model(self, version: int | None = None) -> SelectorModel:
+        return self._call(SelectorModel, f"/v1/selector/model{_pinned(version)}")
 
     def assess(self, request: AssessRequest | Plain) -> AssessResponse:
         return self._call(AssessResponse, "/v1/selector/assess", request)
@@ -87,11 +94,14 @@ class Client:
     def duration_models(self) -> ModelList:
         return self._call(ModelList, "/v1/duration/models")
 
-    def duration_model(self, name: str) -> ModelCard:
-        return self._call(ModelCard, f"/v1/duration/models/{_segment(name)}")
+    def duration_model(self, name: str, version: int | None = None) -> ModelCard:
+        return self._call(ModelCard, f"/v1/duration/models/{_segment(name)}{_pinned(version)}")
 
     def estimate(self, request: EstimateRequest | Plain) -> EstimateResponse:
         return self._call(EstimateResponse, "/v1/duration/estimate", request)
+
+    def portfolio(self, request: PortfolioRequest | Plain) -> PortfolioResponse:
+        return self._call(PortfolioResponse, "/v1/duration/portfolio", request)
 
     def record_selector_outcomes(self, request: SelectorOutcomes | Plain) -> Receipt:
         return self._call(Receipt, "/v1/selector/outcomes", request, writes=True)
@@ -99,39 +109,100 @@ class Client:
     def record_duration_outcomes(self, request: DurationOutcomes | Plain) -> Receipt:
         return self._call(Receipt, "/v1/duration/outcomes", request, writes=True)
 
-    def records(self, model: str) -> Iterator[Record]:
-        """Every project recorded for a duration model, or for "selector"."""
-        path, query = _outcomes(model)
+    def record_file(self, model: str, file: Path | str, **options: object) -> Receipt:
+        """Record a spreadsheet through the model's own column map. `options` are the form's, such as `as_of`."""
+        return self._post_form(Receipt, "/v1/duration/records", {"model": model} | options, file, None, writes=True)
+
+    def records(self, model: str, search: str = "", *, withdrawn: bool = False) -> Iterator[Record]:
+        """The projects recorded for a duration model, or for "selector"."""
         after: int | None = 0
         while after is not None:
-            page = self._call(RecordPage, f"{path}?limit={MAX_PAGE}&after={after}&{query}")
+            target = _outcomes(model, "", limit=MAX_PAGE, after=after, search=search, withdrawn=withdrawn)
+            page = self._call(RecordPage, target)
             yield from page.records
             after = page.next
 
+    def history(self, model: str, record_id: str) -> list[Record]:
+        return self._call(RootModel[list[Record]], _outcomes(model, f"/{_segment(record_id)}")).root
+
     def withdraw(self, model: str, record_id: str) -> None:
-        path, query = _outcomes(model)
-        self._send("DELETE", f"{path}/{_segment(record_id)}?{query}", None, writes=True)
+        self._send("DELETE", _outcomes(model, f"/{_segment(record_id)}"), writes=True)
+
+    def reinstate(self, model: str, record_id: str) -> Record:
+        return self._call(Record, _outcomes(model, f"/{_segment(record_id)}/reinstate"), {}, writes=True)
+
+    def erase(self, model: str, record_id: str) -> None:
+        self._send("DELETE", _outcomes(model, f"/{_segment(record_id)}", erase=True), writes=True)
+
+    def columns(self, file: Path | str, columns: ColumnMap | Plain | None = None, **options: object) -> Proposal:
+        """What each column of a spreadsheet is taken to hold. Nothing is stored."""
+        return self._post_form(Proposal, "/v1/duration/columns", options, file, columns, writes=False)
+
+    def train(
+        self,
+        name: str,
+        file: Path | str | None = None,
+        columns: ColumnMap | Proposal | Plain | None = None,
+        **options: object,
+    ) -> Training:
+        """Start training on a spreadsheet, or with none, on the model's records. `options` are `TrainingOptions`."""
+        return self._post_form(Training, "/v1/trainings", {"name": name} | options, file, columns, writes=True)
+
+    def trainings(self, name: str | None = None) -> TrainingList:
+        return self._call(TrainingList, "/v1/trainings" + (f"?name={quote(name)}" if name else ""))
+
+    def training(self, training_id: int) -> Training:
+        return self._call(Training, f"/v1/trainings/{training_id:d}")
+
+    def wait_for_training(self, training_id: int, timeout: float = 3600) -> Training:
+        """The training once it has ended, however it ended."""
+        give_up = time.monotonic() + timeout
+        while (training := self.training(training_id)).state in ("queued", "running"):
+            if time.monotonic() > give_up:
+                raise DeadlineExceeded(f"The training is still {training.state} after {timeout:g} s.")
+            time.sleep(POLL_SECONDS)
+        return training
+
+    def cancel_training(self, training_id: int) -> Training:
+        return _parsed(Training, self._send("DELETE", f"/v1/trainings/{training_id:d}", writes=True))
+
+    def versions(self, name: str) -> ModelVersions:
+        return self._call(ModelVersions, f"/v1/models/{_segment(name)}/versions")
+
+    def promote(self, name: str, version: int) -> ModelVersions:
+        return self._call(ModelVersions, f"/v1/models/{_segment(name)}/promote", {"version": version}, writes=True)
+
+    def rollback(self, name: str) -> ModelVersions:
+        return self._call(ModelVersions, f"/v1/models/{_segment(name)}/rollback", {}, writes=True)
 
     def _call(
         self, answer: type[Answer], target: str, request: BaseModel | Plain | None = None, *, writes: bool = False
     ) -> Answer:
-        try:
-            body = None if request is None else to_json(request)
-        except PydanticSerializationError as error:
-            raise InvalidInput.at("body", str(error)) from None
-        content = self._send("GET" if body is None else "POST", target, body, writes)
-        try:
-            # A later release may answer with more fields.
-            return answer.model_validate_json(content, extra="ignore")
-        except ValidationError as error:
-            raise BidwrightError(f"The answer is no {answer.__name__}: is this address Bidwright's?") from error
+        method, body = ("GET", None) if request is None else ("POST", _json(request))
+        return _parsed(answer, self._send(method, target, body, writes=writes))
 
-    def _send(self, method: str, target: str, body: bytes | None, writes: bool) -> bytes:
+    def _post_form(
+        self,
+        answer: type[Answer],
+        target: str,
+        fields: Plain,
+        file: Path | str | None,
+        columns: BaseModel | Plain | None,
+        *,
+        writes: bool,
+    ) -> Answer:
+        upload = (Path(file).name, Path(file).read_bytes()) if file else None
+        form = encode_form(fields, file=upload, columns=("columns.json", _json(columns)) if columns else None)
+        return _parsed(answer, self._send("POST", target, *form, writes=writes))
+
+    def _send(
+        self, method: str, target: str, body: bytes | None = None, media_type: bytes = JSON, *, writes: bool
+    ) -> bytes:
         for attempt in range(self._retries + 1):
             pause = FIRST_PAUSE_SECONDS * 2**attempt
             failure: BidwrightError
             try:
-                response = self._http.request(method, target, content=body)
+                response = self._http.request(method, target, content=body, headers={b"content-type": media_type})
             except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
                 failure, again = Unavailable(f"{self._http.base_url} cannot be reached: {error}"), True
             except httpx.TimeoutException:
@@ -151,8 +222,29 @@ class Client:
         raise failure
 
 
-def _outcomes(model: str) -> tuple[str, str]:
-    return ("/v1/selector/outcomes", "") if model == "selector" else ("/v1/duration/outcomes", f"model={quote(model)}")
+def _json(request: BaseModel | Plain) -> bytes:
+    try:
+        return to_json(request)
+    except PydanticSerializationError as error:
+        raise InvalidInput.at("body", str(error)) from None
+
+
+def _parsed(answer: type[Answer], content: bytes) -> Answer:
+    try:
+        # A later release may answer with more fields.
+        return answer.model_validate_json(content, extra="ignore")
+    except ValidationError as error:
+        raise BidwrightError(f"The answer is no {answer.__name__}: is this address Bidwright's?") from error
+
+
+def _outcomes(model: str, rest: str, **query: object) -> str:
+    if model == "selector":
+        return f"/v1/selector/outcomes{rest}?{urlencode(query)}"
+    return f"/v1/duration/outcomes{rest}?{urlencode(query | {'model': model})}"
+
+
+def _pinned(version: int | None) -> str:
+    return "" if version is None else f"?version={version:d}"
 
 
 def _segment(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import operator
 from functools import partial
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
 
@@ -34,6 +34,13 @@ def one_complaint(message: str) -> GetPydanticSchema:
     """For a union, which would otherwise report one error for each of its members."""
     error = {"mode": "left_to_right", "custom_error_type": "value", "custom_error_message": message}
     return GetPydanticSchema(lambda source, build: {**build(source), **error})
+
+
+class Upload(NamedTuple):
+    """A file that was sent in a form."""
+
+    name: str
+    data: bytes
 
 
 class FormField(Schema):

@@ -1,8 +1,8 @@
 """One tree of errors for the services, the commands and the client.
 
 BidwrightError
-  Malformed 400, Unauthorized 401, Forbidden 403, NotFound 404, TooLarge 413, Unsupported 415, InvalidInput 422
-  ModelFault 500, Unavailable 503, DeadlineExceeded 504
+  Malformed 400, Unauthorized 401, Forbidden 403, NotFound 404, Conflict 409, TooLarge 413, Unsupported 415
+  InvalidInput 422, ModelFault 500, Unavailable 503, DeadlineExceeded 504
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -84,6 +84,10 @@ class Forbidden(BidwrightError):
 
 class NotFound(BidwrightError):
     status = 404
+
+
+class Conflict(BidwrightError):
+    status = 409
 
 
 class TooLarge(BidwrightError):

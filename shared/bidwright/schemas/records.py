@@ -1,6 +1,7 @@
 """What both `outcomes` routes answer."""
 
 from datetime import datetime
+from operator import not_
 from typing import Any, Literal
 
 from pydantic import Field
@@ -9,6 +10,8 @@ from bidwright.schemas.base import Finding, Schema, optional
 
 MAX_PAGE = 1000
 
+ReceiptFinding = Finding[Literal["set_back", "withdrawn"]]
+
 
 class Receipt(Schema):
     """A batch of projects is safely stored."""
@@ -16,9 +19,9 @@ class Receipt(Schema):
     added: int = Field(description="Projects under a new id.")
     corrected: int = Field(description="Projects whose id was known with other content. The old content is kept.")
     unchanged: int = Field(description="Projects that were already stored exactly so.")
-    findings: list[Finding[Literal["set_back"]]] | None = optional(
-        "Corrections that may be mistakes, if there are any."
-    )
+    reported: int = Field(0, exclude_if=not_, description="Projects that only gained a progress report, if any.")
+    withdrawn: int = Field(0, exclude_if=not_, description="Projects left out because they were withdrawn, if any.")
+    findings: list[ReceiptFinding] | None = optional("What was left out or may be a mistake, if anything.")
 
 
 class Record(Schema):

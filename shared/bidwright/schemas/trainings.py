@@ -39,7 +39,7 @@ class TrainingResult(Schema):
 class Training(TrainingResult):
     """One job for the trainer."""
 
-    id: str = Field(description="Names it in `/v1/trainings/{id}`.")
+    id: int = Field(description="Names it in `/v1/trainings/{id}`.")
     name: str = Field(description="The model that it trains.")
     file: str | None = optional("The name of the uploaded file; left out for a retraining.")
     state: TrainingState = Field(description="Only a training that is `done` has stored anything.")
@@ -78,6 +78,6 @@ class ModelVersions(Schema):
 class PromoteRequest(Schema):
     """Make a version live."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"version": 1}]})
+    model_config = ConfigDict(defer_build=False, json_schema_extra={"examples": [{"version": 1}]})
 
     version: Version = Field(description="The version that is to answer from now on.")

@@ -14,8 +14,8 @@ HEALTH_PATHS = frozenset({"/healthz", "/readyz", "/v2/health/live", "/v2/health/
 SIGN_IN_PATH = "/sign-in"
 KEY_COOKIE = "bidwright_key"
 
-_RECORDS = ("/v1/selector/outcomes", "/v1/duration/outcomes")
-_FORMS = ("/v1/trainings", "/v1/duration/columns")
+FORM_PATHS = ("/v1/trainings", "/v1/duration/columns", "/v1/duration/records")
+_RECORDS = ("/v1/selector/outcomes", "/v1/duration/outcomes", "/v1/duration/records")
 _FORM_TYPES = (b"multipart/form-data", b"application/x-www-form-urlencoded")
 # Inference clients send tensors with no media type. A browser that did so would give itself away by its Origin.
 _TENSOR_TYPES = (JSON, b"application/octet-stream", b"")
@@ -51,17 +51,15 @@ class Access:
         key = self.keys.get(digest(secret))
         if key is None:
             raise Unauthorized("Send a valid API key as `Authorization: Bearer KEY`.")
-        call.secret, call.key_name = secret, key.name
-        scope = required_scope(call.method, call.path)
-        if scope and scope not in key.scopes:
-            raise Forbidden(f"The key '{key.name}' lacks the scope '{scope}'.")
+        call.secret, call.key_name, call.scopes = secret, key.name, key.scopes
+        call.require(required_scope(call.method, call.path))
 
 
 def required_scope(method: str, path: str) -> str | None:
     """Any valid key may read what describes the service: questionnaire, cards, documents and metrics."""
     if path.startswith(_RECORDS):
         return "record"
-    if path.startswith(_FORMS) or (method == "POST" and path.startswith("/v1/models/")):
+    if path.startswith(FORM_PATHS) or (method == "POST" and path.startswith("/v1/models/")):
         return "train"
     return "score" if method == "POST" and is_api(path) else None
 
@@ -98,7 +96,7 @@ def _check_origin(call: Call) -> None:
 def _check_media_type(call: Call) -> None:
     """A browser that posted a form, or nothing, from another site has been refused for its Origin."""
     media_type = call.headers.get(b"content-type", b"").partition(b";")[0].strip().lower()
-    if call.path in _FORMS:
+    if call.path in FORM_PATHS:
         if media_type not in _FORM_TYPES:
             raise Unsupported.at("Content-Type", "Send the body as multipart/form-data.")
     elif is_api(call.path) and media_type not in (_TENSOR_TYPES if call.path.startswith("/v2") else (JSON,)):

@@ -19,9 +19,9 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match, compile_path
 from starlette.types import Receive, Scope, Send
 
-from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, field_path
-from bidwright.serving import routes
-from bidwright.serving.exchange import UNMATCHED, Call, Handler, Reply, error_reply
+from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, field_path, unreadable_json
+from bidwright.serving import forms, routes
+from bidwright.serving.exchange import Call, Handler, Reply
 from bidwright.serving.limits import Lane
 from bidwright.serving.openapi import Bodies, Document, add_docs_page, describe
 from bidwright.serving.pipeline import Pipeline
@@ -58,11 +58,11 @@ class Api(FastAPI):
         )
         self.service = service
         self.settings = settings
-        self.pipeline = Pipeline(service, settings, super().__call__, self._template_of)
+        self.pipeline = Pipeline(service, settings, super().__call__, self._routes_at)
         # One thread, so that large requests do not multiply their memory.
         self.large_lane = Lane(1, settings.max_queued)
         self._refresh, self._ready, self._close = refresh, ready, close
-        self.bodies: Bodies = {}
+        self.bodies: dict[str, Bodies] = {}
         self._add_common_routes()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -75,19 +75,34 @@ class Api(FastAPI):
         *,
         slow: Callable[[routes.Request], object] | None = None,
         together: Callable[[list[routes.Request]], list[routes.Response]] | None = None,
+        scope: Callable[[routes.Request], str | None] | None = None,
     ) -> None:
         """Serve a function from one schema to another.
 
         Requests that `slow` picks out run in a thread. The others go to `together` when several arrive at once.
+        `scope` names one that a request needs beyond that of its route.
         """
-        route = routes.JsonRoute(function, slow, together, Lane(2, self.settings.max_queued), self.large_lane)
-        self.fast_post(path, route, (route.request_type, route.response_type), inspect.getdoc(function) or "")
+        route = routes.JsonRoute(function, slow, together, scope, Lane(2, self.settings.max_queued), self.large_lane)
+        self.fast_post(path, route, Bodies(route.request_type, route.response_type), inspect.getdoc(function) or "")
+
+    def form_post(
+        self,
+        path: str,
+        function: Callable[[forms.Fields, forms.Uploads], forms.Response],
+        *,
+        files: tuple[str, ...] = ("file",),
+        status: int = 200,
+    ) -> None:
+        """Serve a function of a form's plain fields, as a schema, and of its `files`. It runs in a thread."""
+        route = forms.FormRoute(function, files, status, self.large_lane)
+        bodies = Bodies(route.fields_type, route.response_type, files)
+        self.fast_post(path, route, bodies, inspect.getdoc(function) or "", status_code=status)
 
     def fast_post(
         self,
         path: str,
         handler: Handler,
-        bodies: tuple[type[BaseModel], type[BaseModel]] | None = None,
+        bodies: Bodies | tuple[type[BaseModel], type[BaseModel]] | None = None,
         description: str = "",
         **documented: Any,
     ) -> None:
@@ -98,7 +113,7 @@ class Api(FastAPI):
         else:
             self.pipeline.fast_routes[path] = handler
         if bodies:
-            self.bodies[path] = bodies
+            self.bodies[path] = Bodies(*bodies)
 
         async def endpoint(request: HttpRequest) -> Response:
             return as_response(await handler(call_of(request)))
@@ -169,6 +184,8 @@ class Api(FastAPI):
     async def _refuse(self, request: HttpRequest, error: Exception) -> Response:
         """Restate the framework's own refusals. Every error then rises to the pipeline, which answers it."""
         if isinstance(error, RequestValidationError):
+            if error.errors()[0]["type"] == "json_invalid":
+                raise unreadable_json(error.errors()[0]["ctx"]["error"])
             raise InvalidInput.of(
                 [FieldError(field=field_path(e["loc"][1:]), message=e["msg"]) for e in error.errors()]
             )
@@ -176,18 +193,10 @@ class Api(FastAPI):
             raise error
         refusal = BidwrightError("There is no such route." if error.status_code == 404 else error.detail)
         refusal.status = error.status_code
-        response = as_response(error_reply(refusal, call_of(request).path))
-        if response.status_code == 405:
-            response.headers["allow"] = ", ".join(
-                sorted(m for r in self._routes_at(request.scope) for m in r.methods or ())
-            )
-        return response
+        raise refusal
 
     def _routes_at(self, scope: Scope) -> list[APIRoute]:
         return [each for each in self.routes if isinstance(each, APIRoute) and each.matches(scope)[0] != Match.NONE]
-
-    def _template_of(self, scope: Scope) -> str:
-        return next((route.path_format for route in self._routes_at(scope)), UNMATCHED)
 
 
 def call_of(request: HttpRequest) -> Call:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from bidwright.schemas.base import ModelRef
-from bidwright.schemas.errors import BidwrightError
+from bidwright.schemas.errors import BidwrightError, Forbidden
 
 JSON = b"application/json"
 PROBLEM = b"application/problem+json"
@@ -27,6 +27,8 @@ class Call:
     secret: bytes = b""
     """The caller's key, which the gateway forwards."""
     key_name: str = ""
+    scopes: frozenset[str] | None = None
+    """What the key may do; None where no keys are set."""
     body: bytes = b""
     route: str = UNMATCHED
     """The route's template: unlike the path, it holds nothing that a caller typed."""
@@ -38,6 +40,10 @@ class Call:
     @property
     def media_type(self) -> bytes:
         return self.headers.get(b"content-type", JSON)
+
+    def require(self, scope: str | None) -> None:
+        if scope and self.scopes is not None and scope not in self.scopes:
+            raise Forbidden(f"The key '{self.key_name}' lacks the scope '{scope}'.")
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from starlette.types import Receive
 
 from bidwright.schemas.errors import BidwrightError, Malformed, TooLarge, Unavailable
-from bidwright.serving.access import is_api
+from bidwright.serving.access import FORM_PATHS, is_api
 from bidwright.serving.exchange import Call, Disconnected
 from bidwright.serving.settings import Settings
 
@@ -47,7 +47,7 @@ class Intake:
                     body = await self._read(receive)
             except TimeoutError:
                 raise Malformed.at("body", f"The body did not arrive within {UPLOAD_SECONDS} seconds.") from None
-            if is_api(call.path):
+            if is_api(call.path) and call.path not in FORM_PATHS:
                 _check_parts(body)
         else:
             body = await self._read(receive)

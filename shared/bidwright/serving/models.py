@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from functools import lru_cache
 from importlib.resources import files
+from threading import Lock
 from typing import Generic, TypeVar
 
 from bidwright.schemas.errors import BidwrightError, ModelFault, Unavailable
@@ -39,31 +40,42 @@ def load_checked(stored: StoredModel, load: Callable[[StoredModel], Loaded]) -> 
 class LiveModels(Generic[Loaded]):
     def __init__(self, store: Store, service: Service, load: Callable[[StoredModel], Loaded]) -> None:
         self._registry = store.registry
-        self._service = service
+        self._database = store.database
+        self.service = service
+        self.generation = 0
+        """Of the database, at the last refresh. When it changes, whatever was read from the records is stale."""
         self._load = load
-        self._version = lru_cache(PINNED_VERSIONS_KEPT)(self._fetch)
+        self._version = lru_cache(PINNED_VERSIONS_KEPT)(self.fetch)
         # Replaced whole and never changed, since other threads read them.
         self._live: dict[str, tuple[VersionInfo, Loaded]] = {}
         self._wanted: dict[str, VersionInfo] | None = None
         self._retry_at: dict[VersionInfo, float] = {}
+        self._refreshing = Lock()
 
     def refresh(self) -> None:
         """Load what was promoted, and only then swap. A version that fails to load leaves the old one serving."""
+        with self._refreshing:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        generation = self._database.generation()
         wanted = self._live_versions()
+        if restored := generation != self.generation:
+            # A version number can now mean another model.
+            self._version.cache_clear()
         live = {name: entry for name, entry in self._live.items() if name in wanted}
         for name, info in wanted.items():
-            if (name in live and live[name][0] == info) or time.monotonic() < self._retry_at.get(info, 0):
+            up_to_date = name in live and live[name][0] == info and not restored
+            if up_to_date or time.monotonic() < self._retry_at.get(info, 0):
                 continue
             try:
-                live[name] = info, self._fetch(name, info.version)
+                live[name] = info, self.fetch(name, info.version)
             except ModelFault as error:
                 self._retry_at[info] = time.monotonic() + RETRY_SECONDS
                 log.error("Version %d of '%s' was refused. %s", info.version, name, error.detail)
             else:
-                # After a restore, a version number can mean another model.
-                self._version.cache_clear()
                 log.info("Serving version %d of '%s'.", info.version, name)
-        self._live, self._wanted = live, wanted
+        self._live, self._wanted, self.generation = live, wanted, generation
 
     def get(self, name: str, version: int | None = None) -> Loaded:
         """The live model, or a pinned version. Where nothing calls `refresh`, as in a command, it loads on demand."""
@@ -76,6 +88,13 @@ class LiveModels(Generic[Loaded]):
             raise _not_loaded([name])
         return self._version(name, version or wanted[name].version)
 
+    def get_ready(self, name: str, version: int | None = None) -> Loaded:
+        """For a probe, to which a version that cannot be loaded is one that is not ready."""
+        try:
+            return self.get(name, version)
+        except ModelFault as error:
+            raise Unavailable(error.detail) from None
+
     def live(self) -> dict[str, Loaded]:
         if self._wanted is None:
             return {name: self.get(name) for name in self._live_versions()}
@@ -83,14 +102,14 @@ class LiveModels(Generic[Loaded]):
 
     def check_ready(self) -> None:
         if not self._wanted:
-            raise Unavailable(f"No {self._service} model is loaded.")
+            raise Unavailable(f"No {self.service} model is loaded.")
         if missing := sorted(self._wanted.keys() - self._live.keys()):
             raise _not_loaded(missing)
 
     def _live_versions(self) -> dict[str, VersionInfo]:
-        return {each.name: each for each in self._registry.versions() if each.live and each.service == self._service}
+        return {each.name: each for each in self._registry.versions() if each.live and each.service == self.service}
 
-    def _fetch(self, name: str, version: int) -> Loaded:
+    def fetch(self, name: str, version: int) -> Loaded:
         return load_checked(self._registry.load(name, version), self._load)
 
 

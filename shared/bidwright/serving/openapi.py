@@ -1,7 +1,7 @@
 """The OpenAPI document, and the page that shows it with no network."""
 
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastapi import FastAPI, Request
 from fastapi.openapi.docs import get_swagger_ui_html
@@ -14,21 +14,27 @@ from bidwright.schemas.errors import NotFound, Problem
 from bidwright.serving.access import HEALTH_PATHS
 
 Document = dict[str, Any]
-Bodies = dict[str, tuple[type[BaseModel], type[BaseModel]]]
 
 _REFERENCE = "#/components/schemas/{model}"
 _ASSETS = ("swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png")
 _INFERENCE_ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
 
 
-def describe(app: FastAPI, bodies: Bodies) -> Document:
+class Bodies(NamedTuple):
+    request: type[BaseModel]
+    response: type[BaseModel]
+    files: tuple[str, ...] = ()
+    """With these, the request is a form."""
+
+
+def describe(app: FastAPI, bodies: dict[str, Bodies]) -> Document:
     """FastAPI's document, with the bodies of the fast routes and with our errors in place of its own.
 
     Done on request: building every schema at start-up would delay readiness.
     """
     document = get_openapi(title=app.title, version=app.version, routes=app.routes, separate_input_output_schemas=False)
     mode: JsonSchemaMode = "validation"
-    models: list[type[BaseModel]] = [Problem, *(model for pair in bodies.values() for model in pair)]
+    models: list[type[BaseModel]] = [Problem, *(model for each in bodies.values() for model in each[:2])]
     references, definitions = models_json_schema([(model, mode) for model in models], ref_template=_REFERENCE)
     components = document.setdefault("components", {})
     components["schemas"] = {
@@ -38,10 +44,14 @@ def describe(app: FastAPI, bodies: Bodies) -> Document:
     }
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
 
-    for path, (request, response) in bodies.items():
+    for path, (request, response, uploads) in bodies.items():
         operation = document["paths"][path]["post"]
-        operation["requestBody"] = {"required": True, "content": _json(references[request, mode])}
-        operation["responses"]["200"].setdefault("content", {}).update(_json(references[response, mode]))
+        content = (
+            _form(definitions["$defs"][request.__name__], uploads) if uploads else _json(references[request, mode])
+        )
+        operation["requestBody"] = {"required": True, "content": content}
+        success = next(answer for status, answer in operation["responses"].items() if status.startswith("2"))
+        success.setdefault("content", {}).update(_json(references[response, mode]))
     problem = {"application/problem+json": {"schema": references[Problem, mode]}}
     for path, operations in document["paths"].items():
         error = _json(_INFERENCE_ERROR) if path.startswith("/v2") else problem
@@ -76,3 +86,8 @@ def add_docs_page(app: FastAPI) -> None:
 
 def _json(schema: Document) -> Document:
     return {"application/json": {"schema": schema}}
+
+
+def _form(fields: Document, uploads: tuple[str, ...]) -> Document:
+    properties = fields["properties"] | {name: {"type": "string", "format": "binary"} for name in uploads}
+    return {"multipart/form-data": {"schema": fields | {"properties": properties}}}

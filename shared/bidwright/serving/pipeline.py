@@ -8,9 +8,10 @@ import secrets
 from collections.abc import Callable
 from time import perf_counter
 
+from fastapi.routing import APIRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bidwright.schemas.errors import BidwrightError, ModelFault, Unauthorized, without_frames
+from bidwright.schemas.errors import BidwrightError, ModelFault, without_frames
 from bidwright.serving import logs
 from bidwright.serving.access import HEALTH_PATHS, Access, is_api
 from bidwright.serving.exchange import UNMATCHED, Call, Disconnected, Handler, Reply, error_reply, without_prefix
@@ -30,16 +31,17 @@ class Pipeline:
     """Pure ASGI middleware. It answers the fast routes itself, and hands the others to the framework."""
 
     def __init__(
-        self, service: str, settings: Settings, framework: ASGIApp, template_of: Callable[[Scope], str]
+        self, service: str, settings: Settings, framework: ASGIApp, routes_at: Callable[[Scope], list[APIRoute]]
     ) -> None:
         self.access = Access(settings.api_keys)
         self.metrics = Metrics(service)
         self.fast_routes: dict[str, Handler] = {}
         self.fast_templates: dict[str, tuple[re.Pattern[str], Handler]] = {}
-        self.sign_in_page: Callable[[Scope], str] | None = None
+        self.error_page: Callable[[Scope, BidwrightError], str | None] | None = None
+        """Words a refusal for a browser."""
         self._service = service
         self._framework = framework
-        self._template_of = template_of
+        self._routes_at = routes_at
         self._intake = Intake(settings)
         self._root_path = settings.root_path
         self._log_requests = settings.log_requests
@@ -140,10 +142,14 @@ class Pipeline:
             log.error("A request failed.", exc_info=error)
         if not isinstance(error, BidwrightError):
             error = BidwrightError(f"Something went wrong on our side. Quote request {call.request_id.decode()}.")
-        if call.route == UNMATCHED:
-            call.route = self._template_of(scope)
+        routes = self._routes_at(scope)
+        if call.route == UNMATCHED and routes:
+            call.route = routes[0].path_format
         reply = error_reply(error, call.path)
+        if error.status == 405:
+            allowed = sorted(method for route in routes for method in route.methods or ())
+            reply.headers += ((b"allow", ", ".join(allowed).encode()),)
         wants_page = b"text/html" in call.headers.get(b"accept", b"") and not is_api(call.path)
-        if isinstance(error, Unauthorized) and self.sign_in_page and wants_page:
-            reply.body, reply.content_type = self.sign_in_page(scope).encode(), b"text/html; charset=utf-8"
+        if wants_page and self.error_page and (page := self.error_page(scope, error)):
+            reply.body, reply.content_type = page.encode(), b"text/html; charset=utf-8"
         return reply

@@ -21,6 +21,7 @@ class JsonRoute(Generic[Request, Response]):
         function: Callable[[Request], Response],
         slow: Callable[[Request], object] | None,
         together: Callable[[list[Request]], list[Response]] | None,
+        scope: Callable[[Request], str | None] | None,
         slow_lane: Lane,
         large_lane: Lane,
     ) -> None:
@@ -29,24 +30,28 @@ class JsonRoute(Generic[Request, Response]):
         self.request_type: type[Request] = next(iter(hints.values()))
         self._function = function
         self._slow = slow
+        self._scope = scope
         self._batcher = TickBatcher(function, together) if together else None
         self._slow_lane = slow_lane
         self._large_lane = large_lane
 
     async def __call__(self, call: Call) -> Reply:
         if len(call.body) > SMALL_BODY_BYTES:
-            return await self._large_lane.run(lambda: self._answer_large(call.body))
-        request = self._parse(call.body)
+            return await self._large_lane.run(lambda: self._answer_large(call))
+        request = self._parse(call)
         if self._slow and self._slow(request):
             return await self._slow_lane.run(lambda: json_reply(self._function(request)))
         return json_reply(await self._batcher.answer(request) if self._batcher else self._function(request))
 
     @collector_paused()
-    def _answer_large(self, body: bytes) -> Reply:
-        return json_reply(self._function(self._parse(body)))
+    def _answer_large(self, call: Call) -> Reply:
+        return json_reply(self._function(self._parse(call)))
 
-    def _parse(self, body: bytes) -> Request:
+    def _parse(self, call: Call) -> Request:
         try:
-            return self.request_type.model_validate_json(body)
+            request = self.request_type.model_validate_json(call.body)
         except ValidationError as error:
             raise from_validation(error) from None
+        if self._scope:
+            call.require(self._scope(request))
+        return request

@@ -1,1 +1,1 @@
-"""The model registry and the recorded outcomes."""
+"""The model registry, the recorded outcomes and the queue of trainings."""

@@ -7,19 +7,32 @@ database upgrade an old backup too.
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from bidwright.schemas.errors import BidwrightError, InvalidInput, Unavailable
-from bidwright.store.database import SETTING, Database, sqlite_url
+from bidwright.schemas.errors import BidwrightError, InvalidInput, ModelFault, Unavailable
+from bidwright.store import markers
+from bidwright.store.database import Database
+from bidwright.store.engines import SETTING, sqlite_url
+from bidwright.store.records import ROWS_A_QUERY
+from bidwright.store.registry import Registry, VersionInfo, mend
 from bidwright.store.store import Store
-from bidwright.store.tables import alembic_version, metadata, model_versions, records
+from bidwright.store.tables import LASTING, model_versions, records
 
 
-def backup(database: Database, path: Path) -> dict[str, int]:
-    """Write one consistent copy, while the services keep running. Returns the rows of each table.
+@dataclass(frozen=True)
+class Copied:
+    versions: int
+    record_entries: int
+    damaged: list[VersionInfo]
+    """Versions that were copied as they are, and cannot be opened. They cost nothing else."""
+
+
+def backup(database: Database, path: Path) -> Copied:
+    """Write one consistent copy, while the services keep running.
 
     The database is neither created nor upgraded: a mistyped address must not give an empty backup.
     """
@@ -31,23 +44,28 @@ def backup(database: Database, path: Path) -> dict[str, int]:
             copy.migrate(revision)
             with database.reading() as source, copy.writing() as target:
                 counts = _copy(source, target)
-        draft.chmod(0o600)
+            damaged = Registry(copy).damaged()
         draft.replace(path)
-    return counts
+    return Copied(*counts, damaged)
 
 
-def restore(store: Store, path: Path, *, replace: bool = False) -> dict[str, int]:
+def restore(store: Store, path: Path, *, replace: bool = False) -> Copied:
     """Make the database what the backup holds, or leave it as it was."""
-    with _opened(path) as saved, saved.reading() as source, store.database.writing() as target:
-        if not replace and _holds_own_data(target):
-            raise InvalidInput("The database already holds records or models. Pass --replace to discard them.")
-        for table in metadata.sorted_tables:
-            target.execute(table.delete())
-        return _copy(source, target)
+    with _opened(path) as saved:
+        _mend_from(store.registry, saved)
+        damaged = saved.registry.damaged()
+        saved.registry.retire(damaged)
+        with saved.database.reading() as source, store.database.writing() as target:
+            if not replace and _holds_own_data(target):
+                raise InvalidInput("The database already holds records or models. Pass --replace to discard them.")
+            for table in LASTING:
+                target.execute(table.delete())
+            markers.start_new_generation(target)
+            return Copied(*_copy(source, target), damaged)
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Database]:
+def _opened(path: Path) -> Iterator[Store]:
     """A checked and upgraded copy, so that the backup itself is never written to."""
     with TemporaryDirectory() as folder:
         copy = shutil.copyfile(path, Path(folder, "backup.db"))
@@ -56,7 +74,7 @@ def _opened(path: Path) -> Iterator[Database]:
                 _check(saved)
             except BidwrightError as error:
                 raise InvalidInput.at(path.name, f"This backup cannot be restored. {error.detail}") from None
-            yield saved
+            yield Store(saved)
 
 
 def _check(saved: Database) -> None:
@@ -66,10 +84,15 @@ def _check(saved: Database) -> None:
     if not intact or saved.revision() is None:
         raise InvalidInput("It is damaged, or was not written by `bidwright db backup`.")
     saved.migrate()
-    registry = Store(saved).registry
-    for each in registry.versions():
-        if each.live:
-            registry.load(each.name)
+
+
+def _mend_from(registry: Registry, saved: Store) -> None:
+    """The database that is being replaced may have a good copy of a damaged version, as it has of every starter."""
+    at_hand = {each.checksum: each for each in registry.versions()}
+    for damaged in saved.registry.damaged():
+        if same := at_hand.get(damaged.checksum):
+            with suppress(ModelFault), saved.database.writing() as connection:
+                mend(connection, damaged, registry.load(same.name, same.version).bundle)
 
 
 def _holds_own_data(connection: sa.Connection) -> bool:
@@ -77,14 +100,14 @@ def _holds_own_data(connection: sa.Connection) -> bool:
     return bool(connection.scalar(sa.select(own_models | sa.exists(records.select()))))
 
 
-def _copy(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
-    """Of the tables as they are, since the source may be of an older release."""
+def _copy(source: sa.Connection, target: sa.Connection) -> tuple[int, int]:
+    """Of the tables as they are, since the source may be of an older release. Counts the versions and the entries."""
     found = sa.MetaData()
-    found.reflect(target, only=lambda name, _: name != alembic_version.name)
+    found.reflect(target, only=[table.name for table in LASTING])
     counts = dict.fromkeys(found.tables, 0)
     for table in found.sorted_tables:
-        at_once = 1 if table.name == model_versions.name else 5000
+        at_once = 1 if table.name == model_versions.name else ROWS_A_QUERY
         for rows in source.execute(table.select().execution_options(yield_per=at_once)).mappings().partitions():
             target.execute(table.insert(), [dict(row) for row in rows])
             counts[table.name] += len(rows)
-    return counts
+    return counts[model_versions.name], counts[records.name]

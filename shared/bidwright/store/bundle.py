@@ -13,6 +13,8 @@ from bidwright.schemas.errors import ModelFault
 FORMAT = 1
 SUFFIX = ".bwmodel"
 MAX_UNPACKED_BYTES = 256 * 2**20
+# Parsed, JSON can take thirty times its bytes.
+MAX_MANIFEST_BYTES = 8 * 2**20
 
 Service = Literal["selector", "duration"]
 
@@ -28,10 +30,13 @@ class Bundle:
 
     @property
     def checksum(self) -> str:
-        return hashlib.sha256(json.dumps(self._manifest(), sort_keys=True).encode()).hexdigest()
+        # Through JSON once, so that the checksum is that of what will be read back.
+        return _checksum(json.loads(json.dumps(self._manifest())))
 
     def pack(self) -> bytes:
         manifest = json.dumps({**self._manifest(), "checksum": self.checksum}, indent=1, allow_nan=False)
+        if len(manifest) > MAX_MANIFEST_BYTES:
+            raise _too_large()
         files = {"manifest.json": manifest.encode()} | {f"{name}.onnx": graph for name, graph in self.graphs.items()}
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
@@ -45,14 +50,15 @@ class Bundle:
         """Read a bundle, and refuse it unless every part matches its checksum."""
         try:
             with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-                if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise ModelFault(f"A model bundle may unpack to {MAX_UNPACKED_BYTES // 2**20} MiB at most.")
-                manifest = json.loads(archive.read("manifest.json"))
+                unpacked = sum(entry.file_size for entry in archive.infolist())
+                if unpacked > MAX_UNPACKED_BYTES or archive.getinfo("manifest.json").file_size > MAX_MANIFEST_BYTES:
+                    raise _too_large()
+                manifest = json.loads(_read(archive, "manifest.json"))
                 if manifest["format"] > FORMAT:
                     raise ModelFault("This model bundle is from a later release of Bidwright: upgrade to open it.")
-                graphs = {name: archive.read(f"{name}.onnx") for name in manifest["graphs"]}
+                graphs = {name: _read(archive, f"{name}.onnx") for name in dict(manifest["graphs"])}
                 bundle = cls(manifest["service"], manifest["card"], manifest["spec"], graphs)
-                intact = bundle.checksum == manifest["checksum"]
+                intact = _checksum(bundle._manifest()) == manifest["checksum"]
         except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise ModelFault("This is not a Bidwright model bundle, or it is damaged.") from error
         if not intact:
@@ -61,6 +67,22 @@ class Bundle:
 
     def _manifest(self) -> dict[str, Any]:
         digests = {name: hashlib.sha256(graph).hexdigest() for name, graph in self.graphs.items()}
-        described = {"format": FORMAT, "service": self.service, "card": self.card, "spec": self.spec, "graphs": digests}
-        # Through JSON once, so that the checksum is that of what will be read back.
-        return dict(json.loads(json.dumps(described)))
+        return {"format": FORMAT, "service": self.service, "card": self.card, "spec": self.spec, "graphs": digests}
+
+
+def _checksum(manifest: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than the entry's stated size. `ZipFile.read` would inflate all of it first, and only then cut it."""
+    entry = archive.getinfo(name)
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile("Other methods cannot be inflated a part at a time.")
+    with archive.open(entry) as content:
+        return content.read(entry.file_size)
+
+
+def _too_large() -> ModelFault:
+    limits = f"{MAX_UNPACKED_BYTES // 2**20} MiB at most, and its manifest to {MAX_MANIFEST_BYTES // 2**20} MiB"
+    return ModelFault(f"A model bundle may unpack to {limits}.")

@@ -1,35 +1,34 @@
 """Connections and transactions that behave alike on SQLite and PostgreSQL."""
 
-import sqlite3
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
-from importlib.util import find_spec
 from pathlib import Path
-from urllib.parse import quote
 
 import sqlalchemy as sa
-from sqlalchemy import event, exc
+from sqlalchemy import exc
 
-from bidwright.schemas.errors import InvalidInput, Unavailable
+from bidwright.schemas.errors import Conflict, Unavailable
+from bidwright.store import markers
+from bidwright.store.engines import LOCK_WAIT_SECONDS, engine_for, make_private
 from bidwright.store.tables import alembic_version, metadata
 
 # The newest migration. Knowing it saves importing Alembic at every start.
-REVISION = "0001"
+REVISION = "0002"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
-LOCK_WAIT_SECONDS = 8
 STALLED_WRITER_SECONDS = 60
-CONNECT_SECONDS = 3
+# The number of PostgreSQL's advisory lock. Any would do; this one spells "bidw".
 WRITE_LOCK = 0x62696477
-SETTING = "BIDWRIGHT_DATABASE_URL"
 
 
 class Database:
     def __init__(self, url: str) -> None:
-        self.engine = _engine(url)
+        self.engine = engine_for(url)
         self._file = Path(self.engine.url.database or "") if self.engine.dialect.name == "sqlite" else None
+        self._pinned_generation: int | None = None
+        self._one_transaction: ExitStack | None = None
+        self._uncommitted: sa.Connection | None = None
 
     def __str__(self) -> str:
         """Where it is, with no password."""
@@ -38,19 +37,41 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """One consistent view of the data."""
-        with self._transaction("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ") as connection:
+        snapshot = self._transaction("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        with nullcontext(self._uncommitted) if self._uncommitted else snapshot as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """All or nothing, and one writer at a time, so that numbers are handed out in the order of commits."""
-        lock = (
-            f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; "
-            f"SET LOCAL idle_in_transaction_session_timeout = '{STALLED_WRITER_SECONDS}s'; "
-            f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"
-        )
-        with self._transaction("BEGIN IMMEDIATE", lock) as connection:
+        if self._one_transaction and not self._uncommitted:
+            self._uncommitted = self._one_transaction.enter_context(self._locked())
+        with nullcontext(self._uncommitted) if self._uncommitted else self._locked() as connection:
             yield connection
+
+    @contextmanager
+    def one_transaction(self) -> Iterator[None]:
+        """Commit every write of the block together, as it ends. The lock is taken at the first. For one thread."""
+        try:
+            with ExitStack() as self._one_transaction:
+                yield
+        finally:
+            self._one_transaction = self._uncommitted = None
+
+    def generation(self) -> int:
+        """A number that rises with each restore or erasure, after which nothing read earlier can be relied on."""
+        with self.reading() as connection:
+            return markers.read(connection, "generation")
+
+    def pin_generation(self) -> None:
+        """For a command or a job, which reads, works and then writes: it must not bring discarded data back."""
+        self._pinned_generation = self.generation()
+
+    def purge_journal(self) -> None:
+        """SQLite's journal keeps a copy of what was deleted until it is emptied."""
+        if self._file:
+            with suppress(exc.DBAPIError), self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def revision(self) -> str | None:
         """The last migration that it has had; None if it is not yet a Bidwright database."""
@@ -68,7 +89,7 @@ class Database:
             raise Unavailable("The database was written by a later release of Bidwright: upgrade to open it.")
 
         if self._file:
-            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private(self._file)
         with self.writing() as connection:
             # Read again: another replica may have held the lock first.
             revision = _revision(connection)
@@ -79,6 +100,22 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+    @contextmanager
+    def _locked(self) -> Iterator[sa.Connection]:
+        lock = (
+            f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; "
+            f"SET LOCAL idle_in_transaction_session_timeout = '{STALLED_WRITER_SECONDS}s'; "
+            f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"
+        )
+        with self._transaction("BEGIN IMMEDIATE", lock) as connection:
+            pinned = self._pinned_generation
+            if pinned is not None and pinned != markers.read(connection, "generation"):
+                raise Conflict(
+                    "The database was restored, or a project erased, while this ran. "
+                    "Its result rests on data that is gone, and was not stored. Start it again."
+                )
+            yield connection
 
     @contextmanager
     def _transaction(self, on_sqlite: str, on_postgres: str) -> Iterator[sa.Connection]:
@@ -112,55 +149,5 @@ def _revision(connection: sa.Connection) -> str | None:
     return connection.scalar(alembic_version.select()) if known else None
 
 
-def sqlite_url(file: Path) -> str:
-    return f"sqlite:///{quote(str(file))}"
-
-
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def _engine(address: str) -> sa.Engine:
-    try:
-        url = sa.make_url(address)
-    except (exc.ArgumentError, ValueError):
-        url = sa.URL.create("unreadable")
-    if url.get_backend_name() in ("postgresql", "postgres"):
-        return _postgres_engine(url)
-    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise InvalidInput.at(SETTING, "Give sqlite:///path/to/file.db or postgresql://user@host/database.")
-    arguments = {"timeout": LOCK_WAIT_SECONDS, "isolation_level": None}
-    engine = sa.create_engine(url, hide_parameters=True, connect_args=arguments)
-    event.listen(engine, "connect", _make_durable)
-    return engine
-
-
-def _postgres_engine(url: sa.URL) -> sa.Engine:
-    if not find_spec("psycopg"):
-        raise InvalidInput.at(SETTING, "PostgreSQL needs its driver: pip install '.[postgres]'")
-
-    from bidwright.store.postgres import ImpatientConnection
-
-    engine = sa.create_engine(
-        url.set(drivername="postgresql+psycopg"),
-        hide_parameters=True,
-        pool_pre_ping=True,
-        pool_timeout=CONNECT_SECONDS,
-        connect_args={"connect_timeout": CONNECT_SECONDS},
-    )
-    event.listen(engine, "do_connect", lambda _, __, args, options: ImpatientConnection.connect(*args, **options))
-    return engine
-
-
-def _make_durable(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA synchronous = FULL")
-    give_up = time.monotonic() + LOCK_WAIT_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            # When two processes create the file together, this fails at once whatever the busy timeout.
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
-                raise
-            time.sleep(0.02)

@@ -1,19 +1,35 @@
 """A PostgreSQL connection that gives up. Imported only for PostgreSQL, whose driver is an extra."""
 
+import time
+from collections.abc import Generator
 from typing import Any
 
 import psycopg
 
 # Longer than a write waits for its lock, and with a new connection's wait, shorter than the gateway's deadline.
-REPLY_SECONDS = 10
+SILENCE_SECONDS = 10
 
 
 class ImpatientConnection(psycopg.Connection[Any]):
-    """A frozen server or proxy keeps its socket open, so no TCP or server setting would ever end the wait."""
+    """A frozen server or proxy keeps its socket open, so no TCP or server setting would ever end the wait.
 
-    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
-        try:
-            return super().wait(gen, interval, timeout or REPLY_SECONDS)
-        except psycopg.errors._WaitTimeout:
-            self.pgconn.finish()
-            raise psycopg.OperationalError(f"it did not reply in {REPLY_SECONDS} s") from None
+    psycopg has no read timeout either. Every exchange passes through its undocumented `wait`, which is why
+    pyproject.toml bounds its version.
+    """
+
+    def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
+        return super().wait(self._until_silent(gen), *args, **options)
+
+    def _until_silent(self, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+        """Only silence counts, so a large batch on a slow link may take as long as it needs."""
+        last_heard, socket_ready = time.monotonic(), None
+        while True:
+            try:
+                awaited = exchange.send(socket_ready)
+            except StopIteration as finished:
+                return finished.value
+            if socket_ready := (yield awaited):
+                last_heard = time.monotonic()
+            elif time.monotonic() - last_heard > SILENCE_SECONDS:
+                self.pgconn.finish()
+                raise psycopg.OperationalError(f"it did not reply in {SILENCE_SECONDS} s")

@@ -1,37 +1,75 @@
 """Recorded projects: one collection for each model name, with every correction kept."""
 
 import json
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from bidwright.schemas.errors import NotFound
-from bidwright.schemas.records import Receipt, Record, RecordPage
+from bidwright.schemas.errors import BidwrightError, Conflict, NotFound
+from bidwright.schemas.records import Receipt, ReceiptFinding, Record, RecordPage
+from bidwright.store import markers
 from bidwright.store.database import Database, now
 from bidwright.store.tables import records
 
-IDS_A_QUERY = 5000
+# A large batch is worked through in parts, so that its memory is that of one part.
+ROWS_A_QUERY = 2000
+IDS_NAMED = 5
 
-Projects = Mapping[str, dict[str, Any]]
+Item = TypeVar("Item")
+Content = dict[str, Any]
+Projects = Mapping[str, Content] | Iterable[tuple[str, Content]]
+"""By id, each id once. As pairs, they can be made one at a time."""
+Merge = Callable[[Content, Content], tuple[Content, bool]]
+"""From what is stored and what was sent, to what is to be stored and whether that only adds to the old."""
+
+
+def overwrite(_stored: Content, sent: Content) -> tuple[Content, bool]:
+    return sent, False
 
 
 class Records:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, collection: str, projects: Projects) -> Receipt:
-        """Store a batch, whole and durably, or not at all."""
+    def put(self, collection: str, projects: Projects, merge: Merge = overwrite) -> Receipt:
+        """Store a batch, whole and durably, or not at all. A project that was withdrawn stays so."""
         with self._database.writing() as connection:
-            return put(connection, collection, projects)
+            return put(connection, collection, projects, merge)
 
     def withdraw(self, collection: str, record_id: str) -> None:
         """Leave a project out of lists and training from now on. Its history stays."""
         with self._database.writing() as connection:
-            if not _stored(connection, collection, [record_id]):
-                raise NotFound.at("id", "No recorded project has this id.")
+            if not _latest(connection, collection, [record_id]).get(record_id):
+                raise _unknown_id()
             _append(connection, collection, {record_id: None})
+
+    def reinstate(self, collection: str, record_id: str) -> Record:
+        """Undo a withdrawal."""
+        with self._database.writing() as connection:
+            history = _history(connection, collection, record_id)
+            if history[-1].project is not None:
+                raise Conflict.at("id", "This project is not withdrawn.")
+            _append(connection, collection, {record_id: json.dumps(history[-2].project)})
+            return _history(connection, collection, record_id)[-1]
+
+    def erase(self, collection: str, record_id: str) -> None:
+        """Delete a project with its id and all its history, for good."""
+        with self._database.writing() as connection:
+            _history(connection, collection, record_id)
+            # An entry that names nothing is left, so that no sequence number is ever given out twice.
+            blank = {"collection": collection, "id": "", "recorded_at": now(), "superseded": True}
+            connection.execute(records.insert(), blank | {"sequence": last_sequence(connection, collection) + 1})
+            connection.execute(records.delete().where(_has_id(collection, [record_id])))
+            markers.start_new_generation(connection)
+        self._database.purge_journal()
+
+    def withdrawn(self, collection: str) -> set[str]:
+        with self._database.reading() as connection:
+            return set(connection.scalars(sa.select(records.c.id).where(_is_withdrawn(collection))))
 
     def current(self, collection: str, after: int = 0) -> list[Record]:
         with self._database.reading() as connection:
@@ -40,28 +78,31 @@ class Records:
     def named(self, collection: str, ids: list[str]) -> list[Record]:
         """The current record of each of these projects that has one."""
         with self._database.reading() as connection:
-            queries = (_in_order(_is_current(collection), named) for named in _by_id(collection, ids))
+            queries = (_in_order(_is_current(collection), _has_id(collection, part)) for part in _parts(ids))
             return [record for query in queries for record in _read(connection, query)]
 
     def changes(self, collection: str, after: int) -> list[Record]:
         """The latest entry, a withdrawal included, of each project that has changed."""
-        latest = records.c.collection == collection, ~records.c.superseded
         with self._database.reading() as connection:
-            return _read(connection, _in_order(*latest, records.c.sequence > after))
+            return _read(connection, _in_order(_is_latest(collection), records.c.sequence > after))
 
-    def page(self, collection: str, after: int, limit: int) -> RecordPage:
+    def page(self, collection: str, after: int, limit: int, search: str = "", *, withdrawn: bool = False) -> RecordPage:
+        """`search` keeps the projects that have it in their id or in a value, in any letter case."""
+        listed = _is_withdrawn(collection) if withdrawn else _is_current(collection)
         with self._database.reading() as connection:
-            found = _read(connection, _in_order(_is_current(collection), records.c.sequence > after).limit(limit + 1))
-            total = connection.execute(sa.select(sa.func.count()).where(_is_current(collection))).scalar_one()
+            if search:
+                matches = _search(connection, listed, search.casefold())
+                total = len(matches)
+                listed &= records.c.sequence.in_([each for each in matches if each > after][: limit + 1])
+            else:
+                total = connection.execute(sa.select(sa.func.count()).where(listed)).scalar_one()
+            found = _read(connection, _in_order(listed, records.c.sequence > after).limit(limit + 1))
         more = len(found) > limit
         return RecordPage(records=found[:limit], total=total, next=found[limit - 1].sequence if more else None)
 
     def history(self, collection: str, record_id: str) -> list[Record]:
         with self._database.reading() as connection:
-            found = _read(connection, _in_order(records.c.collection == collection, records.c.id == record_id))
-        if not found:
-            raise NotFound.at("id", "No recorded project has this id.")
-        return found
+            return _history(connection, collection, record_id)
 
     def last_sequence(self, collection: str) -> int:
         """A number that rises with every change to the collection."""
@@ -69,45 +110,106 @@ class Records:
             return last_sequence(connection, collection)
 
 
-def put(connection: sa.Connection, collection: str, projects: Projects) -> Receipt:
-    stored = _stored(connection, collection, list(projects))
-    changed = {
-        record_id: json.dumps(project, allow_nan=False)
-        for record_id, project in projects.items()
-        if record_id not in stored or json.loads(stored[record_id]) != project
-    }
-    _append(connection, collection, changed)
-    corrected = len(changed.keys() & stored.keys())
-    return Receipt(added=len(changed) - corrected, corrected=corrected, unchanged=len(projects) - len(changed))
+def put(connection: sa.Connection, collection: str, projects: Projects, merge: Merge = overwrite) -> Receipt:
+    counts = Counter(added=0, corrected=0, unchanged=0)
+    withdrawn = []
+    for part in _parts(projects.items() if isinstance(projects, Mapping) else projects):
+        latest = _latest(connection, collection, [record_id for record_id, _ in part])
+        changed, outgrown = {}, []
+        for record_id, project in part:
+            if record_id not in latest:
+                outcome = "added"
+            elif (text := latest[record_id]) is None:
+                outcome = "withdrawn"
+                withdrawn.append(record_id)
+            else:
+                project, only_adds = merge(json.loads(text), project)
+                outcome = "unchanged" if project == json.loads(text) else "reported" if only_adds else "corrected"
+            counts[outcome] += 1
+            if outcome not in ("unchanged", "withdrawn"):
+                changed[record_id] = json.dumps(project, allow_nan=False)
+            if outcome == "reported":
+                outgrown.append(record_id)
+        _append(connection, collection, changed, outgrown)
+    return Receipt(**counts, findings=[_left_out(withdrawn)] if withdrawn else None)
 
 
 def last_sequence(connection: sa.Connection, collection: str) -> int:
     return connection.scalar(sa.select(sa.func.max(records.c.sequence)).where(records.c.collection == collection)) or 0
 
 
-def _append(connection: sa.Connection, collection: str, contents: Mapping[str, str | None]) -> None:
+def _left_out(ids: list[str]) -> ReceiptFinding:
+    named = ", ".join(f"'{each}'" for each in ids[:IDS_NAMED])
+    more = f" and {len(ids) - IDS_NAMED:,} more" if len(ids) > IDS_NAMED else ""
+    message = f"Withdrawn earlier, and so left out: {named}{more}. To record such a project again, reinstate it first."
+    return ReceiptFinding(code="withdrawn", message=message, subject=ids[0] if len(ids) == 1 else None)
+
+
+def _append(
+    connection: sa.Connection, collection: str, contents: Mapping[str, str | None], outgrown: Iterable[str] = ()
+) -> None:
+    """The entry before is marked as superseded. That of an `outgrown` id is dropped: the new one holds all of it."""
     if not contents:
         return
-    for named in _by_id(collection, list(contents)):
-        connection.execute(records.update().where(named).values(superseded=True))
     common = {"collection": collection, "recorded_at": now(), "superseded": False}
     numbered = enumerate(contents.items(), start=last_sequence(connection, collection) + 1)
     rows = [common | {"sequence": number, "id": key, "content": content} for number, (key, content) in numbered]
+    if outgrown:
+        connection.execute(records.delete().where(_has_id(collection, outgrown), ~records.c.superseded))
+    connection.execute(
+        records.update().where(_has_id(collection, contents), ~records.c.superseded), {"superseded": True}
+    )
     connection.execute(records.insert(), rows)
 
 
-def _stored(connection: sa.Connection, collection: str, ids: list[str]) -> dict[str, str]:
-    query = sa.select(records.c.id, records.c.content).where(_is_current(collection))
-    return {row.id: row.content for named in _by_id(collection, ids) for row in connection.execute(query.where(named))}
+def _latest(connection: sa.Connection, collection: str, ids: list[str]) -> dict[str, str | None]:
+    """The content of each id that is known; None if it is withdrawn."""
+    query = sa.select(records.c.id, records.c.content).where(_has_id(collection, ids), ~records.c.superseded)
+    return {row.id: row.content for row in connection.execute(query)}
 
 
-def _by_id(collection: str, ids: list[str]) -> list[sa.ColumnElement[bool]]:
-    chunks = (ids[start : start + IDS_A_QUERY] for start in range(0, len(ids), IDS_A_QUERY))
-    return [sa.and_(records.c.collection == collection, records.c.id.in_(chunk)) for chunk in chunks]
+def _history(connection: sa.Connection, collection: str, record_id: str) -> list[Record]:
+    if record_id and (found := _read(connection, _in_order(_has_id(collection, [record_id])))):
+        return found
+    raise _unknown_id()
+
+
+def _unknown_id() -> BidwrightError:
+    return NotFound.at("id", "No recorded project has this id.")
+
+
+def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str) -> list[int]:
+    """Not in SQL, which would match the names of fields too, and knows letter case only in English."""
+
+    def holds(value: object) -> bool:
+        if isinstance(value, dict | list):
+            return any(map(holds, value.values() if isinstance(value, dict) else value))
+        return value is not None and text in str(value).casefold()
+
+    rows = connection.execute(_in_order(listed).execution_options(yield_per=ROWS_A_QUERY))
+    return [row.sequence for row in rows if holds(row.id) or holds(json.loads(row.content or "null"))]
+
+
+def _parts(items: Iterable[Item]) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while part := list(islice(remaining, ROWS_A_QUERY)):
+        yield part
+
+
+def _has_id(collection: str, ids: Iterable[str]) -> sa.ColumnElement[bool]:
+    return (records.c.collection == collection) & records.c.id.in_(list(ids))
+
+
+def _is_latest(collection: str) -> sa.ColumnElement[bool]:
+    return (records.c.collection == collection) & ~records.c.superseded
 
 
 def _is_current(collection: str) -> sa.ColumnElement[bool]:
-    return sa.and_(records.c.collection == collection, ~records.c.superseded, records.c.content.is_not(None))
+    return _is_latest(collection) & records.c.content.is_not(None)
+
+
+def _is_withdrawn(collection: str) -> sa.ColumnElement[bool]:
+    return _is_latest(collection) & records.c.content.is_(None)
 
 
 def _in_order(*conditions: sa.ColumnElement[bool]) -> sa.Select[Any]:

@@ -3,18 +3,16 @@
 import json
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 import sqlalchemy as sa
 
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound, suggestion
+from bidwright.schemas.trainings import Origin
 from bidwright.store import records as record_log
 from bidwright.store.bundle import Bundle, Service
 from bidwright.store.database import Database, now
 from bidwright.store.tables import live_models, model_versions
-
-Origin = Literal["starter", "trained", "imported"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,23 @@ class Registry:
         with self._database.reading() as connection:
             return _versions(connection, name)
 
+    def check_known(self, name: str, service: Service) -> None:
+        """Refuse a name that is no model's, without loading the model: it may be damaged, and its records intact."""
+        known = [each.name for each in self.versions() if each.live and each.service == service]
+        if name not in known:
+            raise unknown_model(name, known)
+
+    def damaged(self) -> list[VersionInfo]:
+        with self._database.reading() as connection:
+            return [each for each in _versions(connection, None) if not _is_intact(connection, each)]
+
+    def retire(self, damaged: list[VersionInfo]) -> None:
+        """Roll back past these versions, wherever another was live before."""
+        with self._database.writing() as connection:
+            for each in damaged:
+                if others := [version for version in _live_history(connection, each.name) if version != each.version]:
+                    _point(connection, each.name, others)
+
     def load(self, name: str, version: int | None = None) -> StoredModel:
         """That version, or the live one, checked against its checksum."""
         with self._database.reading() as connection:
@@ -59,21 +74,23 @@ class Registry:
         promote: bool = False,
         trained_through: int = 0,
         records: record_log.Projects | None = None,
+        merge: record_log.Merge = record_log.overwrite,
     ) -> VersionInfo:
         """Store a new version, with the `records` that it was trained on. The first under a name is live at once."""
         check_name(name, bundle.service)
         with self._database.writing() as connection:
             if records is not None:
-                record_log.put(connection, name, records)
+                record_log.put(connection, name, records, merge)
                 trained_through = record_log.last_sequence(connection, name)
             return _add(connection, name, bundle, "trained", trained_through, promote)
 
     def add_imported(self, name: str, bundle: Bundle) -> VersionInfo:
-        """Store a model from a file, unless this name already has it."""
+        """Store a model from a file, unless this name already has it. A stored copy that is damaged is mended."""
         check_name(name, bundle.service)
         with self._database.writing() as connection:
             for each in _versions(connection, name):
                 if each.checksum == bundle.checksum:
+                    mend(connection, each, bundle)
                     return each
             # It may have seen any project recorded so far, so only later ones can judge it.
             return _add(connection, name, bundle, "imported", record_log.last_sequence(connection, name), False)
@@ -93,6 +110,10 @@ class Registry:
             _load(connection, name, version)
             _promote(connection, name, version)
             return _find(connection, name, version)
+
+    def rollback_target(self, name: str) -> int | None:
+        with self._database.reading() as connection:
+            return next(reversed(_live_history(connection, name)[:-1]), None)
 
     def rollback(self, name: str) -> VersionInfo:
         """Undo the last promotion that still stands."""
@@ -118,6 +139,20 @@ def unknown_model(name: str, known: list[str]) -> NotFound:
     return NotFound.at("model", f"There is no model named '{name[:64]}'.{hint}")
 
 
+def mend(connection: sa.Connection, info: VersionInfo, bundle: Bundle) -> None:
+    """Store a good copy of a version's own bundle."""
+    stored = model_versions.update().filter_by(name=info.name, version=info.version, checksum=bundle.checksum)
+    connection.execute(stored, {"bundle": bundle.pack()})
+
+
+def _is_intact(connection: sa.Connection, info: VersionInfo) -> bool:
+    try:
+        _load(connection, info.name, info.version)
+    except ModelFault:
+        return False
+    return True
+
+
 def _versions(connection: sa.Connection, name: str | None) -> list[VersionInfo]:
     described = [column for column in model_versions.c if column.name != "bundle"]
     query = (
@@ -141,7 +176,10 @@ def _find(connection: sa.Connection, name: str, version: int | None) -> VersionI
 def _load(connection: sa.Connection, name: str, version: int | None) -> StoredModel:
     info = _find(connection, name, version)
     query = sa.select(model_versions.c.bundle).filter_by(name=name, version=info.version)
-    bundle = Bundle.unpack(connection.execute(query).scalar_one())
+    try:
+        bundle = Bundle.unpack(connection.execute(query).scalar_one())
+    except ModelFault as error:
+        raise ModelFault(f"Version {info.version} of '{name}' cannot be opened. {error.detail}") from None
     if bundle.checksum != info.checksum:
         raise ModelFault(f"Version {info.version} of '{name}' is not the model that was registered.")
     return StoredModel(info, bundle)

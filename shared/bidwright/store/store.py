@@ -5,6 +5,7 @@ from typing import Self
 from bidwright.store.database import Database
 from bidwright.store.records import Records
 from bidwright.store.registry import Registry
+from bidwright.store.trainings import Trainings
 
 
 class Store:
@@ -12,6 +13,7 @@ class Store:
         self.database = database
         self.registry = Registry(database)
         self.records = Records(database)
+        self.trainings = Trainings(database)
 
     @classmethod
     def open(cls, url: str) -> Self:

@@ -1,6 +1,6 @@
 """The database's tables. A change here needs a migration in `migrations/versions`."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, String, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, String, Table, Text
 
 metadata = MetaData()
 
@@ -34,12 +34,52 @@ records = Table(
     metadata,
     Column("collection", String(64), primary_key=True),
     Column("sequence", BigInteger, primary_key=True, autoincrement=False),
-    Column("id", String(200), nullable=False),
+    # A SQL_ASCII database would count the length in bytes.
+    Column("id", String(200).with_variant(Text, "postgresql"), nullable=False),
     Column("content", Text),
     Column("recorded_at", String(40), nullable=False),
     Column("superseded", Boolean, nullable=False),
     Index("records_by_id", "collection", "id"),
 )
+
+# What was asked for. The uploads are deleted when the job ends.
+trainings = Table(
+    "trainings",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("name", String(64), nullable=False),
+    Column("options", Text, nullable=False),
+    Column("file_name", Text),
+    Column("file", LargeBinary),
+    Column("columns_name", Text),
+    Column("columns", LargeBinary),
+    Column("created_at", String(40), nullable=False),
+)
+
+# Apart from the uploads, which SQLite would otherwise write again with every report of progress.
+training_states = Table(
+    "training_states",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("state", String(16), nullable=False),
+    Column("progress", Double, nullable=False),
+    Column("step", Text, nullable=False),
+    Column("claim", String(32)),
+    Column("claimed_until", BigInteger, nullable=False),
+    Column("crashes", Integer, nullable=False),
+    Column("ended_at", String(40)),
+    Column("result", Text),
+)
+
+markers = Table(
+    "markers",
+    metadata,
+    Column("name", String(32), primary_key=True),
+    Column("value", BigInteger, nullable=False),
+)
+
+# What a backup holds. The rest concerns only the processes that are running now.
+LASTING = (model_versions, live_models, records)
 
 # Alembic's own, so not in `metadata`.
 alembic_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))

@@ -1,0 +1,179 @@
+"""The queue of trainings.
+
+It is ours, and no library's, because a job must end in the same transaction that stores its model: only then does a
+job that is killed or cancelled store nothing, and one that is repeated store nothing twice.
+"""
+
+import json
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from bidwright.schemas.base import Upload
+from bidwright.schemas.errors import BidwrightError, Conflict, NotFound, Unavailable
+from bidwright.schemas.trainings import Training, TrainingList, TrainingOptions, TrainingResult, TrainingState
+from bidwright.store import markers
+from bidwright.store.database import Database, now
+from bidwright.store.tables import training_states as states
+from bidwright.store.tables import trainings
+
+MAX_UNFINISHED = 20
+MAX_KEPT = 100
+# A trainer that has not been heard from for this long is taken to be dead.
+CLAIM_SECONDS = 30
+# A job that keeps taking its trainer down, as by using up its memory, is given up.
+MAX_CRASHES = 3
+
+_JOINED = trainings.join(states, trainings.c.id == states.c.id)
+_UNFINISHED = states.c.state.in_(["queued", "running"])
+_QUEUED = {"state": "queued", "progress": 0, "step": "Waiting for the trainer", "claim": None, "claimed_until": 0}
+
+
+@dataclass(frozen=True)
+class Job:
+    options: TrainingOptions
+    file: Upload | None = None
+    columns: Upload | None = None
+
+
+class Trainings:
+    """A trainer names the job that it holds by a claim: a random word, which is void once the job is not its own."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def submit(self, job: Job) -> Training:
+        row: dict[str, Any] = {"name": job.options.name, "options": job.options.model_dump_json(), "created_at": now()}
+        row["file_name"], row["file"] = job.file or (None, None)
+        row["columns_name"], row["columns"] = job.columns or (None, None)
+        with self._database.writing() as connection:
+            if connection.execute(sa.select(sa.func.count()).where(_UNFINISHED)).scalar_one() >= MAX_UNFINISHED:
+                raise Unavailable(f"{MAX_UNFINISHED} trainings are waiting. Let one end, or cancel one.")
+            number = (connection.scalar(sa.select(sa.func.max(states.c.id))) or 0) + 1
+            connection.execute(trainings.insert(), row | {"id": number})
+            connection.execute(states.insert(), _QUEUED | {"id": number, "crashes": 0})
+            connection.execute(states.delete().where(states.c.id <= number - MAX_KEPT, ~_UNFINISHED))
+            connection.execute(trainings.delete().where(trainings.c.id.not_in(sa.select(states.c.id))))
+            return _find(connection, number)
+
+    def get(self, number: int) -> Training:
+        with self._database.reading() as connection:
+            return _find(connection, number)
+
+    def latest(self, name: str | None = None) -> TrainingList:
+        with self._database.reading() as connection:
+            found = _read(connection, trainings.c.name == name if name else sa.true())
+            trainer_running = markers.read(connection, "trainer_until") > time.time()
+        brief = [each.model_copy(update={"card": None}) for each in found]
+        return TrainingList(trainings=brief, trainer_running=trainer_running)
+
+    def cancel(self, number: int) -> Training:
+        with self._database.writing() as connection:
+            state = _find(connection, number).state
+            if state == "done":
+                raise Conflict("This training is already done. If its version is live and unwanted, roll it back.")
+            if state in ("queued", "running"):
+                _end(connection, number, "cancelled")
+            cancelled = _find(connection, number)
+        self._database.purge_journal()
+        return cancelled
+
+    def announce_trainer(self, *, leaving: bool = False) -> None:
+        with self._database.writing() as connection:
+            markers.write(connection, "trainer_until", 0 if leaving else _lapse())
+
+    def claim(self) -> str | None:
+        """Take the oldest job whose model nobody else is training."""
+        with self._database.reading() as connection:
+            if not connection.scalar(sa.select(sa.exists().where(_UNFINISHED))):
+                return None
+        with self._database.writing() as connection:
+            _recover_abandoned(connection)
+            rows = connection.execute(
+                sa.select(states.c.id, states.c.state, trainings.c.name).select_from(_JOINED).where(_UNFINISHED)
+            ).all()
+            busy = {row.name for row in rows if row.state == "running"}
+            number = min((row.id for row in rows if row.name not in busy), default=None)
+            if number is None:
+                return None
+            claim = secrets.token_hex(16)
+            taken = {"state": "running", "step": "Starting", "claim": claim, "claimed_until": _lapse()}
+            connection.execute(states.update().filter_by(id=number), taken)
+            return claim
+
+    def job(self, claim: str) -> Job:
+        with self._database.reading() as connection:
+            row = connection.execute(trainings.select().filter_by(id=_claimed(connection, claim))).one()
+        return Job(
+            TrainingOptions.model_validate_json(row.options),
+            None if row.file is None else Upload(row.file_name, row.file),
+            None if row.columns is None else Upload(row.columns_name, row.columns),
+        )
+
+    def renew(self, claim: str, step: str, progress: float) -> bool:
+        """Report progress. False when the job is no longer this trainer's: it has ended, or was cancelled."""
+        with self._database.writing() as connection:
+            values = {"step": step, "progress": progress, "claimed_until": _lapse()}
+            return bool(connection.execute(states.update().filter_by(claim=claim), values).rowcount)
+
+    def release(self, claim: str) -> None:
+        """Put a job back, for the next trainer to start afresh."""
+        with self._database.writing() as connection:
+            connection.execute(states.update().filter_by(claim=claim), _QUEUED)
+
+    def finish(self, claim: str, result: TrainingResult) -> None:
+        with self._database.writing() as connection:
+            _end(connection, _claimed(connection, claim), "done", result.model_dump(mode="json"))
+
+    def fail(self, claim: str, error: BidwrightError) -> None:
+        """Does nothing to a job that has already ended."""
+        with self._database.writing() as connection:
+            if number := connection.scalar(sa.select(states.c.id).filter_by(claim=claim)):
+                _end(connection, number, "failed", {"error": error.problem().model_dump()})
+
+
+def _lapse() -> int:
+    return int(time.time()) + CLAIM_SECONDS
+
+
+def _claimed(connection: sa.Connection, claim: str) -> int:
+    number: int | None = connection.scalar(sa.select(states.c.id).filter_by(claim=claim))
+    if number is None:
+        raise Conflict("The training was cancelled, or given to another trainer.")
+    return number
+
+
+def _recover_abandoned(connection: sa.Connection) -> None:
+    abandoned = states.select().where(states.c.state == "running", states.c.claimed_until < int(time.time()))
+    for row in connection.execute(abandoned).all():
+        if row.crashes + 1 < MAX_CRASHES:
+            connection.execute(states.update().filter_by(id=row.id), _QUEUED | {"crashes": row.crashes + 1})
+        else:
+            error = BidwrightError(f"The trainer died {MAX_CRASHES} times on this job. It may need more memory.")
+            _end(connection, row.id, "failed", {"error": error.problem().model_dump()})
+
+
+def _end(connection: sa.Connection, number: int, state: TrainingState, result: dict[str, Any] | None = None) -> None:
+    values = {"state": state, "step": state.capitalize(), "claim": None, "ended_at": now()}
+    complete = {"progress": 1} if state == "done" else {}
+    connection.execute(states.update().filter_by(id=number), values | complete | {"result": json.dumps(result or {})})
+    connection.execute(trainings.update().filter_by(id=number), {"file": None, "columns": None})
+
+
+def _find(connection: sa.Connection, number: int) -> Training:
+    if found := _read(connection, states.c.id == number):
+        return found[0]
+    raise NotFound.at("id", f"There is no such training. The last {MAX_KEPT} are kept.")
+
+
+def _read(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[Training]:
+    asked = [trainings.c.name, trainings.c.file_name.label("file"), trainings.c.created_at]
+    query = sa.select(*asked, *states.c).select_from(_JOINED)
+    rows = connection.execute(query.where(condition).order_by(states.c.id.desc()).limit(MAX_KEPT)).mappings()
+    return [
+        Training.model_validate({**row, **json.loads(row["result"] or "{}")}, strict=False, extra="ignore")
+        for row in rows
+    ]
