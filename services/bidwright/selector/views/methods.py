@@ -88,4 +88,4 @@ def _answer(question: Question, answer: float | str | None) -> str:
     if not question.choices or not question.anchors:
         return f"{amount(float(answer))} {question.unit}"
     choice, anchor = next(pair for pair in zip(question.choices, question.anchors, strict=True) if pair[0] == answer)
-    return f"{sentence(words(choice))}: {anchor[0].lower()}{anchor[1:]}"
+    return f"{words(choice)}: {anchor[0].lower()}{anchor[1:]}"
