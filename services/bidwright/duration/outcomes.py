@@ -14,6 +14,7 @@ from bidwright.duration.scores import Logs, interval, score
 from bidwright.schemas.duration import START_DATE, DurationOutcome
 from bidwright.schemas.duration_card import CardFinding, ModelCard
 from bidwright.schemas.errors import FieldError, InvalidInput
+from bidwright.schemas.names import as_stored
 from bidwright.schemas.records import ReceiptFinding, Record
 from bidwright.serving.drift import track_record
 
@@ -77,7 +78,8 @@ def rounded(value: float | str | None) -> float | str | None:
 
 
 def from_records(records: Sequence[Record]) -> list[DurationOutcome]:
-    return [DurationOutcome.model_validate(record.project, strict=False) for record in records]
+    with as_stored():
+        return [DurationOutcome.model_validate(record.project, strict=False) for record in records]
 
 
 def log_days(projects: Sequence[DurationOutcome]) -> Logs:

@@ -4,7 +4,9 @@ import operator
 from functools import partial
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetPydanticSchema
+
+from bidwright.schemas.names import refuse_hidden
 
 DAYS_PER_MONTH = 365.25 / 12
 
@@ -12,7 +14,7 @@ Code = TypeVar("Code", bound=str, covariant=True)
 
 # Control characters would reach terminals, and PostgreSQL cannot store a NUL.
 NAME = r"^ *[^\x00-\x20\x7f][^\x00-\x1f\x7f]*$"
-Name = Annotated[str, Field(min_length=1, max_length=200, pattern=NAME)]
+Name = Annotated[str, Field(min_length=1, max_length=200, pattern=NAME), AfterValidator(refuse_hidden)]
 MODEL_NAME = r"^[a-z0-9][a-z0-9_-]{0,63}$"
 ModelName = Annotated[str, Field(pattern=MODEL_NAME)]
 Version = Annotated[int, Field(ge=1, le=1_000_000)]

@@ -1,7 +1,6 @@
 """What a schema cannot check: that the parts of a tender agree with each other."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
@@ -9,6 +8,7 @@ from bidwright.contractor_bfpm.method.utility import FULL_MARKS
 from bidwright.contractor_bfpm.wording import Fault, amount
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, Member, Rules, TallyRules, Tender
 from bidwright.schemas.errors import field_path, suggestion
+from bidwright.schemas.names import as_read
 from bidwright.schemas.words import NO_REASON, YES
 
 Key = TypeVar("Key", bound=str)
@@ -158,10 +158,9 @@ def _unknown(path: str, names: Iterable[str], known: Collection[str], kind: str)
 
 
 def _duplicates(names: Iterable[tuple[str, str]]) -> Iterator[Fault]:
-    """Names that differ only in case, width or spacing are one name to a reader."""
     seen: dict[str, str] = {}
     for path, name in names:
-        spelling = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+        spelling = as_read(name)
         if not spelling:
             yield path, "The name is blank."
         elif spelling in seen:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.schemas.names import as_stored
 from bidwright.schemas.records import Record
 from bidwright.schemas.selector import FinishedProject
 from bidwright.selector.method.features import Array, encode_all
@@ -52,7 +53,8 @@ class History:
 
 def finished_projects(records: Sequence[Record]) -> list[FinishedProject]:
     # Not strict: dates are stored as text.
-    return [FinishedProject.model_validate(record.project, strict=False) for record in records]
+    with as_stored():
+        return [FinishedProject.model_validate(record.project, strict=False) for record in records]
 
 
 def _days_taken(project: FinishedProject) -> float:

@@ -1,0 +1,45 @@
+"""Keeps characters that cannot be seen out of names. With one, two names look alike, or a line reads backwards."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_INVISIBLE = (
+    "\x80-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\u2800\u3164"
+    "\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e007f"
+)
+# Persian, the Indic scripts and some Chinese characters are spelled with these joiners and variation selectors.
+_SHAPING = "\u180b-\u180d\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_HIDDEN = re.compile(f"[{_INVISIBLE}]|(?<![^\x00-\u052f])[{_SHAPING}]+")  # Latin, Greek and Cyrillic need no shaping
+_UNSEEN = re.compile(f"[{_INVISIBLE}{_SHAPING}]")
+
+_stored = ContextVar("stored", default=False)
+
+
+def refuse_hidden(name: str) -> str:
+    if not name.isascii() and (hidden := _HIDDEN.search(name)) and not _stored.get():
+        code, place = ord(hidden[0][0]), hidden.start() + 1
+        raise ValueError(f"Character {place} is invisible or changes the direction of text (U+{code:04X}). Remove it")
+    return name
+
+
+def visible(text: str) -> str:
+    """The text without what `refuse_hidden` refuses."""
+    return _HIDDEN.sub("", text)
+
+
+def as_read(name: str) -> str:
+    """The same for names that a reader takes for one: they differ only in case, width, spacing or what is unseen."""
+    return " ".join(unicodedata.normalize("NFKC", _UNSEEN.sub("", name)).casefold().split())
+
+
+@contextmanager
+def as_stored() -> Iterator[None]:
+    """Release 0.1.0 accepted such names, and what it stored must still open."""
+    token = _stored.set(True)
+    try:
+        yield
+    finally:
+        _stored.reset(token)
