@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from bidwright.duration.sheets.projects import read_projects
+from bidwright.duration.sheets.project_table import read_projects
 from bidwright.schemas.base import FormField
 from tests.tables.support import csv_sheets
 
@@ -20,7 +20,7 @@ ROWS = [["A", "école", 1250000.5, 1200, date(2020, 3, 4)], ["B", "office", 9800
 
 
 def parse(content, **options):
-    return next(read_projects(csv_sheets(content, **options), FIELDS, model="m"))
+    return next(read_projects(csv_sheets(content, **options), FIELDS).batches(model="m"))
 
 
 def projects(content, **options):

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from bidwright.duration.sheets import projects as duration
+from bidwright.duration.sheets.project_table import BATCH_ROWS, read_projects
 from bidwright.schemas.base import FormField
-from bidwright.schemas.duration import Estimate, EstimateResponse
 from bidwright.schemas.errors import InvalidInput
 from tests.tables.support import csv_sheets, faults, reread, the_fault
 
@@ -15,7 +15,7 @@ FIELDS = [
 
 
 def batches(sheets):
-    return list(duration.read_projects(sheets, FIELDS, model="m"))
+    return list(read_projects(sheets, FIELDS).batches(model="m"))
 
 
 def outcomes(content, **keywords):
@@ -34,14 +34,14 @@ def test_a_row_becomes_a_project_with_its_deadlines_and_band():
 
 
 def test_a_long_table_comes_in_batches_that_know_their_rows():
-    first, second = batches(csv_sheets("id,cost\n\n" + "".join(f"P{n},{n}\n" for n in range(duration.BATCH_ROWS + 20))))
-    assert [len(each.request.projects) for each in (first, second)] == [duration.BATCH_ROWS, 20]
+    first, second = batches(csv_sheets("id,cost\n\n" + "".join(f"P{n},{n}\n" for n in range(BATCH_ROWS + 20))))
+    assert [len(each.request.projects) for each in (first, second)] == [BATCH_ROWS, 20]
 
     def complain():
         with second.located():
             raise InvalidInput.at("projects[17].inputs.cost", "Too dear.")
 
-    assert the_fault(complain) == f"t.csv, row {duration.BATCH_ROWS + 20}, column B (cost): Too dear."
+    assert the_fault(complain) == f"t.csv, row {BATCH_ROWS + 20}, column B (cost): Too dear."
 
 
 def test_the_template_for_a_model_has_an_example_within_its_range():
@@ -73,30 +73,6 @@ def test_a_row_that_cannot_be_recorded_says_why(row, place, cause):
     assert cause in faults(outcomes, f"id,status,start_date,end_date\n{row}\n")[place]
 
 
-def test_estimates_get_a_row_each_with_room_for_the_most_deadlines():
-    def response(name, deadlines):
-        estimate = Estimate(
-            id=name,
-            days=365.25,
-            low_days=300,
-            high_days=500,
-            band=2,
-            band_probabilities=[0, 0.6, 0.4, 0, 0],
-            start_date=date(2027, 1, 1),
-            finish_date=date(2028, 1, 1),
-            low_date=date(2027, 10, 28),
-            high_date=date(2028, 5, 15),
-            on_time=[{"days": days, "date": date(2028, 1, 1), "probability": days / 1000} for days in deadlines],
-            findings=[],
-        )
-        return EstimateResponse(model={"name": "m", "version": 3}, coverage=0.8, estimates=[estimate])
-
-    header, *rows = reread(duration.estimate_sheets(iter([response(None, []), response("=B", [400, 600])])))[0].rows
-    first, second = (dict(zip(header, row, strict=True)) for row in rows)
-    assert (first["id"], first["months"], first["finish_date"], first["deadline_days"]) == (1, 12, date(2028, 1, 1), "")
-    assert (second["id"], second["version"], second["on_time_probability_2"]) == ("=B", 3, 0.6)
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -111,6 +87,6 @@ def test_estimates_get_a_row_each_with_room_for_the_most_deadlines():
 )
 def test_an_amount_is_never_taken_in_the_wrong_currency(content, cause):
     fields = [FIELDS[1], FormField(id="cost_usd", label="Price", kind="number", unit="USD")]
-    right = next(duration.read_projects(csv_sheets("Cost (USD)\nUS$ 500\n"), fields, model="m"))
+    right = next(read_projects(csv_sheets("Cost (USD)\nUS$ 500\n"), fields).batches(model="m"))
     assert right.request.projects[0].inputs == {"cost_usd": 500}
-    assert cause in the_fault(list, duration.read_projects(csv_sheets(content), fields, model="m"))
+    assert cause in the_fault(list, read_projects(csv_sheets(content), fields).batches(model="m"))

@@ -142,9 +142,9 @@ def test_a_sheet_of_projects_comes_back_as_a_sheet_of_estimates(page, tmp_path):
     expect(page.locator(".notice", has_text="colour")).to_be_visible()
     saved = download(page, page.get_by_role("link", name="Download the estimates"), tmp_path)
     _, hall, tower = read_file(saved)[0].rows
-    assert (hall[0], tower[0]) == ("hall", "tower")
-    assert hall[1] < tower[1]
-    assert "2020-04-03" in str(hall[6])
+    assert (hall[:3], tower[0]) == (("hall", 2, "red"), "tower")
+    assert hall[4] < tower[4]
+    assert "2020-04-03" in str(hall[3])
     expect(field(page, "Order of dates")).to_have_value("")
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import click
 from bidwright.cli import common
 from bidwright.cli.common import FILE, Output, result_options, sheet_options
 from bidwright.cli.duration_common import (
+    as_of_option,
     json_with,
     model_option,
     open_service,
@@ -20,7 +22,7 @@ from bidwright.cli.duration_common import (
 from bidwright.workbench import reports
 
 if TYPE_CHECKING:
-    from bidwright.duration.service import DurationService
+    from bidwright.duration.sheets.project_table import ProjectTable
     from bidwright.schemas.duration import EstimateResponse
     from bidwright.tables.options import ReadOptions
 
@@ -39,41 +41,39 @@ Examples:
 @click.option("--stage", type=click.Choice(["planning", "initial-design"]), help="For a model trained in stages.")
 @click.option("--coverage", type=float, help="The chance that the interval holds the duration.  [default: 0.8]")
 @click.option("--explain", flag_value=True, default=None, help="Show the days that each input adds or takes away.")
+@as_of_option
 @sheet_options
 @result_options
-def estimate(file: Path, reading: ReadOptions, output: Output, **options: Any) -> None:
+def estimate(file: Path, as_of: date | None, reading: ReadOptions, output: Output, **options: Any) -> None:
     """Estimate the projects in FILE, a spreadsheet or JSON."""
-    given = {name: value for name, value in options.items() if value is not None}
-    emit_estimates(estimate_file(open_service(), file, reading, given, for_report=output.report is not None), output)
-
-
-def estimate_file(
-    service: DurationService, file: Path, reading: ReadOptions, options: dict[str, Any], *, for_report: bool
-) -> Iterator[EstimateResponse]:
-    """A response for each batch of projects. `options` are fields of the request."""
     from bidwright.schemas.duration import EstimateRequest
+    from bidwright.tables.parsed import Parsed, Places
 
-    def estimate(request: EstimateRequest) -> EstimateResponse:
-        request.explain |= for_report and len(request.projects) <= EXPLAINED_IN_A_REPORT
-        return service.estimate(request)
-
+    given = {name: value for name, value in options.items() if value is not None}
+    service = open_service()
     if common.is_json(file):
-        yield estimate(json_with(file, EstimateRequest, options))
-        return
+        if as_of:
+            raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its progress.")
+        batches: Iterable[Parsed[EstimateRequest]] = [Parsed(json_with(file, EstimateRequest, given), Places(), [])]
+        table = None
+    else:
+        from bidwright.duration.sheets.project_table import read_projects
+        from bidwright.tables.reader import read_file
 
-    from bidwright.duration.sheets.projects import read_projects
-    from bidwright.tables.reader import read_file
+        model = service.models.get(required_model(given.get("model")), given.get("version"))
+        table = read_projects(read_file(file, reading), model.card.inputs, model.card.column_map, as_of=as_of)
+        # One version answers every batch, even if another is promoted meanwhile.
+        batches = table.batches(**given | {"version": model.ref.version})
 
-    model = service.models.get(required_model(options.get("model")), options.get("version"))
-    # One version answers every batch, even if another is promoted meanwhile.
-    fields = options | {"version": model.ref.version}
-    for parsed in read_projects(read_file(file, reading), model.card.inputs, **fields):
-        with with_notes(parsed).located():
-            response = estimate(parsed.request)
-        yield response
+    def answer(batch: Parsed[EstimateRequest]) -> EstimateResponse:
+        batch.request.explain |= output.report is not None and len(batch.request.projects) <= EXPLAINED_IN_A_REPORT
+        with with_notes(batch).located():
+            return service.estimate(batch.request)
+
+    emit_estimates(map(answer, batches), output, table)
 
 
-def emit_estimates(responses: Iterable[EstimateResponse], output: Output) -> None:
+def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table: ProjectTable | None) -> None:
     """Only the first batch is kept whole, so that a long table needs little memory."""
     from pydantic_core import to_json
 
@@ -96,9 +96,11 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output) -> Non
 
     with collector_paused():
         if output.out:
-            from bidwright.duration.sheets.projects import estimate_sheets
+            from bidwright.duration.sheets.estimates import estimate_sheets
 
-            common.save_sheets(output.out, estimate_sheets(map(noted, responses)))
+            common.save_sheets(
+                output.out, estimate_sheets(map(noted, responses), table.own if table else None, output.out.suffix)
+            )
         else:
             for response in responses:
                 noted(response)
@@ -113,5 +115,7 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output) -> Non
     else:
         show_estimates(first[0])
         if count > MOST_SHOWN:
-            rest = f"All are in {output.out}." if output.out else "For all of them, use --out or --json."
+            rest = f"The rest are in {output.out}." if output.out else "For the rest, use --out or --json."
             messages.print(plain(f"These are the first {MOST_SHOWN} of {count:,} projects. {rest}"))
+        if table and output.out:
+            messages.print(plain(table.summary))

@@ -111,11 +111,11 @@ class Visit:
             return schema.model_validate_json(uploads[0].data.removeprefix(BOM_UTF8))
 
     def sheets(self) -> list[Sheet]:
-        from bidwright.tables.reader import read_sheets
+        from bidwright.tables.reader import read_uploads
 
         with within("reading"), validating():
             options = TypeAdapter(ReadOptions).validate_python(self.draft.table("reading"))
-        return [sheet for upload in self.uploads() for sheet in read_sheets(upload.name, upload.data, options)]
+        return read_uploads([(upload.name, upload.data) for upload in self.uploads()], options)
 
 
 Action = Callable[[Visit], Download | None]

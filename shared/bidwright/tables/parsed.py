@@ -1,7 +1,7 @@
 """A request made from sheets, which remembers the cell that each of its fields came from."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -22,14 +22,14 @@ class Places:
     single: dict[str, str] = field(default_factory=dict)
     # A path with [] for its first index, and the place of each item: a long table needs no entry for each cell.
     listed: dict[str, Callable[[int], str]] = field(default_factory=dict)
-    first_item: int = 0
+    items: Sequence[int] | None = None  # the row of each item, if the request has only some of the rows
     # The path of an object, and the place of each of its keys.
     keyed: dict[str, Callable[[str], str | None]] = field(default_factory=dict)
 
     def exact(self, path: str) -> str | None:
         item = re.match(r"([^\[]*)\[(\d+)\](.*)", path, re.DOTALL)
         if item and (place_of := self.listed.get(f"{item[1]}[]{item[3]}")):
-            return place_of(int(item[2]) + self.first_item)
+            return place_of(int(item[2]) if self.items is None else self.items[int(item[2])])
         for dot in re.finditer(r"\.", path):
             if (find := self.keyed.get(path[: dot.start()])) and (place := find(path[dot.end() :])):
                 return place

@@ -1,6 +1,6 @@
 """Tables with a row for each item of a request: read by column, handed over by row."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, TypeVar
@@ -19,9 +19,9 @@ class FieldValues:
 
     columns: dict[str, list[Any]]
 
-    def of(self, rows: range) -> list[dict[str, Any]]:
+    def of(self, rows: Sequence[int]) -> list[dict[str, Any]]:
         """An object for each of these rows, without its gaps."""
-        columns = [values[rows.start : rows.stop] for values in self.columns.values()]
+        columns = [list(map(values.__getitem__, rows)) for values in self.columns.values()]
         if not columns:
             return [{} for _ in rows]
         objects = list(map(dict, map(zip, repeat(self.columns), zip(*columns, strict=True))))

@@ -21,7 +21,7 @@ from bidwright.tables.units import are_alike, currencies, split_unit
 EXAMPLE_SHEET = "Example"
 HELP_SHEET = "Help"
 
-_HEADER_ROWS, _HEADER_CELLS = 50, 2000  # how far a header is looked for
+HEADER_ROWS, _HEADER_CELLS = 50, 2000  # how far a header is looked for
 
 
 @dataclass(eq=False)
@@ -34,6 +34,7 @@ class Table:
     log: Log
     header_row: int = 1
     left_out: dict[int, str] = field(default_factory=dict)  # what each row that is no data was taken for
+    other_sheets: list[str] = field(default_factory=list)  # those that hold something, and were not read
     used: set[Column] = field(default_factory=set)
     absent: dict[str, str] = field(default_factory=dict)
 
@@ -156,7 +157,7 @@ def find_header(sheet: Sheet, names: Collection[str]) -> tuple[int, int]:
     """How many of `names` the likeliest header row holds, and its index."""
     keys = {spelling for name in names for spelling in (key(name), header_key(name))}
     best = (0, 0, 0)
-    for index, row in enumerate(sheet.rows[:_HEADER_ROWS]):
+    for index, row in enumerate(sheet.rows[:HEADER_ROWS]):
         filled = [cell for cell in row[:_HEADER_CELLS] if isinstance(cell, str) and cell.strip()]
         known = {key(cell) for cell in filled if key(cell) in keys or header_key(cell) in keys}
         best = max(best, (len(known), len(filled), -index))
@@ -170,7 +171,7 @@ def any_table(sheets: Sequence[Sheet], names: Collection[str] = ()) -> Table:
     if fullest is None or not any(map(first_filled, fullest.rows)):
         raise InvalidInput.at(sheets[0].file if sheets else "file", "The file holds no table.")
     known, index = find_header(fullest, names)
-    header = fullest.rows[index if known > 1 else _header_by_shape(fullest.rows[:_HEADER_ROWS])]
+    header = fullest.rows[index if known > 1 else _header_by_shape(fullest.rows[:HEADER_ROWS])]
     return main_table(sheets, [text(cell) for cell in header if cell != ""], "any column", try_example=False)
 
 
@@ -207,6 +208,7 @@ def main_table(
         raise InvalidInput.at(sheets[0].file, f"Several sheets hold such a table: {titles}. Choose one with --sheet.")
     for sheet in sheets:
         if sheet is not filled[0].sheet and sheet.name not in (HELP_SHEET, EXAMPLE_SHEET) and len(sheet.rows) > 1:
+            filled[0].other_sheets.append(sheet.name)
             filled[0].log.note(f"{sheet.place()} was not read. To read it, name it with --sheet.")
     return filled[0]
 

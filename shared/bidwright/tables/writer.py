@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from bidwright.schemas.errors import TooLarge, Unsupported
 
@@ -17,6 +17,7 @@ Value = str | float | int | date | None
 # A spreadsheet runs CSV text that starts with one of these. An apostrophe before it stops that.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _INERT = frozenset({float, int, date, type(None)})
+_NEGATIVE = re.compile(r"-[\d.,]*%?")  # or a lone dash
 LISTS_SHEET = "Lists"
 SPARE_ROWS = 2000
 MAX_WORKBOOK_ROWS = 1_048_576
@@ -49,6 +50,11 @@ class Heading:
     widest: int = 80  # characters, beyond which text wraps
 
 
+class CsvStyle(NamedTuple):
+    separator: str = ","
+    decimal_mark: str = "."
+
+
 @dataclass(frozen=True)
 class OutputSheet:
     """A table to write. `rows` is read once, so it may be a generator."""
@@ -57,6 +63,8 @@ class OutputSheet:
     header: Sequence[str | Heading]
     rows: Iterable[Sequence[Value | Entry | Formatted]]
     is_essential: bool = False  # a CSV file has it beneath the first sheet, where others are left out
+    above: Sequence[Sequence[Value | Formatted]] = ()  # rows before the header, such as a title
+    style: CsvStyle = CsvStyle()  # noqa: RUF009 (it cannot change)
 
     @property
     def headings(self) -> list[Heading]:
@@ -77,17 +85,24 @@ def _csv(sheets: Sequence[OutputSheet]) -> bytes:
     # Without the byte-order mark, Excel takes UTF-8 for the computer's own code page.
     with io.TextIOWrapper(data, encoding="utf-8-sig", newline="") as text:
         for sheet in sheets:
-            rows = chain([] if sheet is sheets[0] else [[]], [[each.name for each in sheet.headings]], sheet.rows)
-            csv.writer(text).writerows([cell if type(cell) in _INERT else _inert(cell) for cell in row] for row in rows)
+            header = [each.name for each in sheet.headings]
+            rows = chain([] if sheet is sheets[0] else [[]], sheet.above, [header], sheet.rows)
+            separator, mark = sheet.style
+            plain = _INERT if mark == "." else _INERT - {float}
+            lines = ([cell if type(cell) in plain else _inert(cell, mark) for cell in row] for row in rows)
+            csv.writer(text, delimiter=separator).writerows(lines)
         text.flush()
         return data.getvalue()
 
 
-def _inert(cell: Value | Entry | Formatted) -> Value:
+def _inert(cell: Value | Entry | Formatted, decimal_mark: str) -> Value:
     value = cell.value if isinstance(cell, Entry | Formatted) else cell
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "'" + value if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+    if isinstance(value, float):
+        return repr(value).replace(".", decimal_mark)
+    is_formula = isinstance(value, str) and value.startswith(FORMULA_STARTS) and not _NEGATIVE.fullmatch(value)
+    return f"'{value}" if is_formula else value
 
 
 class _Workbook:
@@ -125,26 +140,29 @@ class _Workbook:
 
     def _add(self, sheet: OutputSheet) -> None:
         page = self.book.add_worksheet(self._free_name(sheet.name))
-        page.freeze_panes(1, 1)
+        top = len(sheet.above)
+        page.freeze_panes(top + 1, 1)
         page.set_landscape()
         page.fit_to_pages(1, 0)
-        page.repeat_rows(0)
+        page.repeat_rows(top)
         rows = iter(sheet.rows)
         sample = list(islice(rows, 100))
         widths = [_width(heading, sample, column) for column, heading in enumerate(sheet.headings)]
         for column, heading in enumerate(sheet.headings):
             page.set_column(column, column, widths[column], self.text if heading.is_text else None)
-            page.write_string(0, column, heading.name, self.header)
+            page.write_string(top, column, heading.name, self.header)
             if heading.help:
-                page.data_validation(0, column, 0, column, {"validate": "any", "input_message": heading.help[:255]})
+                hint = {"validate": "any", "input_message": heading.help[:255]}
+                page.data_validation(top, column, top, column, hint)
             if heading.choices:
-                page.data_validation(1, column, len(sample) + SPARE_ROWS, column, self._drop_down(heading.choices))
+                bottom = top + len(sample) + SPARE_ROWS
+                page.data_validation(top + 1, column, bottom, column, self._drop_down(heading.choices))
         entries: dict[tuple[str | int, ...], list[tuple[int, int]]] = {}
-        for row, cells in enumerate(chain(sample, rows), 1):
+        for row, cells in enumerate(chain(sheet.above, [()], sample, rows)):
             if row == MAX_WORKBOOK_ROWS:
                 raise TooLarge(f"A workbook holds at most {MAX_WORKBOOK_ROWS:,} rows. Write a .csv file.")
             lines = {at: _lines(cell, widths[at]) for at, cell in enumerate(cells) if isinstance(cell, str)}
-            if (tallest := max(lines.values(), default=1)) > 1:
+            if (tallest := max(lines.values(), default=1)) > 1 and row > top:
                 page.set_row(row, min(15 * tallest, 400))  # LibreOffice does not fit a row to wrapped text
             for column, cell in enumerate(cells):
                 if isinstance(cell, Formatted):
@@ -154,7 +172,7 @@ class _Workbook:
                     if cell.choices:
                         entries.setdefault(tuple(cell.choices), []).append((row, column))
                 else:
-                    self._put(page, row, column, cell, self.prose if lines.get(column, 1) > 1 else None)
+                    self._put(page, row, column, cell, self.prose if lines.get(column, 1) > 1 and row > top else None)
         for choices, places in entries.items():
             for area in _runs(places):
                 page.data_validation(*area, self._drop_down(choices))

@@ -1,86 +1,34 @@
-"""Project tables for duration estimates and recorded outcomes, and the estimates as sheets."""
+"""Project tables to record, and the template for projects to estimate."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
 from bidwright.duration.intake.spans import (
     AN_OUTCOME,
     ID_NAMES,
-    START_NAMES,
     outcome_fields,
     read_spans,
     row_list,
     span_names,
 )
-from bidwright.schemas.base import DAYS_PER_MONTH, FormField
+from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import (
     BAND_LABELS,
-    MAX_EXPLAINED,
+    PLANNED_FINISH,
     START_DATE,
     DurationOutcomes,
-    Estimate,
-    EstimateRequest,
-    EstimateResponse,
 )
 from bidwright.schemas.errors import InvalidInput
-from bidwright.tables.cells import key
-from bidwright.tables.column import spellings
-from bidwright.tables.log import Log
-from bidwright.tables.parsed import Parsed, Places, build
-from bidwright.tables.projects import FieldValues, places_of_rows, read_fields
+from bidwright.tables.parsed import Parsed, build
+from bidwright.tables.projects import places_of_rows, read_fields
 from bidwright.tables.sheet import Sheet
-from bidwright.tables.table import Table, field_names, main_table
+from bidwright.tables.table import field_names, main_table
 from bidwright.tables.templates import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
 
-BATCH_ROWS = 1000
-
 _BANDS = range(1, len(BAND_LABELS) + 1)
 _START = FormField(id=START_DATE, label=START_DATE, kind="date")
-_DEADLINE = re.compile(r"deadlines?days\d*")
-
-
-def read_projects(
-    sheets: Sequence[Sheet], fields: Sequence[FormField], **request_fields: Any
-) -> Iterator[Parsed[EstimateRequest]]:
-    """One request for each batch of rows. Faulty cells anywhere in the table are reported before the first."""
-    inputs = [field for field in fields if field.id != START_DATE]
-    names = [name for field in inputs for name in field_names(field)]
-    wanted = f"any input of the model ({', '.join(field.id for field in [*inputs[:30], _START])})"
-    table = main_table(sheets, [*names, *START_NAMES], wanted, try_example=True).with_twins(names)
-    places = places_of_rows(table, "projects")
-    values = read_fields(table, inputs, places, "projects[].inputs")
-    if start := table.find(*START_NAMES):
-        values.columns[START_DATE] = start.values(_START)
-        places.listed[f"projects[].inputs.{START_DATE}"] = start.place
-    extras = _extras(table, places)
-    table.report_unused()
-    size = MAX_EXPLAINED if request_fields.get("explain") else BATCH_ROWS
-    for first in range(0, len(table), size):
-        rows = range(first, min(first + size, len(table)))
-        projects = [own | {"inputs": given} for own, given in zip(extras.of(rows), values.of(rows), strict=True)]
-        content = request_fields | {"projects": projects}
-        yield build(EstimateRequest, content, replace(places, first_item=first), table.log if not first else Log())
-
-
-def _extras(table: Table, places: Places) -> FieldValues:
-    """What a project has beside its inputs."""
-    extras = FieldValues({})
-    if ids := table.find(*ID_NAMES, "project", "project_name", "name"):
-        extras.columns["id"], places.listed["projects[].id"] = ids.texts(), ids.place
-    if band := table.find("band"):
-        extras.columns["band"] = band.choices(spellings(_BANDS, dict(zip(BAND_LABELS, _BANDS, strict=True))))
-        places.listed["projects[].band"] = band.place
-    names = [column.name for column in table.unused if _DEADLINE.fullmatch(key(column.name))]
-    if columns := [column for name in names or ["deadline_days"] if (column := table.find(name))]:
-        rows = zip(*(column.numbers("days") for column in columns), strict=True)
-        extras.columns["deadlines_days"] = [[days for days in row if days is not None] or None for row in rows]
-        if len(columns) == 1:
-            places.listed["projects[].deadlines_days[0]"] = columns[0].place
-    return extras
 
 
 def read_outcomes(
@@ -128,10 +76,16 @@ def projects_template(fields: Sequence[FormField]) -> list[OutputSheet]:
         *map(heading, inputs),
         heading(_START, "If it is left empty, the project starts today."),
         Heading("deadline_days", "Optional: a length of time, to get the chance of finishing within it."),
+        Heading("deadline_date", "Optional: a date, to get the chance of finishing by it."),
+        Heading(PLANNED_FINISH, "Optional: the finish that was promised at the start."),
+        Heading("reported_on", "Only for a project that is under way: the day of its latest report."),
+        Heading("percent_complete", "With reported_on: how much of the work was done by then, from 0 to 100."),
+        Heading("expected_finish", "With reported_on: the finish that you expected on that day."),
         Heading(
             "band", f"Optional, only if it is known: {'; '.join(map('{}: {}'.format, _BANDS, BAND_LABELS))}.", _BANDS
         ),
     ]
+    headings = list({each.name: each for each in reversed(headings)}.values())[::-1]  # an input may have such a name
     example = {"id": "made-up example"} | {field.id: _typical(field) for field in inputs} | {"deadline_days": 730}
     steps = [
         "Give each project a row, and leave empty what is not known: the interval widens to match.",
@@ -148,44 +102,3 @@ def _typical(field: FormField) -> Value:
     # Sizes and costs are skewed, so the middle of their range would be a giant.
     middle = field.min + (field.max - field.min + 1) ** 0.5 - 1 if field.min < 1 else (field.min * field.max) ** 0.5
     return float(f"{round(middle) if field.max - field.min > 2 else middle:.2g}")
-
-
-def estimate_sheets(responses: Iterable[EstimateResponse]) -> list[OutputSheet]:
-    """One row for each project. Responses are taken one at a time, and only their rows are kept."""
-    rows: list[list[Value]] = []
-    drivers: list[list[Value]] = []
-    for response in responses:
-        source: list[Value] = [response.model.name, response.model.version]
-        for estimate in response.estimates:
-            name = estimate.id or len(rows) + 1
-            rows.append(_estimate_row(name, estimate, response.coverage, source))
-            drivers += [[name, each.label, each.value, each.days] for each in estimate.drivers or ()]
-    header = ["id", "days", "low_days", "high_days", "coverage", "months", "start_date", "finish_date", "band"]
-    header += [*(f"band_{band}_probability" for band in _BANDS), "findings", "model", "version"]
-    deadlines = (max(map(len, rows), default=0) - len(header)) // 2
-    for suffix in [f"_{number}" if number > 1 else "" for number in range(1, deadlines + 1)]:
-        header += [f"deadline_days{suffix}", f"on_time_probability{suffix}"]
-    for row in rows:
-        row += [None] * (len(header) - len(row))
-    explained = [OutputSheet("Drivers", ["id", "input", "value", "days_added"], drivers)] if drivers else []
-    return [OutputSheet("Estimates", header, rows), *explained]
-
-
-def _estimate_row(name: Value, estimate: Estimate, coverage: float, source: list[Value]) -> list[Value]:
-    row: list[Value] = [
-        name,
-        estimate.days,
-        estimate.low_days,
-        estimate.high_days,
-        coverage,
-        round(estimate.days / DAYS_PER_MONTH, 1),
-        estimate.start_date,
-        estimate.finish_date,
-        estimate.band,
-        *estimate.band_probabilities,
-        " ".join([finding.message for finding in estimate.findings]) or None,
-        *source,
-    ]
-    for deadline in estimate.on_time:
-        row += (deadline.days, deadline.probability)
-    return row

@@ -77,11 +77,13 @@ def _workbook(visit: Visit) -> Download:
 
 def _estimate_sheet(visit: Visit) -> None:
     """The estimates ride in the page, so that the reader sees how the file was understood and nothing is kept."""
-    from bidwright.duration.sheets.projects import estimate_sheets, read_projects
+    from bidwright.duration.sheets.estimates import estimate_sheets
+    from bidwright.duration.sheets.project_table import read_projects
 
     card = _chosen_card(visit)
     settings = {name: value for name in ("stage", "coverage") if (value := visit.draft.get(SECTION, name))}
-    batches = read_projects(visit.sheets(), card.inputs, model=card.name, version=card.version, **settings)
+    table = read_projects(visit.sheets(), card.inputs, card.column_map)
+    batches = table.batches(model=card.name, version=card.version, **settings)
     only_batch: list[EstimateResponse] = []
 
     def answers() -> Iterator[EstimateResponse]:
@@ -92,7 +94,8 @@ def _estimate_sheet(visit: Visit) -> None:
             only_batch[:] = [] if number else [answer]
             yield answer
 
-    sheets = estimate_sheets(answers())
+    sheets = estimate_sheets(answers(), table.own, ".xlsx")
+    visit.shown["estimated"] = table.summary
     visit.draft.put("reading", value=None)  # The options were for this file, and could misread the next.
     visit.shown["estimates_file"] = Download.workbook("estimates", sheets)
     visit.shown["result"] = next(iter(only_batch), None)

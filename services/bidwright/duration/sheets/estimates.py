@@ -1,0 +1,123 @@
+"""Estimates go back into the user's own sheet, to the right of their columns. That file can be given again."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from itertools import count
+
+from bidwright.duration.views.rows import driver_rows, result_rows
+from bidwright.schemas.duration import EstimateResponse
+from bidwright.tables.cells import Cell, Row, column_letters, key, text
+from bidwright.tables.copies import copy_rows, csv_style
+from bidwright.tables.sheet import Sheet
+from bidwright.tables.table import HEADER_ROWS
+from bidwright.tables.writer import OutputSheet, Value
+
+_DRIVERS, _FINDINGS = "Drivers", "Findings"
+_BESIDE_THEIRS = "estimate_"  # before one of our names that the sheet already uses
+_LAST = ("findings", "model", "version")
+_RESULT = re.compile(
+    r"(estimate)*((low|high|remaining|deadline|start|finish)?(days|date)\d*|coverage|months|band(\dprobability)?"
+    r"|finishatplannedpace|(days|date)[\d.]+pctsure|ontimeprobability\d*|findings|model|version)"
+)
+_ONLY_OURS = re.compile(r"(estimate)*((low|high)days|band\dprobability)")
+
+
+@dataclass
+class OwnSheet:
+    """The sheet that the projects came from. Rows are numbered as a spreadsheet numbers them."""
+
+    sheet: Sheet
+    header_row: int
+    rows: Sequence[int] = ()  # of each project, in the order of the estimates
+    remarks: dict[int, str] = field(default_factory=dict)
+    read: dict[int, dict[Cell, float | str | None]] = field(default_factory=dict)  # numbers and ISO dates, by column
+
+
+def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None, suffix: str) -> list[OutputSheet]:
+    """One row for each project. Responses are taken one at a time, and only their rows are kept."""
+    positions: dict[str, int] = {} if own else {"id": 0}
+    results: dict[int, list[Value]] = {}
+    drivers: list[list[Value]] = []
+    findings: dict[str, None] = {}
+    numbers = iter(own.rows) if own else count(1)
+    for response in responses:
+        findings |= dict.fromkeys(finding.message for finding in response.findings or ())
+        for estimate, result, number in zip(response.estimates, result_rows(response), numbers, strict=False):
+            name = estimate.id or (f"row {number}" if own else number)
+            if own is None:
+                result["id"] = name
+            elif remark := own.remarks.get(number):
+                result["findings"] = f"{remark} {result['findings'] or ''}".strip()
+            if not result.keys() <= positions.keys():
+                positions |= {each: at for at, each in enumerate(positions | result)}
+            results[number] = list(map(result.get, positions))
+            drivers += [[name, *driver.values()] for driver in driver_rows(estimate)]
+    names = sorted(positions, key=lambda name: name in _LAST)
+    order = [positions[name] for name in names]
+    for row in results.values():
+        row += [None] * (len(order) - len(row))
+        row[:] = map(row.__getitem__, order)
+    return [
+        _beside(own, names, results, suffix) if own else OutputSheet("Estimates", names, results.values()),
+        *([OutputSheet(_DRIVERS, ["id", "input", "value", "days_added"], drivers)] if drivers else []),
+        *([OutputSheet(_FINDINGS, ["finding"], [[each] for each in findings])] if findings else []),
+    ]
+
+
+def _beside(own: OwnSheet, names: list[str], results: dict[int, list[Value]], suffix: str) -> OutputSheet:
+    typed = {at: {cell: _typed(value) for cell, value in read.items()} for at, read in own.read.items()}
+    their_header = own.sheet.rows[own.header_row - 1]
+    earlier = _result_positions(their_header)
+    theirs = copy_rows(own.sheet, suffix, typed, leaving_out=earlier)
+    header = [
+        cell if isinstance(cell, str) else text(cell) for at, cell in enumerate(their_header) if at not in earlier
+    ]
+    header = (header + [""] * len(theirs[0]))[: len(theirs[0])]
+    taken, ours = set(map(key, header)), []
+    for name in names:
+        ours.append(next(each for times in count() if key(each := _BESIDE_THEIRS * times + name) not in taken))
+
+    def added(number: int) -> Sequence[Value]:
+        if number in results:
+            return results[number]
+        if own.sheet.rows[number - 1] == their_header:
+            return ours
+        return [own.remarks.get(number) if name == "findings" else None for name in names]
+
+    rows = ([*row, *added(number)] for number, row in enumerate(theirs[own.header_row :], own.header_row + 1))
+    title = theirs[: own.header_row - 1]
+    return OutputSheet("Estimates", header + ours, rows, above=title, style=csv_style(own.sheet))
+
+
+def _typed(value: float | str | None) -> Value:
+    return date.fromisoformat(value) if isinstance(value, str) else value
+
+
+def without_estimates(sheets: Sequence[Sheet]) -> list[Sheet]:
+    """The sheets with the columns of an earlier estimate emptied, so that no result is taken for an input."""
+    emptied = []
+    for sheet in sheets:
+        if ours := next(filter(None, map(_result_positions, sheet.rows[:HEADER_ROWS])), None):
+            rows = [tuple("" if at in ours else cell for at, cell in enumerate(row)) for row in sheet.rows]
+            where = f"{sheet.place()}: columns {column_letters(min(ours))} to {column_letters(max(ours))}"
+            emptied.append(
+                replace(sheet, rows=rows, notes=[*sheet.notes, f"{where} hold earlier estimates; not read."])
+            )
+        elif sheet.name not in (_DRIVERS, _FINDINGS) or sheet is sheets[0]:
+            emptied.append(sheet)
+    return emptied
+
+
+def _result_positions(header: Row) -> set[int]:
+    """Ours run from `days` to `version`. A `band` or a `start_date` outside them is the user's own."""
+    names = [key(cell) if isinstance(cell, str) and len(cell) < 60 else "" for cell in header]
+    sure = [at for at, name in enumerate(names) if _ONLY_OURS.fullmatch(name)]
+    if len(sure) < 2:
+        return set()
+    first = sure[0] - (sure[0] > 0 and re.fullmatch(r"(estimate)*days", names[sure[0] - 1]) is not None)
+    last = next(
+        (at for at in range(first, len(names)) if re.fullmatch(r"(estimate)*version", names[at])), len(names) - 1
+    )
+    return {at for at in range(first, last + 1) if _RESULT.fullmatch(names[at])}

@@ -1,0 +1,66 @@
+"""Finds the columns of a table of projects: by the map that the model was trained with, or else by their names."""
+
+from dataclasses import dataclass
+
+from bidwright.schemas.base import FormField
+from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
+from bidwright.schemas.duration import PLANNED_FINISH, START_DATE
+from bidwright.tables.cells import key
+from bidwright.tables.column import Column
+from bidwright.tables.table import Table, field_names
+
+ROLE_NAMES: dict[Role, tuple[str, ...]] = {
+    "id": ("id", "project_id", "project_no", "project_number", "project_code", "project", "project_name", "name"),
+    "start": (START_DATE, "start", "started_on", "actual_start", "actual_start_date"),
+    "end": ("end_date", "finish_date", "completion_date", "actual_end_date", "actual_finish_date", "end"),
+    "status": ("status",),
+    "reported_on": ("reported_on", "running_on"),
+    "percent_complete": ("percent_complete", "% complete"),
+    "expected_finish": ("expected_finish", "expected_finish_date"),
+    "planned_finish": (PLANNED_FINISH, "planned_finish_date"),
+}
+
+
+def input_names(field: FormField, column_map: ColumnMap | None) -> list[str]:
+    mapped = column_map.columns if column_map else []
+    names = [*field_names(field), *(column.name for column in mapped if column.input_id == field.id)]
+    return [*names, PLANNED_FINISH] if column_map and column_map.planned_finish == field.id else names
+
+
+@dataclass(frozen=True)
+class Headers:
+    """Each column that it hands out has the map's codes for no value read as empty cells."""
+
+    table: Table
+    column_map: ColumnMap | None
+
+    def mapped(self, *roles: Role) -> list[MappedColumn]:
+        return self.column_map.having(*roles) if self.column_map else []
+
+    def entry(self, column: Column) -> MappedColumn | None:
+        """What the map says of a column."""
+        entries = self.column_map.columns if self.column_map else []
+        return next((each for each in entries if key(each.name) == key(column.name)), None)
+
+    def find(self, *names: str) -> Column | None:
+        column = self.table.find(*names)
+        entry = column and self.entry(column)
+        return column.blanked(entry.blanks) if column and entry and entry.blanks else column
+
+    def having(self, role: Role) -> list[Column]:
+        """The columns that the map gives this role, or else the one that has the role's usual name."""
+        if found := [column for each in self.mapped(role) if (column := self.find(each.name))]:
+            return found
+        # A name to which the map gives another meaning keeps it, unless it only labels the row or starts the clock.
+        taken = (
+            set() if role in ("id", "start") or not self.column_map else {key(c.name) for c in self.column_map.columns}
+        )
+        names = [name for name in ROLE_NAMES.get(role, ()) if key(name) not in taken]
+        return [column] if (column := self.find(*names)) else []
+
+    def first(self, role: Role) -> Column | None:
+        return next(iter(self.having(role)), None)
+
+    def pass_over_the_rest(self) -> None:
+        """The map's other columns are known, and are no concern of an estimate."""
+        self.table.used.update([column for column in self.table.unused if self.entry(column)])

@@ -1,0 +1,48 @@
+"""A sheet that was read, made ready to be written again with the same values."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from bidwright.tables.cells import Cell, Money, Percent, text
+from bidwright.tables.sheet import Sheet
+from bidwright.tables.writer import CsvStyle, Formatted, Value
+
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d{0,10}(\.\d?[1-9])?")  # reads the same under either mark, and loses no zero
+_HAS_SIGN = re.compile(r"[^\d\s.,'+-]")
+
+
+def copy_rows(
+    sheet: Sheet, suffix: str, read: Mapping[int, Mapping[Cell, Value]], leaving_out: Collection[int] = ()
+) -> list[list[Value | Formatted]]:
+    """Rows of one width. `read` has, by column, what cells were read as: a workbook stores that for typed text."""
+    is_workbook = suffix.lower() == ".xlsx"
+    width = max((at + 1 for row in sheet.rows for at in range(len(row)) if row[at] != ""), default=0)
+
+    def copy(cell: Cell, at: int) -> Value | Formatted:
+        if isinstance(cell, Percent | Money):
+            if not is_workbook:
+                return text(cell)
+            if isinstance(cell, Percent):
+                return Formatted(cell.number / 100, "0%" if cell.number % 1 == 0 else "0.0#%")
+            return Formatted(cell.number, f'"{cell.sign}"#,##0' + ".00" * (cell.number % 1 != 0))
+        if isinstance(cell, float):
+            value = read.get(at, {}).get(cell)  # a bare serial may count from 1904, and the copy will not
+            return value if value and not isinstance(value, float) else int(cell) if cell % 1 == 0 else cell
+        if is_workbook and sheet.separator and isinstance(cell, str):
+            value = read.get(at, {}).get(cell)
+            if value is not None and not (isinstance(value, float) and _HAS_SIGN.search(cell)):
+                return value
+            if _PLAIN_NUMBER.fullmatch(cell):
+                return float(cell)
+        return cell or None
+
+    kept = [at for at in range(width) if at not in leaving_out]
+    return [[copy(row[at], at) if at < len(row) else None for at in kept] for row in sheet.rows]
+
+
+def csv_style(sheet: Sheet) -> CsvStyle:
+    """Where the decimal mark is a comma, a spreadsheet wants semicolons between the fields."""
+    mark = sheet.options.decimal or sheet.decimal_mark
+    if mark == "comma" or sheet.separator == ";":
+        return CsvStyle(";", "." if mark == "point" else ",")
+    return CsvStyle()
