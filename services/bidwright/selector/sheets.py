@@ -1,11 +1,10 @@
 """The design-build questionnaire and finished projects as sheets."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations, permutations
 from typing import Any
 
+from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.selector import (
     CRITERIA,
@@ -19,20 +18,18 @@ from bidwright.schemas.selector import (
     SelectorOutcomes,
     SizeThresholds,
 )
-from bidwright.tables.cells import text
 from bidwright.tables.column import Column, refuse_mixed_scales, spellings
-from bidwright.tables.leaves import leaves, read_records
 from bidwright.tables.parsed import Parsed, Places, build
-from bidwright.tables.projects import read_fields
+from bidwright.tables.projects import places_of_rows, read_fields
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import EXAMPLE_SHEET, Table, field_names, find_header, main_table
 from bidwright.tables.templates import heading, help_sheet, table_template
 from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 
 _NAME_LABEL = "The project's name"
-_PROJECT_COLUMNS = [
-    *leaves(FinishedProject, skip={"outcomes"}),
-    *(replace(leaf, path=("outcomes", *leaf.path), header=leaf.name) for leaf in leaves(Outcomes)),
+_OUTCOMES = [
+    FormField(id=name, label=name, kind="number", unit="%" if name.endswith("_pct") else None)
+    for name in Outcomes.model_fields
 ]
 
 
@@ -115,16 +112,11 @@ def _priorities(form: Table, places: Places) -> dict[str, Any]:
             weights[criterion] = entry.numbers(as_share=True)[0]
             places.single[f"priorities.weights.{criterion}"] = entry.place(0)
     for a, b in permutations(CRITERIA, 2):
-        if (entry := form.find(f"compare.{a}.{b}")) and (ratio := _ratio(entry)) is not None:
+        if (entry := form.find(f"compare.{a}.{b}")) and (ratio := entry.ratios()[0]) is not None:
             for path in ("", ".ratio"):
                 places.single[f"priorities.comparisons[{len(comparisons)}]{path}"] = entry.place(0)
             comparisons.append({"a": a, "b": b, "ratio": ratio})
     return _given({"weights": _given(weights) or None, "comparisons": comparisons or None})
-
-
-def _ratio(entry: Column) -> float | None:
-    fraction = re.fullmatch(r"(\d{1,3}) ?/ ?([1-9]\d{0,2})", text(entry.cells[0]))
-    return int(fraction[1]) / int(fraction[2]) if fraction else entry.numbers()[0]
 
 
 def _given(values: dict[Any, Any]) -> dict[Any, Any]:
@@ -132,13 +124,18 @@ def _given(values: dict[Any, Any]) -> dict[Any, Any]:
 
 
 def read_outcomes(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Parsed[SelectorOutcomes]:
-    names = [*(leaf.name for leaf in _PROJECT_COLUMNS), *_question_names(questionnaire)]
+    names = ["id", "completed_on", *Outcomes.model_fields, *_question_names(questionnaire)]
     table = main_table(sheets, names, "the columns 'id' and 'completed_on'", try_example=False)
-    places = Places()
-    projects = read_records(table, _PROJECT_COLUMNS, places, "projects")
-    answers = read_fields(table, questionnaire.questions, places, "projects[].answers", _answers).of(range(len(table)))
+    places, rows = places_of_rows(table, "projects"), range(len(table))
+    ids, days = table.require("id"), table.require("completed_on")
+    places.listed |= {"projects[].id": ids.place, "projects[].completed_on": days.place}
+    outcomes = read_fields(table, _OUTCOMES, places, "projects[].outcomes").of(rows)
+    answers = read_fields(table, questionnaire.questions, places, "projects[].answers", _answers).of(rows)
     table.report_unused()
-    projects = [{"outcomes": {}, "answers": given} | project for project, given in zip(projects, answers, strict=True)]
+    projects = [
+        _given({"id": name, "completed_on": day, "outcomes": outcome, "answers": given})
+        for name, day, outcome, given in zip(ids.texts(), days.dates(), outcomes, answers, strict=True)
+    ]
     return build(SelectorOutcomes, {"projects": projects}, places, table.log)
 
 
@@ -213,7 +210,8 @@ def outcomes_template(questionnaire: Questionnaire, example: SelectorOutcomes) -
 
 
 def _project_headings(questionnaire: Questionnaire) -> list[Heading]:
-    own = [Heading(leaf.name, leaf.help, is_text=leaf.kind is str) for leaf in _PROJECT_COLUMNS]
+    fields = {name: FinishedProject.model_fields[name] for name in ("id", "completed_on")} | Outcomes.model_fields
+    own = [Heading(name, field.description or "", is_text=name == "id") for name, field in fields.items()]
     return own + [heading(question, _explained(question, " ")) for question in questionnaire.questions]
 
 

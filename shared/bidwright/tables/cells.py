@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import date
 
+from bidwright.schemas.names import visible
 from bidwright.schemas.words import NO_REASON
 
 
@@ -31,8 +32,8 @@ UNCALCULATED = "#UNCALCULATED"
 UNKNOWN = "unknown"  # a gap among numbers or dates, but a label like any other among choices
 _GAPS = frozenset({"", "-", "--", "–", "—", "?", "n/a", "n.a", "na", "#n/a", "nan", "null", "tbd", "tbc"})
 _GAPS |= {"notknown", "don'tknow", "don’tknow"}
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_ODD_SPACES = re.compile(r"[\x00-\x1f\x7f-\x9f\xa0\u202f]+")
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
+_ODD_SPACES = re.compile(r"[\x00-\x1f\x7f-\x9f\xa0\u2028\u2029\u202f]+")
 _JOINERS = re.compile(r"[\s_()\[\]]+|(?<=[^\W\d])-(?=[^\W\d])|[.:*]+$")
 
 
@@ -41,7 +42,7 @@ def text(cell: Cell) -> str:
     if isinstance(cell, str):
         if cell.isascii() and cell.isprintable():
             return cell.strip()
-        return unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", cell))).strip()
+        return unicodedata.normalize("NFC", visible(_ODD_SPACES.sub(" ", _COLOUR_CODES.sub("", cell)))).strip()
     if isinstance(cell, Percent | Money):
         return f"{cell.number:.15g}%" if cell.sign == "%" else f"{cell.number:.15g} {text(cell.sign)}"
     return cell.isoformat() if isinstance(cell, date) else f"{cell:.15g}"

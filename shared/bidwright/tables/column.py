@@ -155,6 +155,9 @@ class Column:
         """Numbers, or fractions such as 1/3. Elsewhere 4/5 may be a mark out of five, so it is no number."""
         fractions = {cell: found for cell in self.distinct if (found := _FRACTION.fullmatch(text(cell)))}
         cells = [float(found[1]) / float(found[2]) if (found := fractions.get(cell)) else cell for cell in self.cells]
+        for index, cell in enumerate(cells):
+            if isinstance(cell, date):
+                self.fault(index, "The spreadsheet took this fraction for a date. Type it with a sign, as =1/3.")
         return replace(self, cells=cells).numbers()
 
     def periods(self) -> tuple[list[date | None], list[date | None]]:

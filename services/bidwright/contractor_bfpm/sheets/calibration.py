@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from bidwright.contractor_bfpm.sheets.leaves import leaves, read_records
 from bidwright.schemas.contractors import CalibrationRequest
 from bidwright.schemas.contractors.calibration import CertaintyEquivalent
-from bidwright.tables.leaves import leaves, read_records
 from bidwright.tables.parsed import Parsed, Places, build
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import main_table

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from bidwright.contractor_bfpm.sheets.leaves import Leaf, read_form, read_records
 from bidwright.contractor_bfpm.sheets.tender import layout
 from bidwright.contractor_bfpm.sheets.tender.members import MemberSheets
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, Tender
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables.cells import key
-from bidwright.tables.leaves import Leaf, read_form, read_records
 from bidwright.tables.log import Log
 from bidwright.tables.parsed import Parsed, Places, build
 from bidwright.tables.sheet import Sheet

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from bidwright.contractor_bfpm.sheets.leaves import Leaf, entry_sheet, form_sheet
 from bidwright.contractor_bfpm.sheets.tender import layout
 from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, VOTE_NAMES, Member, Tender
 from bidwright.schemas.contractors.terms import TALLY_METHODS
 from bidwright.tables.cells import key
-from bidwright.tables.leaves import Leaf, entry_sheet, form_sheet
 from bidwright.tables.templates import help_sheet
 from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 

@@ -21,6 +21,7 @@ from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 # 76% is 0.76 in these, and 76 elsewhere.
 _SHARES = {"success", "probability", "joints", "fixed_points", "utility", "weights", "weight"}
 _REASONS = {"excluded", "withdrawn"}
+_RATIOS = {"least", "likeliest", "most"}  # a third may be typed as 1/3
 _PAIRS = {"joints", "fixed_points"}
 
 
@@ -48,6 +49,8 @@ class Leaf:
             return column.flags()
         if self.kind is date:
             return column.dates()
+        if self.name in _RATIOS:
+            return column.ratios()
         if self.kind in (float, int):
             refuse_mixed_scales([column] if self.name == "weight" else [])
             unit = self.name.rpartition("_")[2]
