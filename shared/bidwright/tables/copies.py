@@ -1,7 +1,8 @@
 """A sheet that was read, made ready to be written again with the same values."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 from bidwright.tables.cells import Cell, Money, Percent, text
 from bidwright.tables.sheet import Sheet
@@ -13,10 +14,13 @@ _HAS_SIGN = re.compile(r"[^\d\s.,'+-]")
 
 def copy_rows(
     sheet: Sheet, suffix: str, read: Mapping[int, Mapping[Cell, Value]], leaving_out: Collection[int] = ()
-) -> list[list[Value | Formatted]]:
+) -> Iterator[list[Value | Formatted]]:
     """Rows of one width. `read` has, by column, what cells were read as: a workbook stores that for typed text."""
     is_workbook = suffix.lower() == ".xlsx"
-    width = max((at + 1 for row in sheet.rows for at in range(len(row)) if row[at] != ""), default=0)
+    width = 0
+    for row in sheet.rows:
+        while row[width:].count("") < len(row[width:]):
+            width += 1
 
     def copy(cell: Cell, at: int) -> Value | Formatted:
         if isinstance(cell, Percent | Money):
@@ -37,7 +41,12 @@ def copy_rows(
         return cell or None
 
     kept = [at for at in range(width) if at not in leaving_out]
-    return [[copy(row[at], at) if at < len(row) else None for at in kept] for row in sheet.rows]
+    for row in sheet.rows:
+        cells: Any = [*row, *[""] * (width - len(row))]
+        if sheet.separator and not is_workbook:
+            yield [cells[at] for at in kept]
+        else:
+            yield [copy(cells[at], at) for at in kept]
 
 
 def csv_style(sheet: Sheet) -> CsvStyle:

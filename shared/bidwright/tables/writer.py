@@ -88,8 +88,16 @@ def _csv(sheets: Sequence[OutputSheet]) -> bytes:
             header = [each.name for each in sheet.headings]
             rows = chain([] if sheet is sheets[0] else [[]], sheet.above, [header], sheet.rows)
             separator, mark = sheet.style
-            plain = _INERT if mark == "." else _INERT - {float}
-            lines = ([cell if type(cell) in plain else _inert(cell, mark) for cell in row] for row in rows)
+            plain, starts = _INERT if mark == "." else _INERT - {float}, frozenset(FORMULA_STARTS)
+            lines = (
+                [
+                    cell
+                    if type(cell) in plain or (type(cell) is str and cell[:1] not in starts)
+                    else _inert(cell, mark)
+                    for cell in row
+                ]
+                for row in rows
+            )
             csv.writer(text, delimiter=separator).writerows(lines)
         text.flush()
         return data.getvalue()

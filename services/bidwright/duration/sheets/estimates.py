@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import count
+from itertools import count, islice
+from typing import Any
 
 from bidwright.duration.views.rows import driver_rows, result_rows
 from bidwright.schemas.duration import EstimateResponse
 from bidwright.tables.cells import Cell, Row, column_letters, key, text
+from bidwright.tables.column import Column
 from bidwright.tables.copies import copy_rows, csv_style
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import HEADER_ROWS
@@ -32,7 +34,17 @@ class OwnSheet:
     header_row: int
     rows: Sequence[int] = ()  # of each project, in the order of the estimates
     remarks: dict[int, str] = field(default_factory=dict)
-    read: dict[int, dict[Cell, float | str | None]] = field(default_factory=dict)  # numbers and ISO dates, by column
+    read: list[tuple[Column, list[Any]]] = field(default_factory=list)  # columns, with their numbers or ISO dates
+
+    @property
+    def read_as(self) -> dict[int, dict[Cell, Value]]:
+        return {
+            column.position: {
+                cell: date.fromisoformat(value) if isinstance(value, str) else value
+                for cell, value in zip(column.cells, values, strict=True)
+            }
+            for column, values in self.read
+        }
 
 
 def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None, suffix: str) -> list[OutputSheet]:
@@ -67,14 +79,15 @@ def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None,
 
 
 def _beside(own: OwnSheet, names: list[str], results: dict[int, list[Value]], suffix: str) -> OutputSheet:
-    typed = {at: {cell: _typed(value) for cell, value in read.items()} for at, read in own.read.items()}
     their_header = own.sheet.rows[own.header_row - 1]
     earlier = _result_positions(their_header)
-    theirs = copy_rows(own.sheet, suffix, typed, leaving_out=earlier)
+    is_verbatim = own.sheet.separator and suffix.lower() == ".csv"
+    theirs = copy_rows(own.sheet, suffix, {} if is_verbatim else own.read_as, leaving_out=earlier)
+    *title, padded = islice(theirs, own.header_row)
     header = [
         cell if isinstance(cell, str) else text(cell) for at, cell in enumerate(their_header) if at not in earlier
     ]
-    header = (header + [""] * len(theirs[0]))[: len(theirs[0])]
+    header = (header + [""] * len(padded))[: len(padded)]
     taken, ours = set(map(key, header)), []
     for name in names:
         ours.append(next(each for times in count() if key(each := _BESIDE_THEIRS * times + name) not in taken))
@@ -86,13 +99,8 @@ def _beside(own: OwnSheet, names: list[str], results: dict[int, list[Value]], su
             return ours
         return [own.remarks.get(number) if name == "findings" else None for name in names]
 
-    rows = ([*row, *added(number)] for number, row in enumerate(theirs[own.header_row :], own.header_row + 1))
-    title = theirs[: own.header_row - 1]
+    rows = ([*row, *added(number)] for number, row in enumerate(theirs, own.header_row + 1))
     return OutputSheet("Estimates", header + ours, rows, above=title, style=csv_style(own.sheet))
-
-
-def _typed(value: float | str | None) -> Value:
-    return date.fromisoformat(value) if isinstance(value, str) else value
 
 
 def without_estimates(sheets: Sequence[Sheet]) -> list[Sheet]:

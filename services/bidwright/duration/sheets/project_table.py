@@ -129,7 +129,7 @@ def _read_input(found: ProjectTable, wanted: FormField, column: Column | None) -
         values = found.inputs.columns[wanted.id] = column.values(wanted)
         found.places.listed[f"projects[].inputs.{wanted.id}"] = column.place
         if wanted.kind in ("number", "date"):
-            found.own.read[column.position] = dict(zip(column.cells, values, strict=True))
+            found.own.read.append((column, values))
 
 
 def _read_starts(found: ProjectTable, headers: Headers) -> tuple[list[date | None], list[date | None] | None]:
