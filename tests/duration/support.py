@@ -30,8 +30,9 @@ def request(*projects, model="works", **options):
     return EstimateRequest.model_validate({"model": model, "projects": list(projects), **options})
 
 
-def estimate(service, inputs=SCHOOL, *, band=None, deadlines_days=None, **options):
-    project = {"inputs": inputs, "band": band, "deadlines_days": deadlines_days}
+def estimate(service, inputs=SCHOOL, **options):
+    own = {name: options.pop(name, None) for name in ("band", "deadlines_days", "deadline_dates", "progress")}
+    project = {"inputs": inputs, **own}
     return service.estimate(request(project, **options)).estimates[0]
 
 

@@ -49,8 +49,9 @@ def test_every_figure_comes_from_one_distribution(service, band):
 
 
 def test_a_band_that_the_inputs_speak_against_is_obeyed_and_doubted(service):
-    assert codes(estimate(service, band=1)) == ["unlikely_band"]
-    assert codes(estimate(service, band=3)) == []
+    assert codes(estimate(service, band=1)) == ["band_assumed", "unlikely_band"]
+    [assumed] = estimate(service, band=3).findings
+    assert assumed.code == "band_assumed" and f"median is {estimate(service).days:.0f} days" in assumed.message
 
 
 def test_no_start_date_means_today(service):
@@ -114,6 +115,13 @@ def test_a_value_that_cannot_be_is_refused_in_requests_and_in_columns(service, n
         estimate(service, {name: value, "basements": 0}, model="taipei-buildings")
     with pytest.raises(InvalidInput, match=rf"{name}\[2\]: This cannot be"):
         estimate_columns(service.models.get("taipei-buildings"), {name: [30, None, value]})
+
+
+def test_a_batch_gets_the_caution_about_its_starts_once(service):
+    late = [{"inputs": SCHOOL | {"start_date": start}} for start in ("2040-01-01", "2015-01-01", "2041-01-01")]
+    response = service.estimate(request(*late))
+    assert [codes(each) for each in response.estimates] == [[], [], []]
+    assert [each.message[:23] for each in response.findings] == ["For 2 of the 3 projects"]
 
 
 def test_a_start_soon_after_the_data_gets_no_caution(service):

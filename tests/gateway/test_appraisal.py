@@ -47,6 +47,14 @@ def test_each_promise_gets_the_models_chance_for_that_time(stack, example):
     ]
 
 
+def test_the_callers_own_dates_are_not_taken_for_promises(stack, example):
+    checks = stack.post("/v1/appraisals", json=example).json()["schedule_check"]
+    example["duration"]["projects"][0]["deadline_dates"] = ["2090-01-01"]
+    answer = stack.post("/v1/appraisals", json=example).json()
+    assert answer["schedule_check"] == checks
+    assert answer["duration"]["estimates"][0]["on_time"][-1]["date"] == "2090-01-01"
+
+
 def test_promises_in_days_are_checked_and_an_excluded_bid_is_not(stack, example):
     tender = example["contractors"]
     tender["planned_days"] = tender.pop("planned_months") * 30

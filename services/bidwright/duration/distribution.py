@@ -6,7 +6,7 @@ Its median is origin + exp(location) whatever the skew, and both its CDF and its
 origin is zero but for a forecast from a progress report.
 """
 
-from itertools import pairwise
+from functools import lru_cache
 from math import exp, inf, log, tanh
 from typing import Any
 
@@ -20,12 +20,12 @@ PARTS = 1_000_000
 
 
 def bend(z: Any, skew: Any) -> Any:
-    """For floats, arrays or tensors, as are `unbend` and `log_quantile`."""
-    return z + skew * ((1 + z * z) ** 0.5 - 1)
+    """For floats, arrays or tensors, as is `unbend`."""
+    return z + skew * ((1.0 + z * z) ** 0.5 - 1.0)
 
 
 def unbend(bent: Any, skew: Any) -> Any:
-    moved, room = bent + skew, 1 - skew * skew
+    moved, room = bent + skew, 1.0 - skew * skew
     return (moved - skew * (moved * moved + room) ** 0.5) / room
 
 
@@ -33,8 +33,14 @@ def logit(chance: float) -> float:
     return log(chance / (1 - chance))
 
 
-def log_quantile(location: Any, scale: Any, skew: Any, chance: float, shift: float = 0.0) -> Any:
-    return location + scale * bend(logit(chance) + shift, skew)
+@lru_cache(256)
+def standard_quantile(chance: float, skew: float, shift: float = 0.0) -> float:
+    """Nearly every request asks for the same three."""
+    return float(bend(logit(chance) + shift, skew))
+
+
+def log_quantile(location: Any, scale: Any, skew: float, chance: float) -> Any:
+    return location + scale * standard_quantile(chance, skew)
 
 
 class Distribution:
@@ -43,7 +49,7 @@ class Distribution:
     __slots__ = ("_below", "_inside", "_shift", "least", "location", "most", "origin", "scale", "skew")
 
     def __init__(
-        self, location: float, scale: float, skew: float, least: float = 0, most: float = inf, origin: float = 0
+        self, location: float, scale: float, skew: float, least: float = 0.0, most: float = inf, origin: float = 0.0
     ) -> None:
         self.location, self.scale, self.skew = location, scale, skew
         self.least, self.most, self.origin = least, most, origin
@@ -57,15 +63,15 @@ class Distribution:
     def days_at(self, chance: float) -> float:
         """The quantile, to a tenth of a day."""
         whole = self._below + chance * self._inside
-        days = self.origin + exp(log_quantile(self.location, self.scale, self.skew, whole, self._shift))
+        days = self.origin + exp(self.location + self.scale * standard_quantile(whole, self.skew, self._shift))
         return round(10 * days) / 10
 
     def chance_within(self, days: float) -> float:
         return self._parts_within(days) / PARTS
 
     def band_chances(self) -> list[float]:
-        parts = (0, *map(self._parts_within, BAND_EDGES_DAYS), PARTS)
-        return [(upper - lower) / PARTS for lower, upper in pairwise(parts)]
+        one, two, three, four = map(self._parts_within, BAND_EDGES_DAYS)
+        return [one / PARTS, (two - one) / PARTS, (three - two) / PARTS, (four - three) / PARTS, (PARTS - four) / PARTS]
 
     def _parts_within(self, days: float) -> int:
         if self.least < days < self.most:
@@ -78,4 +84,4 @@ class Distribution:
 
 
 def _logistic(z: float) -> float:
-    return 0.5 + 0.5 * tanh(z / 2)
+    return 0.5 + 0.5 * tanh(0.5 * z)

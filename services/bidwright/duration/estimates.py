@@ -1,43 +1,35 @@
-"""From requests to estimates, with one call of each graph for all their projects."""
+"""From requests to estimates."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
-from itertools import islice, repeat
-from math import exp
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+from bidwright.duration import cautions
 from bidwright.duration.drivers import shapley_days
 from bidwright.duration.encoding import Encoder, Value
+from bidwright.duration.forecasts import Forecast, complete, for_each_project
 from bidwright.duration.model import DurationModel, Predictor
+from bidwright.duration.progress.standing import Standing
 from bidwright.schemas.duration import (
     BAND_EDGES_DAYS,
     MAX_EXPLAINED,
+    PLANNED_FINISH,
     START_DATE,
     DurationDriver,
-    EstimateFinding,
     EstimateRequest,
     EstimateResponse,
-    Project,
 )
 from bidwright.schemas.errors import FieldError, InvalidInput
 
-UNLIKELY_BAND = 0.05
-# The paper runs both networks for a project of 6-7 or 13-14 months, and expects them to agree within 5%.
-NEAR_EDGE_DAYS, NEAR_EDGE_SHARE = 15.2, 0.05
-AGREEMENT = 0.05
 CURVE_CHANCES = (0.01, 0.02, 0.035, *(step / 40 for step in range(2, 39)), 0.965, 0.98, 0.99)
-ENOUGH_ERRORS = 50
-LAST_ORDINAL = date.max.toordinal()
-
-Encoded = tuple[list[float], list[EstimateFinding], int]
 
 
 class Job(NamedTuple):
     request: EstimateRequest
     model: DurationModel
     predictor: Predictor
-    encoded: list[Encoded]
+    forecasts: list[Forecast]
 
 
 def prepare(model: DurationModel, request: EstimateRequest) -> Job:
@@ -45,110 +37,108 @@ def prepare(model: DurationModel, request: EstimateRequest) -> Job:
     if request.explain and len(request.projects) > MAX_EXPLAINED:
         raise InvalidInput.at("projects", f"With explain, send at most {MAX_EXPLAINED} projects at a time.")
     predictor = model.predictor(request.stage)
-    return Job(request, model, predictor, encode(predictor.encoder, [each.inputs for each in request.projects]))
+    return Job(request, model, predictor, for_each_project(partial(Forecast, model, predictor), request.projects))
 
 
-def encode(encoder: Encoder, projects: Sequence[Mapping[str, Value]]) -> list[Encoded]:
-    encoded, errors = [], []
-    for index, inputs in enumerate(projects):
+def encode(encoder: Encoder, projects: Sequence[Mapping[str, Value]]) -> None:
+    """Refuse the inputs that an estimate would refuse."""
+
+    def check(inputs: Mapping[str, Value]) -> None:
         try:
-            encoded.append(encoder.row(inputs))
+            encoder.row(inputs)
         except InvalidInput as refusal:
-            at = f"projects[{index}].inputs."
-            errors += [FieldError(field=at + each.field, message=each.message) for each in refusal.errors]
-            if len(errors) >= ENOUGH_ERRORS:
-                break
-    if errors:
-        raise InvalidInput.of(errors)
-    return encoded
+            named = [FieldError(field=f"inputs.{each.field}", message=each.message) for each in refusal.errors]
+            raise InvalidInput.of(named) from None
+
+    for_each_project(check, projects)
 
 
 def answer(jobs: Sequence[Job]) -> list[EstimateResponse]:
-    outputs: dict[int, Iterator[list[float]]] = {}
-    for job in jobs:
-        if id(job.predictor) not in outputs:
-            rows = [row for each in jobs if each.predictor is job.predictor for row, _, _ in each.encoded]
-            outputs[id(job.predictor)] = iter(job.predictor.run(rows).tolist())
-    return [_response(job, list(islice(outputs[id(job.predictor)], len(job.encoded)))) for job in jobs]
+    """The projects of all the jobs that share a graph go through it together."""
+    for first in {id(job.predictor): job for job in jobs}.values():
+        shared = [each for job in jobs if job.predictor is first.predictor for each in job.forecasts]
+        complete(first.model, first.predictor, shared)
+    return list(map(_response, jobs))
 
 
-def band_of(days: float) -> int:
-    return bisect_left(BAND_EDGES_DAYS, days) + 1
-
-
-def _response(job: Job, outputs: list[list[float]]) -> EstimateResponse:
-    coverage = job.request.coverage
-    estimates = list(map(_estimate, repeat(job), job.request.projects, job.encoded, outputs))
+def _response(job: Job) -> EstimateResponse:
+    response: dict[str, Any] = {"model": job.model.ref, "stage": job.request.stage, "coverage": job.request.coverage}
+    if len(job.forecasts) > 1:
+        response["findings"] = cautions.take_start_caution(job.forecasts) or None
+    response["estimates"] = [_estimate(job, each) for each in job.forecasts]
     # One pass of pydantic over plain dictionaries is much quicker than building each part.
-    return EstimateResponse.model_validate(
-        {"model": job.model.ref, "stage": job.request.stage, "coverage": coverage, "estimates": estimates}
-    )
+    return EstimateResponse.model_validate(response)
 
 
-def _estimate(job: Job, project: Project, encoded: Encoded, output: list[float]) -> dict[str, Any]:
-    row, findings, start = encoded
-    spread, tail = job.predictor.distribution(output, project.band), (1 - job.request.coverage) / 2
+def _estimate(job: Job, forecast: Forecast) -> dict[str, Any]:
+    request, project, spread, day = job.request, forecast.project, forecast.spread, forecast.day
+    tail = (1 - request.coverage) / 2
     days, low, high = spread.days_at(0.5), spread.days_at(tail), spread.days_at(1 - tail)
-    if project.band:
-        findings += _doubt_band(job.predictor.distribution(output).band_chances()[project.band - 1], project.band)
-    if len(output) > 2:
-        findings += _compare_neighbours(days, output[2:])
+    deadlines = project.deadlines_days or []
+    if project.deadline_dates:
+        deadlines = deadlines + [each.toordinal() - forecast.start for each in project.deadline_dates]
     estimate: dict[str, Any] = {
         "id": project.id,
         "days": days,
         "low_days": low,
         "high_days": high,
-        "band": project.band or band_of(days),
+        "band": project.band or bisect_left(BAND_EDGES_DAYS, days) + 1,
         "band_probabilities": spread.band_chances(),
-        "start_date": _day(start, 0),
-        "finish_date": _day(start, days),
-        "low_date": _day(start, low),
-        "high_date": _day(start, high),
-        "on_time": [
-            {"days": due, "date": _day(start, due), "probability": spread.chance_within(due)}
-            for due in project.deadlines_days or ()
-        ],
-        "findings": findings,
+        "start_date": day(0),
+        "finish_date": day(days),
+        "low_date": day(low),
+        "high_date": day(high),
+        "on_time": [{"days": due, "date": day(due), "probability": spread.chance_within(due)} for due in deadlines],
+        "findings": forecast.findings,
     }
-    if job.request.explain:
-        estimate["typical_days"], estimate["drivers"] = _drivers(job.predictor, project, row, start)
+    if project.band:
+        forecast.findings[:0] = cautions.of_stated_band(job.predictor, forecast, project.band)
+    if len(forecast.output) > 2 and not forecast.used:
+        forecast.findings += cautions.of_neighbouring_bands(days, forecast.output[2:])
+    if forecast.standing:
+        forecast.findings += cautions.of_progress(job.model, forecast)
+        estimate |= _of_running(forecast, forecast.standing, days)
+    elif project.inputs.get(PLANNED_FINISH) and not job.model.plan.field:
+        forecast.findings.append(cautions.PLAN_NOT_USED)
+    if request.confidence:
+        times = [(spread.days_at(chance), chance) for chance in request.confidence]
+        estimate["by_confidence"] = [{"days": due, "date": day(due), "probability": chance} for due, chance in times]
+    if request.explain:
+        estimate["typical_days"], estimate["drivers"] = _drivers(job.predictor, forecast, days)
         estimate["curve"] = [{"days": spread.days_at(each), "probability": each} for each in CURVE_CHANCES]
     return estimate
 
 
-def _drivers(
-    predictor: Predictor, project: Project, row: list[float], start: int
-) -> tuple[float, list[DurationDriver]]:
-    typical, effects = shapley_days(predictor, row, project.band)
-    given = {**project.inputs, START_DATE: _day(start, 0).isoformat()}
+def _of_running(forecast: Forecast, standing: Standing, days: float) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "reported_on": forecast.day(standing.lasted),
+        "remaining_days": _tenths(days - standing.lasted),
+    }
+    if (rest := standing.rest_at_planned_pace(forecast.at_start)) is not None:
+        fields["planned_pace"] = {
+            "remaining_days": _tenths(rest),
+            "finish_date": forecast.day(standing.lasted + rest),
+            "planned_days": _tenths(standing.planned or forecast.at_start),
+            "from_plan": standing.planned is not None,
+        }
+    return fields
+
+
+def _drivers(predictor: Predictor, forecast: Forecast, days: float) -> tuple[float, list[DurationDriver]]:
+    """The inputs explain the estimate at the start. For a running project, its progress explains the rest."""
+    typical, effects = shapley_days(predictor, forecast.row, forecast.project.band)
+    given = {**forecast.inputs, START_DATE: forecast.day(0).isoformat()}
     drivers = [
         DurationDriver(input=field.id, label=field.label, value=value, days=_tenths(effects[place]))
         for place, field in enumerate(predictor.encoder.fields)
         if place in effects and (value := given[field.id]) is not None
     ]
+    if standing := forecast.used or forecast.standing:
+        state = f"{standing.done:.0%} done" if forecast.used and standing.done is not None else "running"
+        since = _tenths(days - typical - sum(effects.values()))
+        value = f"{state} after {standing.lasted:,} days"
+        drivers.append(DurationDriver(input="progress", label="Progress so far", value=value, days=since))
     return _tenths(typical), sorted(drivers, key=lambda driver: -abs(driver.days))
-
-
-def _doubt_band(chance: float, band: int) -> Iterator[EstimateFinding]:
-    if chance < UNLIKELY_BAND:
-        message = f"The estimate takes band {band} as certain, but the inputs give that band a chance of {chance:.1%}."
-        yield EstimateFinding(code="unlikely_band", message=message, subject="band")
-
-
-def _compare_neighbours(days: float, locations: list[float]) -> Iterator[EstimateFinding]:
-    for band, edge in enumerate(BAND_EDGES_DAYS, start=1):
-        lower, upper = exp(locations[band - 1]), exp(locations[band])
-        near = abs(days - edge) <= max(NEAR_EDGE_DAYS, NEAR_EDGE_SHARE * edge)
-        if near and abs(upper - lower) > AGREEMENT * min(lower, upper):
-            message = (
-                f"The project lies near the edge of bands {band} and {band + 1}, whose networks differ by over "
-                f"{AGREEMENT:.0%}: {lower:.0f} and {upper:.0f} days."
-            )
-            yield EstimateFinding(code="neighbouring_bands_differ", message=message, subject="band")
-
-
-def _day(start: int, days: float) -> date:
-    return date.fromordinal(min(start + round(days), LAST_ORDINAL))
 
 
 def _tenths(days: float) -> float:

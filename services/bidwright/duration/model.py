@@ -1,7 +1,8 @@
 """A stored duration model, ready to answer.
 
 A bundle holds one graph for each stage. A graph takes `inputs`, one row a project as `encoding` builds it, and gives
-`distribution`: the location and the scale and then, from band networks, the location in each of the five bands.
+`distribution`: the location and the scale and then, from band networks, the location in each of the five bands. A model
+that has learned from progress reports has one more graph, for running projects.
 """
 
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from bidwright.duration.distribution import Distribution
 from bidwright.duration.encoding import Encoder
+from bidwright.duration.progress.predictor import PROGRESS_GRAPH, ProgressPredictor
+from bidwright.duration.progress.standing import Plan
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.duration import BAND_EDGES_DAYS, Stage
 from bidwright.schemas.duration_card import CardFinding, ModelCard
@@ -60,6 +63,8 @@ class DurationModel:
     card: ModelCard
     predictors: dict[str, Predictor]
     trained_through: int
+    plan: Plan
+    progress: ProgressPredictor | None
 
     @classmethod
     def open(cls, bundle: Bundle, ref: ModelRef, *, starter: bool = False, trained_through: int = 0) -> Self:
@@ -67,10 +72,18 @@ class DurationModel:
         card = ModelCard.model_validate(bundle.card | ref.model_dump() | {"starter": starter}, strict=False)
         if starter:
             card.findings.insert(0, _STARTER)
-        predictors = {name: _predictor(graph, bundle.spec[name], card) for name, graph in bundle.graphs.items()}
+        graphs, progress = dict(bundle.graphs), None
+        if PROGRESS_GRAPH in graphs:
+            progress = ProgressPredictor.open(graphs.pop(PROGRESS_GRAPH), bundle.spec[PROGRESS_GRAPH])
+        predictors = {name: _predictor(graph, bundle.spec[name], card) for name, graph in graphs.items()}
         if MAIN_GRAPH not in predictors:
             raise ModelFault("The bundle holds no duration graph.")
-        return cls(ref, card, predictors, trained_through)
+        return cls(ref, card, predictors, trained_through, Plan.of(card), progress)
+
+    @property
+    def size_input(self) -> str:
+        """The cost or size that the model's time-cost law is fitted on, if there is one."""
+        return self.card.evaluation.time_cost_input or ""
 
     def predictor(self, stage: Stage | None = None) -> Predictor:
         if stage and PLANNING_GRAPH not in self.predictors:

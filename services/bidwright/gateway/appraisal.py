@@ -60,7 +60,8 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
     ]
     if "duration" in answers:
         answer = from_json(answers["duration"])
-        checks = _take_schedule_check(answer["estimates"][0], promises)
+        dates = from_json(sections["duration"])["projects"][0].get("deadline_dates") or ()
+        checks = _take_schedule_check(answer["estimates"][0], promises, len(dates))
         findings += answer["estimates"][0]["findings"] + _unlikely_promises(checks, answer["model"]["name"])
         answers["duration"] = to_json(answer)
 
@@ -119,9 +120,11 @@ def _add_deadlines(request: Json, promises: Promises) -> None:
     projects[0]["deadlines_days"] = (own or []) + [days for _, days in promises]
 
 
-def _take_schedule_check(estimate: Json, promises: Promises) -> list[Json]:
-    own = len(estimate["on_time"]) - len(promises)
-    estimate["on_time"], chances = estimate["on_time"][:own], estimate["on_time"][own:]
+def _take_schedule_check(estimate: Json, promises: Promises, dates: int) -> list[Json]:
+    """The promises come after the caller's own lengths of time, and before its dates."""
+    end = len(estimate["on_time"]) - dates
+    chances = estimate["on_time"][end - len(promises) : end]
+    del estimate["on_time"][end - len(promises) : end]
     return [
         {"bidder": bidder, "months": round(days / DAYS_PER_MONTH, 4), "on_time_probability": chance["probability"]}
         for (bidder, days), chance in zip(promises, chances, strict=True)

@@ -174,7 +174,7 @@ class Estimate(Schema):
     remaining_days: float | None = optional("For a running project: the median, in days from its report.")
     planned_pace: PlannedPace | None = optional("For a running project with `percent_complete`: the usual rule.")
     on_time: list[OnTime] = Field(description="The chance of meeting each of `deadlines_days`, then `deadline_dates`.")
-    by_confidence: list[OnTime] | None = optional("The whole days that give each chance in `confidence`.")
+    by_confidence: list[OnTime] | None = optional("The time that is met with each chance in `confidence`.")
     typical_days: float | None = optional("With `explain`: the median when nothing is known of the project.")
     drivers: list[DurationDriver] | None = optional("With `explain`: each input given, largest effect first.")
     curve: list[CurvePoint] | None = optional("With `explain`: the cumulative distribution from 1% to 99%, to draw.")

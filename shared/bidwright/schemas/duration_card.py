@@ -8,6 +8,7 @@ from pydantic import Field
 from bidwright.schemas.base import Finding, FormField, Schema, optional
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import Stage
+from bidwright.schemas.duration_progress import ProgressCard
 
 Architecture = Literal["default", "paper"]
 Method = Literal["gaussian-process", "band-networks", "time-cost-law", "median"]
@@ -111,6 +112,7 @@ class ModelCard(ModelSummary):
     column_map: ColumnMap | None = optional("How it reads the agency's own table: the headers, words and codes.")
     evaluation: DurationEvaluation = Field(description="Its results; for a model in stages, those with every input.")
     stages: list[StageCard] = Field(description="Its stages; empty unless it was trained on the paper's factors.")
+    progress: ProgressCard | None = optional("What it learned from progress reports, if it was given any.")
     since_training: Scores | None = optional("Its results on finished projects recorded since it was trained.")
     findings: list[CardFinding] = Field(description="What a reader should know before relying on it.")
 

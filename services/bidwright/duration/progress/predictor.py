@@ -1,0 +1,120 @@
+"""Forecasts from a progress report.
+
+A project finishes before the agency's own date, on it, or after it. Agencies hit their own date to the day far more
+often than a smooth curve allows, and seldom beat it, so each of the three has its own chance and its own shape.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf, log, nan
+from typing import Any, Self
+
+import numpy as np
+
+from bidwright.duration.distribution import PARTS, Distribution
+from bidwright.duration.progress.standing import Standing
+from bidwright.schemas.errors import ModelFault
+from bidwright.serving.sessions import Session
+
+PROGRESS_GRAPH = "progress"
+# Days are added to this before their logarithm is taken, so that a miss of a week at the very end counts as small.
+MONTH = 30
+# The graph has a network for each of these: whether the report gives the share done, and the expected finish.
+GIVEN = ((True, True), (True, False), (False, True))
+NEARLY_DONE = 0.95
+# The share of the work that is left is read as that share of this many days, so that its last percents stand apart.
+WHOLE_WORK_DAYS = 6000
+
+
+def terms(standing: Standing, at_start: float) -> list[float]:
+    """A row for the graph, with NaN for what is not known. `at_start` is the model's median for a new project."""
+    lasted, done, expected, planned, size = standing
+    left = nan if done is None else 1 - done
+    plan, own = planned or at_start, standing.own
+    due = days_until_due(standing)
+    at_planned_pace, at_expected_pace = left * plan, left * (lasted + due)
+    return [
+        lasted,
+        plan,
+        due,
+        nan if own is None else max(lasted - own, 0),
+        nan if expected is None else expected - plan,
+        left * WHOLE_WORK_DAYS,
+        at_planned_pace,
+        at_expected_pace,
+        at_planned_pace - due,
+        at_expected_pace - due,
+        log(size) if size and size > 0 else nan,
+        planned is None,
+        expected is not None and expected == planned,
+        due == 0,
+        done == 0,
+        done is not None and done >= NEARLY_DONE,
+    ]
+
+
+def days_until_due(standing: Standing) -> int:
+    """From the report to the agency's own date; zero if there is none, or it has passed."""
+    return max(round(standing.own or 0) - standing.lasted, 0)
+
+
+class ProgressDistribution(Distribution):
+    """Before the date that is due it is a power law, and after it a `Distribution` of the slip."""
+
+    __slots__ = ("due", "early", "lasted", "power", "punctual")
+    early: float
+    punctual: float
+
+    def __init__(self, standing: Standing, output: Sequence[float]) -> None:
+        location, scale, skew, early, punctual, self.power = output
+        self.lasted, self.due = standing.lasted, standing.lasted + days_until_due(standing)
+        self.early, self.punctual = (early, early + punctual) if self.due > self.lasted else (0, 0)
+        """The chances of finishing before the date that is due, and by it."""
+        super().__init__(location, scale, skew, self.due, inf, self.due - MONTH)
+
+    def days_at(self, chance: float) -> float:
+        if chance > self.punctual:
+            return super().days_at((chance - self.punctual) / (1 - self.punctual))
+        share: float = (chance / self.early) ** (1 / self.power) if chance < self.early else 1
+        return round(self.lasted + share * (self.due - self.lasted), 1)
+
+    def _parts_within(self, days: float) -> int:
+        if days >= self.due:
+            return round(PARTS * self.punctual + (1 - self.punctual) * super()._parts_within(days))
+        if days <= self.lasted:
+            return 0
+        share: float = ((days - self.lasted) / (self.due - self.lasted)) ** self.power
+        return round(PARTS * self.early * share)
+
+
+@dataclass(frozen=True)
+class ProgressPredictor:
+    session: Session
+    knows_percent: bool
+    knows_expected: bool
+
+    @classmethod
+    def open(cls, graph: bytes, spec: dict[str, Any]) -> Self:
+        predictor = cls(Session(graph), spec["knows_percent"], spec["knows_expected"])
+        [probe] = predictor.run([Standing(100, 0.5, 200, 200, None)], [200])
+        if not (probe.scale > 0 and probe.power > 0 and abs(probe.skew) < 1 and 0 <= probe.early <= probe.punctual < 1):
+            raise ModelFault("The bundle's progress graph gives no distribution of durations.")
+        return predictor
+
+    def usable(self, standing: Standing) -> Standing | None:
+        """The standing without what the model has not learned from; None if nothing is then left of the report."""
+        if not (self.knows_percent and self.knows_expected):
+            standing = standing._replace(expected=None) if self.knows_percent else standing._replace(done=None)
+        return None if standing.done is None and standing.expected is None else standing
+
+    def run(self, standings: Sequence[Standing], at_start: Sequence[float]) -> list[ProgressDistribution]:
+        rows = np.array(list(map(terms, standings, at_start)), np.float32)
+        return distributions(standings, self.session.run({"terms": rows})[0].tolist())
+
+
+def distributions(standings: Sequence[Standing], outputs: list[list[list[float]]]) -> list[ProgressDistribution]:
+    """Each project gets the answer of the network for what its report gave."""
+    return [
+        ProgressDistribution(each, output[GIVEN.index((each.done is not None, each.expected is not None))])
+        for each, output in zip(standings, outputs, strict=True)
+    ]
