@@ -81,7 +81,7 @@ def test_a_row_that_cannot_be_recorded_says_why(row, place, cause):
         ("zone,cost (EUR)\n007,500\n", "is in 'EUR', and 'cost_usd' is in USD. Convert"),
         ("zone,Price (USD million)\n007,5\n", "is in 'USD million', and 'cost_usd' is in USD. Convert"),
         ("zone,cost_usd_million\n007,5\n", "Convert the values"),
-        ("zone,cost_usd\n,USD million\n007,5\n", "The values are in 'USD million'. Convert them to USD"),
+        ("zone,cost_usd\n,USD million\n007,5\n", "The values are in 'USD million'. Convert them"),
         ("zone,cost\n007,500\n", "Did you mean 'cost_usd'"),
     ],
 )

@@ -66,6 +66,8 @@ def test_an_earlier_band_does_not_pin_the_next_estimate(estimate, tmp_path):
     changed = (tmp_path / "b.csv").read_text("utf-8-sig").replace("2,3000000", "30,3000000000")
     fresh, _ = estimate("c.csv", "floors_above,cost_twd\n30,3000000000\n", "d.csv")
     assert estimate("e.csv", changed, "f.csv")[0].rows == fresh.rows != once.rows
+    backwards = "\n".join(",".join(f'"{cell}"' for cell in reversed(row)) for row in csv_sheets(changed)[0].rows)
+    assert estimate("e.csv", backwards, "f.csv")[0].rows[1][2:] == fresh.rows[1][2:]
 
 
 def test_a_file_with_semicolons_keeps_them_and_its_decimal_comma(estimate):

@@ -78,7 +78,7 @@ class Column:
         """The cells as a request gives them for this Field. A label that it does not list is kept as typed."""
         if field.kind == "number":
             if field.unit and self.unit_below and not are_alike(self.unit_below.strip("()[]"), field.unit):
-                self.fault(None, f"The values are in '{self.unit_below}'. Convert them to {field.unit}.")
+                self.fault(None, f"The values are in '{self.unit_below}'. Convert them, and write {field.unit} there.")
             return self.numbers(field.unit)
         if field.kind == "date":
             return [day and day.isoformat() for day in self.dates()]

@@ -99,9 +99,10 @@ class Table:
         """To a header that nearly says `name`. A new name alone would pass feet for metres."""
         spellings = [spelling for spelling, meant in self.absent.items() if meant == name]
         takes = next(filter(None, (split_unit(spelling)[1] for spelling in reversed(spellings))), "")
+        if unit and not takes:
+            return f"This column is in '{unit}'. Convert the values to the unit of '{name}', then rename it."
         if unit and not are_alike(unit, takes):
-            takes = f"in {takes}" if takes else "not"
-            return f"This column is in '{unit}', and '{name}' is {takes}. Convert the values, then rename the column."
+            return f"This column is in '{unit}', and '{name}' is in {takes}. Convert the values, then rename it."
         if takes and not unit:
             return f"Unknown name. Did you mean '{name}'? Rename it if its values are in {takes}, or remove it."
         return f"Unknown name. Did you mean '{name}'? Rename it, or remove it."
@@ -232,7 +233,8 @@ def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None) 
     rows, columns = list(body), []
     for position, cells in enumerate(zip_longest(header, *body.values(), fillvalue="")):
         name = text(cells[0]) or _name_above(sheet, header_index, position)
-        column = Column(name, cells[1:], rows, position, sheet, log, "".join(map(text, units[position : position + 1])))
+        unit = text(units[position]) if position < len(units) and not is_gap(units[position]) else ""
+        column = Column(name, cells[1:], rows, position, sheet, log, unit)
         if column.name:
             columns.append(column)
         elif not column.is_blank:

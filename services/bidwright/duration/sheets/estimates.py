@@ -9,7 +9,7 @@ from typing import Any
 
 from bidwright.duration.views.rows import driver_rows, result_rows
 from bidwright.schemas.duration import EstimateResponse
-from bidwright.tables.cells import Cell, Row, column_letters, key, text
+from bidwright.tables.cells import Cell, Row, key, text
 from bidwright.tables.column import Column
 from bidwright.tables.copies import copy_rows, csv_style
 from bidwright.tables.sheet import Sheet
@@ -23,7 +23,7 @@ _RESULT = re.compile(
     r"(estimate)*((low|high|remaining|deadline|start|finish)?(days|date)\d*|coverage|months|band(\dprobability)?"
     r"|finishatplannedpace|(days|date)[\d.]+pctsure|ontimeprobability\d*|findings|model|version)"
 )
-_ONLY_OURS = re.compile(r"(estimate)*((low|high)days|band\dprobability)")
+_ONLY_OURS = re.compile(r"(estimate)*((low|high)days|band\dprobability|ontimeprobability\d*)")
 
 
 @dataclass
@@ -109,23 +109,28 @@ def without_estimates(sheets: Sequence[Sheet]) -> list[Sheet]:
     for sheet in sheets:
         if ours := next(filter(None, map(_result_positions, sheet.rows[:HEADER_ROWS])), None):
             rows = [tuple("" if at in ours else cell for at, cell in enumerate(row)) for row in sheet.rows]
-            where = f"{sheet.place()}: columns {column_letters(min(ours))} to {column_letters(max(ours))}"
-            emptied.append(
-                replace(sheet, rows=rows, notes=[*sheet.notes, f"{where} hold earlier estimates; not read."])
-            )
+            note = f"{sheet.place()}: the {len(ours)} columns of its earlier estimates were not read."
+            emptied.append(replace(sheet, rows=rows, notes=[*sheet.notes, note]))
         elif sheet.name not in (_DRIVERS, _FINDINGS) or sheet is sheets[0]:
             emptied.append(sheet)
     return emptied
 
 
 def _result_positions(header: Row) -> set[int]:
-    """Ours run from `days` to `version`. A `band` or a `start_date` outside them is the user's own."""
-    names = [key(cell) if isinstance(cell, str) and len(cell) < 60 else "" for cell in header]
+    """Ours run from `days` to `version`, even if columns were since moved, added or deleted."""
+    names = [key(cell) if isinstance(cell, str) else "" for cell in header]
     sure = [at for at, name in enumerate(names) if _ONLY_OURS.fullmatch(name)]
     if len(sure) < 2:
         return set()
-    first = sure[0] - (sure[0] > 0 and re.fullmatch(r"(estimate)*days", names[sure[0] - 1]) is not None)
-    last = next(
-        (at for at in range(first, len(names)) if re.fullmatch(r"(estimate)*version", names[at])), len(names) - 1
-    )
-    return {at for at in range(first, last + 1) if _RESULT.fullmatch(names[at])}
+    # Beside `estimate_band`, `band` is the user's own.
+    likely = {
+        at for at, name in enumerate(names) if _RESULT.fullmatch(name) and key(_BESIDE_THEIRS) + name not in names
+    }
+    ends = []
+    for at, step in ((sure[0], -1), (sure[-1], 1)):
+        end = at
+        while end + step in likely and names[end].replace(key(_BESIDE_THEIRS), "") not in ("days", "version"):
+            end += step
+        ends.append(end)
+    # Taken for an input, our band would pin every estimate, wherever it stands.
+    return {at for at in likely if ends[0] <= at <= ends[1] or names[at] == "band"}
