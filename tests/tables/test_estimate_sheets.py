@@ -93,6 +93,11 @@ def test_a_header_in_other_units_is_told_to_convert(cli, tmp_path, header):
     assert "Convert the values" in " ".join(refusal.stderr.split())
 
 
+def test_a_short_file_cannot_make_a_page_build_a_vast_workbook():
+    table = read_projects(csv_sheets("Title" + ",x" * 2000 + "\nMONTO,OBRA\n" + "1,a\n" * 1000), FIELDS)
+    assert "at most 494 rows" in the_fault(table.own.refuse_if_too_large_for_a_page)
+
+
 FIELDS = [FormField(id="MONTO", label="MONTO", kind="number"), FormField(id="OBRA", label="OBRA", kind="text")]
 MAP = ColumnMap(
     date_order="dmy",

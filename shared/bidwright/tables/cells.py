@@ -59,7 +59,7 @@ def is_gap(cell: Cell) -> bool:
 
 
 def is_reason(cell: Cell) -> bool:
-    """Any reason puts a bid or a member out, so 'no' must not count as one."""
+    """Under a header that asks why, 'no' and its like are no reason."""
     return not is_gap(cell) and key(cell) not in NO_REASON
 
 

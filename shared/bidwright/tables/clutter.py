@@ -64,8 +64,8 @@ def first_filled(row: Row) -> Cell:
 
 
 def _totals(body: dict[int, Row], labelled: list[int]) -> Iterator[int]:
-    """The labelled rows whose numbers are mostly sums of those above. The word alone could be a bidder's name."""
-    positions = [at for at, cell in enumerate(body[labelled[-1]]) if numbers.readings(cell)][:4]
+    """The labelled rows whose numbers are mostly sums of those above. The word alone could be a name."""
+    positions = [at for at, cell in enumerate(body[labelled[-1]]) if numbers.readings(cell)][:4]  # a few show it
     candidates, rows_above = set(labelled), 0
     overall: Counter[tuple[int, str]] = Counter()
     since_last: Counter[tuple[int, str]] = Counter()
@@ -77,7 +77,7 @@ def _totals(body: dict[int, Row], labelled: list[int]) -> Iterator[int]:
                 place[0]
                 for place, value in values.items()
                 for sums in (overall, since_last)
-                if math.isclose(value, sums[place], rel_tol=1e-3)
+                if math.isclose(value, sums[place], rel_tol=1e-3)  # its parts may be rounded
             }
             if summed and 2 * len(summed) >= len(positions):
                 since_last.clear()

@@ -87,7 +87,7 @@ class Column:
         return self._read(lambda cell: None if is_gap(cell) else text(cell))
 
     def texts(self) -> list[str | None]:
-        """Names and ids. Only an empty cell is a gap, since a bidder may well be called NA."""
+        """Names and ids. Only an empty cell is a gap, since NA may well be a name."""
         if set(map(type, self.cells)) == {str} and _is_plain("".join(self.cells)):  # type: ignore[arg-type]
             return [cell.strip() or None for cell in self.cells]  # type: ignore[union-attr]
         return self._read(lambda cell: text(cell) or None)

@@ -7,6 +7,7 @@ from bidwright.schemas.errors import TooLarge
 MAX_FILE_BYTES = 200 * 2**20
 MAX_COLUMNS = 16_384
 MAX_SHEETS = 200
+FREE_CELLS = 500_000  # a sheet may always span so many, however few of them it fills
 ROW_CELLS = 8  # a row takes as much memory as this many cells, however few it has
 _ELEMENTS_PER_CELL = 4  # a cell, its value, and either its formula or its text
 

@@ -16,13 +16,12 @@ from zipfile import ZipFile
 from bidwright.schemas.errors import TooLarge
 from bidwright.tables.cells import UNCALCULATED, column_letters
 from bidwright.tables.dates import SERIAL_ZERO
-from bidwright.tables.limits import ROW_CELLS, Budget
+from bidwright.tables.limits import FREE_CELLS, ROW_CELLS, Budget
 from bidwright.tables.units import currencies
 
 _MOST_STYLES = 500_000  # elements in a part that holds no cells. Excel itself allows 65,490 styles
 _DEEPEST = 100
-# A sheet may span this many cells, and as many again for each 25,000 that it fills. More means a stray cell.
-_FREE_SPAN, _SPAN_PER_CELL = 500_000, 20
+_SPAN_PER_CELL = 20  # a large sheet that fills fewer than one cell in so many has a stray one
 
 Attributes = dict[str, str]
 ByColumnAndRow = defaultdict[int, dict[int, str]]
@@ -54,7 +53,7 @@ def scan_workbook(name: str, archive: ZipFile, budget: Budget) -> "Scan":
     scan = (_Ods if "content.xml" in parts else _Xlsx)(name, archive, parts, budget)
     scan.read()
     for outline in scan.outlines.values():
-        if outline.span > _FREE_SPAN + _SPAN_PER_CELL * outline.filled:
+        if outline.span > FREE_CELLS + _SPAN_PER_CELL * outline.filled:
             row, column = outline.farthest
             raise TooLarge.at(
                 f"{outline.place}, row {row + 1}, column {column_letters(column)}",

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from bidwright.tables.writer import FORMULA_STARTS
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = re.compile(rb"%PDF|\x89PNG|\xff\xd8\xff|\x1f\x8b|(\xef\xbb\xbf)?\s*(<[?!a-z]|\{\s*\")", re.IGNORECASE)
 _SEPARATORS = "\t;,|"
-_SAMPLE_LINES = 200
+_SAMPLE_LINES, _SAMPLE_WIDTH = 200, 20_000  # how much of a file shows its separator
 _NOT_TEXT = "The file is not text in {}. Give its encoding with --encoding, or save it as .xlsx."
 _DEFAULTS = ReadOptions()
 
@@ -68,13 +68,11 @@ def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> 
     try:
         lines = io.TextIOWrapper(io.BytesIO(data), encoding=encoding, newline="")
         head = [line.removeprefix("\ufeff") for line in islice(lines, _SAMPLE_LINES)]
-        sheet.separator = _separator([line[:100_000] for line in head])
-        # Counted before any row is built: one line of bare separators could otherwise fill the memory.
-        height = max(data.count(b"\n"), data.count(b"\r"))
-        budget.spend(name, cells=max(data.count(sheet.separator.encode("ascii")) + height, height * ROW_CELLS))
+        sheet.separator = _separator([line[:_SAMPLE_WIDTH] for line in head])
+        counted = chain.from_iterable(_charged(chain([head], iter(lambda: lines.readlines(2**20), [])), sheet, budget))
         # Equal cells share one string, and rows are tuples, which the garbage collector soon stops visiting.
         shared = dict[str, str]().setdefault
-        for row in csv.reader(chain(head, lines), delimiter=sheet.separator, skipinitialspace=True, strict=True):
+        for row in csv.reader(counted, delimiter=sheet.separator, skipinitialspace=True, strict=True):
             sheet.rows.append(tuple(map(shared, row, row)))
     except LookupError:
         raise InvalidInput.at("--encoding", f"'{encoding}' is not an encoding. Try utf-8, cp1252 or cp950.") from None
@@ -86,6 +84,13 @@ def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> 
     if b"'" in data and any(f"'{start}".encode() in data for start in FORMULA_STARTS):
         sheet.rows = [tuple(map(_unguarded, row)) for row in sheet.rows]
     return sheet
+
+
+def _charged(chunks: Iterable[list[str]], sheet: Sheet, budget: Budget) -> Iterator[list[str]]:
+    """Lines are paid for before they are split: one line of bare separators could otherwise fill the memory."""
+    for lines in chunks:
+        budget.spend(sheet.file, cells=max("".join(lines).count(sheet.separator) + len(lines), ROW_CELLS * len(lines)))
+        yield lines
 
 
 def _separator(lines: list[str]) -> str:

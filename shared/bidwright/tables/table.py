@@ -13,7 +13,7 @@ from bidwright.schemas.errors import InvalidInput, TooLarge, suggestion
 from bidwright.tables.cells import Cell, Row, column_letters, is_gap, key, quoted, text
 from bidwright.tables.clutter import UNITS, first_filled, is_value, not_data
 from bidwright.tables.column import Column
-from bidwright.tables.limits import MAX_COLUMNS
+from bidwright.tables.limits import FREE_CELLS, MAX_COLUMNS
 from bidwright.tables.log import Log
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.units import are_alike, currencies, split_unit
@@ -22,6 +22,8 @@ EXAMPLE_SHEET = "Example"
 HELP_SHEET = "Help"
 
 HEADER_ROWS, _HEADER_CELLS = 50, 2000  # how far a header is looked for
+_ABOUT_AS_MANY = 0.8  # a header may leave a column or two unnamed
+_NEARLY_ALIKE = 0.85  # difflib's ratio for one wrong letter in seven
 
 
 @dataclass(eq=False)
@@ -88,7 +90,7 @@ class Table:
             if column.is_blank:
                 continue
             subject, unit = split_unit(column.name)
-            if near := get_close_matches(subject, wanted, n=1, cutoff=0.85):
+            if near := get_close_matches(subject, wanted, n=1, cutoff=_NEARLY_ALIKE):
                 column.fault(None, self._advice(wanted[near[0]], unit))
             else:
                 passed_over.append(column.name)
@@ -123,7 +125,7 @@ class Table:
         )
 
     def with_twins(self, names: Collection[str]) -> Self:
-        """Read a header's second use as `header (2)`, where that is one of `names`. Two of the 53 factors need it."""
+        """Read a header's second use as `header (2)`, where that is one of `names`."""
         twins = {key(name): name for name in names if name.endswith(" (2)")}
         renamed = {
             same[1]: replace(same[1], name=twins[f"{name}2"])
@@ -179,7 +181,7 @@ def any_table(sheets: Sequence[Sheet], names: Collection[str] = ()) -> Table:
 def _header_by_shape(rows: Sequence[Row]) -> int:
     """The first row with about as many different words as any. The first column is where titles go."""
     counts = [sum(not is_value(cell) for cell in {*row[1:_HEADER_CELLS]} - {""}) for row in rows]
-    return next((at for at, count in enumerate(counts) if count >= 0.8 * max(counts) and any(rows[at])), 0)
+    return next((at for at, count in enumerate(counts) if count >= _ABOUT_AS_MANY * max(counts) and any(rows[at])), 0)
 
 
 def main_table(
@@ -228,7 +230,7 @@ def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None) 
         log.note(f"{sheet.place(number)} was taken for {what} and left out.")
     # One long line among many short ones would be filled out to a vast table.
     lengths = list(map(len, [header, *body.values()]))
-    if max(lengths) > MAX_COLUMNS or max(lengths) * len(lengths) > 2 * sum(lengths) + 1_000_000:
+    if max(lengths) > MAX_COLUMNS or max(lengths) * len(lengths) > 2 * sum(lengths) + FREE_CELLS:
         raise TooLarge.at(sheet.place(), f"A row has {max(lengths):,} cells, which is far more than a table can use.")
     rows, columns = list(body), []
     for position, cells in enumerate(zip_longest(header, *body.values(), fillvalue="")):

@@ -118,7 +118,7 @@ class _Workbook:
         import xlsxwriter
 
         self.data = io.BytesIO()
-        # In memory, because bids must not be left in temporary files.
+        # In memory, because nothing confidential may be left in temporary files.
         options = {"in_memory": True, "default_format_properties": {"valign": "top"}}
         self.book = xlsxwriter.Workbook(self.data, options)
         style = self.book.add_format

@@ -9,6 +9,7 @@ from typing import Any
 
 from bidwright.duration.views.rows import driver_rows, result_rows
 from bidwright.schemas.duration import EstimateResponse
+from bidwright.schemas.errors import TooLarge
 from bidwright.tables.cells import Cell, Row, key, text
 from bidwright.tables.column import Column
 from bidwright.tables.copies import copy_rows, csv_style
@@ -18,6 +19,7 @@ from bidwright.tables.writer import OutputSheet, Value
 
 _DRIVERS, _FINDINGS = "Drivers", "Findings"
 _BESIDE_THEIRS = "estimate_"  # before one of our names that the sheet already uses
+_PAGE_CELLS, _ABOUT_OUR_COLUMNS = 1_000_000, 20
 _LAST = ("findings", "model", "version")
 _RESULT = re.compile(
     r"(estimate)*((low|high|remaining|deadline|start|finish)?(days|date)\d*|coverage|months|band(\dprobability)?"
@@ -35,6 +37,13 @@ class OwnSheet:
     rows: Sequence[int] = ()  # of each project, in the order of the estimates
     remarks: dict[int, str] = field(default_factory=dict)
     read: list[tuple[Column, list[Any]]] = field(default_factory=list)  # columns, with their numbers or ISO dates
+
+    def refuse_if_too_large_for_a_page(self) -> None:
+        """A page builds its workbook in the gateway's memory, at about 170 bytes a cell."""
+        width = max(map(len, self.sheet.rows)) + _ABOUT_OUR_COLUMNS
+        if len(self.sheet.rows) * width > _PAGE_CELLS:
+            why = f"A page estimates at most {_PAGE_CELLS // width:,} rows of this width."
+            raise TooLarge.at(self.sheet.place(), f"{why} Split the sheet, or run: bidwright duration estimate FILE")
 
     @property
     def read_as(self) -> dict[int, dict[Cell, Value]]:

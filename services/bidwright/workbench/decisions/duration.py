@@ -83,6 +83,7 @@ def _estimate_sheet(visit: Visit) -> None:
     card = _chosen_card(visit)
     settings = {name: value for name in ("stage", "coverage") if (value := visit.draft.get(SECTION, name))}
     table = read_projects(visit.sheets(), card.inputs, card.column_map)
+    table.own.refuse_if_too_large_for_a_page()
     batches = table.batches(model=card.name, version=card.version, **settings)
     only_batch: list[EstimateResponse] = []
 
