@@ -90,7 +90,7 @@ def test_a_spreadsheet_needs_its_model_named(cli):
 def test_a_users_text_stays_text_and_the_report_is_explained(cli, service, tmp_path):
     table = write_table(tmp_path / "new.csv", [{"id": "[bold]a[/]", **SCHOOL}])
     result = cli("duration", "estimate", table, "--model", "works", "--report", tmp_path / "report.html")
-    assert "What moves [bold]a[/]" in result.stdout
+    assert "Duration estimate: [bold]a[/]" in result.stdout and "What moved" in result.stdout
     assert "<svg" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 

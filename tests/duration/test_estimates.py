@@ -121,7 +121,7 @@ def test_a_batch_gets_the_caution_about_its_starts_once(service):
     late = [{"inputs": SCHOOL | {"start_date": start}} for start in ("2040-01-01", "2015-01-01", "2041-01-01")]
     response = service.estimate(request(*late))
     assert [codes(each) for each in response.estimates] == [[], [], []]
-    assert [each.message[:23] for each in response.findings] == ["For 2 of the 3 projects"]
+    assert [(each.code, each.subject) for each in response.findings] == [("outside_range", "start_date")]
 
 
 def test_a_start_soon_after_the_data_gets_no_caution(service):

@@ -7,8 +7,6 @@ from html import unescape
 import pytest
 
 from bidwright.schemas.appraisal import AppraisalResponse
-from bidwright.schemas.duration import EstimateResponse
-from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.selector import AssessResponse
 from bidwright.workbench import reports, wording
 from tests.support.processes import EXAMPLES
@@ -27,13 +25,6 @@ def asked(stack, route, request, schema):
     return schema.model_validate_json(stack.post(route, json=request).raise_for_status().content)
 
 
-def test_a_card_draws_no_input_that_moves_nothing(stack):
-    card = stack.get("/v1/duration/models/taipei-buildings").text
-    unmoved = re.sub(r'"share_pct":[^,}]+', '"share_pct":0', card)
-    drawn = ["matter most" in reports.duration_card(ModelCard.model_validate_json(each)) for each in (card, unmoved)]
-    assert drawn == [True, False]
-
-
 def test_a_report_needs_no_web_framework():
     check = "import sys, bidwright.workbench.rendering; sys.exit(bool({'fastapi', 'starlette'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
@@ -49,18 +40,6 @@ def test_an_assessment_leads_with_its_verdict(stack, name, headline):
     assert text.index(headline) < text.index(result.verdict_basis.reason) < text.index("The outcomes to expect")
     assert all(each.message in text for each in result.findings)
     assert all(each.action in text for each in result.advice)
-
-
-@pytest.mark.parametrize("explain", [False, True])
-@pytest.mark.parametrize("projects", [1, 3])
-def test_estimates_are_drawn_as_far_as_they_were_explained(stack, explain, projects):
-    project = {"inputs": {"floors_above": 5}, "deadlines_days": [1, 700, 36_000], "band": 3}
-    request = {"model": "taipei-buildings", "explain": explain, "projects": [project] * projects}
-    html = reports.estimates(asked(stack, "/v1/duration/estimate", request, EstimateResponse))
-    assert html.count("The distribution of the duration") == explain * projects
-    assert ("What moved the estimate" in html) == explain
-    assert "under 1%" in words_of(html)
-    assert "taipei-buildings" in words_of(html)
 
 
 def test_an_appraisal_holds_each_promise_against_the_model(stack):

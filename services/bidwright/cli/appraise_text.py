@@ -1,8 +1,8 @@
 """An appraisal, for a person."""
 
-from bidwright.cli.duration_text import show_estimates
 from bidwright.cli.terminal import console, show_findings, table
 from bidwright.contractor_bfpm import views
+from bidwright.duration.views.estimates import estimates
 from bidwright.presentation.terminal import show
 from bidwright.schemas.appraisal import AppraisalResponse
 from bidwright.selector.views import assessment
@@ -14,7 +14,7 @@ def show_appraisal(appraisal: AppraisalResponse) -> None:
         show(assessment(appraisal.selector))
     if appraisal.duration:
         _section("How long will it take?")
-        show_estimates(appraisal.duration)
+        show(estimates(appraisal.duration))
     if appraisal.contractors:
         _section("Which bidder should win?")
         show(views.ranking(appraisal.contractors))

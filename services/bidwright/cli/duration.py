@@ -19,7 +19,6 @@ from bidwright.cli.duration_common import (
 )
 from bidwright.cli.duration_estimate import estimate
 from bidwright.cli.withdrawals import add_withdrawal_commands
-from bidwright.workbench import reports
 
 if TYPE_CHECKING:
     from bidwright.schemas.duration_card import Architecture
@@ -81,12 +80,13 @@ def train(
     **intake: Any,
 ) -> None:
     """Train a model on the past projects in FILE, a spreadsheet with one row for each."""
-    from bidwright.cli import duration_files, duration_text
-    from bidwright.cli.intake_text import show_intake
+    from bidwright.cli import duration_files
+    from bidwright.cli.intake_text import show_contradicted, show_intake, show_next_step
     from bidwright.cli.terminal import progress
     from bidwright.duration.identity import contradicted
     from bidwright.duration.intake.read import read_training_table
     from bidwright.duration.outcomes import from_records
+    from bidwright.duration.views.card import card as card_view
     from bidwright.tables.reader import read_file
 
     service = open_service()
@@ -97,7 +97,7 @@ def train(
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         show_intake(table)
     projects = table.projects()
-    duration_text.show_contradicted(contradicted(projects, from_records(service.store.records.current(name))))
+    show_contradicted(contradicted(projects, from_records(service.store.records.current(name))))
     with common.needs_training(), progress() as step:
         step("Loading PyTorch", 0)
         from bidwright.duration import train as training
@@ -107,8 +107,8 @@ def train(
         )
     added = training.register(service.store, name, bundle, projects)
     card = service.card(name, added.version)
-    Output(as_json, report=report).emit(card, duration_text.show_card, report=lambda: reports.duration_card(card))
-    duration_text.show_next_step(card, live=added.live)
+    Output(as_json, report=report).show(card, card_view)
+    show_next_step(card, live=added.live)
 
 
 @duration.command(epilog="Example: bidwright duration record finished.xlsx --model our-works --as-of 2026-12-31")
@@ -140,7 +140,7 @@ Examples:
 def records(name: str, as_json: bool, out: Path | None) -> None:
     """List or export the projects recorded under the model NAME."""
     from bidwright.cli.duration_files import records_sheet
-    from bidwright.cli.duration_text import show_records
+    from bidwright.duration.views.records import records as records_view
 
     batch = open_service().recorded(name)
     if out and common.is_json(out):
@@ -148,7 +148,7 @@ def records(name: str, as_json: bool, out: Path | None) -> None:
     elif out:
         common.save_sheets(out, [records_sheet(batch.projects)])
     if as_json or not out:
-        Output(as_json).emit(batch, show_records)
+        Output(as_json).show(batch, records_view)
 
 
 add_withdrawal_commands(duration)

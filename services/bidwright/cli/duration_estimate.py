@@ -19,7 +19,6 @@ from bidwright.cli.duration_common import (
     required_model,
     with_notes,
 )
-from bidwright.workbench import reports
 
 if TYPE_CHECKING:
     from bidwright.duration.sheets.project_table import ProjectTable
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from bidwright.tables.options import ReadOptions
 
 EXPLAINED_IN_A_REPORT = 50
+MOST_PRINTED = 100
 
 
 @click.command(
@@ -40,6 +40,7 @@ Examples:
 @click.option("--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one.")
 @click.option("--stage", type=click.Choice(["planning", "initial-design"]), help="For a model trained in stages.")
 @click.option("--coverage", type=float, help="The chance that the interval holds the duration.  [default: 0.8]")
+@click.option("--confidence", type=float, multiple=True, help="A chance, such as 0.8, to get the time that it needs.")
 @click.option("--explain", flag_value=True, default=None, help="Show the days that each input adds or takes away.")
 @as_of_option
 @sheet_options
@@ -49,6 +50,7 @@ def estimate(file: Path, as_of: date | None, reading: ReadOptions, output: Outpu
     from bidwright.schemas.duration import EstimateRequest
     from bidwright.tables.parsed import Parsed, Places
 
+    options["confidence"] = list(options["confidence"]) or None
     given = {name: value for name, value in options.items() if value is not None}
     service = open_service()
     if common.is_json(file):
@@ -77,8 +79,8 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
     """Only the first batch is kept whole, so that a long table needs little memory."""
     from pydantic_core import to_json
 
-    from bidwright.cli.duration_text import MOST_SHOWN, show_estimates
     from bidwright.cli.terminal import messages, plain
+    from bidwright.duration.views.estimates import estimates
     from bidwright.serving.collector import collector_paused
 
     first: list[EstimateResponse] = []
@@ -90,6 +92,7 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
         count += len(response.estimates)
         if not first:
             first.append(response)
+        first[0].findings = first[0].findings or response.findings
         if output.as_json:
             pieces.append(to_json(response.estimates)[1:-1])
         return response
@@ -106,16 +109,20 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
                 noted(response)
 
     if output.report:
-        common.save(output.report, reports.estimates(first[0]).encode())
+        from bidwright.presentation import html
+
+        common.save(output.report, html.report(estimates(first[0])).encode())
         if count > len(first[0].estimates):
             messages.print(f"The report draws on the first {len(first[0].estimates):,} of {count:,} projects.")
     if output.as_json:
         opening = first[0].model_dump_json(exclude={"estimates"}).encode().removesuffix(b"}")
         click.echo(b'%s,"estimates":[%s]}' % (opening, b",".join(pieces)))
     else:
-        show_estimates(first[0])
-        if count > MOST_SHOWN:
+        from bidwright.presentation import terminal
+
+        terminal.show(estimates(first[0], most=MOST_PRINTED))
+        if count > MOST_PRINTED:
             rest = f"The rest are in {output.out}." if output.out else "For the rest, use --out or --json."
-            messages.print(plain(f"These are the first {MOST_SHOWN} of {count:,} projects. {rest}"))
+            messages.print(plain(f"These are the first {MOST_PRINTED} of {count:,} projects. {rest}"))
         if table and output.out:
             messages.print(plain(table.summary))

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from bidwright.cli.terminal import console, heading, plain, show_findings, table
+from bidwright.cli.terminal import console, heading, messages, plain, show_findings, table
 from bidwright.duration.intake.spans import row_list
 from bidwright.duration.intake.table import Column, TrainingTable
+from bidwright.presentation.figures import listed
+from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.screening import ScreeningResult
 
 
@@ -58,3 +60,26 @@ def _extent(column: Column) -> str:
         return ""
     low, high = column.values[column.known].min(), column.values[column.known].max()
     return f"{low} to {high}" if field.kind == "date" else f"{low:,.12g} to {high:,.12g} {field.unit or ''}"
+
+
+def show_next_step(card: ModelCard, *, live: bool) -> None:
+    if live:
+        step = f"is live. Next: bidwright duration estimate FILE --model {card.name}"
+    else:
+        step = (
+            "is registered, but is NOT live. To use it as it is, with this table's inputs: "
+            f"`bidwright models promote {card.name} {card.version}`. Its projects have also joined the records: "
+            f"`bidwright duration retrain {card.name}` learns from them all, with the live version's inputs, "
+            "and promotes the result if it is better."
+        )
+    messages.print(f"\nVersion {card.version} {step}")
+
+
+def show_contradicted(ids: list[str]) -> None:
+    if ids:
+        message = (
+            f"Already recorded under this name with another outcome, and about to be corrected: {listed(ids)}. "
+            "Their history is kept. If these are different projects, give them ids of their own, and record the "
+            "earlier table again."
+        )
+        messages.print(plain(message))

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 from bidwright.cli.common import FILE, NewFile, Output, json_option, open_store, report_option, save
-from bidwright.workbench import reports
 
 if TYPE_CHECKING:
     from bidwright.store.registry import StoredModel
@@ -65,11 +64,10 @@ def show(name: str, version: int | None, as_json: bool, report: Path | None) -> 
 
         output.show(SelectorService(open_store()).model(version), views.card)
     else:
-        from bidwright.cli.duration_text import show_card
         from bidwright.duration.service import DurationService
+        from bidwright.duration.views.card import card
 
-        card = DurationService(open_store()).card(name, version)
-        output.emit(card, show_card, report=lambda: reports.duration_card(card))
+        output.show(DurationService(open_store()).card(name, version), card)
 
 
 @models.command(epilog=EPILOG)

@@ -70,8 +70,7 @@ def take_start_caution(forecasts: Sequence[Forecast]) -> list[EstimateFinding]:
         if about_start := [finding for finding in each.findings if _is_about_start(finding)]:
             found += about_start
             each.findings.remove(about_start[0])
-    counted = f"For {len(found):,} of the {len(forecasts):,} projects: "
-    return [finding.model_copy(update={"message": counted + finding.message}) for finding in found[:1]]
+    return found[:1]
 
 
 _NOT_SHOWN_TO_HELP = "has not been shown to gain from its progress reports (see its card)"

@@ -195,11 +195,10 @@ def _outside(field: FormField, low: float, high: float, from_start: bool) -> Est
         date.fromordinal(int(end)) if field.kind == "date" and not from_start else f"{end:,.12g}" for end in (low, high)
     ]
     unit = " days after the start" if from_start else ""
-    where = f"more than {USUAL_GAP_DAYS // 365} years outside" if field.id == START_DATE else "outside"
-    message = (
-        f"{field.label} lies {where} what the model learned from ({ends[0]} to {ends[1]}{unit}), so its effect is "
-        "capped and the interval is wider."
-    )
+    seen = f"what the model learned from ({ends[0]} to {ends[1]}{unit})"
+    message = f"{field.label} lies outside {seen}, so its effect is capped and the interval is wider."
+    if field.id == START_DATE:
+        message = f"A start more than {USUAL_GAP_DAYS // 365} years outside {seen} is a guess, with a wider interval."
     return EstimateFinding(code="outside_range", message=message, subject=field.id)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from fastapi import Request, Response
 from starlette.types import Scope
 
+from bidwright.duration.views.card import card as card_view
 from bidwright.schemas.errors import BidwrightError, Malformed
 from bidwright.schemas.selector import SelectorModel
 from bidwright.selector import views
@@ -90,4 +91,4 @@ def _selector_card(scope: Scope, visit: Visit) -> Response:
 
 def _duration_card(scope: Scope, visit: Visit) -> Response:
     card = duration.card_of(visit, scope["path_params"]["name"])
-    return responses.page(scope, "card", kind="duration", result=card)
+    return responses.page(scope, "card", result=card, view=card_view(card))

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from bidwright.contractor_bfpm import views
+from bidwright.duration.views.estimates import estimates
 from bidwright.presentation import html
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.workbench import geometry, wording
@@ -43,6 +44,7 @@ def render(template: str, **context: object) -> str:
 environment.filters |= wording.FILTERS
 environment.globals |= {
     "tender_views": views,
+    "estimates_view": estimates,
     "draw": html.fragment,
     "geometry": geometry,
     "Scale": geometry.Scale,

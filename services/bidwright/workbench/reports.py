@@ -26,12 +26,15 @@ def assessment(result: AssessResponse) -> str:
 
 def estimates(result: EstimateResponse) -> str:
     """The distribution and the drivers are drawn for estimates that were made with `explain`."""
-    subject = result.estimates[0].id if len(result.estimates) == 1 else f"{len(result.estimates):,} projects"
-    return _report("estimates", result, "Duration estimate", subject)
+    from bidwright.duration.views import estimates as views
+
+    return report(views.estimates(result))
 
 
 def duration_card(card: ModelCard) -> str:
-    return _report("duration_card", card, "Duration model card", f"{card.name}, version {card.version}")
+    from bidwright.duration.views import card as views
+
+    return report(views.card(card))
 
 
 def selector_card(card: SelectorModel) -> str:

@@ -241,6 +241,13 @@ class DurationOutcome(Schema):
             reported_on=self.running_on, percent_complete=self.percent_complete, expected_finish=self.expected_finish
         )
 
+    @property
+    def all_reports(self) -> list[Progress]:
+        """Those that say how far it had got, one for each day, oldest first."""
+        reports = {each.reported_on: each for each in [*(self.reports or ()), self.progress] if each}
+        told = (reports[day] for day in sorted(reports))
+        return [each for each in told if each.percent_complete is not None or each.expected_finish]
+
 
 class DurationOutcomes(Schema):
     """Projects to record under a model. All are stored, or none."""

@@ -1,0 +1,189 @@
+"""Estimates: one project in full, or many side by side."""
+
+from collections.abc import Iterator, Sequence
+
+from bidwright.duration.views import charts
+from bidwright.duration.views.charts import Deadline
+from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Points, Section, Table, View, basis
+from bidwright.presentation.figures import amount, chance, counted, day, listed, months, number
+from bidwright.schemas.appraisal import ScheduleCheck
+from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.schemas.duration import BAND_LABELS, Estimate, EstimateResponse
+
+MOST_LISTED, MOST_DRAWN, MOST_CAUTIONS = 2000, 50, 30
+
+Named = Sequence[tuple[str, Estimate]]
+
+
+def estimates(result: EstimateResponse, promises: Sequence[ScheduleCheck] = (), most: int = MOST_LISTED) -> View:
+    """The distribution and the drivers are drawn for estimates that were made with `explain`."""
+    if len(result.estimates) > 1:
+        return View("Duration estimate", [*_many(result, most), _basis(result)], f"{len(result.estimates):,} projects")
+    [only] = result.estimates
+    blocks = [
+        _decision(_question(only), only, result),
+        _cautions([each.message for each in only.findings]),
+        *_details(only, result.coverage, promises),
+        None if _is_assumed(only) else Section("The chance of each duration band", [charts.bands(only)]),
+    ]
+    return View("Duration estimate", [*blocks, _basis(result)], only.id)
+
+
+def in_brief(result: EstimateResponse) -> Decision:
+    only = result.estimates[0]
+    return Decision(_question(only), _headline(only), [_interval(only, result)], "doubt" if only.findings else "plain")
+
+
+def _question(estimate: Estimate) -> str:
+    return "When will it finish?" if estimate.reported_on else "How long will it take?"
+
+
+def _headline(estimate: Estimate) -> str:
+    said = day(estimate.finish_date) if estimate.reported_on else f"{months(estimate.days)} months"
+    return f"About {said}" + (f", assuming band {estimate.band}" if _is_assumed(estimate) else "")
+
+
+def _interval(estimate: Estimate, result: EstimateResponse) -> str:
+    within = (
+        f"finishes between {day(estimate.low_date)} and {day(estimate.high_date)}"
+        if estimate.reported_on
+        else f"takes from {months(estimate.low_days)} to {months(estimate.high_days)} months"
+    )
+    given = f"it takes {BAND_LABELS[estimate.band - 1]}, as was stated, and " if _is_assumed(estimate) else ""
+    return (
+        f"The chance is {charts.percent(result.coverage)} that it {within}, if {given}it is like the projects that the "
+        f"model “{result.model.name}” learned from."
+    )
+
+
+def _decision(question: str, estimate: Estimate, result: EstimateResponse) -> Decision:
+    interval = f"{charts.percent(result.coverage)} interval"
+    facts = {
+        "Median": f"{number(estimate.days)} days",
+        interval: f"{number(estimate.low_days)} to {number(estimate.high_days)} days",
+        "Start": day(estimate.start_date),
+        "Median finish": day(estimate.finish_date),
+    }
+    if estimate.reported_on:
+        facts["Still to go"] = f"{number(estimate.remaining_days)} days from {day(estimate.reported_on)}"
+    else:
+        facts["Finish between"] = f"{day(estimate.low_date)} and {day(estimate.high_date)}"
+    blocks: list[Block] = [
+        f"It is as likely to take longer as to take less. {_interval(estimate, result)}",
+        Facts(facts),
+    ]
+    if pace := estimate.planned_pace:
+        plan = "the planned pace" if pace.from_plan else "the pace of the model's own median, since no plan was given"
+        blocks.append(f"By the usual rule, with the rest at {plan}, it would finish on {day(pace.finish_date)}.")
+    return Decision(question, _headline(estimate), blocks, "doubt" if estimate.findings else "plain")
+
+
+def _details(estimate: Estimate, coverage: float, promises: Sequence[ScheduleCheck] = ()) -> Iterator[Block]:
+    deadlines = [Deadline(f"By {day(each.date)}", each.days, each.probability) for each in estimate.on_time]
+    deadlines += [
+        Deadline(f"Promised by {each.bidder}", each.months * DAYS_PER_MONTH, each.on_time_probability)
+        for each in promises
+    ]
+    leads = [
+        f"Each chance assumes band {estimate.band}." * _is_assumed(estimate),
+        "Each bid's promised time is held against the model. This never changes the ranking." * bool(promises),
+    ]
+    yield Section(
+        "The chance of finishing on time" if deadlines else "The range of durations",
+        [charts.curve(estimate, coverage, deadlines), charts.chances(deadlines, numbered=bool(estimate.curve))],
+        " ".join(filter(None, leads)),
+    )
+    times = [
+        [charts.percent(each.probability), number(each.days), day(each.date)] for each in estimate.by_confidence or ()
+    ]
+    yield Section("The time to allow", [Table(["For a chance of", "Days from the start", "Finish by"], times)])
+    yield Section(
+        "What moved the estimate",
+        [charts.drivers(estimate.drivers or [])],
+        f"With nothing known of it, a project gets {number(estimate.typical_days)} days. This describes the model, "
+        "and is no proof of a cause.",
+    )
+
+
+def _many(result: EstimateResponse, most: int) -> Iterator[Block]:
+    named = [(each.id or f"Project {place}", each) for place, each in enumerate(result.estimates, 1)]
+    medians, running = [each.days for _, each in named], sum(bool(each.reported_on) for _, each in named)
+    sentences = [
+        f"Each of the {counted(len(named), 'project')} has a chance of {charts.percent(result.coverage)} of finishing "
+        f"within its interval, if it is like those that the model “{result.model.name}” learned from.",
+        f"Already under way: {running:,}. Their durations count from the start." * bool(running),
+        f"Projects with a caution: {sum(bool(each.findings) for _, each in named):,}.",
+    ]
+    headline = f"Medians from {months(min(medians))} to {months(max(medians))} months"
+    yield Decision("How long will they take?", headline, [" ".join(filter(None, sentences))])
+    yield _cautions([each.message for each in result.findings or ()] + _each_caution_once(named))
+    if len(named) <= MOST_DRAWN:
+        lead = f"The dot is the median, and the band the {charts.percent(result.coverage)} interval."
+        yield Section("Side by side", [charts.side_by_side(named)], lead)
+    cut = f"The first {most:,} are listed. A spreadsheet of the estimates holds them all." * (len(named) > most)
+    yield Section("The estimates", [_table(named[:most], result.coverage)], cut)
+    yield from _points(named[:most])
+    for name, each in named if len(named) <= MOST_DRAWN else ():
+        if each.curve:
+            yield _decision(name, each, result)
+            yield from _details(each, result.coverage)
+
+
+def _table(named: Named, coverage: float) -> Table:
+    header = ["Project", "Median, days", f"{charts.percent(coverage)} interval", "Finish", "Finish between"]
+    rows: list[list[Cell]] = [
+        [
+            _name(name, each),
+            number(each.days),
+            f"{number(each.low_days)} to {number(each.high_days)}",
+            str(each.finish_date),
+            f"{each.low_date} and {each.high_date}",
+        ]
+        for name, each in named
+    ]
+    if any(each.planned_pace for _, each in named):
+        header.append("At the planned pace")
+        for row, (_, each) in zip(rows, named, strict=True):
+            row.append(str(each.planned_pace.finish_date) if each.planned_pace else "")
+    return Table(header, rows)
+
+
+def _points(named: Named) -> Iterator[Section]:
+    for title, field in (("Deadlines", "on_time"), ("The time to allow", "by_confidence")):
+        rows: list[list[Cell]] = [
+            [_name(name, each), amount(point.days, 0), str(point.date), chance(point.probability)]
+            for name, each in named
+            for point in getattr(each, field) or ()
+        ]
+        yield Section(title, [Table(["Project", "Within days", "By", "Chance"], rows[:MOST_LISTED])])
+
+
+def _name(name: str, estimate: Estimate) -> Noted:
+    notes = ["running" * bool(estimate.reported_on), f"assuming band {estimate.band}" * _is_assumed(estimate)]
+    return Noted(name, ", ".join(filter(None, notes)))
+
+
+def _each_caution_once(named: Named) -> list[str]:
+    about: dict[str, list[str]] = {}
+    for name, estimate in named:
+        for finding in estimate.findings:
+            about.setdefault(finding.message, []).append(name)
+    told = [f"{'All' if len(names) == len(named) else listed(names)}: {message}" for message, names in about.items()]
+    rest = f"A spreadsheet of the estimates holds {counted(len(told) - MOST_CAUTIONS, 'further caution')}."
+    return told[:MOST_CAUTIONS] + [rest] * (len(told) > MOST_CAUTIONS)
+
+
+def _cautions(messages: list[str]) -> Section:
+    return Section("What to know before relying on it", [Points(messages)])
+
+
+def _is_assumed(estimate: Estimate) -> bool:
+    return any(each.code == "band_assumed" for each in estimate.findings)
+
+
+def _basis(result: EstimateResponse) -> Section:
+    stage = f", at the {result.stage} stage" if result.stage else ""
+    return basis(
+        f"The model “{result.model.name}”, version {result.model.version}{stage}. It knows only the place and the "
+        "years that it learned from; its card says which those are, and how wrong it has been. Days are calendar days."
+    )
