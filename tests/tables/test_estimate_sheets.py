@@ -138,8 +138,8 @@ def test_an_export_is_read_by_the_models_map():
 
 def test_a_new_status_word_is_named_and_not_guessed():
     content = EXPORT.replace("TERMINADO", "PARALIZADO")
-    assert "'PARALIZADO' is no status" in requested(content, MAP)[1][0]
-    assert "row 3, column C (ETAPA): 'PARALIZADO'" in the_fault(requested, content, MAP, as_of=date(2025, 1, 1))
+    assert "no status 'PARALIZADO'" in requested(content, MAP)[1][0]
+    assert "row 3, column C (ETAPA): The model knows no" in the_fault(requested, content, MAP, as_of=date(2025, 1, 1))
 
 
 REPORTS = """id,MONTO,start_date,reported_on,percent_complete,planned_finish,end_date

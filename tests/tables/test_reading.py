@@ -5,9 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bidwright.schemas.errors import BidwrightError
+from bidwright.tables.log import Log
+from bidwright.tables.table import table_at
 from bidwright.tables.writer import OutputSheet, write_sheets
 from tests.tables.projects import HEADER, PROJECTS, ROWS, parse, projects
-from tests.tables.support import faults, reread, the_fault, xlsx, zipped
+from tests.tables.support import csv_sheets, faults, reread, the_fault, xlsx, zipped
 
 CLEAN = "id,use,cost,area,start_date\nA,école,1250000.5,1200,2020-03-04\nB,office,980000,85.25,2020-11-23\n"
 CODES = "id,cost\nA,5\nB,NYS\nC,NYS\n"
@@ -88,8 +90,14 @@ def test_a_row_that_has_slipped_is_refused():
     assert "given twice" in the_fault(projects, "cost,cost\n1,2\n")
 
 
-def test_a_project_called_total_is_no_total():
-    assert [each["id"] for each in projects("id,cost\nA,5\nB,6\nTotal,7\n")] == ["A", "B", "Total"]
+def test_a_row_called_total_is_no_project_but_may_be_a_firm():
+    def names(content):
+        return [each["id"] for each in projects(content)]
+
+    assert names("id,cost\nA,5\nB,6\nTotal,7\nChecked: K. Wu\n") == ["A", "B"]
+    assert names("id,cost\nA,5\nB,6\nTotal rebuild,7\n") == ["A", "B", "Total rebuild"]
+    assert len(projects("use,cost\nTotal,5\noffice,6\nTotal,7\n")) == 3
+    assert len(table_at(csv_sheets("bidder,price\nA,5\nB,6\nTotal,7\n")[0], 0, Log())) == 3
 
 
 def test_a_project_is_not_taken_for_a_note_or_for_units():

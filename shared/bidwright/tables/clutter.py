@@ -18,8 +18,8 @@ _TOTAL = re.compile(rf"{_SUM}\b|.*\btotal\W*$", re.IGNORECASE)
 _BARE_TOTAL = re.compile(rf"{_SUM}( gener?al| geral| général| projects)?\W*(\d+( \w+)?\W*)?", re.IGNORECASE)
 _NOTE = re.compile(r"\s*(# +[^\d\s]|\* |```|(sources?|notes?|notas?|fuente|fonte|quelle) ?:|[資资]料[來来]源)", re.I)
 _SIGNATURE = re.compile(
-    r"\s*((prepared|checked|reviewed|approved|compiled|printed|generated|exported|signed) (by|on)\b"
-    r"|(date|signature|signed|sources?|notes?) ?:|page \d+ of"
+    r"\s*((prepared|checked|reviewed|approved|compiled|printed|generated|exported|signed)(:| by\b| on\b)"
+    r"|(date|signature|sources?|notes?) ?:|page \d+ of"
     r"|(elaborado|revisado|preparado) por|erstellt von|[製制]表)",
     re.IGNORECASE,
 )
@@ -27,19 +27,22 @@ _SIGNATURE = re.compile(
 _HEAD_ROWS, _SAMPLE_ROWS, _FOOT_ROWS = 4, 30, 8
 
 
-def not_data(body: dict[int, Row]) -> dict[int, str]:
-    """What each such row is, by its number."""
+def not_data(body: dict[int, Row], *, lists_firms: bool) -> dict[int, str]:
+    """What each such row is, by its number. A firm may be called Total, so among firms the word alone is no proof."""
     starts = {number: first for number, row in body.items() if isinstance(first := first_filled(row), str)}
     sample = list(islice(body.values(), _HEAD_ROWS + _SAMPLE_ROWS))
     found = {number: "a note" for number, first in starts.items() if _NOTE.match(first) and _filled(body[number]) == 1}
     if labelled := [number for number, first in starts.items() if _TOTAL.match(first)]:
         found |= dict.fromkeys(_totals(body, labelled), "a total")
+    full = median(map(_filled, sample or [()]))
     for number in islice(reversed(body), min(_FOOT_ROWS, max(0, len(body) - 1))):
         first = starts.get(number, "")
-        if _SIGNATURE.match(first):
-            found[number] = "a note"
-        elif _BARE_TOTAL.fullmatch(first) and _filled(body[number]) < median(map(_filled, sample)):
-            found[number] = "a total"
+        is_total = _BARE_TOTAL.fullmatch(first) and (not lists_firms or _filled(body[number]) < full)
+        if is_total or _SIGNATURE.match(first):
+            # Words that also begin another full row are a label of the first column.
+            alike = (each for each, start in starts.items() if start == first and each != number and each not in found)
+            if not any(_filled(body[each]) >= full for each in alike):
+                found[number] = "a total" if is_total else "a note"
     for at, number in enumerate(islice(body, _HEAD_ROWS)):
         if number not in found:
             if not (what := _explains(body[number], sample[at + 1 :])):
@@ -64,7 +67,7 @@ def first_filled(row: Row) -> Cell:
 
 
 def _totals(body: dict[int, Row], labelled: list[int]) -> Iterator[int]:
-    """The labelled rows whose numbers are mostly sums of those above. The word alone could be a name."""
+    """The labelled rows whose numbers are mostly sums of those above."""
     positions = [at for at, cell in enumerate(body[labelled[-1]]) if numbers.readings(cell)][:4]  # a few show it
     candidates, rows_above = set(labelled), 0
     overall: Counter[tuple[int, str]] = Counter()

@@ -199,7 +199,11 @@ def main_table(
         top = next((row for sheet in sheets for row in sheet.rows if sum(cell != "" for cell in row) > 1), ())
         seen = f" The first row has: {', '.join(quoted(cell) for cell in top[:12] if cell != '')}." if top else ""
         raise InvalidInput.at(sheets[0].file if sheets else "file", f"No header names {wanted}.{seen}")
-    candidates = [table_at(sheet, index, Log()) for sheet, (count, index) in headers.items() if 2 * count > most]
+    candidates = [
+        table_at(sheet, index, Log(), lists_firms=False)
+        for sheet, (count, index) in headers.items()
+        if 2 * count > most
+    ]
     own = [table for table in candidates if table.sheet.name != EXAMPLE_SHEET or len(sheets) == 1]
     filled = list(filter(is_filled, own))
     if not filled and try_example and (filled := list(filter(is_filled, candidates))):
@@ -216,14 +220,14 @@ def main_table(
     return filled[0]
 
 
-def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None) -> Table:
+def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None, *, lists_firms: bool = True) -> Table:
     """The table whose header is `sheet.rows[header_index]`, down to `end`."""
     for note in sheet.notes:
         log.note(note)
     header = sheet.rows[header_index]
     numbered = enumerate(sheet.rows[header_index + 1 : end], header_index + 2)
     body = {number: row for number, row in numbered if row != header and first_filled(row) != ""}
-    left_out = not_data(body)
+    left_out = not_data(body, lists_firms=lists_firms)
     units = next((body[number] for number, what in left_out.items() if what == UNITS), ())
     for number, what in sorted(left_out.items()):
         del body[number]

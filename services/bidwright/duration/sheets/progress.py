@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers
 from bidwright.schemas.column_map import Status
-from bidwright.tables.cells import text
+from bidwright.tables.cells import quoted, text
 from bidwright.tables.column import Column, spellings
 from bidwright.tables.parsed import Places
 
@@ -89,12 +89,12 @@ def _statuses(column: Column, headers: Headers, *, is_needed: bool) -> list[Stat
     """A new word is never guessed. It is a fault where it would decide whether a row is running."""
     entry, statuses = headers.entry(column), get_args(Status)
     read = column.choices(spellings(statuses, _STATUS_WORDS | ((entry and entry.statuses) or {})), is_open=True)
-    for word in [word for word in dict.fromkeys(read) if word and word not in statuses][:20]:
-        why = f"'{word}' is no status that the model knows."
+    if new := [word for word in dict.fromkeys(read) if word and word not in statuses]:
+        why = f"The model knows no status {' or '.join(map(quoted, new[:10]))}."
         if is_needed:
-            column.fault(read.index(word), f"{why} Write one of: {', '.join(statuses)}.")
+            column.fault(read.index(new[0]), f"{why} Write one of: {', '.join(statuses)}.")
         else:
-            column.log.note(f"{column.place(read.index(word))}: {why} Its rows are estimated as new projects.")
+            column.log.note(f"{column.place()}: {why} Such rows are estimated as new projects.")
     return [word if word in statuses else None for word in read]
 
 
