@@ -2,23 +2,20 @@ import json
 import re
 import subprocess
 import sys
-from html import unescape
 
 import pytest
 
+from bidwright.presentation import figures
 from bidwright.schemas.appraisal import AppraisalResponse
 from bidwright.schemas.selector import AssessResponse
-from bidwright.workbench import reports, wording
+from bidwright.workbench import reports
+from bidwright.workbench.appraisal_view import appraisal
 from tests.support.processes import EXAMPLES
+from tests.support.views import agreed_text, page_text
 
 
 def example(name):
     return json.loads((EXAMPLES / f"{name}.json").read_bytes())
-
-
-def words_of(html):
-    assert not re.search(r"<(script|link rel=\"style|img)|https?://[^<]*\"|\bnan\b|\binf\b|None", html)
-    return " ".join(unescape(re.sub(r"<style>.*</style>|<[^>]*>", " ", html, flags=re.DOTALL)).split())
 
 
 def asked(stack, route, request, schema):
@@ -26,7 +23,7 @@ def asked(stack, route, request, schema):
 
 
 def test_a_report_needs_no_web_framework():
-    check = "import sys, bidwright.workbench.rendering; sys.exit(bool({'fastapi', 'starlette'} & set(sys.modules)))"
+    check = "import sys, bidwright.workbench.reports; sys.exit(bool({'fastapi', 'starlette'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
@@ -36,7 +33,7 @@ def test_a_report_needs_no_web_framework():
 )
 def test_an_assessment_leads_with_its_verdict(stack, name, headline):
     result = asked(stack, "/v1/selector/assess", example(f"selector-{name}"), AssessResponse)
-    text = words_of(reports.assessment(result))
+    text = page_text(reports.assessment(result))
     assert text.index(headline) < text.index(result.verdict_basis.reason) < text.index("The outcomes to expect")
     assert all(each.message in text for each in result.findings)
     assert all(each.action in text for each in result.advice)
@@ -44,13 +41,8 @@ def test_an_assessment_leads_with_its_verdict(stack, name, headline):
 
 def test_an_appraisal_holds_each_promise_against_the_model(stack):
     result = asked(stack, "/v1/appraisals", example("appraisal"), AppraisalResponse)
-    text = words_of(reports.appraisal(result))
+    text = agreed_text(appraisal(result))
     assert result.schedule_check
     for check in result.schedule_check:
-        chance = wording.chance(check.on_time_probability)
+        chance = figures.chance(check.on_time_probability)
         assert re.search(rf"Promised by {check.bidder} {check.months:.1f} months, [\d,]+ days {chance}", text)
-
-
-def test_a_comparison_is_told_from_the_side_that_matters_more():
-    told = [wording.preference(ratio, "time", "cost") for ratio in (10.44, 1, 0.33)]
-    assert told == ["time, 10.4 times as much", "both equally", "cost, 3 times as much"]

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from bidwright.cli.common import FILE, Output, json_bytes, json_option, open_store, report_option
-from bidwright.workbench import reports
 
 EPILOG = """\b
 Examples:
@@ -23,14 +22,14 @@ def appraise(file: Path, as_json: bool, report: Path | None) -> None:
     """Make all three decisions about the project in FILE, and check each bid's time against the estimate."""
     import asyncio
 
-    from bidwright.cli.appraise_text import show_appraisal
     from bidwright.gateway import appraisal
     from bidwright.schemas.appraisal import AppraisalResponse
     from bidwright.schemas.errors import Unavailable
+    from bidwright.workbench import appraisal_view
 
     ask = partial(_in_process, for_a_person=not as_json)
     result = AppraisalResponse.model_validate_json(asyncio.run(appraisal.appraise(json_bytes(file), ask)))
-    Output(as_json, report=report).emit(result, show_appraisal, report=lambda: reports.appraisal(result))
+    Output(as_json, report=report).show(result, appraisal_view.appraisal)
     if not result.complete:
         raise Unavailable(f"The appraisal lacks: {', '.join(result.errors)}.")
 

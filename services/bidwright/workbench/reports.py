@@ -1,89 +1,30 @@
-"""Each answer as one self-contained page that prints well. Commands import this at start, so it stays light."""
+"""Each answer as one self-contained page that prints well, for programs that embed Bidwright."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TypeVar
 
 from bidwright.contractor_bfpm import views as tenders
+from bidwright.duration.views import card as duration_cards
+from bidwright.duration.views import estimates as durations
+from bidwright.presentation.blocks import View
 from bidwright.presentation.html import report
+from bidwright.selector import views as assessments
+from bidwright.workbench import appraisal_view
 
-if TYPE_CHECKING:
-    from bidwright.schemas.appraisal import AppraisalResponse
-    from bidwright.schemas.base import Schema
-    from bidwright.schemas.contractors import Debrief, FullRecord, RankResponse, Summary, TallyResponse
-    from bidwright.schemas.duration import EstimateResponse
-    from bidwright.schemas.duration_card import ModelCard
-    from bidwright.schemas.selector import AssessResponse, SelectorModel
-
-FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
+Result = TypeVar("Result")
 
 
-def assessment(result: AssessResponse) -> str:
-    from bidwright.selector import views
-
-    return report(views.assessment(result))
+def _as_page(view_of: Callable[[Result], View]) -> Callable[[Result], str]:
+    return lambda result: report(view_of(result))
 
 
-def estimates(result: EstimateResponse) -> str:
-    """The distribution and the drivers are drawn for estimates that were made with `explain`."""
-    from bidwright.duration.views import estimates as views
-
-    return report(views.estimates(result))
-
-
-def duration_card(card: ModelCard) -> str:
-    from bidwright.duration.views import card as views
-
-    return report(views.card(card))
-
-
-def selector_card(card: SelectorModel) -> str:
-    from bidwright.selector import views
-
-    return report(views.card(card))
-
-
-def appraisal(result: AppraisalResponse) -> str:
-    if tender := result.contractors:
-        return _report("appraisal", result, "Project appraisal", tender.title, FOR_THE_COMMITTEE)
-    return _report("appraisal", result, "Project appraisal")
-
-
-def ranking(result: RankResponse) -> str:
-    return report(tenders.ranking(result))
-
-
-def tally(result: TallyResponse) -> str:
-    return report(tenders.tally(result))
-
-
-def record(document: FullRecord) -> str:
-    return report(tenders.record(document))
-
-
-def summary(document: Summary) -> str:
-    return report(tenders.summary(document))
-
-
-def debrief(document: Debrief) -> str:
-    return report(tenders.debrief(document))
-
-
-def _report(
-    template: str, result: Schema, kind: str, subject: str | None = None, readers: str = "", **more: object
-) -> str:
-    from bidwright.presentation.html import STYLE
-    from bidwright.presentation.markup import content_policy
-    from bidwright.workbench.rendering import render
-
-    return render(
-        "report.html",
-        body=f"results/{template}.html",
-        result=result,
-        kind=kind,
-        subject=subject,
-        readers=readers,
-        style=STYLE,
-        policy=content_policy(STYLE),
-        **more,
-    )
+assessment = _as_page(assessments.assessment)
+selector_card = _as_page(assessments.card)
+estimates = _as_page(durations.estimates)
+duration_card = _as_page(duration_cards.card)
+ranking = _as_page(tenders.ranking)
+tally = _as_page(tenders.tally)
+record = _as_page(tenders.record)
+summary = _as_page(tenders.summary)
+debrief = _as_page(tenders.debrief)
+appraisal = _as_page(appraisal_view.appraisal)
