@@ -20,8 +20,9 @@ from bidwright.selector.method.history import History
 from bidwright.selector.method.scoring import possible
 from bidwright.selector.service import SelectorService
 from bidwright.selector.train import train
+from bidwright.selector.training.evaluation import evaluate
 from bidwright.selector.training.fitting import drivers, fit
-from bidwright.selector.training.paper_models import PAPER_SPLIT, evaluate
+from bidwright.selector.training.paper import PAPER_SPLIT
 from bidwright.serving.settings import Settings
 from bidwright.store.store import Store
 
@@ -111,7 +112,7 @@ def against_ridge(make_agency):
         for count, found in errors.items():
             known = history.take(slice(count))
             ridge = RidgeCV(np.logspace(-2, 4, 19), alpha_per_target=True)
-            estimates = [prior.estimate(test.answers), fit(known).estimate(test.answers)]
+            estimates = [prior.networks.estimate(test.answers), fit(known).networks.estimate(test.answers)]
             for model in ridge, make_pipeline(StandardScaler(), ridge):
                 estimates.append(possible(model.fit(known.answers, known.outcomes).predict(test.answers)))
             found.append([scaled_error(each, test.outcomes) for each in estimates])
@@ -129,6 +130,8 @@ def unlike_the_prior():
         "\nSimulated: the truth differs from the prior. Mean absolute error in true scatters; the truth gets about 0.8."
     )
     met = against_ridge(Agency.unlike_the_prior)
+    print("\nSimulated: the same, but growth does not level off.")
+    met &= against_ridge(Agency.in_a_straight_line)
     print("\nSimulated: the prior's effects are worthless (no target).")
     against_ridge(Agency.unrelated_to_the_prior)
     return {"at least as good as ridge at 10, 30 and 104 projects": met}
@@ -147,7 +150,7 @@ def shifted_practice():
         seen, test = history.take(slice(-TESTED)), history.take(slice(-TESTED, None))
         undated = fit(replace(seen, completed=np.ones(len(seen))))
         errors.setdefault("default, dates hidden", []).append(
-            scaled_error(undated.estimate(test.answers), test.outcomes)
+            scaled_error(undated.networks.estimate(test.answers), test.outcomes)
         )
     print(f"\nSimulated: practice shifts after {FITTED} projects; {ADAPTED} more are seen, and {TESTED} tested.")
     line("", "error", "beats static")

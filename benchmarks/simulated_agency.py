@@ -4,18 +4,21 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 import numpy as np
+import torch
 
-from bidwright.schemas.selector import CRITERIA, FinishedProject, Outcomes
-from bidwright.selector.method.features import encode
+from bidwright.schemas.selector import FinishedProject, Outcomes
+from bidwright.selector.method.features import COLUMNS, encode
 from bidwright.selector.method.prior import PRIORS
 from bidwright.selector.method.scoring import IS_GROWTH, possible
 from bidwright.selector.questionnaire import MODEL_INPUTS
+from bidwright.selector.training.networks import CriterionNetworks
 
 FIRST_COMPLETION = date(2008, 1, 1)
 DAYS_APART = 30
 
-EFFECTS = np.array([PRIORS[criterion].effects for criterion in CRITERIA])
-UNCERTAINTIES = np.array([PRIORS[criterion].uncertainties for criterion in CRITERIA])
+EFFECTS = np.array([prior.means[:-1] for prior in PRIORS.values()])
+UNCERTAINTIES = np.array([prior.uncertainties[:-1] for prior in PRIORS.values()])
+PRIOR_NETWORKS = CriterionNetworks(torch.zeros(len(COLUMNS), dtype=torch.float64))
 # Not the model's own assumptions: less scatter than the prior expects, and normal where it expects a long tail.
 SCATTER = np.array([0.7, 0.7, 0.7, 10.0, 5.0])
 
@@ -24,6 +27,7 @@ SCATTER = np.array([0.7, 0.7, 0.7, 10.0, 5.0])
 class Agency:
     random: np.random.Generator
     effects: np.ndarray
+    levelling: float = 1.0
     finished: int = 0
 
     @classmethod
@@ -33,16 +37,23 @@ class Agency:
         return cls(random, EFFECTS + 2 * UNCERTAINTIES * random.normal(size=EFFECTS.shape))
 
     @classmethod
-    def unrelated_to_the_prior(cls, seed):
-        """The same errors, about effects of zero: the prior's effects are worth nothing."""
+    def in_a_straight_line(cls, seed):
+        """The same, but growth does not level off: well-prepared projects really do finish early."""
         agency = cls.unlike_the_prior(seed)
+        agency.levelling = 0
+        return agency
+
+    @classmethod
+    def unrelated_to_the_prior(cls, seed):
+        """The same errors, about effects of zero and with no levelling: the prior's effects are worth nothing."""
+        agency = cls.in_a_straight_line(seed)
         agency.effects[:, 1:] -= EFFECTS[:, 1:]
         return agency
 
     @classmethod
     def pure_noise(cls, seed):
         agency = cls.unlike_the_prior(seed)
-        agency.effects[:, 1:] = 0
+        agency.effects[:, 1:] = agency.levelling = 0
         return agency
 
     def shift_practice(self):
@@ -61,7 +72,9 @@ class Agency:
         for question in MODEL_INPUTS:
             if question.choices:
                 answers[question.id] = question.choices[self.random.integers(len(question.choices))]
-        outcomes = possible(self.effects @ [1, *encode(answers)] + SCATTER * self.random.normal(size=len(SCATTER)))
+        row = encode(answers)
+        bend = self.levelling * PRIOR_NETWORKS.levelling(torch.tensor(row, dtype=torch.float64)).numpy()
+        outcomes = possible(self.effects @ [1, *row] + bend + SCATTER * self.random.normal(size=len(SCATTER)))
         outcomes = np.where(IS_GROWTH, outcomes.round(1), outcomes.round())
         self.finished += 1
         return FinishedProject(

@@ -1,9 +1,13 @@
+import json
+import random
+import statistics
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.simulated_agency import Agency
-from bidwright.schemas.selector import CRITERIA
+from bidwright.schemas.selector import CRITERIA, AssessRequest, SelectorOutcomes
 from bidwright.selector.method.features import COLUMNS
 from bidwright.selector.method.history import History
 from bidwright.selector.questionnaire import BLOCKERS, DOUBTS, MODEL_INPUTS, QUESTIONS, RATINGS
@@ -37,11 +41,11 @@ def test_with_no_records_three_examples_get_the_three_verdicts(api, example, ver
     assert (result["benchmark"]["projects"], result["benchmark"]["criteria"]) == (0, {})
 
 
-def test_a_blank_questionnaire_gets_the_published_medians_and_no_verdict(assess):
+def test_a_blank_questionnaire_gets_the_baselines_and_no_verdict(assess):
     result = assess({})
     schedule, budget = result.criteria["schedule_variance"], result.criteria["budget_variance"]
-    assert (schedule.percent.estimate, budget.percent.estimate) == pytest.approx((0, 0.9))
-    assert (schedule.estimate, budget.estimate) == pytest.approx((0, 0.9 / 2.5))
+    assert (schedule.percent.estimate, budget.percent.estimate) == pytest.approx((0.5, 0.9))
+    assert (schedule.estimate, budget.estimate) == pytest.approx((0.5 / 2.5, 0.9 / 2.5))
     assert [each.design_bid_build for each in schedule.published] == [2.5, 4.4, 18.4]
     assert [each.design_bid_build for each in budget.published] == [1.9, 4.8, 5.1]
     assert (result.verdict, result.advice, result.next_question.question) == ("cannot-tell", [], "scope_definition")
@@ -66,13 +70,11 @@ def test_a_blocker_left_open_withholds_a_yes_but_not_a_no(assess, example, quest
     assert assess(example("unsuitable")["answers"] | {question: answer}).verdict == "unsuitable"
 
 
-@pytest.mark.parametrize("weights", [dict.fromkeys(CRITERIA, 1), {"schedule_variance": 1}])
 @pytest.mark.parametrize(("rating", "verdict"), [(1, "unsuitable"), (3, "cannot-tell"), (5, "suitable")])
-def test_poor_middling_and_good_answers_get_the_three_verdicts(assess, example, weights, rating, verdict):
+def test_poor_middling_and_good_answers_get_the_three_verdicts(assess, example, rating, verdict):
     ratings = {it.id: rating for it in MODEL_INPUTS if it.choices == RATINGS} | {"complexity": 6 - rating}
-    result = assess(example("suitable")["answers"] | ratings, priorities={"weights": weights})
+    result = assess(example("suitable")["answers"] | ratings)
     assert result.verdict == verdict
-    assert all(45 < it.score < 70 for it in result.criteria.values()) == (rating == 3)
 
 
 @pytest.mark.parametrize("question", ["scope_definition", "agency_staffing", "builder_availability"])
@@ -171,6 +173,39 @@ def test_every_blank_widens_the_intervals(assess, example):
         assert all(width(after.criteria[it]) > width(before.criteria[it]) for it in CRITERIA[-2:])
         assert answers[after.next_question.question] is None
         before = after
+
+
+@one_service
+@given(ANSWERS)
+def test_the_prior_promises_no_project_an_early_or_a_cheap_finish(assess, answers):
+    assert all(assess(answers).criteria[it].percent.estimate > 0 for it in CRITERIA[-2:])
+
+
+def test_good_answers_approach_on_time_and_bad_ones_cost_more(assess):
+    growth = [assess({"scope_definition": it}).criteria["schedule_variance"].percent.estimate for it in RATINGS]
+    assert growth == sorted(growth, reverse=True)
+    assert growth[-1] < 0.1
+    assert growth[0] - growth[-1] == pytest.approx(16)
+
+
+@pytest.mark.parametrize("count", [1, 6, 21])
+def test_the_range_holds_the_scores_that_the_blanks_could_turn_into(assess, example, count):
+    blanks = [it.id for it in MODEL_INPUTS if it.choices == RATINGS][:count]
+    answers, draw = example("suitable")["answers"], random.Random(0)
+    basis = assess(answers | dict.fromkeys(blanks)).verdict_basis
+    filled = [assess(answers | {it: draw.choice(RATINGS) for it in blanks}).score for _ in range(300)]
+    low, *_, high = statistics.quantiles(filled, n=10)
+    assert low - 8 < basis.score_low < low < high < basis.score_high < high + 8
+
+
+@one_service
+@given(ANSWERS, ANSWERS, st.booleans())
+def test_the_route_writes_exactly_what_the_schema_would(service, example, answers, assumed, compared):
+    if not service.recorded():
+        service.record(SelectorOutcomes(projects=Agency.unlike_the_prior(0).finish(3)))
+    more = {"name": "Depot", "assumed": assumed, "priorities": example("cannot-tell")["priorities"]} if compared else {}
+    request = AssessRequest.model_validate({"answers": answers, **more})
+    assert json.loads(service.assess_as_reply(request).body) == json.loads(service.assess(request).model_dump_json())
 
 
 def test_an_extraordinary_size_is_flagged(assess):

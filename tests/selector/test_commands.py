@@ -1,5 +1,7 @@
 import json
+import shutil
 
+import onnx
 import pytest
 
 from bidwright.store.bundle import Bundle
@@ -42,6 +44,18 @@ def test_the_loop_from_record_to_rollback_under_a_running_service(cli, api, exam
 
     cli("models", "rollback", "selector")
     eventually(lambda: assessed()["model"]["version"] == 1)
+
+
+def test_the_papers_adapted_networks_can_be_served(cli, store, example):
+    cli("selector", "record", SIMULATED)
+    trained = result_of(cli, "train", "--architecture", "paper")
+    assert (trained["promotion"]["promoted"], trained["card"]["architecture"]) == (True, "paper")
+    graph = onnx.load_from_string(store.registry.load("selector").bundle.graphs["model"]).graph
+    assert sum(list(each.dims) == [2, 3] for each in graph.initializer) == 5
+    assert result_of(cli, "assess", EXAMPLES / "selector-suitable.json")["model"]["version"] == 2
+    assert "the paper's networks, adapted." in " ".join(cli("models", "show", "selector").stdout.split())
+    assert result_of(cli, "train")["promotion"]["version"] is None
+    assert result_of(cli, "train", "--architecture", "default")["promotion"]["version"] == 3
 
 
 def test_a_few_projects_train_a_version_that_waits_for_a_person_and_holds_none_of_them(cli, store, example, tmp_path):
@@ -94,3 +108,11 @@ def test_a_name_and_what_ifs_can_be_given_on_the_command_line(cli, tmp_path):
     assert "<h1>selector-suitable</h1>" in report.read_text(encoding="utf-8")
     assert "QUESTION=ANSWER" in cli("selector", "assess", file, "--assume", "stipend").stderr
     assert "Did you mean 'stipend'" in cli("selector", "assess", file, "--assume", "stipent=no").stderr
+
+
+def test_a_version_of_the_first_release_gets_the_new_verdict_and_can_be_trained_again(cli, tmp_path):
+    shutil.copyfile(ROOT / "tests" / "released" / "0.1.0" / "bidwright.db", tmp_path / "bidwright.db")
+    result = result_of(cli, "assess", ROOT / "tests" / "inputs" / "resurfacing.json", "--version", "2")
+    assert (result["verdict"], result["methods"]["recommended"]) == ("unsuitable", "design-bid-build")
+    assert cli("models", "show", "selector", "--version", "2").exit_code == 0
+    assert result_of(cli, "train")["card"]["levelling"]

@@ -5,18 +5,19 @@ from datetime import date
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.accuracy_selector import military_projects, real_outcomes, scaled_error
-from benchmarks.simulated_agency import Agency
+from benchmarks.simulated_agency import EFFECTS, Agency
 from bidwright.schemas.selector import CRITERIA, FinishedProject, Outcomes
-from bidwright.selector.method.features import COLUMNS
+from bidwright.selector.method.features import COLUMNS, encode_all
 from bidwright.selector.method.history import History
 from bidwright.selector.training.card import describe
+from bidwright.selector.training.evaluation import evaluate
 from bidwright.selector.training.fitting import drivers, fit
-from bidwright.selector.training.paper_models import evaluate
-from bidwright.selector.training.recency import Memory
+from bidwright.selector.training.recency import Forgetting
 
 PRIOR = fit(History.of([]))
 SCHEDULE = CRITERIA.index("schedule_variance")
@@ -31,24 +32,45 @@ def alike(count, answers, **outcomes):
 @pytest.mark.parametrize(("count", "least", "most"), [(5, 0.05, 0.4), (200, 0.95, 1.01)])
 def test_five_projects_nudge_it_and_two_hundred_govern_it(example, name, count, least, most):
     history = alike(count, example(name)["answers"], overall_satisfaction=2, schedule_growth_pct=40)
-    before, after = PRIOR.estimate(history.answers)[0], fit(history).estimate(history.answers)[0]
+    before, after = PRIOR.networks.estimate(history.answers)[0], fit(history).networks.estimate(history.answers)[0]
     moved = (after - before) / (history.outcomes[0] - before)
     assert all(least < moved[index] < most for index in (0, SCHEDULE))
     np.testing.assert_allclose(after[[1, 2, 4]], before[[1, 2, 4]])
 
 
+def test_records_can_teach_it_that_well_prepared_projects_finish_early(example):
+    agency = Agency.unlike_the_prior(0)
+    agency.effects, agency.levelling = EFFECTS.copy(), 0
+    answers = encode_all([example("suitable")["answers"]])
+    truth = (EFFECTS @ [1, *answers[0]])[SCHEDULE]
+    learned = fit(History.of(agency.finish(600))).networks.estimate(answers)[0, SCHEDULE]
+    assert truth < -10
+    assert learned == pytest.approx(truth, abs=4)
+
+
+def test_the_papers_networks_have_intervals_that_hold_eight_in_ten():
+    agency = Agency.unlike_the_prior(1)
+    model, test = fit(History.of(agency.finish(122)), "paper"), History.of(agency.finish(500))
+    estimates, variances = (each.detach().numpy()[:, SCHEDULE] for each in model.networks(torch.tensor(test.answers)))
+    fitted = model.criteria[SCHEDULE]
+    residuals = (test.outcomes[:, SCHEDULE] - estimates) / np.sqrt(variances + fitted.noise)
+    assert 0.7 < np.mean((fitted.interval[0] < residuals) & (residuals < fitted.interval[1])) < 0.9
+
+
 def test_more_projects_give_smaller_errors():
     agency = Agency.unlike_the_prior(0)
     history, test = History.of(agency.finish(200)), History.of(agency.finish(300))
-    errors = [scaled_error(fit(history.take(slice(n))).estimate(test.answers), test.outcomes) for n in (0, 20, 200)]
+    errors = [
+        scaled_error(fit(history.take(slice(n))).networks.estimate(test.answers), test.outcomes) for n in (0, 20, 200)
+    ]
     assert errors[0] > errors[1] > errors[2] < 0.95
 
 
 def test_one_wild_outcome_barely_moves_it():
     history = History.of(Agency.unlike_the_prior(0).finish(60))
-    before = fit(history).estimate(history.answers)
+    before = fit(history).networks.estimate(history.answers)
     history.outcomes[7, SCHEDULE] = 100_000
-    assert np.abs(fit(history).estimate(history.answers) - before).mean(axis=0)[SCHEDULE] < 3
+    assert np.abs(fit(history).networks.estimate(history.answers) - before).mean(axis=0)[SCHEDULE] < 3
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -83,12 +105,12 @@ def test_after_a_shift_recent_projects_count_for_more_and_adapting_wins():
 def test_projects_completed_on_one_day_show_no_drift():
     history = History.of(Agency.unlike_the_prior(0).finish(60))
     history = history.take(np.argsort(history.outcomes[:, SCHEDULE]))
-    assert all(each.memory == Memory() for each in fit(replace(history, completed=np.ones(60))).criteria)
+    assert all(each.forgetting == Forgetting() for each in fit(replace(history, completed=np.ones(60))).criteria)
 
 
 def test_projects_that_finish_last_because_they_ran_late_are_not_drift(data_folder):
     history = History.of(military_projects(data_folder)[0])
-    assert fit(history).criteria[SCHEDULE].memory == Memory()
+    assert fit(history).criteria[SCHEDULE].forgetting == Forgetting()
 
 
 def test_it_meets_its_targets_on_real_outcomes(data_folder):
@@ -107,4 +129,4 @@ def test_patchy_or_constant_records_still_give_a_valid_card(count, blank, growth
     history = history.with_outcomes()
     model = fit(history)
     assert describe(model, history, evaluate(history)).projects == len(history)
-    assert all(each.noise > 0 and each.reach[0] <= 0 <= each.reach[1] for each in model.criteria)
+    assert all(each.noise > 0 and each.interval[0] <= 0 <= each.interval[1] for each in model.criteria)

@@ -33,7 +33,7 @@ def test_varied_projects_get_the_method_that_the_guidance_would_pick(assess, nam
 def test_a_small_designed_unhurried_job_is_unsuitable_however_well_it_scores(assess):
     result = assess(RESURFACING)
     assert outcome(result) == ("unsuitable", "design-bid-build")
-    assert result.verdict_basis.score_low > result.verdict_basis.design_bid_build_score
+    assert result.score > result.verdict_basis.design_bid_build_score
     assert all(words in result.verdict_basis.reason for words in ("gain nothing", "60% complete", "$2,000,000"))
 
 

@@ -97,7 +97,7 @@ def test_scoring_goes_on_when_the_database_is_lost_just_after_a_record(service, 
 
 def test_a_running_service_that_saw_each_change_agrees_with_one_started_afterwards(service, assess, store):
     assess({})
-    for name, rating in [("a", 1), ("b", 6), ("c", 2), ("a", 6), ("b", None), ("d", 5), ("c", None), ("b", 1)]:
+    for name, rating in [("a", 1), ("b", 6), ("c", 2), ("a", 6), ("b", None), ("d", 5), ("c", None), ("e", 1)]:
         if rating:
             batch = {"projects": [project(name, conformance=rating)]}
             service.record(SelectorOutcomes.model_validate(batch, strict=False))

@@ -41,6 +41,7 @@ def test_the_model_route_shows_each_row_of_the_prior_with_its_source(api):
     assert (model["basis"], model["projects"], model["drivers"]) == ("published-evidence", 0, [])
     keys = [(key, criterion) for criterion in CRITERIA for key in ["baseline", *(column.key for column in COLUMNS)]]
     shown = dict(zip(keys, model["effects"], strict=True))
+    shown |= {("levelling", effect["criterion"]): effect for effect in model["levelling"]}
     for row in csv.DictReader(files("bidwright.selector.method").joinpath("prior.csv").read_text("utf-8").splitlines()):
         if row["input"] != "any other":
             effect = shown[row["input"], row["criterion"]]
@@ -55,4 +56,4 @@ def test_the_shipped_starter_is_what_the_prior_builds(service, store, example):
     answers = encode_all([{}, *(example(name)["answers"] for name in ("suitable", "cannot-tell", "unsuitable"))])
     assert rebuilt.bundle.card == shipped.bundle.card
     np.testing.assert_allclose(Model(shipped).intervals(answers), Model(rebuilt).intervals(answers))
-    np.testing.assert_allclose(Model(shipped).intervals(answers)[0], fit(History.of([])).estimate(answers))
+    np.testing.assert_allclose(Model(shipped).intervals(answers)[0], fit(History.of([])).networks.estimate(answers))

@@ -15,6 +15,7 @@ from bidwright.cli.withdrawals import add_withdrawal_commands
 
 if TYPE_CHECKING:
     from bidwright.schemas.base import Schema
+    from bidwright.schemas.selector import Architecture
     from bidwright.selector.service import SelectorService
     from bidwright.tables.options import ReadOptions
     from bidwright.tables.parsed import Parsed
@@ -109,11 +110,16 @@ add_withdrawal_commands(selector)
     epilog="""\b
 Examples:
   bidwright selector train
-  bidwright selector train --no-promote"""
+  bidwright selector train --architecture paper --no-promote"""
+)
+@click.option(
+    "--architecture",
+    type=click.Choice(["default", "paper"]),
+    help="'paper' serves the paper's adapted networks. Left out, it is that of the live version.",
 )
 @click.option("--no-promote", is_flag=True, help="Register the new version, and leave promotion to a person.")
 @json_option
-def train(no_promote: bool, as_json: bool) -> None:
+def train(architecture: Architecture | None, no_promote: bool, as_json: bool) -> None:
     """Learn from the records; promote the result if it is better."""
     from bidwright.cli.terminal import progress
     from bidwright.selector import views
@@ -122,7 +128,7 @@ def train(no_promote: bool, as_json: bool) -> None:
         report("Loading PyTorch", 0)
         from bidwright.selector import train as training
 
-        result = training.train(common.open_store(), promote=not no_promote, report=report)
+        result = training.train(common.open_store(), architecture=architecture, promote=not no_promote, report=report)
     Output(as_json).show(result, views.training)
 
 

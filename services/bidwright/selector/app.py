@@ -33,7 +33,7 @@ def create_app(settings: Settings) -> Api:
         """Every effect with its uncertainty and source, and how the model has done since it was trained."""
         return service.model(version)
 
-    app.json_post("/v1/selector/assess", service.assess, slow=service.needs_store)
+    app.json_post("/v1/selector/assess", service.assess, slow=service.needs_store, as_reply=service.assess_as_reply)
     app.json_post("/v1/selector/outcomes", service.record, slow=lambda _: True)
     add_record_routes(app, "/v1/selector/outcomes", store, collection=NAME)
     add_version_routes(app, store, service.models, service.refresh)

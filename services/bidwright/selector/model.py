@@ -30,23 +30,29 @@ class Model:
         self.spread = _table(spec["spread"], len(COLUMNS))
         self.effects = _table(spec["effects"], *_BY_COLUMN)
         self.variances = _table(spec["variances"], *_BY_COLUMN)
+        # A version from release 0.1 is a straight line, and has none of these three.
+        self.levelling = _table(spec.get("levelling", np.zeros(len(CRITERIA))), len(CRITERIA))
+        self.prior_baselines = _table(spec.get("prior_baselines", np.zeros(len(CRITERIA))), len(CRITERIA))
+        self.prior_effects = _table(spec.get("prior_effects", np.zeros(_BY_COLUMN)), *_BY_COLUMN)
         self._noise = _table(spec["noise"], len(CRITERIA))
-        self._reach = np.insert(_table(spec["reach"], len(CRITERIA), 2).T, 0, 0.0, axis=0)[:, None]
+        self._interval = np.insert(_table(spec["reach"], len(CRITERIA), 2).T, 0, 0.0, axis=0)
         self._session = Session(stored.bundle.graphs[GRAPH])
         if not math.isfinite(self.intervals(encode_all([{}, {}])).sum()):
             raise ModelFault("This selector model gives no interval.")
 
     def run(self, answers: Array) -> tuple[Array, Array]:
         """For each row and criterion, the median outcome and the variance of that median."""
-        estimate, doubt = self._session.run({"answers": answers})
-        return estimate, doubt
+        estimate, variance = self._session.run({"answers": answers})
+        return estimate, variance
 
     def intervals(self, answers: Array) -> Array:
-        return self.bounds(*self.run(answers))
-
-    def bounds(self, estimate: Array, doubt: Array) -> Array:
         """The median, low and high ends of the 80% interval, each by row and criterion."""
-        return possible(estimate + self._reach * np.sqrt(doubt + self._noise))
+        estimates, variances = self.run(answers)
+        return self.bounds(estimates[:, None], variances[:, None]).swapaxes(0, 1)
+
+    def bounds(self, estimate: Array, variance: Array) -> Array:
+        """The same for one row."""
+        return possible(estimate + self._interval * np.sqrt(variance + self._noise))
 
 
 def _table(values: Any, *shape: int) -> Array:

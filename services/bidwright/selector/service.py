@@ -6,6 +6,8 @@ from datetime import date, timedelta
 from functools import lru_cache
 from threading import Lock
 
+import orjson
+
 from bidwright.schemas.errors import FieldError, InvalidInput, Unavailable
 from bidwright.schemas.records import Receipt
 from bidwright.schemas.selector import AssessRequest, AssessResponse, FinishedProject, SelectorModel, SelectorOutcomes
@@ -14,6 +16,7 @@ from bidwright.selector.method.history import finished_projects
 from bidwright.selector.model import NAME, Model
 from bidwright.selector.questionnaire import faults, tidy
 from bidwright.selector.recorded import Recorded
+from bidwright.serving.exchange import Reply
 from bidwright.serving.models import PINNED_VERSIONS_KEPT, LiveModels, seed_starters
 from bidwright.store.registry import StoredModel
 from bidwright.store.store import Store
@@ -53,8 +56,12 @@ class SelectorService:
         return request.version is not None or self._live is None
 
     def assess(self, request: AssessRequest) -> AssessResponse:
-        """Say whether a project suits design-build, what to expect of it, and what the owner could improve."""
-        return self._assessor(request.version).assess(request)
+        """Say which delivery method fits a project, what to expect of design-build, and what would improve it."""
+        return AssessResponse.model_validate(self._assessor(request.version).assess(request))
+
+    def assess_as_reply(self, request: AssessRequest) -> Reply:
+        assessor = self._assessor(request.version)
+        return Reply(orjson.dumps(assessor.assess(request)), model=assessor.model.ref)
 
     def model(self, version: int | None = None) -> SelectorModel:
         return self._assessor(version).describe()

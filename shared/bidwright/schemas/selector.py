@@ -29,6 +29,7 @@ METHOD_LABELS: dict[Method, str] = {
     "cm-gc": "CM/GC",
     "design-build": "design-build",
 }
+Architecture = Literal["default", "paper"]
 Basis = Literal["published-evidence", "recorded-outcomes"]
 Support = Literal["published-evidence", "design-choice", "recorded-outcomes"]
 SelectorCode = Literal[
@@ -354,7 +355,7 @@ class MethodErrors(Schema):
     """One method's errors on projects that it did not see, in points of the 1-100 score."""
 
     method: Literal["prior", "static-regression", "networks", "adapted-networks", "default"] = Field(
-        description="The prior alone, one of the paper's three models, or the one that is served."
+        description="The prior alone, one of the paper's three models, or the default model."
     )
     mse: float = Field(description="The mean squared error of the overall score.")
     mean: float = Field(description="The mean of estimate minus outcome.")
@@ -375,9 +376,13 @@ class SelectorCard(Schema):
     """What a version learned from, and what it believes."""
 
     basis: Basis = Field(description="What it rests on.")
+    architecture: Architecture = Field("default", description="`paper` serves the paper's adapted networks.")
     projects: int = Field(description="How many recorded projects it learned from.")
     summary: str = Field(description="The same in plain words.")
     effects: list[Effect] = Field(description="Every baseline and effect, with its uncertainty and source.")
+    levelling: list[Effect] = Field(
+        [], description="For growth: at 1 it approaches zero as the answers improve, and at 0 it is a straight line."
+    )
     drivers: list[Driver] = Field(description="What the records alone establish; often nothing.")
     recency: dict[Criterion, str] = Field(description="Where the records showed drift, how recent ones count more.")
     evaluation: Evaluation | None = optional("Left out when there were too few projects to hold some back.")

@@ -76,13 +76,17 @@ class Api(FastAPI):
         slow: Callable[[routes.Request], object] | None = None,
         together: Callable[[list[routes.Request]], list[routes.Response]] | None = None,
         scope: Callable[[routes.Request], str | None] | None = None,
+        as_reply: Callable[[routes.Request], Reply] | None = None,
     ) -> None:
         """Serve a function from one schema to another.
 
         Requests that `slow` picks out run in a thread. The others go to `together` when several arrive at once.
-        `scope` names one that a request needs beyond that of its route.
+        `scope` names one that a request needs beyond that of its route. `as_reply` gives the same JSON as `function`
+        without building its schema.
         """
-        route = routes.JsonRoute(function, slow, together, scope, Lane(2, self.settings.max_queued), self.large_lane)
+        route = routes.JsonRoute(
+            function, slow, together, scope, as_reply, Lane(2, self.settings.max_queued), self.large_lane
+        )
         self.fast_post(path, route, Bodies(route.request_type, route.response_type), inspect.getdoc(function) or "")
 
     def form_post(

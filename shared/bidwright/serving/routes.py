@@ -22,6 +22,7 @@ class JsonRoute(Generic[Request, Response]):
         slow: Callable[[Request], object] | None,
         together: Callable[[list[Request]], list[Response]] | None,
         scope: Callable[[Request], str | None] | None,
+        as_reply: Callable[[Request], Reply] | None,
         slow_lane: Lane,
         large_lane: Lane,
     ) -> None:
@@ -31,6 +32,7 @@ class JsonRoute(Generic[Request, Response]):
         self._function = function
         self._slow = slow
         self._scope = scope
+        self._as_reply = as_reply
         self._batcher = TickBatcher(function, together) if together else None
         self._slow_lane = slow_lane
         self._large_lane = large_lane
@@ -41,6 +43,8 @@ class JsonRoute(Generic[Request, Response]):
         request = self._parse(call)
         if self._slow and self._slow(request):
             return await self._slow_lane.run(lambda: json_reply(self._function(request)))
+        if self._as_reply:
+            return self._as_reply(request)
         return json_reply(await self._batcher.answer(request) if self._batcher else self._function(request))
 
     @collector_paused()

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -34,7 +33,7 @@ class Session:
         """Every output, in the graph's order."""
         results: list[NDArray[Any]] = self.runtime.run(self.outputs, inputs)
         for result in results:
-            # NumPy's fixed cost is several times that of adding up one project's few numbers.
-            if not (isfinite(sum(result.ravel().tolist())) if result.size < 8 else np.isfinite(result).all()):
+            # On a few numbers, counting takes half the time of `all`.
+            if np.count_nonzero(np.isfinite(result)) < result.size:
                 raise ModelFault("The model gave a value that is not a finite number, so there is no answer.")
         return results

@@ -6,28 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from bidwright.schemas.selector import CRITERIA, NextQuestion, Support
+from bidwright.schemas.selector import CRITERIA, Support
 from bidwright.selector.method.features import COLUMNS, Array, encode_all
-from bidwright.selector.method.prior import PRIORS
+from bidwright.selector.method.prior import EFFECTS, PRIORS
 from bidwright.selector.method.scoring import SLOPE
 from bidwright.selector.model import Model
 from bidwright.selector.questionnaire import ACTIONS, MODEL_INPUTS, QUESTIONS, Answers
 
 MAX_ADVICE = 5
-MIN_GAIN = 0.1
+MIN_GAIN = 0.1  # points of the score
 
 _OPTIONS = list(ACTIONS)
-_NEXT_QUESTIONS = [NextQuestion(question=it.id, label=it.label) for it in MODEL_INPUTS]
+_NEXT_QUESTIONS = [{"question": it.id, "label": it.label} for it in MODEL_INPUTS]
 # The prior's effects whose direction comes from a study, by criterion and column.
 _STUDIED = np.array(
     [
-        np.where([source.startswith("design choice") for source in prior.sources], 0.0, prior.effects)[1:]
+        np.where([source.startswith("design choice") for source in prior.sources], 0.0, prior.means)[EFFECTS]
         for prior in PRIORS.values()
     ]
 )
 
 # Row 0 is the project as it is; each later row has one answer changed.
 _CHANGES = encode_all([{}, *({question: answer} for question, answer in _OPTIONS)])
+WHAT_IFS = len(_CHANGES)
 _UNCHANGED = np.isnan(_CHANGES)
 
 
@@ -39,7 +40,7 @@ class Adviser:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._describe = cache(self._description)
-        # How far an answer should move each criterion's score, in squared points, counting doubt about its effect.
+        # How far an answer should move each criterion's score, in squared points, with its effect's variance.
         swings = (model.effects**2 + model.variances) * model.spread * SLOPE[:, None] ** 2
         self._swings = swings @ np.array([[column.question == it.id for it in MODEL_INPUTS] for column in COLUMNS])
 
@@ -57,9 +58,9 @@ class Adviser:
                 advice[question] = {**change, "score": changed[index], "gain": gain}
         return list(advice.values())
 
-    def next_question(self, blanks: list[int], weights: Array) -> NextQuestion:
+    def next_question(self, blanks: list[int], weights: Array) -> dict[str, str]:
         """`blanks` are places in MODEL_INPUTS."""
-        worth = ((weights * weights) @ self._swings).tolist()
+        worth = ((weights * weights).dot(self._swings)).tolist()
         return _NEXT_QUESTIONS[max(blanks, key=worth.__getitem__)]
 
     def _description(

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from bidwright.schemas.selector import CRITERIA, Benchmark
+from bidwright.schemas.selector import CRITERIA
 from bidwright.selector.method.features import Array
 from bidwright.selector.method.scoring import SLOPE, scores
 
-NONE_YET = Benchmark(projects=0, message="The agency has recorded no outcomes yet to compare it with.", criteria={})
+NONE_YET = {"projects": 0, "message": "The agency has recorded no outcomes yet to compare it with.", "criteria": {}}
 
 _BETTER = np.sign(SLOPE)
+_TIE = 1e-9  # scores that differ by less differ by rounding alone
 
 
 class Peers:
@@ -22,12 +23,13 @@ class Peers:
         self._known = known.astype(float)
         self._scores = np.nan_to_num(scores(outcomes))
 
-    def place(self, estimate: Array, by_criterion: Array, weights: Array) -> Benchmark | dict[str, Any]:
+    def place(self, bounds: Array, by_criterion: Array, weights: Array) -> dict[str, Any]:
+        """The content of a `Benchmark`. The first row of `bounds` is the estimate."""
         if not self._count:
             return NONE_YET
         criteria = {
             criterion: _place(bisect_left(ranked, value), bisect_right(ranked, value), len(ranked))
-            for criterion, ranked, value in zip(CRITERIA, self._ranked, (estimate * _BETTER).tolist(), strict=True)
+            for criterion, ranked, value in zip(CRITERIA, self._ranked, (bounds[0] * _BETTER).tolist(), strict=True)
             if ranked
         }
         answer = {"projects": self._count, "criteria": criteria}
@@ -36,7 +38,7 @@ class Peers:
             return {**answer, "message": "No recorded project has an outcome for the criteria that carry weight."}
         # Each recorded project is met on the criteria that it has.
         leads = self._known @ (by_criterion * weights) - self._scores @ weights
-        beaten, behind = int(np.count_nonzero(leads > 1e-9)), int(np.count_nonzero(leads < -1e-9))
+        beaten, behind = int(np.count_nonzero(leads > _TIE)), int(np.count_nonzero(leads < -_TIE))
         message = f"This project's estimates beat the outcomes of {beaten} of {comparable} recorded projects."
         return {**answer, "message": message, "overall": _place(beaten, comparable - behind, comparable)}
 

@@ -12,6 +12,7 @@ A row applies when its question has one of its answers. Its cell for a method is
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -87,8 +88,8 @@ def make_cases(answers: Answers, thresholds: SizeThresholds) -> list[Case]:
     rules: list[Rule] = []
     for question, by_answer in _RULES.items():
         rules += by_answer.get(answers.get(question), ())
-    for size in _sizes(answers.get("budget_usd"), thresholds):
-        rules += (it._replace(cited=it.cited.format_map(vars(thresholds))) for it in _SIZE_RULES[size])
+    for size, threshold in _sizes(answers.get("budget_usd"), thresholds):
+        rules += _size_rules(size, threshold)
     cases = [Case(method, [], [], [], []) for method in METHODS]
     for reason, cited, cells in rules:
         for place, cell in cells:
@@ -113,14 +114,19 @@ def labels(questions: list[str]) -> str:
     return ", ".join(f"“{QUESTIONS[question].label}”" for question in questions)
 
 
-def _sizes(budget: Any, thresholds: SizeThresholds) -> Iterator[str]:
+def _sizes(budget: Any, thresholds: SizeThresholds) -> Iterator[tuple[str, float]]:
     if budget is None:
         return
     if budget < thresholds.design_build_min_usd:
-        yield "under-design-build-minimum"
+        yield "under-design-build-minimum", thresholds.design_build_min_usd
     if budget < thresholds.cm_gc_min_usd:
-        yield "under-cm-gc-minimum"
+        yield "under-cm-gc-minimum", thresholds.cm_gc_min_usd
     if budget < thresholds.small_below_usd:
-        yield "small"
+        yield "small", thresholds.small_below_usd
     elif budget > thresholds.large_above_usd:
-        yield "large"
+        yield "large", thresholds.large_above_usd
+
+
+@lru_cache
+def _size_rules(size: str, threshold: float) -> list[Rule]:
+    return [rule._replace(cited=rule.cited.format(threshold=f"${threshold:,.0f}")) for rule in _SIZE_RULES[size]]

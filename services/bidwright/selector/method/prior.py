@@ -9,22 +9,25 @@ import numpy as np
 from bidwright.schemas.selector import CRITERIA, Criterion
 from bidwright.selector.method.features import COLUMNS, Array
 
+# Where the effects stand among a criterion's weights: after the baseline, and before the levelling term.
+EFFECTS = slice(1, -1)
+
 
 @dataclass(frozen=True)
 class Prior:
-    """For one criterion: the baseline, then an effect for each column."""
+    """For one criterion: the baseline, an effect for each column, and the weight of the levelling term."""
 
-    effects: Array
+    means: Array
     uncertainties: Array
     sources: list[str]
-    scatter: float
+    residual_sd: float
     """The standard deviation of outcomes among projects with the same answers."""
     long_tail: bool
     """Whether overruns reach much further than underruns."""
 
 
 # Design choices, as is the shape of the tail. That it is long is inferred: published means lie far above the medians.
-_SCATTER: dict[Criterion, tuple[float, bool]] = {
+_RESIDUALS: dict[Criterion, tuple[float, bool]] = {
     "overall_satisfaction": (1.0, False),
     "administrative_burden": (1.0, False),
     "conformance": (1.0, False),
@@ -38,10 +41,10 @@ def _read() -> dict[Criterion, Prior]:
     table = {(row["input"], row["criterion"]): row for row in csv.DictReader(lines)}
     priors = {}
     for criterion in CRITERIA:
-        keys = ["baseline", *(column.key for column in COLUMNS)]
+        keys = ["baseline", *(column.key for column in COLUMNS), "levelling"]
         rows = [table.get((key, criterion), table["any other", criterion]) for key in keys]
-        effects, uncertainties = np.array([(row["effect"], row["uncertainty"]) for row in rows], dtype=float).T
-        priors[criterion] = Prior(effects, uncertainties, [row["source"] for row in rows], *_SCATTER[criterion])
+        means, uncertainties = np.array([(row["effect"], row["uncertainty"]) for row in rows], dtype=float).T
+        priors[criterion] = Prior(means, uncertainties, [row["source"] for row in rows], *_RESIDUALS[criterion])
     return priors
 
 

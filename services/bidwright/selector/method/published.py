@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bidwright.schemas.selector import CRITERIA, Criterion, PublishedGrowth
+from bidwright.schemas.selector import CRITERIA, Criterion
 from bidwright.selector.method.prior import PRIORS
 from bidwright.selector.method.scoring import scores
 
@@ -18,14 +18,12 @@ _GROWTH: dict[Criterion, list[tuple[float, float]]] = {
 }
 PUBLISHED = {
     criterion: [
-        PublishedGrowth.model_validate({**study, "design_bid_build": separate, "design_build": combined})
+        {**study, "design_bid_build": separate, "design_build": combined}
         for study, (separate, combined) in zip(_STUDIES, growth, strict=True)
     ]
     for criterion, growth in _GROWTH.items()
 }
 
-# Estimates are medians, so growth is from the first study, as are the prior's baselines. No figure was found for the
+# Estimates are medians, so growth is from the first study. No figure was found for the
 # ratings, so they are the prior's own, and favour neither method.
-DESIGN_BID_BUILD = scores(
-    np.array([PUBLISHED[it][0].design_bid_build if it in PUBLISHED else PRIORS[it].effects[0] for it in CRITERIA])
-)
+DESIGN_BID_BUILD = scores(np.array([_GROWTH[it][0][0] if it in _GROWTH else PRIORS[it].means[0] for it in CRITERIA]))

@@ -26,11 +26,13 @@ def compare(cases: list[Case], answers: Answers, verdict: Verdict, *, scores_poo
         elif worthwhile and not case.bars:
             running.append(case)
     recommended, reason = _choose(design_bid_build, running, answers, verdict)
-    options = [
-        {"method": case.method, "barred": " ".join(case.bars) or None, "for": case.pros, "against": case.cons}
-        for case in cases
-    ]
-    return {"recommended": recommended, "reason": reason, "options": options}
+    return {"recommended": recommended, "reason": reason, "options": list(map(_option, cases))}
+
+
+def _option(case: Case) -> dict[str, Any]:
+    if case.bars:
+        return {"method": case.method, "barred": " ".join(case.bars), "for": case.pros, "against": case.cons}
+    return {"method": case.method, "for": case.pros, "against": case.cons}
 
 
 def _choose(usual: Case, alternatives: list[Case], answers: Answers, verdict: Verdict) -> tuple[Method | None, str]:

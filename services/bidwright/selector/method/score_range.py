@@ -6,11 +6,11 @@ from statistics import NormalDist
 import numpy as np
 
 from bidwright.selector.method.features import COLUMNS, Array
-from bidwright.selector.method.scoring import scores
+from bidwright.selector.method.scoring import INTERCEPT, SLOPE
+from bidwright.selector.model import Model
 
 # The ends of an 80% range lie this many standard deviations out.
 Z = NormalDist().inv_cdf(0.9)
-_SIDES = Z * np.array([[-1.0], [1.0]])
 
 
 def _plackett_burman(prime: int = 31) -> Array:
@@ -20,27 +20,51 @@ def _plackett_burman(prime: int = 31) -> Array:
     return np.array([*rows, [-1] * len(COLUMNS)], dtype=float)
 
 
-SIGNS = _plackett_burman()
+class ScoreRange:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        # Ways to fill in the blanks. For a rating, √2 deviations out are 1 and 5: the ends of its own 80% range.
+        self._stand_ins = model.typical + np.sqrt(2 * model.spread) * _plackett_burman()
+        # The part of each estimate's variance that a blank column's unknown answer adds. The stand-ins replace it.
+        self._hidden = (model.effects**2 * model.spread).T
+        self._criteria = np.column_stack([SLOPE, INTERCEPT, model.levelling.clip(0, 1), model.prior_baselines]).tolist()
+
+    def with_stand_ins(self, rows: Array) -> Array:
+        """The rows, and then the first of them once for each way to fill in its blanks."""
+        return np.concatenate([rows, np.where(np.isnan(rows[0]), self._stand_ins, rows[0])])
+
+    def of(
+        self, score: float, row: Array, estimate: Array, variance: Array, weights: list[float], filled_in: list[float]
+    ) -> tuple[float, float]:
+        """`filled_in` are the stand-ins' scores, which carry what a blank does to several criteria at once.
+
+        The model's own errors are taken as independent between criteria. Each side has its own sum of squares, since
+        a scale may end close by, and bad answers cost more than good ones gain.
+        """
+        below = above = 0.0
+        if filled_in:
+            blank = np.isnan(row)
+            row, variance = np.where(blank, self._model.typical, row), variance - blank.dot(self._hidden)
+            each_side = len(filled_in) / 2
+            below = math.hypot(*[score - each for each in filled_in if each < score]) ** 2 / each_side
+            above = math.hypot(*[each - score for each in filled_in if each > score]) ** 2 / each_side
+        sums = self._model.prior_effects.dot(row).tolist()
+        for (slope, intercept, levelling, b), value, unsure, z, weight in zip(
+            self._criteria, estimate.tolist(), variance.tolist(), sums, weights, strict=True
+        ):
+            centre, worse = value * slope + intercept, Z * math.sqrt(unsure)
+            better = worse
+            if levelling:
+                # Growth is unsure along its curve (see CriterionNetworks.levelling): in full where that is steep, and
+                # little where it has levelled off near zero.
+                step, here = worse / (1 + levelling), math.hypot(z, b)
+                worse = step + levelling * (math.hypot(z + step, b) - here)
+                better = step - levelling * (math.hypot(z - step, b) - here)
+            own = _held(centre)
+            below += (weight * (own - _held(centre - worse * abs(slope)))) ** 2
+            above += (weight * (_held(centre + better * abs(slope)) - own)) ** 2
+        return min(_held(score - math.sqrt(below)), score), max(_held(score + math.sqrt(above)), score)
 
 
-def stand_ins(typical: Array, spread: Array) -> Array:
-    """Ways to fill in the blanks, which together have the mean and the variance of real answers."""
-    return typical + SIGNS * np.sqrt(spread)
-
-
-def score_range(
-    score: float, estimate: Array, variance: Array, by_criterion: Array, weights: Array, filled_in: list[float]
-) -> tuple[float, float]:
-    """`variance` is the model's uncertainty about each estimate, which is taken as independent between criteria.
-
-    `filled_in` are the scores with the blanks filled by each stand-in. One blank moves several criteria at once, and
-    these scores carry that. Each side has its own deviation, since bad answers cost more than good ones gain.
-    """
-    one_way, other_way = ((scores(estimate + _SIDES * np.sqrt(variance)) - by_criterion) * weights).tolist()
-    below, above = [*map(min, one_way, other_way)], [*map(max, one_way, other_way)]
-    if filled_in:
-        # Half of the stand-ins are expected on each side.
-        scale = Z / math.sqrt(len(filled_in) / 2)
-        below.append(scale * math.hypot(*[score - each for each in filled_in if each < score]))
-        above.append(scale * math.hypot(*[each - score for each in filled_in if each > score]))
-    return max(score - math.hypot(*below), min(score, 1.0)), min(score + math.hypot(*above), max(score, 100.0))
+def _held(score: float) -> float:
+    return 1.0 if score < 1 else 100.0 if score > 100 else score

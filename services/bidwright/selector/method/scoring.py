@@ -21,21 +21,24 @@ IS_GROWTH = np.isinf(CEILING)
 RESOLUTION = 0.5
 
 SLOPE: Array = 99 / (BEST - WORST)
-_INTERCEPT: Array = 1 - SLOPE * WORST
+INTERCEPT: Array = 1 - SLOPE * WORST
 
 
 def scores(outcomes: Array) -> Array:
     """Each scale mapped linearly onto 1-100, with 100 at its best end (the paper's Figure 6)."""
-    return (outcomes * SLOPE + _INTERCEPT).clip(1.0, 100.0)
+    return np.minimum(np.maximum(outcomes * SLOPE + INTERCEPT, 1.0), 100.0)
 
 
 def on_scale(growth: float) -> float:
     """Growth in percent on the paper's scale, which stops at four steps either way."""
-    return min(max(growth / PERCENT_PER_STEP, -4.0), 4.0)
+    steps = growth / PERCENT_PER_STEP
+    return -4.0 if steps < -4 else 4.0 if steps > 4 else steps
 
 
 def possible(outcomes: Array) -> Array:
-    return outcomes.clip(FLOOR, CEILING)
+    # `clip` takes several times as long on a few numbers.
+    held: Array = np.minimum(np.maximum(outcomes, FLOOR), CEILING)
+    return held
 
 
 def outcome_table(outcomes: Iterable[Outcomes]) -> Array:

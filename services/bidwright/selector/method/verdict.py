@@ -1,6 +1,6 @@
 """Whether design-build suits: it must be allowed, gain something, and be likely to go well."""
 
-from bidwright.schemas.selector import SelectorCode, Verdict
+from bidwright.schemas.selector import Verdict
 from bidwright.selector.method.delivery import Case, labels
 from bidwright.selector.questionnaire import Answers
 
@@ -15,7 +15,7 @@ _ONE_MODEST_GAIN = (
 
 
 def decide(
-    case: Case, answers: Answers, low: float, high: float, bar: float, gravest: SelectorCode | None
+    case: Case, answers: Answers, low: float, high: float, bar: float, gravest: str | None
 ) -> tuple[Verdict, str]:
     """`case` is design-build's, and `gravest` the code of the first finding about the answers."""
     objections = ["A blocker rules design-build out, whatever the score."] if gravest == "blocker" else []

@@ -11,8 +11,8 @@ from bidwright.selector.method.prior import PRIORS
 from bidwright.selector.training.fitting import CriterionFit, Fit, drivers
 
 NO_PROJECTS = (
-    "This model has learned from no project. Its baselines for growth and the effect of scope come from published "
-    "studies; the size of every other effect is a design choice."
+    "This model has learned from no project. The growth that a well-prepared project approaches, and the effect of "
+    "scope, come from published studies; the size of every other effect is a design choice."
 )
 
 
@@ -25,34 +25,44 @@ def describe(model: Fit, history: History, evaluation: Evaluation | None) -> Sel
     )
     return SelectorCard(
         basis="recorded-outcomes" if len(history) else "published-evidence",
+        architecture=model.architecture,
         projects=len(history),
         summary=learned if len(history) else NO_PROJECTS,
         effects=[effect for criterion, fitted in fits.items() for effect in _effects(criterion, fitted)],
+        levelling=[
+            _effect(criterion, fitted, -1, None, "levelling")
+            for criterion, fitted in fits.items()
+            if PRIORS[criterion].means[-1]
+        ],
         drivers=[
             Driver(
                 criterion=CRITERIA[index],
                 question=COLUMNS[column].question,
                 change=COLUMNS[column].change,
-                effect=model.criteria[index].effects[1 + column],
+                effect=float(model.criteria[index].weights[1 + column]),
             )
             for index, column in drivers(history, model)
         ],
-        recency={criterion: told for criterion, fitted in fits.items() if (told := fitted.memory.describe())},
+        recency={criterion: told for criterion, fitted in fits.items() if (told := fitted.forgetting.describe())},
         evaluation=evaluation,
     )
 
 
 def _effects(criterion: Criterion, fitted: CriterionFit) -> Iterator[Effect]:
+    yield _effect(criterion, fitted, 0, None, "baseline, for typical answers")
+    for place, column in enumerate(COLUMNS, 1):
+        yield _effect(criterion, fitted, place, column.question, column.change)
+
+
+def _effect(criterion: Criterion, fitted: CriterionFit, place: int, question: str | None, change: str) -> Effect:
     prior = PRIORS[criterion]
-    subjects = [(None, "baseline, for typical answers"), *((column.question, column.change) for column in COLUMNS)]
-    for row, (question, change) in enumerate(subjects):
-        yield Effect(
-            criterion=criterion,
-            question=question,
-            change=change,
-            effect=round(fitted.effects[row], 4),
-            uncertainty=round(np.sqrt(fitted.variances[row]), 4),
-            prior_effect=prior.effects[row],
-            prior_uncertainty=prior.uncertainties[row],
-            source=prior.sources[row],
-        )
+    return Effect(
+        criterion=criterion,
+        question=question,
+        change=change,
+        effect=round(float(fitted.weights[place]), 4),
+        uncertainty=round(float(fitted.variances[place].sqrt()), 4),
+        prior_effect=prior.means[place],
+        prior_uncertainty=prior.uncertainties[place],
+        source=prior.sources[place],
+    )

@@ -1,113 +1,146 @@
-"""The default model: for each criterion the effects, the doubt about them, and the width of its intervals."""
+"""Fit the networks: for each criterion the weights, their variances, and the width of its intervals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from bidwright.schemas.selector import CRITERIA
-from bidwright.selector.method.features import COLUMNS, Array
+from bidwright.schemas.selector import CRITERIA, Architecture
+from bidwright.selector.method.features import COLUMNS
 from bidwright.selector.method.history import History
-from bidwright.selector.method.prior import PRIORS, Prior
-from bidwright.selector.method.scoring import possible
-from bidwright.selector.training.recency import Memory, follow_drift
+from bidwright.selector.method.prior import EFFECTS, PRIORS, Prior
+from bidwright.selector.training import paper
+from bidwright.selector.training.networks import CriterionNetworks
+from bidwright.selector.training.recency import Forgetting, follow_drift
+from bidwright.selector.training.regression import Posterior
 
 # How many records the prior's idea of a typical answer, of an interval's shape and of symmetry are each worth.
-TYPICAL_WORTH = 5
-SHAPE_WORTH = 10
-SYMMETRY_WORTH = 100
+TYPICAL_PRIOR_COUNT = 5
+SHAPE_PRIOR_COUNT = 10
+SYMMETRY_PRIOR_COUNT = 100
+# The prior's shape for growth is log-normal, with this standard deviation of the logarithm.
 LONG_TAIL_SKEW = 0.25
+# However much the records' blanks may explain, this share of the residual variance is kept as noise.
+MIN_NOISE_SHARE = 0.25
 
 # A 1% chance of any false driver, over every column and criterion.
 DRIVER_Z = NormalDist().inv_cdf(1 - 0.01 / (2 * len(COLUMNS) * len(CRITERIA)))
 
+_NORMAL_QUANTILES = torch.special.ndtri(torch.arange(1, 1000, dtype=torch.float64) / 1000)
+
 
 @dataclass(frozen=True)
 class CriterionFit:
-    """Vectors hold the baseline, which is the estimate for typical answers, and then one entry a column."""
-
-    effects: Array
-    variances: Array
-    blank_variances: Array
-    """For each column, what leaving it unanswered adds to the doubt."""
+    weights: Tensor
+    """The estimate for typical answers, an effect for each column, and the weight of the levelling term."""
+    variances: Tensor
     noise: float
-    reach: tuple[float, float]
-    """The interval's ends, in standard deviations of noise and doubt together."""
-    memory: Memory
+    """The variance of outcomes about their estimate."""
+    interval: tuple[float, float]
+    """The ends of the 80% interval, in standard deviations of the noise and the estimate together."""
+    forgetting: Forgetting
 
 
 @dataclass(frozen=True)
 class Fit:
-    typical: Array
-    spread: Array
+    architecture: Architecture
+    networks: CriterionNetworks
+    spread: Tensor
     """The variance of each column about its typical value."""
-    criteria: list[CriterionFit]
+    criteria: list[CriterionFit] = field(default_factory=list)
 
-    def estimate(self, answers: Array) -> Array:
-        return possible(design(answers, self.typical) @ np.array([each.effects for each in self.criteria]).T)
+    def data(self, history: History, criterion: int) -> tuple[History, Tensor, Tensor]:
+        """The projects that have this outcome, their design matrix, and the outcomes."""
+        known = history.knowing(criterion)
+        design = self.networks.design(torch.tensor(known.answers), criterion)
+        return known, design, torch.tensor(known.outcomes[:, criterion])
 
 
-def fit(history: History) -> Fit:
+def fit(history: History, architecture: Architecture = "default") -> Fit:
     """With no records this is the prior."""
-    answered = TYPICAL_WORTH + (~np.isnan(history.answers)).sum(axis=0)
-    typical = np.nansum(history.answers, axis=0) / answered
-    general = np.array([column.variance for column in COLUMNS])
-    spread = (TYPICAL_WORTH * general + np.nansum((history.answers - typical) ** 2, axis=0)) / answered
-    return Fit(typical, spread, [_fit_criterion(history, index, typical, spread) for index in range(len(CRITERIA))])
-
-
-def design(answers: Array, typical: Array) -> Array:
-    """A one, then each answer's distance from the typical one. A blank counts as typical."""
-    return np.insert(np.nan_to_num(answers - typical), 0, 1.0, axis=1)
+    answers = torch.tensor(history.answers)
+    answered = TYPICAL_PRIOR_COUNT + (~answers.isnan()).sum(0)
+    typical = answers.nansum(0) / answered
+    general = answers.new_tensor([column.variance for column in COLUMNS])
+    spread = (TYPICAL_PRIOR_COUNT * general + ((answers - typical) ** 2).nansum(0)) / answered
+    model = Fit(architecture, CriterionNetworks(typical), spread)
+    learn = _learn_as_the_paper if architecture == "paper" else _learn
+    for index, prior in enumerate(PRIORS.values()):
+        known, design, outcomes = model.data(history, index)
+        forgetting, posterior = learn(model.networks, index, known, design, outcomes, prior)
+        model.criteria.append(_calibrate(model, index, known, posterior, forgetting))
+    return model
 
 
 def drivers(history: History, model: Fit) -> list[tuple[int, int]]:
     """The (criterion, column) pairs whose effect the records establish when the prior expects none anywhere."""
     found = []
-    for index, fitted in enumerate(model.criteria):
-        known, prior = history.knowing(index), PRIORS[CRITERIA[index]]
-        sceptic = replace(prior, effects=np.r_[fitted.effects[0], np.zeros(len(COLUMNS))])
-        alone = fitted.memory.regress(known, design(known.answers, model.typical), known.outcomes[:, index], sceptic)
-        clear = np.abs(alone.effects) > DRIVER_Z * np.sqrt(alone.covariance.diagonal())
-        found += [(index, int(column)) for column in np.flatnonzero(clear[1:])]
+    for index, (fitted, prior) in enumerate(zip(model.criteria, PRIORS.values(), strict=True)):
+        sceptic = replace(prior, means=np.r_[float(fitted.weights[0]), np.zeros(len(prior.means) - 1)])
+        alone = fitted.forgetting.regress(*model.data(history, index), sceptic)
+        clear = alone.means.abs() > DRIVER_Z * alone.covariance.diagonal().sqrt()
+        found += [(index, column) for column in clear[EFFECTS].nonzero()[:, 0].tolist()]
     return found
 
 
-def _fit_criterion(history: History, index: int, typical: Array, spread: Array) -> CriterionFit:
-    known, prior = history.knowing(index), PRIORS[CRITERIA[index]]
-    rows = design(known.answers, typical)
-    # The prior's baseline is for middling answers, so the regression is about those, and is moved afterwards.
-    memory, posterior = follow_drift(known, rows + np.r_[0.0, typical], known.outcomes[:, index], prior)
-    recency = memory.weights(known)
-    centre = np.r_[1.0, typical]
-    skew = _quantiles(posterior.left_out, recency, [0.5])[0] * recency.sum() / (recency.sum() + SYMMETRY_WORTH)
-    effects = np.r_[centre @ posterior.effects + skew, posterior.effects[1:]]
-    variances = np.r_[centre @ posterior.covariance @ centre, posterior.covariance.diagonal()[1:]]
-
-    # A blank may hide any answer, so it carries the doubt of the furthest one: answering never widens an interval.
-    furthest = ((np.array([column.ends for column in COLUMNS]).T - typical) ** 2).max(axis=0)
-    hidden = effects[1:] ** 2 * spread
-    blank_variances = hidden + variances[1:] * furthest
-    blanks = np.isnan(known.answers)
-    # What the records' own blanks hid is in their scatter, and must not be counted twice.
-    counted = float((blanks @ hidden).sum()) / (len(known) + SHAPE_WORTH)
-    noise = max(posterior.scatter**2 - counted, posterior.scatter**2 / 4)
-    deviations = np.sqrt(noise + rows**2 @ variances + blanks @ blank_variances)
-    reach = _reach((posterior.left_out - skew) / deviations, recency, prior)
-    return CriterionFit(effects, variances, blank_variances, noise, reach, memory)
+def _learn(
+    networks: CriterionNetworks, index: int, known: History, design: Tensor, outcomes: Tensor, prior: Prior
+) -> tuple[Forgetting, Posterior]:
+    forgetting, posterior = follow_drift(known, design, outcomes, prior)
+    # An estimate is a median, so the baseline moves towards that of the residuals.
+    recency = forgetting.weights(known)
+    skew = _quantiles(posterior.left_out, recency, [0.5])[0] * recency.sum() / (recency.sum() + SYMMETRY_PRIOR_COUNT)
+    weights = networks.weights[index]
+    weights.copy_(posterior.means)
+    weights[0] += skew
+    return forgetting, replace(posterior, means=weights, left_out=posterior.left_out - skew)
 
 
-def _reach(errors: Array, recency: Array, prior: Prior) -> tuple[float, float]:
-    """The tenth and ninetieth percentiles of the records' standardised errors, pooled with the prior's shape."""
-    shape = np.array([NormalDist().inv_cdf(share) for share in np.arange(1, 1000) / 1000])
-    if prior.long_tail:
-        shape = np.expm1(LONG_TAIL_SKEW * shape) / LONG_TAIL_SKEW
-    weights = np.r_[recency, np.full(len(shape), SHAPE_WORTH / len(shape))]
-    low, high = _quantiles(np.r_[errors, shape], weights, [0.1, 0.9])
+def _learn_as_the_paper(
+    networks: CriterionNetworks, index: int, known: History, design: Tensor, outcomes: Tensor, prior: Prior
+) -> tuple[Forgetting, Posterior]:
+    by_date = np.argsort(known.completed, kind="stable")
+    earlier, later = (by_date[part] for part in paper.split(len(known), paper.PAPER_SPLIT[:2]))
+    network = paper.PaperNetwork(prior)
+    network.fit(design[earlier], outcomes[earlier])
+    network.adapt(design[later], outcomes[later])
+    networks.departures.append(network)
+    return Forgetting(), paper.posterior_of(network, design, outcomes)
+
+
+def _calibrate(model: Fit, index: int, known: History, posterior: Posterior, forgetting: Forgetting) -> CriterionFit:
+    networks, answers = model.networks, torch.tensor(known.answers)
+    centre = networks.design(networks.typical[None], index)[0]
+    weights, variances = posterior.means.clone(), posterior.covariance.diagonal().clone()
+    weights[0], variances[0] = centre @ posterior.means, centre @ posterior.covariance @ centre
+
+    # A blank may hide any answer, so it carries the variance of the furthest one: answering never widens an interval.
+    furthest = (answers.new_tensor([column.ends for column in COLUMNS]).T - networks.typical).square().amax(0)
+    hidden = weights[EFFECTS] ** 2 * model.spread
+    networks.baseline_variances[index] = variances[0]
+    networks.effect_variances[index] = variances[EFFECTS]
+    networks.blank_variances[index] = hidden + variances[EFFECTS] * furthest
+
+    # What the records' own blanks hid is in their residuals, and must not be counted twice.
+    counted = float((answers.isnan() * hidden).sum()) / (len(known) + SHAPE_PRIOR_COUNT)
+    noise = max(posterior.residual_sd**2 - counted, MIN_NOISE_SHARE * posterior.residual_sd**2)
+    standardised = posterior.left_out / (noise + networks.variances(answers)[:, index]).sqrt()
+    interval = _interval(standardised, forgetting.weights(known), PRIORS[CRITERIA[index]])
+    return CriterionFit(weights, variances, noise, interval, forgetting)
+
+
+def _interval(residuals: Tensor, recency: Tensor, prior: Prior) -> tuple[float, float]:
+    """The tenth and ninetieth percentiles of the records' standardised residuals, pooled with the prior's shape."""
+    shape = (LONG_TAIL_SKEW * _NORMAL_QUANTILES).expm1() / LONG_TAIL_SKEW if prior.long_tail else _NORMAL_QUANTILES
+    weights = torch.cat([recency, torch.full_like(shape, SHAPE_PRIOR_COUNT / len(shape))])
+    low, high = _quantiles(torch.cat([residuals, shape]), weights, [0.1, 0.9])
     return min(low, 0.0), max(high, 0.0)
 
 
-def _quantiles(values: Array, weights: Array, shares: list[float]) -> list[float]:
+def _quantiles(values: Tensor, weights: Tensor, shares: list[float]) -> list[float]:
+    """PyTorch's own take no weights."""
     if not len(values):
         return [0.0] * len(shares)
-    return list(np.quantile(values, shares, weights=weights, method="inverted_cdf").tolist())
+    return list(np.quantile(values.numpy(), shares, weights=weights.numpy(), method="inverted_cdf").tolist())

@@ -1,38 +1,70 @@
-"""The five criterion networks that are served, in PyTorch."""
+"""The five criterion networks, as they are fitted and then exported."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bidwright.selector.method.features import Array
-from bidwright.selector.training.fitting import Fit
+from bidwright.selector.method.features import COLUMNS, Array
+from bidwright.selector.method.prior import EFFECTS, PRIORS
+from bidwright.selector.method.scoring import possible
 
 
 class CriterionNetworks(nn.Module):
-    """Side by side: row k of each layer is criterion k's network, and they share no weight.
+    """Side by side: row k of each tensor is criterion k's, and they share no weight. They start as the prior.
 
-    They are linear, as the paper's are, and have a second output for how far the estimate itself is in doubt.
+    A row of `weights` is the baseline, an effect for each column, and the weight of the levelling term. The second
+    output is the variance of each estimate, which fitting fills in.
     """
 
     typical: Tensor
+    prior_effects: Tensor
+    prior_baselines: Tensor
+    baseline_variances: Tensor
+    effect_variances: Tensor
+    blank_variances: Tensor
 
-    def __init__(self, model: Fit) -> None:
+    def __init__(self, typical: Tensor) -> None:
         super().__init__()
-        self.register_buffer("typical", torch.tensor(model.typical))
-        self.estimate = _linear([each.effects for each in model.criteria])
-        self.answer_doubt = _linear([each.variances for each in model.criteria])
-        self.blank_doubt = _linear([np.r_[0.0, each.blank_variances] for each in model.criteria])
+        prior = torch.tensor(np.array([each.means for each in PRIORS.values()]))
+        self.weights = nn.Parameter(prior.clone(), requires_grad=False)
+        self.departures = nn.ModuleList()  # for the paper's architecture, a network for each criterion
+        self.register_buffer("typical", typical)
+        self.register_buffer("prior_baselines", prior[:, 0].clone())
+        self.register_buffer("prior_effects", prior[:, EFFECTS] * prior[:, -1:])
+        self.register_buffer("baseline_variances", prior.new_zeros(len(prior)))
+        self.register_buffer("effect_variances", prior.new_zeros(len(prior), len(COLUMNS)))
+        self.register_buffer("blank_variances", prior.new_zeros(len(prior), len(COLUMNS)))
 
     def forward(self, answers: Tensor) -> tuple[Tensor, Tensor]:
+        filled = torch.where(answers.isnan(), self.typical, answers)
+        levelling = self.levelling(filled)
+        linear = nn.functional.linear(filled, self.weights[:, EFFECTS], self.weights[:, 0])
+        estimates = linear.addmm(levelling, self.weights[:, -1].diag())
+        if len(self.departures):
+            inputs = (torch.cat([filled, term], 1) for term in levelling.split(1, 1))  # type: ignore[no-untyped-call]
+            estimates = estimates + torch.cat([net(x) for net, x in zip(self.departures, inputs, strict=True)], 1)
+        return estimates, self.variances(answers)
+
+    def variances(self, answers: Tensor) -> Tensor:
         blank = answers.isnan()
         distance = torch.where(blank, self.typical, answers) - self.typical
-        doubt = self.answer_doubt(distance * distance) + self.blank_doubt(blank.double())
-        return self.estimate(distance), doubt
+        variances = nn.functional.linear(distance * distance, self.effect_variances, self.baseline_variances)
+        return variances.addmm(blank.double(), self.blank_variances.T)
 
+    def levelling(self, filled: Tensor) -> Tensor:
+        """The term that bends the prior's growth, by row and criterion. It is zero for the ratings.
 
-def _linear(rows: list[Array]) -> nn.Linear:
-    """Each row is a bias and then its weights."""
-    values = torch.tensor(np.array(rows))
-    layer = nn.Linear(values.shape[1] - 1, len(values), dtype=torch.float64)
-    layer.load_state_dict({"bias": values[:, 0], "weight": values[:, 1:]})
-    return layer
+        With baseline b, and z the sum of the prior's effects, b + z becomes z + √(z² + b²). That approaches zero as
+        the answers improve, and rises twice as fast as z as they worsen. Records teach its weight like any other.
+        """
+        z, b = nn.functional.linear(filled, self.prior_effects), self.prior_baselines
+        return (z * z + b * b).sqrt() - b
+
+    def design(self, answers: Tensor, criterion: int) -> Tensor:
+        """The design matrix that a row of `weights` multiplies. A blank counts as the typical answer."""
+        filled = torch.where(answers.isnan(), self.typical, answers)
+        return torch.column_stack([filled.new_ones(len(filled)), filled, self.levelling(filled)[:, criterion]])
+
+    @torch.no_grad()
+    def estimate(self, answers: Array) -> Array:
+        return possible(self(torch.tensor(answers))[0].numpy())

@@ -1,27 +1,35 @@
 """Recent projects count for more, but only when the records show that practice has changed."""
 
+import math
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from bidwright.selector.method.features import Array
 from bidwright.selector.method.history import History
 from bidwright.selector.method.prior import Prior
 from bidwright.selector.training.regression import Posterior, regress
 
+# Fewer records than this count for less than their number: an agency's first few tend to be its memorable projects.
 FAIR_SAMPLE = 10
+# Drift is looked for from this many records on, and judged on this share of them, the last to finish.
 MIN_RECORDS = 30
-MIN_ERA = 8
-SHIFT_Z = 3.3
 RECENT_SHARE = 0.2
+# A shift needs this many records on each side, and a gap of this many standard errors between them.
+MIN_EACH_SIDE = 8
+SHIFT_Z = 3.3
+# Residuals are capped at this many standard deviations, so that one outlier is not taken for a shift.
+CAP_SDS = 3
 # The log-likelihood that a shift must gain, and that each half-life must, given as a share of the records.
-SHIFT_PRICE = 0.5
-HALF_LIFE_PRICES = {1 / 2: 1.5, 1 / 4: 2.0, 1 / 8: 2.5}
+SHIFT_PENALTY = 0.5
+HALF_LIFE_PENALTIES = {1 / 2: 3.0, 1 / 4: 3.5, 1 / 8: 4.0}
 
 
 @dataclass(frozen=True)
-class Memory:
+class Forgetting:
     """Two ways to let go of the past. By default neither is used."""
 
     shift: float | None = None
@@ -29,14 +37,14 @@ class Memory:
     half_life: int | None = None
     """A project counts half once this many have followed it."""
 
-    def weights(self, history: History) -> Array:
+    def weights(self, history: History) -> Tensor:
         followers = len(history) - np.searchsorted(np.sort(history.completed), history.completed, side="right")
-        # An agency's first few records tend to be its memorable projects, not a fair sample.
         trust = min(len(history) / FAIR_SAMPLE, 1.0) ** 2
-        return np.asarray(trust * 0.5 ** (followers / (self.half_life or np.inf)))
+        return torch.tensor(trust * 0.5 ** (followers / (self.half_life or np.inf)))
 
-    def regress(self, history: History, design: Array, outcomes: Array, prior: Prior) -> Posterior:
-        return regress(design, outcomes, prior, self.weights(history), history.completed < (self.shift or 0))
+    def regress(self, history: History, design: Tensor, outcomes: Tensor, prior: Prior) -> Posterior:
+        earlier = torch.tensor(history.completed < (self.shift or 0))
+        return regress(design, outcomes, prior, self.weights(history), earlier)
 
     def describe(self) -> str:
         sentences = []
@@ -49,35 +57,36 @@ class Memory:
         return " ".join(sentences)
 
 
-def follow_drift(history: History, design: Array, outcomes: Array, prior: Prior) -> tuple[Memory, Posterior]:
+def follow_drift(history: History, design: Tensor, outcomes: Tensor, prior: Prior) -> tuple[Forgetting, Posterior]:
     """Forget only as much as clearly helps to predict the newest projects, each left out in turn."""
-    steady = Memory().regress(history, design, outcomes, prior)
+    steady = Forgetting().regress(history, design, outcomes, prior)
     if len(history) < MIN_RECORDS:
-        return Memory(), steady
+        return Forgetting(), steady
     # The last to finish include old projects that ran late, which look like drift. So judge by the last to start.
     recent = np.argsort(history.completed, kind="stable")[-round(RECENT_SHARE * len(history)) :]
     newest = recent[np.argsort(history.started[recent], kind="stable")[len(recent) // 2 :]]
 
     def misfit(posterior: Posterior) -> float:
-        """Minus the log-likelihood of Laplace errors."""
-        errors = (posterior.left_out + posterior.eras)[newest]
-        return len(newest) * float(np.log(np.abs(errors).mean() + 0.01 * prior.scatter))
+        """Minus the log-likelihood of Laplace errors. The hundredth keeps it finite when the fit is perfect."""
+        errors = (posterior.left_out + posterior.offsets)[newest]
+        return len(newest) * math.log(errors.abs().mean() + prior.residual_sd / 100)
 
     shifts: dict[float | None, float] = {None: 0.0}
     if day := _likeliest_shift(history.completed, steady):
-        shifts[day] = SHIFT_PRICE
-    half_lives = {None: 0.0} | {round(share * len(history)): price for share, price in HALF_LIFE_PRICES.items()}
-    prices = {Memory(shift, life): shifts[shift] + half_lives[life] for shift in shifts for life in half_lives}
-    fits = {memory: memory.regress(history, design, outcomes, prior) for memory in prices}
-    best = min(prices, key=lambda memory: misfit(fits[memory]) + prices[memory])
+        shifts[day] = SHIFT_PENALTY
+    lives = {None: 0.0} | {round(share * len(history)): penalty for share, penalty in HALF_LIFE_PENALTIES.items()}
+    penalties = {Forgetting(shift, life): shifts[shift] + lives[life] for shift in shifts for life in lives}
+    fits = {way: steady if way == Forgetting() else way.regress(history, design, outcomes, prior) for way in penalties}
+    best = min(penalties, key=lambda way: misfit(fits[way]) + penalties[way])
     return best, fits[best]
 
 
 def _likeliest_shift(completed: Array, steady: Posterior) -> float | None:
-    """The day that best divides the errors into two levels, if they clearly differ (a cumulative-sum test)."""
-    order = np.argsort(completed, kind="stable")
-    days, errors = completed[order], np.clip(steady.left_out[order], -3 * steady.scatter, 3 * steady.scatter)
-    before = np.arange(MIN_ERA, len(days) - MIN_ERA + 1)
+    """The day that best divides the residuals into two levels, if they clearly differ (a cumulative-sum test)."""
+    order, cap = np.argsort(completed, kind="stable"), CAP_SDS * steady.residual_sd
+    days, errors = completed[order], steady.left_out.numpy()[order].clip(-cap, cap)
+    before = np.arange(MIN_EACH_SIDE, len(days) - MIN_EACH_SIDE + 1)
     sums = np.cumsum(errors - errors.mean())[before - 1]
     gaps = np.abs(sums) / np.sqrt(before * (1 - before / len(days))) * (days[before] > days[before - 1])
+    # Identical residuals differ by rounding alone.
     return float(days[before[gaps.argmax()]]) if gaps.max() > SHIFT_Z * errors.std() + 1e-9 else None

@@ -1,74 +1,83 @@
-"""One criterion's effects, from the prior and the records: robust Bayesian linear regression.
+"""One criterion's weights, from the prior and the records: robust Bayesian linear regression.
 
-Three things are learned beside the effects: how far the prior as a whole is to be trusted, how far this agency's
-effects stray from it one by one, and how widely outcomes scatter.
+Three things are learned beside the weights: how far the prior as a whole is to be trusted, how far this agency's
+effects depart from it one by one, and the variance of the residuals.
 """
 
+import math
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+import torch
+from torch import Tensor
 
-from bidwright.selector.method.features import Array
-from bidwright.selector.method.prior import Prior
+from bidwright.selector.method.prior import EFFECTS, Prior
 
 # The share of each prior effect by which all of them may be too strong, or too weak, together.
-SHARED_DOUBT = 0.35
-# How many observations the prior's scatter, and its uncertainties, are worth.
-SCATTER_WORTH = 6.0
-STRAY_WORTH = 4.0
-# Errors follow Student's t, with few degrees of freedom where some outcome lies WILD scatters out, or well might.
+COMMON_UNCERTAINTY = 0.35
+# How many observations the prior's residual variance, and its uncertainties, are worth.
+RESIDUAL_PRIOR_COUNT = 6.0
+DEPARTURE_PRIOR_COUNT = 2.0
+# Residuals follow Student's t, with few degrees of freedom where an outcome lies OUTLIER_SDS out, or well might.
 LONG_TAIL_FREEDOM = 4.0
 SHORT_TAIL_FREEDOM = 30.0
-WILD = 4.0
+OUTLIER_SDS = 4.0
 MIN_TO_SEE_TAIL = 30
-# The size to expect of a shift in the baseline, in scatters.
-SHIFT_SIZE = 2.0
+# The size to expect of a shift in the baseline, in residual standard deviations.
+SHIFT_SDS = 2.0
+# The iteration stops once no weight moves by this share of its prior standard deviation.
+TOLERANCE = 1e-3
 MAX_ROUNDS = 60
 
 
 @dataclass(frozen=True)
 class Posterior:
-    effects: Array
-    covariance: Array
-    scatter: float
-    left_out: Array
-    """For each record, outcome minus estimate had it been left out."""
-    eras: Array
+    means: Tensor
+    covariance: Tensor
+    residual_sd: float
+    left_out: Tensor
+    """For each record, its leave-one-out residual."""
+    offsets: Tensor | float = 0.0
     """For each record, how far its own baseline lies above the present one."""
 
 
-def regress(design: Array, outcomes: Array, prior: Prior, recency: Array, earlier: NDArray[np.bool]) -> Posterior:
+def regress(design: Tensor, outcomes: Tensor, prior: Prior, recency: Tensor, earlier: Tensor) -> Posterior:
     """Iteratively reweighted least squares, with MacKay's updates for the two variances.
 
     `design` starts with a column of ones. Records marked in `earlier` have a baseline of their own.
     """
-    shared = SHARED_DOUBT * np.r_[0.0, prior.effects[1:]]
-    # effects = prior + basis @ steps. The steps are independent a priori: one each, one shared, one for the shift.
-    basis = np.c_[np.diag(np.sqrt(prior.uncertainties**2 - shared**2)), shared]
-    rows = np.c_[design @ basis, earlier * SHIFT_SIZE * prior.scatter]
-    basis = np.c_[basis, np.zeros(len(basis))]
-    surprise = outcomes - design @ prior.effects
+    means = torch.tensor(prior.means)
+    common = COMMON_UNCERTAINTY * means
+    common[0] = 0
+    # weights = means + basis @ latent. The latent variables start as independent standard normals: one for each
+    # weight, one common to all the effects, and one for the shift.
+    own = (torch.tensor(prior.uncertainties) ** 2 - common**2).sqrt()
+    basis = torch.column_stack([own.diag(), common, torch.zeros_like(common)])
+    rows = design @ basis
+    rows[:, -1] = earlier * SHIFT_SDS * prior.residual_sd
+    targets = outcomes - design @ means
     # An effect that the records say nothing about keeps the uncertainty that it had.
-    strays = np.r_[False, (design[:, 1:] != design[:1, 1:]).any(axis=0), False, False]
+    informed = torch.zeros(basis.shape[1], dtype=torch.bool)
+    informed[: len(means)][EFFECTS] = (design != design[:1]).any(0)[EFFECTS]
 
-    noise, steps, variances = prior.scatter**2, np.zeros(basis.shape[1]), np.ones(basis.shape[1])
-    squares = surprise**2
+    latent, latent_variances = rows.new_zeros(len(informed)), rows.new_ones(len(informed))
+    noise, squares, count = prior.residual_sd**2, targets**2, float(recency.sum())
     for _ in range(MAX_ROUNDS):
-        wild = (prior.long_tail and len(outcomes) < MIN_TO_SEE_TAIL) or (squares > WILD**2 * noise).any()
-        freedom = LONG_TAIL_FREEDOM if wild else SHORT_TAIL_FREEDOM
-        weights = recency * (freedom + 1) / (freedom + squares / noise)
-        precision = weights / noise
-        covariance = np.linalg.inv(np.diag(1 / variances) + (rows.T * precision) @ rows)
-        before, steps = steps, covariance @ (rows.T @ (precision * surprise))
-        residuals = surprise - rows @ steps
-        doubt = ((rows @ covariance) * rows).sum(axis=1)
-        squares = residuals**2 + doubt
-        noise = (SCATTER_WORTH * prior.scatter**2 + weights @ squares) / (SCATTER_WORTH + recency.sum())
-        determined = (1 - covariance.diagonal() / variances)[strays].sum()
-        variances[strays] = (STRAY_WORTH + steps[strays] @ steps[strays]) / (STRAY_WORTH + determined)
-        if np.abs(steps - before).max() < 1e-3:
+        outliers = (prior.long_tail and len(outcomes) < MIN_TO_SEE_TAIL) or (squares > OUTLIER_SDS**2 * noise).any()
+        freedom = LONG_TAIL_FREEDOM if outliers else SHORT_TAIL_FREEDOM
+        robust = recency * (freedom + 1) / (freedom + squares / noise)
+        precision = robust / noise
+        weighted = rows.T * precision
+        covariance = torch.linalg.inv(latent_variances.reciprocal().diag() + weighted @ rows)
+        before, latent = latent, covariance @ (weighted @ targets)
+        residuals = targets - rows @ latent
+        fitted_variances = ((rows @ covariance) * rows).sum(1)
+        squares = residuals**2 + fitted_variances
+        noise = (RESIDUAL_PRIOR_COUNT * prior.residual_sd**2 + float(robust @ squares)) / (RESIDUAL_PRIOR_COUNT + count)
+        determined = (1 - covariance.diagonal() / latent_variances)[informed].sum()
+        departures = latent[informed].square().sum()
+        latent_variances[informed] = (DEPARTURE_PRIOR_COUNT + departures) / (DEPARTURE_PRIOR_COUNT + determined)
+        if (latent - before).abs().max() < TOLERANCE:
             break
-    left_out = residuals / (1 - precision * doubt)
-    eras = rows[:, -1] * steps[-1]
-    return Posterior(prior.effects + basis @ steps, basis @ covariance @ basis.T, float(np.sqrt(noise)), left_out, eras)
+    left_out = residuals / (1 - precision * fitted_variances)
+    offsets = rows[:, -1] * latent[-1]
+    return Posterior(means + basis @ latent, basis @ covariance @ basis.T, math.sqrt(noise), left_out, offsets)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from bidwright.presentation.blocks import Block, Decision, Noted, Points, Section, Table, View, basis, findings
+from bidwright.presentation.blocks import Block, Decision, Note, Noted, Points, Section, Table, View, basis, findings
 from bidwright.presentation.figures import MISSING, amount, counted, day, number, sentence, share
 from bidwright.schemas.selector import (
     CRITERIA,
@@ -19,10 +19,15 @@ _METHODS = {
     "prior": "The prior alone",
     "static-regression": "Static regression",
     "networks": "The paper's networks",
-    "adapted-networks": "Those networks, adapted",
+    "adapted-networks": "The paper's networks, adapted",
     "default": "The default model",
 }
+_SERVED = {"default": "default", "paper": "adapted-networks"}
 _SHORT_LABELS = dict(zip(CRITERIA, ["Satisfaction", "Burden", "Conformance", "Schedule", "Budget"], strict=True))
+_LEVELLING = Note(
+    "At a levelling of 1, growth approaches zero as the answers improve, so an effect is smaller on a well-prepared "
+    "project and up to twice as large on a poorly prepared one. At 0 the effects simply add up."
+)
 
 
 def records(batch: SelectorOutcomes) -> View:
@@ -47,7 +52,9 @@ def training(result: SelectorTraining) -> View:
 def card(model: SelectorModel) -> View:
     projects = counted(model.projects, "recorded project")
     headline = f"It has learned from {projects if model.projects else 'no project yet'}"
-    sources = list(dict.fromkeys(effect.source for effect in model.effects if effect.source != "design choice"))
+    sources = list(
+        dict.fromkeys(effect.source for effect in model.effects + model.levelling if effect.source != "design choice")
+    )
     blocks = [
         Decision("How far can it be trusted?", headline, [model.summary], "plain" if model.projects else "doubt"),
         findings([finding for finding in model.findings if finding.message != model.summary]),
@@ -84,7 +91,7 @@ def _errors(card: SelectorCard) -> Section:
     title = "Errors on projects that it did not see"
     if not (test := card.evaluation):
         return Section(title, ["The records are too few to hold some back and measure errors on."])
-    served = [place for place, it in enumerate(test.methods) if it.method == "default"]
+    served = [place for place, it in enumerate(test.methods) if it.method == _SERVED[card.architecture]]
     overall = Table(
         ["Overall score, 1 to 100", "Mean squared error", "Mean error", "Standard deviation"],
         [
@@ -100,7 +107,8 @@ def _errors(card: SelectorCard) -> Section:
     )
     lead = (
         f"Fitted on the earliest {number(test.trained_on)}, adapted with the next {number(test.adapted_with)} and "
-        f"tested on the latest {number(test.tested_on)}. Lower is better. The method in bold is the one that is served."
+        f"tested on the latest {number(test.tested_on)}. Lower is better. "
+        f"Served by this version: {_METHODS[_SERVED[card.architecture]].lower()}."
     )
     return Section(title, [overall, by_criterion], lead)
 
@@ -140,11 +148,15 @@ def _effects(card: SelectorCard, sources: list[str]) -> Section:
             else Noted(sentence(effect.change), "")
         )
         rows[name].append(cell(effect))
+    if levelling := {effect.criterion: cell(effect) for effect in card.levelling}:
+        rows[Noted("Levelling", "of growth")] = [levelling.get(criterion, MISSING) for criterion in CRITERIA]
     table = Table(["Answer", *_SHORT_LABELS.values()], [[name, *cells] for name, cells in rows.items()])
     lead = (
         "In points of the ratings from 1 to 6, or of growth in percent, with the standard deviation. "
         "A dash is an effect that was not expected and is within one standard deviation of zero."
     )
     return Section(
-        "What each answer does", [table], lead + " “Was” is the effect before any record." * bool(card.projects)
+        "What each answer does",
+        [table, _LEVELLING if card.levelling else None],
+        lead + " “Was” is the effect before any record." * bool(card.projects),
     )
