@@ -1,7 +1,7 @@
 """One project's assessment, by one model, against the records as they stood at one moment.
 
 The steps give plain dictionaries in the shape of their schemas. The route writes those straight to JSON, since building
-and then serialising the schemas would add about half to the time of an assessment.
+and then serialising the schemas takes its CPU time from about 70 to 120 microseconds.
 """
 
 from typing import Any

@@ -38,6 +38,9 @@ class Column:
     """The lowest and highest value to be expected."""
 
 
+# With no records, a number is expected to have this variance, and to lie within this many steps of the middle.
+_NUMBER_VARIANCE = 0.5
+_NUMBER_STEPS = 2
 _NUMBERS = {"budget_usd": LogScale(10_000_000, 10), "planned_months": LogScale(20, 2)}
 
 
@@ -45,8 +48,11 @@ def _columns(question: Question) -> Iterator[Column]:
     name, choices = question.id, question.choices
     if choices is None:
         scale = _NUMBERS[name]
-        yield Column(name, name, f"{scale.step} times as much", scale, variance=0.5, ends=(-2, 2))
+        yield Column(
+            name, name, f"{scale.step} times as much", scale, _NUMBER_VARIANCE, (-_NUMBER_STEPS, _NUMBER_STEPS)
+        )
     elif choices == RATINGS:
+        # From -0.5 to 0.5, so that an effect is that of the whole scale.
         yield _choice_column(name, name, "from 1 to 5", {rating: (rating - 3) / 4 for rating in RATINGS})
     else:
         for option in choices[1:]:

@@ -21,6 +21,7 @@ from bidwright.selector.method.features import Array
 RANDOM_INDEX = 1.12
 MAX_CONSISTENCY_RATIO = 0.1
 
+_ROUNDING = 1e-6
 _EQUAL = np.full(len(CRITERIA), 1 / len(CRITERIA))
 
 Ratios = Mapping[tuple[int, int], float]
@@ -75,7 +76,7 @@ def _ratios(comparisons: list[PairComparison]) -> Ratios:
 def _most_at_odds(ratios: Ratios, weights: Array) -> PairAtOdds | None:
     """The stated ratio that is furthest from the ratio of its weights."""
     gaps = {(a, b): abs(math.log(ratio * weights[b] / weights[a])) for (a, b), ratio in ratios.items()}
-    ranked = (pair for pair in sorted(gaps, key=gaps.__getitem__, reverse=True) if gaps[pair] > 1e-6)
+    ranked = (pair for pair in sorted(gaps, key=gaps.__getitem__, reverse=True) if gaps[pair] > _ROUNDING)
     # A comparison that is a criterion's only link has nothing to contradict it.
     worst = next((pair for pair in ranked if not _unlinked([other for other in ratios if other != pair])), None)
     if worst is None:

@@ -10,6 +10,7 @@ import numpy as np
 from bidwright.schemas.selector import Outcomes
 from bidwright.selector.method.features import Array
 
+# The paper's scale for growth runs four steps either way, and ends at 10%.
 PERCENT_PER_STEP = 2.5
 
 BEST = np.array([6.0, 1.0, 6.0, -10.0, -10.0])

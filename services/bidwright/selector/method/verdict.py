@@ -33,7 +33,7 @@ def decide(
     if blanks := case.deciding_blanks(answers):
         missing = f"Whether there is a reason to choose it depends on unanswered questions: {labels(blanks)}."
         return "cannot-tell", f"{missing} {outlook}"
-    reason = f"Design-build has something to gain. {' '.join(case.gains)} {outlook}"
+    reason = f"The project has something to gain from design-build. {' '.join(case.gains)} {outlook}"
     if low <= bar:
         return "cannot-tell", reason
     if gravest == "possible_blocker":

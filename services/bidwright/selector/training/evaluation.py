@@ -11,7 +11,7 @@ from bidwright.selector.method.scoring import possible, scores
 from bidwright.selector.training.fitting import Fit, fit
 from bidwright.selector.training.paper import PAPER_SPLIT, PaperNetwork, split, static_regression
 
-MIN_PROJECTS = 10
+MIN_PROJECTS = 10  # with fewer, under two would be left to test on
 
 
 def evaluate(history: History) -> Evaluation | None:

@@ -1,8 +1,18 @@
 """The recorded projects, a training run, and the card of what a model has learned."""
 
-from collections import defaultdict
-
-from bidwright.presentation.blocks import Block, Decision, Note, Noted, Points, Section, Table, View, basis, findings
+from bidwright.presentation.blocks import (
+    Block,
+    Cell,
+    Decision,
+    Note,
+    Noted,
+    Points,
+    Section,
+    Table,
+    View,
+    basis,
+    findings,
+)
 from bidwright.presentation.figures import MISSING, amount, counted, day, number, sentence, share
 from bidwright.schemas.selector import (
     CRITERIA,
@@ -64,7 +74,7 @@ def card(model: SelectorModel) -> View:
         Section(
             "Where the prior comes from",
             [Points(list(map(sentence, sources)), numbered=True)],
-            "An effect with no number in square brackets is a design choice.",
+            "An effect with no source is a design choice.",
         ),
         basis(
             f"The model “{model.name}”, version {model.version}: a prior, and {projects}. "
@@ -129,34 +139,26 @@ def _since_training(model: SelectorModel) -> Section:
 
 
 def _effects(card: SelectorCard, sources: list[str]) -> Section:
-    def cell(effect: Effect) -> Noted | str:
-        if effect.question and not effect.prior_effect and abs(effect.effect) <= effect.uncertainty:
-            return MISSING
+    def row(effect: Effect) -> list[Cell]:
         signed = effect.question is not None
-        note = f"±{number(effect.uncertainty, 2)}"
-        if card.projects:
-            note += f", was {number(effect.prior_effect, 2, signed=signed)}"
-        if effect.source in sources:
-            note += f" [{sources.index(effect.source) + 1}]"
-        return Noted(number(effect.effect, 2, signed=signed), note)
+        return [
+            Noted(QUESTIONS[effect.question].label, effect.change) if effect.question else sentence(effect.change),
+            number(effect.effect, 2, signed=signed),
+            number(effect.uncertainty, 2),
+            number(effect.prior_effect, 2, signed=signed),
+            number(sources.index(effect.source) + 1) if effect.source in sources else MISSING,
+        ]
 
-    rows: dict[Noted, list[Noted | str]] = defaultdict(list)
-    for effect in card.effects:
-        name = (
-            Noted(QUESTIONS[effect.question].label, effect.change)
-            if effect.question
-            else Noted(sentence(effect.change), "")
+    telling = [it for it in card.effects if not it.question or it.prior_effect or abs(it.effect) > it.uncertainty]
+    tables = [
+        Table(
+            [label, "Effect", "SD", "Prior", "Source"],
+            [row(it) for it in telling + card.levelling if it.criterion == name],
         )
-        rows[name].append(cell(effect))
-    if levelling := {effect.criterion: cell(effect) for effect in card.levelling}:
-        rows[Noted("Levelling", "of growth")] = [levelling.get(criterion, MISSING) for criterion in CRITERIA]
-    table = Table(["Answer", *_SHORT_LABELS.values()], [[name, *cells] for name, cells in rows.items()])
+        for name, label in CRITERION_LABELS.items()
+    ]
     lead = (
-        "In points of the ratings from 1 to 6, or of growth in percent, with the standard deviation. "
-        "A dash is an effect that was not expected and is within one standard deviation of zero."
+        "In points of the ratings from 1 to 6, or of growth in percent. SD is the standard deviation. An effect is "
+        "left out if it was not expected and is within one SD of zero."
     )
-    return Section(
-        "What each answer does",
-        [table, _LEVELLING if card.levelling else None],
-        lead + " “Was” is the effect before any record." * bool(card.projects),
-    )
+    return Section("What each answer does", [*tables, _LEVELLING if card.levelling else None], lead)

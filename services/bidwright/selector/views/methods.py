@@ -56,8 +56,8 @@ def what_ifs(result: AssessResponse) -> Decision | None:
     if not result.assumed:
         return None
     changes = [
-        f"{QUESTIONS[name].label}: assumed to be “{_answer(QUESTIONS[name], answer)}”, "
-        f"where the answer given is “{_answer(QUESTIONS[name], result.answers.get(name))}”."
+        f"{QUESTIONS[name].label}. Assumed: {_answer(QUESTIONS[name], answer)}. "
+        f"Given: {_answer(QUESTIONS[name], result.answers.get(name))}."
         for name, answer in result.assumed.items()
     ]
     return Decision("Is this the project as it stands?", "No: all below rests on what is assumed", changes, "doubt")
@@ -84,7 +84,7 @@ def answers(result: AssessResponse) -> Section:
 
 def _answer(question: Question, answer: float | str | None) -> str:
     if answer is None:
-        return "Not answered"
+        return "not answered"
     if not question.choices or not question.anchors:
         return f"{amount(float(answer))} {question.unit}"
     choice, anchor = next(pair for pair in zip(question.choices, question.anchors, strict=True) if pair[0] == answer)

@@ -131,7 +131,7 @@ def _advice(result: AssessResponse) -> Section:
     nothing = None if changes else "No answer that the owner controls could raise the score."
     asked = result.next_question
     next_question = Note(f"The open question most worth answering: {asked.label}.") if asked else None
-    lead = "Changes within the owner's control, each scored again by the model." if result.advice else ""
+    lead = "Changes within the owner's control that would make design-build go better." if result.advice else ""
     return Section("What would raise the score", [*changes, nothing, next_question], lead)
 
 
