@@ -34,8 +34,14 @@ def test_a_spreadsheet_becomes_a_live_model_whose_records_export_and_read_back(c
 
 
 def test_more_records_than_a_request_of_estimates_read_back_all_or_none(cli, service, tmp_path):
-    rows = [{"id": f"p{n}", "duration_days": 300} for n in range(MAX_PROJECTS + 1)]
-    cli("duration", "record", write_table(tmp_path / "bad.csv", [*rows, rows[0]]), "--model", "works")
+    rows = [{"id": f"p{n}", "duration_days": 300, "status": "finished"} for n in range(MAX_PROJECTS + 1)]
+    cli(
+        "duration",
+        "record",
+        write_table(tmp_path / "bad.csv", [*rows, rows[0] | {"status": "paused"}]),
+        "--model",
+        "works",
+    )
     assert len(service.store.records.current("works")) == 200
     receipt = cli("duration", "record", write_table(tmp_path / "all.csv", rows), "--model", "works", "--json")
     assert json.loads(receipt.stdout)["added"] == len(rows)

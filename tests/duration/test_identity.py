@@ -33,3 +33,16 @@ def test_a_running_project_without_an_id_is_known_when_it_finishes():
 
 def test_an_id_that_comes_with_another_outcome_is_pointed_out():
     assert contradicted(table(300, 999, 500), table(300, 400)) == ["row 3"]
+
+
+def test_contracts_under_one_number_keep_their_ids_from_one_export_to_the_next():
+    def contracts(*years):
+        return [
+            DurationOutcome(id="P7", inputs={"cost": 1.0 * year}, start_date=date(year, 1, 1), duration_days=90)
+            for year in years
+        ]
+
+    recorded = with_lasting_ids(contracts(2019, 2020), [])
+    assert ids(recorded) == ["P7", "P7 #2"]
+    assert ids(contracts(2021, 2020), recorded) == ["P7 #3", "P7 #2"]
+    assert ids(contracts(2020), recorded) == ["P7 #2"]

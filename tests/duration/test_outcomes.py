@@ -55,7 +55,7 @@ def test_one_bad_project_is_named_and_none_is_stored(api, change, field):
 
 
 def test_the_rows_of_the_first_training_are_records_but_no_track_record(service, past):
-    assert to_records(service.recorded("works").projects) == to_records(past)
+    assert dict(to_records(service.recorded("works").projects)) == dict(to_records(past))
     assert service.card("works").since_training is None
 
 

@@ -1,12 +1,10 @@
-from datetime import date
-
 import pytest
 
 from bidwright.duration.sheets import projects as duration
 from bidwright.duration.sheets.project_table import BATCH_ROWS, read_projects
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput
-from tests.tables.support import csv_sheets, faults, reread, the_fault
+from tests.tables.support import csv_sheets, reread, the_fault
 
 FIELDS = [
     FormField(id="cost", label="Cost", kind="number", min=1e5, max=1e9),
@@ -16,10 +14,6 @@ FIELDS = [
 
 def batches(sheets):
     return list(read_projects(sheets, FIELDS).batches(model="m"))
-
-
-def outcomes(content, **keywords):
-    return duration.read_outcomes(csv_sheets(content), FIELDS, model="m", **keywords)
 
 
 def test_a_row_becomes_a_project_with_its_deadlines_and_band():
@@ -47,30 +41,6 @@ def test_a_long_table_comes_in_batches_that_know_their_rows():
 def test_the_template_for_a_model_has_an_example_within_its_range():
     (parsed,) = batches(reread(duration.projects_template(FIELDS)))
     assert parsed.request.projects[0].inputs == {"cost": 1e7, "zone": "007"}
-
-
-def test_finished_and_running_projects_are_recorded_and_cancelled_ones_noted():
-    content = "id,cost,status,start_date,end_date,duration_months\nA,1,,2020-01-01,2021-01-01,\nX,x,Cancelled,,,\n"
-    parsed = outcomes(content + "B,2,RUNNING,2020-01-01,,\nC,,finished,,,12\n", as_of=date(2022, 1, 1))
-    assert parsed.request.model_dump(mode="json")["projects"] == [
-        {"id": "A", "inputs": {"cost": 1}, "start_date": "2020-01-01", "end_date": "2021-01-01"},
-        {"id": "B", "inputs": {"cost": 2}, "start_date": "2020-01-01", "running_on": "2022-01-01"},
-        {"id": "C", "inputs": {}, "duration_days": 365.25},
-    ]
-    assert parsed.notes == ["Cancelled projects are not recorded: row 3."]
-
-
-@pytest.mark.parametrize(
-    ("row", "place", "cause"),
-    [
-        ("A,,2020-01-01,2019-01-01", "t.csv, row 2", "must come after"),
-        ("A,,,2019-01-01", "t.csv, row 2", "start_date with end_date"),
-        ("A,running,2020-01-01,", "--as-of", "still running (row 2)"),
-        ("A,paused,2020-01-01,2021-01-01", "t.csv, row 2, column B (status)", "not one of"),
-    ],
-)
-def test_a_row_that_cannot_be_recorded_says_why(row, place, cause):
-    assert cause in faults(outcomes, f"id,status,start_date,end_date\n{row}\n")[place]
 
 
 @pytest.mark.parametrize(

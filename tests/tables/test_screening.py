@@ -1,10 +1,12 @@
 import pytest
 
-from bidwright.cli.intake_text import show_screening
 from bidwright.duration.catalogue import FACTORS, survey_template
 from bidwright.duration.screening import sample_size, screen
-from bidwright.duration.sheets.survey import read_kept, read_survey, screening_sheets
+from bidwright.duration.sheets.survey import read_kept, read_survey
+from bidwright.duration.views.screening import screening
+from bidwright.presentation import workbook
 from bidwright.schemas.screening import ScreeningRequest
+from tests.support.views import agreed_text
 from tests.tables.support import csv_sheets, reread, the_fault
 
 
@@ -12,15 +14,14 @@ def test_289_people_need_196():
     assert [sample_size(population) for population in (289, 1, None)] == [196, 1, 601]
 
 
-def test_a_factor_is_kept_from_a_mean_of_three(capsys):
+def test_a_factor_is_kept_from_a_mean_of_three():
     answers = {"low": [1, 2, 2, 3], "even": [2, 3, 3, 4], "high": [5, 5, 5, None], "once": [None, None, None, 2]}
     result = screen(ScreeningRequest(answers=answers, population=289))
     assert result.kept == ["high", "even"]
     p_values = {factor.factor: factor.p_value for factor in result.factors}
     assert p_values == {"high": 1, "even": pytest.approx(0.5), "low": pytest.approx(0.0459, abs=1e-4), "once": None}
     assert (result.respondents, result.findings[0].code) == (4, "sample_too_small")
-    show_screening(result)
-    assert "needs 196" in capsys.readouterr().out
+    assert "needs 196" in agreed_text(screening(result))
 
 
 def test_a_survey_may_hold_words_gaps_and_other_questions():
@@ -37,5 +38,5 @@ def test_a_rating_off_the_scale_is_shown_at_its_cell():
 @pytest.mark.parametrize("suffix", [".xlsx", ".csv"])
 def test_the_kept_list_is_read_from_the_screenings_own_sheet(suffix):
     result = screen(read_survey(reread(survey_template())).request)
-    assert read_kept(reread(screening_sheets(result), suffix)) == result.kept
+    assert read_kept(reread(workbook.sheets(screening(result)), suffix)) == result.kept
     assert set(result.kept) == {factor.field.label for factor in FACTORS if factor.planning}

@@ -97,25 +97,6 @@ class Output:
 
             terminal.show(view())
 
-    def emit(
-        self,
-        result: Model,
-        show: Callable[[Model], None],
-        *,
-        sheets: Callable[[], Sequence[OutputSheet]] | None = None,
-        report: Callable[[], str] | None = None,
-    ) -> None:
-        if (self.out and not sheets) or (self.report and not report):
-            raise click.UsageError(f"This result has no form for {'--out' if self.out and not sheets else '--report'}.")
-        if self.out and sheets:
-            save_sheets(self.out, sheets())
-        if self.report and report:
-            save(self.report, report().encode())
-        if self.as_json:
-            click.echo(result.model_dump_json())
-        else:
-            show(result)
-
 
 def result_options(command: Command) -> Command:
     """Adds --json, --out and --report, and passes them as `output`."""

@@ -13,6 +13,7 @@ from bidwright.cli import common
 if TYPE_CHECKING:
     from bidwright.duration.service import DurationService
     from bidwright.schemas.base import Schema
+    from bidwright.schemas.column_map import ColumnMap
     from bidwright.tables.parsed import Parsed
 
 Request = TypeVar("Request", bound="Schema")
@@ -27,7 +28,13 @@ as_of_option = click.option(
     type=click.DateTime(["%Y-%m-%d"]),
     callback=_as_date,
     metavar="YYYY-MM-DD",
-    help="The day on which the table was true. Needed if any project is running.",
+    help="The day on which the table was true. By default its last start or finish.",
+)
+target_option = click.option(
+    "--target", metavar="COLUMN", help="The column that holds the duration, if it has another name."
+)
+columns_option = click.option(
+    "--columns", type=common.FILE, metavar="MAP", help="A map from `duration columns`, to obey."
 )
 model_option = click.option("--model", metavar="NAME", help="The model. A JSON file may name it instead.")
 
@@ -36,6 +43,12 @@ def open_service() -> DurationService:
     from bidwright.duration.service import DurationService
 
     return DurationService(common.open_store())
+
+
+def given_map(file: Path | None) -> ColumnMap | None:
+    from bidwright.duration.sheets.column_map import read_map
+
+    return read_map(file.name, file.read_bytes()) if file else None
 
 
 def json_with(file: Path, schema: type[Request], options: dict[str, Any]) -> Request:

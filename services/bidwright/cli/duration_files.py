@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,18 +10,18 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.duration_common import (
+    given_map,
     json_with,
     required_model,
     with_notes,
 )
-from bidwright.schemas.duration import DurationOutcome, DurationOutcomes
+from bidwright.schemas.duration import DurationOutcomes
 
 if TYPE_CHECKING:
     from bidwright.duration.service import DurationService
     from bidwright.schemas.records import Receipt
     from bidwright.schemas.screening import ScreeningResult
     from bidwright.tables.options import ReadOptions
-    from bidwright.tables.writer import OutputSheet
 
 
 def record_file(
@@ -30,40 +29,23 @@ def record_file(
     file: Path,
     reading: ReadOptions,
     model: str | None,
-    as_of: date | None,
-    target: str | None,
+    as_of: date | None = None,
+    columns: Path | None = None,
+    target: str | None = None,
 ) -> Receipt:
     if common.is_json(file):
         if as_of:
             raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its running_on.")
-        if target:
-            raise click.UsageError("--target is for spreadsheets. In JSON, give duration_days or end_date.")
+        if target or columns:
+            raise click.UsageError(
+                "--target and --columns are for spreadsheets. In JSON, give duration_days or end_date."
+            )
         return service.record(json_with(file, DurationOutcomes, {"model": model} if model else {}))
 
-    from bidwright.duration.sheets.projects import read_outcomes
     from bidwright.tables.reader import read_file
 
     name = required_model(model)
-    parsed = read_outcomes(read_file(file, reading), service.recordable(name), model=name, as_of=as_of, target=target)
-    with with_notes(parsed).located():
-        return service.record(parsed.request)
-
-
-def records_sheet(projects: Sequence[DurationOutcome]) -> OutputSheet:
-    from bidwright.tables.writer import OutputSheet
-
-    inputs = list(dict.fromkeys(name for project in projects for name in project.inputs))
-    spans = ["start_date", "end_date", "running_on", "duration_days"]
-    rows = [
-        [
-            project.id,
-            "running" if project.running_on else "finished",
-            *(getattr(project, name) for name in spans),
-            *map(project.inputs.get, inputs),
-        ]
-        for project in projects
-    ]
-    return OutputSheet("Projects", ["id", "status", *spans, *inputs], rows)
+    return service.record_table(name, read_file(file, reading), given_map(columns), as_of=as_of, target=target)
 
 
 def screen_file(file: Path, reading: ReadOptions, population: int | None) -> ScreeningResult:

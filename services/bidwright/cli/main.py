@@ -37,6 +37,10 @@ class Root(click.Group):
             return None
         return with_force(getattr(import_module(f"bidwright.cli.{cmd_name}"), cmd_name))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = [*args]  # for a message that says how to run the command again
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         """Turn every error that a user can mend into a message and an exit code."""
         try:

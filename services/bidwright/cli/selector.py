@@ -71,11 +71,11 @@ def assess(
 @json_option
 def record(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Store the finished projects in FILE, all or none. A known id with new content is a correction."""
-    from bidwright.cli.terminal import show_receipt
+    from bidwright.presentation.receipts import receipt
     from bidwright.schemas.selector import SelectorOutcomes
 
     with _request(file, SelectorOutcomes, reading) as batch:
-        Output(as_json).emit(_service().record(batch), show_receipt)
+        Output(as_json).show(_service().record(batch), receipt)
 
 
 @selector.command(

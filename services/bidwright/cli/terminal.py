@@ -12,7 +12,6 @@ from rich.table import Table
 from bidwright.presentation import figures
 from bidwright.schemas.base import Finding
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, BidwrightError
-from bidwright.schemas.records import Receipt
 
 console = Console(markup=False, highlight=False, emoji=False)
 messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
@@ -50,11 +49,6 @@ def show_findings(findings: Sequence[Finding[Any]], title: str = "Findings") -> 
         for finding in findings:
             listed.add_row("-", plain(finding.message))
         console.print(listed)
-
-
-def show_receipt(receipt: Receipt) -> None:
-    console.print(f"Recorded: {receipt.added} added, {receipt.corrected} corrected, {receipt.unchanged} unchanged.")
-    show_findings(receipt.findings or ())
 
 
 def show_notes(notes: Iterable[str]) -> None:

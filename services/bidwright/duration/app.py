@@ -6,6 +6,7 @@ from fastapi import Path, Query
 
 from bidwright.duration.inference import add_inference_routes
 from bidwright.duration.service import DurationService
+from bidwright.duration.uploads import add_table_routes
 from bidwright.schemas.base import MODEL_NAME, Version
 from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.serving.api import Api
@@ -22,6 +23,7 @@ def create_app(settings: Settings) -> Api:
     app = Api("duration", settings, refresh=service.models.refresh, ready=service.models.check_ready)
     app.json_post("/v1/duration/estimate", service.estimate, slow=service.is_slow, together=service.estimate_together)
     app.json_post("/v1/duration/outcomes", service.record, slow=lambda _: True)
+    add_table_routes(app, service)
     add_record_routes(app, "/v1/duration/outcomes", store, collection=None)
     add_training_routes(app, store, service.check_trainable)
     add_version_routes(app, store, service.models, service.models.refresh)

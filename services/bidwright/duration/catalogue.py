@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from bidwright.duration.intake.spans import STATUSES
+from bidwright.duration.intake.layout import STATUSES
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import Stage
 from bidwright.schemas.screening import RATING_WORDS
+from bidwright.tables.table import field_names, header_key
 from bidwright.tables.templates import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
 
@@ -97,6 +98,11 @@ def _factor(number: int, name: str, label: str, kind: list[str] | tuple[str | No
 FACTORS = [_factor(number, *row) for number, row in enumerate(_TABLE, 1)]
 DESIGN_IDS = frozenset(factor.field.id for factor in FACTORS)
 PLANNING_IDS = frozenset(factor.field.id for factor in FACTORS if factor.planning)
+_BY_NAME = {header_key(name): factor.field for factor in FACTORS for name in field_names(factor.field)}
+
+
+def factor_named(header: str) -> FormField | None:
+    return _BY_NAME.get(header_key(header))
 
 
 def stage_inputs(ids: Iterable[str]) -> dict[Stage, list[str]]:

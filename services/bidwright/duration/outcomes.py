@@ -1,6 +1,6 @@
 """Recorded projects: what may be stored, and what they say about a model."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from bidwright.duration.encoding import Encoder
 from bidwright.duration.estimates import encode
 from bidwright.duration.model import DurationModel
+from bidwright.duration.progress import reports
 from bidwright.duration.scores import Logs, interval, score
-from bidwright.schemas.duration import START_DATE, DurationOutcome
+from bidwright.schemas.duration import FIRST_DATE, START_DATE, DurationOutcome
 from bidwright.schemas.duration_card import CardFinding, ModelCard
 from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.schemas.names import as_stored
@@ -24,7 +25,10 @@ NEVER_CUT_OFF = 1e20
 def check(model: DurationModel, projects: Sequence[DurationOutcome], of_other_versions: Collection[str] = ()) -> None:
     """`of_other_versions` names inputs that this model does not take, and that may be recorded all the same."""
     inputs = [
-        {name: value for name, value in each.inputs.items() if name not in of_other_versions} for each in projects
+        {name: value for name, value in each.inputs.items() if name not in of_other_versions}
+        # Other dates are counted from the start. With none known, they cannot be said to come before it.
+        | {START_DATE: each.inputs.get(START_DATE) or str(each.start_date or FIRST_DATE)}
+        for each in projects
     ]
     encode(model.predictor().encoder, inputs)
     # The caller may be a day ahead of the server.
@@ -46,13 +50,16 @@ def check(model: DurationModel, projects: Sequence[DurationOutcome], of_other_ve
 
 
 def set_back(projects: Sequence[DurationOutcome], records: Sequence[Record]) -> list[ReceiptFinding]:
-    """Running projects of which the record knew more, as happens when an old table is sent again."""
-    lasted = {each.id: each.days for each in from_records(records)}
+    """Running projects of which the record knew more, as happens when an old table is sent again.
+
+    Progress reports set nothing back: an old one only joins the others.
+    """
+    lasted = {each.id: each.days for each in from_records(records) if not each.all_reports}
     message = "'{}' is now recorded as running, though it had finished or been seen later. If so, record that again."
     return [
         ReceiptFinding(code="set_back", message=message.format(each.id), subject=each.id)
         for each in projects
-        if each.days < lasted.get(each.id, 0)
+        if each.days < lasted.get(each.id, 0) and not each.all_reports
     ]
 
 
@@ -60,16 +67,28 @@ def last_seen(project: DurationOutcome) -> date | None:
     return project.start_date and project.start_date + timedelta(days=round(project.days))
 
 
-def to_records(projects: Sequence[DurationOutcome]) -> dict[str, dict[str, Any]]:
+def to_records(projects: Sequence[DurationOutcome]) -> Iterator[tuple[str, dict[str, Any]]]:
     """A gap or a number is stored one way only, so that sending a project again changes nothing."""
-    stored = {project.id: project.model_dump(mode="json") for project in projects}
-    for content in stored.values():
+    for project in projects:
+        content = project.model_dump(mode="json")
         content["inputs"] = {
             key: rounded(value) for key, value in content["inputs"].items() if value is not None and key != START_DATE
         }
         if "duration_days" in content:
             content["duration_days"] = rounded(content["duration_days"])
-    return stored
+        yield project.id, content
+
+
+def merge_trained(used: Collection[str], stored: dict[str, Any], sent: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    """A trial with fewer inputs, with no start or as of an earlier day takes nothing from the records."""
+    before, now = (_from_content(each) for each in (stored, sent))
+    inputs = {name: value for name, value in stored["inputs"].items() if name not in used} | sent["inputs"]
+    knows_less = (
+        now.days <= before.days
+        if now.running_on and not now.all_reports
+        else now.start_date is None and now.days == before.days
+    )
+    return reports.merge(stored, (stored if knows_less else sent) | {"inputs": inputs})
 
 
 def rounded(value: float | str | None) -> float | str | None:
@@ -78,8 +97,12 @@ def rounded(value: float | str | None) -> float | str | None:
 
 
 def from_records(records: Sequence[Record]) -> list[DurationOutcome]:
+    return [_from_content(record.project) for record in records]
+
+
+def _from_content(content: dict[str, Any] | None) -> DurationOutcome:
     with as_stored():
-        return [DurationOutcome.model_validate(record.project, strict=False) for record in records]
+        return DurationOutcome.model_validate(content, strict=False)
 
 
 def log_days(projects: Sequence[DurationOutcome]) -> Logs:

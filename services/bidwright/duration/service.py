@@ -1,17 +1,30 @@
 """What the duration service does, for its routes and its commands alike."""
 
 from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING
 
 from bidwright.duration import estimates, outcomes
 from bidwright.duration.model import DurationModel
+from bidwright.duration.progress import reports
 from bidwright.schemas.base import FormField, ModelRef
-from bidwright.schemas.duration import DurationOutcomes, EstimateRequest, EstimateResponse
+from bidwright.schemas.column_map import ColumnMap
+from bidwright.schemas.duration import (
+    MAX_RECORDED,
+    DurationOutcome,
+    DurationOutcomes,
+    EstimateRequest,
+    EstimateResponse,
+)
 from bidwright.schemas.duration_card import ModelCard, ModelList, ModelSummary
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.records import Receipt
+from bidwright.schemas.records import Receipt, ReceiptFinding
 from bidwright.serving.models import LiveModels, seed_starters
 from bidwright.store.registry import StoredModel, check_name
 from bidwright.store.store import Store
+
+if TYPE_CHECKING:
+    from bidwright.tables.sheet import Sheet
 
 QUICK_PROJECTS = 50
 
@@ -56,10 +69,41 @@ class DurationService:
         # Other versions are read only when it matters.
         known_elsewhere = unknown and unknown & {field.id for field in self.recordable(request.model)}
         outcomes.check(model, request.projects, known_elsewhere)
-        running = [each for each in request.projects if each.running_on]
-        findings = outcomes.set_back(running, self.store.records.named(request.model, [each.id for each in running]))
-        receipt = self.store.records.put(request.model, outcomes.to_records(request.projects))
-        return receipt.model_copy(update={"findings": [*(receipt.findings or ()), *findings] or None})
+        return self._put(request.model, request.projects)
+
+    def record_table(
+        self,
+        name: str,
+        sheets: Sequence["Sheet"],
+        column_map: ColumnMap | None = None,
+        *,
+        as_of: date | None = None,
+        target: str | None = None,
+    ) -> Receipt:
+        """Record an export by the model's own map. Rows that training would leave out are left out, and named."""
+        from bidwright.duration.identity import with_lasting_ids
+        from bidwright.duration.intake.maps import read_later_table
+        from bidwright.duration.views.columns import left_out_text
+
+        column_map = column_map or self.models.get(name).card.column_map
+        table = read_later_table(sheets, column_map, self.recordable(name), as_of=as_of, target=target)
+        left_out = list(map(left_out_text, table.ledger.left_out))
+        if not 0 < len(table) <= MAX_RECORDED:
+            fault = f"At most {MAX_RECORDED:,} projects are recorded at once." if table else "No row can be recorded."
+            raise InvalidInput.at(table.place, " ".join([fault, *left_out]))
+        findings = [ReceiptFinding(code="left_out", message=each) for each in left_out]
+        findings += [ReceiptFinding(code="reading", message=each) for each in table.notes]
+        return self._put(name, with_lasting_ids(table.projects(), self.recorded(name).projects), findings)
+
+    def _put(self, name: str, projects: Sequence[DurationOutcome], noticed: Sequence[ReceiptFinding] = ()) -> Receipt:
+        running = [each for each in projects if each.running_on]
+        set_back = outcomes.set_back(running, self.store.records.named(name, [each.id for each in running]))
+        receipt = self.store.records.put(name, outcomes.to_records(projects), reports.merge)
+        return receipt.model_copy(update={"findings": [*(receipt.findings or ()), *set_back, *noticed] or None})
+
+    def column_map(self, name: str) -> ColumnMap | None:
+        """The live version's, if there is such a model."""
+        return self.models.get(name).card.column_map if self.store.registry.versions(name) else None
 
     def recordable(self, name: str) -> list[FormField]:
         """The inputs of any version, since records outlive versions. The live one's come first."""
@@ -68,6 +112,10 @@ class DurationService:
             if not version.live:
                 for field in self.store.registry.load(name, version.version).bundle.card["inputs"]:
                     fields.setdefault(field["id"], FormField.model_validate(field))
+        # A mapped input from which nothing could be learned so far is not on the card.
+        for each in getattr(self.column_map(name), "columns", ()):
+            if each.input_id:
+                fields.setdefault(each.input_id, FormField(id=each.input_id, label=each.name, kind=each.kind or "date"))
         return list(fields.values())
 
     def recorded(self, name: str) -> DurationOutcomes:

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
 import torch
 
 from bidwright.duration.catalogue import stage_inputs
-from bidwright.duration.identity import with_lasting_ids
-from bidwright.duration.intake.table import MIN_FINISHED
+from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED
 from bidwright.duration.model import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
-from bidwright.duration.outcomes import from_records, to_records
+from bidwright.duration.outcomes import merge_trained, to_records
 from bidwright.duration.training.network import parity_rows
 from bidwright.duration.training.sample import Sample
 from bidwright.duration.training.stage import finish
@@ -70,13 +70,17 @@ def fit(recipe: Recipe, projects: Sequence[DurationOutcome], report: Report = qu
 
 def register(store: Store, name: str, bundle: Bundle, projects: Sequence[DurationOutcome]) -> VersionInfo:
     """Store the model and its projects together, or neither."""
-    named = with_lasting_ids(projects, from_records(store.records.current(name)))
-    return store.registry.add(name, bundle, records=to_records(named))
+    merge = partial(merge_trained, {field["id"] for field in bundle.card["inputs"]})
+    return store.registry.add(name, bundle, records=to_records(projects), merge=merge)
 
 
 def require_enough(projects: Sequence[DurationOutcome]) -> None:
     if (finished := sum(project.running_on is None for project in projects)) < MIN_FINISHED:
         raise InvalidInput.at("projects", f"Training needs {MIN_FINISHED} finished projects, and has {finished}.")
+    if len(projects) > MAX_TRAINED:
+        raise InvalidInput.at(
+            "projects", f"Training takes {MAX_TRAINED:,} projects at most, and has {len(projects):,}."
+        )
 
 
 @contextmanager

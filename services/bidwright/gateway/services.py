@@ -44,6 +44,8 @@ ROUTES = {
         "/v1/contractors/documents",
         "/v1/duration/estimate",
         "/v1/duration/outcomes",
+        "/v1/duration/columns",
+        "/v1/duration/records",
         "/v1/selector/outcomes/{id:path}/reinstate",
         "/v1/duration/outcomes/{id:path}/reinstate",
         "/v1/models/{name}/promote",

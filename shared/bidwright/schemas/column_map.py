@@ -1,11 +1,11 @@
 """What each column of a project table holds: proposed by Bidwright, confirmed by a person, and kept with the model."""
 
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from bidwright.schemas.base import Schema, optional
+from bidwright.schemas.base import ModelName, Schema, optional
 
 MAX_MAPPED = 2000
 
@@ -26,7 +26,8 @@ Role = Literal[
 ]
 Kind = Literal["number", "choice", "date", "text"]
 Status = Literal["finished", "running", "cancelled", "not-started"]
-Word = Annotated[str, Field(max_length=1000)]
+Word = Annotated[str, Field(max_length=200_000)]
+_READING = {"kind", "unit", "statuses", "blanks", "input"}
 
 
 class MappedColumn(Schema):
@@ -34,20 +35,16 @@ class MappedColumn(Schema):
 
     name: Word = Field(description="The header, as the file has it.")
     role: Role = Field(description="What the column holds. The model learns from `input` and `planned_finish`.")
-    kind: Kind | None = optional("For an input, the type of its values.")
+    kind: Kind | None = optional("The type of its values, which matters for an input. If left out, they decide.")
     unit: Word | None = optional("The unit of a number. A `duration` is in days, weeks, months, quarters or years.")
-    statuses: dict[Word, Status] | None = optional("For a status, what each of its words means.")
+    statuses: dict[Word, Status] | None = optional(
+        'For a status, what each of its words means. An `end` may have words too, and "" for an empty cell.'
+    )
     blanks: list[Word] | None = optional("Codes that stand for no value.")
     input: Word | None = optional("The input's id on the model's card, where that is not the header.")
     why: str = Field("", description="The reason for the proposal. It is not kept with the model.")
     examples: list[str] | None = optional("A few of its values. They are not kept with the model.")
     status_counts: dict[str, int] | None = optional("How many rows have each status word.")
-
-    @model_validator(mode="after")
-    def _input_has_a_kind(self) -> Self:
-        if self.role == "input" and self.kind is None:
-            raise ValueError("Give an input its kind: number, choice, date or text")
-        return self
 
     @property
     def input_id(self) -> str | None:
@@ -64,6 +61,14 @@ class ColumnMap(Schema):
 
     def having(self, *roles: Role) -> list[MappedColumn]:
         return [column for column in self.columns if column.role in roles]
+
+    def to_keep(self) -> "ColumnMap":
+        """As it is kept with a model, which holds no project's values."""
+        kept = []
+        for column in self.columns:
+            fields = {"name", "role"} | (set() if column.role in ("hindsight", "ignore") else _READING)
+            kept.append(MappedColumn(**column.model_dump(include=fields)))
+        return ColumnMap(columns=kept, date_order=self.date_order, decimal=self.decimal)
 
     @property
     def planned_finish(self) -> str | None:
@@ -115,3 +120,20 @@ class Proposal(ColumnMap):
     left_out: list[LeftOut] = Field(description="Why projects would be left out.")
     notes: list[str] = Field(description="What else was noticed in reading.")
     refusals: list[str] = Field(description="Why the table cannot be trained on with this map. Empty if it can.")
+
+
+class TableOptions(Schema):
+    """The fields of a form that sends a table, apart from its files."""
+
+    model: ModelName | None = optional("A model whose stored map is to be the start of the proposal.")
+    as_of: date | None = optional("The day on which the file was true. By default its last start or finish.")
+    date_order: Literal["dmy", "mdy"] | None = optional("How to read a date such as 03/04/2020.")
+    decimal: Literal["point", "comma"] | None = optional("How to read a number such as 1.234.")
+    encoding: str | None = optional("The encoding of a CSV file, such as cp950.", max_length=40)
+    sheet: str | None = optional("The sheet to read, in a workbook with several.", max_length=200)
+
+
+class RecordTableOptions(TableOptions):
+    """The fields of the form that records a table."""
+
+    model: ModelName = Field(description="The model whose records its projects join.")

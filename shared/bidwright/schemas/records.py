@@ -10,7 +10,7 @@ from bidwright.schemas.base import Finding, Schema, optional
 
 MAX_PAGE = 1000
 
-ReceiptFinding = Finding[Literal["set_back", "withdrawn"]]
+ReceiptFinding = Finding[Literal["set_back", "withdrawn", "left_out", "reading"]]
 
 
 class Receipt(Schema):

@@ -5,53 +5,42 @@ other calendar would teach the model a speed-up that never happened.
 """
 
 import re
-from collections.abc import Collection
+from datetime import date
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bidwright.duration.intake.table import Column, SetAside
+from bidwright.duration.intake.profiles import Floats, Profile, share
 
-_YEAR = re.compile(r"(?:FY|Q[1-4])?\W*(19[5-9]\d|20\d\d)(?:\.0|年度?|\W?Q[1-4]|[-/]\d\d|[-/]20\d\d)?", re.IGNORECASE)
-_SHARE = 0.9
-_NO_START = (
-    "With no start_date, a date could give the end away or make recent projects look quick. "
-    "If it is the day on which work began, rename it start_date."
-)
-_RESTATED = "It is about the year of the start, which the model has. It would make recent projects look quick."
+_YEAR = re.compile(r"\D{0,10}(19[5-9]\d|20\d\d)(?:\.0|年度?|\W?Q[1-4]|[-/]\d\d|[-/]20\d\d)?", re.IGNORECASE)
+_DAYS_A_YEAR = 365.2425
 
 
-def find_calendars(columns: list[Column], starts: NDArray[np.datetime64], trusted: Collection[str]) -> list[SetAside]:
+def why_a_calendar(column: Profile, rows: np.ndarray, starts: Floats) -> str | None:
     """Where there are starts a date is no calendar, since it is counted in days from them."""
-    has_starts, found = not np.isnat(starts).all(), []
-    for column in columns:
-        if column.field.id in trusted:
-            continue
-        years = _years(column)
-        if not has_starts and (column.field.kind == "date" or years is not None):
-            found.append(SetAside(column.field.id, "calendar", _NO_START))
-        elif years is not None and _is_year_of(years, starts):
-            found.append(SetAside(column.field.id, "calendar", _RESTATED))
-    return found
-
-
-def year_of(days: NDArray[np.datetime64]) -> NDArray[np.float64]:
-    return np.where(np.isnat(days), np.nan, days.astype("datetime64[Y]").astype(np.int64) + 1970)
-
-
-def _years(column: Column) -> NDArray[np.float64] | None:
-    """The year that each value names, if all of them name one: 2014, FY2014, 2014/15 or 2014 Q3."""
-    if column.field.kind == "date":
+    years = years_named(column)
+    if np.isnan(starts).all():
+        is_calendar = column.form == "date" or years is not None
+        return (
+            "With no start, a date could give the end away or make recent projects look quick." if is_calendar else None
+        )
+    if years is None:
         return None
-    values, years = column.plain(), {}
-    for value in set(values) - {None}:
-        if not (match := _YEAR.fullmatch(str(value))):
-            return None
-        years[value] = float(match[1])
-    return np.array([years.get(value, np.nan) for value in values]) if years else None
+    apart = np.abs(years[rows] - year_of(starts))
+    # A budget year or the year of the award may be one off. A season and its year is a date in words.
+    if column.is_worded or share(apart[~np.isnan(apart)] <= 1) > 0.9:
+        return "It dates the project, as the start does. It would make recent projects look quick."
+    return None
 
 
-def _is_year_of(years: NDArray[np.float64], starts: NDArray[np.datetime64]) -> bool:
-    """A budget year or the year of the award may be one off."""
-    apart = np.abs(years - year_of(starts))
-    return bool((apart <= 1).sum() > _SHARE * (~np.isnan(apart)).sum())
+def year_of(days: Floats) -> Floats:
+    return np.floor(2000 + (days + 0.5 - date(2000, 1, 1).toordinal()) / _DAYS_A_YEAR)
+
+
+def years_named(column: Profile) -> Floats | None:
+    """The year that each value names, if nearly all name one: 2014, FY2014, 2014/15 or Spring 2014."""
+    if column.form not in ("number", "label") or not 0 < column.distinct <= 500:
+        return None
+    years = {label: float(found[1]) for label in column.label_counts if (found := _YEAR.fullmatch(label))}
+    if len(years) <= 0.9 * len(column.label_counts):
+        return None
+    return np.array([years.get(label or "") for label in column.labels], dtype=np.float64)

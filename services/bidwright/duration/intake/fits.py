@@ -1,47 +1,83 @@
-"""How closely one column, or a pair, can be made to give the durations."""
+"""The statistics by which columns are judged."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from bidwright.duration.intake.profiles import Floats
 
-SHARE = 0.9  # of the projects: the rest may be slips of the pen
-
-
-def miss_together(x: Floats, y: Floats, days: Floats, share: float = SHARE) -> Floats:
-    """Sums, differences and products are found by the first fit, and ratios by the others."""
-    with np.errstate(all="ignore"):
-        fits = [[x, y, _standardised(x) * _standardised(y)], [x / y], [y / x]]
-    least: Floats = np.min([miss(terms, days, share) for terms in fits], axis=0)
-    return least
+FEWEST = 20  # projects to judge by
+_KEPT = 0.9  # of the projects: the rest may be slips of the pen
+_MOST_BANDS = 12
 
 
-def miss(terms: list[Floats], days: Floats, share: float = SHARE, *, in_logs: bool = False) -> Floats:
-    """The relative error that `share` of the projects stay within, by least squares repeated without the worst.
+def precedence(one: Floats, other: Floats) -> tuple[float, float]:
+    """The chance that a value of `one` exceeds a value of `other`, and its z-score (Mann and Whitney)."""
+    one, other = one[~np.isnan(one)], np.sort(other[~np.isnan(other)])
+    if not (one.size and other.size):
+        return 0.5, 0.0
+    below = np.searchsorted(other, one, "left") + np.searchsorted(other, one, "right")
+    chance = float(below.mean() / (2 * other.size))
+    return chance, (chance - 0.5) / float(np.sqrt((one.size + other.size + 1) / (12 * one.size * other.size)))
 
-    The last axis of a term is its projects, with NaN for a gap. Each place on an earlier axis is a separate fit.
-    """
-    design = np.stack(np.broadcast_arrays(np.ones_like(days), *map(_standardised, terms)), axis=-1)
-    gaps = np.isnan(np.broadcast_arrays(*terms)).any(axis=0)
-    used = usable = ~np.isnan(design).any(axis=-1)
-    last = (share * (~gaps).sum(axis=-1, keepdims=True)).astype(np.intp) - 1
-    design[~usable] = 0
-    # Either way a residual is a relative error.
-    design, target = (design, np.log(days)) if in_logs else (design / days[:, None], np.ones_like(days))
+
+def error(days: Floats, *columns: Floats) -> float:
+    """The typical relative error of the best simple fit to the durations: a power law, or a sum with a product."""
+    if not columns:
+        return float(np.median(np.abs(np.log(days / np.median(days)))))
+    terms = [*columns, np.prod(columns, axis=0)] if len(columns) > 1 else list(columns)
+    errors = [_residual(_design(terms) / days[:, None], np.ones_like(days))]
+    if all((each > 0).mean() > _KEPT for each in columns):
+        rows = np.all([each > 0 for each in columns], axis=0)
+        errors.append(_residual(_design([np.log(each[rows]) for each in columns]), np.log(days[rows])))
+    return min(errors)
+
+
+def elasticity(days: Floats, values: Floats) -> float:
+    """The power of the values that the durations follow: about a third for a cost, and one for a length of time."""
+    rows = values > 0
+    if rows.mean() < _KEPT or np.ptp(values[rows]) == 0:
+        return np.nan
+    low, high = np.quantile(values[rows], [0.03, 0.97])
+    if low < high:
+        rows &= (low <= values) & (values <= high)
+    return float(np.polyfit(np.log(values[rows]), np.log(days[rows]), 1)[0])
+
+
+def discord(one: Floats, other: Floats) -> float:
+    """Of the pairs of projects that `one` tells apart, the share that `other` puts the other way round."""
+    is_less = one[:, None] < one
+    return float((is_less & (other[:, None] > other)).sum() / max(is_less.sum(), 1))
+
+
+def are_bands(labels: Floats, measure: Floats) -> bool:
+    """Bands cut through the thick of a measure. Kinds of work that differ widely meet where it is sparse."""
+    order = np.argsort(measure)
+    logs, (levels, codes) = np.log(measure[order]), np.unique(labels[order], return_inverse=True)
+    if not 2 <= len(levels) <= _MOST_BANDS:
+        return False
+    ranks = np.argsort(np.argsort([np.median(logs[codes == code]) for code in range(len(levels))]))[codes]
+    # Each cut is put where it misplaces the fewest projects.
+    cuts = sorted(1 + int(np.argmax(np.cumsum(np.where(ranks < rank, 1, -1)))) for rank in range(1, len(levels)))
+    misplaced = np.mean(np.searchsorted(cuts, np.arange(len(logs)), side="right") != ranks)
+    if misplaced > (0.03 if len(levels) > 2 else 0.0075):
+        return False
+    # The stretch that some projects cover about each cut, and that as many cover amid the band on either side.
+    at_cuts, amid_bands = 0.0, 0.0
+    for low, cut, high in zip([0, *cuts[:-1]], cuts, [*cuts[1:], len(logs)], strict=True):
+        if (reach := min(cut - low, high - cut) // 3) >= 2:
+            at_cut, *amid = (np.ptp(logs[at - reach : at + reach]) for at in (cut, (low + cut) // 2, (cut + high) // 2))
+            at_cuts, amid_bands = at_cuts + at_cut, amid_bands + max(amid)
+    return bool(at_cuts < (1 if misplaced else 1.25) * amid_bands)
+
+
+def _design(terms: list[Floats]) -> Floats:
+    scaled = [term / (np.abs(term).max() or 1) for term in terms]
+    return np.column_stack([np.ones_like(terms[0]), *scaled])
+
+
+def _residual(design: Floats, target: Floats) -> float:
+    """The median, by least squares repeated without the worst."""
+    used = np.ones(len(target), dtype=np.bool_)
     for _ in range(3):
-        weighted = (design * used[..., None]).swapaxes(-1, -2)
-        weights = np.linalg.pinv(weighted @ design, hermitian=True) @ (weighted @ target[:, None])
-        errors = np.where(usable, np.abs((design @ weights)[..., 0] - target), np.inf)
-        bound = np.take_along_axis(np.sort(errors), last, axis=-1)
-        used = errors <= bound
-    return bound[..., 0]
-
-
-def _standardised(term: Floats) -> Floats:
-    """NaN where it is not finite, and throughout if it does not vary."""
-    known = np.isfinite(term)
-    with np.errstate(all="ignore"):
-        count = known.sum(axis=-1, keepdims=True)
-        centred = term - term.sum(axis=-1, keepdims=True, where=known) / count
-        scaled = centred / np.sqrt((centred**2).sum(axis=-1, keepdims=True, where=known) / count)
-    return np.where(np.isfinite(scaled), scaled, np.nan)
+        residuals = np.abs(design @ np.linalg.lstsq(design[used], target[used])[0] - target)
+        used = residuals <= np.sort(residuals)[int(_KEPT * len(target))]
+    return float(np.median(residuals))

@@ -1,113 +1,134 @@
-"""Decides which rows are learned from, and records why each other one is not."""
+"""The cells of the outcome and of the progress reports, read as a column map says."""
 
-import math
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from datetime import date
-from typing import Any
+import hashlib
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.intake.kinds import SIZES, words
-from bidwright.duration.intake.spans import Spans, row_list
-from bidwright.duration.intake.table import Column, LeftOut, RowReason
-from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, MAX_DAYS
-from bidwright.tables.log import Log
+from bidwright.duration.intake.layout import DAYS_IN, LONGEST_NAME, SHARE, STATUSES, row_list
+from bidwright.duration.intake.profiles import Floats, ordinals
+from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
+from bidwright.tables.cells import is_gap, key, quoted
+from bidwright.tables.column import Column
+from bidwright.tables.table import Table
 
-Mask = NDArray[np.bool_]
-Content = tuple[Hashable, ...]
+_OWN_WORDS = {key(status): status for status in STATUSES} | {"canceled": "cancelled"}
 
 
 @dataclass
 class Rows:
-    """The outcome of every row of the sheet, and which rows are still in."""
+    """One entry of each array for each row. A day is an ordinal, a gap NaN, and a status that is not given empty."""
 
-    numbers: NDArray[np.int64]
-    starts: NDArray[np.datetime64]
-    days: NDArray[np.float64]
-    running: Mask
-    kept: Mask
-    left_out: list[LeftOut] = field(default_factory=list)
+    table: Table
+    ids: list[str | None]
+    statuses: NDArray[Any]
+    starts: Floats
+    ends: Floats
+    durations: Floats
+    reported: Floats
+    percents: Floats
+    expected: Floats
 
-    def leave_out(self, rows: Mask, reason: RowReason, message: str) -> None:
-        if (rows := rows & self.kept).any():
-            self.left_out.append(LeftOut(self.numbers[rows].tolist(), reason, message))
-            self.kept = self.kept & ~rows
+    @classmethod
+    def read(cls, table: Table, column_map: ColumnMap) -> Self:
+        def mapped(*roles: Role) -> list[tuple[MappedColumn, Column]]:
+            return [(each, cells_of(table, each)) for each in column_map.having(*roles)]
 
-    def ends(self) -> NDArray[np.datetime64]:
-        """The day on which each finished or was last seen; NaT if it is left out or has no start."""
-        days = np.where(self.kept, np.ceil(self.days), np.nan)
-        return np.asarray(self.starts + days.astype("timedelta64[D]"))
+        def days(role: Role) -> Floats:
+            return _first_given(table, [ordinals(cells.dates()) for _, cells in mapped(role)])
 
-
-def usable_rows(spans: Spans, numbers: Sequence[int], as_of: date | None, log: Log) -> Rows:
-    """Leave out what is cancelled, unknown or impossible, and see the rest as it stood on `as_of`."""
-    statuses = np.array(spans.statuses)
-    starts, days = np.array(spans.starts, dtype="datetime64[D]"), np.array(spans.days, dtype=np.float64)
-    rows = Rows(np.array(numbers), starts, days, statuses == "running", np.ones(len(days), dtype=np.bool_))
-    rows.leave_out(statuses == "cancelled", "cancelled", "Cancelled.")
-    rows.leave_out(rows.running & np.isnan(days), "no-outcome", "Running, with no start date.")
-    rows.leave_out(np.isnan(days), "no-outcome", "No duration. If still under way, give the status 'running'.")
-    if as_of:
-        rows.leave_out(starts >= np.datetime64(as_of), "after-as-of", f"Not started before {as_of}.")
-    rows.leave_out(days <= 0, "impossible", "The duration is zero or negative.")
-    rows.leave_out(days > MAX_DAYS, "impossible", "The duration is over 100 years.")
-    rows.leave_out(_is_far(starts), "impossible", f"The start is not from {FIRST_DATE.year} to {LAST_DATE.year}.")
-    # A month's grace, for durations that were rounded up.
-    latest = np.datetime64(min(max(date.today(), as_of or FIRST_DATE), LAST_DATE)) + 31
-    is_to_come = (rows.ends() > latest) & ~rows.running
-    rows.leave_out(is_to_come, "impossible", "The end is in the future. If under way, give the status 'running'.")
-    if as_of and (later := rows.ends() > np.datetime64(as_of)).any():
-        # Leaving them out would keep only the quick projects.
-        rows.days = np.where(later, (np.datetime64(as_of) - starts).astype(np.float64), days)
-        rows.running = rows.running | later
-        log.note(
-            f"Not finished by {as_of}, so counted as running on that day: {row_list(rows.numbers[later].tolist())}."
+        starts, ends = days("start"), days("end")
+        for _, cells in mapped("period"):
+            starts, ends = (
+                _first_given(table, [known, ordinals(half)])
+                for known, half in zip((starts, ends), cells.periods(), strict=True)
+            )
+        durations = _first_given(table, [_duration(*each) for each in sorted(mapped("duration"), key=_unit_days)])
+        percents = [
+            np.array(cells.numbers("%"), dtype=np.float64) * (100 if each.unit == SHARE else 1)
+            for each, cells in mapped("percent_complete")
+        ]
+        rows = cls(
+            table,
+            _ids(table, [cells for _, cells in mapped("id")]),
+            _statuses(table, column_map),
+            starts,
+            ends,
+            durations,
+            days("reported_on"),
+            _first_given(table, percents),
+            days("expected_finish"),
         )
-    return rows
+        if at_odds := np.flatnonzero(
+            (np.abs(ends - starts - durations) > DAYS_PER_MONTH + 1) & (rows.statuses != "running")
+        ).tolist():
+            where = row_list([table.rows[row] for row in at_odds])
+            table.log.note(f"The dates are over a month away from the duration, which was used, in {where}.")
+        return rows
 
 
-def leave_out_impossible_inputs(rows: Rows, columns: list[Column]) -> None:
+def cells_of(table: Table, mapped: MappedColumn) -> Column:
+    """The column, without its codes. A status word in a column of dates is no date either."""
+    words = () if mapped.role == "status" else mapped.statuses or ()
+    return _column(table, mapped).blanked([*(mapped.blanks or ()), *filter(None, words)])
+
+
+def _column(table: Table, mapped: MappedColumn) -> Column:
+    return next(column for column in table.columns if column.name == mapped.name)
+
+
+def _first_given(table: Table, columns: list[Floats]) -> Floats:
+    values = np.full(len(table), np.nan)
     for column in columns:
-        if column.field.kind == "date":
-            rows.leave_out(_is_far(column.values), "impossible", f"'{column.field.id}' is centuries away.")
-        elif column.field.kind == "number" and {"planned", *SIZES}.intersection(words(column.field.id)):
-            negative = column.values < 0
-            if negative.mean() <= 0.05:  # with more, the column is a difference of some kind
-                rows.leave_out(negative, "impossible", f"'{column.field.id}' is negative.")
+        values = np.where(np.isnan(values), column, values)
+    return values
 
 
-def leave_out_duplicates(rows: Rows, ids: Sequence[str | None], contents: Sequence[Content], log: Log) -> None:
-    """Of rows that share an id the last counts, as a correction would. Twins under different ids may be real."""
-    is_named = np.array([name is not None for name in ids])
-    superseded = _repeats(ids[::-1], (rows.kept & is_named)[::-1])[::-1]
-    rows.leave_out(superseded, "duplicate", "A later row has the same id.")
-    twins = _repeats(contents, rows.kept)
-    # In a coarse table, say of kind and whole months, different projects are bound to look alike.
-    if (twins & ~is_named).any() and _is_detailed(contents):
-        rows.leave_out(twins & ~is_named, "duplicate", "The same as an earlier row.")
-    if (twins := twins & rows.kept).any():
-        where = row_list(rows.numbers[twins].tolist())
-        log.note(f"Kept, though they look the same as an earlier project: {where}. Delete any that is a duplicate.")
+def _unit_days(duration: tuple[MappedColumn, Column]) -> float:
+    return DAYS_IN.get(duration[0].unit or "days", np.nan)
 
 
-def _is_detailed(contents: Sequence[Content]) -> bool:
-    """Whether some column has many values, and far more rows match than the columns' own repeats would explain."""
-    columns, rows = [Counter(values) for values in zip(*contents, strict=True)], Counter(contents)
-
-    def chance_of_match(counts: Counter[Any]) -> float:
-        return sum(math.comb(count, 2) for count in counts.values()) / math.comb(len(contents), 2)
-
-    is_varied = any(len(column) > 0.8 * len(rows) for column in columns)
-    return is_varied and math.prod(map(chance_of_match, columns)) < 0.05 * chance_of_match(rows)
+def _duration(mapped: MappedColumn, cells: Column) -> Floats:
+    if np.isnan(scale := _unit_days((mapped, cells))):
+        cells.fault(None, f"The unit of a duration is one of: {', '.join(DAYS_IN)}.")
+    return np.array(cells.numbers(mapped.unit or "days"), dtype=np.float64) * scale
 
 
-def _repeats(items: Sequence[Hashable], among: Mask) -> Mask:
-    first: dict[Hashable, int] = {}
-    return np.array([bool(among[row]) and first.setdefault(item, row) != row for row, item in enumerate(items)])
+def _ids(table: Table, columns: list[Column]) -> list[str | None]:
+    parts = [[None if name is None or is_gap(name) else name for name in column.texts()] for column in columns]
+    names = [" / ".join(filter(None, each)) for each in zip(*parts, strict=True)] or [""] * len(table)
+    return [_shortened(name) or None for name in names]
 
 
-def _is_far(days: NDArray[np.datetime64]) -> Mask:
-    return (days < np.datetime64(FIRST_DATE)) | (days > np.datetime64(LAST_DATE))
+def _shortened(name: str) -> str:
+    if len(name) <= LONGEST_NAME:
+        return name
+    return f"{name[: LONGEST_NAME // 2]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+
+
+def _statuses(table: Table, column_map: ColumnMap) -> NDArray[Any]:
+    """A word that the map does not have is named, once, and never guessed."""
+    statuses = np.full(len(table), "", dtype=object)
+    for mapped in column_map.having("status") + [each for each in column_map.having("end", "period") if each.statuses]:
+        is_status = mapped.role == "status"
+        cells = cells_of(table, mapped) if is_status else _column(table, mapped)
+        known = _OWN_WORDS | {key(word): status for word, status in (mapped.statuses or {}).items()}
+        meanings = {cell: known.get(key(cell)) or known.get("" if is_gap(cell) else "?") for cell in set(cells.cells)}
+        if mapped.role == "period" and "" in known:
+            ends = cells_of(table, mapped).periods()[1]
+            meanings |= {
+                cell: meanings[cell] or known[""] for cell, end in zip(cells.cells, ends, strict=True) if not end
+            }
+        for cell in [cell for cell in cells.distinct if is_status and not meanings[cell] and not is_gap(cell)][:50]:
+            count = cells.cells.count(cell)
+            cells.fault(
+                cells.cells.index(cell),
+                f"{quoted(cell)}, in {count:,} of the rows, is not one of the status words in the column map. "
+                f"Say what it means: write the map with `duration columns`, edit it, and give it as --columns.",
+            )
+        found = np.array([meanings[cell] or "" for cell in cells.cells], dtype=object)
+        statuses = np.where(statuses == "", found, statuses)
+    return statuses

@@ -1,112 +1,186 @@
-"""The training table: what intake hands to training."""
+"""The projects of a table, read as a column map says: what is trained on, and what is recorded."""
 
-from dataclasses import dataclass, field
+import math
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bidwright.duration.intake.spans import outcome_fields
+from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.layout import row_list
+from bidwright.duration.intake.ledger import Ledger
+from bidwright.duration.intake.profiles import Mask, ordinals
+from bidwright.duration.intake.rows import cells_of
 from bidwright.schemas.base import FormField
-from bidwright.schemas.duration import DurationOutcome
+from bidwright.schemas.column_map import ColumnMap, MappedColumn
+from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, MAX_REPORTS, MAX_TEXT, DurationOutcome, Progress
+from bidwright.tables.column import Column
+from bidwright.tables.table import Table
 
-MIN_FINISHED = 30
+MIN_FINISHED, MAX_TRAINED = 30, 50_000
 
-ColumnReason = Literal["ignored", "screened-out", "identifier", "free-text", "empty", "constant", "leak", "calendar"]
-RowReason = Literal["cancelled", "duplicate", "impossible", "no-outcome", "after-as-of"]
-
-
-@dataclass(frozen=True)
-class Column:
-    """One input. Numbers are float64 with NaN for a gap, dates datetime64[D] with NaT, choices str with None."""
-
-    field: FormField
-    values: NDArray[Any]
-
-    @property
-    def known(self) -> NDArray[np.bool_]:
-        if self.field.kind == "choice":
-            return np.array([label is not None for label in self.values], dtype=np.bool_)
-        return np.asarray(~np.isnan(self.values))
-
-    def plain(self) -> list[float | str | None]:
-        """The values as a request gives them."""
-        values = self.values.astype(str) if self.field.kind == "date" else self.values
-        return [value if known else None for value, known in zip(values.tolist(), self.known, strict=True)]
+Value = float | str | None
+_DAYS = (FIRST_DATE.toordinal(), LAST_DATE.toordinal())
 
 
 @dataclass(frozen=True)
-class SetAside:
-    """A column that is not an input."""
+class ProjectTable:
+    column_map: ColumnMap
+    ledger: Ledger
+    inputs: list[tuple[FormField, list[Value]]]
+    """Each input's value in each project's first report, as a request gives it."""
 
-    column: str
-    reason: ColumnReason
-    message: str
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """Rows that are not learned from, numbered as the spreadsheet numbers them."""
-
-    rows: list[int]
-    reason: RowReason
-    message: str
-
-
-@dataclass(frozen=True)
-class Summary:
-    """What was understood, beyond the inputs themselves."""
-
-    outcome: str = "duration_days"
-    set_aside: list[SetAside] = field(default_factory=list)
-    left_out: list[LeftOut] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class TrainingTable:
-    """One entry of each array per project. The start date is kept apart from `columns`, the other inputs."""
-
-    ids: list[str]
-    columns: list[Column]
-    start_dates: NDArray[np.datetime64]  # datetime64[D]; NaT where the table gives none
-    days: NDArray[np.float64]  # positive; for a running project, how long it has lasted so far
-    running: NDArray[np.bool_]
-    as_of: date | None  # None only when no project has a date
-    summary: Summary = field(default_factory=Summary)
+    @classmethod
+    def read(cls, ledger: Ledger, column_map: ColumnMap, known: Mapping[str, FormField]) -> Self:
+        """`known` fields lend their label, unit and spellings to the inputs that have their id."""
+        table = ledger.rows.table
+        inputs = [_input(table, each, ledger, known) for each in column_map.having("input", "planned_finish")]
+        table.log.raise_faults()
+        for field, values in inputs:
+            _leave_out_impossible(ledger, field, values)
+        _leave_out_duplicates(ledger, [values for _, values in inputs])
+        return cls(column_map, ledger, inputs)
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return int(self.ledger.kept.sum())
+
+    @property
+    def as_of(self) -> date | None:
+        return self.ledger.as_of
+
+    @property
+    def place(self) -> str:
+        return self.ledger.rows.table.sheet.place()
+
+    @property
+    def notes(self) -> list[str]:
+        return self.ledger.rows.table.log.notes
 
     @property
     def fields(self) -> list[FormField]:
-        return [column.field for column in self.columns]
+        return [field for field, _ in self.inputs]
 
     def projects(self) -> list[DurationOutcome]:
-        """The rows as records, which is how they are trained on and kept."""
-        rows = zip(self.ids, self.inputs(), self.start_dates.tolist(), self.days.tolist(), self.running, strict=True)
+        """A project without an id is named by its row, and several contracts may share an id."""
+        ledger, rows = self.ledger, self.ledger.rows
         return [
-            DurationOutcome(id=name, inputs=dict(inputs), start_date=start, **outcome_fields(start, days, running))
-            for name, inputs, start, days, running in rows
+            DurationOutcome(
+                id=rows.ids[ledger.last[at]] or f"row {rows.table.rows[ledger.last[at]]}",
+                inputs={field.id: values[at] for field, values in self.inputs if values[at] is not None},
+                **_outcome(ledger, at),
+            )
+            for at in np.flatnonzero(ledger.kept).tolist()
         ]
 
-    def inputs(self) -> list[dict[str, float | str]]:
-        """Each project's inputs as a request gives them, without its gaps or its start date."""
-        projects: list[dict[str, float | str]] = [{} for _ in self.ids]
-        for column in self.columns:
-            for project, value in zip(projects, column.plain(), strict=True):
-                if value is not None:
-                    project[column.field.id] = value
-        return projects
+
+def _input(
+    table: Table, mapped: MappedColumn, ledger: Ledger, known: Mapping[str, FormField]
+) -> tuple[FormField, list[Value]]:
+    name, kind = mapped.input_id or mapped.name, "date" if mapped.role == "planned_finish" else mapped.kind or "choice"
+    field = FormField(id=name, label=known[name].label if name in known else name, kind=kind)
+    if kind == "number":
+        field.unit = mapped.unit or (known[name].unit if name in known else None)
+    # What a row that is left out holds is of no interest, and must not stop the rest.
+    kept = np.flatnonzero(ledger.kept).tolist()
+    read = _values(cells_of(table, mapped).take(ledger.first[kept].tolist()), field, known.get(name))
+    if kind == "choice":
+        field.choices = sorted({str(label) for label in read if label is not None})
+    by_project = dict(zip(kept, read, strict=True))
+    return field, list(map(by_project.get, range(len(ledger.kept))))
 
 
-def describe(name: str, values: NDArray[Any]) -> Column:
-    """A column whose Field has the kind, and the range or the choices, that its values show."""
-    if values.dtype.kind == "M":
-        return Column(FormField(id=name, label=name, kind="date"), values)
-    if values.dtype.kind == "f":
-        known = values[~np.isnan(values)]
-        low, high = (float(known.min()), float(known.max())) if known.size else (None, None)
-        return Column(FormField(id=name, label=name, kind="number", min=low, max=high), values)
-    return Column(FormField(id=name, label=name, kind="choice", choices=sorted(set(values) - {None})), values)
+def _values(cells: Column, field: FormField, known: FormField | None) -> list[Any]:
+    if field.kind in ("number", "date"):
+        return cells.values(field)
+    labels = cells.values(field) if field.kind == "text" else cells.labels()
+    if known and known.choices and field.kind == "choice":
+        labels = [label and str(spelt or label) for label, spelt in zip(labels, cells.values(known), strict=True)]
+    return [label and label[:MAX_TEXT] for label in labels]
+
+
+def _leave_out_impossible(ledger: Ledger, field: FormField, values: list[Any]) -> None:
+    if field.kind == "date":
+        days = ordinals(day and date.fromisoformat(day) for day in values)
+        ledger.leave_out((days < _DAYS[0]) | (days > _DAYS[1]), "impossible", f"'{field.id}' is centuries away.")
+    elif field.kind == "number" and vocabulary.hints(field.id) & {"planned", "size", "money"}:
+        negative = np.array(values, dtype=np.float64) < 0
+        if negative.sum() <= max(1, 0.05 * len(values)):  # with more, the column is a difference of some kind
+            ledger.leave_out(negative, "impossible", f"'{field.id}' is negative.")
+
+
+def _leave_out_duplicates(ledger: Ledger, inputs: list[list[Value]]) -> None:
+    """A row with an earlier one's id, start and inputs corrects it. Twins under different ids may be real."""
+    names, starts = [ledger.rows.ids[row] for row in ledger.last.tolist()], np.nan_to_num(ledger.starts).tolist()
+    is_named = np.array([name is not None for name in names])
+    contracts = list(zip(names, starts, *inputs, strict=True))
+    superseded = _repeats(contracts[::-1], (ledger.kept & is_named)[::-1])[::-1]
+    ledger.leave_out(superseded, "duplicate", "A later row has the same id, start and inputs.")
+    cells = [[column.cells[row] for row in ledger.last.tolist()] for column in ledger.rows.table.columns]
+    contents = list(zip(*cells, strict=True))
+    twins = _repeats(contents, ledger.kept & ~is_named)
+    # In a coarse table, say of kind and whole months, different projects are bound to look alike.
+    if twins.any() and _is_detailed(contents):
+        ledger.leave_out(twins, "duplicate", "The same as an earlier row.")
+    elif twins.any():
+        where = row_list(ledger.numbers(twins))
+        ledger.rows.table.log.note(f"Kept, though they look the same as an earlier project: {where}.")
+
+
+def _is_detailed(contents: Sequence[tuple[Hashable, ...]]) -> bool:
+    """Whether some column has many values, and far more rows match than the columns' own repeats would explain."""
+    columns, rows = [Counter(values) for values in zip(*contents, strict=True)], Counter(contents)
+
+    def chance_of_match(counts: Counter[Any]) -> float:
+        return sum(math.comb(count, 2) for count in counts.values()) / math.comb(len(contents), 2)
+
+    is_varied = any(len(column) > 0.8 * len(rows) for column in columns)
+    return is_varied and math.prod(map(chance_of_match, columns)) < 0.05 * chance_of_match(rows)
+
+
+def _repeats(items: Sequence[Hashable], among: Mask) -> Mask:
+    first: dict[Hashable, int] = {}
+    return np.array([bool(among[row]) and first.setdefault(item, row) != row for row, item in enumerate(items)])
+
+
+def _outcome(ledger: Ledger, at: int) -> dict[str, Any]:
+    """The fields of a record that say how long the project took, and how it was reported on the way."""
+    start, days = ledger.starts[at], float(ledger.days[at])
+    if np.isnan(start):
+        return {"duration_days": days}
+    reports = {each.reported_on: each for row in ledger.reports[at] if (each := _report(ledger, at, row))}
+    outcome: dict[str, Any] = {"start_date": _day(start)}
+    if ledger.running[at]:
+        last = date.fromordinal(int(start + days))
+        outcome["running_on"] = last
+        if latest := reports.pop(last, None):
+            outcome |= {"percent_complete": latest.percent_complete, "expected_finish": latest.expected_finish}
+    else:
+        outcome |= {"end_date": _day(start + days)} if days == int(days) else {"duration_days": days}
+    return outcome | {"reports": list(reports.values())[-MAX_REPORTS:] or None}
+
+
+def _report(ledger: Ledger, at: int, row: int) -> Progress | None:
+    """A report that was made while the project ran, and that says how far it had got."""
+    rows, until = ledger.rows, ledger.starts[at] + ledger.days[at]
+    is_open = row == ledger.last[at] and ledger.running[at]
+    day = rows.reported[row]
+    if is_open and np.isnan(day) and ledger.is_current[at]:
+        day = until
+    if not ledger.starts[at] <= day <= until - (not ledger.running[at]) or rows.statuses[row] not in ("", "running"):
+        return None
+    expected, percent = rows.expected[row], rows.percents[row]
+    if np.isnan(expected) and ledger.ends_are_expected:
+        expected = rows.ends[row]
+    percent_complete = min(float(f"{percent:.15g}"), 100.0) if percent >= 0 else None
+    if percent_complete is None and _day(expected) is None:
+        return None
+    return Progress(
+        reported_on=date.fromordinal(int(day)), percent_complete=percent_complete, expected_finish=_day(expected)
+    )
+
+
+def _day(ordinal: float) -> date | None:
+    return date.fromordinal(int(ordinal)) if _DAYS[0] <= ordinal <= _DAYS[1] else None

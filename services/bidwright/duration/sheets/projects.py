@@ -1,71 +1,18 @@
-"""Project tables to record, and the template for projects to estimate."""
+"""The template for projects to estimate."""
 
 from collections.abc import Sequence
-from datetime import date
-from typing import Any
 
-from bidwright.duration.intake.spans import (
-    AN_OUTCOME,
-    ID_NAMES,
-    outcome_fields,
-    read_spans,
-    row_list,
-    span_names,
-)
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import (
     BAND_LABELS,
     PLANNED_FINISH,
     START_DATE,
-    DurationOutcomes,
 )
-from bidwright.schemas.errors import InvalidInput
-from bidwright.tables.parsed import Parsed, build
-from bidwright.tables.projects import places_of_rows, read_fields
-from bidwright.tables.sheet import Sheet
-from bidwright.tables.table import field_names, main_table
 from bidwright.tables.templates import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
 
 _BANDS = range(1, len(BAND_LABELS) + 1)
 _START = FormField(id=START_DATE, label=START_DATE, kind="date")
-
-
-def read_outcomes(
-    sheets: Sequence[Sheet],
-    fields: Sequence[FormField],
-    *,
-    model: str,
-    as_of: date | None = None,
-    target: str | None = None,
-) -> Parsed[DurationOutcomes]:
-    """A table laid out as for training, with an id for each project."""
-    inputs = [field for field in fields if field.id != START_DATE]
-    names = [name for field in inputs for name in field_names(field)]
-    table = main_table(sheets, [*names, *span_names(target)], AN_OUTCOME, try_example=False).with_twins(names)
-    ids, spans = table.require(*ID_NAMES), read_spans(table, as_of, target)
-    kept = [row for row, status in enumerate(spans.statuses) if status != "cancelled"]
-    if cancelled := [
-        number for number, status in zip(table.rows, spans.statuses, strict=True) if status == "cancelled"
-    ]:
-        table.log.note(f"Cancelled projects are not recorded: {row_list(cancelled)}.")
-    if not kept:
-        raise InvalidInput.at(table.sheet.place(), "Every project is cancelled, so there is nothing to record.")
-    ids, table = ids.take(kept), table.take(kept)
-    places = places_of_rows(table, "projects")
-    places.listed["projects[].id"] = ids.place
-    if spans.start_column:
-        places.listed[f"projects[].{START_DATE}"] = spans.start_column.take(kept).place
-    values = read_fields(table, inputs, places, "projects[].inputs").of(range(len(kept)))
-    table.report_unused()
-    projects: list[dict[str, Any]] = []
-    for row, name, given in zip(kept, ids.texts(), values, strict=True):
-        start, days, running = spans.starts[row], spans.days[row], spans.statuses[row] == "running"
-        if (start if running else days) is None:
-            table.log.fault(table.place(len(projects)), "A start_date is needed." if running else f"Give {AN_OUTCOME}.")
-        outcome = {} if days is None else outcome_fields(start, days, running)
-        projects.append({"inputs": given, START_DATE: start} | ({"id": name} if name else {}) | outcome)
-    return build(DurationOutcomes, {"model": model, "projects": projects}, places, table.log)
 
 
 def projects_template(fields: Sequence[FormField]) -> list[OutputSheet]:

@@ -4,15 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bidwright.schemas.screening import RATING_WORDS, ScreeningRequest, ScreeningResult
+from bidwright.schemas.screening import RATING_WORDS, ScreeningRequest
 from bidwright.tables.cells import is_gap, key, text
 from bidwright.tables.column import Column, spellings
 from bidwright.tables.log import Log
 from bidwright.tables.parsed import Parsed, Places, build
-from bidwright.tables.results import facts_sheet, findings_sheet, records_sheet
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import HELP_SHEET, main_table
-from bidwright.tables.writer import OutputSheet
 
 _WORDS = {word + tail: rating for rating, word in RATING_WORDS.items() for tail in ("", " effect")}
 _AGREEMENT = dict(
@@ -53,14 +51,9 @@ def _holds_ratings(column: Column) -> bool:
     return ratings > 0.6 * sum(not is_gap(cell) for cell in column.cells)
 
 
-def screening_sheets(result: ScreeningResult) -> list[OutputSheet]:
-    sample = result.model_dump(include={"respondents", "population", "respondents_needed"})
-    factors = records_sheet("Factors", [factor.model_dump() for factor in result.factors])
-    return [factors, facts_sheet("Sample", sample), findings_sheet(result.findings)]
-
-
 def read_kept(sheets: Sequence[Sheet]) -> list[str]:
     """The factors marked as kept in a screening's sheet, or all in a plain list under the header `factor`."""
+    sheets = [sheet for sheet in sheets if sheet.name == "Factors"] or sheets
     table = main_table(sheets, ["factor", "kept"], "a column 'factor'", try_example=False)
     names, marks = table.require("factor").texts(), table.find("kept")
     kept = marks.flags() if marks else [True] * len(names)

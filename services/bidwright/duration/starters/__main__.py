@@ -48,7 +48,7 @@ STARTERS = {
         "lack their slow projects. The delivery method is not recorded.",
         "US Department of Defense construction status reports (a federal work); from the copy in "
         "github.com/morleythomas/milcon_data_scrub.",
-        ("fold", "cost_growth_pct", "schedule_growth_pct"),
+        ("fold", "title", "cost_growth_pct", "schedule_growth_pct"),
         {
             "owner": ("Owner", None),
             "project_type": ("Project type", None),

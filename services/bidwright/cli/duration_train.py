@@ -1,0 +1,175 @@
+"""bidwright duration columns and train: from an agency's table to a model."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from contextlib import redirect_stdout
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bidwright.cli import common
+from bidwright.cli.common import FILE, NewFile, Output, json_option, report_option, sheet_options
+from bidwright.cli.duration_common import as_of_option, columns_option, given_map, open_service, target_option
+
+if TYPE_CHECKING:
+    from bidwright.duration.workflows import Trained
+    from bidwright.schemas.column_map import Proposal
+    from bidwright.tables.options import ReadOptions
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  bidwright duration columns export.csv
+  bidwright duration columns export.csv --out map.xlsx
+  bidwright duration train export.csv --name our-works --columns map.xlsx"""
+)
+@click.argument("file", type=FILE)
+@click.option("--out", type=NewFile(".xlsx", ".json"), help="Write the map to this .xlsx or .json file, to edit.")
+@as_of_option
+@columns_option
+@click.option("--model", metavar="NAME", help="Start from the map that is kept with this model.")
+@sheet_options
+@json_option
+def columns(
+    file: Path,
+    out: Path | None,
+    as_of: date | None,
+    columns: Path | None,
+    model: str | None,
+    reading: ReadOptions,
+    as_json: bool,
+) -> None:
+    """Propose what each column of FILE holds, and count its projects. Nothing is trained or stored."""
+    from bidwright.duration.intake.read import read_training_table
+    from bidwright.duration.sheets.column_map import map_sheets
+    from bidwright.duration.views.columns import proposal_view
+    from bidwright.tables.reader import read_file
+
+    earlier = open_service().models.get(model).card.column_map if model else None
+    proposal = read_training_table(read_file(file, reading), given_map(columns), as_of=as_of, earlier=earlier).proposal
+    Output(as_json).show(proposal, proposal_view)
+    if out and common.is_json(out):
+        common.save(out, proposal.model_dump_json(indent=1).encode())
+    elif out:
+        common.save_sheets(out, map_sheets(proposal))
+    if not as_json and not proposal.refusals:
+        answer = f"--columns {shlex.quote(str(out or columns))}" if out or columns else "--yes"
+        click.echo(f"\nTo train: bidwright duration train {shlex.quote(str(file))} --name NAME {answer}", err=True)
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  bidwright duration train examples/projects-simulated.csv --name our-works --as-of 2026-06-30
+  bidwright duration train export.csv --name roads --columns map.xlsx --report card.html"""
+)
+@click.argument("file", type=FILE)
+@click.option("--name", required=True, help="The model's name. Its first version is live at once.")
+@columns_option
+@click.option("--yes", is_flag=True, help="Accept the proposed map, and ask nothing.")
+@as_of_option
+@target_option
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="A column that is not to be an input. Repeatable.")
+@click.option("--trust", metavar="COLUMN", multiple=True, help="A column in doubt that was known at the start.")
+@click.option("--factors", type=FILE, help="Use only the factors that `screen` kept, from its --out or --json.")
+@click.option(
+    "--architecture",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    help="'paper' is one 1250 x 1250 network for each band. It is less accurate.",
+)
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="The same data and seed give the same model.")
+@click.option("--credit", help="The source of the data, for the model's card.")
+@sheet_options
+@json_option
+@report_option
+def train(
+    file: Path, name: str, yes: bool, reading: ReadOptions, as_json: bool, report: Path | None, **options: Any
+) -> None:
+    """Train a model on the past projects in FILE, a spreadsheet under any headers."""
+    from bidwright.cli.duration_files import kept_factors
+    from bidwright.cli.interview import Interview
+    from bidwright.cli.terminal import progress, show_notes
+    from bidwright.duration import workflows
+    from bidwright.duration.views.card import card as card_view
+    from bidwright.tables.reader import read_file
+
+    service = open_service()
+    service.check_trainable(name)
+    recipe = {each: options.pop(each) for each in ("architecture", "seed", "credit")}
+    column_map, factors = given_map(options.pop("columns")), options.pop("factors")
+    options |= {
+        "column_map": column_map,
+        "earlier": service.column_map(name),
+        "kept": factors and kept_factors(factors),
+    }
+    interview = Interview(read_file(file, reading), options)
+    _show(interview.table.proposal, as_json)
+    must_ask = bool(interview.table.proposal.questions) and not yes
+    if must_ask and not sys.stdin.isatty():
+        interview.table.require_trainable()
+        raise _Unanswered(interview.table.proposal, file)
+    if must_ask and interview.ask_open_questions():
+        _show(interview.table.proposal, as_json)
+    interview.table.require_trainable()
+    while True:
+        with common.needs_training(), progress() as step:
+            fitted = workflows.fit(service.store, name, interview.table, step, **recipe)
+        if not (must_ask and interview.doubts_heaviest(fitted.bundle.card["evaluation"]["factors"])):
+            break
+    show_notes(fitted.proposal.notes[len(interview.table.proposal.notes) :])
+    trained = workflows.register(service, name, fitted)
+    Output(as_json, report=report).show(trained.card, card_view)
+    click.echo(f"\nVersion {trained.card.version} {_next_step(trained)}", err=True)
+
+
+class _Unanswered(click.ClickException):
+    exit_code = 3
+
+    def __init__(self, proposal: Proposal, file: Path) -> None:
+        from bidwright.duration.views.columns import question_text
+        from bidwright.presentation.figures import plain
+
+        context = click.get_current_context()
+        again, path = shlex.join(["bidwright", *context.meta["arguments"]]), shlex.quote(str(file))
+        lines = [
+            "Nothing was trained, since a person must first confirm how the table is read.",
+            *(f"  {number}. {question_text(each)}" for number, each in enumerate(proposal.questions, 1)),
+            "To accept what is proposed:",
+            f"  {again} --yes",
+        ]
+        if any(each.about != "as_of" for each in proposal.questions):
+            lines += [
+                "To change it, write the map, edit it, and train with it:",
+                f"  bidwright duration columns {path} --out map.xlsx",
+                f"  {again} --columns map.xlsx",
+            ]
+        if any(each.about == "as_of" for each in proposal.questions):
+            lines.append("To give the day on which the table was true, add: --as-of YYYY-MM-DD")
+        super().__init__(plain("\n".join(lines)))
+
+
+def _show(proposal: Proposal, as_json: bool) -> None:
+    """The questions are put apart from it."""
+    from bidwright.duration.views.columns import proposal_view
+    from bidwright.presentation import terminal
+
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        terminal.show(proposal_view(proposal.model_copy(update={"questions": [], "refusals": []})))
+
+
+def _next_step(trained: Trained) -> str:
+    name, version = trained.card.name, trained.card.version
+    if trained.live:
+        return f"is live. Next: bidwright duration estimate FILE --model {name}"
+    return (
+        "is registered, but is NOT live. To use it as it is, with this table's inputs: "
+        f"`bidwright models promote {name} {version}`. Its projects have also joined the records: "
+        f"`bidwright duration retrain {name}` learns from them all, with the live version's inputs, "
+        "and promotes the result if it is better."
+    )

@@ -1,0 +1,85 @@
+"""A column map in the making: the roles that are settled so far, and the questions that they leave."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bidwright.duration.intake.profiles import Form, Profile, profile, spread
+from bidwright.schemas.column_map import ColumnMap, Kind, MappedColumn, Question, Role
+from bidwright.tables.cells import text
+from bidwright.tables.table import Table
+
+_EXAMPLES, _EXAMPLE_LENGTH = 3, 40
+_MOST_CHOICES = 200
+
+
+@dataclass
+class Draft:
+    table: Table
+    profiles: list[Profile]
+    settled: dict[Profile, MappedColumn] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+    is_documented: bool = False
+    """Whether the outcome stands under the documented headers."""
+    is_confirmed: bool = False
+    """Whether it began as a map that a person had confirmed."""
+
+    def open(self, *forms: Form) -> list[Profile]:
+        """The columns that have no role yet."""
+        return [each for each in self.profiles if each not in self.settled and (not forms or each.form in forms)]
+
+    def having(self, *roles: Role) -> list[Profile]:
+        return [each for each in self.profiles if each in self.settled and self.settled[each].role in roles]
+
+    def one(self, *roles: Role) -> Profile | None:
+        return next(iter(self.having(*roles)), None)
+
+    def reread(self, column: Profile, form: Form | None) -> Profile:
+        self.profiles[self.profiles.index(column)] = again = profile(column.cells, form)
+        return again
+
+    def settle(self, column: Profile, role: Role, why: str, **details: Any) -> None:
+        """A column that is no input has its kind too, so that a person need change only its role."""
+        found = {
+            "kind": kind_of(column) if role in ("input", "planned_finish", "hindsight", "ignore") else None,
+            "unit": column.unit,
+            "blanks": [code for code, _ in column.codes.most_common()] if role not in ("id", "status") else None,
+        }
+        given = {name: value for name, value in details.items() if value is not None}
+        examples = [text(cell)[:_EXAMPLE_LENGTH] for cell in spread(column.cells.distinct, _EXAMPLES)]
+        described: dict[str, Any] = {name: value or None for name, value in found.items()} | given
+        self.settled[column] = MappedColumn(name=column.name, role=role, why=why, examples=examples, **described)
+
+    def doubt(self, column: Profile, why: str, instead: Role = "input") -> None:
+        """Doubt leaves a column out, until a person says that it was known at the start."""
+        self.settle(column, "hindsight", why)
+        self.ask_role(column, f"Was '{column.name}' known before the start? {why}", [instead])
+
+    def ask_role(self, column: Profile, question: str, others: Sequence[Role]) -> None:
+        role = self.settled[column].role
+        asked = Question(about="role", text=question, column=column.name, options=[role, *others], proposed=role)
+        self.questions.append(asked)
+
+    def ask_which(self, role: Role, question: str, among: Sequence[Profile]) -> None:
+        proposed, names = self.one(role), [each.name for each in among]
+        self.questions.append(
+            Question(
+                about="outcome", text=question, role=role, options=names, proposed=proposed.name if proposed else None
+            )
+        )
+
+    def columns(self) -> list[MappedColumn]:
+        return [self.settled[each] for each in self.profiles if each in self.settled]
+
+    def column_map(self) -> ColumnMap:
+        return ColumnMap.model_construct(columns=self.columns())
+
+
+def kind_of(column: Profile) -> Kind:
+    if column.form in ("date", "period"):
+        return "date"
+    if column.form == "number":
+        is_category = column.says("category") and not column.says("size", "money", "count", "rate")
+        return "choice" if is_category and column.is_whole and column.distinct <= _MOST_CHOICES else "number"
+    varied = (0.2 if column.says("title") else 0.5) * column.known.sum()
+    return "text" if column.is_worded and column.distinct > min(max(varied, 20), _MOST_CHOICES) else "choice"

@@ -1,0 +1,134 @@
+"""The roles that need no judging: those that a person gave, and those of the documented headers."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from bidwright.duration.catalogue import factor_named
+from bidwright.duration.intake import layout
+from bidwright.duration.intake.draft import Draft
+from bidwright.duration.intake.profiles import Form, Profile, may_be_serials, profile
+from bidwright.duration.intake.timeline import unit_against_dates
+from bidwright.schemas.column_map import ColumnMap, Kind, MappedColumn, Role
+from bidwright.schemas.errors import suggestion
+from bidwright.tables.cells import key
+from bidwright.tables.table import Table
+
+OUTCOME_ROLES: tuple[Role, ...] = ("start", "end", "period", "duration")
+
+_FORMS: dict[Role | Kind | None, Form] = {
+    **dict.fromkeys(("start", "end", "reported_on", "expected_finish", "planned_finish", "date"), "date"),
+    **dict.fromkeys(("duration", "percent_complete", "number"), "number"),
+    **dict.fromkeys(("status", "choice", "text"), "label"),
+    "period": "period",
+}
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What a person has said of some columns, short of a whole map."""
+
+    answers: Sequence[MappedColumn] = ()
+    target: str | None = None
+    ignore: Collection[str] = ()
+    trust: Collection[str] = ()
+    kept: Collection[str] | None = None
+    """The factors that a screening kept."""
+
+
+def start_draft(table: Table, given: Sequence[MappedColumn]) -> Draft:
+    """The given columns that the table has are settled, under its own spelling of their headers."""
+    by_key = {key(each.name): each for each in given}
+    entries = [by_key.get(key(column.name)) for column in table.columns]
+    profiles = [profile(column, form_of(entry)) for column, entry in zip(table.columns, entries, strict=True)]
+    if not any(each.form in ("date", "period") for each in profiles) and sum(map(may_be_serials, profiles)) > 1:
+        profiles = [profile(each.cells, "date") if may_be_serials(each) else each for each in profiles]
+    draft = Draft(table, profiles)
+    for column, entry in zip(profiles, entries, strict=True):
+        if entry:
+            details = entry.model_dump(include={"kind", "unit", "statuses", "input"})
+            details["unit"] = entry.unit or (layout.time_unit(column.cells) if entry.role == "duration" else None)
+            blanks = [*(entry.blanks or ()), *(column.codes if entry.role not in ("id", "status") else ())]
+            why = entry.why or "It was confirmed."
+            draft.settle(column, entry.role, why, **details, blanks=list(dict.fromkeys(blanks)) or None)
+    return draft
+
+
+def form_of(entry: MappedColumn | None) -> Form | None:
+    return _FORMS.get(entry.kind if entry.role == "input" else entry.role) if entry else None
+
+
+def wished_columns(table: Table, wishes: Wishes) -> list[MappedColumn]:
+    """Of two that name one column, the later counts."""
+    trusted, ignored = headers_named(table, wishes.trust, "--trust"), headers_named(table, wishes.ignore, "--ignore")
+    wished = [MappedColumn(name=name, role="input", why="You said that it is known at the start.") for name in trusted]
+    wished += [MappedColumn(name=name, role="ignore", why="You asked to ignore it.") for name in ignored]
+    for name in headers_named(table, [wishes.target] if wishes.target else [], "--target"):
+        others = [each.name for each, role in layout.documented_columns(table).items() if role in ("end", "duration")]
+        wished += [MappedColumn(name=each, role="hindsight", why="It states the outcome again.") for each in others]
+        is_date = profile(next(each for each in table.columns if each.name == name)).form == "date"
+        wished.append(
+            MappedColumn(name=name, role="end" if is_date else "duration", why="You named it as the outcome.")
+        )
+    table.log.raise_faults()
+    return [*wished, *wishes.answers]
+
+
+def headers_named(table: Table, names: Collection[str], option: str) -> list[str]:
+    present = {identity(column.name): column.name for column in table.columns}
+    for name in names:
+        if identity(name) not in present:
+            table.log.fault(f"{option} {name}", f"The table has no such column.{suggestion(name, present.values())}")
+    return [present[identity(name)] for name in names if identity(name) in present]
+
+
+def identity(header: str) -> str:
+    """One of the paper's factors is the same under its id and under its label."""
+    return key(factor.id if (factor := factor_named(header)) else header)
+
+
+def holds_outcome_of(table: Table, column_map: ColumnMap) -> bool:
+    present = {key(column.name) for column in table.columns}
+    return all(key(each.name) in present for each in column_map.having(*OUTCOME_ROLES))
+
+
+def settle_documented(draft: Draft) -> None:
+    """A header that is a role's own name has that role, if its values can fill it."""
+    roles = layout.documented_columns(draft.table)
+    for column in draft.open():
+        role = roles.get(column.cells)
+        if role is None or (role != "duration" and draft.one(role)) or _is_only_an_alias(draft, column):
+            continue
+        form = _FORMS.get(role)
+        if form not in (None, "label", column.form):
+            if column.cells.is_called("start", "end", "period", "duration") and not column.cells.is_blank:
+                continue  # such as the mileposts of a road
+            column = draft.reread(column, form)
+        unit = layout.time_unit(column.cells) if role == "duration" else None
+        if role == "percent_complete" and column.distinct > 2 and column.values[column.known].max() <= 1:
+            unit = None if column.unit else layout.SHARE
+        draft.settle(column, role, "Its header names this role.", unit=unit)
+    _settle_bare_duration(draft)
+    named = [each for each in draft.having(*OUTCOME_ROLES) if roles.get(each.cells) == draft.settled[each].role]
+    draft.is_documented = layout.has_outcome([draft.settled[each].role for each in named])
+
+
+def _is_only_an_alias(draft: Draft, column: Profile) -> bool:
+    """Agencies also call the finish in the contract its completion date."""
+    if not column.cells.is_called("completion_date"):
+        return False
+    has_start = any(each.cells.is_called(*layout.START_NAMES) for each in draft.profiles)
+    return not has_start or any(each.says("actual", "current") and each.says("end") for each in draft.open("date"))
+
+
+def _settle_bare_duration(draft: Draft) -> None:
+    """A duration whose header has no unit is in the one that agrees with the dates. If none does, it is no outcome."""
+    start, end = draft.one("start"), draft.one("end")
+    for column in [each for each in draft.having("duration") if not draft.settled[each].unit]:
+        is_given = not column.cells.is_called("duration")
+        unit = unit_against_dates(column, start, end) if start and end and not is_given else "days"
+        if unit is None:
+            del draft.settled[column]
+            continue
+        draft.settled[column].unit = unit
+        if not end or is_given:
+            draft.table.log.note(f"'{column.name}' was taken to be in days. If it is not, give its unit in the map.")

@@ -1,0 +1,117 @@
+"""Which columns tell one project from another, and whether the rows are repeated reports on them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.duration.intake.draft import Draft
+from bidwright.duration.intake.profiles import Floats, Profile, share
+
+# Rows that are unique, or in agreement, but for slips of the pen.
+_NEARLY_ALL = 0.98
+# From one report to the next, at least this share of a project's cells stay as they were.
+_STEADY = 0.6
+_MOST_TRIED = 8
+
+Rows = NDArray[np.intp]
+
+
+def find_reports(draft: Draft) -> None:
+    """Reports are rows that share a name, differ in one date, and agree in most else."""
+    dates, named_day = draft.open("date"), draft.one("reported_on")
+    keys = draft.having("id") or sorted(filter(_repeats, draft.open("number", "label")), key=_unlike_an_id)
+    is_outcome_apart = len(dates) + len(draft.having("start", "end")) > 2 or draft.one("duration", "period")
+    days = [each for each in dates if each.says("reported") or is_outcome_apart]
+    days = [named_day] if named_day else sorted(days, key=lambda each: not each.says("reported"))
+    for day in [each for each in days if each is named_day or not each.says("start", "end", "award")][:_MOST_TRIED]:
+        for name in keys[:_MOST_TRIED]:
+            if _are_reports(draft, name, day):
+                if name not in draft.settled:
+                    draft.settle(name, "id", "Rows that share it are reports on one project.")
+                if not named_day:
+                    draft.settle(day, "reported_on", "It dates the repeated reports on a project.")
+                return
+    for day in () if named_day else dates:
+        # A column that holds the day of the export, in every row.
+        if day.distinct == 1 and day.known.all() and day.says("reported"):
+            draft.settle(day, "reported_on", "It is the day on which the table was true.")
+            return
+
+
+def find_ids(draft: Draft) -> None:
+    """A further identifier joins the project's name only if the name needs it, or if nothing says which is meant."""
+    given = draft.having("id")
+    is_named = bool(given) and (bool(draft.one("reported_on")) or _uniqueness(given) >= _NEARLY_ALL)
+    for column in draft.open("number", "label"):
+        if not (why := _why_an_id(column)):
+            continue
+        is_exact = column.says("id") or column.distinct > 0.998 * column.known.sum()
+        is_needless = is_named or (not is_exact and bool(ids := draft.having("id")) and _uniqueness(ids) >= _NEARLY_ALL)
+        # Next month's export may give a row's number to another project.
+        if is_needless or _counts_rows(column):
+            draft.settle(column, "ignore", why)
+        else:
+            draft.settle(column, "id", why)
+
+
+def successive_reports(names: list[Profile], day: Profile) -> tuple[Rows, Rows, Floats]:
+    """Each report that has a later one on its project, that later one, and a code for the project."""
+    project = np.unique([each.values for each in names], axis=1, return_inverse=True)[1].ravel()
+    order = np.lexsort((day.values, project))
+    order = order[names[0].known[order] & day.known[order]]
+    follows = project[order[1:]] == project[order[:-1]]
+    return order[:-1][follows], order[1:][follows], project[order[1:]][follows].astype(np.float64)
+
+
+def _are_reports(draft: Draft, name: Profile, day: Profile) -> bool:
+    earlier, later, _ = successive_reports([name], day)
+    if len(later) < 0.2 * len(name.values) or share(day.values[earlier] < day.values[later]) < _NEARLY_ALL:
+        return False
+    others = [each for each in draft.profiles if each not in (name, day) and each.distinct > 1]
+    steady = {each: 1 - share(np.abs(each.values[earlier] - each.values[later]) > 0) for each in others}
+    if day.says("reported") or day in draft.settled:
+        return any(steady[each] > 0.9 for each in others if each.distinct > 0.3 * name.distinct)
+    has_one_start = any(steady[each] > 0.9 for each in others if each.form in ("date", "period"))
+    return has_one_start and float(np.mean(list(steady.values()))) >= _STEADY
+
+
+def _repeats(column: Profile) -> bool:
+    return share(column.known) > 0.9 and 5 <= column.distinct <= 0.8 * len(column.values)
+
+
+def _unlike_an_id(column: Profile) -> tuple[bool, bool, bool]:
+    return not column.says("id"), column.says("money", "size") or column.is_worded, not column.is_coded
+
+
+def _uniqueness(columns: list[Profile]) -> float:
+    values = np.array([each.values for each in columns])[:, columns[0].known]
+    return len(set(zip(*np.nan_to_num(values, nan=-1).tolist(), strict=True))) / max(values.shape[1], 1)
+
+
+def _why_an_id(column: Profile) -> str | None:
+    rows, distinct = int(column.known.sum()), column.distinct
+    is_named = column.says("id") and not column.says("count", "size", "money", "schedule")
+    if distinct < 10 or distinct < 0.4 * rows or column.is_worded:
+        return None
+    if column.form == "label":
+        is_code = column.is_coded and (distinct > 0.9 * rows or distinct > 50)
+        return f"It holds {distinct:,} different codes." if is_code or (is_named and distinct > 20) else None
+    if not column.is_whole or not (is_named or distinct >= _NEARLY_ALL * rows):
+        return None
+    is_measure = column.says("money", "size", "planned", "schedule", "count")
+    is_serial = not is_measure and _are_serial_numbers(column.values[column.known])
+    return "It numbers the projects." if is_serial or (is_named and distinct > 20) else None
+
+
+def _are_serial_numbers(values: Floats) -> bool:
+    """Measurements spread over orders of magnitude, are often round, and repeat by chance where they lie close."""
+    low, high = np.quantile(values, [0.1, 0.9])
+    chance_repeats = len(values) ** 2 / (2 * (high - low + 1))
+    is_narrow = low > 10_000 and high < 1.6 * low
+    return bool(
+        low > 0 and share(values % 10 == 0) < 0.5 and (is_narrow or chance_repeats > max(10, 0.03 * len(values)))
+    )
+
+
+def _counts_rows(column: Profile) -> bool:
+    values = column.values[column.known]
+    return column.is_whole and not column.says("id") and values.min() <= 1 and values.max() <= len(column.values)

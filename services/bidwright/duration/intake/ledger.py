@@ -1,0 +1,166 @@
+"""From the rows of a table to its projects' outcomes, as a column map says. Days are held as ordinals."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.duration.intake.layout import row_list
+from bidwright.duration.intake.profiles import Floats, Mask
+from bidwright.duration.intake.rows import Rows
+from bidwright.schemas.column_map import Counts, LeftOut
+from bidwright.schemas.duration import FIRST_DATE, MAX_DAYS
+from bidwright.schemas.errors import InvalidInput
+
+Indexes = NDArray[np.intp]
+
+_ROWS_LISTED = 50
+# An end that is still to come is taken for a slip if it implies this many times the longest finished project.
+_BELIEVABLE = 3
+
+
+@dataclass
+class Ledger:
+    """One entry of each array for each project."""
+
+    rows: Rows
+    reports: list[list[int]]
+    """The project's rows, oldest first."""
+    first: Indexes
+    last: Indexes
+    starts: Floats
+    days: Floats
+    """How long it took or, if it is running, had lasted when it was last seen."""
+    running: Mask
+    kept: Mask
+    is_current: Mask
+    """Whether its last row tells of the day on which it was last seen, and of no later one."""
+    ends_are_expected: bool
+    as_of: date | None = None
+    is_day_inferred: bool = False
+    """Whether some project counts as running until an `as_of` that nobody gave."""
+    left_out: list[LeftOut] = field(default_factory=list)
+
+    @property
+    def finished(self) -> Mask:
+        return self.kept & ~self.running
+
+    @property
+    def counts(self) -> Counts:
+        cancelled = sum(each.count for each in self.left_out if each.reason == "cancelled")
+        return Counts(
+            finished=int(self.finished.sum()),
+            running=int((self.kept & self.running).sum()),
+            cancelled=cancelled,
+            left_out=int((~self.kept).sum()) - cancelled,
+        )
+
+    def numbers(self, projects: Mask) -> list[int]:
+        """Their rows, as a spreadsheet numbers them."""
+        return [self.rows.table.rows[row] for row in self.last[projects].tolist()]
+
+    def leave_out(self, projects: Mask, reason: Any, message: str) -> None:
+        if numbers := self.numbers(projects & self.kept):
+            self.left_out.append(
+                LeftOut(reason=reason, message=message, count=len(numbers), rows=numbers[:_ROWS_LISTED])
+            )
+            self.kept = self.kept & ~projects
+
+
+def read_ledger(rows: Rows, as_of: date | None) -> Ledger:
+    """Leave out what is cancelled, unknown or impossible, and see the rest as it stood on `as_of`."""
+    today = date.today().toordinal()
+    if as_of and as_of.toordinal() > today:
+        raise InvalidInput.at("--as-of", f"{as_of} is after today. Give the day on which the table was true.")
+    reports = _by_project(rows, as_of.toordinal() if as_of else today)
+    first, last = (np.array([each[end] for each in reports], dtype=np.intp) for end in (0, -1))
+    starts = np.array([next((day for row in each if (day := rows.starts[row]) == day), np.nan) for each in reports])
+    days = np.where(np.isnan(rows.durations[last]), rows.ends[last] - starts, rows.durations[last])
+    statuses, seen, ends = rows.statuses[last], rows.reported[last], starts + days
+    # With no status to go by, an end that was still to come is only expected.
+    longest = np.max(days[ends <= today], initial=0) or MAX_DAYS
+    is_to_come = (ends > today) & (days <= _BELIEVABLE * longest) & ~np.isnan(rows.ends[last])
+    ends_move = _ends_move(rows, reports)
+    is_open = is_to_come | (~np.isnan(seen) & (np.isnan(days) | ((ends > seen) & ends_move)))
+    running = (statuses == "running") | ((statuses == "") & is_open)
+    ledger = Ledger(
+        rows, reports, first, last, starts, days, running, np.ones(len(days), dtype=np.bool_), running, ends_move
+    )
+
+    ledger.leave_out(statuses == "cancelled", "cancelled", "Cancelled.")
+    ledger.leave_out((statuses == "not-started") | (starts > today), "not-started", "Not started.")
+    ledger.leave_out(running & np.isnan(starts), "no-outcome", "Running, with no start.")
+    ledger.leave_out(~running & np.isnan(days), "no-outcome", "No start or no end. If under way, give it that status.")
+    ledger.leave_out(~running & (days <= 0), "impossible", "The duration is zero or negative.")
+    ledger.leave_out(starts < FIRST_DATE.toordinal(), "impossible", f"The start is before {FIRST_DATE.year}.")
+    ledger.leave_out(
+        np.where(running, today - starts, days) > MAX_DAYS, "impossible", "The duration is over 100 years."
+    )
+    ledger.leave_out(~running & (ends > today), "impossible", "The end is in the future, so it is no finish.")
+    ledger.leave_out(running & (seen > today), "impossible", "The report is dated in the future.")
+    _see_as_of(ledger, seen, as_of)
+    return ledger
+
+
+def latest_day(days: Floats) -> float:
+    """The last of the days up to today, passing over a few that lie far beyond the rest, as slips of the pen do."""
+    days = np.sort(days[days <= date.today().toordinal()])
+    if len(days) < 100:
+        return float(days[-1]) if len(days) else np.nan
+    tail = days[-max(2, len(days) // 200) - 1 :]
+    usual = (tail[0] - days[-len(days) // 5]) / (len(days) // 5)
+    is_far = np.diff(tail) > max(90, 100 * usual)
+    return float(tail[np.argmax(is_far)] if is_far.any() else tail[-1])
+
+
+def _see_as_of(ledger: Ledger, seen: Floats, given: date | None) -> None:
+    """A table cannot know of a start or a finish that came after it, so the last of those is its earliest day."""
+    starts, ends = ledger.starts, np.where(ledger.finished, ledger.starts + np.ceil(ledger.days), np.nan)
+    undated = ledger.kept & ledger.running & np.isnan(seen)
+    events = np.concatenate([starts[ledger.kept], ends])
+    shown = latest_day(events) if undated.any() else np.fmax.reduce(events, initial=np.nan)
+    shown = min(np.fmax.reduce(seen[ledger.kept], initial=shown), date.today().toordinal())
+    day = given.toordinal() if given else shown
+    if np.isnan(day):
+        return
+    is_stated = (ledger.rows.statuses[ledger.last] == "running").any()
+    if not given and is_stated and undated.any() and day <= starts[undated].min():
+        where = row_list(ledger.numbers(undated))
+        raise InvalidInput.at("--as-of", f"Projects are still running ({where}). Give the day on which that was true.")
+    ledger.as_of, ledger.is_day_inferred = date.fromordinal(int(day)), not given and bool(undated.any())
+    ledger.is_current = ledger.running & (day >= shown)
+    until = np.fmin(np.where(ledger.running, seen, np.nan), day)
+    ledger.leave_out(starts > until, "after-as-of", f"Not started by {ledger.as_of}, or by its last report.")
+    if (later := ledger.kept & (ends > day)).any():
+        # Leaving them out would keep only the quick projects.
+        ledger.running = ledger.running | later
+        where = row_list(ledger.numbers(later))
+        ledger.rows.table.log.note(f"Not finished by {ledger.as_of}, so counted as running on that day: {where}.")
+    ledger.days = np.where(ledger.running, until - starts, ledger.days)
+
+
+def _by_project(rows: Rows, until: int) -> list[list[int]]:
+    """Rows under one id are reports on one project if their dates differ, and otherwise several contracts."""
+    reported, starts = np.nan_to_num(rows.reported, nan=np.inf).tolist(), np.nan_to_num(rows.starts).tolist()
+    named: dict[Hashable, list[int]] = defaultdict(list)
+    for row, name in enumerate(rows.ids):
+        named[name or row].append(row)
+    projects: dict[Hashable, list[int]] = defaultdict(list)
+    for project, own in named.items():
+        days = Counter(reported[row] for row in own)
+        has_contracts = len({(reported[row], starts[row]) for row in own}) > len(days)
+        for row in sorted(own, key=reported.__getitem__):
+            projects[(project, row if len(days) == 1 else starts[row] * has_contracts)].append(row)
+    known = [[row for row in each if not until < reported[row] < np.inf] or each[:1] for each in projects.values()]
+    return sorted(known, key=min)
+
+
+def _ends_move(rows: Rows, reports: list[list[int]]) -> bool:
+    """If no end ever differs between reports, each was filled in afterwards, and was not what was expected then."""
+    repeated = [each for each in reports if len(each) > 1]
+    ends = np.nan_to_num(rows.ends)
+    return not repeated or any(ends[each[0]] != ends[each[-1]] for each in repeated)

@@ -1,0 +1,134 @@
+"""Fits a column map to a table: the one that it was made for, or next month's."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+
+from bidwright.duration.intake import given, layout
+from bidwright.duration.intake.draft import Draft
+from bidwright.duration.intake.ledger import read_ledger
+from bidwright.duration.intake.rows import Rows
+from bidwright.duration.intake.table import ProjectTable
+from bidwright.presentation.figures import listed
+from bidwright.schemas.base import FormField
+from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
+from bidwright.schemas.duration import START_DATE
+from bidwright.schemas.errors import InvalidInput, suggestion
+from bidwright.tables.cells import key
+from bidwright.tables.sheet import Sheet
+from bidwright.tables.table import Table, field_names
+
+_SINGLE: tuple[Role, ...] = (
+    "start",
+    "end",
+    "period",
+    "status",
+    "reported_on",
+    "percent_complete",
+    "expected_finish",
+    "planned_finish",
+)
+_UNUSED = ("hindsight", "ignore")
+
+
+def obey(table: Table, column_map: ColumnMap, wished: Sequence[MappedColumn]) -> Draft:
+    """Nothing is added to the map: not a column, a status word or a code."""
+    _require(table, [each for each in column_map.columns if each.role not in _UNUSED])
+    draft = given.start_draft(table, [*column_map.columns, *wished])
+    exact = {key(each.name): each for each in column_map.columns if key(each.name) not in {key(c.name) for c in wished}}
+    for column, entry in draft.settled.items():
+        if key(column.name) in exact:
+            entry.blanks = exact[key(column.name)].blanks
+        if entry.role == "status":
+            entry.status_counts = dict(column.label_counts.most_common())
+    _pass_over_new(draft)
+    return draft
+
+
+def read_later_table(
+    sheets: Sequence[Sheet],
+    column_map: ColumnMap | None,
+    fields: Sequence[FormField],
+    *,
+    as_of: date | None = None,
+    target: str | None = None,
+) -> ProjectTable:
+    """Projects to record under a model with this map and these inputs. The documented layout serves for any model."""
+    inputs = [each for each in fields if each.id != START_DATE]
+    table = layout.project_table(sheets, column_map, [name for each in inputs for name in field_names(each)])
+    mapped = column_map.columns if column_map else []
+    is_documented = layout.has_outcome(layout.documented_columns(table).values()) or bool(target)
+    if column_map and (given.holds_outcome_of(table, column_map) or not is_documented) and not target:
+        needed = column_map.having(*given.OUTCOME_ROLES, "id", "status", "reported_on")
+        _require(table, [each for each in needed if not layout.documented_role(each.name)])
+    else:
+        mapped = [each for each in mapped if each.role == "id" or not layout.documented_role(each.name)]
+        mapped = [each for each in mapped if each.role not in given.OUTCOME_ROLES]
+    # Records outlive versions, so they take the inputs of any.
+    used = [each for each in mapped if each.role not in _UNUSED]
+    by_field = [
+        MappedColumn(name=column.name, role="input", kind=each.kind, input=each.id)
+        for each in inputs
+        if not any(entry.input_id == each.id and _is_in(table, entry) for entry in used)
+        and (column := table.for_field(each))
+    ]
+    draft = given.start_draft(
+        table, [*mapped, *by_field, *used, *given.wished_columns(table, given.Wishes(target=target))]
+    )
+    given.settle_documented(draft)
+    _pass_over_new(draft)
+    if absent := [
+        each.name for each in used if each.input_id and each.input_id not in {c.input_id for c in draft.columns()}
+    ]:
+        table.log.note(f"The table lacks inputs that the model has: {listed(absent)}.")
+    if not draft.one("id") and (column_map is None or column_map.having("id")):
+        raise InvalidInput.at(table.sheet.place(), "There is no column 'id'. Recording needs one for each project.")
+    if not draft.one(*given.OUTCOME_ROLES):
+        raise InvalidInput.at(
+            table.sheet.place(), "No column gives duration_days, duration_months, or start_date with end_date."
+        )
+    check_roles(draft)
+    note_codes(draft)
+    rows = Rows.read(table, draft.column_map())
+    table.log.raise_faults()
+    return ProjectTable.read(read_ledger(rows, as_of), draft.column_map(), {each.id: each for each in inputs})
+
+
+def check_roles(draft: Draft) -> None:
+    for role in _SINGLE:
+        if len(columns := draft.having(role)) > 1:
+            names = listed([f"'{each.name}'" for each in columns])
+            raise InvalidInput.at("columns", f"Only one column may have the role {role}, and {names} have it.")
+    ids = Counter(key(each.input_id) for each in draft.columns() if each.input_id)
+    for entry in draft.columns():
+        if entry.input_id and (ids[key(entry.input_id)] > 1 or entry.input_id == START_DATE):
+            raise InvalidInput.at(entry.name, f"The name '{entry.input_id}' is taken. Rename the column.")
+
+
+def note_codes(draft: Draft) -> None:
+    """Each code that is read as blank is named once, with its count."""
+    for column, entry in draft.settled.items():
+        blanks = set(entry.blanks or ()) if entry.role not in _UNUSED else set()
+        if codes := [f"'{code[:40]}' ({count:,})" for code, count in column.codes.most_common() if code in blanks]:
+            draft.table.log.note(f"Read as blank in '{column.name}': {listed(codes)}.")
+
+
+def _is_in(table: Table, entry: MappedColumn) -> bool:
+    return any(column.is_called(entry.name) for column in table.columns)
+
+
+def _require(table: Table, entries: Sequence[MappedColumn]) -> None:
+    for entry in entries:
+        if not _is_in(table, entry):
+            hint = suggestion(entry.name, [column.name for column in table.columns])
+            why = f"The column map gives it the role {entry.role}, and the table has no such column.{hint}"
+            table.log.fault(f"{table.sheet.place()}, '{entry.name}'", why)
+    table.log.raise_faults()
+
+
+def _pass_over_new(draft: Draft) -> None:
+    new = draft.open()
+    for column in new:
+        draft.settle(column, "ignore", "It is not in the column map.")
+    if names := [f"'{each.name}'" for each in new if not each.cells.is_blank]:
+        draft.table.log.note(f"Not in the column map, and so not used: {', '.join(names[:30])}.")

@@ -1,0 +1,173 @@
+"""What kind of values a column holds, judged before anything is known of its meaning."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from typing import Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.duration.intake import vocabulary
+from bidwright.tables import dates, numbers
+from bidwright.tables.cells import Cell, Percent, is_gap, key, text
+from bidwright.tables.column import Column
+from bidwright.tables.log import Log
+
+T = TypeVar("T")
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Form = Literal["number", "date", "period", "label"]
+
+_SAMPLE = 200
+# A column with no more different values than this may be labels that happen to be numbers, such as 1, 2 and 3A.
+_FEW_VALUES = 12
+# A spreadsheet's serial numbers for 1990 and 2040.
+_LIKELY_SERIALS = (32_874, 51_136)
+
+
+@dataclass(eq=False)
+class Profile:
+    cells: Column
+    hints: frozenset[str]
+    form: Form = "label"
+    unit: str | None = None
+    codes: Counter[str] = field(default_factory=Counter)
+    """The cells that are not of the column's form, each with its count."""
+
+    @property
+    def name(self) -> str:
+        return self.cells.name
+
+    def says(self, *hints: str) -> bool:
+        return not self.hints.isdisjoint(hints)
+
+    @cached_property
+    def labels(self) -> list[str | None]:
+        return self._quiet().labels()
+
+    @cached_property
+    def label_counts(self) -> Counter[str]:
+        return Counter(filter(None, self.labels))
+
+    @cached_property
+    def values(self) -> Floats:
+        """Numbers, the ordinals of dates or the ranks of labels, with NaN for a gap. A period gives its end."""
+        if self.form == "label":
+            ranks = {label: rank for rank, label in enumerate(sorted(self.label_counts))}
+            return np.array([ranks.get(label or "") for label in self.labels], dtype=np.float64)
+        values = self._read(cells := self._quiet())
+        if cells.log.faults:
+            # Either reading of an ambiguous cell will do to judge by. It is reported if the column is used.
+            options = replace(cells.sheet.options, date_order="dmy", decimal="point")
+            values = np.where(
+                np.isnan(values), self._read(replace(cells, sheet=replace(cells.sheet, options=options))), values
+            )
+        return values
+
+    @cached_property
+    def known(self) -> Mask:
+        return ~np.isnan(self.values)
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(np.unique(self.values[self.known]))
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.form == "number" and bool((self.values[self.known] % 1 == 0).all())
+
+    @cached_property
+    def is_worded(self) -> bool:
+        """Whether most labels are several words. Chinese and Japanese put no spaces between theirs."""
+        labels = spread(list(self.label_counts)) if self.form == "label" else []
+        worded = (re.search(r"[^\W\d]{3}\W? | [^\W\d]{3}|[\u3040-\u9fff]{5}", label) for label in labels)
+        return 2 * sum(map(bool, worded)) > len(labels)
+
+    @cached_property
+    def is_coded(self) -> bool:
+        """Whether nearly all labels are codes, such as M015."""
+        labels = spread(list(self.label_counts)) if self.form == "label" and not self.is_worded else []
+        return share(np.array([bool(re.search(r"\d", label)) for label in labels])) > 0.9
+
+    def _quiet(self) -> Column:
+        return replace(self.cells, log=Log())
+
+    def _read(self, cells: Column) -> Floats:
+        cells = cells.blanked(self.codes)
+        if self.form == "number":
+            return np.array(cells.numbers(self.unit), dtype=np.float64)
+        return ordinals(cells.periods()[1] if self.form == "period" else cells.dates())
+
+
+def profile(cells: Column, form: Form | None = None) -> Profile:
+    """`form` is given where the column's role or kind is already known."""
+    found = Profile(cells, vocabulary.hints(cells.name))
+    sample = [cell for cell in spread(cells.distinct) if not is_gap(cell)]
+    unit = _unit(sample)
+    found.form = form or _form(found, sample, unit)
+    if found.form == "period":
+        found.codes = Counter(text(cell) for cell in cells.cells if not (is_gap(cell) or _is_period(cell)))
+    elif found.form != "label":
+        found.codes = cells.odd_cells(found.form, unit)
+    is_few = len(cells.distinct) - len(found.codes) <= _FEW_VALUES
+    if not form and found.form == "number" and is_few and found.codes.total() > max(2, 0.05 * len(cells.cells)):
+        return profile(cells, "label")
+    found.unit = unit if found.form == "number" else None
+    return found
+
+
+def may_be_serials(column: Profile) -> bool:
+    """Whether these numbers could be dates that have lost their format."""
+    if not column.is_whole or column.says("money", "size", "id") or column.distinct <= _FEW_VALUES:
+        return False
+    values, (low, high) = column.values[column.known], _LIKELY_SERIALS
+    return bool(low < values.min() and values.max() < high and np.ptp(values) > 2 * column.distinct)
+
+
+def ordinals(days: Iterable[date | None]) -> Floats:
+    return np.array([day and day.toordinal() for day in days], dtype=np.float64)
+
+
+def spread(items: Sequence[T], most: int = _SAMPLE) -> Sequence[T]:
+    """Items from all parts of a list."""
+    return items[:: 1 + len(items) // most]
+
+
+def share(flags: Mask) -> float:
+    """Of no rows, none."""
+    return float(flags.mean()) if flags.size else 0.0
+
+
+def _form(column: Profile, sample: list[Cell], unit: str | None) -> Form:
+    """By the different cells, since one code may fill half the rows. Words alone count for little beside figures."""
+    figures = [cell for cell in sample if re.search(r"\d", text(cell))]
+    if not figures or 3 * len(figures) < len(sample):
+        return "label"
+    if 2 * sum(map(_is_period, figures)) > len(figures):
+        return "period"
+    are_dates = sum(map(dates.is_one, figures))
+    is_compact = are_dates > 0.9 * len(figures) > _FEW_VALUES and all(len(text(cell)) > 6 for cell in figures)
+    is_named = column.says("date") or (column.says("start", "end") and not column.says("money", "size"))
+    if 2 * (are_dates if is_named or is_compact else sum(map(dates.looks_like_one, figures))) > len(figures):
+        return "date"
+    if any(re.fullmatch(r"0\d+", text(cell)) for cell in figures):
+        return "label"
+    units = column.cells.units | {key(unit or "")}
+    return "number" if 2 * sum(bool(numbers.readings(cell, units)) for cell in figures) > len(figures) else "label"
+
+
+def _is_period(cell: Cell) -> bool:
+    start, _ = dates.halves(cell)
+    return start != cell and dates.looks_like_one(start)
+
+
+def _unit(sample: list[Cell]) -> str | None:
+    """The one unit that is written after every number."""
+    figures = [text(cell) for cell in sample if re.search(r"\d", text(cell))]
+    found = [re.fullmatch(r"[-−+\d.,' ]*\d ?([^\d\s.,/:-]\S{0,7})", each) for each in figures]
+    units = {each[1] if each else None for each in found}
+    return "%" if any(isinstance(cell, Percent) for cell in sample) else units.pop() if len(units) == 1 else None

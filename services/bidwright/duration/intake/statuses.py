@@ -1,0 +1,166 @@
+"""Which column says whether a project has finished, and what each of its words means."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.calendars import years_named
+from bidwright.duration.intake.draft import Draft
+from bidwright.duration.intake.fits import precedence
+from bidwright.duration.intake.identifiers import successive_reports
+from bidwright.duration.intake.layout import STATUSES
+from bidwright.duration.intake.ledger import latest_day
+from bidwright.duration.intake.profiles import Floats, Mask, Profile, ordinals, share
+from bidwright.schemas.column_map import Question, Status
+from bidwright.tables.cells import key
+
+_MOST_WORDS = 15
+_FEWEST_ROWS = 3
+# The share of a finished word's rows that have ended, and the most that a running word's may seem to have.
+_ENDED, _OVERDUE = 0.9, 0.4
+# How often a running project must have started after a finished one, for late ends to show a status.
+_RECENT = 0.7
+
+
+@dataclass(frozen=True)
+class _Dates:
+    """Of the last report on each project."""
+
+    rows: Mask
+    starts: Floats
+    ends: Floats
+    latest: float
+
+    def words(self, column: Profile) -> dict[str, Mask]:
+        labels = np.array(column.labels, dtype=object)[self.rows]
+        return {word: labels == word for word, _ in column.label_counts.most_common()}
+
+
+def find_status(draft: Draft) -> None:
+    dates = _dates(draft)
+    column = draft.one("status") or _likeliest(draft, dates)
+    if column is None:
+        _find_open_ends(draft, dates)
+        return
+    is_given = column in draft.settled
+    given = {key(word): status for word, status in (draft.settled[column].statuses or {}).items()} if is_given else {}
+    guesses, statuses = _meanings_by_dates(column, dates), {}
+    for word, rows in dates.words(column).items():
+        known = given.get(key(word)) or (
+            None if draft.is_confirmed and word not in STATUSES else vocabulary.meaning(word)
+        )
+        statuses[word] = known or vocabulary.meaning(word) or guesses.get(word, "cancelled")
+        if not known and not np.isnan(dates.starts[rows] if draft.one("start", "period") else dates.ends[rows]).all():
+            asked = f"What does '{word}' mean in '{column.name}'? {column.label_counts[word]:,} rows have it."
+            about = {"column": column.name, "word": word, "proposed": statuses[word]}
+            draft.questions.append(Question(about="status", text=asked, options=list(STATUSES), **about))  # type: ignore[arg-type]
+    why = draft.settled[column].why if is_given else "Its words tell finished projects from the rest."
+    kept = (draft.settled[column].statuses or {}) if is_given else {}
+    statuses |= {word: status for word, status in kept.items() if key(word) not in set(map(key, statuses))}
+    draft.settle(column, "status", why, statuses=statuses, status_counts=dict(column.label_counts.most_common()))
+
+
+def _dates(draft: Draft) -> _Dates:
+    start, end, duration = draft.one("start"), draft.one("end", "period"), draft.one("duration")
+    rows, nothing = np.ones(len(draft.table), dtype=np.bool_), np.full(len(draft.table), np.nan)
+    latest = float(date.today().toordinal())
+    if (day := draft.one("reported_on")) and (names := draft.having("id")):
+        rows[successive_reports(names, day)[0]] = False
+    starts = start.values if start else nothing
+    if end and end.form == "period":
+        starts = ordinals(end.cells.blanked(end.codes).periods()[0])
+    # A duration says that a project has ended, though not when.
+    ends = end.values if end else np.where(duration.known, np.nan_to_num(starts), np.nan) if duration else nothing
+    return _Dates(rows, starts[rows], ends[rows], latest)
+
+
+def _likeliest(draft: Draft, dates: _Dates) -> Profile | None:
+    claims = {}
+    for column in draft.open("label", "number"):
+        if (
+            column.distinct > (3 * _MOST_WORDS if column.says("status") else _MOST_WORDS)
+            or years_named(column) is not None
+        ):
+            continue
+        meanings = {word: vocabulary.meaning(word) for word in column.label_counts}
+        known = sum(count for word, count in column.label_counts.items() if meanings[word]) / max(column.known.sum(), 1)
+        by_words = known > 0.5 if column.says("status") else known > 0.8 and "finished" in meanings.values()
+        by_dates = _separation(column, dates)[0]
+        if by_words or by_dates:
+            claims[column] = by_dates + by_words * known + column.says("status")
+    return max(claims, key=claims.__getitem__, default=None)
+
+
+def _separation(column: Profile, dates: _Dates) -> tuple[float, float]:
+    """How well its words part the rows that had ended from the rest, or 0, and the day by which they had.
+
+    Each of the commonest words is tried as the one for finished, and its last end as the day of the table.
+    """
+    words, best = dates.words(column), (0.0, dates.latest)
+    has_started = ~np.isnan(dates.starts) | np.isnan(dates.starts).all()
+    for done in [rows for rows in words.values() if share(dates.ends[rows & has_started] <= dates.latest) >= _ENDED][
+        :3
+    ]:
+        day = latest_day(dates.ends[done])
+        ended, begun = dates.ends <= day, has_started & ~(dates.starts > day)
+        open_words = [
+            rows & begun
+            for rows in words.values()
+            if (rows & begun).sum() >= max(_FEWEST_ROWS, rows[has_started].sum() / 2)
+            and share(ended[rows & begun]) <= _OVERDUE
+        ]
+        if not open_words:
+            continue
+        under_way = np.any(open_words, axis=0)
+        # Long kinds of work end late too, but they are no more recent than the rest.
+        is_recent = precedence(dates.starts[under_way], dates.starts[done])
+        is_status = share(np.isnan(dates.ends[under_way])) > 0.8 or (is_recent[0] > _RECENT and is_recent[1] > 3)
+        if is_status and (caught := share(under_way[begun & ~ended])) > 0.6:
+            best = max(best, (caught * share(~ended[under_way]), day))
+    return best
+
+
+def _meanings_by_dates(column: Profile, dates: _Dates) -> dict[str, Status]:
+    """Only the main words are taken for finished and running. Doubt leaves the rows of the others out."""
+    words, day = dates.words(column), _separation(column, dates)[1]
+    has_started = (dates.starts <= day) | np.isnan(dates.starts).all()
+    meanings: dict[str, Status] = {}
+    ended: dict[str, int] = {}
+    under_way: dict[str, int] = {}
+    for word, rows in words.items():
+        if share(has_started[rows]) < 0.5:
+            meanings[word] = "not-started"
+        elif (past := share(dates.ends[rows & has_started] <= day)) >= _ENDED:
+            ended[word] = rows.sum()
+        else:
+            meanings[word] = "not-started"
+            under_way |= {word: rows.sum()} if past <= _OVERDUE else {}
+    for status, sizes in (("finished", ended), ("running", under_way)):
+        meanings |= {word: status for word, size in sizes.items() if size >= max(sizes.values()) / 3}  # type: ignore[misc]
+    return meanings
+
+
+def _find_open_ends(draft: Draft, dates: _Dates) -> None:
+    """With no status, the end itself may say that work goes on: by a word, or by being blank for the recent starts."""
+    end = draft.one("end", "period")
+    if end is None or draft.settled[end].statuses is not None:
+        return
+    statuses = {word: meaning for word in end.codes if (meaning := vocabulary.meaning(word)) and meaning != "finished"}
+    is_blank = np.isnan(dates.ends) & ~np.isnan(dates.starts)
+    is_recent = precedence(dates.starts[is_blank], dates.starts[~np.isnan(dates.ends)])[0] > _RECENT
+    if (
+        is_recent
+        and is_blank.sum() >= _FEWEST_ROWS
+        and not statuses
+        and not draft.one("reported_on")
+        and not draft.is_documented
+    ):
+        statuses[""] = "running"
+        asked = f"{is_blank.sum():,} rows have a start and no end in '{end.name}'. What are they?"
+        options = ["running", "cancelled"]
+        draft.questions.append(
+            Question(about="status", text=asked, column=end.name, word="", options=options, proposed="running")
+        )
+    draft.settled[end] = draft.settled[end].model_copy(update={"statuses": statuses or None})

@@ -1,0 +1,135 @@
+"""Which columns say when a project started and ended, or how long it took."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from bidwright.duration.intake.draft import Draft
+from bidwright.duration.intake.identifiers import successive_reports
+from bidwright.duration.intake.layout import DAYS_IN, has_outcome, time_unit
+from bidwright.duration.intake.profiles import Floats, Profile, share
+from bidwright.duration.intake.vocabulary import time_units
+from bidwright.schemas.column_map import Role
+
+# Two dates are in order if this share of the rows has them so, and typically this many days apart.
+_IN_ORDER, _FEWEST_DAYS = 0.8, 5
+_MOST_DATES = 30
+# What each hint in its header adds to a date's claim. All that its values show adds less than 5.
+_AS_END = {"end": 3, "actual": 2, "current": 0.5, "contract": -1, "early": -3, "paperwork": -3, "reported": -4}
+_AS_START = {"start": 4, "award": 2, "actual": 1, "early": -2, "planned": -2, "forecast": -2, "end": -4}
+
+
+def find_outcome(draft: Draft) -> None:
+    if not _has_outcome(draft) and (periods := draft.open("period")):
+        period = min(periods, key=is_foreseen)
+        draft.settle(period, "period", "Each cell holds two dates in order.")
+        draft.ask_which("period", f"Does '{period.name}' hold the actual start and end of the work?", periods)
+    if not _has_outcome(draft):
+        _find_pair(draft)
+    if not _has_outcome(draft):
+        _find_duration(draft)
+    if not draft.one("start", "period") and (named := [each for each in draft.open("date") if each.says("start")]):
+        draft.settle(max(named, key=lambda each: _claim(each, _AS_START)), "start", "Its header names the start.")
+    if not _has_outcome(draft) and (dates := draft.open("date") + draft.having("expected_finish")):
+        role: Role = "end" if draft.one("start") else "start"
+        draft.ask_which(role, f"Which column holds the day of each project's actual {role}?", dates)
+
+
+def is_foreseen(column: Profile) -> bool:
+    """Whether its header names a plan or a forecast, and nothing that happened."""
+    return column.says("planned", "forecast") and not column.says("actual")
+
+
+def _has_outcome(draft: Draft) -> bool:
+    return has_outcome([each.role for each in draft.columns()])
+
+
+def _find_pair(draft: Draft) -> None:
+    """Two dates in order are a start and an end. Where several are, the end is chosen first."""
+    dates = sorted(draft.open("date"), key=lambda each: -each.known.sum())[:_MOST_DATES]
+    given_start, given_end = draft.one("start"), draft.one("end")
+    starts, ends = draft.having("start") or dates, draft.having("end") or dates
+    before = {end: [start for start in starts if _are_in_order(start, end)] for end in ends}
+    ends = [
+        end for end in ends if before[end] and (end is given_end or end.says("end") or not end.says("start", "award"))
+    ]
+    if not ends:
+        return
+    actual = [end for end in ends if end is given_end or not (is_foreseen(end) or _is_forecast(draft, end))]
+    end = max(actual or ends, key=lambda each: _claim_as_end(each, before[each], ends))
+    start = max(before[end], key=lambda each: _claim_as_start(each, end, before[end]))
+    if not given_start:
+        draft.settle(
+            start, "start", f"It comes before '{end.name}', by {np.median(_gaps(start, end)):,.0f} days as a rule."
+        )
+        if len(before[end]) > 1 and not start.says("start"):
+            draft.ask_which("start", f"Does the duration start on '{start.name}'?", before[end])
+    if not actual:
+        draft.settle(end, "expected_finish", "It is a finish that was foreseen, and not one that happened.")
+    elif not given_end:
+        draft.settle(end, "end", f"It is the likeliest finish among the dates that follow '{start.name}'.")
+        draft.ask_which(
+            "end", f"Is '{end.name}' the day on which work that began on '{start.name}' really ended?", ends
+        )
+
+
+def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -> tuple[float, int]:
+    start = max(earlier, key=lambda each: len(_gaps(each, end)))
+    gaps = _gaps(start, end)
+    # An actual end is blank while work goes on, and stops at the table's day, as the starts do. A plan runs on.
+    has_blanks = share(~end.known[start.known]) > 0.02
+    stops = np.nanquantile(end.values, 0.99) < np.nanmax(start.values) + np.median(gaps) / 4
+    # Work is more often late than early.
+    lateness = np.mean([share(_gaps(rival, end) > 0) for rival in rivals])
+    by_values = 2 * (has_blanks and stops) + lateness + 1.5 * len(gaps) / start.known.sum()
+    return _claim(end, _AS_END) + by_values, end.cells.position
+
+
+def _claim_as_start(start: Profile, end: Profile, rivals: list[Profile]) -> float:
+    """Of the dates that lie in the first half of the whole span, the last is nearest to the start of work."""
+    place = np.median(_gaps(start, end)) / max(np.median(_gaps(rival, end)) for rival in rivals)
+    by_values = (1 - place if place > 0.5 else -2) + 3 * len(_gaps(start, end)) / end.known.sum()
+    return _claim(start, _AS_START) + float(by_values)
+
+
+def _claim(column: Profile, weights: Mapping[str, float]) -> float:
+    return sum(weights.get(hint, 0) for hint in column.hints)
+
+
+def _gaps(earlier: Profile, later: Profile) -> Floats:
+    return (later.values - earlier.values)[earlier.known & later.known]
+
+
+def _are_in_order(start: Profile, end: Profile) -> bool:
+    gaps = _gaps(start, end)
+    is_enough = len(gaps) >= max(2, 0.1 * min(start.known.sum(), end.known.sum()))
+    return is_enough and share(gaps >= 0) >= _IN_ORDER and float(np.median(gaps)) >= _FEWEST_DAYS
+
+
+def _is_forecast(draft: Draft, end: Profile) -> bool:
+    """It moves from report to report, and lies ahead even in the last ones."""
+    day, names = draft.one("reported_on"), draft.having("id")
+    if not (day and names):
+        return False
+    earlier, later, _ = successive_reports(names, day)
+    last = np.setdiff1d(later, earlier)
+    is_ahead = share((end.values > day.values)[last][end.known[last]]) > 0.85
+    return is_ahead and share(np.abs(end.values[later] - end.values[earlier]) > 0) > 0.05
+
+
+def _find_duration(draft: Draft) -> None:
+    named = [each for each in draft.open("number") if each.says("duration") or time_units(each.name)]
+    if likely := [each for each in named if each.says("duration", "actual") and not is_foreseen(each)]:
+        column = max(likely, key=lambda each: _claim(each, _AS_END))
+        unit = time_unit(column.cells) or "days"
+        draft.settle(column, "duration", f"Its header names a duration, taken to be in {unit}.", unit=unit)
+        draft.ask_which("duration", f"Is '{column.name}' how long each project really took, in {unit}?", named)
+    elif named and not draft.one("expected_finish"):
+        draft.ask_which("duration", "Which column holds how long each project really took?", named)
+
+
+def unit_against_dates(duration: Profile, start: Profile, end: Profile) -> str | None:
+    """The unit in which a duration agrees with the dates beside it."""
+    ratios = (end.values - start.values) / np.where(duration.values > 0, duration.values, np.nan)
+    ratios = ratios[~np.isnan(ratios)]
+    return next((unit for unit, days in DAYS_IN.items() if share(np.abs(ratios / days - 1) < 0.1) > 0.9), None)

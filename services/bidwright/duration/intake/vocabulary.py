@@ -1,0 +1,58 @@
+"""What a header or a status word hints at, by the words in `vocabulary.toml`."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from bidwright.schemas.column_map import Status
+
+
+def hints(header: str) -> frozenset[str]:
+    """The groups of `[header]` that have a word in it."""
+    return frozenset(_matching("header", header))
+
+
+def time_units(header: str) -> list[str]:
+    return _matching("unit", header)
+
+
+def is_light(label: str) -> bool:
+    """Whether it is a colour of a traffic light."""
+    return bool(_matching("value", label))
+
+
+def meaning(word: str) -> Status | None:
+    plain = _plain(word)
+    return next((group["meaning"] for group in _vocabulary()["status"] if _pattern(group["words"]).search(plain)), None)
+
+
+def _matching(section: str, written: str) -> list[str]:
+    plain = _plain(written)
+    return [name for name, words in _vocabulary()[section].items() if _pattern(words).search(plain)]
+
+
+def _plain(written: str) -> str:
+    """`fechaTérmino`, `FECHA_TERMINO` and `Fecha término` are alike."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", written).replace("%", " percent ")
+    return " ".join(re.findall(r"[^\W_]+", _unaccented(spaced)))
+
+
+def _unaccented(written: str) -> str:
+    return "".join(
+        each for each in unicodedata.normalize("NFKD", written.casefold()) if not unicodedata.combining(each)
+    )
+
+
+@cache
+def _pattern(words: str) -> re.Pattern[str]:
+    entries = _unaccented(words).split()
+    whole = [rf"\b{entry}\b".replace("*", r"\w*") if entry.isascii() else entry for entry in entries]
+    return re.compile("|".join(whole).replace("_", " "))
+
+
+@cache
+def _vocabulary() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,111 @@
+"""A column map as a workbook with drop-downs, and back from that or from JSON."""
+
+import json
+from typing import Any, get_args
+
+from bidwright.schemas.column_map import ColumnMap, Kind, Proposal, Role, Status
+from bidwright.schemas.errors import InvalidInput, Malformed, validating
+from bidwright.tables.cells import key, quoted
+from bidwright.tables.column import spellings
+from bidwright.tables.parsed import Places, build
+from bidwright.tables.reader import read_uploads
+from bidwright.tables.sheet import Sheet
+from bidwright.tables.table import Table, main_table
+from bidwright.tables.writer import Entry, Heading, OutputSheet
+
+_ROLES, _KINDS = get_args(Role), get_args(Kind)
+_BLANK, _EMPTY = "blank", "(empty)"
+_MEANINGS = (*get_args(Status), _BLANK)
+_SETTINGS = {"date_order": ("dmy", "mdy"), "decimal": ("point", "comma")}
+_ROLE_HELP = (
+    "input: known before the start. hindsight, ignore: not used. start, end, period, duration: the outcome. "
+    "planned_finish: promised at the start. reported_on, percent_complete, expected_finish: a progress report."
+)
+
+
+def map_sheets(proposal: Proposal) -> list[OutputSheet]:
+    asked = {(each.column or each.proposed, each.word): each.text for each in proposal.questions}
+    columns = [
+        [
+            each.name,
+            Entry(each.role, _ROLES),
+            Entry(each.kind, _KINDS),
+            Entry(each.unit),
+            asked.get((each.name, None)),
+            each.why,
+            "; ".join(each.examples or ()),
+            each.input,
+        ]
+        for each in proposal.columns
+    ]
+    words = [
+        [
+            each.name,
+            word or _EMPTY,
+            Entry(meaning, _MEANINGS),
+            (each.status_counts or {}).get(word),
+            asked.get((each.name, word)),
+        ]
+        for each in proposal.columns
+        for word, meaning in (dict.fromkeys(each.blanks or (), _BLANK) | (each.statuses or {})).items()
+    ]
+    settings: list[list[str | Entry]] = [
+        [name, Entry(getattr(proposal, name), choices)] for name, choices in _SETTINGS.items()
+    ]
+    header: list[str | Heading] = [Heading("column", is_text=True), Heading("role", _ROLE_HELP), "kind", "unit"]
+    about = [Heading(name, widest=50) for name in ("question", "why", "examples")]
+    meaning = Heading("meaning", "A status, or blank for a code that stands for no value.", _MEANINGS)
+    return [
+        OutputSheet("Columns", [*header, *about, Heading("input", "Its id in the model, if not its header.")], columns),
+        OutputSheet("Words", [header[0], Heading("word", is_text=True), meaning, "rows", "question"], words),
+        OutputSheet("Reading", ["setting", "value"], settings),
+    ]
+
+
+def read_map(name: str, data: bytes) -> ColumnMap:
+    """A whole proposal serves as a map too."""
+    if data.startswith(b"PK"):
+        return _from_workbook(name, read_uploads([(name, data)]))
+    try:
+        content = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise Malformed.at(name, f"A column map is a workbook or JSON from `duration columns`: {error}.") from None
+    if isinstance(content, dict):
+        results = Proposal.model_fields.keys() - ColumnMap.model_fields.keys()
+        content = {field: value for field, value in content.items() if field not in results}
+    with validating():
+        return ColumnMap.model_validate(content)
+
+
+def _from_workbook(name: str, sheets: list[Sheet]) -> ColumnMap:
+    def sheet(title: str, *header: str) -> Table | None:
+        found = [each for each in sheets if key(each.name) == key(title) and len(each.rows) > 1]
+        return main_table(found, header, f"'{header[-1]}'", try_example=False) if found else None
+
+    if not (table := sheet("Columns", "column", "role")):
+        raise InvalidInput.at(name, "This is no column map. Write one with: bidwright duration columns FILE --out MAP")
+    names, roles = table.require("column"), table.require("role")
+    values: dict[str, list[Any]] = {"name": names.texts(), "role": roles.choices(spellings(_ROLES))}
+    values |= {"kind": kinds.choices(spellings(_KINDS))} if (kinds := table.find("kind")) else {}
+    values |= {field: column.texts() for field in ("unit", "input") if (column := table.find(field))}
+    columns = [{field: each[row] for field, each in values.items() if each[row]} for row in range(len(table))]
+    content: dict[str, Any] = {"columns": columns}
+    if words := sheet("Words", "column", "word", "meaning"):
+        _add_words(words, {key(each.get("name", "")): each for each in columns})
+    if settings := sheet("Reading", "setting", "value"):
+        chosen = zip(settings.require("setting").texts(), settings.require("value").texts(), strict=True)
+        content |= {setting: value for setting, value in chosen if setting and value}
+    places = Places({"body": name}, {"columns[].name": names.place, "columns[].role": roles.place})
+    return build(ColumnMap, content, places, table.log).request
+
+
+def _add_words(table: Table, columns: dict[str, dict[str, Any]]) -> None:
+    names, meanings = table.require("column"), table.require("meaning").choices(spellings(_MEANINGS))
+    for row, (name, word, meaning) in enumerate(zip(names.cells, table.require("word").texts(), meanings, strict=True)):
+        if (column := columns.get(key(name))) is None:
+            names.fault(row, f"The sheet 'Columns' has no {quoted(name)}.")
+        elif word and meaning == _BLANK:
+            column.setdefault("blanks", []).append(word)
+        elif word and meaning:
+            column.setdefault("statuses", {})["" if word == _EMPTY else word] = meaning
+    table.log.raise_faults()

@@ -1,0 +1,68 @@
+"""What a table's columns are taken to hold, and what would become of its projects."""
+
+from bidwright.presentation.blocks import Decision, Note, Noted, Points, Section, Table, View
+from bidwright.presentation.figures import day, number
+from bidwright.schemas.column_map import LeftOut, MappedColumn, Proposal, Question, Role
+
+ROLE_LABELS: dict[Role, str] = {
+    "id": "Names the project",
+    "start": "Start",
+    "end": "End",
+    "period": "Start and end in one cell",
+    "duration": "Duration",
+    "status": "Status",
+    "reported_on": "Day of a progress report",
+    "percent_complete": "Percent complete",
+    "expected_finish": "Finish expected now",
+    "planned_finish": "Finish promised at the start",
+    "input": "Known before the start",
+    "hindsight": "Known only later",
+    "ignore": "Not used",
+}
+_ROWS_LISTED = 10
+
+
+def proposal_view(proposal: Proposal) -> View:
+    counts = proposal.counts
+    headline = (
+        f"{counts.finished:,} finished and {counts.running:,} running projects; "
+        f"{counts.cancelled:,} cancelled and {counts.left_out:,} more left out"
+    )
+    about = [
+        f"The table is read as it stood on {day(proposal.as_of)}." if proposal.as_of else None,
+        Points(proposal.refusals, grave=proposal.refusals),
+    ]
+    tone = "bad" if proposal.refusals else "doubt" if proposal.questions else "good"
+    statuses = [
+        [each.name, word or "(empty)", meaning, number((each.status_counts or {}).get(word))]
+        for each in proposal.columns
+        for word, meaning in (each.statuses or {}).items()
+    ]
+    columns = Table(["Column", "Role", "Some values", "Why"], list(map(_column, proposal.columns)))
+    reminder = "Every input must have been known before the start. A column in doubt is left out as hindsight."
+    return View(
+        "Columns of a table",
+        [
+            Decision("What would be learned from?", headline, about, tone),  # type: ignore[arg-type]
+            Section("Columns", [columns, Note(reminder)]),
+            Section("Status words", [Table(["Column", "Word", "Meaning", "Rows"], statuses, names=2)]),
+            Section("Left out", [Points(list(map(left_out_text, proposal.left_out)))]),
+            Section("Noticed in reading", [Points(proposal.notes)]),
+            Section("To confirm", [Points(list(map(question_text, proposal.questions)), numbered=True)]),
+        ],
+    )
+
+
+def question_text(question: Question) -> str:
+    return f"{question.text} Proposed: {question.proposed}." if question.proposed else question.text
+
+
+def left_out_text(left_out: LeftOut) -> str:
+    rows, more = left_out.rows[:_ROWS_LISTED], left_out.count - _ROWS_LISTED
+    where = f"row{'s' * (left_out.count > 1)} {', '.join(map(str, rows))}{f' and {more:,} more' if more > 0 else ''}"
+    return f"{left_out.message} Left out: {where}."
+
+
+def _column(column: MappedColumn) -> list[str | Noted]:
+    role = f"input: {column.kind}" if column.role == "input" else column.role
+    return [column.name, role, "; ".join(column.examples or ()), column.why]

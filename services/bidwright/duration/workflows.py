@@ -1,0 +1,99 @@
+"""Training and retraining, for the commands and the trainer alike. Nothing is written until a model is fitted.
+
+PyTorch is imported only then, so that a table is refused without the wait.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from bidwright.duration.identity import contradicted, with_lasting_ids
+from bidwright.duration.intake.read import TrainingTable, read_training_table
+from bidwright.duration.outcomes import from_records
+from bidwright.duration.service import DurationService
+from bidwright.presentation.figures import listed
+from bidwright.schemas.column_map import ColumnMap, Proposal
+from bidwright.schemas.duration import DurationOutcome
+from bidwright.schemas.duration_card import ModelCard
+from bidwright.schemas.learning import Promotion
+from bidwright.store.bundle import Bundle
+from bidwright.store.store import Store
+from bidwright.tables.sheet import Sheet
+
+Report = Callable[[str, float], None]
+
+
+def _quietly(_step: str, _share: float) -> None:
+    """A report of progress that goes nowhere."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A model that is not stored yet."""
+
+    bundle: Bundle
+    projects: list[DurationOutcome]
+    proposal: Proposal
+
+
+@dataclass(frozen=True)
+class Trained:
+    card: ModelCard
+    live: bool
+    proposal: Proposal
+
+
+def train(
+    store: Store,
+    name: str,
+    sheets: Sequence[Sheet],
+    column_map: ColumnMap | None = None,
+    *,
+    as_of: date | None = None,
+    report: Report = _quietly,
+) -> Trained:
+    """Without a map, the proposal is accepted."""
+    service = DurationService(store)
+    service.check_trainable(name)
+    table = read_training_table(sheets, column_map, as_of=as_of, earlier=service.column_map(name))
+    return register(service, name, fit(store, name, table, report))
+
+
+def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly, **recipe: Any) -> Fitted:
+    """`recipe` holds the architecture, the seed and the credit. Projects that were withdrawn are not learned from."""
+    table.require_trainable()
+    recorded, withdrawn = from_records(store.records.current(name)), store.records.withdrawn(name)
+    named = with_lasting_ids(table.projects(), recorded)
+    projects, notes = [each for each in named if each.id not in withdrawn], []
+    if left_out := [each.id for each in named if each.id in withdrawn]:
+        notes.append(f"Withdrawn earlier, and so left out: {listed(left_out)}.")
+    if corrected := contradicted(projects, recorded):
+        notes.append(
+            f"Recorded under this name with another outcome, and now corrected: {listed(corrected)}. Their history is "
+            "kept. If these are different projects, give them ids of their own, and record the earlier table again."
+        )
+    report("Loading PyTorch", 0)
+    from bidwright.duration import train as training
+
+    bundle = training.fit(
+        training.Recipe(table.fields, table.as_of, column_map=table.column_map, **recipe), projects, report
+    )
+    return Fitted(bundle, projects, table.proposal.model_copy(update={"notes": [*table.proposal.notes, *notes]}))
+
+
+def register(service: DurationService, name: str, fitted: Fitted) -> Trained:
+    from bidwright.duration import train as training
+
+    added = training.register(service.store, name, fitted.bundle, fitted.projects)
+    return Trained(service.card(name, added.version), added.live, fitted.proposal)
+
+
+def retrain(store: Store, name: str, *, promote: bool = True, report: Report = _quietly) -> Promotion:
+    """Learn from all the records, and promote the result if it is better."""
+    service = DurationService(store)
+    service.check_trainable(service.models.get(name).ref.name)
+    report("Loading PyTorch", 0)
+    from bidwright.duration import retrain as retraining
+
+    return retraining.retrain(store, name, promote=promote, report=report)

@@ -1,0 +1,188 @@
+"""From a proposal to a model that reads next month's export."""
+
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from datetime import date
+
+import click.testing
+import numpy as np
+import pytest
+
+from bidwright.cli.main import bidwright
+from bidwright.duration import train
+from bidwright.duration.intake.maps import read_later_table
+from bidwright.duration.service import DurationService
+from bidwright.duration.sheets.column_map import map_sheets, read_map
+from bidwright.duration.views.columns import proposal_view
+from bidwright.schemas.base import FormField
+from bidwright.store.bundle import Bundle
+from bidwright.tables.writer import write_sheets
+from tests.duration.intake.support import DAY, counts, export, intake, roles, saved, sheets, simulated, without
+from tests.support.views import agreed_text
+from tests.tables.support import csv_sheets, faults, the_fault
+
+
+@pytest.fixture
+def quick_fit(monkeypatch, bundle):
+    """Only the map and the records are in question, so one real model stands in for each that would be fitted."""
+    recipes = []
+
+    def fit(recipe, projects, report):
+        recipes.append(recipe)
+        factors = [{"input": field.id, "label": field.id, "share_pct": 50} for field in recipe.fields[-1:]]
+        card = bundle.card | {"column_map": recipe.column_map.model_dump(mode="json"), "seed": len(recipes)}
+        card["evaluation"] = card["evaluation"] | {
+            "factors": [*factors, *({**each, "share_pct": 0} for each in card["evaluation"]["factors"])]
+        }
+        return Bundle("duration", card, bundle.spec, bundle.graphs)
+
+    monkeypatch.setattr(train, "fit", fit)
+    return recipes
+
+
+def test_the_proposal_shows_roles_values_words_codes_and_counts():
+    table = intake(export())
+    shown = agreed_text(proposal_view(table.proposal))
+    finished, running, *_ = counts(table)
+    assert all(
+        part in shown
+        for part in [f"{finished} finished and {running} running", "blop", "'ZZ' (6)", "P0", "input: number"]
+    )
+
+
+def test_a_map_comes_back_whole_from_its_workbook_and_from_json():
+    for columns in (export(), without(export(), "Qd")):
+        proposal = intake(columns).proposal
+        for data in (write_sheets(map_sheets(proposal), ".xlsx"), proposal.model_dump_json().encode("utf-16")):
+            assert read_map("map", data).to_keep() == proposal.to_keep()
+    assert (
+        "dataValidation"
+        in zipfile.ZipFile(io.BytesIO(write_sheets(map_sheets(proposal), ".xlsx")))
+        .read("xl/worksheets/sheet1.xml")
+        .decode()
+    )
+    assert "workbook or JSON" in the_fault(read_map, "map.csv", b"id,cost\n")
+
+
+def test_a_map_is_obeyed_exactly():
+    columns = export()
+    column_map = intake(columns).column_map
+    _, use, cost, status, *_ = column_map.columns
+    use.role, cost.kind, status.statuses["blop"] = "ignore", "choice", "cancelled"
+    table = intake(columns | {"Qnew": np.arange(120) % 3}, column_map=column_map)
+    assert ([(field.id, field.kind) for field in table.fields], counts(table)[1], roles(table)["Qnew"]) == (
+        [("Qc", "choice")],
+        0,
+        "ignore",
+    )
+    assert table.proposal.questions == [] and "'Qnew'" in table.notes[0]
+    cost.kind, cost.blanks = "number", None
+    assert "'ZZ' is not a number" in the_fault(intake, columns, column_map=column_map)
+    assert "no such column" in the_fault(intake, without(columns, "Qd"), column_map=column_map)
+    use.role = "start"
+    assert "Only one column" in the_fault(intake, columns, column_map=column_map)
+
+
+def test_next_months_new_words_are_named_and_not_guessed():
+    column_map, columns = intake(export()).column_map, export(DAY + 30)
+    columns["Qd"] = np.where(np.arange(120) < 7, "Completed", columns["Qd"])
+    assert "'Completed', in 7 of the rows" in the_fault(read_later_table, sheets(columns), column_map, [])
+    questions = intake(columns | {"Qnew": np.arange(120) % 3}, earlier=column_map).proposal.questions
+    assert [(each.column, each.word) for each in questions] == [("Qnew", None), ("Qd", "Completed")]
+    assert "no such column" in the_fault(read_later_table, sheets(without(export(), "Qd")), column_map, [])
+
+
+def test_a_model_with_no_map_records_the_documented_layout():
+    content = "id,Cost,status,start_date,end_date,duration_months\nA,1,,2020-01-01,2021-01-01,\nX,x,Cancelled,,,\n"
+    content += "B,2,RUNNING,2020-01-01,,\nC,,finished,,,12\nD,1,,2020-01-01,2019-01-01,\n"
+    fields = [FormField(id="cost", label="cost", kind="number")]
+    table = read_later_table(csv_sheets(content), None, fields, as_of=date(2022, 1, 1))
+    assert [each.model_dump(mode="json") for each in table.projects()] == [
+        {"id": "A", "inputs": {"cost": 1}, "start_date": "2020-01-01", "end_date": "2021-01-01"},
+        {"id": "B", "inputs": {"cost": 2}, "start_date": "2020-01-01", "running_on": "2022-01-01"},
+        {"id": "C", "inputs": {}, "duration_days": 365.25},
+    ]
+    assert {each.reason: each.rows for each in table.ledger.left_out} == {"cancelled": [3], "impossible": [6]}
+    assert list(faults(read_later_table, csv_sheets("id,status,start_date\nA,running,2020-01-01\n"), None, [])) == [
+        "--as-of"
+    ]
+
+
+def test_an_export_becomes_a_model_that_reads_the_next_one_with_no_options(cli, store, tmp_path):
+    first, later = saved(export(), tmp_path / "june.csv"), export(DAY + 200)
+    refused = cli("duration", "train", first, "--name", "ours")
+    assert refused.exit_code == 3 and f"train {first} --name ours --yes" in refused.stderr
+    assert "What does 'blop' mean" in refused.stderr and store.registry.versions("ours") == []
+    cli("duration", "columns", first, "--out", tmp_path / "map.xlsx")
+    card = json.loads(
+        cli("duration", "train", first, "--name", "ours", "--columns", tmp_path / "map.xlsx", "--json").stdout
+    )
+    assert [each["id"] for each in card["inputs"]] == ["Qb", "Qc", "start_date"]
+    assert "P0" not in json.dumps(card)
+
+    path = saved(later | {"Qnew": np.arange(120)}, tmp_path / "january.csv")
+    receipt = json.loads(cli("duration", "record", path, "--model", "ours", "--json").stdout)
+    assert receipt["unchanged"] == (export()["Qd"] == "blip").sum() and "'Qnew'" in str(receipt["findings"])
+    recorded = DurationService(store).recorded("ours").projects
+    assert sum(bool(each.end_date) for each in recorded) == (later["Qd"] == "blip").sum()
+    assert len(json.loads(cli("duration", "estimate", path, "--model", "ours", "--json").stdout)["estimates"]) == 120
+    assert json.loads(cli("duration", "columns", first, "--model", "ours", "--json").stdout)["questions"] == []
+
+
+def test_a_terminal_is_asked_the_open_questions_and_then_about_the_heaviest_inputs(quick_fit, tmp_path, monkeypatch):
+    monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda _: True)
+    answers = ["", "", "3", "n", "y"]  # the end; blip; blop is cancelled; then Qc, and Qb
+    arguments = ["duration", "train", str(saved(export(), tmp_path / "june.csv")), "--name", "ours"]
+    result = click.testing.CliRunner().invoke(bidwright, arguments, "\n".join(answers) + "\n", catch_exceptions=False)
+    assert result.exit_code == 0
+    assert [[field.id for field in each.fields] for each in quick_fit] == [["Qb", "Qc"], ["Qb"]]
+    assert quick_fit[-1].column_map.having("status")[0].statuses["blop"] == "cancelled"
+
+
+@pytest.mark.parametrize("trial", [["--ignore", "planned_days"], ["--ignore", "start_date"], ["--as-of", "2015-06-01"]])
+def test_a_trial_takes_nothing_from_the_live_models_records(cli, store, quick_fit, tmp_path, trial):
+    path = saved(simulated(), tmp_path / "past.csv")
+    cli("duration", "train", path, "--name", "ours")
+    before = store.records.current("ours")
+    assert cli("duration", "train", path, "--name", "ours", *trial).exit_code == 0
+    assert store.records.current("ours") == before != []
+
+
+def test_a_withdrawn_project_is_not_learned_from_again(cli, store, quick_fit, tmp_path):
+    path = saved(simulated(), tmp_path / "past.csv")
+    cli("duration", "train", path, "--name", "ours")
+    store.records.withdraw("ours", "P7")
+    assert "left out: P7" in cli("duration", "train", path, "--name", "ours").stderr
+
+
+def test_progress_reports_are_kept_as_reports_and_read_back_from_an_export(cli, service, tmp_path):
+    def record(path):
+        return json.loads(cli("duration", "record", path, "--model", "works", "--json").stdout)
+
+    for day, percent in [("2020-03-01", 10), ("2020-04-01", 30)]:
+        row = {"id": ["R"], "start_date": ["2020-01-01"], "reported_on": [day], "percent_complete": [percent]}
+        receipt = record(saved(row, tmp_path / "month.csv"))
+    assert receipt == {"added": 0, "corrected": 0, "unchanged": 0, "reported": 1}
+    cli("duration", "records", "works", "--out", tmp_path / "all.xlsx")
+    assert record(tmp_path / "all.xlsx") == {"added": 0, "corrected": 0, "unchanged": 201}
+
+
+def test_the_routes_propose_and_record(api, cli, tmp_path):
+    path = saved(export(), tmp_path / "june.csv")
+    proposal = api.post("/v1/duration/columns", files={"file": (path.name, path.read_bytes())})
+    assert proposal.text == cli("duration", "columns", path, "--json").stdout.strip()
+    form = {"file": (path.name, path.read_bytes()), "columns": ("map.json", proposal.content)}
+    receipt = api.post("/v1/duration/records", data={"model": "works"}, files=form).json()
+    assert receipt["added"] + receipt["corrected"] == sum(counts(intake(export()))[:2])
+    assert api.post("/v1/duration/columns", files={"columns": form["columns"]}).status_code == 422
+
+
+def test_proposing_imports_no_pytorch(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "bidwright.cli", "duration", "columns"]
+    imports = subprocess.run(
+        [*command, saved(export(), tmp_path / "june.csv")], capture_output=True, text=True, check=True
+    ).stderr
+    assert "duration.intake" in imports and "torch" not in imports and "sqlalchemy" not in imports

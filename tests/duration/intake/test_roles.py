@@ -1,0 +1,181 @@
+from datetime import date
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bidwright.duration import catalogue
+from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.read import read_training_table
+from bidwright.tables.writer import OutputSheet
+from tests.duration.intake.support import DAY, ROWS, counts, ends, export, having, intake, roles, simulated, without
+from tests.tables.support import reread, the_fault
+
+RANDOM = np.random.default_rng(1).random(ROWS)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_the_documented_layout_gets_its_kinds_with_no_question(suffix):
+    columns, count = simulated(), np.arange(ROWS)
+    more = {
+        "permit_date": (columns["start_date"] - count % 7 * 30, "date"),
+        "floors": ([["n/a", 3, "unknown", 5, None, 9][row % 6] for row in count], "number"),
+        "area": ([f"{100 + row * 37 % 90} m2" for row in count], "number"),
+        "district": ([f"{row % 4:03}" for row in count], "choice"),
+        "frame": ([["steel", "steel", "Steel ", "timber", "-"][row % 5] for row in count], "choice"),
+        "title": ([f"Works on plot {row}" for row in count], "text"),
+        "line": (count + 1, "ignore"),
+        "contract": ([f"C-{row}" for row in count], "ignore"),
+        "country": (["Jordan"] * ROWS, "ignore"),
+        "blank": ([None] * ROWS, "ignore"),
+        "end": (count * 7 % 50 / 4, "number"),
+    }
+    table = intake(columns | {name: cells for name, (cells, _) in more.items()}, suffix)
+    assert {name: roles(table)[name] for name in more} == {name: role for name, (_, role) in more.items()}
+    fields = {field.id: field for field in table.fields}
+    assert (fields["frame"].choices, fields["area"].unit, table.proposal.questions) == (["steel", "timber"], "m2", [])
+    assert [project.days for project in table.projects()] == columns["duration_days"].tolist()
+    assert table.as_of == ends(columns).max().item()
+
+
+def test_the_outcome_may_be_days_months_dates_or_a_named_column():
+    columns = simulated()
+    days, rest = columns["duration_days"], without(columns, "duration_days")
+    for outcome, target in [
+        ({"Duration (months)": days / 30.4375}, None),
+        ({"end_date": ends(columns)}, None),
+        ({"end_date": ends(columns), "duration": days / 7}, None),
+        ({"took_weeks": days / 7}, "took_weeks"),
+        ({"工期(月)": days / 30.4375}, None),
+        ({"opened": ends(columns)}, "opened"),
+    ]:
+        assert [each.days for each in intake(rest | outcome, target=target).projects()] == pytest.approx(days)
+    assert "--target" in intake(rest).proposal.refusals[0]
+    assert "days and years" in the_fault(intake, rest | {"年度工期(天)": days}, target="年度工期(天)")
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.permutations(["Qa", "Qb", "Qc", "Qd", "Qe", "Qf"]))
+def test_dates_in_order_and_a_label_that_parts_them_are_found_under_any_names(seed, order):
+    columns = export(seed=seed)
+    table = intake({name: columns[name] for name in order})
+    assert roles(table) == {"Qa": "id", "Qb": "choice", "Qc": "number", "Qd": "status", "Qe": "start", "Qf": "end"}
+    assert counts(table)[:2] == ((columns["Qd"] == "blip").sum(), (columns["Qd"] == "blop").sum())
+    assert table.as_of <= DAY.item()
+
+
+def test_blank_ends_of_recent_starts_are_running_projects_if_a_person_agrees():
+    columns = export()
+    table = intake(without(columns, "Qd"))
+    assert counts(table)[1] == (columns["Qd"] == "blop").sum()
+    assert [each.about for each in table.proposal.questions] == ["outcome", "status", "as_of"]
+
+
+@pytest.mark.parametrize(
+    ("word", "meaning"),
+    [
+        (" CONCLUÍDA ", "finished"),
+        ("Terminé", "finished"),
+        ("Terminated", "cancelled"),
+        ("Not completed", "running"),
+        ("未完工", "running"),
+        ("Design complete", "not-started"),
+        ("قيد التنفيذ", "running"),
+    ],
+)
+def test_a_status_word_that_contains_another_keeps_its_own_meaning(word, meaning):
+    assert vocabulary.meaning(word) == meaning
+
+
+LEAKS = {
+    "weeks": lambda c, days: (days / 7).round(),
+    "logarithm": lambda c, days: np.log(days),
+    "rough copy": lambda c, days: days * (0.8 + 0.3 * RANDOM),
+    "copy with gaps and slips": lambda c, days: np.r_[np.nan, np.nan, 5, 9000, days[4:]],
+    "band": lambda c, days: np.array(["short", "middling", "long"])[np.digitize(days, [500, 750])],
+    "end": lambda c, days: ends(c),
+    "end as a serial number": lambda c, days: ends(c).astype(int) + 25569,
+    "end as digits": lambda c, days: [int(f"{day:%Y%m%d}") for day in ends(c).tolist()],
+    "year of the end": lambda c, days: [day.year for day in ends(c).tolist()],
+    "fiscal year of the end": lambda c, days: [f"FY{day.year}" for day in (ends(c) + 92).tolist()],
+    "acceptance, weeks later": lambda c, days: ends(c) + (90 * RANDOM).astype(int),
+    "last inspection": lambda c, days: ends(c) - (20 * RANDOM).astype(int),
+    "extension, never negative": lambda c, days: np.maximum(days - c["planned_days"], 0),
+    "late or not": lambda c, days: np.where(days > c["planned_days"], "ja", "nein"),
+    "overrun in days": lambda c, days: days - c["planned_days"],
+    "overrun in percent": lambda c, days: (100 * days / c["planned_days"] - 100).round(),
+    "ratio to the plan": lambda c, days: (days / c["planned_days"]).round(2),
+    "cost of a day": lambda c, days: (c["cost"] / days).round(),
+    "revised cost": lambda c, days: (c["cost"] * (1 + RANDOM / 4)).round(),
+}
+
+
+@pytest.mark.parametrize("leak", LEAKS)
+def test_a_column_that_gives_the_answer_away_is_left_out_under_any_name_until_it_is_trusted(leak):
+    columns = simulated()
+    columns["x"] = LEAKS[leak](columns, columns["duration_days"])
+    assert having(intake(columns), "hindsight") == {"x"}
+    assert having(intake(columns, trust=["X"]), "hindsight") == set()
+
+
+def test_what_sets_running_projects_apart_is_hindsight():
+    columns = export()
+    values = np.random.default_rng(2).integers(1, 10, 120)
+    running = columns["Qd"] == "blop"
+    columns |= {"Qx": np.where(running, 0, values), "Qy": np.where(running, values, values + 6), "Qz": values}
+    assert having(intake(columns), "hindsight") == {"Qx", "Qy"}
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10**6), st.sampled_from([30, 60, 300]), st.sampled_from([0.05, 0.3]))
+def test_a_plan_a_size_and_a_kind_of_work_stay_however_well_they_predict(seed, rows, noise):
+    columns = simulated(seed, rows, noise)
+    is_large = columns["use"] == "Depot"
+    by_kind = np.where(is_large, 1500, 200) * np.random.default_rng(seed).lognormal(0, 0.1, rows)
+    for more in (
+        {"due": columns["start_date"] + columns["planned_days"].astype(int)},
+        {"duration_days": by_kind.round(), "large": is_large},
+        {"duration_days": (8 * columns["cost"] ** 0.28).round()},
+    ):
+        assert having(intake(columns | more), "hindsight", "ignore", "status") == set()
+
+
+def test_a_second_calendar_is_no_input():
+    columns = simulated()
+    years = np.array([day.year for day in (columns["start_date"] + 92).tolist()])
+    columns |= {"x": years, "y": [f"FY {year}" for year in years], "built": (1960 + 30 * RANDOM).round()}
+    assert having(intake(columns), "ignore") == {"x", "y"}
+    table = intake(columns | {"award": columns["start_date"] - 9}, ignore=["start_date"])
+    assert having(table, "ignore") == {"x", "y", "built", "award"}
+    assert not any(each.start_date for each in table.projects())
+
+
+def test_columns_can_be_ignored_or_limited_to_the_kept_factors():
+    columns = simulated()
+    assert having(intake(columns, ignore=["Planned Days"]), "ignore") == {"planned_days"}
+    assert [field.id for field in intake(columns, kept=["Cost", "doors"]).fields] == ["cost"]
+    assert "Did you mean 'cost'" in the_fault(intake, columns, ignore=["cots"])
+
+
+def test_a_table_under_the_papers_names_trains_both_stages():
+    random = np.random.default_rng(3)
+    fields = [factor.field for factor in catalogue.FACTORS]
+    header = ["duration_days", *(field.label.removesuffix(" (2)") for field in fields)]
+    rows = [
+        [int(random.integers(200, 900)), *(str(random.choice(f.choices or [1, 2, 5, 9])) for f in fields)]
+        for _ in range(40)
+    ]
+    table = read_training_table(reread([OutputSheet("Data", header, rows)]))
+    assert [(field.id, field.kind, field.unit) for field in table.fields] == [
+        (each.id, each.kind, each.unit) for each in fields
+    ]
+    stages = catalogue.stage_inputs(field.id for field in table.fields)
+    assert {stage: len(ids) for stage, ids in stages.items()} == {"planning": 43, "initial-design": 53}
+    assert catalogue.stage_inputs(["basements", "project_cost"]) == {}
+
+
+def test_the_training_templates_example_is_never_trained_on():
+    assert "Nothing is filled in" in the_fault(
+        read_training_table, reread(catalogue.training_template()), as_of=date.today()
+    )
