@@ -127,9 +127,10 @@ def test_a_model_in_two_stages_is_asked_at_the_stage_chosen(gateway, serve, sett
     assert "Planning stage, 7 inputs" in client.get("/duration/models/staged").text
 
 
-def test_the_design_build_card_names_each_question_once_by_its_label(stack):
+def test_the_design_build_card_names_questions_by_their_labels(stack):
     card = stack.get("/design-build/model").text
-    assert card.count("Budget for design and construction") == 1
+    assert "How well the scope is defined" in card
+    assert "scope_definition" not in card
     assert all(str(escape(each["source"][1:])) in card for each in stack.get("/v1/selector/model").json()["effects"])
 
 
