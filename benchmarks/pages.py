@@ -1,51 +1,42 @@
 """Each page of the workbench with its example loaded, and a tender at its usual size and at ten times the bids."""
 
-from html.parser import HTMLParser
+import re
 from urllib.parse import urlencode
 
 from benchmarks.rig import HEADERS, Rig, compact, show
 from benchmarks.routes import milliseconds
 from benchmarks.tenders import tender
-from bidwright.workbench.forms.draft import pack
+from bidwright.workbench.forms.draft import pack, shrink
 
 FORM = HEADERS | {"content-type": "application/x-www-form-urlencoded"}
-EXAMPLES = {"/design-build": "assess", "/duration": "estimate", "/tender": "rank", "/appraisal": "appraise"}
+EXAMPLES = ["/design-build", "/duration", "/tender", "/appraisal"]
 
 
-class Fields(HTMLParser):
-    """What a browser would send back from a page."""
+class Fields:
+    """What the script sends back from a page: its draft, and one field that was typed into."""
 
     def __init__(self, response):
-        super().__init__()
-        self.values, self._select = {}, None
-        self.feed(response.raise_for_status().text)
-
-    def handle_starttag(self, tag, attributes):
-        given = dict(attributes)
-        if tag in ("input", "select"):
-            self.values[given["name"]], self._select = given.get("value", ""), given["name"]
-        elif tag == "option" and "selected" in given:
-            self.values[self._select] = given["value"]
+        self.draft = re.search(r'name="draft" value="([^"]*)"', response.raise_for_status().text)[1]
 
     def pressing(self, verb, path=(), value=None):
-        return urlencode(self.values | {"do": pack([verb, path, value])})
+        return urlencode({"draft": self.draft, pack(["text", ["name"]]): "Depot", "do": pack([verb, path, value])})
 
 
 def requests(client):
     """A label, a method, a path and a form body for each."""
 
     def start(path, verb, **upload):
-        return Fields(client.post(path, data={"draft": pack({}), "do": pack([verb, [], None])}, **upload))
+        return Fields(client.post(path, data={"draft": shrink({}), "do": pack([verb, [], None])}, **upload))
 
     for path in ["/", *EXAMPLES, "/design-build/model", "/duration/models/taipei-buildings"]:
         yield f"`{path}`", "GET", path, None
-    for path, verb in EXAMPLES.items():
-        yield f"`{path}`, its example answered", "POST", path, start(path, "example").pressing(verb)
+    for path in EXAMPLES:
+        yield f"`{path}`, its example answered", "POST", path, start(path, "example").pressing("ask")
     for bids in (10, 100):
         form = start("/tender", "open", files={"file": ("tender.json", compact(tender(bids, 9)))})
         for label, button in [
-            ("ranked", ["rank"]),
-            ("another member's sheet", ["sheet", ["member"], 1]),
+            ("ranked", ["ask"]),
+            ("another member's sheet", ["sheet", [], {"member": tender(bids, 9)["members"][1]["id"]}]),
             ("the full record", ["document", [], "record"]),
             ("the workbook", ["workbook"]),
         ]:

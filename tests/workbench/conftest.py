@@ -32,6 +32,7 @@ def browser():
 def page(browser, stack):
     """A tab on the workbench. Whatever the test, no script may fail, be blocked or ask anything of a second origin."""
     with browser.new_context(base_url=str(stack.base_url)) as context:
+        context.set_default_timeout(15_000)
         origins, faults = set(), []
         context.on("request", lambda request: origins.add(urlsplit(request.url).netloc))
         context.on("weberror", lambda error: faults.append(error.error))

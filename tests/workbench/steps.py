@@ -4,7 +4,7 @@ import re
 
 from axe_playwright_python.sync_playwright import Axe
 
-from bidwright.workbench.forms.draft import pack, unpack
+from bidwright.workbench.forms.draft import expand, pack, shrink
 
 
 def button(page, name):
@@ -15,13 +15,38 @@ def field(page, label):
     return page.get_by_label(label, exact=True)
 
 
+def answer(page):
+    return page.locator("#answer")
+
+
+def settle(page):
+    page.wait_for_selector("html.scripted body:not([aria-busy])", state="attached")
+
+
+def visit(page, address):
+    page.goto(address)
+    settle(page)
+
+
+def follow(page, name):
+    with page.expect_navigation():
+        page.get_by_role("link", name=name, exact=True).click()
+    settle(page)
+
+
 def press(page, name):
+    button(page, name).click()
+    settle(page)
+
+
+def leave_by(page, name):
+    """Press a button that loads another page."""
     with page.expect_navigation():
         button(page, name).click()
 
 
-def example(page, path):
-    page.goto(path)
+def example(page, address):
+    visit(page, address)
     press(page, "Load an example")
 
 
@@ -30,15 +55,21 @@ def fill(page, entries):
         field(page, label).fill(text)
 
 
-def download(page, control, folder):
+def unfold(page):
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+
+
+def download(page, name, folder):
     with page.expect_download() as started:
-        control.click()
+        button(page, name).or_(page.get_by_role("link", name=name, exact=True)).click()
     path = folder / started.value.suggested_filename
     started.value.save_as(path)
+    settle(page)
     return path
 
 
 def upload(page, files, name="Open"):
+    unfold(page)
     page.locator("input[type=file]").set_input_files(files)
     press(page, name)
 
@@ -54,9 +85,9 @@ def fits_a_phone(page):
 
 
 def post(client, page, verb, draft=None, *, path=(), value=None, files=(), **options):
-    fields = {"draft": pack(draft or {}), "do": pack([verb, path, value])}
+    fields = {"draft": shrink(draft or {}), "do": pack([verb, path, value])}
     return client.post(page, data=fields, files=[("file", each) for each in files] or None, **options)
 
 
 def draft_in(response):
-    return unpack(re.search(r'name="draft" value="([^"]*)"', response.text)[1])
+    return expand(re.search(r'name="draft" value="([^"]*)"', response.text)[1])

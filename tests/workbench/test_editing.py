@@ -1,3 +1,7 @@
+import json
+import zlib
+from base64 import urlsafe_b64encode
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,7 +10,7 @@ from benchmarks.tenders import tender
 from bidwright.schemas.contractors import Tender
 from bidwright.workbench.decisions import tender_draft
 from bidwright.workbench.decisions.tender_draft import BIDS, SECTION
-from bidwright.workbench.forms.draft import Draft
+from bidwright.workbench.forms.draft import Draft, expand, shrink
 from bidwright.workbench.forms.entries import entered, shown
 
 
@@ -35,7 +39,7 @@ def test_ratings_follow_bidders_whose_names_are_swapped():
     content = tender(2, 1) | {"reference_bidder": "Bidder 1"}
     first, second = content["members"][0]["ratings"].values()
     draft = draft_of(content)
-    draft.put(SECTION, "bids", 0, "bidder", value="Bidder 2")
+    draft.put(SECTION, "bids", "Bidder 1", "bidder", value="Bidder 2")
     tender_draft.request_of(draft)  # Sent once while both have the same name.
     draft.put(SECTION, "bids", 1, "bidder", value="Bidder 1")
     request = tender_draft.request_of(draft)
@@ -66,3 +70,18 @@ def test_a_row_left_blank_is_not_sent():
     draft = draft_of(tender(2, 1))
     tender_draft.add(draft, BIDS)
     assert len(tender_draft.request_of(draft)["bids"]) == 2
+
+
+def test_what_is_typed_into_a_row_that_has_gone_lands_in_no_other():
+    draft = draft_of(tender(3, 1))
+    tender_draft.remove(draft, BIDS, 0)
+    before = tender_draft.request_of(draft)
+    draft.put(SECTION, "bids", "Bidder 1", "price", value=1)
+    assert tender_draft.request_of(draft) == before
+
+
+def test_any_draft_comes_back_but_a_small_text_cannot_unpack_to_a_large_one():
+    content = {"name": "x" * 5_000_000}
+    assert expand(shrink(content)) == content
+    with pytest.raises(ValueError, match="EOF"):
+        expand(urlsafe_b64encode(zlib.compress(json.dumps(content).encode())).decode())

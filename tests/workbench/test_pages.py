@@ -1,10 +1,13 @@
+import asyncio
 import copy
 import json
 import re
 import tempfile
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
+from fastapi import FastAPI
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markupsafe import escape
@@ -12,12 +15,15 @@ from markupsafe import escape
 from benchmarks.tenders import tender
 from bidwright.duration.app import create_app as create_duration
 from bidwright.duration.model import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
+from bidwright.presentation import figures
 from bidwright.serving.keys import new_key
 from bidwright.serving.supervisor import free_ports
 from bidwright.store.bundle import Bundle
-from bidwright.workbench import wording
 from bidwright.workbench.pages import PAGES
 from tests.workbench.steps import draft_in, post
+
+VIEWS = ["/design-build", "/duration", "/tender", "/appraisal"]
+SAVED = Path(__file__).with_name("saved")
 
 
 def opened(client, content):
@@ -68,26 +74,90 @@ def test_a_large_upload_never_touches_the_disk(gateway, monkeypatch, tmp_path):
 def test_a_fault_on_a_sheet_that_is_out_of_sight_brings_that_sheet_up(stack):
     draft = draft_in(opened(stack, tender(14, 4)))
     draft["contractors"]["members"][2]["ratings"]["Bidder 12"]["CF2"] = "superb"
-    response = post(stack, "/tender", "rank", draft)
+    response = post(stack, "/tender", "ask", draft)
     assert response.status_code == 422
-    assert draft_in(response)["sheet"] == {"member": 2, "first": 10}
+    assert draft_in(response)["sheet"] == {"member": draft["contractors"]["members"][2]["key"], "first": 10}
     assert marked(response) == ["Bidder 12: Reputation and standing in the industry"]
 
 
 def test_a_complaint_about_a_group_marks_its_first_field(stack):
     response = opened(stack, tender(2, 1) | {"weights": {"duration": 0, "cost": 0, "quality": 0}})
-    assert re.search(r'<a href="#f\d+">Weight of duration</a>: The weights sum to zero', response.text)
+    assert re.search(r'<a href="#[\w-]+">Weight of duration</a>: The weights sum to zero', response.text)
 
 
-def test_members_own_files_are_merged_with_the_workbook(stack):
+def digests(response):
+    return re.findall(r"[0-9a-f]{64}", response.text)[:2]
+
+
+def test_members_own_files_open_with_the_workbook_or_on_top_of_the_open_tender(stack):
     whole = opened(stack, tender(3, 2))
     draft = draft_in(whole)
-    uploads = [(f"{n}.xlsx", post(stack, "/tender", "workbook", draft, path=[n], value=True).content) for n in (0, 1)]
-    for member in draft["contractors"]["members"]:
-        del member["ratings"], member["importance"]
+    members = draft["contractors"]["members"]
+    uploads = [
+        (f"{m['id']}.xlsx", post(stack, "/tender", "members-file", draft, value=m["key"]).content) for m in members
+    ]
+    members[0]["ratings"]["Bidder 1"]["CF1"] = "VL" if members[0]["ratings"]["Bidder 1"]["CF1"] != "VL" else "VH"
+    del members[1]["ratings"], members[1]["importance"]
+    assert digests(post(stack, "/duration", "open", draft, files=uploads)) == digests(whole) != []
+
+    del members[0]["ratings"], members[0]["importance"]
     uploads.append(("tender.xlsx", post(stack, "/tender", "workbook", draft).content))
-    merged = post(stack, "/tender", "open", files=uploads)
-    assert re.findall(r"[0-9a-f]{64}", merged.text)[:2] == re.findall(r"[0-9a-f]{64}", whole.text)[:2] != []
+    assert digests(post(stack, "/tender", "open", files=uploads)) == digests(whole)
+
+
+@pytest.mark.parametrize("page", VIEWS)
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        ("design-build.json", "weight 75%"),
+        ("questionnaire.xlsx", "The outcomes to expect"),
+        ("tender.json", "Price of bid 3"),
+        ("tender.xlsx", "Price of bid 3"),
+        ("appraisal.json", "Promised by D"),
+    ],
+)
+def test_what_a_release_saved_opens_on_any_page(stack, page, name, says):
+    for file in SAVED.glob(f"*/{name}"):
+        response = post(stack, page, "open", files=[(name, file.read_bytes())])
+        assert response.status_code == 200
+        assert says in response.text
+    assert (SAVED / "0.1.0" / name).exists()
+
+
+def test_a_members_file_of_the_first_release_opens_on_top_of_its_tender(stack):
+    old = SAVED / "0.1.0"
+    whole = opened(stack, json.loads((old / "tender.json").read_bytes()))
+    del (draft := draft_in(whole))["contractors"]["members"][0]["scores"]
+    merged = post(stack, "/tender", "open", draft, files=[("member.xlsx", (old / "member.xlsx").read_bytes())])
+    assert digests(merged) == digests(whole) != []
+
+
+def test_a_good_file_that_is_not_ready_to_rank_opens_with_no_fault(stack):
+    response = opened(stack, tender(3, 2) | {"members": [{"id": "Chair"}]})
+    assert response.status_code == 200
+    assert "There is no answer yet" in response.text
+    assert 'role="alert"' not in response.text
+    assert marked(response) == []
+
+
+def test_a_key_that_may_not_score_has_no_upload_read(gateway):
+    secret, entry = new_key("recorder", ("record",))
+    headers = {"authorization": f"Bearer {secret}"}
+    response = post(gateway(api_keys=entry), "/tender", "open", files=[("a.xlsx", b"PK\x03\x04")], headers=headers)
+    assert response.status_code == 403
+
+
+def test_a_recording_that_times_out_says_that_it_may_have_been_stored(gateway, serve):
+    slow = FastAPI()
+
+    @slow.post("/v1/selector/outcomes")
+    async def record():
+        await asyncio.sleep(1)
+
+    client = gateway(selector_url=str(serve(slow).base_url), deadline_seconds=0.3)
+    response = post(client, "/design-build", "record", {"finished": {"id": "depot"}})
+    assert response.status_code == 504
+    assert "It may have been stored" in response.text
 
 
 def in_two_stages():
@@ -115,8 +185,8 @@ def test_a_model_in_two_stages_is_asked_at_the_stage_chosen(gateway, serve, sett
     for stage in ({}, {"stage": "planning"}):
         request = {"model": "staged", "projects": [{"inputs": {"basements": 2}}], **stage}
         (estimate,) = service.post("/v1/duration/estimate", json=request).json()["estimates"]
-        seen.add(median := f"<dd>{wording.number(estimate['days'])} days</dd>")
-        typed = post(client, "/duration", "estimate", {"duration": request}).text
+        seen.add(median := f"<dd>{figures.number(estimate['days'])} days</dd>")
+        typed = post(client, "/duration", "ask", {"duration": request}).text
         uploaded = post(client, "/duration", "open", {"duration": request}, files=[("a.csv", "id,basements\nA,2")]).text
         for page in (typed, uploaded):
             assert median in page
@@ -143,7 +213,7 @@ def test_a_ratio_that_the_list_lacks_says_which_criterion_it_favours(stack):
 @pytest.mark.parametrize("page", ["/design-build", "/appraisal"])
 def test_saved_work_opens_to_the_same_answer(stack, page):
     def result(response):
-        return re.search(r'<div class="sheet result">.*<div id="inputs"', response.text, re.DOTALL)[0]
+        return re.search(r'<div class="sheet result".*<div id="inputs"', response.text, re.DOTALL)[0]
 
     first = post(stack, page, "example")
     saved = post(stack, page, "save", draft_in(first))
@@ -159,7 +229,7 @@ def test_the_blank_workbook_opens_to_its_example_and_says_so(stack, page):
 
 
 @pytest.mark.parametrize("file", [("a.json", b"{"), ("a.json", b"[]"), ("a.xlsx", b"PK\x03\x04"), ("a.pdf", b"%PDF")])
-@pytest.mark.parametrize("page", [page.path for page in PAGES])
+@pytest.mark.parametrize("page", VIEWS)
 def test_a_file_that_cannot_be_read_leaves_the_form_as_it_was(stack, page, file):
     draft = {"duration": {"model": "taipei-buildings"}, "contractors": {"title": "Mine"}}
     response = post(stack, page, "open", draft, files=[file])
@@ -180,7 +250,13 @@ def full_draft(stack):
     return draft_in(post(stack, "/appraisal", "example"))
 
 
-BUTTONS = [(page.path, verb) for page in PAGES for verb in ("", *page.actions) if verb not in ("record", "example")]
+BUTTONS = [
+    (page.path, verb)
+    for page in PAGES
+    if page.path in VIEWS
+    for verb in ("", *page.actions)
+    if verb not in ("record", "example")
+]
 ODD = st.sampled_from([None, True, -1, 0, 1.5, 1e300, "", "x", "summary", [], [None], [[]], {}, {"key": []}, [{}]])
 
 

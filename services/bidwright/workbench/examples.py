@@ -4,6 +4,8 @@ from bidwright.schemas.contractors.example import example_tender
 from bidwright.schemas.duration import EstimateRequest, Project
 from bidwright.schemas.selector import AssessRequest
 
+NAME = "Transit station (made up)"
+
 tender = example_tender
 
 
@@ -43,7 +45,7 @@ def assessment() -> AssessRequest:
 
 def estimate() -> EstimateRequest:
     station = Project(
-        id="Transit station (made up)",
+        id=NAME,
         inputs={
             "work_type": "new_construction",
             "building_use": "other",

@@ -2,34 +2,40 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from functools import partial
+from dataclasses import replace
 from typing import Any
+from urllib.parse import parse_qsl, unquote
 
 from fastapi import Request, Response
+from starlette.routing import compile_path
 from starlette.types import Scope
 
-from bidwright.duration.views.card import card as card_view
-from bidwright.schemas.errors import BidwrightError, Malformed
-from bidwright.schemas.selector import SelectorModel
-from bidwright.selector import views
+from bidwright.schemas.errors import BidwrightError, Malformed, NotFound
 from bidwright.serving.api import Api, call_of
 from bidwright.serving.exchange import Call
 from bidwright.serving.limits import Lane
-from bidwright.workbench import responses
+from bidwright.workbench import opening, project, responses
 from bidwright.workbench.decisions import appraisal, design_build, duration, tender
 from bidwright.workbench.forms.draft import Draft
 from bidwright.workbench.forms.submission import Submission
+from bidwright.workbench.models import catalogue, records
 from bidwright.workbench.rendering import compile_templates
 from bidwright.workbench.sign_in import add_sign_in
 from bidwright.workbench.visit import Page, Visit
 
-Ask = Callable[[Call, str, str, bytes], Coroutine[Any, Any, bytes]]
-View = Callable[[Scope, Visit], Response]
+Ask = Callable[[Call, str, str, bytes, bytes], Coroutine[Any, Any, bytes]]
 
-PAGES = (design_build.PAGE, duration.PAGE, tender.PAGE, appraisal.PAGE)
 # They mostly wait for a service. Large uploads take turns in the app's one lane for large bodies.
 THREADS = 8
 LARGE_FORM_BYTES = 256 * 1024
+
+_ON_EVERY_VIEW = project.ACTIONS | {"ask": opening.ask_or_open, "open": opening.open_files}
+_VIEWS_OF_A_PROJECT = [
+    replace(page, prepare=[project.identify, *page.prepare], actions=_ON_EVERY_VIEW | dict(page.actions))
+    for page in (design_build.PAGE, duration.PAGE, tender.PAGE, appraisal.PAGE)
+]
+PAGES = [Page("/", "home"), Page("/sign-out", "sign_out"), *_VIEWS_OF_A_PROJECT, *catalogue.PAGES, *records.PAGES]
+_PATTERNS = [(compile_path(page.path)[0], page) for page in PAGES]
 
 
 def mount(app: Api, ask: Ask) -> None:
@@ -37,38 +43,29 @@ def mount(app: Api, ask: Ask) -> None:
     lane = Lane(THREADS, app.settings.max_queued)
     compile_templates()  # so that no visitor waits for it
 
-    def add(path: str, view: View, *methods: str) -> None:
-        async def endpoint(request: Request) -> Response:
-            call, loop = call_of(request), asyncio.get_running_loop()
+    async def endpoint(request: Request) -> Response:
+        call, loop = call_of(request), asyncio.get_running_loop()
 
-            def send(method: str, target: str, body: bytes) -> bytes:
-                return asyncio.run_coroutine_threadsafe(ask(call, method, target, body), loop).result()
+        def send(method: str, target: str, body: bytes, media_type: bytes) -> bytes:
+            return asyncio.run_coroutine_threadsafe(ask(call, method, target, body, media_type), loop).result()
 
-            def respond() -> Response:
-                try:
-                    posted = Submission.of(call) if call.method == "POST" else Submission(Draft({}))
-                    return view(request.scope, Visit(posted, send))
-                except BidwrightError as error:
-                    return responses.page(request.scope, "problem", error.status, problem=error.problem())
+        def respond() -> Response:
+            try:
+                posted = Submission.of(call) if call.method == "POST" else Submission(Draft({}))
+                return _turn(request.scope, Visit(posted, send, responses.address(request.scope), call.scopes))
+            except BidwrightError as error:
+                return responses.page(request.scope, "problem", error.status, problem=error.problem())
 
-            return await (app.large_lane if len(call.body) > LARGE_FORM_BYTES else lane).run(respond)
+        return await (app.large_lane if len(call.body) > LARGE_FORM_BYTES else lane).run(respond)
 
-        app.add_api_route(path, endpoint, methods=["GET", *methods], include_in_schema=False)
-
-    add("/", _home)
-    add("/design-build/model", _selector_card)
-    add("/duration/models/{name}", _duration_card)
+    add_sign_in(app, lambda address: _page_at(address) is not None)
     for page in PAGES:
-        add(page.path, partial(_form_page, page), "POST")
-    add_sign_in(app, [page.path for page in PAGES])
+        app.add_api_route(page.path, endpoint, methods=["GET", "POST"], include_in_schema=False)
 
 
-def _home(scope: Scope, _: Visit) -> Response:
-    return responses.page(scope, "home")
-
-
-def _form_page(page: Page, scope: Scope, visit: Visit) -> Response:
-    """Do what the button says, and show the form again with all that it held. No verb only shows it."""
+def _turn(scope: Scope, visit: Visit) -> Response:
+    """Do what the button says, and show the page with all that its form held. No verb only shows it."""
+    page = _arrive(visit)
     if verb := visit.posted.verb:
         if verb not in page.actions:
             raise Malformed("This page has no such button.")
@@ -77,18 +74,31 @@ def _form_page(page: Page, scope: Scope, visit: Visit) -> Response:
                 return responses.attachment(file)
         except BidwrightError as error:
             visit.refuse(error)
+        page = _arrive(visit)
     for prepare in page.prepare:
         prepare(visit)
     status = visit.refusal.status if visit.refusal else 200
-    context = {"result": None, "here": page.path, "notes": visit.notes, "refusal": visit.refusal} | visit.shown
-    return responses.page(scope, page.template, status, form=visit.form, **context)
+    context = {
+        "view": None,
+        "here": visit.address,
+        "notes": visit.notes,
+        "refusal": visit.refusal,
+    } | visit.shown
+    return responses.page(scope, page.template, status, form=visit.form, verb=verb, may=visit.may, **context)
 
 
-def _selector_card(scope: Scope, visit: Visit) -> Response:
-    card = visit.get("/v1/selector/model", SelectorModel)
-    return responses.page(scope, "card", result=card, view=views.card(card))
+def _arrive(visit: Visit) -> Page:
+    if not (found := _page_at(visit.address)):
+        raise NotFound("There is no page at this address.")
+    page, visit.parameters = found
+    if page in _VIEWS_OF_A_PROJECT:
+        visit.address = page.path
+    return page
 
 
-def _duration_card(scope: Scope, visit: Visit) -> Response:
-    card = duration.card_of(visit, scope["path_params"]["name"])
-    return responses.page(scope, "card", result=card, view=card_view(card))
+def _page_at(address: str) -> tuple[Page, dict[str, str]] | None:
+    path, _, query = address.partition("?")
+    for pattern, page in _PATTERNS:
+        if match := pattern.fullmatch(path):
+            return page, dict(parse_qsl(query)) | {name: unquote(value) for name, value in match.groupdict().items()}
+    return None

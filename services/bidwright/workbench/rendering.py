@@ -1,17 +1,18 @@
-"""The one Jinja environment of the reports and the pages."""
+"""The Jinja environment of the pages, and what their templates may call."""
 
-from datetime import date
+from base64 import b64encode
 from importlib import import_module
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from bidwright.contractor_bfpm import views
-from bidwright.duration.views.estimates import estimates
-from bidwright.presentation import html
-from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.workbench import geometry, wording
+from bidwright.presentation import figures, html
+from bidwright.workbench.forms import options
+from bidwright.workbench.forms.draft import pack, shrink
+from bidwright.workbench.forms.entries import shown
+from bidwright.workbench.forms.messages import for_people
+from bidwright.workbench.visit import Download
 
 _FOLDER = Path(__file__).with_name("templates")
 
@@ -23,13 +24,12 @@ environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
-    optimized=False,  # Folding constants costs a command more than it saves a server.
 )
 
 
 def inline(*names: str) -> Markup:
-    """Our own style sheets or script, to stand inside a page."""
-    return Markup("".join((_FOLDER / name).read_text(encoding="utf-8") for name in names))
+    """Our own style sheets or scripts, to stand inside a page."""
+    return Markup("\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in names))
 
 
 def compile_templates() -> None:
@@ -41,16 +41,20 @@ def render(template: str, **context: object) -> str:
     return environment.get_template(template).render(context)
 
 
-environment.filters |= wording.FILTERS
+def data_url(file: Download) -> str:
+    return f"data:{file.media_type};base64,{b64encode(file.data).decode()}"
+
+
+_FILTERS = (
+    *(figures.amount, figures.counted, figures.day, figures.in_unit, figures.number, figures.sentence, figures.words),
+    *(options.answer_options, options.answer_words, options.headline, options.outcome, options.preference),
+    *(data_url, for_people, pack, shown, shrink),
+)
+environment.filters |= {each.__name__: each for each in _FILTERS}
+environment.tests["date_or_blank"] = options.date_or_blank
 environment.globals |= {
-    "tender_views": views,
-    "estimates_view": estimates,
+    "choices": options.choices,
     "draw": html.fragment,
-    "geometry": geometry,
-    "Scale": geometry.Scale,
-    "MONTH": DAYS_PER_MONTH,
-    "today": date.today,
     "zip": zip,
-    # Macros cannot import Python, and a report should load only the schemas of its own decision.
-    "schemas": lambda name: import_module(f"bidwright.schemas.{name}"),
+    "schemas": lambda name: import_module(f"bidwright.schemas.{name}"),  # A macro cannot import Python.
 }

@@ -1,7 +1,5 @@
 """Pages and downloads, with the headers that keep them private."""
 
-import re
-from base64 import b64encode
 from urllib.parse import quote
 
 from fastapi.responses import HTMLResponse, Response
@@ -9,12 +7,13 @@ from starlette.types import Scope
 
 from bidwright.presentation.html import STYLE
 from bidwright.presentation.markup import content_policy
-from bidwright.workbench.forms.draft import pack
-from bidwright.workbench.forms.entries import shown
-from bidwright.workbench.rendering import environment, inline, render
+from bidwright.workbench.rendering import inline, render
 from bidwright.workbench.visit import Download
 
-_STYLE, _SCRIPT = STYLE + inline("workbench.css"), inline("workbench.js")
+_STYLE, _SCRIPT = (
+    STYLE + inline("workbench.css"),
+    inline("scripts/idiomorph.min.js", "scripts/shelf.js", "scripts/workbench.js"),
+)
 _POLICY = f"{content_policy(_STYLE, _SCRIPT)}; connect-src 'self'; form-action 'self'"
 
 HEADERS = {
@@ -24,6 +23,12 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+def address(scope: Scope) -> str:
+    """The path and query that were asked for, without the site's prefix."""
+    path = quote(scope["path"].removeprefix(scope.get("root_path", "")))
+    return f"{path}?{query}" if (query := quote(scope["query_string"], safe="%&=+")) else path
 
 
 def html(scope: Scope, template: str, **context: object) -> str:
@@ -46,15 +51,3 @@ def page(scope: Scope, template: str, status: int = 200, **context: object) -> R
 def attachment(file: Download) -> Response:
     disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"}
     return Response(file.data, headers=HEADERS | disposition, media_type=file.media_type)
-
-
-def _data_url(file: Download) -> str:
-    return f"data:{file.media_type};base64,{b64encode(file.data).decode()}"
-
-
-def _unprefixed(path: str) -> str:
-    """The path of a field that has no control, as it is in the file of its own decision."""
-    return re.sub(r"^(selector|duration|contractors|finished)\.(?=[a-z_]+($|[.[]))", "", path)
-
-
-environment.filters |= {"unprefixed": _unprefixed, "pack": pack, "shown": shown, "data_url": _data_url}

@@ -1,12 +1,12 @@
 """With keys set, the browser keeps one in a cookie, and the gateway checks it on every request as for any caller."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.types import Scope
 
-from bidwright.schemas.errors import TooLarge
+from bidwright.schemas.errors import BidwrightError, TooLarge
 from bidwright.serving.access import KEY_COOKIE, SIGN_IN_PATH
 from bidwright.serving.api import Api, call_of
 from bidwright.serving.limits import SMALL_BODY_BYTES
@@ -14,15 +14,19 @@ from bidwright.workbench import responses
 from bidwright.workbench.forms.submission import read_body
 
 
-def add_sign_in(app: Api, pages: Collection[str]) -> None:
-    """`pages` are the only places to which signing in may lead."""
+def add_sign_in(app: Api, is_page: Callable[[str], bool]) -> None:
+    """Signing in may lead only to an address that `is_page` knows."""
     access = app.pipeline.access
 
-    def ask_for_key(scope: Scope) -> str:
-        wanted = scope["path"].removeprefix(scope.get("root_path", ""))
-        return responses.html(scope, "sign_in", wanted=wanted if wanted in pages else "/", refused=False)
+    def ours(address: str) -> str:
+        return address if is_page(address) else "/"
 
-    app.pipeline.error_page = lambda scope, error: ask_for_key(scope) if error.status == 401 else None
+    def error_page(scope: Scope, error: BidwrightError) -> str:
+        if error.status == 401:
+            return responses.html(scope, "sign_in", wanted=ours(responses.address(scope)), refused=False)
+        return responses.html(scope, "problem", problem=error.problem())
+
+    app.pipeline.error_page = error_page
 
     @app.get(SIGN_IN_PATH, include_in_schema=False)
     async def form(request: Request) -> Response:
@@ -35,7 +39,7 @@ def add_sign_in(app: Api, pages: Collection[str]) -> None:
         if len(call_of(request).body) > SMALL_BODY_BYTES:
             raise TooLarge("That is too long for a key.")
         fields, _ = read_body(call_of(request))
-        secret, wanted = fields.get("key", "").strip(), fields["page"] if fields.get("page") in pages else "/"
+        secret, wanted = fields.get("key", "").strip(), ours(fields.get("page", ""))
         if not access.knows(secret.encode()):
             return responses.page(request.scope, "sign_in", 401, wanted=wanted, refused=True)
         return _with_cookie(request, _redirect(request, wanted), secret)

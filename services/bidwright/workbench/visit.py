@@ -5,20 +5,22 @@ Spreadsheet code is imported where it is used, so that the gateway starts quickl
 
 from __future__ import annotations
 
-from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from bidwright.schemas.base import Schema
-from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, validating
+from bidwright.schemas.errors import BidwrightError, FieldError, Forbidden, InvalidInput, validating
+from bidwright.serving.exchange import JSON
 from bidwright.tables.options import ReadOptions
 from bidwright.workbench.forms.draft import Draft, Json
-from bidwright.workbench.forms.form import Form
+from bidwright.workbench.forms.form import Fault, Form
+from bidwright.workbench.forms.messages import for_people
 from bidwright.workbench.forms.submission import Submission, Upload
 
 if TYPE_CHECKING:
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     from bidwright.tables.writer import OutputSheet
 
 Answer = TypeVar("Answer", bound=Schema)
+Send = Callable[[str, str, bytes, bytes], bytes]
+"""From a method, a route, a body and its media type to the answer's body."""
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -48,14 +52,20 @@ class Download:
         return cls(f"{stem}.html", "text/html; charset=utf-8", html.encode())
 
     @classmethod
-    def request(cls, stem: str, request: Schema) -> Download:
-        return cls(f"{stem}.json", "application/json", request.model_dump_json(indent=2, exclude_unset=True).encode())
+    def json(cls, stem: str, content: Json) -> Download:
+        return cls(f"{stem}.json", "application/json", to_json(content, indent=2))
 
 
 @dataclass
 class Visit:
     posted: Submission
-    send: Callable[[str, str, bytes], bytes]
+    send: Send
+    address: str
+    """Of the page to show. An action may turn to another."""
+    scopes: Collection[str] | None = None
+    """What the visitor's key may do; None where there are no keys."""
+    parameters: dict[str, str] = field(default_factory=dict)
+    """What the address names."""
     shown: Json = field(default_factory=dict)
     """What the template gets beside the form."""
     notes: list[str] = field(default_factory=list)
@@ -71,17 +81,26 @@ class Visit:
         return self.posted.draft
 
     def get(self, target: str, answer: type[Answer]) -> Answer:
-        return answer.model_validate_json(self.send("GET", target, b""))
+        return answer.model_validate_json(self.send("GET", target, b"", JSON))
 
     def post(self, target: str, request: object, answer: type[Answer]) -> Answer:
-        return answer.model_validate_json(self.send("POST", target, to_json(request)))
+        return answer.model_validate_json(self.send("POST", target, to_json(request), JSON))
+
+    def turn_to(self, address: str, content: Json) -> None:
+        """Show another page, with a draft of its own."""
+        self.address, self.draft.content = address, content
+
+    def note(self, *notes: str) -> None:
+        self.notes += map(for_people, notes)
 
     def refuse(self, error: BidwrightError) -> None:
         self.refusal = error
-        self.form.refuse(error.errors)
-        if self.places:
-            for fault in self.form.faults:
-                fault.cell = self.places.exact(fault.field.partition(".")[2]) or ""
+        self.list_faults(error)
+
+    def list_faults(self, error: BidwrightError) -> None:
+        self.form.faults = [Fault.of(each) for each in error.errors]
+        for fault in self.form.faults if self.places else ():
+            fault.cell = (self.places and self.places.exact(fault.field.partition(".")[2])) or ""
 
     @contextmanager
     def asking_for_form(self, section: str) -> Iterator[None]:
@@ -91,24 +110,16 @@ class Visit:
         except BidwrightError as error:
             self.shown[f"{section}_outage"] = error.detail
 
-    def start_again(self) -> None:
-        """Empty the draft, the options for reading too: they were for one file, and could misread the next."""
-        self.draft.content = {}
+    def may(self, scope: str) -> bool:
+        return self.scopes is None or scope in self.scopes
 
-    def uploads(self) -> list[Upload]:
+    def uploads(self, scope: str = "score") -> list[Upload]:
+        """The key is checked here as well as by the service, so that no file is unpacked in vain."""
+        if not self.may(scope):
+            raise Forbidden(f"Your key lacks the scope '{scope}'.")
         if not self.posted.uploads:
             raise InvalidInput("Choose a file first.")
         return self.posted.uploads
-
-    def json_upload(self, schema: type[Answer]) -> Answer | None:
-        """The request in the uploaded file, unless it is a spreadsheet."""
-        uploads = self.uploads()
-        if not any(upload.name.lower().endswith(".json") for upload in uploads):
-            return None
-        if len(uploads) > 1:
-            raise InvalidInput("Open a .json file by itself. Only workbooks are merged.")
-        with renaming(lambda path: f"{uploads[0].name}, {path}"), validating():
-            return schema.model_validate_json(uploads[0].data.removeprefix(BOM_UTF8))
 
     def sheets(self) -> list[Sheet]:
         from bidwright.tables.reader import read_uploads
@@ -116,6 +127,11 @@ class Visit:
         with within("reading"), validating():
             options = TypeAdapter(ReadOptions).validate_python(self.draft.table("reading"))
         return read_uploads([(upload.name, upload.data) for upload in self.uploads()], options)
+
+    def as_of(self) -> date | None:
+        """The day on which the uploaded file was true, if the visitor says so."""
+        with renaming(lambda _: "reading.as_of"), validating():
+            return TypeAdapter(date | None).validate_python(self.draft.text("reading", "as_of") or None)
 
 
 Action = Callable[[Visit], Download | None]
@@ -125,9 +141,9 @@ Action = Callable[[Visit], Download | None]
 class Page:
     path: str
     template: str
-    actions: Mapping[str, Action]
-    prepare: Sequence[Callable[[Visit], None]]
-    """Each fetches what one part of the form is built from."""
+    prepare: Sequence[Callable[[Visit], None]] = ()
+    """Each fetches what one part of the page is built from."""
+    actions: Mapping[str, Action] = field(default_factory=dict)
 
 
 @contextmanager
@@ -144,7 +160,18 @@ def within(section: str) -> AbstractContextManager[None]:
     return renaming(lambda path: f"{section}.{path}")
 
 
-def checked(schema: type[Answer], content: Json) -> Answer:
+@contextmanager
+def storing() -> Iterator[None]:
+    """A write whose answer was lost may have happened."""
+    try:
+        yield
+    except BidwrightError as error:
+        if error.status >= 500:
+            error.detail += " It may have been stored all the same. Look before you send it again."
+        raise
+
+
+def checked(schema: type[Answer], content: object) -> Answer:
     with validating():
         return schema.model_validate_json(to_json(content))
 

@@ -1,11 +1,29 @@
-"""The appraisal page: the three forms together. A part that is left empty is not asked."""
+"""The appraisal page: the three parts of a project together. A part that is empty is not asked."""
 
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
+from bidwright.schemas.base import Schema
+from bidwright.schemas.contractors import Tender
+from bidwright.schemas.duration import EstimateRequest
 from bidwright.schemas.errors import InvalidInput
-from bidwright.workbench import examples, reports
-from bidwright.workbench.decisions import design_build, duration, tender, tender_draft
+from bidwright.schemas.selector import AssessRequest
+from bidwright.workbench import examples, project, reports
+from bidwright.workbench.appraisal_view import appraisal
+from bidwright.workbench.decisions import design_build, duration, tender, tender_checks, tender_draft, tender_files
 from bidwright.workbench.forms.draft import Draft, Json
-from bidwright.workbench.visit import Download, Page, Visit, checked
+from bidwright.workbench.visit import Download, Page, Visit, as_json, checked
+
+PATH = "/appraisal"
+
+
+def load(visit: Visit, *requests: Schema) -> None:
+    for request in requests:
+        match request:
+            case AssessRequest():
+                design_build.load(visit, request)
+            case EstimateRequest():
+                duration.load(visit, request)
+            case Tender():
+                tender_files.load(visit, request)
 
 
 def _request_of(draft: Draft) -> Json:
@@ -21,48 +39,34 @@ def _request_of(draft: Draft) -> Json:
 
 
 def _appraisal(visit: Visit) -> AppraisalResponse:
-    return visit.post("/v1/appraisals", _request_of(visit.draft), AppraisalResponse)
+    with tender_checks.checking(visit.draft):
+        return visit.post("/v1/appraisals", _request_of(visit.draft), AppraisalResponse)
 
 
 def _appraise(visit: Visit) -> None:
-    visit.shown["result"] = _appraisal(visit)
-
-
-def _start_from(visit: Visit, request: AppraisalRequest) -> None:
-    visit.start_again()
-    if request.selector:
-        design_build.load(visit.draft, request.selector)
-    if request.duration:
-        duration.load(visit.draft, request.duration)
-    if request.contractors:
-        tender_draft.load(visit.draft, request.contractors)
-    _appraise(visit)
+    visit.shown["view"] = appraisal(_appraisal(visit))
 
 
 def _example(visit: Visit) -> None:
-    sections = {"selector": examples.assessment(), "duration": examples.estimate(), "contractors": examples.tender()}
-    _start_from(visit, AppraisalRequest.model_validate(sections))
-
-
-def _open(visit: Visit) -> None:
-    if (request := visit.json_upload(AppraisalRequest)) is None:
-        raise InvalidInput(
-            "An appraisal is a .json file. Open a workbook on its own page, and choose “Use in an appraisal” there."
-        )
-    _start_from(visit, request)
+    with project.undoable(visit, "loading the example", "selector", "duration", "contractors", "name"):
+        project.name_if_unnamed(visit, examples.NAME)
+        load(visit, examples.assessment(), examples.estimate(), examples.tender())
+        for page in (PATH, design_build.PATH, duration.PATH, tender.PATH):
+            project.expect_answer(visit, page)
 
 
 PAGE = Page(
-    "/appraisal",
+    PATH,
     "appraisal",
+    [project.answering(_appraise), design_build.prepare, duration.prepare, tender.prepare],
     tender.EDITING
+    | design_build.EDITING
     | {
-        "appraise": _appraise,
         "choose": duration.choose,
         "example": _example,
-        "open": _open,
-        "save": lambda visit: Download.request("appraisal", checked(AppraisalRequest, _request_of(visit.draft))),
+        "request": lambda visit: Download.json(
+            "appraisal", as_json(checked(AppraisalRequest, _request_of(visit.draft)))
+        ),
         "report": lambda visit: Download.report("appraisal", reports.appraisal(_appraisal(visit))),
     },
-    [design_build.prepare, duration.prepare, tender.prepare],
 )

@@ -1,96 +1,74 @@
 """The tender page: set it up, fill it in here or in a workbook, rank the bids, and write the three documents."""
 
-import re
-
-from bidwright.schemas.contractors import TALLY_METHODS, DocumentsResponse, RankResponse, TallyResponse, Tender
+from bidwright.contractor_bfpm import views
+from bidwright.schemas.contractors import TALLY_METHODS, DocumentsResponse, RankResponse, TallyResponse
 from bidwright.schemas.errors import Malformed
-from bidwright.workbench import examples, reports
-from bidwright.workbench.decisions import tender_draft
+from bidwright.workbench import examples, project, reports
+from bidwright.workbench.decisions import tender_checks, tender_draft, tender_files
+from bidwright.workbench.decisions.tender_checks import BIDS_ON_A_SHEET, CONSENSUS, checking
 from bidwright.workbench.decisions.tender_draft import BIDS, LIMITS, MEMBERS, SECTION, Rows, request_of
-from bidwright.workbench.visit import Action, Download, Page, Visit, checked, renaming, within
+from bidwright.workbench.decisions.tender_needs import Needs
+from bidwright.workbench.forms.form import Fault
+from bidwright.workbench.visit import Action, Download, Page, Visit, as_json, renaming, within
 
-# One member's sheet is shown at a time, for so many bids, which keeps the page small at any size of tender.
-BIDS_ON_A_SHEET = 10
+PATH = "/tender"
 
 
 def prepare(visit: Visit) -> None:
-    draft = visit.draft
-    if not draft.get(SECTION, "factors"):
-        stated = draft.table(SECTION)
-        tender_draft.load(draft, Tender())
-        draft.put(SECTION, value=draft.table(SECTION) | stated)
+    draft, form = visit.draft, visit.form
+    tender_draft.complete(draft)
     for rows in (BIDS, MEMBERS):
         if not draft.rows(SECTION, *rows):
             tender_draft.add(draft, rows)
+    remarks = [Fault.of(each) for each in tender_checks.own_faults(draft)]
+    for fault in [*form.faults, *remarks]:
+        tender_checks.locate(draft, fault)
+    form.remarks |= {each.field: each.message for each in remarks}
+    if visit.posted.verb not in ("", *EDITING) and (
+        hidden := [each.hidden_on for each in form.faults if each.hidden_on]
+    ):
+        draft.put("sheet", value=dict(hidden[0]["sheet"]))
+    _choose_sheet(visit)
+
+
+def _choose_sheet(visit: Visit) -> None:
+    draft = visit.draft
     bidders = list(tender_draft.names(draft, BIDS).items())
-    member, first = _sheet_at_fault(visit, bidders) or (draft.get("sheet", "member"), draft.get("sheet", "first"))
-    member = int(member) if member in range(len(draft.rows(SECTION, *MEMBERS))) else 0
+    owners = [*(member["key"] for member in draft.rows(SECTION, *MEMBERS)), CONSENSUS]
+    member, first = draft.get("sheet", "member"), draft.get("sheet", "first")
     first = int(first) if first in range(len(bidders)) else 0
-    draft.put("sheet", value={"member": member, "first": first})
+    draft.put("sheet", value={"member": member if member in owners else owners[0], "first": first})
     visit.shown |= {"bidders": bidders, "sheet_bidders": bidders[first : first + BIDS_ON_A_SHEET]}
-    visit.shown["sheet_starts"] = range(0, len(bidders), BIDS_ON_A_SHEET)
-
-
-def _sheet_at_fault(visit: Visit, bidders: list[tuple[str, str]]) -> tuple[int, int] | None:
-    """The member and the first bid of the sheet on which the first faulty cell is."""
-    for fault in visit.form.faults:
-        cell = re.match(rf"{SECTION}\.members\[(\d+)\]\.(?:ratings|scores|differences|importance)(.*)", fault.field)
-        if cell:
-            named = (index for index, (_, name) in enumerate(bidders) if f"{cell[2]}.".startswith(f".{name}."))
-            return int(cell[1]), next(named, 0) // BIDS_ON_A_SHEET * BIDS_ON_A_SHEET
-    return None
+    visit.shown |= {"sheet_starts": range(0, len(bidders), BIDS_ON_A_SHEET), "needs": Needs(draft)}
 
 
 def _rank(visit: Visit) -> None:
     request = request_of(visit.draft) | {"robustness": True}
-    with within(SECTION):
+    with checking(visit.draft), within(SECTION):
         if request.get("weights") or request.get("fuzzy_weights") or request.get("award_method") not in TALLY_METHODS:
-            visit.shown |= {"result": visit.post("/v1/contractors/rank", request, RankResponse), "kind": "ranking"}
+            view = views.ranking(result := visit.post("/v1/contractors/rank", request, RankResponse))
+            award = result.award
         else:
-            visit.shown |= {"result": visit.post("/v1/contractors/tally", request, TallyResponse), "kind": "tally"}
+            view = views.tally(count := visit.post("/v1/contractors/tally", request, TallyResponse))
+            award = count.award
+    visit.shown |= {"view": view, "tied": award.outcome in ("tie", "lots-required")}
 
 
 def _example(visit: Visit) -> None:
-    _start_from(visit, examples.tender())
-
-
-def _open(visit: Visit) -> None:
-    from bidwright.contractor_bfpm.sheets.tender import read_tender
-
-    if (tender := visit.json_upload(Tender)) is None:
-        parsed = read_tender(visit.sheets(), Tender)
-        tender, visit.places, visit.notes = parsed.request, parsed.places, parsed.notes
-    _start_from(visit, tender)
-
-
-def _start_from(visit: Visit, tender: Tender) -> None:
-    visit.start_again()
-    tender_draft.load(visit.draft, tender)
-    if tender.bids:
-        _rank(visit)
-    else:
-        visit.notes.append("The tender is open. It has no bids yet.")
-
-
-def _tender(visit: Visit) -> Tender:
-    with within(SECTION):
-        return checked(Tender, request_of(visit.draft))
-
-
-def _workbook(visit: Visit) -> Download:
-    from bidwright.contractor_bfpm.sheets.tender import member_sheets, tender_sheets
-
-    if visit.posted.value is None:
-        return Download.workbook("tender", tender_sheets(_tender(visit)))
-    member = str(visit.draft.get(SECTION, *MEMBERS, *visit.posted.path, "id"))
-    return Download.workbook(f"sheet-{member}", member_sheets(_tender(visit), member))
+    with project.undoable(visit, "loading the example", SECTION, "name"):
+        project.name_if_unnamed(visit, examples.NAME)
+        tender_draft.load(visit.draft, examples.tender())
+        project.expect_answer(visit, PATH)
 
 
 def _document(visit: Visit) -> Download:
-    kind = visit.posted.value
-    bidder = tender_draft.names(visit.draft, BIDS).get(str(visit.draft.get("debrief"))) if kind == "debrief" else None
+    kind, bidders = visit.posted.value, tender_draft.names(visit.draft, BIDS)
+    bidder = bidders.get(visit.draft.text("debrief"), next(iter(bidders.values()), None)) if kind == "debrief" else None
     request = {"tender": request_of(visit.draft), "only": kind, "bidder": bidder}
-    with renaming(lambda path: SECTION + path.removeprefix("tender") if path.startswith("tender") else "debrief"):
+    with (
+        checking(visit.draft),
+        renaming(lambda path: SECTION + path.removeprefix("tender") if path.startswith("tender") else "debrief"),
+    ):
         documents = visit.post("/v1/contractors/documents", request, DocumentsResponse)
     if documents.debrief:
         return Download.report(f"debrief-{bidder}", reports.debrief(documents.debrief))
@@ -98,6 +76,10 @@ def _document(visit: Visit) -> Download:
         return Download.report("record-confidential", reports.record(documents.record))
     assert documents.summary
     return Download.report("summary", reports.summary(documents.summary))
+
+
+def _request(visit: Visit) -> Download:
+    return Download.json("tender", as_json(tender_files.tender_in(visit, request_of(visit.draft))))
 
 
 def _rows(visit: Visit) -> Rows:
@@ -113,35 +95,41 @@ def _add(visit: Visit) -> None:
 
 
 def _remove(visit: Visit) -> None:
-    rows, index = _rows(visit), visit.posted.value
-    if isinstance(index, int) and 0 <= index < len(visit.draft.rows(SECTION, *rows)):
-        tender_draft.remove(visit.draft, rows, index)
-        visit.form.focus = (SECTION, *rows, max(index - 1, 0), tender_draft.name_column(rows))
+    rows, key = _rows(visit), visit.posted.value
+    keys = [row.get("key") for row in visit.draft.rows(SECTION, *rows)]
+    if key in keys:
+        name = tender_draft.names(visit.draft, rows).get(str(key), "a row")
+        with project.undoable(visit, f"removing {name}", SECTION):
+            tender_draft.remove(visit.draft, rows, index := keys.index(key))
+        neighbour = keys[index - 1] if index else keys[-1] if len(keys) < 2 else keys[1]
+        visit.form.focus = (SECTION, *rows, str(neighbour), tender_draft.name_column(rows))
 
 
 def _show_sheet(visit: Visit) -> None:
-    visit.draft.put("sheet", *visit.posted.path, value=visit.posted.value)
-    visit.form.focus = ("sheet",)
+    """With a path, the keyboard goes to that cell."""
+    if isinstance(visit.posted.value, dict):
+        visit.draft.put("sheet", value=visit.draft.table("sheet") | visit.posted.value)
+    visit.form.focus = visit.posted.path or ("sheet",)
 
 
 def _drop_comparisons(visit: Visit) -> None:
-    visit.draft.put(SECTION, "fuzzy_weights", value=None)
+    with project.undoable(visit, "dropping the comparisons", SECTION):
+        visit.draft.put(SECTION, "fuzzy_weights", value=None)
     visit.form.focus = (SECTION, "weights", "duration")
 
 
 EDITING: dict[str, Action] = {"add": _add, "remove": _remove, "sheet": _show_sheet, "plain-weights": _drop_comparisons}
 
 PAGE = Page(
-    "/tender",
+    PATH,
     "tender",
+    [project.answering(_rank), prepare],
     EDITING
     | {
-        "rank": _rank,
         "example": _example,
-        "open": _open,
-        "save": lambda visit: Download.request("tender", _tender(visit)),
-        "workbook": _workbook,
+        "request": _request,
+        "workbook": tender_files.workbook,
+        "members-file": tender_files.members_file,
         "document": _document,
     },
-    [prepare],
 )

@@ -4,14 +4,14 @@ Members' sheets name bidders, factors and items. In a draft each of those has a 
 sheets hold the keys, so a name can be corrected, or be wrong for a while, without a rating being lost or misplaced.
 """
 
-import secrets
-from collections.abc import Sequence
 from typing import Any
 
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, Tender
 from bidwright.schemas.contractors.terms import MAX_BIDS, MAX_FACTORS, MAX_ITEMS, MAX_MEMBERS
 from bidwright.schemas.errors import InvalidInput
-from bidwright.workbench.forms.draft import Draft, Json, Step
+from bidwright.schemas.words import NO_REASON
+from bidwright.tables.cells import key as spelling
+from bidwright.workbench.forms.draft import Draft, Json, Step, new_key
 from bidwright.workbench.visit import as_json
 
 SECTION = "contractors"
@@ -20,64 +20,110 @@ Rows = tuple[Step, ...]
 BIDS: Rows = ("bids",)
 MEMBERS: Rows = ("members",)
 ITEMS: Rows = ("tally", "items")
-LIMITS = {BIDS: MAX_BIDS, MEMBERS: MAX_MEMBERS, ITEMS: MAX_ITEMS} | {
-    ("factors", each): MAX_FACTORS for each in CRITERIA
-}
+FACTORS: list[Rows] = [("factors", criterion) for criterion in CRITERIA]
+LIMITS = {BIDS: MAX_BIDS, MEMBERS: MAX_MEMBERS, ITEMS: MAX_ITEMS} | dict.fromkeys(FACTORS, MAX_FACTORS)
 
+# The tables of a sheet, each by bidder, with the rows of the tender that they have an entry for.
+SHEET_TABLES: dict[str, list[Rows]] = {
+    "ratings": FACTORS,
+    "scores": [ITEMS],
+    "reasons": [ITEMS, *FACTORS],
+    "differences": [],
+    "resolutions": [],
+}
+# Any text in one of these puts a bid or a member out.
+REASONS = [(BIDS, "excluded"), (MEMBERS, "withdrawn"), (MEMBERS, "absent")]
+
+_NAMING_A_BIDDER = ("reference_bidder", "lots_won_by")
 _PAPERS_FACTORS: Json = {name: [as_json(factor) for factor in factors] for name, factors in DEFAULT_FACTORS.items()}
 
 
 def load(draft: Draft, tender: Tender) -> None:
-    content = as_json(tender)
-    draft.put(SECTION, value=content | {"factors": _PAPERS_FACTORS | content.get("factors", {})})
+    draft.put(SECTION, value=as_json(tender))
+    draft.put("sheet", value=None)
+    complete(draft)
+
+
+def complete(draft: Draft) -> None:
+    """Give the draft the paper's factors where it has none, and each row a key: at first, its name."""
+    for criterion, factors in _PAPERS_FACTORS.items():
+        if not draft.rows(SECTION, "factors", criterion):
+            draft.put(SECTION, "factors", criterion, value=[dict(factor) for factor in factors])
     for rows in LIMITS:
-        keyed = [row | {"key": row[name_column(rows)]} for row in draft.rows(SECTION, *rows)]
-        if keyed:
-            draft.content[SECTION] = _copy_with(draft.table(SECTION), rows, keyed)
+        taken = set()
+        for row in draft.rows(SECTION, *rows):
+            key = row.get("key") or row.get(name_column(rows))
+            row["key"] = key if isinstance(key, str) and key not in taken else new_key()
+            taken.add(row["key"])
+
+
+def filled(draft: Draft, rows: Rows) -> list[Json]:
+    """The rows that a request has. One that is left blank is not sent."""
+    return [row for row in draft.rows(SECTION, *rows) if row.keys() - {"key"}]
 
 
 def request_of(draft: Draft) -> Json:
-    """Blank rows go from the draft too, so that a complaint about `bids[2]` finds its row."""
+    complete(draft)
+    request, bidders = draft.copy(SECTION), names(draft, BIDS)
     for rows in LIMITS:
-        for index, row in reversed(list(enumerate(draft.rows(SECTION, *rows)))):
-            if set(row) <= {"key"}:
-                remove(draft, rows, index)
-    request = dict(draft.table(SECTION))
-    for rows in LIMITS:
-        if keyed := draft.rows(SECTION, *rows):
-            request = _copy_with(request, rows, [_without_key(row) for row in keyed])
+        kept = [_without_key(row) for row in request.rows(*rows) if row.keys() - {"key"}]
+        request.put(*rows, value=kept or None)
+    for rows, field in REASONS:
+        for row in request.rows(*rows):
+            if says_no(row.get(field)):
+                del row[field]
+    subjects = {table: names(draft, *rows) for table, rows in SHEET_TABLES.items()}
+    for sheet in [*request.rows(*MEMBERS), request.table("consensus")]:
+        for bid, item in unreadable_points(sheet):  # The page refuses these, so the service can name the other faults.
+            del sheet["scores"][bid][item]
+        sheet |= {table: renamed(sheet[table], bidders, subjects[table]) for table in SHEET_TABLES if table in sheet}
+    request.put("factor_weights", value=renamed(request.get("factor_weights"), {}, names(draft, *FACTORS)))
+    for field in _NAMING_A_BIDDER:
+        request.put(field, value=bidders.get(request.text(field), request.get(field)))
+    own = {name: rows for name, rows in request.table("factors").items() if rows != _PAPERS_FACTORS.get(name)}
+    return request.content | {"factors": own}
 
-    bidders, items = names(draft, BIDS), names(draft, ITEMS)
-    factors = {key: name for each in CRITERIA for key, name in names(draft, ("factors", each)).items()}
-    for member in Draft(request).rows("members"):
-        for sheet, columns in (("ratings", factors), ("scores", items), ("differences", {})):
-            if sheet in member:
-                member[sheet] = _renamed(member[sheet], bidders, columns)
-    if "factor_weights" in request:
-        request["factor_weights"] = _renamed(request["factor_weights"], {}, factors)
-    if reference := request.get("reference_bidder"):
-        request["reference_bidder"] = bidders.get(str(reference), reference)
-    own = {name: rows for name, rows in Draft(request).table("factors").items() if rows != _PAPERS_FACTORS.get(name)}
-    return request | {"factors": own}
+
+def unreadable_points(sheet: Json) -> list[tuple[str, str]]:
+    """The keys of the bid and the item of each score that is no number of points."""
+    rows = {bid: row for bid, row in Draft(sheet).table("scores").items() if isinstance(row, dict)}
+    cells = ((bid, item, points) for bid, row in rows.items() for item, points in row.items())
+    return [(bid, item) for bid, item, points in cells if not isinstance(points, int | float) or points < 0]
+
+
+def says_no(reason: object) -> bool:
+    """People write "no" or a dash to say that there is no reason."""
+    return isinstance(reason, str) and spelling(reason).strip("-–—") in {"", "n/a", *NO_REASON}
 
 
 def name_column(rows: Rows) -> str:
     return "bidder" if rows == BIDS else "id"
 
 
-def names(draft: Draft, rows: Rows) -> dict[str, str]:
+def names(draft: Draft, *tables: Rows) -> dict[str, str]:
     """Each row's name, by its key."""
-    column = name_column(rows)
-    return {str(row.get("key")): str(row[column]) for row in draft.rows(SECTION, *rows) if column in row}
+    named = ((row, row.get(name_column(rows))) for rows in tables for row in draft.rows(SECTION, *rows))
+    return {str(row.get("key")): str(name) for row, name in named if name is not None}
 
 
-def add(draft: Draft, rows: Rows) -> int:
-    """The index of the new row."""
-    index = len(draft.rows(SECTION, *rows))
-    if index >= LIMITS[rows]:
+def keys(draft: Draft, *tables: Rows) -> dict[str, str]:
+    """Each row's key, by its name."""
+    return {name: key for key, name in names(draft, *tables).items()}
+
+
+def renamed(table: Any, rows: dict[str, str], columns: dict[str, str]) -> Any:
+    if not isinstance(table, dict):
+        return table
+    return {rows.get(key, key): renamed(row, columns, {}) for key, row in table.items()}
+
+
+def add(draft: Draft, rows: Rows) -> str:
+    """The key of the new row."""
+    if len(draft.rows(SECTION, *rows)) >= LIMITS[rows]:
         raise InvalidInput(f"That table can have {LIMITS[rows]} rows at most.")
-    draft.put(SECTION, *rows, value=[*draft.rows(SECTION, *rows), {"key": secrets.token_hex(4)}])
-    return index
+    key = new_key()
+    draft.put(SECTION, *rows, value=[*draft.rows(SECTION, *rows), {"key": key}])
+    return key
 
 
 def remove(draft: Draft, rows: Rows, index: int) -> None:
@@ -85,22 +131,19 @@ def remove(draft: Draft, rows: Rows, index: int) -> None:
     left = draft.rows(SECTION, *rows)
     key = str(left.pop(index).get("key"))
     draft.put(SECTION, *rows, value=left or None)
-    if any(row.get("key") == key for row in left):
-        return
-    for member in map(Draft, draft.rows(SECTION, *MEMBERS)):
-        if rows == BIDS:
-            for sheet in ("ratings", "scores", "differences"):
-                member.put(sheet, key, value=None)
-        elif rows != MEMBERS:
-            sheet = "scores" if rows == ITEMS else "ratings"
-            for bidder in list(member.table(sheet)):
-                member.put(sheet, bidder, key, value=None)
-        if rows[0] == "factors":
-            _close_gap(member, rows[1], index, len(left))
-    if rows[0] == "factors":
+    for sheet in map(Draft, [*draft.rows(SECTION, *MEMBERS), draft.table(SECTION, "consensus")]):
+        for table, subjects in SHEET_TABLES.items():
+            if rows == BIDS:
+                sheet.put(table, key, value=None)
+            for bidder in list(sheet.table(table)) if rows in subjects else ():
+                sheet.put(table, bidder, key, value=None)
+        if rows in FACTORS:
+            _close_gap(sheet, rows[1], index, len(left))
+    if rows in FACTORS:
         draft.put(SECTION, "factor_weights", rows[1], key, value=None)
-    if rows == BIDS and draft.get(SECTION, "reference_bidder") == key:
-        draft.put(SECTION, "reference_bidder", value=None)
+    for field in _NAMING_A_BIDDER:
+        if rows == BIDS and draft.get(SECTION, field) == key:
+            draft.put(SECTION, field, value=None)
 
 
 def _close_gap(member: Draft, criterion: Step, index: int, factors_left: int) -> None:
@@ -110,16 +153,5 @@ def _close_gap(member: Draft, criterion: Step, index: int, factors_left: int) ->
     member.put("importance", criterion, value=terms if any(terms) else None)
 
 
-def _copy_with(content: Json, path: Sequence[Step], value: object) -> Json:
-    step = str(path[0])
-    return content | {step: _copy_with(Draft(content).table(step), path[1:], value) if path[1:] else value}
-
-
 def _without_key(row: Json) -> Json:
     return {name: value for name, value in row.items() if name != "key"}
-
-
-def _renamed(sheet: Any, rows: dict[str, str], columns: dict[str, str]) -> Any:
-    if not isinstance(sheet, dict):
-        return sheet
-    return {rows.get(key, key): _renamed(row, columns, {}) for key, row in sheet.items()}

@@ -4,9 +4,7 @@ import math
 import re
 from typing import Literal
 
-from bidwright.tables.cells import is_reason
-
-Kind = Literal["text", "number", "flag", "reason"]
+Kind = Literal["text", "prose", "number", "flag"]
 
 _NUMBER = re.compile(r"[+-]?([1-9]\d{0,2}([, ]\d{3})+|\d*)(\.\d*)?(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _FLAGS = {"yes": True, "no": False}
@@ -23,8 +21,8 @@ def shown(value: object) -> str:
 
 def entered(kind: Kind, text: str) -> object:
     """What cannot be read stays text, for the service to refuse under the field's name."""
-    text = text.strip()
-    if not text or (kind == "reason" and not is_reason(text)):
+    text = text.strip().replace("\r\n", "\n")
+    if not text:
         return None
     if kind == "flag":
         return _FLAGS.get(text, text)

@@ -1,23 +1,19 @@
 """The controls of one page, and which of a service's complaints belongs to which."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bidwright.schemas.errors import FieldError, field_path
-from bidwright.workbench.forms.draft import Draft, Step, pack
+from bidwright.workbench.forms.draft import Draft, Json, Step, pack
 from bidwright.workbench.forms.entries import Kind, shown
-
-_NEEDED = "This is needed."
-_PLAINER = {
-    "Field required": _NEEDED,
-    "Input should be a valid number": "Write a number, with a point before any decimals: 1,250,000.5",
-}
+from bidwright.workbench.forms.messages import NEEDED, NOT_A_NUMBER, READING_OPTIONS, for_people, label_of
 
 
 @dataclass(slots=True)
 class Control:
-    id: str
     name: str
+    """Its kind and its place in the draft. It is the element's id too, and the same on every page."""
     label: str
     text: str
     focused: bool
@@ -27,35 +23,62 @@ class Control:
 @dataclass(slots=True)
 class Fault:
     field: str
+    """Its place in the draft, or in a file."""
     message: str
+    label: str = ""
     cell: str = ""
     """Where it is in a file that was just opened."""
     control: Control | None = None
+    hidden_on: Json | None = None
+    """The member's sheet that holds its control, and the control's path."""
+
+    @classmethod
+    def of(cls, error: FieldError) -> "Fault":
+        """A complaint that a reading option would settle belongs to that option's control."""
+        if option := re.search(rf"--({'|'.join(READING_OPTIONS)})\b", error.field + error.message):
+            return cls(f"reading.{option[1].replace('-', '_')}", for_people(error.message), label_of(error.field))
+        return cls(error.field, for_people(error.message))
+
+    @property
+    def title(self) -> str:
+        return self.label or (self.control.label if self.control else self.cell or label_of(self.field))
 
 
 @dataclass
 class Form:
     draft: Draft
     faults: list[Fault] = field(default_factory=list)
+    """They are listed above the form."""
+    marks_faults: bool = True
+    remarks: dict[str, str] = field(default_factory=dict)
+    """By place in the draft: what is shown beside a control as soon as it is typed."""
     focus: Sequence[Step] = ()
-    """The path of the control that takes the keyboard when the page opens."""
-    _count: int = 0
+    """The path of the control that takes the keyboard."""
 
-    def refuse(self, errors: Sequence[FieldError]) -> None:
-        self.faults += [Fault(error.field, _PLAINER.get(error.message, error.message)) for error in errors]
+    def control(self, path: Sequence[Step], label: str, kind: Kind) -> Control:
+        value = self.draft.get(*path)
+        text = value if kind == "prose" and isinstance(value, str) else shown(value)
+        control = Control(pack([kind, path]), label, text, list(path) == list(self.focus), [])
+        if self.faults or self.remarks:
+            self._attach_faults(control, field_path(path))
+        return control
 
-    def control(self, path: Sequence[Step], label: str, kind: Kind, at: Sequence[Step] | None = None) -> Control:
-        """The control for a place in the draft. `at` is its place in the request, where that differs."""
-        self._count += 1
-        focused = not self.faults and list(path) == list(self.focus)
-        control = Control(f"f{self._count}", pack([kind, path]), label, shown(self.draft.get(*path)), focused, [])
-        own = field_path(at or path) if self.faults else ""
+    def has(self, path: Sequence[Step]) -> bool:
+        """Whether a field holds a value or is at fault, so that it must not be hidden."""
+        return self.draft.get(*path) is not None or any(fault.field == field_path(path) for fault in self.faults)
+
+    def any_has(self, table: Sequence[Step], column: Sequence[Step]) -> bool:
+        return any(self.has([*table, row["key"], *column]) for row in self.draft.rows(*table))
+
+    def _attach_faults(self, control: Control, own: str) -> None:
         for fault in self.faults:
             # A complaint about a group, such as the weights, goes to the group's first control.
             group = "." in fault.field and own.startswith((f"{fault.field}.", f"{fault.field}["))
             if fault.control is None and (own == fault.field or group):
-                if own == fault.field and not control.text and fault.message.startswith("Input should be"):
-                    fault.message = _NEEDED
+                if not control.text and fault.message in (NOT_A_NUMBER, "Choose one from the list."):
+                    fault.message = NEEDED
                 fault.control = control
-                control.errors.append(fault.message)
-        return control
+                if self.marks_faults:
+                    control.errors.append(fault.message)
+        if own in self.remarks and not control.errors:
+            control.errors.append(self.remarks[own])

@@ -11,13 +11,13 @@ from python_multipart.multipart import File, create_form_parser
 
 from bidwright.schemas.errors import Malformed
 from bidwright.serving.exchange import Call
-from bidwright.workbench.forms.draft import Draft, Step, unpack
+from bidwright.workbench.forms.draft import Draft, Step, expand, unpack
 from bidwright.workbench.forms.entries import Kind, entered, shown
 
 # The largest tender puts about 5,500 controls on its page.
 MAX_FIELDS = 8000
 
-Path = Annotated[list[Annotated[int, Field(ge=0, le=500)] | str], Field(max_length=7)]
+Path = Annotated[list[Annotated[int, Field(ge=0, le=2000)] | str], Field(max_length=7)]
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,14 @@ class Submission:
     @classmethod
     def of(cls, call: Call) -> Self:
         fields, uploads = read_body(call)
-        fields.pop("file", None)  # Only the button that opens a file sends its content.
+        fields.pop("file", None)  # Only a button that reads a file sends its content.
         try:
-            draft = Draft(_adapter(dict[str, Any]).validate_python(unpack(fields.pop("draft", ""))))
+            draft = Draft(expand(fields.pop("draft", "")))
             verb, path, value = _adapter(tuple[str, Path, Any]).validate_python(unpack(fields.pop("do", "")))
             for name, text in fields.items():
                 kind, place = _adapter(tuple[Kind, Path]).validate_python(unpack(name))
-                if place and isinstance(place[0], str) and text != shown(draft.get(*place)):
+                if place and isinstance(place[0], str) and (kind == "prose" or text != shown(draft.get(*place))):
                     draft.put(*place, value=entered(kind, text))
-                    draft.put("edited", value=True)
         except ValueError:
             raise _unreadable() from None
         return cls(draft, verb, path, value, uploads)
@@ -85,4 +84,4 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 
 
 def _unreadable() -> Exception:
-    return Malformed("The form could not be read. Go back, load the page again, and send it once more.")
+    return Malformed("The form could not be read. Load the page again, and send it once more.")

@@ -1,0 +1,48 @@
+"""The API's and the reader's messages, in the words of the pages. Those speak to programs and to terminals."""
+
+import re
+
+NEEDED = "This is needed."
+NOT_A_NUMBER = "Write a number, with a point before any decimals: 1,250,000.5"
+
+READING_OPTIONS = {
+    "date-order": "Order of dates",
+    "decimal": "Decimal mark",
+    "encoding": "Encoding",
+    "sheet": "Name of the sheet",
+    "as-of": "The file is true as of",
+}
+_OPTION = rf"--({'|'.join(READING_OPTIONS)})(?: (?:dmy|mdy|point|comma|[A-Z-]{{3,}}))?(?: or --\1 \w+)?"
+
+_WHOLE_MESSAGES = {
+    r"Field required": NEEDED,
+    r"Input should be a valid number.*|.*without quotes.*|Give a finite number.*": NOT_A_NUMBER,
+    r"Input should be a valid integer.*": "Write a whole number.",
+    r"Input should be a valid date.*": "Choose a date.",
+    r"Input should be a valid string": "Write this in words.",
+    r"Input should be greater than or equal to (.*)": r"The least that this can be is \1.",
+    r"Input should be less than or equal to (.*)": r"The most that this can be is \1.",
+    r"Input should be greater than (.*)": r"This must be more than \1.",
+    r"Input should be less than (.*)": r"This must be less than \1.",
+    r"Input should be '.*|Input should be a valid boolean": "Choose one from the list.",
+    r"(?:List|Dictionary) should have at least 1 item.*": "At least one is needed.",
+    r"String should have at most (\d+) characters": r"Shorten this to \1 characters.",
+    r"String should match pattern.*": "This holds a character that cannot be printed. Type it again.",
+}
+
+
+def for_people(message: str) -> str:
+    for pattern, plain in _WHOLE_MESSAGES.items():
+        if match := re.fullmatch(pattern, message):
+            return match.expand(plain)
+    message = message.replace("Give --", "Set --").replace("give --", "set --")
+    return re.sub(_OPTION, lambda option: f"“{READING_OPTIONS[option[1]]}”", message)
+
+
+def label_of(field: str) -> str:
+    """For a field that has no control: `bids[2].max_price` is "Bid 3, max price". A cell's place stays as it is."""
+    if not re.fullmatch(r"[a-z_]+(\[\d+\]|\.\w+)*", field) or re.search(r"\.(csv|tsv|txt|xlsx?|ods|json|pdf)$", field):
+        return for_people(field)
+    field = re.sub(r"^(selector|duration|contractors)\.|(?<=\.)(inputs|answers)\.", "", field)
+    field = re.sub(r"s?\[(\d+)\]", lambda row: f" {int(row[1]) + 1}", field).replace(".", ", ").replace("_", " ")
+    return "" if field == "body" else field[:1].upper() + field[1:]

@@ -1,0 +1,1 @@
+"""The pages about models: their cards, versions and records, training, and the portfolio."""
