@@ -1,16 +1,23 @@
 """Estimates go back into the user's own sheet, which is read under the agency's own headers and words."""
 
+import csv
+import io
 from datetime import date
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bidwright.duration.sheets.project_table import read_projects
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
-from bidwright.tables.cells import Money, Percent
+from bidwright.tables.cells import Money, Percent, text
+from bidwright.tables.copies import copy_rows, csv_style
 from bidwright.tables.reader import read_file
-from tests.tables.support import csv_sheets, the_fault, xlsx
+from bidwright.tables.writer import OutputSheet
+from tests.tables.support import csv_sheets, reread, the_fault, xlsx
 
+SUFFIXES = [".csv", ".xlsx"]
 THEIRS = """Capital plan,,,,,,
 Project,Officer,Cost (TWD),floors_above,band,deadline_days,model
 007,=Lin,"180,000,000",12,,900,-5
@@ -52,7 +59,7 @@ def test_their_rows_and_columns_come_back_in_order_with_ours_added(estimate):
     assert "3 of the 5 rows are estimated" in said
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_the_result_can_be_given_again(estimate, suffix):
     options = ["--explain"]
     once, _ = estimate("plan.csv", THEIRS.replace("deadline_days", "deadline_days_2"), f"once{suffix}", *options)
@@ -173,3 +180,18 @@ def test_a_deadline_is_a_date_or_says_that_it_is_days():
     (project,), _ = requested("MONTO,deadline,deadline_date_2,deadline_days\n5,2030-01-31,47600,2030\n")
     assert (project["deadline_dates"], project["deadlines_days"]) == (["2030-01-31", "2030-04-27"], [2030])
     assert "'2030' is not a date" in the_fault(requested, "MONTO,deadline\n5,2030\n")
+
+
+CELLS = st.sampled_from(
+    ["", "007", "1.10", "-5", "1,234", "12%", "=A1", "-", "2020-01-02", 'a "b"', "a;b,c", "x\ny", "大"]
+)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=5), st.sampled_from(",;\t"), st.sampled_from(SUFFIXES))
+def test_a_column_that_is_not_read_comes_back_as_it_was_typed(rows, separator, suffix):
+    content = io.StringIO()
+    csv.writer(content, delimiter=separator).writerows([("MONTO", "a", "b"), *(("7", *row) for row in rows)])
+    (sheet,) = csv_sheets(content.getvalue())
+    header, *copied = copy_rows(sheet, suffix, {})
+    (again,) = reread([OutputSheet("Copy", header, copied, style=csv_style(sheet))], suffix)
+    assert [list(map(text, row)) for row in again.rows] == [list(map(text, row)) for row in sheet.rows]
