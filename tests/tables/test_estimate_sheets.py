@@ -143,6 +143,17 @@ def test_an_export_is_read_by_the_models_map():
     assert [note.split(",")[1] for note in notes[1:]] == [" row 3: It is finished", " row 4: It is running"]
 
 
+def test_the_map_may_find_the_status_among_the_ends():
+    end = {"name": "fin", "role": "end", "statuses": {"ongoing": "running", "dropped": "cancelled", "": "running"}}
+    column_map = ColumnMap(columns=[{"name": "inicio", "role": "start"}, end])
+    content = "inicio,fin\n2024-01-01,Ongoing\n2024-01-02,dropped\n2024-01-03,\n2024-01-04,2024-09-09\n"
+    projects, _ = requested(content, column_map, as_of=date(2025, 1, 1), only_open=True)
+    assert [(each["inputs"]["start_date"], each["progress"]) for each in projects] == [
+        ("2024-01-01", {"reported_on": "2025-01-01"}),
+        ("2024-01-03", {"reported_on": "2025-01-01"}),
+    ]
+
+
 def test_a_new_status_word_is_named_and_not_guessed():
     content = EXPORT.replace("TERMINADO", "PARALIZADO")
     assert "no status 'PARALIZADO'" in requested(content, MAP)[1][0]

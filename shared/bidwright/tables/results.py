@@ -1,18 +1,8 @@
-"""Sheets that every kind of result has."""
+"""Records as a sheet."""
 
 from collections.abc import Iterable, Mapping
 
-from bidwright.schemas.base import Finding
 from bidwright.tables.writer import OutputSheet, Value
-
-
-def findings_sheet(findings: Iterable[Finding[str]]) -> OutputSheet:
-    rows = [[finding.code, finding.subject, finding.message] for finding in findings]
-    return OutputSheet("Findings", ["code", "subject", "message"], rows)
-
-
-def facts_sheet(name: str, facts: Mapping[str, Value]) -> OutputSheet:
-    return OutputSheet(name, ["item", "value"], [[item, value] for item, value in facts.items() if value is not None])
 
 
 def records_sheet(name: str, records: Iterable[Mapping[str, Value]]) -> OutputSheet:

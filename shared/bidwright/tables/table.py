@@ -167,7 +167,7 @@ def find_header(sheet: Sheet, names: Collection[str]) -> tuple[int, int]:
     return best[0], -best[2]
 
 
-def any_table(sheets: Sequence[Sheet], names: Collection[str] = ()) -> Table:
+def any_table(sheets: Sequence[Sheet], names: Collection[str] = (), *, try_example: bool = False) -> Table:
     """The table on the fullest sheet, whatever its headers. Two or more of `names` in a row show the header."""
     own = [sheet for sheet in sheets if sheet.name not in (HELP_SHEET, EXAMPLE_SHEET)] or sheets
     fullest = max(own, key=lambda sheet: sum(len(row) - row.count("") for row in sheet.rows), default=None)
@@ -175,7 +175,7 @@ def any_table(sheets: Sequence[Sheet], names: Collection[str] = ()) -> Table:
         raise InvalidInput.at(sheets[0].file if sheets else "file", "The file holds no table.")
     known, index = find_header(fullest, names)
     header = fullest.rows[index if known > 1 else _header_by_shape(fullest.rows[:HEADER_ROWS])]
-    return main_table(sheets, [text(cell) for cell in header if cell != ""], "any column", try_example=False)
+    return main_table(sheets, [text(cell) for cell in header if cell != ""], "any column", try_example=try_example)
 
 
 def _header_by_shape(rows: Sequence[Row]) -> int:
@@ -213,8 +213,9 @@ def main_table(
     if len(filled) > 1:
         titles = ", ".join(f"'{table.sheet.name}'" for table in filled)
         raise InvalidInput.at(sheets[0].file, f"Several sheets hold such a table: {titles}. Choose one with --sheet.")
+    considered = [table.sheet for table in candidates]
     for sheet in sheets:
-        if sheet is not filled[0].sheet and sheet.name not in (HELP_SHEET, EXAMPLE_SHEET) and len(sheet.rows) > 1:
+        if sheet not in considered and sheet.name not in (HELP_SHEET, EXAMPLE_SHEET) and len(sheet.rows) > 1:
             filled[0].other_sheets.append(sheet.name)
             filled[0].log.note(f"{sheet.place()} was not read. To read it, name it with --sheet.")
     return filled[0]

@@ -1,5 +1,6 @@
 """The documented layout: headers that have a role by their name alone, and finding the table under any headers."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -11,7 +12,7 @@ from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import MAX_MAPPED, ColumnMap, Role, Status
 from bidwright.schemas.duration import START_DATE
 from bidwright.schemas.errors import InvalidInput, TooLarge
-from bidwright.tables.cells import key
+from bidwright.tables.cells import is_gap, key
 from bidwright.tables.column import Column
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table, any_table
@@ -97,6 +98,18 @@ def project_table(sheets: Sequence[Sheet], column_map: ColumnMap | None, names: 
         columns.append(column if use == 1 else replace(column, name=f"{column.name} ({use})"))
     table.log.raise_faults()
     return replace(table, columns=columns)
+
+
+def project_ids(table: Table, columns: list[Column]) -> list[str | None]:
+    parts = [[None if name is None or is_gap(name) else name for name in column.texts()] for column in columns]
+    names = [" / ".join(filter(None, each)) for each in zip(*parts, strict=True)] or [""] * len(table)
+    return [_shortened(name) or None for name in names]
+
+
+def _shortened(name: str) -> str:
+    if len(name) <= LONGEST_NAME:
+        return name
+    return f"{name[: LONGEST_NAME // 2]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"
 
 
 def row_list(rows: Sequence[int], count: int | None = None, most: int = 10) -> str:

@@ -1,13 +1,12 @@
 """The cells of the outcome and of the progress reports, read as a column map says."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.intake.layout import DAYS_IN, LONGEST_NAME, SHARE, STATUSES, row_list
+from bidwright.duration.intake.layout import DAYS_IN, SHARE, STATUSES, project_ids, row_list
 from bidwright.duration.intake.profiles import Floats, ordinals
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
@@ -53,7 +52,7 @@ class Rows:
         ]
         rows = cls(
             table,
-            _ids(table, [cells for _, cells in mapped("id")]),
+            project_ids(table, [cells for _, cells in mapped("id")]),
             _statuses(table, column_map),
             starts,
             ends,
@@ -95,18 +94,6 @@ def _duration(mapped: MappedColumn, cells: Column) -> Floats:
     if np.isnan(scale := _unit_days((mapped, cells))):
         cells.fault(None, f"The unit of a duration is one of: {', '.join(DAYS_IN)}.")
     return np.array(cells.numbers(mapped.unit or "days"), dtype=np.float64) * scale
-
-
-def _ids(table: Table, columns: list[Column]) -> list[str | None]:
-    parts = [[None if name is None or is_gap(name) else name for name in column.texts()] for column in columns]
-    names = [" / ".join(filter(None, each)) for each in zip(*parts, strict=True)] or [""] * len(table)
-    return [_shortened(name) or None for name in names]
-
-
-def _shortened(name: str) -> str:
-    if len(name) <= LONGEST_NAME:
-        return name
-    return f"{name[: LONGEST_NAME // 2]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"
 
 
 def _statuses(table: Table, column_map: ColumnMap) -> NDArray[Any]:

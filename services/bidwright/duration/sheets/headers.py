@@ -2,22 +2,21 @@
 
 from dataclasses import dataclass
 
+from bidwright.duration.intake.layout import NAMES
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
-from bidwright.schemas.duration import PLANNED_FINISH, START_DATE
+from bidwright.schemas.duration import PLANNED_FINISH
 from bidwright.tables.cells import key
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table, field_names
 
-ROLE_NAMES: dict[Role, tuple[str, ...]] = {
-    "id": ("id", "project_id", "project_no", "project_number", "project_code", "project", "project_name", "name"),
-    "start": (START_DATE, "start", "started_on", "actual_start", "actual_start_date"),
-    "end": ("end_date", "finish_date", "completion_date", "actual_end_date", "actual_finish_date", "end"),
-    "status": ("status",),
-    "reported_on": ("reported_on", "running_on"),
+# An estimate may be less strict about a name than a record, which is found again by its id.
+ROLE_NAMES: dict[Role, tuple[str, ...]] = NAMES | {
+    "id": (*NAMES["id"], "project", "project_name", "name"),
     "percent_complete": ("percent_complete", "% complete"),
     "expected_finish": ("expected_finish", "expected_finish_date"),
     "planned_finish": (PLANNED_FINISH, "planned_finish_date"),
+    "period": (),
 }
 
 
@@ -45,7 +44,9 @@ class Headers:
     def find(self, *names: str) -> Column | None:
         column = self.table.find(*names)
         entry = column and self.entry(column)
-        return column.blanked(entry.blanks) if column and entry and entry.blanks else column
+        if not column or not entry:
+            return column
+        return column.blanked([*(entry.blanks or ()), *(() if entry.role == "status" else entry.statuses or ())])
 
     def having(self, role: Role) -> list[Column]:
         """The columns that the map gives this role, or else the one that has the role's usual name."""

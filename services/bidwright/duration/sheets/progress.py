@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, get_args
+from typing import Any
 
+from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.layout import SHARE, STATUSES
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers
 from bidwright.schemas.column_map import Status
-from bidwright.tables.cells import quoted, text
+from bidwright.tables.cells import key, quoted, text
 from bidwright.tables.column import Column, spellings
 from bidwright.tables.parsed import Places
 
-_STATUS_WORDS: dict[str, Status] = dict.fromkeys(("complete", "completed", "done"), "finished")
-_STATUS_WORDS |= dict.fromkeys(("in progress", "ongoing", "under way", "active"), "running")
-_STATUS_WORDS |= {"canceled": "cancelled", "planned": "not-started"}
 _FROM_ITS_START = "so it is estimated as it would have been before its start."
 _REMARKS = {
     "finished": f"It is finished, {_FROM_ITS_START}",
@@ -55,12 +54,12 @@ def read_standings(
         if column:
             places.listed[f"projects[].progress.{field}"] = column.place
     status = headers.first("status")
-    if not (status or report or percent or expected or needs_status):
+    if not (status or report or percent or expected or needs_status or as_of):
         return [Standing()] * len(nothing)
     needs_status = needs_status or bool(as_of or report)
     end = headers.first("end")
     rows = zip(
-        _statuses(status, headers, is_needed=needs_status) if status else nothing,
+        _statuses(status, headers, is_needed=needs_status) if status else _statuses_among_ends(headers),
         starts,
         end.dates() if end and needs_status else period_ends or nothing,
         report.dates() if report else nothing,
@@ -70,11 +69,14 @@ def read_standings(
     )
     # An export dates every row. A column headed `reported_on` was filled in for the running ones.
     says_running = bool(report and report.is_called(*ROLE_NAMES["reported_on"]))
+    # The map may say that a project with no status, or no end, is running.
+    unsaid = next((each.statuses.get("") for each in headers.mapped("status", "end", "period") if each.statuses), None)
     standings = []
     for word, start, ends_on, reported_on, done, expected_finish in rows:
-        day = reported_on or (as_of if word == "running" or done else None)
+        said = word or (unsaid if start and not ends_on else None)
+        day = reported_on or (as_of if said == "running" or done else None)
         has_ended = ends_on and ends_on <= (day or as_of or date.today())
-        state: Status | None = word or ("finished" if has_ended else "running" if day or done else None)
+        state: Status | None = said or ("finished" if has_ended else "running" if day or done else None)
         if state == "running" and day and start and start > day:
             state = "not-started"
         progress = None
@@ -87,20 +89,31 @@ def read_standings(
 
 def _statuses(column: Column, headers: Headers, *, is_needed: bool) -> list[Status | None]:
     """A new word is never guessed. It is a fault where it would decide whether a row is running."""
-    entry, statuses = headers.entry(column), get_args(Status)
-    read = column.choices(spellings(statuses, _STATUS_WORDS | ((entry and entry.statuses) or {})), is_open=True)
-    if new := [word for word in dict.fromkeys(read) if word and word not in statuses]:
+    entry = headers.entry(column)
+    if not entry or not (words := entry.statuses):  # a model that was not trained on this sheet knows the usual words
+        words = {word: meant for word in map(text, column.distinct[:100]) if (meant := vocabulary.meaning(word))}
+    read = column.choices(spellings(STATUSES, words), is_open=True)
+    if new := [word for word in dict.fromkeys(read) if word and word not in STATUSES]:
         why = f"The model knows no status {' or '.join(map(quoted, new[:10]))}."
         if is_needed:
-            column.fault(read.index(new[0]), f"{why} Write one of: {', '.join(statuses)}.")
+            column.fault(read.index(new[0]), f"{why} Write one of: {', '.join(STATUSES)}.")
         else:
             column.log.note(f"{column.place()}: {why} Such rows are estimated as new projects.")
-    return [word if word in statuses else None for word in read]
+    return [word if word in STATUSES else None for word in read]
+
+
+def _statuses_among_ends(headers: Headers) -> list[Status | None]:
+    """Some exports write `ongoing` or `cancelled` in place of the end."""
+    for column in headers.table.columns:
+        if (entry := headers.entry(column)) and entry.role in ("end", "period") and entry.statuses:
+            known = {key(word): status for word, status in entry.statuses.items() if word}
+            return [known.get(key(cell)) for cell in column.cells]
+    return [None] * len(headers.table)
 
 
 def _percents(column: Column, headers: Headers) -> list[float | None]:
     entry = headers.entry(column)
-    if entry and entry.unit == "share":
+    if entry and entry.unit == SHARE:
         return [share and round(100 * share, 10) for share in column.numbers(as_share=True)]
     percents = column.numbers("%")
     given = [each for each in percents if each]

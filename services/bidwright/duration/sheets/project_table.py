@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
+from bidwright.duration.intake.layout import project_ids
 from bidwright.duration.sheets.estimates import OwnSheet, without_estimates
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers, input_names
 from bidwright.duration.sheets.progress import Standing, read_standings
@@ -119,6 +120,7 @@ def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map
     wanted = f"any input of the model ({', '.join([*(each.id for each in inputs[:30]), START_DATE])})"
     table = main_table(sheets, names, wanted, try_example=True).with_twins(names)
     if column_map:
+        table = table.with_twins([each.name for each in column_map.columns])
         table.sheet.date_order = table.sheet.date_order or column_map.date_order
         table.sheet.decimal_mark = table.sheet.decimal_mark or column_map.decimal
     return table
@@ -146,10 +148,9 @@ def _read_starts(found: ProjectTable, headers: Headers) -> tuple[list[date | Non
 
 def _read_ids(found: ProjectTable, headers: Headers) -> list[str | None]:
     columns = headers.having("id")
-    if not columns:
-        return [None] * len(found.table)
-    ids = [" / ".join(filter(None, parts)) or None for parts in zip(*(c.texts() for c in columns), strict=True)]
-    found.extras.columns["id"], found.places.listed["projects[].id"] = ids, columns[0].place
+    ids = project_ids(found.table, columns)
+    if columns:
+        found.extras.columns["id"], found.places.listed["projects[].id"] = ids, columns[0].place
     return ids
 
 

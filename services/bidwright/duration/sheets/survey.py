@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bidwright.schemas.screening import RATING_WORDS, ScreeningRequest
-from bidwright.tables.cells import is_gap, key, text
+from bidwright.tables.cells import is_gap, key
 from bidwright.tables.column import Column, spellings
 from bidwright.tables.log import Log
 from bidwright.tables.parsed import Parsed, Places, build
 from bidwright.tables.sheet import Sheet
-from bidwright.tables.table import HELP_SHEET, main_table
+from bidwright.tables.table import any_table, main_table
 
 _WORDS = {word + tail: rating for rating, word in RATING_WORDS.items() for tail in ("", " effect")}
 _AGREEMENT = dict(
@@ -22,9 +22,8 @@ _RESPONDENT = re.compile(r"(respondent|response|participant|expert|member)?(id|n
 
 def read_survey(sheets: Sequence[Sheet], population: int | None = None) -> Parsed[ScreeningRequest]:
     """Columns that mostly hold something else, such as a respondent's role, are passed over with a note."""
-    names = [name for sheet in sheets if sheet.name != HELP_SHEET for name in _likely_header(sheet)]
-    table = main_table(sheets, names, "the factors", try_example=True)
-    table = table.with_twins([f"{name} (2)" for name in names])
+    table = any_table(sheets, try_example=True)
+    table = table.with_twins([f"{column.name} (2)" for column in table.columns])
     places = Places({"population": "--population", "body": table.sheet.place()})
     answers = {}
     for column in table.columns:
@@ -37,13 +36,6 @@ def read_survey(sheets: Sequence[Sheet], population: int | None = None) -> Parse
     if not answers:
         table.log.fault(table.sheet.place(), "No column holds ratings from 1 to 5.")
     return build(ScreeningRequest, {"answers": answers, "population": population}, places, table.log)
-
-
-def _likely_header(sheet: Sheet) -> list[str]:
-    """The first row that is about as wide as the widest."""
-    rows = [[text(cell) for cell in row if cell != ""] for row in sheet.rows[:50]]
-    widest = max(map(len, rows), default=0)
-    return next((row for row in rows if len(row) >= 0.8 * widest), [])
 
 
 def _holds_ratings(column: Column) -> bool:
