@@ -3,7 +3,6 @@
 import pytest
 
 from bidwright.contractor_bfpm import rank, service, tally, views
-from bidwright.presentation import workbook
 from bidwright.schemas.contractors import RankRequest
 from bidwright.workbench import reports
 from tests.contractors.tenders import changed, faults, rated, scored
@@ -19,11 +18,10 @@ def with_both_sheets(method):
 
 
 @pytest.mark.parametrize("method", ["lowest_bid", "mcdm", "total_score", "rank_sum"])
-def test_robustness_gives_no_verdict_on_an_award_by_another_method(method):
-    result = rank(with_both_sheets(method) | {"robustness": True})
-    assert (result.winner, result.robustness.verdict) == ("B", "comparison-only")
-    assert result.robustness.statement.startswith("This says nothing of the award")
-    assert "Under BFPM, for comparison only, A comes first in 100%" in result.robustness.statement
+def test_firmness_is_that_of_the_method_that_binds(method):
+    advice = rank(with_both_sheets(method) | {"robustness": True}).robustness
+    assert (advice.verdict, advice.first_place) == ("clear", {"B": 1, "A": 0})
+    assert [each.bidder for each in advice.winning_prices] == ["A"]
 
 
 def test_a_tally_that_does_not_bind_says_so_wherever_it_is_quoted():
@@ -35,8 +33,6 @@ def test_no_sheet_or_report_of_a_comparison_names_a_winner():
     count = tally(with_both_sheets("bfpm"))
     assert "winner" not in views.tally(count).data[0].header
     assert "The winner is" not in reports.tally(count)
-    sheets = workbook.sheets(views.ranking(rank(with_both_sheets("total_score") | {"robustness": True})))
-    assert "Prices and rating steps under BFPM, for comparison" in [sheet.name for sheet in sheets]
 
 
 @pytest.mark.parametrize(("method", "disputed"), [("bfpm", []), ("total_score", ["A"])])

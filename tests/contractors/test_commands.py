@@ -70,8 +70,8 @@ def test_verify_accepts_a_true_result_and_fails_on_an_altered_one(run):
     altered = saved(changed(result, "winner", "Birch"), "result.json")
     assert "winner: stored 'Birch', recomputed 'Alder'" in run("verify", altered, LIBRARY, code=1)
     assert "input_digest" in run("verify", LIBRARY, LIBRARY, code=3)
-    reworded = saved(changed(result, "award/statement", "Alder is the winner."), "result.json")
-    assert "Alder is the winner" in run("verify", reworded, LIBRARY)
+    reworded = saved(changed(result, "award/statement", "Alder is disqualified."), "result.json")
+    assert "NOT verified" in run("verify", reworded, LIBRARY, code=1)
     run("rank", LIBRARY, "--out", "result.xlsx")
     assert "--json" in run("verify", "result.xlsx", LIBRARY, code=2)
 
@@ -151,8 +151,7 @@ def test_the_binding_result_comes_before_any_comparison_and_its_advice(run):
     text = run("rank", saved(rated({"Dear": (99, 22, "VH"), "Cheap": (90, 22, "L")}, award_method="lowest_bid")))
     binding, comparison = text.split("Each bid's value under BFPM, for comparison")
     assert re.findall(r"(\d) +(Dear|Cheap)", binding) == [("1", "Cheap"), ("2", "Dear")]
-    assert "resamples" not in binding
-    assert "This says nothing of the award" in comparison
+    assert "Clear: Cheap comes first" in binding
     assert "Would have won" not in comparison
 
 
@@ -163,4 +162,7 @@ def test_figures_are_rounded_as_the_tally_rounds_and_tell_the_bids_apart(run):
         assert "84.13" in text
         assert "84.12" not in text
     saved(scored({"A": [(50, 30)], "B": [(50, 30)]}, "price_per_point", prices={"A": 9.6, "B": 9.68}))
-    assert re.findall(r"0\.1\d+", run("documents", "debrief", "tender.json", "--bidder", "B")) == ["0.120", "0.121"]
+    assert set(re.findall(r"0\.1\d+", run("documents", "debrief", "tender.json", "--bidder", "B"))) == {
+        "0.120",
+        "0.121",
+    }

@@ -135,7 +135,7 @@ def test_any_tender_is_refused_with_a_path_or_gives_finite_json(tender):
     try:
         result = rank(tender)
     except InvalidInput as refusal:
-        assert refusal.errors[0].field.startswith(("weights", "parameters"))
+        assert refusal.errors[0].field.startswith(("weights", "parameters", "members"))
     else:
         assert is_finite(result)
         assert json.loads(result.model_dump_json())["winner"] == result.winner

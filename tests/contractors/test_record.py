@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from bidwright.contractor_bfpm import rank, service, tally
-from bidwright.contractor_bfpm.documents import verification
+from bidwright.contractor_bfpm import rank, service, tally, views
 from bidwright.contractor_bfpm.documents.verification import verify
-from bidwright.schemas.contractors import DEFAULT_FACTORS, DocumentsRequest, RankRequest, Tender
+from bidwright.schemas.contractors import DEFAULT_FACTORS, DocumentsRequest, RankRequest, RulesRequest
+from bidwright.schemas.names import as_stored
 from tests.contractors.tenders import changed, example, faults, scored
+from tests.support.views import agreed_text
 
 LIBRARY, FOOTBRIDGE = example("library-made-up"), example("footbridge-points-made-up")
 
@@ -34,10 +35,10 @@ def test_digests_stay_as_first_released():
 
 
 def test_the_rules_digest_can_be_published_before_there_is_any_bid():
-    published = service.publish(Tender.model_validate(LIBRARY | {"bids": [], "members": []}))
+    published = service.publish(RulesRequest.model_validate(LIBRARY | {"bids": [], "members": []}))
     assert published.rules_digest == rank(LIBRARY).rules_digest
     assert published.rules_digest == hashlib.sha256(published.canonical.encode()).hexdigest()
-    assert service.publish(published.rules) == published
+    assert service.publish(RulesRequest(**dict(published.rules))).canonical == published.canonical
 
 
 @pytest.mark.parametrize(
@@ -132,31 +133,61 @@ def test_an_altered_result_is_caught(path, value, place):
 @pytest.mark.parametrize(
     ("path", "value"),
     [
-        ("award/statement", "The contract goes to Alder."),
-        ("robustness/statement", "Alder leads clearly, in 98.80% of the resamples."),
+        ("award/statement", "Alder is disqualified."),
+        ("award/statement", "Alder wins by BFPM"),
         ("findings/0/message", "Damson is too dear."),
         ("award/standings/3/barred", ["Over the ceiling of 12600000."]),
         ("sustainability", None),
         ("bids/0/criteria/cost/prior", None),
+        ("release", None),
+        ("release", "0.1.0"),
+        ("release", "0.1.9"),
+        ("release", "99.0"),
     ],
 )
-def test_other_wording_or_a_field_that_came_later_is_noted_and_still_verified(path, value):
-    result = changed(stored(rank(LIBRARY | {"robustness": True})), path, value)
-    outcome = verify(result, RankRequest.model_validate(LIBRARY))
-    assert (outcome.verified, len(outcome.notes)) == (True, 1)
+def test_any_difference_fails_this_releases_own_result(path, value):
+    assert differences(changed(stored(rank(LIBRARY)), path, value), LIBRARY)
 
 
-def test_a_kind_of_finding_that_came_later_is_noted_and_still_verified(monkeypatch):
-    monkeypatch.setattr(verification, "_ALWAYS_REPORTED", verification._ALWAYS_REPORTED - {"bid_barred"})
-    outcome = verify(changed(stored(rank(LIBRARY)), "findings/0", None), RankRequest.model_validate(LIBRARY))
-    assert (outcome.verified, outcome.notes) == (True, ["findings: this release also reports bid_barred."])
-
-
-@pytest.mark.parametrize("name", ["library", "footbridge"])
-def test_documents_stored_by_the_first_release_are_still_verified(name):
+def filed(name):
     """Never regenerate these files: agencies hold ones like them."""
-    filed = json.loads((Path(__file__).parent / "stored" / f"{name}.json").read_text(encoding="utf-8"))
-    assert differences(filed, filed["record"]["tender"]) == []
+    return json.loads((Path(__file__).parent / "stored" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def verified(documents):
+    with as_stored():
+        return verify(documents, RankRequest.model_validate(documents["record"]["tender"]))
+
+
+@pytest.mark.parametrize("name", ["library", "footbridge", "sheets-missing", "by-mcdm"])
+def test_documents_stored_by_the_first_release_are_still_verified(name):
+    outcome = verified(filed(name))
+    assert (outcome.differences, outcome.release, outcome.wording_checked) == ([], "0.1.0", False)
+
+
+def test_an_earlier_releases_wording_is_not_checked_and_the_true_statement_is_given():
+    outcome = verified(changed(filed("library"), "record/award/statement", "Alder is disqualified."))
+    text = agreed_text(views.verification(outcome))
+    assert all(words in text for words in ("wording was not checked", "statement: Alder wins by BFPM", "disqualified"))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("record/award/winner", "Birch"),
+        ("record/member_codes/M1", "Member 09"),
+        ("record/ranking/robustness/first_place/Alder", 0.5),
+        ("record/ranking/findings/0", None),
+        ("record/ranking/sustainability", None),
+        ("summary/members/0/values/Alder", 1.0),
+    ],
+)
+def test_every_figure_and_name_of_an_earlier_release_is_checked(path, value):
+    assert not verified(changed(filed("library"), path, value)).verified
+
+
+def test_an_old_award_that_would_now_be_refused_says_so():
+    assert "M5 is on the committee but gave no sheet" in " ".join(verified(filed("sheets-missing")).notes)
 
 
 @pytest.mark.parametrize("bidder", ["Birch", "Damson", "Elm"])
@@ -218,7 +249,7 @@ def test_a_debriefs_parts_add_up_to_the_two_results(method):
     debrief = documents(example("transit-station", award_method=method), "D").debrief
     assert sum(part.own for part in debrief.parts) == pytest.approx(debrief.own.value)
     assert sum(part.winner for part in debrief.parts) == pytest.approx(debrief.winner.value)
-    assert any("more points on" in reason for reason in debrief.reasons)
+    assert any("put the winner" in reason for reason in debrief.reasons)
 
 
 def test_the_reason_for_an_exclusion_names_no_member_and_no_other_loser():
@@ -231,9 +262,13 @@ def test_the_reason_for_an_exclusion_names_no_member_and_no_other_loser():
 
 
 def test_a_debrief_by_adjusted_score_says_where_the_winner_was_better():
-    assert documents(example("i-35w"), "Ames/Lunda").debrief.reasons[1:] == ["Its score was 91.47, against your 55.98."]
+    assert documents(example("i-35w"), "Ames/Lunda").debrief.reasons[1:] == [
+        "Its score was higher: 91.47, against your 55.98."
+    ]
     tender = changed(example("i-35w"), "bids/0/days", 380)
-    assert documents(tender, "Ames/Lunda").debrief.reasons[-1] == "Its time was shorter."
+    assert (
+        documents(tender, "Ames/Lunda").debrief.reasons[1] == "Its time, in days, was shorter: 380, against your 392."
+    )
 
 
 def test_a_debrief_by_lowest_bid_shows_points_only_if_a_pass_mark_made_them_count():

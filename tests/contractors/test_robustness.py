@@ -168,12 +168,15 @@ def test_a_reference_bidder_may_win_at_a_middling_price_and_not_at_the_lowest():
     assert winners == ["B", "A", "B"]
 
 
-def test_a_bid_under_the_mcdm_pass_mark_is_not_said_to_be_barred_at_any_price():
-    tender = CLOSE | {"award_method": "mcdm", "pass_mark": 780}
-    assert rank(changed(tender, "bids/2/price", 70)).winner == "C"
-    assert {each.bidder: each.note for each in advice(tender).winning_prices}["C"] == (
-        "It is barred under the binding method."
-    )
+@pytest.mark.parametrize(("method", "mark"), [("mcdm", 780), ("mcpm", None), ("lowest_bid", 300)])
+def test_the_price_that_would_have_won_is_that_of_the_method_that_binds(method, mark):
+    tender = CLOSE | {"award_method": method, "pass_mark": mark}
+    prices = {each.bidder: each.price for each in advice(tender).winning_prices if each.price}
+    assert prices
+    for bidder, price in prices.items():
+        path = f"bids/{'ABCD'.index(bidder)}/price"
+        assert rank(changed(tender, path, price)).winner == bidder
+        assert rank(changed(tender, path, price + 0.001)).winner != bidder
 
 
 def test_a_loser_that_no_price_would_save_is_told_why():

@@ -7,13 +7,14 @@ from bidwright.contractor_bfpm import rank
 from tests.contractors.tenders import changed, example, faults, found, ranks, rated, row, scored, subjects, values
 
 THREE = {"A": (98, 23, "VH"), "B": (90, 22, "H"), "C": (80, 20, "FL")}
+WHY = dict.fromkeys(["duration", "cost", "quality"], "As its references show.")
 
 
 def committee(**changes):
-    tender = rated(THREE, members=5, **changes)
+    tender = rated(THREE, members=5, jurisdiction="taiwan", **changes)
     for number, member in enumerate(tender["members"]):
-        member["expert"] = number < 2
-    return tender
+        member |= {"expert": number < 2, "reasons": dict.fromkeys(THREE, WHY)}
+    return tender | {"consensus": {"reasons": dict.fromkeys(THREE, WHY)}}
 
 
 def test_a_sound_tender_has_no_finding_but_that_cheaper_is_not_better():

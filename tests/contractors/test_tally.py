@@ -87,7 +87,6 @@ def test_a_members_equal_totals_are_ranked_as_published(style, expected):
         ("heaviest_item", {}, "winner"),
         ("heaviest_item", {"evaluation_round": 3}, "lots-required"),
         ("evaluate_again", {}, "evaluate-again"),
-        ("evaluate_again", {"tie_evaluated_again": True}, "lots-required"),
         ("evaluate_again", {"evaluation_round": 3}, "lots-required"),
     ],
 )
@@ -140,19 +139,20 @@ def test_the_recognised_patterns_of_disagreement_are_reported(a, b, mark, words)
     assert [words in message for message in messages] == ([True] if words else [])
 
 
-def test_unlawful_shares_absent_members_and_flat_sheets_are_reported():
+def test_shares_that_taiwan_forbids_and_flat_sheets_are_reported():
     tender = changed(scored({"A": [(50, 30)], "B": [(40, 40)]}), "tally/items/0/kind", "price")
-    tender["members"].append({"id": "M2"})
-    result = tally(changed(tender, "tally/items/1/kind", "presentation"))
+    tender = changed(tender, "tally/items/1/kind", "presentation")
+    assert "Taiwan" not in tally(tender).model_dump_json()
+    result = tally(tender | {"jurisdiction": "taiwan"})
     assert subjects(result, "item_share") == ["price", "presentation"]
-    assert (subjects(result, "missing_terms"), subjects(result, "member_rates_alike")) == (["M2"], ["M1"])
+    assert subjects(result, "member_rates_alike") == ["M1"]
 
 
 @pytest.mark.parametrize(
     ("method", "path", "value", "field"),
     [
         ("total_score", "members/0/scores/A/design", 60.5, "members[0].scores.A.design"),
-        ("total_score", "members/0/scores/A/design", None, "members[0].scores.A"),
+        ("total_score", "members/0/scores/A/design", None, "members[0].scores.A.design"),
         ("total_score", "members/0/scores/A/cost", 1, "members[0].scores.A.cost"),
         ("total_score", "members/0/scores/Z", {}, "members[0].scores.Z"),
         ("total_score", "bids/0/score", 80, "bids[0].score"),

@@ -22,19 +22,17 @@ def test_a_close_call_is_said_first():
     assert text.index("but it is close") < text.index("The binding result")
 
 
-def test_firmness_under_bfpm_is_not_passed_off_as_that_of_another_method():
+def test_firmness_is_said_of_the_method_that_binds():
     result = rank(example("library-made-up") | {"award_method": "lowest_bid", "robustness": True})
-    lead, _, rest = agreed_text(views.ranking(result)).partition("The binding result")
-    assert "The winner is Cedar" in lead
-    assert result.robustness.statement not in lead
-    assert "The chance of first place under BFPM, for comparison" in rest
+    lead = agreed_text(views.ranking(result)).partition("The binding result")[0]
+    assert "The winner is Cedar, but it is close" in lead
 
 
 def test_a_tally_shows_the_published_figures():
     result = tally(example("i-35w"))
     text = agreed_text(views.tally(result))
     assert "The winner is Flatiron-Manson" in text
-    assert "233,763,000 3,511,129.3" in text
+    assert "233,763,000 437 3,511,129.3" in text
 
 
 def test_a_committees_score_is_the_same_figure_in_every_document():

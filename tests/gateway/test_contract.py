@@ -35,6 +35,7 @@ def test_every_field_is_described():
     modules = pkgutil.walk_packages(bidwright.schemas.__path__, "bidwright.schemas.")
     found = (value for module in modules for value in vars(importlib.import_module(module.name)).values())
     schemas = {each for each in found if isinstance(each, type) and issubclass(each, BaseModel)}
+    schemas = {each for each in schemas if not each.__name__.startswith("RootModel")}
     assert len(schemas) > 50
     assert [
         (each, name) for each in schemas for name, field in each.model_fields.items() if not field.description

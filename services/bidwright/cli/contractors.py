@@ -29,6 +29,13 @@ if TYPE_CHECKING:
 
 AnyTender = TypeVar("AnyTender", bound="Tender")
 
+# Spelled out so that --help loads no schema. `tender` and `tally` are the names of the first two examples.
+TEMPLATES = [
+    *("lowest-over-own", "from-lowest", "between", "world-bank", "lowest-bid", "lowest-acceptable", "a-plus-b"),
+    *("quality-as-money", "fixed-price", "price-per-point", "adjusted-score", "rank-sum", "bfpm"),
+    *("tender", "tally", "calibration"),
+]
+
 tender_files = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
 robustness_option = click.option(
     "--robustness/--no-robustness",
@@ -54,7 +61,7 @@ def contractors() -> None:
 @sheet_options
 @result_options
 def rank(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions, output: Output) -> None:
-    """Rank the bids of a tender. Members' separate spreadsheets are merged."""
+    """Name the winner of any tender, under its award_method. Members' separate spreadsheets are merged."""
     from bidwright.contractor_bfpm import service, views
     from bidwright.schemas.contractors import RankRequest
 
@@ -78,18 +85,27 @@ def tally(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions
     output.show(result, views.tally)
 
 
-@contractors.command(epilog=examples("rules tender.xlsx", "rules examples/library-made-up.json --json"))
+@contractors.command(epilog=examples("rules tender.xlsx", "rules examples/library-made-up.json --step-worth 8"))
 @tender_files
+@click.option(
+    "--step-worth",
+    type=click.FloatRange(0.01, 100),
+    metavar="PERCENT",
+    help="Give the weights that make a rating step, or a point, worth this share of the price.",
+)
 @sheet_options
 @json_option
-def rules(files: tuple[Path, ...], reading: ReadOptions, as_json: bool) -> None:
-    """Print the rules and their digest, to publish before bids are opened. The tender needs no bids."""
+@report_option
+def rules(
+    files: tuple[Path, ...], step_worth: float | None, reading: ReadOptions, as_json: bool, report: Path | None
+) -> None:
+    """Show what the rules trade for what, and the digest to publish before bids are opened. It needs no bids."""
     from bidwright.contractor_bfpm import service, views
-    from bidwright.schemas.contractors import Tender
+    from bidwright.schemas.contractors import RulesRequest
 
-    with _tender(files, reading, Tender) as tender:
-        result = service.publish(tender)
-    Output(as_json).show(result, views.rules)
+    with _tender(files, reading, RulesRequest) as tender:
+        result = service.publish(tender.model_copy(update={"step_worth_pct": step_worth or tender.step_worth_pct}))
+    Output(as_json, report=report).show(result, views.rules)
 
 
 @contractors.command(
@@ -131,18 +147,19 @@ def documents(
 def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json: bool) -> None:
     """Recompute the stored JSON of rank, tally or documents.
 
-    Exits with 1 if a figure, rank, name, digest or code differs. Other wording is only listed.
+    Exits with 1 if anything differs. Of an earlier release's result, every figure and name is checked, but no wording.
     """
     from pydantic import RootModel
 
     from bidwright.contractor_bfpm import views
     from bidwright.contractor_bfpm.documents import verification
     from bidwright.schemas.contractors import RankRequest
+    from bidwright.schemas.names import as_stored
 
     if result.suffix.lower() in (".xlsx", ".csv", ".html"):
         raise click.UsageError("RESULT is the JSON that --json wrote. A workbook or a page cannot be verified.")
     stored = read_json(result, RootModel[Any]).root
-    with _tender(files, reading, RankRequest) as tender:
+    with as_stored(), _tender(files, reading, RankRequest) as tender:
         outcome = verification.verify(stored, tender)
     Output(as_json).show(outcome, views.verification)
     if not outcome.verified:
@@ -176,24 +193,26 @@ def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
 @contractors.command(
     epilog=examples(
         "template tender.xlsx",
-        "template points.xlsx --kind tally",
+        "template points.xlsx --kind lowest-over-own",
         "template M1.xlsx --from tender.xlsx --member M1",
     )
 )
 @click.argument("file", type=SHEET_FILE, required=False)
-@click.option("--kind", type=click.Choice(["tender", "tally", "calibration"]), help="Which example to fill it with.")
+@click.option(
+    "--kind", type=click.Choice(TEMPLATES), help="The award rule, filled in with an example. The default is bfpm."
+)
 @click.option("--from", "source", type=FILE, help="Fill it from this tender, with a column for each of its bids.")
-@click.option("--member", help="Write only this member's sheet, which shows no prices. A new name gets a blank one.")
+@click.option("--member", help="Write only this member's sheet, without prices; or that of the consensus.")
 @sheet_options
 def template(
     file: Path | None, kind: str | None, source: Path | None, member: str | None, reading: ReadOptions
 ) -> None:
     """Write a workbook to fill in, with one sheet for each member."""
+    from bidwright.contractor_bfpm.named_rules import NAMED_RULES
     from bidwright.contractor_bfpm.sheets.calibration import calibration_sheets
     from bidwright.contractor_bfpm.sheets.tender import member_sheets, tender_sheets
     from bidwright.schemas.contractors import CalibrationRequest, Tender
     from bidwright.schemas.contractors.calibration import CALIBRATION_EXAMPLE
-    from bidwright.schemas.contractors.example import example_tender
     from bidwright.schemas.contractors.tender import TALLY_EXAMPLE
 
     if (kind and source) or (member and kind == "calibration"):
@@ -201,7 +220,8 @@ def template(
     if kind == "calibration":
         sheets = calibration_sheets(CalibrationRequest.model_validate(CALIBRATION_EXAMPLE))
     else:
-        example = Tender.model_validate(TALLY_EXAMPLE) if kind == "tally" else example_tender()
+        rule = NAMED_RULES.get(kind or "", NAMED_RULES["bfpm"])
+        example = Tender.model_validate(TALLY_EXAMPLE) if kind == "tally" else rule.tender()
         with _tender((source,), reading, Tender) if source else nullcontext(example) as tender:
             sheets = member_sheets(tender, member) if member else tender_sheets(tender)
     save_template(file or Path(f"{'member' if member else kind or 'tender'}.xlsx"), sheets)

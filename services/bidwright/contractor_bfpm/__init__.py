@@ -6,14 +6,14 @@ The arithmetic is imported on the first call, so that the gateway can use `views
 from collections.abc import Mapping
 from typing import Any
 
-from bidwright.schemas.contractors import RankRequest, RankResponse, TallyRequest, TallyResponse, Tender
+from bidwright.schemas.contractors import AnyResult, RankRequest, TallyRequest, TallyResponse, Tender
 from bidwright.schemas.errors import validating
 
 __all__ = ["rank", "tally"]
 
 
-def rank(tender: Tender | Mapping[str, Any]) -> RankResponse:
-    """What `POST /v1/contractors/rank` answers."""
+def rank(tender: Tender | Mapping[str, Any]) -> AnyResult:
+    """What `POST /v1/contractors/rank` answers: a ranking or, for a tender without ratings, its tally."""
     from bidwright.contractor_bfpm import service
 
     with validating():

@@ -1,7 +1,7 @@
 """The contractor service's routes. Bids are never stored or logged."""
 
 from bidwright.contractor_bfpm import service
-from bidwright.schemas.contractors import RankRequest
+from bidwright.schemas.contractors import RankAnswer, RankRequest
 from bidwright.serving.api import Api
 from bidwright.serving.settings import Settings
 
@@ -10,10 +10,16 @@ _QUICK_ROWS = 200  # bids times members
 
 def create_app(settings: Settings) -> Api:
     app = Api("contractor-bfpm", settings)
-    app.json_post("/v1/contractors/rank", service.rank, slow=_is_long)
+    app.json_post("/v1/contractors/rank", rank, slow=_is_long)
     app.json_post("/v1/contractors/tally", service.tally, slow=_is_long)
     app.json_post("/v1/contractors/documents", service.documents, slow=lambda _: True)
+    app.json_post("/v1/contractors/rules", service.publish)
     return app
+
+
+def rank(request: RankRequest) -> RankAnswer:
+    """Name the winner of any tender, under its `award_method`. One that has no ratings is answered as by `/tally`."""
+    return RankAnswer.model_construct(service.rank(request))
 
 
 def _is_long(request: RankRequest) -> bool:

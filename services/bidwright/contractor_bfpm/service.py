@@ -1,22 +1,28 @@
 """The calls of the contractor service. It keeps nothing."""
 
-from bidwright.contractor_bfpm.documents.papers import debrief, full_record, summary
+from collections.abc import Collection
+
+from bidwright.contractor_bfpm.documents.debrief import debrief
+from bidwright.contractor_bfpm.documents.minutes import full_record, summary
+from bidwright.contractor_bfpm.documents.rules_in_words import rules_in_words
+from bidwright.contractor_bfpm.method import consequences as of_ratings
 from bidwright.contractor_bfpm.method.parameters import resolve
 from bidwright.contractor_bfpm.method.ranking import rank_case
-from bidwright.contractor_bfpm.tallies.count import tally_case
-from bidwright.contractor_bfpm.tallies.points import has_points
+from bidwright.contractor_bfpm.tallies import consequences as of_points
+from bidwright.contractor_bfpm.tallies.result import tally_case
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.checks import rule_faults
 from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest
-from bidwright.contractor_bfpm.wording import refuse
+from bidwright.contractor_bfpm.tender.faults import refuse
+from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
 from bidwright.schemas.contractors import (
     TALLY_METHODS,
+    AnyResult,
     DocumentsRequest,
     DocumentsResponse,
     PublishedRules,
     RankRequest,
-    RankResponse,
     Rules,
+    RulesRequest,
     TallyRequest,
     TallyResponse,
 )
@@ -24,14 +30,20 @@ from bidwright.schemas.contractors.documents import DocumentKind
 from bidwright.schemas.errors import InvalidInput, suggestion
 
 
-def rank(request: RankRequest) -> RankResponse:
-    """Rank the bids by the Bayesian fuzzy prospect model, and name the winner under the tender's `award_method`."""
-    return _ranking(Case.of(request), robustness=request.robustness)
+def rank(request: RankRequest) -> AnyResult:
+    return evaluate(Case.of(request), robustness=request.robustness)
 
 
 def tally(request: TallyRequest) -> TallyResponse:
-    """Count members' point sheets by total score, price per point, rank sum or adjusted score."""
+    """Count the points, prices and times of a tender, in exact arithmetic."""
     return tally_case(Case.of(request), robustness=request.robustness)
+
+
+def evaluate(case: Case, *, robustness: bool, only_tally: bool = False) -> AnyResult:
+    if only_tally or not case.is_rated:
+        return tally_case(case, robustness=robustness)
+    tallied = case.tally_binds or case.has_points or case.tally_rules.has_minimums
+    return rank_case(case, tally_case(case, robustness=robustness) if tallied else None, robustness=robustness)
 
 
 def documents(request: DocumentsRequest) -> DocumentsResponse:
@@ -46,15 +58,16 @@ def documents(request: DocumentsRequest) -> DocumentsResponse:
 
 def write_up(tender: RankRequest, bidder: str | None = None, only: DocumentKind | None = None) -> DocumentsResponse:
     """`documents`, with the paths of any faults starting at the tender."""
-    wanted = {only} if only else {"record", "summary", "debrief"}
     bidders = [bid.bidder for bid in tender.bids]
     if bidder is None and only == "debrief":
         raise InvalidInput.at("bidder", "A debrief needs a bidder.")
     if bidder is not None and bidder not in bidders:
         raise InvalidInput.at("bidder", "Unknown bidder." + suggestion(bidder, bidders))
-    case, firmness = Case.of(tender), "record" in wanted
-    ranked = tender.weights or tender.fuzzy_weights
-    result = _ranking(case, robustness=firmness) if ranked else tally_case(case, robustness=firmness)
+    return documents_of(Case.of(tender), bidder, {only} if only else {"record", "summary", "debrief"})
+
+
+def documents_of(case: Case, bidder: str | None, wanted: Collection[str]) -> DocumentsResponse:
+    result = evaluate(case, robustness="record" in wanted)
     return DocumentsResponse(
         record=full_record(case, result) if "record" in wanted else None,
         summary=summary(case, result) if "summary" in wanted else None,
@@ -62,15 +75,16 @@ def write_up(tender: RankRequest, bidder: str | None = None, only: DocumentKind 
     )
 
 
-def publish(rules: Rules) -> PublishedRules:
-    """The rules and their digest. It needs no bids, and ignores any that the tender has."""
-    refuse(rule_faults(rules))
-    canonical = canonical_rules(rules, resolve(rules.parameters))
+def publish(request: RulesRequest) -> PublishedRules:
+    """The rules, their digest to publish before bids are opened, and what they trade for what. It needs no bids."""
+    refuse(rule_faults(request))
+    constants = resolve(request.parameters)
+    canonical = canonical_rules(request, constants)
+    by_points = request.award_method in (*TALLY_METHODS, "lowest_bid")
     return PublishedRules(
-        rules_digest=digest([canonical]), canonical=canonical, rules=Rules.model_validate_json(canonical)
+        rules_digest=digest([canonical]),
+        canonical=canonical,
+        rules=Rules.model_validate_json(canonical),
+        in_words=rules_in_words(request),
+        consequences=of_points.consequences(request) if by_points else of_ratings.consequences(request, constants),
     )
-
-
-def _ranking(case: Case, *, robustness: bool) -> RankResponse:
-    tallied = case.tender.award_method in TALLY_METHODS or has_points(case)
-    return rank_case(case, tally_case(case, robustness=robustness) if tallied else None, robustness=robustness)

@@ -42,6 +42,7 @@ ROUTES = {
         "/v1/contractors/rank",
         "/v1/contractors/tally",
         "/v1/contractors/documents",
+        "/v1/contractors/rules",
         "/v1/duration/estimate",
         "/v1/duration/outcomes",
         "/v1/duration/columns",

@@ -16,10 +16,13 @@ from bidwright.client.forms import encode_form
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
 from bidwright.schemas.column_map import ColumnMap, Proposal
 from bidwright.schemas.contractors import (
+    AnyResult,
     DocumentsRequest,
     DocumentsResponse,
+    PublishedRules,
+    RankAnswer,
     RankRequest,
-    RankResponse,
+    RulesRequest,
     TallyRequest,
     TallyResponse,
 )
@@ -82,8 +85,12 @@ class Client:
     def assess(self, request: AssessRequest | Plain) -> AssessResponse:
         return self._call(AssessResponse, "/v1/selector/assess", request)
 
-    def rank(self, request: RankRequest | Plain) -> RankResponse:
-        return self._call(RankResponse, "/v1/contractors/rank", request)
+    def rank(self, request: RankRequest | Plain) -> AnyResult:
+        """A ranking or, for a tender without ratings, its tally."""
+        return self._call(RankAnswer, "/v1/contractors/rank", request).root
+
+    def rules(self, request: RulesRequest | Plain) -> PublishedRules:
+        return self._call(PublishedRules, "/v1/contractors/rules", request)
 
     def tally(self, request: TallyRequest | Plain) -> TallyResponse:
         return self._call(TallyResponse, "/v1/contractors/tally", request)

@@ -41,6 +41,11 @@ def amount(value: float | None, places: int = 2) -> Figure:
     return Figure(number(value, places).rstrip("0").removesuffix(".") if places else number(value), value)
 
 
+def in_full(value: float | None) -> Figure:
+    """For a figure that was typed, or that would be untrue if it were rounded."""
+    return amount(value, 6)
+
+
 def percent(value: float | None, places: int = 0, *, signed: bool = False) -> Figure:
     """12.5 is written 12.5%."""
     return MISSING if value is None else Figure(f"{number(round(value, 10), places, signed=signed)}%", value / 100)
@@ -81,10 +86,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], most: int | None = _NAMES_LISTED) -> str:
     """A, B and C."""
-    if len(names) > _NAMES_LISTED + 1:
-        names = [*names[:_NAMES_LISTED], f"{len(names) - _NAMES_LISTED} others"]
+    if most and len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most} others"]
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 

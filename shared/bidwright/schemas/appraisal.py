@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field
 
 from bidwright.schemas.base import Finding, Schema, optional
-from bidwright.schemas.contractors import RankRequest, RankResponse
+from bidwright.schemas.contractors import AnyResult, RankRequest
 from bidwright.schemas.contractors.tender import RANK_EXAMPLE
 from bidwright.schemas.duration import EstimateCode, EstimateRequest, EstimateResponse
 from bidwright.schemas.errors import Problem
@@ -45,7 +45,7 @@ class AppraisalResponse(Schema):
     complete: bool = Field(description="False when a service was down or late; `errors` then says which.")
     selector: AssessResponse | None = optional("The assessment.")
     duration: EstimateResponse | None = optional("The estimate.")
-    contractors: RankResponse | None = optional("The ranking.")
+    contractors: AnyResult | None = optional("The ranking, or the tally of a tender that has no ratings.")
     schedule_check: list[ScheduleCheck] = Field(description="One for each evaluated bid that promises a time.")
     findings: list[AppraisalFinding] = Field(
         description="Sections that are missing, unlikely promises, and the estimate's findings, since the schedule "

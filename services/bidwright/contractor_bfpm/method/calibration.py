@@ -16,7 +16,8 @@ from bidwright.contractor_bfpm.arrays import Floats, Indices
 from bidwright.contractor_bfpm.method.parameters import resolve
 from bidwright.contractor_bfpm.method.prelec import Prelec, beta_fixing
 from bidwright.contractor_bfpm.method.utility import FULL_MARKS, Utility
-from bidwright.contractor_bfpm.wording import Fault, listed, refuse
+from bidwright.contractor_bfpm.tender.faults import Fault, refuse
+from bidwright.presentation.figures import listed
 from bidwright.schemas.contractors import CRITERIA, CalibrationRequest, CalibrationResponse, Constants, Parameters
 from bidwright.schemas.contractors.calibration import CalibrationFinding
 from bidwright.schemas.contractors.rules import UtilityOverride

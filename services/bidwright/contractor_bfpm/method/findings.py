@@ -9,7 +9,7 @@ import numpy as np
 from bidwright.contractor_bfpm.arrays import Floats, mean_of
 from bidwright.contractor_bfpm.method.panel import COST, DURATION, Panel
 from bidwright.contractor_bfpm.tender.findings import finding
-from bidwright.contractor_bfpm.wording import counted, listed
+from bidwright.presentation.figures import counted, listed
 from bidwright.schemas.contractors import CRITERIA, Award, RankedBid, TenderFinding
 from bidwright.schemas.contractors.award import FindingCode
 from bidwright.schemas.contractors.terms import METHOD_NAMES, ComparedMethod
@@ -109,7 +109,10 @@ def _fuzzy_comparisons(panel: Panel) -> Iterator[TenderFinding]:
 
 
 def _unused_offers(panel: Panel, bids: list[RankedBid]) -> Iterator[TenderFinding]:
-    timed = {bid.bidder for bid in panel.case.bids if bid.time}
+    made = {
+        COST: {bid.bidder for bid in panel.case.bids if bid.price},
+        DURATION: {bid.bidder for bid in panel.case.bids if bid.time},
+    }
     offers: list[tuple[FindingCode, str, int]] = [
         ("price_not_used", "price", COST),
         ("time_not_used", "time", DURATION),
@@ -121,7 +124,7 @@ def _unused_offers(panel: Panel, bids: list[RankedBid]) -> Iterator[TenderFindin
         for bid in bids:
             result = bid.criteria[criterion]
             cause = causes.get(result.source) if panel.weights[column] else f"{criterion} has no weight"
-            if cause and (column == COST or bid.bidder in timed):
+            if cause and bid.bidder in made[column]:
                 unused.setdefault(cause, []).append(bid.bidder)
             elif not cause and result.commitment_pct > cap + 1e-9:
                 base = "budget" if column == COST else "plan"
@@ -143,7 +146,7 @@ def _separation(panel: Panel, bids: list[RankedBid]) -> Iterator[TenderFinding]:
 def _other_methods(panel: Panel, bids: list[RankedBid], award: Award) -> Iterator[TenderFinding]:
     leader = bids[0]
     for method, view in _VIEWS.items():
-        theirs = [bid for bid in bids if bid.compared[method].rank == 1 and not bid.barred]
+        theirs = [bid for bid in bids if method in bid.compared and bid.compared[method].rank == 1 and not bid.barred]
         if theirs and all(bid.rank > 1 for bid in theirs):
             message = f"{view} favours {listed([bid.bidder for bid in theirs])}. {_lead(panel, leader, theirs[0])}"
             yield finding("methods_disagree", message, method)

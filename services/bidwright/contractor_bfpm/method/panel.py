@@ -1,7 +1,7 @@
 """A tender as arrays, with each stage either stated or on the members' sheets."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -12,9 +12,19 @@ from bidwright.contractor_bfpm.method.preferences import criterion_weights
 from bidwright.contractor_bfpm.method.prelec import Weighting
 from bidwright.contractor_bfpm.method.utility import Utility
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.wording import Fault, listed, refuse
-from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, VOTE_NAMES, Bid, Criterion, Member, Tender
-from bidwright.schemas.errors import InvalidInput
+from bidwright.contractor_bfpm.tender.faults import Fault, refuse
+from bidwright.presentation.figures import listed
+from bidwright.schemas.contractors import (
+    CRITERIA,
+    TERM_NAMES,
+    VOTE_NAMES,
+    AwardMethod,
+    Bid,
+    Criterion,
+    Member,
+    Rules,
+    Tender,
+)
 
 DURATION, COST, QUALITY = range(3)
 
@@ -56,13 +66,17 @@ class Panel:
     reference: Floats  # [criterion]: the reference bidder's commitment
     utility: Utility
     weighting: Weighting
+    trust: Callable[[Floats], Floats]  # the weight that a chance of delivery gets
+
+    def valued_by(self, method: AwardMethod) -> "Panel":
+        return replace(self, trust=self.weighting.trust(method))
 
 
 def build_panel(case: Case) -> Panel:
     tender, groups = case.tender, case.tender.factors_in_use()
     factors = [factor.id for criterion in CRITERIA for factor in groups[criterion]]
     spans = [slice(*ends) for ends in pairwise([0, *accumulate(len(groups[criterion]) for criterion in CRITERIA)])]
-    weights = _weights(tender)
+    weights = weights_of(tender)
     refuse(_member_faults(case))
 
     importance = _codes([{"": _importance(tender, member)} for member in case.members], [""], factors, _TERM_CODES)
@@ -71,6 +85,7 @@ def build_panel(case: Case) -> Panel:
     spoke = np.flatnonzero(importance.any(axis=(1, 2)) | ratings.any(axis=(1, 2)) | votes.any(axis=(1, 2)))
     voted = np.asarray(votes.any(axis=0))
     reference = next((bid for bid in tender.bids if bid.bidder == tender.reference_bidder), None)
+    weighting = Weighting.of(case.constants)
     panel = Panel(
         case,
         members=[case.members[index] for index in spoke],
@@ -84,7 +99,8 @@ def build_panel(case: Case) -> Panel:
         voted=voted,
         reference=np.array(_own_commitment(tender, reference) if reference else [np.nan] * 3),
         utility=Utility.of(case.constants),
-        weighting=Weighting.of(case.constants),
+        weighting=weighting,
+        trust=weighting.posterior,
     )
     refuse([*_success_faults(panel), *_commitment_faults(panel, reference)])
     return panel
@@ -115,11 +131,10 @@ def _importance(tender: Tender, member: Member) -> dict[str, str]:
     }
 
 
-def _weights(tender: Tender) -> Floats:
+def weights_of(tender: Rules) -> Floats:
     if tender.fuzzy_weights:
         return criterion_weights(np.array([tender.fuzzy_weights[criterion] for criterion in CRITERIA]))
-    if not tender.weights:
-        raise InvalidInput.at("weights", "A ranking needs weights or fuzzy_weights. For point sheets alone, use tally.")
+    assert tender.weights  # the rules were checked
     return normalised([tender.weights[criterion] for criterion in CRITERIA])
 
 
@@ -132,9 +147,10 @@ def _stated_factor_weights(tender: Tender, criterion: Criterion) -> Floats:
 
 def _own_commitment(tender: Tender, bid: Bid) -> list[float]:
     plan, time = (tender.planned_months, bid.months) if bid.months else (tender.planned_days, bid.days)
+    unpriced = 0 if bid.price is None and tender.weights and not tender.weights["cost"] else np.nan
     offered = [
         1 - time / plan if time and plan else np.nan,
-        1 - bid.price / tender.budget if tender.budget else np.nan,
+        1 - bid.price / tender.budget if bid.price and tender.budget else unpriced,
         0,
     ]
     stated = bid.commitment_pct
@@ -178,6 +194,13 @@ def _commitment_faults(panel: Panel, reference: Bid | None) -> Iterator[Fault]:
         if CRITERIA[column] in case.bids[row].commitment_pct:
             yield f"{case.bid_path(case.bids[row])}.commitment_pct.{CRITERIA[column]}", _BOTH
 
+    if case.tender.max_price or case.tender.award_method == "lowest_bid":
+        yield from (
+            (f"{case.bid_path(bid)}.price", "Needed, since the rules compare prices.")
+            for bid in case.bids
+            if not bid.price
+        )
+
     unknown = [(case.bids[row], column) for row, column in np.argwhere(np.isnan(panel.commitment) & ~panel.voted)]
     if reference and reference.excluded:
         unknown += [(reference, column) for column in np.flatnonzero(np.isnan(panel.reference) & panel.voted.any(0))]
@@ -186,6 +209,8 @@ def _commitment_faults(panel: Panel, reference: Bid | None) -> Iterator[Fault]:
 
 def _unmeasured(case: Case, bid: Bid, column: int) -> Fault:
     """What is missing for a commitment to come from the bid."""
+    if column == COST and bid.price is None:
+        return f"{case.bid_path(bid)}.price", "Needed. In a contest at a fixed price, give cost a weight of 0."
     if column == COST:
         return "budget", "Needed to measure prices against, unless each cost commitment is stated or voted."
     unit = "days" if case.tender.planned_days or bid.days else "months"

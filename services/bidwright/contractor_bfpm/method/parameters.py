@@ -5,7 +5,7 @@ from typing import Any
 
 from bidwright.contractor_bfpm.method.prelec import beta_fixing
 from bidwright.contractor_bfpm.method.votes import INDIFFERENT
-from bidwright.contractor_bfpm.wording import Fault, refuse
+from bidwright.contractor_bfpm.tender.faults import Fault, refuse
 from bidwright.schemas.contractors import CRITERIA, Constants, Parameters
 
 MAX_CURVATURE = 50  # (high - low) / rho. Past it a curve is a step.

@@ -1,13 +1,14 @@
 """How people weigh a chance (Section 5)."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Floats
-from bidwright.schemas.contractors import Constants
+from bidwright.schemas.contractors import AwardMethod, Constants
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,11 @@ class Weighting:
         prior = Prelec(constants.alpha, constants.beta)
         low, high = map(prior.branch, constants.joints, constants.fixed_points)
         return cls(prior, low, high, constants.joints)
+
+    def trust(self, method: AwardMethod) -> Callable[[Floats], Floats]:
+        """The paper's other two methods differ from BFPM only in the weight that they give a chance."""
+        others: dict[AwardMethod, Callable[[Floats], Floats]] = {"mcdm": np.ones_like, "mcpm": self.prior}
+        return others.get(method, self.posterior)
 
     def posterior(self, chance: Floats) -> Floats:
         """Eq. 15b."""

@@ -15,20 +15,24 @@ from bidwright.contractor_bfpm.method.valuation import Opinion, Valuation, overa
 from bidwright.contractor_bfpm.tender.award import (
     TOLERANCE,
     Bars,
+    after_lots,
     decide,
     limit_bars,
     ranks,
     standings,
-    under_pass_mark,
+    under,
 )
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.findings import tender_findings
+from bidwright.contractor_bfpm.tender.findings import disputed, record_findings, tender_findings
 from bidwright.schemas.contractors import CRITERIA, METHOD_NAMES, AwardMethod, Criterion, RankResponse, TallyResponse
 from bidwright.schemas.contractors.award import MemberResult
 from bidwright.schemas.contractors.ranking import ComparedPlace, CriterionResult, PrelecPair, RankedBid, Sustainability
 from bidwright.schemas.contractors.terms import COMPARED_METHODS, LOWEST_WINS
 
-_ON_POINT_SHEETS = {"item_share", "member_rates_alike", "members_disagree", "missing_terms"}
+_ON_POINT_SHEETS = {
+    *("benchmark_from_bids", "consensus_outside_range", "difference_unresolved", "item_share", "member_rates_alike"),
+    *("members_disagree", "missing_terms", "price_points_out_of_order", "rank_reversal", "reason_missing"),
+}
 
 
 def rank_case(case: Case, tally: TallyResponse | None, *, robustness: bool) -> RankResponse:
@@ -36,22 +40,23 @@ def rank_case(case: Case, tally: TallyResponse | None, *, robustness: bool) -> R
     opinion = pool(panel, panel.sheets)
     valued = value_bids(panel, opinion)
     prior = panel.weighting.prior(valued.success)
-    values: dict[AwardMethod, Floats] = {
-        "bfpm": valued.value,
-        "lowest_bid": np.array([bid.price for bid in case.bids]),
-        "mcdm": overall(panel, valued.utility),
-        "mcpm": overall(panel, prospect(valued.utility, prior)),
-    }
+    values: dict[AwardMethod, Floats] = {"bfpm": valued.value}
+    if all(bid.price for bid in case.bids):
+        values["lowest_bid"] = np.array([bid.price for bid in case.bids])
+    values |= {"mcdm": overall(panel, valued.utility), "mcpm": overall(panel, prospect(valued.utility, prior))}
     bars = _bars(case, values, tally)
     barred = np.array([bool(reasons) for reasons in bars])
     places = {name: ranks(-value if name in LOWEST_WINS else value, barred) for name, value in values.items()}
     figures = {name: value.tolist() for name, value in values.items()}
 
-    method = case.tender.award_method
+    method, advice = case.tender.award_method, None
     if tally and tally.binding:
-        award = tally.award
+        award, advice = tally.award, tally.robustness
     else:
         award = decide(method, standings(case.bids, figures[method], places[method], bars))
+        award = after_lots(award, case.tender.lots_won_by)
+    if robustness and (not case.tally_binds or case.as_first_released):
+        advice = assess_robustness(panel, opinion, bars)
     bids = [
         RankedBid(
             bidder=bid.bidder,
@@ -60,7 +65,9 @@ def rank_case(case: Case, tally: TallyResponse | None, *, robustness: bool) -> R
             barred=list(bars[row].values()),
             criteria=criteria,
             compared={
-                name: ComparedPlace(value=figures[name][row], rank=places[name][row]) for name in COMPARED_METHODS
+                name: ComparedPlace(value=figures[name][row], rank=places[name][row])
+                for name in COMPARED_METHODS
+                if name in values
             },
         )
         for row, (bid, criteria) in enumerate(zip(case.bids, _working(panel, opinion, valued, prior), strict=True))
@@ -68,6 +75,8 @@ def rank_case(case: Case, tally: TallyResponse | None, *, robustness: bool) -> R
     bids.sort(key=lambda bid: bid.rank)
 
     findings = [*tender_findings(case, award), *ranking_findings(panel, bids, award)]
+    if not case.tally_binds:
+        findings += record_findings(case, disputed(findings))
     shown = [*values]
     if tally:
         findings += [found for found in tally.findings if found.code in _ON_POINT_SHEETS]
@@ -86,24 +95,21 @@ def rank_case(case: Case, tally: TallyResponse | None, *, robustness: bool) -> R
         bids=bids,
         members=_members(panel, opinion),
         findings=findings,
-        tally=tally,
-        robustness=assess_robustness(panel, opinion, valued, bars) if robustness else None,
+        tally=tally and tally.model_copy(update={"robustness": None}),
+        robustness=advice,
     )
 
 
 def _bars(case: Case, values: dict[AwardMethod, Floats], tally: TallyResponse | None) -> list[Bars]:
     bars = [limit_bars(case.tender, bid) for bid in case.bids]
+    on_points = {row.bidder: row.barred for row in tally.bids} if tally else {}
+    for bid, own in zip(case.bids, bars, strict=True):
+        own |= {reason: reason for reason in on_points.get(bid.bidder, ()) if reason not in own.values()}
     method, mark = case.tender.award_method, case.tender.pass_mark
-    if tally and tally.binding:
-        reasons = {row.bidder: row.barred for row in tally.bids}
-        for bid, own in zip(case.bids, bars, strict=True):
-            if len(reasons[bid.bidder]) > len(own):
-                own["score"] = reasons[bid.bidder][-1]
-    elif mark is not None:
+    if mark is not None and not case.tally_binds:
         scale: AwardMethod = "bfpm" if method == "lowest_bid" else method
         for row in np.flatnonzero(values[scale] < mark - TOLERANCE):
-            reason = under_pass_mark(f"{METHOD_NAMES[scale]} value", float(values[scale][row]), mark)
-            bars[row]["value" if scale == "bfpm" else "score"] = reason
+            bars[row]["value"] = under(f"{METHOD_NAMES[scale]} value", float(values[scale][row]), "pass mark", mark)
     return bars
 
 

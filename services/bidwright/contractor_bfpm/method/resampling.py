@@ -3,19 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bidwright.contractor_bfpm.arrays import Codes, Floats
 from bidwright.contractor_bfpm.method.panel import Panel, Sheets
 from bidwright.contractor_bfpm.method.valuation import Opinion, pool, value_bids
+from bidwright.contractor_bfpm.tender.firmness import MOST_RESAMPLES, batches, committees, seeded, uniform
 from bidwright.schemas.contractors import TERM_NAMES, VOTE_NAMES
 
-MOST_RESAMPLES = 2000
 STATED_CHANCE_SPREAD = 0.02
 # In cells, not seconds, so that the same tender gets the same resamples on every machine.
 WORK_BUDGET = 500_000_000
-# It orders the draws, so it is part of the method.
-_CELLS_AT_ONCE = 1_000_000
 
 
 def resample_count(panel: Panel) -> int:
@@ -27,17 +24,15 @@ def resampled_values(panel: Panel, opinion: Opinion) -> Floats:
 
     A cell that none of the drawn members filled keeps the committee's mean.
     """
-    # NumPy keeps a bit generator's raw stream the same in every release, which it does not promise of its samplers.
-    random = np.random.PCG64(int(panel.case.identity.input_digest, 16))
-    members, values = len(panel.members), []
-    for batch in _batches(panel, resample_count(panel)):
-        drawn = panel.sheets.drawn((_uniform(random, len(batch), members) * members).astype(np.intp))
+    random, values = seeded(panel.case), []
+    for batch in batches(resample_count(panel), _work(panel)):
+        drawn = panel.sheets.drawn(committees(random, len(batch), len(panel.members)))
         sheets = Sheets(
             _shaken(random, drawn.importance, len(TERM_NAMES)),
             _shaken(random, drawn.ratings, len(TERM_NAMES)),
             _shaken(random, drawn.votes, len(VOTE_NAMES)),
         )
-        shifts = STATED_CHANCE_SPREAD * (2 * _uniform(random, len(batch), *panel.success.shape) - 1)
+        shifts = STATED_CHANCE_SPREAD * (2 * uniform(random, len(batch), *panel.success.shape) - 1)
         stated = np.clip(panel.success + shifts, 0, 1)
         values.append(value_bids(panel, pool(panel, sheets).filled_from(opinion), stated).value)
     return np.concatenate(values)
@@ -47,9 +42,9 @@ def values_without_each_member(panel: Panel) -> Iterator[Floats]:
     """NaN for a bid that has a cell which only that member filled."""
     members = len(panel.members)
     others = np.arange(members - 1)
-    for batch in _batches(panel, members):
-        committees = others + (others >= np.array(batch)[:, None])
-        yield from value_bids(panel, pool(panel, panel.sheets.drawn(committees))).value
+    for batch in batches(members, _work(panel)):
+        remaining = others + (others >= np.array(batch)[:, None])
+        yield from value_bids(panel, pool(panel, panel.sheets.drawn(remaining))).value
 
 
 def moved(codes: Codes, steps: Codes | int, top: int) -> Codes:
@@ -63,16 +58,6 @@ def _shaken(random: np.random.PCG64, codes: Codes, top: int) -> Codes:
     words = random.random_raw(codes.size // 32 + 1).astype("<u8")
     coins = np.unpackbits(words.view(np.uint8), count=2 * codes.size).view(np.int8).reshape(2, *codes.shape)
     return moved(codes, coins[0] - coins[1], top)
-
-
-def _uniform(random: np.random.PCG64, *shape: int) -> Floats:
-    words: NDArray[np.uint64] = random.random_raw(shape)
-    return (words >> 11).astype(np.float64) / 2**53
-
-
-def _batches(panel: Panel, count: int) -> Iterator[range]:
-    size = max(1, _CELLS_AT_ONCE // _work(panel))
-    return (range(start, min(start + size, count)) for start in range(0, count, size))
 
 
 def _work(panel: Panel) -> int:

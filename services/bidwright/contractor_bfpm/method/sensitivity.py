@@ -14,13 +14,14 @@ from bidwright.contractor_bfpm.method.utility import prospect, reliance
 from bidwright.contractor_bfpm.method.valuation import Opinion, Valuation, commitments, pool, value_bids
 from bidwright.contractor_bfpm.tender.award import TOLERANCE, Bars
 from bidwright.contractor_bfpm.tender.checks import UNIT_MISTAKE
+from bidwright.contractor_bfpm.tender.firmness import price_places
 from bidwright.schemas.contractors import CRITERIA, TERM_NAMES
-from bidwright.schemas.contractors.ranking import RatingStep, WeightChange, WinningPrice
+from bidwright.schemas.contractors.firmness import RatingStep, WeightChange, WinningPrice
 
 _HALVINGS = 40
-_RUNGS = 64
+_RUNGS = 64  # prices tried before the bisection, where a lower price is not always better
 _MARGIN = 2 * TOLERANCE  # a lead that is no tie
-_WEIGHT_UNITS = 100_000
+_WEIGHT_UNITS = 100_000  # weights are given to five places
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,19 @@ class Contest:
 
     bars: list[Bars]
     admitted: Flags  # barred by nothing, or only by a value that could rise
-    pass_mark: float  # on the BFPM value
+    pass_mark: float  # on the value
+    prices: Floats | None  # where the lowest of them wins, and not the highest value
+
+    def merit(self, values: Floats) -> Floats:
+        return values if self.prices is None else np.broadcast_to(-self.prices, values.shape)
 
     def eligible(self, values: Floats) -> Flags:
         return self.admitted & (values >= self.pass_mark - TOLERANCE)
 
     def first(self, values: Floats) -> Flags:
-        eligible = self.eligible(values)
-        best: Floats = np.where(eligible, values, -np.inf).max(axis=-1, keepdims=True)
-        return eligible & (values >= best - TOLERANCE)
+        eligible, merit = self.eligible(values), self.merit(values)
+        best: Floats = np.where(eligible, merit, -np.inf).max(axis=-1, keepdims=True)
+        return eligible & (merit >= best - TOLERANCE)
 
 
 def smallest_weight_change(panel: Panel, valued: Valuation, contest: Contest, winner: int) -> WeightChange | None:
@@ -92,14 +97,24 @@ def winning_prices(
             cost[row] = commitments(panel, opinion.centroids, panel.commitment, reference)[:, COST]
         cost = np.where(own & priced, offered, cost)
         values = other_criteria + panel.weights[COST] * prospect(panel.utility[COST](cost), valued.posterior[:, COST])
-        best_rival = np.where(contest.admitted & ~own, values, -np.inf).max(axis=1)
-        wins: Flags = values.diagonal() >= np.maximum(best_rival + _MARGIN, contest.pass_mark)
+        if contest.prices is None:
+            merit, rivals = values, contest.admitted
+        else:
+            merit, rivals = -np.where(own, prices, contest.prices), contest.eligible(values)
+        best_rival = np.where(rivals & ~own, merit, -np.inf).max(axis=1)
+        wins: Flags = (merit.diagonal() >= best_rival + _MARGIN) & (values.diagonal() >= contest.pass_mark)
         return wins
 
-    high = np.minimum([bid.price for bid in bids], tender.max_price or np.inf)
+    high = np.minimum([bid.price or budget for bid in bids], tender.max_price or np.inf)
     floor = budget * max(1 - float(panel.utility.high[COST]), 1 / UNIT_MISTAKE)
+    if contest.prices is not None:
+        floor = min(floor, float(contest.prices.min()) / 2)
     # Its rivals gain from the reference's cuts too, so it may win at a middling price and not at the lowest.
-    ladder = np.linspace(high, np.where(priced, np.minimum(high, floor), high), _RUNGS if anchors.any() else 2)
+    ladder = np.linspace(
+        high,
+        np.where(priced | (contest.prices is not None), np.minimum(high, floor), high),
+        _RUNGS if anchors.any() else 2,
+    )
     winning = np.array([wins_at(prices) for prices in ladder])
     rung, columns = winning.argmax(axis=0), np.arange(len(bids))
     low, high = ladder[rung, columns], ladder[np.maximum(rung - 1, 0), columns]
@@ -111,10 +126,8 @@ def winning_prices(
     for row, bid in enumerate(bids):
         if row == winner:
             continue
-        if "time" in contest.bars[row]:
+        if contest.bars[row].keys() - {"price", "value"}:
             yield WinningPrice(bidder=bid.bidder, price=None, note="It is barred whatever its price.")
-        elif "score" in contest.bars[row]:
-            yield WinningPrice(bidder=bid.bidder, price=None, note="It is barred under the binding method.")
         elif winning[:, row].any():
             yield WinningPrice(bidder=bid.bidder, price=_rounded_down(float(low[row])))
         else:
@@ -154,6 +167,6 @@ def _priced(panel: Panel) -> Flags:
 
 
 def _rounded_down(price: float) -> float:
-    """To whole units, or to six digits where that is finer, so that the price shown does win."""
-    places = max(0, 5 - math.floor(math.log10(price)))
+    """So that the price shown does win."""
+    places = price_places(price)
     return float(math.floor(round(price * 10**places, 6)) / 10**places)

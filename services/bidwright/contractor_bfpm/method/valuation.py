@@ -49,7 +49,7 @@ def value_bids(panel: Panel, opinion: Opinion, stated_success: Floats | None = N
     rated = np.add.reduceat(weighted, [span.start for span in panel.spans], axis=-1)
     success = np.where(np.isnan(stated), rated, stated)
     commitment = commitments(panel, opinion.centroids, panel.commitment, panel.reference)
-    utility, posterior = panel.utility(commitment), panel.weighting.posterior(success)
+    utility, posterior = panel.utility(commitment), panel.trust(success)
     prospects = prospect(utility, posterior)
     return Valuation(commitment, utility, success, posterior, prospects, overall(panel, prospects))
 

@@ -20,7 +20,7 @@ from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 
 # 76% is 0.76 in these, and 76 elsewhere.
 _SHARES = {"success", "probability", "joints", "fixed_points", "utility", "weights", "weight"}
-_REASONS = {"excluded", "withdrawn"}
+_REASONS = {"excluded", "withdrawn", "absent"}
 _RATIOS = {"least", "likeliest", "most"}  # a third may be typed as 1/3
 _PAIRS = {"joints", "fixed_points"}
 
@@ -58,7 +58,7 @@ class Leaf:
             return [int(each) if self.kind is int and each is not None and each % 1 == 0 else each for each in values]
         if self.choices:
             return column.choices(spellings(self.choices))
-        return _reasons(column) if self.path[-1] in _REASONS else column.texts()
+        return read_reasons(column) if self.path[-1] in _REASONS else column.texts()
 
     def get(self, content: Any) -> Value:
         for step in self.path:
@@ -142,7 +142,7 @@ def _walk(path: tuple[str | int, ...], kind: Any, help: str) -> Iterator[tuple[t
         yield path, kind, help
 
 
-def _reasons(column: Column) -> list[str | None]:
+def read_reasons(column: Column) -> list[str | None]:
     reasons: list[str | None] = []
     for index, cell in enumerate(column.cells):
         if key(cell) in (*YES, "x"):

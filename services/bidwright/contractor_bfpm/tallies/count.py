@@ -1,202 +1,202 @@
-"""The statutory tallies. Sums are decimals and quotients are fractions, so a tie is a tie and nothing else is."""
+"""The count: bars, formulas, values and places. Leading axes, where there are any, are variants of the tender."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from bidwright.contractor_bfpm.arrays import Flags
-from bidwright.contractor_bfpm.tallies.findings import tally_findings
-from bidwright.contractor_bfpm.tallies.points import PointSheet, exact, read_point_sheets, total
-from bidwright.contractor_bfpm.tender.award import (
-    Bars,
-    decide,
-    limit_bars,
-    ranks,
-    reranking,
-    standings,
-    under_pass_mark,
-)
+from bidwright.contractor_bfpm.arrays import Flags, Floats, Indices
+from bidwright.contractor_bfpm.tallies.arithmetic import Arithmetic, Numbers
+from bidwright.contractor_bfpm.tallies.formulas import formula_points
+from bidwright.contractor_bfpm.tallies.methods import METHODS, Terms, counts_price, counts_time
+from bidwright.contractor_bfpm.tallies.points import Grid
+from bidwright.contractor_bfpm.tender.award import limit_bars
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.findings import tender_findings
-from bidwright.contractor_bfpm.wording import refuse
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, Award, Bid, TallyResponse, TallyRules
-from bidwright.schemas.contractors.award import MemberResult, Reranking
-from bidwright.schemas.contractors.tally import TalliedBid, TallyPlace
-from bidwright.schemas.contractors.terms import LOWEST_WINS, TallyMethod
+from bidwright.schemas.contractors import Item
+from bidwright.schemas.contractors.terms import LAST_ROUND, LOWEST_WINS, CountedMethod
 
-_NO_POINTS = Fraction(1, 10**6)
-_PLACES_SHOWN = range(2, 13)
-_TIE_OPTIONS = {"heaviest_item": "the item with most points", "first_places": "the number of first places"}
-
-Values = Sequence[Fraction | None]
+_NO_POINTS = 1e-6  # dividing a price by less could overflow
 
 
 @dataclass(frozen=True)
-class Count:
-    """Each list runs over the bids."""
+class Entries:
+    """What is counted. Each array runs over the bids, and an offer that is missing stands as 1."""
 
-    scores: list[Fraction]
-    values: dict[TallyMethod, Values]
-    bars: list[Bars]
-    barred: Flags
-    places: list[int]
-    tie_broken: bool
+    case: Case
+    method: CountedMethod
+    arithmetic: Arithmetic
+    grid: Grid
+    prices: Numbers
+    times: Numbers  # in the tender's unit
+    lacking: Flags  # a price or a time that counts
+    over_limit: Flags
 
-
-def tally_case(case: Case, *, robustness: bool) -> TallyResponse:
-    rules = case.tender.tally or TallyRules()
-    method: TallyMethod = next((name for name in TALLY_METHODS if name == case.tender.award_method), "total_score")
-    sheets = read_point_sheets(case, rules)
-    if method == "adjusted_score" and rules.value_per_day:
-        untimed = (bid for bid in case.bids if not bid.time)
-        refuse((f"{case.bid_path(bid)}.days", "adjusted_score needs each bid's time.") for bid in untimed)
-
-    count = _count(case, rules, method, sheets)
-    award = _award(case, rules, method, count)
-    return TallyResponse(
-        **case.heading(),
-        winner=award.winner,
-        award=award,
-        binding=method == case.tender.award_method,
-        rules=rules,
-        bids=list(_tallied_bids(case, rules, method, award, count, sheets)),
-        members=[
-            MemberResult(id=sheet.member.id, values=_by_bid(case, sheet.totals), ranks=_by_bid(case, sheet.ranks))
-            for sheet in sheets
-        ],
-        findings=[*tender_findings(case, award), *tally_findings(case, rules, method, sheets)],
-        without_member=list(_recounts(case, rules, method, sheets)) if robustness else None,
-    )
-
-
-def _count(case: Case, rules: TallyRules, method: TallyMethod, sheets: list[PointSheet]) -> Count:
-    sums = _sums(sheet.totals for sheet in sheets) or [_fraction(bid.score or 0) for bid in case.bids]
-    members = len(sheets) or 1
-    divisor = members if rules.committee_score == "mean" else 1
-    scores = [_half_up(points / divisor, rules.decimals) for points in sums]
-    values = _values(case.bids, rules, scores, sheets)
-
-    bars = [limit_bars(case.tender, bid) for bid in case.bids]
-    mark = case.tender.pass_mark if method == case.tender.award_method else None
-    for own, score, value in zip(bars, scores, values[method], strict=True):
-        if mark is not None and (mean := score * divisor / members) < _fraction(mark):
-            own["score"] = under_pass_mark("mean score" if sheets else "score", float(mean), mark)
-        elif value is None:
-            own["score"] = "It has no points to divide by."
-    barred = np.array([bool(reasons) for reasons in bars])
-
-    places = _places(method, values[method], barred)
-    tied = [row for row, place in enumerate(places) if place == 1 and not barred[row]]
-    if len(tied) < 2 or rules.tie_break not in _TIE_OPTIONS or case.tender.evaluation_round == 3:
-        return Count(scores, values, bars, barred, places, tie_broken=False)
-    by_item = rules.tie_break == "heaviest_item"
-    merit = _sums(sheet.heaviest if by_item else list(map(Decimal, sheet.firsts)) for sheet in sheets)
-    for row in tied:
-        places[row] += sum(merit[rival] > merit[row] for rival in tied)
-    return Count(scores, values, bars, barred, places, tie_broken=places.count(1) == 1)
-
-
-def _values(
-    bids: list[Bid], rules: TallyRules, scores: list[Fraction], sheets: list[PointSheet]
-) -> dict[TallyMethod, Values]:
-    """Every tally that the sheets allow."""
-
-    def per_point(costs: Iterable[Fraction]) -> Values:
-        return [cost / score if score >= _NO_POINTS else None for cost, score in zip(costs, scores, strict=True)]
-
-    values: dict[TallyMethod, Values] = {"total_score": scores}
-    if all(item.kind != "price" for item in rules.items):
-        values["price_per_point"] = per_point(_fraction(bid.price) for bid in bids)
-    if sheets:
-        values["rank_sum"] = _sums(sheet.ranks for sheet in sheets)
-    if rules.value_per_day is not None and (not rules.value_per_day or all(bid.time for bid in bids)):
-        rate = _fraction(rules.value_per_day)
-        values["adjusted_score"] = per_point(_fraction(bid.price) + rate * _days(bid) for bid in bids)
-    return values
-
-
-def _places(method: TallyMethod, values: Values, barred: Flags) -> list[int]:
-    """Ranked by their exact order, which floats could blur."""
-    ordered = sorted({value for value in values if value is not None}, reverse=method in LOWEST_WINS)
-    merit: dict[Fraction | None, int] = {value: index for index, value in enumerate(ordered)}
-    return ranks(np.array([merit.get(value, -1) for value in values], dtype=float), barred)
-
-
-def _award(case: Case, rules: TallyRules, method: TallyMethod, count: Count) -> Award:
-    tender = case.tender
-    again = rules.tie_break == "evaluate_again" and not tender.tie_evaluated_again and tender.evaluation_round < 3
-    rows = standings(case.bids, [_float(value) for value in count.values[method]], count.places, count.bars)
-    award = decide(method, rows, "evaluate-again" if again else "lots-required")
-    if count.tie_broken:
-        award.statement += f" The tie for first place was settled by {_TIE_OPTIONS[rules.tie_break]}."
-    if method != tender.award_method:
-        award.statement = f"For comparison only, since {METHOD_NAMES[tender.award_method]} binds: {award.statement}"
-    return award
-
-
-def _tallied_bids(
-    case: Case, rules: TallyRules, method: TallyMethod, award: Award, count: Count, sheets: list[PointSheet]
-) -> Iterator[TalliedBid]:
-    others = {name: _places(name, values, count.barred) for name, values in count.values.items() if name != method}
-    decimals, rows = _decimals(count.values[method]), {bidder: row for row, bidder in enumerate(case.bidders)}
-    divisor = len(sheets) if rules.committee_score == "mean" else 1
-    for standing in award.standings:
-        row = rows[standing.bidder]
-        by_item = _sums(sheet.points[row] for sheet in sheets)
-        yield TalliedBid(
-            **vars(standing),
-            decimal=decimals[row],
-            score=float(count.scores[row]),
-            items={item.id: float(points / divisor) for item, points in zip(rules.items, by_item, strict=False)},
-            first_places=sum(sheet.firsts[row] for sheet in sheets) if sheets else None,
-            compared={
-                name: TallyPlace(value=_float(count.values[name][row]), rank=places[row])
-                for name, places in others.items()
-            },
+    @classmethod
+    def of(cls, case: Case, method: CountedMethod, grid: Grid, arithmetic: Arithmetic) -> Self:
+        priced, timed = counts_price(method, case.tally_rules), counts_time(method, case.tally_rules)
+        return cls(
+            case,
+            method,
+            arithmetic,
+            grid.in_floats() if arithmetic.slack else grid,
+            prices=arithmetic.array(bid.price or 1 for bid in case.bids),
+            times=arithmetic.array(bid.time or 1 for bid in case.bids),
+            lacking=np.array([(priced and not bid.price) or (timed and not bid.time) for bid in case.bids]),
+            over_limit=np.array([bool(limit_bars(case.tender, bid)) for bid in case.bids]),
         )
 
 
-def _recounts(case: Case, rules: TallyRules, method: TallyMethod, sheets: list[PointSheet]) -> Iterator[Reranking]:
-    for absent in sheets if len(sheets) > 1 else ():
-        count = _count(case, rules, method, [sheet for sheet in sheets if sheet is not absent])
-        yield reranking(absent.member.id, case.bidders, count.places, count.barred)
+class Shortfall(NamedTuple):
+    """The bids that are under the pass mark, or under an item's minimum."""
+
+    item: Item | None
+    limit: float
+    points: Numbers
+    under: Flags
 
 
-def _decimals(values: Values) -> list[str | None]:
-    """To two places, or to as many more as it takes for different values to look different."""
-    distinct = {value for value in values if value is not None}
-    enough = (places for places in _PLACES_SHOWN if len({_half_up(each, places) for each in distinct}) == len(distinct))
-    places = next(enough, _PLACES_SHOWN[-1])
-    digits = [
-        None if value is None else divmod(int(_half_up(value, places) * 10**places), 10**places) for value in values
-    ]
-    return [None if parts is None else f"{parts[0]}.{parts[1]:0{places}}" for parts in digits]
+class Count:
+    """`seats` says how many times each sheet counts, and `removed` which bids were never made."""
 
+    def __init__(self, entries: Entries, seats: Indices | None = None, removed: Flags | None = None) -> None:
+        self.entries, self.rules, self.removed = entries, entries.case.tally_rules, removed
+        self.arithmetic, self.number, grid = entries.arithmetic, entries.arithmetic.number, entries.grid
+        self.seats = np.ones(len(grid), np.intp) if seats is None else seats
+        members = int(self.seats.sum(axis=-1).max())
+        # Points are worked as the members' mean. Where they are summed, they are multiplied at the end.
+        self.summed = members if self.rules.committee_score == "sum" else 1
+        self.to_mean = self.number(1) / (grid.per_point * members)
+        self.units: Numbers = np.tensordot(self.seats, grid.units, 1)  # [bid, item]
+        self.judged: Numbers = self.units.sum(axis=-1) * self.to_mean
 
-def _half_up(value: Fraction, places: int | None) -> Fraction:
-    return value if places is None else Fraction(math.floor(value * 10**places + Fraction(1, 2)), 10**places)
+        self.barred: Flags = entries.over_limit | entries.lacking | (False if removed is None else removed)
+        self.shortfalls: list[Shortfall] = []
+        if entries.case.tally_binds:
+            self._bar(None, entries.case.tender.pass_mark, self.judged)
+        for column, item in enumerate(self.rules.judged):
+            if item.minimum:
+                self._bar(item, item.minimum, self.units[..., column] * self.to_mean)
+        formulas = [item for item in self.rules.items if item.formula]
+        for item in formulas:
+            if item.minimum:
+                self._bar(item, item.minimum, self._computed(item))
 
+        self.computed = {item.id: self._computed(item) for item in formulas}
+        self.scale = self._scale() if self.rules.scale_to_best else None
+        self.scores = self.arithmetic.half_up(self._completed(self.judged) * self.summed, self.rules.decimals)
+        self.pointless = self.scores < _NO_POINTS
+        if METHODS[entries.method].divides_by_score:
+            self.barred = self.barred | self.pointless
 
-def _sums(rows: Iterable[Sequence[Decimal]]) -> list[Fraction]:
-    return [Fraction(total(column)) for column in zip(*rows, strict=True)]
+    @cached_property
+    def value(self) -> Numbers:
+        return self.value_by(self.entries.method)
 
+    def value_by(self, method: CountedMethod) -> Numbers:
+        """Minus infinity where there is none."""
+        entries, divides = self.entries, METHODS[method].divides_by_score
+        in_months = any(bid.months for bid in entries.case.bids)
+        value = METHODS[method].value(
+            Terms(
+                entries.prices,
+                entries.times * self.number(DAYS_PER_MONTH)
+                if in_months and METHODS[method].uses_days
+                else entries.times,
+                np.where(self.pointless, 1, self.scores) if divides else self.scores,
+                lambda: self._over_seats(self.member_ranks),
+                self.number(self.rules.value_per_day or 0),
+                self.number(self.rules.value_per_point or 0),
+            )
+        )
+        undefined = (entries.lacking & METHODS[method].uses_price) | (self.pointless & divides)
+        return np.where(undefined, -np.inf, value) if undefined.any() else value
 
-def _days(bid: Bid) -> Fraction:
-    return _fraction(bid.time or 0) * _fraction(DAYS_PER_MONTH if bid.months else 1)
+    def places_by(self, method: CountedMethod, value: Numbers) -> Floats:
+        """Before any tie option. Barred bids come after all others."""
+        merit = np.where(value == -np.inf, value, -value) if method in LOWEST_WINS else value
+        return self.arithmetic.ranks(-(self.arithmetic.ranks(merit) + self.barred * merit.shape[-1]))
 
+    @cached_property
+    def level_places(self) -> Floats:
+        return self.places_by(self.entries.method, self.value)
 
-def _fraction(number: float) -> Fraction:
-    return Fraction(exact(number))
+    @cached_property
+    def places(self) -> Floats:
+        """After the published option for a tie for first place."""
+        option, places = self.rules.tie_break, self.level_places
+        tied = (places == 1) & ~self.barred
+        has_option = (
+            option in ("heaviest_item", "first_places") and self.entries.case.tender.evaluation_round < LAST_ROUND
+        )
+        if not has_option or tied.sum(axis=-1).max() < 2:
+            return places
+        merit = self._heaviest() if option == "heaviest_item" else self._over_seats(self.member_firsts)
+        return self.arithmetic.ranks(-(places + tied * (self.arithmetic.ranks(merit) - 1) / places.shape[-1]))
 
+    @property
+    def first(self) -> Flags:
+        first: Flags = (self.places == 1) & ~self.barred
+        return first
 
-def _float(value: Fraction | None) -> float | None:
-    return None if value is None else float(value)
+    def totals(self, grid: Grid) -> Numbers:
+        """[sheet, bid], in the grid's units: each sheet's points, scaled and with the computed ones, as they count."""
+        totals: Numbers = grid.units.sum(axis=-1)
+        if self.scale is not None:
+            totals = totals * self.scale[..., None, :]
+        for points in self.computed.values():
+            totals = totals + (points * grid.per_point)[..., None, :]
+        return totals if self.removed is None else np.where(self.removed[..., None, :], -np.inf, totals)
 
+    @cached_property
+    def member_totals(self) -> Numbers:
+        return self.totals(self.entries.grid)
 
-def _by_bid(case: Case, figures: list[Decimal]) -> dict[str, float]:
-    return dict(zip(case.bidders, map(float, figures), strict=True))
+    @cached_property
+    def member_ranks(self) -> Floats:
+        return self.arithmetic.ranks(self.member_totals, self.rules.equal_ranks)
+
+    @property
+    def member_firsts(self) -> Flags:
+        firsts: Flags = self.member_ranks == self.member_ranks.min(axis=-1, keepdims=True)
+        return firsts
+
+    def _over_seats(self, by_member: Numbers) -> Numbers:
+        total: Numbers = np.einsum("...m,...mb->...b", self.seats, by_member.astype(np.float64))
+        return total
+
+    def _bar(self, item: Item | None, limit: float | None, mean: Numbers) -> None:
+        if limit is not None:
+            points = self.arithmetic.half_up(mean * self.summed, self.rules.decimals) / self.summed
+            under = self.arithmetic.below(points, self.number(limit))
+            self.shortfalls.append(Shortfall(item, limit, points, under))
+            self.barred = self.barred | under
+
+    def _measured(self) -> Flags:
+        """The bids that set the lowest offer and the best score. If none may win, all are measured."""
+        measured: Flags = ~self.barred | (self.barred.all(axis=-1, keepdims=True) & ~self.entries.lacking)
+        return measured
+
+    def _computed(self, item: Item) -> Numbers:
+        offers = self.entries.prices if item.kind == "price" else self.entries.times
+        points = formula_points(item, offers, self._measured(), self.arithmetic)
+        return np.where(self.entries.lacking, self.number(0), points)
+
+    def _scale(self) -> Numbers:
+        available = sum(self.number(item.points) for item in self.rules.judged)
+        best = np.where(self._measured(), self.judged, 0).max(axis=-1, keepdims=True)
+        scale: Numbers = available / np.where(best > _NO_POINTS, best, available)
+        return scale
+
+    def _completed(self, judged: Numbers, items: list[str] | None = None) -> Numbers:
+        """Scaled, and with the computed points of these items, or of all."""
+        scaled = judged if self.scale is None else judged * self.scale
+        return sum((points for name, points in self.computed.items() if items is None or name in items), scaled)
+
+    def _heaviest(self) -> Numbers:
+        """The points on the item that has most; on all of them, if several share the most."""
+        most = max(item.points for item in self.rules.items)
+        heavy = [item.id for item in self.rules.items if item.points == most]
+        columns = [column for column, item in enumerate(self.rules.judged) if item.id in heavy]
+        return self._completed(self.units[..., columns].sum(axis=-1) * self.to_mean, heavy)

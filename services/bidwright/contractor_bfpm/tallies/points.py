@@ -1,99 +1,106 @@
-"""Members' point sheets, checked and totalled in exact decimals."""
+"""The point sheets of a tender, checked: the members' own, and those that bind."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from decimal import MAX_PREC, Context, Decimal
-from functools import reduce
+from decimal import Decimal
+from typing import Self
 
+import numpy as np
+
+from bidwright.contractor_bfpm.tallies.arithmetic import Numbers, exact
+from bidwright.contractor_bfpm.tallies.methods import counts_points
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.wording import Fault, amount, listed, refuse
-from bidwright.schemas.contractors import TALLY_METHODS, Member, TallyRules
+from bidwright.contractor_bfpm.tender.faults import Fault, refuse
+from bidwright.presentation.figures import in_full
+from bidwright.schemas.contractors.terms import CountedMethod
 
-_NEVER_ROUND = Context(prec=MAX_PREC)
+Scores = Mapping[str, Mapping[str, float]]
 
 
 @dataclass(frozen=True)
-class PointSheet:
-    """One member's sheet. Each list runs over the bids."""
+class Grid:
+    """Points as whole numbers of the finest decimal that was typed, since those add up quickly and exactly."""
 
-    member: Member
-    points: list[list[Decimal]]  # [bid, item]
-    totals: list[Decimal]
-    ranks: list[Decimal]
-    heaviest: list[Decimal]  # on the item with most points; on all of them, if several share the most
-    firsts: list[bool]
+    units: Numbers  # [sheet, bid, item that members score]
+    per_point: int
 
+    @classmethod
+    def of(cls, points: list[float], sheets: int, bids: int, items: int) -> Self:
+        typed = {number: Decimal(repr(number)) for number in set(points)}
+        places = max([0, *(-int(number.as_tuple().exponent) for number in typed.values())])
+        whole = {number: int(decimal.scaleb(places)) for number, decimal in typed.items()}
+        return cls(np.array([whole[number] for number in points], object).reshape(sheets, bids, items), 10**places)
 
-def exact(number: float) -> Decimal:
-    """The number as it was typed: up to 15 digits survive a float."""
-    return Decimal(repr(number))
+    def __len__(self) -> int:
+        return len(self.units)
 
-
-def total(numbers: Iterable[Decimal]) -> Decimal:
-    return reduce(_NEVER_ROUND.add, numbers, Decimal(0))
-
-
-def has_points(case: Case) -> bool:
-    return any(bid.score is not None for bid in case.bids) or any(_scored(case, member) for member in case.members)
+    def in_floats(self) -> "Grid":
+        return Grid((self.units / self.per_point).astype(np.float64), 1)
 
 
-def read_point_sheets(case: Case, rules: TallyRules) -> list[PointSheet]:
-    """Empty when the bids state their scores."""
-    scorers = [member for member in case.members if _scored(case, member)]
-    refuse(_sheet_faults(case, rules, scorers) if scorers else _stated_faults(case, rules))
-    return [_sheet(case, rules, member) for member in scorers]
+@dataclass(frozen=True)
+class PointSheets:
+    own: Grid  # a sheet for each of the case's scorers
+    binding: Grid  # the same, or else one sheet: the consensus, or the scores that the bids state
+    by_item: bool  # False where only totals are known
 
 
-def _scored(case: Case, member: Member) -> bool:
-    return any(member.scores.get(bid.bidder) for bid in case.bids)
+def read_point_sheets(case: Case, method: CountedMethod) -> PointSheets:
+    rules, judged = case.tally_rules, [item.id for item in case.tally_rules.judged]
+    agreed = [case.consensus.scores] if case.has_agreed_scores else []
+    by_item = bool(case.scorers or agreed)
+    refuse(_sheet_faults(case) if by_item else _stated_faults(case, method))
+
+    def grid(sheets: list[Scores]) -> Grid:
+        points = [sheet[bidder][item] for sheet in sheets for bidder in case.bidders for item in judged]
+        return Grid.of(points, len(sheets), len(case.bids), len(judged))
+
+    own = grid([member.scores for member in case.scorers])
+    if by_item:
+        return PointSheets(own, grid([*agreed]) if agreed else own, by_item)
+    stated = Grid.of([bid.score or 0 for bid in case.bids], 1, len(case.bids), 1)
+    return PointSheets(own, stated, by_item=len(judged) == 1 and (rules.has_minimums or len(rules.items) > 1))
 
 
-def _sheet(case: Case, rules: TallyRules, member: Member) -> PointSheet:
-    points = [[exact(member.scores[bid.bidder][item.id]) for item in rules.items] for bid in case.bids]
-    totals = [total(row) for row in points]
-    most, best = max(item.points for item in rules.items), max(totals)
-    heavy = [index for index, item in enumerate(rules.items) if item.points == most]
-    heaviest = [total(row[index] for index in heavy) for row in points]
-    return PointSheet(member, points, totals, _ranks(totals, rules), heaviest, [own == best for own in totals])
-
-
-def _ranks(totals: list[Decimal], rules: TallyRules) -> list[Decimal]:
-    """1 for the highest total."""
-    ordered = sorted(set(totals) if rules.equal_ranks == "1223" else totals)
-    spans = [
-        (len(ordered) - bisect_right(ordered, own) + 1, len(ordered) - bisect_left(ordered, own)) for own in totals
-    ]
-    return [exact((first + last) / 2 if rules.equal_ranks == "average" else first) for first, last in spans]
-
-
-def _sheet_faults(case: Case, rules: TallyRules, scorers: list[Member]) -> Iterator[Fault]:
+def _sheet_faults(case: Case) -> Iterator[Fault]:
     for bid in case.bids:
         if bid.score is not None:
-            yield f"{case.bid_path(bid)}.score", "The tender has members' point sheets. Give those or stated scores."
-    for member in scorers:
-        path = f"{case.member_path(member)}.scores"
-        for bid in case.bids:
-            row = member.scores.get(bid.bidder, {})
-            if blank := [item.id for item in rules.items if item.id not in row]:
-                yield f"{path}.{bid.bidder}", f"No points for {listed(blank)}. A tally needs a member's whole sheet."
-            for item in rules.items:
-                if row.get(item.id, 0) > item.points:
-                    yield f"{path}.{bid.bidder}.{item.id}", f"The item has only {amount(item.points)} points."
+            yield f"{case.bid_path(bid)}.score", "The tender has point sheets. Give those or stated scores."
+    sheets = {case.member_path(member): member.scores for member in case.scorers}
+    sheets |= {"consensus": case.consensus.scores} if case.has_agreed_scores else {}
+    most = [(item.id, item.points, item.name) for item in case.tally_rules.judged]
+    for path, sheet in sheets.items():
+        for bidder in case.bidders:
+            row = sheet.get(bidder, {})
+            for item, points, name in most:
+                if item not in row:
+                    yield f"{path}.scores.{bidder}.{item}", f"No points for {bidder} on {name}. Every cell is needed."
+                elif row[item] > points:
+                    yield f"{path}.scores.{bidder}.{item}", f"The item has only {in_full(points)} points."
 
 
-def _stated_faults(case: Case, rules: TallyRules) -> Iterator[Fault]:
-    if case.tender.award_method == "rank_sum":
+def _stated_faults(case: Case, method: CountedMethod) -> Iterator[Fault]:
+    rules, judged = case.tally_rules, case.tally_rules.judged
+    if method == "rank_sum":
         yield "members", "rank_sum needs each member's scores."
         return
-    if case.tender.award_method not in TALLY_METHODS and not has_points(case):
+    if not (case.tally_binds or case.has_points or rules.has_minimums):
         yield "award_method", "It names no tally, and the tender has no points to count. For ratings, use rank."
         return
     if rules.tie_break == "heaviest_item":
         yield "tally.tie_break", "heaviest_item needs members' scores by item."
-    most = total(exact(item.points) for item in rules.items)
+    if len(judged) > 1 and any(item.minimum for item in judged):
+        yield "members", "An item has a minimum, so points are needed by item: from the members, or a consensus."
+        return
+    has_bar = (case.tally_binds and case.tender.pass_mark) or any(item.minimum for item in judged)
+    if not (case.has_points or has_bar or (counts_points(method, rules) and (judged or not rules.items))):
+        return
+    most = sum(exact(item.points) for item in judged)
     for bid in case.bids:
         if bid.score is None:
             yield f"{case.bid_path(bid)}.score", "State the committee's score, or give members' scores."
-        elif rules.items and exact(bid.score) > most:
-            yield f"{case.bid_path(bid)}.score", f"The items have only {amount(float(most))} points."
+        elif judged and exact(bid.score) > most:
+            yield (
+                f"{case.bid_path(bid)}.score",
+                f"The items that members score have only {in_full(float(most))} points.",
+            )

@@ -1,20 +1,21 @@
 """From values to an award: the published bars, ranks and ties."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Flags, Floats
-from bidwright.contractor_bfpm.wording import amount, half_up, listed
+from bidwright.presentation.figures import amount, in_full, listed
 from bidwright.schemas.contractors import METHOD_NAMES, Award, AwardMethod, Bid, Rules, Standing
-from bidwright.schemas.contractors.award import Outcome, Reranking
+from bidwright.schemas.contractors.award import Outcome
+from bidwright.schemas.contractors.firmness import Reranking
+from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.rounding import places_to_tell_apart
 
 TOLERANCE = 1e-6
 
-# Why a bid cannot win. `value` is a pass mark on its BFPM value, and `score` one on anything else.
-Bars = dict[Literal["price", "time", "value", "score"], str]
+# Why a bid cannot win, by what is at fault: its "price", its "time", its "value", or anything on its point sheets.
+Bars = dict[str, str]
 
 _TIE_SEQUELS: dict[Outcome, str] = {
     "tie": "so there is no winner",
@@ -25,17 +26,18 @@ _TIE_SEQUELS: dict[Outcome, str] = {
 
 def limit_bars(rules: Rules, bid: Bid) -> Bars:
     bars: Bars = {}
-    if rules.max_price and bid.price > rules.max_price:
-        bars["price"] = f"Its price of {amount(bid.price)} is over the maximum of {amount(rules.max_price)}."
+    if rules.max_price and bid.price and bid.price > rules.max_price:
+        bars["price"] = f"Its price of {in_full(bid.price)} is over the maximum of {in_full(rules.max_price)}."
     for unit, time, most in [("months", bid.months, rules.max_months), ("days", bid.days, rules.max_days)]:
         if time and most and time > most:
-            bars["time"] = f"Its time of {amount(time)} {unit} is over the maximum of {amount(most)}."
+            bars["time"] = f"Its time of {in_full(time)} {unit} is over the maximum of {in_full(most)}."
     return bars
 
 
-def under_pass_mark(what: str, figure: float, pass_mark: float) -> str:
-    shown = half_up(figure, places_to_tell_apart([figure, pass_mark])).rstrip("0").removesuffix(".")
-    return f"Its {what} of {shown} is under the pass mark of {amount(pass_mark)}."
+def under(what: str, figure: float, bar: str, limit: float) -> str:
+    return (
+        f"Its {what} of {amount(figure, places_to_tell_apart([figure, limit]))} is under the {bar} of {in_full(limit)}."
+    )
 
 
 def ranks(merit: Floats, barred: Flags) -> list[int]:
@@ -69,7 +71,28 @@ def decide(method: AwardMethod, rows: list[Standing], on_tie: Outcome = "tie") -
     return Award(method=method, outcome=outcome, winner=winner, tied=tied, statement=statement, standings=rows)
 
 
-def reranking(without: str, bidders: Sequence[str], places: Sequence[int], barred: Flags) -> Reranking:
+def after_lots(award: Award, drawn: str | None) -> Award:
+    """The award once the result of drawing lots has been entered."""
+    if drawn is None:
+        return award
+    if award.outcome not in ("tie", "lots-required"):
+        raise InvalidInput.at("lots_won_by", f"No lots are due. {award.statement}")
+    if drawn not in award.tied:
+        raise InvalidInput.at("lots_won_by", f"The lots are between {listed(award.tied)}.")
+    losers = set(award.tied) - {drawn}
+    rows = [row.model_copy(update={"rank": 2}) if row.bidder in losers else row for row in award.standings]
+    return Award(
+        method=award.method,
+        outcome="winner",
+        winner=drawn,
+        tied=[],
+        drew_lots=award.tied,
+        statement=f"{listed(award.tied)} tied by {METHOD_NAMES[award.method]}, and {drawn} won the drawing of lots.",
+        standings=sorted(rows, key=lambda row: row.rank),
+    )
+
+
+def reranking(without: str, bidders: Sequence[str], places: Sequence[float], barred: Iterable[bool]) -> Reranking:
     order = sorted((place, bidder) for place, bidder, out in zip(places, bidders, barred, strict=True) if not out)
     first = [bidder for place, bidder in order if place == 1]
     return Reranking(

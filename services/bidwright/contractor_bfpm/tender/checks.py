@@ -1,108 +1,52 @@
-"""What a schema cannot check: that the parts of a tender agree with each other."""
+"""What a schema cannot check of a tender: that its bids and sheets agree with its rules and with each other."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import TypeVar
+from collections.abc import Iterator, Mapping
 
-from bidwright.contractor_bfpm.method.utility import FULL_MARKS
-from bidwright.contractor_bfpm.wording import Fault, amount
-from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, Member, Rules, TallyRules, Tender
+from bidwright.contractor_bfpm.tender.faults import Fault, duplicates, unknown
+from bidwright.contractor_bfpm.tender.reasons import says_why
+from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
+from bidwright.presentation.figures import in_full
+from bidwright.schemas.contractors import CRITERIA, TallyRules, Tender
+from bidwright.schemas.contractors.terms import OVERALL
 from bidwright.schemas.errors import field_path, suggestion
-from bidwright.schemas.names import as_read
-from bidwright.schemas.words import NO_REASON, YES
-
-Key = TypeVar("Key", bound=str)
 
 UNIT_MISTAKE = 10  # so many times the budget or plan, or so small a part of it
 
-
-def rule_faults(rules: Rules) -> Iterator[Fault]:
-    yield from _weight_faults(rules)
-    yield from _factor_faults(rules)
-    yield from _tally_faults(rules, rules.tally or TallyRules())
-    if rules.award_method not in TALLY_METHODS and (rules.pass_mark or 0) > FULL_MARKS:
-        yield "pass_mark", f"No bid can reach it: values end at {FULL_MARKS}."
+Sheet = Mapping[str, Mapping[str, object]]
 
 
 def tender_faults(tender: Tender) -> Iterator[Fault]:
     yield from rule_faults(tender)
     yield from _unit_faults(tender)
-    yield from _duplicates((f"bids[{index}].bidder", bid.bidder) for index, bid in enumerate(tender.bids))
-    yield from _duplicates((f"members[{index}].id", member.id) for index, member in enumerate(tender.members))
-    yield from _reason_faults(tender)
+    yield from duplicates((f"bids[{index}].bidder", bid.bidder) for index, bid in enumerate(tender.bids))
+    yield from duplicates((f"members[{index}].id", member.id) for index, member in enumerate(tender.members))
+    yield from _removal_faults(tender)
     if tender.bids and all(bid.excluded for bid in tender.bids):
         yield "bids", "Every bid is excluded, so there is nothing to evaluate."
     bidders = {bid.bidder for bid in tender.bids}
-    if tender.reference_bidder is not None and tender.reference_bidder not in bidders:
-        yield "reference_bidder", "Unknown bidder." + suggestion(tender.reference_bidder, sorted(bidders))
-    factors = {factor.id for group in tender.factors_in_use().values() for factor in group}
-    items = {item.id for item in tender.tally.items} if tender.tally else set()
-    for index, member in enumerate(tender.members):
-        yield from _sheet_faults(f"members[{index}]", member, bidders, factors, items)
+    for path, name in [("reference_bidder", tender.reference_bidder), ("lots_won_by", tender.lots_won_by)]:
+        if name is not None and name not in bidders:
+            yield path, "Unknown bidder." + suggestion(name, sorted(bidders))
+    yield from _sheet_faults(tender, bidders)
 
 
-def _reason_faults(tender: Tender) -> Iterator[Fault]:
+def second_try_faults(tender: Tender) -> Iterator[Fault]:
+    """With two bids left, they are the ones that tied."""
+    tied = [index for index, bid in enumerate(tender.bids) if bid.tied and not bid.excluded]
+    if not tender.tie_evaluated_again:
+        if tied:
+            yield f"bids[{tied[0]}].tied", "It is for the second try at a tie. Set tie_evaluated_again, or clear this."
+    elif len(tied) == 1 or (not tied and sum(not bid.excluded for bid in tender.bids) > 2):
+        yield "tie_evaluated_again", "Only the bids that tied compete in a second try. Mark each of them as tied."
+
+
+def _removal_faults(tender: Tender) -> Iterator[Fault]:
     reasons = {f"bids[{index}].excluded": bid.excluded for index, bid in enumerate(tender.bids)}
-    reasons |= {f"members[{index}].withdrawn": member.withdrawn for index, member in enumerate(tender.members)}
+    for index, member in enumerate(tender.members):
+        reasons |= {f"members[{index}].withdrawn": member.withdrawn, f"members[{index}].absent": member.absent}
     for path, reason in reasons.items():
-        if reason and re.sub(r"\W", "", reason).casefold() in {"", "na", *YES, *NO_REASON}:
+        if reason and not says_why(reason):
             yield path, "Give the reason in words, for the record. If there is none, leave this empty."
-
-
-def _weight_faults(rules: Rules) -> Iterator[Fault]:
-    stated, fuzzy = rules.weights, rules.fuzzy_weights
-    if stated is not None and fuzzy is not None:
-        yield "weights", "Give either weights or fuzzy_weights, not both."
-    if stated is None and fuzzy is None and rules.award_method not in TALLY_METHODS:
-        yield "weights", f"Give weights or fuzzy_weights, or name a tally as award_method ({', '.join(TALLY_METHODS)})."
-    if stated is not None:
-        yield from _stated_weight_faults("weights", stated, CRITERIA)
-    if fuzzy is None:
-        return
-    for row, criterion in enumerate(CRITERIA):
-        if criterion not in fuzzy:
-            yield f"fuzzy_weights.{criterion}", "Every criterion needs a row."
-        for column, triangle in enumerate(fuzzy.get(criterion, ())):
-            if triangle != sorted(triangle):
-                yield f"fuzzy_weights.{criterion}[{column}]", "Must be in the order least, likeliest, most."
-            elif row == column and triangle != [1, 1, 1]:
-                yield f"fuzzy_weights.{criterion}[{column}]", "Compares a criterion with itself, so must be [1, 1, 1]."
-
-
-def _stated_weight_faults(path: str, weights: Mapping[Key, float], names: Collection[str]) -> Iterator[Fault]:
-    yield from ((f"{path}.{name}", "Needs a weight, even if it is 0.") for name in names if name not in weights)
-    if not sum(weights.values()):
-        yield path, "The weights sum to zero."
-
-
-def _factor_faults(rules: Rules) -> Iterator[Fault]:
-    factors = rules.factors_in_use()
-    # The paper's factors come first, so that a clash is reported at one of the tender's own.
-    order = sorted(CRITERIA, key=lambda criterion: criterion in rules.factors)
-    yield from _duplicates(
-        (f"factors.{criterion}[{index}].id", factor.id)
-        for criterion in order
-        for index, factor in enumerate(factors[criterion])
-    )
-    for criterion, weights in rules.factor_weights.items():
-        ids = [factor.id for factor in factors[criterion]]
-        yield from _unknown(f"factor_weights.{criterion}", weights, ids, "factor")
-        yield from _stated_weight_faults(f"factor_weights.{criterion}", weights, ids)
-
-
-def _tally_faults(rules: Rules, tally: TallyRules) -> Iterator[Fault]:
-    yield from _duplicates((f"tally.items[{index}].id", item.id) for index, item in enumerate(tally.items))
-    method = rules.award_method
-    for index, item in enumerate(tally.items):
-        if item.kind == "price" and method == "price_per_point":
-            yield f"tally.items[{index}].kind", "Under price_per_point the price must not also be scored."
-    if tally.tie_break == "first_places" and method != "rank_sum":
-        yield "tally.tie_break", "first_places is an option of the award_method rank_sum only."
-    if method == "adjusted_score" and tally.value_per_day is None:
-        yield "tally.value_per_day", "adjusted_score needs it. Give 0 if time does not count."
-    available = sum(item.points for item in tally.items)
-    if method in TALLY_METHODS and tally.items and (rules.pass_mark or 0) > round(available, 6):
-        yield "pass_mark", f"No bid can reach it: it applies to the members' mean, of {amount(available)} points."
 
 
 def _unit_faults(tender: Tender) -> Iterator[Fault]:
@@ -127,42 +71,43 @@ def _unit_faults(tender: Tender) -> Iterator[Fault]:
 
     prices = {"max_price": tender.max_price, "estimate": tender.estimate}
     prices |= {f"{path}.price": bid.price for path, bid in bids}
+    times: dict[str, float | None] = {}
+    for index, item in enumerate(tender.tally.items if tender.tally else ()):
+        if item.formula:
+            (prices if item.kind == "price" else times)[f"tally.items[{index}].formula.zero_at"] = item.formula.zero_at
     for name, base, figures in [
         ("budget", tender.budget, prices),
-        ("planned time", tender.planned_months, months),
-        ("planned time", tender.planned_days, days),
+        ("planned time", tender.planned_months, months | times),
+        ("planned time", tender.planned_days, days | times),
     ]:
         for path, figure in figures.items():
             if base and figure and not base / UNIT_MISTAKE <= figure <= base * UNIT_MISTAKE:
                 size = "Over ten times" if figure > base else "Under a tenth of"
-                yield path, f"{size} the {name} of {amount(base)}. Are both in the same unit?"
+                yield path, f"{size} the {name} of {in_full(base)}. Are both in the same unit?"
 
 
-def _sheet_faults(path: str, member: Member, bidders: set[str], factors: set[str], items: set[str]) -> Iterator[Fault]:
-    yield from _unknown(f"{path}.differences", member.differences, bidders, "bidder")
-    sheets: list[tuple[str, Mapping[str, Mapping[str, object]], set[str], str]] = [
-        ("ratings", member.ratings, factors, "factor"),
-        ("scores", member.scores, items, "item: it is not in tally.items"),
-    ]
-    for name, sheet, columns, kind in sheets:
-        yield from _unknown(f"{path}.{name}", sheet, bidders, "bidder")
+def _sheet_faults(tender: Tender, bidders: set[str]) -> Iterator[Fault]:
+    tally = tender.tally or TallyRules()
+    factors = {factor.id for group in tender.factors_in_use().values() for factor in group}
+    judged, items = {item.id for item in tally.judged}, {item.id for item in tally.items}
+    subjects = {OVERALL, *items, *([*CRITERIA, *factors] if tender.has_weights else ())}
+
+    def faults(path: str, sheet: Sheet, columns: set[str], kind: str) -> Iterator[Fault]:
+        yield from unknown(path, sheet, bidders, "bidder")
         for bidder, row in sheet.items():
             if not columns.issuperset(row):
-                yield from _unknown(field_path([f"{path}.{name}", bidder]), row, columns, kind)
+                place, computed = field_path([path, bidder]), items - judged if columns is judged else set()
+                for name in sorted(computed.intersection(row)):
+                    yield f"{place}.{name}", "These points are computed by the item's formula. Leave this empty."
+                yield from unknown(place, (name for name in row if name not in computed), columns, kind)
 
-
-def _unknown(path: str, names: Iterable[str], known: Collection[str], kind: str) -> Iterator[Fault]:
-    for name in names:
-        if name not in known:
-            yield path + "." + field_path([name]), f"Unknown {kind}." + suggestion(name, sorted(known))
-
-
-def _duplicates(names: Iterable[tuple[str, str]]) -> Iterator[Fault]:
-    seen: dict[str, str] = {}
-    for path, name in names:
-        spelling = as_read(name)
-        if not spelling:
-            yield path, "The name is blank."
-        elif spelling in seen:
-            yield path, f"Duplicate name: '{seen[spelling]}' is already in use."
-        seen.setdefault(spelling, name)
+    authors = {f"members[{index}]": member for index, member in enumerate(tender.members)}
+    for path, member in authors.items():
+        yield from unknown(f"{path}.differences", member.differences, bidders, "bidder")
+        yield from faults(f"{path}.ratings", member.ratings, factors, "factor")
+    for path, author in [*authors.items(), ("consensus", tender.consensus)]:
+        if author:
+            yield from faults(f"{path}.scores", author.scores, judged, "item: it is not in tally.items")
+            yield from faults(f"{path}.reasons", author.reasons, subjects, "item or criterion")
+    if tender.consensus:
+        yield from unknown("consensus.resolutions", tender.consensus.resolutions, bidders, "bidder")

@@ -9,10 +9,10 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from bidwright.schemas.contractors import DEFAULT_FACTORS, Bid, Constants, Member, Rules, Tender
+from bidwright.schemas.contractors import DEFAULT_FACTORS, Bid, Consensus, Constants, Member, Rules, Tender
 
 _RULE_FIELDS = set(Rules.model_fields)
-_OTHER_FIELDS = set(Tender.model_fields) - _RULE_FIELDS - {"bids", "members", "robustness"}
+_OTHER_FIELDS = set(Tender.model_fields) - _RULE_FIELDS - {"bids", "members", "consensus", "robustness"}
 _DEFAULT_FACTORS = Rules(factors=DEFAULT_FACTORS).model_dump(exclude_defaults=True)["factors"]
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
@@ -33,21 +33,28 @@ def canonical_rules(rules: Rules, constants: Constants) -> str:
 def input_digest(tender: Tender, rules_digest: str) -> str:
     """One line each for the rules' digest, the other fields, the bids and each member, in the tender's order."""
     others = tender.model_dump(include=_OTHER_FIELDS, exclude_defaults=True)
+    if tender.consensus and (agreed := _sheets(tender.consensus)):
+        others["consensus"] = agreed
     lines = [rules_digest, _canonical(others), _canonical([_given(bid) for bid in tender.bids])]
     return digest([*lines, *map(member_line, tender.members)])
 
 
 def member_line(member: Member) -> str:
-    sheets = _given(member)
-    # A row with nothing in it says no more than no row.
-    for name in sheets.keys() & {"importance", "ratings", "differences", "scores"}:
-        sheets[name] = {key: row for key, row in sheets[name].items() if row}
-    return _canonical({name: value for name, value in sheets.items() if value != {}})
+    return _canonical(_sheets(member))
 
 
 def digest(lines: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
-def _given(part: Bid | Member) -> dict[str, Any]:
+def _sheets(author: Member | Consensus) -> dict[str, Any]:
+    """A row with nothing in it says no more than no row."""
+    sheets = {
+        name: {key: row for key, row in value.items() if row} if isinstance(value, dict) else value
+        for name, value in _given(author).items()
+    }
+    return {name: value for name, value in sheets.items() if value != {}}
+
+
+def _given(part: Bid | Member | Consensus) -> dict[str, Any]:
     return {name: value for name, value in vars(part).items() if value is not None and value != {}}

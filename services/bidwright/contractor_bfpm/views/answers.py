@@ -2,40 +2,47 @@
 
 from bidwright.contractor_bfpm.views import bfpm, count, firmness
 from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, standings
-from bidwright.presentation.blocks import Block, Decision, Section, View, basis, findings
+from bidwright.presentation.blocks import Decision, Section, View, basis, findings
 from bidwright.presentation.figures import amount, counted, share, words
-from bidwright.schemas.contractors import RankResponse, TallyResponse
+from bidwright.schemas.contractors import AnyResult, TallyResponse
 from bidwright.schemas.contractors.award import Result
 from bidwright.tables.results import records_sheet
 from bidwright.tables.writer import OutputSheet, Value
 
 _QUESTION = "Who should win?"
+_GRAVE = {"bid_barred", "no_quorum", "rank_reversal"}
 
 
-def in_brief(result: RankResponse) -> Decision:
+def in_brief(result: AnyResult) -> Decision:
     award, advice = result.award, result.robustness
-    if award.method != "bfpm":
-        aside = "That is the published method; the BFPM figures are only a comparison."
-        return Decision(_QUESTION, headline(award), [award.statement, aside], "plain" if award.winner else "doubt")
-    close = advice is not None and advice.verdict == "too-close-to-call"
+    sheets = result.sheets.statement if result.sheets else None
+    if isinstance(result, TallyResponse) and not result.binding:
+        return Decision("The tally, for comparison only", "This count names no winner", [award.statement, sheets])
+    verdict = advice.verdict if advice else None
     return Decision(
         _QUESTION,
-        headline(award) + (", but it is close" if close and award.winner else ""),
-        [award.statement, advice.statement if advice else "How firm that is was not tested."],
-        "doubt" if close or not award.winner else "good" if advice else "plain",
+        headline(award) + (", but it is close" if verdict == "too-close-to-call" and award.winner else ""),
+        [
+            f"{award.statement} {sheets or ''}".rstrip(),
+            advice.statement if advice else "How firm that is was not tested.",
+        ],
+        "doubt" if verdict == "too-close-to-call" or not award.winner else "good" if verdict == "clear" else "plain",
     )
 
 
-def ranking(result: RankResponse) -> View:
+def ranking(result: AnyResult) -> View:
+    """Of whatever `rank` answered."""
+    if isinstance(result, TallyResponse):
+        return tally(result)
     award, green = result.award, result.sustainability
     judged = f"the sheets of {counted(len(result.members), 'member')}" if result.members else "the chances stated"
-    blocks: list[Block] = [
+    blocks = [
         in_brief(result),
         standings("The binding result", award.method, award.standings, result.currency, award.winner),
         _before_signing(result),
         *(count.sections(result.tally) if result.tally else ()),
-        bfpm.values(result),
         *firmness.sections(result),
+        bfpm.values(result),
         *bfpm.working(result),
         basis(
             f"The bids, the published rules and {judged}, worked by the Bayesian fuzzy prospect model with the "
@@ -52,22 +59,17 @@ def ranking(result: RankResponse) -> View:
             if method != award.method:
                 beside[bid.bidder] |= {f"{method}_value": place.value, f"{method}_rank": place.rank}
         if result.robustness:
-            beside[bid.bidder]["bfpm_chance_of_first_place"] = result.robustness.first_place.get(bid.bidder)
+            column = "bfpm_chance_of_first_place" if award.method == "bfpm" else "chance_of_first_place"
+            beside[bid.bidder][column] = result.robustness.first_place.get(bid.bidder)
     return View("Ranking of bids", blocks, result.title, FOR_THE_COMMITTEE, [_ranking_sheet(result, beside)])
 
 
 def tally(result: TallyResponse) -> View:
     award, rules = result.award, result.rules
-    recounts = firmness.without("member", result.without_member or (), result.winner)
-    steady = all(each.winner == result.winner for each in result.without_member or ())
-    counts = f"the point sheets of {counted(len(result.members), 'member')}" if result.members else "the scores stated"
-    blocks: list[Block] = [
-        Decision(
-            _QUESTION if result.binding else "The tally, for comparison only",
-            headline(award) if result.binding else "This count names no winner",
-            [award.statement, *recounts],
-            "doubt" if not (steady and result.winner) else "good" if result.binding else "plain",
-        ),
+    counts = f"the point sheets of {counted(len(result.members), 'member')}" if result.members else "any scores stated"
+    counts = "the scores that the committee agreed" if result.consensus else counts
+    blocks = [
+        in_brief(result),
         standings(
             "The binding result" if result.binding else "The count, for comparison",
             award.method,
@@ -77,11 +79,15 @@ def tally(result: TallyResponse) -> View:
         ),
         _before_signing(result),
         *count.sections(result),
+        *firmness.sections(result),
         basis(
             f"The bids, the published rules and {counts}, counted in exact arithmetic. "
             f"The option for a tie is “{words(rules.tie_break)}”.",
             f"A day is valued at {amount(rules.value_per_day)} {result.currency or 'in money'}."
             if rules.value_per_day
+            else None,
+            f"A point is valued at {amount(rules.value_per_point)} {result.currency or 'in money'}."
+            if rules.value_per_point
             else None,
             identity(result),
         ),
@@ -92,11 +98,11 @@ def tally(result: TallyResponse) -> View:
         for method, place in bid.compared.items():
             beside[bid.bidder] |= {f"{method}_value": place.value, f"{method}_rank": place.rank}
     sheet = _ranking_sheet(result, beside, "winner" if result.binding else "first_for_comparison_only")
-    return View("Tally of point sheets", blocks, result.title, FOR_THE_COMMITTEE, [sheet])
+    return View("Tally of bids", blocks, result.title, FOR_THE_COMMITTEE, [sheet])
 
 
 def _before_signing(result: Result) -> Section:
-    return findings(result.findings, "What the committee should know before it signs", grave={"bid_barred"})
+    return findings(result.findings, "What the committee should know before it signs", grave=_GRAVE)
 
 
 def _ranking_sheet(result: Result, beside: dict[str, dict[str, Value]], first: str = "winner") -> OutputSheet:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence, Sized
 
 from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Dot, Row, Span
-from bidwright.presentation.figures import amount, in_unit, number, places_apart, sentence
+from bidwright.presentation.figures import MISSING, amount, in_unit, number, places_apart, sentence
 from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, Standing
-from bidwright.schemas.contractors.award import Award, Identified, MemberResult
+from bidwright.schemas.contractors.award import Award, Heading, MemberResult
 from bidwright.schemas.contractors.terms import LOWEST_WINS
 
 FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
@@ -30,18 +30,23 @@ def standings(
     name = "the Bayesian fuzzy prospect model (BFPM)" if method == "bfpm" else METHOD_NAMES[method]
     lead = f"By {name}, where the {'lowest' if method in LOWEST_WINS else 'highest value'} wins."
     value = sentence(METHOD_NAMES[method]) + ("" if method in TALLY_METHODS else " value")
-    header = ["Rank", "Bidder", in_unit("Price", currency), value][: 3 if method == "lowest_bid" else 4]
     places = places_apart(bid.value for bid in bids)
-    rows = [
-        (
+    columns = {
+        in_unit("Price", currency): [amount(bid.price) for bid in bids],
+        "Months": [amount(bid.months) for bid in bids],
+        "Days": [amount(bid.days) for bid in bids],
+        value: [number(None if method == "lowest_bid" else bid.value, places) for bid in bids],
+    }
+    columns = {name: cells for name, cells in columns.items() if set(cells) != {MISSING}}
+    rows: list[list[Cell]] = [
+        [
             number(bid.rank),
             Noted(bid.bidder, " ".join(["Cannot win.", *bid.barred]) if bid.barred else ""),
-            amount(bid.price),
-            number(bid.value, places),
-        )[: len(header)]
-        for bid in bids
+            *(cells[row] for cells in columns.values()),
+        ]
+        for row, bid in enumerate(bids)
     ]
-    return Section(title, [Table(header, rows, places_of(marked, bids), names=2)], lead)
+    return Section(title, [Table(["Rank", "Bidder", *columns], rows, places_of(marked, bids), names=2)], lead)
 
 
 def places_of(bidder: str | None, bids: Iterable[Standing]) -> list[int]:
@@ -72,14 +77,16 @@ def members_results(members: Sequence[MemberResult], bidders: Sequence[str], fig
     return Section("Each member's result", [table], f"These are {figure}.") if members else None
 
 
-def members_figure(method: AwardMethod) -> str:
-    return "the members' total points" if method in TALLY_METHODS else "the BFPM values from each member's sheet alone"
+def members_figure(*, ranked: bool) -> str:
+    """Only point sheets give each member's ranks."""
+    return "the members' total points" if ranked else "the BFPM values from each member's sheet alone"
 
 
 def only_the_first(bids: Sized) -> Note | None:
     return Note(f"The first {BIDS_DRAWN} of {len(bids)} bids are shown.") if len(bids) > BIDS_DRAWN else None
 
 
-def identity(result: Identified) -> Facts:
-    digests = {"Digest of the rules": result.rules_digest, "Digest of the tender": result.input_digest}
-    return Facts({"Method version": result.method_version} | digests, verbatim=True)
+def identity(result: Heading) -> Facts:
+    facts = {"Release": result.release, "Method version": result.method_version}
+    facts |= {"Digest of the rules": result.rules_digest, "Digest of the tender": getattr(result, "input_digest", "")}
+    return Facts({name: value for name, value in facts.items() if value}, verbatim=True)

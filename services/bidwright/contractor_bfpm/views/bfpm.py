@@ -13,7 +13,7 @@ from bidwright.presentation.blocks import Cell, Note, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Colour, Row, stack
 from bidwright.presentation.figures import amount, number, percent, places_apart, sentence, share
 from bidwright.schemas.contractors import METHOD_NAMES, RankResponse
-from bidwright.schemas.contractors.terms import COMPARED_METHODS, Criterion
+from bidwright.schemas.contractors.terms import Criterion
 
 _COLOURS: dict[Criterion, Colour] = {"duration": "main", "cost": "gold", "quality": "soft"}
 
@@ -43,8 +43,8 @@ def values(result: RankResponse) -> Section:
 def working(result: RankResponse) -> Iterator[Section | None]:
     bidders = [bid.bidder for bid in result.bids]
     yield _by_method(result)
-    yield members_apart(result.members, bidders, members_figure("bfpm"))
-    yield members_results(result.members, bidders, members_figure("bfpm"))
+    yield members_apart(result.members, bidders, members_figure(ranked=False))
+    yield members_results(result.members, bidders, members_figure(ranked=False))
     yield _steps(result)
 
 
@@ -53,11 +53,11 @@ def _by_method(result: RankResponse) -> Section:
         [
             bid.bidder,
             Noted(number(bid.rank), number(bid.value, 2)),
-            *(Noted(number(bid.compared[name].rank), amount(bid.compared[name].value)) for name in COMPARED_METHODS),
+            *(Noted(number(bid.compared[name].rank), amount(bid.compared[name].value)) for name in bid.compared),
         ]
         for bid in result.bids
     ]
-    table = Table(["Bidder", "BFPM", *(sentence(METHOD_NAMES[name]) for name in COMPARED_METHODS)], rows)
+    table = Table(["Bidder", "BFPM", *(sentence(METHOD_NAMES[name]) for name in result.bids[0].compared)], rows)
     meaning = Note(
         "MCDM takes every promise as kept. MCPM weighs the chance of delivery as people do before they are informed, "
         "and BFPM as they do afterwards."

@@ -9,15 +9,15 @@ from bidwright.contractor_bfpm.views.award import (
     members_results,
     only_the_first,
 )
-from bidwright.presentation.blocks import Section, Table
+from bidwright.presentation.blocks import Cell, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Row, Span
-from bidwright.presentation.figures import number, places_apart, sentence
+from bidwright.presentation.figures import amount, number, places_apart, sentence
 from bidwright.schemas.contractors import METHOD_NAMES, TallyResponse
 
 
 def sections(result: TallyResponse) -> Iterator[Section | None]:
-    bidders, figure = [bid.bidder for bid in result.bids], members_figure(result.award.method)
-    yield _scores(result)
+    bidders, figure = [bid.bidder for bid in result.bids], members_figure(ranked=True)
+    yield _scores(result) if result.bids[0].score is not None else None
     yield _by_method(result)
     yield members_apart(result.members, bidders, figure)
     yield members_results(result.members, bidders, figure)
@@ -29,22 +29,34 @@ def _scores(result: TallyResponse) -> Section:
         Row(
             bid.bidder,
             number(bid.score, places),
-            [Span(0, bid.score, "main" if bid.bidder == result.winner else "muted")],
+            [Span(0, bid.score or 0, "main" if bid.bidder == result.winner else "muted")],
             "cannot win" if bid.barred else "",
         )
         for bid in result.bids[:BIDS_DRAWN]
     ]
-    items = [
-        [item.label or item.id, number(item.points, 2), *(number(bid.items.get(item.id), 2) for bid in result.bids)]
+    items: list[list[Cell]] = [
+        [
+            Noted(item.name, "computed" if item.formula else ""),
+            number(item.points, 2),
+            *(number(bid.items.get(item.id), 2) for bid in result.bids),
+        ]
         for item in result.rules.items
-        if result.members
+        if any(item.id in bid.items for bid in result.bids)
     ]
     by_item = Table(["Item", "Most from a member", *(bid.bidder for bid in result.bids)], items)
     return Section(
-        "The committee's score" + ("" if result.binding else ", for comparison"),
+        "The score" + ("" if result.binding else ", for comparison"),
         [Chart("Bidder", "points", bars), only_the_first(result.bids), Section("Points by item", [by_item])],
-        f"The {result.rules.committee_score} of the members' points." if result.members else "As stated for each bid.",
+        _source(result),
     )
+
+
+def _source(result: TallyResponse) -> str:
+    members = f"The {result.rules.committee_score} of the members' points" if result.members else "The points as stated"
+    steps = ["The points that the committee agreed" if result.consensus else members]
+    steps += [f"multiplied by {amount(result.scale, 4)} so that the best bid has them all"] if result.scale else []
+    steps += ["with those from the formulas"] if any(item.formula for item in result.rules.items) else []
+    return f"{', '.join(steps)}."
 
 
 def _by_method(result: TallyResponse) -> Section | None:

@@ -14,6 +14,7 @@ from bidwright.presentation.charts import Chart, Colour, Row, Scale, Span
 from bidwright.presentation.figures import amount, counted, number, sentence
 from bidwright.schemas.contractors import Debrief, DocumentsResponse, Summary
 
+_NOT_RECORDED = "how that was handled is not recorded."
 _CHECK_THE_DIGEST = "The digest of the rules should equal the one published before the bids were opened."
 
 
@@ -29,9 +30,14 @@ def document(asked: DocumentsResponse) -> View:
 
 def summary(document: Summary) -> View:
     award, members = document.award, document.members
-    bidders, figure = [bid.bidder for bid in award.standings], members_figure(award.method)
+    bidders, figure = (
+        [bid.bidder for bid in award.standings],
+        members_figure(ranked=any(member.ranks for member in members)),
+    )
     disputed, withdrawn = ", ".join(document.marked_differences), document.withdrawn_members
     minutes = [f"Members differed markedly on {disputed or 'no bidder'}."] if members else []
+    minutes += [f"On {each.bidder}: {each.handling or _NOT_RECORDED}" for each in document.resolutions]
+    minutes += ["The scores that the committee agreed bind, and not the members' own."] if document.consensus else []
     minutes += [
         f"Excluded, and not evaluated: {', '.join(document.excluded)}."
         if document.excluded
@@ -41,7 +47,9 @@ def summary(document: Summary) -> View:
         else "No member withdrew.",
     ]
     blocks: list[Block] = [
-        Decision("The result", headline(award), [award.statement]),
+        Decision(
+            "The result", headline(award), [award.statement, document.sheets.statement if document.sheets else None]
+        ),
         standings("The binding result", award.method, award.standings, document.currency, award.winner),
         members_apart(members, bidders, figure),
         members_results(members, bidders, figure),
@@ -53,18 +61,39 @@ def summary(document: Summary) -> View:
 
 def debrief(document: Debrief) -> View:
     bids = {bid.bidder: bid for bid in (document.winner, document.own) if bid}
+    sheets = document.sheets.statement if document.sheets else ""
     blocks: list[Block] = [
         Decision(f"To {document.bidder}", document.statement.removesuffix("."), document.reasons),
         standings("The figures", document.method, list(bids.values()), document.currency, document.bidder),
-        Section("Where the points were earned", [_parts(document, has_rival=len(bids) > 1)]),
-        basis(f"The published rules and the committee's judgement. {_CHECK_THE_DIGEST}", identity(document)),
+        Section("Where the points were earned", [_parts(document, has_rival=len(bids) > 1), _subtotals(document)]),
+        Section("The committee's reasons for your scores", [Points(_explanations(document))]),
+        Section("How the bids were compared", [Points(document.in_words)]),
+        basis(f"The bids and the published rules. {sheets} {_CHECK_THE_DIGEST}".replace("  ", " "), identity(document)),
     ]
     return View("Debrief", blocks, document.title, f"For {document.bidder} only")
+
+
+def _explanations(document: Debrief) -> list[str]:
+    whole = [f"On the bid as a whole: {document.explanation}"] if document.explanation else []
+    return [*(f"{sentence(part.name)}: {part.explanation}" for part in document.parts if part.explanation), *whole]
+
+
+def _subtotals(document: Debrief) -> str | None:
+    """Where points come both from the committee and from formulas."""
+    judged = [part for part in document.parts if not part.computed and part.own is not None]
+    if len(judged) < 2 or not any(part.computed for part in document.parts):
+        return None
+    own, most = sum(part.own or 0 for part in judged), sum(part.available for part in judged)
+    rival = document.winner and document.winner.bidder != document.bidder
+    theirs = f", and the winner's {amount(sum(part.winner or 0 for part in judged))}" if rival else ""
+    return f"On the items that the committee scored, your bid has {amount(own)} of {amount(most)} points{theirs}."
 
 
 def _parts(document: Debrief, *, has_rival: bool) -> Chart:
     rows = []
     for part in document.parts:
+        if part.own is None:
+            continue
         marks, theirs = [Span(0, part.own)], ""
         if has_rival and part.winner is not None:
             marks = [Span(0, part.own, shape="upper"), Span(0, part.winner, "muted", "lower")]

@@ -1,75 +1,72 @@
-"""How firm a result is. This is advice for the committee, and never reaches a bidder."""
+"""How firm an award is. This is advice for the committee, and never reaches a bidder."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from bidwright.contractor_bfpm.views.award import BIDS_DRAWN, only_the_first
-from bidwright.contractor_bfpm.views.bfpm import aside
-from bidwright.presentation.blocks import Note, Noted, Points, Section, Table
+from bidwright.presentation.blocks import Cell, Note, Noted, Points, Section, Table
 from bidwright.presentation.charts import PERCENT, Chart, Row, Span, Threshold
-from bidwright.presentation.figures import amount, in_unit, number, share, share_down
-from bidwright.schemas.contractors import CRITERIA, RankResponse, Robustness
-from bidwright.schemas.contractors.award import Reranking
+from bidwright.presentation.figures import amount, in_full, in_unit, number, share, share_down
+from bidwright.schemas.contractors import CRITERIA, Robustness
+from bidwright.schemas.contractors.award import Result
+from bidwright.schemas.contractors.firmness import Reranking
+from bidwright.schemas.contractors.terms import CLEAR_SHARE
 
-_CLEAR_FROM_PCT = 95
 
-
-def sections(result: RankResponse) -> Iterator[Section]:
-    if result.tally:
-        recounts = without("member", result.tally.without_member or (), result.tally.winner)
-        yield Section("Does the count depend on one member?", [Points(recounts)])
-    if (advice := result.robustness) and advice.verdict != "no-eligible-bid":
-        yield _first_place(result, advice)
-        yield Section(f"What would change the result{aside(result)}", [_changes(result, advice)])
+def sections(result: Result) -> Iterator[Section]:
+    advice = result.robustness
+    if advice and advice.verdict not in ("no-eligible-bid", "comparison-only"):
+        yield _first_place(advice)
+        yield Section("What would change the result", [_changes(result, advice)])
         yield _prices(result, advice)
 
 
-def without(who: str, recounts: Iterable[Reranking], winner: str | None) -> list[str]:
-    done = list(recounts)
-    changes = [
-        f"Without the {who} {each.without}, {each.winner or 'nobody'} would win. {each.note or ''}".rstrip()
-        for each in done
-        if each.winner != winner
-    ]
-    return [f"Leaving out any one {who} does not change the outcome."] if done and not changes else changes
-
-
-def _first_place(result: RankResponse, advice: Robustness) -> Section:
+def _first_place(advice: Robustness) -> Section:
     shares = sorted(advice.first_place.items(), key=lambda pair: -pair[1])
+    line = Threshold(100 * CLEAR_SHARE)
     rows = [
-        Row(bidder, share_down(won), [Span(0, 100 * won, "muted" if place else "main"), Threshold(_CLEAR_FROM_PCT)])
+        Row(bidder, share_down(won), [Span(0, 100 * won, "muted" if place else "main"), line])
         for place, (bidder, won) in enumerate(shares[:BIDS_DRAWN])
     ]
-    lead = (
-        f"In {number(advice.resamples)} resamples of the members and their ratings. "
-        f"The result is clear from {_CLEAR_FROM_PCT}%."
+    lead = f"In {number(advice.resamples)} resamples of the members' sheets. It is clear from {share(CLEAR_SHARE)}."
+    return Section(
+        "The chance of first place", [Chart("Bidder", "% first", rows, PERCENT), only_the_first(shares)], lead
     )
-    chart = Chart("Bidder", "% first", rows, PERCENT)
-    return Section(f"The chance of first place{aside(result)}", [chart, only_the_first(shares)], lead)
 
 
-def _changes(result: RankResponse, advice: Robustness) -> Points:
-    leaders = [bid.bidder for bid in result.bids if bid.rank == 1]
-    leader = leaders[0] if len(leaders) == 1 else None
-    points = [advice.statement] if aside(result) else []
+def _changes(result: Result, advice: Robustness) -> Points:
+    leader = None if result.award.drew_lots else result.winner
+    points = []
     if change := advice.weight_change:
         # Weights and prices are given in full: rounded, they might not win.
         weights = ", ".join(f"{name} {amount(100 * weight, 3)}%" for name, weight in change.weights.items())
         sequel = f"make {change.winner} the winner" if change.winner else "leave no winner"
         points.append(f"Moving {share(change.moved, 1)} of the weight (to {weights}) would {sequel}.")
-    elif leader:
+    elif leader and result.award.method in ("bfpm", "mcdm", "mcpm"):
         points.append(f"No change of the criteria's weights would unseat {leader}.")
-    losers = (each for each in advice.without_bidder if each.without != leader)
-    return Points([*points, *without("member", advice.without_member, leader), *without("loser", losers, leader)])
+    losers = [each for each in advice.without_bidder if each.without != result.winner]
+    return Points([*points, *_without("member", advice.without_member, leader), *_without("loser", losers, leader)])
 
 
-def _prices(result: RankResponse, advice: Robustness) -> Section:
-    prices = {each.bidder: Noted(amount(each.price, 6), each.note or "") for each in advice.winning_prices}
-    steps = {(step.bidder, step.criterion): step.money for step in advice.rating_steps}
-    rows = [
-        [bid.bidder, prices.get(bid.bidder, ""), *(number(steps.get((bid.bidder, name))) for name in CRITERIA)]
-        for bid in result.bids
+def _without(who: str, recounts: Sequence[Reranking], winner: str | None) -> list[str]:
+    changes = [
+        f"Without the {who} {each.without}, {each.winner or 'nobody'} would win. {each.note or ''}".rstrip()
+        for each in recounts
+        if each.winner != winner
     ]
-    price = in_unit(f"Would have {'led' if aside(result) else 'won'} at", result.currency)
-    table = Table(["Bidder", price, *(f"A step on {name}" for name in CRITERIA)], rows)
+    return [f"Leaving out any one {who} does not change the outcome."] if recounts and not changes else changes
+
+
+def _prices(result: Result, advice: Robustness) -> Section:
+    prices = {each.bidder: Noted(in_full(each.price), each.note or "") for each in advice.winning_prices}
+    steps = {(step.bidder, step.criterion): step.money for step in advice.rating_steps}
+    criteria = CRITERIA if steps else ()
+    rows: list[list[Cell]] = [
+        [bid.bidder, prices.get(bid.bidder, ""), *(number(steps.get((bid.bidder, name))) for name in criteria)]
+        for bid in result.award.standings
+        if bid.price and (steps or bid.bidder in prices)
+    ]
+    header = ["Bidder", in_unit("Would have won at", result.currency), *(f"A step on {name}" for name in criteria)]
     meaning = Note("A step is what it is worth in money when every member rates the bid one term differently.")
-    return Section(f"Prices and rating steps{aside(result)}", [table, meaning])
+    if rows and steps:
+        return Section("Prices and rating steps", [Table(header, rows), meaning])
+    return Section("The price at which each loser would have won", [Table(header, rows)])

@@ -1,24 +1,53 @@
 """The short answers: the rules to publish, a verification and a calibration."""
 
-from bidwright.presentation.blocks import Block, Facts, Points, Section, View, findings
-from bidwright.presentation.figures import listed, number, share
+from bidwright.presentation.blocks import Block, Facts, Points, Section, Table, View, findings
+from bidwright.presentation.figures import amount, in_unit, listed, number, share
 from bidwright.schemas.contractors import CRITERIA, CalibrationResponse, PublishedRules, Verification
 
 
 def rules(published: PublishedRules) -> View:
-    stated = published.rules
+    stated, follows = published.rules, published.consequences
     unfixed = [criterion for criterion in CRITERIA if criterion not in stated.factor_weights]
     digest = Facts({"Digest": published.rules_digest, "The SHA-256 of": published.canonical}, verbatim=True)
     left_open = f"The factor weights of {listed(unfixed)} are left to the members. To fix them, state factor_weights."
-    caution = left_open if unfixed and (stated.weights or stated.fuzzy_weights) else None
-    return View("Rules of the tender", [Section("Publish this digest before bids are opened", [digest, caution])])
+    worth = Table(
+        ["Advantage", in_unit("Worth", stated.currency), "Of the price"],
+        [
+            [each.label, amount(each.money, 0 if (each.money or 0) >= 100 else 2), share(each.share, 1)]
+            for each in follows.worth
+        ],
+    )
+    reweighting = follows.reweighting.statement if follows.reweighting else None
+    measure = f"For a price of {amount(follows.price)}." if follows.price else "State a budget to see this in money."
+    blocks: list[Block] = [
+        Section("How the winner is found", [Points(published.in_words)]),
+        Section(
+            "What follows from these rules",
+            [Points(follows.statements), reweighting],
+        ),
+        Section("How much more a bid can ask for an advantage, and still draw level", [worth], measure),
+        Section(
+            "Publish this digest before bids are opened",
+            [digest, left_open if unfixed and stated.has_weights else None],
+        ),
+    ]
+    return View("Rules of the tender", blocks)
 
 
 def verification(outcome: Verification) -> View:
-    verdict = "Verified: the tender gives" if outcome.verified else "NOT verified: the tender does not give"
+    if not outcome.verified:
+        verdict = "NOT verified: the tender does not give this result."
+    elif outcome.wording_checked:
+        verdict = "Verified: the tender gives this result, in every word."
+    else:
+        verdict = (
+            "Verified in its figures and names only. Its wording was not checked, because it was written by the "
+            f"earlier release {outcome.release}. Rely on the statement below, and not on any sentence in it."
+        )
     blocks: list[Block] = [
-        f"{verdict} this result.",
+        verdict,
         Points(outcome.differences),
+        f"The true statement: {outcome.statement}",
         Facts({"Digest of the tender": outcome.input_digest}, verbatim=True),
         Section("Read these yourself", [Points(outcome.notes)]),
     ]

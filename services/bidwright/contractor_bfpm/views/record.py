@@ -10,7 +10,7 @@ from bidwright.contractor_bfpm.views import answers
 from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE
 from bidwright.presentation.blocks import Block, Chapter, Facts, Note, Section, Table, View
 from bidwright.presentation.figures import MISSING, amount, number, sentence, share, words
-from bidwright.schemas.contractors import FullRecord, Member, RankResponse, Tender
+from bidwright.schemas.contractors import METHOD_NAMES, Consensus, FullRecord, Member, RankResponse, Tender
 from bidwright.schemas.contractors.terms import TERM_NAMES
 
 _PLACES = 10  # a stated figure is recorded as it was given
@@ -20,20 +20,29 @@ _KEYED_BY_NAMES = {"factor_weights"}
 
 def record(document: FullRecord) -> View:
     tender, ranking = document.tender, document.ranking
-    result = answers.ranking(ranking) if ranking else answers.tally(document.tally) if document.tally else None
+    result = ranking or document.tally
     evaluated = [
         *_rules(tender, ranking),
         Section("The bids", [_rows([bid.model_dump(exclude_none=True) for bid in tender.bids])]),
         _factors(tender, ranking) if ranking else None,
-        *(_sheets(member, tender, document.member_codes.get(member.id)) for member in tender.members),
+        _sheets("The consensus", tender.consensus, tender, None) if tender.consensus else None,
+        *(
+            _sheets(f"The sheets of {member.id}", member, tender, document.member_codes.get(member.id))
+            for member in tender.members
+        ),
         _terms() if ranking and tender.members else None,
     ]
-    blocks = [*(result.blocks if result else ()), Chapter("The tender as it was evaluated", evaluated)]
+    blocks = [
+        *(answers.ranking(result).blocks if result else ()),
+        _resolutions(document),
+        Chapter("The tender as it was evaluated", evaluated),
+    ]
     return View("Full record of the award", blocks, document.title, FOR_THE_COMMITTEE)
 
 
 def _rules(tender: Tender, ranking: RankResponse | None) -> Iterator[Section]:
-    rules = tender.model_dump(exclude={"bids", "members", "robustness", "parameters"}, exclude_none=True)
+    rules = tender.model_dump(exclude={"bids", "members", "consensus", "robustness", "parameters"}, exclude_none=True)
+    rules["award_method"] = METHOD_NAMES[tender.award_method]
     items = rules.get("tally", {}).pop("items", [])
     # A ranking holds every constant that was used, those of the preset among them.
     stated = tender.parameters.model_dump(exclude_defaults=True)
@@ -56,18 +65,30 @@ def _factors(tender: Tender, ranking: RankResponse) -> Section:
     return Section("The factors", [table], "Each one's weight in its criterion, and the chance of delivery on it.")
 
 
-def _sheets(member: Member, tender: Tender, code: str | None) -> Section:
+def _resolutions(document: FullRecord) -> Section:
+    rows = [
+        [each.bidder, each.difference or MISSING, each.handling or "Not recorded."] for each in document.resolutions
+    ]
+    return Section("Marked differences between members", [Table(["Bidder", "Difference", "How it was handled"], rows)])
+
+
+def _sheets(title: str, member: Member | Consensus, tender: Tender, code: str | None) -> Section:
     facts, grids = {"code_in_the_summary": code} if code else {}, list[Block]()
     labels = {
         factor.id: f"{factor.id} {factor.label}" for group in tender.factors_in_use().values() for factor in group
     }
     labels |= {item.id: item.label for item in (tender.tally.items if tender.tally else ()) if item.label}
     for field, value in member.model_dump(exclude={"id"}, exclude_none=True).items():
-        if isinstance(value, dict) and all(isinstance(each, dict) for each in value.values()):
+        if field == "reasons":
+            rows = [[bidder, labels.get(key, key), text] for bidder, row in value.items() for key, text in row.items()]
+            grids.append(Table(["Bidder", "On", "Reason"], rows, names=2))
+        elif field == "resolutions":
+            grids.append(Table(["Bidder", "How a marked difference was handled"], list(value.items())))
+        elif isinstance(value, dict) and all(isinstance(each, dict) for each in value.values()):
             grids.append(_by_bidder(field, value, labels))
         else:
             facts[field] = value
-    return Section(f"The sheets of {member.id}", [Facts(dict(_leaves(facts))), *grids])
+    return Section(title, [Facts(dict(_leaves(facts))), *grids])
 
 
 def _by_bidder(field: str, sheet: Mapping[str, Mapping[str, Any]], labels: Mapping[str, str]) -> Table:

@@ -10,19 +10,19 @@ from bidwright.schemas.contractors.documents import (
     Summary,
     Verification,
 )
-from bidwright.schemas.contractors.ranking import RankedBid, RankResponse, Robustness
+from bidwright.schemas.contractors.firmness import Robustness
+from bidwright.schemas.contractors.points import Formula, Item, TallyRules
+from bidwright.schemas.contractors.published import PublishedRules, RulesRequest
+from bidwright.schemas.contractors.ranking import AnyResult, RankAnswer, RankedBid, RankResponse
 from bidwright.schemas.contractors.rules import (
     DEFAULT_FACTORS,
     Constants,
     Factor,
-    Item,
     Parameters,
-    PublishedRules,
     Rules,
-    TallyRules,
 )
 from bidwright.schemas.contractors.tally import TallyResponse
-from bidwright.schemas.contractors.tender import Bid, Member, RankRequest, TallyRequest, Tender
+from bidwright.schemas.contractors.tender import Bid, Consensus, Member, RankRequest, TallyRequest, Tender
 from bidwright.schemas.contractors.terms import (
     CRITERIA,
     METHOD_NAMES,
@@ -42,28 +42,33 @@ __all__ = [
     "TALLY_METHODS",
     "TERM_NAMES",
     "VOTE_NAMES",
+    "AnyResult",
     "Award",
     "AwardMethod",
     "Bid",
     "CalibrationRequest",
     "CalibrationResponse",
     "CertaintyEquivalent",
+    "Consensus",
     "Constants",
     "Criterion",
     "Debrief",
     "DocumentsRequest",
     "DocumentsResponse",
     "Factor",
+    "Formula",
     "FullRecord",
     "Item",
     "Member",
     "Parameters",
     "PublishedRules",
+    "RankAnswer",
     "RankRequest",
     "RankResponse",
     "RankedBid",
     "Robustness",
     "Rules",
+    "RulesRequest",
     "Standing",
     "Summary",
     "TallyRequest",

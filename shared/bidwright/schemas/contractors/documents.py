@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from bidwright.schemas.base import Name, Schema, optional
-from bidwright.schemas.contractors.award import Award, Identified, MemberResult, Outcome, Standing
+from bidwright.schemas.contractors.award import Award, Heading, Identified, MemberResult, Outcome, SheetCount, Standing
 from bidwright.schemas.contractors.ranking import RankResponse
 from bidwright.schemas.contractors.tally import TallyResponse
 from bidwright.schemas.contractors.tender import RANK_EXAMPLE, RankRequest, Tender
@@ -24,22 +24,44 @@ class DocumentsRequest(Schema):
     only: DocumentKind | None = optional("Return this document alone.")
 
 
+class Resolution(Schema):
+    """A marked difference between members, and how it was handled."""
+
+    bidder: str = Field(description="The bidder on whom they differed.")
+    difference: str | None = optional("What it was, if the sheets still show it. In the record only.")
+    handling: str | None = Field(description="What the committee did; null if that was not recorded.")
+
+
+class ForBidders(Heading):
+    """The beginning of a document that bidders may read."""
+
+    input_digest: str | None = Field(
+        None,
+        description="Null, except from release 0.1.0. With the tender's digest, a reader could test guesses at who "
+        "gave which sheet.",
+    )
+    sheets: SheetCount | None = optional("How many members' sheets count, if there are any.")
+
+
 class FullRecord(Identified):
     """Confidential: every sheet, every step and the advice on firmness."""
 
     award: Award = Field(description="The binding result.")
     tender: Tender = Field(description="The input, with excluded bids and withdrawn members.")
     ranking: RankResponse | None = optional("The BFPM ranking, which holds the tally if the tender has both.")
-    tally: TallyResponse | None = optional("The tally of a tender that has only point sheets.")
+    tally: TallyResponse | None = optional("The tally of a tender that has no ratings.")
+    resolutions: list[Resolution] = Field(default_factory=list, description="How each marked difference was handled.")
     member_codes: dict[str, str] = Field(description="The code that each member has in the summary.")
 
 
-class Summary(Identified):
+class Summary(ForBidders):
     """The summary sheet, which bidders may ask to see. Members are coded."""
 
     award: Award = Field(description="The binding result.")
     members: list[MemberResult] = Field(description="Each member's result for each bidder, under a code.")
     marked_differences: list[str] = Field(description="The bidders on whom members differed markedly.")
+    resolutions: list[Resolution] = Field(default_factory=list, description="How each was handled.")
+    consensus: bool = Field(False, description="Whether the committee's agreed scores bind, and not its members' own.")
     excluded: list[str] = Field(description="The bidders who were not evaluated.")
     withdrawn_members: int = Field(description="How many members' sheets did not count.")
 
@@ -49,21 +71,25 @@ class DebriefPart(Schema):
 
     name: str = Field(description="The criterion or item.")
     available: float = Field(description="The most that a bid can earn on it.")
-    own: float = Field(description="What this bid earned.")
+    own: float | None = Field(description="What this bid earned; null where it would show one member's sheet.")
     winner: float | None = optional("What the winning bid earned.")
+    computed: bool = Field(False, description="Whether a formula gave the points.")
+    explanation: str | None = optional("The committee's agreed reason for this bid's score. Never a single member's.")
 
 
-class Debrief(Identified):
+class Debrief(ForBidders):
     """For one bidder: its own result and the winner's, and nothing of other losers or of any single member."""
 
     bidder: str = Field(description="The bidder addressed.")
     method: AwardMethod = Field(description="The binding method.")
     outcome: Outcome = Field(description="Whether the tender has a winner.")
     statement: str = Field(description="The bidder's result in one sentence.")
+    in_words: list[str] = Field(default_factory=list, description="How the winner is found under the published rules.")
     own: Standing | None = optional("The bid's result, unless it was excluded.")
     winner: Standing | None = optional("The winner's name, price and result.")
-    parts: list[DebriefPart] = Field(description="The breakdown. Empty where it would show one member's sheet.")
+    parts: list[DebriefPart] = Field(description="The breakdown. Without what would show one member's sheet.")
     reasons: list[str] = Field(description="Why the bid did not win. Other losers' and members' names are withheld.")
+    explanation: str | None = optional("The committee's agreed reason on the bid as a whole.")
 
 
 class DocumentsResponse(Schema):
@@ -78,6 +104,9 @@ class Verification(Schema):
     """A stored result against a fresh calculation."""
 
     verified: bool = Field(description="Whether the tender gives the stored result.")
+    release: str = Field(description="The release that wrote it.")
+    wording_checked: bool = Field(description="False for an earlier release's result, whose sentences may differ.")
+    statement: str = Field(description="The true outcome in one sentence, as this release words it.")
     input_digest: str = Field(description="The digest of the tender.")
-    differences: list[str] = Field(description="Where figures, ranks, names, digests or codes differ: the first 20.")
-    notes: list[str] = Field(description="Sentences in other words, and fields that were not stored: the first 20.")
+    differences: list[str] = Field(description="Where the stored result is not the true one: the first 20.")
+    notes: list[str] = Field(description="For an earlier release: each sentence that this one words otherwise.")

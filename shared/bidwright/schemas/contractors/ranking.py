@@ -2,16 +2,15 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, RootModel
 
 from bidwright.schemas.base import Schema, optional
-from bidwright.schemas.contractors.award import Reranking, Result
+from bidwright.schemas.contractors.award import Result
 from bidwright.schemas.contractors.rules import Constants
 from bidwright.schemas.contractors.tally import TallyResponse
 from bidwright.schemas.contractors.terms import AwardMethod, ComparedMethod, Criterion
 
 Source = Literal["bid", "stated", "votes"]
-Verdict = Literal["clear", "too-close-to-call", "no-eligible-bid", "comparison-only"]
 
 
 class CriterionResult(Schema):
@@ -62,48 +61,6 @@ class Sustainability(Schema):
     share: float | None = Field(description="Their share of all weight; null if a needed factor weight is unknown.")
 
 
-class WeightChange(Schema):
-    """The least change of criterion weights with which the winner no longer wins."""
-
-    moved: float = Field(description="The share of all weight that has to move, from 0 to 1.")
-    weights: dict[Criterion, float] = Field(description="The nearest such weights, to five places.")
-    winner: str | None = Field(description="Who wins with them; null if no bid passes, or if others tie.")
-
-
-class WinningPrice(Schema):
-    """What a loser would have had to bid, all else being equal."""
-
-    bidder: str = Field(description="The bidder.")
-    price: float | None = Field(description="The highest price at which it wins; null if no price would do.")
-    note: str | None = optional("Why no price would do.")
-
-
-class RatingStep(Schema):
-    """The effect of every member moving one step on every factor of a criterion."""
-
-    bidder: str = Field(description="The bidder.")
-    criterion: Criterion = Field(description="The criterion.")
-    value: float = Field(description="The value that a step down costs; at the bottom, that a step up earns.")
-    money: float | None = Field(description="The price rise that costs as much; null if price does not count.")
-
-
-class Robustness(Schema):
-    """How firm the BFPM result is. Advice for the committee, never for bidders."""
-
-    verdict: Verdict = Field(
-        description="`clear` when the winner is first in at least 95% of resamples. `comparison-only` when another "
-        "method binds: every field here then concerns BFPM, and none the award."
-    )
-    statement: str = Field(description="The verdict in plain words.")
-    resamples: int = Field(description="How many were drawn: 2,000, or fewer for a very large tender.")
-    first_place: dict[str, float] = Field(description="Each bidder's share of first places. Ties are split.")
-    without_member: list[Reranking] = Field(description="The ranking without each member.")
-    without_bidder: list[Reranking] = Field(description="The ranking without each bidder.")
-    weight_change: WeightChange | None = Field(description="Null if no weights change the winner, or none wins.")
-    winning_prices: list[WinningPrice] = Field(description="For each loser.")
-    rating_steps: list[RatingStep] = Field(description="For each bid and criterion.")
-
-
 class RankResponse(Result):
     """`award` and `winner` give the binding result, and `bids` the BFPM ranking with its working."""
 
@@ -115,4 +72,14 @@ class RankResponse(Result):
     sustainability: Sustainability = Field(description="The sustainability factors and their share of the weight.")
     bids: list[RankedBid] = Field(description="Every evaluated bid, best first under BFPM.")
     tally: TallyResponse | None = optional("The count of the point sheets, if the tender has them.")
-    robustness: Robustness | None = optional("If it was asked for.")
+
+
+AnyResult = RankResponse | TallyResponse
+
+
+class RankAnswer(RootModel[AnyResult]):
+    """What `/rank` answers."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    root: AnyResult = Field(description="A ranking or, for a tender without ratings, its tally.")

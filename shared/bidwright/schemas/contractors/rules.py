@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bidwright.schemas.base import Name, Schema, optional
-from bidwright.schemas.contractors.terms import MAX_FACTORS, MAX_ITEMS, AwardMethod, Criterion
+from bidwright.schemas.contractors.points import TallyRules
+from bidwright.schemas.contractors.terms import MAX_FACTORS, AwardMethod, Criterion
 
 Money = Annotated[float, Field(ge=0.01, le=1e18)]
 Time = Annotated[float, Field(ge=0.01, le=100_000)]
@@ -94,34 +95,6 @@ class Constants(Schema):
     fixed_points: list[float] = Field(description="The low and the high chance that are taken as they are.")
 
 
-class Item(Schema):
-    """One line of a member's point sheet."""
-
-    id: Name = Field(description="The key under which members score it.")
-    label: Name | None = optional("What a member sees.")
-    points: float = Field(ge=0.01, le=1e6, description="The most that a member can give.")
-    kind: Literal["technical", "price", "presentation"] = Field(
-        "technical", description="Price and presentation are marked because the law may limit their share."
-    )
-
-
-class TallyRules(Schema):
-    """How point sheets are counted. `award_method` picks the arithmetic."""
-
-    items: list[Item] = Field(
-        default_factory=list, max_length=MAX_ITEMS, description="Not needed when each bid states its `score`."
-    )
-    committee_score: Literal["mean", "sum"] = Field("mean", description="How members' totals are combined.")
-    decimals: int | None = optional("Round the committee's score, half up, to so many places.", ge=0, le=6)
-    equal_ranks: Literal["1224", "1223", "average"] = Field(
-        "1224", description="How one member's equal totals become ranks: 1-2-2-4, 1-2-2-3 or 1-2.5-2.5-4."
-    )
-    tie_break: Literal["lots", "evaluate_again", "heaviest_item", "first_places"] = Field(
-        "lots", description="The one option tried on a tie for first place. `first_places` is for `rank_sum` only."
-    )
-    value_per_day: float | None = optional("What a day is worth in money, for `adjusted_score`.", ge=0, le=1e15)
-
-
 class Rules(Schema):
     """The part of a tender that the rules digest covers."""
 
@@ -130,9 +103,10 @@ class Rules(Schema):
     planned_months: Time | None = optional("The owner's planned time. A tender uses months or days throughout.")
     planned_days: Time | None = optional("The owner's planned time in calendar days.")
     award_method: AwardMethod = Field("bfpm", description="The one binding result. All others are comparisons.")
+    jurisdiction: Literal["taiwan"] | None = optional("Check the committee and the items against this country's rules.")
     pass_mark: float | None = optional(
-        "A bid below it cannot win. It applies to the value under `award_method` (the BFPM value under "
-        "`lowest_bid`), or under a tally to the members' mean points.",
+        "A bid below it cannot win. Under a tally it applies to the members' mean points, without those from a "
+        "formula, and otherwise to the value. Under `lowest_bid` that is the BFPM value if there are `weights`.",
         ge=0,
         le=1e8,
     )
@@ -153,13 +127,20 @@ class Rules(Schema):
     parameters: Parameters = Field(default_factory=Parameters, description="The constants of the method.")
     tally: TallyRules | None = optional("The rules for point sheets.")
 
+    @property
+    def has_weights(self) -> bool:
+        return bool(self.weights or self.fuzzy_weights)
+
+    @property
+    def time_unit(self) -> str | None:
+        """As far as the rules tell."""
+        return (
+            "months"
+            if self.planned_months or self.max_months
+            else "days"
+            if self.planned_days or self.max_days
+            else None
+        )
+
     def factors_in_use(self) -> dict[Criterion, list[Factor]]:
         return DEFAULT_FACTORS | self.factors
-
-
-class PublishedRules(Schema):
-    """The rules with every default filled in, and their digest."""
-
-    rules_digest: str = Field(description="SHA-256 of `canonical`. Publish it before bids are opened.")
-    canonical: str = Field(description="The rules as the one line of JSON that is hashed.")
-    rules: Rules = Field(description="The same rules, readable.")

@@ -3,8 +3,9 @@
 from pydantic import Field
 
 from bidwright.schemas.base import Schema, optional
-from bidwright.schemas.contractors.award import Reranking, Result, Standing
-from bidwright.schemas.contractors.rules import TallyRules
+from bidwright.schemas.contractors.award import Result, Standing
+from bidwright.schemas.contractors.firmness import Reranking
+from bidwright.schemas.contractors.points import TallyRules
 from bidwright.schemas.contractors.terms import TallyMethod
 
 
@@ -19,16 +20,19 @@ class TalliedBid(Standing):
     """One bid's count."""
 
     decimal: str | None = Field(description="The exact value, rounded half up to places that tell the bids apart.")
-    score: float = Field(description="The committee's score.")
-    items: dict[str, float] = Field(description="The committee's points on each item.")
+    score: float | None = Field(description="The committee's score, with any computed points; null if there are none.")
+    judged: float | None = optional("Where points are also computed or scaled: those that the committee gave.")
+    items: dict[str, float] = Field(description="The points that count on each item, after any scaling.")
     first_places: int | None = optional("How many members ranked it first.")
     compared: dict[TallyMethod, TallyPlace] = Field(description="The other tallies that the sheets allow.")
 
 
 class TallyResponse(Result):
-    """A statutory tally, worked in exact arithmetic."""
+    """A count of points, prices and times, worked in exact arithmetic."""
 
     binding: bool = Field(description="False when `award_method` is no tally, so that this is only a comparison.")
     rules: TallyRules = Field(description="The settings that were used.")
+    consensus: bool = Field(False, description="Whether the committee's agreed scores bind, and not its members' own.")
+    scale: float | None = optional("With `scale_to_best`: what the members' points were multiplied by.")
     bids: list[TalliedBid] = Field(description="Every evaluated bid, best first.")
     without_member: list[Reranking] | None = optional("With `robustness`: the recount without each member.")

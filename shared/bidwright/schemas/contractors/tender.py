@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 from bidwright.schemas.base import Name, Schema, optional
 from bidwright.schemas.contractors.rules import Money, Rules, Time
 from bidwright.schemas.contractors.terms import (
+    LAST_ROUND,
     MAX_BIDS,
     MAX_FACTORS,
     MAX_ITEMS,
@@ -16,19 +17,20 @@ from bidwright.schemas.contractors.terms import (
     Vote,
 )
 
-Reason = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f]+$")]
+Reason = Annotated[str, Field(min_length=1, max_length=10_000, pattern=r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f]+$")]
 Points = Annotated[float, Field(ge=0, le=1e8)]
 # A sheet's keys are plain strings, since each is then looked up among the tender's own names.
 Ratings = Annotated[dict[str, Term], Field(max_length=3 * MAX_FACTORS, fail_fast=True)]
 Differences = Annotated[dict[Criterion, Vote], Field(fail_fast=True)]
 Scores = Annotated[dict[str, Points], Field(max_length=MAX_ITEMS, fail_fast=True)]
+Reasons = Annotated[dict[str, Reason], Field(max_length=MAX_ITEMS + 3 * MAX_FACTORS + 4, fail_fast=True)]
 
 
 class Bid(Schema):
     """One bidder's offer."""
 
     bidder: Name = Field(description="The bidder's name.")
-    price: Money = Field(description="The price, in the unit of the budget.")
+    price: Money | None = optional("The price, in the unit of the budget. Not needed where it does not count.")
     months: Time | None = optional("The promised time.")
     days: Time | None = optional("The promised time in calendar days.")
     commitment_pct: dict[Criterion, Annotated[float, Field(ge=-1000, le=1000)]] = Field(
@@ -39,8 +41,9 @@ class Bid(Schema):
     success: dict[Criterion, Annotated[float, Field(ge=0, le=1)]] = Field(
         default_factory=dict, description="The chance of delivery, in place of members' `ratings`."
     )
-    score: Points | None = optional("For a tally: the committee's score, in place of members' `scores`.")
-    excluded: Reason | None = optional("Why the bid is not evaluated. The reason stays in the record.")
+    score: Points | None = optional("For a tally: the committee's points without any formula's, in place of `scores`.")
+    excluded: Reason | None = optional("Why the bid is not evaluated. The bidder will read this text in its debrief.")
+    tied: bool | None = optional("For the second try at a tie: yes for the bids that tied. Only they compete.")
 
     @property
     def time(self) -> float | None:
@@ -53,6 +56,7 @@ class Member(Schema):
 
     id: Name = Field(description="The member's name or code.")
     expert: bool | None = optional("Whether the member is an outside expert or scholar.")
+    absent: Reason | None = optional("Why the member gave no sheet. The reason stays in the record.")
     withdrawn: Reason | None = optional("Why the member's sheets do not count. The reason stays in the record.")
     importance: dict[Criterion, Annotated[list[Term], Field(max_length=MAX_FACTORS - 1)]] = Field(
         default_factory=dict, description="How much each factor matters against the next one. `F` means equally."
@@ -70,6 +74,32 @@ class Member(Schema):
     scores: dict[str, Scores] = Field(
         default_factory=dict, max_length=MAX_BIDS, description="For a tally: points by bidder and item."
     )
+    reasons: dict[str, Reasons] = Field(
+        default_factory=dict,
+        max_length=MAX_BIDS,
+        description="By bidder and item, criterion or factor: why the member scored so. For the record only.",
+    )
+
+
+class Consensus(Schema):
+    """What the committee agreed after its members had scored alone."""
+
+    scores: dict[str, Scores] = Field(
+        default_factory=dict,
+        max_length=MAX_BIDS,
+        description="The agreed points by bidder and item. They bind in place of the members' own.",
+    )
+    reasons: dict[str, Reasons] = Field(
+        default_factory=dict,
+        max_length=MAX_BIDS,
+        description="By bidder and item, criterion, factor or `overall`. The bidder will read this in its debrief.",
+    )
+    resolutions: dict[str, Reason] = Field(
+        default_factory=dict,
+        max_length=MAX_BIDS,
+        description="By bidder: how a marked difference between members was handled. Bidders may read this text in "
+        "the summary.",
+    )
 
 
 class Tender(Rules):
@@ -79,11 +109,15 @@ class Tender(Rules):
     estimate: Money | None = optional("The owner's own cost estimate. Used only to flag abnormally low prices.")
     bids: list[Bid] = Field(default_factory=list, max_length=MAX_BIDS, description="The bids, in any order.")
     members: list[Member] = Field(default_factory=list, max_length=MAX_MEMBERS, description="The committee.")
+    consensus: Consensus | None = optional("The committee's agreed scores and reasons.")
     reference_bidder: Name | None = optional("The bidder against whom `differences` are voted.")
-    evaluation_round: int = Field(1, ge=1, le=3, description="For a tally. A tie in round 3 goes straight to lots.")
-    tie_evaluated_again: bool = Field(
-        False, description="For a tally: these sheets are the second try at a tie. Give only the bids that tied."
+    evaluation_round: int = Field(
+        1, ge=1, le=LAST_ROUND, description="For a tally. A tie in round 3 goes straight to lots."
     )
+    tie_evaluated_again: bool = Field(
+        False, description="For a tally: these sheets are the second try at a tie. Mark the bids that `tied`."
+    )
+    lots_won_by: Name | None = optional("After a tie for first place: the bidder who won the drawing of lots.")
     robustness: bool = Field(False, description="Add advice for the committee on how firm the result is.")
 
 
@@ -111,7 +145,7 @@ TALLY_EXAMPLE: dict[str, Any] = {
 
 
 class RankRequest(Tender):
-    """A tender to rank by the Bayesian fuzzy prospect model."""
+    """A tender with its bids."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [RANK_EXAMPLE]})
 

@@ -6,13 +6,19 @@ MAX_BIDS = 200
 MAX_MEMBERS = 50
 MAX_FACTORS = 40  # for each criterion
 MAX_ITEMS = 40  # on a point sheet
+LAST_ROUND = 3  # of evaluation. A tie in it goes straight to lots
+
+OVERALL = "overall"  # the key of a reason that concerns a whole bid
+CLEAR_SHARE = 0.95  # of the resamples, in which a clear winner comes first
 
 Criterion = Literal["duration", "cost", "quality"]
 Term = Literal["VL", "LVL", "L", "FL", "F", "FH", "H", "HVH", "VH"]
 Vote = Literal["VL", "L", "I", "H", "VH"]
 ComparedMethod = Literal["lowest_bid", "mcdm", "mcpm"]
-TallyMethod = Literal["total_score", "price_per_point", "rank_sum", "adjusted_score"]
+TallyMethod = Literal["total_score", "price_per_point", "rank_sum", "adjusted_score", "adjusted_price"]
+CountedMethod = Literal[TallyMethod, "lowest_bid"]
 AwardMethod = Literal["bfpm", ComparedMethod, TallyMethod]
+FormulaRule = Literal["lowest_over_own", "from_lowest", "between"]
 
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
 COMPARED_METHODS: tuple[ComparedMethod, ...] = get_args(ComparedMethod)
@@ -41,5 +47,9 @@ METHOD_NAMES: dict[AwardMethod, str] = {
     "price_per_point": "price per point",
     "rank_sum": "rank sum",
     "adjusted_score": "adjusted score",
+    "adjusted_price": "adjusted price",
 }
-LOWEST_WINS: frozenset[AwardMethod] = frozenset({"lowest_bid", "price_per_point", "rank_sum", "adjusted_score"})
+TIE_OPTIONS = {"heaviest_item": "the item with most points", "first_places": "the number of first places"}
+LOWEST_WINS: frozenset[AwardMethod] = frozenset(
+    {"lowest_bid", "price_per_point", "rank_sum", "adjusted_score", "adjusted_price"}
+)

@@ -6,17 +6,17 @@ from typing import Literal, get_args
 from bidwright.contractor_bfpm.sheets.leaves import Leaf, leaves
 from bidwright.schemas.contractors import Bid, Factor, Item, Member, Tender
 from bidwright.schemas.contractors.terms import Criterion
-from bidwright.tables.cells import Row
 from bidwright.tables.log import Log
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import HELP_SHEET, Table, header_key, table_at
 
 Part = Literal["entries", "settings", "bids", "comparisons", "factors", "items", "committee"]
-EntryKind = Literal["rating", "difference", "score"]
+EntryKind = Literal["rating", "difference", "score", "reason", "resolution"]
 
 ENTRY_KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
-# Where in a member each kind of entry goes.
-ENTRY_FIELDS: dict[EntryKind, str] = {"rating": "ratings", "difference": "differences", "score": "scores"}
+# Where in a member, or in the consensus, each kind of entry goes.
+ENTRY_FIELDS: dict[EntryKind, str] = {kind: f"{kind}s" for kind in ENTRY_KINDS}
+CONSENSUS = "Consensus"  # its sheet is laid out as a member's, under this name
 TRIANGLE = ("least", "likeliest", "most")
 
 SETTINGS = leaves(Tender)
@@ -55,21 +55,26 @@ _MARKERS: list[tuple[Part, set[str]]] = [
     ("items", {"item", "points"}),
     ("committee", {"member", "expert"}),
     ("committee", {"member", "withdrawn"}),
+    ("committee", {"member", "absent"}),
 ]
+# A word so common that it marks the bids only where no table has their prices.
+_UNPRICED_BIDS: tuple[Part, set[str]] = ("bids", {"bidder"})
 
 
 def find_parts(sheets: Sequence[Sheet], log: Log) -> tuple[dict[Part, list[Table]], list[Sheet]]:
     """The tables of each kind, and the sheets that have content but none of them."""
+    texts = {cell for sheet in sheets for row in sheet.rows for cell in row if isinstance(cell, str)}
+    keys = {cell: header_key(cell) for cell in texts}
+    found = [_headers(sheet, keys, _MARKERS) for sheet in sheets]
+    kinds = {part for headers in found for _, part in headers}
+    if "bids" not in kinds and "settings" in kinds:
+        found = [_headers(sheet, keys, [*_MARKERS, _UNPRICED_BIDS]) for sheet in sheets]
     parts: dict[Part, list[Table]] = {part: [] for part in get_args(Part)}
     strangers = []
-    for sheet in sheets:
-        keys = {
-            cell: header_key(cell) for cell in {cell for row in sheet.rows for cell in row if isinstance(cell, str)}
-        }
-        headers = [(index, part) for index, row in enumerate(sheet.rows) if (part := _part_headed_by(row, keys))]
+    for sheet, headers in zip(sheets, found, strict=True):
         for (index, part), (end, _) in zip(headers, [*headers[1:], (len(sheet.rows), "")], strict=False):
             parts[part].append(table_at(sheet, index, log, end))
-        if not headers and sheet.name != HELP_SHEET and any(keys.values()):
+        if not headers and sheet.name != HELP_SHEET and any(keys.get(str(cell)) for row in sheet.rows for cell in row):
             strangers.append(sheet)
     return parts, strangers
 
@@ -79,6 +84,10 @@ def columns_of(part: Part) -> str:
     return " and ".join(f"'{name}'" for name in sorted(next(names for each, names in _MARKERS if each == part)))
 
 
-def _part_headed_by(row: Row, keys: dict[str, str]) -> Part | None:
-    names = {keys[cell] for cell in row if isinstance(cell, str)}
-    return next((part for part, markers in _MARKERS if markers <= names), None)
+def _headers(sheet: Sheet, keys: dict[str, str], markers: list[tuple[Part, set[str]]]) -> list[tuple[int, Part]]:
+    headers = []
+    for index, row in enumerate(sheet.rows):
+        names = {keys[cell] for cell in row if isinstance(cell, str)}
+        if part := next((part for part, marks in markers if marks <= names), None):
+            headers.append((index, part))
+    return headers

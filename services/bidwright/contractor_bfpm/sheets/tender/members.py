@@ -1,12 +1,14 @@
-"""Reads members' sheets: a row for each factor, criterion or item, and a column for each bidder."""
+"""Reads members' and consensus sheets: a row for each subject, and a column for each bidder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import PurePath
 from typing import Any
 
-from bidwright.contractor_bfpm.sheets.tender.layout import ENTRY_FIELDS, ENTRY_KINDS, EntryKind
+from bidwright.contractor_bfpm.sheets.leaves import read_reasons
+from bidwright.contractor_bfpm.sheets.tender.layout import CONSENSUS, ENTRY_FIELDS, ENTRY_KINDS, EntryKind
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, TERM_NAMES, VOTE_NAMES
+from bidwright.schemas.contractors.terms import OVERALL
 from bidwright.schemas.errors import suggestion
 from bidwright.tables.cells import is_gap, key, text
 from bidwright.tables.column import Column, spellings
@@ -17,6 +19,15 @@ from bidwright.tables.table import Table
 _TERMS = spellings(TERM_NAMES, {name: term for term, name in TERM_NAMES.items()})
 _VOTES = spellings(VOTE_NAMES, {name: vote for vote, name in VOTE_NAMES.items()})
 _KINDS = spellings(ENTRY_KINDS, {f"{kind}s": kind for kind in ENTRY_KINDS})
+_READERS: dict[EntryKind, Callable[[Column], Sequence[Any]]] = {
+    "rating": lambda column: column.choices(_TERMS),
+    "difference": lambda column: column.choices(_VOTES),
+    "score": Column.numbers,
+    "reason": read_reasons,
+    "resolution": read_reasons,
+}
+_AGREED = -1  # stands for the consensus among the members' places
+_ONLY_MEMBERS: set[EntryKind] = {"rating", "difference"}
 
 
 class Names:
@@ -41,11 +52,11 @@ class MemberSheets:
     """Fills in the members of a tender's content, whose other parts have been read."""
 
     def __init__(self, content: dict[str, Any], places: Places, *, has_committee: bool) -> None:
-        self.places, self.has_committee = places, has_committee
+        self.content, self.places, self.has_committee = content, places, has_committee
         self.members: list[dict[str, Any]] = content.setdefault("members", [])
         self.bidders = Names("bidders", (bid.get("bidder") for bid in content.get("bids", [])))
-        if reference := content.get("reference_bidder"):
-            content["reference_bidder"] = self.bidders.find(reference) or reference
+        for setting in content.keys() & {"reference_bidder", "lots_won_by"}:
+            content[setting] = self.bidders.find(content[setting]) or content[setting]
         self.factors = {criterion: [each.id for each in listed] for criterion, listed in DEFAULT_FACTORS.items()}
         self.factors |= {name: [each["id"] for each in own] for name, own in content.get("factors", {}).items()}
         self.subjects: dict[EntryKind, Names] = {
@@ -53,6 +64,9 @@ class MemberSheets:
             "rating": Names("factors", (factor for listed in self.factors.values() for factor in listed)),
             "difference": Names("criteria", CRITERIA),
         }
+        scored = [name for names in self.subjects.values() for name in names.listed]
+        self.subjects["reason"] = Names("items or criteria", [*scored, OVERALL])
+        self.subjects["resolution"] = Names(f"subjects of a resolution: write '{OVERALL}'", [OVERALL])
         self.importance: dict[int, dict[str, str]] = {}
         self.importance_columns: dict[int, tuple[Column, list[str]]] = {}
         self.sheets: dict[tuple[int, str], Sheet] = {}
@@ -71,14 +85,18 @@ class MemberSheets:
         for row, ((name, kind), typed) in enumerate(zip(named, subjects.texts(), strict=True)):
             owner = name or owner  # a name holds until the next
             kind = kind or next((each for each, names in self.subjects.items() if names.find(typed or "")), "rating")
-            if subject := self.subjects[kind].find(typed or ""):
+            if subject := self.subjects[kind].find(typed or (OVERALL if kind == "resolution" else "")):
                 if groups.setdefault((owner, kind), {}).setdefault(subject, row) != row:
                     subjects.fault(row, f"'{subject}' is here twice for {owner}. Keep one.")
             elif row in filled:
                 subjects.fault(row, self.subjects[kind].unknown(typed or ""))
         for (owner, kind), rows in groups.items():
-            member = self._member(owner, table, is_filled=not filled.isdisjoint(rows.values()))
-            if member is not None:
+            is_filled = not filled.isdisjoint(rows.values())
+            member = self._member(owner, table, is_filled=is_filled)
+            if is_filled and (kind in _ONLY_MEMBERS if member == _AGREED else kind == "resolution"):
+                sheet = "a member's own" if member == _AGREED else "the consensus"
+                subjects.fault(min(rows.values()), f"A {kind} belongs on {sheet} sheet.")
+            elif member is not None:
                 self._enter(member, kind, rows, offers, importance)
 
     def finish(self) -> None:
@@ -113,6 +131,8 @@ class MemberSheets:
         committee = Names("committee", ids)
         if found := committee.find(name):
             index = ids.index(found)
+        elif key(name) == key(CONSENSUS):
+            index = _AGREED
         elif self.has_committee:
             if is_filled:
                 table.log.fault(table.place(0), committee.unknown(name))
@@ -134,16 +154,22 @@ class MemberSheets:
         self, member: int, kind: EntryKind, rows: dict[str, int], offers: dict[str, Column], importance: Column | None
     ) -> None:
         subjects, field = list(rows), ENTRY_FIELDS[kind]
+        owner = "consensus" if member == _AGREED else f"members[{member}]"
         for bidder, whole in offers.items():
             column = whole.take(list(rows.values()))
-            values = column.numbers() if kind == "score" else column.choices(_TERMS if kind == "rating" else _VOTES)
-            path, locate = f"members[{member}].{field}.{bidder}", partial(_place, column, subjects)
+            values = _READERS[kind](column)
+            path, locate = f"{owner}.{field}.{bidder}", partial(_place, column, subjects)
             if any(value is not None for value in values):
-                _merge(self.members[member].setdefault(field, {}).setdefault(bidder, {}), subjects, values, column)
+                author = self.content.setdefault("consensus", {}) if member == _AGREED else self.members[member]
+                sheet = author.setdefault(field, {})
+                if kind == "resolution":
+                    _merge(sheet, [bidder], values, column)
+                else:
+                    _merge(sheet.setdefault(bidder, {}), subjects, values, column)
             elif path in self.places.keyed:
                 continue  # a blank copy, such as the one left in the secretary's workbook
             self.places.keyed[path], self.places.single[path] = locate, column.place()
-            self.places.single[f"members[{member}].{field}"] = column.sheet.place()
+            self.places.single[f"{owner}.{field}"] = column.sheet.place()
         if kind == "rating" and importance and not (column := importance.take(list(rows.values()))).is_blank:
             _merge(self.importance.setdefault(member, {}), subjects, column.choices(_TERMS), column)
             self.importance_columns[member] = column, subjects

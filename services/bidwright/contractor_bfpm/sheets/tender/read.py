@@ -29,15 +29,21 @@ def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) 
     for part, read in _READERS.items():
         content |= _the_one(parts[part], read, places)
     if items := content.pop("items", None):
+        for item in items:
+            if item.get("formula") == {"negative": False}:
+                del item["formula"]  # "no" was typed all the way down that column
         content["tally"] = content.get("tally", {}) | {"items": items}
-    is_rules_alone = schema is Tender and any(parts.values()) and (parts["settings"] or not parts["entries"])
+    is_rules_alone = (
+        not issubclass(schema, RankRequest) and any(parts.values()) and (parts["settings"] or not parts["entries"])
+    )
     if not parts["bids"] and not is_rules_alone:
         raise InvalidInput.at(sheets[0].file if sheets else "file", _MEMBERS_ALONE if parts["entries"] else _NO_BIDS)
     members = MemberSheets(content, places, has_committee=bool(parts["committee"]))
     for table in parts["entries"]:
         members.read(table)
     members.finish()
-    _report_strangers(strangers, parts, {key(member.get("id", "")) for member in content["members"]}, log)
+    authors = [layout.CONSENSUS, *(member.get("id", "") for member in content["members"])]
+    _report_strangers(strangers, parts, set(map(key, authors)), log)
     places.single["body"] = next((table.sheet.place() for table in parts["settings"]), sheets[0].file if sheets else "")
     return build(schema, content, places, log)
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from bidwright.contractor_bfpm.sheets.leaves import Leaf, entry_sheet, form_sheet
 from bidwright.contractor_bfpm.sheets.tender import layout
-from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, VOTE_NAMES, Member, Tender
-from bidwright.schemas.contractors.terms import TALLY_METHODS
+from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, VOTE_NAMES, Consensus, Member, Tender
+from bidwright.schemas.contractors.terms import OVERALL, TALLY_METHODS
 from bidwright.tables.cells import key
 from bidwright.tables.templates import help_sheet
 from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
@@ -14,9 +14,10 @@ from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 Row = list[Value | Entry]
 
 _FOR_BFPM = {"weights", "parameters", "reference_bidder", "commitment_pct", "success"}
-_FOR_TALLY = {"tally", "evaluation_round", "tie_evaluated_again", "score"}
+_FOR_TALLY = {"tally", "evaluation_round", "tie_evaluated_again", "score", "tied"}
 _TERMS, _VOTES = list(TERM_NAMES)[::-1], list(VOTE_NAMES)[::-1]
-_CHOICES: dict[layout.EntryKind, Sequence[str]] = {"rating": _TERMS, "difference": _VOTES, "score": ()}
+_CHOICES: dict[layout.EntryKind, Sequence[str]] = {"rating": _TERMS, "difference": _VOTES}
+_REASON_WIDTH = 40  # characters, beyond which a bidder's column wraps
 _IMPORTANCE = "How much this factor matters against the one in the next row. F means equally."
 
 
@@ -45,24 +46,26 @@ def tender_sheets(tender: Tender) -> list[OutputSheet]:
     return [
         *sheets,
         *(_sheet_of(each, tender) for each in tender.members),
+        *([_sheet_of(tender.consensus or Consensus(), tender)] if tender.members or tender.consensus else ()),
         help_sheet([*_SECRETARY_HELP, *_member_help(tender)]),
     ]
 
 
 def member_sheets(tender: Tender, member_id: str) -> list[OutputSheet]:
-    """The file to send to one member. It holds no price, and nothing of any other member."""
-    member = next((each for each in tender.members if each.id == member_id), Member(id=member_id))
+    """The file for one member, or for the consensus. It holds no price, and nothing of any other member."""
+    other = tender.consensus or Consensus() if key(member_id) == key(layout.CONSENSUS) else Member(id=member_id)
+    member = next((each for each in tender.members if each.id == member_id), other)
     return [_sheet_of(member, tender), help_sheet(_member_help(tender))]
 
 
 def _uses_bfpm(tender: Tender) -> bool:
     has_rules = tender.weights or tender.fuzzy_weights or tender.factors or tender.factor_weights
     has_terms = any(member.ratings or member.importance for member in tender.members)
-    return bool(has_rules or has_terms) or tender.award_method not in TALLY_METHODS
+    return bool(has_rules or has_terms) or tender.award_method not in (*TALLY_METHODS, "lowest_bid")
 
 
 def _uses_tally(tender: Tender) -> bool:
-    return tender.tally is not None or tender.award_method in TALLY_METHODS
+    return tender.tally is not None or not _uses_bfpm(tender) or tender.award_method in TALLY_METHODS
 
 
 def _setting_order(leaf: Leaf) -> int:
@@ -88,32 +91,36 @@ def _factors(tender: Tender) -> Iterator[dict[str, Any]]:
             yield {"criterion": criterion, "weight": weights.get(name)} | rows.get(name, {"id": name})
 
 
-def _sheet_of(member: Member, tender: Tender) -> OutputSheet:
+def _sheet_of(member: Member | Consensus, tender: Tender) -> OutputSheet:
     entries: dict[layout.EntryKind, Mapping[str, Mapping[Any, Any]]] = {
-        kind: getattr(member, field) for kind, field in layout.ENTRY_FIELDS.items()
+        kind: getattr(member, field) for kind, field in layout.ENTRY_FIELDS.items() if hasattr(member, field)
     }
+    asked = _subjects(tender)
+    if isinstance(member, Member):
+        owner, importance = member.id, _importance(member, tender)
+        name = f"{layout.SHEET_NAMES['entries']} {member.id.removeprefix('Member ')}"
+    else:
+        owner, name, importance = layout.CONSENSUS, layout.CONSENSUS, {}
+        entries["resolution"] = {bidder: {OVERALL: text} for bidder, text in member.resolutions.items()}
+        asked = _to_agree(asked)
     bidders = list(
         dict.fromkeys([*(bid.bidder for bid in tender.bids), *(b for each in entries.values() for b in each)])
     )
-    importance = _importance(member, tender)
     has_importance = importance or "importance" in map(key, bidders)  # the first column of that name is ours
     rows: list[Row] = []
-    for kind, subjects in _subjects(tender).items():
-        given = entries[kind]
-        choices = _CHOICES[kind]
+    for kind, subjects in asked.items():
+        given, choices = entries[kind], _CHOICES.get(kind, ())
         for subject in subjects | dict.fromkeys(subject for each in given.values() for subject in each):
             cells = [Entry(given.get(bidder, {}).get(subject), choices) for bidder in bidders]
             weighing = [importance.get(subject) if kind == "rating" else None] if has_importance else []
-            rows.append([None if rows else member.id, kind, subject, subjects.get(subject), *weighing, *cells])
+            rows.append([None if rows else owner, kind, subject, subjects.get(subject), *weighing, *cells])
     header: list[str | Heading] = [
         Heading("member", "Whose sheet this is. Once, in the first row, is enough.", is_text=True),
         "entry",
     ]
     header += ["subject", "description", *([Heading("importance", _IMPORTANCE)] if has_importance else [])]
-    header += bidders
-    return OutputSheet(
-        f"{layout.SHEET_NAMES['entries']} {member.id.removeprefix('Member ')}", header, rows, is_essential=True
-    )
+    header += [Heading(bidder, widest=_REASON_WIDTH) for bidder in bidders]
+    return OutputSheet(name, header, rows, is_essential=True)
 
 
 def _subjects(tender: Tender) -> dict[layout.EntryKind, dict[str, Any]]:
@@ -124,11 +131,22 @@ def _subjects(tender: Tender) -> dict[layout.EntryKind, dict[str, Any]]:
         is_weighed = any(criterion in member.importance for member in tender.members)
         if is_weighed or (_uses_bfpm(tender) and not is_stated):
             factors |= {factor.id: f"{criterion.capitalize()}: {factor.label}" for factor in listed}
-    items = tender.tally.items if tender.tally else []
+    items = tender.tally.judged if tender.tally else []
     return {
         "rating": factors,
         "difference": dict.fromkeys(CRITERIA if tender.reference_bidder else (), f"Against {tender.reference_bidder}"),
-        "score": {item.id: f"{item.label or item.id} (0 to {item.points:g} points)" for item in items},
+        "score": {item.id: f"{item.name} (0 to {item.points:g} points)" for item in items},
+        "reason": {name: f"Why: {name}" for name in (CRITERIA if _uses_bfpm(tender) else ())}
+        | {item.id: f"Why: {item.name}" for item in items},
+    }
+
+
+def _to_agree(asked: dict[layout.EntryKind, dict[str, Any]]) -> dict[layout.EntryKind, dict[str, Any]]:
+    reasons = asked["reason"] | {OVERALL: "On the bid as a whole, if there is more to say"}
+    return {
+        "score": {item: f"{text}, if the committee agrees one score" for item, text in asked["score"].items()},
+        "reason": {subject: f"{text}. The bidder will read this" for subject, text in reasons.items()},
+        "resolution": {OVERALL: "How a marked difference between members was handled. Bidders may read this"},
     }
 
 
@@ -149,8 +167,10 @@ _SECRETARY_HELP = [
     ("Bids", "Give each bid a row, and a column under the same name on each member's sheet."),
     ("Committee", "List each member here. For a new one, copy a member's sheet and change the name in its first row."),
     ("Separate files", "Members may return their sheets as separate files. Give them together with this one."),
+    ("No sheet", "For a member who gives no sheet, enter the reason under absent."),
+    ("Consensus", "Enter the reasons that the committee agreed: debriefs quote them. Scores entered there bind."),
     ("Then", "Open it on the workbench's Tender page."),
-    ("Or run", "bidwright contractors rank FILE, or for point sheets: bidwright contractors tally FILE"),
+    ("Or run", "bidwright contractors rank FILE"),
 ]
 
 
@@ -170,4 +190,6 @@ def _member_help(tender: Tender) -> list[tuple[str, str]]:
         lines.append(("difference", f"How the offer compares with {tender.reference_bidder}'s: {votes}."))
     if asked["score"]:
         lines.append(("score", "Your points for the bid on this item. A tally needs every cell filled."))
+    if asked["reason"]:
+        lines.append(("reason", "What in the bid led to your score. It stays in the confidential record."))
     return lines

@@ -1,0 +1,144 @@
+"""Why a bid lost, in sentences that are true to a reader who does not know the method."""
+
+from collections.abc import Iterator
+
+from bidwright.contractor_bfpm.tallies.methods import counts_time
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.presentation.figures import amount, in_full, listed, number
+from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.schemas.contractors import (
+    METHOD_NAMES,
+    AnyResult,
+    Bid,
+    Criterion,
+    RankResponse,
+    Standing,
+    TallyResponse,
+)
+from bidwright.schemas.contractors.documents import DebriefPart
+from bidwright.schemas.contractors.ranking import CriterionResult
+from bidwright.schemas.contractors.tally import TalliedBid
+from bidwright.schemas.rounding import places_to_tell_apart
+
+_LEAST_GAP = 0.005  # a smaller one would be written 0.00
+
+
+def why_it_lost(case: Case, result: AnyResult, own: Standing, winner: Standing, parts: list[DebriefPart]) -> list[str]:
+    method, values = result.award.method, _against(winner.value, own.value)
+    if method == "lowest_bid":
+        return [f"The winning price was lower: {values}."]
+    if isinstance(result, RankResponse):
+        return [f"The winning bid had the higher value: {values}.", *_by_criterion(case, result, own, winner, parts)]
+    bids = {bid.bidder: bid for bid in result.bids}
+    ours, theirs = bids[own.bidder], bids[winner.bidder]
+    if method == "rank_sum" and not result.consensus:
+        return list(_by_ranks(ours, theirs))
+    if method in ("total_score", "rank_sum"):
+        return [f"The winning bid had more points in all: {_against(theirs.score, ours.score)}.", *_by_item(parts)]
+    return [f"The winning bid had the lower {METHOD_NAMES[method]}: {values}.", *_by_term(case, ours, theirs, parts)]
+
+
+def working(case: Case, result: TallyResponse, bidder: str) -> Iterator[str]:
+    """Where the points came from, and the sums that a bidder could not otherwise follow."""
+    rules, method = result.rules, result.award.method
+    if result.consensus:
+        yield "The committee's points are those that it agreed as a whole."
+    elif len(result.members) > 1:
+        yield f"The committee's points are the {rules.committee_score} of {len(result.members)} members' points."
+    for bid in (bid for name in dict.fromkeys([bidder, result.winner]) for bid in result.bids if bid.bidder == name):
+        whose = "your bid" if bid.bidder == bidder else "the winning bid"
+        if result.scale and bid.judged is not None:
+            scaled = amount(bid.judged * result.scale)
+            yield f"The committee gave {whose} {amount(bid.judged)} points, which scale to {scaled}."
+        if method == "adjusted_price" and bid.value is not None:
+            terms = [f"its price of {in_full(bid.price)}"]
+            if rules.value_per_day:
+                days = bid.days or (bid.months or 0) * DAYS_PER_MONTH
+                terms.append(f"plus {amount(days * rules.value_per_day)} for {in_full(days)} days")
+            if rules.value_per_point and bid.score is not None:
+                terms.append(f"less {amount(bid.score * rules.value_per_point)} for {amount(bid.score, 4)} points")
+            yield f"The adjusted price of {whose} is {amount(bid.value)}: {', '.join(terms)}."
+
+
+def _against(theirs: float | None, yours: float | None) -> str:
+    figures = [theirs or 0, yours or 0]
+    places = places_to_tell_apart(figures) if any(figure % 1 for figure in figures) else 0
+    return f"{number(theirs, places)}, against your {number(yours, places)}"
+
+
+def _gaps(parts: list[DebriefPart]) -> list[tuple[float, DebriefPart]]:
+    """The winner's lead on each part, the largest first."""
+    gaps = [(part.winner - part.own, part) for part in parts if part.own is not None and part.winner is not None]
+    return sorted((each for each in gaps if abs(each[0]) >= _LEAST_GAP), key=lambda each: -each[0])
+
+
+def _by_item(parts: list[DebriefPart]) -> Iterator[str]:
+    gaps = _gaps(parts)
+    for gap, part in gaps:
+        if gap > 0:
+            giver = "the published formula" if part.computed else "the committee"
+            yield f"On {part.name}, {giver} gave it {number(gap, 2)} more points than your bid."
+    if better := [part.name for gap, part in reversed(gaps) if gap < 0]:
+        yield f"Your bid had more points than the winner's on {listed(better)}."
+
+
+def _by_ranks(ours: TalliedBid, theirs: TalliedBid) -> Iterator[str]:
+    yield f"The places that members gave the winning bid add up to less: {_against(theirs.value, ours.value)}."
+    if (ours.score or 0) >= (theirs.score or 0):
+        more = "as many points as" if ours.score == theirs.score else "more points than"
+        yield f"Your bid had {more} the winner's, but under this rule points only set each member's order."
+
+
+def _by_term(case: Case, ours: TalliedBid, theirs: TalliedBid, parts: list[DebriefPart]) -> Iterator[str]:
+    """Of price, time and score, those on which the winner was better and which count."""
+    rules, by_sum = case.tally_rules, case.tender.award_method == "adjusted_price"
+    if (theirs.price or 0) < (ours.price or 0):
+        yield f"Its price was lower: {_against(theirs.price, ours.price)}."
+    their_time, your_time = (bid.days or bid.months or 0 for bid in (theirs, ours))
+    if counts_time("adjusted_score", rules) and their_time < your_time:
+        yield f"Its time, in {'days' if ours.days else 'months'}, was shorter: {_against(their_time, your_time)}."
+    if (theirs.score or 0) > (ours.score or 0) and (rules.value_per_point or not by_sum):
+        yield f"Its score was higher: {_against(theirs.score, ours.score)}."
+        yield from _by_item(parts)
+
+
+def _by_criterion(
+    case: Case, result: RankResponse, own: Standing, winner: Standing, parts: list[DebriefPart]
+) -> Iterator[str]:
+    """A criterion's points come from the offer and from the confidence that it is kept, so both are told apart."""
+    cells = {bid.bidder: bid.criteria for bid in result.bids}
+    offers = {bid.bidder: bid for bid in case.bids}
+    criteria = list(result.weights)
+    for gap, part in _gaps(parts[: len(criteria)]):
+        criterion = next((name for name in criteria if name == part.name), None)
+        if criterion is None:
+            continue
+        ours, theirs = cells[own.bidder][criterion], cells[winner.bidder][criterion]
+        causes = [_offers(criterion, ours, theirs, offers[own.bidder], offers[winner.bidder])]
+        if result.award.method != "mcdm":
+            causes.append(_confidence(ours.success, theirs.success))
+        ahead = "the winner" if gap > 0 else "your bid"
+        yield f"On {criterion}, {', and '.join(causes)}. That put {ahead} {number(abs(gap), 2)} points ahead there."
+
+
+def _offers(criterion: Criterion, ours: CriterionResult, theirs: CriterionResult, yours: Bid, winners: Bid) -> str:
+    lead = round(theirs.utility - ours.utility, 9)
+    if {ours.source, theirs.source} != {"bid"}:
+        whose = "the winner's" if lead > 0 else "your"
+        return f"{whose} offer was assessed as the better" if lead else "the two offers were assessed as worth the same"
+    if criterion == "quality":
+        return "both bids were taken to meet the specification"
+    unit = "" if criterion == "cost" else " days" if yours.days else " months"
+    your, their = (in_full(bid.price if criterion == "cost" else bid.time) + unit for bid in (yours, winners))
+    if your == their:
+        return f"both bids offered {your}"
+    return f"the winner offered {their} against your {your}" + (
+        "" if lead else ", which count the same under the rules"
+    )
+
+
+def _confidence(ours: float, theirs: float) -> str:
+    lead = round(theirs - ours, 9)
+    if not lead:
+        return "the committee had the same confidence that each would deliver"
+    return f"the committee had more confidence that {'the winner' if lead > 0 else 'you'} would deliver"

@@ -1,0 +1,78 @@
+"""The confidential record and the summary. The summary is built field by field, so nothing slips into it."""
+
+from typing import Any
+
+from bidwright.contractor_bfpm.documents.withholding import Withholder
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.digests import digest, member_line
+from bidwright.contractor_bfpm.tender.findings import disputed
+from bidwright.schemas.contractors import AnyResult, FullRecord, RankResponse, Summary, TallyResponse
+from bidwright.schemas.contractors.documents import Resolution
+
+_BY_CONSENSUS = "The committee agreed one score for each item, and those scores bind."
+
+
+def full_record(case: Case, result: AnyResult) -> FullRecord:
+    return FullRecord(
+        **vars(case.identity),
+        award=result.award,
+        tender=case.ordered,
+        ranking=result if isinstance(result, RankResponse) else None,
+        tally=result if isinstance(result, TallyResponse) else None,
+        resolutions=_resolutions(case, result),
+        member_codes=_member_codes(case, result),
+    )
+
+
+def summary(case: Case, result: AnyResult) -> Summary:
+    codes, withheld = _member_codes(case, result), Withholder((each.id for each in case.tender.members), case.bidders)
+    coded = [member.model_copy(update={"id": codes[member.id]}) for member in binding(result).members]
+    return Summary(
+        **heading_for_bidders(case),
+        award=result.award,
+        members=sorted(coded, key=lambda member: member.id),
+        marked_differences=list(_differences(case, result)),
+        resolutions=[
+            Resolution(bidder=each.bidder, handling=each.handling and withheld(each.handling))
+            for each in _resolutions(case, result)
+        ],
+        consensus=case.tally_binds and case.has_agreed_scores,
+        excluded=[bid.name for bid in case.excluded],
+        withdrawn_members=len(case.withdrawn),
+    )
+
+
+def heading_for_bidders(case: Case) -> dict[str, Any]:
+    input_digest = case.identity.input_digest if case.as_first_released else None
+    return vars(case.identity) | {"input_digest": input_digest, "sheets": case.sheets}
+
+
+def binding(result: AnyResult) -> AnyResult:
+    return result.tally if isinstance(result, RankResponse) and result.tally and result.tally.binding else result
+
+
+def _differences(case: Case, result: AnyResult) -> dict[str, str]:
+    """A ranking repeats the findings on point sheets that are only a comparison, and those are left aside."""
+    counted = binding(result)
+    aside = counted.tally.findings if isinstance(counted, RankResponse) and counted.tally else []
+    found = disputed([each for each in counted.findings if each not in aside])
+    return {bidder: found[bidder] for bidder in case.bidders if bidder in found}
+
+
+def _resolutions(case: Case, result: AnyResult) -> list[Resolution]:
+    differences, typed = _differences(case, result), case.consensus.resolutions
+    usual = _BY_CONSENSUS if case.tally_binds and case.has_agreed_scores else None
+    return [
+        Resolution(bidder=bidder, difference=differences.get(bidder), handling=typed.get(bidder, usual))
+        for bidder in sorted({*differences, *typed})
+    ]
+
+
+def _member_codes(case: Case, result: AnyResult) -> dict[str, str]:
+    """In the order of the results that the summary shows anyway, so that it reads the same whoever gave which."""
+    shown = {member.id: list(member.values.values()) for member in binding(result).members}
+    names = sorted((member.id for member in case.members), key=lambda name: (name not in shown, shown.get(name, [])))
+    if case.as_first_released:
+        secret = digest(map(member_line, case.members))
+        names.sort(key=lambda name: digest([secret, name]))
+    return dict(sorted((name, f"Member {number:02}") for number, name in enumerate(names, 1)))

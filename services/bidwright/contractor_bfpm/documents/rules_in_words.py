@@ -1,0 +1,73 @@
+"""How the winner is found, as a bidder is told."""
+
+from collections.abc import Iterator
+
+from bidwright.contractor_bfpm.tender.rule_checks import passes_on_points
+from bidwright.presentation.figures import in_full, listed
+from bidwright.schemas.contractors import AwardMethod, Item, Rules, TallyRules
+
+_VALUED = "Each bid's offers on duration, cost and quality are valued"
+_WHO_WINS: dict[AwardMethod, str] = {
+    "bfpm": f"{_VALUED}, and weighted by the committee's confidence that it will deliver. The highest value wins.",
+    "mcpm": f"{_VALUED}, and weighted by the committee's confidence that it will deliver. The highest value wins.",
+    "mcdm": f"{_VALUED} as if all were kept. The highest value wins.",
+    "lowest_bid": "The lowest price wins.",
+    "total_score": "The highest total of points wins.",
+    "price_per_point": "Each price is divided by the bid's points. The lowest result wins.",
+    "rank_sum": "Each member's points put the bids in order, and each bid's places are added up. The lowest sum wins.",
+    "adjusted_score": "The price, with the value of the time, is divided by the bid's points. The lowest result wins.",
+    "adjusted_price": "The lowest adjusted price wins. The price that is paid is the one that was bid.",
+}
+
+
+def rules_in_words(rules: Rules) -> list[str]:
+    tally = rules.tally or TallyRules()
+    return [
+        _WHO_WINS[rules.award_method],
+        *(_points(tally, rules) if passes_on_points(rules) else ()),
+        *_bars(rules, tally),
+    ]
+
+
+def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
+    if tally.judged:
+        items = [f"{item.name} out of {in_full(item.points)}" for item in tally.judged]
+        yield f"The committee scores {listed(items, None)}."
+    if tally.scale_to_best:
+        yield "The committee's points are scaled so that the best bid that may win has all of them."
+    yield from (_formula(item) for item in tally.items if item.formula)
+    if tally.value_per_day and rules.award_method in ("adjusted_score", "adjusted_price"):
+        yield f"Each day of a bid's time adds {in_full(tally.value_per_day)} to its price."
+    if tally.value_per_point:
+        yield f"Each point takes {in_full(tally.value_per_point)} off its price."
+    if tally.decimals is not None:
+        yield f"Scores are rounded half up to {tally.decimals} decimal places."
+
+
+def _formula(item: Item) -> str:
+    assert item.formula
+    formula, offer, most = item.formula, item.kind, in_full(item.points)
+    lowest = f"the {'lowest' if offer == 'price' else 'shortest'} {offer} among the bids that may win"
+    if formula.rule == "lowest_over_own":
+        return f"On {item.name}, a bid gets {most} points times {lowest}, divided by its own."
+    if formula.rule == "from_lowest":
+        beyond = ", and below zero beyond" if formula.negative else " or more"
+        return f"On {item.name}, {lowest} gets {most} points, falling in a straight line to none at twice that{beyond}."
+    return (
+        f"On {item.name}, a {offer} of {in_full(formula.full_at)} or less gets {most} points, falling in a straight "
+        f"line to none at {in_full(formula.zero_at)} or more."
+    )
+
+
+def _bars(rules: Rules, tally: TallyRules) -> Iterator[str]:
+    if rules.pass_mark:
+        scale = "points from the committee" if passes_on_points(rules) else "in value"
+        yield f"A bid with less than {in_full(rules.pass_mark)} {scale} cannot win."
+    if minimums := [f"{in_full(item.minimum)} on {item.name}" for item in tally.items if item.minimum]:
+        yield f"To win, a bid needs at least {listed(minimums, None)}."
+    if (rules.pass_mark or minimums) and tally.committee_score == "sum":
+        yield "Those marks apply to the mean of the members' points."
+    if rules.max_price:
+        yield f"A price over {in_full(rules.max_price)} cannot win."
+    if longest := rules.max_months or rules.max_days:
+        yield f"A time over {in_full(longest)} {rules.time_unit} cannot win."

@@ -1,0 +1,177 @@
+"""The common award rules by name, each as a small made-up tender to type over. Templates and forms start from these."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from bidwright.schemas.contractors import Tender
+from bidwright.schemas.contractors.example import example_tender
+
+_PRICE, _DAYS = "bids.price", "bids.days"
+_ITEMS = "tally.items"
+
+# Price, days, and for each item the share of its points and the reason.
+_BIDS = {
+    "Alder": (
+        960_000,
+        300,
+        [
+            (0.9, "A full method, with the river works planned around the flood season."),
+            (0.85, "The site manager has built three such bridges."),
+        ],
+    ),
+    "Birch": (
+        925_000,
+        330,
+        [
+            (0.8, "A sound method, but the lifting plan lacks detail."),
+            (0.75, "An able team, with one such bridge behind it."),
+        ],
+    ),
+    "Cedar": (
+        810_000,
+        360,
+        [
+            (0.55, "The method does not say how the path stays open."),
+            (0.7, "The designer is experienced, but no site manager is named."),
+        ],
+    ),
+}
+_LEANINGS = (0, -0.05, 0.05)  # of the three members
+
+
+class NamedRule(NamedTuple):
+    title: str
+    sentence: str
+    fields: tuple[str, ...]  # what the rule needs. `bids.price` is each bid's price
+    tender: Callable[[], Tender]
+
+
+def _footbridge(
+    method: str,
+    quality: float = 0,
+    formula: dict[str, Any] | None = None,
+    *,
+    offers: tuple[str, ...] = ("price",),
+    minimum: float | None = None,
+    pass_mark: float | None = None,
+    **tally: Any,
+) -> Tender:
+    """Members share out `quality` points, and a formula the rest of 100."""
+    judged: list[dict[str, Any]] = [
+        {"id": "method", "label": "Design and method", "points": 0.6 * quality, "minimum": minimum},
+        {"id": "team", "label": "Team and track record", "points": 0.4 * quality},
+    ]
+    judged = judged if quality else []
+    price = (
+        [{"id": "price", "label": "Price", "points": 100 - quality, "kind": "price", "formula": formula}]
+        if formula
+        else []
+    )
+    cells = {name: list(zip(judged, marks, strict=False)) for name, (_, _, marks) in _BIDS.items()}
+    reasons = {name: {item["id"]: reason for item, (_, reason) in row} for name, row in cells.items()}
+
+    def scores(leaning: float) -> dict[str, dict[str, float]]:
+        return {
+            name: {item["id"]: round((part + leaning) * item["points"], 1) for item, (part, _) in row}
+            for name, row in cells.items()
+        }
+
+    members = [
+        {"id": f"M{number}", "scores": scores(leaning), "reasons": reasons}
+        for number, leaning in enumerate(_LEANINGS, 1)
+    ]
+    return Tender.model_validate(
+        {
+            "title": "A made-up footbridge",
+            "currency": "EUR",
+            "budget": 1_000_000,
+            "planned_days": 365 if "days" in offers else None,
+            "award_method": method,
+            "pass_mark": pass_mark,
+            "tally": {"items": judged + price, **tally} if judged or tally else None,
+            "bids": [
+                {"bidder": name} | {offer: {"price": amount, "days": days}[offer] for offer in offers}
+                for name, (amount, days, _) in _BIDS.items()
+            ],
+            "members": members if judged else [],
+            "consensus": {"reasons": reasons} if judged else None,
+        }
+    )
+
+
+NAMED_RULES: dict[str, NamedRule] = {
+    "lowest-over-own": NamedRule(
+        "Price and quality: lowest price over own",
+        "Members score quality. The price gets its points times the lowest price, divided by the bid's own.",
+        (_PRICE, _ITEMS),
+        partial(_footbridge, "total_score", 40, {"rule": "lowest_over_own"}),
+    ),
+    "from-lowest": NamedRule(
+        "Price and quality: percent above the lowest",
+        "Members score quality. A price 10% above the lowest loses 10% of the price points.",
+        (_PRICE, _ITEMS),
+        partial(_footbridge, "total_score", 40, {"rule": "from_lowest"}),
+    ),
+    "between": NamedRule(
+        "Price and quality: between two fixed prices",
+        "Members score quality. Price points fall in a straight line between two published prices.",
+        (_PRICE, _ITEMS),
+        partial(_footbridge, "total_score", 40, {"rule": "between", "full_at": 600_000, "zero_at": 1_400_000}),
+    ),
+    "world-bank": NamedRule(
+        "World Bank",
+        "As lowest price over own, with the best bid's quality scaled up to all the quality points.",
+        (_PRICE, _ITEMS, "tally.scale_to_best"),
+        partial(_footbridge, "total_score", 40, {"rule": "lowest_over_own"}, scale_to_best=True),
+    ),
+    "lowest-bid": NamedRule("Lowest bid", "The lowest price wins.", (_PRICE,), partial(_footbridge, "lowest_bid")),
+    "lowest-acceptable": NamedRule(
+        "Lowest price technically acceptable",
+        "The lowest price wins, among the bids that reach the pass marks.",
+        (_PRICE, _ITEMS, "pass_mark"),
+        partial(_footbridge, "lowest_bid", 100, minimum=36, pass_mark=60),
+    ),
+    "a-plus-b": NamedRule(
+        "A+B bidding",
+        "The lowest sum of the price and the value of the days wins.",
+        (_PRICE, _DAYS, "tally.value_per_day"),
+        partial(_footbridge, "adjusted_price", offers=("price", "days"), value_per_day=3000),
+    ),
+    "quality-as-money": NamedRule(
+        "Quality as money",
+        "Each quality point takes a published sum off the price, and the lowest result wins.",
+        (_PRICE, _ITEMS, "tally.value_per_point"),
+        partial(_footbridge, "adjusted_price", 100, value_per_point=7000),
+    ),
+    "fixed-price": NamedRule(
+        "Fixed price",
+        "The owner sets the price, and the best quality wins.",
+        (_ITEMS,),
+        partial(_footbridge, "total_score", 100, offers=()),
+    ),
+    "price-per-point": NamedRule(
+        "Price per point",
+        "The lowest price for each quality point wins.",
+        (_PRICE, _ITEMS),
+        partial(_footbridge, "price_per_point", 100),
+    ),
+    "adjusted-score": NamedRule(
+        "Adjusted score",
+        "The price and the value of the days are divided by the quality points, and the lowest result wins.",
+        (_PRICE, _DAYS, _ITEMS, "tally.value_per_day"),
+        partial(_footbridge, "adjusted_score", 100, offers=("price", "days"), value_per_day=3000),
+    ),
+    "rank-sum": NamedRule(
+        "Rank sum",
+        "Each member's points put the bids in order, and the lowest sum of places wins.",
+        (_ITEMS,),
+        partial(_footbridge, "rank_sum", 100),
+    ),
+    "bfpm": NamedRule(
+        "Bayesian fuzzy prospect model (BFPM)",
+        "Each bid's time, price and quality are weighed by the committee's confidence that it will deliver.",
+        (_PRICE, "bids.months", "budget", "planned_months", "weights"),
+        example_tender,
+    ),
+}
