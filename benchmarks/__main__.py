@@ -4,6 +4,7 @@ Needs Linux, wrk and two otherwise idle cores. Prints the tables of docs/perform
 """
 
 import sys
+import traceback
 
 from benchmarks import against_peers, commands, pages, routes
 
@@ -22,10 +23,14 @@ PARTS = {
         commands.every_command,
     )
 }
-ON_REQUEST = {"granian": against_peers.granian}
 
-known = PARTS | ON_REQUEST
-if unknown := set(sys.argv[1:]) - known.keys():
-    sys.exit(f"{__doc__}\nUnknown: {', '.join(unknown)}. The parts are: {', '.join(known)}.")
+if unknown := set(sys.argv[1:]) - PARTS.keys():
+    sys.exit(f"{__doc__}\nUnknown: {', '.join(unknown)}. The parts are: {', '.join(PARTS)}.")
+failed = []
 for name in sys.argv[1:] or PARTS:
-    known[name]()
+    try:
+        PARTS[name]()
+    except Exception:  # The parts that follow are still worth their minutes.
+        traceback.print_exc()
+        failed.append(name)
+sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -1,15 +1,12 @@
 """Our routes beside other serving frameworks, which get the same ONNX file and ready-made tensors."""
 
 import json
-import sys
-from pathlib import Path
 
 from benchmarks import workloads
-from benchmarks.rig import ENTRY, HEADERS, HERE, LOAD_CORE, Contender, Rig, installed, mebibytes, race, show
+from benchmarks.rig import HEADERS, HERE, LOAD_CORE, Contender, Rig, installed, mebibytes, race, show
 from bidwright.gateway.appraisal import SECTION_ROUTES
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.selector.method.features import encode_all
-from tests.support.processes import environment
 
 OURS = "Bidwright"
 FRAMEWORKS = ("KServe", "MLServer", "BentoML")
@@ -115,24 +112,3 @@ def gateway():
     rows = [[callers, added[callers], budget] for callers, budget in ADDED_P95_BUDGET_MS.items()]
     show("What the gateway adds to one call, at full load", ["Callers", "ms at p95", "Budget"], rows)
     assert all(ms <= budget for _, ms, budget in rows), "The gateway is over its budget."
-
-
-def granian():
-    """The same app on a server whose HTTP is in Rust. The product stays on uvicorn."""
-    singles = [[each] for each in workloads.projects(1000)]
-    bodies = [workloads.estimate_request(each) for each in singles]
-    [packages] = installed("granian").parent.glob("lib/*/site-packages")
-    with Rig() as rig:
-        run = f"import sys; sys.path.append({str(packages)!r}); from granian.cli import entrypoint; entrypoint()"
-        options = ["--interface=asgi", "--factory", "--host=127.0.0.1", "--port={port}", "--loop=uvloop", "--no-ws"]
-        variables = environment(rig.folder, api_keys=ENTRY, worker_of="duration")
-        ours = rig.ours("duration")
-        command = [Path(sys.executable), "-c", run, *options, "bidwright.serving.server:build_worker"]
-        contenders = [
-            Contender(OURS, ours, ESTIMATE, bodies),
-            Contender("Bidwright on Granian", rig.other(command, "/readyz", **variables), ESTIMATE, bodies),
-            start_peer(rig, "mosec, batching", workloads.DURATION)(
-                [workloads.duration_tensor(each) for each in singles]
-            ),
-        ]
-        compare("One project, 32 connections", contenders, 32)

@@ -18,13 +18,13 @@ from bidwright.serving.supervisor import free_ports
 from tests.support.processes import ROOT, Server, running, serving
 
 HERE = Path(__file__).parent
-ROUNDS, SECONDS = int(os.environ.get("ROUNDS", 3)), int(os.environ.get("ROUND_SECONDS", 5))
+ROUNDS, SECONDS = int(os.environ.get("ROUNDS", 3)), int(os.environ.get("ROUND_SECONDS", 2))
 SERVER_CORE, LOAD_CORE = (["taskset", "--cpu-list", str(core)] for core in sorted(os.sched_getaffinity(0))[:2])
 
-SECRET, ENTRY = new_key("benchmark", ("score", "record"))
+SECRET, ENTRY = new_key("benchmark", ("score", "record", "train"))
 HEADERS = {"authorization": f"Bearer {SECRET}", "content-type": "application/json"}
 
-PEERS = {"kserve": "0.21.0", "mlserver": "1.7.1", "bentoml": "1.4.40", "mosec": "0.9.8", "granian": "3.0.0"}
+PEERS = {"kserve": "0.21.0", "mlserver": "1.7.1", "bentoml": "1.4.40", "mosec": "0.9.8"}
 PEER_FOLDER = Path(os.environ.get("PEERS", ROOT / ".venv-peers"))
 NO_REPORTING = {"BENTOML_DO_NOT_TRACK": "True", "ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"}
 

@@ -64,7 +64,7 @@ def largest():
             server, body = rig.ours(service), compact(request).encode()
             client = rig.enter_context(server.client(headers=HEADERS))
             alone = milliseconds(client, "POST", path, [body], 3)
-            singles, times = threads.submit(Contender(service, server, path, small[service]).load, 1, 10), []
+            singles, times = threads.submit(Contender(service, server, path, small[service]).load, 1, 6), []
             while not singles.done():
                 started = time.perf_counter()
                 client.post(path, content=body).raise_for_status()

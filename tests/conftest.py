@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import threading
 import uuid
@@ -32,6 +33,11 @@ POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 
 def skip_outside_ci(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def program(name):
+    """The path of a program that a test needs. Debian keeps some in a folder that is not on a user's PATH."""
+    return shutil.which(name) or shutil.which(name, path="/usr/sbin") or skip_outside_ci(f"{name} is not installed.")
 
 
 @pytest.fixture(scope="session")
@@ -109,9 +115,9 @@ def new_postgres():
     url = sqlalchemy.make_url(server)
     with psycopg.connect(server, autocommit=True) as connection, ExitStack() as cleanup:
 
-        def create():
+        def create(options=""):
             name = f"bidwright_test_{uuid.uuid4().hex}"
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
             cleanup.callback(connection.execute, f"DROP DATABASE {name} WITH (FORCE)")
             return url.set(database=name).render_as_string(hide_password=False)
 

@@ -1,8 +1,12 @@
 import asyncio
+import json
 import socket
+import subprocess
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import httpx
 import pytest
@@ -10,6 +14,7 @@ import pytest
 from bidwright.gateway.app import create_app
 from bidwright.serving.keys import new_key
 from bidwright.serving.settings import Settings
+from tests.conftest import program
 from tests.support.echo import PATH, Echo
 from tests.support.load import post_head
 from tests.support.processes import eventually
@@ -21,7 +26,7 @@ def pair(serve):
 
     def start(**settings):
         echo = Echo(Settings(api_keys=settings.get("api_keys", "")))
-        url = str(serve(echo.app).base_url)
+        echo.url = url = str(serve(echo.app).base_url)
         return echo, serve(create_app(Settings(duration_url=url, workbench=False, **settings)))
 
     return start
@@ -87,3 +92,31 @@ def test_the_callers_key_and_one_request_id_reach_the_service(pair, capfd):
         (True, True)
     ] * 2
     assert not any(secret in line or "177072" in line for line in logged)
+
+
+def test_java_and_curl_are_answered_although_they_offer_http2(pair):
+    echo, gateway = pair()
+    urls, body = [f"{gateway.base_url}{PATH}", f"{echo.url}{PATH}"], '{"x": 7}'
+    java = [program("java"), "-XX:TieredStopAtLevel=1", Path(__file__).with_name("Post.java"), body, *urls]
+    curl = [program("curl"), "-s", "--noproxy", "*", "--http2", "-w", "\\n", "-H", "content-type: application/json"]
+    commands = [java, [*curl, "-d", body, *urls], [*curl, "-H", "transfer-encoding: chunked", "-d", body, *urls]]
+    answers = [line for command in commands for line in subprocess.check_output(command, timeout=120).splitlines()]
+    assert [json.loads(each).get("x") for each in answers] == [7] * 8
+
+
+@pytest.mark.parametrize(("method", "times"), [("DELETE", 1), ("GET", 3)])
+def test_a_write_that_is_cut_off_is_not_sent_again(serve, method, times):
+    seen = []
+
+    def hang_up(listener):
+        with suppress(OSError):
+            while True:
+                with listener.accept()[0] as connection:
+                    seen.append(connection.recv(65536))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=hang_up, args=(listener,), daemon=True).start()
+        settings = Settings(selector_url=f"http://127.0.0.1:{listener.getsockname()[1]}", workbench=False)
+        response = serve(create_app(settings)).request(method, "/v1/selector/outcomes/7")
+    assert (response.status_code, len(seen)) == (503, times)
+    assert ("may have been stored" in response.text) == (method == "DELETE")

@@ -1,6 +1,8 @@
+import gzip
 import json
 import logging
 import socket
+import zlib
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.resources import files
 
@@ -181,3 +183,26 @@ def test_a_path_prefix_works_whether_or_not_the_proxy_strips_it(serve):
 def test_the_docs_page_needs_no_other_host(client):
     assert "//" not in client.get("/docs").text.replace("<!-- `SwaggerUIBundle` is now available on the page -->", "")
     assert "SwaggerUIBundle" in client.get("/docs/swagger-ui-bundle.js").text
+
+
+def test_a_compressed_body_is_inflated_within_the_limit(serve):
+    client = serve(Echo(Settings(max_body_bytes=3_000_000)).app)
+
+    def status(content, encoding="gzip"):
+        return client.post(PATH, content=content, headers=JSON | {"content-encoding": encoding}).status_code
+
+    body = b'{"x": 1}'.rjust(3_000_000)
+    packed = gzip.compress(body)
+    assert [status(packed), status(iter([packed[:9], packed[9:]])), status(zlib.compress(body), "deflate")] == [200] * 3
+    assert [status(gzip.compress(body + b" ")), status(packed, "br")] == [413, 415]
+    assert [status(each) for each in (packed[:-9], packed + b"more", b'{"x": 1}', b"")] == [400] * 4
+
+
+def test_an_offer_to_change_protocol_costs_no_request_on_its_connection(client):
+    body = b'{"x": 5}'
+    last = post_head(PATH, body).replace(b"close", b"close, upgrade\r\nupgrade: h2c") + body
+    with socket.create_connection(("127.0.0.1", client.base_url.port), 10) as caller, caller.makefile("rb") as replies:
+        caller.sendall(
+            post_head(PATH, body).replace(b"close", b"keep-alive") + body + last.replace(b"close, ", b"") + last
+        )
+        assert replies.read().count(b'{"x":5.0,') == 3

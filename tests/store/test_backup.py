@@ -2,11 +2,11 @@ from contextlib import closing
 
 import pytest
 
-from bidwright.schemas.errors import InvalidInput, Unavailable
+from bidwright.schemas.errors import Conflict, InvalidInput, Unavailable
 from bidwright.store.backup import backup, restore
 from bidwright.store.database import Database
 from bidwright.store.store import Store
-from tests.support.bundles import bundle
+from tests.support.bundles import bundle, corrupt
 
 
 def fill(store):
@@ -75,3 +75,46 @@ def test_a_backup_is_written_where_it_was_asked_for_and_nowhere_else(store, tmp_
     (folder := tmp_path / "backups" / name).mkdir(parents=True)
     backup(store.database, folder / "a.bwdb")
     assert list(folder.parent.rglob("*")) == [folder, folder / "a.bwdb"]
+
+
+@pytest.mark.parametrize(("damaged", "live"), [([2], 1), ([1], 2), ([1, 2], 2)])
+def test_a_damaged_version_is_named_and_costs_nothing_else(
+    cli, store, database_url, monkeypatch, tmp_path, damaged, live
+):
+    fill(store)
+    for version in damaged:
+        corrupt(store, "schools", version)
+    monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", database_url)
+    written = cli("db", "backup", tmp_path / "copy.bwdb")
+    monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", url := f"sqlite:///{tmp_path / 'restored.db'}")
+    read = cli("db", "restore", tmp_path / "copy.bwdb")
+    assert (written.exit_code, read.exit_code) == (1, 0)
+    assert all(
+        f"Version {version} of 'schools' is damaged" in each.stderr for version in damaged for each in (written, read)
+    )
+    with closing(Store.open(url)) as restored:
+        assert restored.records.current("schools") == store.records.current("schools")
+        assert [each.version for each in restored.registry.versions("schools") if each.live] == [live]
+        for mark in "ab":
+            restored.registry.add_imported("schools", bundle(mark))
+        assert restored.registry.damaged() == []
+
+
+def test_a_damaged_starter_is_mended_by_a_restore(cli, store, database_url, monkeypatch, tmp_path):
+    monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", database_url)
+    cli("models", "list")
+    corrupt(store, "selector", 1)
+    cli("db", "backup", tmp_path / "copy.bwdb")
+    monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", f"sqlite:///{tmp_path / 'restored.db'}")
+    assert cli("db", "restore", tmp_path / "copy.bwdb").stderr == ""
+    assert cli("models", "show", "selector").exit_code == 0
+
+
+def test_work_begun_before_a_restore_cannot_undo_it(store, database_url, saved):
+    with closing(Store.open(database_url)) as retraining:
+        retraining.database.pin_generation()
+        retraining.records.put("schools", {"discarded": {"a": 1}})
+        restore(store, saved[0], replace=True)
+        with pytest.raises(Conflict, match="restored"):
+            retraining.registry.add("schools", bundle("of discarded data"), promote=True)
+    assert contents(store) == saved[1]

@@ -1,4 +1,6 @@
 import io
+import struct
+import tracemalloc
 import zipfile
 from contextlib import suppress
 
@@ -47,3 +49,19 @@ def test_damage_to_any_byte_is_refused_or_harmless(place, flip):
     damaged[place] ^= flip
     with suppress(ModelFault):
         assert Bundle.unpack(bytes(damaged)) == bundle()
+
+
+@pytest.mark.parametrize("stated_size", [None, 100], ids=["honest", "understated"])
+def test_a_small_file_with_a_vast_manifest_is_refused_unread(stated_size):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("manifest.json", b"[" + b"0," * 10_000_000 + b"0]")
+    packed = buffer.getvalue()
+    if stated_size:
+        packed = packed.replace(struct.pack("<I", 20_000_003), struct.pack("<I", stated_size))
+    tracemalloc.start()
+    with pytest.raises(ModelFault, match="damaged" if stated_size else "8 MiB"):
+        Bundle.unpack(packed)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2**20

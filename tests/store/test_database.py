@@ -1,3 +1,5 @@
+import os
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -9,6 +11,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from bidwright.schemas.errors import InvalidInput, Unavailable
+from bidwright.store.backup import backup
 from bidwright.store.database import MIGRATIONS, REVISION, Database, run_migrations
 from bidwright.store.store import Store
 from bidwright.store.tables import metadata
@@ -64,3 +67,14 @@ def test_an_unusable_address_names_the_setting_and_not_the_password(url):
     with pytest.raises(InvalidInput, match="BIDWRIGHT_DATABASE_URL") as refusal:
         Store.open(url)
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such permissions.")
+@pytest.mark.parametrize("released", [False, True], ids=["new", "of 0.1.0"])
+def test_the_database_its_journals_and_its_backups_are_private(settings, tmp_path, released):
+    if released:
+        shutil.copyfile(ROOT / "tests/released/0.1.0/bidwright.db", tmp_path / "bidwright.db").chmod(0o644)
+    with closing(Store.open(settings.database)) as store:
+        store.records.put("m", {"1": {"a": 1}})
+        backup(store.database, tmp_path / "copy.bwdb")
+        assert [file.stat().st_mode & 0o777 for file in tmp_path.iterdir()] == [0o600] * 4

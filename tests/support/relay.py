@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import socket
 import threading
 from contextlib import suppress
@@ -12,6 +13,7 @@ class Relay:
         """`targets` are ports on loopback. The list may be changed while the relay runs."""
         self.targets = list(targets)
         self.frozen = False
+        self.bytes_a_second = math.inf
         self._turns = itertools.count()
         self._open = set()
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -60,6 +62,7 @@ class Relay:
                 while data := await reader.read(65536):
                     while self.frozen:
                         await asyncio.sleep(0.05)
+                    await asyncio.sleep(len(data) / self.bytes_a_second)
                     writer.write(data)
                     await writer.drain()
         finally:

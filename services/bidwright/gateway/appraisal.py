@@ -1,7 +1,6 @@
 """One project, three services asked side by side, one answer.
 
-Each service validates its own section, and its answer is passed on as the bytes that it sent. Only the small
-estimate is opened, for the schedule check.
+Each service validates its own section.
 """
 
 import asyncio
@@ -48,7 +47,7 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
             return without_frames(error)
 
     outcomes = dict(zip(sections, await asyncio.gather(*map(attempt, sections)), strict=True))
-    answers = {section: outcome for section, outcome in outcomes.items() if isinstance(outcome, bytes)}
+    answers = {section: from_json(outcome) for section, outcome in outcomes.items() if isinstance(outcome, bytes)}
     errors = {section: outcome for section, outcome in outcomes.items() if not isinstance(outcome, bytes)}
     if errors:
         _refuse_if_hopeless(errors, bool(answers))
@@ -59,16 +58,15 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
         for section, error in errors.items()
     ]
     if "duration" in answers:
-        answer = from_json(answers["duration"])
+        answer = answers["duration"]
         dates = from_json(sections["duration"])["projects"][0].get("deadline_dates") or ()
         checks = _take_schedule_check(answer["estimates"][0], promises, len(dates))
         findings += answer["estimates"][0]["findings"] + _unlikely_promises(checks, answer["model"]["name"])
-        answers["duration"] = to_json(answer)
 
     problems = {section: error.problem() for section, error in errors.items()}
-    parts = b"".join(b'"%s":%s,' % (section.encode(), answer) for section, answer in answers.items())
-    rest = to_json({"schedule_check": checks, "findings": findings, "errors": problems})
-    return b'{"complete":%s,%s%s' % (to_json(not errors), parts, rest[1:])
+    return to_json(
+        {"complete": not errors, **answers, "schedule_check": checks, "findings": findings, "errors": problems}
+    )
 
 
 def _split(body: bytes) -> tuple[dict[str, bytes], Promises]:

@@ -69,7 +69,7 @@ class Services:
     async def forward(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> Reply:
         """Bytes in and bytes out, unparsed. `target` is a path with its query."""
         # A write that was cut off may have happened, and a second answer would then misreport it.
-        repeatable = method == "GET" or required_scope(method, target) == "score"
+        repeatable = method == "GET" or required_scope(method, target) == "score" or target == "/v1/duration/columns"
         return await self._upstreams[_owner(target)].send(call, method, target, body, media_type, repeatable=repeatable)
 
     async def ask(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> bytes:

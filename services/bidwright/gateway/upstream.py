@@ -21,7 +21,9 @@ DNS_SECONDS = 3
 CONNECT_SECONDS = 2
 ATTEMPTS = 3
 WAITING_FOR_EACH_CONNECTION = 5
+MAY_HAVE_HAPPENED = "The change may have been stored: look before you send it again."
 
+_NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 _RETURNED_HEADERS = (b"retry-after", b"www-authenticate", TENSOR_HEADER)
 
 
@@ -66,25 +68,28 @@ class Upstream:
         self._free_places -= 1
         try:
             async with asyncio.timeout(self._deadline), self._connections:
-                return await self._exchange(request, ATTEMPTS if repeatable else 1)
+                return await self._exchange(request, repeatable)
         except TimeoutError:
-            raise DeadlineExceeded(f"The {self.service} service did not answer in {self._deadline:g} s.") from None
+            late = f"The {self.service} service did not answer in {self._deadline:g} s."
+            raise DeadlineExceeded(late if repeatable else f"{late} {MAY_HAVE_HAPPENED}") from None
         finally:
             self._free_places += 1
 
     async def close(self) -> None:
         await self._transport.aclose()
 
-    async def _exchange(self, request: httpx.Request, attempts: int) -> Reply:
-        for _ in range(attempts):
+    async def _exchange(self, request: httpx.Request, repeatable: bool) -> Reply:
+        for _ in range(ATTEMPTS):
             try:
                 response = await self._transport.handle_async_request(request)
                 try:
                     body = b"".join([chunk async for chunk in response.stream])  # type: ignore[union-attr]
                 finally:
                     await response.aclose()
-            except (httpx.TransportError, aiohttp.ClientError):
-                continue  # A new connection may reach another replica.
+            except (httpx.TransportError, aiohttp.ClientError) as error:
+                if repeatable or isinstance(error.__cause__, _NEVER_LEFT):
+                    continue  # A new connection may reach another replica.
+                raise Unavailable(f"The {self.service} service broke off. {MAY_HAVE_HAPPENED}") from None
             headers = {name.lower(): value for name, value in response.headers.raw}
             returned = tuple((name, headers[name]) for name in _RETURNED_HEADERS if name in headers)
             return Reply(body, response.status_code, headers.get(b"content-type", JSON), returned)
@@ -94,4 +99,14 @@ class Upstream:
         connector = aiohttp.TCPConnector(
             limit=self._pool_size, keepalive_timeout=IDLE_SECONDS, ttl_dns_cache=DNS_SECONDS
         )
-        return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+        return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar(), middlewares=[_only_once])
+
+
+async def _only_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """After these errors aiohttp would send a DELETE again, and the 404 of that would hide that the first worked."""
+    try:
+        return await send(request)
+    except _NEVER_LEFT:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientConnectionError from error

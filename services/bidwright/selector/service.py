@@ -70,7 +70,7 @@ class SelectorService:
         """Store finished projects, all or none. New content under a known id is a correction."""
         if errors := _batch_faults(batch.projects):
             raise InvalidInput.of(errors)
-        stored = {it.id: {**it.model_dump(mode="json"), "answers": tidy(it.answers)} for it in batch.projects}
+        stored = ((it.id, {**it.model_dump(mode="json"), "answers": tidy(it.answers)}) for it in batch.projects)
         receipt = self._store.records.put(NAME, stored)
         if self._live:
             # Whoever has just recorded expects the next assessment to know of it.

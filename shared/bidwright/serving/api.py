@@ -1,4 +1,4 @@
-"""The app factory of all four apps."""
+"""The app factory of every app."""
 
 import asyncio
 import inspect
@@ -181,9 +181,9 @@ class Api(FastAPI):
             if self._refresh:
                 await asyncio.to_thread(self._refresh)
         except BidwrightError as error:
-            log.error("Serving what is already loaded. %s", error.detail)
+            log.error("Carrying on with what is already loaded. %s", error.detail)
         except Exception:
-            log.exception("Serving what is already loaded.")
+            log.exception("Carrying on with what is already loaded.")
 
     async def _refuse(self, request: HttpRequest, error: Exception) -> Response:
         """Restate the framework's own refusals. Every error then rises to the pipeline, which answers it."""

@@ -7,9 +7,6 @@ from typing import Generic, TypeVar
 Request = TypeVar("Request")
 Response = TypeVar("Response")
 
-# Yielding costs a lone caller a tenth of its time. After a tick with no company, this many do not look for any.
-AFTER_A_QUIET_TICK = 15
-
 
 class TickBatcher(Generic[Request, Response]):
     def __init__(
@@ -19,12 +16,8 @@ class TickBatcher(Generic[Request, Response]):
         self._together = together
         self._requests: list[Request] = []
         self._responses: list[Response] = []
-        self._to_answer_at_once = 0
 
     async def answer(self, request: Request) -> Response:
-        if self._to_answer_at_once:
-            self._to_answer_at_once -= 1
-            return self._alone(request)
         requests, responses, place = self._requests, self._responses, len(self._requests)
         requests.append(request)
         try:
@@ -39,7 +32,6 @@ class TickBatcher(Generic[Request, Response]):
     def _score(self, requests: list[Request]) -> list[Response]:
         """No responses means that each caller is scored alone, so that one's fault is never another's."""
         if len(requests) == 1:
-            self._to_answer_at_once = AFTER_A_QUIET_TICK
             return []
         try:
             responses = self._together(requests)

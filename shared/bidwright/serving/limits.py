@@ -2,13 +2,15 @@
 
 import asyncio
 import contextvars
+import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
-from starlette.types import Receive
+from starlette.types import Message, Receive
 
-from bidwright.schemas.errors import BidwrightError, Malformed, TooLarge, Unavailable
+from bidwright.schemas.errors import BidwrightError, Malformed, TooLarge, Unavailable, Unsupported
 from bidwright.serving.access import FORM_PATHS, is_api
 from bidwright.serving.exchange import Call, Disconnected
 from bidwright.serving.settings import Settings
@@ -17,8 +19,12 @@ Result = TypeVar("Result")
 
 # A body up to this size is parsed on the event loop: a thread would cost more than it saves.
 SMALL_BODY_BYTES = 64 * 1024
+# A process holds at once the bytes of this many bodies of the largest size.
 FULL_BODIES_HELD = 4
 UPLOAD_SECONDS = 120
+INFLATED_AT_ONCE = 2**20
+# zlib's way of saying: tell the two apart by their header.
+GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 # Parsed, `{}` or `0` takes fifty times its bytes. The largest tender has 11,000 objects and 1.2 million values.
 MAX_CONTAINERS, MAX_VALUES = 400_000, 3_000_000
 
@@ -41,10 +47,13 @@ class Intake:
         declared = int(call.headers.get(b"content-length", 0))
         if declared > self._max_body:
             raise self._too_large()
-        if chunked or declared > SMALL_BODY_BYTES:
+        encoding = call.headers.get(b"content-encoding", b"identity").lower()
+        if encoding not in (b"identity", b"gzip", b"deflate"):
+            raise Unsupported.at("Content-Encoding", "Send the body as it is, or compressed with gzip or deflate.")
+        if chunked or declared > SMALL_BODY_BYTES or encoding != b"identity":
             try:
                 async with asyncio.timeout(UPLOAD_SECONDS):
-                    body = await self._read(receive)
+                    body = await self._read(receive if encoding == b"identity" else self._inflating(receive))
             except TimeoutError:
                 raise Malformed.at("body", f"The body did not arrive within {UPLOAD_SECONDS} seconds.") from None
             if is_api(call.path) and call.path not in FORM_PATHS:
@@ -80,6 +89,29 @@ class Intake:
                     return b"".join(chunks)
         finally:
             self._free_bytes += size
+
+    def _inflating(self, receive: Receive) -> Receive:
+        """Gives a compressed body in small parts, so that the limits apply to what it unpacks to."""
+        stream = zlib.decompressobj(GZIP_OR_ZLIB)
+        more_to_come = True
+
+        async def receive_inflated() -> Message:
+            nonlocal more_to_come
+            if compressed := stream.unconsumed_tail:
+                await asyncio.sleep(0)  # Other callers get their turn.
+            elif more_to_come:
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    return message
+                compressed, more_to_come = message["body"], message.get("more_body", False)
+            with suppress(zlib.error):
+                part = stream.decompress(compressed, INFLATED_AT_ONCE)
+                cut_short = not (part or more_to_come or stream.eof)
+                if not cut_short and not stream.unused_data:
+                    return {"type": "http.request", "body": part, "more_body": more_to_come or not stream.eof}
+            raise Malformed.at("body", "The body is not compressed as its Content-Encoding says, or is cut short.")
+
+        return receive_inflated
 
     def _too_large(self) -> BidwrightError:
         return TooLarge.at("body", f"The body may be {self._max_body:,} bytes at most.")

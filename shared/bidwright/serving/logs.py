@@ -8,6 +8,8 @@ import traceback
 from contextlib import suppress
 from contextvars import ContextVar
 
+from pydantic_core import to_json
+
 from bidwright.serving.exchange import Call
 
 request_id: ContextVar[bytes] = ContextVar("request_id", default=b"")
@@ -42,12 +44,19 @@ def configure_logs(service: str) -> None:
 
 
 def log_requests(service: str, calls: list[Call]) -> None:
-    """Written directly, since `logging` would cost a tenth of a request. No value here needs escaping."""
-    start = f'{{"time": {time.time():.3f}, "level": "info", "service": "{service}"'
+    """The requests of one tick of the event loop, in one write."""
+    common = {"time": round(time.time(), 3), "level": "info", "service": service}
+    lines = [
+        {
+            **common,
+            "request_id": call.request_id,
+            "key": call.key_name,
+            "method": call.method,
+            "route": call.route,
+            "status": call.status,
+            "ms": round(1000 * call.seconds, 2),
+        }
+        for call in calls
+    ]
     with suppress(OSError):
-        for call in calls:
-            sys.stderr.write(
-                f'{start}, "request_id": "{call.request_id.decode()}", "key": "{call.key_name}", '
-                f'"method": "{call.method}", "route": "{call.route}", "status": {call.status}, '
-                f'"ms": {1000 * call.seconds:.2f}}}\n'
-            )
+        sys.stderr.write("".join([f"{to_json(line).decode()}\n" for line in lines]))

@@ -1,4 +1,4 @@
-"""Runs one app on uvicorn, tuned once for all four."""
+"""Runs one app on uvicorn, tuned once for all of them."""
 
 import gc
 import logging
@@ -37,6 +37,7 @@ def build_app(service: str) -> "Api":
     with collector_paused():
         app: Api = import_module(f"bidwright.{service.replace('-', '_')}.app").create_app(Settings.from_environment())
         gc.freeze()
+    # Collect seldom, but then among old objects too, so that a refused request's cycles do not linger.
     gc.set_threshold(50_000, 1, 1)
     # A thread with long work hands the interpreter back to the event loop this soon.
     sys.setswitchinterval(0.001)

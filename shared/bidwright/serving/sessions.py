@@ -14,6 +14,9 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
+# Its older releases know only this switch.
+onnxruntime.disable_telemetry_events()
+
 # The default is a spinning thread for each of the host's cores, whatever the container's quota.
 THREADS = 1
 
@@ -22,7 +25,7 @@ class Session:
     def __init__(self, graph: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = THREADS
-        options.log_severity_level = 4
+        options.log_severity_level = 4  # Fatal errors only: the others are raised as well.
         try:
             self.runtime = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no narrower base.

@@ -1,4 +1,4 @@
-"""The three services as child processes, for `bidwright serve`.
+"""The services and the trainer as child processes, for `bidwright serve`.
 
 A child stops when its standard input closes. That needs no signal, so it holds on Windows, and when the parent is
 killed outright.
@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
+from typing import Any
 
 from bidwright.schemas.errors import Unavailable
 
@@ -21,6 +22,11 @@ LOOPBACK = "127.0.0.1"
 START_SECONDS = 120
 STOP_SECONDS = 20
 RESTART_PAUSE_SECONDS = 0.5
+# Ctrl-C must reach the parent alone, which finishes its requests before its children go.
+OWN_PROCESS_GROUP: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
 
 log = logging.getLogger("bidwright.supervisor")
 
@@ -37,9 +43,7 @@ class Child:
             [sys.executable, *command],
             stdin=subprocess.PIPE,
             env=os.environ | {"BIDWRIGHT_DRAIN_SECONDS": "0"},
-            # Ctrl-C must reach the gateway alone, which finishes its requests before the services go.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            **OWN_PROCESS_GROUP,
         )
 
     def wait_until_listening(self) -> None:

@@ -1,17 +1,40 @@
-"""uvicorn's HTTP connection, made quicker to answer and slower to hang up."""
+"""uvicorn's HTTP connection, mended. There is no public way to do so, and so pyproject.toml bounds its version."""
 
 import asyncio
 from typing import Any, cast
 
+import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 LINGER_SECONDS = 0.5
 
 
+class UpgradeOffered(Exception):
+    def __init__(self, after_head: bytes) -> None:
+        self.after_head = after_head
+
+
+class Parser(httptools.HttpRequestParser):
+    """Stops at an offer to change protocol as httptools does, but keeps the bytes that uvicorn would drop."""
+
+    def __init__(self, connection: "Connection") -> None:
+        super().__init__(connection)
+        self.set_dangerous_leniencies(lenient_data_after_close=True)  # As uvicorn sets its own.
+
+    def feed_data(self, data: Any) -> None:
+        try:
+            super().feed_data(data)
+        except httptools.HttpParserUpgrade as offer:
+            if self.get_method() == b"CONNECT":
+                raise httptools.HttpParserError from None
+            raise UpgradeOffered(data[offer.args[0] :]) from None
+
+
 class PairedWrites:
     """A transport that holds a write until the next one, or until the event loop's next tick.
 
-    uvicorn writes a reply's head and its body apart. Sent as one packet, a small reply costs a tenth less.
+    uvicorn writes a reply's head and its body apart. Sent as one packet, single estimates at 32 connections are
+    answered 15% faster.
     """
 
     def __init__(self, transport: asyncio.Transport) -> None:
@@ -44,6 +67,26 @@ class Connection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self.transport = cast(asyncio.Transport, PairedWrites(transport))
+        self.parser = Parser(self)
+
+    def data_received(self, data: bytes) -> None:
+        """Java and curl offer `Upgrade: h2c`. The request is read again without the offer (RFC 9110, 7.8)."""
+        while True:
+            try:
+                return super().data_received(data)
+            except UpgradeOffered as offer:
+                start = b"%s %s HTTP/%s" % (self.parser.get_method(), self.url, self.parser.get_http_version().encode())
+                headers = [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+                data = b"\r\n".join([start, *headers, b"", offer.after_head])
+                self.parser = Parser(self)
+
+    def on_headers_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
 
     def shutdown(self) -> None:
         """A connection that looks idle may have a request on its way. That one is answered, and told to close."""

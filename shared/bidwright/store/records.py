@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
+from pydantic_core import from_json
 
 from bidwright.schemas.errors import BidwrightError, Conflict, NotFound
 from bidwright.schemas.records import Receipt, ReceiptFinding, Record, RecordPage
@@ -123,8 +124,8 @@ def put(connection: sa.Connection, collection: str, projects: Projects, merge: M
                 outcome = "withdrawn"
                 withdrawn.append(record_id)
             else:
-                project, only_adds = merge(json.loads(text), project)
-                outcome = "unchanged" if project == json.loads(text) else "reported" if only_adds else "corrected"
+                project, only_adds = merge(from_json(text), project)
+                outcome = "unchanged" if project == from_json(text) else "reported" if only_adds else "corrected"
             counts[outcome] += 1
             if outcome not in ("unchanged", "withdrawn"):
                 changed[record_id] = json.dumps(project, allow_nan=False)
@@ -187,7 +188,7 @@ def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str
         return value is not None and text in str(value).casefold()
 
     rows = connection.execute(_in_order(listed).execution_options(yield_per=ROWS_A_QUERY))
-    return [row.sequence for row in rows if holds(row.id) or holds(json.loads(row.content or "null"))]
+    return [row.sequence for row in rows if holds(row.id) or holds(from_json(row.content or "null"))]
 
 
 def _parts(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -222,7 +223,7 @@ def _read(connection: sa.Connection, query: sa.Select[Any]) -> list[Record]:
             id=row.id,
             sequence=row.sequence,
             recorded_at=datetime.fromisoformat(row.recorded_at),
-            project=row.content and json.loads(row.content),
+            project=row.content and from_json(row.content),
         )
         for row in connection.execute(query)
     ]

@@ -57,9 +57,10 @@ class Registry:
     def retire(self, damaged: list[VersionInfo]) -> None:
         """Roll back past these versions, wherever another was live before."""
         with self._database.writing() as connection:
-            for each in damaged:
-                if others := [version for version in _live_history(connection, each.name) if version != each.version]:
-                    _point(connection, each.name, others)
+            for name in {each.name for each in damaged}:
+                lost = {each.version for each in damaged if each.name == name}
+                if intact := [version for version in _live_history(connection, name) if version not in lost]:
+                    _point(connection, name, intact)
 
     def load(self, name: str, version: int | None = None) -> StoredModel:
         """That version, or the live one, checked against its checksum."""

@@ -23,7 +23,9 @@ from bidwright.store.tables import trainings
 MAX_UNFINISHED = 20
 MAX_KEPT = 100
 # A trainer that has not been heard from for this long is taken to be dead.
-CLAIM_SECONDS = 30
+CLAIM_SECONDS = 20
+# An idle trainer writes only this seldom that it is there.
+ANNOUNCE_SECONDS = 30
 # A job that keeps taking its trainer down, as by using up its memory, is given up.
 MAX_CRASHES = 3
 
@@ -81,9 +83,17 @@ class Trainings:
         self._database.purge_journal()
         return cancelled
 
-    def announce_trainer(self, *, leaving: bool = False) -> None:
+    def announce_trainer(self) -> None:
+        with self._database.reading() as connection:
+            if markers.read(connection, "trainer_until") > _lapse():
+                return
         with self._database.writing() as connection:
-            markers.write(connection, "trainer_until", 0 if leaving else _lapse())
+            markers.write(connection, "trainer_until", _lapse() + ANNOUNCE_SECONDS)
+
+    def dismiss_trainer(self) -> None:
+        """Any other trainer announces itself again within a second."""
+        with self._database.writing() as connection:
+            markers.write(connection, "trainer_until", 0)
 
     def claim(self) -> str | None:
         """Take the oldest job whose model nobody else is training."""
@@ -128,11 +138,12 @@ class Trainings:
         with self._database.writing() as connection:
             _end(connection, _claimed(connection, claim), "done", result.model_dump(mode="json"))
 
-    def fail(self, claim: str, error: BidwrightError) -> None:
-        """Does nothing to a job that has already ended."""
+    def fail(self, claim: str, error: BidwrightError) -> bool:
+        """False, with nothing done, if the job had already ended."""
         with self._database.writing() as connection:
             if number := connection.scalar(sa.select(states.c.id).filter_by(claim=claim)):
                 _end(connection, number, "failed", {"error": error.problem().model_dump()})
+        return bool(number)
 
 
 def _lapse() -> int:
