@@ -8,6 +8,7 @@ SOAK_SECONDS ?= 600
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+SUPPORTED := Bidwright needs Python 3.11 to 3.14, for which ONNX Runtime is built. Choose one: make PYTHON=python3.13
 PINS := pyproject.toml constraints.txt
 
 .PHONY: run install test lint stress models accuracy bench
@@ -41,7 +42,7 @@ bench: .venv/.testing
 	$(BIN)/python -m benchmarks $(ONLY)
 
 .venv/.created:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Bidwright needs Python 3.11 or later: set PYTHON.")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "$(SUPPORTED)")'
 	$(PYTHON) -m venv .venv
 	$(PIP) 'pip>=25.1'
 	@touch $@

@@ -1,4 +1,4 @@
-# The four apps on PostgreSQL. Set the two variables below (docs/operations.md), then:
+# The four apps and the trainer, on PostgreSQL. Set the two variables below (docs/operator.md), then:
 #   docker compose up --build --scale duration=3
 name: bidwright
 
@@ -52,10 +52,18 @@ services:
     <<: *app-with-data
     command: [serve, duration, --host, 0.0.0.0, --port, "8000"]
 
-  # Any command, with PyTorch: docker compose run --rm training selector train
-  training:
+  trainer: &trainer
     <<: *app-with-data
     build: {context: ., dockerfile: deploy/Dockerfile, target: training}
+    command: [serve, trainer, --host, 0.0.0.0, --port, "8000"]
+    volumes: ["files:/home/bidwright"]
+
+  # Any command, with PyTorch. It writes to the volume `files`, from which the trainer can hand a file out:
+  #   docker compose run --rm training db backup monday.bwdb
+  #   docker compose cp trainer:/home/bidwright/monday.bwdb .
+  training:
+    <<: *trainer
+    command: [--help]
     profiles: [training]
     restart: "no"
     healthcheck: {disable: true}
@@ -73,3 +81,4 @@ services:
 
 volumes:
   database:
+  files:

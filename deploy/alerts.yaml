@@ -23,6 +23,9 @@ groups:
         expr: increase(bidwright_errors_total{source="refresh"}[2m]) > 0
         for: 3m
         annotations: {summary: "{{ $labels.service }} cannot read the database. It scores, but cannot record."}
+      - alert: BidwrightTrainingCrashed
+        expr: increase(bidwright_errors_total{source="trainer"}[15m]) > 0
+        annotations: {summary: "A training failed, and not for its file. The trainer may need more memory."}
       - alert: BidwrightKeysRefused
         expr: sum(rate(bidwright_requests_total{status=~"401|403"}[5m])) > 1
         for: 10m

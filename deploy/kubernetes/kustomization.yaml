@@ -8,6 +8,7 @@ resources:
   - apps/selector
   - apps/contractor-bfpm
   - apps/duration
+  - apps/trainer
   - ingress.yaml
   - network-policy.yaml
   - retraining.yaml
@@ -26,7 +27,7 @@ configMapGenerator:
       - BIDWRIGHT_DRAIN_SECONDS=5
 
 patches:
-  - target: {kind: Deployment, name: bidwright-(selector|duration)}
+  - target: {kind: Deployment, name: bidwright-(selector|duration|trainer)}
     patch: |
       - op: add
         path: /spec/template/spec/containers/0/env/-

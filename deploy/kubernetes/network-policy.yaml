@@ -60,7 +60,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [selector, duration, retraining]}
+      - {key: app.kubernetes.io/component, operator: In, values: [selector, duration, trainer, retraining]}
   policyTypes: [Egress]
   egress:
     - ports: [{port: 5432}]

@@ -1,5 +1,5 @@
-# Trains a new version each month and leaves promotion to a person. For a duration model, copy this job with the
-# args [duration, retrain, NAME, --no-promote].
+# Trains a new version each month, if anything new is recorded, and leaves promotion to a person. For a duration
+# model, copy this job with the args [duration, retrain, NAME, --no-promote].
 apiVersion: batch/v1
 kind: CronJob
 metadata:

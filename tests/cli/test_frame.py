@@ -7,7 +7,7 @@ import sys
 import click
 import pytest
 
-from bidwright.cli import common
+from bidwright import trainer
 from bidwright.cli.main import bidwright
 from bidwright.serving.settings import unknown_variables
 from tests.support.processes import EXAMPLES
@@ -99,5 +99,5 @@ def test_a_bidders_name_is_not_markup(cli, tmp_path):
     ids=range(2),
 )
 def test_training_without_the_extra_says_what_to_install(cli, monkeypatch, arguments):
-    monkeypatch.setattr(common, "find_spec", lambda name: None)
+    monkeypatch.setattr(trainer, "find_spec", lambda name: None)
     assert "pip install '.[train]'" in cli(*arguments).stderr

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 from contextlib import ExitStack
 
@@ -13,16 +12,16 @@ import yaml
 
 from bidwright.serving.keys import new_key
 from bidwright.serving.supervisor import free_ports
-from tests.conftest import skip_outside_ci
+from tests import conftest
 from tests.support.processes import BIDWRIGHT, EXAMPLES, ROOT, environment, running
 
-SECRET, ENTRY = new_key("operator", ("score", "record"))
+SECRET, ENTRY = new_key("operator", ("score", "record", "train"))
 APPS = {"gateway", "selector", "contractor-bfpm", "duration"}
 
 
-def output_of(program, *arguments, **variables):
-    path = shutil.which(program) or skip_outside_ci(f"{program} is not installed.")
-    return subprocess.check_output([path, *arguments], cwd=ROOT, env=os.environ | variables, encoding="utf-8")
+def output_of(name, *arguments, **variables):
+    command = [conftest.program(name), *arguments]
+    return subprocess.check_output(command, cwd=ROOT, env=os.environ | variables, encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -58,15 +57,20 @@ def appraises_and_records(client, prefix=""):
     assert client.post(f"{prefix}/v1/appraisals", json=example).json()["complete"]
     outcomes = json.loads((EXAMPLES / "selector-outcomes-simulated.json").read_bytes())
     assert client.post(f"{prefix}/v1/selector/outcomes", json=outcomes).json()["added"] == len(outcomes["projects"])
+    assert client.get(f"{prefix}/v1/trainings").json()["trainer_running"]
 
 
 def test_the_compose_file_runs_on_postgres(tmp_path, new_postgres):
-    config = output_of("docker-compose", "config", "--format=json", BIDWRIGHT_API_KEYS=ENTRY, POSTGRES_PASSWORD="x")
+    variables = {"BIDWRIGHT_API_KEYS": ENTRY, "POSTGRES_PASSWORD": "x", "COMPOSE_PROFILES": "training"}
+    config = output_of("docker-compose", "config", "--format=json", **variables)
     services, database = json.loads(config)["services"], new_postgres()
     # A fixed name or a published port would stop `--scale`.
     assert not {"container_name", "ports"} & services["duration"].keys()
+    # Its root is read-only, so a backup needs a volume where the command runs.
+    [volume] = services["training"]["volumes"]
+    assert f"WORKDIR {volume['target']}\n" in (ROOT / "deploy/Dockerfile").read_text(encoding="utf-8")
     programs = {}
-    for name in APPS:
+    for name in (*APPS, "trainer"):
         variables = services[name]["environment"]
         programs[name] = (
             services[name]["command"],
@@ -86,6 +90,9 @@ def test_the_manifests_are_valid_and_each_app_scales_alone(manifests):
         assert of_kind(manifests, "PodDisruptionBudget")[name]["selector"]["matchLabels"] == labels
         assert of_kind(manifests, "Service")[name]["selector"] == labels
         assert of_kind(manifests, "Deployment")[name]["template"]["metadata"]["labels"] == labels
+    [trainer] = of_kind(manifests, "Deployment")["bidwright-trainer"]["template"]["spec"]["containers"]
+    assert trainer["image"].startswith("registry.example.org/bidwright-training:")
+    assert "bidwright-trainer" not in of_kind(manifests, "HorizontalPodAutoscaler")
 
 
 def test_the_manifests_run_behind_their_ingress_and_the_job_does_not_promote(manifests, tmp_path, new_postgres):

@@ -36,7 +36,7 @@ def has_ended(process):
 def test_every_child_stops_with_the_parent(tmp_path, stop):
     with serving(tmp_path) as server:
         children = psutil.Process(server.process.pid).children()
-        assert len(children) == 3
+        assert len(children) == 4
         server.process.send_signal(stop)
         assert server.process.wait(30) == (-stop if stop == signal.SIGKILL else 0)
         assert eventually(lambda: all(map(has_ended, children)), 30)
@@ -50,7 +50,7 @@ def test_a_killed_service_costs_its_section_until_it_is_started_again(tmp_path):
         assert list(client.post("/v1/appraisals", json=APPRAISAL).json()["errors"]) == ["contractors"]
         assert eventually(lambda: client.post("/v1/appraisals", json=APPRAISAL).json()["complete"])
     lines = server.log.read_text(encoding="utf-8").splitlines()
-    assert any("Chance by the duration model" in line for line in lines)
+    assert any("Who should win" in line for line in lines)
     logged = [json.loads(line) for line in lines if line.startswith("{")]
     first = next(line["request_id"] for line in logged if line.get("route") == "/v1/appraisals")
     assert len({line["service"] for line in logged if line.get("request_id") == first}) == 4

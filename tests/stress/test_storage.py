@@ -88,7 +88,7 @@ def test_a_corrupt_model_is_promoted(tmp_path, store, report):
         readiness = [client.get(f"/v2/models/{MODEL}/versions/{version}/ready").status_code for version in (1, 2)]
     report("estimates", dict(load.counts))
     report("readiness of the old and the corrupt version", readiness)
-    assert (load.counts.keys(), readiness[0], readiness[1] >= 500) == ({"version 1"}, 200, True)
+    assert (load.counts.keys(), readiness) == ({"version 1"}, [200, 503])
 
 
 def test_kill_9_while_recording(tmp_path, database_url, report):

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, wraps
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from bidwright import trainer
 from bidwright.tables.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -206,6 +206,6 @@ def open_store() -> Store:
 
 @contextmanager
 def needs_training() -> Iterator[None]:
-    if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
-        raise click.ClickException("Training needs PyTorch. In Bidwright's folder, run: pip install '.[train]'")
+    if not trainer.is_installed():
+        raise click.ClickException(trainer.NOT_INSTALLED)
     yield

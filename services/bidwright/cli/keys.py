@@ -39,5 +39,5 @@ def new(name: str, scopes: tuple[str, ...], as_json: bool) -> None:
         click.echo(json.dumps({"key": secret, "entry": entry}))
         return
     click.echo(f"Give this key to '{name}'. It cannot be shown again.\n\n  {secret}\n")
-    click.echo("Set this for all four apps, with a comma between entries, and restart them.\n")
+    click.echo("Set this for every app, with a comma between entries, and restart them.\n")
     click.echo(f"  BIDWRIGHT_API_KEYS={entry}")

@@ -38,16 +38,18 @@ def list_versions(as_json: bool) -> None:
     """List every version, and say which are live."""
     from pydantic_core import to_json
 
-    from bidwright.cli.terminal import table
+    from bidwright.presentation import terminal
+    from bidwright.presentation.blocks import Table, View
 
     versions = seeded_store().registry.versions()
     if as_json:
         click.echo(to_json(versions))
         return
     rows = [
-        (v.name, v.version, "live" if v.live else "", v.origin, v.created_at[:10], v.checksum[:12]) for v in versions
+        (v.name, str(v.version), "live" if v.live else "", v.origin, v.created_at[:10], v.checksum[:12])
+        for v in versions
     ]
-    table(["Model", "Version", "", "Origin", "Added", "Checksum"], rows)
+    terminal.show(View("Model versions", [Table(["Model", "Version", "", "Origin", "Added", "Checksum"], rows)]))
 
 
 @models.command(epilog=EPILOG)

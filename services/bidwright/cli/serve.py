@@ -10,9 +10,10 @@ from pathlib import Path
 
 import click
 
+from bidwright import trainer
 from bidwright.cli.common import FILE, open_store, read_json
 
-DEFAULT_PORTS = {"gateway": 8000, "selector": 8001, "contractor-bfpm": 8002, "duration": 8003}
+DEFAULT_PORTS = {"gateway": 8000, "selector": 8001, "contractor-bfpm": 8002, "duration": 8003, "trainer": 8004}
 BEHIND_THE_GATEWAY = ("selector", "contractor-bfpm", "duration")
 
 EPILOG = """\b
@@ -26,7 +27,7 @@ Examples:
 @click.command(epilog=EPILOG)
 @click.argument("service", required=False, type=click.Choice(list(DEFAULT_PORTS)))
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any other than loopback needs API keys.")
-@click.option("--port", type=click.IntRange(1, 65535), help="By default 8000, and 8001-8003 for the services.")
+@click.option("--port", type=click.IntRange(1, 65535), help="By default 8000, and 8001-8004 for the others.")
 @click.option("--workers", type=click.IntRange(1, 64), default=1, help="Processes for one SERVICE.")
 @click.option("--appraise", "example", type=FILE, help="Once started, send this appraisal and print the answer.")
 @click.option("--key", envvar="BIDWRIGHT_API_KEY", show_envvar=True, help="The key for --appraise, where keys are set.")
@@ -40,7 +41,7 @@ def serve(
     key: str | None,
     supervised: bool,
 ) -> None:
-    """Run the gateway with the three services as its children, or one SERVICE alone."""
+    """Run the gateway, the three services and, where PyTorch is installed, the trainer; or one SERVICE alone."""
     from bidwright.serving import server, supervisor
     from bidwright.serving.settings import Settings, unknown_variables
 
@@ -48,11 +49,13 @@ def serve(
         raise click.UsageError("--workers is for one SERVICE.")
     if service and example:
         raise click.UsageError("--appraise needs all the services: leave SERVICE out.")
+    if service == "trainer" and not trainer.is_installed():
+        raise click.ClickException(trainer.NOT_INSTALLED)
     settings = Settings.from_environment()
     if example and settings.api_keys and not key:
         raise click.UsageError("Keys are set, so --appraise needs one in BIDWRIGHT_API_KEY.")
     port = port or DEFAULT_PORTS[service or "gateway"]
-    stores_data = service in (None, "selector", "duration")
+    stores_data = service in (None, "selector", "duration", "trainer")
     server.check_address(host, port, settings, stores_data=stores_data)
     for warning in unknown_variables():
         click.echo(warning, err=True)
@@ -67,8 +70,10 @@ def serve(
         elif service:
             server.run(service, host, port, settings, supervisor.wait_for_parent_to_leave if supervised else None)
         else:
-            with supervisor.supervised(BEHIND_THE_GATEWAY) as urls:
-                os.environ.update({f"BIDWRIGHT_{name.replace('-', '_')}_URL".upper(): urls[name] for name in urls})
+            children = (*BEHIND_THE_GATEWAY, "trainer") if trainer.is_installed() else BEHIND_THE_GATEWAY
+            with supervisor.supervised(children) as urls:
+                for name in BEHIND_THE_GATEWAY:
+                    os.environ[f"BIDWRIGHT_{name.replace('-', '_')}_URL".upper()] = urls[name]
                 threading.Thread(target=_welcome, args=(host, port, example, key), daemon=True).start()
                 server.run("gateway", host, port, settings)
 
@@ -86,13 +91,14 @@ def _welcome(host: str, port: int, example: Path | None, key: str | None) -> Non
 
 
 def _show_example(url: str, example: Path, key: str | None) -> None:
-    from bidwright.cli.appraise_text import show_appraisal
     from bidwright.cli.terminal import show_error
     from bidwright.client import BidwrightError, Client
+    from bidwright.presentation.terminal import show
     from bidwright.schemas.appraisal import AppraisalRequest
+    from bidwright.workbench.appraisal_view import in_brief
 
     try:
         with Client(url, key=key) as client:
-            show_appraisal(client.appraise(read_json(example, AppraisalRequest)))
+            show(in_brief(client.appraise(read_json(example, AppraisalRequest))))
     except BidwrightError as error:
         show_error(error)

@@ -1,0 +1,9 @@
+"""Takes trainings from the queue in the database, so that no process that scores has to import PyTorch."""
+
+from importlib.util import find_spec
+
+NOT_INSTALLED = "Training needs PyTorch. In Bidwright's folder, run: pip install '.[train]'"
+
+
+def is_installed() -> bool:
+    return all(map(find_spec, ("torch", "onnx", "onnxscript")))

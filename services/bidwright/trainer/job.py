@@ -1,0 +1,92 @@
+"""One training, as a process: python -m bidwright.trainer.job CLAIM
+
+It reports on standard output, a JSON object a line: its progress, or the problem that stopped it.
+"""
+
+import json
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+
+from bidwright.schemas.errors import BidwrightError
+from bidwright.schemas.trainings import TrainingResult
+from bidwright.serving.logs import configure_logs
+from bidwright.serving.models import seed_starters
+from bidwright.serving.settings import Settings
+from bidwright.serving.supervisor import wait_for_parent_to_leave
+from bidwright.store.store import Store
+from bidwright.store.trainings import Job
+
+Report = Callable[[str, float], None]
+
+
+def run(store: Store, claim: str, report: Report) -> None:
+    """The model, its records, its promotion and the job's end are stored together, or not at all."""
+    job = store.trainings.job(claim)
+    # Beforehand, since the first write below takes the database's lock until the end.
+    for package in ("bidwright.selector", "bidwright.duration"):
+        seed_starters(store, package)
+    store.database.pin_generation()
+    with store.database.one_transaction():
+        train = _train_selector if job.options.name == "selector" else _train_duration
+        store.trainings.finish(claim, train(store, job, report))
+
+
+def _train_selector(store: Store, job: Job, report: Report) -> TrainingResult:
+    from bidwright.selector.train import train
+
+    trained = train(store, promote=job.options.promote, report=report)
+    return TrainingResult(version=trained.promotion.version, promotion=trained.promotion, card=trained.card)
+
+
+def _train_duration(store: Store, job: Job, report: Report) -> TrainingResult:
+    from bidwright.duration import workflows
+    from bidwright.duration.service import DurationService
+    from bidwright.duration.sheets.column_map import read_map
+    from bidwright.tables.options import ReadOptions
+    from bidwright.tables.reader import read_sheets
+
+    options = job.options
+    if not job.file:
+        promotion = workflows.retrain(store, options.name, promote=options.promote, report=report)
+        card = DurationService(store).card(options.name, promotion.version)
+        return TrainingResult(version=promotion.version, promotion=promotion, card=card)
+    report("Reading the file", 0)
+    sheets = read_sheets(*job.file, ReadOptions(options.date_order, options.decimal, options.encoding, options.sheet))
+    column_map = read_map(*job.columns) if job.columns else None
+    trained = workflows.train(store, options.name, sheets, column_map, as_of=options.as_of, report=report)
+    return TrainingResult(version=trained.card.version, card=trained.card, notes=trained.proposal.notes)
+
+
+def _end_with_parent() -> None:
+    wait_for_parent_to_leave()
+    os._exit(1)
+
+
+def main() -> None:
+    configure_logs("trainer")
+    # The trainer decides when a job stops, and then puts it back. If the trainer dies, so does this.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # Whatever a library prints goes to the log, and not among the reports.
+    reports = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1, encoding="utf-8")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+
+    def report(step: str, share: float) -> None:
+        print(json.dumps({"step": step, "progress": round(min(share, 0.99), 2)}), file=reports)
+
+    try:
+        run(Store.open(Settings.from_environment().database), sys.argv[1], report)
+    except BidwrightError as error:
+        print(error.problem().model_dump_json(), file=reports)
+    except Exception:
+        logging.getLogger("bidwright.trainer").exception("A training met an error of ours.")
+        fault = BidwrightError("Something went wrong on our side. The trainer's log says where.")
+        print(fault.problem().model_dump_json(), file=reports)
+
+
+if __name__ == "__main__":
+    main()
