@@ -154,6 +154,13 @@ def test_the_map_may_find_the_status_among_the_ends():
     ]
 
 
+def test_a_new_code_is_named_and_read_as_blank_but_a_slip_is_refused():
+    projects, notes = requested(EXPORT.replace("SIN,Puente", "RES,Puente"), MAP)
+    assert "MONTO" not in projects[0]["inputs"]
+    assert notes[0] == "t.csv, column F (MONTO): new codes were read as blank: 'RES'."
+    assert "'3M' is not a number" in the_fault(requested, EXPORT.replace("SIN,Puente", "3M,Puente"), MAP)
+
+
 def test_a_new_status_word_is_named_and_not_guessed():
     content = EXPORT.replace("TERMINADO", "PARALIZADO")
     assert "no status 'PARALIZADO'" in requested(content, MAP)[1][0]

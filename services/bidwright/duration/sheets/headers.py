@@ -6,7 +6,7 @@ from bidwright.duration.intake.layout import NAMES
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
 from bidwright.schemas.duration import PLANNED_FINISH
-from bidwright.tables.cells import key
+from bidwright.tables.cells import key, quoted
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table, field_names
 
@@ -18,12 +18,26 @@ ROLE_NAMES: dict[Role, tuple[str, ...]] = NAMES | {
     "planned_finish": (PLANNED_FINISH, "planned_finish_date"),
     "period": (),
 }
+_DATE_ROLES = ("start", "end", "reported_on", "expected_finish", "planned_finish")
 
 
 def input_names(field: FormField, column_map: ColumnMap | None) -> list[str]:
     mapped = column_map.columns if column_map else []
     names = [*field_names(field), *(column.name for column in mapped if column.input_id == field.id)]
     return [*names, PLANNED_FINISH] if column_map and column_map.planned_finish == field.id else names
+
+
+def _new_codes(column: Column, entry: MappedColumn) -> list[str]:
+    """Where the agency is known to write codes, new ones are named and read as blank. `3M` or `31/02/24` is a slip."""
+    if entry.blanks and entry.kind == "number":
+        codes = [code for code in column.odd_cells("number", entry.unit) if code.isalpha()]
+    elif entry.blanks and (entry.kind == "date" or entry.role in _DATE_ROLES):
+        codes = [code for code in column.odd_cells("date") if code[0].isalpha()]
+    else:
+        codes = []
+    if codes:
+        column.log.note(f"{column.place()}: new codes were read as blank: {', '.join(map(quoted, codes[:20]))}.")
+    return codes
 
 
 @dataclass(frozen=True)
@@ -46,7 +60,8 @@ class Headers:
         entry = column and self.entry(column)
         if not column or not entry:
             return column
-        return column.blanked([*(entry.blanks or ()), *(() if entry.role == "status" else entry.statuses or ())])
+        column = column.blanked([*(entry.blanks or ()), *(() if entry.role == "status" else entry.statuses or ())])
+        return column.blanked(_new_codes(column, entry))
 
     def having(self, role: Role) -> list[Column]:
         """The columns that the map gives this role, or else the one that has the role's usual name."""
