@@ -35,6 +35,7 @@ SAME = {
     .replace("date\n", "date;note\n")
     .replace("04\n", '04;"Slowed by:\n' + "rain, then frost\n" * 9 + '"\n'),
     "units": CLEAN.replace("\nA", "\n,,USD,m2,-\nA"),
+    "ruled line": CLEAN.replace("\nA", "\n---,---,-,,====\nA"),
     "group names": ",About,Size,,\n" + CLEAN,
     "header again": CLEAN.replace("\nB", "\nid,use,cost,area,start_date\nB"),
     "labels": CLEAN.replace("use,", "Use of the building,").replace("area", "Area (m²)").replace("1200", "1200 m²"),

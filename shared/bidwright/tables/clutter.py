@@ -17,6 +17,7 @@ _SUM = r"\s*((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|итог�
 _TOTAL = re.compile(rf"{_SUM}\b|.*\btotal\W*$", re.IGNORECASE)
 _BARE_TOTAL = re.compile(rf"{_SUM}( gener?al| geral| général| projects)?\W*(\d+( \w+)?\W*)?", re.IGNORECASE)
 _NOTE = re.compile(r"\s*(# +[^\d\s]|\* |```|(sources?|notes?|notas?|fuente|fonte|quelle) ?:|[資资]料[來来]源)", re.I)
+_RULE = re.compile(r"[-–—=_ ]+")
 _SIGNATURE = re.compile(
     r"\s*((prepared|checked|reviewed|approved|compiled|printed|generated|exported|signed)(:| by\b| on\b)"
     r"|(date|signature|sources?|notes?) ?:|page \d+ of"
@@ -32,6 +33,8 @@ def not_data(body: dict[int, Row], *, lists_firms: bool) -> dict[int, str]:
     starts = {number: first for number, row in body.items() if isinstance(first := first_filled(row), str)}
     sample = list(islice(body.values(), _HEAD_ROWS + _SAMPLE_ROWS))
     found = {number: "a note" for number, first in starts.items() if _NOTE.match(first) and _filled(body[number]) == 1}
+    ruled = (number for number, first in starts.items() if _RULE.fullmatch(first))
+    found |= {number: "a ruled line" for number in ruled if _RULE.fullmatch("".join(map(text, body[number])))}
     if labelled := [number for number, first in starts.items() if _TOTAL.match(first)]:
         found |= dict.fromkeys(_totals(body, labelled), "a total")
     full = median(map(_filled, sample or [()]))

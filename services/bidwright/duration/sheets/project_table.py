@@ -1,13 +1,12 @@
 """Reads a table of projects to estimate, under the template's headers or the agency's own."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from bidwright.duration.intake.layout import project_ids
+from bidwright.duration.intake.layout import project_ids, row_list
 from bidwright.duration.sheets.estimates import OwnSheet, without_estimates
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers, input_names
 from bidwright.duration.sheets.progress import Standing, read_standings
@@ -105,12 +104,29 @@ def read_projects(
     found.kept = _open_rows(table, standings, ids) if only_open else range(len(table))
     found.own.rows = [table.rows[index] for index in found.kept]
     found.own.remarks = {row: f"Not estimated: this row was taken for {what}." for row, what in table.left_out.items()}
-    remarks = {table.rows[index]: remark for index in found.kept if (remark := standings[index].remark)}
-    found.own.remarks |= remarks
-    for remark, count in Counter(remarks.values()).items():
-        first = next(row for row in remarks if remarks[row] == remark)
-        table.log.note(f"{table.sheet.place(first)}{f' and {count - 1:,} more' if count > 1 else ''}: {remark}")
+    for remark in dict.fromkeys(filter(None, (standings[index].remark for index in found.kept))):
+        _remark(found, [index for index in found.kept if standings[index].remark == remark], remark)
+    if column_map and (plan := column_map.planned_finish):
+        _drop_lapsed_plans(found, plan if plan in found.inputs.columns else PLANNED_FINISH, starts)
     return found
+
+
+def _remark(found: ProjectTable, indexes: Sequence[int], remark: str) -> None:
+    """It goes beside each of these rows, and once into the notes."""
+    rows = [found.table.rows[index] for index in indexes]
+    for row in rows:
+        found.own.remarks[row] = f"{found.own.remarks.get(row, '')} {remark}".lstrip()
+    if rows:
+        found.table.log.note(f"{found.table.sheet.place()}, {row_list(rows, most=3)}: {remark}")
+
+
+def _drop_lapsed_plans(found: ProjectTable, name: str, starts: list[date | None]) -> None:
+    """An export keeps the first plan of a project that began after that plan's end. One such row must not stop all."""
+    plans = found.inputs.columns[name] = list(found.inputs.columns.get(name) or [None] * len(starts))
+    lapsed = [at for at in found.kept if plans[at] and plans[at] < (starts[at] or date.today()).isoformat()]
+    for at in lapsed:
+        plans[at] = None
+    _remark(found, lapsed, "Its planned finish comes before its start, and is not used.")
 
 
 def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map: ColumnMap | None) -> Table:
