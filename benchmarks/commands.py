@@ -5,9 +5,11 @@ import os
 import statistics
 import subprocess
 import time
+from datetime import date
 
 from benchmarks import workloads
 from benchmarks.rig import SERVER_CORE, Rig, compact, show
+from benchmarks.simulated_projects import as_exported, simulate, write_table
 from benchmarks.tenders import point_tender, tender
 from tests.support.processes import BIDWRIGHT, EXAMPLES, environment
 
@@ -55,6 +57,7 @@ def every_command():
     sized = [
         ("duration estimate projects-{size}.csv " + MODEL, "100 projects"),
         ("duration estimate projects-{size}.csv --out out.xlsx --report out.html " + MODEL, "100 projects"),
+        ("duration columns export-{size}.csv", "15,000 rows"),
         ("contractors rank tender-{size}.json", "10 bids"),
         ("contractors rank tender-{size}.xlsx --out out.xlsx --report out.html", "10 bids"),
         ("contractors tally points-{size}.json", "10 bids"),
@@ -87,6 +90,7 @@ def every_command():
                 files[f"durations-{size}-{run}.json"] = workloads.duration_outcomes(100 * size, size + run)
             for name, content in files.items():
                 (folder / name).write_text(compact(content), encoding="utf-8")
+            write_table(folder / f"export-{size}.csv", as_exported(simulate(15_000 * size), date(2019, 1, 1)))
             write_projects(folder / f"projects-{size}.csv", 100 * size)
             timed(folder, f"contractors template tender-{size}.xlsx --from tender-{size}.json", 1)
         rows = [["`appraise`, the first command on a new database", "", timed(folder, single[2], 1)[0], ""]]

@@ -35,6 +35,29 @@ def simulate(count: int, *, seed: int = 0, years: int = 12, idle_inputs: int = 1
     return rows
 
 
+def as_exported(rows: list[dict[str, Any]], day: date) -> list[dict[str, Any]]:
+    """The rows as an agency might export them on a day: under its own headers and words, with codes and hindsight."""
+    random, exported = np.random.default_rng(0), []
+    for number, row in enumerate(rows, 1):
+        start, days = row["start_date"], row["duration_days"]
+        end, planned = start + timedelta(days), start + timedelta(round(days * random.lognormal(-0.1, 0.2)))
+        done = min(max((day - start).days / days, 0), 1)
+        exported.append(
+            {
+                "Job No": f"SIM-{number:05}",
+                "Building Use": row["use"],
+                "Basements": round(row["basements"]),
+                "Stage": "Closed" if end <= day else "On site" if start <= day else "Design",
+                "Notice to Proceed": f"{start:%m/%d/%Y}" if start <= day else "NYS",
+                "Contract Completion": f"{planned:%m/%d/%Y}",
+                "Actual Completion": f"{end:%m/%d/%Y}" if end <= day else "",
+                "Award Amount": "HELD" if number % 40 == 0 else round(row["cost"]),
+                "Paid to Date": round(row["cost"] * done * random.uniform(1, 1.2)),
+            }
+        )
+    return exported
+
+
 def write_table(path: Path, rows: list[dict[str, Any]]) -> Path:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))

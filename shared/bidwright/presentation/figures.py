@@ -93,6 +93,13 @@ def listed(names: Sequence[str], most: int | None = _NAMES_LISTED) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
+def row_list(rows: Sequence[int], count: int | None = None, most: int = 10) -> str:
+    """`count` is how many there are, if `rows` are only the first."""
+    count = count or len(rows)
+    more = f" and {count - most:,} more" if count > most else ""
+    return f"row{'s' if count > 1 else ''} {', '.join(map(str, rows[:most]))}{more}"
+
+
 def sentence(text: str) -> str:
     """The first letter alone is raised, which spares abbreviations."""
     return text[:1].upper() + text[1:]

@@ -115,8 +115,8 @@ LEAKS = {
 def test_a_column_that_gives_the_answer_away_is_left_out_under_any_name_until_it_is_trusted(leak):
     columns = simulated()
     columns["x"] = LEAKS[leak](columns, columns["duration_days"])
-    assert having(intake(columns), "hindsight") == {"x"}
-    assert having(intake(columns, trust=["X"]), "hindsight") == set()
+    assert having(intake(columns), "hindsight", "ignore") == {"x"}
+    assert having(intake(columns, trust=["X"]), "hindsight", "ignore") == set()
 
 
 def test_what_sets_running_projects_apart_is_hindsight():

@@ -80,6 +80,7 @@ def kind_of(column: Profile) -> Kind:
         return "date"
     if column.form == "number":
         is_category = column.says("category") and not column.says("size", "money", "count", "rate")
-        return "choice" if is_category and column.is_whole and column.distinct <= _MOST_CHOICES else "number"
+        is_few = column.is_whole and column.distinct <= _MOST_CHOICES
+        return "choice" if (is_category and is_few) or column.is_coded else "number"
     varied = (0.2 if column.says("title") else 0.5) * column.known.sum()
     return "text" if column.is_worded and column.distinct > min(max(varied, 20), _MOST_CHOICES) else "choice"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bidwright.duration.catalogue import factor_named
 from bidwright.duration.intake import layout
 from bidwright.duration.intake.draft import Draft
-from bidwright.duration.intake.profiles import Form, Profile, may_be_serials, profile
+from bidwright.duration.intake.profiles import Form, Profile, may_be_serials, profile, share
 from bidwright.duration.intake.timeline import unit_against_dates
 from bidwright.schemas.column_map import ColumnMap, Kind, MappedColumn, Role
 from bidwright.schemas.errors import suggestion
@@ -113,11 +113,15 @@ def settle_documented(draft: Draft) -> None:
 
 
 def _is_only_an_alias(draft: Draft, column: Profile) -> bool:
-    """Agencies also call the finish in the contract its completion date."""
-    if not column.cells.is_called("completion_date"):
+    """Agencies also call the finish in the contract its completion date, or its end date beside an actual one."""
+    if column.name in ("end", "end_date") or layout.documented_role(column.name) != "end" or column.says("actual"):
         return False
+    rivals = [each for each in draft.open("date") if each.says("actual", "current") and each.says("end")]
+    # What only follows the end, as a handover does, is filled in with it and never comes before it.
+    if any(share((each.values < column.values) | (column.known & ~each.known)) > 0.05 for each in rivals):
+        return True
     has_start = any(each.cells.is_called(*layout.START_NAMES) for each in draft.profiles)
-    return not has_start or any(each.says("actual", "current") and each.says("end") for each in draft.open("date"))
+    return column.cells.is_called("completion_date") and (bool(rivals) or not has_start)
 
 
 def _settle_bare_duration(draft: Draft) -> None:

@@ -80,8 +80,6 @@ def by_header(column: Profile) -> str | None:
 def doubt_by_header(column: Profile) -> str | None:
     if column.says("current"):
         return "Its header names a present value, which may have changed since the start."
-    if column.says("status") and column.form == "label" and column.distinct <= 8:
-        return "Its header names a status."
     if column.says("duration") and not (is_plan(column) or column.says("early", "history", "rate")):
         return "Its header names a duration, and no plan."
     if column.form == "label" and 1 < column.distinct <= 4 and all(map(vocabulary.is_light, column.label_counts)):
@@ -90,7 +88,11 @@ def doubt_by_header(column: Profile) -> str | None:
 
 
 def is_plan(column: Profile) -> bool:
-    return column.says("planned", "forecast", "contract", "award") and not column.says("actual", "current")
+    if column.form == "date":
+        is_named = column.says("planned", "forecast") or (column.says("contract") and not column.says("award"))
+    else:
+        is_named = column.says("planned", "forecast", "contract", "award") or {"early", "money"} <= column.hints
+    return is_named and not column.says("actual", "current")
 
 
 def by_values(column: Profile, evidence: Evidence) -> str | None:

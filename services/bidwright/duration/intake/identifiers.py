@@ -98,18 +98,14 @@ def _why_an_id(column: Profile) -> str | None:
     if not column.is_whole or not (is_named or distinct >= _NEARLY_ALL * rows):
         return None
     is_measure = column.says("money", "size", "planned", "schedule", "count")
-    is_serial = not is_measure and _are_serial_numbers(column.values[column.known])
+    is_serial = column.is_coded or (not is_measure and _never_repeat(column.values[column.known]))
     return "It numbers the projects." if is_serial or (is_named and distinct > 20) else None
 
 
-def _are_serial_numbers(values: Floats) -> bool:
-    """Measurements spread over orders of magnitude, are often round, and repeat by chance where they lie close."""
+def _never_repeat(values: Floats) -> bool:
+    """Whether measurements that lay so close together would have repeated many times by chance."""
     low, high = np.quantile(values, [0.1, 0.9])
-    chance_repeats = len(values) ** 2 / (2 * (high - low + 1))
-    is_narrow = low > 10_000 and high < 1.6 * low
-    return bool(
-        low > 0 and share(values % 10 == 0) < 0.5 and (is_narrow or chance_repeats > max(10, 0.03 * len(values)))
-    )
+    return bool(len(values) ** 2 / (2 * (high - low + 1)) > max(10, 0.03 * len(values)))
 
 
 def _counts_rows(column: Profile) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bidwright.duration.intake import hindsight
+from bidwright.duration.intake import hindsight, vocabulary
 from bidwright.duration.intake.calendars import why_a_calendar
 from bidwright.duration.intake.draft import Draft, kind_of
 from bidwright.duration.intake.hindsight import Evidence, is_plan
@@ -11,6 +11,7 @@ from bidwright.duration.intake.layout import SHARE
 from bidwright.duration.intake.ledger import Ledger
 from bidwright.duration.intake.profiles import Floats, Profile, share
 
+_FEW_WORDS = 8
 _WHY_AN_INPUT = {
     "number": "It holds numbers.",
     "choice": "It holds labels.",
@@ -25,18 +26,15 @@ def find_inputs(draft: Draft, ledger: Ledger) -> None:
         if why := _why_useless(column, evidence):
             draft.settle(column, "ignore", why)
         elif _is_percent_complete(column, ledger):
-            if draft.one("percent_complete") or not (ledger.running.any() or draft.one("reported_on")):
-                draft.settle(column, "hindsight", "It says how much of the work is done.")
-                continue
-            unit = SHARE if np.nanmax(column.values) <= 1 else None
-            draft.settle(column, "percent_complete", "It rises to 100% as a project finishes.", unit=unit)
+            _settle_percent(draft, column, ledger)
     # The original finish comes before any revised one.
     for column in sorted(draft.open("date"), key=lambda each: (not is_plan(each), np.nanmean(each.values))):
         _judge_later_date(draft, column, evidence)
     evidence.columns = draft.open() + draft.having("input", "planned_finish")
     for column in draft.open():
         by_values = _changes_between_reports(draft, column) or hindsight.by_values(column, evidence)
-        by_header, doubt = hindsight.by_header(column), hindsight.doubt_by_header(column)
+        by_header = hindsight.by_header(column)
+        doubt = hindsight.doubt_by_header(column) or _why_a_status(draft, column)
         if by_header or (by_values and doubt):
             draft.settle(column, "hindsight", " ".join(filter(None, [by_values, by_header or doubt])))
         elif why := by_values or doubt:
@@ -58,11 +56,19 @@ def _why_useless(column: Profile, evidence: Evidence) -> str | None:
         return "It has only one value."
     if column.form == "period":
         return "It is a second period."
-    if kind_of(column) == "choice" and column.form == "label" and not column.is_worded:
+    if kind_of(column) == "choice" and not column.is_worded:
         is_code = column.says("id") or column.is_coded
         if (is_code and column.distinct > 50) or (column.distinct > 20 and column.distinct > 0.8 * column.known.sum()):
             return f"It holds {column.distinct:,} different codes or names."
     return None
+
+
+def _why_a_status(draft: Draft, column: Profile) -> str | None:
+    """Beside a status that was found, `Estado` is more likely a state of the union."""
+    if not column.says("status") or column.distinct > _FEW_WORDS:
+        return None
+    is_suspect = not draft.one("status") or any(map(vocabulary.meaning, column.label_counts))
+    return "Its header names a status." if is_suspect else None
 
 
 def _is_percent_complete(column: Profile, ledger: Ledger) -> bool:
@@ -76,6 +82,15 @@ def _is_percent_complete(column: Profile, ledger: Ledger) -> bool:
     return is_part_done and column.distinct > 2 and share(done >= 0.95 * full) > 0.8
 
 
+def _settle_percent(draft: Draft, column: Profile, ledger: Ledger) -> None:
+    has_progress = ledger.running.any() or draft.one("reported_on")
+    if has_progress and not is_plan(column) and not draft.one("percent_complete"):
+        unit = SHARE if np.nanmax(column.values) <= 1 else None
+        draft.settle(column, "percent_complete", "It rises to 100% as a project finishes.", unit=unit)
+    else:
+        draft.settle(column, "hindsight", "It says how much of the work is done.")
+
+
 def _judge_later_date(draft: Draft, column: Profile, evidence: Evidence) -> None:
     """A date after the start is the planned finish, a forecast, or something that happened."""
     offsets = evidence.values(column)
@@ -85,19 +100,17 @@ def _judge_later_date(draft: Draft, column: Profile, evidence: Evidence) -> None
     is_kept_up = len(days) >= 10 and share(foreseen == days) > 0.9
     is_tied = len(days) >= 10 and (is_kept_up or _is_tied(foreseen / days - 1))
     is_near_end = not len(days) or np.median(foreseen / days) > 0.4
-    is_open = np.isnan(evidence.days)
     moves = _changes_between_reports(draft, column)
+    last, seen = evidence.ledger.last, evidence.ledger.starts + evidence.ledger.days
+    is_ahead = share((column.values[last] > seen)[evidence.ledger.running]) > 0.3
     is_forecast = moves or is_kept_up or column.says("current") or (not len(days) and not column.says("planned"))
-    if is_forecast and share(~np.isnan(offsets[is_open])) > 0.5 and is_near_end and not draft.one("expected_finish"):
+    if is_forecast and is_ahead and is_near_end and not draft.one("expected_finish"):
         draft.settle(column, "expected_finish", "It is the finish that is expected for running projects.")
     elif why := moves or hindsight.by_header(column):
         draft.settle(column, "hindsight", why)
     elif is_forecast or (not is_plan(column) and (is_tied or column.says("paperwork"))):
-        draft.doubt(
-            column,
-            "It follows the end too closely to be a plan." if is_tied else "It comes after the start.",
-            "planned_finish",
-        )
+        why = "It follows the end too closely to be a plan." if is_tied else "It comes after the start."
+        draft.doubt(column, why, "input" if draft.one("planned_finish") else "planned_finish")
     elif is_near_end and not column.says("start", "early") and not draft.one("planned_finish"):
         draft.settle(column, "planned_finish", "It lies about the end, and misses it as a plan does.")
         if not column.says("planned"):

@@ -110,10 +110,3 @@ def _shortened(name: str) -> str:
     if len(name) <= LONGEST_NAME:
         return name
     return f"{name[: LONGEST_NAME // 2]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"
-
-
-def row_list(rows: Sequence[int], count: int | None = None, most: int = 10) -> str:
-    """`count` is how many there are, if `rows` are only the first."""
-    count = count or len(rows)
-    more = f" and {count - most:,} more" if count > most else ""
-    return f"row{'s' if count > 1 else ''} {', '.join(map(str, rows[:most]))}{more}"

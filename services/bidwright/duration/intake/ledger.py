@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.intake.layout import row_list
 from bidwright.duration.intake.profiles import Floats, Mask
 from bidwright.duration.intake.rows import Rows
+from bidwright.presentation.figures import row_list
 from bidwright.schemas.column_map import Counts, LeftOut
 from bidwright.schemas.duration import FIRST_DATE, MAX_DAYS
 from bidwright.schemas.errors import InvalidInput
@@ -93,7 +93,7 @@ def read_ledger(rows: Rows, as_of: date | None) -> Ledger:
 
     ledger.leave_out(statuses == "cancelled", "cancelled", "Cancelled.")
     ledger.leave_out((statuses == "not-started") | (starts > today), "not-started", "Not started.")
-    ledger.leave_out(running & np.isnan(starts), "no-outcome", "Running, with no start.")
+    ledger.leave_out(running & np.isnan(starts), "no-outcome", "No start.")
     ledger.leave_out(~running & np.isnan(days), "no-outcome", "No start or no end. If under way, give it that status.")
     ledger.leave_out(~running & (days <= 0), "impossible", "The duration is zero or negative.")
     ledger.leave_out(starts < FIRST_DATE.toordinal(), "impossible", f"The start is before {FIRST_DATE.year}.")
@@ -121,7 +121,7 @@ def _see_as_of(ledger: Ledger, seen: Floats, given: date | None) -> None:
     """A table cannot know of a start or a finish that came after it, so the last of those is its earliest day."""
     starts, ends = ledger.starts, np.where(ledger.finished, ledger.starts + np.ceil(ledger.days), np.nan)
     undated = ledger.kept & ledger.running & np.isnan(seen)
-    events = np.concatenate([starts[ledger.kept], ends])
+    events = np.concatenate([starts[undated], ends])
     shown = latest_day(events) if undated.any() else np.fmax.reduce(events, initial=np.nan)
     shown = min(np.fmax.reduce(seen[ledger.kept], initial=shown), date.today().toordinal())
     day = given.toordinal() if given else shown

@@ -28,6 +28,7 @@ _SINGLE: tuple[Role, ...] = (
     "expected_finish",
     "planned_finish",
 )
+_CODES_LISTED = 15
 _UNUSED = ("hindsight", "ignore")
 
 
@@ -110,7 +111,8 @@ def note_codes(draft: Draft) -> None:
     for column, entry in draft.settled.items():
         blanks = set(entry.blanks or ()) if entry.role not in _UNUSED else set()
         if codes := [f"'{code[:40]}' ({count:,})" for code, count in column.codes.most_common() if code in blanks]:
-            draft.table.log.note(f"Read as blank in '{column.name}': {listed(codes)}.")
+            more = f" and {len(codes) - _CODES_LISTED:,} more" if len(codes) > _CODES_LISTED else ""
+            draft.table.log.note(f"Read as blank in '{column.name}': {', '.join(codes[:_CODES_LISTED])}{more}.")
 
 
 def _is_in(table: Table, entry: MappedColumn) -> bool:

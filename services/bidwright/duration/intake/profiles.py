@@ -25,6 +25,7 @@ Form = Literal["number", "date", "period", "label"]
 _SAMPLE = 200
 # A column with no more different values than this may be labels that happen to be numbers, such as 1, 2 and 3A.
 _FEW_VALUES = 12
+_LONGEST_AMOUNT = 1e12
 # A spreadsheet's serial numbers for 1990 and 2040.
 _LIKELY_SERIALS = (32_874, 51_136)
 
@@ -89,7 +90,11 @@ class Profile:
 
     @cached_property
     def is_coded(self) -> bool:
-        """Whether nearly all labels are codes, such as M015."""
+        """Whether it holds codes: labels such as M015, or long numbers that lie close and are not round."""
+        if self.is_whole and self.distinct > 2 and not self.says("money", "size", "planned", "schedule", "count"):
+            values = self.values[self.known]
+            low, high = np.quantile(values, [0.1, 0.9])
+            return bool((10_000 < low > high / 1.6 or low > _LONGEST_AMOUNT) and share(values % 10 == 0) < 0.5)
         labels = spread(list(self.label_counts)) if self.form == "label" and not self.is_worded else []
         return share(np.array([bool(re.search(r"\d", label)) for label in labels])) > 0.9
 

@@ -19,6 +19,7 @@ from bidwright.duration.intake.rows import Rows
 from bidwright.duration.intake.statuses import find_status
 from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED, ProjectTable
 from bidwright.duration.intake.timeline import find_outcome
+from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Proposal, Question
 from bidwright.schemas.duration import MAX_INPUTS
@@ -163,7 +164,7 @@ def _refusals(draft: Draft, table: ProjectTable) -> list[str]:
         ]
     if counts.finished < MIN_FINISHED:
         left_out = "".join(
-            f" Left out, {layout.row_list(each.rows, each.count, 5)}: {each.message}" for each in table.ledger.left_out
+            f" Left out, {row_list(each.rows, each.count, 5)}: {each.message}" for each in table.ledger.left_out
         )
         refusals.append(
             f"Training needs at least {MIN_FINISHED} finished projects, and the table has {counts.finished}.{left_out}"

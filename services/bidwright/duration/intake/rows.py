@@ -6,8 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.intake.layout import DAYS_IN, SHARE, STATUSES, project_ids, row_list
+from bidwright.duration.intake.layout import DAYS_IN, SHARE, STATUSES, project_ids
 from bidwright.duration.intake.profiles import Floats, ordinals
+from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
 from bidwright.tables.cells import is_gap, key, quoted

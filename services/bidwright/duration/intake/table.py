@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from bidwright.duration.intake import vocabulary
-from bidwright.duration.intake.layout import row_list
 from bidwright.duration.intake.ledger import Ledger
 from bidwright.duration.intake.profiles import Mask, ordinals
 from bidwright.duration.intake.rows import cells_of
+from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn
 from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, MAX_REPORTS, MAX_TEXT, DurationOutcome, Progress

@@ -62,7 +62,7 @@ def _find_pair(draft: Draft) -> None:
         draft.settle(
             start, "start", f"It comes before '{end.name}', by {np.median(_gaps(start, end)):,.0f} days as a rule."
         )
-        if len(before[end]) > 1 and not start.says("start"):
+        if len(before[end]) > 1 and [each for each in before[end] if each.says("start")] != [start]:
             draft.ask_which("start", f"Does the duration start on '{start.name}'?", before[end])
     if not actual:
         draft.settle(end, "expected_finish", "It is a finish that was foreseen, and not one that happened.")
@@ -88,7 +88,7 @@ def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -
 def _claim_as_start(start: Profile, end: Profile, rivals: list[Profile]) -> float:
     """Of the dates that lie in the first half of the whole span, the last is nearest to the start of work."""
     place = np.median(_gaps(start, end)) / max(np.median(_gaps(rival, end)) for rival in rivals)
-    by_values = (1 - place if place > 0.5 else -2) + 3 * len(_gaps(start, end)) / end.known.sum()
+    by_values = (1 - place if place > 0.5 or start.says("start") else -2) + 3 * len(_gaps(start, end)) / end.known.sum()
     return _claim(start, _AS_START) + float(by_values)
 
 

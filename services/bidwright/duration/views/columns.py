@@ -1,7 +1,7 @@
 """What a table's columns are taken to hold, and what would become of its projects."""
 
 from bidwright.presentation.blocks import Decision, Note, Noted, Points, Section, Table, View
-from bidwright.presentation.figures import day, number
+from bidwright.presentation.figures import day, number, row_list
 from bidwright.schemas.column_map import LeftOut, MappedColumn, Proposal, Question, Role
 
 ROLE_LABELS: dict[Role, str] = {
@@ -19,7 +19,6 @@ ROLE_LABELS: dict[Role, str] = {
     "hindsight": "Known only later",
     "ignore": "Not used",
 }
-_ROWS_LISTED = 10
 
 
 def proposal_view(proposal: Proposal) -> View:
@@ -58,9 +57,7 @@ def question_text(question: Question) -> str:
 
 
 def left_out_text(left_out: LeftOut) -> str:
-    rows, more = left_out.rows[:_ROWS_LISTED], left_out.count - _ROWS_LISTED
-    where = f"row{'s' * (left_out.count > 1)} {', '.join(map(str, rows))}{f' and {more:,} more' if more > 0 else ''}"
-    return f"{left_out.message} Left out: {where}."
+    return f"Left out, {row_list(left_out.rows, left_out.count)}: {left_out.message}"
 
 
 def _column(column: MappedColumn) -> list[str | Noted]:
