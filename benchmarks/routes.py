@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import workloads
 from benchmarks.rig import HEADERS, Contender, Rig, compact, mebibytes, show
-from benchmarks.tenders import point_tender, tender
+from benchmarks.tenders import TARGETS, point_tender, tender
 
 ESTIMATE, RANK = "/v1/duration/estimate", "/v1/contractors/rank"
 REPEATS = 9
@@ -77,13 +77,12 @@ def largest():
 def tenders():
     with Rig() as rig:
         server, rows = rig.ours("contractor-bfpm"), []
-        for robustness in (False, True):
-            bodies = [tender(10, 9, seed=seed) | {"robustness": robustness} for seed in range(20)]
-            with server.client(headers=HEADERS) as client:
-                resamples = client.post(RANK, json=bodies[0]).json().get("robustness", {}).get("resamples", 0)
-            figures = Contender("rank", server, RANK, bodies).load(1)
-            rows.append([resamples, figures.median, figures.p99])
-    show("A tender of 10 bids and 9 members", ["Resamples", "Median ms", "p99 ms"], rows)
+        for label, (path, make, targets) in TARGETS.items():
+            for robustness, target in zip((False, True), targets, strict=True):
+                bodies = [make(10, 9, seed=seed) | {"robustness": robustness} for seed in range(20)]
+                figures = Contender(label, server, path, bodies).load(1, 3)
+                rows.append([label, "yes" if robustness else "no", figures.median, figures.p99, target])
+    show("A tender of 10 bids and 9 members", ["Rule", "Firmness", "Median ms", "p99 ms", "Target ms"], rows)
 
 
 def every_route():

@@ -66,3 +66,22 @@ def point_tender(bids: int, members: int, items: int = 5, *, seed: int = 0) -> d
             for number in range(1, members + 1)
         ],
     }
+
+
+def formula_tender(bids: int, members: int, *, seed: int = 0) -> dict[str, Any]:
+    """Price by lowest over own, with a minimum, and a reason for every score."""
+    request = point_tender(bids, members, seed=seed) | {"award_method": "total_score"}
+    items = request["tally"]["items"]
+    reasons = {bid["bidder"]: {item["id"]: "A simulated reason." for item in items} for bid in request["bids"]}
+    items[0]["minimum"] = 14
+    items.append({"id": "price", "points": 150, "kind": "price", "formula": {"rule": "lowest_over_own"}})
+    members_with_reasons = [member | {"reasons": reasons} for member in request["members"]]
+    return request | {"members": members_with_reasons, "consensus": {"reasons": reasons}}
+
+
+# Ten bids and nine members through HTTP: the route, the tender, and the most milliseconds without and with firmness.
+TARGETS = {
+    "Tally by rank sum": ("/v1/contractors/tally", point_tender, (3, 100)),
+    "Tally with a price formula and reasons": ("/v1/contractors/tally", formula_tender, (3, 100)),
+    "BFPM": ("/v1/contractors/rank", tender, (3, 100)),
+}

@@ -54,6 +54,23 @@ def scored(totals, method="total_score", prices=None, **rules):
     }
 
 
+def priced(bids, items, price_points=0, formula=None, **rules):
+    """From {bidder: (price, the agreed points on each of `items`)}. The price's formula is lowest over own."""
+    lines = [{"id": f"q{number}", "points": points} for number, points in enumerate(items, 1)]
+    scores = {
+        name: {line["id"]: each for line, each in zip(lines, row, strict=True)} for name, (_, row) in bids.items()
+    }
+    if price_points:
+        formula = formula or {"rule": "lowest_over_own"}
+        lines.append({"id": "price", "points": price_points, "kind": "price", "formula": formula})
+    return {
+        "award_method": "total_score",
+        "tally": {"items": lines} | rules,
+        "bids": [{"bidder": name, "price": price} for name, (price, _) in bids.items()],
+        "consensus": {"scores": scores},
+    }
+
+
 def values(result):
     return {bid.bidder: bid.value for bid in result.bids}
 

@@ -125,3 +125,12 @@ def test_with_no_section_left_the_answer_is_503(gateway_without, example):
     response = gateway.post("/v1/appraisals", json=example)
     assert (response.status_code, len(response.json()["errors"]), response.headers["retry-after"]) == (503, 3, "1")
     assert (gateway.get("/readyz").status_code, gateway.get("/healthz").status_code) == (503, 200)
+
+
+def test_a_tender_decided_by_points_alone_is_appraised(stack, cli, example, tmp_path):
+    example["contractors"] = json.loads((EXAMPLES / "i-35w.json").read_bytes())
+    result = stack.post("/v1/appraisals", json=example).json()
+    assert result["contractors"] == stack.post("/v1/contractors/tally", json=example["contractors"]).json()
+    assert len(result["schedule_check"]) == 4
+    (file := tmp_path / "appraisal.json").write_text(json.dumps(example))
+    assert "The winner is Flatiron-Manson" in cli("appraise", file).stdout

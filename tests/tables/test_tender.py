@@ -16,7 +16,7 @@ from tests.support.processes import ROOT
 from tests.tables.support import csv_sheets, faults, reread, the_fault, xlsx
 
 EXAMPLES = ["transit-station", "transit-station-votes", "transit-station-bids", "i-35w", "library-made-up"]
-EXAMPLES += ["footbridge-points-made-up"]
+EXAMPLES += ["footbridge-points-made-up", "school-roofs-made-up"]
 FIXTURES = Path(__file__).parent / "fixtures"
 SMALL = """setting,value
 budget,100

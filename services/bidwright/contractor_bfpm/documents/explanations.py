@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.tallies.methods import counts_time
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.presentation.figures import amount, in_full, listed, number
+from bidwright.presentation.figures import amount, in_full, number
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import (
     METHOD_NAMES,
@@ -43,7 +43,7 @@ def working(case: Case, result: TallyResponse, bidder: str) -> Iterator[str]:
     rules, method = result.rules, result.award.method
     if result.consensus:
         yield "The committee's points are those that it agreed as a whole."
-    elif len(result.members) > 1:
+    elif len(result.members) > 1 and method != "rank_sum":
         yield f"The committee's points are the {rules.committee_score} of {len(result.members)} members' points."
     for bid in (bid for name in dict.fromkeys([bidder, result.winner]) for bid in result.bids if bid.bidder == name):
         whose = "your bid" if bid.bidder == bidder else "the winning bid"
@@ -73,13 +73,10 @@ def _gaps(parts: list[DebriefPart]) -> list[tuple[float, DebriefPart]]:
 
 
 def _by_item(parts: list[DebriefPart]) -> Iterator[str]:
-    gaps = _gaps(parts)
-    for gap, part in gaps:
-        if gap > 0:
-            giver = "the published formula" if part.computed else "the committee"
-            yield f"On {part.name}, {giver} gave it {number(gap, 2)} more points than your bid."
-    if better := [part.name for gap, part in reversed(gaps) if gap < 0]:
-        yield f"Your bid had more points than the winner's on {listed(better)}."
+    for gap, part in _gaps(parts):
+        giver = "the published formula" if part.computed else "the committee"
+        ahead, behind = ("the winner", "your bid") if gap > 0 else ("your bid", "the winner")
+        yield f"On {part.name}, {giver} gave {ahead} {number(abs(gap), 2)} more points than {behind}."
 
 
 def _by_ranks(ours: TalliedBid, theirs: TalliedBid) -> Iterator[str]:
@@ -117,8 +114,10 @@ def _by_criterion(
         causes = [_offers(criterion, ours, theirs, offers[own.bidder], offers[winner.bidder])]
         if result.award.method != "mcdm":
             causes.append(_confidence(ours.success, theirs.success))
+        opposed = (theirs.utility - ours.utility) * (theirs.success - ours.success) < 0
+        cause = (", but " if opposed else ", and ").join(causes)
         ahead = "the winner" if gap > 0 else "your bid"
-        yield f"On {criterion}, {', and '.join(causes)}. That put {ahead} {number(abs(gap), 2)} points ahead there."
+        yield f"On {criterion}, {cause}. In all, that put {ahead} {number(abs(gap), 2)} points ahead there."
 
 
 def _offers(criterion: Criterion, ours: CriterionResult, theirs: CriterionResult, yours: Bid, winners: Bid) -> str:

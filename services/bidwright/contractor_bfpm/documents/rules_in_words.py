@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from bidwright.contractor_bfpm.method.panel import weights_of
 from bidwright.contractor_bfpm.tender.rule_checks import passes_on_points
-from bidwright.presentation.figures import in_full, listed
-from bidwright.schemas.contractors import AwardMethod, Item, Rules, TallyRules
+from bidwright.presentation.figures import in_full, listed, share
+from bidwright.schemas.contractors import CRITERIA, AwardMethod, Item, Rules, TallyRules
 
 _VALUED = "Each bid's offers on duration, cost and quality are valued"
 _WHO_WINS: dict[AwardMethod, str] = {
@@ -24,9 +25,15 @@ def rules_in_words(rules: Rules) -> list[str]:
     tally = rules.tally or TallyRules()
     return [
         _WHO_WINS[rules.award_method],
-        *(_points(tally, rules) if passes_on_points(rules) else ()),
+        *(_points(tally, rules) if passes_on_points(rules) else _weights(rules)),
         *_bars(rules, tally),
     ]
+
+
+def _weights(rules: Rules) -> list[str]:
+    shares = [f"{name} {share(weight, 1)}" for name, weight in zip(CRITERIA, weights_of(rules).tolist(), strict=True)]
+    counts = rules.award_method != "lowest_bid" or rules.pass_mark
+    return [f"The weights in a bid's value are {listed(shares)}."] if counts else []
 
 
 def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
@@ -37,9 +44,9 @@ def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
         yield "The committee's points are scaled so that the best bid that may win has all of them."
     yield from (_formula(item) for item in tally.items if item.formula)
     if tally.value_per_day and rules.award_method in ("adjusted_score", "adjusted_price"):
-        yield f"Each day of a bid's time adds {in_full(tally.value_per_day)} to its price."
+        yield f"For the comparison, each day of a bid's time adds {in_full(tally.value_per_day)} to its price."
     if tally.value_per_point:
-        yield f"Each point takes {in_full(tally.value_per_point)} off its price."
+        yield f"For the comparison, each point takes {in_full(tally.value_per_point)} off a bid's price."
     if tally.decimals is not None:
         yield f"Scores are rounded half up to {tally.decimals} decimal places."
 

@@ -109,7 +109,7 @@ def _bars(case: Case, values: dict[AwardMethod, Floats], tally: TallyResponse | 
     if mark is not None and not case.tally_binds:
         scale: AwardMethod = "bfpm" if method == "lowest_bid" else method
         for row in np.flatnonzero(values[scale] < mark - TOLERANCE):
-            bars[row]["value"] = under(f"{METHOD_NAMES[scale]} value", float(values[scale][row]), "pass mark", mark)
+            bars[row]["value"] = under(f"{METHOD_NAMES[scale]} value", float(values[scale][row]), mark)
     return bars
 
 

@@ -44,7 +44,7 @@ class Exchange:
             if not self.divides:
                 return self.yardstick.worth(money=points * (self.rules.value_per_point or 0), **what)
             rest = self.available - points if what["of"] == "item" else TYPICAL_SHARE_OF_POINTS * self.available
-            return self.yardstick.worth(part=points / rest * self._with_time() if rest > 0 else None, **what)
+            return self.yardstick.worth(part=points / rest * self.with_time() if rest > 0 else None, **what)
         lost, formula = points / item.points, item.formula
         if formula.rule == "lowest_over_own":
             return self.yardstick.worth(part=lost / (1 - lost) if lost < 1 else None, **what)
@@ -63,7 +63,7 @@ class Exchange:
             if span:
                 yield self.worth(item.points / span, of="time", label=f"A {request.time_unit[:-1]} saved")
 
-    def _with_time(self) -> float:
+    def with_time(self) -> float:
         """Under adjusted_score, the points divide the value of the time as well as the price."""
         request, price = self.request, self.yardstick.price
         days = request.planned_days or (request.planned_months or 0) * DAYS_PER_MONTH
@@ -103,7 +103,7 @@ def _points(exchange: Exchange, worth: list[Worth]) -> Iterator[str]:
     rules, method = exchange.rules, exchange.request.award_method
     for each in worth:
         if each.of != "item":
-            typical = f", for a bid with {amount(TYPICAL_SHARE_OF_POINTS * exchange.available)}"
+            typical = f", for a bid with {amount(TYPICAL_SHARE_OF_POINTS * exchange.available)} points"
             aside = typical if each.of == "point" and exchange.divides else ""
             yield f"{each.label} is worth {exchange.yardstick.in_words(each)}{aside}."
     if not exchange.exists:
@@ -156,7 +156,8 @@ def _reweighting(exchange: Exchange, worth_pct: float) -> Reweighting:
     aim, part = f"a point worth {in_full(worth_pct)}% of the price", worth_pct / 100
     item, price = exchange.rules.computed("price"), exchange.yardstick.price
     if exchange.divides:
-        statement = f"This method has no weights. To make {aim}, a typical bid would need {amount(1 / part)} points."
+        typical = amount(exchange.with_time() / part)
+        statement = f"This method has no weights. To make {aim}, a typical bid would need {typical} points."
         return Reweighting(worth_pct=worth_pct, statement=statement)
     if price and (item is None or item.formula is None):
         statement = f"To make {aim}, value it at {amount(part * price)}."

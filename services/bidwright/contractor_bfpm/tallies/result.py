@@ -72,11 +72,10 @@ def _award(case: Case, method: CountedMethod, count: Count) -> Award:
     bars = [limit_bars(tender, bid) for bid in case.bids]
     score = "agreed score" if case.has_agreed_scores else "mean score" if case.scorers else "score"
     for item, limit, points, failed in count.shortfalls:
-        what = f"{'score' if item.formula else score} on {item.name}" if item else score
-        for row in np.flatnonzero(failed & ~(count.entries.lacking & bool(item and item.formula))):
-            bars[row][f"its {item.id}" if item else "score"] = under(
-                what, float(points[row]), "minimum" if item else "pass mark", limit
-            )
+        computed = bool(item and item.formula)
+        for row in np.flatnonzero(failed & ~(count.entries.lacking & computed)):
+            reason = under("score" if computed else score, float(points[row]), limit, item.name if item else None)
+            bars[row][f"item {item.id}" if item else "score"] = reason
     for row in np.flatnonzero(count.pointless & METHODS[method].divides_by_score):
         bars[row].setdefault("score", "It has no points to divide by.")
 

@@ -34,10 +34,11 @@ def limit_bars(rules: Rules, bid: Bid) -> Bars:
     return bars
 
 
-def under(what: str, figure: float, bar: str, limit: float) -> str:
-    return (
-        f"Its {what} of {amount(figure, places_to_tell_apart([figure, limit]))} is under the {bar} of {in_full(limit)}."
-    )
+def under(what: str, figure: float, limit: float, item: str | None = None) -> str:
+    """Why a bid is barred by the pass mark, or by an item's minimum."""
+    shown = amount(figure, places_to_tell_apart([figure, limit]))
+    bar = f"on {item} is under the minimum" if item else "is under the pass mark"
+    return f"Its {what} of {shown} {bar} of {in_full(limit)}."
 
 
 def ranks(merit: Floats, barred: Flags) -> list[int]:

@@ -12,6 +12,7 @@ Scored = Mapping[str, Mapping[str, Sequence[str]]]
 
 
 def says_why(text: str | None) -> bool:
+    """Whether it is more than a dash, a yes or a no."""
     return text is not None and re.sub(r"\W", "", text[:200]).casefold() not in _EMPTY_ANSWERS
 
 

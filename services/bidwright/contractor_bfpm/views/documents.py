@@ -39,7 +39,7 @@ def summary(document: Summary) -> View:
     minutes += [f"On {each.bidder}: {each.handling or _NOT_RECORDED}" for each in document.resolutions]
     minutes += ["The scores that the committee agreed bind, and not the members' own."] if document.consensus else []
     minutes += [
-        f"Excluded, and not evaluated: {', '.join(document.excluded)}."
+        f"Excluded from this evaluation: {', '.join(document.excluded)}."
         if document.excluded
         else "No bid was excluded.",
         f"The sheets of {counted(withdrawn, 'withdrawn member')} did not count."

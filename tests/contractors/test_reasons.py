@@ -1,0 +1,109 @@
+"""What the documents say, and what they must not give away."""
+
+from itertools import permutations
+
+import pytest
+
+from bidwright.contractor_bfpm import rank, service, views
+from bidwright.contractor_bfpm.documents.withholding import Withholder
+from bidwright.schemas.contractors import RankRequest
+from tests.contractors.tenders import changed, example, found, rated, scored, subjects
+from tests.support.views import agreed_text
+
+ROOFS = example("school-roofs-made-up")
+
+
+def documents(tender, bidder=None, only=None):
+    return service.write_up(RankRequest.model_validate(tender), bidder, only)
+
+
+def reasons_of(author):
+    return [text for row in author.get("reasons", {}).values() for text in row.values()]
+
+
+def test_the_record_holds_every_reason_and_a_debrief_only_the_consensus_on_its_own_bid():
+    made = documents(ROOFS, "Birch")
+    record, debrief = agreed_text(views.record(made.record)), agreed_text(views.debrief(made.debrief))
+    everything = [text for author in [ROOFS["consensus"], *ROOFS["members"]] for text in reasons_of(author)]
+    assert all(text in record for text in everything)
+    assert [text for text in everything if text in debrief] == list(ROOFS["consensus"]["reasons"]["Birch"].values())
+    assert [(part.own, part.winner) for part in made.debrief.parts[:3]] == [(14, 18), (8, 10), (6, 7)]
+    assert "your bid has 28 of 40 points, and the winner's 35" in debrief
+
+
+def test_how_a_marked_difference_was_handled_is_recorded_or_else_missed():
+    made = documents(ROOFS)
+    assert made.record.resolutions[0].handling.startswith("M3 had read")
+    assert made.summary.resolutions[0].handling.startswith("[withheld] had read")
+    assert "M2 gave it 29 points and M3 21" in agreed_text(views.record(made.record))
+    assert subjects(rank(changed(ROOFS, "consensus", None)), "difference_unresolved") == ["Birch"]
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "expected"),
+    [
+        ("title", "As it is", []),
+        ("members/1/reasons/Birch/team", None, ["M2"]),
+        ("members/1/reasons/Birch/team", "n/a", ["M2"]),
+        ("consensus/reasons/Birch/team", None, ["consensus"]),
+    ],
+)
+def test_a_score_with_no_reason_is_a_finding(path, value, expected):
+    gaps = found(rank(changed(ROOFS, path, value)), "reason_missing")
+    assert [each.subject for each in gaps if "Birch on Team" in each.message] == expected == [g.subject for g in gaps]
+
+
+def test_a_bfpm_debrief_tells_confidence_from_the_offer_and_quotes_the_consensus():
+    tender = rated({"A": (95, 18, "VH"), "B": (90, 18, "F")}, members=3)
+    tender["consensus"] = {"reasons": {"B": {"duration": "Two recent jobs ran late.", "CF3": "Overruns."}}}
+    debrief = documents(tender, "B").debrief
+    text = " ".join(debrief.reasons)
+    assert "On duration, both bids offered 18 months, and the committee had more confidence that the winner" in text
+    assert "On cost, the winner offered 95 against your 90, but the committee had more confidence" in text
+    assert [part.explanation for part in debrief.parts] == [
+        "Two recent jobs ran late.",
+        "Past performance: Overruns.",
+        None,
+    ]
+
+
+def test_a_rank_sum_debrief_does_not_blame_points():
+    tender = scored({"A": [(60, 40), (40, 30), (40, 30)], "B": [(45, 30)] * 3}, "rank_sum")
+    assert documents(tender, "A").debrief.reasons == [
+        "The places that members gave the winning bid add up to less: 4, against your 5.",
+        "Your bid had more points than the winner's, but under this rule points only set each member's order.",
+    ]
+
+
+def test_what_bidders_read_is_the_same_whoever_gave_which_sheet():
+    names, sheets = ["Ann", "Bo", "Cy", "Di"], [(80, 70), (75, 72), (60, 90), (75, 71)]
+    seen = set()
+    for order in permutations(sheets):
+        tender = scored({"A": [], "B": []}) | {"tally": {"items": [{"id": "all", "points": 100}]}}
+        tender["members"] = [
+            {"id": name, "scores": {"A": {"all": a}, "B": {"all": b}}}
+            for name, (a, b) in zip(names, order, strict=True)
+        ]
+        seen.add(tuple(documents(tender, "A", kind).model_dump_json() for kind in ("summary", "debrief")))
+    assert len(seen) == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("Carla saw it with Cedar.", "# saw it with #."),
+        ("Ms DIAZ's note on cedar builders ltd", "Ms #'s note on #"),
+        ("Ce\u200bdar and Ｃｅｄａｒ", "# and #"),
+        ("Other builders, and Alder Builders, of Cedarwood", "Other builders, and Alder Builders, of Cedarwood"),
+        ("Mr Li said: a li is a unit", "Mr # said: a li is a unit"),
+        ("與大成圍標，王委員和小明看到", "與#圍標，#委員和#看到"),
+    ],
+)
+def test_any_distinctive_word_of_another_partys_name_is_withheld(typed, read):
+    secret = ["Carla Díaz", "Cedar Builders Ltd", "Wei Li", "大成營造股份有限公司", "王小明"]
+    assert Withholder(secret, ["Alder Builders"])(typed) == read.replace("#", "[withheld]")
+
+
+def test_a_consensus_reason_names_no_other_loser():
+    tender = changed(ROOFS, "consensus/reasons/Birch/overall", "Safer than Cedar, said M2, but behind Alder.")
+    assert documents(tender, "Birch").debrief.explanation == "Safer than [withheld], said [withheld], but behind Alder."
