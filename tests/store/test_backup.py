@@ -2,11 +2,13 @@ from contextlib import closing
 
 import pytest
 
+from bidwright.cli import models
 from bidwright.schemas.errors import Conflict, InvalidInput, Unavailable
 from bidwright.store.backup import backup, restore
 from bidwright.store.database import Database
 from bidwright.store.store import Store
 from tests.support.bundles import bundle, corrupt
+from tests.support.processes import ROOT
 
 
 def fill(store):
@@ -118,3 +120,12 @@ def test_work_begun_before_a_restore_cannot_undo_it(store, database_url, saved):
         with pytest.raises(Conflict, match="restored"):
             retraining.registry.add("schools", bundle("of discarded data"), promote=True)
     assert contents(store) == saved[1]
+
+
+def test_a_command_stores_nothing_across_a_restore(cli, monkeypatch, tmp_path):
+    """The restore falls between the command's reading and its writing, as it would during a long training."""
+    cli("models", "list")
+    cli("db", "backup", tmp_path / "empty.bwdb")
+    monkeypatch.setattr(models, "_try_out", lambda _: cli("db", "restore", tmp_path / "empty.bwdb", "--replace"))
+    assert "was not stored" in cli("models", "import", ROOT / "tests/released/0.1.0/our-works.bwmodel").stderr
+    assert "our-works" not in cli("models", "list").stdout

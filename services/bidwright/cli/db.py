@@ -61,7 +61,7 @@ def restore(file: Path, replace: bool) -> None:
     for name in sorted({each.name for each in copied.damaged if each.live}):
         [live] = [each.version for each in store.registry.versions(name) if each.live]
         if any((each.name, each.version) == (name, live) for each in copied.damaged):
-            click.echo(f"'{name}' cannot answer until you import its file, or train and promote a version.", err=True)
+            click.echo(f"Its service is not ready until you import '{name}', or train and promote it anew.", err=True)
         else:
             click.echo(f"Version {live} of '{name}', which was live before, is live again.", err=True)
 

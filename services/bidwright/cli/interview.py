@@ -8,7 +8,7 @@ import click
 
 from bidwright.duration.intake.read import TrainingTable, read_training_table
 from bidwright.presentation.figures import plain
-from bidwright.schemas.column_map import MappedColumn, Question
+from bidwright.schemas.column_map import ColumnQuestion, MappedColumn
 from bidwright.schemas.duration import START_DATE
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables.sheet import Sheet
@@ -59,7 +59,7 @@ class Interview:
     def _read(self) -> TrainingTable:
         return read_training_table(self._sheets, answers=list(self._answers.values()), **self._options)
 
-    def _note(self, question: Question, reply: Any) -> None:
+    def _note(self, question: ColumnQuestion, reply: Any) -> None:
         if question.about == "as_of":
             self._options["as_of"] = date.fromisoformat(reply)
         elif reply == _NONE:
@@ -75,11 +75,11 @@ class Interview:
             entry.statuses = (entry.statuses or {}) | {question.word or "": reply}
 
 
-def _topic(question: Question) -> object:
+def _topic(question: ColumnQuestion) -> object:
     return question.about, question.role, question.column, question.word
 
 
-def _ask(question: Question) -> str:
+def _ask(question: ColumnQuestion) -> str:
     click.echo(plain(f"\n{question.text}"), err=True)
     if question.about == "as_of":
         return str(click.prompt("Day", question.proposed, value_proc=_past_day, err=True))

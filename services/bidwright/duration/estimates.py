@@ -1,7 +1,7 @@
 """From requests to estimates."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -40,7 +40,7 @@ def prepare(model: DurationModel, request: EstimateRequest) -> Job:
     return Job(request, model, predictor, for_each_project(partial(Forecast, model, predictor), request.projects))
 
 
-def encode(encoder: Encoder, projects: Sequence[Mapping[str, Value]]) -> None:
+def encode(encoder: Encoder, projects: Iterable[Mapping[str, Value]]) -> None:
     """Refuse the inputs that an estimate would refuse."""
 
     def check(inputs: Mapping[str, Value]) -> None:

@@ -24,12 +24,12 @@ NEVER_CUT_OFF = 1e20
 
 def check(model: DurationModel, projects: Sequence[DurationOutcome], of_other_versions: Collection[str] = ()) -> None:
     """`of_other_versions` names inputs that this model does not take, and that may be recorded all the same."""
-    inputs = [
+    inputs = (
         {name: value for name, value in each.inputs.items() if name not in of_other_versions}
         # Other dates are counted from the start. With none known, they cannot be said to come before it.
         | {START_DATE: each.inputs.get(START_DATE) or str(each.start_date or FIRST_DATE)}
         for each in projects
-    ]
+    )
     encode(model.predictor().encoder, inputs)
     # The caller may be a day ahead of the server.
     latest = date.today() + timedelta(days=1)

@@ -1,6 +1,7 @@
 """What the duration service does, for its routes and its commands alike."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from bidwright.schemas.duration import (
     EstimateResponse,
 )
 from bidwright.schemas.duration_card import ModelCard, ModelList, ModelSummary
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.errors import InvalidInput, ModelFault
 from bidwright.schemas.records import Receipt, ReceiptFinding
 from bidwright.serving.models import LiveModels, seed_starters
 from bidwright.store.registry import StoredModel, check_name
@@ -102,16 +103,19 @@ class DurationService:
         return receipt.model_copy(update={"findings": [*(receipt.findings or ()), *set_back, *noticed] or None})
 
     def column_map(self, name: str) -> ColumnMap | None:
-        """The live version's, if there is such a model."""
-        return self.models.get(name).card.column_map if self.store.registry.versions(name) else None
+        """The live version's, if there is such a model. A damaged one must not stop the training that replaces it."""
+        with suppress(ModelFault):
+            return self.models.get(name).card.column_map if self.store.registry.versions(name) else None
+        return None
 
     def recordable(self, name: str) -> list[FormField]:
         """The inputs of any version, since records outlive versions. The live one's come first."""
         fields = {field.id: field for field in self.models.get(name).card.inputs}
         for version in self.store.registry.versions(name):
             if not version.live:
-                for field in self.store.registry.load(name, version.version).bundle.card["inputs"]:
-                    fields.setdefault(field["id"], FormField.model_validate(field))
+                with suppress(ModelFault):
+                    for field in self.store.registry.load(name, version.version).bundle.card["inputs"]:
+                        fields.setdefault(field["id"], FormField.model_validate(field))
         # A mapped input from which nothing could be learned so far is not on the card.
         for each in getattr(self.column_map(name), "columns", ()):
             if each.input_id:

@@ -76,7 +76,7 @@ class ColumnMap(Schema):
         return next((column.input_id for column in self.having("planned_finish")), None)
 
 
-class Question(Schema):
+class ColumnQuestion(Schema):
     """Something that the values could not settle. To answer it, edit the map."""
 
     about: Literal["role", "status", "outcome", "as_of"] = Field(
@@ -114,7 +114,7 @@ class LeftOut(Schema):
 class Proposal(ColumnMap):
     """A map, with what it would make of the table. It can be given back as it is, or edited, to train."""
 
-    questions: list[Question] = Field(description="What a person should confirm.")
+    questions: list[ColumnQuestion] = Field(description="What a person should confirm.")
     counts: Counts = Field(description="How many projects the map would give.")
     as_of: date | None = optional("The day on which the table was true, as given or as its dates show.")
     left_out: list[LeftOut] = Field(description="Why projects would be left out.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bidwright.duration.intake.profiles import Form, Profile, profile, spread
-from bidwright.schemas.column_map import ColumnMap, Kind, MappedColumn, Question, Role
+from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, Kind, MappedColumn, Role
 from bidwright.tables.cells import text
 from bidwright.tables.table import Table
 
@@ -18,7 +18,7 @@ class Draft:
     table: Table
     profiles: list[Profile]
     settled: dict[Profile, MappedColumn] = field(default_factory=dict)
-    questions: list[Question] = field(default_factory=list)
+    questions: list[ColumnQuestion] = field(default_factory=list)
     is_documented: bool = False
     """Whether the outcome stands under the documented headers."""
     is_confirmed: bool = False
@@ -57,13 +57,13 @@ class Draft:
 
     def ask_role(self, column: Profile, question: str, others: Sequence[Role]) -> None:
         role = self.settled[column].role
-        asked = Question(about="role", text=question, column=column.name, options=[role, *others], proposed=role)
+        asked = ColumnQuestion(about="role", text=question, column=column.name, options=[role, *others], proposed=role)
         self.questions.append(asked)
 
     def ask_which(self, role: Role, question: str, among: Sequence[Profile]) -> None:
         proposed, names = self.one(role), [each.name for each in among]
         self.questions.append(
-            Question(
+            ColumnQuestion(
                 about="outcome", text=question, role=role, options=names, proposed=proposed.name if proposed else None
             )
         )

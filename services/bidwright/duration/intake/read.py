@@ -21,7 +21,7 @@ from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED, ProjectTa
 from bidwright.duration.intake.timeline import find_outcome
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
-from bidwright.schemas.column_map import ColumnMap, MappedColumn, Proposal, Question
+from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, MappedColumn, Proposal
 from bidwright.schemas.duration import MAX_INPUTS
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables.sheet import Sheet
@@ -134,7 +134,7 @@ def _name_factors(draft: Draft) -> dict[str, FormField]:
     return {factor.id: factor.model_copy(update={"choices": None}) for factor in found.values()}
 
 
-def _questions(draft: Draft, ledger: Ledger) -> list[Question]:
+def _questions(draft: Draft, ledger: Ledger) -> list[ColumnQuestion]:
     """In the documented layout a doubtful column is left out without a question."""
     statuses = [each.name for each in draft.having("status")]
     questions = [
@@ -146,7 +146,7 @@ def _questions(draft: Draft, ledger: Ledger) -> list[Question]:
     if ledger.is_day_inferred and is_stated and not draft.is_confirmed:
         day = str(ledger.as_of)
         asked = f"On what day was the table true? Its last start or finish is on {day}."
-        questions.append(Question(about="as_of", text=asked, options=[day], proposed=day))
+        questions.append(ColumnQuestion(about="as_of", text=asked, options=[day], proposed=day))
     return questions
 
 

@@ -13,7 +13,7 @@ from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import STATUSES
 from bidwright.duration.intake.ledger import latest_day
 from bidwright.duration.intake.profiles import Floats, Mask, Profile, ordinals, share
-from bidwright.schemas.column_map import Question, Status
+from bidwright.schemas.column_map import ColumnQuestion, Status
 from bidwright.tables.cells import key
 
 _MOST_WORDS = 15
@@ -55,7 +55,7 @@ def find_status(draft: Draft) -> None:
         if not known and not np.isnan(dates.starts[rows] if draft.one("start", "period") else dates.ends[rows]).all():
             asked = f"What does '{word}' mean in '{column.name}'? {column.label_counts[word]:,} rows have it."
             about = {"column": column.name, "word": word, "proposed": statuses[word]}
-            draft.questions.append(Question(about="status", text=asked, options=list(STATUSES), **about))  # type: ignore[arg-type]
+            draft.questions.append(ColumnQuestion(about="status", text=asked, options=list(STATUSES), **about))  # type: ignore[arg-type]
     why = draft.settled[column].why if is_given else "Its words tell finished projects from the rest."
     kept = (draft.settled[column].statuses or {}) if is_given else {}
     statuses |= {word: status for word, status in kept.items() if key(word) not in set(map(key, statuses))}
@@ -161,6 +161,6 @@ def _find_open_ends(draft: Draft, dates: _Dates) -> None:
         asked = f"{is_blank.sum():,} rows have a start and no end in '{end.name}'. What are they?"
         options = ["running", "cancelled"]
         draft.questions.append(
-            Question(about="status", text=asked, column=end.name, word="", options=options, proposed="running")
+            ColumnQuestion(about="status", text=asked, column=end.name, word="", options=options, proposed="running")
         )
     draft.settled[end] = draft.settled[end].model_copy(update={"statuses": statuses or None})

@@ -2,7 +2,7 @@
 
 from bidwright.presentation.blocks import Decision, Note, Noted, Points, Section, Table, View
 from bidwright.presentation.figures import day, number, row_list
-from bidwright.schemas.column_map import LeftOut, MappedColumn, Proposal, Question, Role
+from bidwright.schemas.column_map import ColumnQuestion, LeftOut, MappedColumn, Proposal, Role
 
 ROLE_LABELS: dict[Role, str] = {
     "id": "Names the project",
@@ -52,7 +52,7 @@ def proposal_view(proposal: Proposal) -> View:
     )
 
 
-def question_text(question: Question) -> str:
+def question_text(question: ColumnQuestion) -> str:
     return f"{question.text} Proposed: {question.proposed}." if question.proposed else question.text
 
 
