@@ -207,23 +207,25 @@ class Column:
     def _read(self, read: Callable[[Cell], T | None], is_excused: Callable[[Cell], bool] = is_gap) -> list[T | None]:
         values: dict[Cell, T | None] = {}
         faults: dict[Cell, str] = {}
-        is_in_doubt = False
+        doubts: list[Cell] = []
         for cell in self.distinct:
             try:
                 _refuse_error_value(cell)
                 values[cell] = read(cell)
-            except Ambiguous as doubt:  # one option settles them all, so one is reported
-                if not is_in_doubt:
-                    self.fault(self.cells.index(cell), str(doubt))
-                is_in_doubt = True
             except Unreadable as fault:
+                if isinstance(fault, Ambiguous):
+                    doubts.append(cell)
                 if not is_excused(cell):
                     faults[cell] = str(fault)
         if faults:
-            counts = Counter(self.cells)
+            # Each is reported once, where it is first met. One option settles all doubts, so one of them is.
+            counts, reported = Counter(self.cells), set(doubts[1:])
             for index, cell in enumerate(self.cells):
-                if why := faults.pop(cell, None):  # each is reported once, where it is first met
-                    self.fault(index, why + (f" It is in {counts[cell]:,} cells." if counts[cell] > 1 else ""))
+                if cell in reported:
+                    self.log.repeats.add(self.place(index))
+                elif cell in faults:
+                    reported.add(cell)
+                    self.fault(index, faults[cell] + (f" It is in {counts[cell]:,} cells." if counts[cell] > 1 else ""))
         return list(map(values.get, self.cells))
 
 

@@ -20,6 +20,7 @@ class Limits:
 
 FILE_LIMITS = Limits(cells=20_000_000, unpacked_bytes=400 * 2**20)
 UPLOAD_LIMITS = Limits(cells=2_000_000, unpacked_bytes=100 * 2**20)
+SIDE_FILE_LIMITS = Limits(cells=200_000, unpacked_bytes=10 * 2**20)  # for a file of settings beside a table
 
 
 class Budget:

@@ -9,10 +9,12 @@ from bidwright.schemas.errors import FieldError, InvalidInput
 class Log:
     faults: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    repeats: set[str] = field(default_factory=set)  # places whose fault was reported at another
 
     def fault(self, place: str, message: str) -> None:
         """Keep the first fault at each place: later ones follow from it."""
-        self.faults.setdefault(place, message)
+        if place not in self.repeats:
+            self.faults.setdefault(place, message)
 
     def note(self, message: str) -> None:
         if message not in self.notes:

@@ -7,6 +7,7 @@ from bidwright.schemas.column_map import ColumnMap, Kind, Proposal, Role, Status
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
 from bidwright.tables.cells import key, quoted
 from bidwright.tables.column import spellings
+from bidwright.tables.limits import SIDE_FILE_LIMITS
 from bidwright.tables.parsed import Places, build
 from bidwright.tables.reader import read_uploads
 from bidwright.tables.sheet import Sheet
@@ -65,7 +66,7 @@ def map_sheets(proposal: Proposal) -> list[OutputSheet]:
 def read_map(name: str, data: bytes) -> ColumnMap:
     """A whole proposal serves as a map too."""
     if data.startswith(b"PK"):
-        return _from_workbook(name, read_uploads([(name, data)]))
+        return _from_workbook(name, read_uploads([(name, data)], limits=SIDE_FILE_LIMITS))
     try:
         content = json.loads(data)
     except (ValueError, RecursionError) as error:
