@@ -33,7 +33,7 @@ def not_data(body: dict[int, Row], *, lists_firms: bool) -> dict[int, str]:
     starts = {number: first for number, row in body.items() if isinstance(first := first_filled(row), str)}
     sample = list(islice(body.values(), _HEAD_ROWS + _SAMPLE_ROWS))
     found = {number: "a note" for number, first in starts.items() if _NOTE.match(first) and _filled(body[number]) == 1}
-    ruled = (number for number, first in starts.items() if _RULE.fullmatch(first))
+    ruled = (number for number, first in starts.items() if _RULE.fullmatch(first) and _filled(body[number]) > 1)
     found |= {number: "a ruled line" for number in ruled if _RULE.fullmatch("".join(map(text, body[number])))}
     if labelled := [number for number, first in starts.items() if _TOTAL.match(first)]:
         found |= dict.fromkeys(_totals(body, labelled), "a total")
