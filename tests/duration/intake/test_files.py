@@ -131,6 +131,13 @@ def test_an_export_with_only_a_forecast_finish_is_refused_for_that(exports, in_n
     assert "only a forecast finish" in table.proposal.refusals[0]
 
 
+def test_neither_capitals_nor_the_order_of_columns_change_a_reading(exports):
+    [sheet] = read_file(exports / "ohio-resurfacing.xlsx")
+    header, *rows = (row[::-1] for row in sheet.rows)
+    changed = roles(read_training_table([replace(sheet, rows=[tuple(map(str.upper, header)), *rows])]))
+    assert changed == {name.upper(): role for name, role in roles(read_training_table([sheet])).items()}
+
+
 def test_the_real_tables_lose_their_hindsight_and_nothing_else(data_folder):
     growth = {"cost_growth_pct", "schedule_growth_pct"}
     for name, rows, expected in [

@@ -65,6 +65,13 @@ def test_dates_in_order_and_a_label_that_parts_them_are_found_under_any_names(se
     assert table.as_of <= DAY.item()
 
 
+def test_a_share_that_rises_to_one_is_a_running_projects_progress():
+    columns = export()
+    done = np.where(columns["Qd"] == "blop", np.arange(120) / 200, 1)
+    running = [each for each in intake(columns | {"Qx": done}).projects() if each.running_on]
+    assert [each.percent_complete for each in running] == pytest.approx(100 * done[columns["Qd"] == "blop"])
+
+
 def test_blank_ends_of_recent_starts_are_running_projects_if_a_person_agrees():
     columns = export()
     table = intake(without(columns, "Qd"))

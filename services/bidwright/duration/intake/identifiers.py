@@ -41,7 +41,7 @@ def find_ids(draft: Draft) -> None:
     """A further identifier joins the project's name only if the name needs it, or if nothing says which is meant."""
     given = draft.having("id")
     is_named = bool(given) and (bool(draft.one("reported_on")) or _uniqueness(given) >= _NEARLY_ALL)
-    for column in draft.open("number", "label"):
+    for column in sorted(draft.open("number", "label"), key=lambda each: -each.distinct):
         if not (why := _why_an_id(column)):
             continue
         is_exact = column.says("id") or column.distinct > 0.998 * column.known.sum()

@@ -59,7 +59,10 @@ def read_training_table(
     ledger = read_ledger(rows, as_of)
     if given.headers_named(table, start, "--ignore"):
         _hide_starts(ledger)
+    progress = draft.having("percent_complete", "expected_finish")
     find_inputs(draft, ledger)
+    if draft.having("percent_complete", "expected_finish") != progress:
+        ledger.rows = Rows.read(table, draft.column_map())
     if wishes.kept is not None:
         _keep_factors(draft, wishes.kept)
     factors = _name_factors(draft)

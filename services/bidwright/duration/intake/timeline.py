@@ -14,7 +14,7 @@ from bidwright.schemas.column_map import Role
 # Two dates are in order if this share of the rows has them so, and typically this many days apart.
 _IN_ORDER, _FEWEST_DAYS = 0.8, 5
 _MOST_DATES = 30
-# What each hint in its header adds to a date's claim. All that its values show adds less than 5.
+# What each hint in its header adds to a date's claim. Its values add about as much.
 _AS_END = {"end": 3, "actual": 2, "current": 0.5, "contract": -1, "early": -3, "paperwork": -3, "reported": -4}
 _AS_START = {"start": 4, "award": 2, "actual": 1, "early": -2, "planned": -2, "forecast": -2, "end": -4}
 
@@ -81,8 +81,17 @@ def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -
     stops = np.nanquantile(end.values, 0.99) < np.nanmax(start.values) + np.median(gaps) / 4
     # Work is more often late than early.
     lateness = np.mean([share(_gaps(rival, end) > 0) for rival in rivals])
-    by_values = 2 * (has_blanks and stops) + lateness + 1.5 * len(gaps) / start.known.sum()
+    is_early = any(
+        share(_gaps(end, rival) > 2 * np.median(gaps)) > 0.5 and not rival.says("paperwork") for rival in rivals
+    )
+    is_revision = not is_early and any(_is_put_off(_gaps(rival, end)) for rival in rivals)
+    by_values = 2 * (has_blanks and stops) + 3 * is_revision + lateness + 1.5 * len(gaps) / start.known.sum()
     return _claim(end, _AS_END) + by_values, end.cells.position
+
+
+def _is_put_off(slips: Floats) -> bool:
+    """Whether a date often stays as its rival has it, and otherwise mostly moves later."""
+    return share(slips == 0) > 0.15 and share(slips > 0) > max(0.1, 2 * share(slips < 0))
 
 
 def _claim_as_start(start: Profile, end: Profile, rivals: list[Profile]) -> float:
