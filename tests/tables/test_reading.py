@@ -98,7 +98,7 @@ def test_a_row_called_total_is_no_project_but_may_be_a_firm():
     assert names("id,cost\nA,5\nB,6\nTotal,7\nChecked: K. Wu\n") == ["A", "B"]
     assert names("id,cost\nA,5\nB,6\nTotal rebuild,7\n") == ["A", "B", "Total rebuild"]
     assert len(projects("use,cost\nTotal,5\noffice,6\nTotal,7\n")) == 3
-    assert len(table_at(csv_sheets("bidder,price\nA,5\nB,6\nTotal,7\n")[0], 0, Log())) == 3
+    assert len(table_at(csv_sheets("bidder,price,days\nA,5,9\nB,6,9\nTotal,7,\n")[0], 0, Log())) == 3
 
 
 def test_a_project_is_not_taken_for_a_note_or_for_units():

@@ -40,7 +40,7 @@ def not_data(body: dict[int, Row], *, lists_firms: bool) -> dict[int, str]:
     full = median(map(_filled, sample or [()]))
     for number in islice(reversed(body), min(_FOOT_ROWS, max(0, len(body) - 1))):
         first = starts.get(number, "")
-        is_total = _BARE_TOTAL.fullmatch(first) and (not lists_firms or _filled(body[number]) < full)
+        is_total = not lists_firms and _BARE_TOTAL.fullmatch(first)
         if is_total or _SIGNATURE.match(first):
             # Words that also begin another full row are a label of the first column.
             alike = (each for each, start in starts.items() if start == first and each != number and each not in found)
