@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from bidwright.duration.intake.layout import project_ids, row_list
+from bidwright.duration.intake.layout import project_ids
 from bidwright.duration.sheets.estimates import OwnSheet, without_estimates
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers, input_names
 from bidwright.duration.sheets.progress import Standing, read_standings
+from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import BAND_LABELS, MAX_EXPLAINED, PLANNED_FINISH, START_DATE, EstimateRequest
