@@ -65,7 +65,7 @@ def test_a_blocker_overrules_a_good_score_and_is_listed_first(assess, example, q
 def test_a_blocker_left_open_withholds_a_yes_but_not_a_no(assess, example, question, answer):
     result = assess(example("suitable")["answers"] | {question: answer})
     assert result.verdict == "cannot-tell"
-    assert "possible blocker" in result.verdict_basis.reason
+    assert QUESTIONS[question].label in result.verdict_basis.reason
     assert (result.findings[0].code, result.findings[0].subject) == ("possible_blocker", question)
     assert assess(example("unsuitable")["answers"] | {question: answer}).verdict == "unsuitable"
 

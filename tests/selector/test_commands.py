@@ -24,6 +24,18 @@ def test_assess_prints_the_apis_answer_or_words(cli, api, example):
     assert all(words in text for words in ("Cannot tell", "Design-bid-build", "How well the scope", "version 1"))
 
 
+def test_what_ifs_can_be_typed_as_the_report_writes_them(cli):
+    file = EXAMPLES / "selector-suitable.json"
+    result = result_of(cli, "assess", file, "--assume", "budget_usd=$1,500,000", "--assume", "selection_method=Low bid")
+    assert result["assumed"] == {"budget_usd": 1_500_000, "selection_method": "low-bid"}
+    assert "Did you mean 'scope_definition'?" in cli("selector", "assess", file, "--assume", "scope=5").output
+
+
+def test_the_example_in_an_empty_template_is_not_filed_as_the_users_project(cli, tmp_path):
+    cli("selector", "template", tmp_path / "depot.xlsx")
+    assert result_of(cli, "assess", tmp_path / "depot.xlsx")["name"] == "A made-up example"
+
+
 def test_the_loop_from_record_to_rollback_under_a_running_service(cli, api, example):
     def assessed(**pin):
         return api.post("/v1/selector/assess", json=example("suitable") | pin).json()

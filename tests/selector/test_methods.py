@@ -67,6 +67,46 @@ def test_it_takes_one_real_gain_or_two_modest_ones_and_a_blank_counts_only_if_it
         assert all(QUESTIONS[name].label in result.verdict_basis.reason for name, it in gains.items() if it is None)
 
 
+@pytest.mark.parametrize(
+    ("answer", "method", "words"),
+    [
+        ({"builder_availability": 1}, "cm-gc", "cannot work while at most one design-build team"),
+        ({"agency_staffing": 1}, "design-bid-build", "cannot work while nobody is assigned"),
+    ],
+)
+def test_a_long_list_of_reasons_does_not_outvote_having_no_competition_or_no_staff(assess, answer, method, words):
+    methods = assess(CASES["usual"] | {"budget_usd": 50e6, "schedule_urgency": "essential"} | answer).methods
+    assert (methods.recommended, words in methods.reason) == (method, True)
+
+
+@pytest.mark.parametrize(
+    ("answers", "words"),
+    [
+        (RESURFACING, "CM/GC is barred; design-build is barred."),
+        (BRIDGE | NO_GAIN, "CM/GC would gain too little; design-build would gain too little."),
+        (BRIDGE | {"design_freedom": 1}, "expected to miss the date"),
+        (
+            BRIDGE | {"scope_definition": 1, "stakeholder_agreement": 1, "prequalification": 1, "decision_speed": 1},
+            "design-build is expected to go worse",
+        ),
+    ],
+)
+def test_the_justification_says_why_each_other_method_is_out(assess, answers, words):
+    assert words in assess(answers).methods.reason
+
+
+def test_an_open_verdict_names_what_is_still_to_confirm(assess):
+    result = assess(BRIDGE | {"legal_authority": "unconfirmed"})
+    assert outcome(result) == ("cannot-tell", None)
+    assert QUESTIONS["legal_authority"].label in result.verdict_basis.reason
+
+
+def test_an_untrained_model_is_not_certain_that_a_well_prepared_project_ends_on_time(assess):
+    result = assess(BRIDGE | {"scope_definition": 5}, priorities={"weights": {"schedule_variance": 1}})
+    assert result.verdict == "suitable"
+    assert result.verdict_basis.score_high - result.verdict_basis.score_low > 10
+
+
 def test_the_agency_sets_the_size_thresholds(api):
     def assessed(**thresholds):
         return api.post("/v1/selector/assess", json={"answers": BRIDGE, "size_thresholds": thresholds}).json()
@@ -92,6 +132,7 @@ def test_every_rule_has_a_source_and_can_apply_and_every_blocker_bars_design_bui
             "for",
             "against",
             "last resort",
+            "fails",
             "bars",
         }
         answers = [as_choice(answer) for answer in rule["answers"].split()]
@@ -107,7 +148,7 @@ def test_a_what_if_is_assessed_as_an_answer_but_marked_as_assumed(assess):
     view = views.assessment(result)
     text = agreed_text(view)
     assert view.subject == "I-35W <rebuild>"
-    assert text.index("assumed") < text.index("Suitable for design-build") < text.index("Design-build is recommended")
+    assert text.index("Assumed") < text.index("Design-build is recommended") < text.index("Suitable for design-build")
     assert "Assumed: 5: every requirement has an acceptance test" in text
     assert all(question.label in text for question in QUESTIONS.values())
     for option in result.methods.options:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -158,8 +159,9 @@ def _what_if(text: str) -> tuple[str, float | str]:
     if not equals:
         raise click.BadParameter("Write it as QUESTION=ANSWER, such as scope_definition=5.", param_hint="--assume")
     with suppress(ValueError):
-        return question, int(answer) if answer.isdigit() else float(answer)
-    return question, answer
+        number = float(re.sub(r"^\$|,(?=\d{3}\b)", "", answer))  # as in $12,000,000
+        return question, int(number) if number.is_integer() else number
+    return question, answer.replace(" ", "-")
 
 
 def _service() -> SelectorService:

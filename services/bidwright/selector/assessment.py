@@ -1,7 +1,7 @@
 """One project's assessment, by one model, against the records as they stood at one moment.
 
 The steps give plain dictionaries in the shape of their schemas. The route writes those straight to JSON, since building
-and then serialising the schemas takes its CPU time from about 70 to 120 microseconds.
+and then serialising the schemas would add half again to its CPU time.
 """
 
 from typing import Any
@@ -79,7 +79,8 @@ class Assessor:
 
         found = findings.about_answers(answers, len(blanks))
         cases = make_cases(answers, thresholds)
-        verdict, reason = decide(cases[-1], answers, low, high, bar, found[0]["code"] if found else None)
+        doubts = [finding["subject"] for finding in found if finding["code"] == "possible_blocker"]
+        verdict, reason = decide(cases[-1], answers, low, high, bar, doubts)
         found += [*findings.about_priorities(consistency), *findings.about_size(row, self.model), *self._model_findings]
         content = {
             "name": request.name,

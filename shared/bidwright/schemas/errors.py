@@ -166,7 +166,9 @@ def field_path(location: Iterable[str | int]) -> str:
 def suggestion(unknown: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing when none is near."""
     spellings = {name.casefold(): name for name in known}
-    nearest = get_close_matches(unknown[:200].casefold(), spellings, n=1, cutoff=0.5)
+    typed = unknown[:200].casefold()
+    begun = [name for name in spellings if name.startswith(f"{typed}_")]
+    nearest = begun or get_close_matches(typed, spellings, n=1, cutoff=0.5)
     return f" Did you mean '{spellings[nearest[0]]}'?" if nearest else ""
 
 

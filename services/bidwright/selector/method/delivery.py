@@ -6,6 +6,7 @@ A row applies when its question has one of its answers. Its cell for a method is
     modest gain  two of them make a real gain
     for, against a reason that counts once the method is in the running
     last resort  against, and out of the running while any other method is in it
+    fails        against, and out of the running, though the project itself may suit the method
     bars         the method cannot be used
 """
 
@@ -42,7 +43,8 @@ class Case:
     cons: list[str]
     bars: list[str]
     gains: list[str]
-    """Without their sources, for the verdict to quote."""
+    failures: list[str]
+    """These two are without their sources, for a sentence to quote."""
     gain: int = 0
     is_last_resort: bool = False
 
@@ -59,6 +61,8 @@ class Case:
 
     def deciding_blanks(self, answers: Answers) -> list[str]:
         """The unanswered questions on which it depends whether there is a reason to choose it."""
+        if self.method == "design-bid-build":
+            return []
         deciding = _ELIGIBILITY if self.gain >= REAL_GAIN else (*_MOST_GAIN[self.method], *_ELIGIBILITY)
         return [question for question in deciding if answers.get(question) is None]
 
@@ -90,7 +94,7 @@ def make_cases(answers: Answers, thresholds: SizeThresholds) -> list[Case]:
         rules += by_answer.get(answers.get(question), ())
     for size, threshold in _sizes(answers.get("budget_usd"), thresholds):
         rules += _size_rules(size, threshold)
-    cases = [Case(method, [], [], [], []) for method in METHODS]
+    cases = [Case(method, [], [], [], [], []) for method in METHODS]
     for reason, cited, cells in rules:
         for place, cell in cells:
             case = cases[place]
@@ -101,6 +105,9 @@ def make_cases(answers: Answers, thresholds: SizeThresholds) -> list[Case]:
             elif cell == "last resort":
                 case.cons.append(cited)
                 case.is_last_resort = True
+            elif cell == "fails":
+                case.cons.append(cited)
+                case.failures.append(reason)
             elif cell == "bars":
                 case.bars.append(cited)
             else:

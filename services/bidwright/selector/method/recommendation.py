@@ -14,49 +14,58 @@ _POOR_SCORE = "Its outcomes are expected to be worse than those of design-bid-bu
 
 
 def compare(cases: list[Case], answers: Answers, verdict: Verdict, *, scores_poorly: bool) -> dict[str, Any]:
-    """The content of a `Methods`. `verdict` is design-build's, and is never contradicted."""
-    design_bid_build, *alternatives = cases
-    running = []
+    """The content of a `Methods`. `verdict` is design-build's, which is recommended only if it is suitable."""
+    usual, *alternatives = cases
+    running, dropped = [], []
     for case in alternatives:
-        worthwhile = case.can_gain(answers)
-        if not worthwhile:
-            case.cons.insert(0, _NO_GAIN)
+        objection = None
+        if case.failures:
+            objection = f"cannot work while {case.failures[0].lower().rstrip('.')}"
         if scores_poorly and case.method == "design-build":
             case.cons.insert(0, _POOR_SCORE)
-        elif worthwhile and not case.bars:
+            objection = "is expected to go worse than design-bid-build"
+        if not case.can_gain(answers):
+            case.cons.insert(0, _NO_GAIN)
+            objection = "would gain too little"
+        if case.bars:
+            objection = "is barred"
+        if objection:
+            dropped.append(f"{METHOD_LABELS[case.method]} {objection}")
+        else:
             running.append(case)
-    recommended, reason = _choose(design_bid_build, running, answers, verdict)
+    if running and usual.is_last_resort:
+        dropped.append("design-bid-build would miss the date")
+    else:
+        running.append(usual)
+    recommended, reason = _choose(running, dropped, answers, verdict)
     return {"recommended": recommended, "reason": reason, "options": list(map(_option, cases))}
 
 
 def _option(case: Case) -> dict[str, Any]:
-    if case.bars:
-        return {"method": case.method, "barred": " ".join(case.bars), "for": case.pros, "against": case.cons}
-    return {"method": case.method, "for": case.pros, "against": case.cons}
+    option = {"method": case.method, "for": case.pros, "against": case.cons}
+    return option | {"barred": " ".join(case.bars)} if case.bars else option
 
 
-def _choose(usual: Case, alternatives: list[Case], answers: Answers, verdict: Verdict) -> tuple[Method | None, str]:
-    if not alternatives:
-        return usual.method, "CM/GC and design-build are each barred, or not worth using on this project."
-    if blanks := [question for case in alternatives for question in case.deciding_blanks(answers)]:
+def _choose(running: list[Case], dropped: list[str], answers: Answers, verdict: Verdict) -> tuple[Method | None, str]:
+    """`dropped` says why each of the other methods is out of the running."""
+    if blanks := [question for case in running for question in case.deciding_blanks(answers)]:
         return None, f"The choice depends on questions that are unanswered: {labels(list(dict.fromkeys(blanks)))}."
-    running = alternatives if usual.is_last_resort else [*alternatives, usual]
-    first, *others = sorted(running, key=lambda case: -case.balance)
-    if others:
-        why = f"{_tally(first)}, and {_tally(others[0])}"
-        if first.balance - others[0].balance < CLEAR_LEAD:
-            return None, f"It is close: {why}. Weigh them by the agency's own goals."
-    else:
-        why = "no other method that could be used meets the date"
+    first, *others = ranked = sorted(running, key=lambda case: -case.balance)
+    why = "; ".join([*map(_tally, ranked if others else ()), *dropped])
+    if others and first.balance - others[0].balance < CLEAR_LEAD:
+        return None, f"The reasons are close: {why}. Weigh them by the agency's own goals."
+    name = METHOD_LABELS[first.method]
+    reason = f"The reasons favour {name}: {why}." if others else f"Only {name} is left: {why}."
     if first.method == "design-build" and verdict != "suitable":
-        return None, f"The reasons favour design-build, but its verdict is still open: {why}."
-    if first is usual and verdict == "suitable":
-        return None, f"Design-build would suit, but the reasons favour design-bid-build: {why}."
-    reason = f"The reasons clearly favour {METHOD_LABELS[first.method]}: {why}."
+        return None, f"{reason} But it is not yet clear that the project suits design-build."
+    if first.method != "design-build" and verdict == "suitable":
+        reason += " The project itself would also suit design-build."
     if first.method == "cm-gc":
-        reason += " Have counsel confirm that the agency may use it, which the questionnaire does not ask."
+        reason += " Have counsel confirm that the agency may use CM/GC, which the questionnaire does not ask."
+    if first.is_last_resort:
+        reason += " Design-bid-build is expected to miss the date, so look again at the date or the scope."
     return first.method, reason
 
 
 def _tally(case: Case) -> str:
-    return f"{METHOD_LABELS[case.method]} has {len(case.pros)} in its favour and {len(case.cons)} against"
+    return f"{METHOD_LABELS[case.method]} has {len(case.pros)} for and {len(case.cons)} against"

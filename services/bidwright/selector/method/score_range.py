@@ -11,6 +11,9 @@ from bidwright.selector.model import Model
 
 # The ends of an 80% range lie this many standard deviations out.
 Z = NormalDist().inv_cdf(0.9)
+# Levelling never makes growth surer than this standard deviation, in percent. It is a design choice: the two published
+# medians for design-build's cost growth differ by about as much.
+LEVELLED_SD = 1.0
 
 
 def _plackett_burman(prime: int = 31) -> Array:
@@ -58,8 +61,9 @@ class ScoreRange:
                 # Growth is unsure along its curve (see CriterionNetworks.levelling): in full where that is steep, and
                 # little where it has levelled off near zero.
                 step, here = worse / (1 + levelling), math.hypot(z, b)
-                worse = step + levelling * (math.hypot(z + step, b) - here)
-                better = step - levelling * (math.hypot(z - step, b) - here)
+                least = min(worse, Z * LEVELLED_SD)
+                worse = max(step + levelling * (math.hypot(z + step, b) - here), least)
+                better = max(step - levelling * (math.hypot(z - step, b) - here), least)
             own = _held(centre)
             below += (weight * (own - _held(centre - worse * abs(slope)))) ** 2
             above += (weight * (_held(centre + better * abs(slope)) - own)) ** 2

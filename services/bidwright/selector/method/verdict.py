@@ -9,16 +9,14 @@ _NO_GAIN = (
     "specialised."
 )
 _ONE_MODEST_GAIN = (
-    "Design-build would gain too little here. {} But that is modest, and there is no other gain in time, innovation "
-    "or specialised work."
+    "Design-build would gain too little here. {} That is only a modest gain, and there is no other in time, "
+    "innovation or specialised work."
 )
 
 
-def decide(
-    case: Case, answers: Answers, low: float, high: float, bar: float, gravest: str | None
-) -> tuple[Verdict, str]:
-    """`case` is design-build's, and `gravest` the code of the first finding about the answers."""
-    objections = ["A blocker rules design-build out, whatever the score."] if gravest == "blocker" else []
+def decide(case: Case, answers: Answers, low: float, high: float, bar: float, doubts: list[str]) -> tuple[Verdict, str]:
+    """`case` is design-build's, and `doubts` are the questions that could still rule it out."""
+    objections = ["Design-build is ruled out, whatever the score."] if case.bars else []
     objections += [cited.partition(" [")[0] for cited in case.bars]
     if not case.can_gain(answers):
         objections.append(_ONE_MODEST_GAIN.format(*case.gains) if case.gains else _NO_GAIN)
@@ -35,7 +33,7 @@ def decide(
         return "cannot-tell", f"{missing} {outlook}"
     reason = f"The project has something to gain from design-build. {' '.join(case.gains)} {outlook}"
     if low <= bar:
-        return "cannot-tell", reason
-    if gravest == "possible_blocker":
-        return "cannot-tell", f"{reason} It will be suitable if every possible blocker is cleared."
+        return "cannot-tell", f"{reason} So it is not clear that design-build would go better."
+    if doubts:
+        return "cannot-tell", f"{reason} It will be suitable once these are confirmed: {labels(doubts)}."
     return "suitable", reason

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from bidwright.presentation.blocks import Block, Decision, Facts, Noted, Section, Table
+from bidwright.presentation.blocks import Block, Decision, Facts, Noted, Points, Section, Table
 from bidwright.presentation.figures import amount, sentence, words
 from bidwright.schemas.selector import METHOD_LABELS, AssessResponse, MethodOption, Methods, Question, SizeThresholds
 from bidwright.selector.questionnaire import QUESTIONNAIRE, QUESTIONS
@@ -17,27 +17,25 @@ def headline(methods: Methods) -> str:
 
 
 def choice(methods: Methods) -> Decision:
-    options = sorted(methods.options, key=lambda option: option.method != methods.recommended)
-    cases = [_case(option, is_chosen=option.method == methods.recommended) for option in options]
-    blocks: list[Block] = [methods.reason, *(cases if methods.recommended else [])]
-    return Decision(
-        "Which delivery method fits?", headline(methods), blocks, "good" if methods.recommended else "doubt"
-    )
+    blocks: list[Block] = [methods.reason]
+    if chosen := methods.recommended:
+        for option in sorted(methods.options, key=lambda option: option.method != chosen):
+            blocks += _case(option, is_chosen=option.method == chosen)
+    return Decision("Which delivery method fits?", headline(methods), blocks, "good" if chosen else "doubt")
 
 
-def _case(option: MethodOption, *, is_chosen: bool) -> str | None:
+def _case(option: MethodOption, *, is_chosen: bool) -> list[Block]:
     name = METHOD_LABELS[option.method]
     if option.barred:
-        return f"{sentence(name)} is barred. {_prose([option.barred])}"
-    against = f"Against {name}: {_prose(option.against)}" if option.against else ""
-    if not is_chosen:
-        return against or f"Nothing speaks against {name}, but less speaks for it."
-    favour = f"For {name}: {_prose(option.for_)}" if option.for_ else ""
-    return " ".join(filter(None, [favour, against]))
+        return _listed(f"{sentence(name)} is barred:", [option.barred])
+    against = _listed(f"Against {name}:", option.against)
+    if is_chosen:
+        return _listed(f"For {name}:", option.for_) + against
+    return against or [f"Nothing speaks against {name}, but less speaks for it."]
 
 
-def _prose(reasons: list[str]) -> str:
-    return " ".join(reason for reason, _ in _CITED.findall(" ".join(reasons)))
+def _listed(lead: str, reasons: list[str]) -> list[Block]:
+    return [lead, Points([reason for reason, _ in _CITED.findall(" ".join(reasons))])] if reasons else []
 
 
 def side_by_side(methods: Methods) -> Section:
@@ -60,7 +58,7 @@ def what_ifs(result: AssessResponse) -> Decision | None:
         f"Given: {_answer(QUESTIONS[name], result.answers.get(name))}."
         for name, answer in result.assumed.items()
     ]
-    return Decision("Is this the project as it stands?", "No: all below rests on what is assumed", changes, "doubt")
+    return Decision("Is this the project as it stands?", "No: this assessment rests on what-ifs", changes, "doubt")
 
 
 def answers(result: AssessResponse) -> Section:
@@ -68,12 +66,12 @@ def answers(result: AssessResponse) -> Section:
     rows: list[list[Noted | str]] = []
     for question in QUESTIONNAIRE.questions:
         given = _answer(question, result.answers.get(question.id))
+        # An answer such as "two of them" means nothing without the list that was counted.
+        label = Noted(question.label, question.help if question.help.startswith("Count these") else "")
         if question.id in assumed:
-            rows.append(
-                [question.label, Noted(f"Assumed: {_answer(question, assumed[question.id])}", f"given: {given}")]
-            )
+            rows.append([label, Noted(f"Assumed: {_answer(question, assumed[question.id])}", f"given: {given}")])
         else:
-            rows.append([question.label, given])
+            rows.append([label, given])
     marked = [place for place, question in enumerate(QUESTIONNAIRE.questions) if question.id in assumed]
     thresholds = {
         str(field.title): f"{amount(getattr(result.size_thresholds, name))} USD"

@@ -35,8 +35,8 @@ def assessment(result: AssessResponse) -> View:
     model = result.model
     blocks: list[Block] = [
         methods.what_ifs(result),
-        _verdict(result),
         methods.choice(result.methods),
+        _verdict(result),
         methods.side_by_side(result.methods),
         findings(result.findings, grave={"blocker", "possible_blocker"}),
         _outcomes(result),
@@ -152,7 +152,7 @@ def _published(result: AssessResponse) -> Section:
         for criterion, outcome in result.criteria.items()
         for found in outcome.published or ()
     ]
-    table = Table(["Study", "Growth of", "Design-bid-build", "Design-build"], rows, names=2)
+    table = Table(["Study", "Growth of", "Design-bid-build", "Design-build"], rows)
     lead = "Growth over what was agreed at award. Means are higher than medians because a few projects overrun by far."
     return Section("Growth in published studies", [table], lead)
 

@@ -66,7 +66,9 @@ class SizeThresholds(Schema):
 class AssessRequest(Schema):
     """A project that might be delivered by design-build."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"answers": EXAMPLE_ANSWERS}]})  # type: ignore[dict-item]
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"name": "A made-up example", "answers": EXAMPLE_ANSWERS}]}  # type: ignore[dict-item]
+    )
 
     name: Name | None = optional("The project's name, for the report.")
     answers: Answers = Field(description="Question id to answer. Leave out, or give null for, what is not known.")
