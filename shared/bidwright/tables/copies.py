@@ -51,6 +51,8 @@ def copy_rows(
 
 def csv_style(sheet: Sheet) -> CsvStyle:
     """Where the decimal mark is a comma, a spreadsheet wants semicolons between the fields."""
+    if sheet.separator == ",":
+        return CsvStyle()
     mark = sheet.options.decimal or sheet.decimal_mark
     if mark == "comma" or sheet.separator == ";":
         return CsvStyle(";", "." if mark == "point" else ",")
