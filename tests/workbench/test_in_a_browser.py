@@ -174,7 +174,7 @@ def test_every_fault_of_a_sheet_is_named_as_on_the_page_and_leads_to_its_cell(pa
     press(page, "Rank the bids")
 
     faults = page.get_by_role("alert").get_by_role("listitem")
-    assert faults.count() >= 4
+    expect(faults).to_have_count(4)
     assert all(re.match(r"The sheet of [^\[\]]+: ", text) for text in faults.all_inner_texts())
     expect(page.locator("[aria-invalid]")).to_have_count(3)
     faults.get_by_role("button").click()
@@ -234,3 +234,40 @@ def test_with_keys_set_the_workbench_asks_for_one_behind_a_path_prefix(page, gat
     leave_by(page, "Sign out clerk")
     leave_by(page, "Remove them and sign out")
     assert page.goto(f"{site}/tender").status == 401
+
+
+def test_a_rule_is_chosen_by_name_shows_only_its_fields_and_its_consequences_before_any_bid(page):
+    def use(rule):
+        field(page, "Start from a common rule").select_option(rule)
+        press(page, "Use this rule")
+
+    visit(page, "/tender")
+    use("lowest-bid")
+    for label in ("Weight of cost", "Months of bid 1", "Name of member 1", "Value of a day"):
+        expect(field(page, label)).to_have_count(0)
+    use("a-plus-b")
+    expect(field(page, "Value of a day")).to_have_value("")
+    expect(field(page, "Days of bid 1")).to_be_visible()
+    use("lowest-over-own")
+    fill(page, {"Budget": "1,000,000", "Name of item 1": "Our own item"})
+    use("world-bank")
+    press(page, "Show what these rules mean")
+    expect(page.locator("#rules")).to_contain_text(re.compile(r"Our own item.*One point is worth.*[0-9a-f]{64}"))
+
+
+def test_the_consensus_binds_its_reasons_reach_the_debrief_and_lots_settle_a_tie(page, tmp_path):
+    visit(page, "/tender")
+    field(page, "Start from a common rule").select_option("fixed-price")
+    press(page, "Load an example")
+    press(page, "The consensus")
+    points = page.get_by_role("group", name="Points").locator("input")
+    for cell, text in zip(points.all(), ["50", "50", "10", "30", "30", "10"], strict=True):
+        cell.fill(text)
+    fill(page, {"Cedar: reason on Design and method": "No plan\nfor the path."})
+    press(page, "Rank the bids")
+    unfold(page)
+    field(page, "The drawing of lots was won by").select_option(label="Birch")
+    press(page, "Rank the bids")
+    expect(page.locator("#status")).to_contain_text("Birch")
+    field(page, "Debrief for").select_option(label="Cedar")
+    assert re.search(r"No plan\s+for the path", download(page, "Download the debrief", tmp_path).read_text("utf-8"))

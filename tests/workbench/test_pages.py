@@ -111,8 +111,8 @@ def test_members_own_files_open_with_the_workbook_or_on_top_of_the_open_tender(s
     [
         ("design-build.json", "weight 75%"),
         ("questionnaire.xlsx", "The outcomes to expect"),
-        ("tender.json", "Price of bid 3"),
-        ("tender.xlsx", "Price of bid 3"),
+        ("tender.json", "The winner is"),
+        ("tender.xlsx", "The winner is"),
         ("appraisal.json", "Promised by D"),
     ],
 )

@@ -1,6 +1,7 @@
 """The workbench's routes. Each page is made in a thread, so that the gateway's event loop only passes bytes."""
 
 import asyncio
+import re
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from typing import Any
@@ -18,7 +19,7 @@ from bidwright.workbench import opening, project, responses
 from bidwright.workbench.decisions import appraisal, design_build, duration, tender
 from bidwright.workbench.forms.draft import Draft
 from bidwright.workbench.forms.submission import Submission
-from bidwright.workbench.models import catalogue, records
+from bidwright.workbench.models import catalogue, columns, records, trainings
 from bidwright.workbench.rendering import compile_templates
 from bidwright.workbench.sign_in import add_sign_in
 from bidwright.workbench.visit import Page, Visit
@@ -34,7 +35,15 @@ _VIEWS_OF_A_PROJECT = [
     replace(page, prepare=[project.identify, *page.prepare], actions=_ON_EVERY_VIEW | dict(page.actions))
     for page in (design_build.PAGE, duration.PAGE, tender.PAGE, appraisal.PAGE)
 ]
-PAGES = [Page("/", "home"), Page("/sign-out", "sign_out"), *_VIEWS_OF_A_PROJECT, *catalogue.PAGES, *records.PAGES]
+PAGES = [
+    Page("/", "home"),
+    Page("/sign-out", "sign_out"),
+    *_VIEWS_OF_A_PROJECT,
+    *catalogue.PAGES,
+    *records.PAGES,
+    *trainings.PAGES,
+    columns.PAGE,
+]
 _PATTERNS = [(compile_path(page.path)[0], page) for page in PAGES]
 
 
@@ -91,6 +100,7 @@ def _arrive(visit: Visit) -> Page:
     if not (found := _page_at(visit.address)):
         raise NotFound("There is no page at this address.")
     page, visit.parameters = found
+    visit.address = re.sub(r"[?&]new$", "", visit.address)  # That tells only the script to start afresh.
     if page in _VIEWS_OF_A_PROJECT:
         visit.address = page.path
     return page

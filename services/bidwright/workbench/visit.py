@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
 
 from bidwright.schemas.base import Schema
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from bidwright.tables.sheet import Sheet
     from bidwright.tables.writer import OutputSheet
 
-Answer = TypeVar("Answer", bound=Schema)
+Answer = TypeVar("Answer", bound=BaseModel)
 Send = Callable[[str, str, bytes, bytes], bytes]
 """From a method, a route, a body and its media type to the answer's body."""
 

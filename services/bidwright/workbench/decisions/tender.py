@@ -1,10 +1,11 @@
 """The tender page: set it up, fill it in here or in a workbook, rank the bids, and write the three documents."""
 
 from bidwright.contractor_bfpm import views
-from bidwright.schemas.contractors import TALLY_METHODS, DocumentsResponse, RankResponse, TallyResponse
+from bidwright.contractor_bfpm.named_rules import NAMED_RULES
+from bidwright.schemas.contractors import DocumentsResponse, RankAnswer
 from bidwright.schemas.errors import Malformed
 from bidwright.workbench import examples, project, reports
-from bidwright.workbench.decisions import tender_checks, tender_draft, tender_files
+from bidwright.workbench.decisions import tender_checks, tender_draft, tender_files, tender_rules
 from bidwright.workbench.decisions.tender_checks import BIDS_ON_A_SHEET, CONSENSUS, checking
 from bidwright.workbench.decisions.tender_draft import BIDS, LIMITS, MEMBERS, SECTION, Rows, request_of
 from bidwright.workbench.decisions.tender_needs import Needs
@@ -29,6 +30,7 @@ def prepare(visit: Visit) -> None:
     ):
         draft.put("sheet", value=dict(hidden[0]["sheet"]))
     _choose_sheet(visit)
+    tender_rules.prepare(visit)
 
 
 def _choose_sheet(visit: Visit) -> None:
@@ -45,19 +47,15 @@ def _choose_sheet(visit: Visit) -> None:
 def _rank(visit: Visit) -> None:
     request = request_of(visit.draft) | {"robustness": True}
     with checking(visit.draft), within(SECTION):
-        if request.get("weights") or request.get("fuzzy_weights") or request.get("award_method") not in TALLY_METHODS:
-            view = views.ranking(result := visit.post("/v1/contractors/rank", request, RankResponse))
-            award = result.award
-        else:
-            view = views.tally(count := visit.post("/v1/contractors/tally", request, TallyResponse))
-            award = count.award
-    visit.shown |= {"view": view, "tied": award.outcome in ("tie", "lots-required")}
+        result = visit.post("/v1/contractors/rank", request, RankAnswer).root
+    visit.shown |= {"view": views.ranking(result), "tied": result.award.outcome in ("tie", "lots-required")}
 
 
 def _example(visit: Visit) -> None:
     with project.undoable(visit, "loading the example", SECTION, "name"):
-        project.name_if_unnamed(visit, examples.NAME)
-        tender_draft.load(visit.draft, examples.tender())
+        rule = NAMED_RULES.get(visit.draft.text("rule"))
+        tender_draft.load(visit.draft, example := rule.tender() if rule else examples.tender())
+        project.name_if_unnamed(visit, example.title)
         project.expect_answer(visit, PATH)
 
 
@@ -118,7 +116,12 @@ def _drop_comparisons(visit: Visit) -> None:
     visit.form.focus = (SECTION, "weights", "duration")
 
 
-EDITING: dict[str, Action] = {"add": _add, "remove": _remove, "sheet": _show_sheet, "plain-weights": _drop_comparisons}
+EDITING: dict[str, Action] = tender_rules.ACTIONS | {
+    "add": _add,
+    "remove": _remove,
+    "sheet": _show_sheet,
+    "plain-weights": _drop_comparisons,
+}
 
 PAGE = Page(
     PATH,

@@ -19,6 +19,7 @@ from bidwright.workbench.decisions.tender_draft import (
     filled,
     keys,
     name_column,
+    name_of,
     names,
     says_no,
     unreadable_points,
@@ -40,7 +41,7 @@ def own_faults(draft: Draft) -> list[FieldError]:
     for rows in (BIDS, MEMBERS, ITEMS):
         seen: dict[str, object] = {}
         for index, row in enumerate(filled(draft, rows)):
-            if isinstance(name := row.get(name_column(rows)), str):
+            if isinstance(name := name_of(row, rows), str):
                 spelling = " ".join(unicodedata.normalize("NFKC", text(name)).casefold().split())
                 if spelling in seen:
                     found.append(([*rows, index, name_column(rows)], f"“{seen[spelling]}” is already in the list."))
@@ -105,7 +106,7 @@ def _locate_on_sheet(draft: Draft, fault: Fault, sheet: list[Step], table: str, 
         first = list(bidders).index(bidder) // BIDS_ON_A_SHEET * BIDS_ON_A_SHEET
         subjects = [row for rows in SHEET_TABLES.get(table, ()) for row in draft.rows(SECTION, *rows)]
         if rest:
-            subject = next((row for row in subjects if row.get("id") == rest[1:]), {"key": rest[1:]})
+            subject = next((row for row in subjects if name_of(row, ITEMS) == rest[1:]), {"key": rest[1:]})
             path, words, rest = [*path, subject["key"]], [bidder, str(subject.get("label") or rest[1:])], ""
     owner = "The consensus sheet" if sheet[1] == CONSENSUS else f"The sheet of {draft.text(*sheet, 'id')}"
     fault.field, fault.label = field_path(path) + rest, ", ".join([owner, *words])

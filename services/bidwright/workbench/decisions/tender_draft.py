@@ -66,7 +66,7 @@ def request_of(draft: Draft) -> Json:
     complete(draft)
     request, bidders = draft.copy(SECTION), names(draft, BIDS)
     for rows in LIMITS:
-        kept = [_without_key(row) for row in request.rows(*rows) if row.keys() - {"key"}]
+        kept = [_as_sent(row, rows) for row in request.rows(*rows) if row.keys() - {"key"}]
         request.put(*rows, value=kept or None)
     for rows, field in REASONS:
         for row in request.rows(*rows):
@@ -100,9 +100,14 @@ def name_column(rows: Rows) -> str:
     return "bidder" if rows == BIDS else "id"
 
 
+def name_of(row: Json, rows: Rows) -> object:
+    """An item or a factor that is given no code goes by its label."""
+    return row.get(name_column(rows), row.get("label"))
+
+
 def names(draft: Draft, *tables: Rows) -> dict[str, str]:
     """Each row's name, by its key."""
-    named = ((row, row.get(name_column(rows))) for rows in tables for row in draft.rows(SECTION, *rows))
+    named = ((row, name_of(row, rows)) for rows in tables for row in draft.rows(SECTION, *rows))
     return {str(row.get("key")): str(name) for row, name in named if name is not None}
 
 
@@ -153,5 +158,6 @@ def _close_gap(member: Draft, criterion: Step, index: int, factors_left: int) ->
     member.put("importance", criterion, value=terms if any(terms) else None)
 
 
-def _without_key(row: Json) -> Json:
-    return {name: value for name, value in row.items() if name != "key"}
+def _as_sent(row: Json, rows: Rows) -> Json:
+    named = row | {name_column(rows): name_of(row, rows)}
+    return {field: value for field, value in named.items() if field != "key" and value is not None}

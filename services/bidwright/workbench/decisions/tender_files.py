@@ -8,6 +8,7 @@ from bidwright.schemas.contractors import Tender
 from bidwright.schemas.errors import InvalidInput
 from bidwright.workbench import project
 from bidwright.workbench.decisions import tender_checks, tender_draft
+from bidwright.workbench.decisions.tender_checks import CONSENSUS
 from bidwright.workbench.decisions.tender_draft import BIDS, MEMBERS, REASONS, SECTION, SHEET_TABLES, keys, request_of
 from bidwright.workbench.forms.draft import Draft, Json
 from bidwright.workbench.visit import Download, Visit, as_json, checked, within
@@ -71,13 +72,13 @@ def _take_members_files(visit: Visit, sheets: list[Sheet]) -> None:
     parsed = read_tender([*read_sheets("the open tender", blank.data), *sheets], Tender)
     read, members, bidders = as_json(parsed.request), keys(draft, MEMBERS), keys(draft, BIDS)
     taken = []
-    for sheet in [*read.get("members", []), read.get("consensus", {})]:
+    for sheet in [*read.get("members", []), read.get(CONSENSUS) or {}]:
         if any(map(sheet.get, _ON_A_SHEET)):
             name = sheet.get("id")
             if name and name not in members:
                 members[name] = tender_draft.add(draft, MEMBERS)
                 draft.put(SECTION, *MEMBERS, members[name], "id", value=name)
-            path = (SECTION, *MEMBERS, members[name]) if name else (SECTION, "consensus")
+            path = (SECTION, *MEMBERS, members[name]) if name else (SECTION, CONSENSUS)
             for table in _ON_A_SHEET:
                 subjects = keys(draft, *SHEET_TABLES.get(table, ()))
                 entries = tender_draft.renamed(sheet.get(table), bidders if table in SHEET_TABLES else {}, subjects)
@@ -91,8 +92,9 @@ def _take_members_files(visit: Visit, sheets: list[Sheet]) -> None:
 def _outline(visit: Visit, with_sheet_of: str | None = None) -> Tender:
     """The rules and the names, which are all that a member's file needs. No price or other sheet can hold it up."""
     request = request_of(visit.draft)
-    request.pop("consensus", None)
-    request["bids"] = [_only(bid, "bidder", "success") | {"price": 1} for bid in request.get("bids", [])]
+    if with_sheet_of != CONSENSUS:
+        request.pop(CONSENSUS, None)
+    request["bids"] = [_only(bid, "bidder", "success") for bid in request.get("bids", [])]
     request["members"] = [
         _only(member, "id", *(_ON_A_SHEET if member.get("id") == with_sheet_of else ()))
         for member in request.get("members", [])
@@ -122,7 +124,8 @@ def workbook(visit: Visit) -> Download:
 def members_file(visit: Visit) -> Download:
     from bidwright.contractor_bfpm.sheets.tender import member_sheets
 
-    member = visit.draft.text(SECTION, *MEMBERS, str(visit.posted.value), "id")
+    owner = str(visit.posted.value)
+    member = CONSENSUS if owner == CONSENSUS else visit.draft.text(SECTION, *MEMBERS, owner, "id")
     if not member:
         raise InvalidInput("Name the member first.")
     return Download.workbook(f"sheet-{member}", member_sheets(_outline(visit, member), member))

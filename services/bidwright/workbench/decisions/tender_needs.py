@@ -1,7 +1,7 @@
 """Which parts of the form a tender's rule of award has a use for. A field that holds a value is always shown."""
 
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS
-from bidwright.workbench.decisions.tender_draft import FACTORS, ITEMS, MEMBERS, SECTION, filled
+from bidwright.workbench.decisions.tender_draft import FACTORS, ITEMS, MEMBERS, SECTION, filled, name_of
 from bidwright.workbench.forms.draft import Draft, Json
 
 
@@ -18,7 +18,7 @@ class Needs:
             or any(item.get("kind") == "time" for item in items)
             or bool(tender.get("max_months") or tender.get("max_days"))
         )
-        self._items = [item for item in items if "id" in item]
+        self._items = [item for item in items if name_of(item, ITEMS)]
         self.judged_items = [item for item in self._items if not item.get("formula")]
         self.committee = self.ratings or bool(self.judged_items or filled(draft, MEMBERS))
         subjects = [*items, *(factor for rows in FACTORS for factor in filled(draft, rows))]

@@ -2,6 +2,9 @@
 
 import re
 
+from bidwright.presentation.figures import sentence
+from bidwright.schemas.contractors.terms import METHOD_NAMES
+
 NEEDED = "This is needed."
 NOT_A_NUMBER = "Write a number, with a point before any decimals: 1,250,000.5"
 
@@ -29,14 +32,39 @@ _WHOLE_MESSAGES = {
     r"String should have at most (\d+) characters": r"Shorten this to \1 characters.",
     r"String should match pattern.*": "This holds a character that cannot be printed. Type it again.",
 }
+# The pages have a button for each of these.
+_COMMAND = re.compile(r"(?:\. (?:To promote by hand|Then run|Run))?: bidwright [a-z].*$")
+_PATH = re.compile(r"\b(bids|members|projects)\[\d+\](\.[a-z_]+)*")
+_FIELD_NAMES = {method: name for method, name in METHOD_NAMES.items() if "_" in method} | {
+    "award_method": "award method",
+    "tie_evaluated_again": "“This is the second try at a tie”",
+    "first_places": "“The most first places”",
+    "heaviest_item": "“The heaviest item decides”",
+    "fuzzy_weights": "fuzzy comparisons",
+    "factor_weights": "the factors' weights",
+    "planned_months": "the planned time in months",
+    "planned_days": "the planned time in days",
+    "max_months": "the maximum time in months",
+    "max_days": "the maximum time in days",
+    "full_at": "the limit for all points",
+    "duration_days": "“Took, in days”",
+    "running_on": "“Still running on”",
+}
 
 
 def for_people(message: str) -> str:
     for pattern, plain in _WHOLE_MESSAGES.items():
         if match := re.fullmatch(pattern, message):
             return match.expand(plain)
+    message = _COMMAND.sub(".", message)
+    message = _PATH.sub(lambda path: f"“{label_of(path[0])}”", message)
+    message = re.sub(rf"\b({'|'.join(_FIELD_NAMES)})\b", _field_name, message)
     message = message.replace("Give --", "Set --").replace("give --", "set --")
     return re.sub(_OPTION, lambda option: f"“{READING_OPTIONS[option[1]]}”", message)
+
+
+def _field_name(found: re.Match[str]) -> str:
+    return _FIELD_NAMES[found[0]] if found.start() else sentence(_FIELD_NAMES[found[0]])
 
 
 def label_of(field: str) -> str:
@@ -45,4 +73,4 @@ def label_of(field: str) -> str:
         return for_people(field)
     field = re.sub(r"^(selector|duration|contractors)\.|(?<=\.)(inputs|answers)\.", "", field)
     field = re.sub(r"s?\[(\d+)\]", lambda row: f" {int(row[1]) + 1}", field).replace(".", ", ").replace("_", " ")
-    return "" if field == "body" else field[:1].upper() + field[1:]
+    return "" if field == "body" else sentence(field)

@@ -1,12 +1,14 @@
 """The list of models, and each one's card."""
 
 import re
+from contextlib import suppress
 
 from bidwright.duration.views.card import card as duration_card
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.duration_card import ModelCard, ModelList
-from bidwright.schemas.errors import NotFound
+from bidwright.schemas.errors import BidwrightError, NotFound
 from bidwright.schemas.selector import Questionnaire, SelectorModel
+from bidwright.schemas.trainings import TrainingList
 from bidwright.selector import views as selector_views
 from bidwright.workbench.visit import Page, Visit
 
@@ -37,9 +39,16 @@ def _query(version: object) -> str:
     return f"?version={version}" if re.fullmatch(r"[0-9]{1,7}", str(version)) else ""
 
 
+def look_for_trainer(visit: Visit, model: str | None = None) -> None:
+    """A page is of use without the list of trainings, so a failure is left for the button that needs it."""
+    with suppress(BidwrightError):
+        visit.shown["queue"] = visit.get("/v1/trainings" + (f"?name={model}" if model else ""), TrainingList)
+
+
 def _list(visit: Visit) -> None:
     with visit.asking_for_form("duration"):
         visit.shown["models"] = visit.get("/v1/duration/models", ModelList).models
+    look_for_trainer(visit)
 
 
 def _selector_card(visit: Visit) -> None:

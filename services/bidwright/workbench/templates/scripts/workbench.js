@@ -58,7 +58,6 @@ async function exchange({ address = work().action, key = work().dataset.keep, pr
   const since = Object.entries(key && form.dataset.keep === key ? entryOf(key).typed : {}).filter(([name, text]) => sent.typed[name] !== text);
   const moved = form.action !== work().action;
   if (moved) history.pushState(null, "", form.action);
-  if (moved && key && !isProject(key)) shelf.remove(key);
   draw(page, Object.fromEntries(since), sent.typed, moved);
   keep(work(), { draft: work().elements.draft.value, typed: Object.fromEntries(since) }, press !== SHOW);
 }
@@ -118,9 +117,9 @@ function startPolling() {
 }
 
 function markStale() {
-  const result = document.querySelector(".result");
-  if (!result || "live" in work().dataset) return;
-  result.classList.add("stale");
+  const results = document.querySelectorAll(".result");
+  if (!results.length || !byId("status") || "live" in work().dataset) return;
+  for (const result of results) result.classList.add("stale");
   byId("status").textContent = "The form has changed since this answer.";
 }
 
@@ -134,7 +133,7 @@ function noteTyping({ target }) {
 
 addEventListener("input", noteTyping);
 addEventListener("change", ({ target }) => {
-  if (target.type !== "file" && target.closest("[data-live]") && !target.closest("[data-aside]")) refresh();
+  if (target.type !== "file" && (target.matches("[data-live]") || (target.closest("[data-live]") && !target.closest("[data-aside]")))) refresh();
 });
 addEventListener("submit", (event) => {
   const { target: form, submitter: button } = event;
@@ -208,12 +207,13 @@ function signOut(event) {
 
 function start() {
   document.documentElement.classList.add("scripted");
-  const isNew = location.search === "?new";
-  history.replaceState(null, "", isNew ? location.pathname : location.href); // so that reloading sends no form again
+  const address = location.href.replace(/[?&]new$/, "");
+  const isNew = address !== location.href;
+  history.replaceState(null, "", address); // so that reloading sends no form again
   if (byId("projects")) listProjects();
   startPolling();
   const own = work()?.dataset.keep;
-  if (isNew && own) shelf.open = own;
+  if (isNew && own) isProject(own) ? (shelf.open = own) : shelf.remove(own);
   const key = isProject(own) ? shelf.open : own;
   if (!key || !shelf.read(key)) return;
   document.documentElement.classList.add("restoring");

@@ -1,0 +1,78 @@
+"""A tender's rules before any bid: start from a common one, and see their digest and what follows from them."""
+
+from bidwright.contractor_bfpm import views
+from bidwright.contractor_bfpm.named_rules import NAMED_RULES
+from bidwright.presentation.blocks import View
+from bidwright.presentation.html import report
+from bidwright.schemas.contractors import PublishedRules, Rules
+from bidwright.schemas.errors import BidwrightError, InvalidInput
+from bidwright.workbench import project
+from bidwright.workbench.decisions import tender_draft
+from bidwright.workbench.decisions.tender_draft import ITEMS, SECTION, request_of
+from bidwright.workbench.forms.draft import Draft
+from bidwright.workbench.visit import Action, Download, Visit, as_json, renaming
+
+_OF_A_RULE = (("award_method",), ("pass_mark",), ("tally", "scale_to_best"))
+# These are sums of money or judgements of the owner's, so an example's must not slip into a real tender.
+_THE_OWNERS = (("tally", "value_per_day"), ("tally", "value_per_point"), ("weights",), ("fuzzy_weights",))
+
+
+def _use_rule(visit: Visit) -> None:
+    if not (rule := NAMED_RULES.get(visit.draft.text("rule"))):
+        raise InvalidInput.at("rule", "Choose a rule first.")
+    draft, example = visit.draft, Draft(as_json(rule.tender()))
+    with project.undoable(visit, "changing the rule", SECTION):
+        for path in _OF_A_RULE:
+            draft.put(SECTION, *path, value=example.get(*path))
+        for path in _THE_OWNERS:
+            if ".".join(path).replace("fuzzy_", "") not in rule.fields:
+                draft.put(SECTION, *path, value=None)
+        _fit_items(draft, example)
+    visit.form.focus = (SECTION, "award_method")
+
+
+def _fit_items(draft: Draft, example: Draft) -> None:
+    """The tender's own items stay, with their scores, wherever the rule has a use for their kind."""
+    tender_draft.complete(draft)
+    for computed in (False, True):
+        wanted = [item for item in example.rows(*ITEMS) if bool(item.get("formula")) == computed]
+        own = [item for item in tender_draft.filled(draft, ITEMS) if bool(item.get("formula")) == computed]
+        for item in own if not wanted else ():
+            tender_draft.remove(draft, ITEMS, draft.rows(SECTION, *ITEMS).index(item))
+        if not own:
+            draft.put(SECTION, *ITEMS, value=[*draft.rows(SECTION, *ITEMS), *wanted] or None)
+        for item in (own or wanted) if computed and wanted else ():
+            if item.get("kind") == wanted[0]["kind"]:
+                item["formula"] = {"rule": wanted[0]["formula"]["rule"]}
+        tender_draft.complete(draft)
+
+
+def _published(visit: Visit) -> View:
+    tender = request_of(visit.draft)
+    request = {name: tender[name] for name in (*Rules.model_fields, "title", "estimate") if name in tender}
+    request["step_worth_pct"] = visit.draft.get("step_worth_pct")
+    with renaming(lambda path: path if path == "step_worth_pct" else f"{SECTION}.{path}"):
+        return views.rules(visit.post("/v1/contractors/rules", request, PublishedRules))
+
+
+def _show(visit: Visit) -> None:
+    visit.shown["rules_view"] = _published(visit)
+    visit.draft.put("rules_shown", value=True)
+    visit.form.focus = ("rules",)
+
+
+def prepare(visit: Visit) -> None:
+    visit.shown["named_rules"] = NAMED_RULES
+    if visit.draft.get("rules_shown") and "rules_view" not in visit.shown:
+        try:
+            visit.shown["rules_view"] = _published(visit)
+        except BidwrightError:
+            visit.draft.put("rules_shown", value=None)  # Asking again says what is wrong.
+
+
+ACTIONS: dict[str, Action] = {
+    "use-rule": _use_rule,
+    "show-rules": _show,
+    "hide-rules": lambda visit: visit.draft.put("rules_shown", value=None),
+    "rules-report": lambda visit: Download.report("rules", report(_published(visit))),
+}
