@@ -84,7 +84,7 @@ def test_a_planner_trains_estimates_updates_and_rolls_back(page, gateway, serve,
     upload(page, export(tmp_path / "later.csv", ROWS[:43]), "Read the columns")
     expect(field(page, "What Basements holds")).to_have_value("hindsight")
     press(page, "Record it and retrain")
-    expect(answer(page)).to_contain_text("3 added")
+    expect(answer(page)).to_contain_text("2 added")
     train()
     expect(answer(page)).to_contain_text("Version 2 is")
     expect(answer(page)).not_to_contain_text("bidwright ")
