@@ -8,7 +8,6 @@ from bidwright.store.backup import backup, restore
 from bidwright.store.database import Database
 from bidwright.store.store import Store
 from tests.support.bundles import bundle, corrupt
-from tests.support.processes import ROOT
 
 
 def fill(store):
@@ -127,5 +126,5 @@ def test_a_command_stores_nothing_across_a_restore(cli, monkeypatch, tmp_path):
     cli("models", "list")
     cli("db", "backup", tmp_path / "empty.bwdb")
     monkeypatch.setattr(models, "_try_out", lambda _: cli("db", "restore", tmp_path / "empty.bwdb", "--replace"))
-    assert "was not stored" in cli("models", "import", ROOT / "tests/released/0.1.0/our-works.bwmodel").stderr
-    assert "our-works" not in cli("models", "list").stdout
+    refused = cli("models", "promote", "selector", 1)
+    assert (refused.exit_code, "was not stored" in refused.stderr) == (3, True)
