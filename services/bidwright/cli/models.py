@@ -94,9 +94,12 @@ def rollback(name: str) -> None:
 @click.argument("file", type=NewFile(".bwmodel"), required=False)
 @version_option
 def export(name: str, file: Path | None, version: int | None) -> None:
-    """Write a version to one FILE (NAME.bwmodel by default). It holds no training row."""
-    bundle = seeded_store().registry.load(name, version).bundle
-    save(file or Path(f"{name}.bwmodel"), bundle.pack())
+    """Write a version to one FILE (NAME.bwmodel by default). No project can be worked out from it."""
+    from bidwright.duration.model import check_shareable
+
+    stored = seeded_store().registry.load(name, version)
+    check_shareable(stored)
+    save(file or Path(f"{name}.bwmodel"), stored.bundle.pack())
 
 
 @models.command("import", epilog=EPILOG)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.distribution import log_quantile
-from bidwright.duration.encoding import Encoder, Input, Value, read_ordinal, word_slots
+from bidwright.duration.encoding import UNSEEN, Encoder, Input, Value, mark_unknown, read_ordinal, word_slots
 from bidwright.duration.model import DurationModel
 from bidwright.duration.words import SLOTS
 from bidwright.schemas.duration import BAND_EDGES_DAYS, START_DATE, Stage
@@ -61,6 +61,8 @@ def _encode(encoder: Encoder, columns: Mapping[str, Column]) -> tuple[Codes, NDA
         for text in columns.get(encoder.fields[place].id, [None] * count):
             slots.fromlist(word_slots(vocabulary, text))
         matrix[:, first : first + SLOTS] = np.frombuffer(slots).reshape(count, SLOTS)
+        matrix[:, place] = mark_unknown(matrix[:, place], matrix[:, first])
+        unusual += matrix[:, place] == UNSEEN
     return matrix, unusual
 
 

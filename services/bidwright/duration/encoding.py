@@ -125,7 +125,9 @@ class Encoder:
             raise InvalidInput.of(errors)
         if nan in row:
             findings.append(self._missing(tuple([value is nan for value in row])))
-        return self._with_words(row, inputs), findings, int(start)
+        row = self._with_words(row, inputs)
+        findings += [_no_known_word(self.fields[place]) for place in self.vocabularies if row[place] == UNSEEN]
+        return row, findings, int(start)
 
     def recorded_row(self, inputs: Mapping[str, Value], start: date | None) -> list[float]:
         """Records outlive versions, so an input that does not fit is a gap, as is a start that is not known."""
@@ -145,6 +147,7 @@ class Encoder:
     def _with_words(self, row: list[float], inputs: Mapping[str, Value]) -> list[float]:
         for place, vocabulary in self.vocabularies.items():
             row += word_slots(vocabulary, inputs.get(self.fields[place].id))
+            row[place] = mark_unknown(row[place], row[-SLOTS])
         return row
 
     def _list_missing(self, gaps: tuple[bool, ...]) -> EstimateFinding:
@@ -185,6 +188,11 @@ def word_slots(vocabulary: Vocabulary, value: Value) -> list[float]:
     return codes + [0.0] * (SLOTS - len(codes))
 
 
+def mark_unknown(text: Any, first_word: Any) -> Any:
+    """A text with no known word is like a label that was not seen. For floats or arrays."""
+    return text + UNSEEN * (first_word == 0)
+
+
 _READERS: dict[str, Callable[[Value], float]] = {"number": read_number, "date": read_ordinal, "text": read_text}
 
 
@@ -206,6 +214,14 @@ def _unseen(field: FormField, value: Value) -> EstimateFinding:
     message = (
         f"The model has not seen '{label_text(value or 0.0)}' as {field.label}, so the interval is wider. "
         "Its card lists the choices."
+    )
+    return EstimateFinding(code="unseen_label", message=message, subject=field.id)
+
+
+def _no_known_word(field: FormField) -> EstimateFinding:
+    message = (
+        f"The model knows no word of this {field.label}, so the interval is wider. "
+        "Describe the work in the words that your past projects use."
     )
     return EstimateFinding(code="unseen_label", message=message, subject=field.id)
 

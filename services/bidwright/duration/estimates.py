@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from bidwright.duration import cautions
-from bidwright.duration.drivers import shapley_days
+from bidwright.duration.drivers import shapley_days, word_days
 from bidwright.duration.encoding import Encoder, Value
 from bidwright.duration.forecasts import Forecast, complete, for_each_project
 from bidwright.duration.model import DurationModel, Predictor
@@ -126,10 +126,17 @@ def _of_running(forecast: Forecast, standing: Standing, days: float) -> dict[str
 
 def _drivers(predictor: Predictor, forecast: Forecast, days: float) -> tuple[float, list[DurationDriver]]:
     """The inputs explain the estimate at the start. For a running project, its progress explains the rest."""
-    typical, effects = shapley_days(predictor, forecast.row, forecast.project.band)
+    row, band = forecast.row, forecast.project.band
+    typical, effects = shapley_days(predictor, row, band)
     given = {**forecast.inputs, START_DATE: forecast.day(0).isoformat()}
     drivers = [
-        DurationDriver(input=field.id, label=field.label, value=value, days=_tenths(effects[place]))
+        DurationDriver(
+            input=field.id,
+            label=field.label,
+            value=value,
+            days=_tenths(effects[place]),
+            words=word_days(predictor, row, place, str(value), band) if field.kind == "text" else None,
+        )
         for place, field in enumerate(predictor.encoder.fields)
         if place in effects and (value := given[field.id]) is not None
     ]

@@ -22,10 +22,13 @@ from bidwright.schemas.duration_card import CardFinding, ModelCard
 from bidwright.schemas.errors import InvalidInput, ModelFault
 from bidwright.serving.sessions import Session
 from bidwright.store.bundle import Bundle
+from bidwright.store.registry import StoredModel
 
 MAIN_GRAPH = "model"
 PLANNING_GRAPH = "planning"
 STAGE_GRAPHS: dict[Stage, str] = {"planning": PLANNING_GRAPH, "initial-design": MAIN_GRAPH}
+# In a graph's specification: how many projects, at the least, lie behind each point that it holds.
+LEAST_GROUP = "least_group"
 # The graph's widest layer, for this many rows, stays in the processor's cache.
 ROWS_A_CALL = 512
 
@@ -89,6 +92,22 @@ class DurationModel:
         if stage and PLANNING_GRAPH not in self.predictors:
             raise InvalidInput.at("stage", f"'{self.ref.name}' was not trained in stages, so leave the stage out.")
         return self.predictors[STAGE_GRAPHS[stage] if stage else MAIN_GRAPH]
+
+
+def gives_projects_away(bundle: Bundle) -> bool:
+    """Whether projects can be worked out from it, as they can from a duration model that release 0.1.0 trained."""
+    return bundle.service == "duration" and LEAST_GROUP not in bundle.spec[MAIN_GRAPH]
+
+
+def check_shareable(stored: StoredModel) -> None:
+    """A starter's projects are public."""
+    name, version = stored.info.name, stored.info.version
+    if gives_projects_away(stored.bundle) and stored.info.origin != "starter":
+        raise InvalidInput.at(
+            "name",
+            f"Version {version} of '{name}' was trained by release 0.1.0, and its projects could be worked out from "
+            f"the file. Retrain it, and export the new version with --version: bidwright duration retrain {name}",
+        )
 
 
 _STARTER = CardFinding(

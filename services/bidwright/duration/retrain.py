@@ -1,18 +1,17 @@
 """A new version from all of a model's records, made live only if it is better."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-import torch
 
 from bidwright.duration import train
-from bidwright.duration.outcomes import from_records, hindcast, log_days, log_days_watched, matrix
+from bidwright.duration.model import gives_projects_away
+from bidwright.duration.outcomes import from_records, hindcast, log_days, log_days_watched
 from bidwright.duration.scores import Logs
 from bidwright.duration.service import load
-from bidwright.duration.training.sample import Sample
-from bidwright.duration.training.trials import TRIALS, Prepared, Report
+from bidwright.duration.training.trials import Report
 from bidwright.learning.promotion import FOLDS, challenge
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.learning import Promotion
@@ -24,7 +23,8 @@ from bidwright.store.store import Store
 
 def retrain(store: Store, name: str, *, promote: bool = True, report: Report = train.quietly) -> Promotion:
     """The new version takes the live one's inputs, architecture and seed."""
-    card = load(store.registry.load(name)).card
+    live = store.registry.load(name)
+    card = load(live).card
     records = store.records.current(name)
     if not records:
         raise InvalidInput.at(
@@ -36,7 +36,9 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
     recipe = train.Recipe(
         card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit, column_map=card.column_map
     )
-    return challenge(store, name, _Learner(recipe, report), promote=promote)
+    return challenge(
+        store, name, _Learner(recipe, report), promote=promote, new_design=gives_projects_away(live.bundle)
+    )
 
 
 @dataclass
@@ -44,6 +46,7 @@ class _Learner:
     recipe: train.Recipe
     report: Report
     folds_done: int = 0
+    held_out: Callable[[Collection[str]], Logs] | None = None
     loss: str = "absolute log error"
 
     def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Logs:
@@ -54,12 +57,8 @@ class _Learner:
             f"Comparing with the live model: fold {self.folds_done + 1} of {FOLDS}", self.folds_done / (FOLDS + 1)
         )
         self.folds_done += 1
-        sample = Sample.of(self.recipe.fields, from_records(learned), self.recipe.as_of)
-        with train.seeded(self.recipe.seed):
-            data = Prepared.of(sample)
-            locate = TRIALS[self.recipe.architecture](data, train.quietly).locate
-            located = locate(data.layout(torch.tensor(matrix(sample.encoder, from_records(test))))[0])
-        return _losses(located[:, 0].double().numpy(), test)
+        self.held_out = self.held_out or train.rehearse(self.recipe, from_records([*learned, *test]))
+        return _losses(self.held_out([record.id for record in test]), test)
 
     def fit(self, records: Sequence[Record]) -> Bundle:
         done = self.folds_done

@@ -1,6 +1,6 @@
 """From past projects to a registered model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -11,23 +11,24 @@ import torch
 
 from bidwright.duration.catalogue import stage_inputs
 from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED
-from bidwright.duration.model import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
+from bidwright.duration.model import LEAST_GROUP, MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.duration.outcomes import merge_trained, to_records
+from bidwright.duration.scores import Logs
+from bidwright.duration.training.findings import findings
 from bidwright.duration.training.network import parity_rows
+from bidwright.duration.training.privacy import GROUP_SIZE, whole_months
 from bidwright.duration.training.sample import Sample
-from bidwright.duration.training.stage import finish
-from bidwright.duration.training.trials import TRIALS, Prepared, Report
+from bidwright.duration.training.stage import Stage, finish
+from bidwright.duration.training.trials import TRIALS, Prepared, Report, method_to_serve
 from bidwright.learning.export import export
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import DurationOutcome
-from bidwright.schemas.duration_card import Architecture, CardFinding, DurationEvaluation, ModelCard, StageCard
+from bidwright.schemas.duration_card import Architecture, ModelCard, StageCard
 from bidwright.schemas.errors import InvalidInput
 from bidwright.store.bundle import Bundle
 from bidwright.store.registry import VersionInfo
 from bidwright.store.store import Store
-
-FEW_PROJECTS = 50
 
 
 @dataclass(frozen=True)
@@ -56,15 +57,15 @@ def fit(recipe: Recipe, projects: Sequence[DurationOutcome], report: Report = qu
         early = [field for field in fields if field.id in stages["planning"]]
         samples[PLANNING_GRAPH] = Sample.of(early, projects, recipe.as_of)
 
-    graphs, spec, evaluations = {}, {}, {}
+    graphs, spec, fitted = {}, {}, {}
     for done, (name, sample) in enumerate(samples.items()):
 
         def report_stage(step: str, share: float, done: int = done) -> None:
             report(f"{step} (stage {done + 1} of 2)" if stages else step, (done + 0.9 * share) / len(samples))
 
         with seeded(recipe.seed):
-            graphs[name], spec[name], evaluations[name] = _fit_stage(sample, recipe.architecture, report_stage)
-    card = _card(recipe, projects, samples, evaluations)
+            graphs[name], spec[name], fitted[name] = _fit_stage(sample, recipe.architecture, report_stage)
+    card = _card(recipe, projects, samples, fitted)
     return Bundle("duration", card.model_dump(mode="json", exclude={"name", "version", "starter"}), spec, graphs)
 
 
@@ -96,37 +97,57 @@ def seeded(seed: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def _fit_stage(
-    sample: Sample, architecture: Architecture, report: Report
-) -> tuple[bytes, dict[str, Any], DurationEvaluation]:
-    data = Prepared.of(sample)
+def rehearse(recipe: Recipe, projects: Sequence[DurationOutcome]) -> Callable[[Collection[str]], Logs]:
+    """Gives a function from some of the projects' ids to their ln days, by a model that learns from all the others.
+
+    The features and the choice of method are settled once, which makes each call a fraction of a training.
+    """
+    with seeded(recipe.seed):
+        data = Prepared.of(Sample.of(recipe.fields, projects, recipe.as_of))
+        fit_to = method_to_serve(data, recipe.architecture, quietly)
+    places = {project.id: place for place, project in enumerate(projects)}
+
+    def held_out(ids: Collection[str]) -> Logs:
+        held, every = torch.tensor([places[each] for each in ids]), torch.arange(len(projects))
+        with seeded(recipe.seed):
+            located: Logs = fit_to(every[~torch.isin(every, held)])(data.rows.take(held))[:, 0].double().numpy()
+        return located
+
+    return held_out
+
+
+def _fit_stage(sample: Sample, architecture: Architecture, report: Report) -> tuple[bytes, dict[str, Any], Stage]:
+    data, encoder = Prepared.of(sample), sample.encoder
     stage = finish(data, TRIALS[architecture](data, report))
     report("Exporting to ONNX, and checking it against PyTorch", 1)
-    rows = stage.network.clear_of_steps(parity_rows(sample.encoder, sample.raw))
-    graph = export(stage.network, {"inputs": rows}, ["distribution"])
+    rows = stage.network.clear_of_steps(parity_rows(encoder, sample.raw))
+    graph = export(stage.network, {"inputs": rows}, ["distribution"], constant=stage.evaluation.served == "median")
     spec = {
-        "inputs": list(sample.encoder.places),
-        "ranges": sample.encoder.ranges,
+        "inputs": list(encoder.places),
+        "ranges": encoder.ranges,
+        "words": {encoder.fields[place].id: each.stems for place, each in encoder.vocabularies.items()},
         "skew": float(stage.network.spread.skew),
+        LEAST_GROUP: GROUP_SIZE,
     }
-    return graph, spec, stage.evaluation
+    return graph, spec, stage
 
 
 def _card(
     recipe: Recipe,
     projects: Sequence[DurationOutcome],
     samples: dict[str, Sample],
-    evaluations: dict[str, DurationEvaluation],
+    fitted: dict[str, Stage],
 ) -> ModelCard:
-    sample, evaluation = samples[MAIN_GRAPH], evaluations[MAIN_GRAPH]
+    sample, evaluation = samples[MAIN_GRAPH], fitted[MAIN_GRAPH].evaluation
     starts = [project.start_date for project in projects if project.start_date]
-    period = f", started from {min(starts)} to {max(starts)}" if starts else ""
+    first, last = whole_months(min(starts), max(starts)) if starts else (None, None)
+    period = f", started from {first:%B %Y} to {last:%B %Y}" if starts else ""
     stages = [
-        StageCard(stage=stage, inputs=list(samples[graph].encoder.places), evaluation=evaluations[graph])
+        StageCard(stage=stage, inputs=list(samples[graph].encoder.places), evaluation=fitted[graph].evaluation)
         for stage, graph in STAGE_GRAPHS.items()
         if len(samples) > 1
     ]
-    verdicts = [found for each in stages for found in _against_baselines(each.evaluation, each.stage)]
+    named: dict[str | None, Stage] = {each.stage: fitted[STAGE_GRAPHS[each.stage]] for each in stages}
     return ModelCard(
         name="",
         version=0,
@@ -138,42 +159,12 @@ def _card(
         architecture=recipe.architecture,
         seed=recipe.seed,
         running=int(sample.evidence.running.sum()),
-        first_start=min(starts, default=None),
-        last_start=max(starts, default=None),
+        first_start=first,
+        last_start=last,
         as_of=sample.as_of,
         inputs=sample.encoder.fields,
         column_map=recipe.column_map,
         evaluation=evaluation,
         stages=stages,
-        findings=[*(verdicts if stages else _against_baselines(evaluation)), *_cautions(sample, evaluation)],
+        findings=findings(sample, named or {None: fitted[MAIN_GRAPH]}),
     )
-
-
-def _against_baselines(evaluation: DurationEvaluation, stage: str | None = None) -> Iterator[CardFinding]:
-    law, where = evaluation.time_cost_law, f" at the {stage} stage" if stage else ""
-    better, scores = (
-        ("time-cost law", law) if law and law.error < evaluation.median.error else ("median", evaluation.median)
-    )
-    if evaluation.served in ("median", "time-cost-law"):
-        served = "median" if evaluation.served == "median" else "time-cost law"
-        message = f"The model did not beat the {served} on projects it had not seen{where}, so that baseline is served."
-        yield CardFinding(code="baseline_served", message=message, subject=stage)
-    elif scores.error < evaluation.overall.error:
-        message = (
-            f"The {better} did better{where}: an error of {scores.error:.3f} against {evaluation.overall.error:.3f}. "
-            "The paper's networks are served only because they were asked for. Prefer the default architecture."
-        )
-        yield CardFinding(code="baseline_better", message=message, subject=stage)
-
-
-def _cautions(sample: Sample, evaluation: DurationEvaluation) -> Iterator[CardFinding]:
-    if evaluation.overall.projects < FEW_PROJECTS:
-        message = f"Only {evaluation.overall.projects} projects were scored, so the figures on this card are rough."
-        yield CardFinding(code="few_projects", message=message)
-    if sample.evidence.truncated and sample.horizon and sample.horizon.trend < sample.encoder.ranges[-1][1]:
-        message = (
-            "It was given few running projects or none, and the recent projects that have finished are the quick ones. "
-            f"So it follows the trend only up to starts in {date.fromordinal(round(sample.horizon.trend)).year}. "
-            "Give it all the running projects, and it can follow recent change."
-        )
-        yield CardFinding(code="finished_only", message=message)

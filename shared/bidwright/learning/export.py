@@ -14,6 +14,7 @@ from bidwright.schemas.errors import ModelFault
 from bidwright.serving.sessions import Session
 
 PARITY_TOLERANCE = 1e-3
+ML_DOMAIN = "ai.onnx.ml"
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -38,7 +39,9 @@ def export(network: torch.nn.Module, samples: Arrays, outputs: Sequence[str], *,
             verbose=False,
         )
     assert program is not None
-    graph = _without_source_notes(program.model_proto)
+    model = program.model_proto
+    _add_attributes(model, network)
+    graph = _without_source_notes(model)
     check_parity(network, graph, samples, constant=constant)
     return graph
 
@@ -53,6 +56,17 @@ def check_parity(network: torch.nn.Module, graph: bytes, samples: Arrays, *, con
             raise ModelFault(f"The ONNX graph differs from the trained model by more than {PARITY_TOLERANCE}.")
     if not constant and all((output == output[0]).all() for output in served):
         raise ModelFault("The ONNX graph gives every project the same answer.")
+
+
+def _add_attributes(model: onnx.ModelProto, network: torch.nn.Module) -> None:
+    """A module that becomes one node of ONNX's own, such as a forest, gives that node's `attributes` only now.
+
+    Traced, their many thousand numbers would take longer to export than they took to learn.
+    """
+    nodes = [node for node in model.graph.node if node.domain == ML_DOMAIN]
+    given = [describe() for module in network.modules() if (describe := getattr(module, "attributes", None))]
+    for node, attributes in zip(nodes, given, strict=True):
+        node.attribute.extend(onnx.helper.make_attribute(*each) for each in attributes.items())
 
 
 def _without_source_notes(model: onnx.ModelProto) -> bytes:

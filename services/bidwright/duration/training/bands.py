@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from bidwright.duration.distribution import LOG_EDGES
+from bidwright.duration.training.features import Rows
 from bidwright.duration.training.likelihood import minimise
 from bidwright.learning.levenberg_marquardt import levenberg_marquardt
 from bidwright.schemas.duration import MAX_DAYS
@@ -15,6 +16,12 @@ WIDTH = 1250
 # A step solves one equation for each project.
 MAX_ROWS = 500
 MAX_STEPS = 30
+# The gate's level for a band is all but free. The prior only keeps that of an empty band finite.
+LEVEL_PRIOR_SD = 5
+# In log days: how far past its one edge the first or last band's constant lies.
+OPEN_BAND_REACH = 0.3
+# The last layer starts small, so that a network begins near its band's median.
+FIRST_GAIN = 0.1
 BANDS = len(LOG_EDGES) + 1
 # Just inside each band, in log days.
 BOUNDS = torch.tensor(list(pairwise((0, *LOG_EDGES, math.log(MAX_DAYS))))) + torch.tensor([1e-3, -1e-3])
@@ -48,10 +55,10 @@ class BandNetworks(nn.Module):
         )
         self.requires_grad_(False)
 
-    def forward(self, features: Tensor) -> Tensor:
-        locations = torch.cat([network(features) for network in self.networks], 1)
+    def forward(self, rows: Rows) -> Tensor:
+        locations = torch.cat([network(rows.features) for network in self.networks], 1)
         locations = locations.maximum(BOUNDS[:, 0]).minimum(BOUNDS[:, 1])
-        chances = torch.addmm(self.gate_levels, features, self.gate_weights).softmax(1)
+        chances = torch.addmm(self.gate_levels, rows.features, self.gate_weights).softmax(1)
         # The band that holds the gate's median, which errs less in days than its likeliest band does.
         chosen = (chances.cumsum(1)[:, :-1] < 0.5).long().sum(1, keepdim=True)
         return torch.cat([locations.gather(1, chosen), locations], 1)
@@ -63,7 +70,7 @@ def _gate(features: Tensor, bands: Tensor) -> tuple[Tensor, Tensor]:
 
     def loss() -> Tensor:
         misfit = nn.functional.cross_entropy(torch.addmm(levels, features, weights), bands, reduction="sum")
-        return misfit + weights.square().sum() + levels.square().sum() / 50
+        return misfit + weights.square().sum() + levels.square().sum() / (2 * LEVEL_PRIOR_SD**2)
 
     minimise([weights, levels], loss)
     return weights, levels
@@ -75,9 +82,9 @@ def _band_network(features: Tensor, log_days: Tensor, training: Tensor, validati
     hidden = [nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()] if len(training) else []
     last = nn.Linear(WIDTH if hidden else inputs, 1)
     network = nn.Sequential(*hidden, last)
-    middle = BOUNDS[band].mean().clamp(LOG_EDGES[0] - 0.3, LOG_EDGES[-1] + 0.3)
+    middle = BOUNDS[band].mean().clamp(LOG_EDGES[0] - OPEN_BAND_REACH, LOG_EDGES[-1] + OPEN_BAND_REACH)
     with torch.no_grad():
-        last.weight.mul_(0.1 if hidden else 0)
+        last.weight.mul_(FIRST_GAIN if hidden else 0)
         last.bias.fill_(log_days[training].median() if hidden else middle)
     if hidden:
         rows = training[:MAX_ROWS]

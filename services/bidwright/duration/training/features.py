@@ -1,7 +1,6 @@
 """The front of every graph: from encoded inputs to standardised features with no gaps."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from bidwright.duration.encoding import Encoder, Range
+from bidwright.duration.training.imputer import Imputer
+from bidwright.duration.training.privacy import GROUP_SIZE, two_digits
+from bidwright.duration.training.terms import Terms, Topics
+from bidwright.duration.words import SLOTS
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import START_DATE
 
@@ -17,13 +21,17 @@ Matrix = NDArray[np.float64]
 
 # How far past the range that was seen a number keeps its effect, in standard deviations.
 MARGIN = 0.5
-MAX_LABEL_FEATURES = 400
+# The commonest labels are features. The rest are terms, bar those of one project: their effect would be its residual.
+MAX_LABEL_FEATURES = 160
 # asinh(x / unit) is a straight line when the unit is this much larger than x.
 STRAIGHT = 1e7
 NO_LABEL = -1e9
 # In days. A few months of dates say little of a trend, and must not be stretched into one.
 LEAST_DATE_SD = 365
-IMPUTER_WIDTH, IMPUTER_STEPS, IMPUTER_BATCH = 96, 400, 128
+# Topics are learned from this many projects at most, which bounds the memory.
+TOPIC_PROJECTS = 10_000
+# Wide layers are worked out for this many rows at a time, for the same reason.
+ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -41,20 +49,29 @@ class Feature(NamedTuple):
     label: float = NO_LABEL
 
 
-class Features(nn.Module):
-    """A number is logged if it is a size, then standardised and capped. A label becomes one feature of several."""
+class Rows(NamedTuple):
+    """Projects as the model reads them."""
 
-    def __init__(self, fields: Sequence[FormField], raw: Matrix, horizon: Horizon | None) -> None:
+    features: Tensor
+    terms: Tensor
+    term_weights: Tensor
+
+    def take(self, rows: Tensor | slice) -> "Rows":
+        return Rows(*(part[rows] for part in self))
+
+
+class Features(nn.Module):
+    """A number is logged if it is a size, then standardised and capped. A choice or a text becomes several features."""
+
+    def __init__(self, encoder: Encoder, raw: Matrix, horizon: Horizon | None) -> None:
         super().__init__()
-        origin, unit, mean, sd = np.array(
-            [_scaling(field, column) for field, column in zip(fields, raw.T, strict=True)]
-        ).T
+        fields, inputs = encoder.fields, torch.tensor(raw)
+        origin, unit, mean, sd = np.array(list(map(_scaling, fields, raw.T, encoder.ranges))).T
         self.origin, self.per_unit = torch.tensor(origin), torch.tensor(1 / unit)
         self.gain, self.offset = torch.tensor(1 / sd).float(), torch.tensor(-mean / sd).float()
-        scaled = self._scale(torch.tensor(raw)).numpy()
-        self.seen_low, self.seen_high = torch.tensor(np.nanmin(scaled, 0)), torch.tensor(np.nanmax(scaled, 0))
+        self.seen_low, self.seen_high = self._scale(torch.tensor(encoder.ranges, dtype=torch.float64).T)
 
-        features = _label_features(fields, raw)
+        features, uncommon = _labels(fields, raw)
         self.trend: int | None = None
         for place, field in enumerate(fields):
             low, high = float(self.seen_low[place]), float(self.seen_high[place])
@@ -62,55 +79,58 @@ class Features(nn.Module):
                 ends = self._scale(torch.tensor([[horizon.trend], [horizon.detail]], dtype=torch.float64))[:, place]
                 self.trend = len(features)
                 features += [Feature(place, low, max(low, end)) for end in ends.tolist()]
-            elif field.kind != "choice":
+            elif field.kind in ("number", "date"):
                 margin = MARGIN * (field.kind == "number")
                 features.append(Feature(place, low - margin, high + margin))
-        self.source, self.low, self.high, self.label = map(torch.tensor, zip(*features, strict=True))
-        self.is_label = self.label != NO_LABEL
-        self.imputer = nn.Sequential(
-            nn.Linear(len(features) + len(fields), IMPUTER_WIDTH), nn.ReLU(), nn.Linear(IMPUTER_WIDTH, len(features))
-        )
-        self._teach_imputer(torch.tensor(raw))
+        # A table of nothing but texts and uncommon labels gets one feature that is always zero.
+        plain = features or [Feature(0, 0.0, 0.0, -NO_LABEL)]
+        self.plain_source, self.low, self.high, self.label = map(torch.tensor, zip(*plain, strict=True))
 
-    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The features; 1 for each input that is missing; and how far each lies outside the range that was seen."""
         scaled, missing = self._read(inputs)
-        gaps, unknown, features = missing.float(), missing.index_select(1, self.source), self._expand(scaled)
-        features = torch.where(unknown, self._impute(features, unknown, gaps), features)
-        return features, gaps, (scaled - scaled.maximum(self.seen_low).minimum(self.seen_high)).abs()
+        self.terms, self.topics = Terms(encoder, uncommon), nn.ModuleList()
+        terms, weights = self.terms(inputs, missing)
+        source = self.plain_source.tolist()
+        for number, place in enumerate(encoder.vocabularies):
+            given = (~missing[:, place]).nonzero()[:, 0]
+            given = given[torch.randperm(len(given))[:TOPIC_PROJECTS]]
+            bag = self.terms.bag(terms[given], weights[given], place)
+            self.topics.append(topics := Topics(bag, SLOTS * number, int(self.terms.none[SLOTS * number])))
+            source += [place] * topics.count
+        self.source = torch.tensor(source)
+        # The input behind each column of an encoded row, as `source` is that behind each feature.
+        self.owners = torch.tensor([*range(len(fields)), *np.repeat(list(encoder.vocabularies), SLOTS).tolist()])
+        self.is_topic = torch.arange(len(source)) >= len(plain)
+        self.is_label = nn.functional.pad(self.label != NO_LABEL, (0, len(source) - len(plain)))
+        self.is_number = ~self.is_label & ~self.is_topic
+        self.imputer = Imputer(self._expand(scaled, terms, weights), missing, self.source, self.is_label)
+
+    def forward(self, inputs: Tensor) -> tuple[Rows, Tensor, Tensor]:
+        """The rows; 1 for each input that is missing; and how far each lies outside the range that was seen."""
+        scaled, missing = self._read(inputs)
+        terms, weights = self.terms(inputs, missing)
+        gaps = missing.float()
+        features = self.imputer(self._expand(scaled, terms, weights), missing.index_select(1, self.source), gaps)
+        beyond = (scaled - scaled.maximum(self.seen_low).minimum(self.seen_high)).abs()
+        return Rows(features, terms, weights), gaps, beyond
 
     def _scale(self, inputs: Tensor) -> Tensor:
         # The difference is taken in float64, since float32 cannot tell large neighbours apart.
         return ((inputs - self.origin) * self.per_unit).float().asinh() * self.gain + self.offset
 
     def _read(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        scaled = self._scale(inputs)
+        scaled = self._scale(inputs[:, : len(self.gain)])
         missing = scaled.isnan()
         return torch.where(missing, self.seen_low, scaled), missing
 
-    def _expand(self, scaled: Tensor) -> Tensor:
-        wide = scaled.index_select(1, self.source)
-        return wide.maximum(self.low).minimum(self.high) + (wide.round() == self.label).float()
+    def _expand(self, scaled: Tensor, terms: Tensor, weights: Tensor) -> Tensor:
+        wide = scaled.index_select(1, self.plain_source)
+        plain = wide.maximum(self.low).minimum(self.high) + (wide.round() == self.label).float()
+        return torch.cat([plain, *(topics(terms, weights) for topics in self.topics)], 1)
 
-    def _impute(self, features: Tensor, unknown: Tensor, gaps: Tensor) -> Tensor:
-        guess: Tensor = self.imputer(torch.cat([torch.where(unknown, 0.0, features), gaps], 1))
-        return guess
 
-    def _teach_imputer(self, raw: Tensor) -> None:
-        """It learns to guess the inputs that are hidden from those that are left. It never sees a duration."""
-        scaled, missing = self._read(raw)
-        features = self._expand(scaled)
-        optimiser = torch.optim.AdamW(self.imputer.parameters(), weight_decay=300 / (len(raw) + 300), fused=True)
-        for step in range(IMPUTER_STEPS):
-            optimiser.param_groups[0]["lr"] = 0.015 * (1 - step / IMPUTER_STEPS)
-            rows = torch.randint(len(raw), (IMPUTER_BATCH,))
-            hidden = hide_some(IMPUTER_BATCH, raw.shape[1])
-            gaps = hidden | missing[rows]
-            misses = self._impute(features[rows], gaps[:, self.source], gaps.float()) - features[rows]
-            optimiser.zero_grad()
-            torch.autograd.backward((misses.square() * (hidden & ~missing[rows])[:, self.source]).mean())
-            optimiser.step()
-        self.imputer.requires_grad_(False)
+def with_gaps(raw: Tensor, hidden: Tensor) -> Tensor:
+    """Encoded rows without the inputs that are `hidden`. A hidden text's words stay behind, and are not read."""
+    return raw.masked_fill(nn.functional.pad(hidden, (0, raw.shape[1] - hidden.shape[1])), torch.nan)
 
 
 def row_sums(matrix: Tensor) -> Tensor:
@@ -123,43 +143,46 @@ def picker(features: Tensor, columns: Tensor) -> Tensor:
     return (torch.arange(features.shape[1])[:, None] == columns).float()
 
 
-def hide_some(rows: int, inputs: int) -> Tensor:
-    """Random patterns of gaps, from hardly any to nearly all."""
-    return torch.rand(rows, inputs) < torch.rand(rows, 1)
+def _scaling(field: FormField, column: Matrix, seen: Range) -> tuple[float, float, float, float]:
+    """The origin, unit, mean and deviation of (asinh((x - origin) / unit) - mean) / deviation.
 
-
-def _scaling(field: FormField, column: Matrix) -> tuple[float, float, float, float]:
-    """The origin, unit, mean and deviation of (asinh((x - origin) / unit) - mean) / deviation."""
-    known = column[~np.isnan(column)]
-    if field.kind == "choice":
+    Well above the unit asinh is a logarithm, and below it a straight line, so it also takes zeros and negatives.
+    """
+    if field.kind in ("choice", "text"):
         return 0, STRAIGHT, 0, 1 / STRAIGHT
-    middle, sizes = float(np.median(known)), known[known > 0]
+    known, (low, high) = column[~np.isnan(column)], seen
+    # The median is some project's own value, so it is rounded.
+    middle = low + two_digits(float(np.median(known)) - low)
     if field.id == START_DATE:
         origin, unit = middle, STRAIGHT
-    elif known.min() >= 0 and known.max() > 2 * known.min():
-        origin, unit = 0, float(np.quantile(sizes, 0.05) if known.min() == 0 else sizes.min() / 4)
+    elif low >= 0 and high > 2 * low:
+        # A size. Where there are zeros, the logarithm sets in among the smallest twentieth of the rest.
+        origin, unit = 0, low / 4 or two_digits(float(np.quantile(known[known > 0], 0.05)))
     else:
+        # Nearly straight, but for outliers.
         origin, unit = middle, 3 * float(np.abs(known - middle).mean()) or 1
-    unit = max(unit, float(np.abs(known - origin).max()) * 1e-30, 1e-300)
+    # Nothing that was seen may overflow float32.
+    unit = max(unit, max(abs(low - origin), abs(high - origin)) * 1e-30, 1e-300)
     bent = np.arcsinh((known - origin) / unit)
-    return (
-        origin,
-        unit,
-        float(bent.mean()),
-        max(float(bent.std()), LEAST_DATE_SD / STRAIGHT * (field.kind == "date")) or 1,
-    )
+    least_sd = LEAST_DATE_SD / STRAIGHT * (field.kind == "date")
+    return origin, unit, float(bent.mean()), max(float(bent.std()), least_sd) or 1
 
 
-def _label_features(fields: Sequence[FormField], raw: Matrix) -> list[Feature]:
-    """The commonest labels each get a feature, centred on its share. The rest of a column share the lack of one."""
+def _labels(fields: list[FormField], raw: Matrix) -> tuple[list[Feature], dict[int, list[int]]]:
+    """A feature for each common label, centred on its share, and the codes of each choice's uncommon ones."""
     counts = Counter(
-        (place, code)
+        (place, int(code))
         for place, field in enumerate(fields)
         if field.kind == "choice"
         for code in raw[~np.isnan(raw[:, place]), place].tolist()
     )
     known = (~np.isnan(raw)).sum(axis=0).tolist()
-    return [
-        Feature(place, -count / known[place], -count / known[place], code)
-        for (place, code), count in counts.most_common(MAX_LABEL_FEATURES)
-    ]
+    features: list[Feature] = []
+    uncommon: dict[int, list[int]] = {}
+    # Ties go by the code: the order of the projects must leave no trace.
+    for (place, code), count in sorted(counts.items(), key=lambda each: (-each[1], each[0])):
+        if count >= GROUP_SIZE and len(features) < MAX_LABEL_FEATURES:
+            features.append(Feature(place, -count / known[place], -count / known[place], float(code)))
+        elif count > 1:
+            uncommon.setdefault(place, []).append(code)
+    return features, uncommon

@@ -15,6 +15,10 @@ SCALE_PER_SD = 0.55
 LEAST_SD = 0.02
 # It gives the misfit the weight of a log-likelihood: its mean curvature over its mean squared slope.
 MISFIT_WEIGHT = 0.8
+# How much closer to a true absolute error the trees' loss is than that of the process, which must be smooth.
+SHARPNESS = 2.5
+# Sums over more rows than this are carried in float64. The jitter covers what float32 still rounds.
+ROWS_A_SUM, JITTER = 4096, 1e-5
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,8 @@ class Evidence:
         """Whether each project also speaks for slower ones that are missing."""
         return ~self.running & self.truncated
 
-    def surprise(self, location: Tensor, scale: Tensor | float, skew: Tensor | None = None) -> Tensor:
-        """Each project's negative log-likelihood, under the distribution that is served."""
+    def negative_log_likelihood(self, location: Tensor, scale: Tensor | float, skew: Tensor | None = None) -> Tensor:
+        """For each project, under the distribution that is served."""
 
         def standard(log_days: Tensor) -> Tensor:
             bent = (log_days - location) / scale
@@ -63,17 +67,29 @@ class Evidence:
     def misfit(self, location: Tensor, scale: float) -> Tensor:
         """A softened absolute error, in units of `scale`, whose expected slope is zero at the true median.
 
-        A running project pulls as hard as it is expected to once it has finished. So do the slow projects that are
-        missing from a table of finished ones, each through those that were seen.
+        A running project has the gradient that it is expected to have once it has finished. So do the slow projects
+        that are missing from a table of finished ones, each through those that were seen.
         """
         z = (self.lasted - location) / scale
         error = torch.where(self.running, _expected_error(z), softplus(2 * z) - z)
         return error - self._stands_in * _expected_error((location - self.limit) / scale)
 
+    def descent(self, location: Tensor, sd: float) -> Tensor:
+        """The negative gradient of `misfit`, with a sharper corner: which way each project's median lies."""
+        scale = SCALE_PER_SD * sd
+        z = (self.lasted - location) / scale
+        descent = torch.where(self.running, _expected_slope(z), (SHARPNESS * z).tanh())
+        return descent + self._stands_in * _expected_slope((location - self.limit) / scale)
+
 
 def _expected_error(z: Tensor) -> Tensor:
-    """Its slope is within 0.03 of E[tanh Z | Z > z] for a standard logistic Z."""
+    """Its slope is within 0.03 of E[tanh Z | Z > z] for a standard logistic Z. The constants were fitted to that."""
     return softplus(1.3 * z + 0.75) / 1.3
+
+
+def _expected_slope(z: Tensor) -> Tensor:
+    """Close to E[tanh(SHARPNESS · Z) | Z > z], which rises as exp(z) does and then levels off at one."""
+    return (logsigmoid(2 * SHARPNESS * z) / (2 * SHARPNESS)).exp()
 
 
 def minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], steps: int = 60) -> None:
@@ -95,24 +111,32 @@ def minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], steps: in
         parameter.requires_grad_(False)
 
 
-def regress(basis: Tensor, evidence: Evidence, sd: float) -> Tensor:
-    """The most probable weights, each standard normal a priori, for location = centre + basis · weights."""
-    scale, centre = SCALE_PER_SD * sd, evidence.centre
+def regress(
+    basis: Tensor, evidence: Evidence, sd: float, extra: tuple[Tensor, Callable[[Tensor], Tensor]] | None = None
+) -> Tensor:
+    """The most probable weights, each standard normal a priori, for location = centre + basis · weights.
+
+    `extra` stands for further columns that are nearly all zeros: their sums of squares, and their product with weights.
+    """
+    scale, centre, columns = SCALE_PER_SD * sd, evidence.centre, basis.shape[1]
+    squares, product = extra or (torch.zeros(0), torch.sum)
     # With a logistic's expected curvature as the metric, the problem is nearly round.
-    curvature = torch.eye(basis.shape[1], dtype=torch.float64)
-    for part in torch.split(basis, 4096):
-        curvature += (part.T @ part).double() / (3 * scale**2)
-    curvature.diagonal().mul_(1 + 1e-5)
+    information = 1 / (3 * scale**2)
+    curvature = torch.eye(columns, dtype=torch.float64)
+    for part in torch.split(basis, ROWS_A_SUM):
+        curvature += information * (part.T @ part).double()
+    curvature.diagonal().mul_(1 + JITTER)
     root = torch.linalg.cholesky(curvature).T.float().contiguous()
-    rounded = torch.zeros(basis.shape[1], 1)
+    rounded, rest = torch.zeros(columns, 1), torch.zeros(len(squares))
 
     def weights() -> Tensor:
-        solved: Tensor = torch.linalg.solve_triangular(root, rounded, upper=True)
-        return solved[:, 0]
+        solved = torch.linalg.solve_triangular(root, rounded, upper=True)
+        return torch.cat([solved[:, 0], rest * (1 + information * squares).rsqrt()])
 
     def loss() -> Tensor:
         now = weights()
-        return MISFIT_WEIGHT * evidence.misfit(centre + basis @ now, scale).double().sum() + now.square().sum() / 2
+        location = centre + basis @ now[:columns] + product(now[columns:])
+        return MISFIT_WEIGHT * evidence.misfit(location, scale).double().sum() + now.square().sum() / 2
 
-    minimise([rounded], loss)
+    minimise([rounded, rest], loss)
     return weights()

@@ -5,7 +5,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.training.features import Features
+from bidwright.duration.training.features import Features, Rows
 from bidwright.duration.training.likelihood import Evidence, regress
 from bidwright.duration.training.process import Process
 from bidwright.duration.training.trees import Trees
@@ -19,35 +19,35 @@ VAGUE = 3.0
 class Blend(nn.Module):
     """A process, and trees grown from it. `trust` is the trees' share of the answer, set from unseen projects."""
 
-    def __init__(self, layout: Features, features: Tensor, evidence: Evidence) -> None:
+    def __init__(self, layout: Features, process: Process, rows: Rows, evidence: Evidence) -> None:
         super().__init__()
-        self.process = Process(layout, features, evidence)
+        self.process, located = process, process(rows)
         # The trend is kept whole: trees cannot carry it on.
-        self.kept = torch.zeros(features.shape[1], 1)
+        self.kept = torch.zeros(rows.features.shape[1], 1)
         if layout.trend is not None:
-            self.kept[layout.trend] = self.process.slopes[layout.trend]
-        self.centre = (self.process(features) - features @ self.kept).mean(0)
-        start = self.process(features).lerp(self._bare(features), 1 - HEAD_START)
-        self.trees = Trees(layout, features, evidence, start[:, 0], self.process.noise)
+            self.kept[layout.trend] = process.weights[layout.trend]
+        self.centre = (located - rows.features @ self.kept).mean(0)
+        self.trees = Trees(layout, rows, evidence, self._start(rows, located)[:, 0], process.kernel.noise)
         self.trust = 0.0
 
-    def forward(self, features: Tensor) -> Tensor:
-        return self.mix(self.parts(features), self.trust)
+    def forward(self, rows: Rows) -> Tensor:
+        return self.mix(self.parts(rows), self.trust)
 
     def trusting(self, trust: float) -> Self:
         self.trust = trust
         return self
 
-    def parts(self, features: Tensor) -> Tensor:
-        return torch.cat([self.process(features), self._bare(features), self.trees(features)], 1)
+    def parts(self, rows: Rows) -> Tensor:
+        """The locations by the process, and by the trees."""
+        located = self.process(rows)
+        return torch.cat([located, self._start(rows, located) + self.trees(rows)], 1)
 
     @staticmethod
     def mix(parts: Tensor, trust: float) -> Tensor:
-        undone = trust * (1 - HEAD_START)
-        return parts @ torch.tensor([[1 - undone], [undone], [trust]])
+        return parts @ torch.tensor([[1 - trust], [trust]], dtype=parts.dtype)
 
-    def _bare(self, features: Tensor) -> Tensor:
-        return torch.addmm(self.centre, features, self.kept)
+    def _start(self, rows: Rows, located: Tensor) -> Tensor:
+        return HEAD_START * located + (1 - HEAD_START) * torch.addmm(self.centre, rows.features, self.kept)
 
 
 class Line(nn.Module):
@@ -64,5 +64,5 @@ class Line(nn.Module):
         self.level, self.slopes = evidence.centre + weights[:1], torch.zeros(features.shape[1], 1)
         self.slopes[used, 0] = weights[1:]
 
-    def forward(self, features: Tensor) -> Tensor:
-        return torch.addmm(self.level, features, self.slopes)
+    def forward(self, rows: Rows) -> Tensor:
+        return torch.addmm(self.level, rows.features, self.slopes)

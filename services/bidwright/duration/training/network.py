@@ -7,16 +7,19 @@ import torch
 from torch import Tensor, nn
 
 from bidwright.duration.encoding import UNSEEN, Encoder
-from bidwright.duration.training.features import Features, Matrix, hide_some
+from bidwright.duration.training.features import Features, Matrix, with_gaps
+from bidwright.duration.training.imputer import hide_some
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence
+from bidwright.duration.training.privacy import rounded_range
 from bidwright.duration.training.spread import Spread, Widening
 from bidwright.schemas.duration import MAX_DAYS
 
 # No estimate lies further than this factor outside the durations that were seen.
-REACH = 2.0
+REACH, LEAST_DAYS = 2.0, 0.5
 LEAST_SCALE, MAX_SCALE = SCALE_PER_SD * LEAST_SD, 1.5
 PARITY_ROWS = 300
-ROUNDING = 1e-5
+# More than two runtimes differ by in a feature. A smooth model moves by less than `STEEP` times as much.
+ROUNDING, STEEP = 1e-5, 100
 
 
 class Network(nn.Module):
@@ -24,29 +27,34 @@ class Network(nn.Module):
         """`locate` gives the location and, after it, anything else that the graph is to pass on."""
         super().__init__()
         self.layout, self.locate, self.spread, self.widening = layout, locate, spread, widening
-        self.lowest = max(float(seen.lasted.min()) - math.log(REACH), math.log(0.5))
-        self.highest = min(float(seen.lasted.max()) + math.log(REACH), math.log(MAX_DAYS))
+        shortest, longest = rounded_range(float(seen.lasted.min().exp()), float(seen.lasted.max().exp()))
+        self.lowest, self.highest = (
+            math.log(max(shortest / REACH, LEAST_DAYS)),
+            math.log(min(longest * REACH, MAX_DAYS)),
+        )
 
     def forward(self, inputs: Tensor) -> Tensor:
-        features, gaps, beyond = self.layout(inputs)
-        located = self.locate(features)
+        rows, gaps, beyond = self.layout(inputs)
+        located = self.locate(rows)
         passed_on = [located[:, 1:]] if located.shape[1] > 1 else []
         location = (located[:, :1] if passed_on else located).clamp(self.lowest, self.highest)
-        variance = self.spread(features, location) + LEAST_SCALE**2 + self.widening(gaps, beyond)
+        variance = self.spread(rows.features, location) + LEAST_SCALE**2 + self.widening(gaps, beyond)
         return torch.cat([location, variance.sqrt().clamp(max=MAX_SCALE), *passed_on], 1)
 
     def clear_of_steps(self, rows: Matrix) -> Matrix:
         """Trees and gates have steps. A row that lies on one may fall either way by rounding, in any runtime."""
-        features = self.layout(torch.tensor(rows))[0]
-        jumps = (self.locate(features + ROUNDING) - self.locate(features - ROUNDING))[:, 0].abs()
-        return rows.compress((jumps < 100 * ROUNDING).numpy(), axis=0)
+        read = self.layout(torch.tensor(rows))[0]
+        above, below = (self.locate(read._replace(features=read.features + way * ROUNDING)) for way in (1, -1))
+        return rows.compress(((above - below)[:, 0].abs() < STEEP * ROUNDING).numpy(), axis=0)
 
 
 def parity_rows(encoder: Encoder, raw: Matrix) -> Matrix:
     """Real projects, whole and with gaps, then every label of every choice, and values far out of range."""
     real = raw[torch.randperm(len(raw))[:PARITY_ROWS].numpy()]
-    rows = [real, np.where(hide_some(*real.shape).numpy(), np.nan, real)]
+    rows = [real, with_gaps(torch.tensor(real), hide_some(len(real), len(encoder.fields))).numpy()]
     for place, field in enumerate(encoder.fields):
+        if field.kind == "text":
+            continue
         values = [UNSEEN, *range(len(field.choices))] if field.choices else [-1e300, 0, 1e15, 1e300]
         varied = raw[np.arange(len(values)) % len(raw)]
         varied[:, place] = values

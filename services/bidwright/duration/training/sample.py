@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
+from math import inf
 from typing import Self
 
 import numpy as np
@@ -14,6 +16,8 @@ from bidwright.duration.encoding import Encoder, Range, label_text
 from bidwright.duration.outcomes import last_seen, log_days, log_days_watched, matrix
 from bidwright.duration.training.features import Horizon, Matrix
 from bidwright.duration.training.likelihood import Evidence
+from bidwright.duration.training.privacy import rounded_range, whole_months
+from bidwright.duration.words import Vocabulary
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import START_DATE, DurationOutcome
 from bidwright.schemas.errors import InvalidInput
@@ -37,20 +41,21 @@ class Sample:
 
     @classmethod
     def of(cls, fields: Sequence[FormField], projects: Sequence[DurationOutcome], as_of: date | None = None) -> Self:
-        """Fields get the range or the choices that the projects show. One that none of them gives is dropped."""
+        """Fields get the range, choices or words that the projects show. One that is left with none is dropped."""
+        stems = {field.id: _stems(field, projects) for field in fields if field.kind == "text"}
         offered = [
-            _with_choices(field, projects) for field in fields if field.id != START_DATE and field.kind != "text"
+            _with_choices(each, projects) for each in fields if each.id != START_DATE and stems.get(each.id) != []
         ]
         dated = any(project.start_date for project in projects)
         offered += [START_FIELD] * dated
-        raw = matrix(Encoder(offered, [(1, 1)] * len(offered)), projects)
-        starts, given = raw[:, -1] if dated else np.full(len(raw), np.nan), ~np.isnan(raw).all(axis=0)
-        if not given.any():
+        raw = matrix(Encoder(offered, [(-inf, inf)] * len(offered), stems=stems), projects)
+        starts, given = raw[:, len(offered) - 1] if dated else np.full(len(raw), np.nan), ~np.isnan(raw).all(axis=0)
+        kept = list(compress(offered, np.ravel(given)))
+        if not kept:
             raise InvalidInput.at("inputs", "No input is left to learn from: the table needs at least one, or dates.")
         raw = raw[:, given]
-        ranges = list(zip(np.nanmin(raw, 0).tolist(), np.nanmax(raw, 0).tolist(), strict=True))
-        kept = [offered[place] for place in np.flatnonzero(given)]
-        encoder = Encoder(list(map(_with_range, kept, ranges)), ranges)
+        ranges = [_range(field, column, dated=dated) for field, column in zip(kept, raw.T, strict=False)]
+        encoder = Encoder(list(map(_with_range, kept, ranges)), ranges, stems=stems)
 
         as_of = max(filter(None, [as_of, *map(last_seen, projects)]), default=None)
         running = torch.tensor([project.running_on is not None for project in projects])
@@ -69,6 +74,23 @@ def _with_choices(field: FormField, projects: Sequence[DurationOutcome]) -> Form
     }
     listed = [str(choice) for choice in field.choices or () if seen.pop(str(choice).casefold(), None)]
     return field.model_copy(update={"choices": [*listed, *seen.values()]})
+
+
+def _stems(field: FormField, projects: Sequence[DurationOutcome]) -> list[str]:
+    return Vocabulary.of(text for each in projects if isinstance(text := each.inputs.get(field.id), str)).stems
+
+
+def _range(field: FormField, column: Matrix, *, dated: bool) -> Range:
+    """Rounded, since each end is one project's own value."""
+    low, high = float(np.nanmin(column)), float(np.nanmax(column))
+    if field.kind == "text":
+        return 0, 0
+    if field.kind == "choice":
+        return low, high
+    if field.id == START_DATE or (field.kind == "date" and not dated):
+        first, last = whole_months(date.fromordinal(int(low)), date.fromordinal(int(high)))
+        return float(first.toordinal()), float(last.toordinal())
+    return rounded_range(low, high)
 
 
 def _with_range(field: FormField, seen: Range) -> FormField:

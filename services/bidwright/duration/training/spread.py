@@ -5,16 +5,22 @@ import math
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.training.features import Features, hide_some, row_sums
+from bidwright.duration.training.features import Features, row_sums, with_gaps
+from bidwright.duration.training.imputer import hide_some
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence, minimise
 
 # Prior deviations: of a feature's weight in the log variance, of the location's, and of the skew.
-FEATURE_DOUBT, LOCATION_DOUBT, SKEW_DOUBT = 0.08, 0.4, 0.15
+FEATURE_PRIOR_SD, LOCATION_PRIOR_SD, SKEW_PRIOR_SD = 0.08, 0.4, 0.15
 MAX_SKEW = 0.6
-PROBES = 256
+# The mean of |z| for a standard logistic z.
+MEAN_SIZE = math.log(4)
+# Projects on which the effect of each input is measured, and the patterns of gaps that are tried on each.
+PROBES, PATTERNS = 256, 8
+PAIR_UPDATES = 200
 # Even an input that moves nothing adds these shares of the usual variance: when it is outside its range, and (between
 # all inputs) when it is missing.
 LEAST_OUTSIDE, LEAST_MISSING = 0.1, 0.2
+# In standard deviations. Further out, the interval widens no more.
 MAX_BEYOND = 6.0
 # The logistic scale whose 80% interval is that of a normal deviation of one.
 WIDTH_PER_SD = 1.2816 / 2.1972
@@ -28,21 +34,21 @@ class Spread(nn.Module):
         super().__init__()
         signals = torch.cat([features, location], 1)
         middle = signals.mean(0)
-        doubts = torch.tensor([FEATURE_DOUBT] * features.shape[1] + [LOCATION_DOUBT / evidence.sd]) * varies
-        miss = (evidence.lasted - location[:, 0])[~evidence.running].abs().mean().clamp(min=LEAST_SD)
-        weights, level, skew = torch.zeros(len(doubts)), torch.zeros(1), torch.zeros(())
+        prior_sds = torch.tensor([FEATURE_PRIOR_SD] * features.shape[1] + [LOCATION_PRIOR_SD / evidence.sd]) * varies
+        residual = (evidence.lasted - location[:, 0])[~evidence.running].abs().mean().clamp(min=LEAST_SD)
+        weights, level, skew = torch.zeros(len(prior_sds)), torch.zeros(1), torch.zeros(())
         least = (SCALE_PER_SD * LEAST_SD) ** 2
 
         def settle() -> None:
-            self.weights = (weights * doubts)[:, None]
-            self.level = level + 2 * (miss / math.log(4)).log() - middle @ self.weights
-            self.skew = MAX_SKEW * (skew * SKEW_DOUBT / MAX_SKEW).tanh()
+            self.weights = (weights * prior_sds)[:, None]
+            self.level = level + 2 * (residual / MEAN_SIZE).log() - middle @ self.weights
+            self.skew = MAX_SKEW * (skew * SKEW_PRIOR_SD / MAX_SKEW).tanh()
 
         def loss() -> Tensor:
             settle()
             scale = (self(features, location) + added + least).sqrt()[:, 0]
             prior = weights.square().sum() + level.square().sum() + skew.square()
-            return evidence.surprise(location[:, 0], scale, self.skew).double().sum() + prior / 2
+            return evidence.negative_log_likelihood(location[:, 0], scale, self.skew).double().sum() + prior / 2
 
         minimise([weights, level, skew], loss)
         settle()
@@ -63,13 +69,13 @@ class Widening(nn.Module):
             return located[:, 0]
 
         rows, others = raw[torch.randint(len(raw), (2, PROBES))]
-        base = location(rows)
-        swaps = torch.stack([location(rows.where(~one, others)) - base for one in torch.eye(raw.shape[1]).bool()])
+        base, owners = location(rows), layout.owners
+        swaps = torch.stack([location(rows.where(owners != one, others)) - base for one in range(len(layout.gain))])
         self.effects = (swaps.square().mean(1) / 2).sqrt()
         outside = (WIDTH_PER_SD * self.effects) ** 2 + LEAST_OUTSIDE * usual
 
-        hidden = hide_some(8 * PROBES, raw.shape[1])
-        shifts = location(rows.repeat(8, 1).masked_fill(hidden, torch.nan)) - base.repeat(8)
+        hidden = hide_some(PATTERNS * PROBES, len(layout.gain))
+        shifts = location(with_gaps(rows.repeat(PATTERNS, 1), hidden)) - base.repeat(PATTERNS)
         self.pairs = torch.cat([torch.zeros_like(outside), outside]).diag()
         self.pairs[: len(outside), : len(outside)] = _pair_variances(hidden.float(), WIDTH_PER_SD * shifts, usual)
         self.singles = torch.cat([torch.full_like(outside, LEAST_MISSING * usual / len(outside)), outside])
@@ -86,7 +92,7 @@ def _pair_variances(hidden: Tensor, shifts: Tensor, usual: float) -> Tensor:
     multiplicative, so that Q stays positive on its way to the maximum of the Gaussian likelihood.
     """
     pairs = torch.full((hidden.shape[1],) * 2, usual / hidden.shape[1] ** 2)
-    for _ in range(200):
+    for _ in range(PAIR_UPDATES):
         variance = usual + ((hidden @ pairs) * hidden).sum(1, keepdim=True)
         seen = (usual + shifts.square()[:, None]) / variance.square()
         pairs *= (hidden.T @ (hidden * seen) / (hidden.T @ (hidden / variance))).square()

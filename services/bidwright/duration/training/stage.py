@@ -9,7 +9,8 @@ from torch import Tensor
 from bidwright.duration.distribution import LOG_EDGES
 from bidwright.duration.scores import Logs, interval, score
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD
-from bidwright.duration.training.network import Network
+from bidwright.duration.training.network import MAX_SCALE, Network
+from bidwright.duration.training.privacy import two_digits
 from bidwright.duration.training.spread import Spread, Widening
 from bidwright.duration.training.trials import FOLDS, Prepared, Trial
 from bidwright.schemas.duration_card import BandScores, ChartPoint, DurationEvaluation, DurationFactor, Scores
@@ -21,28 +22,32 @@ CHART_GROUP, CHART_POINTS = 10, 20
 class Stage:
     network: Network
     evaluation: DurationEvaluation
+    width: float
+    """The long end of a typical 80% interval over its short end."""
 
 
 def finish(data: Prepared, trial: Trial) -> Stage:
     raw, location, unseen = torch.tensor(data.sample.raw), trial.located[trial.served], trial.unseen
-    miss = (location[:, 0] - data.evidence.lasted)[trial.judged].square().mean().clamp(min=LEAST_SD**2)
-    widening = Widening(data.layout, trial.locate, raw, SCALE_PER_SD**2 * float(miss))
+    variance = (location[:, 0] - data.evidence.lasted)[trial.judged].square().mean().clamp(min=LEAST_SD**2)
+    widening = Widening(data.layout, trial.locate, raw, SCALE_PER_SD**2 * float(variance))
     added = widening(*data.layout(raw)[1:])
 
     def spread(rows: Tensor) -> Spread:
         varies = trial.served == "gaussian-process"
-        return Spread(data.features[rows], location[rows], added[rows], data.evidence.take(rows), varies=varies)
+        return Spread(data.rows.features[rows], location[rows], added[rows], data.evidence.take(rows), varies=varies)
 
     # The intervals that are scored have not seen their own projects' errors either.
     bounds = np.empty((2, len(raw)))
     turn = torch.randperm(len(unseen)) % FOLDS
     for fold in range(FOLDS):
         held, fitted = unseen[turn == fold], spread(unseen[turn != fold])
-        scale = (fitted(data.features[held], location[held]) + added[held]).sqrt()
+        scale = (fitted(data.rows.features[held], location[held]) + added[held]).sqrt().clamp(max=MAX_SCALE)
         bounds[:, held.numpy()] = interval(_logs(location[held]), _logs(scale), float(fitted.skew))
 
     network = Network(data.layout, trial.locate, spread(unseen), widening, data.evidence)
-    return Stage(network, _evaluate(data, trial, bounds[:, trial.judged.numpy()], widening.effects))
+    bounds = bounds[:, trial.judged.numpy()]
+    width = float(np.exp(np.median(bounds[1] - bounds[0])))
+    return Stage(network, _evaluate(data, trial, bounds, widening.effects), width)
 
 
 def _evaluate(data: Prepared, trial: Trial, bounds: Logs, effects: Tensor) -> DurationEvaluation:
@@ -79,8 +84,8 @@ def _chart(actual: Logs, estimate: Logs) -> list[ChartPoint]:
     count = min(len(actual) // CHART_GROUP, CHART_POINTS)
     points = []
     for rows in np.array_split(estimate.argsort(kind="stable"), count) if count else ():
-        low, middle, high = np.exp(np.quantile(actual[rows], [0.1, 0.5, 0.9])).round().tolist()
-        estimated = round(float(np.exp(np.median(estimate[rows]))))
+        low, middle, high = map(two_digits, np.exp(np.quantile(actual[rows], [0.1, 0.5, 0.9])))
+        estimated = two_digits(np.exp(np.median(estimate[rows])))
         points.append(
             ChartPoint(
                 projects=len(rows),

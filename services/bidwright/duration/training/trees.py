@@ -1,100 +1,95 @@
-"""Boosted oblivious trees, for the steps and interactions that a smooth process misses.
+"""Boosted trees, for the steps and interactions that a smooth process misses.
 
-Every level of such a tree asks all projects one question, so the whole forest is a comparison, a product and a look-up.
+Each tree chooses among a few questions drawn at random, which makes the trees differ and is quick. Each leaf moves its
+projects toward their median, so that durations which agencies favour, such as 180 days, are hit and not blurred.
 """
+
+import math
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
 
-from bidwright.duration.training.features import Features, row_sums
-from bidwright.duration.training.likelihood import SCALE_PER_SD, Evidence
+from bidwright.duration.training.features import Features, Rows
+from bidwright.duration.training.forest import Forest, Nodes
+from bidwright.duration.training.likelihood import Evidence
+from bidwright.duration.training.privacy import GROUP_SIZE
+from bidwright.duration.training.questions import Questions
 
-TREES, DEPTH, RATE = 240, 6, 0.1
-STRETCHES, CANDIDATES = 16, 48
-RIDGE = 0.02
-SAMPLE_SHARE, MAX_SAMPLE = 0.6, 6000
-# A leaf's value is shrunk as if this many more projects lay in it, with nothing to correct.
-PRIOR_PROJECTS = 10
+MAX_TREES, PROJECTS_A_TREE, DEPTH, RATE = 120, 8, 9, 0.06
+# What one tree sees: this share of the projects, and a third of the questions, each up to a limit.
+SAMPLE_SHARE, MAX_SAMPLE, MAX_CANDIDATES = 0.7, 6000, 128
+# A split is judged as if this many more projects lay on each side, with nothing to correct.
+PRIOR_PROJECTS = 3
+# A leaf's median is sought within twice this many deviations of the noise, by halving the step so many times.
+FIRST_STEP, HALVINGS = 1.5, 8
 
 
 class Trees(nn.Module):
-    def __init__(self, layout: Features, features: Tensor, evidence: Evidence, start: Tensor, noise: float) -> None:
-        """The forest corrects the locations `start`. `noise` is the deviation of a project about its location."""
+    def __init__(self, layout: Features, rows: Rows, evidence: Evidence, start: Tensor, noise: float) -> None:
+        """The trees correct the locations `start`. `noise` is the deviation of a project about its location."""
         super().__init__()
-        axes, asked, thresholds = _questions(layout, features)
-        answers = thresholds[:, None] < (features @ axes)[:, asked].T
-        count = min(len(features) // 8 + 1, TREES)
-        places, leaves, location = torch.zeros(len(asked), count), torch.zeros(count, 2**DEPTH), start.clone()
-        for tree in range(count):
-            rows = torch.randperm(len(features))[: min(round(SAMPLE_SHARE * len(features)), MAX_SAMPLE)]
-            pulls = _pulls(evidence.take(rows), location[rows], SCALE_PER_SD * noise)
-            leaf = torch.zeros(len(features), dtype=torch.long)
-            for level in range(DEPTH):
-                candidates = torch.randint(len(asked), (CANDIDATES,))
-                question = candidates[_best(answers[candidates].T[rows], leaf[rows], pulls, 2**level)]
-                leaf += answers[question] * 2**level
-                places[question, tree] += 2**level
-            counts = leaf[rows].bincount(minlength=2**DEPTH)
-            leaves[tree] = RATE * noise * leaf[rows].bincount(pulls, 2**DEPTH) / (counts + PRIOR_PROJECTS)
-            location += leaves[tree, leaf]
-        used = places.any(1)
-        self.asked, self.thresholds, self.places = axes[:, asked[used]], thresholds[used], places[used]
-        self.first_leaves, self.leaves = torch.arange(count).float() * 2**DEPTH, leaves.flatten()
+        self.questions = Questions(layout, rows)
+        answers, location, count = self.questions.answers(rows), start.clone(), len(start)
+        trees = []
+        for _ in range(min(count // PROJECTS_A_TREE + 1, MAX_TREES)):
+            candidates = self.questions.odds.multinomial(min(math.ceil(len(answers) / 3), MAX_CANDIDATES))
+            sample = torch.randperm(count)[: min(round(SAMPLE_SHARE * count), MAX_SAMPLE)]
+            seen, here = evidence.take(sample), location[sample]
+            leaf, asked, left = _grow(answers[candidates], sample, seen.descent(here, noise))
+            values = RATE * _medians(seen, here, noise, leaf[sample], len(asked))
+            location += values[leaf]
+            trees.append(
+                Nodes(
+                    self.questions.column[candidates[asked]], self.questions.threshold[candidates[asked]], left, values
+                )
+            )
+        self.forest = Forest(trees, DEPTH)
 
-    def forward(self, features: Tensor) -> Tensor:
-        answers = (features @ self.asked > self.thresholds).float()
-        reached = torch.addmm(self.first_leaves, answers, self.places).long()
-        return row_sums(self.leaves.gather(0, reached.flatten()).view_as(reached))
+    def forward(self, rows: Rows) -> Tensor:
+        located: Tensor = self.forest(self.questions(rows))
+        return located
 
 
-def _questions(layout: Features, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The axes, as columns, and each question's axis and threshold. An axis is a feature or a surprise."""
-    surprises = _surprises(layout, features)
-    questions = [(0, 1e3)]
-    for place, column in enumerate(features.T):
-        if layout.is_label[place]:
-            questions.append((place, float(layout.low[place]) + 0.5))
-        elif place != layout.trend:
-            questions += [(place, each) for each in _thresholds(column, STRETCHES)]
-    for place, column in enumerate((features @ surprises).T, start=features.shape[1]):
-        questions += [(place, each) for each in _thresholds(column, STRETCHES // 2)]
-    asked, thresholds = map(torch.tensor, zip(*questions, strict=True))
-    return torch.cat([torch.eye(features.shape[1]), surprises], 1), asked, thresholds
+def _grow(answers: Tensor, sample: Tensor, descent: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Every project's leaf; each node's question; and its child for "no", after which comes that for "yes".
 
-
-def _surprises(layout: Features, features: Tensor) -> Tensor:
-    """For each number, the axis of what the others leave unexplained in it: 'costly for its size', say.
-
-    Questions about one feature at a time would need a whole staircase to follow such a ratio.
+    A leaf is its own child. The tree grows a level at a time, and no leaf holds fewer than five projects of the sample.
     """
-    is_number = ~layout.is_label
-    if layout.trend is not None:
-        is_number &= layout.source != layout.source[layout.trend]
-    numbers = torch.eye(features.shape[1])[:, is_number]
-    centred = (features - features.mean(0)) @ numbers
-    precision: Tensor = torch.linalg.inv(centred.T @ centred / len(centred) + RIDGE * numbers.T @ numbers)
-    return numbers @ (precision / precision.diagonal())
+    table, everyone = answers.T.float().contiguous(), torch.arange(answers.shape[1])
+    node, asked, left, first = torch.zeros_like(everyone), torch.zeros(1).long(), torch.zeros(1).long(), 0
+    for _ in range(DEPTH):
+        last = len(left)
+        within, order = node[sample].sort(stable=True)
+        order, within = order[within >= first], within[within >= first] - first
+        best, splits = _best_questions(table, sample[order], descent[order], within)
+        if not splits.any():
+            break
+        asked[first:] = best
+        left[first:] = torch.where(splits, last + 2 * (splits.cumsum(0) - 1), left[first:])
+        node = left[node] + (answers[asked[node], everyone] & (left[node] != node))
+        children = torch.arange(last, last + 2 * int(splits.sum()))
+        asked, left, first = torch.cat([asked, 0 * children]), torch.cat([left, children]), last
+    return node, asked, left
 
 
-def _thresholds(column: Tensor, stretches: int) -> list[float]:
-    """Near the quantiles, between the values that projects have."""
-    values, shares = torch.unique(column), torch.linspace(0, 1, stretches + 1)[1:-1]
-    above = torch.unique(torch.searchsorted(values, column.quantile(shares), right=True).clamp(max=len(values) - 1))
-    below, over = values[above - 1], values[above]
-    # Not the midpoint, which is often a round value that a request may give.
-    thresholds: list[float] = (below + 0.4771 * (over - below))[over - below > 1e-4].tolist()
-    return thresholds
+def _best_questions(table: Tensor, rows: Tensor, descent: Tensor, node: Tensor) -> tuple[Tensor, Tensor]:
+    """For each node, the question that best separates the gradients, and whether any may be asked. Rows go by node."""
+    counts, sums = node.bincount()[:, None], node.bincount(descent)[:, None]
+    starts = (counts.cumsum(0) - counts)[:, 0]
+    yes, yes_sums = (
+        embedding_bag(rows, table, starts, mode="sum", per_sample_weights=each) for each in (None, descent)
+    )
+    no, no_sums = counts - yes, sums - yes_sums
+    gains = yes_sums.square() / (yes + PRIOR_PROJECTS) + no_sums.square() / (no + PRIOR_PROJECTS)
+    gain, best = gains.masked_fill(yes.minimum(no) < GROUP_SIZE, -1).max(1)
+    return best, gain >= 0
 
 
-def _pulls(evidence: Evidence, location: Tensor, scale: float) -> Tensor:
-    """Each project's vote, from -1 to 1, on which way its median lies."""
-    return -scale * torch.autograd.grad(evidence.misfit(location.requires_grad_(), scale).sum(), location)[0]
-
-
-def _best(answers: Tensor, leaf: Tensor, pulls: Tensor, leaves: int) -> Tensor:
-    """The candidate question that best separates the pulls within every leaf so far."""
-    member = (leaf == torch.arange(leaves)[:, None]).float()
-    tallies = torch.cat([member * pulls, member])
-    yes = tallies @ answers.float()
-    sides = torch.stack([yes, tallies.sum(1, keepdim=True) - yes])
-    return (sides[:, :leaves].square() / (sides[:, leaves:] + PRIOR_PROJECTS)).sum((0, 1)).argmax()
+def _medians(evidence: Evidence, location: Tensor, noise: float, leaf: Tensor, nodes: int) -> Tensor:
+    """The shift at which each leaf's gradients cancel, drawn toward zero by a normal prior as wide as the noise."""
+    shifts = torch.zeros(nodes)
+    for halving in range(HALVINGS):
+        descent = leaf.bincount(evidence.descent(location + shifts[leaf], noise), nodes) - shifts / noise
+        shifts += FIRST_STEP * noise / 2**halving * descent.sign()
+    return shifts

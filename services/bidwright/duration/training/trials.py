@@ -1,27 +1,36 @@
 """Each design's trial on projects that it did not see, beside the two baselines."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from bidwright.duration.intake.vocabulary import hints
+from bidwright.duration.scores import Logs
 from bidwright.duration.training import bands
-from bidwright.duration.training.features import Features
+from bidwright.duration.training.features import ROWS_AT_ONCE, Features, Rows
 from bidwright.duration.training.likelihood import Evidence
 from bidwright.duration.training.locations import Blend, Line
+from bidwright.duration.training.process import Kernel, Process
 from bidwright.duration.training.sample import Sample
-from bidwright.schemas.duration_card import Method
+from bidwright.learning.promotion import compare
+from bidwright.schemas.duration_card import Architecture, Method
 
 FOLDS = 5
 ENOUGH_TO_JUDGE = 20
-USUAL_TRUST, TRUST_DOUBT = 0.3, 0.25
-COST = re.compile(r"cost|price|budget|amount|value|contract.?sum", re.IGNORECASE)
+# The prior on the trees' share of the answer.
+USUAL_TRUST, TRUST_PRIOR_SD = 0.4, 0.25
+# Anything but the median is served only if luck would give its lead over the median less often than this.
+LUCK = 0.05
+# A table this large cannot overfit the kernel's few strengths, so they are fitted once and not in every fold.
+SHARED_KERNEL_PROJECTS, SHARED_KERNEL_PROJECTS_AN_INPUT = 600, 30
 
 Report = Callable[[str, float], None]
+Fit = Callable[[Tensor], nn.Module]
 
 
 @dataclass(frozen=True)
@@ -30,29 +39,43 @@ class Prepared:
 
     sample: Sample
     layout: Features
-    features: Tensor
+    rows: Rows
     size: int | None
     """The feature that the time-cost law takes as the size."""
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
-        layout = Features(sample.encoder.fields, sample.raw, sample.horizon)
-        features = layout(torch.tensor(sample.raw))[0]
-        return cls(sample, layout, features, _size(sample, layout, features))
+        layout = Features(sample.encoder, sample.raw, sample.horizon)
+        rows = layout(torch.tensor(sample.raw))[0]
+        return cls(sample, layout, rows, _size(sample, layout, rows.features))
 
     @property
     def evidence(self) -> Evidence:
         return self.sample.evidence
 
-    def blend(self, rows: Tensor) -> Blend:
-        return Blend(self.layout, self.features[rows], self.evidence.take(rows))
+    def blend(self, seen: Tensor) -> Blend:
+        rows, evidence = self.rows.take(seen), self.evidence.take(seen)
+        if self._shared:
+            kernel, basis = self._shared[0], self._shared[1][seen]
+        else:
+            kernel = Kernel(self.layout, rows, evidence)
+            basis = kernel.basis(rows.features)
+        return Blend(self.layout, Process(kernel, basis, rows, evidence), rows, evidence)
 
-    def baselines(self, rows: Tensor) -> dict[Method, nn.Module]:
-        features, evidence = self.features[rows], self.evidence.take(rows)
+    def baselines(self, seen: Tensor) -> dict[Method, nn.Module]:
+        features, evidence = self.rows.features[seen], self.evidence.take(seen)
         fitted: dict[Method, nn.Module] = {"median": Line(features, evidence)}
         if self.size is not None:
             fitted["time-cost-law"] = Line(features, evidence, self.size)
         return fitted
+
+    @cached_property
+    def _shared(self) -> tuple[Kernel, Tensor] | None:
+        enough = max(SHARED_KERNEL_PROJECTS, SHARED_KERNEL_PROJECTS_AN_INPUT * len(self.sample.encoder.fields))
+        if (~self.evidence.running).sum() < enough:
+            return None
+        kernel = Kernel(self.layout, self.rows, self.evidence)
+        return kernel, kernel.basis(self.rows.features)
 
 
 @dataclass(frozen=True)
@@ -69,38 +92,23 @@ class Trial:
 
 
 def default_trial(data: Prepared, report: Report) -> Trial:
-    """Cross-validate the blend and the baselines, and fit the best of them to every project."""
-    every = torch.arange(len(data.features))
-    parts = torch.empty(len(every), 3)
-    located: dict[Method, Tensor] = {}
-    for number, (seen, held) in enumerate(_folds(data.sample), start=1):
-        report(f"Testing on unseen projects: fold {number} of {FOLDS}", (number - 1) / (FOLDS + 1))
-        parts[held] = data.blend(seen).parts(data.features[held])
-        for name, line in data.baselines(seen).items():
-            located.setdefault(name, torch.empty(len(every), 1))[held] = line(data.features[held])
-
-    judged, whom = _fair_to_judge(data.evidence)
-    actual = data.evidence.lasted[judged, None]
-    trust = _trust(parts[judged], actual)
-    located["gaussian-process"] = Blend.mix(parts, trust)
-    served = min(located, key=lambda name: float((located[name][judged] - actual).abs().mean()))
-
+    """Cross-validate the blend and the baselines, and fit the one that earns it to every project."""
+    every, (served, fit, located) = torch.arange(len(data.evidence)), _cross_validate(data, report)
     report("Training on every project", FOLDS / (FOLDS + 1))
-    locate = data.blend(every).trusting(trust) if served == "gaussian-process" else data.baselines(every)[served]
+    judged, whom = _fair_to_judge(data.evidence)
     grouped = len(np.unique(data.sample.groups)) < len(every)
     together = ", with projects that began on one day held out together" if grouped else ""
-    method = f"{FOLDS}-fold cross-validation{together}. {whom}"
-    return Trial(served, locate, method, located, every, judged)
+    return Trial(served, fit(every), f"{FOLDS}-fold cross-validation{together}. {whom}", located, every, judged)
 
 
 def paper_trial(data: Prepared, report: Report) -> Trial:
     """The paper's method takes finished projects only, and is always what is served."""
     report("Training a network for each band", 0.1)
-    lasted, finished = data.evidence.lasted, (~data.evidence.running).nonzero()[:, 0]
-    training, validation, test = (finished[rows] for rows in bands.split(lasted[finished]))
-    networks = bands.BandNetworks(data.features, lasted, training, validation)
-    outputs = torch.cat([networks(part) for part in torch.split(data.features, 4096)])
-    located = {name: line(data.features) for name, line in data.baselines(training).items()}
+    lasted, every = data.evidence.lasted, torch.arange(len(data.evidence))
+    training, validation, test = _paper_split(data, every)
+    networks = bands.BandNetworks(data.rows.features, lasted, training, validation)
+    outputs = torch.cat([networks(data.rows.take(part)) for part in torch.split(every, ROWS_AT_ONCE)])
+    located = {name: line(data.rows) for name, line in data.baselines(training).items()}
     located["band-networks"] = outputs[:, :1]
     method = "The paper's split of the finished projects: 80% to train, 10% to stop training, and 10% scored here."
     true_band = outputs.gather(1, 1 + bands.bands_of(lasted)[:, None])
@@ -108,6 +116,45 @@ def paper_trial(data: Prepared, report: Report) -> Trial:
 
 
 TRIALS = {"default": default_trial, "paper": paper_trial}
+
+
+def method_to_serve(data: Prepared, architecture: Architecture, report: Report) -> Fit:
+    """Fits what the trial would serve, to any of the projects."""
+    if architecture == "paper":
+        return lambda seen: bands.BandNetworks(data.rows.features, data.evidence.lasted, *_paper_split(data, seen)[:2])
+    return _cross_validate(data, report)[1]
+
+
+def _cross_validate(data: Prepared, report: Report) -> tuple[Method, Fit, dict[Method, Tensor]]:
+    parts = torch.empty(len(data.evidence), 2)
+    located: dict[Method, Tensor] = {}
+    for number, (seen, held) in enumerate(_folds(data.sample), start=1):
+        report(f"Testing on unseen projects: fold {number} of {FOLDS}", (number - 1) / (FOLDS + 1))
+        parts[held] = data.blend(seen).parts(data.rows.take(held))
+        for name, line in data.baselines(seen).items():
+            located.setdefault(name, torch.empty(len(parts), 1))[held] = line(data.rows.take(held))
+
+    judged = _fair_to_judge(data.evidence)[0]
+    actual = data.evidence.lasted[judged, None]
+    trust = _trust(parts[judged], actual)
+    located["gaussian-process"] = Blend.mix(parts, trust)
+    served = choose({name: (each[judged] - actual).abs()[:, 0].double().numpy() for name, each in located.items()})
+
+    def fit(seen: Tensor) -> nn.Module:
+        return data.blend(seen).trusting(trust) if served == "gaussian-process" else data.baselines(seen)[served]
+
+    return served, fit, located
+
+
+def choose(errors: dict[Method, Logs]) -> Method:
+    """The method with the least error, among the median and those that clearly beat it."""
+    earned = [name for name in errors if name == "median" or compare(errors["median"], errors[name], "").p_value < LUCK]
+    return min(earned, key=lambda name: float(errors[name].mean()))
+
+
+def _paper_split(data: Prepared, seen: Tensor) -> list[Tensor]:
+    finished = seen[~data.evidence.running[seen]]
+    return [finished[part] for part in bands.split(data.evidence.lasted[finished])]
 
 
 def _folds(sample: Sample) -> Iterator[tuple[Tensor, Tensor]]:
@@ -134,18 +181,19 @@ def _trust(parts: Tensor, actual: Tensor) -> float:
 
     def improbability(trust: float) -> float:
         error = (Blend.mix(parts, trust) - actual).abs().mean()
-        return len(actual) * float(error.log()) + ((trust - USUAL_TRUST) / TRUST_DOUBT) ** 2 / 2
+        return len(actual) * float(error.log()) + ((trust - USUAL_TRUST) / TRUST_PRIOR_SD) ** 2 / 2
 
     return min((step / 10 for step in range(11)), key=improbability)
 
 
 def _size(sample: Sample, layout: Features, features: Tensor) -> int | None:
-    """The positive number that best follows the duration, a cost if there is one."""
+    """The cost that best follows the duration or, if there is none, the size. The law says nothing of other numbers."""
     finished = ~sample.evidence.running
     ranked = []
-    for place in (~layout.is_label).nonzero()[:, 0].tolist():
+    for place in layout.is_number.nonzero()[:, 0].tolist():
         field = sample.encoder.fields[int(layout.source[place])]
-        if field.min is not None and field.min >= 0:
+        named = hints(f"{field.id} {field.unit or ''}")
+        if named & {"money", "size"} and "rate" not in named and field.min is not None and field.min >= 0:
             together = torch.stack([features[finished, place], sample.evidence.lasted[finished]]).corrcoef()[0, 1]
-            ranked.append((bool(COST.search(field.id)), abs(np.nan_to_num(float(together))), place))
+            ranked.append(("money" in named, abs(np.nan_to_num(float(together))), place))
     return max(ranked)[2] if ranked else None
