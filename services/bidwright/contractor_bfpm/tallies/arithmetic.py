@@ -1,5 +1,6 @@
 """The two kinds of number in which a tally is counted. Arrays of either take the same operators."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -26,6 +27,14 @@ class Arithmetic:
 
     def array(self, numbers: Iterable[float]) -> Numbers:
         return np.array([self.number(each) for each in numbers])
+
+    def as_whole(self, *arrays: Numbers) -> tuple[list[Numbers], int]:
+        """Fractions over their common denominator: whole numbers sort far faster. Floats stay as they are."""
+        if self.slack:
+            return list(arrays), 1
+        common = math.lcm(*(each.denominator for array in arrays for each in array))
+        whole = [[each.numerator * (common // each.denominator) for each in array] for array in arrays]
+        return [np.array(numbers, object) for numbers in whole], common
 
     def below(self, numbers: Numbers, limit: Any) -> Flags:
         result: Flags = numbers < (limit * (1 - self.slack * np.sign(limit)) - self.slack if self.slack else limit)

@@ -140,22 +140,24 @@ class Count:
         first: Flags = (self.places == 1) & ~self.barred
         return first
 
-    def totals(self, grid: Grid) -> Numbers:
-        """[sheet, bid], in the grid's units: each sheet's points, scaled and with the computed ones, as they count."""
-        totals: Numbers = grid.units.sum(axis=-1)
-        if self.scale is not None:
-            totals = totals * self.scale[..., None, :]
-        for points in self.computed.values():
-            totals = totals + (points * grid.per_point)[..., None, :]
-        return totals if self.removed is None else np.where(self.removed[..., None, :], -np.inf, totals)
+    def totals(self, grid: Grid) -> Grid:
+        """[sheet, bid]: each sheet's points, scaled and with the computed ones, as they count."""
+        totals, common = grid.units.sum(axis=-1), 1
+        if self.scale is not None or self.computed:
+            factor = self.arithmetic.array([1]) if self.scale is None else self.scale
+            (scale, *computed), common = self.arithmetic.as_whole(factor, *self.computed.values())
+            totals = sum((points[..., None, :] * grid.per_point for points in computed), totals * scale[..., None, :])
+        if self.removed is not None:
+            totals = np.where(self.removed[..., None, :], -np.inf, totals)
+        return Grid(totals, common * grid.per_point)
 
     @cached_property
-    def member_totals(self) -> Numbers:
+    def member_totals(self) -> Grid:
         return self.totals(self.entries.grid)
 
     @cached_property
     def member_ranks(self) -> Floats:
-        return self.arithmetic.ranks(self.member_totals, self.rules.equal_ranks)
+        return self.arithmetic.ranks(self.member_totals.units, self.rules.equal_ranks)
 
     @property
     def member_firsts(self) -> Flags:

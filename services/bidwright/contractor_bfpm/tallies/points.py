@@ -21,7 +21,7 @@ Scores = Mapping[str, Mapping[str, float]]
 class Grid:
     """Points as whole numbers of the finest decimal that was typed, since those add up quickly and exactly."""
 
-    units: Numbers  # [sheet, bid, item that members score]
+    units: Numbers  # [sheet, bid, item that members score], or totals without the last axis
     per_point: int
 
     @classmethod

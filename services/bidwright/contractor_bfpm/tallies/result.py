@@ -143,8 +143,8 @@ def _members(case: Case, count: Count, sheets: PointSheets) -> list[MemberResult
         totals, ranks = count.member_totals, count.member_ranks
     else:
         totals = count.totals(sheets.own)
-        ranks = EXACT.ranks(totals, case.tally_rules.equal_ranks)
-    points = (totals / sheets.own.per_point).astype(np.float64).tolist()
+        ranks = EXACT.ranks(totals.units, case.tally_rules.equal_ranks)
+    points = totals.in_floats().units.tolist()
     return [
         MemberResult(
             id=member.id,

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from bidwright.schemas.words import NO_REASON, YES
 
 _EMPTY_ANSWERS = {"", "na", *YES, *NO_REASON}
+_LONGEST_EMPTY_ANSWER = len("Not withdrawn.")
 
 # What was scored: by bidder, each item or criterion, with the factors whose reasons together would do in its place.
 Scored = Mapping[str, Mapping[str, Sequence[str]]]
@@ -13,6 +14,8 @@ Scored = Mapping[str, Mapping[str, Sequence[str]]]
 
 def says_why(text: str | None) -> bool:
     """Whether it is more than a dash, a yes or a no."""
+    if text and len(text) > _LONGEST_EMPTY_ANSWER and text[0].isalnum():
+        return True
     return text is not None and re.sub(r"\W", "", text[:200]).casefold() not in _EMPTY_ANSWERS
 
 
