@@ -126,6 +126,10 @@ def test_a_member_with_no_sheet_is_refused_until_marked_and_then_counts_for_noth
     assert all("2 of 5 sheets counted" in agreed_text(view) for view in (views.tally(result), views.summary(summary)))
 
 
+def test_with_no_sheet_at_all_each_member_is_named():
+    assert list(faults(TIED | {"members": [{"id": "Ann"}, {"id": "Bo"}]})) == ["members[0]", "members[1]"]
+
+
 def test_one_members_ratings_of_five_are_not_called_clear():
     tender = rated({"A": (90, 22, "VH"), "B": (95, 22, "L")}, members=5, robustness=True)
     assert "members[4]" in faults(changed(tender, "members/4/ratings", None))

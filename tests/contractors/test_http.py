@@ -65,3 +65,9 @@ def test_bids_reach_neither_the_log_nor_the_metrics(client, caplog, capfd):
 def test_embedding_imports_no_web_framework_or_database():
     script = "import sys, bidwright.contractor_bfpm; print(*{'fastapi', 'starlette', 'sqlalchemy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b""
+
+
+def test_views_and_sheets_load_none_of_the_arithmetic():
+    modules = ", ".join(f"bidwright.contractor_bfpm.{each}" for each in ("views", "sheets.tender", "named_rules"))
+    script = f"import sys, {modules}; print(*(name for name in sys.modules if name.endswith(('.method', '.tallies'))))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b""

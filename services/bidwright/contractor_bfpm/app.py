@@ -5,7 +5,8 @@ from bidwright.schemas.contractors import RankAnswer, RankRequest
 from bidwright.serving.api import Api
 from bidwright.serving.settings import Settings
 
-_QUICK_ROWS = 200  # bids times members
+_QUICK_ROWS = 200  # bids times members. Larger tenders are worked in a thread
+_OWN_ROWS = 4  # a bid itself takes about as long as four members' rows on it
 
 
 def create_app(settings: Settings) -> Api:
@@ -23,4 +24,4 @@ def rank(request: RankRequest) -> RankAnswer:
 
 
 def _is_long(request: RankRequest) -> bool:
-    return request.robustness or len(request.bids) * (len(request.members) + 4) > _QUICK_ROWS
+    return request.robustness or len(request.bids) * (len(request.members) + _OWN_ROWS) > _QUICK_ROWS

@@ -14,6 +14,8 @@ _COMMON = """
     sons bau build builder builders building civil civils construction constructions constructors contracting
     contractor contractors design development engineering engineers enterprises industries infrastructure
     international services solutions works bid bidder chair evaluator firm member team
+    asphalt bridge concrete electrical general highway highways mechanical paving project projects road roads roof
+    roofing steel structures systems water
 """
 _COMMON_WORDS = frozenset(_COMMON.split())
 _COMMON_CHINESE = re.compile(

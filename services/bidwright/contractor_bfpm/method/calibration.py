@@ -23,12 +23,19 @@ from bidwright.schemas.contractors.calibration import CalibrationFinding
 from bidwright.schemas.contractors.rules import UtilityOverride
 
 ALPHA_RANGE = (0.05, 0.99)
-MOST_CURVATURE = 25
-STRAIGHT_RHO = 1000
+MOST_CURVATURE = 25  # half of what a tender accepts, so that a rounded rho is still valid
+STRAIGHT_RHO = 1000  # the largest that a tender accepts. Its curve is all but straight
 POOR_FIT = 0.1  # of a gamble's range
-LEAST_MISS = 0.005  # people round their answers, so no fit is trusted to be closer
+LEAST_RESIDUAL = 0.005  # people round their answers, so no fit is trusted to be closer
+LOOSE_ERROR = 0.1  # a standard error of alpha, or of the fixed point, above which it is poorly determined
+# The fit can have several minima, so it starts from each pair of these alphas and curvatures.
+_STARTS = (0.4, 0.8), (-2, 2, 8)
+_MOST_STEPS = 200
+_SETTLED = 1e-7  # a step this small ends the search
+_FIRST_DAMPING, _DAMPING_FACTOR = 1e-3, 4
+_TINY = 1e-9  # keeps a divisor or a diagonal from zero
 
-Misses = Callable[[Floats], Floats]
+Residuals = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ class Gambles:
         ).T
         return cls(rows[0].astype(np.intp), rows[1], *(rows[2:] / 100))
 
-    def misses(self, prior: Prelec, rho: Floats) -> Floats:
+    def residuals(self, prior: Prelec, rho: Floats) -> Floats:
         """Predicted less stated, as a share of the gamble's range.
 
         An exponential utility has the same shape everywhere, so it can be scaled to the ends of each gamble.
@@ -69,18 +76,16 @@ def calibrate(request: CalibrationRequest) -> CalibrationResponse:
 
     def attitudes(unknowns: Floats) -> tuple[Prelec, Floats]:
         rho, curvature = curves.rho.copy(), unknowns[2:]
-        rho[asked] = np.copysign(span[asked] / np.maximum(np.abs(curvature), 1e-9), curvature)
+        rho[asked] = np.copysign(span[asked] / np.maximum(np.abs(curvature), _TINY), curvature)
         return Prelec(unknowns[0], beta_fixing(unknowns[1], unknowns[0])), rho
 
-    def misses(unknowns: Floats) -> Floats:
-        return gambles.misses(*attitudes(unknowns))
+    def residuals(unknowns: Floats) -> Floats:
+        return gambles.residuals(*attitudes(unknowns))
 
     margin = np.array([0.001, -0.001])  # keeps the rounded beta valid
     box = np.array([ALPHA_RANGE, constants.joints + margin, *[(-MOST_CURVATURE, MOST_CURVATURE)] * len(asked)]).T
-    starts = (
-        np.array([alpha, box[:, 1].mean(), *[bend] * len(asked)]) for alpha, bend in product((0.4, 0.8), (-2, 2, 8))
-    )
-    fitted = min((_least_squares(misses, start, *box) for start in starts), key=lambda found: _rms(misses(found)))
+    starts = (np.array([alpha, box[:, 1].mean(), *[bend] * len(asked)]) for alpha, bend in product(*_STARTS))
+    fitted = min((_least_squares(residuals, start, *box) for start in starts), key=lambda found: _rms(residuals(found)))
 
     alpha, rho = round(float(fitted[0]), 3), np.clip(attitudes(fitted)[1], -STRAIGHT_RHO, STRAIGHT_RHO)
     utility = dict(request.parameters.utility)
@@ -95,7 +100,7 @@ def calibrate(request: CalibrationRequest) -> CalibrationResponse:
         answers=len(request.answers),
         error=error,
         error_before=_error(gambles, request.parameters),
-        findings=[*_coverage(asked, error), *_precision(names, misses, fitted, box)],
+        findings=[*_coverage(asked, error), *_precision(names, residuals, fitted, box)],
     )
 
 
@@ -116,37 +121,37 @@ def _faults(request: CalibrationRequest, constants: Constants) -> Iterator[Fault
         yield "answers", f"A fit needs at least {needed} different gambles, with at least 3 different chances."
 
 
-def _least_squares(misses: Misses, point: Floats, least: Floats, most: Floats) -> Floats:
+def _least_squares(residuals: Residuals, point: Floats, least: Floats, most: Floats) -> Floats:
     """Levenberg-Marquardt in a box: an unknown that presses against its bound sits the step out."""
-    damping, residual = 1e-3, misses(point)
-    for _ in range(200):
-        slopes = _jacobian(misses, point)
-        downhill = -slopes.T @ residual
+    damping, residual = _FIRST_DAMPING, residuals(point)
+    for _ in range(_MOST_STEPS):
+        jacobian = _jacobian(residuals, point)
+        downhill = -jacobian.T @ residual
         free = np.where(downhill > 0, point < most, point > least)
-        normal = (slopes * free).T @ (slopes * free)
-        step = np.linalg.solve(normal + damping * np.diag(normal.diagonal() + 1e-9), downhill * free)
+        normal = (jacobian * free).T @ (jacobian * free)
+        step = np.linalg.solve(normal + damping * np.diag(normal.diagonal() + _TINY), downhill * free)
         trial = np.clip(point + step, least, most)
-        if np.abs(trial - point).max() < 1e-7:
+        if np.abs(trial - point).max() < _SETTLED:
             break
-        if _rms(outcome := misses(trial)) < _rms(residual):
-            point, residual, damping = trial, outcome, max(damping / 4, 1e-9)
+        if _rms(outcome := residuals(trial)) < _rms(residual):
+            point, residual, damping = trial, outcome, max(damping / _DAMPING_FACTOR, _TINY)
         else:
-            damping *= 4
+            damping *= _DAMPING_FACTOR
     return point
 
 
-def _jacobian(misses: Misses, point: Floats, step: float = 1e-5) -> Floats:
+def _jacobian(residuals: Residuals, point: Floats, step: float = 1e-5) -> Floats:
     nudges = step * np.eye(len(point))
-    return np.column_stack([(misses(point + nudge) - misses(point - nudge)) / (2 * step) for nudge in nudges])
+    return np.column_stack([(residuals(point + nudge) - residuals(point - nudge)) / (2 * step) for nudge in nudges])
 
 
-def _rms(misses: Floats) -> float:
-    return float(np.sqrt(np.mean(misses**2)))
+def _rms(residuals: Floats) -> float:
+    return float(np.sqrt(np.mean(residuals**2)))
 
 
 def _error(gambles: Gambles, parameters: Parameters) -> float:
     constants = resolve(parameters)
-    return _rms(gambles.misses(Prelec(constants.alpha, constants.beta), Utility.of(constants).rho))
+    return _rms(gambles.residuals(Prelec(constants.alpha, constants.beta), Utility.of(constants).rho))
 
 
 def _coverage(asked: Indices, error: float) -> Iterator[CalibrationFinding]:
@@ -159,15 +164,15 @@ def _coverage(asked: Indices, error: float) -> Iterator[CalibrationFinding]:
         yield CalibrationFinding(code="poor_fit", message=message)
 
 
-def _precision(names: list[str], misses: Misses, fitted: Floats, box: Floats) -> Iterator[CalibrationFinding]:
+def _precision(names: list[str], residuals: Residuals, fitted: Floats, box: Floats) -> Iterator[CalibrationFinding]:
     for name, pressed in zip(names, (fitted == box).any(axis=0), strict=True):
         if pressed:
             message = f"The answers would put {name} outside the valid range, so it is set at the edge."
             yield CalibrationFinding(code="at_limit", message=message, subject=name)
-    slopes, count = _jacobian(misses, fitted), len(misses(fitted))
-    noise = max(_rms(misses(fitted)) * np.sqrt(count / (count - len(fitted))), LEAST_MISS)
-    errors = noise * np.sqrt(np.abs(np.linalg.inv(slopes.T @ slopes + 1e-12 * np.eye(len(fitted))).diagonal()))
-    tolerated = np.array([0.1, 0.1, *np.maximum(1, np.abs(fitted[2:]) / 2)])
+    jacobian, count = _jacobian(residuals, fitted), len(residuals(fitted))
+    noise = max(_rms(residuals(fitted)) * np.sqrt(count / (count - len(fitted))), LEAST_RESIDUAL)
+    errors = noise * np.sqrt(np.abs(np.linalg.inv(jacobian.T @ jacobian + 1e-12 * np.eye(len(fitted))).diagonal()))
+    tolerated = np.array([LOOSE_ERROR, LOOSE_ERROR, *np.maximum(1, np.abs(fitted[2:]) / 2)])
     if loose := [name for name, wide in zip(names, errors > tolerated, strict=True) if wide]:
         message = f"The answers say little about {listed(loose)}. Ask more gambles, with both wide and narrow ranges."
         yield CalibrationFinding(code="poorly_determined", message=message)

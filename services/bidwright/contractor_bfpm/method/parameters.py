@@ -9,7 +9,7 @@ from bidwright.contractor_bfpm.tender.faults import Fault, refuse
 from bidwright.schemas.contractors import CRITERIA, Constants, Parameters
 
 MAX_CURVATURE = 50  # (high - low) / rho. Past it a curve is a step.
-_LEAST_GAP = 0.0099
+_LEAST_GAP = 0.0099  # 0.01, less a little, since 0.21 - 0.2 is just under it in floats
 
 _WEIGHTING = {"alpha": 0.62, "beta": 0.97, "joints": [0.2, 0.66], "fixed_points": [0.1, 0.83]}
 _PRESETS: dict[str, dict[str, Any]] = {

@@ -10,7 +10,7 @@ from bidwright.contractor_bfpm.method.valuation import Opinion, pool, value_bids
 from bidwright.contractor_bfpm.tender.firmness import MOST_RESAMPLES, batches, committees, seeded, uniform
 from bidwright.schemas.contractors import TERM_NAMES, VOTE_NAMES
 
-STATED_CHANCE_SPREAD = 0.02
+STATED_CHANCE_SPREAD = 0.02  # how far a stated chance is moved, either way
 # In cells, not seconds, so that the same tender gets the same resamples on every machine.
 WORK_BUDGET = 500_000_000
 

@@ -18,7 +18,7 @@ from bidwright.contractor_bfpm.tender.firmness import price_places
 from bidwright.schemas.contractors import CRITERIA, TERM_NAMES
 from bidwright.schemas.contractors.firmness import RatingStep, WeightChange, WinningPrice
 
-_HALVINGS = 40
+_HALVINGS = 40  # which narrow a price to twelve digits
 _RUNGS = 64  # prices tried before the bisection, where a lower price is not always better
 _MARGIN = 2 * TOLERANCE  # a lead that is no tie
 _WEIGHT_UNITS = 100_000  # weights are given to five places

@@ -16,7 +16,7 @@ _POINTS = np.array(
 )
 # The paper only draws these heights. They are the ones that reproduce its Table 11.
 _MEMBERSHIP = np.array([0, 0.2, 0.6, 0.75, 1, 1, 0.8, 0.75, 0.6, 0.25, 0.2, 0])
-_DIFFERENCE_PER_POINT = 0.04
+_DIFFERENCE_PER_POINT = 0.04  # each point of the scale is a difference of 4%
 
 
 def centroid(votes: Codes) -> Floats:
@@ -40,4 +40,4 @@ def commitment(reference: Floats, better_by: Floats, low: Floats) -> Floats:
     return reference + np.abs(reference - low) * better_by
 
 
-INDIFFERENT = float(centroid(np.array([[3]], dtype=np.int8))[0])
+INDIFFERENT = float(centroid(np.array([[3]], dtype=np.int8))[0])  # of the third vote, I

@@ -81,19 +81,24 @@ def _sheet_faults(case: Case) -> Iterator[Fault]:
 
 def _stated_faults(case: Case, method: CountedMethod) -> Iterator[Fault]:
     rules, judged = case.tally_rules, case.tally_rules.judged
-    if method == "rank_sum":
-        yield "members", "rank_sum needs each member's scores."
-        return
     if not (case.tally_binds or case.has_points or rules.has_minimums):
         yield "award_method", "It names no tally, and the tender has no points to count. For ratings, use rank."
         return
+    has_minimum = any(item.minimum for item in judged)
+    has_bar = has_minimum or (case.tally_binds and case.tender.pass_mark)
+    is_needed = case.has_points or has_bar or (counts_points(method, rules) and (judged or not rules.items))
+    if is_needed and judged and case.members and not case.has_points:
+        yield from (case.no_sheet(member, "points") for member in case.members)
+        return
+    if method == "rank_sum":
+        yield "members", "A rank sum needs each member's points."
+        return
     if rules.tie_break == "heaviest_item":
         yield "tally.tie_break", "heaviest_item needs members' scores by item."
-    if len(judged) > 1 and any(item.minimum for item in judged):
+    if has_minimum and len(judged) > 1:
         yield "members", "An item has a minimum, so points are needed by item: from the members, or a consensus."
         return
-    has_bar = (case.tally_binds and case.tender.pass_mark) or any(item.minimum for item in judged)
-    if not (case.has_points or has_bar or (counts_points(method, rules) and (judged or not rules.items))):
+    if not is_needed:
         return
     most = sum(exact(item.points) for item in judged)
     for bid in case.bids:

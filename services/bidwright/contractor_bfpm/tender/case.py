@@ -156,5 +156,8 @@ class Case:
         names = {what: {member.id for member in members} for what, members in given.items() if members}
         for member in self.members:
             if what := next((what for what in names if member.id not in names[what]), None):
-                advice = "Add the member's sheet, or give the reason under absent or withdrawn."
-                yield self.member_path(member), f"{member.id} is on the committee but gave no {what}. {advice}"
+                yield self.no_sheet(member, what)
+
+    def no_sheet(self, member: Member, what: str) -> Fault:
+        advice = "Add the member's sheet, or give the reason under absent or withdrawn."
+        return self.member_path(member), f"{member.id} is on the committee but gave no {what}. {advice}"

@@ -84,7 +84,8 @@ def _tally_faults(rules: Rules, tally: TallyRules) -> Iterator[Fault]:
     if method == "adjusted_score" and tally.value_per_day is None:
         yield "tally.value_per_day", "adjusted_score needs it. Give 0 if time does not count."
     if method == "adjusted_price" and tally.value_per_day is None and tally.value_per_point is None:
-        yield "tally.value_per_point", "adjusted_price needs the value of a point, of a day, or of both."
+        likeliest = "value_per_point" if tally.judged else "value_per_day"
+        yield f"tally.{likeliest}", "An adjusted price needs the value of a point, of a day, or of both."
     if method != "adjusted_price" and tally.value_per_point:
         yield "tally.value_per_point", "It counts only under the award_method adjusted_price."
     if tally.scale_to_best and not tally.judged:

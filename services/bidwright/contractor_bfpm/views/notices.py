@@ -9,7 +9,9 @@ def rules(published: PublishedRules) -> View:
     stated, follows = published.rules, published.consequences
     unfixed = [criterion for criterion in CRITERIA if criterion not in stated.factor_weights]
     digest = Facts({"Digest": published.rules_digest, "The SHA-256 of": published.canonical}, verbatim=True)
-    left_open = f"The factor weights of {listed(unfixed)} are left to the members. To fix them, state factor_weights."
+    left_open = (
+        f"The factor weights of {listed(unfixed)} are left to the members. To fix them, state them in the rules."
+    )
     worth = Table(
         ["Advantage", in_unit("Worth", stated.currency), "Of the price"],
         [
