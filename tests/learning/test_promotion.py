@@ -58,6 +58,13 @@ def test_otherwise_the_version_is_kept_for_a_person(run, store, new, options, sa
     assert says in result.reason
 
 
+@pytest.mark.parametrize(("new", "promoted"), [([-1, 2] * 10, True), ([5], True), ([0] * 10, False)])
+def test_another_gain_promotes_a_version_unless_it_is_shown_to_be_worse(run, store, new, promoted):
+    store.records.put("m", {"old": {"value": 0 if promoted else 50}})
+    result = run(new, other_gain=lambda _live, _new: "It reads reports.")
+    assert (result.promoted, "It reads reports." in result.reason) == (promoted, True)
+
+
 def test_the_same_records_add_no_second_version(run, store):
     assert run([]).version is None
     assert run([1]).version == run([1]).version == 2

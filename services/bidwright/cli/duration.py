@@ -19,6 +19,7 @@ from bidwright.cli.duration_common import (
     target_option,
 )
 from bidwright.cli.duration_estimate import estimate
+from bidwright.cli.duration_portfolio import portfolio
 from bidwright.cli.duration_train import columns, train
 from bidwright.cli.withdrawals import add_withdrawal_commands
 from bidwright.tables.options import ReadOptions
@@ -36,6 +37,7 @@ def duration() -> None:
 
 
 duration.add_command(estimate)
+duration.add_command(portfolio)
 duration.add_command(columns)
 duration.add_command(train)
 

@@ -22,6 +22,13 @@ def create_app(settings: Settings) -> Api:
     service = DurationService(store)
     app = Api("duration", settings, refresh=service.models.refresh, ready=service.models.check_ready)
     app.json_post("/v1/duration/estimate", service.estimate, slow=service.is_slow, together=service.estimate_together)
+    # With no projects, the answer shows what is on record.
+    app.json_post(
+        "/v1/duration/portfolio",
+        service.portfolio,
+        slow=lambda _: True,
+        scope=lambda asked: None if asked.projects else "record",
+    )
     app.json_post("/v1/duration/outcomes", service.record, slow=lambda _: True)
     add_table_routes(app, service)
     add_record_routes(app, "/v1/duration/outcomes", store, collection=None)

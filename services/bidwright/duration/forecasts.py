@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 class Forecast:
     """One project, checked against a model. `complete` then gives it `output` and `spread`."""
 
-    __slots__ = ("findings", "inputs", "output", "project", "row", "spread", "standing", "start", "used")
+    __slots__ = ("findings", "inputs", "output", "planned", "project", "row", "spread", "standing", "start", "used")
     output: list[float]
     spread: Distribution
 
@@ -32,12 +32,13 @@ class Forecast:
         """What the progress model was given, if it answered."""
         try:
             self.row, self.findings, self.start = predictor.encoder.row(self.inputs)
-            planned = self._take_plan(model, predictor) if project.progress or PLANNED_FINISH in self.inputs else None
+            has_plan = model.plan.field or PLANNED_FINISH in self.inputs
+            self.planned = self._take_plan(model, predictor) if has_plan else None
         except InvalidInput as refusal:
             raise InvalidInput.of(_under("inputs", refusal)) from None
         if report := project.progress:
             check_report(project, report, self.start)
-            self.standing = Standing.of(report, self.start, planned, self.inputs.get(model.size_input))
+            self.standing = Standing.of(report, self.start, self.planned, self.inputs.get(model.size_input))
             if project.band and self.standing.lasted >= band_days(project.band)[1]:
                 raise InvalidInput.at("band", f"After {self.standing.lasted:,} days, it has outlasted this band.")
 
@@ -54,9 +55,10 @@ class Forecast:
         try:
             planned = model.plan.days(self.inputs, self.start)
         except ValueError as error:
-            raise InvalidInput.at(PLANNED_FINISH, str(error)) from None
-        if own := model.plan.as_input(self.inputs, planned):
-            self.inputs = self.inputs | own
+            own = model.plan.field and self.inputs.get(model.plan.field.id) is not None and model.plan.field.id
+            raise InvalidInput.at(own or PLANNED_FINISH, str(error)) from None
+        if derived := model.plan.as_input(self.inputs, planned):
+            self.inputs = self.inputs | derived
             self.row, self.findings, _ = predictor.encoder.row(self.inputs)
         return planned
 

@@ -9,6 +9,7 @@ import numpy as np
 from bidwright.duration import train
 from bidwright.duration.model import gives_projects_away
 from bidwright.duration.outcomes import from_records, hindcast, log_days, log_days_watched
+from bidwright.duration.progress.learning import progress_gain
 from bidwright.duration.scores import Logs
 from bidwright.duration.service import load
 from bidwright.duration.training.trials import Report
@@ -37,7 +38,12 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
         card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit, column_map=card.column_map
     )
     return challenge(
-        store, name, _Learner(recipe, report), promote=promote, new_design=gives_projects_away(live.bundle)
+        store,
+        name,
+        _Learner(recipe, report),
+        promote=promote,
+        new_design=gives_projects_away(live.bundle),
+        other_gain=progress_gain,
     )
 
 

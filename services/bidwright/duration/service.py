@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from bidwright.duration import estimates, outcomes
 from bidwright.duration.model import DurationModel
 from bidwright.duration.progress import reports
+from bidwright.duration.progress.portfolio import portfolio
+from bidwright.duration.progress.recorded import running_projects
 from bidwright.schemas.base import FormField, ModelRef
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import (
@@ -19,6 +21,7 @@ from bidwright.schemas.duration import (
 )
 from bidwright.schemas.duration_card import ModelCard, ModelList, ModelSummary
 from bidwright.schemas.errors import InvalidInput, ModelFault
+from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
 from bidwright.schemas.records import Receipt, ReceiptFinding
 from bidwright.serving.models import LiveModels, seed_starters
 from bidwright.store.registry import StoredModel, check_name
@@ -53,6 +56,17 @@ class DurationService:
     def estimate_together(self, requests: Sequence[EstimateRequest]) -> list[EstimateResponse]:
         get = self.models.get
         return estimates.answer([estimates.prepare(get(each.model, each.version), each) for each in requests])
+
+    def portfolio(self, request: PortfolioRequest) -> PortfolioResponse:
+        """How many of a programme's projects will finish in each quarter, how many late, and which dates to doubt."""
+        model = self.models.get(request.model, request.version)
+        projects = request.projects or running_projects(model, self.store.records.current(request.model))
+        if not projects:
+            raise InvalidInput.at(
+                "projects",
+                f"No running project is recorded under '{request.model}'. Record some, or give the projects.",
+            )
+        return portfolio(model, request, projects)
 
     def is_slow(self, request: EstimateRequest) -> bool:
         """Whether it would hold up other callers. A pinned version may have to be read from the database."""

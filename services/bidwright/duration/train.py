@@ -13,6 +13,7 @@ from bidwright.duration.catalogue import stage_inputs
 from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED
 from bidwright.duration.model import LEAST_GROUP, MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.duration.outcomes import merge_trained, to_records
+from bidwright.duration.progress.learning import with_progress
 from bidwright.duration.scores import Logs
 from bidwright.duration.training.findings import findings
 from bidwright.duration.training.network import parity_rows
@@ -66,7 +67,12 @@ def fit(recipe: Recipe, projects: Sequence[DurationOutcome], report: Report = qu
         with seeded(recipe.seed):
             graphs[name], spec[name], fitted[name] = _fit_stage(sample, recipe.architecture, report_stage)
     card = _card(recipe, projects, samples, fitted)
-    return Bundle("duration", card.model_dump(mode="json", exclude={"name", "version", "starter"}), spec, graphs)
+    bundle = Bundle("duration", card.model_dump(mode="json", exclude={"name", "version", "starter"}), spec, graphs)
+    if any(each.all_reports for each in projects):
+        report("Learning from progress reports, and testing that from past dates", 1)
+        with seeded(recipe.seed):
+            return with_progress(bundle, projects)
+    return bundle
 
 
 def register(store: Store, name: str, bundle: Bundle, projects: Sequence[DurationOutcome]) -> VersionInfo:

@@ -44,6 +44,7 @@ ROUTES = {
         "/v1/contractors/documents",
         "/v1/contractors/rules",
         "/v1/duration/estimate",
+        "/v1/duration/portfolio",
         "/v1/duration/outcomes",
         "/v1/duration/columns",
         "/v1/duration/records",

@@ -1,7 +1,7 @@
 """Train a new version on all the records, and make it live only if it is better."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -36,11 +36,18 @@ class Learner(Protocol):
 
 
 def challenge(
-    store: Store, name: str, learner: Learner, *, promote: bool = True, new_design: bool = False
+    store: Store,
+    name: str,
+    learner: Learner,
+    *,
+    promote: bool = True,
+    new_design: bool = False,
+    other_gain: Callable[[Bundle, Bundle], str | None] | None = None,
 ) -> Promotion:
     """Register a version trained on the collection `name`, and promote it if it beats the live one.
 
     With `new_design` the learner differs from the one that made the live version, so old records are worth a fit too.
+    `other_gain` says what a new bundle does better than the live one, beyond the loss. Not being worse is then enough.
     """
     live = store.registry.load(name)
     was = live.info.version
@@ -60,13 +67,17 @@ def challenge(
         new_losses = _cross_validate(learner, records, judged)
         comparison = compare(live_losses[~np.isnan(live_losses)], new_losses, learner.loss)
 
-    new = _register(store, name, learner.fit(records), through)
+    bundle = learner.fit(records)
+    new = _register(store, name, bundle, through)
     version = new.version
     if version == was:
         return nothing_new
     wins = comparison is not None and comparison.p_value < SIGNIFICANCE
-    promoted = wins and promote and not new.has_served
     reason = _evidence(comparison, len(judged), was, version)
+    if not wins and other_gain and (gain := other_gain(live.bundle, bundle)):
+        wins = comparison is None or comparison.p_value < 1 - SIGNIFICANCE
+        reason += f" {gain}" + ("" if wins else " But on those records it is shown to be worse.")
+    promoted = wins and promote and not new.has_served
     if new.has_served:
         reason += " It was live before and a person took it out of use, so only a person can put it back."
     if promoted:

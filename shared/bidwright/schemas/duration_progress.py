@@ -33,5 +33,5 @@ class ProgressCard(Schema):
     backtest_dates: list[date] = Field(description="The days on which it stood, knowing only the earlier reports.")
     backtest: list[ProgressScores] = Field(description="Its results from those days, beside simpler methods.")
     correlation: float | None = optional("How far projects slipped together in the backtest, from 0 to 1.")
-    quarters_checked: int | None = optional("How many of a portfolio's ranges the backtest could check.")
-    quarters_covered_pct: float | None = optional("The share of those 80% ranges that held the true count.")
+    ranges_checked: int | None = optional("How many of a portfolio's 80% ranges that correlation was fitted to.")
+    independent_coverage_pct: float | None = optional("The share of them that held the true count without it.")

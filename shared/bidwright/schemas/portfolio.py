@@ -11,7 +11,15 @@ from bidwright.schemas.duration import Chance, Project
 MAX_PORTFOLIO = 20_000
 
 PortfolioFinding = Finding[
-    Literal["progress_not_used", "range_not_checked", "stale_reports", "no_plan", "no_value", "outside_range"]
+    Literal[
+        "progress_not_used",
+        "range_not_checked",
+        "stale_reports",
+        "no_plan",
+        "no_value",
+        "outside_range",
+        "band_assumed",
+    ]
 ]
 
 _EXAMPLE_PROJECT: dict[str, Any] = {
@@ -35,7 +43,7 @@ class PortfolioRequest(Schema):
         "The input that holds a project's value. By default the model's cost, if it has one.", max_length=200
     )
     projects: list[Project] | None = optional(
-        "By default, the running projects that are recorded under the model.", max_length=MAX_PORTFOLIO
+        "By default, the running projects that are recorded under the model.", min_length=1, max_length=MAX_PORTFOLIO
     )
 
 
@@ -90,9 +98,9 @@ class PortfolioResponse(Schema):
     model: ModelRef = Field(description="The model that answered.")
     as_of: date = Field(description="The day of the latest report or, with none, today.")
     coverage: float = Field(description="The chance that each range holds the outcome.")
-    quarters: list[Quarter] = Field(description="From the quarter of `as_of`, which also holds any earlier finish.")
+    quarters: list[Quarter] = Field(description="From the day after `as_of`. The first holds any earlier finish too.")
     later: Total = Field(description="How many projects finish after the last of those quarters.")
     late: Lateness | None = optional("Left out if no project has a planned finish.")
     correlation: float = Field(description="How far projects are taken to slip together, from 0 to 1.")
     findings: list[PortfolioFinding] = Field(description="What a reader should know before relying on it.")
-    projects: list[ProjectForecast] = Field(description="Every project, the least believable own date first.")
+    projects: list[ProjectForecast] = Field(description="Each that is counted, the least believable own date first.")

@@ -6,6 +6,7 @@ often than a smooth curve allows, and seldom beat it, so each of the three has i
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from math import inf, log, nan
 from typing import Any, Self
 
@@ -19,9 +20,9 @@ from bidwright.serving.sessions import Session
 PROGRESS_GRAPH = "progress"
 # Days are added to this before their logarithm is taken, so that a miss of a week at the very end counts as small.
 MONTH = 30
-# The graph has a network for each of these: whether the report gives the share done, and the expected finish.
-GIVEN = ((True, True), (True, False), (False, True))
-NEARLY_DONE = 0.95
+# The graph has a network for each of these: whether it is given the share done, the expected finish and the plan.
+GIVEN = [given for given in product((True, False), repeat=3) if any(given[:2])]
+LEAST_DONE, NEARLY_DONE = 0.05, 0.95
 # The share of the work that is left is read as that share of this many days, so that its last percents stand apart.
 WHOLE_WORK_DAYS = 6000
 
@@ -44,6 +45,8 @@ def terms(standing: Standing, at_start: float) -> list[float]:
         at_expected_pace,
         at_planned_pace - due,
         at_expected_pace - due,
+        lasted * left / max(1 - left, LEAST_DONE) - due,
+        lasted - (1 - left) * plan,
         log(size) if size and size > 0 else nan,
         planned is None,
         expected is not None and expected == planned,
@@ -115,6 +118,8 @@ class ProgressPredictor:
 def distributions(standings: Sequence[Standing], outputs: list[list[list[float]]]) -> list[ProgressDistribution]:
     """Each project gets the answer of the network for what its report gave."""
     return [
-        ProgressDistribution(each, output[GIVEN.index((each.done is not None, each.expected is not None))])
+        ProgressDistribution(
+            each, output[GIVEN.index((each.done is not None, each.expected is not None, each.planned is not None))]
+        )
         for each, output in zip(standings, outputs, strict=True)
     ]

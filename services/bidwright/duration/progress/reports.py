@@ -12,15 +12,13 @@ _PROGRESS = {"running_on", "reports", *_REPORTED}
 def merge(stored: Content, sent: Content) -> tuple[Content, bool]:
     """What to store when a known project is sent again, and whether that only adds reports to its record.
 
-    A report on a new day keeps the inputs that it leaves out, and an old one never sets the project back.
+    A project with reports keeps the inputs that are left out, and an old report never sets it back.
     """
     known, arriving = _reports(stored), _reports(sent)
     reports, content = known | arriving, sent
-    if reports and (day := sent.get("running_on")):
-        if _was_seen_after(stored, day):
-            content = stored
-        elif day != stored.get("running_on"):
-            content = sent | {"inputs": stored["inputs"] | sent["inputs"]}
+    if reports:
+        is_old = "running_on" in sent and _was_seen_after(stored, sent["running_on"])
+        content = stored if is_old else sent | {"inputs": stored["inputs"] | sent["inputs"]}
     merged = {name: value for name, value in content.items() if name != "reports"}
     # The latest report on a running project stands in the record's own fields.
     if earlier := [reports[day] for day in sorted(reports) if day != content.get("running_on")]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import click
 
 from bidwright.duration.intake.read import read_training_table
-from bidwright.duration.train import Recipe, fit
+from bidwright.duration.progress.learning import with_progress
+from bidwright.duration.train import Recipe, fit, seeded
 from bidwright.store.bundle import SUFFIX
 from bidwright.tables.reader import read_file
 
@@ -17,6 +18,8 @@ class Starter(NamedTuple):
     ignored: tuple[str, ...]
     labels: dict[str, tuple[str, str | None]]
     """Each input's name for a person, and its unit."""
+    progress: str | None = None
+    """The table of progress reports from the same source."""
 
 
 STARTERS = {
@@ -57,6 +60,7 @@ STARTERS = {
             "cost_usd": ("Cost", "USD"),
             "planned_days": ("Planned time", "days"),
         },
+        "us-military-progress",
     ),
 }
 
@@ -73,6 +77,10 @@ def rebuild(data: Path) -> None:
         bundle = fit(
             Recipe(fields, table.as_of, description=starter.description, credit=starter.credit), table.projects()
         )
+        if starter.progress:
+            reported = read_training_table(read_file(data / f"{starter.progress}.csv")).projects()
+            with seeded(0):
+                bundle = with_progress(bundle, reported)
         size = Path(__file__).with_name(name + SUFFIX).write_bytes(bundle.pack())
         click.echo(f"{name}: {len(table):,} projects, error {bundle.card['error']:.3f}, {size:,} bytes")
 

@@ -147,9 +147,9 @@ def _progress(progress: ProgressCard) -> Section:
         "can be scored, which favours early dates. So that the comparison errs against the reports, the forecast from "
         "time alone comes from the final model, which has seen these projects."
     )
-    ranges = progress.quarters_checked and (
-        f"A portfolio's 80% ranges are widened for projects slipping together. They then held the true count in "
-        f"{percent(progress.quarters_covered_pct)} of the backtest's {progress.quarters_checked} checks."
+    ranges = progress.ranges_checked and (
+        f"With projects taken as independent, {percent(progress.independent_coverage_pct)} of a portfolio's 80% ranges "
+        f"held the true count, in {progress.ranges_checked} checks. They are widened until at least 80% do."
     )
     return Section("Projects under way", [learned, Table(header, rows, marked), method, ranges or None])
 

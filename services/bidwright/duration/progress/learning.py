@@ -1,0 +1,112 @@
+"""Adds to a trained model what its projects' progress reports teach."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+import torch
+
+from bidwright.duration.distribution import Distribution
+from bidwright.duration.model import DurationModel
+from bidwright.duration.progress import backtest, network
+from bidwright.duration.progress.backtest import COVERAGE, LEAST_FINISHED, Trial
+from bidwright.duration.progress.history import History, Whole
+from bidwright.duration.progress.predictor import PROGRESS_GRAPH, distributions, terms
+from bidwright.duration.progress.totals import LEAST_CORRELATION
+from bidwright.learning.export import export
+from bidwright.schemas.base import ModelRef
+from bidwright.schemas.duration import DurationOutcome
+from bidwright.schemas.duration_progress import ProgressCard
+from bidwright.store.bundle import Bundle
+
+# The backtest decides nothing on fewer projects than this, and sets no correlation on fewer checks.
+LEAST_JUDGED, LEAST_CHECKS = 20, 8
+PARITY_ROWS = 500
+TOO_FEW = (
+    "That is too little to learn from and to test on later reports, so running projects are forecast from the time "
+    "so far alone. Go on recording reports and finishes, and retrain."
+)
+
+
+def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome]) -> Bundle:
+    """The card gets the backtest, and the bundle a graph if that beat conditioning on time alone."""
+    history = History.of(DurationModel.open(bundle, ModelRef(name="unnamed", version=1)), projects)
+    if history is None:
+        return bundle
+    examples = network.Examples.of(history)
+    stands = list(backtest.stands(history))
+    rows = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in stands)])
+    card = _card(history)
+    if len(set(history.project[rows])) >= LEAST_JUDGED and history.finished[rows].any():
+        informed = [
+            Trial(day, rows, _forecasts(network.fit(examples, history.known_on(day)), history, rows))
+            for day, rows in stands
+        ]
+        card = card.model_copy(update=_judge(history, informed, rows))
+    graphs, spec = {}, {}
+    if card.served:
+        sample = examples.terms[:, torch.randperm(len(history.day))[:PARITY_ROWS]].flatten(0, 1).numpy()
+        graphs[PROGRESS_GRAPH] = export(network.fit(examples, history), {"terms": sample}, ["distributions"])
+        spec[PROGRESS_GRAPH] = {"knows_percent": _knows(history, "done"), "knows_expected": _knows(history, "expected")}
+    described = bundle.card | {"progress": card.model_dump(mode="json")}
+    return replace(bundle, card=described, spec=bundle.spec | spec, graphs=bundle.graphs | graphs)
+
+
+def progress_gain(live: Bundle, new: Bundle) -> str | None:
+    """The backtest has shown that reading reports beats what the live version does without them."""
+    if PROGRESS_GRAPH in new.graphs and PROGRESS_GRAPH not in live.graphs:
+        return "Unlike the live version it reads progress reports, and so forecasts running projects better."
+    return None
+
+
+def _forecasts(fitted: network.ProgressNetwork, history: History, rows: Whole) -> Sequence[Distribution]:
+    at_start, standings = history.at_start, [history.standings[row] for row in rows]
+    given = [terms(standing, at_start[row]) for standing, row in zip(standings, rows, strict=True)]
+    return distributions(standings, fitted(torch.tensor(given, dtype=torch.float32)).tolist())
+
+
+def _judge(history: History, informed: Sequence[Trial], rows: Whole) -> dict[str, Any]:
+    """It must gain more than a standard error. The forecasts of one project go together, so they count as one."""
+    alone = [Trial(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
+    ours, theirs = (
+        backtest.censored_losses(history, rows, backtest.remaining_at(0.5, history, each)) for each in (informed, alone)
+    )
+    gains = np.bincount(np.unique(history.project[rows], return_inverse=True)[1], theirs - ours)
+    served = bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
+    compared = (
+        f"On later reports, with the projects that are still running counted, its error was {ours.mean():.3f} against "
+        f"{theirs.mean():.3f} from the time so far alone."
+    )
+    outcome = "So it reads a project's report." if served else "That is no clear gain, so it uses the time alone."
+    judged: dict[str, Any] = {
+        "served": served,
+        "verdict": f"{compared} {outcome}",
+        "backtest_dates": [date.fromordinal(trial.day) for trial in informed],
+        "backtest": list(backtest.scores(history, {"progress-model": informed, "time-alone": alone})),
+    }
+    needed = np.array(list(backtest.correlations_needed(history, informed if served else alone)))
+    if len(needed) >= LEAST_CHECKS:
+        enough = max(float(np.quantile(needed, COVERAGE, method="higher")), LEAST_CORRELATION)
+        judged["correlation"], judged["ranges_checked"] = round(enough, 4), len(needed)
+        judged["independent_coverage_pct"] = round(100 * float((needed == 0).mean()), 1)
+    return judged
+
+
+def _knows(history: History, part: str) -> bool:
+    given = np.array([getattr(each, part) is not None for each in history.standings])
+    return history.projects(given & history.finished) >= LEAST_FINISHED / 2
+
+
+def _card(history: History) -> ProgressCard:
+    return ProgressCard(
+        served=False,
+        verdict=TOO_FEW,
+        reports=len(history.day),
+        projects=len(set(history.project)),
+        first_report=date.fromordinal(history.day.min()),
+        last_report=date.fromordinal(history.day.max()),
+        backtest_dates=[],
+        backtest=[],
+    )

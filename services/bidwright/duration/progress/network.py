@@ -1,0 +1,149 @@
+"""The networks that read a progress report, fitted by censored likelihood."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import logsigmoid, silu
+
+from bidwright.duration.distribution import unbend
+from bidwright.duration.progress.history import History
+from bidwright.duration.progress.predictor import GIVEN, MONTH, days_until_due, terms
+from bidwright.duration.progress.standing import Standing
+from bidwright.duration.progress.totals import Numbers
+
+HIDDEN, STEPS, BATCH, LEARNING_RATE = 16, 300, 512, 0.02
+# The prior deviation of each weight. The reports on a project count as one observation, since they share its finish.
+PRIOR_SD = 0.15
+# Features are capped this many deviations from their mean, so that no trend is followed far past the data.
+REACH = 1.5
+MAX_SKEW, LEAST_SCALE, MAX_SCALE, MAX_LOG_ODDS = 0.6, 0.05, 1.5, 8.0
+# A request may leave out the size, so it is hidden from this share of the reports.
+HIDDEN_SHARE = 0.02
+LEFT_WEIGHT, LEAST_STAYING = 0.02, 0.5
+# A project has stalled once it has lasted this many times its plan.
+STALLED = 3
+
+
+class Examples(NamedTuple):
+    """Every report as each network sees it: (networks, reports, ...)."""
+
+    terms: Tensor
+    due: Tensor
+
+    @classmethod
+    def of(cls, history: History) -> Self:
+        hide = (torch.rand(len(history.day)) < HIDDEN_SHARE).tolist()
+        rows, due = [], []
+        for percent, expected, plan in GIVEN:
+            seen = [
+                Standing(
+                    each.lasted,
+                    each.done if percent else None,
+                    each.expected if expected else None,
+                    each.planned if plan else None,
+                    None if no_size else each.size,
+                )
+                for each, no_size in zip(history.standings, hide, strict=True)
+            ]
+            rows.append(np.array(list(map(terms, seen, history.at_start)), np.float32))
+            due.append(list(map(days_until_due, seen)))
+        return cls(torch.tensor(np.array(rows)), torch.tensor(due).float())
+
+
+class ProgressNetwork(nn.Module):
+    """A linear model with one small hidden layer beside it, for each set of things that a report may give."""
+
+    def __init__(self, seen: Tensor, typical_slip: float, longest: float) -> None:
+        super().__init__()
+        features = _features(seen)
+        self.mean = features.nanmean(1, keepdim=True).nan_to_num()
+        deviation = (features - self.mean).square().nanmean(1, keepdim=True).sqrt()
+        # What never varied, or was never given, can have no effect.
+        self.gain = torch.where(deviation > 1e-5, 1 / deviation, 0)
+        count, width = len(seen), features.shape[2]
+        self.inner = nn.Parameter(torch.randn(count, width, HIDDEN) / math.sqrt(width))
+        self.inner_bias = nn.Parameter(torch.randn(count, 1, HIDDEN) / 2)
+        self.outer = nn.Parameter(torch.zeros(count, width + HIDDEN, 6))
+        # Location, log scale, skew, the log odds of being early and of being punctual, and the log of the power.
+        self.bias = nn.Parameter(torch.tensor([math.log(typical_slip + MONTH), -0.7, 0, -1, -1, 1]).repeat(count, 1, 1))
+        self.lowest = torch.tensor([0, math.log(LEAST_SCALE), -9, -MAX_LOG_ODDS, -MAX_LOG_ODDS, -1])
+        self.highest = torch.tensor(
+            [math.log(2 * longest + MONTH), math.log(MAX_SCALE), 9, MAX_LOG_ODDS, MAX_LOG_ODDS, 5]
+        )
+
+    def standardised(self, rows: Tensor) -> Tensor:
+        features = (_features(rows) - self.mean) * self.gain
+        return features.masked_fill(features.isnan(), 0).clamp(-REACH, REACH)
+
+    def raw(self, features: Tensor) -> Tensor:
+        both = torch.cat([features, silu(features @ self.inner + self.inner_bias)], 2)
+        return (both @ self.outer + self.bias).clamp(self.lowest, self.highest)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """For each project and network, the six numbers of a `ProgressDistribution`."""
+        return _parameters(self.raw(self.standardised(rows[None]))).transpose(0, 1)
+
+
+def fit(examples: Examples, history: History) -> ProgressNetwork:
+    weights = torch.tensor(_weights(history))
+    remaining, finished = torch.tensor(history.remaining).float(), torch.tensor(history.finished)
+    known = weights > 0
+    slips = (remaining - examples.due[0])[known & finished].clamp(min=0)
+    network = ProgressNetwork(examples.terms[:, known], float(slips.mean()), float(remaining.max()))
+    features, projects = network.standardised(examples.terms), history.projects(known.numpy())
+    optimiser = torch.optim.Adam(network.parameters())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=STEPS, pct_start=0.1)
+    for rows in torch.multinomial(weights, STEPS * BATCH, replacement=True).view(STEPS, BATCH):
+        fitted = _parameters(network.raw(features[:, rows]))
+        likelihood = _log_likelihood(fitted, examples.due[:, rows], remaining[rows], finished[rows])
+        prior = (network.outer.square().sum() + network.inner.square().sum()) / (2 * PRIOR_SD**2)
+        optimiser.zero_grad()
+        torch.autograd.backward(prior / projects - likelihood.mean(1).sum())
+        optimiser.step()
+        schedule.step()
+    return network.requires_grad_(False).eval()
+
+
+def _weights(history: History) -> Numbers:
+    """A forecast is for a project that will be seen through, and one that leaves the reports never shows its finish.
+
+    So those that have left count for little, and those still running by the share that are expected to stay. A stalled
+    project counts in full, however it left: that it did not finish is what there is to learn.
+    """
+    left, finished = history.has_left, history.projects(history.finished)
+    staying = max(finished / (finished + history.projects(left)), LEAST_STAYING)
+    plans = zip(history.standings, history.at_start, strict=True)
+    stalled = np.array([each.lasted > STALLED * (each.planned or at_start) for each, at_start in plans])
+    weights = np.select([history.finished | stalled, left], [1, LEFT_WEIGHT], staying)
+    return np.where(history.remaining > 0, weights, 0)
+
+
+def _features(rows: Tensor) -> Tensor:
+    """A scale that is like ln(days + MONTH), and keeps the sign."""
+    return (rows / (2 * MONTH)).asinh()
+
+
+def _parameters(raw: Tensor) -> Tensor:
+    location, scale, skew, odds, power = torch.split(raw, [1, 1, 1, 2, 1], 2)
+    odds = odds.exp()
+    return torch.cat([location, scale.exp(), MAX_SKEW * skew.tanh(), odds / (1 + odds.sum(2, True)), power.exp()], 2)
+
+
+def _log_likelihood(fitted: Tensor, due: Tensor, remaining: Tensor, finished: Tensor) -> Tensor:
+    """Of a finish after so many days or, for a project that has not finished, of its lasting longer than that."""
+    location, scale, skew, early, punctual, power = fitted.unbind(2)
+
+    def standard(slip: Tensor) -> Tensor:
+        z: Tensor = unbend(((slip.clamp(min=0) + MONTH).log() - location) / scale, skew)
+        return z
+
+    z = standard(remaining - due)
+    density = logsigmoid(z) - (scale * (1 + skew * z / (1 + z * z).sqrt())).log()
+    late = logsigmoid(-z) + torch.where(finished, density, 0) - logsigmoid(-standard(torch.zeros(())))
+    late = late + torch.where(due > 0, torch.log1p(-early - punctual), 0)
+    sooner = early.log() + power * ((remaining + 0.5) / (due + 1)).clamp(max=1).log()
+    before = torch.where(finished, sooner + power.log(), torch.log1p(-sooner.exp()))
+    return torch.where(remaining < due, before, torch.where(finished & (remaining == due), punctual.log(), late))

@@ -1,0 +1,180 @@
+"""A programme as a whole: how many projects finish when, how many are late, and which dates to doubt."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from bidwright.duration import cautions
+from bidwright.duration.forecasts import Forecast, complete, for_each_project
+from bidwright.duration.model import DurationModel
+from bidwright.duration.progress.totals import USUAL_CORRELATION, Numbers, Sum
+from bidwright.presentation.figures import listed
+from bidwright.schemas.base import FormField
+from bidwright.schemas.duration import Project
+from bidwright.schemas.errors import InvalidInput, suggestion
+from bidwright.schemas.portfolio import Lateness, PortfolioFinding, PortfolioRequest, PortfolioResponse, Quarter
+
+# Quarters are listed until this share of the projects is expected to have finished, within these numbers of them.
+NEARLY_ALL, LEAST_QUARTERS, MOST_QUARTERS = 0.95, 5, 24
+# A project that has had no report for this long, while others have, has probably finished or been dropped.
+STALE = timedelta(days=366)
+# More than any currency needs, and little enough that its square is a finite number.
+MAX_VALUE = 1e30
+
+
+def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequence[Project]) -> PortfolioResponse:
+    valued = _value_field(model, request.value_input)
+    forecasts = for_each_project(partial(Forecast, model, model.predictor()), projects)
+    as_of = max((each.progress.reported_on for each in projects if each.progress), default=date.today())
+    stale = [each.id or "one with no id" for each in projects if _is_stale(each, as_of)]
+    forecasts = [each for each in forecasts if not _is_stale(each.project, as_of)]
+    complete(model, model.predictor(), forecasts)
+    fitted = model.card.progress and model.card.progress.correlation
+    correlation = fitted or USUAL_CORRELATION
+    total = partial(Sum.total, correlation=correlation, coverage=request.coverage)
+    rows = [_project(each, request.coverage, valued) for each in forecasts]
+
+    first_day = as_of + timedelta(days=1)
+    own_dates = Counter(_quarter_end(max(each["own_date"], first_day)) for each in rows if each["own_date"])
+    quarters, before = [], np.zeros(len(forecasts))
+    for end in islice(_quarter_ends(first_day), MOST_QUARTERS):
+        by_end = np.array([each.spread.chance_within(end.toordinal() - each.start) for each in forecasts])
+        name, finishing, finished = f"{end.year}-Q{end.month // 3}", Sum.of(by_end - before), Sum.of(by_end)
+        quarters.append(
+            Quarter(
+                quarter=name,
+                ends_on=end,
+                finishing=total(finishing),
+                finished=total(finished),
+                by_own_dates=own_dates[end],
+            )
+        )
+        before = by_end
+        if len(quarters) >= LEAST_QUARTERS and by_end.mean() >= NEARLY_ALL:
+            break
+
+    planned = [each for each in rows if each["planned_finish"]]
+    late = None
+    if planned:
+        missing = 1 - np.array([each["planned_finish_probability"] for each in planned])
+        already = sum(each["planned_finish"] <= (each["reported_on"] or date.min) for each in planned)
+        late = Lateness(projects=len(planned), already=already, count=total(Sum.of(missing)))
+        values: Numbers = np.array([each["value"] or 0.0 for each in planned])
+        if valued and values.any():
+            late.value, late.total_value = total(Sum.of(missing, values), places=2), float(values.sum())
+            late.value_label = f"{valued.label}, {valued.unit}" if valued.unit else valued.label
+
+    return PortfolioResponse.model_validate(
+        {
+            "model": model.ref,
+            "as_of": as_of,
+            "coverage": request.coverage,
+            "quarters": quarters,
+            "later": total(Sum.of(1 - before)),
+            "late": late,
+            "correlation": correlation,
+            "findings": [*_left_out(stale), *_findings(model, forecasts, planned, valued, is_checked=bool(fitted))],
+            "projects": sorted(rows, key=_worst_first),
+        }
+    )
+
+
+def _is_stale(project: Project, as_of: date) -> bool:
+    return project.progress is not None and project.progress.reported_on < as_of - STALE
+
+
+def _left_out(stale: list[str]) -> Iterator[PortfolioFinding]:
+    if stale:
+        message = f"Left out, since their last report is over a year older than the latest: {listed(stale)}."
+        yield PortfolioFinding(code="stale_reports", message=message)
+
+
+def _value_field(model: DurationModel, name: str | None) -> FormField | None:
+    numbers = {field.id: field for field in model.card.inputs if field.kind == "number"}
+    if name is not None and name not in numbers:
+        raise InvalidInput.at(
+            "value_input", "The model has no such number among its inputs." + suggestion(name, numbers)
+        )
+    return numbers.get(name or model.size_input)
+
+
+def _project(forecast: Forecast, coverage: float, valued: FormField | None) -> dict[str, Any]:
+    report, spread, day = forecast.project.progress, forecast.spread, forecast.day
+    planned, own = forecast.planned, forecast.standing.own if forecast.standing else forecast.planned
+    value = forecast.inputs.get(valued.id) if valued else None
+    return {
+        "id": forecast.project.id,
+        "reported_on": report and report.reported_on,
+        "percent_complete": report and report.percent_complete,
+        "finish_date": day(spread.days_at(0.5)),
+        "low_date": day(spread.days_at((1 - coverage) / 2)),
+        "high_date": day(spread.days_at((1 + coverage) / 2)),
+        "own_date": None if own is None else day(own),
+        "own_date_probability": None if own is None else spread.chance_within(own),
+        "planned_finish": planned and day(planned),
+        "planned_finish_probability": planned and spread.chance_within(planned),
+        "value": value if isinstance(value, float) and 0 <= value <= MAX_VALUE else None,
+    }
+
+
+def _worst_first(project: dict[str, Any]) -> tuple[float, int]:
+    """Among dates that have no chance at all, the one that is farthest from the forecast."""
+    if project["own_date"] is None:
+        return 2, 0
+    return project["own_date_probability"], (project["own_date"] - project["finish_date"]).days
+
+
+def _quarter_end(day: date) -> date:
+    years, quarter = divmod((day.month + 2) // 3, 4)
+    return date(day.year + years, 3 * quarter + 1, 1) - timedelta(days=1)
+
+
+def _quarter_ends(day: date) -> Iterator[date]:
+    while True:
+        yield (day := _quarter_end(day))
+        day += timedelta(days=1)
+
+
+def _findings(
+    model: DurationModel,
+    forecasts: Sequence[Forecast],
+    planned: Sequence[dict[str, Any]],
+    valued: FormField | None,
+    *,
+    is_checked: bool,
+) -> Iterator[PortfolioFinding]:
+    of_all = f"of the {len(forecasts):,} projects"
+    told = Counter(finding.message for each in forecasts for finding in cautions.of_progress(model, each))
+    for message, projects in told.items():
+        yield PortfolioFinding(code="progress_not_used", message=f"For {projects:,} {of_all}: {message}")
+    if assumed := sum(bool(each.project.band) for each in forecasts):
+        message = f"For {assumed:,} {of_all} a band was stated, so every figure assumes those bands."
+        yield PortfolioFinding(code="band_assumed", message=message)
+    for finding in cautions.take_start_caution(forecasts):
+        yield PortfolioFinding(code="outside_range", message=finding.message, subject=finding.subject)
+    if odd := sum(
+        any(found.code in ("outside_range", "unseen_label") for found in each.findings) for each in forecasts
+    ):
+        message = f"For {odd:,} {of_all}, an input lies outside what the model has seen. Their estimates say which."
+        yield PortfolioFinding(code="outside_range", message=message)
+    if not is_checked:
+        message = (
+            "The ranges allow for projects slipping together as they did in US military construction. This model has "
+            "no backtest to check that on: record progress reports and retrain, and it gets one."
+        )
+        yield PortfolioFinding(code="range_not_checked", message=message)
+    if unplanned := len(forecasts) - len(planned):
+        message = f"For {unplanned:,} {of_all} no planned_finish was given, so they are not counted as late."
+        yield PortfolioFinding(code="no_plan", message=message)
+    if unvalued := sum(each["value"] is None for each in planned):
+        message = (
+            f"For {unvalued:,} {of_all} no {valued.label} was given, so the value that is late leaves them out."
+            if valued
+            else "No input is known to be a cost, so no value is added up. Name one as value_input, or with --value."
+        )
+        yield PortfolioFinding(code="no_value", message=message)

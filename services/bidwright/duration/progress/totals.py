@@ -1,0 +1,53 @@
+"""Counts and sums over projects that slip together.
+
+Any two projects' events, such as finishing in one quarter, are taken to have the same correlation. A sum's variance
+then lies between that of independent projects and that of projects which all go one way.
+"""
+
+from statistics import NormalDist
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.schemas.portfolio import Total
+
+# For a model with no backtest of its own. Conditioning on time alone needed about this on the US military reports.
+USUAL_CORRELATION = 0.02
+LEAST_CORRELATION = 0.002
+
+Numbers = NDArray[np.float64]
+
+
+class Sum(NamedTuple):
+    mean: float
+    variance_apart: float
+    variance_together: float
+    least: float
+    most: float
+
+    @classmethod
+    def of(cls, chances: Numbers, values: Numbers | float = 1.0) -> Self:
+        """The sum of the values of the projects to which an event happens."""
+        deviations = values * np.sqrt(chances * (1 - chances))
+        parts = [values * chances, deviations**2, deviations, values * (chances >= 1), values * (chances > 0)]
+        mean, apart, spread, least, most = (float(np.sum(each)) for each in parts)
+        return cls(mean, apart, spread**2, least, most)
+
+    def total(self, correlation: float, coverage: float, places: int = 0) -> Total:
+        """The range is that of a normal distribution, cut to what is possible."""
+        variance = (1 - correlation) * self.variance_apart + correlation * self.variance_together
+        reach = _deviations(coverage) * variance**0.5
+        low, high = max(self.mean - reach, self.least), min(self.mean + reach, self.most)
+        return Total(expected=round(self.mean, 2), low=round(low, places), high=round(high, places))
+
+    def correlation_to_hold(self, outcome: float, coverage: float) -> float:
+        """The least at which the range takes in this outcome."""
+        needed = (max(abs(outcome - self.mean) - 0.5, 0) / _deviations(coverage)) ** 2
+        if needed <= self.variance_apart:
+            return 0
+        return min((needed - self.variance_apart) / max(self.variance_together - self.variance_apart, 1e-9), 1)
+
+
+def _deviations(coverage: float) -> float:
+    return NormalDist().inv_cdf((1 + coverage) / 2)

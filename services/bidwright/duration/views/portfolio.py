@@ -1,0 +1,121 @@
+"""A programme's forecast, for a board."""
+
+from bidwright.duration.views.charts import percent
+from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Section, Table, View, basis, findings
+from bidwright.presentation.charts import Chart, Dot, Row, Scale, Span, Threshold
+from bidwright.presentation.figures import amount, chance, counted, day, number
+from bidwright.schemas.portfolio import Lateness, PortfolioResponse, ProjectForecast, Total
+from bidwright.tables.writer import OutputSheet
+
+DOUBTED_LISTED = 25
+YEAR_DAYS = 365
+
+
+def portfolio(result: PortfolioResponse) -> View:
+    coverage, count = percent(result.coverage), len(result.projects)
+    dated = [each for each in result.projects if each.own_date]
+    cut = f" These are the worst {DOUBTED_LISTED} of {len(dated):,}; the workbook holds all." * (
+        len(dated) > DOUBTED_LISTED
+    )
+    blocks: list[Block] = [
+        _finishing(result, has_own_dates=bool(dated)),
+        _late(result.late, coverage) if result.late else None,
+        findings(result.findings),
+        Section(
+            "Finishes in each quarter",
+            [_chart(result, has_own_dates=bool(dated))],
+            f"The dot is the expected number, and the band its {coverage} range. The first quarter also holds any "
+            "project that has finished since its report.",
+        ),
+        Section("Finished by the end of each quarter", [_cumulative(result, has_own_dates=bool(dated))]),
+        Section(
+            "The least believable dates",
+            [
+                Table(
+                    ["Project", "Own date", "Chance", "Forecast", f"{coverage} interval"],
+                    list(map(_doubted, dated[:DOUBTED_LISTED])),
+                )
+            ],
+            f"The chance of meeting the agency's own date: its expected finish or, with none, its planned one.{cut}",
+        ),
+        basis(
+            f"The model “{result.model.name}”, version {result.model.version}, and the reports up to "
+            f"{day(result.as_of)}. The ranges allow for projects slipping together, with a correlation of "
+            f"{amount(result.correlation, 4)}. The model's card says what it learned from, and how wrong it has been."
+        ),
+    ]
+    columns = list(ProjectForecast.model_fields)
+    rows = [[getattr(each, name) for name in columns] for each in result.projects]
+    return View("Portfolio forecast", blocks, counted(count, "project"), data=[OutputSheet("Projects", columns, rows)])
+
+
+def _finishing(result: PortfolioResponse, *, has_own_dates: bool) -> Decision:
+    """By the end of the first quarter that is a year ahead."""
+    within = sum((each.ends_on - result.as_of).days < YEAR_DAYS for each in result.quarters)
+    quarters = result.quarters[: within + 1]
+    finished, promised = quarters[-1].finished, sum(each.by_own_dates for each in quarters)
+    return Decision(
+        "How many will finish?",
+        f"About {number(finished.expected)} of {len(result.projects):,} by {day(quarters[-1].ends_on)}",
+        [
+            f"The {percent(result.coverage)} range is {_range(finished)}."
+            + f" By the agency's own dates it would be {promised:,}." * has_own_dates
+        ],
+    )
+
+
+def _late(late: Lateness, coverage: str) -> Decision:
+    facts: dict[str, str] = {}
+    if late.value:
+        facts[f"{late.value_label}, of those that miss it"] = _roughly(late.value.expected)
+        facts[f"Its {coverage} range"] = f"{_roughly(late.value.low)} to {_roughly(late.value.high)}"
+        facts["Of all with a planned finish"] = _roughly(late.total_value or 0)
+    return Decision(
+        "How many will miss their planned finish?",
+        f"About {number(late.count.expected)} of {late.projects:,}",
+        [f"The {coverage} range is {_range(late.count)}. Already past it: {late.already:,}.", Facts(facts)],
+        "doubt" if late.count.expected > late.projects / 2 else "plain",
+    )
+
+
+def _chart(result: PortfolioResponse, *, has_own_dates: bool) -> Chart:
+    def row(name: str, total: Total, *own: Threshold) -> Row:
+        marks: list[Span | Dot | Threshold] = [Span(total.low, total.high, "soft", "band"), Dot(total.expected), *own]
+        return Row(name, number(total.expected, 1), marks, figure_note=_range(total))
+
+    rows = [
+        row(each.quarter, each.finishing, *[Threshold(each.by_own_dates)] * has_own_dates) for each in result.quarters
+    ]
+    rows.append(row("Later", result.later))
+    scale = Scale.over([0, 4, *(value for each in rows for value in each.extent)])
+    return Chart("Quarter", "projects", rows, scale, {"warm": "By the agency's own dates"} if has_own_dates else {})
+
+
+def _cumulative(result: PortfolioResponse, *, has_own_dates: bool) -> Table:
+    rows, promised = [], 0
+    for each in result.quarters:
+        promised += each.by_own_dates
+        counts = [each.finished.low, each.finished.high, *[promised] * has_own_dates]
+        rows.append([each.quarter, number(each.finished.expected, 1), *map(number, counts)])
+    return Table(["Quarter", "Expected", "Low", "High", *["By the agency's own dates"] * has_own_dates], rows)
+
+
+def _doubted(project: ProjectForecast) -> list[Cell]:
+    notes = [] if project.percent_complete is None else [f"{amount(project.percent_complete, 1)}% done"]
+    if project.own_date and project.reported_on and project.own_date <= project.reported_on:
+        notes.append("its date has passed")
+    return [
+        Noted(project.id or "No id", ", ".join(notes)),
+        str(project.own_date),
+        chance(project.own_date_probability or 0),
+        str(project.finish_date),
+        f"{project.low_date} to {project.high_date}",
+    ]
+
+
+def _range(total: Total) -> str:
+    return f"{number(total.low)} to {number(total.high)}"
+
+
+def _roughly(value: float) -> str:
+    return amount(float(f"{value:.3g}"))

@@ -1,0 +1,134 @@
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+
+from bidwright.duration.app import create_app
+from bidwright.duration.progress.totals import Sum
+from bidwright.duration.views.portfolio import portfolio
+from bidwright.schemas.duration import DurationOutcome, DurationOutcomes, Project
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
+from bidwright.serving.keys import new_key
+from bidwright.tables.reader import read_file
+from tests.duration.support import SCHOOL, request
+from tests.support.processes import EXAMPLES
+from tests.support.views import agreed_text
+
+DAY = date(2016, 5, 31)
+
+
+def project(number, reported_on=DAY, **inputs):
+    start = reported_on - timedelta(days=20 * number)
+    own = {"cost": 1e6 * number, "start_date": str(start), "planned_finish": str(start + timedelta(days=500))}
+    progress = {"reported_on": reported_on, "expected_finish": reported_on + timedelta(days=100)}
+    return Project(id=f"P{number}", inputs=SCHOOL | own | inputs, progress=progress)
+
+
+PROJECTS = [project(number) for number in range(1, 31)]
+
+
+def forecast(service, projects=PROJECTS, **options):
+    return service.portfolio(PortfolioRequest(model="works", projects=projects, **options))
+
+
+def chances(service, day_of):
+    asked = [each.model_copy(update={"deadline_dates": [day_of(each)]}) for each in PROJECTS]
+    return np.array([each.on_time[0].probability for each in service.estimate(request(*asked)).estimates])
+
+
+def test_the_quarters_add_up_the_chances_of_the_estimates(service):
+    result = forecast(service)
+    assert [(each.quarter, each.ends_on) for each in result.quarters[:3:2]] == [
+        ("2016-Q2", date(2016, 6, 30)),
+        ("2016-Q4", date(2016, 12, 31)),
+    ]
+    assert result.quarters[2].finished.expected == pytest.approx(
+        chances(service, lambda _: date(2016, 12, 31)).sum(), abs=0.01
+    )
+    assert sum(each.finishing.expected for each in result.quarters) + result.later.expected == pytest.approx(
+        30, abs=0.1
+    )
+    assert [each.by_own_dates for each in result.quarters[:3]] == [0, 30, 0]
+
+
+def test_the_late_projects_are_counted_and_valued(service):
+    late = forecast(service).late
+    missing = 1 - chances(service, lambda each: date.fromisoformat(each.inputs["planned_finish"]))
+    assert (late.projects, late.already, late.total_value) == (30, 6, 465e6)
+    assert late.already <= late.count.low <= late.count.expected <= late.count.high <= 30
+    assert late.count.expected == pytest.approx(missing.sum(), abs=0.01)
+    assert late.value.expected == pytest.approx(missing @ np.arange(1, 31) * 1e6)
+    assert forecast(service, value_input="basements").late.total_value == 30
+    with pytest.raises(InvalidInput, match="Did you mean 'cost'"):
+        forecast(service, value_input="costs")
+
+
+def test_the_least_believable_date_comes_first(service):
+    listed = forecast(service, [*PROJECTS, Project(id="new", inputs={})]).projects
+    expected = np.sort(chances(service, lambda each: each.progress.expected_finish))
+    assert [each.own_date_probability for each in listed] == [*expected, None]
+
+
+def test_it_says_what_it_left_out_and_did_not_use(service):
+    result = forecast(
+        service, [*PROJECTS, project(31, date(2014, 1, 1)), project(32, planned_finish=None), project(33, cost=None)]
+    )
+    found = {each.code: each.message for each in result.findings}
+    assert list(found) == ["stale_reports", "progress_not_used", "range_not_checked", "no_plan", "no_value"]
+    assert "P31" in found["stale_reports"] and len(result.projects) == 32
+    assert all(message in agreed_text(portfolio(result)) for message in found.values())
+
+
+def test_a_range_holds_a_count_of_projects_that_slip_together_only_once_it_is_widened():
+    random = np.random.default_rng(0)
+    # A beta-binomial with these parameters has a mean of 0.3 and a correlation of 0.02.
+    counts = random.binomial(400, random.beta(0.3 * 49, 0.7 * 49, 4000))
+    finishing = Sum.of(np.full(400, 0.3))
+    ranges = [finishing.total(correlation, 0.8) for correlation in (0, 0.02)]
+    apart, together = (np.mean((each.low <= counts) & (counts <= each.high)) for each in ranges)
+    assert apart < 0.4 and together == pytest.approx(0.8, abs=0.025)
+    assert np.quantile([finishing.correlation_to_hold(each, 0.8) for each in counts], 0.8) == pytest.approx(
+        0.02, rel=0.15
+    )
+
+
+def test_with_no_projects_it_takes_the_running_ones_on_record_and_needs_their_scope(service, settings, serve):
+    with pytest.raises(InvalidInput, match="No running project is recorded"):
+        service.portfolio(PortfolioRequest(model="works"))
+    recorded = [
+        DurationOutcome(
+            id=each.id,
+            inputs=each.inputs,
+            start_date=date.fromisoformat(each.inputs["start_date"]),
+            running_on=DAY,
+            expected_finish=each.progress.expected_finish,
+        )
+        for each in PROJECTS
+    ]
+    service.record(DurationOutcomes(model="works", projects=recorded))
+    (scorer, first), (recorder, second) = new_key("a", ("score",)), new_key("b", ("score", "record"))
+    api = serve(create_app(settings.model_copy(update={"api_keys": f"{first},{second}"})))
+    refused, answered = (
+        api.post("/v1/duration/portfolio", json={"model": "works"}, headers={"authorization": f"Bearer {key}"})
+        for key in (scorer, recorder)
+    )
+    assert refused.status_code == 403
+    assert PortfolioResponse.model_validate_json(answered.content) == forecast(service)
+
+
+def test_a_record_that_todays_rules_would_refuse_is_forecast_without_that_input(service):
+    inputs = {"cost": -5.0, "retired": 1.0, "use": "school", "planned_finish": "2001-01-01"}
+    old = {"id": "A", "inputs": inputs, "start_date": "2016-01-01", "running_on": "2016-05-31"}
+    service.store.records.put("works", {"A": old | {"expected_finish": "2001-01-01"}})
+    [only] = service.portfolio(PortfolioRequest(model="works")).projects
+    assert (only.value, only.own_date) == (None, None) and only.finish_date > DAY
+
+
+def test_the_command_writes_a_report_and_a_workbook(cli, tmp_path):
+    out, page = tmp_path / "portfolio.xlsx", tmp_path / "portfolio.html"
+    sheet = EXAMPLES / "running-simulated.csv"
+    result = cli("duration", "portfolio", sheet, "--model", "us-military-construction", "--out", out, "--report", page)
+    assert "of 40 by 30 September 2027" in result.stdout
+    assert "Finishes in each quarter" in page.read_text() and "<svg" in page.read_text()
+    assert len(read_file(out)[0].rows) == 41
