@@ -86,6 +86,7 @@ def test_bfpm_at_a_fixed_price_needs_no_prices():
         ("consensus/reasons/Alder/teem", "Good.", "consensus.reasons.Alder.teem"),
         ("consensus/resolutions/Elm", "Agreed.", "consensus.resolutions.Elm"),
         ("members/3/absent", "yes", "members[3].absent"),
+        ("members/0/absent", "Present", "members[0].absent"),
         ("tally/items/3/kind", None, "tally.items[3].kind"),
         ("tally/items/3/formula/rule", "between", "tally.items[3].formula.full_at"),
         ("tally/items/3/formula/zero_at", 2e6, "tally.items[3].formula.zero_at"),

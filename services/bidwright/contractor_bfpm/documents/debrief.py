@@ -46,7 +46,7 @@ def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
     elif own.barred:
         statement, reasons = "Your bid could not win under the published rules", own.barred
     elif bidder in (award.drew_lots or ()):
-        statement = f"Your bid tied for first place by {method}"
+        statement = f"Your bid tied for first place by {method}" + (", and won" if own is winner else "")
         reasons = [f"Lots were drawn, and your bid {'won' if own is winner else 'lost'} the draw."]
     elif own is winner:
         statement = f"Your bid won by {method}"

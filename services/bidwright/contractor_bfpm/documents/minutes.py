@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from bidwright.contractor_bfpm.documents.rules_in_words import rules_in_words
 from bidwright.contractor_bfpm.documents.withholding import Withholder
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.digests import digest, member_line
@@ -17,6 +18,7 @@ def full_record(case: Case, result: AnyResult) -> FullRecord:
         **vars(case.identity),
         award=result.award,
         tender=case.ordered,
+        in_words=rules_in_words(case.tender),
         ranking=result if isinstance(result, RankResponse) else None,
         tally=result if isinstance(result, TallyResponse) else None,
         resolutions=_resolutions(case, result),

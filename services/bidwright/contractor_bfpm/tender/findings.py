@@ -37,7 +37,9 @@ def tender_findings(case: Case, award: Award) -> Iterator[TenderFinding]:
         yield finding("member_withdrawn", f"{member.name} was withdrawn: {member.reason}", member.name)
     for member in case.absent:
         yield finding(
-            "member_absent", f"{member.name} was absent, and no sheet of theirs counts: {member.reason}", member.name
+            "member_absent",
+            f"{member.name} was absent, so no sheet of theirs counts. The reason: {member.reason}",
+            member.name,
         )
     if case.tender.members:
         yield from _committee(case)

@@ -6,7 +6,6 @@ from bidwright.presentation.blocks import Decision, Section, View, basis, findin
 from bidwright.presentation.figures import amount, counted, share, words
 from bidwright.schemas.contractors import AnyResult, TallyResponse
 from bidwright.schemas.contractors.award import Result
-from bidwright.tables.results import records_sheet
 from bidwright.tables.writer import OutputSheet, Value
 
 _QUESTION = "Who should win?"
@@ -119,4 +118,7 @@ def _ranking_sheet(result: Result, beside: dict[str, dict[str, Value]], first: s
         }
         for bid in result.award.standings
     ]
-    return records_sheet("Ranking", rows + [{"bidder": bid.name, "excluded": bid.reason} for bid in result.excluded])
+    rows += [{"bidder": bid.name, "excluded": bid.reason} for bid in result.excluded]
+    columns = dict.fromkeys(name for row in rows for name in row)
+    header = [name for name in columns if any(row.get(name) is not None for row in rows)]
+    return OutputSheet("Ranking", header, [[row.get(name) for name in header] for row in rows])

@@ -8,7 +8,7 @@ from typing import Any
 
 from bidwright.contractor_bfpm.views import answers
 from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE
-from bidwright.presentation.blocks import Block, Chapter, Facts, Note, Section, Table, View
+from bidwright.presentation.blocks import Block, Chapter, Facts, Note, Points, Section, Table, View
 from bidwright.presentation.figures import MISSING, amount, number, sentence, share, words
 from bidwright.schemas.contractors import METHOD_NAMES, Consensus, FullRecord, Member, RankResponse, Tender
 from bidwright.schemas.contractors.terms import TERM_NAMES
@@ -22,6 +22,7 @@ def record(document: FullRecord) -> View:
     tender, ranking = document.tender, document.ranking
     result = ranking or document.tally
     evaluated = [
+        Section("How the winner is found", [Points(document.in_words)]),
         *_rules(tender, ranking),
         Section("The bids", [_rows([bid.model_dump(exclude_none=True) for bid in tender.bids])]),
         _factors(tender, ranking) if ranking else None,

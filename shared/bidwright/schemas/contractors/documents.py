@@ -48,6 +48,7 @@ class FullRecord(Identified):
 
     award: Award = Field(description="The binding result.")
     tender: Tender = Field(description="The input, with excluded bids and withdrawn members.")
+    in_words: list[str] = Field(default_factory=list, description="How the winner is found under the published rules.")
     ranking: RankResponse | None = optional("The BFPM ranking, which holds the tally if the tender has both.")
     tally: TallyResponse | None = optional("The tally of a tender that has no ratings.")
     resolutions: list[Resolution] = Field(default_factory=list, description="How each marked difference was handled.")
