@@ -1,54 +1,18 @@
-"""Output for a person. Nothing printed here is read as markup, so a user's text stays text."""
+"""Notes, errors and progress, on standard error. Nothing is read as markup, so a user's text stays text."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 
 from bidwright.presentation import figures
-from bidwright.schemas.base import Finding
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, BidwrightError
 
-console = Console(markup=False, highlight=False, emoji=False)
 messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
-
-_FIGURE = re.compile(r"[-+]?\d[\d,.]*%?|-|")
 
 
 def plain(value: object) -> str:
     return "" if value is None else figures.plain(value)
-
-
-def heading(text: str) -> None:
-    console.print()
-    console.print(plain(text), style="bold")
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
-    """Print a table. Columns of figures are set to the right."""
-    cells = [[plain(cell) for cell in row] for row in rows]
-    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, name in enumerate(header):
-        numeric = all(_FIGURE.fullmatch(row[place]) for row in cells)
-        drawn.add_column(plain(name), justify="right" if numeric else "left", overflow="fold")
-    for row in cells:
-        drawn.add_row(*row)
-    if title:
-        heading(title)
-    console.print(drawn)
-
-
-def show_findings(findings: Sequence[Finding[Any]], title: str = "Findings") -> None:
-    if findings:
-        heading(title)
-        listed = Table.grid(padding=(0, 1))
-        for finding in findings:
-            listed.add_row("-", plain(finding.message))
-        console.print(listed)
 
 
 def show_notes(notes: Iterable[str]) -> None:

@@ -72,6 +72,13 @@ def test_a_share_that_rises_to_one_is_a_running_projects_progress():
     assert [each.percent_complete for each in running] == pytest.approx(100 * done[columns["Qd"] == "blop"])
 
 
+def test_an_unknown_word_for_old_projects_that_never_ended_is_not_taken_for_running():
+    columns = export()
+    given_up = (columns["Qd"] == "blip") & (np.arange(120) % 5 == 0)
+    columns |= {"Qd": np.where(given_up, "blap", columns["Qd"]), "Qf": np.where(given_up, None, columns["Qf"])}
+    assert counts(intake(columns))[1:3] == ((columns["Qd"] == "blop").sum(), given_up.sum())
+
+
 def test_blank_ends_of_recent_starts_are_running_projects_if_a_person_agrees():
     columns = export()
     table = intake(without(columns, "Qd"))
@@ -131,7 +138,8 @@ def test_what_sets_running_projects_apart_is_hindsight():
     values = np.random.default_rng(2).integers(1, 10, 120)
     running = columns["Qd"] == "blop"
     columns |= {"Qx": np.where(running, 0, values), "Qy": np.where(running, values, values + 6), "Qz": values}
-    assert having(intake(columns), "hindsight") == {"Qx", "Qy"}
+    columns["Qw"] = columns["Qf"] - 30 * values + 60
+    assert having(intake(columns, target="Qf"), "hindsight") == {"Qw", "Qx", "Qy"}
 
 
 @settings(max_examples=12)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
-from bidwright.duration.intake.profiles import Form, Profile, profile, spread
-from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, Kind, MappedColumn, Role
+from bidwright.duration.intake.profiles import MANY_VALUES, Form, Profile, profile, spread
+from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, Kind, MappedColumn, Role, Status
 from bidwright.tables.cells import text
 from bidwright.tables.table import Table
 
@@ -68,6 +68,18 @@ class Draft:
             )
         )
 
+    def ask_meaning(self, column: Profile, word: str, question: str, proposed: Status) -> None:
+        self.questions.append(
+            ColumnQuestion(
+                about="status",
+                text=question,
+                column=column.name,
+                word=word,
+                options=list(get_args(Status)),
+                proposed=proposed,
+            )
+        )
+
     def columns(self) -> list[MappedColumn]:
         return [self.settled[each] for each in self.profiles if each in self.settled]
 
@@ -83,4 +95,4 @@ def kind_of(column: Profile) -> Kind:
         is_few = column.is_whole and column.distinct <= _MOST_CHOICES
         return "choice" if (is_category and is_few) or column.is_coded else "number"
     varied = (0.2 if column.says("title") else 0.5) * column.known.sum()
-    return "text" if column.is_worded and column.distinct > min(max(varied, 20), _MOST_CHOICES) else "choice"
+    return "text" if column.is_worded and column.distinct > min(max(varied, MANY_VALUES), _MOST_CHOICES) else "choice"

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from bidwright.duration.intake.profiles import Floats
+from bidwright.duration.intake.profiles import FEW_VALUES, MOST, Floats
 
 FEWEST = 20  # projects to judge by
-_KEPT = 0.9  # of the projects: the rest may be slips of the pen
-_MOST_BANDS = 12
+SIGNIFICANT = 3  # standard errors, since every column of a table is tested
+# The share of projects that may be in the wrong one of several bands. Two bands fit by chance more easily.
+_MISPLACED, _MISPLACED_OF_TWO = 0.03, 0.0075
 
 
 def precedence(one: Floats, other: Floats) -> tuple[float, float]:
@@ -25,7 +26,7 @@ def error(days: Floats, *columns: Floats) -> float:
         return float(np.median(np.abs(np.log(days / np.median(days)))))
     terms = [*columns, np.prod(columns, axis=0)] if len(columns) > 1 else list(columns)
     errors = [_residual(_design(terms) / days[:, None], np.ones_like(days))]
-    if all((each > 0).mean() > _KEPT for each in columns):
+    if all((each > 0).mean() > MOST for each in columns):
         rows = np.all([each > 0 for each in columns], axis=0)
         errors.append(_residual(_design([np.log(each[rows]) for each in columns]), np.log(days[rows])))
     return min(errors)
@@ -34,8 +35,9 @@ def error(days: Floats, *columns: Floats) -> float:
 def elasticity(days: Floats, values: Floats) -> float:
     """The power of the values that the durations follow: about a third for a cost, and one for a length of time."""
     rows = values > 0
-    if rows.mean() < _KEPT or np.ptp(values[rows]) == 0:
+    if rows.mean() < MOST or np.ptp(values[rows]) == 0:
         return np.nan
+    # A slip at either extreme would tilt the whole line.
     low, high = np.quantile(values[rows], [0.03, 0.97])
     if low < high:
         rows &= (low <= values) & (values <= high)
@@ -52,13 +54,13 @@ def are_bands(labels: Floats, measure: Floats) -> bool:
     """Bands cut through the thick of a measure. Kinds of work that differ widely meet where it is sparse."""
     order = np.argsort(measure)
     logs, (levels, codes) = np.log(measure[order]), np.unique(labels[order], return_inverse=True)
-    if not 2 <= len(levels) <= _MOST_BANDS:
+    if not 2 <= len(levels) <= FEW_VALUES:
         return False
     ranks = np.argsort(np.argsort([np.median(logs[codes == code]) for code in range(len(levels))]))[codes]
     # Each cut is put where it misplaces the fewest projects.
     cuts = sorted(1 + int(np.argmax(np.cumsum(np.where(ranks < rank, 1, -1)))) for rank in range(1, len(levels)))
     misplaced = np.mean(np.searchsorted(cuts, np.arange(len(logs)), side="right") != ranks)
-    if misplaced > (0.03 if len(levels) > 2 else 0.0075):
+    if misplaced > (_MISPLACED if len(levels) > 2 else _MISPLACED_OF_TWO):
         return False
     # The stretch that some projects cover about each cut, and that as many cover amid the band on either side.
     at_cuts, amid_bands = 0.0, 0.0
@@ -79,5 +81,5 @@ def _residual(design: Floats, target: Floats) -> float:
     used = np.ones(len(target), dtype=np.bool_)
     for _ in range(3):
         residuals = np.abs(design @ np.linalg.lstsq(design[used], target[used])[0] - target)
-        used = residuals <= np.sort(residuals)[int(_KEPT * len(target))]
+        used = residuals <= np.sort(residuals)[int(MOST * len(target))]
     return float(np.median(residuals))

@@ -4,13 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake.draft import Draft
-from bidwright.duration.intake.profiles import Floats, Profile, share
+from bidwright.duration.intake.profiles import MANY_CODES, MANY_VALUES, MOST, Floats, Profile, share
 
 # Rows that are unique, or in agreement, but for slips of the pen.
-_NEARLY_ALL = 0.98
+_NEARLY_ALL, _ALL = 0.98, 0.998
 # From one report to the next, at least this share of a project's cells stay as they were.
 _STEADY = 0.6
-_MOST_TRIED = 8
+_MOST_TRIED, _FEWEST_PROJECTS = 8, 5
+# Shares of the rows: those that are later reports, at least; and those with an id that no earlier row has.
+_REPEATED, _OWN_ID = 0.2, 0.4
 
 Rows = NDArray[np.intp]
 
@@ -44,7 +46,7 @@ def find_ids(draft: Draft) -> None:
     for column in sorted(draft.open("number", "label"), key=lambda each: -each.distinct):
         if not (why := _why_an_id(column)):
             continue
-        is_exact = column.says("id") or column.distinct > 0.998 * column.known.sum()
+        is_exact = column.says("id") or column.distinct > _ALL * column.known.sum()
         is_needless = is_named or (not is_exact and bool(ids := draft.having("id")) and _uniqueness(ids) >= _NEARLY_ALL)
         # Next month's export may give a row's number to another project.
         if is_needless or _counts_rows(column):
@@ -64,18 +66,18 @@ def successive_reports(names: list[Profile], day: Profile) -> tuple[Rows, Rows, 
 
 def _are_reports(draft: Draft, name: Profile, day: Profile) -> bool:
     earlier, later, _ = successive_reports([name], day)
-    if len(later) < 0.2 * len(name.values) or share(day.values[earlier] < day.values[later]) < _NEARLY_ALL:
+    if len(later) < _REPEATED * len(name.values) or share(day.values[earlier] < day.values[later]) < _NEARLY_ALL:
         return False
     others = [each for each in draft.profiles if each not in (name, day) and each.distinct > 1]
     steady = {each: 1 - share(np.abs(each.values[earlier] - each.values[later]) > 0) for each in others}
     if day.says("reported") or day in draft.settled:
-        return any(steady[each] > 0.9 for each in others if each.distinct > 0.3 * name.distinct)
-    has_one_start = any(steady[each] > 0.9 for each in others if each.form in ("date", "period"))
+        return any(steady[each] > MOST for each in others if each.distinct > 0.3 * name.distinct)
+    has_one_start = any(steady[each] > MOST for each in others if each.form in ("date", "period"))
     return has_one_start and float(np.mean(list(steady.values()))) >= _STEADY
 
 
 def _repeats(column: Profile) -> bool:
-    return share(column.known) > 0.9 and 5 <= column.distinct <= 0.8 * len(column.values)
+    return share(column.known) > MOST and _FEWEST_PROJECTS <= column.distinct <= (1 - _REPEATED) * len(column.values)
 
 
 def _unlike_an_id(column: Profile) -> tuple[bool, bool, bool]:
@@ -90,16 +92,16 @@ def _uniqueness(columns: list[Profile]) -> float:
 def _why_an_id(column: Profile) -> str | None:
     rows, distinct = int(column.known.sum()), column.distinct
     is_named = column.says("id") and not column.says("count", "size", "money", "schedule")
-    if distinct < 10 or distinct < 0.4 * rows or column.is_worded:
+    if distinct < max(2 * _FEWEST_PROJECTS, _OWN_ID * rows) or column.is_worded:
         return None
     if column.form == "label":
-        is_code = column.is_coded and (distinct > 0.9 * rows or distinct > 50)
-        return f"It holds {distinct:,} different codes." if is_code or (is_named and distinct > 20) else None
+        is_code = column.is_coded and (distinct > MOST * rows or distinct > MANY_CODES)
+        return f"It holds {distinct:,} different codes." if is_code or (is_named and distinct > MANY_VALUES) else None
     if not column.is_whole or not (is_named or distinct >= _NEARLY_ALL * rows):
         return None
     is_measure = column.says("money", "size", "planned", "schedule", "count")
     is_serial = column.is_coded or (not is_measure and _never_repeat(column.values[column.known]))
-    return "It numbers the projects." if is_serial or (is_named and distinct > 20) else None
+    return "It numbers the projects." if is_serial or (is_named and distinct > MANY_VALUES) else None
 
 
 def _never_repeat(values: Floats) -> bool:

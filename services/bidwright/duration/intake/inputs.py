@@ -2,16 +2,30 @@
 
 import numpy as np
 
-from bidwright.duration.intake import hindsight, vocabulary
+from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.calendars import why_a_calendar
 from bidwright.duration.intake.draft import Draft, kind_of
-from bidwright.duration.intake.hindsight import Evidence, is_plan
-from bidwright.duration.intake.identifiers import successive_reports
+from bidwright.duration.intake.hindsight import ages, durations, headers
+from bidwright.duration.intake.hindsight.amounts import find_revisions
+from bidwright.duration.intake.hindsight.dates import judge_later_date
+from bidwright.duration.intake.hindsight.evidence import Evidence
+from bidwright.duration.intake.hindsight.headers import is_plan
+from bidwright.duration.intake.hindsight.reports import changes_between_reports
 from bidwright.duration.intake.layout import SHARE
 from bidwright.duration.intake.ledger import Ledger
-from bidwright.duration.intake.profiles import Floats, Profile, share
+from bidwright.duration.intake.profiles import FEW_VALUES, MANY_CODES, MANY_VALUES, MOST, Profile, share
 
-_FEW_WORDS = 8
+_TESTS = (
+    ages.sets_running_apart,
+    ages.drifts_with_age,
+    durations.gives_duration,
+    durations.dates_the_end,
+    durations.measures_against_another,
+)
+_FEWEST_VALUES = 3
+_MOST_PERCENT = 110  # work is sometimes measured at a little over the whole
+# Shares of the projects: the finished are nearly done, and some of the running are not.
+_NAMED_DONE, _DONE, _PART_DONE = 0.6, 0.8, 0.3
 _WHY_AN_INPUT = {
     "number": "It holds numbers.",
     "choice": "It holds labels.",
@@ -29,12 +43,14 @@ def find_inputs(draft: Draft, ledger: Ledger) -> None:
             _settle_percent(draft, column, ledger)
     # The original finish comes before any revised one.
     for column in sorted(draft.open("date"), key=lambda each: (not is_plan(each), np.nanmean(each.values))):
-        _judge_later_date(draft, column, evidence)
+        judge_later_date(draft, column, evidence)
     evidence.columns = draft.open() + draft.having("input", "planned_finish")
+    revisions = find_revisions(evidence)
     for column in draft.open():
-        by_values = _changes_between_reports(draft, column) or hindsight.by_values(column, evidence)
-        by_header = hindsight.by_header(column)
-        doubt = hindsight.doubt_by_header(column) or _why_a_status(draft, column)
+        by_values = changes_between_reports(draft, column) or revisions.get(column)
+        by_values = by_values or next(filter(None, (test(column, evidence) for test in _TESTS)), None)
+        by_header = headers.by_header(column)
+        doubt = headers.doubt_by_header(column) or _why_a_status(draft, column)
         if by_header or (by_values and doubt):
             draft.settle(column, "hindsight", " ".join(filter(None, [by_values, by_header or doubt])))
         elif why := by_values or doubt:
@@ -50,7 +66,7 @@ def _why_useless(column: Profile, evidence: Evidence) -> str | None:
     known = values[~np.isnan(values)]
     if not column.known.any():
         return "It has no values."
-    if len(known) < min(3, len(values)) and not column.says("progress", "forecast"):
+    if len(known) < min(_FEWEST_VALUES, len(values)) and not column.says("progress", "forecast"):
         return "It is empty, or nearly so, for the projects that have started."
     if column.distinct == 1 and (column.form != "label" or len(known) == len(values)):
         return "It has only one value."
@@ -58,28 +74,28 @@ def _why_useless(column: Profile, evidence: Evidence) -> str | None:
         return "It is a second period."
     if kind_of(column) == "choice" and not column.is_worded:
         is_code = column.says("id") or column.is_coded
-        if (is_code and column.distinct > 50) or (column.distinct > 20 and column.distinct > 0.8 * column.known.sum()):
+        if (is_code and column.distinct > MANY_CODES) or (column.distinct > max(MANY_VALUES, 0.8 * column.known.sum())):
             return f"It holds {column.distinct:,} different codes or names."
     return None
 
 
 def _why_a_status(draft: Draft, column: Profile) -> str | None:
     """Beside a status that was found, `Estado` is more likely a state of the union."""
-    if not column.says("status") or column.distinct > _FEW_WORDS:
+    if not column.says("status") or column.distinct > FEW_VALUES:
         return None
     is_suspect = not draft.one("status") or any(map(vocabulary.meaning, column.label_counts))
     return "Its header names a status." if is_suspect else None
 
 
 def _is_percent_complete(column: Profile, ledger: Ledger) -> bool:
-    if column.form != "number" or np.nanmin(column.values) < 0 or (most := np.nanmax(column.values)) > 110:
+    if column.form != "number" or np.nanmin(column.values) < 0 or (most := np.nanmax(column.values)) > _MOST_PERCENT:
         return False
     full, last = (1 if most <= 1 else 100), column.values[ledger.last]
     done, under_way = (last[rows & ~np.isnan(last)] for rows in (ledger.finished, ledger.kept & ledger.running))
     if column.says("progress") and (column.says("rate") or most == full):
-        return share(done >= 0.9 * full) > 0.6 or not done.size
-    is_part_done = share(under_way < 0.9 * full) > 0.3 if under_way.size else most == 100
-    return is_part_done and column.distinct > 2 and share(done >= 0.95 * full) > 0.8
+        return share(done >= MOST * full) > _NAMED_DONE or not done.size
+    is_part_done = share(under_way < MOST * full) > _PART_DONE if under_way.size else most == 100
+    return is_part_done and column.distinct > 2 and share(done >= MOST * full) > _DONE
 
 
 def _settle_percent(draft: Draft, column: Profile, ledger: Ledger) -> None:
@@ -89,51 +105,3 @@ def _settle_percent(draft: Draft, column: Profile, ledger: Ledger) -> None:
         draft.settle(column, "percent_complete", "It rises to 100% as a project finishes.", unit=unit)
     else:
         draft.settle(column, "hindsight", "It says how much of the work is done.")
-
-
-def _judge_later_date(draft: Draft, column: Profile, evidence: Evidence) -> None:
-    """A date after the start is the planned finish, a forecast, or something that happened."""
-    offsets = evidence.values(column)
-    if share(offsets[~np.isnan(offsets)] > 0) <= 0.25:
-        return
-    days, foreseen = evidence.finished(offsets)
-    is_kept_up = len(days) >= 10 and share(foreseen == days) > 0.9
-    is_tied = len(days) >= 10 and (is_kept_up or _is_tied(foreseen / days - 1))
-    is_near_end = not len(days) or np.median(foreseen / days) > 0.4
-    moves = _changes_between_reports(draft, column)
-    last, seen = evidence.ledger.last, evidence.ledger.starts + evidence.ledger.days
-    is_ahead = share((column.values[last] > seen)[evidence.ledger.running]) > 0.3
-    is_forecast = moves or is_kept_up or column.says("current") or (not len(days) and not column.says("planned"))
-    if is_forecast and is_ahead and is_near_end and not draft.one("expected_finish"):
-        draft.settle(column, "expected_finish", "It is the finish that is expected for running projects.")
-    elif why := moves or hindsight.by_header(column):
-        draft.settle(column, "hindsight", why)
-    elif is_forecast or (not is_plan(column) and (is_tied or column.says("paperwork"))):
-        why = "It follows the end too closely to be a plan." if is_tied else "It comes after the start."
-        draft.doubt(column, why, "input" if draft.one("planned_finish") else "planned_finish")
-    elif is_near_end and not column.says("start", "early") and not draft.one("planned_finish"):
-        draft.settle(column, "planned_finish", "It lies about the end, and misses it as a plan does.")
-        if not column.says("planned"):
-            draft.ask_role(column, f"Is '{column.name}' the finish that was promised at the start?", ["hindsight"])
-    elif is_plan(column):
-        draft.settle(column, "input", "Its header names a plan.")
-    else:
-        draft.doubt(column, "It comes after the start.")
-
-
-def _is_tied(misses: Floats) -> bool:
-    """What happened lies just short of the end, or beyond it. A plan is met on the day, or missed by a good deal."""
-    closeness = 0.2 if share(misses > 0) < 0.02 else 0.08
-    return share(misses > 0) > 0.9 or (share(misses == 0) < 0.15 and np.quantile(np.abs(misses), 0.75) < closeness)
-
-
-def _changes_between_reports(draft: Draft, column: Profile) -> str | None:
-    """The first report's value is the one that is used, so an occasional correction does no harm."""
-    day, names = draft.one("reported_on"), draft.having("id")
-    if not (day and names):
-        return None
-    earlier, later, projects = successive_reports(names, day)
-    changed = np.abs(column.values[later] - column.values[earlier]) > 0
-    if share(changed) > 0.1 or len(np.unique(projects[changed])) > len(np.unique(projects)) / 2:
-        return "It changes between reports on one project."
-    return None

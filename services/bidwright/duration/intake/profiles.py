@@ -24,8 +24,12 @@ Form = Literal["number", "date", "period", "label"]
 
 _SAMPLE = 200
 # A column with no more different values than this may be labels that happen to be numbers, such as 1, 2 and 3A.
-_FEW_VALUES = 12
-_LONGEST_AMOUNT = 1e12
+FEW_VALUES = 12
+# With more different values than these, a column that seldom repeats names its rows, and one of codes is no choice.
+MANY_VALUES, MANY_CODES = 20, 50
+MOST = 0.9  # of the rows: the rest may be slips of the pen
+# Serial numbers and postcodes have five digits or more, and differ far less than amounts do.
+_SHORTEST_CODE, _CODE_SPREAD, _LONGEST_AMOUNT = 10_000, 1.6, 1e12
 # A spreadsheet's serial numbers for 1990 and 2040.
 _LIKELY_SERIALS = (32_874, 51_136)
 
@@ -94,9 +98,11 @@ class Profile:
         if self.is_whole and self.distinct > 2 and not self.says("money", "size", "planned", "schedule", "count"):
             values = self.values[self.known]
             low, high = np.quantile(values, [0.1, 0.9])
-            return bool((10_000 < low > high / 1.6 or low > _LONGEST_AMOUNT) and share(values % 10 == 0) < 0.5)
+            return bool(
+                (_SHORTEST_CODE < low > high / _CODE_SPREAD or low > _LONGEST_AMOUNT) and share(values % 10 == 0) < 0.5
+            )
         labels = spread(list(self.label_counts)) if self.form == "label" and not self.is_worded else []
-        return share(np.array([bool(re.search(r"\d", label)) for label in labels])) > 0.9
+        return share(np.array([bool(re.search(r"\d", label)) for label in labels])) > MOST
 
     def _quiet(self) -> Column:
         return replace(self.cells, log=Log())
@@ -118,7 +124,7 @@ def profile(cells: Column, form: Form | None = None) -> Profile:
         found.codes = Counter(text(cell) for cell in cells.cells if not (is_gap(cell) or _is_period(cell)))
     elif found.form != "label":
         found.codes = cells.odd_cells(found.form, unit)
-    is_few = len(cells.distinct) - len(found.codes) <= _FEW_VALUES
+    is_few = len(cells.distinct) - len(found.codes) <= FEW_VALUES
     if not form and found.form == "number" and is_few and found.codes.total() > max(2, 0.05 * len(cells.cells)):
         return profile(cells, "label")
     found.unit = unit if found.form == "number" else None
@@ -127,7 +133,7 @@ def profile(cells: Column, form: Form | None = None) -> Profile:
 
 def may_be_serials(column: Profile) -> bool:
     """Whether these numbers could be dates that have lost their format."""
-    if not column.is_whole or column.says("money", "size", "id") or column.distinct <= _FEW_VALUES:
+    if not column.is_whole or column.says("money", "size", "id") or column.distinct <= FEW_VALUES:
         return False
     values, (low, high) = column.values[column.known], _LIKELY_SERIALS
     return bool(low < values.min() and values.max() < high and np.ptp(values) > 2 * column.distinct)
@@ -155,7 +161,7 @@ def _form(column: Profile, sample: list[Cell], unit: str | None) -> Form:
     if 2 * sum(map(_is_period, figures)) > len(figures):
         return "period"
     are_dates = sum(map(dates.is_one, figures))
-    is_compact = are_dates > 0.9 * len(figures) > _FEW_VALUES and all(len(text(cell)) > 6 for cell in figures)
+    is_compact = are_dates > MOST * len(figures) > FEW_VALUES and all(len(text(cell)) > 6 for cell in figures)
     is_named = column.says("date") or (column.says("start", "end") and not column.says("money", "size"))
     if 2 * (are_dates if is_named or is_compact else sum(map(dates.looks_like_one, figures))) > len(figures):
         return "date"

@@ -8,15 +8,16 @@ import numpy as np
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.calendars import years_named
 from bidwright.duration.intake.draft import Draft
-from bidwright.duration.intake.fits import precedence
+from bidwright.duration.intake.fits import SIGNIFICANT, precedence
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import STATUSES
 from bidwright.duration.intake.ledger import latest_day
-from bidwright.duration.intake.profiles import Floats, Mask, Profile, ordinals, share
-from bidwright.schemas.column_map import ColumnQuestion, Status
+from bidwright.duration.intake.profiles import MANY_CODES, Floats, Mask, Profile, ordinals, share
+from bidwright.schemas.column_map import Status
 from bidwright.tables.cells import key
 
-_MOST_WORDS = 15
+_MOST_WORDS, _WORDS_TRIED = 15, 3
+_NEARLY_ALL = 0.8
 _FEWEST_ROWS = 3
 # The share of a finished word's rows that have ended, and the most that a running word's may seem to have.
 _ENDED, _OVERDUE = 0.9, 0.4
@@ -44,21 +45,21 @@ def find_status(draft: Draft) -> None:
     if column is None:
         _find_open_ends(draft, dates)
         return
-    is_given = column in draft.settled
-    given = {key(word): status for word, status in (draft.settled[column].statuses or {}).items()} if is_given else {}
-    guesses, statuses = _meanings_by_dates(column, dates), {}
+    entry = draft.settled.get(column)
+    given = (entry and entry.statuses) or {}
+    spelt, guesses, statuses = {key(word): word for word in given}, _meanings_by_dates(column, dates), dict(given)
     for word, rows in dates.words(column).items():
-        known = given.get(key(word)) or (
-            None if draft.is_confirmed and word not in STATUSES else vocabulary.meaning(word)
-        )
-        statuses[word] = known or vocabulary.meaning(word) or guesses.get(word, "cancelled")
-        if not known and not np.isnan(dates.starts[rows] if draft.one("start", "period") else dates.ends[rows]).all():
+        if key(word) in spelt:
+            statuses[word] = statuses.pop(spelt[key(word)])
+            continue
+        meaning = vocabulary.meaning(word)
+        statuses[word] = meaning or guesses.get(word, "cancelled")
+        # Beside a confirmed map, a new word is asked about even if it is familiar.
+        is_sure = word in STATUSES or (meaning and not draft.is_confirmed)
+        if not is_sure and not np.isnan((dates.starts if draft.one("start", "period") else dates.ends)[rows]).all():
             asked = f"What does '{word}' mean in '{column.name}'? {column.label_counts[word]:,} rows have it."
-            about = {"column": column.name, "word": word, "proposed": statuses[word]}
-            draft.questions.append(ColumnQuestion(about="status", text=asked, options=list(STATUSES), **about))  # type: ignore[arg-type]
-    why = draft.settled[column].why if is_given else "Its words tell finished projects from the rest."
-    kept = (draft.settled[column].statuses or {}) if is_given else {}
-    statuses |= {word: status for word, status in kept.items() if key(word) not in set(map(key, statuses))}
+            draft.ask_meaning(column, word, asked, statuses[word])
+    why = entry.why if entry else "Its words tell finished projects from the rest."
     draft.settle(column, "status", why, statuses=statuses, status_counts=dict(column.label_counts.most_common()))
 
 
@@ -79,14 +80,12 @@ def _dates(draft: Draft) -> _Dates:
 def _likeliest(draft: Draft, dates: _Dates) -> Profile | None:
     claims = {}
     for column in draft.open("label", "number"):
-        if (
-            column.distinct > (3 * _MOST_WORDS if column.says("status") else _MOST_WORDS)
-            or years_named(column) is not None
-        ):
+        most = MANY_CODES if column.says("status") else _MOST_WORDS
+        if column.distinct > most or years_named(column) is not None:
             continue
         meanings = {word: vocabulary.meaning(word) for word in column.label_counts}
         known = sum(count for word, count in column.label_counts.items() if meanings[word]) / max(column.known.sum(), 1)
-        by_words = known > 0.5 if column.says("status") else known > 0.8 and "finished" in meanings.values()
+        by_words = known > 1 / 2 if column.says("status") else known > _NEARLY_ALL and "finished" in meanings.values()
         by_dates = _separation(column, dates)[0]
         if by_words or by_dates:
             claims[column] = by_dates + by_words * known + column.says("status")
@@ -100,9 +99,8 @@ def _separation(column: Profile, dates: _Dates) -> tuple[float, float]:
     """
     words, best = dates.words(column), (0.0, dates.latest)
     has_started = ~np.isnan(dates.starts) | np.isnan(dates.starts).all()
-    for done in [rows for rows in words.values() if share(dates.ends[rows & has_started] <= dates.latest) >= _ENDED][
-        :3
-    ]:
+    closed = [rows for rows in words.values() if share(dates.ends[rows & has_started] <= dates.latest) >= _ENDED]
+    for done in closed[:_WORDS_TRIED]:
         day = latest_day(dates.ends[done])
         ended, begun = dates.ends <= day, has_started & ~(dates.starts > day)
         open_words = [
@@ -115,9 +113,9 @@ def _separation(column: Profile, dates: _Dates) -> tuple[float, float]:
             continue
         under_way = np.any(open_words, axis=0)
         # Long kinds of work end late too, but they are no more recent than the rest.
-        is_recent = precedence(dates.starts[under_way], dates.starts[done])
-        is_status = share(np.isnan(dates.ends[under_way])) > 0.8 or (is_recent[0] > _RECENT and is_recent[1] > 3)
-        if is_status and (caught := share(under_way[begun & ~ended])) > 0.6:
+        later, z_score = precedence(dates.starts[under_way], dates.starts[done])
+        is_status = share(np.isnan(dates.ends[under_way])) > _NEARLY_ALL or (later > _RECENT and z_score > SIGNIFICANT)
+        if is_status and (caught := share(under_way[begun & ~ended])) > 1 - _OVERDUE:
             best = max(best, (caught * share(~ended[under_way]), day))
     return best
 
@@ -137,6 +135,13 @@ def _meanings_by_dates(column: Profile, dates: _Dates) -> dict[str, Status]:
         else:
             meanings[word] = "not-started"
             under_way |= {word: rows.sum()} if past <= _OVERDUE else {}
+    # A word whose projects began long before those of another is more likely for work that was given up.
+    starts = {word: dates.starts[words[word] & has_started] for word in under_way}
+    for word in starts:
+        if any(
+            precedence(other, starts[word])[0] > _RECENT for other in starts.values() if len(other) > len(starts[word])
+        ):
+            del under_way[word], meanings[word]
     for status, sizes in (("finished", ended), ("running", under_way)):
         meanings |= {word: status for word, size in sizes.items() if size >= max(sizes.values()) / 3}  # type: ignore[misc]
     return meanings
@@ -150,17 +155,10 @@ def _find_open_ends(draft: Draft, dates: _Dates) -> None:
     statuses = {word: meaning for word in end.codes if (meaning := vocabulary.meaning(word)) and meaning != "finished"}
     is_blank = np.isnan(dates.ends) & ~np.isnan(dates.starts)
     is_recent = precedence(dates.starts[is_blank], dates.starts[~np.isnan(dates.ends)])[0] > _RECENT
-    if (
-        is_recent
-        and is_blank.sum() >= _FEWEST_ROWS
-        and not statuses
-        and not draft.one("reported_on")
-        and not draft.is_documented
-    ):
+    is_unsaid = not (statuses or draft.one("reported_on") or draft.is_documented)
+    if is_unsaid and is_recent and is_blank.sum() >= _FEWEST_ROWS:
         statuses[""] = "running"
-        asked = f"{is_blank.sum():,} rows have a start and no end in '{end.name}'. What are they?"
-        options = ["running", "cancelled"]
-        draft.questions.append(
-            ColumnQuestion(about="status", text=asked, column=end.name, word="", options=options, proposed="running")
+        draft.ask_meaning(
+            end, "", f"{is_blank.sum():,} rows have a start and no end in '{end.name}'. What are they?", "running"
         )
     draft.settled[end] = draft.settled[end].model_copy(update={"statuses": statuses or None})

@@ -14,6 +14,7 @@ from bidwright.schemas.column_map import Role
 # Two dates are in order if this share of the rows has them so, and typically this many days apart.
 _IN_ORDER, _FEWEST_DAYS = 0.8, 5
 _MOST_DATES = 30
+_OFTEN = 0.15  # of the rows
 # What each hint in its header adds to a date's claim. Its values add about as much.
 _AS_END = {"end": 3, "actual": 2, "current": 0.5, "contract": -1, "early": -3, "paperwork": -3, "reported": -4}
 _AS_START = {"start": 4, "award": 2, "actual": 1, "early": -2, "planned": -2, "forecast": -2, "end": -4}
@@ -86,12 +87,14 @@ def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -
     )
     is_revision = not is_early and any(_is_put_off(_gaps(rival, end)) for rival in rivals)
     by_values = 2 * (has_blanks and stops) + 3 * is_revision + lateness + 1.5 * len(gaps) / start.known.sum()
-    return _claim(end, _AS_END) + by_values, end.cells.position
+    # The day on which a row was last edited hardly depends on when its project began.
+    is_detached = np.nanstd(end.values) < np.nanstd(start.values) / 3
+    return _claim(end, _AS_END) + by_values - 4 * is_detached, end.cells.position
 
 
 def _is_put_off(slips: Floats) -> bool:
     """Whether a date often stays as its rival has it, and otherwise mostly moves later."""
-    return share(slips == 0) > 0.15 and share(slips > 0) > max(0.1, 2 * share(slips < 0))
+    return share(slips == 0) > _OFTEN and share(slips > 0) > max(_OFTEN, 2 * share(slips < 0))
 
 
 def _claim_as_start(start: Profile, end: Profile, rivals: list[Profile]) -> float:
