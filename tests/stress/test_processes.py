@@ -8,7 +8,11 @@ from collections import Counter
 from contextlib import ExitStack
 
 import psutil
+import pytest
 
+from benchmarks import workloads
+from benchmarks.rig import compact
+from benchmarks.routes import peak_mebibytes
 from tests.support.load import REFUSED, Load, post_head
 from tests.support.processes import EXAMPLES, eventually, serving
 from tests.support.relay import Relay
@@ -87,6 +91,16 @@ def test_large_requests_that_are_refused_leave_no_memory_behind(tmp_path, report
     report("MiB after each third", memory)
     assert counts == {400: 60, 404: 60}
     assert memory[-1] - memory[0] < 15
+
+
+@pytest.mark.parametrize(("service", "count"), [("duration", 100_000), ("selector", 38_000)])
+def test_a_recording_of_over_30_mib_fits_in_half_a_pod(tmp_path, report, service, count):
+    body = compact(getattr(workloads, f"{service}_outcomes")(count)).encode()
+    with serving(tmp_path, service) as server, server.client(headers={"content-type": "application/json"}) as client:
+        added = client.post(f"/v1/{service}/outcomes", content=body).json()["added"]
+        peak = peak_mebibytes(server)
+    report("MiB sent, and at the peak", (len(body) >> 20, round(peak)))
+    assert (added, len(body) > 30 * 2**20, peak < 512) == (count, True, True)
 
 
 def test_sigterm_to_a_replica_behind_the_gateway(tmp_path, report):

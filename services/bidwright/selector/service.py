@@ -43,7 +43,7 @@ class SelectorService:
             self.models.refresh()
             if self.models.generation != generation:
                 self._recorded = Recorded()
-            if changes := self._store.records.changes(NAME, after=self._recorded.through):
+            while changes := self._store.records.changes(NAME, after=self._recorded.through):
                 self._recorded = self._recorded.after(changes)
                 self._prepared.cache_clear()
             if live := self.models.live().get(NAME):

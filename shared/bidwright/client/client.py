@@ -1,18 +1,16 @@
 """One method for each route."""
 
-import random
-import re
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from urllib.parse import quote, urlencode
 
-import httpx
-from pydantic import BaseModel, HttpUrl, RootModel, ValidationError
+from pydantic import BaseModel, RootModel, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
 from bidwright.client.forms import encode_form
+from bidwright.client.transport import Transport
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
 from bidwright.schemas.column_map import ColumnMap, Proposal
 from bidwright.schemas.contractors import (
@@ -28,7 +26,7 @@ from bidwright.schemas.contractors import (
 )
 from bidwright.schemas.duration import DurationOutcomes, EstimateRequest, EstimateResponse
 from bidwright.schemas.duration_card import ModelCard, ModelList
-from bidwright.schemas.errors import BidwrightError, DeadlineExceeded, InvalidInput, Unavailable, from_response
+from bidwright.schemas.errors import BidwrightError, DeadlineExceeded, InvalidInput
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
 from bidwright.schemas.records import MAX_PAGE, Receipt, Record, RecordPage
 from bidwright.schemas.selector import AssessRequest, AssessResponse, Questionnaire, SelectorModel, SelectorOutcomes
@@ -37,10 +35,7 @@ from bidwright.schemas.trainings import ModelVersions, Training, TrainingList
 Answer = TypeVar("Answer", bound=BaseModel)
 Plain = Mapping[str, Any]
 
-JSON = b"application/json"
 POLL_SECONDS = 0.5
-FIRST_PAUSE_SECONDS = 0.2
-LONGEST_PAUSE_SECONDS = 5
 
 
 class Client:
@@ -53,16 +48,7 @@ class Client:
     def __init__(
         self, url: str = "http://127.0.0.1:8000", *, key: str | None = None, timeout: float = 30, retries: int = 2
     ) -> None:
-        try:
-            is_local = HttpUrl(url).host in ("127.0.0.1", "localhost", "[::1]")
-        except ValidationError:
-            raise InvalidInput.at("url", "Give an address such as http://127.0.0.1:8000.") from None
-        if key and not re.fullmatch(r"\s*[!-~]+\s*", key):
-            raise InvalidInput.at("key", "This is not a key that `bidwright keys new` printed.")
-        headers = {"authorization": f"Bearer {key.strip()}"} if key else {}
-        # A proxy named in the environment cannot reach this machine's loopback, and should not see the key.
-        self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout, trust_env=not is_local)
-        self._retries = max(retries, 0)
+        self._transport = Transport(url, key, timeout, retries)
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +57,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._http.close()
+        self._transport.close()
 
     def appraise(self, request: AppraisalRequest | Plain) -> AppraisalResponse:
         return self._call(AppraisalResponse, "/v1/appraisals", request)
@@ -133,13 +119,13 @@ class Client:
         return self._call(RootModel[list[Record]], _outcomes(model, f"/{_segment(record_id)}")).root
 
     def withdraw(self, model: str, record_id: str) -> None:
-        self._send("DELETE", _outcomes(model, f"/{_segment(record_id)}"), writes=True)
+        self._transport.send("DELETE", _outcomes(model, f"/{_segment(record_id)}"), writes=True)
 
     def reinstate(self, model: str, record_id: str) -> Record:
         return self._call(Record, _outcomes(model, f"/{_segment(record_id)}/reinstate"), {}, writes=True)
 
     def erase(self, model: str, record_id: str) -> None:
-        self._send("DELETE", _outcomes(model, f"/{_segment(record_id)}", erase=True), writes=True)
+        self._transport.send("DELETE", _outcomes(model, f"/{_segment(record_id)}", erase=True), writes=True)
 
     def columns(self, file: Path | str, columns: ColumnMap | Plain | None = None, **options: object) -> Proposal:
         """What each column of a spreadsheet is taken to hold. Nothing is stored."""
@@ -171,7 +157,7 @@ class Client:
         return training
 
     def cancel_training(self, training_id: int) -> Training:
-        return _parsed(Training, self._send("DELETE", f"/v1/trainings/{training_id:d}", writes=True))
+        return _parsed(Training, self._transport.send("DELETE", f"/v1/trainings/{training_id:d}", writes=True))
 
     def versions(self, name: str) -> ModelVersions:
         return self._call(ModelVersions, f"/v1/models/{_segment(name)}/versions")
@@ -186,7 +172,7 @@ class Client:
         self, answer: type[Answer], target: str, request: BaseModel | Plain | None = None, *, writes: bool = False
     ) -> Answer:
         method, body = ("GET", None) if request is None else ("POST", _json(request))
-        return _parsed(answer, self._send(method, target, body, writes=writes))
+        return _parsed(answer, self._transport.send(method, target, body, writes=writes))
 
     def _post_form(
         self,
@@ -200,33 +186,7 @@ class Client:
     ) -> Answer:
         upload = (Path(file).name, Path(file).read_bytes()) if file else None
         form = encode_form(fields, file=upload, columns=("columns.json", _json(columns)) if columns else None)
-        return _parsed(answer, self._send("POST", target, *form, writes=writes))
-
-    def _send(
-        self, method: str, target: str, body: bytes | None = None, media_type: bytes = JSON, *, writes: bool
-    ) -> bytes:
-        for attempt in range(self._retries + 1):
-            pause = FIRST_PAUSE_SECONDS * 2**attempt
-            failure: BidwrightError
-            try:
-                response = self._http.request(method, target, content=body, headers={b"content-type": media_type})
-            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
-                failure, again = Unavailable(f"{self._http.base_url} cannot be reached: {error}"), True
-            except httpx.TimeoutException:
-                failure, again = DeadlineExceeded("There was no answer in time."), False
-            except httpx.HTTPError as error:
-                failure, again = Unavailable(f"The connection failed: {error}"), not writes
-            else:
-                if response.is_success:
-                    return response.content
-                failure = from_response(response.status_code, response.content)
-                again = response.status_code in (502, 503) and not writes
-                if (asked := response.headers.get("retry-after", "")).isdecimal():
-                    pause = int(asked)
-            if not again or attempt == self._retries:
-                break
-            time.sleep(min(pause, LONGEST_PAUSE_SECONDS) * random.uniform(1, 1.5))
-        raise failure
+        return _parsed(answer, self._transport.send("POST", target, *form, writes=writes))
 
 
 def _json(request: BaseModel | Plain) -> bytes:

@@ -18,6 +18,7 @@ from bidwright.store.tables import records
 
 # A large batch is worked through in parts, so that its memory is that of one part.
 ROWS_A_QUERY = 2000
+CHANGES_AT_ONCE = 5000
 IDS_NAMED = 5
 
 Item = TypeVar("Item")
@@ -83,9 +84,11 @@ class Records:
             return [record for query in queries for record in _read(connection, query)]
 
     def changes(self, collection: str, after: int) -> list[Record]:
-        """The latest entry, a withdrawal included, of each project that has changed."""
+        """The latest entry, a withdrawal included, of each project that has changed. Ask again until there is none."""
         with self._database.reading() as connection:
-            return _read(connection, _in_order(_is_latest(collection), records.c.sequence > after))
+            return _read(
+                connection, _in_order(_is_latest(collection), records.c.sequence > after).limit(CHANGES_AT_ONCE)
+            )
 
     def page(self, collection: str, after: int, limit: int, search: str = "", *, withdrawn: bool = False) -> RecordPage:
         """`search` keeps the projects that have it in their id or in a value, in any letter case."""

@@ -67,10 +67,9 @@ class Trainings:
 
     def latest(self, name: str | None = None) -> TrainingList:
         with self._database.reading() as connection:
-            found = _read(connection, trainings.c.name == name if name else sa.true())
+            found = _read(connection, trainings.c.name == name if name else sa.true(), card=None)
             trainer_running = markers.read(connection, "trainer_until") > time.time()
-        brief = [each.model_copy(update={"card": None}) for each in found]
-        return TrainingList(trainings=brief, trainer_running=trainer_running)
+        return TrainingList(trainings=found, trainer_running=trainer_running)
 
     def cancel(self, number: int) -> Training:
         with self._database.writing() as connection:
@@ -180,11 +179,11 @@ def _find(connection: sa.Connection, number: int) -> Training:
     raise NotFound.at("id", f"There is no such training. The last {MAX_KEPT} are kept.")
 
 
-def _read(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[Training]:
+def _read(connection: sa.Connection, condition: sa.ColumnElement[bool], **left_out: None) -> list[Training]:
     asked = [trainings.c.name, trainings.c.file_name.label("file"), trainings.c.created_at]
     query = sa.select(*asked, *states.c).select_from(_JOINED)
     rows = connection.execute(query.where(condition).order_by(states.c.id.desc()).limit(MAX_KEPT)).mappings()
     return [
-        Training.model_validate({**row, **json.loads(row["result"] or "{}")}, strict=False, extra="ignore")
+        Training.model_validate({**row, **json.loads(row["result"] or "{}"), **left_out}, strict=False, extra="ignore")
         for row in rows
     ]

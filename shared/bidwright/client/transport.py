@@ -1,0 +1,58 @@
+"""Sends the client's requests, tries again where that is safe, and turns each failure into an error of ours."""
+
+import random
+import re
+import time
+
+import httpx
+from pydantic import HttpUrl, ValidationError
+
+from bidwright.schemas.errors import BidwrightError, DeadlineExceeded, InvalidInput, Unavailable, from_response
+
+JSON = b"application/json"
+FIRST_PAUSE_SECONDS = 0.2
+LONGEST_PAUSE_SECONDS = 5
+
+
+class Transport:
+    def __init__(self, url: str, key: str | None, timeout: float, retries: int) -> None:
+        try:
+            is_local = HttpUrl(url).host in ("127.0.0.1", "localhost", "[::1]")
+        except ValidationError:
+            raise InvalidInput.at("url", "Give an address such as http://127.0.0.1:8000.") from None
+        if key and not re.fullmatch(r"\s*[!-~]+\s*", key):
+            raise InvalidInput.at("key", "This is not a key that `bidwright keys new` printed.")
+        headers = {"authorization": f"Bearer {key.strip()}"} if key else {}
+        # A proxy named in the environment cannot reach this machine's loopback, and should not see the key.
+        self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout, trust_env=not is_local)
+        self._retries = max(retries, 0)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def send(
+        self, method: str, target: str, body: bytes | None = None, media_type: bytes = JSON, *, writes: bool
+    ) -> bytes:
+        for attempt in range(self._retries + 1):
+            pause = FIRST_PAUSE_SECONDS * 2**attempt
+            failure: BidwrightError
+            try:
+                response = self._http.request(method, target, content=body, headers={b"content-type": media_type})
+            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
+                failure, again = Unavailable(f"{self._http.base_url} cannot be reached: {error}"), True
+            except httpx.TimeoutException:
+                failure, again = DeadlineExceeded("There was no answer in time."), False
+            except httpx.HTTPError as error:
+                failure, again = Unavailable(f"The connection failed: {error}"), not writes
+            else:
+                if response.is_success:
+                    return response.content
+                failure = from_response(response.status_code, response.content)
+                again = response.status_code in (502, 503) and not writes
+                if (asked := response.headers.get("retry-after", "")).isdecimal():
+                    pause = int(asked)
+            if not again or attempt == self._retries:
+                break
+            # At random, so that callers who were refused together do not all return together.
+            time.sleep(min(pause, LONGEST_PAUSE_SECONDS) * random.uniform(1, 1.5))
+        raise failure
