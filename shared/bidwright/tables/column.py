@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _ERROR_VALUE = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|ERROR|##)")
 _FRACTION = re.compile(r"(\d{1,3}(?:\.\d+)?) ?[/⁄] ?([1-9]\d{0,2}(?:\.\d+)?)")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}([.,][0-9]+)?")
 _SURELY_POINT = re.compile(r"\.(?!\d{3}$)|^[-+]?(0|\d{4,})?\.", re.MULTILINE)
 
 
@@ -71,7 +72,8 @@ class Column:
         """How often each cell occurs that is neither of this kind nor a gap. Nothing is logged."""
         units = self.units | {key(unit or "")}
         is_of_kind = dates.is_one if kind == "date" else lambda cell: numbers.readings(cell, units)
-        odd = {cell for cell in self.distinct if not is_of_kind(cell) and not _has_no_value(cell)}
+        unclear = (cell for cell in self.distinct if kind == "date" or not _is_plain_number(cell))
+        odd = {cell for cell in unclear if not is_of_kind(cell) and not _has_no_value(cell)}
         return Counter(text(cell) for cell in self.cells if cell in odd)
 
     def values(self, field: FormField) -> list[Any]:
@@ -249,6 +251,11 @@ def refuse_mixed_scales(weights: Iterable[Column]) -> None:
 
 def _is_plain(joined: str) -> bool:
     return joined.isascii() and joined.isprintable() and "#" not in joined
+
+
+def _is_plain_number(cell: Cell) -> bool:
+    """Most numbers are told at a glance, in a twentieth of the time that it takes to read one."""
+    return isinstance(cell, float) or (isinstance(cell, str) and bool(_PLAIN_NUMBER.fullmatch(cell)))
 
 
 def _has_no_value(cell: Cell) -> bool:

@@ -14,6 +14,7 @@ import pytest
 from bidwright.cli.main import bidwright
 from bidwright.duration import train
 from bidwright.duration.intake.maps import read_later_table
+from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.service import DurationService
 from bidwright.duration.sheets.column_map import map_sheets, read_map
 from bidwright.duration.views.columns import proposal_view
@@ -93,6 +94,18 @@ def test_next_months_new_words_are_named_and_not_guessed():
     questions = intake(columns | {"Qnew": np.arange(120) % 3}, earlier=column_map).proposal.questions
     assert [(each.column, each.word) for each in questions] == [("Qnew", None), ("Qd", "Completed")]
     assert "no such column" in the_fault(read_later_table, sheets(without(export(), "Qd")), column_map, [])
+
+
+def test_the_map_settles_a_later_file_that_does_not_show_how_it_writes_dates_and_numbers():
+    first = read_training_table(
+        csv_sheets(
+            "cost;start_date;end_date\n1.234,5;25/01/2020;26/06/2020\n7;01/01/2020;02/02/2021\n3;01/01/2020;02/02/2021\n"
+        )
+    )
+    [project] = read_later_table(
+        csv_sheets("cost;start_date;end_date\n1.234;01/02/2021;03/04/2021\n"), first.column_map, []
+    ).projects()
+    assert (project.inputs, project.end_date) == ({"cost": 1234}, date(2021, 4, 3))
 
 
 def test_a_model_with_no_map_records_the_documented_layout():

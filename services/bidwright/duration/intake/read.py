@@ -15,6 +15,7 @@ from bidwright.duration.intake.identifiers import find_ids, find_reports
 from bidwright.duration.intake.inputs import find_inputs
 from bidwright.duration.intake.ledger import Ledger, read_ledger
 from bidwright.duration.intake.maps import check_roles, note_codes, obey
+from bidwright.duration.intake.profiles import Form, spread
 from bidwright.duration.intake.rows import Rows
 from bidwright.duration.intake.statuses import find_status
 from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED, ProjectTable
@@ -24,7 +25,9 @@ from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, MappedColumn, Proposal
 from bidwright.schemas.duration import MAX_INPUTS
 from bidwright.schemas.errors import InvalidInput
-from bidwright.tables.sheet import Sheet
+from bidwright.tables import dates, numbers
+from bidwright.tables.cells import Cell
+from bidwright.tables.sheet import Sheet, only
 from bidwright.tables.table import Table
 
 
@@ -68,10 +71,13 @@ def read_training_table(
     factors = _name_factors(draft)
     note_codes(draft)
     found = ProjectTable.read(ledger, draft.column_map(), factors)
+    options = table.sheet.options
     proposal = Proposal(
         columns=draft.columns(),
-        date_order=table.sheet.options.date_order or (table.sheet.date_order if _has(draft, "date") else None),
-        decimal=table.sheet.options.decimal or (table.sheet.decimal_mark if _has(draft, "number") else None),
+        date_order=options.date_order
+        or only(dates.order_shown(_cells(draft, "date")))
+        or getattr(known, "date_order", None),
+        decimal=options.decimal or only(numbers.mark_shown(_cells(draft, "number"))) or getattr(known, "decimal", None),
         questions=[] if column_map else _questions(draft, ledger),
         counts=ledger.counts,
         as_of=ledger.as_of,
@@ -104,8 +110,11 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
     return draft
 
 
-def _has(draft: Draft, form: str) -> bool:
-    return any(each.form == form or (each.form, form) == ("period", "date") for each in draft.profiles)
+def _cells(draft: Draft, form: Form) -> list[Cell]:
+    """Enough of them to show how the agency writes these values. A period counts by its start."""
+    cells = [cell for each in draft.profiles if each.form == form for cell in spread(each.cells.distinct)]
+    periods = [cell for each in draft.having("period") for cell in spread(each.cells.distinct)]
+    return cells + [dates.halves(cell)[0] for cell in periods if form == "date"]
 
 
 def _hide_starts(ledger: Ledger) -> None:
