@@ -6,7 +6,7 @@ Needs Linux, wrk and two otherwise idle cores. Prints the tables of docs/perform
 import sys
 import traceback
 
-from benchmarks import against_peers, commands, pages, routes
+from benchmarks import against_peers, commands, pages, routes, running
 
 PARTS = {
     each.__name__: each
@@ -18,6 +18,7 @@ PARTS = {
         routes.largest,
         routes.tenders,
         routes.every_route,
+        running.running_projects,
         pages.pages,
         commands.long_tables,
         commands.every_command,
