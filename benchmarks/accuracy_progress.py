@@ -146,7 +146,7 @@ def compare(name: str, data: Path, seed: int) -> None:
         card = model.card.progress
         print(
             f"  {card.reports:,} reports, learned in {time.process_time() - began:.0f} s of processor: "
-            f"{'served' if card.served else 'NOT served'}, correlation {card.correlation}",
+            f"{'served' if card.served else 'NOT served'}, correlations {card.correlations}",
             flush=True,
         )
         actual += [(end - each.progress.reported_on).days for each, end in zip(trial.running, trial.ends, strict=True)]

@@ -21,7 +21,9 @@ def under_way(count):
         if each.start < day < each.end and each.reports and len(projects) < count:
             own = {"cost_usd": each.inputs["cost"], "planned_finish": each.inputs["planned_finish"]}
             inputs = labels | own | {"country": "United States", "start_date": str(each.start)}
-            projects.append({"id": each.id, "inputs": inputs, "progress": json.loads(each.reports[0].model_dump_json())})
+            projects.append(
+                {"id": each.id, "inputs": inputs, "progress": json.loads(each.reports[0].model_dump_json())}
+            )
     assert len(projects) == count
     return projects
 

@@ -21,6 +21,13 @@ class ProgressScores(Schema):
     coverage_pct: float | None = optional("The share that fell inside the 80% interval.")
 
 
+class Correlations(Schema):
+    """How far projects slip together, from 0 to 1: the correlation between any two projects' events."""
+
+    in_a_quarter: float = Field(description="For finishing in one quarter.")
+    by_a_date: float = Field(description="For having finished by a date, such as the planned one.")
+
+
 class ProgressCard(Schema):
     """The part of a model that forecasts running projects."""
 
@@ -32,6 +39,6 @@ class ProgressCard(Schema):
     last_report: date = Field(description="The day of the latest.")
     backtest_dates: list[date] = Field(description="The days on which it stood, knowing only the earlier reports.")
     backtest: list[ProgressScores] = Field(description="Its results from those days, beside simpler methods.")
-    correlation: float | None = optional("How far projects slipped together in the backtest, from 0 to 1.")
-    ranges_checked: int | None = optional("How many of a portfolio's 80% ranges that correlation was fitted to.")
-    independent_coverage_pct: float | None = optional("The share of them that held the true count without it.")
+    correlations: Correlations | None = optional("Those at which a portfolio's ranges fitted the backtest.")
+    ranges_checked: int | None = optional("How many of a portfolio's 80% ranges they were fitted to.")
+    independent_coverage_pct: float | None = optional("The share of them that held the true count with no correlation.")

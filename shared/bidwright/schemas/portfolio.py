@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 
 from bidwright.schemas.base import Finding, ModelName, ModelRef, Schema, Version, optional
 from bidwright.schemas.duration import Chance, Project
+from bidwright.schemas.duration_progress import Correlations
 
 MAX_PORTFOLIO = 20_000
 
@@ -101,6 +102,6 @@ class PortfolioResponse(Schema):
     quarters: list[Quarter] = Field(description="From the day after `as_of`. The first holds any earlier finish too.")
     later: Total = Field(description="How many projects finish after the last of those quarters.")
     late: Lateness | None = optional("Left out if no project has a planned finish.")
-    correlation: float = Field(description="How far projects are taken to slip together, from 0 to 1.")
+    correlations: Correlations = Field(description="What the ranges allow for.")
     findings: list[PortfolioFinding] = Field(description="What a reader should know before relying on it.")
     projects: list[ProjectForecast] = Field(description="Each that is counted, the least believable own date first.")

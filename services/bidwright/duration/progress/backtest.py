@@ -47,8 +47,7 @@ def remaining_at(chance: float, history: History, trials: Sequence[Trial]) -> Nu
 
 def censored_losses(history: History, rows: Whole, estimated: Numbers) -> Numbers:
     """A forecast is cut off where observation is (Powell 1984), so that a slow project counts before it finishes."""
-    watched = np.where(history.finished[rows], history.last_seen.max(), history.last_seen[rows]) - history.day[rows]
-    return _errors(np.minimum(estimated, watched), history.remaining[rows])
+    return _errors(np.minimum(estimated, history.watched[rows]), history.remaining[rows])
 
 
 def score(
@@ -82,23 +81,24 @@ def scores(history: History, trials: dict[ProgressMethod, Sequence[Trial]]) -> I
             yield score(method, actual[scored], estimated[scored])
 
 
-def correlations_needed(history: History, trials: Sequence[Trial]) -> Iterator[float]:
-    """For each range that a portfolio would have given, the least correlation at which it held the true count."""
+def correlations_needed(history: History, trials: Sequence[Trial]) -> tuple[list[float], list[float]]:
+    """For each range that a portfolio would have given, the least correlation at which it held the true count.
+
+    First come the counts of those that finish in a quarter, and then of those that have finished by its end.
+    """
+    in_quarter, by_its_end = [], []
     for day, rows, forecasts in trials:
         starts = (history.day[rows] - [history.standings[row].lasted for row in rows]).tolist()
         finished, last_seen = history.finished[rows], history.last_seen[rows]
-        before = np.zeros(len(rows))
-        for end in range(day + QUARTER_DAYS, day + QUARTERS_CHECKED * QUARTER_DAYS + 1, QUARTER_DAYS):
+        before, last_end = np.zeros(len(rows)), min(day + QUARTERS_CHECKED * QUARTER_DAYS, history.last_seen.max())
+        for end in range(day + QUARTER_DAYS, last_end + 1, QUARTER_DAYS):
             by_end = np.array([each.chance_within(end - start) for each, start in zip(forecasts, starts, strict=True)])
-            if end > history.last_seen.max():
-                break
             known, done = finished | (last_seen >= end), finished & (last_seen <= end)
-            yield Sum.of((by_end - before)[known]).correlation_to_hold(
-                (done & (last_seen > end - QUARTER_DAYS)).sum(), COVERAGE
-            )
-            if before.any():
-                yield Sum.of(by_end[known]).correlation_to_hold(done.sum(), COVERAGE)
+            just_done = done & (last_seen > end - QUARTER_DAYS)
+            in_quarter.append(Sum.of((by_end - before)[known]).correlation_to_hold(just_done.sum(), COVERAGE))
+            by_its_end.append(Sum.of(by_end[known]).correlation_to_hold(done.sum(), COVERAGE))
             before = by_end
+    return in_quarter, by_its_end
 
 
 def _errors(estimated: ArrayLike, actual: ArrayLike) -> Numbers:

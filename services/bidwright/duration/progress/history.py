@@ -65,6 +65,11 @@ class History:
         return self.last_seen - self.day
 
     @property
+    def watched(self) -> Whole:
+        """The most days that could have been seen to follow each report."""
+        return np.where(self.finished, self.last_seen.max(), self.last_seen) - self.day
+
+    @property
     def at_start(self) -> list[float]:
         return [exp(each.location) for each in self.time_alone]
 

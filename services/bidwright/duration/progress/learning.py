@@ -18,11 +18,11 @@ from bidwright.duration.progress.totals import LEAST_CORRELATION
 from bidwright.learning.export import export
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.duration import DurationOutcome
-from bidwright.schemas.duration_progress import ProgressCard
+from bidwright.schemas.duration_progress import Correlations, ProgressCard
 from bidwright.store.bundle import Bundle
 
 # The backtest decides nothing on fewer projects than this, and sets no correlation on fewer checks.
-LEAST_JUDGED, LEAST_CHECKS = 20, 8
+LEAST_JUDGED, LEAST_CHECKS = 20, 6
 PARITY_ROWS = 500
 TOO_FEW = (
     "That is too little to learn from and to test on later reports, so running projects are forecast from the time "
@@ -86,10 +86,13 @@ def _judge(history: History, informed: Sequence[Trial], rows: Whole) -> dict[str
         "backtest_dates": [date.fromordinal(trial.day) for trial in informed],
         "backtest": list(backtest.scores(history, {"progress-model": informed, "time-alone": alone})),
     }
-    needed = np.array(list(backtest.correlations_needed(history, informed if served else alone)))
-    if len(needed) >= LEAST_CHECKS:
-        enough = max(float(np.quantile(needed, COVERAGE, method="higher")), LEAST_CORRELATION)
-        judged["correlation"], judged["ranges_checked"] = round(enough, 4), len(needed)
+    needed = np.array(backtest.correlations_needed(history, informed if served else alone))
+    if needed.shape[1] >= LEAST_CHECKS:
+        quarter, total = (
+            np.quantile(needed, COVERAGE, axis=1, method="higher").clip(LEAST_CORRELATION).round(4).tolist()
+        )
+        judged["correlations"] = Correlations(in_a_quarter=quarter, by_a_date=total)
+        judged["ranges_checked"] = needed.size
         judged["independent_coverage_pct"] = round(100 * float((needed == 0).mean()), 1)
     return judged
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid, silu
 
-from bidwright.duration.distribution import unbend
+from bidwright.duration.distribution import bend, unbend
 from bidwright.duration.progress.history import History
 from bidwright.duration.progress.predictor import GIVEN, MONTH, days_until_due, terms
 from bidwright.duration.progress.standing import Standing
@@ -16,7 +16,9 @@ from bidwright.duration.progress.totals import Numbers
 
 HIDDEN, STEPS, BATCH, LEARNING_RATE = 16, 300, 512, 0.02
 # The prior deviation of each weight. The reports on a project count as one observation, since they share its finish.
-PRIOR_SD = 0.15
+PRIOR_SD = 0.11
+# The loss is the negative log likelihood, and this many times the error of the median.
+MEDIAN_WEIGHT = 6
 # Features are capped this many deviations from their mean, so that no trend is followed far past the data.
 REACH = 1.5
 MAX_SKEW, LEAST_SCALE, MAX_SCALE, MAX_LOG_ODDS = 0.6, 0.05, 1.5, 8.0
@@ -57,6 +59,7 @@ class ProgressNetwork(nn.Module):
     """A linear model with one small hidden layer beside it, for each set of things that a report may give."""
 
     def __init__(self, seen: Tensor, typical_slip: float, longest: float) -> None:
+        """No median slip is longer than the `longest` time for which a project was followed."""
         super().__init__()
         features = _features(seen)
         self.mean = features.nanmean(1, keepdim=True).nan_to_num()
@@ -70,9 +73,7 @@ class ProgressNetwork(nn.Module):
         # Location, log scale, skew, the log odds of being early and of being punctual, and the log of the power.
         self.bias = nn.Parameter(torch.tensor([math.log(typical_slip + MONTH), -0.7, 0, -1, -1, 1]).repeat(count, 1, 1))
         self.lowest = torch.tensor([0, math.log(LEAST_SCALE), -9, -MAX_LOG_ODDS, -MAX_LOG_ODDS, -1])
-        self.highest = torch.tensor(
-            [math.log(2 * longest + MONTH), math.log(MAX_SCALE), 9, MAX_LOG_ODDS, MAX_LOG_ODDS, 5]
-        )
+        self.highest = torch.tensor([math.log(longest + MONTH), math.log(MAX_SCALE), 9, MAX_LOG_ODDS, MAX_LOG_ODDS, 5])
 
     def standardised(self, rows: Tensor) -> Tensor:
         features = (_features(rows) - self.mean) * self.gain
@@ -90,6 +91,7 @@ class ProgressNetwork(nn.Module):
 def fit(examples: Examples, history: History) -> ProgressNetwork:
     weights = torch.tensor(_weights(history))
     remaining, finished = torch.tensor(history.remaining).float(), torch.tensor(history.finished)
+    watched = torch.tensor(history.watched).float()
     known = weights > 0
     slips = (remaining - examples.due[0])[known & finished].clamp(min=0)
     network = ProgressNetwork(examples.terms[:, known], float(slips.mean()), float(remaining.max()))
@@ -97,11 +99,13 @@ def fit(examples: Examples, history: History) -> ProgressNetwork:
     optimiser = torch.optim.Adam(network.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=STEPS, pct_start=0.1)
     for rows in torch.multinomial(weights, STEPS * BATCH, replacement=True).view(STEPS, BATCH):
-        fitted = _parameters(network.raw(features[:, rows]))
-        likelihood = _log_likelihood(fitted, examples.due[:, rows], remaining[rows], finished[rows])
+        fitted, due = _parameters(network.raw(features[:, rows])), examples.due[:, rows]
+        likelihood = _log_likelihood(fitted, due, remaining[rows], finished[rows])
+        # As in the backtest, the median is cut off where observation is.
+        miss = (_median(fitted, due).minimum(watched[rows]) + MONTH).log() - (remaining[rows] + MONTH).log()
         prior = (network.outer.square().sum() + network.inner.square().sum()) / (2 * PRIOR_SD**2)
         optimiser.zero_grad()
-        torch.autograd.backward(prior / projects - likelihood.mean(1).sum())
+        torch.autograd.backward(prior / projects + (MEDIAN_WEIGHT * miss.abs() - likelihood).mean(1).sum())
         optimiser.step()
         schedule.step()
     return network.requires_grad_(False).eval()
@@ -130,6 +134,17 @@ def _parameters(raw: Tensor) -> Tensor:
     location, scale, skew, odds, power = torch.split(raw, [1, 1, 1, 2, 1], 2)
     odds = odds.exp()
     return torch.cat([location, scale.exp(), MAX_SKEW * skew.tanh(), odds / (1 + odds.sum(2, True)), power.exp()], 2)
+
+
+def _median(fitted: Tensor, due: Tensor) -> Tensor:
+    """Of the days that remain, as `ProgressDistribution` gives it, but with a gradient."""
+    location, scale, skew, early, punctual, power = fitted.unbind(2)
+    by_due = torch.where(due > 0, early + punctual, 0)
+    below = unbend((math.log(MONTH) - location) / scale, skew).sigmoid()
+    z = (below + (1 - below) * ((0.5 - by_due) / (1 - by_due)).clamp(min=0)).logit(1e-6)
+    slip = ((location + scale * bend(z, skew)).exp() - MONTH).clamp(min=0)
+    median: Tensor = due * (0.5 / early).clamp(max=1) ** (1 / power) + slip
+    return median
 
 
 def _log_likelihood(fitted: Tensor, due: Tensor, remaining: Tensor, finished: Tensor) -> Tensor:

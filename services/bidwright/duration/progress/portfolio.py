@@ -12,12 +12,13 @@ import numpy as np
 from bidwright.duration import cautions
 from bidwright.duration.forecasts import Forecast, complete, for_each_project
 from bidwright.duration.model import DurationModel
-from bidwright.duration.progress.totals import USUAL_CORRELATION, Numbers, Sum
-from bidwright.presentation.figures import listed
+from bidwright.duration.progress.totals import USUAL, Numbers, Sum
+from bidwright.presentation.figures import in_unit, listed
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import Project
+from bidwright.schemas.duration_progress import Correlations
 from bidwright.schemas.errors import InvalidInput, suggestion
-from bidwright.schemas.portfolio import Lateness, PortfolioFinding, PortfolioRequest, PortfolioResponse, Quarter
+from bidwright.schemas.portfolio import Lateness, PortfolioFinding, PortfolioRequest, PortfolioResponse, Quarter, Total
 
 # Quarters are listed until this share of the projects is expected to have finished, within these numbers of them.
 NEARLY_ALL, LEAST_QUARTERS, MOST_QUARTERS = 0.95, 5, 24
@@ -34,54 +35,58 @@ def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequenc
     stale = [each.id or "one with no id" for each in projects if _is_stale(each, as_of)]
     forecasts = [each for each in forecasts if not _is_stale(each.project, as_of)]
     complete(model, model.predictor(), forecasts)
-    fitted = model.card.progress and model.card.progress.correlation
-    correlation = fitted or USUAL_CORRELATION
-    total = partial(Sum.total, correlation=correlation, coverage=request.coverage)
-    rows = [_project(each, request.coverage, valued) for each in forecasts]
-
-    first_day = as_of + timedelta(days=1)
-    own_dates = Counter(_quarter_end(max(each["own_date"], first_day)) for each in rows if each["own_date"])
-    quarters, before = [], np.zeros(len(forecasts))
-    for end in islice(_quarter_ends(first_day), MOST_QUARTERS):
-        by_end = np.array([each.spread.chance_within(end.toordinal() - each.start) for each in forecasts])
-        name, finishing, finished = f"{end.year}-Q{end.month // 3}", Sum.of(by_end - before), Sum.of(by_end)
-        quarters.append(
-            Quarter(
-                quarter=name,
-                ends_on=end,
-                finishing=total(finishing),
-                finished=total(finished),
-                by_own_dates=own_dates[end],
-            )
-        )
-        before = by_end
-        if len(quarters) >= LEAST_QUARTERS and by_end.mean() >= NEARLY_ALL:
-            break
-
+    fitted = model.card.progress.correlations if model.card.progress else None
+    correlations, coverage = fitted or USUAL, request.coverage
+    rows = [_project(each, coverage, valued) for each in forecasts]
     planned = [each for each in rows if each["planned_finish"]]
-    late = None
-    if planned:
-        missing = 1 - np.array([each["planned_finish_probability"] for each in planned])
-        already = sum(each["planned_finish"] <= (each["reported_on"] or date.min) for each in planned)
-        late = Lateness(projects=len(planned), already=already, count=total(Sum.of(missing)))
-        values: Numbers = np.array([each["value"] or 0.0 for each in planned])
-        if valued and values.any():
-            late.value, late.total_value = total(Sum.of(missing, values), places=2), float(values.sum())
-            late.value_label = f"{valued.label}, {valued.unit}" if valued.unit else valued.label
-
+    own_dates = [each["own_date"] for each in rows if each["own_date"]]
+    quarters, later = _quarters(forecasts, own_dates, as_of + timedelta(days=1), correlations, coverage)
     return PortfolioResponse.model_validate(
         {
             "model": model.ref,
             "as_of": as_of,
-            "coverage": request.coverage,
+            "coverage": coverage,
             "quarters": quarters,
-            "later": total(Sum.of(1 - before)),
-            "late": late,
-            "correlation": correlation,
+            "later": later,
+            "late": _late(planned, valued, correlations.by_a_date, coverage) if planned else None,
+            "correlations": correlations,
             "findings": [*_left_out(stale), *_findings(model, forecasts, planned, valued, is_checked=bool(fitted))],
             "projects": sorted(rows, key=_worst_first),
         }
     )
+
+
+def _quarters(
+    forecasts: Sequence[Forecast], own_dates: list[date], first_day: date, correlations: Correlations, coverage: float
+) -> tuple[list[Quarter], Total]:
+    """Each quarter, and how many finish after the last."""
+    promised = Counter(_quarter_end(max(each, first_day)) for each in own_dates)
+    quarters, before = [], np.zeros(len(forecasts))
+    for end in islice(_quarter_ends(first_day), MOST_QUARTERS):
+        by_end = np.array([each.spread.chance_within(end.toordinal() - each.start) for each in forecasts])
+        quarter = Quarter(
+            quarter=f"{end.year}-Q{end.month // 3}",
+            ends_on=end,
+            finishing=Sum.of(by_end - before).total(correlations.in_a_quarter, coverage),
+            finished=Sum.of(by_end).total(correlations.by_a_date, coverage),
+            by_own_dates=promised[end],
+        )
+        quarters.append(quarter)
+        before = by_end
+        if len(quarters) >= LEAST_QUARTERS and by_end.mean() >= NEARLY_ALL:
+            break
+    return quarters, Sum.of(1 - before).total(correlations.by_a_date, coverage)
+
+
+def _late(planned: list[dict[str, Any]], valued: FormField | None, correlation: float, coverage: float) -> Lateness:
+    missing = 1 - np.array([each["planned_finish_probability"] for each in planned])
+    already = sum(each["planned_finish"] <= (each["reported_on"] or date.min) for each in planned)
+    late = Lateness(projects=len(planned), already=already, count=Sum.of(missing).total(correlation, coverage))
+    values: Numbers = np.array([each["value"] or 0.0 for each in planned])
+    if valued and values.any():
+        late.value = Sum.of(missing, values).total(correlation, coverage, places=2)
+        late.total_value, late.value_label = float(values.sum()), in_unit(valued.label, valued.unit)
+    return late
 
 
 def _is_stale(project: Project, as_of: date) -> bool:

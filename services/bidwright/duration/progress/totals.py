@@ -10,10 +10,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from bidwright.schemas.duration_progress import Correlations
 from bidwright.schemas.portfolio import Total
 
-# For a model with no backtest of its own. Conditioning on time alone needed about this on the US military reports.
-USUAL_CORRELATION = 0.02
+# For a model with no backtest of its own: about what backtests on the US military reports needed.
+USUAL = Correlations(in_a_quarter=0.01, by_a_date=0.03)
 LEAST_CORRELATION = 0.002
 
 Numbers = NDArray[np.float64]

@@ -40,8 +40,8 @@ def portfolio(result: PortfolioResponse) -> View:
         ),
         basis(
             f"The model “{result.model.name}”, version {result.model.version}, and the reports up to "
-            f"{day(result.as_of)}. The ranges allow for projects slipping together, with a correlation of "
-            f"{amount(result.correlation, 4)}. The model's card says what it learned from, and how wrong it has been."
+            f"{day(result.as_of)}. The ranges allow for projects slipping together. "
+            "The model's card says what it learned from, and how wrong it has been."
         ),
     ]
     columns = list(ProjectForecast.model_fields)
