@@ -149,7 +149,7 @@ def test_a_tender_keeps_its_digest_through_the_page_a_workbook_and_a_saved_file(
     documents = stack.post("/v1/contractors/documents", json={"tender": json.loads(source.read_bytes())}).json()
     visit(page, "/tender")
     upload(page, source)
-    for way in ("Download the workbook", "Save as a file", "Download as JSON, for the command line and the API"):
+    for way in ("Download the workbook", "Save as a file", "Download as JSON, for the API"):
         upload(page, download(page, way, tmp_path))
         expect(answer(page)).to_contain_text(documents["summary"]["input_digest"])
 

@@ -132,6 +132,18 @@ def test_a_members_file_of_the_first_release_opens_on_top_of_its_tender(stack):
     assert digests(merged) == digests(whole) != []
 
 
+def test_the_commands_take_a_saved_project(stack, cli, tmp_path):
+    page = post(stack, "/appraisal", "example")
+    (saved := tmp_path / "project.json").write_bytes(post(stack, "/tender", "save", draft_in(page)).content)
+    assert json.loads(cli("contractors", "rank", saved, "--json").stdout)["input_digest"] in page.text
+    for command in (["appraise"], ["selector", "assess"], ["duration", "estimate"]):
+        assert "Transit station" in cli(*command, saved).stdout
+
+    (draft := draft_in(page))["contractors"]["bids"][0]["excluded"] = "TBD"
+    saved.write_bytes(post(stack, "/tender", "save", draft).content)
+    assert "Is this a reason?" in cli("contractors", "rank", saved).stderr
+
+
 def test_a_good_file_that_is_not_ready_to_rank_opens_with_no_fault(stack):
     response = opened(stack, tender(3, 2) | {"members": [{"id": "Chair"}]})
     assert response.status_code == 200

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from bidwright.cli.common import FILE, Output, json_bytes, json_option, open_store, report_option
+from bidwright.cli.common import FILE, Output, json_option, open_store, report_option, request_bytes
 
 EPILOG = """\b
 Examples:
@@ -23,12 +23,14 @@ def appraise(file: Path, as_json: bool, report: Path | None) -> None:
     import asyncio
 
     from bidwright.gateway import appraisal
-    from bidwright.schemas.appraisal import AppraisalResponse
+    from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
     from bidwright.schemas.errors import Unavailable
     from bidwright.workbench import appraisal_view
 
     ask = partial(_in_process, for_a_person=not as_json)
-    result = AppraisalResponse.model_validate_json(asyncio.run(appraisal.appraise(json_bytes(file), ask)))
+    result = AppraisalResponse.model_validate_json(
+        asyncio.run(appraisal.appraise(request_bytes(file, AppraisalRequest), ask))
+    )
     Output(as_json, report=report).show(result, appraisal_view.appraisal)
     if not result.complete:
         raise Unavailable(f"The appraisal lacks: {', '.join(result.errors)}.")

@@ -145,11 +145,21 @@ def json_bytes(path: Path) -> bytes:
         raise Malformed.at(path.name, "Save this JSON file as UTF-8.") from None
 
 
+def request_bytes(path: Path, schema: type[BaseModel]) -> bytes:
+    """A request of the API, or the one that a project saved by the workbench makes."""
+    content = json_bytes(path)
+    if not content.lstrip(b"{ \t\r\n").startswith(b'"bidwright_project"'):
+        return content
+    from bidwright.workbench.saved import request_in
+
+    return request_in(content, schema)
+
+
 def read_json(path: Path, schema: type[Model]) -> Model:
     from bidwright.schemas.errors import validating
 
     with validating():
-        return schema.model_validate_json(json_bytes(path))
+        return schema.model_validate_json(request_bytes(path, schema))
 
 
 def save(path: Path, content: bytes, *, is_result: bool = True) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codecs import BOM_UTF8
+import json
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -55,7 +55,7 @@ def ask_or_open(visit: Visit) -> None:
 
 def _json_in(upload: Upload) -> Json:
     try:
-        content = from_json(upload.data.removeprefix(BOM_UTF8), allow_inf_nan=False)
+        content = from_json(upload.data.decode(json.detect_encoding(upload.data)), allow_inf_nan=False)
     except ValueError as error:
         raise InvalidInput(f"{upload.name} is damaged or cut short: {error}.") from None
     if not isinstance(content, dict):

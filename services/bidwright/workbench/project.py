@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from bidwright.schemas.errors import BidwrightError, InvalidInput
-from bidwright.workbench.forms.draft import Json, expand, new_key, shrink
+from bidwright.workbench.forms.draft import Draft, Json, expand, new_key, shrink
 from bidwright.workbench.visit import Action, Download, Visit
 
 # A saved file opens with this field, whose value is the version of its format.
@@ -34,11 +34,15 @@ def save(visit: Visit) -> Download:
     return Download.json(f"{visit.draft.text('name')[:100] or 'project'}.bidwright", {MARK: FORMAT} | content)
 
 
+def draft_in(saved: Json) -> Draft:
+    if saved.get(MARK) != FORMAT:
+        raise InvalidInput("A later release of Bidwright saved this file. Open it with that release.")
+    return Draft({field: value for field, value in saved.items() if field not in (MARK, *_NOT_SAVED)})
+
+
 def open_saved(visit: Visit, content: Json) -> None:
     """As a project of its own, beside the one that was open."""
-    if content.pop(MARK) != FORMAT:
-        raise InvalidInput("A later release of Bidwright saved this file. Open it with that release.")
-    visit.draft.content = {field: value for field, value in content.items() if field not in _NOT_SAVED}
+    visit.draft.content = draft_in(content).content
     for page in visit.draft.table("asked"):
         expect_answer(visit, page)
 

@@ -26,7 +26,7 @@ def load(visit: Visit, *requests: Schema) -> None:
                 tender_files.load(visit, request)
 
 
-def _request_of(draft: Draft) -> Json:
+def request_of(draft: Draft) -> Json:
     assessment, estimate, ranking = (part.request_of(draft) for part in (design_build, duration, tender_draft))
     sections = {
         "selector": assessment if assessment["answers"] else None,
@@ -40,7 +40,7 @@ def _request_of(draft: Draft) -> Json:
 
 def _appraisal(visit: Visit) -> AppraisalResponse:
     with tender_checks.checking(visit.draft):
-        return visit.post("/v1/appraisals", _request_of(visit.draft), AppraisalResponse)
+        return visit.post("/v1/appraisals", request_of(visit.draft), AppraisalResponse)
 
 
 def _appraise(visit: Visit) -> None:
@@ -65,7 +65,7 @@ PAGE = Page(
         "choose": duration.choose,
         "example": _example,
         "request": lambda visit: Download.json(
-            "appraisal", as_json(checked(AppraisalRequest, _request_of(visit.draft)))
+            "appraisal", as_json(checked(AppraisalRequest, request_of(visit.draft)))
         ),
         "report": lambda visit: Download.report("appraisal", reports.appraisal(_appraisal(visit))),
     },

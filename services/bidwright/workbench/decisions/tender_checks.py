@@ -16,6 +16,7 @@ from bidwright.workbench.decisions.tender_draft import (
     REASONS,
     SECTION,
     SHEET_TABLES,
+    complete,
     filled,
     keys,
     name_column,
@@ -37,6 +38,7 @@ _UNSURE = "Is this a reason? Any reason puts it out, and stays in the record. Wr
 
 def own_faults(draft: Draft) -> list[FieldError]:
     """These hold at any stage of a tender, so they are shown as they are typed."""
+    complete(draft)
     found: list[tuple[list[Step], str]] = []
     for rows in (BIDS, MEMBERS, ITEMS):
         seen: dict[str, object] = {}

@@ -9,6 +9,8 @@ from bidwright.workbench.forms.draft import Draft, Json, Step, pack
 from bidwright.workbench.forms.entries import Kind, shown
 from bidwright.workbench.forms.messages import NEEDED, NOT_A_NUMBER, READING_OPTIONS, for_people, label_of
 
+_ROW_DEPTH = 3  # as in contractors, bids, KEY
+
 
 @dataclass(slots=True)
 class Control:
@@ -54,18 +56,26 @@ class Form:
     """By place in the draft: what is shown beside a control as soon as it is typed."""
     focus: Sequence[Step] = ()
     """The path of the control that takes the keyboard."""
+    _rows: dict[tuple[Step, ...], Draft] = field(default_factory=dict)
 
     def control(self, path: Sequence[Step], label: str, kind: Kind) -> Control:
-        value = self.draft.get(*path)
+        value = self._value(path)
         text = value if kind == "prose" and isinstance(value, str) else shown(value)
         control = Control(pack([kind, path]), label, text, list(path) == list(self.focus), [])
         if self.faults or self.remarks:
             self._attach_faults(control, field_path(path))
         return control
 
+    def _value(self, path: Sequence[Step]) -> object:
+        """Finding a row by its key takes a search, so that is done once for all the cells of a row."""
+        row, cell = tuple(path[:_ROW_DEPTH]), path[_ROW_DEPTH:]
+        if row not in self._rows:
+            self._rows[row] = Draft({"row": self.draft.get(*row)})
+        return self._rows[row].get("row", *cell)
+
     def has(self, path: Sequence[Step]) -> bool:
         """Whether a field holds a value or is at fault, so that it must not be hidden."""
-        return self.draft.get(*path) is not None or any(fault.field == field_path(path) for fault in self.faults)
+        return self._value(path) is not None or any(fault.field == field_path(path) for fault in self.faults)
 
     def any_has(self, table: Sequence[Step], column: Sequence[Step]) -> bool:
         return any(self.has([*table, row["key"], *column]) for row in self.draft.rows(*table))
