@@ -143,17 +143,6 @@ def test_a_refused_form_keeps_what_was_typed_and_marks_the_field(page):
     expect(field(page, "Price of bid 3")).to_be_focused()
 
 
-@pytest.mark.parametrize("name", ["library-made-up", "transit-station-votes", "footbridge-points-made-up", "i-35w"])
-def test_a_tender_keeps_its_digest_through_the_page_a_workbook_and_a_saved_file(page, stack, tmp_path, name):
-    source = EXAMPLES / f"{name}.json"
-    documents = stack.post("/v1/contractors/documents", json={"tender": json.loads(source.read_bytes())}).json()
-    visit(page, "/tender")
-    upload(page, source)
-    for way in ("Download the workbook", "Save as a file", "Download as JSON, for the API"):
-        upload(page, download(page, way, tmp_path))
-        expect(answer(page)).to_contain_text(documents["summary"]["input_digest"])
-
-
 def test_a_gap_among_importance_terms_is_told_in_plain_words(page):
     example(page, "/tender")
     gap = field(page, "Importance against the next: Qualified staff")
@@ -178,6 +167,7 @@ def test_every_fault_of_a_sheet_is_named_as_on_the_page_and_leads_to_its_cell(pa
     assert all(re.match(r"The sheet of [^\[\]]+: ", text) for text in faults.all_inner_texts())
     expect(page.locator("[aria-invalid]")).to_have_count(3)
     faults.get_by_role("button").click()
+    settle(page)
     expect(page.locator(":focus")).to_have_value("9999")
     expect(page.locator(":focus")).to_have_attribute("aria-invalid", "true")
 

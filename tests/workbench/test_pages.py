@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from markupsafe import escape
 
 from benchmarks.tenders import tender
+from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.duration.app import create_app as create_duration
 from bidwright.duration.model import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.presentation import figures
@@ -20,6 +21,7 @@ from bidwright.serving.keys import new_key
 from bidwright.serving.supervisor import free_ports
 from bidwright.store.bundle import Bundle
 from bidwright.workbench.pages import PAGES
+from tests.support.processes import EXAMPLES
 from tests.workbench.steps import draft_in, post
 
 VIEWS = ["/design-build", "/duration", "/tender", "/appraisal"]
@@ -87,6 +89,16 @@ def test_a_complaint_about_a_group_marks_its_first_field(stack):
 
 def digests(response):
     return re.findall(r"[0-9a-f]{64}", response.text)[:2]
+
+
+@pytest.mark.parametrize("name", ["library-made-up", "transit-station-votes", "i-35w", *NAMED_RULES])
+def test_a_tender_keeps_its_digest_through_the_page_and_each_kind_of_file(stack, name):
+    rule = NAMED_RULES.get(name)
+    content = json.loads(rule.tender().model_dump_json() if rule else (EXAMPLES / f"{name}.json").read_bytes())
+    page = opened(stack, content)
+    for verb, file in [("workbook", "a.xlsx"), ("save", "a.json"), ("request", "a.json")]:
+        page = post(stack, "/tender", "open", files=[(file, post(stack, "/tender", verb, draft_in(page)).content)])
+    assert stack.post("/v1/contractors/rank", json=content).json()["input_digest"] in page.text
 
 
 def test_members_own_files_open_with_the_workbook_or_on_top_of_the_open_tender(stack):

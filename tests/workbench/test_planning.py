@@ -9,6 +9,7 @@ from bidwright.trainer.job import run
 from tests.support.processes import EXAMPLES, eventually
 from tests.workbench.steps import (
     answer,
+    download,
     draft_in,
     field,
     fill,
@@ -69,7 +70,12 @@ def test_a_planner_trains_estimates_updates_and_rolls_back(page, gateway, serve,
     press(page, "Estimate")
     expect(answer(page)).to_contain_text("30 June 2027")
 
-    visit(page, f"{site}/models/our-works/versions")
+    follow(page, "portfolio")
+    expect(answer(page)).to_contain_text("The running projects on record")
+    assert download(page, "Download the workbook", tmp_path).read_bytes().startswith(b"PK")
+    upload(page, export(tmp_path / "few.csv", ROWS[:3] + running[:2]), "Forecast")
+    assert "2 projects" in download(page, "Download the report", tmp_path).read_text("utf-8")
+
     follow(page, "Records")
     fill(page, {"Search by id or by any value": (name := running[0].partition(",")[0])})
     press(page, "Search")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -57,11 +58,9 @@ def json_with(file: Path, schema: type[Request], options: dict[str, Any]) -> Req
 
     from bidwright.schemas.errors import validating
 
-    try:
-        content = to_json(from_json(common.json_bytes(file)) | options)
-    except (TypeError, ValueError):
-        # It is no JSON object, and the schema says so best.
-        content = common.json_bytes(file)
+    content = common.request_bytes(file, schema)
+    with suppress(TypeError, ValueError):  # It is no JSON object, and the schema says so best.
+        content = to_json(from_json(content) | options)
     with validating():
         return schema.model_validate_json(content)
 

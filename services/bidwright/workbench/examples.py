@@ -1,5 +1,7 @@
 """What "Load an example" loads: one made-up station, seen by each of the three decisions."""
 
+from collections.abc import Mapping
+
 from bidwright.schemas.contractors.example import example_tender
 from bidwright.schemas.duration import EstimateRequest, Project
 from bidwright.schemas.selector import AssessRequest
@@ -21,6 +23,8 @@ def assessment() -> AssessRequest:
             "repetition": 3,
             "site_knowledge": 4,
             "third_party_agreements": 2,
+            "schedule_urgency": "helpful",
+            "innovation_room": "details",
             "environmental_clearance": "complete",
             "land_access": "secured",
             "agency_experience": 3,
@@ -41,6 +45,12 @@ def assessment() -> AssessRequest:
             "risk_allocation": 4,
         }
     )
+
+
+def is_the_example(answers: Mapping[str, object]) -> bool:
+    """Nearly all of its answers are there, as in a blank questionnaire or in an earlier release's example."""
+    example = assessment().answers
+    return sum(answers.get(question) == answer for question, answer in example.items()) > 0.9 * len(example)
 
 
 def estimate() -> EstimateRequest:

@@ -75,7 +75,7 @@ def _open_request(visit: Visit, name: str, content: Json) -> None:
         raise InvalidInput(f"{name} holds no project, questionnaire, estimate or tender.")
     with renaming(lambda path: f"{name}, {label_of(path)}"):
         requests = {part: checked(_SCHEMAS[part], request) for part, request in parts.items()}
-    with project.undoable(visit, f"opening {name}", *requests):
+    with project.undoable(visit, f"opening {name}", *requests, "assumed"):
         appraisal.load(visit, *requests.values())
         _show(visit, *requests)
     project.name_if_unnamed(visit, PurePath(name).stem)
@@ -94,7 +94,7 @@ def _open_sheets(visit: Visit, sheets: list[Sheet]) -> None:
         visit.address = _PAGES[part]
         duration.estimate_sheet(visit, sheets)
         return
-    with project.undoable(visit, what, part):
+    with project.undoable(visit, what, part, "assumed"):
         (tender_files.open_sheets if part == "contractors" else design_build.open_sheets)(visit, sheets)
         _show(visit, part)
 

@@ -19,7 +19,7 @@ from bidwright.workbench import opening, project, responses
 from bidwright.workbench.decisions import appraisal, design_build, duration, tender
 from bidwright.workbench.forms.draft import Draft
 from bidwright.workbench.forms.submission import Submission
-from bidwright.workbench.models import catalogue, columns, records, trainings
+from bidwright.workbench.models import catalogue, columns, portfolio, records, trainings
 from bidwright.workbench.rendering import compile_templates
 from bidwright.workbench.sign_in import add_sign_in
 from bidwright.workbench.visit import Page, Visit
@@ -43,6 +43,7 @@ PAGES = [
     *records.PAGES,
     *trainings.PAGES,
     columns.PAGE,
+    portfolio.PAGE,
 ]
 _PATTERNS = [(compile_path(page.path)[0], page) for page in PAGES]
 

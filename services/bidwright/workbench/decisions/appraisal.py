@@ -48,7 +48,7 @@ def _appraise(visit: Visit) -> None:
 
 
 def _example(visit: Visit) -> None:
-    with project.undoable(visit, "loading the example", "selector", "duration", "contractors", "name"):
+    with project.undoable(visit, "loading the example", "selector", "assumed", "duration", "contractors", "name"):
         project.name_if_unnamed(visit, examples.NAME)
         load(visit, examples.assessment(), examples.estimate(), examples.tender())
         for page in (PATH, design_build.PATH, duration.PATH, tender.PATH):

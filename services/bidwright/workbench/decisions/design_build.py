@@ -24,8 +24,9 @@ PATH, SECTION = "/design-build", "selector"
 def load(visit: Visit, request: AssessRequest) -> None:
     content = as_json(request)
     project.name_if_unnamed(visit, content.pop("name", None))
+    visit.draft.put("assumed", value=content.pop("assumed", None))
     content["weighing"] = next(iter(content.get("priorities") or {}), None)
-    content["example"] = request.answers == examples.assessment().answers or None
+    content["example"] = examples.is_the_example(request.answers) or None
     visit.draft.put(SECTION, value=content)
     visit.draft.put("last", value=None)
 
@@ -44,7 +45,7 @@ def request_of(draft: Draft) -> Json:
 def _what_ifs(draft: Draft) -> Json:
     """One that has come true is no longer assumed."""
     answers = draft.table(SECTION, "answers")
-    return {name: value for name, value in draft.table(SECTION, "assumed").items() if value != answers.get(name)}
+    return {name: value for name, value in draft.table("assumed").items() if value != answers.get(name)}
 
 
 def prepare(visit: Visit) -> None:
@@ -52,7 +53,7 @@ def prepare(visit: Visit) -> None:
     given = [(pair.get("a"), pair.get("b")) for pair in pairs]
     pairs += [{"a": a, "b": b} for a, b in combinations(CRITERIA, 2) if (a, b) not in given and (b, a) not in given]
     visit.draft.put(SECTION, "priorities", "comparisons", value=pairs)
-    visit.draft.put(SECTION, "assumed", value=_what_ifs(visit.draft) or None)
+    visit.draft.put("assumed", value=_what_ifs(visit.draft) or None)
     with visit.asking_for_form(SECTION):
         visit.shown["questionnaire"] = questionnaire_of(visit)
 
@@ -60,7 +61,11 @@ def prepare(visit: Visit) -> None:
 def _assess(visit: Visit) -> None:
     request, result, last = request_of(visit.draft), _assessment(visit), visit.draft.copy("last")
     answers = request["answers"] | request.get("assumed", {})
-    visit.shown |= {"view": views.assessment(result), "score": result.score}
+    visit.shown |= {
+        "view": views.assessment(result),
+        "headline": views.in_brief(result).headline,
+        "score": result.score,
+    }
     if isinstance(score := last.get("score"), float):
         before = last.table("answers")
         changes = {name: (before.get(name), answers.get(name)) for name in before | answers}
@@ -78,7 +83,7 @@ def _assessment(visit: Visit) -> AssessResponse:
 
 
 def _example(visit: Visit) -> None:
-    with project.undoable(visit, "loading the example", SECTION, "name"):
+    with project.undoable(visit, "loading the example", SECTION, "assumed", "name"):
         project.name_if_unnamed(visit, examples.NAME)
         load(visit, examples.assessment())
         project.expect_answer(visit, PATH)
@@ -86,13 +91,14 @@ def _example(visit: Visit) -> None:
 
 def _assume(visit: Visit) -> None:
     """A what-if lies over the real answer, which stays as it is. With no value, the what-if is dropped."""
-    visit.draft.put(SECTION, "assumed", *visit.posted.path, value=visit.posted.value)
+    with project.undoable(visit, "dropping a what-if" if visit.posted.value is None else "trying a what-if", "assumed"):
+        visit.draft.put("assumed", *visit.posted.path[:1], value=visit.posted.value)
 
 
 def _make_true(visit: Visit) -> None:
-    with project.undoable(visit, "taking a what-if as true", SECTION):
+    with project.undoable(visit, "taking a what-if as true", SECTION, "assumed"):
         question = visit.posted.path[:1]
-        visit.draft.put(SECTION, "answers", *question, value=visit.draft.get(SECTION, "assumed", *question))
+        visit.draft.put(SECTION, "answers", *question, value=visit.draft.get("assumed", *question))
 
 
 def is_questionnaire(sheets: list[Sheet]) -> bool:

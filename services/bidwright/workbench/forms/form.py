@@ -64,6 +64,10 @@ class Form:
         control = Control(pack([kind, path]), label, text, list(path) == list(self.focus), [])
         if self.faults or self.remarks:
             self._attach_faults(control, field_path(path))
+        if self.faults and self.marks_faults and kind == "number" and isinstance(value, str) and not control.errors:
+            # A service stops at the first kind of fault, and this one need not wait for its turn.
+            self.faults.append(Fault(field_path(path), NOT_A_NUMBER, control=control))
+            control.errors.append(NOT_A_NUMBER)
         return control
 
     def _value(self, path: Sequence[Step]) -> object:

@@ -35,6 +35,7 @@ _WHOLE_MESSAGES = {
 # The pages have a button for each of these.
 _COMMAND = re.compile(r"(?:\. (?:To promote by hand|Then run|Run))?: bidwright [a-z].*$")
 _PATH = re.compile(r"\b(bids|members|projects)\[\d+\](\.[a-z_]+)*")
+# Unless a name is in quotation marks, as a column's header is.
 _FIELD_NAMES = {method: name for method, name in METHOD_NAMES.items() if "_" in method} | {
     "award_method": "award method",
     "tie_evaluated_again": "“This is the second try at a tie”",
@@ -47,8 +48,12 @@ _FIELD_NAMES = {method: name for method, name in METHOD_NAMES.items() if "_" in 
     "max_months": "the maximum time in months",
     "max_days": "the maximum time in days",
     "full_at": "the limit for all points",
+    "start_date": "the start date",
+    "end_date": "“Finished on”",
     "duration_days": "“Took, in days”",
     "running_on": "“Still running on”",
+    "percent_complete": "the percent complete",
+    "expected_finish": "the expected finish",
 }
 
 
@@ -58,7 +63,7 @@ def for_people(message: str) -> str:
             return match.expand(plain)
     message = _COMMAND.sub(".", message)
     message = _PATH.sub(lambda path: f"“{label_of(path[0])}”", message)
-    message = re.sub(rf"\b({'|'.join(_FIELD_NAMES)})\b", _field_name, message)
+    message = re.sub(rf"(?<![\w'“])({'|'.join(_FIELD_NAMES)})(?![\w'”])", _field_name, message)
     message = message.replace("Give --", "Set --").replace("give --", "set --")
     return re.sub(_OPTION, lambda option: f"“{READING_OPTIONS[option[1]]}”", message)
 

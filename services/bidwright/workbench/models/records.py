@@ -9,7 +9,7 @@ from bidwright.schemas.records import Receipt, Record, RecordPage
 from bidwright.serving.exchange import JSON
 from bidwright.workbench.forms.draft import Draft, Json
 from bidwright.workbench.models.catalogue import SELECTOR, card_of, named_in_address, questionnaire_of
-from bidwright.workbench.visit import Page, Visit, renaming, storing, within
+from bidwright.workbench.visit import Page, Visit, renaming, storing
 
 ON_A_PAGE = 50
 
@@ -59,7 +59,7 @@ def reopen_if_recorded(visit: Visit, model: str, project: Json) -> bool:
 
 def store(visit: Visit, model: str, project: Json) -> None:
     request = {"projects": [project]} | ({} if model == SELECTOR else {"model": model})
-    with storing(), renaming(lambda path: path.removeprefix("projects[0]").removeprefix(".") or "outcome"):
+    with storing(), renaming(lambda path: path.removeprefix("projects[0]").removeprefix(".")):
         receipt = visit.post(_route(model).partition("?")[0], request, Receipt)
     if receipt.added or receipt.corrected or receipt.reported:
         outcome = "is recorded" if receipt.added else "is corrected, and its history keeps what it was"
@@ -105,7 +105,7 @@ def _save(visit: Visit) -> None:
         return
     if project.get("end_date") and project.pop("running_on", None):  # It has finished since its last report.
         project = {field: value for field, value in project.items() if field not in _OF_A_REPORT}
-    with within("record"):
+    with renaming(lambda path: f"record.{path or 'end_date'}"):  # What concerns it whole is about its dates.
         store(visit, model, project)
     visit.turn_to(_address(model, project["id"]), {})
 
