@@ -32,7 +32,7 @@ def create_app(settings: Settings) -> Api:
     app.json_post("/v1/duration/outcomes", service.record, slow=lambda _: True)
     add_table_routes(app, service)
     add_record_routes(app, "/v1/duration/outcomes", store, collection=None)
-    add_training_routes(app, store, service.check_trainable)
+    add_training_routes(app, store, service.check_trainable, service.models.refresh)
     add_version_routes(app, store, service.models, service.models.refresh)
     add_inference_routes(app, service.models)
 

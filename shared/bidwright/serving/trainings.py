@@ -16,8 +16,13 @@ from bidwright.store.trainings import Job
 TrainingId = Annotated[int, Path(ge=1, lt=2**31, description="The `id` that starting it gave.")]
 
 
-def add_training_routes(app: Api, store: Store, check_trainable: Callable[[str], None]) -> None:
-    """`check_trainable` refuses a name under which no duration model can be trained."""
+def add_training_routes(
+    app: Api, store: Store, check_trainable: Callable[[str], None], refresh: Callable[[], None]
+) -> None:
+    """`check_trainable` refuses a name under which no duration model can be trained.
+
+    `refresh` loads new models, so that whoever is told that a training is done can use its model at once.
+    """
 
     def start(options: TrainingOptions, uploads: Uploads) -> Training:
         """Train a duration model on `file`, read as `columns` says or else as proposed.
@@ -42,12 +47,16 @@ def add_training_routes(app: Api, store: Store, check_trainable: Callable[[str],
         name: Annotated[str | None, Query(pattern=MODEL_NAME, description="Only this model's.")] = None,
     ) -> TrainingList:
         """The latest trainings, and whether a trainer is running."""
-        return store.trainings.latest(name)
+        latest = store.trainings.latest(name)
+        refresh()
+        return latest
 
     @app.get("/v1/trainings/{id}")
     def training(id: TrainingId) -> Training:
         """How far a training has come, and once it has ended, its card or its error."""
-        return store.trainings.get(id)
+        found = store.trainings.get(id)
+        refresh()
+        return found
 
     @app.delete("/v1/trainings/{id}")
     def cancel_training(id: TrainingId) -> Training:
