@@ -65,7 +65,7 @@ def test_the_late_projects_are_counted_and_valued(service):
 
 
 def test_the_least_believable_date_comes_first(service):
-    listed = forecast(service, [*PROJECTS, Project(id="new", inputs={})]).projects
+    listed = forecast(service, [*PROJECTS, Project(id="new", inputs={"start_date": "2016-09-01"})]).projects
     expected = np.sort(chances(service, lambda each: each.progress.expected_finish))
     assert [each.own_date_probability for each in listed] == [*expected, None]
 
@@ -75,9 +75,15 @@ def test_it_says_what_it_left_out_and_did_not_use(service):
         service, [*PROJECTS, project(31, date(2014, 1, 1)), project(32, planned_finish=None), project(33, cost=None)]
     )
     found = {each.code: each.message for each in result.findings}
-    assert list(found) == ["stale_reports", "progress_not_used", "range_not_checked", "no_plan", "no_value"]
-    assert "P31" in found["stale_reports"] and len(result.projects) == 32
+    assert list(found) == ["left_out", "progress_not_used", "range_not_checked", "no_plan", "no_value"]
+    assert "P31" in found["left_out"] and len(result.projects) == 32
     assert all(message in agreed_text(portfolio(result)) for message in found.values())
+
+
+@pytest.mark.parametrize("inputs", [{}, {"start_date": "2016-01-01"}])
+def test_a_project_whose_place_in_time_is_not_known_is_named_and_not_counted(service, inputs):
+    result = forecast(service, [*PROJECTS, Project(id="vague", inputs=inputs)])
+    assert len(result.projects) == 30 and "vague" in result.findings[0].message
 
 
 def test_a_range_holds_a_count_of_projects_that_slip_together_only_once_it_is_widened():

@@ -143,6 +143,12 @@ def test_an_export_is_read_by_the_models_map():
     assert [note.split(",")[1] for note in notes[1:]] == [" row 3: It is finished", " row 4: It is running"]
 
 
+def test_a_running_row_is_never_estimated_as_new_and_keeps_an_expected_finish_that_has_passed():
+    projects, notes = requested(EXPORT, MAP)
+    assert projects[0]["progress"]["reported_on"] == str(date.today()) and "today" in " ".join(notes)
+    assert requested(EXPORT, MAP, as_of=date(2026, 6, 1))[0][0]["progress"]["expected_finish"] == "2026-03-01"
+
+
 def test_the_map_may_find_the_status_among_the_ends():
     end = {"name": "fin", "role": "end", "statuses": {"ongoing": "running", "dropped": "cancelled", "": "running"}}
     column_map = ColumnMap(columns=[{"name": "inicio", "role": "start"}, end])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,7 @@ from bidwright.cli.duration_common import (
 
 if TYPE_CHECKING:
     from bidwright.duration.sheets.project_table import ProjectTable
+    from bidwright.presentation.blocks import View
     from bidwright.schemas.duration import EstimateResponse
     from bidwright.tables.options import ReadOptions
 
@@ -80,7 +82,7 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
     from pydantic_core import to_json
 
     from bidwright.cli.terminal import messages, plain
-    from bidwright.duration.views.estimates import estimates
+    from bidwright.duration.views.estimates import MOST_LISTED, estimates
     from bidwright.serving.collector import collector_paused
 
     first: list[EstimateResponse] = []
@@ -108,10 +110,15 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
             for response in responses:
                 noted(response)
 
+    def view(most: int) -> View:
+        drawn = estimates(first[0], most=most)
+        is_whole = count == len(first[0].estimates)
+        return drawn if is_whole else replace(drawn, subject=f"the first {drawn.subject}, of {count:,}")
+
     if output.report:
         from bidwright.presentation import html
 
-        common.save(output.report, html.report(estimates(first[0])).encode())
+        common.save(output.report, html.report(view(MOST_LISTED)).encode())
         if count > len(first[0].estimates):
             messages.print(f"The report draws on the first {len(first[0].estimates):,} of {count:,} projects.")
     if output.as_json:
@@ -120,7 +127,7 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
     else:
         from bidwright.presentation import terminal
 
-        terminal.show(estimates(first[0], most=MOST_PRINTED))
+        terminal.show(view(MOST_PRINTED))
         if count > MOST_PRINTED:
             rest = f"The rest are in {output.out}." if output.out else "For the rest, use --out or --json."
             messages.print(plain(f"These are the first {MOST_PRINTED} of {count:,} projects. {rest}"))

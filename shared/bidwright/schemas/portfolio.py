@@ -15,7 +15,7 @@ PortfolioFinding = Finding[
     Literal[
         "progress_not_used",
         "range_not_checked",
-        "stale_reports",
+        "left_out",
         "no_plan",
         "no_value",
         "outside_range",

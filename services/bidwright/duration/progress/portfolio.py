@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from bidwright.duration import cautions
+from bidwright.duration.encoding import read_ordinal
 from bidwright.duration.forecasts import Forecast, complete, for_each_project
 from bidwright.duration.model import DurationModel
 from bidwright.duration.progress.totals import USUAL, Numbers, Sum
 from bidwright.presentation.figures import in_unit, listed
 from bidwright.schemas.base import FormField
-from bidwright.schemas.duration import Project
+from bidwright.schemas.duration import START_DATE, Project
 from bidwright.schemas.duration_progress import Correlations
 from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.schemas.portfolio import Lateness, PortfolioFinding, PortfolioRequest, PortfolioResponse, Quarter, Total
@@ -32,8 +33,10 @@ def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequenc
     valued = _value_field(model, request.value_input)
     forecasts = for_each_project(partial(Forecast, model, model.predictor()), projects)
     as_of = max((each.progress.reported_on for each in projects if each.progress), default=date.today())
-    stale = [each.id or "one with no id" for each in projects if _is_stale(each, as_of)]
-    forecasts = [each for each in forecasts if not _is_stale(each.project, as_of)]
+    left_out = [_why_left_out(each, as_of) for each in projects]
+    forecasts = [each for each, why in zip(forecasts, left_out, strict=True) if not why]
+    if not forecasts:
+        raise InvalidInput.at("projects", "Each has started, so give it its progress: at least the day of its report.")
     complete(model, model.predictor(), forecasts)
     fitted = model.card.progress.correlations if model.card.progress else None
     correlations, coverage = fitted or USUAL, request.coverage
@@ -50,7 +53,10 @@ def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequenc
             "later": later,
             "late": _late(planned, valued, correlations.by_a_date, coverage) if planned else None,
             "correlations": correlations,
-            "findings": [*_left_out(stale), *_findings(model, forecasts, planned, valued, is_checked=bool(fitted))],
+            "findings": [
+                *_left_out(projects, left_out),
+                *_findings(model, forecasts, planned, valued, is_checked=bool(fitted)),
+            ],
             "projects": sorted(rows, key=_worst_first),
         }
     )
@@ -89,14 +95,20 @@ def _late(planned: list[dict[str, Any]], valued: FormField | None, correlation: 
     return late
 
 
-def _is_stale(project: Project, as_of: date) -> bool:
-    return project.progress is not None and project.progress.reported_on < as_of - STALE
+def _why_left_out(project: Project, as_of: date) -> str:
+    if project.progress:
+        return "their last report is over a year older than the latest" * (project.progress.reported_on < as_of - STALE)
+    # A project with no start begins today, which says nothing beside reports that are not of about today.
+    start = project.inputs.get(START_DATE)
+    if start is None:
+        return "they have no start_date, and the reports are not recent" * (as_of < date.today() - STALE)
+    return "they have started, but have no progress report" * (read_ordinal(start) < as_of.toordinal())
 
 
-def _left_out(stale: list[str]) -> Iterator[PortfolioFinding]:
-    if stale:
-        message = f"Left out, since their last report is over a year older than the latest: {listed(stale)}."
-        yield PortfolioFinding(code="stale_reports", message=message)
+def _left_out(projects: Sequence[Project], reasons: Sequence[str]) -> Iterator[PortfolioFinding]:
+    for why in filter(None, dict.fromkeys(reasons)):
+        names = [each.id or "one with no id" for each, own in zip(projects, reasons, strict=True) if own == why]
+        yield PortfolioFinding(code="left_out", message=f"Left out, since {why}: {listed(names)}.")
 
 
 def _value_field(model: DurationModel, name: str | None) -> FormField | None:

@@ -16,8 +16,9 @@ _FROM_ITS_START = "so it is estimated as it would have been before its start."
 _REMARKS = {
     "finished": f"It is finished, {_FROM_ITS_START}",
     "cancelled": f"It is cancelled, {_FROM_ITS_START}",
-    "running": f"It is running, but has no start or no day of report (reported_on, or --as-of), {_FROM_ITS_START}",
+    "running": f"It is running, but has no start, {_FROM_ITS_START}",
 }
+_UNDATED = "It is running, and is taken to be so today. If the table is older, give its day: reported_on, or --as-of."
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Standing:
     status: Status | None = None
     reported_on: date | None = None
     progress: dict[str, Any] | None = None
+    is_dated: bool = True
 
     @property
     def is_open(self) -> bool:
@@ -34,7 +36,9 @@ class Standing:
 
     @property
     def remark(self) -> str | None:
-        return None if self.progress else _REMARKS.get(self.status or "")
+        if self.progress:
+            return None if self.is_dated else _UNDATED
+        return _REMARKS.get(self.status or "")
 
 
 def read_standings(
@@ -46,7 +50,7 @@ def read_standings(
     *,
     needs_status: bool,
 ) -> list[Standing]:
-    """A row is running if it has a day of report, or has that status and `as_of` gives the day."""
+    """A row is running if it has a day of report, or has that status: on the day `as_of`, or else today."""
     nothing: list[Any] = [None] * len(headers.table)
     report, percent = headers.first("reported_on"), headers.first("percent_complete")
     expected = headers.first("expected_finish")
@@ -74,16 +78,16 @@ def read_standings(
     standings = []
     for word, start, ends_on, reported_on, done, expected_finish in rows:
         said = word or (unsaid if start and not ends_on else None)
-        day = reported_on or (as_of if said == "running" or done else None)
+        day = reported_on or ((as_of or date.today()) if said == "running" or done else None)
         has_ended = ends_on and ends_on <= (day or as_of or date.today())
         state: Status | None = said or ("finished" if has_ended else "running" if day or done else None)
         if state == "running" and day and start and start > day:
             state = "not-started"
         progress = None
         if state == "running" and day and (start or (reported_on and says_running)):
-            finish = expected_finish or (None if has_ended else ends_on)
+            finish = expected_finish or (ends_on if start and ends_on and ends_on >= start else None)
             progress = {"reported_on": day, "percent_complete": done, "expected_finish": finish}
-        standings.append(Standing(state, reported_on, progress))
+        standings.append(Standing(state, reported_on, progress, bool(reported_on or as_of)))
     return standings
 
 

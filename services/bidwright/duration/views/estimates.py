@@ -168,7 +168,8 @@ def _each_caution_once(named: Named) -> list[str]:
     for name, estimate in named:
         for finding in estimate.findings:
             about.setdefault(finding.message, []).append(name)
-    told = [f"{'All' if len(names) == len(named) else listed(names)}: {message}" for message, names in about.items()]
+    commonest = sorted(about.items(), key=lambda each: -len(each[1]))
+    told = [f"{'All' if len(names) == len(named) else listed(names)}: {message}" for message, names in commonest]
     rest = f"A spreadsheet of the estimates holds {counted(len(told) - MOST_CAUTIONS, 'further caution')}."
     return told[:MOST_CAUTIONS] + [rest] * (len(told) > MOST_CAUTIONS)
 
