@@ -71,7 +71,7 @@ def fit(recipe: Recipe, projects: Sequence[DurationOutcome], report: Report = qu
     if any(each.all_reports for each in projects):
         report("Learning from progress reports, and testing that from past dates", 1)
         with seeded(recipe.seed):
-            return with_progress(bundle, projects)
+            return with_progress(bundle, projects, fitted[MAIN_GRAPH].held_out)
     return bundle
 
 

@@ -14,6 +14,7 @@ from bidwright.duration.distribution import Distribution
 from bidwright.duration.model import DurationModel
 from bidwright.duration.outcomes import hindcast
 from bidwright.duration.progress.standing import Standing
+from bidwright.duration.scores import Logs
 from bidwright.schemas.duration import DurationOutcome
 
 # An unfinished project has left the reports once it has missed this many in a row, and for this many days at least.
@@ -37,16 +38,19 @@ class History:
     """The forecast from the model for new projects, given only that the project had lasted so long."""
 
     @classmethod
-    def of(cls, model: DurationModel, projects: Sequence[DurationOutcome]) -> Self | None:
+    def of(cls, model: DurationModel, projects: Sequence[DurationOutcome], held_out: Logs | None = None) -> Self | None:
         """A report from before the start, or from the finish on, says nothing of a running project."""
-        reported = [
-            _with_plan(model, each, each.start_date) for each in projects if each.start_date and each.all_reports
-        ]
+        reported = {
+            place: _with_plan(model, each, each.start_date)
+            for place, each in enumerate(projects)
+            if each.start_date and each.all_reports
+        }
         if not reported:
             return None
-        outputs = np.transpose(hindcast(model, [project for project, _, _ in reported])).tolist()
+        locations, scales = hindcast(model, [project for project, _, _ in reported.values()])
+        outputs = np.transpose([locations if held_out is None else held_out[list(reported)], scales]).tolist()
         rows, standings, time_alone = [], [], []
-        for place, (project, start, planned) in enumerate(reported):
+        for place, (project, start, planned) in enumerate(reported.values()):
             finished, days = project.running_on is None, round(project.days)
             for report in project.all_reports:
                 standing = Standing.of(report, start, planned, project.inputs.get(model.size_input))

@@ -15,6 +15,7 @@ from bidwright.duration.progress.backtest import COVERAGE, LEAST_FINISHED, Trial
 from bidwright.duration.progress.history import History, Whole
 from bidwright.duration.progress.predictor import PROGRESS_GRAPH, distributions, terms
 from bidwright.duration.progress.totals import LEAST_CORRELATION
+from bidwright.duration.scores import Logs
 from bidwright.learning.export import export
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.duration import DurationOutcome
@@ -30,9 +31,12 @@ TOO_FEW = (
 )
 
 
-def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome]) -> Bundle:
-    """The card gets the backtest, and the bundle a graph if that beat conditioning on time alone."""
-    history = History.of(DurationModel.open(bundle, ModelRef(name="unnamed", version=1)), projects)
+def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out: Logs | None = None) -> Bundle:
+    """The card gets the backtest, and the bundle a graph if that beat conditioning on time alone.
+
+    If the bundle learned from these projects, `held_out` gives the location of each from a model that did not.
+    """
+    history = History.of(DurationModel.open(bundle, ModelRef(name="unnamed", version=1)), projects, held_out)
     if history is None:
         return bundle
     examples = network.Examples.of(history)

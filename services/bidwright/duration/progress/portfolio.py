@@ -22,7 +22,7 @@ from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.schemas.portfolio import Lateness, PortfolioFinding, PortfolioRequest, PortfolioResponse, Quarter, Total
 
 # Quarters are listed until this share of the projects is expected to have finished, within these numbers of them.
-NEARLY_ALL, LEAST_QUARTERS, MOST_QUARTERS = 0.95, 5, 24
+NEARLY_ALL, LEAST_QUARTERS, MOST_QUARTERS = 0.95, 5, 20
 # A project that has had no report for this long, while others have, has probably finished or been dropped.
 STALE = timedelta(days=366)
 # More than any currency needs, and little enough that its square is a finite number.
@@ -73,7 +73,9 @@ def _quarters(
         quarter = Quarter(
             quarter=f"{end.year}-Q{end.month // 3}",
             ends_on=end,
-            finishing=Sum.of(by_end - before).total(correlations.in_a_quarter, coverage),
+            finishing=Sum.of(by_end - before).total(
+                correlations.in_a_quarter if quarters else correlations.by_a_date, coverage
+            ),
             finished=Sum.of(by_end).total(correlations.by_a_date, coverage),
             by_own_dates=promised[end],
         )

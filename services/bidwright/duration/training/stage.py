@@ -24,6 +24,8 @@ class Stage:
     evaluation: DurationEvaluation
     width: float
     """The long end of a typical 80% interval over its short end."""
+    held_out: Logs
+    """Each project's location in the trial, from a model that had not seen it."""
 
 
 def finish(data: Prepared, trial: Trial) -> Stage:
@@ -47,7 +49,7 @@ def finish(data: Prepared, trial: Trial) -> Stage:
     network = Network(data.layout, trial.locate, spread(unseen), widening, data.evidence)
     bounds = bounds[:, trial.judged.numpy()]
     width = float(np.exp(np.median(bounds[1] - bounds[0])))
-    return Stage(network, _evaluate(data, trial, bounds, widening.effects), width)
+    return Stage(network, _evaluate(data, trial, bounds, widening.effects), width, _logs(location[:, :1]))
 
 
 def _evaluate(data: Prepared, trial: Trial, bounds: Logs, effects: Tensor) -> DurationEvaluation:

@@ -144,8 +144,8 @@ def _progress(progress: ProgressCard) -> Section:
         f"The backtest stood on {listed(list(map(day, progress.backtest_dates)))}, learned from the reports made by "
         "then, and forecast the days that each running project had left. Error is the mean of |ln((estimated + 30) / "
         "(actual + 30))|, and a negative bias means dates that are too early. Only projects that have since finished "
-        "can be scored, which favours early dates. So that the comparison errs against the reports, the forecast from "
-        "time alone comes from the final model, which has seen these projects."
+        "can be scored, which favours early dates. The forecast from time alone is flattered, since its model "
+        "has seen later outcomes."
     )
     ranges = progress.ranges_checked and (
         f"With projects taken as independent, {percent(progress.independent_coverage_pct)} of a portfolio's 80% ranges "

@@ -25,7 +25,7 @@ def portfolio(result: PortfolioResponse) -> View:
             "Finishes in each quarter",
             [_chart(result, has_own_dates=bool(dated))],
             f"The dot is the expected number, and the band its {coverage} range. The first quarter also holds any "
-            "project that has finished since its report.",
+            "project that has finished since its report, and own dates that have passed.",
         ),
         Section("Finished by the end of each quarter", [_cumulative(result, has_own_dates=bool(dated))]),
         Section(
