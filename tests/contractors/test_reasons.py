@@ -6,7 +6,9 @@ import pytest
 
 from bidwright.contractor_bfpm import rank, service, views
 from bidwright.contractor_bfpm.documents.withholding import Withholder
+from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.schemas.contractors import RankRequest
+from bidwright.schemas.errors import InvalidInput
 from tests.contractors.tenders import changed, example, found, rated, scored, subjects
 from tests.support.views import agreed_text
 
@@ -21,14 +23,59 @@ def reasons_of(author):
     return [text for row in author.get("reasons", {}).values() for text in row.values()]
 
 
-def test_the_record_holds_every_reason_and_a_debrief_only_the_consensus_on_its_own_bid():
+def test_the_record_holds_every_reason_and_a_debrief_only_the_consensus_on_its_own_bid_and_the_winners():
     made = documents(ROOFS, "Birch")
     record, debrief = agreed_text(views.record(made.record)), agreed_text(views.debrief(made.debrief))
     everything = [text for author in [ROOFS["consensus"], *ROOFS["members"]] for text in reasons_of(author)]
     assert all(text in record for text in everything)
-    assert [text for text in everything if text in debrief] == list(ROOFS["consensus"]["reasons"]["Birch"].values())
+    agreed = ROOFS["consensus"]["reasons"]
+    assert {text for text in everything if text in debrief} == {*agreed["Alder"].values(), *agreed["Birch"].values()}
     assert [(part.own, part.winner) for part in made.debrief.parts[:3]] == [(14, 18), (8, 10), (6, 7)]
-    assert "your bid has 28 of 40 points, and the winner's 35" in debrief
+    assert "gave your bid 28 of 40 points" in debrief
+    assert "gave the winning bid 35 of 40 points" in debrief
+
+
+@pytest.mark.parametrize(("jurisdiction", "by_item"), [("taiwan", True), ("us", False)])
+def test_where_the_law_keeps_the_winners_assessment_a_loser_reads_only_why_it_won_overall(jurisdiction, by_item):
+    tender = changed(ROOFS, "consensus/reasons/Alder/overall", "Safer than Cedar.") | {"jurisdiction": jurisdiction}
+    made = documents(tender, "Birch").debrief
+    text = agreed_text(views.debrief(made))
+    assert not any(reason in made.model_dump_json() for reason in ROOFS["consensus"]["reasons"]["Alder"].values())
+    assert "Safer than [withheld]." in text
+    assert "gave the winning bid 35 of 40 points" in text
+    assert any(part.winner for part in made.parts) == ("more points than your bid" in text) == by_item
+
+
+def test_an_excluded_bidder_reads_no_assessment_and_only_its_own_address():
+    tender = changed(ROOFS, "bids/0/debrief_address", "1 Alder Way")
+    tender["bids"] += [{"bidder": "Late", "excluded": "It came late.", "debrief_address": "2 Slow Lane, no. 0123"}]
+    made = documents(tender, "Late")
+    text = agreed_text(views.debrief(made.debrief))
+    assert "2 Slow Lane, no. 0123" in text
+    assert not any(each in text for each in ["Alder Way", *reasons_of(ROOFS["consensus"])])
+    assert "Slow Lane" not in made.summary.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("rule", "sentence"),
+    [
+        ("price-per-point", "of your bid is 13,278.69: its price of 810,000, divided by 61 points."),
+        ("adjusted-score", "is 30,983.61: its price of 810,000, plus 1,080,000 for 360 days, all divided by 61 points"),
+        ("quality-as-money", "of your bid is 383,000: its price of 810,000, less 427,000 for 61 points."),
+        ("world-bank", "The committee gave your bid 24.4 of 40 points, which scale to 27.73."),
+        ("world-bank", "the committee gave the winner 8.40 more points than your bid, or 9.55 once scaled."),
+    ],
+)
+def test_a_debrief_gives_the_sums_by_which_a_bidder_can_check_it(rule, sentence):
+    assert sentence in agreed_text(views.debrief(documents(NAMED_RULES[rule].tender().model_dump(), "Cedar").debrief))
+
+
+def test_a_consensus_does_not_excuse_the_members_sheets():
+    tender = scored({"A": [(60, 20)] * 3, "B": [(50, 20)] * 3})
+    tender["consensus"] = {"scores": tender["members"][0]["scores"]}
+    with pytest.raises(InvalidInput, match="M1 is on the committee but gave no points"):
+        rank(tender | {"members": [{"id": "M1"}]})
+    assert rank(tender | {"members": []}).winner == "A"
 
 
 def test_how_a_marked_difference_was_handled_is_recorded_or_else_missed():
@@ -56,6 +103,7 @@ def test_a_score_with_no_reason_is_a_finding(path, value, expected):
 def test_a_bfpm_debrief_tells_confidence_from_the_offer_and_quotes_the_consensus():
     tender = rated({"A": (95, 18, "VH"), "B": (90, 18, "F")}, members=3)
     tender["consensus"] = {"reasons": {"B": {"duration": "Two recent jobs ran late.", "CF3": "Overruns."}}}
+    tender["consensus"]["reasons"]["A"] = {"quality": "Unlike B, no defects."}
     debrief = documents(tender, "B").debrief
     text = " ".join(debrief.reasons)
     assert "On duration, both bids offered 18 months, and the committee had more confidence that the winner" in text
@@ -65,6 +113,7 @@ def test_a_bfpm_debrief_tells_confidence_from_the_offer_and_quotes_the_consensus
         "Past performance: Overruns.",
         None,
     ]
+    assert [part.winner_explanation for part in debrief.parts] == [None, None, "Unlike B, no defects."]
 
 
 def test_a_rank_sum_debrief_does_not_blame_points():

@@ -201,11 +201,13 @@ def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
 @click.option(
     "--kind", type=click.Choice(TEMPLATES), help="The award rule, filled in with an example. The default is bfpm."
 )
-@click.option("--from", "source", type=FILE, help="Fill it from this tender, with a column for each of its bids.")
+@click.option(
+    "--from", "source", type=FILE, multiple=True, help="Fill it from this tender. Repeat it to gather members' files."
+)
 @click.option("--member", help="Write only this member's sheet, without prices; or that of the consensus.")
 @sheet_options
 def template(
-    file: Path | None, kind: str | None, source: Path | None, member: str | None, reading: ReadOptions
+    file: Path | None, kind: str | None, source: tuple[Path, ...], member: str | None, reading: ReadOptions
 ) -> None:
     """Write a workbook to fill in, with one sheet for each member."""
     from bidwright.contractor_bfpm.named_rules import NAMED_RULES
@@ -222,7 +224,7 @@ def template(
     else:
         rule = NAMED_RULES.get(kind or "", NAMED_RULES["bfpm"])
         example = Tender.model_validate(TALLY_EXAMPLE) if kind == "tally" else rule.tender()
-        with _tender((source,), reading, Tender) if source else nullcontext(example) as tender:
+        with _tender(source, reading, Tender) if source else nullcontext(example) as tender:
             sheets = member_sheets(tender, member) if member else tender_sheets(tender)
     save_template(file or Path(f"{'member' if member else kind or 'tender'}.xlsx"), sheets)
 

@@ -1,6 +1,7 @@
 """One bidder's debrief. It is built field by field, so nothing of another loser or of a single member slips in."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from bidwright.schemas.contractors import (
     Criterion,
     Debrief,
     RankResponse,
+    Standing,
     TallyResponse,
 )
 from bidwright.schemas.contractors.documents import DebriefPart
@@ -27,45 +29,45 @@ from bidwright.schemas.contractors.terms import OVERALL, TIE_OPTIONS
 LEAST_MEMBERS_BEHIND_A_FIGURE = 3
 
 
+class Agreed(NamedTuple):
+    """The consensus reasons that one bidder may read, by item, criterion or factor."""
+
+    own: dict[str, str]
+    winners: dict[str, str]
+
+
 def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
     award, rows = result.award, {row.bidder: row for row in result.award.standings}
     own, winner, counted = rows.get(bidder), rows.get(award.winner or ""), binding(result)
+    bid = next(bid for bid in case.tender.bids if bid.bidder == bidder)
     public = {bidder, award.winner or bidder}
     parties = [*(bid.bidder for bid in case.tender.bids), *(member.id for member in case.tender.members)]
     withheld = Withholder((name for name in parties if name not in public), public)
-    agreed = {key: withheld(text) for key, text in case.consensus.reasons.get(bidder, {}).items() if says_why(text)}
-    parts = list(_parts(case, counted, bidder, agreed)) if own else []
 
-    method, reasons = METHOD_NAMES[award.method], list[str]()
-    if own is None:
-        reason = next(bid.reason for bid in case.excluded if bid.name == bidder)
-        statement = (
-            "Your bid was left out of the second evaluation" if reason == NOT_IN_THE_TIE else "Your bid was excluded"
-        )
-        reasons = [reason if reason == NOT_IN_THE_TIE else withheld(reason)]
-    elif own.barred:
-        statement, reasons = "Your bid could not win under the published rules", own.barred
-    elif bidder in (award.drew_lots or ()):
-        statement = f"Your bid tied for first place by {method}" + (", and won" if own is winner else "")
-        reasons = [f"Lots were drawn, and your bid {'won' if own is winner else 'lost'} the draw."]
-    elif own is winner:
-        statement = f"Your bid won by {method}"
-    elif bidder in award.tied:
-        statement = "Your bid shares first place"
+    def reasons_on(name: str) -> dict[str, str]:
+        return {key: withheld(text) for key, text in case.consensus.reasons.get(name, {}).items() if says_why(text)}
+
+    # The UK gives each assessed loser the winner's whole assessment. Taiwan keeps a bid's contents confidential, and
+    # the US bars a point-by-point comparison, so there a loser reads only why the winner won overall.
+    winners = reasons_on(winner.bidder) if own and winner and own is not winner else {}
+    on_winner = winners.pop(OVERALL, None)
+    agreed = Agreed(reasons_on(bidder), {} if case.tender.jurisdiction else winners)
+    rival = None if case.tender.jurisdiction == "us" else award.winner
+    parts = _parts(case, counted, bidder, rival, agreed) if own else []
+
+    if own:
+        statement, reasons = _outcome(case, counted, own, winner, parts)
+    elif bid.excluded:
+        statement, reasons = "Your bid was excluded", [withheld(bid.excluded)]
     else:
-        statement = f"Your bid has rank {own.rank} by {method}"
-        if winner is None:
-            reasons = ["Other bids ranked higher."]
-        elif own.value == winner.value and (option := TIE_OPTIONS.get(case.tally_rules.tie_break)):
-            reasons = [f"Your bid tied with the winner's. The published rules settle a tie by {option}."]
-        else:
-            reasons = explanations.why_it_lost(case, counted, own, winner, parts)
+        statement, reasons = "Your bid was left out of the second evaluation", [NOT_IN_THE_TIE]
     if bidder != award.winner:
         statement += f", and {award.winner} won" if winner else ", and no winner has been named"
     working = explanations.working(case, counted, bidder) if own and isinstance(counted, TallyResponse) else ()
     return Debrief(
         **heading_for_bidders(case),
         bidder=bidder,
+        address=bid.debrief_address,
         method=award.method,
         outcome=award.outcome,
         statement=f"{statement}.",
@@ -74,46 +76,65 @@ def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
         winner=winner,
         parts=parts,
         reasons=reasons,
-        explanation=agreed.get(OVERALL),
+        explanation=agreed.own.get(OVERALL),
+        winner_explanation=on_winner,
     )
 
 
-def _parts(case: Case, result: AnyResult, bidder: str, agreed: dict[str, str]) -> Iterator[DebriefPart]:
+def _outcome(
+    case: Case, result: AnyResult, own: Standing, winner: Standing | None, parts: list[DebriefPart]
+) -> tuple[str, list[str]]:
+    """What became of an evaluated bid, and why."""
+    award, method = result.award, METHOD_NAMES[result.award.method]
+    if own.barred:
+        return "Your bid could not win under the published rules", own.barred
+    if own.bidder in (award.drew_lots or ()):
+        statement = f"Your bid tied for first place by {method}" + (", and won" if own is winner else "")
+        return statement, [f"Lots were drawn, and your bid {'won' if own is winner else 'lost'} the draw."]
+    if own is winner:
+        return f"Your bid won by {method}", []
+    if own.bidder in award.tied:
+        return "Your bid shares first place", []
+    statement = f"Your bid has rank {own.rank} by {method}"
+    if winner is None:
+        return statement, ["Other bids ranked higher."]
+    if own.value == winner.value and (option := TIE_OPTIONS.get(case.tally_rules.tie_break)):
+        return statement, [f"Your bid tied with the winner's. The published rules settle a tie by {option}."]
+    return statement, explanations.why_it_lost(case, result, own, winner, parts)
+
+
+def _parts(case: Case, result: AnyResult, bidder: str, rival: str | None, agreed: Agreed) -> list[DebriefPart]:
     """A part whose figures are hidden is still given if the committee agreed a reason for it."""
-    parts = []
+    parts: list[DebriefPart] = []
     if isinstance(result, RankResponse) and (result.award.method != "lowest_bid" or case.tender.pass_mark is not None):
-        parts += _criteria(case, result, bidder, agreed)
+        parts += _criteria(case, result, bidder, rival, agreed)
     tally = result if isinstance(result, TallyResponse) else result.tally if case.tally_rules.has_minimums else None
     if tally:
-        parts += _items(tally, bidder, result.winner, agreed)
-    return (part for part in parts if part.own is not None or part.explanation)
+        parts += _items(tally, bidder, rival, agreed)
+    return [part for part in parts if part.own is not None or part.explanation or part.winner_explanation]
 
 
-def _items(result: TallyResponse, bidder: str, winner: str | None, agreed: dict[str, str]) -> list[DebriefPart]:
+def _items(result: TallyResponse, bidder: str, rival: str | None, agreed: Agreed) -> Iterator[DebriefPart]:
     """The points as the committee gave them, before any scaling."""
     sheets = 0 if result.consensus else len(result.members)
-    times = sheets if sheets and result.rules.committee_score == "sum" else 1
     earned = {bid.bidder: bid.items for bid in result.bids}
-    parts = []
     for item in result.rules.items:
         hidden = not item.formula and 0 < sheets < LEAST_MEMBERS_BEHIND_A_FIGURE
         scale = 1 if item.formula else result.scale or 1
-        own, best = (None if hidden else earned.get(name or "", {}).get(item.id) for name in (bidder, winner))
-        parts.append(
-            DebriefPart(
-                name=item.name,
-                available=item.points * times,
-                own=own and own / scale,
-                winner=best and best / scale,
-                computed=item.formula is not None,
-                explanation=agreed.get(item.id),
-            )
+        own, best = (None if hidden else earned.get(name or "", {}).get(item.id) for name in (bidder, rival))
+        yield DebriefPart(
+            name=item.name,
+            available=item.points * explanations.sheets_summed(result),
+            own=own and own / scale,
+            winner=best and best / scale,
+            computed=item.formula is not None,
+            explanation=agreed.own.get(item.id),
+            winner_explanation=agreed.winners.get(item.id),
         )
-    return parts
 
 
-def _criteria(case: Case, result: RankResponse, bidder: str, agreed: dict[str, str]) -> list[DebriefPart]:
-    hidden = any(_rests_on_few(case, name) for name in (bidder, result.winner) if name)
+def _criteria(case: Case, result: RankResponse, bidder: str, rival: str | None, agreed: Agreed) -> list[DebriefPart]:
+    hidden = any(_rests_on_few(case, name) for name in (bidder, rival) if name)
     bids = {} if hidden else {bid.bidder: bid for bid in result.bids}
 
     def points(name: str | None, criterion: Criterion) -> float | None:
@@ -123,9 +144,9 @@ def _criteria(case: Case, result: RankResponse, bidder: str, agreed: dict[str, s
         trust = {"mcdm": 1, "mcpm": cell.prior}.get(result.award.method, cell.posterior)
         return result.weights[criterion] * float(prospect(np.array(cell.utility), np.array(trust)))
 
-    def explanation(criterion: Criterion) -> str | None:
+    def explanation(given: dict[str, str], criterion: Criterion) -> str | None:
         factors = case.tender.factors_in_use()[criterion]
-        texts = [agreed.get(criterion), *(f"{each.label}: {agreed[each.id]}" for each in factors if each.id in agreed)]
+        texts = [given.get(criterion), *(f"{each.label}: {given[each.id]}" for each in factors if each.id in given)]
         return "\n".join(filter(None, texts)) or None
 
     return [
@@ -133,8 +154,9 @@ def _criteria(case: Case, result: RankResponse, bidder: str, agreed: dict[str, s
             name=criterion,
             available=FULL_MARKS * weight,
             own=points(bidder, criterion),
-            winner=points(result.winner, criterion),
-            explanation=explanation(criterion),
+            winner=points(rival, criterion),
+            explanation=explanation(agreed.own, criterion),
+            winner_explanation=explanation(agreed.winners, criterion),
         )
         for criterion, weight in result.weights.items()
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bidwright.contractor_bfpm.tallies.methods import counts_time
+from bidwright.contractor_bfpm.tallies.methods import counted_by
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.presentation.figures import amount, in_full, number
 from bidwright.schemas.base import DAYS_PER_MONTH
@@ -33,31 +33,49 @@ def why_it_lost(case: Case, result: AnyResult, own: Standing, winner: Standing, 
     ours, theirs = bids[own.bidder], bids[winner.bidder]
     if method == "rank_sum" and not result.consensus:
         return list(_by_ranks(ours, theirs))
-    if method in ("total_score", "rank_sum"):
-        return [f"The winning bid had more points in all: {_against(theirs.score, ours.score)}.", *_by_item(parts)]
-    return [f"The winning bid had the lower {METHOD_NAMES[method]}: {values}.", *_by_term(case, ours, theirs, parts)]
+    if not counted_by(method).uses_price:
+        totals = _against(theirs.score, ours.score)
+        return [f"The winning bid had more points in all: {totals}.", *_by_item(result, parts)]
+    return [f"The winning bid had the lower {METHOD_NAMES[method]}: {values}.", *_by_term(result, ours, theirs, parts)]
 
 
 def working(case: Case, result: TallyResponse, bidder: str) -> Iterator[str]:
-    """Where the points came from, and the sums that a bidder could not otherwise follow."""
+    """Where the points came from, and the sums by which a bidder can check its own result and the winner's."""
     rules, method = result.rules, result.award.method
     if result.consensus:
-        yield "The committee's points are those that it agreed as a whole."
-    elif len(result.members) > 1 and method != "rank_sum":
+        order = " They put the bids in one order, in place of each member's." if method == "rank_sum" else ""
+        yield f"The committee's points are those that it agreed as a whole.{order}"
+    elif len(result.members) > 1:
         yield f"The committee's points are the {rules.committee_score} of {len(result.members)} members' points."
-    for bid in (bid for name in dict.fromkeys([bidder, result.winner]) for bid in result.bids if bid.bidder == name):
+    available = sum(item.points for item in rules.judged) * sheets_summed(result)
+    both = [bid for name in dict.fromkeys([bidder, result.winner]) for bid in result.bids if bid.bidder == name]
+    places = places_to_tell_apart(bid.value or 0 for bid in both)
+    for bid in both:
         whose = "your bid" if bid.bidder == bidder else "the winning bid"
-        if result.scale and bid.judged is not None:
-            scaled = amount(bid.judged * result.scale)
-            yield f"The committee gave {whose} {amount(bid.judged)} points, which scale to {scaled}."
-        if method == "adjusted_price" and bid.value is not None:
-            terms = [f"its price of {in_full(bid.price)}"]
-            if rules.value_per_day:
-                days = bid.days or (bid.months or 0) * DAYS_PER_MONTH
-                terms.append(f"plus {amount(days * rules.value_per_day)} for {in_full(days)} days")
-            if rules.value_per_point and bid.score is not None:
-                terms.append(f"less {amount(bid.score * rules.value_per_point)} for {amount(bid.score, 4)} points")
-            yield f"The adjusted price of {whose} is {amount(bid.value)}: {', '.join(terms)}."
+        if case.has_points:
+            given = bid.score or 0 if bid.judged is None else bid.judged
+            out_of = f" of {amount(available)}" if available else ""
+            scaled = f", which scale to {amount(given * result.scale)}" if result.scale else ""
+            yield f"The committee gave {whose} {amount(given)}{out_of} points{scaled}."
+        if bid.value is not None and len(terms := list(_terms(result, bid))) > 1:
+            value = number(bid.value, places) if bid.value % 1 else amount(bid.value)
+            yield f"The {METHOD_NAMES[method]} of {whose} is {value}: {', '.join(terms)}."
+
+
+def sheets_summed(result: TallyResponse) -> int:
+    return len(result.members) or 1 if result.rules.committee_score == "sum" and not result.consensus else 1
+
+
+def _terms(result: TallyResponse, bid: TalliedBid) -> Iterator[str]:
+    rules, method, score = result.rules, counted_by(result.award.method), bid.score or 0
+    yield f"its price of {in_full(bid.price)}"
+    if per_day := method.per_day(rules):
+        days = bid.days or (bid.months or 0) * DAYS_PER_MONTH
+        yield f"plus {amount(days * per_day)} for {in_full(days)} days"
+    if rules.value_per_point:
+        yield f"less {amount(score * rules.value_per_point)} for {amount(score, 4)} points"
+    if method.divides_by_score:
+        yield f"{'all ' if per_day else ''}divided by {amount(score, 4)} points"
 
 
 def _against(theirs: float | None, yours: float | None) -> str:
@@ -72,11 +90,12 @@ def _gaps(parts: list[DebriefPart]) -> list[tuple[float, DebriefPart]]:
     return sorted((each for each in gaps if abs(each[0]) >= _LEAST_GAP), key=lambda each: -each[0])
 
 
-def _by_item(parts: list[DebriefPart]) -> Iterator[str]:
+def _by_item(result: TallyResponse, parts: list[DebriefPart]) -> Iterator[str]:
     for gap, part in _gaps(parts):
         giver = "the published formula" if part.computed else "the committee"
         ahead, behind = ("the winner", "your bid") if gap > 0 else ("your bid", "the winner")
-        yield f"On {part.name}, {giver} gave {ahead} {number(abs(gap), 2)} more points than {behind}."
+        scaled = f", or {number(abs(gap) * result.scale, 2)} once scaled" if result.scale and not part.computed else ""
+        yield f"On {part.name}, {giver} gave {ahead} {number(abs(gap), 2)} more points than {behind}{scaled}."
 
 
 def _by_ranks(ours: TalliedBid, theirs: TalliedBid) -> Iterator[str]:
@@ -86,17 +105,17 @@ def _by_ranks(ours: TalliedBid, theirs: TalliedBid) -> Iterator[str]:
         yield f"Your bid had {more} the winner's, but under this rule points only set each member's order."
 
 
-def _by_term(case: Case, ours: TalliedBid, theirs: TalliedBid, parts: list[DebriefPart]) -> Iterator[str]:
+def _by_term(result: TallyResponse, ours: TalliedBid, theirs: TalliedBid, parts: list[DebriefPart]) -> Iterator[str]:
     """Of price, time and score, those on which the winner was better and which count."""
-    rules, by_sum = case.tally_rules, case.tender.award_method == "adjusted_price"
+    rules, method = result.rules, counted_by(result.award.method)
     if (theirs.price or 0) < (ours.price or 0):
         yield f"Its price was lower: {_against(theirs.price, ours.price)}."
     their_time, your_time = (bid.days or bid.months or 0 for bid in (theirs, ours))
-    if counts_time("adjusted_score", rules) and their_time < your_time:
+    if method.counts_time(rules) and their_time < your_time:
         yield f"Its time, in {'days' if ours.days else 'months'}, was shorter: {_against(their_time, your_time)}."
-    if (theirs.score or 0) > (ours.score or 0) and (rules.value_per_point or not by_sum):
+    if (theirs.score or 0) > (ours.score or 0) and method.counts_points(rules):
         yield f"Its score was higher: {_against(theirs.score, ours.score)}."
-        yield from _by_item(parts)
+        yield from _by_item(result, parts)
 
 
 def _by_criterion(

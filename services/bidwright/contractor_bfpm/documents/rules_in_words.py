@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.method.panel import weights_of
+from bidwright.contractor_bfpm.tallies.methods import counted_by
 from bidwright.contractor_bfpm.tender.rule_checks import passes_on_points
 from bidwright.presentation.figures import in_full, listed, share
 from bidwright.schemas.contractors import CRITERIA, AwardMethod, Item, Rules, TallyRules
@@ -43,7 +44,7 @@ def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
     if tally.scale_to_best:
         yield "The committee's points are scaled so that the best bid that may win has all of them."
     yield from (_formula(item) for item in tally.items if item.formula)
-    if tally.value_per_day and rules.award_method in ("adjusted_score", "adjusted_price"):
+    if counted_by(rules.award_method).per_day(tally):
         yield f"For the comparison, each day of a bid's time adds {in_full(tally.value_per_day)} to its price."
     if tally.value_per_point:
         yield f"For the comparison, each point takes {in_full(tally.value_per_point)} off a bid's price."

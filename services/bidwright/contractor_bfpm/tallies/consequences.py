@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from bidwright.contractor_bfpm.tallies.methods import METHODS
+from bidwright.contractor_bfpm.tallies.methods import Method, counted_by
 from bidwright.contractor_bfpm.tender.worth import Yardstick
 from bidwright.presentation.figures import amount, in_full, listed
 from bidwright.schemas.base import DAYS_PER_MONTH
@@ -23,11 +23,8 @@ class Exchange:
 
     request: RulesRequest
     rules: TallyRules
+    method: Method
     yardstick: Yardstick
-
-    @property
-    def divides(self) -> bool:
-        return any(name == self.request.award_method and each.divides_by_score for name, each in METHODS.items())
 
     @property
     def available(self) -> float:
@@ -35,13 +32,13 @@ class Exchange:
 
     @property
     def exists(self) -> bool:
-        return self.divides or bool(self.rules.value_per_point or self.rules.computed("price"))
+        return self.method.divides_by_score or bool(self.rules.value_per_point or self.rules.computed("price"))
 
     def worth(self, points: float, **what: Any) -> Worth:
         """How much more than the cheapest bid one with so many more points can ask, and draw level."""
         item = self.rules.computed("price")
         if item is None or item.formula is None:
-            if not self.divides:
+            if not self.method.divides_by_score:
                 return self.yardstick.worth(money=points * (self.rules.value_per_point or 0), **what)
             rest = self.available - points if what["of"] == "item" else TYPICAL_SHARE_OF_POINTS * self.available
             return self.yardstick.worth(part=points / rest * self.with_time() if rest > 0 else None, **what)
@@ -56,7 +53,7 @@ class Exchange:
 
     def time(self) -> Iterator[Worth]:
         request, item = self.request, self.rules.computed("time")
-        if self.rules.value_per_day and request.award_method in ("adjusted_score", "adjusted_price"):
+        if self.method.per_day(self.rules):
             yield self.yardstick.worth(of="time", label="A day saved", money=self.rules.value_per_day)
         elif item and item.formula and self.exists and request.time_unit:
             span = _span(item.formula) or request.planned_months or request.planned_days
@@ -64,16 +61,15 @@ class Exchange:
                 yield self.worth(item.points / span, of="time", label=f"A {request.time_unit[:-1]} saved")
 
     def with_time(self) -> float:
-        """Under adjusted_score, the points divide the value of the time as well as the price."""
+        """Points that divide the price also divide the value of the time."""
         request, price = self.request, self.yardstick.price
         days = request.planned_days or (request.planned_months or 0) * DAYS_PER_MONTH
-        counts = price and request.award_method == "adjusted_score"
-        return 1 + (self.rules.value_per_day or 0) * days / price if price and counts else 1
+        return 1 + self.method.per_day(self.rules) * days / price if price else 1
 
 
 def consequences(request: RulesRequest) -> Consequences:
     rules = request.tally or TallyRules()
-    exchange = Exchange(request, rules, Yardstick.of(request))
+    exchange = Exchange(request, rules, counted_by(request.award_method), Yardstick.of(request))
     worth = list(exchange.time())
     if exchange.exists:
         items = [
@@ -82,16 +78,14 @@ def consequences(request: RulesRequest) -> Consequences:
         ]
         worth = [exchange.worth(1, of="point", label="One point"), *items, *worth]
     item = rules.computed("price")
-    formula = item.formula if item else None
+    formula, aim = item.formula if item else None, request.step_worth_pct or USUAL_POINT_WORTH_PCT
     return Consequences(
         price=exchange.yardstick.price,
         worth=worth,
         price_counts_from=formula.full_at if formula else None,
         price_counts_to=formula.zero_at if formula else None,
         statements=[*_points(exchange, worth), *_price(exchange, formula), *_newcomer(exchange, worth)],
-        reweighting=_reweighting(exchange, request.step_worth_pct or USUAL_POINT_WORTH_PCT)
-        if exchange.exists
-        else None,
+        reweighting=_reweighting(exchange, aim) if exchange.exists else None,
     )
 
 
@@ -100,14 +94,14 @@ def _span(formula: Formula) -> float:
 
 
 def _points(exchange: Exchange, worth: list[Worth]) -> Iterator[str]:
-    rules, method = exchange.rules, exchange.request.award_method
+    rules = exchange.rules
     for each in worth:
         if each.of != "item":
             typical = f", for a bid with {amount(TYPICAL_SHARE_OF_POINTS * exchange.available)} points"
-            aside = typical if each.of == "point" and exchange.divides else ""
+            aside = typical if each.of == "point" and exchange.method.divides_by_score else ""
             yield f"{each.label} is worth {exchange.yardstick.in_words(each)}{aside}."
     if not exchange.exists:
-        if method in ("lowest_bid", "adjusted_price"):
+        if exchange.method.uses_price:
             yield "Points and ratings are worth no money: at most, they decide which bids may win."
         elif any(item.kind == "price" for item in rules.items):
             yield "Members type the price points, so a point has no fixed worth in money. A formula would give it one."
@@ -115,13 +109,13 @@ def _points(exchange: Exchange, worth: list[Worth]) -> Iterator[str]:
         yield "Members' points are summed, so that is a point of the sum, from any one member."
     elif rules.scale_to_best:
         yield "Scaling to the best bid makes each of the committee's points worth more, unless that bid has them all."
-    if method == "rank_sum":
+    if exchange.request.award_method == "rank_sum":
         yield "A point counts only where it changes a member's order of the bids."
 
 
 def _price(exchange: Exchange, formula: Formula | None) -> Iterator[str]:
     if formula is None:
-        if exchange.request.award_method not in ("total_score", "rank_sum"):
+        if exchange.method.uses_price:
             yield "The price never stops counting."
         elif all(item.kind != "price" for item in exchange.rules.items):
             yield "The price does not count at all, as in a contest at a fixed price."
@@ -131,11 +125,7 @@ def _price(exchange: Exchange, formula: Formula | None) -> Iterator[str]:
         if formula.rule == "lowest_over_own":
             yield "The price never stops counting, though twice the lowest still gets half its points."
         else:
-            yield (
-                "The price never stops counting."
-                if formula.negative
-                else "The price stops counting at twice the lowest."
-            )
+            yield f"The price {'never stops counting' if formula.negative else 'stops counting at twice the lowest'}."
         yield "Price points depend on the lowest bid, so a bid that loses can change which of the others wins."
 
 
@@ -149,13 +139,13 @@ def _newcomer(exchange: Exchange, worth: list[Worth]) -> Iterator[str]:
     else:
         yield "A newcomer gives up nothing."
     if barring := [item.name for item in items.values() if item.minimum]:
-        yield f"With no points on {listed(barring)}, it cannot win at any price."
+        yield f"With no points on {' or on '.join(barring)}, it cannot win at any price."
 
 
 def _reweighting(exchange: Exchange, worth_pct: float) -> Reweighting:
     aim, part = f"a point worth {in_full(worth_pct)}% of the price", worth_pct / 100
     item, price = exchange.rules.computed("price"), exchange.yardstick.price
-    if exchange.divides:
+    if exchange.method.divides_by_score:
         typical = amount(exchange.with_time() / part)
         statement = f"This method has no weights. To make {aim}, a typical bid would need {typical} points."
         return Reweighting(worth_pct=worth_pct, statement=statement)

@@ -9,13 +9,13 @@ import numpy as np
 from bidwright.contractor_bfpm.arrays import Flags, Floats, Indices
 from bidwright.contractor_bfpm.tallies.arithmetic import Arithmetic, Numbers
 from bidwright.contractor_bfpm.tallies.formulas import formula_points
-from bidwright.contractor_bfpm.tallies.methods import METHODS, Terms, counts_price, counts_time
+from bidwright.contractor_bfpm.tallies.methods import METHODS, Terms
 from bidwright.contractor_bfpm.tallies.points import Grid
 from bidwright.contractor_bfpm.tender.award import limit_bars
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.schemas.contractors import Item
-from bidwright.schemas.contractors.terms import LAST_ROUND, LOWEST_WINS, CountedMethod
+from bidwright.schemas.contractors import AwardMethod, Item
+from bidwright.schemas.contractors.terms import LAST_ROUND, LOWEST_WINS
 
 _NO_POINTS = 1e-6  # dividing a price by less could overflow
 
@@ -25,7 +25,6 @@ class Entries:
     """What is counted. Each array runs over the bids, and an offer that is missing stands as 1."""
 
     case: Case
-    method: CountedMethod
     arithmetic: Arithmetic
     grid: Grid
     prices: Numbers
@@ -34,11 +33,11 @@ class Entries:
     over_limit: Flags
 
     @classmethod
-    def of(cls, case: Case, method: CountedMethod, grid: Grid, arithmetic: Arithmetic) -> Self:
-        priced, timed = counts_price(method, case.tally_rules), counts_time(method, case.tally_rules)
+    def of(cls, case: Case, grid: Grid, arithmetic: Arithmetic) -> Self:
+        method = METHODS[case.tally_method]
+        priced, timed = method.counts_price(case.tally_rules), method.counts_time(case.tally_rules)
         return cls(
             case,
-            method,
             arithmetic,
             grid.in_floats() if arithmetic.slack else grid,
             prices=arithmetic.array(bid.price or 1 for bid in case.bids),
@@ -62,6 +61,7 @@ class Count:
 
     def __init__(self, entries: Entries, seats: Indices | None = None, removed: Flags | None = None) -> None:
         self.entries, self.rules, self.removed = entries, entries.case.tally_rules, removed
+        self.method = entries.case.tally_method
         self.arithmetic, self.number, grid = entries.arithmetic, entries.arithmetic.number, entries.grid
         self.seats = np.ones(len(grid), np.intp) if seats is None else seats
         members = int(self.seats.sum(axis=-1).max())
@@ -87,40 +87,37 @@ class Count:
         self.scale = self._scale() if self.rules.scale_to_best else None
         self.scores = self.arithmetic.half_up(self._completed(self.judged) * self.summed, self.rules.decimals)
         self.pointless = self.scores < _NO_POINTS
-        if METHODS[entries.method].divides_by_score:
+        if METHODS[self.method].divides_by_score:
             self.barred = self.barred | self.pointless
 
     @cached_property
     def value(self) -> Numbers:
-        return self.value_by(self.entries.method)
+        return self.value_by(self.method)
 
-    def value_by(self, method: CountedMethod) -> Numbers:
+    def value_by(self, method: AwardMethod) -> Numbers:
         """Minus infinity where there is none."""
-        entries, divides = self.entries, METHODS[method].divides_by_score
-        in_months = any(bid.months for bid in entries.case.bids)
-        value = METHODS[method].value(
-            Terms(
-                entries.prices,
-                entries.times * self.number(DAYS_PER_MONTH)
-                if in_months and METHODS[method].uses_days
-                else entries.times,
-                np.where(self.pointless, 1, self.scores) if divides else self.scores,
-                lambda: self._over_seats(self.member_ranks),
-                self.number(self.rules.value_per_day or 0),
-                self.number(self.rules.value_per_point or 0),
-            )
+        entries, chosen = self.entries, METHODS[method]
+        in_months = chosen.uses_days and any(bid.months for bid in entries.case.bids)
+        terms = Terms(
+            entries.prices,
+            entries.times * self.number(DAYS_PER_MONTH) if in_months else entries.times,
+            np.where(self.pointless, 1, self.scores) if chosen.divides_by_score else self.scores,
+            lambda: self._over_seats(self.member_ranks),
+            self.number(self.rules.value_per_day or 0),
+            self.number(self.rules.value_per_point or 0),
         )
-        undefined = (entries.lacking & METHODS[method].uses_price) | (self.pointless & divides)
+        value = chosen.value(terms)
+        undefined = (entries.lacking & chosen.uses_price) | (self.pointless & chosen.divides_by_score)
         return np.where(undefined, -np.inf, value) if undefined.any() else value
 
-    def places_by(self, method: CountedMethod, value: Numbers) -> Floats:
+    def places_by(self, method: AwardMethod, value: Numbers) -> Floats:
         """Before any tie option. Barred bids come after all others."""
         merit = np.where(value == -np.inf, value, -value) if method in LOWEST_WINS else value
         return self.arithmetic.ranks(-(self.arithmetic.ranks(merit) + self.barred * merit.shape[-1]))
 
     @cached_property
     def level_places(self) -> Floats:
-        return self.places_by(self.entries.method, self.value)
+        return self.places_by(self.method, self.value)
 
     @cached_property
     def places(self) -> Floats:

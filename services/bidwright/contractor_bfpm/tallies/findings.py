@@ -150,7 +150,7 @@ def _price_and_time(case: Case, sheets: PointSheets, count: Count) -> Iterator[T
 
 
 def _reversals(case: Case, count: Count, variants: Variants) -> Iterator[TenderFinding]:
-    by_ranks = count.entries.method == "rank_sum"
+    by_ranks = count.method == "rank_sum"
     if len(case.bids) < 3 or count.first.sum() != 1 or not (by_ranks or measures_against_rivals(case.tally_rules)):
         return
     winner = case.bidders[int(count.first.argmax())]

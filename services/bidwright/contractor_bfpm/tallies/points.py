@@ -1,6 +1,6 @@
 """The point sheets of a tender, checked: the members' own, and those that bind."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
@@ -8,11 +8,10 @@ from typing import Self
 import numpy as np
 
 from bidwright.contractor_bfpm.tallies.arithmetic import Numbers, exact
-from bidwright.contractor_bfpm.tallies.methods import counts_points
+from bidwright.contractor_bfpm.tallies.methods import METHODS
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import Fault, refuse
 from bidwright.presentation.figures import in_full
-from bidwright.schemas.contractors.terms import CountedMethod
 
 Scores = Mapping[str, Mapping[str, float]]
 
@@ -45,19 +44,19 @@ class PointSheets:
     by_item: bool  # False where only totals are known
 
 
-def read_point_sheets(case: Case, method: CountedMethod) -> PointSheets:
+def read_point_sheets(case: Case) -> PointSheets:
     rules, judged = case.tally_rules, [item.id for item in case.tally_rules.judged]
     agreed = [case.consensus.scores] if case.has_agreed_scores else []
     by_item = bool(case.scorers or agreed)
-    refuse(_sheet_faults(case) if by_item else _stated_faults(case, method))
+    refuse(_sheet_faults(case) if by_item else _stated_faults(case))
 
-    def grid(sheets: list[Scores]) -> Grid:
+    def grid(sheets: Sequence[Scores]) -> Grid:
         points = [sheet[bidder][item] for sheet in sheets for bidder in case.bidders for item in judged]
         return Grid.of(points, len(sheets), len(case.bids), len(judged))
 
     own = grid([member.scores for member in case.scorers])
     if by_item:
-        return PointSheets(own, grid([*agreed]) if agreed else own, by_item)
+        return PointSheets(own, grid(agreed) if agreed else own, by_item)
     stated = Grid.of([bid.score or 0 for bid in case.bids], 1, len(case.bids), 1)
     return PointSheets(own, stated, by_item=len(judged) == 1 and (rules.has_minimums or len(rules.items) > 1))
 
@@ -79,14 +78,14 @@ def _sheet_faults(case: Case) -> Iterator[Fault]:
                     yield f"{path}.scores.{bidder}.{item}", f"The item has only {in_full(points)} points."
 
 
-def _stated_faults(case: Case, method: CountedMethod) -> Iterator[Fault]:
-    rules, judged = case.tally_rules, case.tally_rules.judged
+def _stated_faults(case: Case) -> Iterator[Fault]:
+    rules, judged, method = case.tally_rules, case.tally_rules.judged, case.tally_method
     if not (case.tally_binds or case.has_points or rules.has_minimums):
         yield "award_method", "It names no tally, and the tender has no points to count. For ratings, use rank."
         return
     has_minimum = any(item.minimum for item in judged)
     has_bar = has_minimum or (case.tally_binds and case.tender.pass_mark)
-    is_needed = case.has_points or has_bar or (counts_points(method, rules) and (judged or not rules.items))
+    is_needed = case.has_points or has_bar or (METHODS[method].counts_points(rules) and (judged or not rules.items))
     if is_needed and judged and case.members and not case.has_points:
         yield from (case.no_sheet(member, "points") for member in case.members)
         return
@@ -102,10 +101,8 @@ def _stated_faults(case: Case, method: CountedMethod) -> Iterator[Fault]:
         return
     most = sum(exact(item.points) for item in judged)
     for bid in case.bids:
+        path = f"{case.bid_path(bid)}.score"
         if bid.score is None:
-            yield f"{case.bid_path(bid)}.score", "State the committee's score, or give members' scores."
+            yield path, "State the committee's score, or give members' scores."
         elif judged and exact(bid.score) > most:
-            yield (
-                f"{case.bid_path(bid)}.score",
-                f"The items that members score have only {in_full(float(most))} points.",
-            )
+            yield path, f"The items that members score have only {in_full(float(most))} points."

@@ -10,7 +10,7 @@ import numpy as np
 from bidwright.contractor_bfpm.tallies.arithmetic import EXACT, Numbers
 from bidwright.contractor_bfpm.tallies.count import Count, Entries
 from bidwright.contractor_bfpm.tallies.findings import tally_findings
-from bidwright.contractor_bfpm.tallies.methods import METHODS, counts_price, counts_time
+from bidwright.contractor_bfpm.tallies.methods import METHODS
 from bidwright.contractor_bfpm.tallies.points import PointSheets, read_point_sheets
 from bidwright.contractor_bfpm.tallies.robustness import Variants
 from bidwright.contractor_bfpm.tender.award import after_lots, decide, limit_bars, standings, under
@@ -20,20 +20,17 @@ from bidwright.contractor_bfpm.tender.findings import disputed, record_findings,
 from bidwright.schemas.contractors import METHOD_NAMES, Award, TallyResponse
 from bidwright.schemas.contractors.award import MemberResult
 from bidwright.schemas.contractors.tally import TalliedBid, TallyPlace
-from bidwright.schemas.contractors.terms import LAST_ROUND, TIE_OPTIONS, CountedMethod, TallyMethod
+from bidwright.schemas.contractors.terms import LAST_ROUND, TIE_OPTIONS, TallyMethod
 
 _PLACES_SHOWN = range(2, 13)
 
 
 def tally_case(case: Case, *, robustness: bool) -> TallyResponse:
-    """A tender that another method decides is counted by total score, as a comparison."""
-    named = [name for name in METHODS if case.tally_binds and name == case.tender.award_method]
-    method: CountedMethod = named[0] if named else "total_score"
-    sheets = read_point_sheets(case, method)
-    count = Count(Entries.of(case, method, sheets.binding, EXACT))
-    refuse(_missing_offers(case, method, count))
+    sheets = read_point_sheets(case)
+    count = Count(Entries.of(case, sheets.binding, EXACT))
+    refuse(_missing_offers(case, count))
 
-    award, variants = _award(case, method, count), Variants(case, method, sheets)
+    award, variants = _award(case, count), Variants(case, sheets)
     findings = [*tender_findings(case, award), *tally_findings(case, sheets, count, variants)]
     if case.tally_binds:
         findings += record_findings(case, disputed(findings))
@@ -54,21 +51,22 @@ def tally_case(case: Case, *, robustness: bool) -> TallyResponse:
     )
 
 
-def _missing_offers(case: Case, method: CountedMethod, count: Count) -> Iterator[Fault]:
+def _missing_offers(case: Case, count: Count) -> Iterator[Fault]:
     """A bid that fails on its points needs none: its price envelope may have gone back unopened."""
-    priced = counts_price(method, case.tally_rules) or case.tender.max_price
+    method, rules = case.tally_method, case.tally_rules
+    priced, timed = METHODS[method].counts_price(rules) or case.tender.max_price, METHODS[method].counts_time(rules)
     unit = case.tender.time_unit or ("months" if any(bid.months for bid in case.bids) else "days")
     judgements = [each.under for each in count.shortfalls if not (each.item and each.item.formula)]
     for row, bid in enumerate(case.bids):
         if not any(failed[row] for failed in judgements):
             if priced and not bid.price:
                 yield f"{case.bid_path(bid)}.price", f"Needed, since the price counts by {METHOD_NAMES[method]}."
-            if counts_time(method, case.tally_rules) and not bid.time:
+            if timed and not bid.time:
                 yield f"{case.bid_path(bid)}.{unit}", f"Needed, since the time counts by {METHOD_NAMES[method]}."
 
 
-def _award(case: Case, method: CountedMethod, count: Count) -> Award:
-    tender, rules = case.tender, case.tally_rules
+def _award(case: Case, count: Count) -> Award:
+    tender, rules, method = case.tender, case.tally_rules, case.tally_method
     bars = [limit_bars(tender, bid) for bid in case.bids]
     score = "agreed score" if case.has_agreed_scores else "mean score" if case.scorers else "score"
     for item, limit, points, failed in count.shortfalls:
@@ -80,7 +78,7 @@ def _award(case: Case, method: CountedMethod, count: Count) -> Award:
         bars[row].setdefault("score", "It has no points to divide by.")
 
     rows = standings(case.bids, _floats(count.value), count.places.astype(int).tolist(), bars)
-    if counts_time(method, rules):
+    if METHODS[method].counts_time(rules):
         bids = dict(zip(case.bidders, case.bids, strict=True))
         for standing in rows:
             standing.months, standing.days = bids[standing.bidder].months, bids[standing.bidder].days

@@ -9,7 +9,7 @@ import numpy as np
 from bidwright.contractor_bfpm.arrays import Flags, Floats
 from bidwright.contractor_bfpm.tallies.arithmetic import FAST
 from bidwright.contractor_bfpm.tallies.count import Count, Entries
-from bidwright.contractor_bfpm.tallies.methods import counts_price
+from bidwright.contractor_bfpm.tallies.methods import METHODS
 from bidwright.contractor_bfpm.tallies.points import PointSheets
 from bidwright.contractor_bfpm.tender import firmness
 from bidwright.contractor_bfpm.tender.award import limit_bars, reranking
@@ -18,7 +18,6 @@ from bidwright.contractor_bfpm.tender.checks import UNIT_MISTAKE
 from bidwright.presentation.figures import in_full
 from bidwright.schemas.contractors import Award, Robustness
 from bidwright.schemas.contractors.firmness import Reranking, Verdict, WinningPrice
-from bidwright.schemas.contractors.terms import CountedMethod
 
 _OWN_SHEETS = "This is by the members' own sheets, and the consensus binds."
 _MOST_HALVINGS = 64  # enough for the highest price
@@ -27,12 +26,11 @@ _MOST_HALVINGS = 64  # enough for the highest price
 @dataclass
 class Variants:
     case: Case
-    method: CountedMethod
     sheets: PointSheets
 
     @cached_property
     def entries(self) -> Entries:
-        return Entries.of(self.case, self.method, self.sheets.binding, FAST)
+        return Entries.of(self.case, self.sheets.binding, FAST)
 
     @cached_property
     def own_entries(self) -> Entries:
@@ -128,7 +126,7 @@ class Variants:
                 yield WinningPrice(bidder=bid.bidder, price=float(low[row] / steps[row]))
                 continue
             note = f"No price down to {in_full(float(floor[row] / steps[row]))} would close the gap."
-            if not counts_price(self.method, self.case.tally_rules):
+            if not METHODS[self.case.tally_method].counts_price(self.case.tally_rules):
                 note = "The rules compute nothing from its price."
             yield WinningPrice(
                 bidder=bid.bidder, price=None, note="It is barred whatever its price." if barred[row] else note

@@ -11,7 +11,16 @@ from bidwright.contractor_bfpm.tender.checks import second_try_faults, tender_fa
 from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest, input_digest
 from bidwright.contractor_bfpm.tender.faults import Fault, refuse
 from bidwright.presentation.figures import counted
-from bidwright.schemas.contractors import TALLY_METHODS, Bid, Consensus, Constants, Member, TallyRules, Tender
+from bidwright.schemas.contractors import (
+    TALLY_METHODS,
+    AwardMethod,
+    Bid,
+    Consensus,
+    Constants,
+    Member,
+    TallyRules,
+    Tender,
+)
 from bidwright.schemas.contractors.award import Identified, Removal, SheetCount
 
 RELEASE = version("bidwright")
@@ -117,6 +126,11 @@ class Case:
         return method in TALLY_METHODS or (method == "lowest_bid" and not self.is_rated)
 
     @property
+    def tally_method(self) -> AwardMethod:
+        """Where ratings decide, any points are added up as a comparison."""
+        return self.tender.award_method if self.tally_binds else "total_score"
+
+    @property
     def in_taiwan(self) -> bool:
         return self.tender.jurisdiction == "taiwan" or self.as_first_released
 
@@ -147,13 +161,15 @@ class Case:
         return f"members[{[each.id for each in self.tender.members].index(member.id)}]"
 
     def _missing_sheets(self) -> Iterator[Fault]:
-        """A forgotten sheet could change the award. Where nobody has a sheet, the figures come from elsewhere."""
+        """A forgotten sheet could change the award. Where nobody has a sheet, the bids state the figures."""
         given = {
             "sheet": self.scorers + self.raters + self._weighers,
             "points": self.scorers if self.tally_binds or self.tally_rules.has_minimums else [],
             "ratings": [] if self.tally_binds else self.raters + self._weighers,
         }
         names = {what: {member.id for member in members} for what, members in given.items() if members}
+        if self.tally_binds and self.has_agreed_scores:
+            names.setdefault("points", set())  # the record must hold the sheets from which the consensus came
         for member in self.members:
             if what := next((what for what in names if member.id not in names[what]), None):
                 yield self.no_sheet(member, what)

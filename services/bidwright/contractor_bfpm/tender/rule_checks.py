@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import TypeVar
 
 from bidwright.contractor_bfpm.method.utility import FULL_MARKS
+from bidwright.contractor_bfpm.tallies.methods import counted_by
 from bidwright.contractor_bfpm.tender.faults import Fault, duplicates, unknown
 from bidwright.presentation.figures import in_full
 from bidwright.schemas.contractors import CRITERIA, METHOD_NAMES, TALLY_METHODS, Formula, Item, Rules, TallyRules
@@ -78,25 +79,27 @@ def _factor_faults(rules: Rules) -> Iterator[Fault]:
 
 def _tally_faults(rules: Rules, tally: TallyRules) -> Iterator[Fault]:
     yield from duplicates((f"tally.items[{index}].id", item.id) for index, item in enumerate(tally.items))
-    method = rules.award_method
-    if tally.tie_break == "first_places" and method != "rank_sum":
+    method = counted_by(rules.award_method)
+    if tally.tie_break == "first_places" and rules.award_method != "rank_sum":
         yield "tally.tie_break", "first_places is an option of the award_method rank_sum only."
-    if method == "adjusted_score" and tally.value_per_day is None:
-        yield "tally.value_per_day", "adjusted_score needs it. Give 0 if time does not count."
-    if method == "adjusted_price" and tally.value_per_day is None and tally.value_per_point is None:
+    if method.uses_days and not method.credits_points and tally.value_per_day is None:
+        yield "tally.value_per_day", f"{rules.award_method} needs it. Give 0 if time does not count."
+    if method.credits_points and tally.value_per_day is None and tally.value_per_point is None:
         likeliest = "value_per_point" if tally.judged else "value_per_day"
         yield f"tally.{likeliest}", "An adjusted price needs the value of a point, of a day, or of both."
-    if method != "adjusted_price" and tally.value_per_point:
+    if not method.credits_points and tally.value_per_point:
         yield "tally.value_per_point", "It counts only under the award_method adjusted_price."
     if tally.scale_to_best and not tally.judged:
         yield "tally.scale_to_best", "It needs at least one item that the members score."
 
 
 def _item_faults(path: str, item: Item, tally: TallyRules, rules: Rules) -> Iterator[Fault]:
-    method = rules.award_method
+    method, traits = rules.award_method, counted_by(rules.award_method)
+    # Tenders of release 0.1.0 may have typed price points under adjusted_score.
+    may_score_price = method == "lowest_bid" or (method == "adjusted_score" and not item.formula)
     counted_already = {
-        "price": method in ("price_per_point", "adjusted_price") or (method == "adjusted_score" and item.formula),
-        "time": method in ("adjusted_score", "adjusted_price") and tally.value_per_day and item.formula,
+        "price": traits.uses_price and not may_score_price,
+        "time": traits.per_day(tally) and item.formula,
     }
     if counted_already.get(item.kind):
         yield f"{path}.kind", f"Under {METHOD_NAMES[method]} the {item.kind} must not also be scored."

@@ -31,8 +31,10 @@ def standings(
     lead = f"By {name}, where the {'lowest' if method in LOWEST_WINS else 'highest value'} wins."
     value = sentence(METHOD_NAMES[method]) + ("" if method in TALLY_METHODS else " value")
     places = places_apart(bid.value for bid in bids)
+    prices = [bid.price for bid in bids if bid.price]
+    cents = places_apart(prices) if any(price % 1 for price in prices) else 0
     columns = {
-        in_unit("Price", currency): [amount(bid.price) for bid in bids],
+        in_unit("Price", currency): [number(bid.price, cents) for bid in bids],
         "Months": [amount(bid.months) for bid in bids],
         "Days": [amount(bid.days) for bid in bids],
         value: [number(None if method == "lowest_bid" else bid.value, places) for bid in bids],

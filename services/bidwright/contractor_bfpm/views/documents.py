@@ -9,7 +9,7 @@ from bidwright.contractor_bfpm.views.award import (
     standings,
 )
 from bidwright.contractor_bfpm.views.record import record
-from bidwright.presentation.blocks import Block, Decision, Points, Section, View, basis
+from bidwright.presentation.blocks import Block, Decision, Facts, Points, Section, View, basis
 from bidwright.presentation.charts import Chart, Colour, Row, Scale, Span
 from bidwright.presentation.figures import amount, counted, number, sentence
 from bidwright.schemas.contractors import Debrief, DocumentsResponse, Summary
@@ -35,7 +35,8 @@ def summary(document: Summary) -> View:
         members_figure(ranked=any(member.ranks for member in members)),
     )
     disputed, withdrawn = ", ".join(document.marked_differences), document.withdrawn_members
-    minutes = [f"Members differed markedly on {disputed or 'no bidder'}."] if members else []
+    differed = f"differed markedly on {disputed}" if disputed else "did not differ markedly on any bidder"
+    minutes = [f"Members {differed}."] if members else []
     minutes += [f"On {each.bidder}: {each.handling or _NOT_RECORDED}" for each in document.resolutions]
     minutes += ["The scores that the committee agreed bind, and not the members' own."] if document.consensus else []
     minutes += [
@@ -61,32 +62,25 @@ def summary(document: Summary) -> View:
 
 def debrief(document: Debrief) -> View:
     bids = {bid.bidder: bid for bid in (document.winner, document.own) if bid}
-    sheets = document.sheets.statement if document.sheets else ""
+    own = [(part.name, part.explanation) for part in document.parts]
+    winners = [(part.name, part.winner_explanation) for part in document.parts]
+    sheets = [document.sheets.statement] if document.sheets else []
     blocks: list[Block] = [
+        Facts({document.bidder: document.address}) if document.address else None,
         Decision(f"To {document.bidder}", document.statement.removesuffix("."), document.reasons),
         standings("The figures", document.method, list(bids.values()), document.currency, document.bidder),
-        Section("Where the points were earned", [_parts(document, has_rival=len(bids) > 1), _subtotals(document)]),
-        Section("The committee's reasons for your scores", [Points(_explanations(document))]),
+        Section("Where the points were earned", [_parts(document, has_rival=len(bids) > 1)]),
+        _explanations("your scores", own, document.explanation),
+        _explanations("the winner's scores", winners, document.winner_explanation),
         Section("How the bids were compared", [Points(document.in_words)]),
-        basis(f"The bids and the published rules. {sheets} {_CHECK_THE_DIGEST}".replace("  ", " "), identity(document)),
+        basis(" ".join(["The bids and the published rules.", *sheets, _CHECK_THE_DIGEST]), identity(document)),
     ]
     return View("Debrief", blocks, document.title, f"For {document.bidder} only")
 
 
-def _explanations(document: Debrief) -> list[str]:
-    whole = [f"On the bid as a whole: {document.explanation}"] if document.explanation else []
-    return [*(f"{sentence(part.name)}: {part.explanation}" for part in document.parts if part.explanation), *whole]
-
-
-def _subtotals(document: Debrief) -> str | None:
-    """Where points come both from the committee and from formulas."""
-    judged = [part for part in document.parts if not part.computed and part.own is not None]
-    if len(judged) < 2 or not any(part.computed for part in document.parts):
-        return None
-    own, most = sum(part.own or 0 for part in judged), sum(part.available for part in judged)
-    rival = document.winner and document.winner.bidder != document.bidder
-    theirs = f", and the winner's {amount(sum(part.winner or 0 for part in judged))}" if rival else ""
-    return f"On the items that the committee scored, your bid has {amount(own)} of {amount(most)} points{theirs}."
+def _explanations(subject: str, by_part: list[tuple[str, str | None]], overall: str | None) -> Section:
+    texts = [f"{sentence(name)}: {text}" for name, text in [*by_part, ("On the bid as a whole", overall)] if text]
+    return Section(f"The committee's reasons for {subject}", [Points(texts)])
 
 
 def _parts(document: Debrief, *, has_rival: bool) -> Chart:
@@ -100,5 +94,6 @@ def _parts(document: Debrief, *, has_rival: bool) -> Chart:
             theirs = f"winner {number(part.winner, 2)}"
         rows.append(Row(sentence(part.name), number(part.own, 2), marks, f"of {amount(part.available)}", theirs))
     scale = Scale.over([*(part.available for part in document.parts), *(end for row in rows for end in row.extent)])
-    legend: dict[Colour, str] = {"main": "Your bid", "muted": "The winning bid"} if has_rival else {}
+    compared = has_rival and any(part.winner is not None for part in document.parts)
+    legend: dict[Colour, str] = {"main": "Your bid", "muted": "The winning bid"} if compared else {}
     return Chart("Criterion", "your points", rows, scale, legend)

@@ -76,12 +76,14 @@ class DebriefPart(Schema):
     winner: float | None = optional("What the winning bid earned.")
     computed: bool = Field(False, description="Whether a formula gave the points.")
     explanation: str | None = optional("The committee's agreed reason for this bid's score. Never a single member's.")
+    winner_explanation: str | None = optional("The same for the winner's score.")
 
 
 class Debrief(ForBidders):
     """For one bidder: its own result and the winner's, and nothing of other losers or of any single member."""
 
     bidder: str = Field(description="The bidder addressed.")
+    address: str | None = optional("Its addresses and identifier.")
     method: AwardMethod = Field(description="The binding method.")
     outcome: Outcome = Field(description="Whether the tender has a winner.")
     statement: str = Field(description="The bidder's result in one sentence.")
@@ -91,6 +93,7 @@ class Debrief(ForBidders):
     parts: list[DebriefPart] = Field(description="The breakdown. Without what would show one member's sheet.")
     reasons: list[str] = Field(description="Why the bid did not win. Other losers' and members' names are withheld.")
     explanation: str | None = optional("The committee's agreed reason on the bid as a whole.")
+    winner_explanation: str | None = optional("The same for the winning bid.")
 
 
 class DocumentsResponse(Schema):

@@ -44,6 +44,7 @@ class Bid(Schema):
     score: Points | None = optional("For a tally: the committee's points without any formula's, in place of `scores`.")
     excluded: Reason | None = optional("Why the bid is not evaluated. The bidder will read this text in its debrief.")
     tied: bool | None = optional("For the second try at a tie: yes for the bids that tied. Only they compete.")
+    debrief_address: Reason | None = optional("The bidder's addresses and identifier, for the head of its debrief.")
 
     @property
     def time(self) -> float | None:
@@ -92,7 +93,8 @@ class Consensus(Schema):
     reasons: dict[str, Reasons] = Field(
         default_factory=dict,
         max_length=MAX_BIDS,
-        description="By bidder and item, criterion, factor or `overall`. The bidder will read this in its debrief.",
+        description="By bidder and item, criterion, factor or `overall`. The bidder will read this in its debrief. "
+        "The losers read the winner's too, so leave out trade secrets.",
     )
     resolutions: dict[str, Reason] = Field(
         default_factory=dict,

@@ -16,7 +16,6 @@ Term = Literal["VL", "LVL", "L", "FL", "F", "FH", "H", "HVH", "VH"]
 Vote = Literal["VL", "L", "I", "H", "VH"]
 ComparedMethod = Literal["lowest_bid", "mcdm", "mcpm"]
 TallyMethod = Literal["total_score", "price_per_point", "rank_sum", "adjusted_score", "adjusted_price"]
-CountedMethod = Literal[TallyMethod, "lowest_bid"]
 AwardMethod = Literal["bfpm", ComparedMethod, TallyMethod]
 FormulaRule = Literal["lowest_over_own", "from_lowest", "between"]
 

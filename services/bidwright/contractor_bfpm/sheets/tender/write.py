@@ -18,6 +18,7 @@ _FOR_TALLY = {"tally", "evaluation_round", "tie_evaluated_again", "score", "tied
 _TERMS, _VOTES = list(TERM_NAMES)[::-1], list(VOTE_NAMES)[::-1]
 _CHOICES: dict[layout.EntryKind, Sequence[str]] = {"rating": _TERMS, "difference": _VOTES}
 _REASON_WIDTH = 40  # characters, beyond which a bidder's column wraps
+_READERS = "The bidder will read this, and the losers read the winner's: leave out trade secrets"
 _IMPORTANCE = "How much this factor matters against the one in the next row. F means equally."
 
 
@@ -103,9 +104,8 @@ def _sheet_of(member: Member | Consensus, tender: Tender) -> OutputSheet:
         owner, name, importance = layout.CONSENSUS, layout.CONSENSUS, {}
         entries["resolution"] = {bidder: {OVERALL: text} for bidder, text in member.resolutions.items()}
         asked = _to_agree(asked)
-    bidders = list(
-        dict.fromkeys([*(bid.bidder for bid in tender.bids), *(b for each in entries.values() for b in each)])
-    )
+    evaluated = [bid.bidder for bid in tender.bids if not bid.excluded]
+    bidders = list(dict.fromkeys([*evaluated, *(bidder for sheet in entries.values() for bidder in sheet)]))
     has_importance = importance or "importance" in map(key, bidders)  # the first column of that name is ours
     rows: list[Row] = []
     for kind, subjects in asked.items():
@@ -145,7 +145,7 @@ def _to_agree(asked: dict[layout.EntryKind, dict[str, Any]]) -> dict[layout.Entr
     reasons = asked["reason"] | {OVERALL: "On the bid as a whole, if there is more to say"}
     return {
         "score": {item: f"{text}, if the committee agrees one score" for item, text in asked["score"].items()},
-        "reason": {subject: f"{text}. The bidder will read this" for subject, text in reasons.items()},
+        "reason": {subject: f"{text}. {_READERS}" for subject, text in reasons.items()},
         "resolution": {OVERALL: "How a marked difference between members was handled. Bidders may read this"},
     }
 
