@@ -67,7 +67,8 @@ def _quarters(
 ) -> tuple[list[Quarter], Total]:
     """Each quarter, and how many finish after the last."""
     promised = Counter(_quarter_end(max(each, first_day)) for each in own_dates)
-    quarters, before = [], np.zeros(len(forecasts))
+    quarters: list[Quarter] = []
+    before = np.zeros(len(forecasts))
     for end in islice(_quarter_ends(first_day), MOST_QUARTERS):
         by_end = np.array([each.spread.chance_within(end.toordinal() - each.start) for each in forecasts])
         quarter = Quarter(
