@@ -55,10 +55,11 @@ class Distribution:
         self.least, self.most, self.origin = least, most, origin
         self._shift, self._below, self._inside = 0.0, 0.0, 1.0
         if least > origin or most < inf:
-            low, high = self._z(least) if least > origin else -inf, self._z(most) if most < inf else inf
+            low = unbend((log(least - origin) - location) / scale, skew) if least > origin else -inf
+            high = unbend((log(most - origin) - location) / scale, skew) if most < inf else inf
             self._shift = max(low - FAR_TAIL, 0) + min(high + FAR_TAIL, 0)
-            self._below = _logistic(low - self._shift)
-            self._inside = _logistic(high - self._shift) - self._below
+            self._below = self._uncut_chance(least) if least > origin else 0.0
+            self._inside = (self._uncut_chance(most) if most < inf else 1.0) - self._below
 
     def days_at(self, chance: float) -> float:
         """The quantile, to a tenth of a day."""
@@ -75,13 +76,9 @@ class Distribution:
 
     def _parts_within(self, days: float) -> int:
         if self.least < days < self.most:
-            return round(PARTS * (_logistic(self._z(days) - self._shift) - self._below) / self._inside)
+            return round(PARTS * (self._uncut_chance(days) - self._below) / self._inside)
         return 0 if days <= self.least else PARTS
 
-    def _z(self, days: float) -> float:
-        z: float = unbend((log(days - self.origin) - self.location) / self.scale, self.skew)
-        return z
-
-
-def _logistic(z: float) -> float:
-    return 0.5 + 0.5 * tanh(0.5 * z)
+    def _uncut_chance(self, days: float) -> float:
+        z = unbend((log(days - self.origin) - self.location) / self.scale, self.skew)
+        return 0.5 + 0.5 * tanh(0.5 * (z - self._shift))
