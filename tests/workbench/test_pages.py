@@ -164,6 +164,13 @@ def test_a_good_file_that_is_not_ready_to_rank_opens_with_no_fault(stack):
     assert marked(response) == []
 
 
+def test_the_faults_of_a_long_sheet_come_all_at_once(stack):
+    rows = ["id,floors_above", *(f"p{number},{-1 if number in (3, 1100) else 5}" for number in range(1200))]
+    draft = {"duration": {"model": "taipei-buildings"}}
+    response = post(stack, "/duration", "ask", draft, files=[("a.csv", "\n".join(rows))])
+    assert re.findall(r"a\.csv, row (\d+), column B", response.text) == ["5", "1102"]
+
+
 def test_a_key_that_may_not_score_has_no_upload_read(gateway):
     secret, entry = new_key("recorder", ("record",))
     headers = {"authorization": f"Bearer {secret}"}

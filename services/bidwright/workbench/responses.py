@@ -12,7 +12,7 @@ from bidwright.workbench.visit import Download
 
 _STYLE, _SCRIPT = (
     STYLE + inline("workbench.css"),
-    inline("scripts/idiomorph.min.js", "scripts/shelf.js", "scripts/workbench.js"),
+    inline("scripts/idiomorph.min.js", "scripts/shelf.js", "scripts/projects.js", "scripts/workbench.js"),
 )
 _POLICY = f"{content_policy(_STYLE, _SCRIPT)}; connect-src 'self'; form-action 'self'"
 

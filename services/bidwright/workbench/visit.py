@@ -121,12 +121,12 @@ class Visit:
             raise InvalidInput("Choose a file first.")
         return self.posted.uploads
 
-    def sheets(self) -> list[Sheet]:
+    def sheets(self, scope: str = "score") -> list[Sheet]:
         from bidwright.tables.reader import read_uploads
 
         with within("reading"), validating():
             options = TypeAdapter(ReadOptions).validate_python(self.draft.table("reading"))
-        return read_uploads([(upload.name, upload.data) for upload in self.uploads()], options)
+        return read_uploads([(upload.name, upload.data) for upload in self.uploads(scope)], options)
 
     def as_of(self) -> date | None:
         """The day on which the uploaded file was true, if the visitor says so."""

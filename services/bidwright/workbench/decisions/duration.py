@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from bidwright.duration.views.estimates import estimates
 from bidwright.schemas.duration import MAX_EXPLAINED, PLANNED_FINISH, START_DATE, EstimateRequest, EstimateResponse
 from bidwright.schemas.duration_card import ModelCard, ModelList
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.tables.cells import key
 from bidwright.workbench import examples, project, reports
 from bidwright.workbench.forms.draft import Draft, Json
@@ -120,12 +120,19 @@ def estimate_sheet(visit: Visit, sheets: list[Sheet]) -> None:
     only_batch: list[EstimateResponse] = []
 
     def answers() -> Iterator[EstimateResponse]:
+        faults: list[FieldError] = []
         for number, batch in enumerate(batches):
             visit.note(*batch.notes)
-            with batch.located():
-                answer = visit.post(ESTIMATE, batch.request, EstimateResponse)
+            try:
+                with batch.located():
+                    answer = visit.post(ESTIMATE, batch.request, EstimateResponse)
+            except InvalidInput as error:  # The later batches' faults are wanted too.
+                faults += error.errors or [FieldError(field="body", message=error.detail)]
+                continue
             only_batch[:] = [] if number else [answer]
             yield answer
+        if faults:
+            raise InvalidInput.of(faults)
 
     visit.shown["estimates_file"] = Download.workbook("estimates", estimate_sheets(answers(), table.own, ".xlsx"))
     visit.shown["estimated"] = table.summary

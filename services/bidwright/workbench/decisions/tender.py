@@ -36,6 +36,8 @@ def prepare(visit: Visit) -> None:
 def _choose_sheet(visit: Visit) -> None:
     draft = visit.draft
     bidders = list(tender_draft.names(draft, BIDS).items())
+    if draft.text("debrief") not in dict(bidders):
+        draft.put("debrief", value=None)
     owners = [*(member["key"] for member in draft.rows(SECTION, *MEMBERS)), CONSENSUS]
     member, first = draft.get("sheet", "member"), draft.get("sheet", "first")
     first = int(first) if first in range(len(bidders)) else 0
@@ -77,7 +79,7 @@ def _document(visit: Visit) -> Download:
 
 
 def _request(visit: Visit) -> Download:
-    return Download.json("tender", as_json(tender_files.tender_in(visit, request_of(visit.draft))))
+    return Download.json("tender", as_json(tender_files.whole_tender(visit)))
 
 
 def _rows(visit: Visit) -> Rows:

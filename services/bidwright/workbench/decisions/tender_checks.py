@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from bidwright.schemas.errors import FieldError, InvalidInput, field_path
@@ -38,32 +38,44 @@ _UNSURE = "Is this a reason? Any reason puts it out, and stays in the record. Wr
 
 def own_faults(draft: Draft) -> list[FieldError]:
     """These hold at any stage of a tender, so they are shown as they are typed."""
+    return [*twins(draft), *_unsure_reasons(draft), *_unreadable_points(draft)]
+
+
+def twins(draft: Draft) -> Iterator[FieldError]:
     complete(draft)
-    found: list[tuple[list[Step], str]] = []
     for rows in (BIDS, MEMBERS, ITEMS):
-        seen: dict[str, object] = {}
+        seen: dict[str, str] = {}
         for index, row in enumerate(filled(draft, rows)):
             if isinstance(name := name_of(row, rows), str):
                 spelling = " ".join(unicodedata.normalize("NFKC", text(name)).casefold().split())
                 if spelling in seen:
-                    found.append(([*rows, index, name_column(rows)], f"“{seen[spelling]}” is already in the list."))
+                    yield _fault([*rows, index, name_column(rows)], f"“{seen[spelling]}” is already in the list.")
                 seen.setdefault(spelling, name)
+
+
+def _unsure_reasons(draft: Draft) -> Iterator[FieldError]:
     for rows, field in REASONS:
         for index, row in enumerate(filled(draft, rows)):
             if row.get(field) and is_gap(row[field]) and not says_no(row[field]):
-                found.append(([*rows, index, field], _UNSURE))
+                yield _fault([*rows, index, field], _UNSURE)
+
+
+def _unreadable_points(draft: Draft) -> Iterator[FieldError]:
     sheets: dict[tuple[Step, ...], Json] = {(*MEMBERS, index): row for index, row in enumerate(filled(draft, MEMBERS))}
     bidders, items = names(draft, BIDS), names(draft, ITEMS)
     for path, sheet in (sheets | {(CONSENSUS,): draft.table(SECTION, CONSENSUS)}).items():
         for bid, item in unreadable_points(sheet):
-            found.append(([*path, "scores", bidders.get(bid, bid), items.get(item, item)], _NOT_POINTS))
-    return [FieldError(field=field_path([SECTION, *path]), message=message) for path, message in found]
+            yield _fault([*path, "scores", bidders.get(bid, bid), items.get(item, item)], _NOT_POINTS)
+
+
+def _fault(path: list[Step], message: str) -> FieldError:
+    return FieldError(field=field_path([SECTION, *path]), message=message)
 
 
 @contextmanager
-def checking(draft: Draft) -> Iterator[None]:
+def checking(draft: Draft, check: Callable[[Draft], Iterable[FieldError]] = own_faults) -> Iterator[None]:
     """Ask a service about the tender, and refuse with its faults and the page's own together."""
-    faults = own_faults(draft)
+    faults = list(check(draft))
     try:
         yield
     except InvalidInput as error:

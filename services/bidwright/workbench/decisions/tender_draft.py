@@ -55,6 +55,9 @@ def complete(draft: Draft) -> None:
             key = row.get("key") or row.get(name_column(rows))
             row["key"] = key if isinstance(key, str) and key not in taken else new_key()
             taken.add(row["key"])
+    for item in draft.rows(SECTION, *ITEMS):
+        if not Draft(item).get("formula", "rule"):
+            item.pop("formula", None)
 
 
 def filled(draft: Draft, rows: Rows) -> list[Json]:

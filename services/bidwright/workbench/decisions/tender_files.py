@@ -24,16 +24,21 @@ def load(visit: Visit, tender: Tender) -> None:
     draft, before = visit.draft, visit.draft.copy()
     tender_draft.load(draft, tender)
     project.name_if_unnamed(visit, tender.title)
-    if before.get(SECTION, "title") != tender.title:
-        return
+    is_same = before.get(SECTION, "title") == tender.title
     for rows, field in REASONS:
         now = keys(draft, rows)
         for name, key in keys(before, rows).items():
             reason = before.text(SECTION, *rows, key, field)
-            if name in now and not tender_draft.says_no(reason) and not draft.get(SECTION, *rows, now[name], field):
+            if name not in now or tender_draft.says_no(reason) or draft.get(SECTION, *rows, now[name], field):
+                continue
+            if is_same:
                 draft.put(SECTION, *rows, now[name], field, value=reason)
                 visit.note(
                     f"{name} stays {field} (“{reason}”), though the file does not say so. To lift that, clear it."
+                )
+            else:
+                visit.note(
+                    f"{name} was {field} (“{reason}”) on this page, but is not in the file, which has another title."
                 )
 
 
@@ -103,22 +108,23 @@ def _outline(visit: Visit, with_sheet_of: str | None = None) -> Tender:
         for terms in Draft(member).table("importance").values():
             if isinstance(terms, list) and None in terms:
                 del terms[terms.index(None) :]
-    return tender_in(visit, request)
+    with tender_checks.checking(visit.draft, tender_checks.twins), within(SECTION):
+        return checked(Tender, request)
 
 
 def _only(row: Json, *fields: str) -> Json:
     return {field: row[field] for field in fields if field in row}
 
 
-def tender_in(visit: Visit, request: Json) -> Tender:
+def whole_tender(visit: Visit) -> Tender:
     with tender_checks.checking(visit.draft), within(SECTION):
-        return checked(Tender, request)
+        return checked(Tender, request_of(visit.draft))
 
 
 def workbook(visit: Visit) -> Download:
     from bidwright.contractor_bfpm.sheets.tender import tender_sheets
 
-    return Download.workbook("tender", tender_sheets(tender_in(visit, request_of(visit.draft))))
+    return Download.workbook("tender", tender_sheets(whole_tender(visit)))
 
 
 def members_file(visit: Visit) -> Download:

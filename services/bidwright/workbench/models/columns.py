@@ -98,7 +98,7 @@ def _list_status_words(visit: Visit) -> None:
 
     for column in visit.draft.rows("columns"):
         if column.get("role") == "status" and not column.get("status_counts") and not column.get("statuses"):
-            found = any_table(visit.sheets()).find(str(column.get("name")))
+            found = any_table(visit.sheets("train")).find(str(column.get("name")))
             counts = Counter(word or "" for word in found.labels()).most_common(MOST_STATUS_WORDS) if found else []
             column["status_counts"] = dict(counts)
             column["statuses"] = {word: guess for word, _ in counts if (guess := meaning(word))}

@@ -1,5 +1,13 @@
 // Every page works without this. With it, work is kept as it is typed, and a button changes the page in place, so
 // that Back and reloading never send a form again. The server draws everything: this script knows no field.
+// The templates steer it with these attributes:
+//   data-keep             the key under which the form is kept
+//   data-live             a change here draws the page again
+//   data-aside            a change here leaves the answer as it is
+//   data-instead-of-file  typing here puts a chosen file aside; data-opened, on the form, says that it has been used
+//   data-enter            the verb that Enter presses here
+//   data-poll             the page is drawn again every second
+//   data-stores           the button writes on the server; data-confirm asks first
 const SHOW = document.documentElement.dataset.show; // the button that does nothing but show the page
 const PATIENCE_MS = 300;
 const TIME_OUT_MS = 180_000;
@@ -105,15 +113,15 @@ function enqueue(job, { stores = false, quiet = false } = {}) {
   return queue;
 }
 
-function refresh() {
+function refresh({ quiet = false } = {}) {
   if (pressed.has(SHOW)) return;
   pressed.add(SHOW);
-  enqueue(() => (pressed.delete(SHOW), exchange()), { quiet: true });
+  enqueue(() => (pressed.delete(SHOW), exchange()), { quiet });
 }
 
 function startPolling() {
   clearTimeout(poll);
-  if (work() && "poll" in work().dataset) poll = setTimeout(refresh, POLL_MS);
+  if (work() && "poll" in work().dataset) poll = setTimeout(() => refresh({ quiet: true }), POLL_MS);
 }
 
 function markStale() {
@@ -133,7 +141,8 @@ function noteTyping({ target }) {
 
 addEventListener("input", noteTyping);
 addEventListener("change", ({ target }) => {
-  if (target.type !== "file" && (target.matches("[data-live]") || (target.closest("[data-live]") && !target.closest("[data-aside]")))) refresh();
+  const inLiveForm = target.type !== "file" && target.closest("[data-live]") && !target.closest("[data-aside]");
+  if (target.matches("[data-live]") || inLiveForm) refresh();
 });
 addEventListener("submit", (event) => {
   const { target: form, submitter: button } = event;
@@ -176,34 +185,6 @@ function catchUp() {
 addEventListener("storage", catchUp);
 addEventListener("focus", catchUp);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
-
-function listProjects() {
-  const projects = shelf.projects();
-  byId("projects").hidden = !projects.length;
-  byId("projects").querySelector("ul").replaceChildren(...projects.map(projectRow));
-}
-
-function projectRow({ key, name, page, changed }) {
-  const row = byId("project-row").content.cloneNode(true);
-  const title = (row.querySelector("strong").textContent = name || "Unnamed project");
-  row.querySelector("time").textContent = new Date(changed).toLocaleString("en-GB", { dateStyle: "long", timeStyle: "short" });
-  const actions = {
-    continue: () => ((shelf.open = key), location.assign(page)),
-    save: ({ target }) => enqueue(() => send(page, shelf.read(key), target.value)),
-    remove: () => confirm(`Remove “${title}” from this browser? Only a saved file can bring it back.`) && (shelf.remove(key), listProjects()),
-  };
-  for (const button of row.querySelectorAll("button")) {
-    button.ariaLabel = `${button.textContent}: ${title}`;
-    button.addEventListener("click", actions[button.dataset.action]);
-  }
-  return row;
-}
-
-function signOut(event) {
-  if (event.target.closest("main") || !shelf.projects().length) return shelf.clear();
-  event.preventDefault();
-  location.assign(`${ROOT}/sign-out`); // which offers to save each project first
-}
 
 function start() {
   document.documentElement.classList.add("scripted");
