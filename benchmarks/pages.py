@@ -36,6 +36,7 @@ def requests(client):
         form = start("/tender", "open", files={"file": ("tender.json", compact(tender(bids, 9)))})
         for label, button in [
             ("ranked", ["ask"]),
+            ("saved as a file", ["save"]),
             ("another member's sheet", ["sheet", [], {"member": tender(bids, 9)["members"][1]["id"]}]),
             ("the full record", ["document", [], "record"]),
             ("the workbook", ["workbook"]),
@@ -49,7 +50,11 @@ def pages():
         setup = rig.enter_context(server.client(headers={"authorization": HEADERS["authorization"]}))
         client = rig.enter_context(server.client(headers=FORM))
         rows = [[label, milliseconds(client, method, path, [body])] for label, method, path, body in requests(setup)]
-    show("Workbench pages, the services' work included", ["Page", "ms"], rows)
+    show(
+        "Workbench pages, the services' work included. The target is 100 ms for 10 bids, and 250 for 100",
+        ["Page", "ms"],
+        rows,
+    )
 
 
 if __name__ == "__main__":

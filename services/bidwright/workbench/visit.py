@@ -99,8 +99,10 @@ class Visit:
 
     def list_faults(self, error: BidwrightError) -> None:
         self.form.faults = [Fault.of(each) for each in error.errors]
-        for fault in self.form.faults if self.places else ():
-            fault.cell = (self.places and self.places.exact(fault.field.partition(".")[2])) or ""
+        files = tuple(upload.name for upload in self.posted.uploads)
+        for fault in self.form.faults:
+            cell = self.places.exact(fault.field.partition(".")[2]) if self.places else None
+            fault.cell = cell if cell and cell.startswith(files) else ""
 
     @contextmanager
     def asking_for_form(self, section: str) -> Iterator[None]:

@@ -76,8 +76,9 @@ def _read(visit: Visit) -> bool:
     proposal = as_json(_send(visit, "/v1/duration/columns", Proposal, with_map=is_same, model=_model(visit)))
     if not is_same:
         columns = [each | {"codes": "\n".join(each.get("blanks") or ())} for each in proposal["columns"]]
+        if draft.text("name") in ("", _name_for(draft.text("file", "name"))):
+            draft.put("name", value=_name_for(upload.name))
         draft.content |= {"file": file, "columns": columns, "questions": _by_column(proposal["questions"])}
-        draft.put("name", value=draft.text("name") or _name_for(upload.name))
     draft.put("proposal", value=proposal)
     return is_same
 

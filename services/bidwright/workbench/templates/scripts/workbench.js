@@ -15,6 +15,7 @@ const POLL_MS = 1000;
 
 const byId = (id) => document.getElementById(id);
 const work = () => byId("work");
+const addressNow = () => location.pathname + location.search;
 const isProject = (key) => key && !key.startsWith("/");
 // A form that is not kept has only what its controls hold.
 const entryOf = (key) => (key && shelf.read(key)) || { draft: work().elements.draft.value, typed: key ? {} : controlsOf(work()) };
@@ -23,6 +24,7 @@ const controlsOf = (form) => Object.fromEntries([...new FormData(form)].filter((
 let queue = Promise.resolve();
 let pointerUp = Promise.resolve();
 let onScreen; // the entry that this tab last drew or typed into, as text
+let addressShown;
 let poll;
 const pressed = new Set();
 
@@ -66,6 +68,7 @@ async function exchange({ address = work().action, key = work().dataset.keep, pr
   const since = Object.entries(key && form.dataset.keep === key ? entryOf(key).typed : {}).filter(([name, text]) => sent.typed[name] !== text);
   const moved = form.action !== work().action;
   if (moved) history.pushState(null, "", form.action);
+  addressShown = addressNow();
   draw(page, Object.fromEntries(since), sent.typed, moved);
   keep(work(), { draft: work().elements.draft.value, typed: Object.fromEntries(since) }, press !== SHOW);
 }
@@ -162,7 +165,7 @@ addEventListener("keydown", (event) => {
   const own = event.key === "Enter" && !event.isComposing && event.target.matches("input:not([type=file])") && event.target.closest("[data-enter]");
   if (!own) return;
   event.preventDefault();
-  work().querySelector(`[data-verb=${own.dataset.enter}]`).click();
+  work().querySelector(`[data-verb=${own.dataset.enter}]`)?.click();
 });
 addEventListener("pointerdown", () => {
   pointerUp = new Promise((resolve) => {
@@ -191,6 +194,7 @@ function start() {
   const address = location.href.replace(/[?&]new$/, "");
   const isNew = address !== location.href;
   history.replaceState(null, "", address); // so that reloading sends no form again
+  addressShown = addressNow();
   if (byId("projects")) listProjects();
   startPolling();
   const own = work()?.dataset.keep;
@@ -202,5 +206,5 @@ function start() {
 }
 
 // Back and Forward between addresses that a button turned to.
-addEventListener("popstate", () => work()?.action.endsWith(location.pathname + location.search) || location.reload());
+addEventListener("popstate", () => addressNow() === addressShown || location.reload());
 start();
