@@ -136,6 +136,16 @@ def test_what_a_release_saved_opens_on_any_page(stack, page, name, says):
     assert (SAVED / "0.1.0" / name).exists()
 
 
+def test_a_project_that_a_release_saved_unfinished_opens_whole(stack):
+    saved = (SAVED / "0.2.0" / "project.json").read_bytes()
+    page = post(stack, "/appraisal", "open", files=[("project.json", saved)])
+    for entry in ("Transit station (made up)", "9oo,000", "TBD", "199,000,000"):
+        assert f'value="{entry}"' in page.text
+    assert "What if:" in page.text
+    (draft := draft_in(page))["contractors"]["bids"].pop()
+    assert "The winner is Alder" in post(stack, "/appraisal", "ask", draft).text
+
+
 def test_a_members_file_of_the_first_release_opens_on_top_of_its_tender(stack):
     old = SAVED / "0.1.0"
     whole = opened(stack, json.loads((old / "tender.json").read_bytes()))

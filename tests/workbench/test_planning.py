@@ -80,10 +80,10 @@ def test_a_planner_trains_estimates_updates_and_rolls_back(page, gateway, serve,
     fill(page, {"Search by id or by any value": (name := running[0].partition(",")[0])})
     press(page, "Search")
     follow(page, name)
-    fill(page, {"Finished on": "2026-12-01"})
+    fill(page, {"Finished on": "2026-12-01", "Frame": "bamboo"})
     press(page, "Save the correction")
     before, after = (each["project"] for each in duration.get(f"/v1/duration/outcomes/{name}?model=our-works").json())
-    assert (after["inputs"], after["end_date"]) == (before["inputs"], "2026-12-01")
+    assert (after["inputs"], after["end_date"]) == (before["inputs"] | {"Frame": "bamboo"}, "2026-12-01")
 
     follow(page, "Versions and training")
     follow(page, "Upload a later export")
