@@ -7,6 +7,7 @@ from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.presentation.figures import amount, in_full, number
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import (
+    CRITERIA,
     METHOD_NAMES,
     AnyResult,
     Bid,
@@ -124,9 +125,8 @@ def _by_criterion(
     """A criterion's points come from the offer and from the confidence that it is kept, so both are told apart."""
     cells = {bid.bidder: bid.criteria for bid in result.bids}
     offers = {bid.bidder: bid for bid in case.bids}
-    criteria = list(result.weights)
-    for gap, part in _gaps(parts[: len(criteria)]):
-        criterion = next((name for name in criteria if name == part.name), None)
+    for gap, part in _gaps(parts[: len(CRITERIA)]):
+        criterion = next((name for name in CRITERIA if name == part.name), None)
         if criterion is None:
             continue
         ours, theirs = cells[own.bidder][criterion], cells[winner.bidder][criterion]

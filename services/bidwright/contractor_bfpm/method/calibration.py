@@ -5,12 +5,13 @@ Eq. 18 and w from Eq. 2. The unknowns are alpha, the chance at which w crosses t
 curvature (high - low) / rho. In those terms the valid range of Eq. 15c is a box.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Self
 
 import numpy as np
+from scipy.optimize import OptimizeResult, least_squares
 
 from bidwright.contractor_bfpm.arrays import Floats, Indices
 from bidwright.contractor_bfpm.method.parameters import resolve
@@ -30,12 +31,7 @@ LEAST_RESIDUAL = 0.005  # people round their answers, so no fit is trusted to be
 LOOSE_ERROR = 0.1  # a standard error of alpha, or of the fixed point, above which it is poorly determined
 # The fit can have several minima, so it starts from each pair of these alphas and curvatures.
 _STARTS = (0.4, 0.8), (-2, 2, 8)
-_MOST_STEPS = 200
-_SETTLED = 1e-7  # a step this small ends the search
-_FIRST_DAMPING, _DAMPING_FACTOR = 1e-3, 4
-_TINY = 1e-9  # keeps a divisor or a diagonal from zero
-
-Residuals = Callable[[Floats], Floats]
+_TINY = 1e-9  # keeps a divisor from zero
 
 
 @dataclass(frozen=True)
@@ -85,7 +81,9 @@ def calibrate(request: CalibrationRequest) -> CalibrationResponse:
     margin = np.array([0.001, -0.001])  # keeps the rounded beta valid
     box = np.array([ALPHA_RANGE, constants.joints + margin, *[(-MOST_CURVATURE, MOST_CURVATURE)] * len(asked)]).T
     starts = (np.array([alpha, box[:, 1].mean(), *[bend] * len(asked)]) for alpha, bend in product(*_STARTS))
-    fitted = min((_least_squares(residuals, start, *box) for start in starts), key=lambda found: _rms(residuals(found)))
+    fits = (least_squares(residuals, start, bounds=box, method="dogbox", x_scale="jac", ftol=None) for start in starts)
+    fit = min(fits, key=lambda each: each.cost)
+    fitted = fit.x
 
     alpha, rho = round(float(fitted[0]), 3), np.clip(attitudes(fitted)[1], -STRAIGHT_RHO, STRAIGHT_RHO)
     utility = dict(request.parameters.utility)
@@ -100,7 +98,7 @@ def calibrate(request: CalibrationRequest) -> CalibrationResponse:
         answers=len(request.answers),
         error=error,
         error_before=_error(gambles, request.parameters),
-        findings=[*_coverage(asked, error), *_precision(names, residuals, fitted, box)],
+        findings=[*_coverage(asked, error), *_precision(names, fit)],
     )
 
 
@@ -119,30 +117,6 @@ def _faults(request: CalibrationRequest, constants: Constants) -> Iterator[Fault
     needed = 3 + len({question[0] for question in questions})
     if len(questions) < needed or len({question[1] for question in questions}) < 3:
         yield "answers", f"A fit needs at least {needed} different gambles, with at least 3 different chances."
-
-
-def _least_squares(residuals: Residuals, point: Floats, least: Floats, most: Floats) -> Floats:
-    """Levenberg-Marquardt in a box: an unknown that presses against its bound sits the step out."""
-    damping, residual = _FIRST_DAMPING, residuals(point)
-    for _ in range(_MOST_STEPS):
-        jacobian = _jacobian(residuals, point)
-        downhill = -jacobian.T @ residual
-        free = np.where(downhill > 0, point < most, point > least)
-        normal = (jacobian * free).T @ (jacobian * free)
-        step = np.linalg.solve(normal + damping * np.diag(normal.diagonal() + _TINY), downhill * free)
-        trial = np.clip(point + step, least, most)
-        if np.abs(trial - point).max() < _SETTLED:
-            break
-        if _rms(outcome := residuals(trial)) < _rms(residual):
-            point, residual, damping = trial, outcome, max(damping / _DAMPING_FACTOR, _TINY)
-        else:
-            damping *= _DAMPING_FACTOR
-    return point
-
-
-def _jacobian(residuals: Residuals, point: Floats, step: float = 1e-5) -> Floats:
-    nudges = step * np.eye(len(point))
-    return np.column_stack([(residuals(point + nudge) - residuals(point - nudge)) / (2 * step) for nudge in nudges])
 
 
 def _rms(residuals: Floats) -> float:
@@ -164,13 +138,13 @@ def _coverage(asked: Indices, error: float) -> Iterator[CalibrationFinding]:
         yield CalibrationFinding(code="poor_fit", message=message)
 
 
-def _precision(names: list[str], residuals: Residuals, fitted: Floats, box: Floats) -> Iterator[CalibrationFinding]:
-    for name, pressed in zip(names, (fitted == box).any(axis=0), strict=True):
+def _precision(names: list[str], fit: OptimizeResult) -> Iterator[CalibrationFinding]:
+    for name, pressed in zip(names, fit.active_mask, strict=True):
         if pressed:
             message = f"The answers would put {name} outside the valid range, so it is set at the edge."
             yield CalibrationFinding(code="at_limit", message=message, subject=name)
-    jacobian, count = _jacobian(residuals, fitted), len(residuals(fitted))
-    noise = max(_rms(residuals(fitted)) * np.sqrt(count / (count - len(fitted))), LEAST_RESIDUAL)
+    fitted, jacobian, count = fit.x, fit.jac, len(fit.fun)
+    noise = max(_rms(fit.fun) * np.sqrt(count / (count - len(fitted))), LEAST_RESIDUAL)
     errors = noise * np.sqrt(np.abs(np.linalg.inv(jacobian.T @ jacobian + 1e-12 * np.eye(len(fitted))).diagonal()))
     tolerated = np.array([LOOSE_ERROR, LOOSE_ERROR, *np.maximum(1, np.abs(fitted[2:]) / 2)])
     if loose := [name for name, wide in zip(names, errors > tolerated, strict=True) if wide]:

@@ -101,10 +101,9 @@ def _ratings(yardstick: Yardstick, step: Worth, newcomer: Worth) -> list[str]:
 
 
 def _ends(request: RulesRequest, duel: Duel) -> Iterator[str]:
-    plan = request.planned_months or request.planned_days
     for column, offer, basis, base, unit in [
         (COST, "price", "the budget", request.budget, request.currency),
-        (DURATION, "time", "the plan", plan, request.time_unit),
+        (DURATION, "time", "the plan", request.planned_time, request.time_unit),
     ]:
         if not duel.weights[column]:
             yield f"The {offer} does not count at all."

@@ -214,6 +214,6 @@ def _unmeasured(case: Case, bid: Bid, column: int) -> Fault:
     if column == COST:
         return "budget", "Needed to measure prices against, unless each cost commitment is stated or voted."
     unit = "days" if case.tender.planned_days or bid.days else "months"
-    if case.tender.planned_days or case.tender.planned_months:
+    if case.tender.planned_time:
         return f"{case.bid_path(bid)}.{unit}", "Needed, unless the bid's duration commitment is stated or voted."
     return f"planned_{unit}", "Needed to measure times against, unless each duration commitment is stated or voted."

@@ -19,18 +19,14 @@ class Prelec:
     beta: float
 
     def __call__(self, chance: Floats) -> Floats:
-        return _prelec(chance, self.alpha, self.beta)
+        with np.errstate(divide="ignore", over="ignore"):  # both give the right limit, a weight of 0
+            return np.exp(-self.beta * np.abs(np.log(chance)) ** self.alpha)
 
     def branch(self, joint: float, fixed_point: float) -> "Prelec":
         """Eq. 15a and 15d solved: the curve that meets this one at `joint` and leaves `fixed_point` as it is."""
         at_joint, at_fixed = -math.log(joint), -math.log(fixed_point)
         alpha = math.log(self.beta * at_joint**self.alpha / at_fixed) / math.log(at_joint / at_fixed)
         return Prelec(alpha, at_fixed ** (1 - alpha))
-
-
-def _prelec(chance: Floats, alpha: Floats | float, beta: Floats | float) -> Floats:
-    with np.errstate(divide="ignore", over="ignore"):  # both give the right limit, a weight of 0
-        return np.exp(-beta * np.abs(np.log(chance)) ** alpha)
 
 
 def beta_fixing(chance: float, alpha: float) -> float:
@@ -60,6 +56,5 @@ class Weighting:
 
     def posterior(self, chance: Floats) -> Floats:
         """Eq. 15b."""
-        alphas, betas = np.transpose([(each.alpha, each.beta) for each in (self.low, self.prior, self.high)])
-        part = np.add(chance > self.joints[0], chance > self.joints[1], dtype=np.intp)
-        return _prelec(chance, alphas[part], betas[part])
+        lower, upper = self.joints
+        return np.select([chance > upper, chance > lower], [self.high(chance), self.prior(chance)], self.low(chance))

@@ -40,6 +40,7 @@ def assess_robustness(panel: Panel, opinion: Opinion, bars: list[Bars]) -> Robus
     found, statement = verdict(case, [bidders[row] for row in leaders], shares, len(first))
     by_value = contest.prices is None
     prices = winning_prices(panel, opinion, valued, contest, winner)
+    change = smallest_weight_change(panel, valued, contest, winner) if by_value and winner is not None else None
     return Robustness(
         verdict="comparison-only" if only_compared and leaders else found,
         statement=f"Under BFPM, for comparison only. {statement}" if only_compared else statement,
@@ -47,9 +48,7 @@ def assess_robustness(panel: Panel, opinion: Opinion, bars: list[Bars]) -> Robus
         first_place=shares,
         without_member=list(_without_each_member(panel, contest)),
         without_bidder=list(_without_each_bidder(panel, contest, valued.value)),
-        weight_change=smallest_weight_change(panel, valued, contest, winner)
-        if by_value and winner is not None
-        else None,
+        weight_change=change,
         winning_prices=[each for each in prices if each.bidder != case.tender.lots_won_by],
         rating_steps=list(rating_steps(panel, valued)) if by_value and method != "mcdm" else [],
     )

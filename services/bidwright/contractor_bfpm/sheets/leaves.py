@@ -3,9 +3,8 @@
 Sheets for tenders are made from the schemas in this way, so a new field needs no new code here.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -47,8 +46,6 @@ class Leaf:
     def read(self, column: Column) -> list[Any]:
         if self.kind is bool:
             return column.flags()
-        if self.kind is date:
-            return column.dates()
         if self.name in _RATIOS:
             return column.ratios()
         if self.kind in (float, int):
@@ -75,12 +72,11 @@ class Leaf:
         holder[self.path[-1]] = value
 
 
-def leaves(schema: type[Schema], skip: Collection[str] = (), **headers: str) -> list[Leaf]:
+def leaves(schema: type[Schema], **headers: str) -> list[Leaf]:
     """Lists and open-ended objects have no leaves: they need tables of their own."""
     return [
         Leaf(path, kind, help.replace("`", ""), field.is_required() and len(path) == 1, headers.get(name, ""))
         for name, field in schema.model_fields.items()
-        if name not in skip
         for path, kind, help in _walk((name,), field.annotation, field.description or "")
     ]
 

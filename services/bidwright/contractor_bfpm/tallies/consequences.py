@@ -56,7 +56,7 @@ class Exchange:
         if self.method.per_day(self.rules):
             yield self.yardstick.worth(of="time", label="A day saved", money=self.rules.value_per_day)
         elif item and item.formula and self.exists and request.time_unit:
-            span = _span(item.formula) or request.planned_months or request.planned_days
+            span = _span(item.formula) or request.planned_time
             if span:
                 yield self.worth(item.points / span, of="time", label=f"A {request.time_unit[:-1]} saved")
 

@@ -7,7 +7,7 @@ from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.reasons import Scored, unexplained
 from bidwright.presentation.figures import counted, in_full, listed, share_down
 from bidwright.schemas.contractors import Award, Bid, Member, Tender, TenderFinding
-from bidwright.schemas.contractors.award import FindingCode
+from bidwright.schemas.contractors.award import FindingCode, Removal
 from bidwright.schemas.contractors.terms import OVERALL
 
 # Taiwan's Government Procurement Act, Art. 94.
@@ -31,16 +31,13 @@ def tender_findings(case: Case, award: Award) -> Iterator[TenderFinding]:
     for row in award.standings:
         if row.barred:
             yield finding("bid_barred", f"{row.bidder} cannot win. {' '.join(row.barred)}", row.bidder)
-    for bid in case.excluded:
-        yield finding("bid_excluded", f"{bid.name} was excluded: {bid.reason}", bid.name)
-    for member in case.withdrawn:
-        yield finding("member_withdrawn", f"{member.name} was withdrawn: {member.reason}", member.name)
-    for member in case.absent:
-        yield finding(
-            "member_absent",
-            f"{member.name} was absent, so no sheet of theirs counts. The reason: {member.reason}",
-            member.name,
-        )
+    removals: list[tuple[FindingCode, str, list[Removal]]] = [
+        ("bid_excluded", "was excluded", case.excluded),
+        ("member_withdrawn", "was withdrawn", case.withdrawn),
+        ("member_absent", "was absent, so no sheet of theirs counts. The reason", case.absent),
+    ]
+    for code, what, removed in removals:
+        yield from (finding(code, f"{each.name} {what}: {each.reason}", each.name) for each in removed)
     if case.tender.members:
         yield from _committee(case)
     for offer in case.bids:
@@ -110,10 +107,8 @@ def _committee(case: Case) -> Iterator[TenderFinding]:
     if not case.in_taiwan:
         return
     if size < LEAST_MEMBERS:
-        message = (
-            f"{counted(size, 'member')} took part. Taiwan's rules ask for a committee of at least {LEAST_MEMBERS}."
-        )
-        yield finding("small_committee", message)
+        rule = f"Taiwan's rules ask for a committee of at least {LEAST_MEMBERS}."
+        yield finding("small_committee", f"{counted(size, 'member')} took part. {rule}")
     if all(member.expert is None for member in members):
         yield finding("experts_not_stated", "No member is marked as an expert or not, so their share was not checked.")
     elif experts < 2 or 3 * experts < size:
@@ -143,7 +138,7 @@ def _price(tender: Tender, bid: Bid, bids: list[Bid]) -> Iterator[TenderFinding]
 
 
 def _time(tender: Tender, bid: Bid) -> Iterator[TenderFinding]:
-    name, time, plan = bid.bidder, bid.time, tender.planned_months or tender.planned_days
+    name, time, plan = bid.bidder, bid.time, tender.planned_time
     if not (time and plan):
         return
     if time > plan:

@@ -15,7 +15,7 @@ Scored = Mapping[str, Mapping[str, Sequence[str]]]
 def says_why(text: str | None) -> bool:
     """Whether it is more than a dash, a yes or a no."""
     if text and len(text) > _LONGEST_EMPTY_ANSWER and text[0].isalnum():
-        return True
+        return True  # most reasons, without the cost of a pattern
     return text is not None and re.sub(r"\W", "", text[:200]).casefold() not in _EMPTY_ANSWERS
 
 

@@ -2,7 +2,7 @@
 
 from bidwright.contractor_bfpm.views import bfpm, count, firmness
 from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, standings
-from bidwright.presentation.blocks import Decision, Section, View, basis, findings
+from bidwright.presentation.blocks import Block, Decision, View, basis, findings
 from bidwright.presentation.figures import amount, counted, share, words
 from bidwright.schemas.contractors import AnyResult, TallyResponse
 from bidwright.schemas.contractors.award import Result
@@ -36,9 +36,7 @@ def ranking(result: AnyResult) -> View:
     award, green = result.award, result.sustainability
     judged = f"the sheets of {counted(len(result.members), 'member')}" if result.members else "the chances stated"
     blocks = [
-        in_brief(result),
-        standings("The binding result", award.method, award.standings, result.currency, award.winner),
-        _before_signing(result),
+        *_opening(result),
         *(count.sections(result.tally) if result.tally else ()),
         *firmness.sections(result),
         bfpm.values(result),
@@ -64,30 +62,19 @@ def ranking(result: AnyResult) -> View:
 
 
 def tally(result: TallyResponse) -> View:
-    award, rules = result.award, result.rules
+    rules = result.rules
     counts = f"the point sheets of {counted(len(result.members), 'member')}" if result.members else "any scores stated"
     counts = "the scores that the committee agreed" if result.consensus else counts
+    values = {"day": rules.value_per_day, "point": rules.value_per_point}
+    money = result.currency or "in money"
     blocks = [
-        in_brief(result),
-        standings(
-            "The binding result" if result.binding else "The count, for comparison",
-            award.method,
-            award.standings,
-            result.currency,
-            award.winner,
-        ),
-        _before_signing(result),
+        *_opening(result),
         *count.sections(result),
         *firmness.sections(result),
         basis(
             f"The bids, the published rules and {counts}, counted in exact arithmetic. "
             f"The option for a tie is “{words(rules.tie_break)}”.",
-            f"A day is valued at {amount(rules.value_per_day)} {result.currency or 'in money'}."
-            if rules.value_per_day
-            else None,
-            f"A point is valued at {amount(rules.value_per_point)} {result.currency or 'in money'}."
-            if rules.value_per_point
-            else None,
+            *(f"A {unit} is valued at {amount(value)} {money}." for unit, value in values.items() if value),
             identity(result),
         ),
     ]
@@ -100,8 +87,14 @@ def tally(result: TallyResponse) -> View:
     return View("Tally of bids", blocks, result.title, FOR_THE_COMMITTEE, [sheet])
 
 
-def _before_signing(result: Result) -> Section:
-    return findings(result.findings, "What the committee should know before it signs", grave=_GRAVE)
+def _opening(result: AnyResult) -> list[Block]:
+    award, binds = result.award, not isinstance(result, TallyResponse) or result.binding
+    title = "The binding result" if binds else "The count, for comparison"
+    return [
+        in_brief(result),
+        standings(title, award.method, award.standings, result.currency, award.winner),
+        findings(result.findings, "What the committee should know before it signs", grave=_GRAVE),
+    ]
 
 
 def _ranking_sheet(result: Result, beside: dict[str, dict[str, Value]], first: str = "winner") -> OutputSheet:

@@ -1,11 +1,11 @@
 """What the views of a tender share, whichever method binds."""
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 
 from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Dot, Row, Span
 from bidwright.presentation.figures import MISSING, amount, in_unit, number, places_apart, sentence
-from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, Standing
+from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, RankedBid, Standing
 from bidwright.schemas.contractors.award import Award, Heading, MemberResult
 from bidwright.schemas.contractors.terms import LOWEST_WINS
 
@@ -48,40 +48,30 @@ def standings(
         ]
         for row, bid in enumerate(bids)
     ]
-    return Section(title, [Table(["Rank", "Bidder", *columns], rows, places_of(marked, bids), names=2)], lead)
+    bold = [row for row, bid in enumerate(bids) if bid.bidder == marked]
+    return Section(title, [Table(["Rank", "Bidder", *columns], rows, bold, names=2)], lead)
 
 
-def places_of(bidder: str | None, bids: Iterable[Standing]) -> list[int]:
-    return [place for place, bid in enumerate(bids) if bid.bidder == bidder]
+def members(results: Sequence[MemberResult], bids: Iterable[Standing | RankedBid]) -> Iterator[Section]:
+    """How far the members agree, and each one's result. Only point sheets give each member's ranks."""
+    bidders, ranked = [bid.bidder for bid in bids], any(member.ranks for member in results)
+    figure = "the members' total points" if ranked else "the BFPM values from each member's sheet alone"
 
+    def spread(bidder: str) -> Row:
+        values = [member.values[bidder] for member in results]
+        low, high = min(values), max(values)
+        return Row(bidder, f"{number(low)} to {number(high)}", [Span(low, high, "faint", "band"), *map(Dot, values)])
 
-def members_apart(members: Sequence[MemberResult], bidders: Sequence[str], figure: str) -> Section | None:
-    """`figure` says what a member's value is."""
-    if len(members) < 2:
-        return None
-    rows = []
-    for bidder in bidders[:BIDS_DRAWN]:
-        if values := [member.values[bidder] for member in members if bidder in member.values]:
-            low, high = min(values), max(values)
-            band = Span(low, high, "faint", "band")
-            rows.append(Row(bidder, f"{number(low)} to {number(high)}", [band, *map(Dot, values)]))
-    chart = Chart("Bidder", "points", rows)
-    return Section("How far the members agree", [chart, only_the_first(bidders)], f"The range of {figure}.")
-
-
-def members_results(members: Sequence[MemberResult], bidders: Sequence[str], figure: str) -> Section | None:
     def cell(member: MemberResult, bidder: str) -> Noted:
-        rank = (member.ranks or {}).get(bidder)
-        return Noted(number(member.values.get(bidder), 2), "" if rank is None else f"rank {amount(rank)}")
+        return Noted(number(member.values[bidder], 2), f"rank {amount(member.ranks[bidder])}" if member.ranks else "")
 
-    rows: list[list[Cell]] = [[bidder, *(cell(member, bidder) for member in members)] for bidder in bidders]
-    table = Table(["Bidder", *(member.id for member in members)], rows)
-    return Section("Each member's result", [table], f"These are {figure}.") if members else None
-
-
-def members_figure(*, ranked: bool) -> str:
-    """Only point sheets give each member's ranks."""
-    return "the members' total points" if ranked else "the BFPM values from each member's sheet alone"
+    if len(results) > 1:
+        chart = Chart("Bidder", "points", [spread(bidder) for bidder in bidders[:BIDS_DRAWN]])
+        yield Section("How far the members agree", [chart, only_the_first(bidders)], f"The range of {figure}.")
+    if results:
+        rows: list[list[Cell]] = [[bidder, *(cell(member, bidder) for member in results)] for bidder in bidders]
+        table = Table(["Bidder", *(member.id for member in results)], rows)
+        yield Section("Each member's result", [table], f"These are {figure}.")
 
 
 def only_the_first(bids: Sized) -> Note | None:

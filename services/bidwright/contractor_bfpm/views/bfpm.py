@@ -1,14 +1,6 @@
 """The figures of the Bayesian fuzzy prospect model."""
 
-from collections.abc import Iterator
-
-from bidwright.contractor_bfpm.views.award import (
-    BIDS_DRAWN,
-    members_apart,
-    members_figure,
-    members_results,
-    only_the_first,
-)
+from bidwright.contractor_bfpm.views.award import BIDS_DRAWN, members, only_the_first
 from bidwright.presentation.blocks import Cell, Note, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Colour, Row, stack
 from bidwright.presentation.figures import amount, number, percent, places_apart, sentence, share
@@ -16,11 +8,6 @@ from bidwright.schemas.contractors import METHOD_NAMES, RankResponse
 from bidwright.schemas.contractors.terms import Criterion
 
 _COLOURS: dict[Criterion, Colour] = {"duration": "main", "cost": "gold", "quality": "soft"}
-
-
-def aside(result: RankResponse) -> str:
-    """Ends each title, so that BFPM's figures are not taken for those of the method that binds."""
-    return "" if result.award.method == "bfpm" else " under BFPM, for comparison"
 
 
 def values(result: RankResponse) -> Section:
@@ -37,15 +24,12 @@ def values(result: RankResponse) -> Section:
     chart = Chart("Bidder", "value", rows, legend={colour: sentence(name) for name, colour in _COLOURS.items()})
     weights = ", ".join(f"{name} {share(weight, 1)}" for name, weight in result.weights.items())
     lead = f"What each promise is worth, times the weighted chance that it is kept, times its weight: {weights}."
-    return Section(f"Each bid's value{aside(result)}", [chart, only_the_first(result.bids)], lead)
+    aside = "" if result.award.method == "bfpm" else " under BFPM, for comparison"
+    return Section(f"Each bid's value{aside}", [chart, only_the_first(result.bids)], lead)
 
 
-def working(result: RankResponse) -> Iterator[Section | None]:
-    bidders = [bid.bidder for bid in result.bids]
-    yield _by_method(result)
-    yield members_apart(result.members, bidders, members_figure(ranked=False))
-    yield members_results(result.members, bidders, members_figure(ranked=False))
-    yield _steps(result)
+def working(result: RankResponse) -> list[Section]:
+    return [_by_method(result), *members(result.members, result.bids), _steps(result)]
 
 
 def _by_method(result: RankResponse) -> Section:

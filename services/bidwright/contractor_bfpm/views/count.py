@@ -2,13 +2,7 @@
 
 from collections.abc import Iterator
 
-from bidwright.contractor_bfpm.views.award import (
-    BIDS_DRAWN,
-    members_apart,
-    members_figure,
-    members_results,
-    only_the_first,
-)
+from bidwright.contractor_bfpm.views.award import BIDS_DRAWN, members, only_the_first
 from bidwright.presentation.blocks import Cell, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Row, Span
 from bidwright.presentation.figures import amount, number, places_apart, sentence
@@ -16,11 +10,9 @@ from bidwright.schemas.contractors import METHOD_NAMES, TallyResponse
 
 
 def sections(result: TallyResponse) -> Iterator[Section | None]:
-    bidders, figure = [bid.bidder for bid in result.bids], members_figure(ranked=True)
     yield _scores(result) if result.bids[0].score is not None else None
     yield _by_method(result)
-    yield members_apart(result.members, bidders, figure)
-    yield members_results(result.members, bidders, figure)
+    yield from members(result.members, result.bids)
 
 
 def _scores(result: TallyResponse) -> Section:
@@ -52,8 +44,8 @@ def _scores(result: TallyResponse) -> Section:
 
 
 def _source(result: TallyResponse) -> str:
-    members = f"The {result.rules.committee_score} of the members' points" if result.members else "The points as stated"
-    steps = ["The points that the committee agreed" if result.consensus else members]
+    pooled = f"The {result.rules.committee_score} of the members' points" if result.members else "The points as stated"
+    steps = ["The points that the committee agreed" if result.consensus else pooled]
     steps += [f"multiplied by {amount(result.scale, 4)} so that the best bid has them all"] if result.scale else []
     steps += ["with those from the formulas"] if any(item.formula for item in result.rules.items) else []
     return f"{', '.join(steps)}."

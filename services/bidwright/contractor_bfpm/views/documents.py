@@ -1,20 +1,14 @@
 """The documents of an award. Bidders may read the summary and their own debrief."""
 
-from bidwright.contractor_bfpm.views.award import (
-    headline,
-    identity,
-    members_apart,
-    members_figure,
-    members_results,
-    standings,
-)
+from collections.abc import Iterator
+
+from bidwright.contractor_bfpm.views.award import headline, identity, members, standings
 from bidwright.contractor_bfpm.views.record import record
 from bidwright.presentation.blocks import Block, Decision, Facts, Points, Section, View, basis
 from bidwright.presentation.charts import Chart, Colour, Row, Scale, Span
 from bidwright.presentation.figures import amount, counted, number, sentence
 from bidwright.schemas.contractors import Debrief, DocumentsResponse, Summary
 
-_NOT_RECORDED = "how that was handled is not recorded."
 _CHECK_THE_DIGEST = "The digest of the rules should equal the one published before the bids were opened."
 
 
@@ -29,35 +23,28 @@ def document(asked: DocumentsResponse) -> View:
 
 
 def summary(document: Summary) -> View:
-    award, members = document.award, document.members
-    bidders, figure = (
-        [bid.bidder for bid in award.standings],
-        members_figure(ranked=any(member.ranks for member in members)),
-    )
-    disputed, withdrawn = ", ".join(document.marked_differences), document.withdrawn_members
-    differed = f"differed markedly on {disputed}" if disputed else "did not differ markedly on any bidder"
-    minutes = [f"Members {differed}."] if members else []
-    minutes += [f"On {each.bidder}: {each.handling or _NOT_RECORDED}" for each in document.resolutions]
-    minutes += ["The scores that the committee agreed bind, and not the members' own."] if document.consensus else []
-    minutes += [
-        f"Excluded from this evaluation: {', '.join(document.excluded)}."
-        if document.excluded
-        else "No bid was excluded.",
-        f"The sheets of {counted(withdrawn, 'withdrawn member')} did not count."
-        if withdrawn
-        else "No member withdrew.",
-    ]
+    award, sheets = document.award, document.sheets.statement if document.sheets else None
     blocks: list[Block] = [
-        Decision(
-            "The result", headline(award), [award.statement, document.sheets.statement if document.sheets else None]
-        ),
+        Decision("The result", headline(award), [award.statement, sheets]),
         standings("The binding result", award.method, award.standings, document.currency, award.winner),
-        members_apart(members, bidders, figure),
-        members_results(members, bidders, figure),
-        Section("For the minutes", [Points(minutes)]),
+        *members(document.members, award.standings),
+        Section("For the minutes", [Points(list(_minutes(document)))]),
         basis(f"The bids, the published rules and the committee's judgement. {_CHECK_THE_DIGEST}", identity(document)),
     ]
     return View("Summary of the evaluation", blocks, document.title, "Members are coded")
+
+
+def _minutes(document: Summary) -> Iterator[str]:
+    disputed, excluded = ", ".join(document.marked_differences), ", ".join(document.excluded)
+    if document.members:
+        yield f"Members differed markedly on {disputed}." if disputed else "Members did not differ markedly on any bid."
+    for each in document.resolutions:
+        yield f"On {each.bidder}: {each.handling or 'how that was handled is not recorded.'}"
+    if document.consensus:
+        yield "The scores that the committee agreed bind, and not the members' own."
+    yield f"Excluded from this evaluation: {excluded}." if excluded else "No bid was excluded."
+    withdrawn = counted(document.withdrawn_members, "withdrawn member")
+    yield f"The sheets of {withdrawn} did not count." if document.withdrawn_members else "No member withdrew."
 
 
 def debrief(document: Debrief) -> View:

@@ -23,10 +23,7 @@ def rules(published: PublishedRules) -> View:
     measure = f"For a price of {amount(follows.price)}." if follows.price else "State a budget to see this in money."
     blocks: list[Block] = [
         Section("How the winner is found", [Points(published.in_words)]),
-        Section(
-            "What follows from these rules",
-            [Points(follows.statements), reweighting],
-        ),
+        Section("What follows from these rules", [Points(follows.statements), reweighting]),
         Section("How much more a bid can ask for an advantage, and still draw level", [worth], measure),
         Section(
             "Publish this digest before bids are opened",

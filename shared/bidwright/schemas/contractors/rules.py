@@ -137,13 +137,14 @@ class Rules(Schema):
     @property
     def time_unit(self) -> str | None:
         """As far as the rules tell."""
-        return (
-            "months"
-            if self.planned_months or self.max_months
-            else "days"
-            if self.planned_days or self.max_days
-            else None
-        )
+        if self.planned_months or self.max_months:
+            return "months"
+        return "days" if self.planned_days or self.max_days else None
+
+    @property
+    def planned_time(self) -> float | None:
+        """In the tender's one unit."""
+        return self.planned_months or self.planned_days
 
     def factors_in_use(self) -> dict[Criterion, list[Factor]]:
         return DEFAULT_FACTORS | self.factors
