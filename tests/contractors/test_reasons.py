@@ -156,3 +156,11 @@ def test_any_distinctive_word_of_another_partys_name_is_withheld(typed, read):
 def test_a_consensus_reason_names_no_other_loser():
     tender = changed(ROOFS, "consensus/reasons/Birch/overall", "Safer than Cedar, said M2, but behind Alder.")
     assert documents(tender, "Birch").debrief.explanation == "Safer than [withheld], said [withheld], but behind Alder."
+
+
+def test_a_bid_that_shares_first_place_is_not_called_a_loser():
+    bids = [{"bidder": name, "price": price} for name, price in [("Ash", 100.5), ("Box", 100.5), ("Cox", 120)]]
+    text = agreed_text(views.ranking(rank({"award_method": "lowest_bid", "bids": bids, "robustness": True})))
+    assert "Without the bidder Ash, Box would win." in text
+    assert "loser" not in text
+    assert "100.50" in text

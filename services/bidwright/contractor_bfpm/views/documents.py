@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.views.award import headline, identity, members, standings
 from bidwright.contractor_bfpm.views.record import record
-from bidwright.presentation.blocks import Block, Decision, Facts, Points, Section, View, basis
+from bidwright.presentation.blocks import Block, Decision, Points, Section, View, basis
 from bidwright.presentation.charts import Chart, Colour, Row, Scale, Span
 from bidwright.presentation.figures import amount, counted, number, sentence
 from bidwright.schemas.contractors import Debrief, DocumentsResponse, Summary
@@ -53,8 +53,8 @@ def debrief(document: Debrief) -> View:
     winners = [(part.name, part.winner_explanation) for part in document.parts]
     sheets = [document.sheets.statement] if document.sheets else []
     blocks: list[Block] = [
-        Facts({document.bidder: document.address}) if document.address else None,
         Decision(f"To {document.bidder}", document.statement.removesuffix("."), document.reasons),
+        f"Addressed to {', '.join([document.bidder, *document.address.splitlines()])}" if document.address else None,
         standings("The figures", document.method, list(bids.values()), document.currency, document.bidder),
         Section("Where the points were earned", [_parts(document, has_rival=len(bids) > 1)]),
         _explanations("your scores", own, document.explanation),

@@ -43,8 +43,9 @@ def _changes(result: Result, advice: Robustness) -> Points:
         points.append(f"Moving {share(change.moved, 1)} of the weight (to {weights}) would {sequel}.")
     elif leader and result.award.method in ("bfpm", "mcdm", "mcpm"):
         points.append(f"No change of the criteria's weights would unseat {leader}.")
-    losers = [each for each in advice.without_bidder if each.without != result.winner]
-    return Points([*points, *_without("member", advice.without_member, leader), *_without("loser", losers, leader)])
+    points += _without("member", advice.without_member, leader)
+    others = [each for each in advice.without_bidder if each.without != leader]
+    return Points(points + _without("loser" if leader else "bidder", others, leader))
 
 
 def _without(who: str, recounts: Sequence[Reranking], winner: str | None) -> list[str]:
@@ -69,4 +70,6 @@ def _prices(result: Result, advice: Robustness) -> Section:
     meaning = Note("A step is what it is worth in money when every member rates the bid one term differently.")
     if rows and steps:
         return Section("Prices and rating steps", [Table(header, rows), meaning])
-    return Section("The price at which each loser would have won", [Table(header, rows)])
+    return Section(
+        f"The price at which each {'loser' if result.winner else 'bid'} would have won", [Table(header, rows)]
+    )
