@@ -148,7 +148,7 @@ def json_bytes(path: Path) -> bytes:
 def request_bytes(path: Path, schema: type[BaseModel]) -> bytes:
     """A request of the API, or the one that a project saved by the workbench makes."""
     content = json_bytes(path)
-    if not content.lstrip(b"{ \t\r\n").startswith(b'"bidwright_project"'):
+    if b'"bidwright_project"' not in content:
         return content
     from bidwright.workbench.saved import request_in
 

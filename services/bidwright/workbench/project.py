@@ -36,7 +36,7 @@ def save(visit: Visit) -> Download:
 
 def draft_in(saved: Json) -> Draft:
     if saved.get(MARK) != FORMAT:
-        raise InvalidInput("A later release of Bidwright saved this file. Open it with that release.")
+        raise InvalidInput("This file is damaged, or a later release of Bidwright saved it.")
     return Draft({field: value for field, value in saved.items() if field not in (MARK, *_NOT_SAVED)})
 
 

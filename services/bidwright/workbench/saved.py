@@ -6,17 +6,21 @@ from pydantic_core import from_json, to_json
 from bidwright.schemas.appraisal import AppraisalRequest
 from bidwright.schemas.contractors import Rules
 from bidwright.schemas.duration import EstimateRequest
-from bidwright.schemas.errors import InvalidInput, unreadable_json
+from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.selector import AssessRequest
 from bidwright.workbench import project
 from bidwright.workbench.decisions import appraisal, design_build, duration, tender_checks, tender_draft
 
 
 def request_in(saved: bytes, schema: type[BaseModel]) -> bytes:
+    """A file that is no saved project comes back as it is."""
     try:
-        draft = project.draft_in(from_json(saved))
-    except ValueError as error:
-        raise unreadable_json(str(error)) from None
+        content = from_json(saved)
+    except ValueError:
+        return saved
+    if not isinstance(content, dict) or project.MARK not in content:
+        return saved
+    draft = project.draft_in(content)
     if issubclass(schema, AssessRequest):
         return to_json(design_build.request_of(draft))
     if issubclass(schema, EstimateRequest):
