@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
+from itertools import islice
 
 from bidwright.tables.cells import Ambiguous, Cell, Unreadable, quoted, text
 from bidwright.tables.options import DateOrder
 
 SERIAL_ZERO = date(1899, 12, 30)
-_EARLIEST_YEAR = 1900  # an earlier one is a slip of the finger
+_YEARS = range(1901, 2999)  # others are slips of the finger, or stand for no date, as 1900-01-01 and 9999-12-31 do
 _TIME = r"(?:[T ,]+(?:[上下]午 ?)?\d{1,2}:\d\d.*| ?(?:Z|UTC|GMT|[-+][01]\d:\d\d|\+[01]\d(?:\d\d)?))?"  # or only a zone
 _WEEKDAY = r"(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
 _MONTH_AND_DAY = rf" ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?) ?[.日일]?{_TIME}"
@@ -32,13 +33,20 @@ _NAMED_MONTH = [
     re.compile(rf"(?:[^\W\d][\w-]+[., ]+)??{_BETWEEN.join(parts)}\.?{_TIME}", re.IGNORECASE)  # after any weekday
     for parts in ((_DAY, _MONTH, _YEAR), (_MONTH, rf"{_DAY}\b", _YEAR), (r"(?P<year>\d{4})", _MONTH, _DAY))
 ]
+_MONTH_ONLY = [
+    re.compile(r"(?P<year>19\d\d|20\d\d)(?:[-/.年](?=\d)|(?=\d\d))(?P<month>0?[1-9]|1[0-2])月?"),
+    re.compile(r"(?P<month>0?[1-9]|1[0-2])[-/](?P<year>19\d\d|20\d\d)"),
+    re.compile(rf"{_MONTH}{_BETWEEN}{_YEAR}"),
+]
+_MID_MONTH = 15
 _UNTIL = re.compile(r" [^\W\d]{1,5} | ?[-–—~～至到/] ?")  # between the two dates of a period
 _LONGEST = 60  # characters: a longer cell is prose
+_SAMPLE = 100  # cells
 
 
 def readings(cell: Cell) -> dict[DateOrder, date]:
     """The day that a cell names, under each order of day and month that gives a real day."""
-    if isinstance(cell, date):
+    if isinstance(cell, date) and cell.year in _YEARS:
         return {"dmy": cell, "mdy": cell}
     written = _written(cell)
     found: dict[DateOrder, date] = {}
@@ -57,7 +65,7 @@ def readings(cell: Cell) -> dict[DateOrder, date]:
             f"{quoted(cell)} could be in {_full_year(short)} or, by Taiwan's calendar, in {_MINGUO_ZERO + int(short)}. "
             "Write the year in full, or put 民國 before it."
         )
-    if not found or min(found.values()).year < _EARLIEST_YEAR:
+    if not found or min(found.values()).year not in _YEARS:
         raise Unreadable(f"{quoted(cell)} is not a date. Write it as year-month-day, such as 2024-01-31.")
     return found
 
@@ -77,6 +85,22 @@ def _without_order(written: str) -> date | None:
         if (named := pattern.fullmatch(written)) and (month := _months().get(named["month"].casefold())):
             return date(_full_year(named["year"]), month, int(named["day"]))
     return None
+
+
+def mid_month(cell: Cell) -> date | None:
+    """The middle of the month that a cell names without a day: `2024-03`, `03/2024`, `202403` or `mar-24`."""
+    for pattern in _MONTH_ONLY if len(written := _written(cell)) <= _LONGEST else ():
+        if parts := pattern.fullmatch(written):
+            month = int(parts["month"]) if parts["month"].isdigit() else _months().get(parts["month"].casefold())
+            return date(_full_year(parts["year"]), month, _MID_MONTH) if month else None
+    return None
+
+
+def are_months(cells: Iterable[Cell]) -> bool:
+    """Whether nearly all that have figures name a month. Fiscal years, such as 2010/11 and 2011/12, do not."""
+    months = [mid_month(cell) for cell in islice((cell for cell in cells if re.search(r"\d", text(cell))), _SAMPLE)]
+    named = list(filter(None, months))
+    return len(named) > 0.9 * len(months) and any(day.month != (day.year + 1) % 100 for day in named)
 
 
 def _serial(written: str) -> timedelta | None:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from bidwright.duration.intake.profiles import FEW_VALUES, MOST, Floats
+from bidwright.duration.intake.profiles import FEW_VALUES, MOST, Floats, share
 
 FEWEST = 20  # projects to judge by
 SIGNIFICANT = 3  # standard errors, since every column of a table is tested
+_OFTEN = 0.15  # of the projects
 # The share of projects that may be in the wrong one of several bands. Two bands fit by chance more easily.
 _MISPLACED, _MISPLACED_OF_TWO = 0.03, 0.0075
 
@@ -42,6 +43,12 @@ def elasticity(days: Floats, values: Floats) -> float:
     if low < high:
         rows &= (low <= values) & (values <= high)
     return float(np.polyfit(np.log(values[rows]), np.log(days[rows]), 1)[0])
+
+
+def is_put_off(changes: Floats) -> bool:
+    """Whether a date or an amount often stays as it was, and otherwise mostly rises."""
+    changes = changes[~np.isnan(changes)]
+    return share(changes == 0) > _OFTEN and share(changes > 0) > max(_OFTEN, 2 * share(changes < 0))
 
 
 def discord(one: Floats, other: Floats) -> float:

@@ -6,21 +6,15 @@ from dataclasses import dataclass
 from bidwright.duration.catalogue import factor_named
 from bidwright.duration.intake import layout
 from bidwright.duration.intake.draft import Draft
-from bidwright.duration.intake.profiles import Form, Profile, may_be_serials, profile, share
+from bidwright.duration.intake.profiles import FORMS, Profile, form_of, may_be_serials, profile, share
 from bidwright.duration.intake.timeline import unit_against_dates
-from bidwright.schemas.column_map import ColumnMap, Kind, MappedColumn, Role
+from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
 from bidwright.schemas.errors import suggestion
 from bidwright.tables.cells import key
 from bidwright.tables.table import Table
 
 OUTCOME_ROLES: tuple[Role, ...] = ("start", "end", "period", "duration")
 
-_FORMS: dict[Role | Kind | None, Form] = {
-    **dict.fromkeys(("start", "end", "reported_on", "expected_finish", "planned_finish", "date"), "date"),
-    **dict.fromkeys(("duration", "percent_complete", "number"), "number"),
-    **dict.fromkeys(("status", "choice", "text"), "label"),
-    "period": "period",
-}
 
 
 @dataclass(frozen=True)
@@ -51,10 +45,6 @@ def start_draft(table: Table, given: Sequence[MappedColumn]) -> Draft:
             why = entry.why or "It was confirmed."
             draft.settle(column, entry.role, why, **details, blanks=list(dict.fromkeys(blanks)) or None)
     return draft
-
-
-def form_of(entry: MappedColumn | None) -> Form | None:
-    return _FORMS.get(entry.kind if entry.role == "input" else entry.role) if entry else None
 
 
 def wished_columns(table: Table, wishes: Wishes) -> list[MappedColumn]:
@@ -98,7 +88,7 @@ def settle_documented(draft: Draft) -> None:
         role = roles.get(column.cells)
         if role is None or (role != "duration" and draft.one(role)) or _is_only_an_alias(draft, column):
             continue
-        form = _FORMS.get(role)
+        form = FORMS.get(role)
         if form not in (None, "label", column.form):
             if column.cells.is_called("start", "end", "period", "duration") and not column.cells.is_blank:
                 continue  # such as the mileposts of a road

@@ -13,7 +13,7 @@ from bidwright.duration.intake.hindsight.headers import is_plan
 from bidwright.duration.intake.hindsight.reports import changes_between_reports
 from bidwright.duration.intake.layout import SHARE
 from bidwright.duration.intake.ledger import Ledger
-from bidwright.duration.intake.profiles import FEW_VALUES, MANY_CODES, MANY_VALUES, MOST, Profile, share
+from bidwright.duration.intake.profiles import FEW_VALUES, MANY_CODES, MANY_VALUES, MOST, Profile, full_mark, share
 
 _TESTS = (
     ages.sets_running_apart,
@@ -21,9 +21,9 @@ _TESTS = (
     durations.gives_duration,
     durations.dates_the_end,
     durations.measures_against_another,
+    durations.marks_the_late,
 )
 _FEWEST_VALUES = 3
-_MOST_PERCENT = 110  # work is sometimes measured at a little over the whole
 # Shares of the projects: the finished are nearly done, and some of the running are not.
 _NAMED_DONE, _DONE, _PART_DONE = 0.6, 0.8, 0.3
 _WHY_AN_INPUT = {
@@ -88,9 +88,9 @@ def _why_a_status(draft: Draft, column: Profile) -> str | None:
 
 
 def _is_percent_complete(column: Profile, ledger: Ledger) -> bool:
-    if column.form != "number" or np.nanmin(column.values) < 0 or (most := np.nanmax(column.values)) > _MOST_PERCENT:
+    if not (full := full_mark(column)):
         return False
-    full, last = (1 if most <= 1 else 100), column.values[ledger.last]
+    most, last = np.nanmax(column.values), column.values[ledger.last]
     done, under_way = (last[rows & ~np.isnan(last)] for rows in (ledger.finished, ledger.kept & ledger.running))
     if column.says("progress") and (column.says("rate") or most == full):
         return share(done >= MOST * full) > _NAMED_DONE or not done.size
@@ -101,7 +101,7 @@ def _is_percent_complete(column: Profile, ledger: Ledger) -> bool:
 def _settle_percent(draft: Draft, column: Profile, ledger: Ledger) -> None:
     has_progress = ledger.running.any() or draft.one("reported_on")
     if has_progress and not is_plan(column) and not draft.one("percent_complete"):
-        unit = SHARE if np.nanmax(column.values) <= 1 else None
+        unit = SHARE if full_mark(column) == 1 else None
         draft.settle(column, "percent_complete", "It rises to 100% as a project finishes.", unit=unit)
     else:
         draft.settle(column, "hindsight", "It says how much of the work is done.")

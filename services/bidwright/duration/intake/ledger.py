@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.intake.profiles import Floats, Mask
+from bidwright.duration.intake.profiles import Floats, Mask, share
 from bidwright.duration.intake.rows import Rows
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.column_map import Counts, LeftOut
@@ -21,6 +21,8 @@ Indexes = NDArray[np.intp]
 _ROWS_LISTED = 50
 # An end that is still to come is taken for a slip if it implies this many times the longest finished project.
 _BELIEVABLE = 3
+NEARLY_DONE = 90  # percent: finished work is often not booked as the full 100
+_FEWEST_EXPECTED = 3  # ends, to be no slips
 
 
 @dataclass
@@ -86,6 +88,9 @@ def read_ledger(rows: Rows, as_of: date | None) -> Ledger:
     is_to_come = (ends > today) & (days <= _BELIEVABLE * longest) & ~np.isnan(rows.ends[last])
     ends_move = _ends_move(rows, reports)
     is_open = is_to_come | (~np.isnan(seen) & (np.isnan(days) | ((ends > seen) & ends_move)))
+    # Work that is far from done goes on, unless this table leaves the end blank until it is reached.
+    is_short = np.isnan(seen) & (rows.percents[last] < NEARLY_DONE)
+    is_open |= is_short & (np.isnan(days) | (share(np.isnan(days[is_short])) < 0.5))
     running = (statuses == "running") | ((statuses == "") & is_open)
     ledger = Ledger(
         rows, reports, first, last, starts, days, running, np.ones(len(days), dtype=np.bool_), running, ends_move
@@ -121,7 +126,10 @@ def _see_as_of(ledger: Ledger, seen: Floats, given: date | None) -> None:
     """A table cannot know of a start or a finish that came after it, so the last of those is its earliest day."""
     starts, ends = ledger.starts, np.where(ledger.finished, ledger.starts + np.ceil(ledger.days), np.nan)
     undated = ledger.kept & ledger.running & np.isnan(seen)
-    events = np.concatenate([starts[undated], ends])
+    # Where expected ends stand among the actual ones with no word to part them, an end proves nothing.
+    is_unsaid = ledger.rows.statuses[ledger.last] == ""
+    is_mixed = (undated & is_unsaid & ~np.isnan(ledger.days)).sum() >= _FEWEST_EXPECTED
+    events = starts[ledger.kept] if is_mixed else np.concatenate([starts[undated], ends])
     shown = latest_day(events) if undated.any() else np.fmax.reduce(events, initial=np.nan)
     shown = min(np.fmax.reduce(seen[ledger.kept], initial=shown), date.today().toordinal())
     day = given.toordinal() if given else shown

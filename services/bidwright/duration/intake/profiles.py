@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake import vocabulary
+from bidwright.schemas.column_map import Kind, MappedColumn, Role
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, Percent, is_gap, key, text
 from bidwright.tables.column import Column
@@ -22,6 +23,13 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Form = Literal["number", "date", "period", "label"]
 
+FORMS: dict[Role | Kind | None, Form] = {
+    **dict.fromkeys(("start", "end", "reported_on", "expected_finish", "planned_finish", "date"), "date"),
+    **dict.fromkeys(("duration", "percent_complete", "number"), "number"),
+    **dict.fromkeys(("status", "choice", "text"), "label"),
+    "period": "period",
+}
+
 _SAMPLE = 200
 # A column with no more different values than this may be labels that happen to be numbers, such as 1, 2 and 3A.
 FEW_VALUES = 12
@@ -30,6 +38,7 @@ MANY_VALUES, MANY_CODES = 20, 50
 MOST = 0.9  # of the rows: the rest may be slips of the pen
 # Serial numbers and postcodes have five digits or more, and differ far less than amounts do.
 _SHORTEST_CODE, _CODE_SPREAD, _LONGEST_AMOUNT = 10_000, 1.6, 1e12
+_MOST_PERCENT = 110  # work is sometimes measured at a little over the whole
 # A spreadsheet's serial numbers for 1990 and 2040.
 _LIKELY_SERIALS = (32_874, 51_136)
 
@@ -52,7 +61,7 @@ class Profile:
 
     @cached_property
     def labels(self) -> list[str | None]:
-        return self._quiet().labels()
+        return self.quiet().labels()
 
     @cached_property
     def label_counts(self) -> Counter[str]:
@@ -64,7 +73,7 @@ class Profile:
         if self.form == "label":
             ranks = {label: rank for rank, label in enumerate(sorted(self.label_counts))}
             return np.array([ranks.get(label or "") for label in self.labels], dtype=np.float64)
-        values = self._read(cells := self._quiet())
+        values = self._read(cells := self.quiet())
         if cells.log.faults:
             # Either reading of an ambiguous cell will do to judge by. It is reported if the column is used.
             options = replace(cells.sheet.options, date_order="dmy", decimal="point")
@@ -104,14 +113,15 @@ class Profile:
         labels = spread(list(self.label_counts)) if self.form == "label" and not self.is_worded else []
         return share(np.array([bool(re.search(r"\d", label)) for label in labels])) > MOST
 
-    def _quiet(self) -> Column:
+    def quiet(self) -> Column:
+        """The cells, to be read without a fault or a note reaching the user."""
         return replace(self.cells, log=Log())
 
     def _read(self, cells: Column) -> Floats:
         cells = cells.blanked(self.codes)
         if self.form == "number":
             return np.array(cells.numbers(self.unit), dtype=np.float64)
-        return ordinals(cells.periods()[1] if self.form == "period" else cells.dates())
+        return ordinals(cells.periods()[1] if self.form == "period" else cells.by_month().dates())
 
 
 def profile(cells: Column, form: Form | None = None) -> Profile:
@@ -123,12 +133,16 @@ def profile(cells: Column, form: Form | None = None) -> Profile:
     if found.form == "period":
         found.codes = Counter(text(cell) for cell in cells.cells if not (is_gap(cell) or _is_period(cell)))
     elif found.form != "label":
-        found.codes = cells.odd_cells(found.form, unit)
+        found.codes = (found.quiet().by_month() if found.form == "date" else cells).odd_cells(found.form, unit)
     is_few = len(cells.distinct) - len(found.codes) <= FEW_VALUES
     if not form and found.form == "number" and is_few and found.codes.total() > max(2, 0.05 * len(cells.cells)):
         return profile(cells, "label")
     found.unit = unit if found.form == "number" else None
     return found
+
+
+def form_of(entry: MappedColumn | None) -> Form | None:
+    return FORMS.get(entry.kind if entry.role == "input" else entry.role) if entry else None
 
 
 def may_be_serials(column: Profile) -> bool:
@@ -137,6 +151,14 @@ def may_be_serials(column: Profile) -> bool:
         return False
     values, (low, high) = column.values[column.known], _LIKELY_SERIALS
     return bool(low < values.min() and values.max() < high and np.ptp(values) > 2 * column.distinct)
+
+
+def full_mark(column: Profile) -> int | None:
+    """100 for numbers that could be percentages of the work done, and 1 for shares of it."""
+    values = column.values[column.known]
+    if column.form != "number" or not values.size or values.min() < 0 or values.max() > _MOST_PERCENT:
+        return None
+    return 1 if values.max() <= 1 else 100
 
 
 def ordinals(days: Iterable[date | None]) -> Floats:
@@ -160,6 +182,8 @@ def _form(column: Profile, sample: list[Cell], unit: str | None) -> Form:
         return "label"
     if 2 * sum(map(_is_period, figures)) > len(figures):
         return "period"
+    if column.cells.has_months and not column.says("money", "size", "id"):
+        return "date"
     are_dates = sum(map(dates.is_one, figures))
     is_compact = are_dates > MOST * len(figures) > FEW_VALUES and all(len(text(cell)) > 6 for cell in figures)
     is_named = column.says("date") or (column.says("start", "end") and not column.says("money", "size"))

@@ -26,7 +26,7 @@ from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, MappedColumn
 from bidwright.schemas.duration import MAX_INPUTS
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import Cell
+from bidwright.tables.cells import Cell, key
 from bidwright.tables.sheet import Sheet, only
 from bidwright.tables.table import Table
 
@@ -53,7 +53,9 @@ def read_training_table(
     table = layout.project_table(sheets, known)
     # Training without the start still needs it, to work out a duration from an end.
     start = [name for name in wishes.ignore if layout.documented_role(name) == "start"]
-    wishes = replace(wishes, ignore=[name for name in wishes.ignore if name not in start])
+    # An id is no input in any case, and without it the same projects would be recorded a second time.
+    ids = {key(name) for name in (*layout.ID_NAMES, *(each.name for each in (known.having("id") if known else ())))}
+    wishes = replace(wishes, ignore=[name for name in wishes.ignore if name not in start and key(name) not in ids])
     wished = given.wished_columns(table, wishes)
     draft = obey(table, column_map, wished) if column_map else _propose_outcome(table, wished, earlier, wishes)
     check_roles(draft)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake.layout import DAYS_IN, SHARE, STATUSES, project_ids
-from bidwright.duration.intake.profiles import Floats, ordinals
+from bidwright.duration.intake.profiles import Floats, form_of, ordinals
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
@@ -71,9 +71,14 @@ class Rows:
 
 
 def cells_of(table: Table, mapped: MappedColumn) -> Column:
-    """The column, without its codes. A status word in a column of dates is no date either."""
+    return as_mapped(_column(table, mapped), mapped)
+
+
+def as_mapped(column: Column, mapped: MappedColumn) -> Column:
+    """The column without its codes, and with a day for each month. A status word among dates is no date either."""
     words = () if mapped.role == "status" else mapped.statuses or ()
-    return _column(table, mapped).blanked([*(mapped.blanks or ()), *filter(None, words)])
+    column = column.blanked([*(mapped.blanks or ()), *filter(None, words)])
+    return column.by_month(at_its_end=mapped.role == "reported_on") if form_of(mapped) == "date" else column
 
 
 def _column(table: Table, mapped: MappedColumn) -> Column:
@@ -105,8 +110,9 @@ def _statuses(table: Table, column_map: ColumnMap) -> NDArray[Any]:
         cells = cells_of(table, mapped) if is_status else _column(table, mapped)
         known = _OWN_WORDS | {key(word): status for word, status in (mapped.statuses or {}).items()}
         meanings = {cell: known.get(key(cell)) or known.get("" if is_gap(cell) else "?") for cell in set(cells.cells)}
-        if mapped.role == "period" and "" in known:
-            ends = cells_of(table, mapped).periods()[1]
+        if not is_status and "" in known:
+            dated = cells_of(table, mapped)
+            ends = dated.periods()[1] if mapped.role == "period" else dated.dates()
             meanings |= {
                 cell: meanings[cell] or known[""] for cell, end in zip(cells.cells, ends, strict=True) if not end
             }

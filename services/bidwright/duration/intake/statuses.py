@@ -9,10 +9,11 @@ from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.calendars import years_named
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import SIGNIFICANT, precedence
+from bidwright.duration.intake.hindsight.headers import is_plan
 from bidwright.duration.intake.identifiers import successive_reports
-from bidwright.duration.intake.layout import STATUSES
-from bidwright.duration.intake.ledger import latest_day
-from bidwright.duration.intake.profiles import MANY_CODES, Floats, Mask, Profile, ordinals, share
+from bidwright.duration.intake.layout import SHARE, STATUSES
+from bidwright.duration.intake.ledger import NEARLY_DONE, latest_day
+from bidwright.duration.intake.profiles import MANY_CODES, Floats, Mask, Profile, full_mark, ordinals, share
 from bidwright.schemas.column_map import Status
 from bidwright.tables.cells import key
 
@@ -44,6 +45,7 @@ def find_status(draft: Draft) -> None:
     column = draft.one("status") or _likeliest(draft, dates)
     if column is None:
         _find_open_ends(draft, dates)
+        _find_progress(draft, dates)
         return
     entry = draft.settled.get(column)
     given = (entry and entry.statuses) or {}
@@ -145,6 +147,20 @@ def _meanings_by_dates(column: Profile, dates: _Dates) -> dict[str, Status]:
     for status, sizes in (("finished", ended), ("running", under_way)):
         meanings |= {word: status for word, size in sizes.items() if size >= max(sizes.values()) / 3}  # type: ignore[misc]
     return meanings
+
+
+def _find_progress(draft: Draft, dates: _Dates) -> None:
+    """With no status, a percentage may say that work goes on: it is full for old projects, and short for recent ones."""
+    for column in () if draft.one("percent_complete") else draft.open("number"):
+        if not (full := full_mark(column)):
+            continue
+        percents = column.values[dates.rows] * 100 / full
+        later, z_score = precedence(dates.starts[percents < NEARLY_DONE], dates.starts[percents >= 100])
+        is_mostly_full = share(percents[percents >= NEARLY_DONE] == 100) > 0.5
+        if later > _RECENT and z_score > SIGNIFICANT and is_mostly_full and column.distinct > 2 and not is_plan(column):
+            why = "It is 100% for old projects and less for recent ones, which are taken to be running."
+            draft.settle(column, "percent_complete", why, unit=SHARE if full == 1 else None)
+            return
 
 
 def _find_open_ends(draft: Draft, dates: _Dates) -> None:

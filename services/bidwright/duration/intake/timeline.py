@@ -5,16 +5,16 @@ from collections.abc import Mapping
 import numpy as np
 
 from bidwright.duration.intake.draft import Draft
+from bidwright.duration.intake.fits import FEWEST, is_put_off
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import DAYS_IN, has_outcome, time_unit
-from bidwright.duration.intake.profiles import Floats, Profile, share
+from bidwright.duration.intake.profiles import MOST, Floats, Profile, share
 from bidwright.duration.intake.vocabulary import time_units
 from bidwright.schemas.column_map import Role
 
 # Two dates are in order if this share of the rows has them so, and typically this many days apart.
 _IN_ORDER, _FEWEST_DAYS = 0.8, 5
 _MOST_DATES = 30
-_OFTEN = 0.15  # of the rows
 # What each hint in its header adds to a date's claim. Its values add about as much.
 _AS_END = {"end": 3, "actual": 2, "current": 0.5, "contract": -1, "early": -3, "paperwork": -3, "reported": -4}
 _AS_START = {"start": 4, "award": 2, "actual": 1, "early": -2, "planned": -2, "forecast": -2, "end": -4}
@@ -56,14 +56,15 @@ def _find_pair(draft: Draft) -> None:
     ]
     if not ends:
         return
-    actual = [end for end in ends if end is given_end or not (is_foreseen(end) or _is_forecast(draft, end))]
+    actual = [end for end in ends if end is given_end or not _is_no_fact(draft, end, before[end])]
     end = max(actual or ends, key=lambda each: _claim_as_end(each, before[each], ends))
     start = max(before[end], key=lambda each: _claim_as_start(each, end, before[end]))
     if not given_start:
         draft.settle(
             start, "start", f"It comes before '{end.name}', by {np.median(_gaps(start, end)):,.0f} days as a rule."
         )
-        if len(before[end]) > 1 and [each for each in before[end] if each.says("start")] != [start]:
+        named = [each for each in before[end] if each.says("start") and not is_foreseen(each)]
+        if len(before[end]) > 1 and named != [start]:
             draft.ask_which("start", f"Does the duration start on '{start.name}'?", before[end])
     if not actual:
         draft.settle(end, "expected_finish", "It is a finish that was foreseen, and not one that happened.")
@@ -72,6 +73,11 @@ def _find_pair(draft: Draft) -> None:
         draft.ask_which(
             "end", f"Is '{end.name}' the day on which work that began on '{start.name}' really ended?", ends
         )
+
+
+def _is_no_fact(draft: Draft, end: Profile, starts: list[Profile]) -> bool:
+    is_term = not end.says("actual") and any(_is_a_term(_gaps(start, end)) for start in starts)
+    return is_term or is_foreseen(end) or _is_forecast(draft, end)
 
 
 def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -> tuple[float, int]:
@@ -85,16 +91,16 @@ def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -
     is_early = any(
         share(_gaps(end, rival) > 2 * np.median(gaps)) > 0.5 and not rival.says("paperwork") for rival in rivals
     )
-    is_revision = not is_early and any(_is_put_off(_gaps(rival, end)) for rival in rivals)
+    is_revision = not is_early and any(is_put_off(_gaps(rival, end)) for rival in rivals)
     by_values = 2 * (has_blanks and stops) + 3 * is_revision + lateness + 1.5 * len(gaps) / start.known.sum()
     # The day on which a row was last edited hardly depends on when its project began.
     is_detached = np.nanstd(end.values) < np.nanstd(start.values) / 3
-    return _claim(end, _AS_END) + by_values - 4 * is_detached, end.cells.position
+    return _claim(end, _AS_END) + by_values - 4 * is_detached - 2 * end.cells.has_months, end.cells.position
 
 
-def _is_put_off(slips: Floats) -> bool:
-    """Whether a date often stays as its rival has it, and otherwise mostly moves later."""
-    return share(slips == 0) > _OFTEN and share(slips > 0) > max(_OFTEN, 2 * share(slips < 0))
+def _is_a_term(gaps: Floats) -> bool:
+    """Contracts allow 90 or 365 days, with or without the first. Real work takes a multiple of 5 one time in five."""
+    return len(gaps) >= FEWEST and max(share(gaps % 5 == 0), share(gaps % 5 == 4)) > MOST
 
 
 def _claim_as_start(start: Profile, end: Profile, rivals: list[Profile]) -> float:

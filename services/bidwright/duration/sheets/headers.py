@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from bidwright.duration.intake.layout import NAMES
+from bidwright.duration.intake.profiles import form_of
+from bidwright.duration.intake.rows import as_mapped
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
 from bidwright.schemas.duration import PLANNED_FINISH
@@ -18,7 +20,6 @@ ROLE_NAMES: dict[Role, tuple[str, ...]] = NAMES | {
     "planned_finish": (PLANNED_FINISH, "planned_finish_date"),
     "period": (),
 }
-_DATE_ROLES = ("start", "end", "reported_on", "expected_finish", "planned_finish")
 
 
 def input_names(field: FormField, column_map: ColumnMap | None) -> list[str]:
@@ -31,7 +32,7 @@ def _new_codes(column: Column, entry: MappedColumn) -> list[str]:
     """Where the agency is known to write codes, new ones are named and read as blank. `3M` or `31/02/24` is a slip."""
     if entry.blanks and entry.kind == "number":
         codes = [code for code in column.odd_cells("number", entry.unit) if code.isalpha()]
-    elif entry.blanks and (entry.kind == "date" or entry.role in _DATE_ROLES):
+    elif entry.blanks and form_of(entry) == "date":
         codes = [code for code in column.odd_cells("date") if code[0].isalpha()]
     else:
         codes = []
@@ -60,7 +61,7 @@ class Headers:
         entry = column and self.entry(column)
         if not column or not entry:
             return column
-        column = column.blanked([*(entry.blanks or ()), *(() if entry.role == "status" else entry.statuses or ())])
+        column = as_mapped(column, entry)
         return column.blanked(_new_codes(column, entry))
 
     def having(self, role: Role) -> list[Column]:

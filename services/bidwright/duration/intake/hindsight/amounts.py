@@ -34,7 +34,9 @@ def find_revisions(evidence: Evidence) -> dict[Profile, str]:
             if column not in (first, later) and len(misses) >= FEWEST and share(misses <= _ROUNDING) > MOST:
                 reasons[column] = f"It is the difference between '{later.name}' and '{first.name}'."
     for first, later in reversed(close):
-        if not is_plan(later):
+        # Two plans may lie close, as an estimate and an award do. But a revision often leaves the figure as it was.
+        is_another_plan = is_plan(later) and not later.hints <= first.hints
+        if not is_another_plan or fits.is_put_off(amounts[later] - amounts[first]):
             reasons[later] = f"It looks like a later figure for '{first.name}'."
     return reasons
 

@@ -1,5 +1,7 @@
 """Tests of whether a column gives away the durations of the finished projects."""
 
+import numpy as np
+
 from bidwright.duration.intake import fits
 from bidwright.duration.intake.calendars import year_of
 from bidwright.duration.intake.fits import FEWEST
@@ -60,9 +62,27 @@ def measures_against_another(column: Profile, evidence: Evidence) -> str | None:
     return None
 
 
+def marks_the_late(column: Profile, evidence: Evidence) -> str | None:
+    """An extension of time, or a count of them, is zero unless the work outlasted its plan. No plan is often zero."""
+    if column.form != "number" or column.distinct < 3:
+        return None
+    for partner in evidence.partners:
+        days, values, plan = evidence.finished(np.nan_to_num(evidence.values(column)), evidence.values(partner))
+        if len(days) >= FEWEST and _is_a_time(days, plan):
+            lateness = days / np.where(plan > 0, plan, np.nan)
+            chance, z_score = fits.precedence(lateness[values > 0], lateness[values == 0])
+            if chance > MOST and z_score > fits.SIGNIFICANT:
+                return f"It is zero unless the work ran late against '{partner.name}'."
+    return None
+
+
+def _is_a_time(days: Floats, values: Floats) -> bool:
+    return abs(fits.elasticity(days, values) - 1) < 0.5
+
+
 def _grades(days: Floats, values: Floats, plan: Floats) -> bool:
-    is_time, rows = abs(fits.elasticity(days, plan) - 1) < 0.5, plan > 0
-    return is_time and fits.are_bands(values[rows], days[rows] / plan[rows])
+    rows = plan > 0
+    return _is_a_time(days, plan) and fits.are_bands(values[rows], days[rows] / plan[rows])
 
 
 def _completes(days: Floats, values: Floats, other: Floats) -> bool:
