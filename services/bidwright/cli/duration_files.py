@@ -42,10 +42,14 @@ def record_file(
             )
         return service.record(json_with(file, DurationOutcomes, {"model": model} if model else {}))
 
+    from bidwright.duration.workflows import keep_words
     from bidwright.tables.reader import read_file
 
-    name = required_model(model)
-    return service.record_table(name, read_file(file, reading), given_map(columns), as_of=as_of, target=target)
+    name, column_map = required_model(model), given_map(columns)
+    receipt = service.record_table(name, read_file(file, reading), column_map, as_of=as_of, target=target)
+    if column_map and (version := keep_words(service, name, column_map)):
+        click.echo(f"Version {version} is live. It is the same model, and also knows this map's new words.", err=True)
+    return receipt
 
 
 def screen_file(file: Path, reading: ReadOptions, population: int | None) -> ScreeningResult:

@@ -1,5 +1,6 @@
 """Recorded projects: what may be stored, and what they say about a model."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any
@@ -60,6 +61,26 @@ def set_back(projects: Sequence[DurationOutcome], records: Sequence[Record]) -> 
         ReceiptFinding(code="set_back", message=message.format(each.id), subject=each.id)
         for each in projects
         if each.days < lasted.get(each.id, 0) and not each.all_reports
+    ]
+
+
+def with_first_inputs(
+    projects: Sequence[DurationOutcome], recorded: Sequence[DurationOutcome]
+) -> tuple[list[DurationOutcome], list[ReceiptFinding]]:
+    """What a later export says of an input was not known at the start, so it only fills the gaps of the first."""
+    first = {each.id: each.inputs for each in recorded}
+    kept, changed = [], Counter[str]()
+    for project in projects:
+        known = first.get(project.id, {})
+        changed.update(name for name, value in project.inputs.items() if known.get(name) not in (None, rounded(value)))
+        kept.append(project.model_copy(update={"inputs": project.inputs | known}))
+    message = (
+        "'{}' has changed in {:,} of the projects on record, which keep the value that they first had. If that was a "
+        "mistake, export them with `duration records NAME --out FILE`, correct that file, and record it."
+    )
+    return kept, [
+        ReceiptFinding(code="input_changed", message=message.format(name, count), subject=name)
+        for name, count in changed.items()
     ]
 
 

@@ -108,7 +108,10 @@ class DurationService:
             raise InvalidInput.at(table.place, " ".join([fault, *left_out]))
         findings = [ReceiptFinding(code="left_out", message=each) for each in left_out]
         findings += [ReceiptFinding(code="reading", message=each) for each in table.notes]
-        return self._put(name, with_lasting_ids(table.projects(), self.recorded(name).projects), findings)
+        recorded = self.recorded(name).projects
+        projects = with_lasting_ids(table.projects(), recorded)
+        projects, changed = (projects, []) if table.corrects_inputs else outcomes.with_first_inputs(projects, recorded)
+        return self._put(name, projects, changed + findings)
 
     def _put(self, name: str, projects: Sequence[DurationOutcome], noticed: Sequence[ReceiptFinding] = ()) -> Receipt:
         running = [each for each in projects if each.running_on]

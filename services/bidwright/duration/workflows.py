@@ -4,7 +4,7 @@ PyTorch is imported only then, so that a table is refused without the wait.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -19,6 +19,7 @@ from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.learning import Promotion
 from bidwright.store.bundle import Bundle
 from bidwright.store.store import Store
+from bidwright.tables.cells import key
 from bidwright.tables.sheet import Sheet
 
 Report = Callable[[str, float], None]
@@ -87,6 +88,27 @@ def register(service: DurationService, name: str, fitted: Fitted) -> Trained:
 
     added = training.register(service.store, name, fitted.bundle, fitted.projects)
     return Trained(service.card(name, added.version), added.live, fitted.proposal)
+
+
+def keep_words(service: DurationService, name: str, given: ColumnMap) -> int | None:
+    """Add a map's status words, codes and unused columns to the live model's own, so that they are given only once.
+
+    A version never changes, so the same model goes live as a new one, whose number is returned.
+    """
+    kept, live = service.column_map(name), service.store.registry.load(name)
+    if kept is None or live.info.origin == "starter":
+        return None
+    columns = {key(each.name): each.model_copy() for each in kept.columns}
+    for new in given.to_keep().columns:
+        if (own := columns.get(key(new.name))) and own.role == new.role:
+            own.statuses = (own.statuses or {}) | (new.statuses or {}) or None
+            own.blanks = list(dict.fromkeys([*(own.blanks or ()), *(new.blanks or ())])) or None
+        elif not own and new.role in ("hindsight", "ignore"):
+            columns[key(new.name)] = new
+    if (amended := kept.model_copy(update={"columns": list(columns.values())})) == kept:
+        return None
+    bundle = replace(live.bundle, card=live.bundle.card | {"column_map": amended.model_dump(mode="json")})
+    return service.store.registry.add(name, bundle, promote=True, trained_through=live.info.trained_through).version
 
 
 def retrain(store: Store, name: str, *, promote: bool = True, report: Report = _quietly) -> Promotion:

@@ -10,7 +10,7 @@ from bidwright.schemas.base import Finding, Schema, optional
 
 MAX_PAGE = 1000
 
-ReceiptFinding = Finding[Literal["set_back", "withdrawn", "left_out", "reading"]]
+ReceiptFinding = Finding[Literal["set_back", "withdrawn", "left_out", "input_changed", "reading"]]
 
 
 class Receipt(Schema):

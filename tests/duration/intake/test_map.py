@@ -141,7 +141,8 @@ def test_an_export_becomes_a_model_that_reads_the_next_one_with_no_options(cli, 
     assert receipt["unchanged"] == (export()["Qd"] == "blip").sum() and "'Qnew'" in str(receipt["findings"])
     recorded = DurationService(store).recorded("ours").projects
     assert sum(bool(each.end_date) for each in recorded) == (later["Qd"] == "blip").sum()
-    assert len(json.loads(cli("duration", "estimate", path, "--model", "ours", "--json").stdout)["estimates"]) == 120
+    estimates = json.loads(cli("duration", "estimate", path, "--model", "ours", "--json").stdout)["estimates"]
+    assert ["remaining_days" in each for each in estimates] == (later["Qd"] == "blop").tolist()
     assert json.loads(cli("duration", "columns", first, "--model", "ours", "--json").stdout)["questions"] == []
 
 
@@ -155,13 +156,40 @@ def test_a_terminal_is_asked_the_open_questions_and_then_about_the_heaviest_inpu
     assert quick_fit[-1].column_map.having("status")[0].statuses["blop"] == "cancelled"
 
 
-@pytest.mark.parametrize("trial", [["--ignore", "planned_days"], ["--ignore", "start_date"], ["--as-of", "2015-06-01"]])
+@pytest.mark.parametrize(
+    "trial", [["--ignore", "planned_days"], ["--ignore", "start_date"], ["--ignore", "id"], ["--as-of", "2015-06-01"]]
+)
 def test_a_trial_takes_nothing_from_the_live_models_records(cli, store, quick_fit, tmp_path, trial):
     path = saved(simulated(), tmp_path / "past.csv")
     cli("duration", "train", path, "--name", "ours")
     before = store.records.current("ours")
     assert cli("duration", "train", path, "--name", "ours", *trial).exit_code == 0
     assert store.records.current("ours") == before != []
+
+
+def test_a_later_export_leaves_the_first_inputs_and_a_person_can_correct_them(cli, store, quick_fit, tmp_path):
+    def record(columns):
+        receipt = cli("duration", "record", saved(columns, tmp_path / "next.csv"), "--model", "ours").stdout
+        return receipt, {each.id: each.project["inputs"].get("Qc") for each in store.records.current("ours")}
+
+    cli("duration", "train", saved(export(), tmp_path / "june.csv"), "--name", "ours", "--yes")
+    _, first = record(export())
+    receipt, later = record(export(DAY + 200) | {"Qc": np.full(120, 7)})
+    assert "'Qc' has changed" in receipt and later == {name: cost or 7 for name, cost in first.items()}
+    assert record({"id": ["P1"], "duration_days": [500], "Qc": [8]})[1]["P1"] == 8
+
+
+def test_a_new_status_word_is_explained_once(cli, store, quick_fit, tmp_path):
+    cli("duration", "train", saved(export(), tmp_path / "june.csv"), "--name", "ours", "--yes")
+    columns = export()
+    path = saved(columns | {"Qd": np.where(columns["Qd"] == "blop", "Ongoing", columns["Qd"])}, tmp_path / "july.csv")
+    record = ["duration", "record", path, "--model", "ours"]
+    assert "'Ongoing'" in cli(*record).stderr
+    cli("duration", "columns", path, "--model", "ours", "--out", tmp_path / "map.json")
+    for options in (["--columns", tmp_path / "map.json"], [], ["--columns", tmp_path / "map.json"]):
+        assert cli(*record, *options).exit_code == 0
+    old, new = store.registry.versions("ours")
+    assert new.live and new.trained_through == old.trained_through
 
 
 def test_a_withdrawn_project_is_not_learned_from_again(cli, store, quick_fit, tmp_path):

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import numpy as np
@@ -34,6 +35,13 @@ def test_an_end_in_the_future_is_never_a_finish_and_the_day_is_never_after_today
     assert (counts(table), left_out(table)) == ((ROWS - 3, 1, 0, 2), {2: "impossible", 4: "impossible"})
     assert table.projects()[0].expected_finish == days_ahead(200).item() and table.as_of <= date.today()
     assert "after today" in the_fault(intake, columns, as_of=days_ahead(1).item())
+
+
+def test_among_expected_ends_one_that_has_since_passed_is_no_finish():
+    columns = simulated()
+    columns["start_date"] += days_ahead(-200) - columns["start_date"].max()
+    table = intake({"Qa": columns["start_date"], "Qb": ends(columns)})
+    assert (table.as_of, counts(table)[1]) == (days_ahead(-200).item(), (ends(columns) > days_ahead(-200)).sum())
 
 
 def test_impossible_rows_are_reported_by_number():
@@ -74,6 +82,11 @@ def test_reports_on_one_project_are_one_project_with_the_inputs_of_the_first(as_
     assert reports == [("2020-03-01", 20, "2020-09-01"), ("2020-06-01", 60, "2020-10-01")]
     assert (first.inputs, first.end_date) == ({"cost": 100}, None if as_of else date(2020, 11, 15))
     assert (second.running_on, second.percent_complete) == (date(2020, 3, 1), 5)
+
+
+def test_a_report_that_names_only_its_month_closes_it():
+    first, _ = read_training_table(csv_sheets(re.sub(r"(?m)^(\w,\d+-\d+)-01", r"\1", REPORTS))).projects()
+    assert [str(each.reported_on) for each in first.all_reports] == ["2020-03-31", "2020-06-30"]
 
 
 def test_reports_are_found_under_any_names_and_what_changes_between_them_is_hindsight():

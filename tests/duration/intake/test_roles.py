@@ -116,6 +116,7 @@ LEAKS = {
     "acceptance, weeks later": lambda c, days: ends(c) + (90 * RANDOM).astype(int),
     "last inspection": lambda c, days: ends(c) - (20 * RANDOM).astype(int),
     "extension, never negative": lambda c, days: np.maximum(days - c["planned_days"], 0),
+    "count of extensions": lambda c, days: np.ceil(np.maximum(days - c["planned_days"], 0) * (1 + RANDOM) / 90),
     "late or not": lambda c, days: np.where(days > c["planned_days"], "ja", "nein"),
     "overrun in days": lambda c, days: days - c["planned_days"],
     "overrun in percent": lambda c, days: (100 * days / c["planned_days"] - 100).round(),
@@ -131,6 +132,51 @@ def test_a_column_that_gives_the_answer_away_is_left_out_under_any_name_until_it
     columns["x"] = LEAKS[leak](columns, columns["duration_days"])
     assert having(intake(columns), "hindsight", "ignore") == {"x"}
     assert having(intake(columns, trust=["X"]), "hindsight", "ignore") == set()
+
+
+def test_a_word_for_a_plan_does_not_excuse_an_extension_or_a_final_sum():
+    columns = simulated()
+    columns["Contract extra days"] = np.maximum(columns["duration_days"] - columns["planned_days"], 0)
+    columns["Contract sum"] = columns.pop("cost")
+    columns["Contract sum B"] = (columns["Contract sum"] * (1 + RANDOM / 4)).round()
+    columns["Engineer's estimate"] = (columns["Contract sum"] * (0.9 + RANDOM[::-1] / 4)).round()
+    assert having(intake(columns), "hindsight") == {"Contract extra days", "Contract sum B"}
+
+
+def test_a_date_a_round_term_after_the_start_is_never_the_actual_end():
+    columns = simulated()
+    dated = {
+        "Qa": columns["start_date"],
+        "Finish": columns["start_date"] + columns["planned_days"].astype(int) // 30 * 30,
+    }
+    assert "only a forecast finish" in intake(dated).proposal.refusals[0]
+    assert roles(intake(dated | {"Qb": ends(columns)})) == {"Qa": "start", "Finish": "planned_finish", "Qb": "end"}
+
+
+def test_with_no_status_work_that_is_far_from_done_is_running_whatever_its_end():
+    columns = export()
+    running = columns.pop("Qd") == "blop"
+    columns["Qf"] = np.where(running, columns["Qe"] + 200, columns["Qf"])
+    columns["Qx"] = np.where(running, 5 + np.arange(120) % 80, 100)
+    assert sum(bool(each.running_on) for each in intake(columns).projects()) == running.sum()
+
+
+@pytest.mark.parametrize("placeholder", ["1900-01-01", "9999-12-31"])
+def test_a_placeholder_is_no_date(placeholder):
+    columns = without(export(), "Qd")
+    filled = {
+        name: np.where(np.isnat(columns[name]), np.datetime64(placeholder), columns[name]) for name in ("Qe", "Qf")
+    }
+    assert intake(columns | filled).projects() == intake(columns).projects()
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m", "%m/%Y", "%Y%m", "%b-%y"])
+def test_dates_may_give_only_the_month(spelling):
+    columns = simulated()
+    starts, finishes = columns["start_date"].tolist(), ends(columns).tolist()
+    table = intake({"Qa": [f"{day:{spelling}}" for day in starts], "Qb": [f"{day:{spelling}}" for day in finishes]})
+    found = {(each.start_date, each.end_date) for each in table.projects()}
+    assert found == {(start.replace(day=15), end.replace(day=15)) for start, end in zip(starts, finishes, strict=True)}
 
 
 def test_what_sets_running_projects_apart_is_hindsight():

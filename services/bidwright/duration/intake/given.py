@@ -16,7 +16,6 @@ from bidwright.tables.table import Table
 OUTCOME_ROLES: tuple[Role, ...] = ("start", "end", "period", "duration")
 
 
-
 @dataclass(frozen=True)
 class Wishes:
     """What a person has said of some columns, short of a whole map."""

@@ -126,10 +126,10 @@ def _see_as_of(ledger: Ledger, seen: Floats, given: date | None) -> None:
     """A table cannot know of a start or a finish that came after it, so the last of those is its earliest day."""
     starts, ends = ledger.starts, np.where(ledger.finished, ledger.starts + np.ceil(ledger.days), np.nan)
     undated = ledger.kept & ledger.running & np.isnan(seen)
-    # Where expected ends stand among the actual ones with no word to part them, an end proves nothing.
-    is_unsaid = ledger.rows.statuses[ledger.last] == ""
+    # Where expected ends stand among the actual ones, an end proves nothing unless its row says that it was reached.
+    is_unsaid = (ledger.rows.statuses[ledger.last] == "") & ~(ledger.rows.percents[ledger.last] >= 100)
     is_mixed = (undated & is_unsaid & ~np.isnan(ledger.days)).sum() >= _FEWEST_EXPECTED
-    events = starts[ledger.kept] if is_mixed else np.concatenate([starts[undated], ends])
+    events = np.concatenate([starts[undated], np.where(is_mixed & is_unsaid & ledger.kept, starts, ends)])
     shown = latest_day(events) if undated.any() else np.fmax.reduce(events, initial=np.nan)
     shown = min(np.fmax.reduce(seen[ledger.kept], initial=shown), date.today().toordinal())
     day = given.toordinal() if given else shown
@@ -147,7 +147,9 @@ def _see_as_of(ledger: Ledger, seen: Floats, given: date | None) -> None:
         # Leaving them out would keep only the quick projects.
         ledger.running = ledger.running | later
         where = row_list(ledger.numbers(later))
-        ledger.rows.table.log.note(f"Not finished by {ledger.as_of}, so counted as running on that day: {where}.")
+        advice = "" if given else " If the table was true on a later day, give it as --as-of."
+        note = f"Not finished by {ledger.as_of}, so counted as running on that day: {where}.{advice}"
+        ledger.rows.table.log.note(note)
     ledger.days = np.where(ledger.running, until - starts, ledger.days)
 
 

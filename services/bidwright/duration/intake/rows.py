@@ -122,7 +122,7 @@ def _statuses(table: Table, column_map: ColumnMap) -> NDArray[Any]:
                 cells.cells.index(cell),
                 f"{quoted(cell)}, in {count:,} of the rows, is not one of the status words in the column map. "
                 "Say what it means: write the map with `duration columns FILE --model NAME --out MAP`, edit it, "
-                "and give it as --columns.",
+                "and give it to `record` or `train` as --columns.",
             )
         found = np.array([meanings[cell] or "" for cell in cells.cells], dtype=object)
         statuses = np.where(statuses == "", found, statuses)

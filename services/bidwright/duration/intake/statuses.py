@@ -150,7 +150,7 @@ def _meanings_by_dates(column: Profile, dates: _Dates) -> dict[str, Status]:
 
 
 def _find_progress(draft: Draft, dates: _Dates) -> None:
-    """With no status, a percentage may say that work goes on: it is full for old projects, and short for recent ones."""
+    """With no status, a percentage may say that work goes on: it is full for old projects and short for recent ones."""
     for column in () if draft.one("percent_complete") else draft.open("number"):
         if not (full := full_mark(column)):
             continue

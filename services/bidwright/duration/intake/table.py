@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.layout import documented_role
 from bidwright.duration.intake.ledger import Ledger
 from bidwright.duration.intake.profiles import Mask, ordinals
 from bidwright.duration.intake.rows import cells_of
@@ -17,6 +18,7 @@ from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn
 from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, MAX_REPORTS, MAX_TEXT, DurationOutcome, Progress
+from bidwright.tables.cells import key
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table
 
@@ -62,6 +64,12 @@ class ProjectTable:
     @property
     def fields(self) -> list[FormField]:
         return [field for field, _ in self.inputs]
+
+    @property
+    def corrects_inputs(self) -> bool:
+        """An agency's export only reports on its projects again. The documented layout is how a person edits them."""
+        dating = self.column_map.having("start", "end", "period", "duration", "reported_on")
+        return all(documented_role(each.name) == each.role and key(each.name) != key("reported_on") for each in dating)
 
     def projects(self) -> list[DurationOutcome]:
         """A project without an id is named by its row, and several contracts may share an id."""

@@ -1,11 +1,15 @@
 """Which rows of a table are projects under way, and what each last reported."""
 
+import math
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.layout import SHARE, STATUSES
+from bidwright.duration.intake.ledger import latest_day
+from bidwright.duration.intake.profiles import ordinals
+from bidwright.duration.intake.table import MIN_FINISHED
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers
 from bidwright.schemas.column_map import Status
 from bidwright.tables.cells import key, quoted, text
@@ -57,15 +61,25 @@ def read_standings(
     for field, column in (("reported_on", report), ("percent_complete", percent), ("expected_finish", expected)):
         if column:
             places.listed[f"projects[].progress.{field}"] = column.place
-    status = headers.first("status")
-    if not (status or report or percent or expected or needs_status or as_of):
+    status, end = headers.first("status"), headers.first("end")
+    is_export = any(each.statuses for each in headers.mapped("status", "end", "period"))
+    if not (status or report or percent or expected or needs_status or as_of or is_export):
         return [Standing()] * len(nothing)
     needs_status = needs_status or bool(as_of or report)
-    end = headers.first("end")
+    ends = end.dates() if end and (needs_status or is_export) else period_ends or nothing
+    words = _statuses(status, headers, is_needed=needs_status) if status else _statuses_among_ends(headers)
+    # The map may say that a project with no status, or no end, is running.
+    unsaid = next((each.statuses.get("") for each in headers.mapped("status", "end", "period") if each.statuses), None)
+    words = [
+        word or (unsaid if start and not ends_on else None)
+        for word, start, ends_on in zip(words, starts, ends, strict=True)
+    ]
+    if is_export and not (as_of or report) and (as_of := _day_shown(words, starts, ends)):
+        headers.table.log.note(f"Running projects are taken as they stood on {as_of}. For another day, give --as-of.")
     rows = zip(
-        _statuses(status, headers, is_needed=needs_status) if status else _statuses_among_ends(headers),
+        words,
         starts,
-        end.dates() if end and needs_status else period_ends or nothing,
+        ends,
         report.dates() if report else nothing,
         _percents(percent, headers) if percent else nothing,
         expected.dates() if expected else nothing,
@@ -73,11 +87,8 @@ def read_standings(
     )
     # An export dates every row. A column headed `reported_on` was filled in for the running ones.
     says_running = bool(report and report.is_called(*ROLE_NAMES["reported_on"]))
-    # The map may say that a project with no status, or no end, is running.
-    unsaid = next((each.statuses.get("") for each in headers.mapped("status", "end", "period") if each.statuses), None)
     standings = []
-    for word, start, ends_on, reported_on, done, expected_finish in rows:
-        said = word or (unsaid if start and not ends_on else None)
+    for said, start, ends_on, reported_on, done, expected_finish in rows:
         day = reported_on or ((as_of or date.today()) if said == "running" or done else None)
         has_ended = ends_on and ends_on <= (day or as_of or date.today())
         state: Status | None = said or ("finished" if has_ended else "running" if day or done else None)
@@ -89,6 +100,16 @@ def read_standings(
             progress = {"reported_on": day, "percent_complete": done, "expected_finish": finish}
         standings.append(Standing(state, reported_on, progress, bool(reported_on or as_of)))
     return standings
+
+
+def _day_shown(words: list[Status | None], starts: list[date | None], ends: list[date | None]) -> date | None:
+    """The last start or finish of a whole export, as `record` takes it. A few rows do not show the day."""
+    finishes = [day for word, day in zip(words, ends, strict=True) if day and word in (None, "finished")]
+    begun = [day for word, day in zip(words, starts, strict=True) if day and word == "running"]
+    if not begun or len(finishes) < MIN_FINISHED:
+        return None
+    day = latest_day(ordinals(finishes + begun))
+    return None if math.isnan(day) else date.fromordinal(int(day))
 
 
 def _statuses(column: Column, headers: Headers, *, is_needed: bool) -> list[Status | None]:
