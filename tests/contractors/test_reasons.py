@@ -164,3 +164,21 @@ def test_a_bid_that_shares_first_place_is_not_called_a_loser():
     assert "Without the bidder Ash, Box would win." in text
     assert "loser" not in text
     assert "100.50" in text
+
+
+def test_a_debrief_says_why_a_formula_gave_more_than_its_points_where_members_are_summed():
+    tender = changed(NAMED_RULES["lowest-over-own"].tender().model_dump(), "tally/committee_score", "sum")
+    made = documents(tender, "Cedar").debrief
+    assert made.parts[-1].own == 180
+    assert "a formula's points count once for each member" in " ".join(made.in_words)
+
+
+def test_a_debrief_says_how_a_tie_was_lost_or_that_the_bid_had_no_part_in_it():
+    items = [{"id": "design", "points": 60}, {"id": "team", "points": 40}]
+    scores = {"A": {"design": 50, "team": 30}, "B": {"design": 45, "team": 35}, "C": {"design": 9, "team": 9}}
+    tender = {"award_method": "total_score", "consensus": {"scores": scores}, "bids": [{"bidder": n} for n in "ABC"]}
+    made = documents(tender | {"tally": {"items": items, "tie_break": "heaviest_item"}}, "B").debrief
+    assert made.reasons[0].endswith("settle a tie by the item with most points.")
+    tender |= {"tally": {"items": items, "tie_break": "evaluate_again"}, "tie_evaluated_again": True}
+    tender["bids"] = [{"bidder": name, "tied": name != "C"} for name in "ABC"]
+    assert documents(tender, "C").debrief.statement.startswith("Your bid was left out of the second evaluation")

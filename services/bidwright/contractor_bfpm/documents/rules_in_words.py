@@ -43,7 +43,10 @@ def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
         yield f"The committee scores {listed(items, None)}."
     if tally.scale_to_best:
         yield "The committee's points are scaled so that the best bid that may win has all of them."
-    yield from (_formula(item) for item in tally.items if item.formula)
+    formulas = [_formula(item) for item in tally.items if item.formula]
+    yield from formulas
+    if formulas and tally.committee_score == "sum":
+        yield "Where members' points are summed, a formula's points count once for each member."
     if counted_by(rules.award_method).per_day(tally):
         yield f"For the comparison, each day of a bid's time adds {in_full(tally.value_per_day)} to its price."
     if tally.value_per_point:
