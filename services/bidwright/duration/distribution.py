@@ -7,7 +7,7 @@ origin is zero but for a forecast from a progress report.
 """
 
 from functools import lru_cache
-from math import exp, inf, log, tanh
+from math import exp, floor, inf, log, tanh
 from typing import Any
 
 from bidwright.schemas.duration import BAND_EDGES_DAYS
@@ -65,7 +65,7 @@ class Distribution:
         """The quantile, to a tenth of a day."""
         whole = self._below + chance * self._inside
         days = self.origin + exp(self.location + self.scale * standard_quantile(whole, self.skew, self._shift))
-        return round(10 * days) / 10
+        return floor(10.0 * days + 0.5) / 10
 
     def chance_within(self, days: float) -> float:
         return self._parts_within(days) / PARTS
@@ -76,7 +76,7 @@ class Distribution:
 
     def _parts_within(self, days: float) -> int:
         if self.least < days < self.most:
-            return round(PARTS * (self._uncut_chance(days) - self._below) / self._inside)
+            return floor((self._uncut_chance(days) - self._below) / self._inside * PARTS + 0.5)
         return 0 if days <= self.least else PARTS
 
     def _uncut_chance(self, days: float) -> float:

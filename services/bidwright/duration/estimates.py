@@ -2,7 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from bidwright.duration import cautions
@@ -55,9 +57,11 @@ def encode(encoder: Encoder, projects: Iterable[Mapping[str, Value]]) -> None:
 
 def answer(jobs: Sequence[Job]) -> list[EstimateResponse]:
     """The projects of all the jobs that share a graph go through it together."""
-    for first in {id(job.predictor): job for job in jobs}.values():
-        shared = [each for job in jobs if job.predictor is first.predictor for each in job.forecasts]
-        complete(first.model, first.predictor, shared)
+    shared: dict[int, tuple[DurationModel, Predictor, list[Forecast]]] = {}
+    for _, model, predictor, forecasts in jobs:
+        shared.setdefault(id(predictor), (model, predictor, []))[2].extend(forecasts)
+    for each in shared.values():
+        complete(*each)
     return list(map(_response, jobs))
 
 
@@ -65,7 +69,7 @@ def _response(job: Job) -> EstimateResponse:
     response: dict[str, Any] = {"model": job.model.ref, "stage": job.request.stage, "coverage": job.request.coverage}
     if len(job.forecasts) > 1:
         response["findings"] = cautions.take_start_caution(job.forecasts) or None
-    response["estimates"] = [_estimate(job, each) for each in job.forecasts]
+    response["estimates"] = list(map(_estimate, repeat(job), job.forecasts))
     # One pass of pydantic over plain dictionaries is much quicker than building each part.
     return EstimateResponse.model_validate(response)
 
@@ -84,7 +88,7 @@ def _estimate(job: Job, forecast: Forecast) -> dict[str, Any]:
         "high_days": high,
         "band": project.band or bisect_left(BAND_EDGES_DAYS, days) + 1,
         "band_probabilities": spread.band_chances(),
-        "start_date": day(0),
+        "start_date": date.fromordinal(forecast.start),
         "finish_date": day(days),
         "low_date": day(low),
         "high_date": day(high),

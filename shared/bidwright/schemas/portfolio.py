@@ -80,7 +80,7 @@ class Lateness(Schema):
 class ProjectForecast(Schema):
     """One project of the programme."""
 
-    id: str | None = Field(description="The project's id, as it was sent.")
+    id: str = Field(description="The project's id or, with none, its place in the request: Project 1, and so on.")
     reported_on: date | None = optional("The day of its report, if it is running.")
     percent_complete: float | None = optional("As it was reported.")
     finish_date: date = Field(description="The median finish.")

@@ -31,6 +31,10 @@ MAX_VALUE = 1e30
 
 def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequence[Project]) -> PortfolioResponse:
     valued = _value_field(model, request.value_input)
+    # The answer is in another order, so a project with no id is named by its place.
+    projects = [
+        each if each.id else each.model_copy(update={"id": f"Project {at}"}) for at, each in enumerate(projects, 1)
+    ]
     forecasts = for_each_project(partial(Forecast, model, model.predictor()), projects)
     as_of = max((each.progress.reported_on for each in projects if each.progress), default=date.today())
     left_out = [_why_left_out(each, as_of) for each in projects]
@@ -110,7 +114,7 @@ def _why_left_out(project: Project, as_of: date) -> str:
 
 def _left_out(projects: Sequence[Project], reasons: Sequence[str]) -> Iterator[PortfolioFinding]:
     for why in filter(None, dict.fromkeys(reasons)):
-        names = [each.id or "one with no id" for each, own in zip(projects, reasons, strict=True) if own == why]
+        names = [str(each.id) for each, own in zip(projects, reasons, strict=True) if own == why]
         yield PortfolioFinding(code="left_out", message=f"Left out, since {why}: {listed(names)}.")
 
 

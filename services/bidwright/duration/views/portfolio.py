@@ -105,7 +105,7 @@ def _doubted(project: ProjectForecast) -> list[Cell]:
     if project.own_date and project.reported_on and project.own_date <= project.reported_on:
         notes.append("its date has passed")
     return [
-        Noted(project.id or "No id", ", ".join(notes)),
+        Noted(project.id, ", ".join(notes)),
         str(project.own_date),
         chance(project.own_date_probability or 0),
         str(project.finish_date),
