@@ -23,13 +23,16 @@ def reasons_of(author):
     return [text for row in author.get("reasons", {}).values() for text in row.values()]
 
 
-def test_the_record_holds_every_reason_and_a_debrief_only_the_consensus_on_its_own_bid_and_the_winners():
-    made = documents(ROOFS, "Birch")
+@pytest.mark.parametrize(("law", "readable"), [({}, ["Birch"]), ({"jurisdiction": "uk"}, ["Birch", "Alder"])])
+def test_the_record_holds_every_reason_and_a_debrief_only_the_consensus_that_it_may_show(law, readable):
+    made = documents(ROOFS | law, "Birch")
     record, debrief = agreed_text(views.record(made.record)), agreed_text(views.debrief(made.debrief))
     everything = [text for author in [ROOFS["consensus"], *ROOFS["members"]] for text in reasons_of(author)]
     assert all(text in record for text in everything)
     agreed = ROOFS["consensus"]["reasons"]
-    assert {text for text in everything if text in debrief} == {*agreed["Alder"].values(), *agreed["Birch"].values()}
+    assert {text for text in everything if text in debrief} == {
+        text for name in readable for text in agreed[name].values()
+    }
     assert [(part.own, part.winner) for part in made.debrief.parts[:3]] == [(14, 18), (8, 10), (6, 7)]
     assert "gave your bid 28 of 40 points" in debrief
     assert "gave the winning bid 35 of 40 points" in debrief
@@ -113,7 +116,9 @@ def test_a_bfpm_debrief_tells_confidence_from_the_offer_and_quotes_the_consensus
         "Past performance: Overruns.",
         None,
     ]
-    assert [part.winner_explanation for part in debrief.parts] == [None, None, "Unlike B, no defects."]
+    assert "no defects" not in debrief.model_dump_json()
+    in_the_uk = documents(tender | {"jurisdiction": "uk"}, "B").debrief
+    assert [part.winner_explanation for part in in_the_uk.parts] == [None, None, "Unlike B, no defects."]
 
 
 def test_a_rank_sum_debrief_does_not_blame_points():

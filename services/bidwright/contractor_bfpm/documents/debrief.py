@@ -47,12 +47,13 @@ def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
     def reasons_on(name: str) -> dict[str, str]:
         return {key: withheld(text) for key, text in case.consensus.reasons.get(name, {}).items() if says_why(text)}
 
-    # The UK gives each assessed loser the winner's whole assessment. Taiwan keeps a bid's contents confidential, and
-    # the US bars a point-by-point comparison, so there a loser reads only why the winner won overall.
-    winners = reasons_on(winner.bidder) if own and winner and own is not winner else {}
+    # Reasons on the winner can hold its trade secrets, so they go out only under a law that the tender names. The UK
+    # gives a loser all of them; Taiwan and the US, only why the winner won overall.
+    law = case.tender.jurisdiction
+    winners = reasons_on(winner.bidder) if law and own and winner and own is not winner else {}
     on_winner = winners.pop(OVERALL, None)
-    agreed = Agreed(reasons_on(bidder), {} if case.tender.jurisdiction else winners)
-    rival = None if case.tender.jurisdiction == "us" else award.winner
+    agreed = Agreed(reasons_on(bidder), winners if law == "uk" else {})
+    rival = None if law == "us" else award.winner  # FAR bars a point-by-point comparison
     parts = _parts(case, counted, bidder, rival, agreed) if own else []
 
     if own:

@@ -103,9 +103,9 @@ class Rules(Schema):
     planned_months: Time | None = optional("The owner's planned time. A tender uses months or days throughout.")
     planned_days: Time | None = optional("The owner's planned time in calendar days.")
     award_method: AwardMethod = Field("bfpm", description="The one binding result. All others are comparisons.")
-    jurisdiction: Literal["taiwan", "us"] | None = optional(
-        "`taiwan` checks the committee and the items against its rules. Under either, a debrief leaves out the "
-        "reasons for the winner's scores, and under `us` its scores by item too."
+    jurisdiction: Literal["taiwan", "uk", "us"] | None = optional(
+        "`taiwan` checks the committee and the items against its rules. Under any, a loser reads the winner's "
+        "`overall` reason; under `uk`, all the reasons on the winner; under `us`, not the winner's scores by item."
     )
     pass_mark: float | None = optional(
         "A bid below it cannot win. Under a tally it applies to the members' mean points, without those from a "

@@ -94,7 +94,7 @@ class Consensus(Schema):
         default_factory=dict,
         max_length=MAX_BIDS,
         description="By bidder and item, criterion, factor or `overall`. The bidder will read this in its debrief. "
-        "The losers read the winner's too, so leave out trade secrets.",
+        "Under a `jurisdiction` losers can read the winner's too, so leave out trade secrets.",
     )
     resolutions: dict[str, Reason] = Field(
         default_factory=dict,

@@ -18,7 +18,7 @@ _FOR_TALLY = {"tally", "evaluation_round", "tie_evaluated_again", "score", "tied
 _TERMS, _VOTES = list(TERM_NAMES)[::-1], list(VOTE_NAMES)[::-1]
 _CHOICES: dict[layout.EntryKind, Sequence[str]] = {"rating": _TERMS, "difference": _VOTES}
 _REASON_WIDTH = 40  # characters, beyond which a bidder's column wraps
-_READERS = "The bidder will read this, and the losers read the winner's: leave out trade secrets"
+_READERS = "The bidder will read this, and under a jurisdiction losers can read the winner's: leave out trade secrets"
 _IMPORTANCE = "How much this factor matters against the one in the next row. F means equally."
 
 
