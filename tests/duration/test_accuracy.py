@@ -7,7 +7,7 @@ import torch
 
 from bidwright.duration import train
 from bidwright.duration.training.sample import Sample
-from bidwright.duration.training.trials import USUAL_TRUST, Prepared
+from bidwright.duration.training.trials import Prepared
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
 
@@ -36,5 +36,5 @@ def test_the_error_on_one_fold_of_a_real_table(data_folder, file, kinds, most):
     seen = torch.tensor([row["fold"] != "0" for row in rows])
     with train.seeded(0):
         data = Prepared.of(Sample.of(fields, projects))
-        located = data.blend(seen.nonzero()[:, 0]).trusting(USUAL_TRUST)(data.rows.take(~seen))
+        located = data.blend(seen.nonzero()[:, 0])(data.rows.take(~seen))
     assert (located[:, 0] - data.evidence.lasted[~seen]).abs().mean() < most

@@ -46,7 +46,7 @@ def held_out_error(kinds, inputs, log_days, truth):
     first = len(projects) * 4 // 5
     with train.seeded(0):
         data = Prepared.of(Sample.of(fields, projects))
-        located = data.blend(torch.arange(first)).trusting(0.4)(data.rows.take(slice(first, None)))
+        located = data.blend(torch.arange(first))(data.rows.take(slice(first, None)))
     return np.abs(located[:, 0].numpy() - truth[first:]).mean()
 
 

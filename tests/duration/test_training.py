@@ -13,6 +13,7 @@ from bidwright.duration.model import DurationModel
 from bidwright.duration.outcomes import matrix
 from bidwright.duration.retrain import retrain
 from bidwright.duration.service import DurationService, load
+from bidwright.duration.training.locations import Shares
 from bidwright.duration.training.network import parity_rows
 from bidwright.duration.training.sample import Sample
 from bidwright.duration.training.stage import finish
@@ -32,7 +33,7 @@ def prepared(projects, as_of=None, fields=FIELDS):
 def bias_of_next_years_estimates(projects, truth=true_median):
     with train.seeded(0):
         data = prepared(projects, AS_OF)
-        blend = data.blend(torch.arange(len(projects))).trusting(0.5)
+        blend = data.blend(torch.arange(len(projects)))
     rows = [row | {"start_date": date(2014, 7, 1)} for row in simulate(200, seed=9)]
     located = blend(data.layout(torch.tensor(matrix(data.sample.encoder, outcomes(rows))))[0])[:, 0]
     return float(np.median(located.numpy() - np.log([truth(row) for row in rows])))
@@ -64,7 +65,7 @@ def test_a_step_in_the_ratio_of_two_inputs_is_learned():
     ]
     with train.seeded(0):
         data = prepared(projects, fields=[FormField(id=name, label=name, kind="number") for name in ("area", "cost")])
-        located = data.blend(torch.arange(300)).trusting(1)(data.rows.take(slice(300, None)))[:, 0]
+        located = data.blend(torch.arange(300), Shares(1, 0))(data.rows.take(slice(300, None)))[:, 0]
     assert np.abs(located.numpy() - truth[300:]).mean() < 0.11
 
 

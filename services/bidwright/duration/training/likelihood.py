@@ -15,6 +15,8 @@ SCALE_PER_SD = 0.55
 LEAST_SD = 0.02
 # It gives the misfit the weight of a log-likelihood: its mean curvature over its mean squared slope.
 MISFIT_WEIGHT = 0.8
+# An optimisation stops once a step gains less log-likelihood than this.
+TOLERANCE = 1e-3
 # How much closer to a true absolute error the trees' loss is than that of the process, which must be smooth.
 SHARPNESS = 2.5
 # Sums over more rows than this are carried in float64. The jitter covers what float32 still rounds.
@@ -78,8 +80,12 @@ class Evidence:
         """The negative gradient of `misfit`, with a sharper corner: which way each project's median lies."""
         scale = SCALE_PER_SD * sd
         z = (self.lasted - location) / scale
-        descent = torch.where(self.running, _expected_slope(z), (SHARPNESS * z).tanh())
-        return descent + self._stands_in * _expected_slope((location - self.limit) / scale)
+        descent = (SHARPNESS * z).tanh()
+        if self.running.any():
+            descent = torch.where(self.running, _expected_slope(z), descent)
+        if self.truncated:
+            descent += self._stands_in * _expected_slope((location - self.limit) / scale)
+        return descent
 
 
 def _expected_error(z: Tensor) -> Tensor:
@@ -95,7 +101,7 @@ def _expected_slope(z: Tensor) -> Tensor:
 def minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], steps: int = 60) -> None:
     """L-BFGS, in place."""
     optimiser = torch.optim.LBFGS(
-        parameters, max_iter=steps, history_size=10, line_search_fn="strong_wolfe", tolerance_change=1e-4
+        parameters, max_iter=steps, history_size=10, line_search_fn="strong_wolfe", tolerance_change=TOLERANCE
     )
 
     def evaluate() -> Tensor:

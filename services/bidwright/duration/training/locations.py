@@ -1,53 +1,72 @@
 """The default model of the location, and the two baselines that it has to beat."""
 
-from typing import Self
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from bidwright.duration.training.features import Features, Rows
 from bidwright.duration.training.likelihood import Evidence, regress
+from bidwright.duration.training.perceptrons import LEAST_PROJECTS, Perceptrons
 from bidwright.duration.training.process import Process
-from bidwright.duration.training.trees import Trees
+from bidwright.duration.training.questions import Questions
+from bidwright.duration.training.trees import grow_forest
 
-# The trees start from this share of the process, and so have to find the rest in their own way.
-HEAD_START = 0.5
+# The trees and the networks start from this share of the process, and so have to find the rest in their own way.
+HEAD_START = 0.4
 # A priori a baseline's weights may be this many deviations of the log duration, which is to say anything.
 VAGUE = 3.0
 
 
-class Blend(nn.Module):
-    """A process, and trees grown from it. `trust` is the trees' share of the answer, set from unseen projects."""
+class Shares(NamedTuple):
+    """Of the answer. The process has the rest. The defaults are what is expected before any trial."""
 
-    def __init__(self, layout: Features, process: Process, rows: Rows, evidence: Evidence) -> None:
+    trees: float = 0.3
+    networks: float = 0.3
+
+    def mix(self, process: Tensor, trees: Tensor, networks: Tensor) -> Tensor:
+        return (1 - self.trees - self.networks) * process + self.trees * trees + self.networks * networks
+
+
+class Blend(nn.Module):
+    """A process, and trees and networks grown from it. A part with no share is not grown."""
+
+    def __init__(self, layout: Features, process: Process, rows: Rows, evidence: Evidence, shares: Shares) -> None:
         super().__init__()
-        self.process, located = process, process(rows)
-        # The trend is kept whole: trees cannot carry it on.
+        self.process, self.shares, located, kernel = process, shares, process(rows), process.kernel
+        # The trend is kept whole: neither trees nor networks can carry it on.
         self.kept = torch.zeros(rows.features.shape[1], 1)
         if layout.trend is not None:
             self.kept[layout.trend] = process.weights[layout.trend]
         self.centre = (located - rows.features @ self.kept).mean(0)
-        self.trees = Trees(layout, rows, evidence, self._start(rows, located)[:, 0], process.kernel.noise)
-        self.trust = 0.0
+        self.questions, start = Questions(layout, rows, kernel.relevance), self._start(rows, located)[:, 0]
+        columns = self.questions(rows)
+        self.trees = grow_forest(self.questions, columns, evidence, start, kernel.noise) if shares.trees else None
+        self.networks = None
+        if shares.networks and len(columns) >= LEAST_PROJECTS:
+            importance = self.questions.importance
+            self.gains = torch.cat([importance, importance[: len(kernel.bent)] @ kernel.bent]).sqrt()
+            self.networks = Perceptrons(self._signals(rows, columns), evidence, start, kernel.noise)
 
     def forward(self, rows: Rows) -> Tensor:
-        return self.mix(self.parts(rows), self.trust)
+        return self.shares.mix(*self.parts(rows))
 
-    def trusting(self, trust: float) -> Self:
-        self.trust = trust
-        return self
-
-    def parts(self, rows: Rows) -> Tensor:
-        """The locations by the process, and by the trees."""
-        located = self.process(rows)
-        return torch.cat([located, self._start(rows, located) + self.trees(rows)], 1)
-
-    @staticmethod
-    def mix(parts: Tensor, trust: float) -> Tensor:
-        return parts @ torch.tensor([[1 - trust], [trust]], dtype=parts.dtype)
+    def parts(self, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
+        """The locations by the process, the trees and the networks. The process stands in for a part not grown."""
+        located, columns = self.process(rows), self.questions(rows)
+        start = self._start(rows, located)
+        return (
+            located,
+            located if self.trees is None else start + self.trees(columns),
+            located if self.networks is None else start + self.networks(self._signals(rows, columns)),
+        )
 
     def _start(self, rows: Rows, located: Tensor) -> Tensor:
         return HEAD_START * located + (1 - HEAD_START) * torch.addmm(self.centre, rows.features, self.kept)
+
+    def _signals(self, rows: Rows, columns: Tensor) -> Tensor:
+        """The networks get the trees' columns, and how far each number is along each of its stretches."""
+        return torch.cat([columns, self.process.kernel.along(rows.features)], 1) * self.gains
 
 
 class Line(nn.Module):

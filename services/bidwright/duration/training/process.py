@@ -64,6 +64,10 @@ class Kernel(nn.Module):
     def basis(self, features: Tensor) -> Tensor:
         return torch.cat([(self(part) - self.mean) @ self.root for part in torch.split(features, ROWS_AT_ONCE)])
 
+    def along(self, features: Tensor) -> Tensor:
+        """From -0.5 below each stretch to 0.5 above it."""
+        return (self._bends(features) - self.knot_low) / (self.knot_high - self.knot_low) - 0.5
+
     def _bends(self, features: Tensor) -> Tensor:
         return (features @ self.bent).maximum(self.knot_low).minimum(self.knot_high)
 

@@ -18,9 +18,11 @@ STEPS, RATE = 60, 0.15
 BATCH, MAX_BATCHES = 700, 12
 # Typical strengths, in standard deviations of the log duration. The first three are for a table of one input.
 LINEAR, BENDS, RELEVANCE = 0.5, 0.2, 0.5
-NEARNESS, NOISE, LEAST_NOISE = 0.5, 0.6, 0.03
+NEARNESS, NOISE, LEAST_NOISE = 0.7, 0.6, 0.03
 # The prior's deviation on the log of a strength: for all inputs together, for one, and for one label or topic in it.
-SHARED_PRIOR_SD, INPUT_PRIOR_SD, FEATURE_PRIOR_SD = 0.5, 0.8, 0.6
+SHARED_PRIOR_SD, INPUT_PRIOR_SD, FEATURE_PRIOR_SD = 0.5, 0.7, 0.6
+# A text says much or nothing. So it starts weaker than other inputs, and evidence moves it further.
+TEXT_FACTOR, TEXT_PRIOR_SD = 0.3, 1.6
 MAX_LOG_FACTOR = 4.0
 # The log of the posterior's deviation at the first step, in units of the prior's.
 FIRST_LOG_SD = -0.3
@@ -58,7 +60,8 @@ def fit_strengths(layout: Features, rows: Rows, bent: Tensor, bends: Tensor, evi
     """
     inputs, features = len(layout.gain), rows.features
     is_text = torch.zeros(inputs).index_fill(0, layout.source[layout.is_topic], 1).bool()
-    typical = torch.tensor([[LINEAR], [BENDS], [RELEVANCE]]) / math.sqrt(inputs)
+    typical = torch.tensor([[LINEAR], [BENDS], [RELEVANCE]]) * torch.where(is_text, TEXT_FACTOR, 1) / math.sqrt(inputs)
+    prior_sd = torch.where(is_text, TEXT_PRIOR_SD, INPUT_PRIOR_SD)
     # The posterior, in units of the prior: three strengths for each input, then a relevance for each feature.
     mean, shared, overall = torch.zeros(3 * inputs + features.shape[1]), torch.zeros(3, 1), torch.zeros(2)
     log_sd = torch.full_like(mean, FIRST_LOG_SD)
@@ -67,7 +70,7 @@ def fit_strengths(layout: Features, rows: Rows, bent: Tensor, bends: Tensor, evi
     straight = curved.roll(1)
 
     def strengths(drawn: Tensor) -> Strengths:
-        logs = INPUT_PRIOR_SD * drawn[: 3 * inputs].view(3, -1) + SHARED_PRIOR_SD * shared
+        logs = prior_sd * drawn[: 3 * inputs].view(3, -1) + SHARED_PRIOR_SD * shared
         each = typical * logs.clamp(max=MAX_LOG_FACTOR).exp()
         linear, bending, relevance = each[:, layout.source]
         relevance = relevance * (FEATURE_PRIOR_SD * ~layout.is_number * drawn[3 * inputs :]).exp()

@@ -1,5 +1,6 @@
 """Each design's trial on projects that it did not see, beside the two baselines."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ from bidwright.duration.scores import Logs
 from bidwright.duration.training import bands
 from bidwright.duration.training.features import ROWS_AT_ONCE, Features, Rows
 from bidwright.duration.training.likelihood import Evidence
-from bidwright.duration.training.locations import Blend, Line
+from bidwright.duration.training.locations import Blend, Line, Shares
 from bidwright.duration.training.process import Kernel, Process
 from bidwright.duration.training.sample import Sample
 from bidwright.learning.promotion import compare
@@ -22,8 +23,9 @@ from bidwright.schemas.duration_card import Architecture, Method
 
 FOLDS = 5
 ENOUGH_TO_JUDGE = 20
-# The prior on the trees' share of the answer.
-USUAL_TRUST, TRUST_PRIOR_SD = 0.4, 0.25
+# The prior's deviation on a part's share of the answer, which is tried in tenths.
+SHARE_PRIOR_SD = 0.25
+USUAL_SHARES = Shares()
 # Anything but the median is served only if luck would give its lead over the median less often than this.
 LUCK = 0.05
 # A table this large cannot overfit the kernel's few strengths, so they are fitted once and not in every fold.
@@ -53,14 +55,14 @@ class Prepared:
     def evidence(self) -> Evidence:
         return self.sample.evidence
 
-    def blend(self, seen: Tensor) -> Blend:
+    def blend(self, seen: Tensor, shares: Shares = USUAL_SHARES) -> Blend:
         rows, evidence = self.rows.take(seen), self.evidence.take(seen)
         if self._shared:
             kernel, basis = self._shared[0], self._shared[1][seen]
         else:
             kernel = Kernel(self.layout, rows, evidence)
             basis = kernel.basis(rows.features)
-        return Blend(self.layout, Process(kernel, basis, rows, evidence), rows, evidence)
+        return Blend(self.layout, Process(kernel, basis, rows, evidence), rows, evidence, shares)
 
     def baselines(self, seen: Tensor) -> dict[Method, nn.Module]:
         features, evidence = self.rows.features[seen], self.evidence.take(seen)
@@ -126,22 +128,22 @@ def method_to_serve(data: Prepared, architecture: Architecture, report: Report) 
 
 
 def _cross_validate(data: Prepared, report: Report) -> tuple[Method, Fit, dict[Method, Tensor]]:
-    parts = torch.empty(len(data.evidence), 2)
+    parts = torch.empty(3, len(data.evidence), 1)
     located: dict[Method, Tensor] = {}
     for number, (seen, held) in enumerate(_folds(data.sample), start=1):
         report(f"Testing on unseen projects: fold {number} of {FOLDS}", (number - 1) / (FOLDS + 1))
-        parts[held] = data.blend(seen).parts(data.rows.take(held))
+        parts[:, held] = torch.stack(data.blend(seen).parts(data.rows.take(held)))
         for name, line in data.baselines(seen).items():
-            located.setdefault(name, torch.empty(len(parts), 1))[held] = line(data.rows.take(held))
+            located.setdefault(name, torch.empty_like(parts[0]))[held] = line(data.rows.take(held))
 
     judged = _fair_to_judge(data.evidence)[0]
     actual = data.evidence.lasted[judged, None]
-    trust = _trust(parts[judged], actual)
-    located["gaussian-process"] = Blend.mix(parts, trust)
+    shares = _shares(parts[:, judged], actual)
+    located["gaussian-process"] = shares.mix(*parts)
     served = choose({name: (each[judged] - actual).abs()[:, 0].double().numpy() for name, each in located.items()})
 
     def fit(seen: Tensor) -> nn.Module:
-        return data.blend(seen).trusting(trust) if served == "gaussian-process" else data.baselines(seen)[served]
+        return data.blend(seen, shares) if served == "gaussian-process" else data.baselines(seen)[served]
 
     return served, fit, located
 
@@ -176,14 +178,17 @@ def _fair_to_judge(evidence: Evidence) -> tuple[Tensor, str]:
     return settled.nonzero()[:, 0], "Finished projects are scored if they began early enough to have been slow."
 
 
-def _trust(parts: Tensor, actual: Tensor) -> float:
-    """The trees' most probable share, under Laplace errors."""
+def _shares(parts: Tensor, actual: Tensor) -> Shares:
+    """The most probable, under Laplace errors. `parts` holds each part's locations, out of sample."""
 
-    def improbability(trust: float) -> float:
-        error = (Blend.mix(parts, trust) - actual).abs().mean()
-        return len(actual) * float(error.log()) + ((trust - USUAL_TRUST) / TRUST_PRIOR_SD) ** 2 / 2
+    def improbability(shares: Shares) -> float:
+        error = (shares.mix(*parts) - actual).abs().mean()
+        return len(actual) * float(error.log()) + (math.dist(shares, USUAL_SHARES) / SHARE_PRIOR_SD) ** 2 / 2
 
-    return min((step / 10 for step in range(11)), key=improbability)
+    # The folds may have been too small for networks where the whole table is not. What was not tried is not served.
+    most = 0 if parts[2].equal(parts[0]) else 10
+    tried = (Shares(trees / 10, networks / 10) for networks in range(most + 1) for trees in range(11 - networks))
+    return min(tried, key=improbability)
 
 
 def _size(sample: Sample, layout: Features, features: Tensor) -> int | None:
