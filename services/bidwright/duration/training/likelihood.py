@@ -18,7 +18,7 @@ MISFIT_WEIGHT = 0.8
 # An optimisation stops once a step gains less log-likelihood than this.
 TOLERANCE = 1e-3
 # How much closer to a true absolute error the trees' loss is than that of the process, which must be smooth.
-SHARPNESS = 2.5
+SHARPNESS = 4
 # Sums over more rows than this are carried in float64. The jitter covers what float32 still rounds.
 ROWS_A_SUM, JITTER = 4096, 1e-5
 

@@ -25,7 +25,7 @@ MAX_INDUCING_POINTS = 768
 # Keeps the kernel matrix of the inducing points invertible where two of them coincide.
 JITTER = 1e-3
 # Running projects hide the long tail, so the noise that is found among them is too small by about this factor.
-HIDDEN_NOISE = 1.2
+HIDDEN_NOISE = 1.35
 
 
 class Kernel(nn.Module):

@@ -17,12 +17,12 @@ STEPS, RATE = 60, 0.15
 # Each step inverts the kernel matrix of one batch. A few batches tell as much as all of a large table.
 BATCH, MAX_BATCHES = 700, 12
 # Typical strengths, in standard deviations of the log duration. The first three are for a table of one input.
-LINEAR, BENDS, RELEVANCE = 0.5, 0.2, 0.5
+LINEAR, BENDS, RELEVANCE = 0.5, 0.15, 0.4
 NEARNESS, NOISE, LEAST_NOISE = 0.7, 0.6, 0.03
 # The prior's deviation on the log of a strength: for all inputs together, for one, and for one label or topic in it.
-SHARED_PRIOR_SD, INPUT_PRIOR_SD, FEATURE_PRIOR_SD = 0.5, 0.7, 0.6
+SHARED_PRIOR_SD, INPUT_PRIOR_SD, FEATURE_PRIOR_SD = 0.5, 0.7, 0.8
 # A text says much or nothing. So it starts weaker than other inputs, and evidence moves it further.
-TEXT_FACTOR, TEXT_PRIOR_SD = 0.3, 1.6
+TEXT_FACTOR, TEXT_PRIOR_SD = 0.4, 1.5
 MAX_LOG_FACTOR = 4.0
 # The log of the posterior's deviation at the first step, in units of the prior's.
 FIRST_LOG_SD = -0.3

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from bidwright.duration.encoding import Encoder
 from bidwright.duration.words import SLOTS
 
-MAX_TOPICS = 32
+MAX_TOPICS = 48
 # With fewer words than this to each, topics would only repeat the words.
 WORDS_A_TOPIC = 2
 # The topics of a text are scaled to this total variance, where a number has 1.

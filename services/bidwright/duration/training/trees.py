@@ -16,7 +16,7 @@ from bidwright.duration.training.likelihood import Evidence
 from bidwright.duration.training.privacy import GROUP_SIZE
 from bidwright.duration.training.questions import Questions
 
-MAX_TREES, PROJECTS_A_TREE, DEPTH = 100, 8, 8
+MAX_TREES, PROJECTS_A_TREE, DEPTH = 130, 8, 9
 # Each tree takes this share of its step or, where trees are few, enough for the shares to add up to the second figure.
 RATE, LEAST_TOTAL = 0.06, 1.5
 # What one tree sees: this share of the projects, and a third of the questions, each up to a limit.
