@@ -35,6 +35,22 @@ def simulate(count: int, *, seed: int = 0, years: int = 12, idle_inputs: int = 1
     return rows
 
 
+def with_titles(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each gets eight of 1,500 made-up words, some far commoner than others. Every word moves the duration a little."""
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice(list("abcdefghiklmnoprstu"), 7)) for _ in range(1500)]
+    effects, odds = random.normal(0, 0.05, len(words)), 1 / np.arange(1, len(words) + 1)
+    chosen = random.choice(len(words), (len(rows), 8), p=odds / odds.sum())
+    return [
+        row
+        | {
+            "title": " ".join(words[place] for place in places),
+            "duration_days": round(row["duration_days"] * np.exp(effects[places].sum())),
+        }
+        for row, places in zip(rows, chosen, strict=True)
+    ]
+
+
 def as_exported(rows: list[dict[str, Any]], day: date) -> list[dict[str, Any]]:
     """The rows as an agency might export them on a day: under its own headers and words, with codes and hindsight."""
     random, exported = np.random.default_rng(0), []

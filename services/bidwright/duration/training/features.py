@@ -150,7 +150,7 @@ def _scaling(field: FormField, column: Matrix, seen: Range) -> tuple[float, floa
     """
     if field.kind in ("choice", "text"):
         return 0, STRAIGHT, 0, 1 / STRAIGHT
-    known, (low, high) = column[~np.isnan(column)], seen
+    known, (low, high) = np.array(seen) if np.isnan(column).all() else column[~np.isnan(column)], seen
     # The median is some project's own value, so it is rounded.
     middle = low + two_digits(float(np.median(known)) - low)
     if field.id == START_DATE:

@@ -16,7 +16,7 @@ from bidwright.duration.encoding import Encoder, Range, label_text
 from bidwright.duration.outcomes import last_seen, log_days, log_days_watched, matrix
 from bidwright.duration.training.features import Horizon, Matrix
 from bidwright.duration.training.likelihood import Evidence
-from bidwright.duration.training.privacy import rounded_range, whole_months
+from bidwright.duration.training.privacy import GROUP_SIZE, rounded_range, whole_months
 from bidwright.duration.words import Vocabulary
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import START_DATE, DurationOutcome
@@ -55,6 +55,8 @@ class Sample:
             raise InvalidInput.at("inputs", "No input is left to learn from: the table needs at least one, or dates.")
         raw = raw[:, given]
         ranges = [_range(field, column, dated=dated) for field, column in zip(kept, raw.T, strict=False)]
+        # An input that only a few projects give is accepted, but not learned from: the model would hold their values.
+        raw[:, (~np.isnan(raw)).sum(axis=0) < GROUP_SIZE] = np.nan
         encoder = Encoder(list(map(_with_range, kept, ranges)), ranges, stems=stems)
 
         as_of = max(filter(None, [as_of, *map(last_seen, projects)]), default=None)

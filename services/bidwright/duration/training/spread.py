@@ -19,7 +19,7 @@ PROBES, PATTERNS = 256, 8
 PAIR_UPDATES = 200
 # Even an input that moves nothing adds these shares of the usual variance: when it is outside its range, and (between
 # all inputs) when it is missing.
-LEAST_OUTSIDE, LEAST_MISSING = 0.1, 0.2
+LEAST_OUTSIDE, LEAST_MISSING = 0.15, 0.2
 # In standard deviations. Further out, the interval widens no more.
 MAX_BEYOND = 6.0
 # The logistic scale whose 80% interval is that of a normal deviation of one.

@@ -138,7 +138,7 @@ def _cross_validate(data: Prepared, report: Report) -> tuple[Method, Fit, dict[M
 
     judged = _fair_to_judge(data.evidence)[0]
     actual = data.evidence.lasted[judged, None]
-    shares = _shares(parts[:, judged], actual)
+    shares = _shares(parts, data.evidence, judged)
     located["gaussian-process"] = shares.mix(*parts)
     served = choose({name: (each[judged] - actual).abs()[:, 0].double().numpy() for name, each in located.items()})
 
@@ -178,11 +178,18 @@ def _fair_to_judge(evidence: Evidence) -> tuple[Tensor, str]:
     return settled.nonzero()[:, 0], "Finished projects are scored if they began early enough to have been slow."
 
 
-def _shares(parts: Tensor, actual: Tensor) -> Shares:
-    """The most probable, under Laplace errors. `parts` holds each part's locations, out of sample."""
+def _shares(parts: Tensor, evidence: Evidence, judged: Tensor) -> Shares:
+    """The most probable, under Laplace errors. `parts` holds each part's locations, out of sample.
+
+    Finished projects alone would favour a part that guesses low. So where the running ones are given, all count, and
+    each estimate is cut off where observation is (Powell 1984).
+    """
+    rows = judged if evidence.truncated else torch.arange(len(evidence))
+    parts, actual = parts[:, rows, 0], evidence.lasted[rows]
+    cut_off = evidence.limit[rows] + (math.inf if evidence.truncated else 0)
 
     def improbability(shares: Shares) -> float:
-        error = (shares.mix(*parts) - actual).abs().mean()
+        error = (shares.mix(*parts).minimum(cut_off) - actual).abs().mean()
         return len(actual) * float(error.log()) + (math.dist(shares, USUAL_SHARES) / SHARE_PRIOR_SD) ** 2 / 2
 
     # The folds may have been too small for networks where the whole table is not. What was not tried is not served.
