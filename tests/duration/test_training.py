@@ -39,10 +39,10 @@ def bias_of_next_years_estimates(projects, truth=true_median):
     return float(np.median(located.numpy() - np.log([truth(row) for row in rows])))
 
 
-def slow_and_varied(count):
+def slow_and_varied(count, seed=0):
     """Three years on average, in a table that covers six, so that many are unfinished."""
-    luck = np.random.default_rng(5).lognormal(0, 0.3, count)
-    rows = simulate(count, years=6)
+    luck = np.random.default_rng(5 + seed).lognormal(0, 0.3, count)
+    rows = simulate(count, seed=seed, years=6)
     return [row | {"duration_days": 2 * row["duration_days"] * each} for row, each in zip(rows, luck, strict=True)]
 
 
@@ -73,9 +73,12 @@ def test_running_projects_count_as_at_least_so_long_and_reveal_a_real_slowdown()
     def slowdown(row):
         return np.exp(0.08 * (row["start_date"] - FIRST_START).days / 365)
 
-    rows = [row | {"duration_days": row["duration_days"] * slowdown(row)} for row in slow_and_varied(500)]
-    bias = bias_of_next_years_estimates(outcomes(rows, AS_OF), lambda row: 2 * true_median(row) * slowdown(row))
-    assert abs(bias) < 0.12
+    def bias(seed):
+        rows = [row | {"duration_days": row["duration_days"] * slowdown(row)} for row in slow_and_varied(500, seed)]
+        return bias_of_next_years_estimates(outcomes(rows, AS_OF), lambda row: 2 * true_median(row) * slowdown(row))
+
+    # One table's trend is uncertain by about 0.06. With no trend at all, the bias would be -0.28.
+    assert abs(np.mean([bias(seed) for seed in range(4)])) < 0.08
 
 
 def test_the_card_ranks_the_true_causes_first_and_beats_both_baselines(service):
