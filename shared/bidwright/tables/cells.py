@@ -32,6 +32,7 @@ UNCALCULATED = "#UNCALCULATED"
 UNKNOWN = "unknown"  # a gap among numbers or dates, but a label like any other among choices
 _GAPS = frozenset({"", "-", "--", "–", "—", "?", "n/a", "n.a", "na", "#n/a", "nan", "null", "tbd", "tbc"})
 _GAPS |= {"notknown", "don'tknow", "don’tknow"}
+_DIGIT = re.compile(r"\d")
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _ODD_SPACES = re.compile(r"[\x00-\x1f\x7f-\x9f\xa0\u2028\u2029\u202f]+")
 _JOINERS = re.compile(r"[\s_()\[\]]+|(?<=[^\W\d])-(?=[^\W\d])|[.:*]+$")
@@ -55,7 +56,7 @@ def key(cell: Cell) -> str:
 
 def is_gap(cell: Cell) -> bool:
     """Whether a cell is empty, or says that there is no value."""
-    return isinstance(cell, str) and key(cell) in _GAPS
+    return isinstance(cell, str) and not _DIGIT.search(cell) and key(cell) in _GAPS  # a key is slow to make
 
 
 def is_reason(cell: Cell) -> bool:

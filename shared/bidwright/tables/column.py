@@ -1,7 +1,6 @@
 """A run of cells under one name, read as numbers, dates, choices or text. Each distinct cell is read once."""
 
 import re
-from calendar import monthrange
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -50,24 +49,6 @@ class Column:
     @cached_property
     def is_blank(self) -> bool:
         return all(map(is_gap, self.distinct))
-
-    @cached_property
-    def has_months(self) -> bool:
-        return dates.are_months(self.distinct)
-
-    def by_month(self, *, at_its_end: bool = False) -> Self:
-        """An export may give only the month. Work is taken to start or end in its middle, and a report to close it."""
-        if not self.has_months:
-            return self
-        which = "last day" if at_its_end else "15th"
-        self.log.note(f"'{self.name}' gives only months. Each is read as its {which}.")
-        days: dict[Cell, Cell] = {}
-        for cell in self.distinct:
-            if day := dates.mid_month(cell):
-                last = day.replace(day=monthrange(day.year, day.month)[1])
-                meant, today = last if at_its_end else day, date.today()
-                days[cell] = min(meant, today) if day.replace(day=1) <= today else meant
-        return replace(self, cells=[days.get(cell, cell) for cell in self.cells])
 
     def is_called(self, *names: str) -> bool:
         return key(self.name) in map(key, names)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
-from itertools import islice
 
 from bidwright.tables.cells import Ambiguous, Cell, Unreadable, quoted, text
 from bidwright.tables.options import DateOrder
@@ -38,10 +37,8 @@ _MONTH_ONLY = [
     re.compile(r"(?P<month>0?[1-9]|1[0-2])[-/](?P<year>19\d\d|20\d\d)"),
     re.compile(rf"{_MONTH}{_BETWEEN}{_YEAR}"),
 ]
-_MID_MONTH = 15
 _UNTIL = re.compile(r" [^\W\d]{1,5} | ?[-–—~～至到/] ?")  # between the two dates of a period
 _LONGEST = 60  # characters: a longer cell is prose
-_SAMPLE = 100  # cells
 
 
 def readings(cell: Cell) -> dict[DateOrder, date]:
@@ -87,20 +84,13 @@ def _without_order(written: str) -> date | None:
     return None
 
 
-def mid_month(cell: Cell) -> date | None:
-    """The middle of the month that a cell names without a day: `2024-03`, `03/2024`, `202403` or `mar-24`."""
+def month_of(cell: Cell) -> date | None:
+    """The first day of the month, for a cell that names a month and no day."""
     for pattern in _MONTH_ONLY if len(written := _written(cell)) <= _LONGEST else ():
         if parts := pattern.fullmatch(written):
             month = int(parts["month"]) if parts["month"].isdigit() else _months().get(parts["month"].casefold())
-            return date(_full_year(parts["year"]), month, _MID_MONTH) if month else None
+            return date(_full_year(parts["year"]), month, 1) if month else None
     return None
-
-
-def are_months(cells: Iterable[Cell]) -> bool:
-    """Whether nearly all that have figures name a month. Fiscal years, such as 2010/11 and 2011/12, do not."""
-    months = [mid_month(cell) for cell in islice((cell for cell in cells if re.search(r"\d", text(cell))), _SAMPLE)]
-    named = list(filter(None, months))
-    return len(named) > 0.9 * len(months) and any(day.month != (day.year + 1) % 100 for day in named)
 
 
 def _serial(written: str) -> timedelta | None:

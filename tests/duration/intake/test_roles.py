@@ -91,6 +91,7 @@ def test_blank_ends_of_recent_starts_are_running_projects_if_a_person_agrees():
     [
         (" CONCLUÍDA ", "finished"),
         ("Terminé", "finished"),
+        ("İPTAL EDİLDİ", "cancelled"),
         ("Terminated", "cancelled"),
         ("Not completed", "running"),
         ("未完工", "running"),
@@ -151,6 +152,16 @@ def test_a_date_a_round_term_after_the_start_is_never_the_actual_end():
     }
     assert "only a forecast finish" in intake(dated).proposal.refusals[0]
     assert roles(intake(dated | {"Qb": ends(columns)})) == {"Qa": "start", "Finish": "planned_finish", "Qb": "end"}
+
+
+def test_work_ends_at_substantial_completion_and_not_at_the_final_acceptance():
+    columns = export()
+    columns["SUBST_COMP_DT"] = columns.pop("Qf")
+    columns["FINAL_ACCEPT_DT"] = columns["SUBST_COMP_DT"] + 20 + np.arange(120) % 70
+    assert (having(table := intake(columns), "end"), having(table, "hindsight")) == (
+        {"SUBST_COMP_DT"},
+        {"FINAL_ACCEPT_DT"},
+    )
 
 
 def test_with_no_status_work_that_is_far_from_done_is_running_whatever_its_end():

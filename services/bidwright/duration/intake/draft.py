@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, get_args
+from typing import Any
 
 from bidwright.duration.intake.profiles import MANY_VALUES, Form, Profile, profile, spread
-from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, Kind, MappedColumn, Role, Status
+from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, Kind, MappedColumn, Role
 from bidwright.tables.cells import text
 from bidwright.tables.table import Table
 
@@ -53,32 +53,20 @@ class Draft:
     def doubt(self, column: Profile, why: str, instead: Role = "input") -> None:
         """Doubt leaves a column out, until a person says that it was known at the start."""
         self.settle(column, "hindsight", why)
-        self.ask_role(column, f"Was '{column.name}' known before the start? {why}", [instead])
+        self.ask_role(column, f"Was '{column.name}' known before the start? {why}", instead)
 
-    def ask_role(self, column: Profile, question: str, others: Sequence[Role]) -> None:
+    def ask(self, about: Any, question: str, options: Sequence[str], proposed: str | None, **subject: Any) -> None:
+        self.questions.append(
+            ColumnQuestion(about=about, text=question, options=[*options], proposed=proposed, **subject)
+        )
+
+    def ask_role(self, column: Profile, question: str, other: Role) -> None:
         role = self.settled[column].role
-        asked = ColumnQuestion(about="role", text=question, column=column.name, options=[role, *others], proposed=role)
-        self.questions.append(asked)
+        self.ask("role", question, [role, other], role, column=column.name)
 
     def ask_which(self, role: Role, question: str, among: Sequence[Profile]) -> None:
-        proposed, names = self.one(role), [each.name for each in among]
-        self.questions.append(
-            ColumnQuestion(
-                about="outcome", text=question, role=role, options=names, proposed=proposed.name if proposed else None
-            )
-        )
-
-    def ask_meaning(self, column: Profile, word: str, question: str, proposed: Status) -> None:
-        self.questions.append(
-            ColumnQuestion(
-                about="status",
-                text=question,
-                column=column.name,
-                word=word,
-                options=list(get_args(Status)),
-                proposed=proposed,
-            )
-        )
+        proposed = self.one(role)
+        self.ask("outcome", question, [each.name for each in among], proposed.name if proposed else None, role=role)
 
     def columns(self) -> list[MappedColumn]:
         return [self.settled[each] for each in self.profiles if each in self.settled]

@@ -109,7 +109,7 @@ def _is_only_an_alias(draft: Draft, column: Profile) -> bool:
     # What only follows the end, as a handover does, is filled in with it and never comes before it.
     if any(share((each.values < column.values) | (column.known & ~each.known)) > 0.05 for each in rivals):
         return True
-    has_start = any(each.cells.is_called(*layout.START_NAMES) for each in draft.profiles)
+    has_start = any(each.cells.is_called(*layout.NAMES["start"]) for each in draft.profiles)
     return column.cells.is_called("completion_date") and (bool(rivals) or not has_start)
 
 

@@ -22,16 +22,12 @@ LONGEST_NAME = 200
 SHARE = "share"  # the unit of a percent_complete that runs from 0 to 1
 
 STATUSES: tuple[Status, ...] = get_args(Status)
-ID_NAMES = ("id", "project_id", "project_no", "project_number", "project_code")
-START_NAMES = (START_DATE, "start", "started_on", "actual_start", "actual_start_date")
-END_NAMES = ("end_date", "finish_date", "actual_end_date", "actual_finish_date", "end", "completion_date")
-DURATION_NAMES = ("duration_days", "duration_months", "duration")
 NAMES: dict[Role, tuple[str, ...]] = {
-    "id": ID_NAMES,
-    "start": START_NAMES,
-    "end": END_NAMES,
+    "id": ("id", "project_id", "project_no", "project_number", "project_code"),
+    "start": (START_DATE, "start", "started_on", "actual_start", "actual_start_date"),
+    "end": ("end_date", "finish_date", "actual_end_date", "actual_finish_date", "end", "completion_date"),
     "period": ("period",),
-    "duration": DURATION_NAMES,
+    "duration": ("duration_days", "duration_months", "duration"),
     "status": ("status",),
     "reported_on": ("reported_on", "running_on"),
     "percent_complete": ("percent_complete",),
@@ -79,9 +75,7 @@ def project_table(sheets: Sequence[Sheet], column_map: ColumnMap | None, names: 
     """The table, in which a header's second use is read as `header (2)`. `names` help to find the header."""
     mapped = [each.name for each in column_map.columns] if column_map else []
     table = any_table(without_estimates(sheets), [*names, *mapped, *_ROLES])
-    if column_map:
-        table.sheet.date_order = table.sheet.date_order or column_map.date_order
-        table.sheet.decimal_mark = table.sheet.decimal_mark or column_map.decimal
+    lend_habits(column_map, table.sheet)
     if len(table) > MAX_ROWS or len(table.columns) > MAX_MAPPED:
         raise TooLarge.at(
             table.sheet.place(), f"A table may have {MAX_ROWS:,} rows and {MAX_MAPPED:,} columns at most."
@@ -98,6 +92,13 @@ def project_table(sheets: Sequence[Sheet], column_map: ColumnMap | None, names: 
         columns.append(column if use == 1 else replace(column, name=f"{column.name} ({use})"))
     table.log.raise_faults()
     return replace(table, columns=columns)
+
+
+def lend_habits(column_map: ColumnMap | None, sheet: Sheet) -> None:
+    """A sheet that does not show how it writes dates and numbers is read as the map's own table was."""
+    if column_map:
+        sheet.date_order = sheet.date_order or column_map.date_order
+        sheet.decimal_mark = sheet.decimal_mark or column_map.decimal
 
 
 def project_ids(table: Table, columns: list[Column]) -> list[str | None]:

@@ -11,23 +11,14 @@ from bidwright.duration.intake.rows import Rows
 from bidwright.duration.intake.table import ProjectTable
 from bidwright.presentation.figures import listed
 from bidwright.schemas.base import FormField
-from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
+from bidwright.schemas.column_map import ColumnMap, MappedColumn
 from bidwright.schemas.duration import START_DATE
 from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.tables.cells import key
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table, field_names
 
-_SINGLE: tuple[Role, ...] = (
-    "start",
-    "end",
-    "period",
-    "status",
-    "reported_on",
-    "percent_complete",
-    "expected_finish",
-    "planned_finish",
-)
+_SINGLE = [role for role in layout.NAMES if role not in ("id", "duration")]
 _CODES_LISTED = 15
 _UNUSED = ("hindsight", "ignore")
 

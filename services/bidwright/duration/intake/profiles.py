@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.months import has_months, with_days
 from bidwright.schemas.column_map import Kind, MappedColumn, Role
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, Percent, is_gap, key, text
@@ -121,7 +122,7 @@ class Profile:
         cells = cells.blanked(self.codes)
         if self.form == "number":
             return np.array(cells.numbers(self.unit), dtype=np.float64)
-        return ordinals(cells.periods()[1] if self.form == "period" else cells.by_month().dates())
+        return ordinals(cells.periods()[1] if self.form == "period" else with_days(cells).dates())
 
 
 def profile(cells: Column, form: Form | None = None) -> Profile:
@@ -133,7 +134,7 @@ def profile(cells: Column, form: Form | None = None) -> Profile:
     if found.form == "period":
         found.codes = Counter(text(cell) for cell in cells.cells if not (is_gap(cell) or _is_period(cell)))
     elif found.form != "label":
-        found.codes = (found.quiet().by_month() if found.form == "date" else cells).odd_cells(found.form, unit)
+        found.codes = (with_days(found.quiet()) if found.form == "date" else cells).odd_cells(found.form, unit)
     is_few = len(cells.distinct) - len(found.codes) <= FEW_VALUES
     if not form and found.form == "number" and is_few and found.codes.total() > max(2, 0.05 * len(cells.cells)):
         return profile(cells, "label")
@@ -182,7 +183,7 @@ def _form(column: Profile, sample: list[Cell], unit: str | None) -> Form:
         return "label"
     if 2 * sum(map(_is_period, figures)) > len(figures):
         return "period"
-    if column.cells.has_months and not column.says("money", "size", "id"):
+    if has_months(column.cells) and not column.says("money", "size", "id"):
         return "date"
     are_dates = sum(map(dates.is_one, figures))
     is_compact = are_dates > MOST * len(figures) > FEW_VALUES and all(len(text(cell)) > 6 for cell in figures)

@@ -54,7 +54,7 @@ def read_training_table(
     # Training without the start still needs it, to work out a duration from an end.
     start = [name for name in wishes.ignore if layout.documented_role(name) == "start"]
     # An id is no input in any case, and without it the same projects would be recorded a second time.
-    ids = {key(name) for name in (*layout.ID_NAMES, *(each.name for each in (known.having("id") if known else ())))}
+    ids = {key(name) for name in (*layout.NAMES["id"], *(each.name for each in (known.having("id") if known else ())))}
     wishes = replace(wishes, ignore=[name for name in wishes.ignore if name not in start and key(name) not in ids])
     wished = given.wished_columns(table, wishes)
     draft = obey(table, column_map, wished) if column_map else _propose_outcome(table, wished, earlier, wishes)
@@ -64,7 +64,7 @@ def read_training_table(
     ledger = read_ledger(rows, as_of)
     if given.headers_named(table, start, "--ignore"):
         _hide_starts(ledger)
-    progress = draft.having("percent_complete", "expected_finish")
+    progress = draft.having("percent_complete", "expected_finish")  # more may be found among the would-be inputs
     find_inputs(draft, ledger)
     if draft.having("percent_complete", "expected_finish") != progress:
         ledger.rows = Rows.read(table, draft.column_map())
@@ -102,7 +102,7 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
         draft.is_confirmed = True
         for column in draft.open():
             draft.settle(column, "ignore", "It is new since the map was confirmed.")
-            draft.ask_role(column, f"'{column.name}' is a new column. Was it known before the start?", ["input"])
+            draft.ask_role(column, f"'{column.name}' is a new column. Was it known before the start?", "input")
     else:
         draft.is_documented |= bool(wishes.target) and not draft.open("date")
         find_reports(draft)

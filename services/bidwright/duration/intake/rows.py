@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake.layout import DAYS_IN, SHARE, STATUSES, project_ids
+from bidwright.duration.intake.months import with_days
 from bidwright.duration.intake.profiles import Floats, form_of, ordinals
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import DAYS_PER_MONTH
@@ -40,12 +41,9 @@ class Rows:
         def days(role: Role) -> Floats:
             return _first_given(table, [ordinals(cells.dates()) for _, cells in mapped(role)])
 
-        starts, ends = days("start"), days("end")
-        for _, cells in mapped("period"):
-            starts, ends = (
-                _first_given(table, [known, ordinals(half)])
-                for known, half in zip((starts, ends), cells.periods(), strict=True)
-            )
+        periods = [cells.periods() for _, cells in mapped("period")]
+        starts = _first_given(table, [days("start"), *(ordinals(first) for first, _ in periods)])
+        ends = _first_given(table, [days("end"), *(ordinals(last) for _, last in periods)])
         durations = _first_given(table, [_duration(*each) for each in sorted(mapped("duration"), key=_unit_days)])
         percents = [
             np.array(cells.numbers("%"), dtype=np.float64) * (100 if each.unit == SHARE else 1)
@@ -78,7 +76,7 @@ def as_mapped(column: Column, mapped: MappedColumn) -> Column:
     """The column without its codes, and with a day for each month. A status word among dates is no date either."""
     words = () if mapped.role == "status" else mapped.statuses or ()
     column = column.blanked([*(mapped.blanks or ()), *filter(None, words)])
-    return column.by_month(at_its_end=mapped.role == "reported_on") if form_of(mapped) == "date" else column
+    return with_days(column, is_report=mapped.role == "reported_on") if form_of(mapped) == "date" else column
 
 
 def _column(table: Table, mapped: MappedColumn) -> Column:

@@ -60,7 +60,7 @@ def find_status(draft: Draft) -> None:
         is_sure = word in STATUSES or (meaning and not draft.is_confirmed)
         if not is_sure and not np.isnan((dates.starts if draft.one("start", "period") else dates.ends)[rows]).all():
             asked = f"What does '{word}' mean in '{column.name}'? {column.label_counts[word]:,} rows have it."
-            draft.ask_meaning(column, word, asked, statuses[word])
+            draft.ask("status", asked, STATUSES, statuses[word], column=column.name, word=word)
     why = entry.why if entry else "Its words tell finished projects from the rest."
     draft.settle(column, "status", why, statuses=statuses, status_counts=dict(column.label_counts.most_common()))
 
@@ -174,7 +174,6 @@ def _find_open_ends(draft: Draft, dates: _Dates) -> None:
     is_unsaid = not (statuses or draft.one("reported_on") or draft.is_documented)
     if is_unsaid and is_recent and is_blank.sum() >= _FEWEST_ROWS:
         statuses[""] = "running"
-        draft.ask_meaning(
-            end, "", f"{is_blank.sum():,} rows have a start and no end in '{end.name}'. What are they?", "running"
-        )
+        asked = f"{is_blank.sum():,} rows have a start and no end in '{end.name}'. What are they?"
+        draft.ask("status", asked, STATUSES, "running", column=end.name, word="")
     draft.settled[end] = draft.settled[end].model_copy(update={"statuses": statuses or None})

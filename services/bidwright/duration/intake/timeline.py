@@ -8,6 +8,7 @@ from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import FEWEST, is_put_off
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import DAYS_IN, has_outcome, time_unit
+from bidwright.duration.intake.months import has_months
 from bidwright.duration.intake.profiles import MOST, Floats, Profile, share
 from bidwright.duration.intake.vocabulary import time_units
 from bidwright.schemas.column_map import Role
@@ -16,7 +17,8 @@ from bidwright.schemas.column_map import Role
 _IN_ORDER, _FEWEST_DAYS = 0.8, 5
 _MOST_DATES = 30
 # What each hint in its header adds to a date's claim. Its values add about as much.
-_AS_END = {"end": 3, "actual": 2, "current": 0.5, "contract": -1, "early": -3, "paperwork": -3, "reported": -4}
+_AS_END = {"end": 3, "actual": 2, "usable": 2, "current": 0.5}
+_AS_END |= {"contract": -1, "early": -3, "paperwork": -3, "reported": -4}
 _AS_START = {"start": 4, "award": 2, "actual": 1, "early": -2, "planned": -2, "forecast": -2, "end": -4}
 
 
@@ -95,7 +97,7 @@ def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -
     by_values = 2 * (has_blanks and stops) + 3 * is_revision + lateness + 1.5 * len(gaps) / start.known.sum()
     # The day on which a row was last edited hardly depends on when its project began.
     is_detached = np.nanstd(end.values) < np.nanstd(start.values) / 3
-    return _claim(end, _AS_END) + by_values - 4 * is_detached - 2 * end.cells.has_months, end.cells.position
+    return _claim(end, _AS_END) + by_values - 4 * is_detached - 2 * has_months(end.cells), end.cells.position
 
 
 def _is_a_term(gaps: Floats) -> bool:

@@ -9,6 +9,8 @@ from typing import Any
 
 from bidwright.schemas.column_map import Status
 
+_WITHOUT_PARTS = str.maketrans("ıłøđ", "ilod")  # Unicode does not split these into a letter and an accent
+
 
 def hints(header: str) -> frozenset[str]:
     """The groups of `[header]` that have a word in it."""
@@ -41,9 +43,8 @@ def _plain(written: str) -> str:
 
 
 def _unaccented(written: str) -> str:
-    return "".join(
-        each for each in unicodedata.normalize("NFKD", written.casefold()) if not unicodedata.combining(each)
-    )
+    parted = unicodedata.normalize("NFKD", written.casefold()).translate(_WITHOUT_PARTS)
+    return "".join(each for each in parted if not unicodedata.combining(each))
 
 
 @cache

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from bidwright.duration.intake.layout import project_ids
+from bidwright.duration.intake.layout import lend_habits, project_ids
 from bidwright.duration.sheets.estimates import OwnSheet, without_estimates
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers, input_names
 from bidwright.duration.sheets.progress import Standing, read_standings
@@ -135,12 +135,9 @@ def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map
     names += [*ROLE_NAMES["start"], *([] if inputs else ROLE_NAMES["id"])]
     names += [each.name for each in column_map.having("start", "period")] if column_map else []
     wanted = f"any input of the model ({', '.join([*(each.id for each in inputs[:30]), START_DATE])})"
-    table = main_table(sheets, names, wanted, try_example=True).with_twins(names)
-    if column_map:
-        table = table.with_twins([each.name for each in column_map.columns])
-        table.sheet.date_order = table.sheet.date_order or column_map.date_order
-        table.sheet.decimal_mark = table.sheet.decimal_mark or column_map.decimal
-    return table
+    table = main_table(sheets, names, wanted, try_example=True)
+    lend_habits(column_map, table.sheet)
+    return table.with_twins(names + [each.name for each in (column_map.columns if column_map else ())])
 
 
 def _read_input(found: ProjectTable, wanted: FormField, column: Column | None) -> None:

@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 
 from bidwright.schemas.base import FormField
-from bidwright.schemas.duration import (
-    BAND_LABELS,
-    PLANNED_FINISH,
-    START_DATE,
-)
+from bidwright.schemas.duration import BAND_LABELS, PLANNED_FINISH, START_DATE
 from bidwright.tables.templates import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
 

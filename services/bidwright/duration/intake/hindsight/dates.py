@@ -41,7 +41,7 @@ def judge_later_date(draft: Draft, column: Profile, evidence: Evidence) -> None:
     elif is_near_end and not column.says("start", "early") and not draft.one("planned_finish"):
         draft.settle(column, "planned_finish", "It lies about the end, and misses it as a plan does.")
         if not column.says("planned"):
-            draft.ask_role(column, f"Is '{column.name}' the finish that was promised at the start?", ["hindsight"])
+            draft.ask_role(column, f"Is '{column.name}' the finish that was promised at the start?", "hindsight")
     elif is_plan(column):
         draft.settle(column, "input", "Its header names a plan.")
     else:
