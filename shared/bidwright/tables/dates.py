@@ -14,6 +14,7 @@ SERIAL_ZERO = date(1899, 12, 30)
 _YEARS = range(1901, 2999)  # others are slips of the finger, or stand for no date, as 1900-01-01 and 9999-12-31 do
 _TIME = r"(?:[T ,]+(?:[上下]午 ?)?\d{1,2}:\d\d.*| ?(?:Z|UTC|GMT|[-+][01]\d:\d\d|\+[01]\d(?:\d\d)?))?"  # or only a zone
 _WEEKDAY = r"(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
+_YEAR_WORD = r"(?: ?[rг])?\.?"  # Polish and Russian close a date with the word for year, cut short
 _MONTH_AND_DAY = rf" ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?) ?[.日일]?{_TIME}"
 _YEAR_FIRST = re.compile(rf"(\d{{4}}){_MONTH_AND_DAY}")
 # Taiwan counts years from 1912. Unless the era is named it takes three digits to show that, since 99 may be 1999.
@@ -23,13 +24,16 @@ _MINGUO = re.compile(
 )
 _MINGUO_COMPACT = re.compile(r"(0[4-9]\d|1[0-4]\d)(\d\d)(\d\d)")
 _SHORT_YEAR_FIRST = re.compile(rf"[4-9]\d(?:{_MONTH_AND_DAY}|\d{{4}})")
-_YEAR_LAST = re.compile(rf"{_WEEKDAY}(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)\.?{_TIME}")
+_YEAR_LAST = re.compile(rf"{_WEEKDAY}(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_YEAR_WORD}{_TIME}")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
+_MILLISECONDS = re.compile(r"(?:[6-9]|1\d|2[01])\d{8}000")  # from 1989 to 2039, as map servers export a date
 _MONTH_LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl", "pl", "ru", "tr", "id", "ar")
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?", r"(?P<month>[^\W\d]{3,})", r"(?P<year>\d{4}|\d\d)"
 _BETWEEN = r"(?:[-/., ]*| del? | of )"
 _NAMED_MONTH = [
-    re.compile(rf"(?:[^\W\d][\w-]+[., ]+)??{_BETWEEN.join(parts)}\.?{_TIME}", re.IGNORECASE)  # after any weekday
+    re.compile(
+        rf"(?:[^\W\d][\w-]+[., ]+)??{_BETWEEN.join(parts)}{_YEAR_WORD}{_TIME}", re.IGNORECASE
+    )  # after any weekday
     for parts in ((_DAY, _MONTH, _YEAR), (_MONTH, rf"{_DAY}\b", _YEAR), (r"(?P<year>\d{4})", _MONTH, _DAY))
 ]
 _MONTH_ONLY = [
@@ -78,6 +82,8 @@ def _without_order(written: str) -> date | None:
         return date(*map(int, parts.groups()))
     if days := _serial(written):
         return SERIAL_ZERO + days
+    if _MILLISECONDS.fullmatch(written):
+        return date(1970, 1, 1) + timedelta(milliseconds=int(written))
     for pattern in _NAMED_MONTH if len(written) <= _LONGEST else ():
         if (named := pattern.fullmatch(written)) and (month := _months().get(named["month"].casefold())):
             return date(_full_year(named["year"]), month, int(named["day"]))

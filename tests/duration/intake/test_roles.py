@@ -164,6 +164,25 @@ def test_work_ends_at_substantial_completion_and_not_at_the_final_acceptance():
     )
 
 
+def test_a_period_beside_a_finish_of_its_own_is_not_the_outcome():
+    columns = simulated()
+    starts, due = columns["start_date"], columns["start_date"] + columns["planned_days"].astype(int)
+    table = intake({"Qa": list(map("{} ~ {}".format, starts, due)), "Qb": starts, "Handover": ends(columns)})
+    assert [each.days for each in table.projects()] == columns["duration_days"].tolist()
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["{:%d.%m.%Y} r.".format, "{:%d.%m.%Y}г.".format, lambda day: 86_400_000 * (day - date(1970, 1, 1)).days],
+)
+def test_dates_as_eastern_europe_and_map_servers_write_them(written):
+    columns = simulated()
+    table = intake(
+        {"Qa": [*map(written, columns["start_date"].tolist())], "Qb": [*map(written, ends(columns).tolist())]}
+    )
+    assert [each.end_date for each in table.projects()] == ends(columns).tolist()
+
+
 def test_with_no_status_work_that_is_far_from_done_is_running_whatever_its_end():
     columns = export()
     running = columns.pop("Qd") == "blop"
@@ -195,8 +214,9 @@ def test_what_sets_running_projects_apart_is_hindsight():
     values = np.random.default_rng(2).integers(1, 10, 120)
     running = columns["Qd"] == "blop"
     columns |= {"Qx": np.where(running, 0, values), "Qy": np.where(running, values, values + 6), "Qz": values}
+    columns["Qv"] = np.where(running, values, 0)
     columns["Qw"] = columns["Qf"] - 30 * values + 60
-    assert having(intake(columns, target="Qf"), "hindsight") == {"Qw", "Qx", "Qy"}
+    assert having(intake(columns, target="Qf"), "hindsight") == {"Qv", "Qw", "Qx", "Qy"}
 
 
 @settings(max_examples=12)
@@ -217,6 +237,7 @@ def test_a_second_calendar_is_no_input():
     columns = simulated()
     years = np.array([day.year for day in (columns["start_date"] + 92).tolist()])
     columns |= {"x": years, "y": [f"FY {year}" for year in years], "built": (1960 + 30 * RANDOM).round()}
+    columns["y"][::3] = ["No D"] * 27
     assert having(intake(columns), "ignore") == {"x", "y"}
     table = intake(columns | {"award": columns["start_date"] - 9}, ignore=["start_date"])
     assert having(table, "ignore") == {"x", "y", "built", "award"}

@@ -9,7 +9,7 @@ from datetime import date
 
 import numpy as np
 
-from bidwright.duration.intake.profiles import Floats, Profile, share
+from bidwright.duration.intake.profiles import MOST, Floats, Profile, share
 
 _YEAR = re.compile(r"\D{0,10}(19[5-9]\d|20\d\d)(?:\.0|年度?|\W?Q[1-4]|[-/]\d\d|[-/]20\d\d)?", re.IGNORECASE)
 _DAYS_A_YEAR = 365.2425
@@ -27,7 +27,7 @@ def why_a_calendar(column: Profile, rows: np.ndarray, starts: Floats) -> str | N
         return None
     apart = np.abs(years[rows] - year_of(starts))
     # A budget year or the year of the award may be one off. A season and its year is a date in words.
-    if column.is_worded or share(apart[~np.isnan(apart)] <= 1) > 0.9:
+    if column.is_worded or share(apart[~np.isnan(apart)] <= 1) > MOST:
         return "It dates the project, as the start does. It would make recent projects look quick."
     return None
 
@@ -41,6 +41,6 @@ def years_named(column: Profile) -> Floats | None:
     if column.form not in ("number", "label") or not 0 < column.distinct <= 500:
         return None
     years = {label: float(found[1]) for label in column.label_counts if (found := _YEAR.fullmatch(label))}
-    if len(years) <= 0.9 * len(column.label_counts):
+    if len(years) <= MOST * (len(column.label_counts) - (len(years) > 2)):  # one label may stand for no year
         return None
     return np.array([years.get(label or "") for label in column.labels], dtype=np.float64)

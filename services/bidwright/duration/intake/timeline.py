@@ -23,6 +23,10 @@ _AS_START = {"start": 4, "award": 2, "actual": 1, "early": -2, "planned": -2, "f
 
 
 def find_outcome(draft: Draft) -> None:
+    # Beside a finish of its own, a period is more likely the term of the contract.
+    finishes = [each for each in draft.open("date") if each.says("end") and not each.says("paperwork", "early")]
+    if not _has_outcome(draft) and draft.open("period") and not all(map(is_foreseen, finishes)):
+        _find_pair(draft)
     if not _has_outcome(draft) and (periods := draft.open("period")):
         period = min(periods, key=is_foreseen)
         draft.settle(period, "period", "Each cell holds two dates in order.")

@@ -58,7 +58,7 @@ def _age_groups(starts: Floats, running: Mask) -> tuple[list[Mask], list[int]]:
 def _measures(column: Profile, values: Floats) -> Iterator[tuple[Floats, float]]:
     is_filled = ~np.isnan(values) & ((values != 0) | (column.form == "label"))
     yield is_filled.astype(np.float64), _BY_FILLING
-    yield np.isnan(values).astype(np.float64), _BY_GAP
+    yield (~is_filled).astype(np.float64), _BY_GAP  # such as the work that remains
     if column.form == "number":
         yield values, _BY_VALUE
     elif column.distinct <= FEW_VALUES:
