@@ -64,15 +64,15 @@ def test_words_are_read_in_any_script_and_digits_never(text, stems):
     assert list(map(stem, words(text))) == stems
 
 
-def test_a_word_is_kept_only_if_five_projects_use_it():
-    texts = ["bridge bridge at Alder"] * 4 + ["Bridge 1234"] + ["1234"] * 9
+def test_a_word_is_kept_only_if_five_projects_use_it_and_five_do_not():
+    texts = ["bridge bridge at Alder"] * 4 + ["Bridge at 1234"] + ["at 1234"] * 9
     assert Vocabulary.of(texts).stems == ["bridge"]
 
 
 @settings(max_examples=100, derandomize=True)
 @given(st.text())
 def test_any_text_reads_as_the_words_that_it_was_learned_from(text):
-    vocabulary = Vocabulary.of([text] * 5)
+    vocabulary = Vocabulary.of([text, ""] * 5)
     assert vocabulary.codes(text) == list(dict.fromkeys(map(vocabulary.code, words(text))))[:SLOTS]
 
 
@@ -83,6 +83,9 @@ def test_a_description_is_learned_from_and_explained_by_its_words(service):
     paving = estimate(service, JOB | {"description": "Repave Route 9"})
     assert bridge.days > 3 * paving.days
     assert {each.word for each in bridge.drivers[0].words if each.days > 0} >= {"REBUILD", "Bridge"}
+    usual = estimate(service, JOB | {"description": "Rebuild bridge on Route 7 near mile 2"}, explain=True)
+    assert {each.word for each in usual.drivers[0].words[:2]} == {"Rebuild", "bridge"}
+    assert bridge.days < 1.1 * usual.days
     assert bridge.typical_days + sum(each.days for each in bridge.drivers) == pytest.approx(bridge.days, abs=0.5)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bidwright.duration.model import Predictor
-from bidwright.duration.words import SLOTS, words
+from bidwright.duration.words import SLOTS, STRUCK_OUT, words
 from bidwright.schemas.duration import WordEffect
 
 # Bounds on the work for one project: rows of the graph, and pairs of an order and its reverse.
@@ -39,7 +39,7 @@ def word_days(predictor: Predictor, row: list[float], place: int, text: str, ban
     first = len(encoder.fields) + SLOTS * list(encoder.vocabularies).index(place)
     codes = [code for code in row[first : first + SLOTS] if code]
     rows = np.tile(row, (len(codes) + 1, 1))
-    np.fill_diagonal(rows[1:, first:], 0)
+    np.fill_diagonal(rows[1:, first:], STRUCK_OUT)
     whole, *without = _medians(predictor, rows, band)
     typed = {encoder.vocabularies[place].code(word): word for word in reversed(words(text))}
     effects = [

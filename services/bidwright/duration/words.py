@@ -10,11 +10,13 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Self
 
-# No model keeps a word that fewer projects use: it would say little, and could point to one of them.
+# No model keeps a word that fewer projects use, or fewer lack: it would say little, and could point to one of them.
 LEAST_PROJECTS = 5
 MAX_VOCABULARY = 2000
 # A row holds the first so many known words of each text.
 SLOTS = 32
+# The code that takes the place of a word, to see what the word did.
+STRUCK_OUT = -1.0
 # Words that begin with the same so many letters count as one: "replace", "replacement" and "replac.".
 STEM = 6
 
@@ -37,9 +39,11 @@ class Vocabulary(dict[str, tuple[float, ...]]):
     def of(cls, texts: Iterable[str]) -> Self:
         """The commonest stems, in alphabetical order, which tells nothing of the order of the projects."""
         uses: Counter[str] = Counter()
-        for text, projects in Counter(texts).items():
+        written = Counter(texts)
+        for text, projects in written.items():
             uses.update(dict.fromkeys(map(stem, words(text)), projects))
-        return cls(sorted(each for each, count in uses.most_common(MAX_VOCABULARY) if count >= LEAST_PROJECTS))
+        telling = range(LEAST_PROJECTS, written.total() - LEAST_PROJECTS + 1)
+        return cls(sorted(each for each, count in uses.most_common(MAX_VOCABULARY) if count in telling))
 
     def __missing__(self, typed: str) -> tuple[float, ...]:
         codes = tuple(filter(None, map(self.code, words(typed))))

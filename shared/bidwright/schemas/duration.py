@@ -141,7 +141,7 @@ class WordEffect(Schema):
     """What one word of a text did to an estimate."""
 
     word: str = Field(description="The word, as the project's text has it.")
-    days: float = Field(description="The estimate, less the estimate for the same text without this word.")
+    days: float = Field(description="The estimate, less the estimate with this word struck out.")
 
 
 class DurationDriver(Schema):

@@ -87,7 +87,7 @@ class Features(nn.Module):
         self.plain_source, self.low, self.high, self.label = map(torch.tensor, zip(*plain, strict=True))
 
         scaled, missing = self._read(inputs)
-        self.terms, self.topics = Terms(encoder, uncommon), nn.ModuleList()
+        self.terms, self.topics = Terms(encoder, uncommon, inputs), nn.ModuleList()
         terms, weights = self.terms(inputs, missing)
         source = self.plain_source.tolist()
         for number, place in enumerate(encoder.vocabularies):

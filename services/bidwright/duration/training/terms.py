@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from bidwright.duration.encoding import Encoder
-from bidwright.duration.words import SLOTS
+from bidwright.duration.words import LEAST_PROJECTS, SLOTS
 
 MAX_TOPICS = 48
 # With fewer words than this to each, topics would only repeat the words.
@@ -19,7 +19,7 @@ SPARE_AXES = 10
 class Terms(nn.Module):
     """Numbers the terms of all inputs in one series. Each input's first number is for no term, and has no weight."""
 
-    def __init__(self, encoder: Encoder, uncommon: dict[int, list[int]]) -> None:
+    def __init__(self, encoder: Encoder, uncommon: dict[int, list[int]], raw: Tensor) -> None:
         """`uncommon` holds, by the place of each choice that has any, the codes of the labels that are terms."""
         super().__init__()
         source: list[int] = []
@@ -38,6 +38,11 @@ class Terms(nn.Module):
         self.source, self.counts = torch.tensor(source, dtype=torch.long), torch.tensor(counts).float()
         self.columns, self.owners, self.shift, self.none = torch.tensor(slots, dtype=torch.long).view(-1, 4).T.clone()
         self.same_input = (self.owners[:, None] == self.owners).float()
+        # In a text that is shorter than nearly all that were seen, each word would weigh more than it ever did.
+        self.least = torch.ones(len(slots))
+        for first in range(0, SLOTS * len(encoder.vocabularies), SLOTS):
+            lengths = (raw[:, self.columns[first : first + SLOTS]] > 0).sum(1)
+            self.least[first : first + SLOTS] = lengths[lengths > 0].kthvalue(LEAST_PROJECTS).values
 
     def __len__(self) -> int:
         return len(self.source)
@@ -48,8 +53,9 @@ class Terms(nn.Module):
             return inputs[:, :0].long(), inputs[:, :0].float()
         given = inputs.index_select(1, self.columns).long() + self.shift
         terms = torch.where(missing.index_select(1, self.owners), self.none, given)
-        counted = look_up(self.counts, terms)
-        return terms, counted / (counted @ self.same_input).clamp(min=1).sqrt()
+        # A word that is struck out has a negative code. It says nothing, but leaves the others their weights.
+        counted = look_up(self.counts, terms.maximum(self.none)) + (terms < self.none)
+        return terms.maximum(self.none), counted / (counted @ self.same_input).maximum(self.least).sqrt()
 
     def bag(self, terms: Tensor, weights: Tensor, place: int) -> Tensor:
         """A column for every term of one input."""
