@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 
 from bidwright.schemas.names import visible
-from bidwright.schemas.words import NO_REASON
 
 
 @dataclass(frozen=True)
@@ -57,11 +56,6 @@ def key(cell: Cell) -> str:
 def is_gap(cell: Cell) -> bool:
     """Whether a cell is empty, or says that there is no value."""
     return isinstance(cell, str) and not _DIGIT.search(cell) and key(cell) in _GAPS  # a key is slow to make
-
-
-def is_reason(cell: Cell) -> bool:
-    """Under a header that asks why, 'no' and its like are no reason."""
-    return not is_gap(cell) and key(cell) not in NO_REASON
 
 
 def quoted(cell: Cell) -> str:

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from bidwright.schemas.base import Schema
 from bidwright.schemas.errors import field_path
-from bidwright.schemas.words import YES
-from bidwright.tables.cells import is_reason, key, text
+from bidwright.schemas.words import NO_REASON, YES
+from bidwright.tables.cells import is_gap, key, text
 from bidwright.tables.column import Column, refuse_mixed_scales, spellings
 from bidwright.tables.parsed import Places
 from bidwright.tables.table import Table
@@ -144,5 +144,5 @@ def read_reasons(column: Column) -> list[str | None]:
         if key(cell) in (*YES, "x"):
             column.fault(index, "Give the reason in words: it stays in the record.")
         lines = cell.strip().split("\n") if isinstance(cell, str) else [cell]
-        reasons.append("\n".join(map(text, lines)) if is_reason(cell) else None)
+        reasons.append(None if is_gap(cell) or key(cell) in NO_REASON else "\n".join(map(text, lines)))
     return reasons
