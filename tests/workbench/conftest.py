@@ -14,6 +14,9 @@ QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # One process draws all the tabs, since starting another costs more than drawing a page.
+    "--disable-site-isolation-trials",
+    "--renderer-process-limit=1",
 ]
 
 
@@ -28,18 +31,39 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
-@pytest.fixture
-def page(browser, stack):
-    """A tab on the workbench. Whatever the test, no script may fail, be blocked or ask anything of a second origin."""
+@pytest.fixture(scope="module")
+def window(browser, stack):
+    """Opening one costs more than most tests do, so they share it. A blank tab holds it open."""
     with browser.new_context(base_url=str(stack.base_url)) as context:
         context.set_default_timeout(15_000)
-        origins, faults = set(), []
-        context.on("request", lambda request: origins.add(urlsplit(request.url).netloc))
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        yield context.new_page()
+        context.new_page()
+        yield context
+
+
+@pytest.fixture
+def page(window):
+    """A tab with nothing stored. In any test, no script may fail, be blocked or ask anything of a second origin."""
+    hosts, faults = set(), []
+    listeners = {
+        "request": lambda request: hosts.add(urlsplit(request.url).netloc),
+        "weberror": lambda error: faults.append(error.error),
+        "console": lambda line: "Content Security Policy" in line.text and faults.append(line.text),
+    }
+    for event, listener in listeners.items():
+        window.on(event, listener)
+    yield window.new_page()
+
+    blank, *tabs = window.pages
+    for tab in tabs:
+        tab.close()
+    for event, listener in listeners.items():
+        window.remove_listener(event, listener)
+    window.clear_cookies()
+    for host in hosts - {""}:
+        stored = {"origin": f"http://{host}", "storageTypes": "local_storage"}
+        window.new_cdp_session(blank).send("Storage.clearDataForOrigin", stored)
     assert not faults
-    assert len(origins - {""}) <= 1
+    assert len(hosts - {""}) <= 1
 
 
 @pytest.fixture
