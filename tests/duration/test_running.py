@@ -63,7 +63,7 @@ def test_it_says_that_it_did_not_use_the_report_and_shows_the_usual_rule(service
     found = estimate(service, SCHOOL | {"planned_finish": str(after(400))}, progress=report)
     assert found.days == estimate(service, progress={"reported_on": after(300)}).days
     assert codes(found) == ["progress_not_used"]
-    assert "percent_complete or expected_finish" in found.findings[0].message
+    assert "the percent complete or the expected finish" in found.findings[0].message
     assert (found.planned_pace.remaining_days, found.planned_pace.finish_date) == (300, after(600))
     unplanned = estimate(service, progress=report).planned_pace
     assert not unplanned.from_plan and unplanned.remaining_days == pytest.approx(0.75 * estimate(service).days, abs=0.1)

@@ -201,6 +201,24 @@ def test_a_project_goes_from_page_to_page_and_into_a_file_with_no_javascript(bro
         assert len(json.loads(Path(started.value.path()).read_bytes())["contractors"]["bids"]) == 5
 
 
+def test_with_no_javascript_the_entries_outlive_the_sign_in(browser, gateway):
+    secret, entry = new_key("clerk", ("score",))
+    with browser.new_context(base_url=str(gateway(api_keys=entry).base_url), java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto("/tender")
+        fill(page, {"Key": secret})
+        leave_by(page, "Sign in")
+        fill(page, {"Title": "Mine"})
+        context.clear_cookies()
+        leave_by(page, "Add a bid")
+        with context.expect_page() as other:
+            page.get_by_role("link", name="Sign in, in a new tab").click()
+        fill(other.value, {"Key": secret})
+        leave_by(other.value, "Sign in")
+        page.reload()
+        expect(field(page, "Title")).to_have_value("Mine")
+
+
 def test_with_keys_set_the_workbench_asks_for_one_behind_a_path_prefix(page, gateway):
     secret, entry = new_key("clerk", ("score",))
     site = f"{gateway(api_keys=entry, root_path='/procurement').base_url}/procurement"

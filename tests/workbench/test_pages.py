@@ -82,6 +82,44 @@ def test_a_fault_on_a_sheet_that_is_out_of_sight_brings_that_sheet_up(stack):
     assert marked(response) == ["Bidder 12: Reputation and standing in the industry"]
 
 
+@pytest.mark.parametrize("page", ["/tender", "/appraisal"])
+def test_mistyped_figures_a_missing_sheet_and_the_faults_of_a_sheet_come_all_at_once(stack, page):
+    draft = draft_in(opened(stack, NAMED_RULES["lowest-over-own"].tender().model_dump(mode="json")))
+    bids, members = (draft["contractors"][rows] for rows in ("bids", "members"))
+    bids[0]["price"], draft["contractors"]["budget"] = "9oo", "$5"
+    del members[0]["scores"]
+    members[1]["scores"]["Birch"]["team"] = 999
+    response = post(stack, page, "ask", draft)
+    listed = re.findall(r"<li><(?:a|button) [^>]*>([^<]*)<", response.text.partition('id="inputs"')[0])
+    assert sorted(listed) == [
+        "Budget",
+        "Name of member 1",
+        "Price of bid 1",
+        "The sheet of M2, Birch, Team and track record",
+    ]
+    assert draft_in(response)["contractors"]["members"] == members
+
+
+def test_what_the_rules_mean_comes_back_once_a_slip_is_mended(stack):
+    draft = draft_in(post(stack, "/tender", "show-rules", draft_in(opened(stack, tender(2, 1)))))
+    budget, draft["contractors"]["budget"] = draft["contractors"]["budget"], "$5"
+    (draft := draft_in(post(stack, "/tender", "", draft)))["contractors"]["budget"] = budget
+    assert "Publish this digest" in post(stack, "/tender", "", draft).text
+
+
+def test_an_unknown_model_is_told_with_no_name_of_a_field(stack):
+    assert '<p id="problem">There is no model named' in stack.get("/models/nope/records").text
+
+
+def test_a_large_tender_hides_only_the_columns_of_stated_figures_that_are_empty(stack):
+    content = tender(11, 1)
+    content["bids"][10]["commitment_pct"] = {"quality": 5}
+    page = opened(stack, content)
+    assert "Commitment on quality of bid 11" in page.text
+    assert "Chance on cost of bid 1" not in page.text
+    assert "Chance on cost of bid 1" in post(stack, "/tender", "", draft_in(page) | {"all_figures": True}).text
+
+
 def test_a_complaint_about_a_group_marks_its_first_field(stack):
     response = opened(stack, tender(2, 1) | {"weights": {"duration": 0, "cost": 0, "quality": 0}})
     assert re.search(r'<a href="#[\w-]+">Weight of duration</a>: The weights sum to zero', response.text)

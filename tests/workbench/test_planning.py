@@ -119,3 +119,10 @@ def test_a_name_that_is_taken_trains_nothing(stack, tmp_path):
     files = [("works.csv", export(tmp_path / "works.csv", ROWS[:40]).read_bytes())]
     draft = draft_in(post(stack, "/train", "columns", files=files)) | {"name": "taipei-buildings"}
     assert "That name is taken" in post(stack, "/train", "train", draft, files=files).text
+
+
+def test_the_portfolio_adds_up_the_input_that_is_chosen(stack):
+    files = [("a.csv", "id,floors_above,start_date,planned_finish\nA,731,2040-01-01,2040-01-02")]
+    page = post(stack, "/models/taipei-buildings/portfolio", "open", {"value_input": "floors_above"}, files=files)
+    assert '<option value="floors_above" selected>' in page.text
+    assert "731" in page.text.partition("miss their planned finish")[2].partition('id="inputs"')[0]

@@ -53,12 +53,12 @@ def of_progress(model: DurationModel, forecast: Forecast) -> list[EstimateFindin
     elif forecast.project.band:
         why = "was told the band"
     else:
-        unknown = "expected_finish" if model.progress.knows_percent else "percent_complete"
+        unknown = "expected finish" if model.progress.knows_percent else "percent complete"
         return [_not_used(f"The model's progress reports gave no {unknown}, so it did not use this project's.")]
     return [
         _not_used(
-            f"The model {why}, so it did not use percent_complete or expected_finish: only that the project has "
-            "lasted this long."
+            f"The model {why}, so it did not use the percent complete or the expected finish: only that the project "
+            "has lasted this long."
         )
     ]
 

@@ -23,7 +23,8 @@ def add_sign_in(app: Api, is_page: Callable[[str], bool]) -> None:
 
     def error_page(scope: Scope, error: BidwrightError) -> str:
         if error.status == 401:
-            return responses.html(scope, "sign_in", wanted=ours(responses.address(scope)), refused=False)
+            wanted = ours(responses.address(scope))
+            return responses.html(scope, "sign_in", wanted=wanted, refused=False, unsent=scope["method"] == "POST")
         return responses.html(scope, "problem", problem=error.problem())
 
     app.pipeline.error_page = error_page

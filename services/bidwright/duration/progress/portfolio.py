@@ -193,12 +193,12 @@ def _findings(
         )
         yield PortfolioFinding(code="range_not_checked", message=message)
     if unplanned := len(forecasts) - len(planned):
-        message = f"For {unplanned:,} {of_all} no planned_finish was given, so they are not counted as late."
+        message = f"For {unplanned:,} {of_all} no planned finish was given, so they are not counted as late."
         yield PortfolioFinding(code="no_plan", message=message)
     if unvalued := sum(each["value"] is None for each in planned):
         message = (
             f"For {unvalued:,} {of_all} no {valued.label} was given, so the value that is late leaves them out."
             if valued
-            else "No input is known to be a cost, so no value is added up. Name one as value_input, or with --value."
+            else "No input is known to be a cost, so no value is added up. Choose the input to add up."
         )
         yield PortfolioFinding(code="no_value", message=message)

@@ -76,7 +76,7 @@ def _decision(model: ModelCard) -> Decision:
     misses = f"Its estimates miss by {percent(overall.mape_pct)} on average"
     facts: dict[str, str] = {"Projects": number(model.projects), "Still running": number(model.running)}
     if model.first_start and model.last_start:
-        facts["Starts"] = f"{model.first_start.year} to {model.last_start.year}"
+        facts["Starts"] = " to ".join(map(str, sorted({model.first_start.year, model.last_start.year})))
     if overall.coverage_pct is not None:
         facts["In the 80% interval"] = percent(overall.coverage_pct)
     compared = (

@@ -40,7 +40,10 @@ def request_of(draft: Draft) -> Json:
 
 def _appraisal(visit: Visit) -> AppraisalResponse:
     with tender_checks.checking(visit.draft):
-        return visit.post("/v1/appraisals", request_of(visit.draft), AppraisalResponse)
+        request = request_of(visit.draft)
+        return tender_checks.all_at_once(
+            request.get("contractors", {}), lambda: visit.post("/v1/appraisals", request, AppraisalResponse)
+        )
 
 
 def _appraise(visit: Visit) -> None:

@@ -48,8 +48,13 @@ def _choose_sheet(visit: Visit) -> None:
 
 def _rank(visit: Visit) -> None:
     request = request_of(visit.draft) | {"robustness": True}
-    with checking(visit.draft), within(SECTION):
-        result = visit.post("/v1/contractors/rank", request, RankAnswer).root
+
+    def ask() -> RankAnswer:
+        with within(SECTION):
+            return visit.post("/v1/contractors/rank", request, RankAnswer)
+
+    with checking(visit.draft):
+        result = tender_checks.all_at_once(request, ask).root
     visit.shown |= {"view": views.ranking(result), "tied": result.award.outcome in ("tie", "lots-required")}
 
 

@@ -1,5 +1,7 @@
 """A tender's rules before any bid: start from a common one, and see their digest and what follows from them."""
 
+from contextlib import suppress
+
 from bidwright.contractor_bfpm import views
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.presentation.blocks import View
@@ -64,10 +66,8 @@ def _show(visit: Visit) -> None:
 def prepare(visit: Visit) -> None:
     visit.shown["named_rules"] = NAMED_RULES
     if visit.draft.get("rules_shown") and "rules_view" not in visit.shown:
-        try:
+        with suppress(BidwrightError):  # It is back once the rules are mended. Asking again says what is wrong.
             visit.shown["rules_view"] = _published(visit)
-        except BidwrightError:
-            visit.draft.put("rules_shown", value=None)  # Asking again says what is wrong.
 
 
 ACTIONS: dict[str, Action] = {

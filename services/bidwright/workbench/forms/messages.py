@@ -19,6 +19,8 @@ _OPTION = rf"--({'|'.join(READING_OPTIONS)})(?: (?:dmy|mdy|point|comma|[A-Z-]{{3
 
 _WHOLE_MESSAGES = {
     r"Field required": NEEDED,
+    r"The rule between needs it.": NEEDED,
+    r"Give the weights of the criteria, or name .*": "Give the three weights, or start from another rule.",
     r"There is no such route.": "There is no page at this address.",
     r"Input should be a valid number.*|.*without quotes.*|Give a finite number.*": NOT_A_NUMBER,
     r"Input should be a valid integer.*": "Write a whole number.",

@@ -1,6 +1,7 @@
 """A programme as a whole: the running projects on record, or those of a sheet."""
 
 from bidwright.duration.views.portfolio import portfolio
+from bidwright.presentation.figures import sentence
 from bidwright.presentation.html import report
 from bidwright.schemas.errors import BidwrightError
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
@@ -22,12 +23,16 @@ def _show(visit: Visit, result: PortfolioResponse, source: str) -> None:
     visit.shown |= {"view": view, "files": files, "source": source}
 
 
+def _value_input(visit: Visit) -> str | None:
+    return visit.draft.text("value_input") or None
+
+
 def _from_sheet(visit: Visit) -> None:
     from bidwright.duration.sheets.project_table import read_projects
 
     card = card_of(visit, named_in_address(visit))
     table = read_projects(visit.sheets(), card.inputs, card.column_map, as_of=visit.as_of(), only_open=True)
-    parsed = table.request(PortfolioRequest, model=card.name, version=card.version)
+    parsed = table.request(PortfolioRequest, model=card.name, version=card.version, value_input=_value_input(visit))
     with parsed.located():
         result = visit.post(_ROUTE, parsed.request, PortfolioResponse)
     visit.note(*parsed.notes)
@@ -35,11 +40,13 @@ def _from_sheet(visit: Visit) -> None:
 
 
 def _from_records(visit: Visit) -> None:
-    model = card_of(visit, named_in_address(visit)).name
+    card = card_of(visit, named_in_address(visit))
+    visit.shown["numbers"] = [(each.id, sentence(each.label)) for each in card.inputs if each.kind == "number"]
     if visit.posted.verb:
         return
+    request = {"model": card.name, "value_input": _value_input(visit)}
     try:
-        _show(visit, visit.post(_ROUTE, {"model": model}, PortfolioResponse), "The running projects on record.")
+        _show(visit, visit.post(_ROUTE, request, PortfolioResponse), "The running projects on record.")
     except BidwrightError as error:
         if error.status >= 500:
             raise
