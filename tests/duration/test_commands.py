@@ -148,6 +148,12 @@ def test_a_missing_as_of_is_not_blamed_on_the_start_date(cli, service, tmp_path)
     assert "start_date" not in complaint
 
 
+def test_a_negative_size_that_was_recorded_earlier_is_not_learned_from(cli, service):
+    service.store.records.put("works", {"B-9": {"id": "B-9", "inputs": {"cost": -3}, "duration_days": 400}})
+    result = cli("duration", "retrain", "works")
+    assert (result.exit_code, "cost" in result.stderr, "B-9" in result.stderr) == (3, True, True)
+
+
 def test_an_imported_model_says_why_it_has_nothing_to_retrain_on(cli, service, tmp_path):
     cli("models", "export", "works", tmp_path / "copy.bwmodel")
     cli("models", "import", tmp_path / "copy.bwmodel")

@@ -103,7 +103,7 @@ def to_records(projects: Sequence[DurationOutcome]) -> Iterator[tuple[str, dict[
 def merge_trained(used: Collection[str], stored: dict[str, Any], sent: dict[str, Any]) -> tuple[dict[str, Any], bool]:
     """A trial with fewer inputs, with no start or as of an earlier day takes nothing from the records."""
     before, now = (_from_content(each) for each in (stored, sent))
-    inputs = {name: value for name, value in stored["inputs"].items() if name not in used} | sent["inputs"]
+    inputs = sent["inputs"] | {name: value for name, value in stored["inputs"].items() if name not in used}
     knows_less = (
         now.days <= before.days
         if now.running_on and not now.all_reports

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 
 import numpy as np
 
 from bidwright.duration import train
+from bidwright.duration.intake.table import cannot_be
 from bidwright.duration.model import gives_projects_away
 from bidwright.duration.outcomes import from_records, hindcast, log_days, log_days_watched
 from bidwright.duration.progress.learning import progress_gain
@@ -14,6 +16,9 @@ from bidwright.duration.scores import Logs
 from bidwright.duration.service import load
 from bidwright.duration.training.trials import Report
 from bidwright.learning.promotion import FOLDS, challenge
+from bidwright.presentation.figures import listed
+from bidwright.schemas.base import FormField
+from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.learning import Promotion
 from bidwright.schemas.records import Record
@@ -33,7 +38,9 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
             f"No project is recorded under '{name}', and an imported model brings none. "
             f"Record some first: bidwright duration record FILE --model {name}",
         )
-    train.require_enough(from_records(records))
+    projects = from_records(records)
+    train.require_enough(projects)
+    _require_possible(card.inputs, projects)
     recipe = train.Recipe(
         card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit, column_map=card.column_map
     )
@@ -45,6 +52,16 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
         new_design=gives_projects_away(live.bundle),
         other_gain=progress_gain,
     )
+
+
+def _require_possible(fields: Sequence[FormField], projects: Sequence[DurationOutcome]) -> None:
+    """Release 0.1.0 recorded negative sizes. A model that learned from one would take any as possible."""
+    for field in (each for each in fields if each.kind == "number"):
+        values = [value if isinstance(value := each.inputs.get(field.id), float) else None for each in projects]
+        if wrong := [each.id for each in compress(projects, cannot_be(field, values))]:
+            raise InvalidInput.at(
+                field.id, f"This is negative in the record of {listed(wrong)}. Record it corrected, or withdraw it."
+            )
 
 
 @dataclass

@@ -4,6 +4,7 @@ PyTorch is imported only then, so that a table is refused without the wait.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
@@ -16,6 +17,7 @@ from bidwright.presentation.figures import listed
 from bidwright.schemas.column_map import ColumnMap, Proposal
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import ModelCard
+from bidwright.schemas.errors import ModelFault, NotFound
 from bidwright.schemas.learning import Promotion
 from bidwright.store.bundle import Bundle
 from bidwright.store.store import Store
@@ -80,7 +82,21 @@ def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly
     bundle = training.fit(
         training.Recipe(table.fields, table.as_of, column_map=table.column_map, **recipe), projects, report
     )
-    return Fitted(bundle, projects, table.proposal.model_copy(update={"notes": [*table.proposal.notes, *notes]}))
+    to_record = [each for each in _with_other_inputs(store, name, table, named) if each.id not in withdrawn]
+    return Fitted(bundle, to_record, table.proposal.model_copy(update={"notes": [*table.proposal.notes, *notes]}))
+
+
+def _with_other_inputs(
+    store: Store, name: str, table: TrainingTable, projects: list[DurationOutcome]
+) -> list[DurationOutcome]:
+    """A trial may leave out a column that another version uses. Its new projects are recorded with it all the same."""
+    service = DurationService(store)
+    with suppress(NotFound, ModelFault):  # There is no other version yet, or none that opens.
+        others = table.unused_inputs(service.recordable(name), service.column_map(name))
+        return [
+            each.model_copy(update={"inputs": more | each.inputs}) for each, more in zip(projects, others, strict=True)
+        ]
+    return projects
 
 
 def register(service: DurationService, name: str, fitted: Fitted) -> Trained:

@@ -167,6 +167,18 @@ def test_a_trial_takes_nothing_from_the_live_models_records(cli, store, quick_fi
     assert store.records.current("ours") == before != []
 
 
+def test_a_trials_new_projects_are_recorded_with_the_inputs_that_it_left_out(cli, store, quick_fit, tmp_path):
+    columns = simulated()
+    first = {name: values[:50] for name, values in columns.items()}
+    cli("duration", "train", saved(first, tmp_path / "first.csv"), "--name", "ours")
+    expected = [*columns["planned_days"][:-1], None]
+    columns["planned_days"][[0, -1]] = 7, -7  # A column that is left out corrects no record, and spoils none.
+    cli("duration", "train", saved(columns, tmp_path / "all.csv"), "--name", "ours", "--ignore=planned_days")
+    recorded = {each.id: each.project["inputs"].get("planned_days") for each in store.records.current("ours")}
+    assert "planned_days" not in [field.id for field in quick_fit[-1].fields]
+    assert [recorded[name] for name in columns["id"]] == expected
+
+
 def test_a_later_export_leaves_the_first_inputs_and_a_person_can_correct_them(cli, store, quick_fit, tmp_path):
     def record(columns):
         receipt = cli("duration", "record", saved(columns, tmp_path / "next.csv"), "--model", "ours").stdout

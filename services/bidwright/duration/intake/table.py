@@ -17,7 +17,15 @@ from bidwright.duration.intake.rows import cells_of
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn
-from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, MAX_REPORTS, MAX_TEXT, DurationOutcome, Progress
+from bidwright.schemas.duration import (
+    FIRST_DATE,
+    LAST_DATE,
+    MAX_REPORTS,
+    MAX_TEXT,
+    START_DATE,
+    DurationOutcome,
+    Progress,
+)
 from bidwright.tables.cells import key
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table
@@ -42,7 +50,8 @@ class ProjectTable:
         inputs = [_input(table, each, ledger, known) for each in column_map.having("input", "planned_finish")]
         table.log.raise_faults()
         for field, values in inputs:
-            _leave_out_impossible(ledger, field, values)
+            fault = "is centuries away" if field.kind == "date" else "is negative"
+            ledger.leave_out(cannot_be(field, values), "impossible", f"'{field.id}' {fault}.")
         _leave_out_duplicates(ledger, [values for _, values in inputs])
         return cls(column_map, ledger, inputs)
 
@@ -83,6 +92,34 @@ class ProjectTable:
             for at in np.flatnonzero(ledger.kept).tolist()
         ]
 
+    def unused_inputs(self, fields: Sequence[FormField], earlier: ColumnMap | None) -> list[dict[str, Value]]:
+        """Each project's values in the columns that this table leaves out, but that are among these `fields`."""
+        table, kept = self.ledger.rows.table, np.flatnonzero(self.ledger.kept).tolist()
+        left_out = {key(each.name): each.name for each in self.column_map.having("ignore", "hindsight")}
+        entries = {each.input_id: each for each in (earlier.columns if earlier else ())}
+        columns = {}
+        for field in fields:
+            entry = entries.get(field.id) or MappedColumn(name=field.id, role="input", kind=field.kind)
+            if field.id != START_DATE and (header := left_out.get(key(entry.name))):
+                entry = entry.model_copy(update={"name": header, "input": field.id})
+                _, values = _input(table, entry, self.ledger, {field.id: field})
+                columns[field.id] = [
+                    None if wrong else value for value, wrong in zip(values, cannot_be(field, values), strict=True)
+                ]
+        return [{name: values[at] for name, values in columns.items() if values[at] is not None} for at in kept]
+
+
+def cannot_be(field: FormField, values: Sequence[Any]) -> Mask:
+    """Which of an input's values are impossible: a date centuries away, or a negative size, sum or term."""
+    if field.kind == "date":
+        days = ordinals(day and date.fromisoformat(day) for day in values)
+        return (days < _DAYS[0]) | (days > _DAYS[1])
+    if field.kind == "number" and vocabulary.hints(field.id) & {"planned", "size", "money"}:
+        negative = np.array(values, dtype=np.float64) < 0
+        if negative.sum() <= max(1, 0.05 * len(values)):  # with more, the column is a difference of some kind
+            return negative
+    return np.zeros(len(values), dtype=bool)
+
 
 def _input(
     table: Table, mapped: MappedColumn, ledger: Ledger, known: Mapping[str, FormField]
@@ -107,16 +144,6 @@ def _values(cells: Column, field: FormField, known: FormField | None) -> list[An
     if known and known.choices and field.kind == "choice":
         labels = [label and str(spelt or label) for label, spelt in zip(labels, cells.values(known), strict=True)]
     return [label and label[:MAX_TEXT] for label in labels]
-
-
-def _leave_out_impossible(ledger: Ledger, field: FormField, values: list[Any]) -> None:
-    if field.kind == "date":
-        days = ordinals(day and date.fromisoformat(day) for day in values)
-        ledger.leave_out((days < _DAYS[0]) | (days > _DAYS[1]), "impossible", f"'{field.id}' is centuries away.")
-    elif field.kind == "number" and vocabulary.hints(field.id) & {"planned", "size", "money"}:
-        negative = np.array(values, dtype=np.float64) < 0
-        if negative.sum() <= max(1, 0.05 * len(values)):  # with more, the column is a difference of some kind
-            ledger.leave_out(negative, "impossible", f"'{field.id}' is negative.")
 
 
 def _leave_out_duplicates(ledger: Ledger, inputs: list[list[Value]]) -> None:
