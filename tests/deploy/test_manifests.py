@@ -45,7 +45,7 @@ def start(cleanup, folder, programs):
         }
         servers[host] = cleanup.enter_context(running(command, ports[host], folder, environment(folder) | local, None))
     for server in servers.values():
-        cleanup.callback(server.process.terminate)  # All at once, since each drains for some seconds.
+        cleanup.callback(server.process.kill)  # Asked to stop, each would first drain for some seconds.
         server.wait_until("/readyz")
     return servers
 

@@ -32,23 +32,28 @@ def has_ended(process):
         return True
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name)
-def test_every_child_stops_with_the_parent(tmp_path, stop):
-    with serving(tmp_path) as server:
-        children = psutil.Process(server.process.pid).children()
-        assert len(children) == 4
-        server.process.send_signal(stop)
-        assert server.process.wait(30) == (-stop if stop == signal.SIGKILL else 0)
-        assert eventually(lambda: all(map(has_ended, children)), 30)
+def assert_every_child_stops(server, stop):
+    children = psutil.Process(server.process.pid).children()
+    assert len(children) == 4
+    server.process.send_signal(stop)
+    assert server.process.wait(30) == (-stop if stop == signal.SIGKILL else 0)
+    assert eventually(lambda: all(map(has_ended, children)), 30)
     assert "Traceback" not in server.log.read_text(encoding="utf-8")
 
 
-def test_a_killed_service_costs_its_section_until_it_is_started_again(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=lambda each: each.name)
+def test_every_child_stops_with_the_parent(tmp_path, stop):
+    with serving(tmp_path) as server:
+        assert_every_child_stops(server, stop)
+
+
+def test_a_killed_service_costs_its_section_until_it_is_started_again_and_sigterm_stops_all(tmp_path):
     with serving(tmp_path, "--appraise", str(EXAMPLES / "appraisal.json")) as server, server.client() as client:
         eventually(lambda: "Bidwright is at" in server.log.read_text(encoding="utf-8"))
         server.child("contractor-bfpm").kill()
         assert list(client.post("/v1/appraisals", json=APPRAISAL).json()["errors"]) == ["contractors"]
         assert eventually(lambda: client.post("/v1/appraisals", json=APPRAISAL).json()["complete"])
+        assert_every_child_stops(server, signal.SIGTERM)
     lines = server.log.read_text(encoding="utf-8").splitlines()
     assert any("Who should win" in line for line in lines)
     logged = [json.loads(line) for line in lines if line.startswith("{")]

@@ -17,13 +17,21 @@ from bidwright.store.store import Store
 from bidwright.store.tables import metadata
 from tests.support.processes import ROOT
 
-REPLICA = """
-import sys
+# Forked from one process, so that the imports are paid for once.
+REPLICAS = """
+import multiprocessing, sys
 from bidwright.store.store import Store
 from tests.support.bundles import bundle
-print(flush=True)
-sys.stdin.read()
-Store.open(sys.argv[1]).registry.seed("starter", bundle())
+
+def start():
+    together.wait()
+    Store.open(sys.argv[1]).registry.seed("starter", bundle())
+
+forking = multiprocessing.get_context("fork")
+together, replicas = forking.Barrier(4), [forking.Process(target=start) for _ in range(4)]
+for replica in replicas:
+    replica.start()
+print([replica.join() or replica.exitcode for replica in replicas])
 """
 
 
@@ -41,14 +49,8 @@ def test_alembic_takes_a_new_database_to_be_up_to_date(store):
 
 
 def test_replicas_start_and_migrate_at_once(database_url):
-    command = [sys.executable, "-c", REPLICA, database_url]
-    replicas = [subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(4)]
-    for replica in replicas:
-        with replica.stdout:
-            replica.stdout.readline()
-    for replica in replicas:
-        replica.stdin.close()
-    assert [replica.wait(60) for replica in replicas] == [0] * 4
+    command = [sys.executable, "-c", REPLICAS, database_url]
+    assert subprocess.check_output(command, cwd=ROOT, text=True, timeout=60).strip() == "[0, 0, 0, 0]"
     with closing(Store.open(database_url)) as store:
         assert len(store.registry.versions()) == 1
 

@@ -1,4 +1,4 @@
-"""Real trainings, in the real processes."""
+"""The trainer and its jobs. A whole training through the gateway is in tests/manual, as the integrator's page."""
 
 from contextlib import closing
 
@@ -6,29 +6,16 @@ import psutil
 import pytest
 
 from bidwright import trainer
-from bidwright.client import Client, InvalidInput
+from bidwright.client import InvalidInput
 from bidwright.schemas.base import Upload
 from bidwright.schemas.trainings import TrainingOptions
 from bidwright.store.trainings import Job
 from bidwright.trainer.job import run
 from bidwright.trainer.worker import Worker
-from tests.support.processes import EXAMPLES, ROOT, eventually, serving
+from tests.support.processes import EXAMPLES, ROOT, eventually
 
 PAST = EXAMPLES / "projects-simulated.csv"
 AS_OF = "2026-06-30"
-
-
-def test_a_planner_trains_with_no_terminal_and_no_server_imports_pytorch(tmp_path):
-    (past := tmp_path / "past.csv").write_bytes(b"".join(PAST.read_bytes().splitlines(keepends=True)[:41]))
-    with serving(tmp_path) as server, Client(server.url) as client:
-        proposal = client.columns(past, as_of=AS_OF)
-        first = client.wait_for_training(client.train("works", past, proposal, as_of=AS_OF).id, 240)
-        assert (first.state, first.progress, first.version, first.card.name) == ("done", 1, 1, "works")
-        assert first.card.projects == len(list(client.records("works"))) == 40
-        assert client.estimate({"model": "works", "projects": [{"inputs": {}}]}).model.version == 1
-        gateway = psutil.Process(server.process.pid)
-        mapped = [each.path for process in (gateway, *gateway.children()) for each in process.memory_maps()]
-        assert not [path for path in mapped if "libtorch" in path]
 
 
 def test_a_job_with_no_file_retrains_on_the_records(cli, store):

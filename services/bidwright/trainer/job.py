@@ -46,6 +46,7 @@ def _train_duration(store: Store, job: Job, report: Report) -> TrainingResult:
     from bidwright.duration import workflows
     from bidwright.duration.service import DurationService
     from bidwright.duration.sheets.column_map import read_map
+    from bidwright.duration.views.columns import left_out_text
     from bidwright.tables.options import ReadOptions
     from bidwright.tables.reader import read_sheets
 
@@ -58,7 +59,8 @@ def _train_duration(store: Store, job: Job, report: Report) -> TrainingResult:
     sheets = read_sheets(*job.file, ReadOptions(options.date_order, options.decimal, options.encoding, options.sheet))
     column_map = read_map(*job.columns) if job.columns else None
     trained = workflows.train(store, options.name, sheets, column_map, as_of=options.as_of, report=report)
-    return TrainingResult(version=trained.card.version, card=trained.card, notes=trained.proposal.notes)
+    notes = [*map(left_out_text, trained.proposal.left_out), *trained.proposal.notes]
+    return TrainingResult(version=trained.card.version, card=trained.card, notes=notes)
 
 
 def _end_with_parent() -> None:
