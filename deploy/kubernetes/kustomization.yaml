@@ -1,4 +1,4 @@
-# Create the secrets `bidwright` and `bidwright-tls` first: see docs/operations.md.
+# Create the secrets `bidwright` and `bidwright-tls` first: see docs/operator.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: bidwright

@@ -194,6 +194,7 @@ def test_a_compressed_body_is_inflated_within_the_limit(serve):
     body = b'{"x": 1}'.rjust(3_000_000)
     packed = gzip.compress(body)
     assert [status(packed), status(iter([packed[:9], packed[9:]])), status(zlib.compress(body), "deflate")] == [200] * 3
+    assert [status(packed, "x-gzip"), status(body, "")] == [200] * 2
     assert [status(gzip.compress(body + b" ")), status(packed, "br")] == [413, 415]
     assert [status(each) for each in (packed[:-9], packed + b"more", b'{"x": 1}', b"")] == [400] * 4
 

@@ -24,7 +24,7 @@ def test_corrections_and_withdrawals_keep_the_history(store):
     store.records.withdraw("m", "1")
     assert store.records.current("m") == []
     assert [each.project for each in store.records.history("m", "1")] == [{"a": 1}, {"a": 2}, None]
-    with pytest.raises(NotFound):
+    with pytest.raises(NotFound, match="already withdrawn"):
         store.records.withdraw("m", "1")
 
 

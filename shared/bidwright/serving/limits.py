@@ -47,8 +47,8 @@ class Intake:
         declared = int(call.headers.get(b"content-length", 0))
         if declared > self._max_body:
             raise self._too_large()
-        encoding = call.headers.get(b"content-encoding", b"identity").lower()
-        if encoding not in (b"identity", b"gzip", b"deflate"):
+        encoding = call.headers.get(b"content-encoding", b"").lower() or b"identity"
+        if encoding not in (b"identity", b"gzip", b"x-gzip", b"deflate"):
             raise Unsupported.at("Content-Encoding", "Send the body as it is, or compressed with gzip or deflate.")
         if chunked or declared > SMALL_BODY_BYTES or encoding != b"identity":
             try:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from pydantic_core import from_json
 
-from bidwright.schemas.errors import BidwrightError, Conflict, NotFound
+from bidwright.schemas.errors import Conflict, NotFound
 from bidwright.schemas.records import Receipt, ReceiptFinding, Record, RecordPage
 from bidwright.store import markers
 from bidwright.store.database import Database, now
@@ -45,8 +45,8 @@ class Records:
     def withdraw(self, collection: str, record_id: str) -> None:
         """Leave a project out of lists and training from now on. Its history stays."""
         with self._database.writing() as connection:
-            if not _latest(connection, collection, [record_id]).get(record_id):
-                raise _unknown_id()
+            if _history(connection, collection, record_id)[-1].project is None:
+                raise NotFound.at("id", "This project is already withdrawn.")
             _append(connection, collection, {record_id: None})
 
     def reinstate(self, collection: str, record_id: str) -> Record:
@@ -175,11 +175,7 @@ def _latest(connection: sa.Connection, collection: str, ids: list[str]) -> dict[
 def _history(connection: sa.Connection, collection: str, record_id: str) -> list[Record]:
     if record_id and (found := _read(connection, _in_order(_has_id(collection, [record_id])))):
         return found
-    raise _unknown_id()
-
-
-def _unknown_id() -> BidwrightError:
-    return NotFound.at("id", "No recorded project has this id.")
+    raise NotFound.at("id", "No recorded project has this id.")
 
 
 def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str) -> list[int]:
