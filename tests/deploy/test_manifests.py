@@ -95,7 +95,9 @@ def test_the_manifests_are_valid_and_each_app_scales_alone(manifests):
     assert "bidwright-trainer" not in of_kind(manifests, "HorizontalPodAutoscaler")
 
 
-def test_the_manifests_run_behind_their_ingress_and_the_job_does_not_promote(manifests, tmp_path, new_postgres):
+def test_the_manifests_run_behind_their_ingress_and_the_job_does_not_promote(
+    manifests, tmp_path, new_postgres, cli, monkeypatch
+):
     secrets = {"api-keys": ENTRY, "database-url": new_postgres()}
     maps = {each["metadata"]["name"]: each["data"] for each in manifests if each["kind"] == "ConfigMap"}
 
@@ -124,12 +126,15 @@ def test_the_manifests_run_behind_their_ingress_and_the_job_does_not_promote(man
         client = start(cleanup, tmp_path, programs)[route["backend"]["service"]["name"]].client(headers=proxied)
         signed_in = client.post(f"{route['path']}/sign-in", data={"key": SECRET})
         assert {"secure", f"path={route['path']}"} <= set(re.split(r"/?; |/$", signed_in.headers["set-cookie"].lower()))
-        appraises_and_records(client, route["path"])
 
         arguments, variables = program(
             of_kind(manifests, "CronJob")["bidwright-retraining"]["jobTemplate"]["spec"]["template"]
         )
-        subprocess.run(BIDWRIGHT + arguments, env=environment(tmp_path) | variables, check=True, capture_output=True)
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        assert cli(*arguments).exit_code == 0  # No outcome is recorded yet.
+        appraises_and_records(client, route["path"])
+        assert cli(*arguments).exit_code == 0
         assert client.get(f"{route['path']}/v1/selector/model", params={"version": 2}).json()["projects"] > 0
         assert client.get(f"{route['path']}/v1/selector/model").json()["version"] == 1
 
