@@ -138,3 +138,13 @@ def test_the_command_writes_a_report_and_a_workbook(cli, tmp_path):
     assert "of 40 by 30 September 2027" in result.stdout
     assert "Finishes in each quarter" in page.read_text() and "<svg" in page.read_text()
     assert len(read_file(out)[0].rows) == 41
+
+
+def test_missed_dates_do_not_crowd_the_ones_ahead_out_of_the_report(service):
+    projects = [project(number) for number in range(1, 42)]
+    for each in projects[1:]:
+        each.progress.expected_finish = DAY
+    result = forecast(service, projects)
+    text = agreed_text(portfolio(result))
+    assert "Already missed: 40. Still ahead: 1." in text
+    assert "2016-09-08" in text

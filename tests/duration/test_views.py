@@ -24,7 +24,9 @@ def test_estimates_are_drawn_as_far_as_they_were_explained(service, explain, cou
     assert report(estimates(result)).count("The distribution of the duration") == explain * count
     assert ("What moved the estimate" in text) == explain
     assert ("planned pace" in text or "usual rule" in text) == bool(progress)
-    assert all(words in text for words in ("under 1%", "over 99%", "“works”", "The time to allow"))
+    assert all(words in text for words in ("over 99%", "“works”", "The time to allow"))
+    assert "missed" in text if progress else "under 1%" in text and "missed" not in text
+    assert ("finish?" in text) == bool(progress)
 
 
 @pytest.mark.parametrize("count", [1, 3])

@@ -108,7 +108,7 @@ def _why_left_out(project: Project, as_of: date) -> str:
     # A project with no start begins today, which says nothing beside reports that are not of about today.
     start = project.inputs.get(START_DATE)
     if start is None:
-        return "they have no start_date, and the reports are not recent" * (as_of < date.today() - STALE)
+        return "they have no start date, and the reports are not recent" * (as_of < date.today() - STALE)
     return "they have started, but have no progress report" * (read_ordinal(start) < as_of.toordinal())
 
 
@@ -172,19 +172,21 @@ def _findings(
     *,
     is_checked: bool,
 ) -> Iterator[PortfolioFinding]:
-    of_all = f"of the {len(forecasts):,} projects"
+    def among(count: int) -> str:
+        return "For every project" if count == len(forecasts) else f"For {count:,} of the {len(forecasts):,} projects"
+
     told = Counter(finding.message for each in forecasts for finding in cautions.of_progress(model, each))
     for message, projects in told.items():
-        yield PortfolioFinding(code="progress_not_used", message=f"For {projects:,} {of_all}: {message}")
+        yield PortfolioFinding(code="progress_not_used", message=f"{among(projects)}: {message}")
     if assumed := sum(bool(each.project.band) for each in forecasts):
-        message = f"For {assumed:,} {of_all} a band was stated, so every figure assumes those bands."
+        message = f"{among(assumed)}, a band was stated, so every figure assumes those bands."
         yield PortfolioFinding(code="band_assumed", message=message)
     for finding in cautions.take_start_caution(forecasts):
         yield PortfolioFinding(code="outside_range", message=finding.message, subject=finding.subject)
     if odd := sum(
         any(found.code in ("outside_range", "unseen_label") for found in each.findings) for each in forecasts
     ):
-        message = f"For {odd:,} {of_all}, an input lies outside what the model has seen. Their estimates say which."
+        message = f"{among(odd)}, an input lies outside what the model has seen. Their estimates say which."
         yield PortfolioFinding(code="outside_range", message=message)
     if not is_checked:
         message = (
@@ -193,11 +195,11 @@ def _findings(
         )
         yield PortfolioFinding(code="range_not_checked", message=message)
     if unplanned := len(forecasts) - len(planned):
-        message = f"For {unplanned:,} {of_all} no planned finish was given, so they are not counted as late."
+        message = f"{among(unplanned)}, no planned finish was given, so none of those is counted as late."
         yield PortfolioFinding(code="no_plan", message=message)
     if unvalued := sum(each["value"] is None for each in planned):
         message = (
-            f"For {unvalued:,} {of_all} no {valued.label} was given, so the value that is late leaves them out."
+            f"{among(unvalued)}, no {valued.label} was given, so the value that is late leaves them out."
             if valued
             else "No input is known to be a cost, so no value is added up. Choose the input to add up."
         )

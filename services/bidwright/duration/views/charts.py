@@ -11,12 +11,15 @@ from bidwright.schemas.duration import BAND_LABELS, DurationDriver, Estimate
 DRIVERS_DRAWN, WORDS_NAMED, LONGEST_VALUE = 10, 5, 60
 # The far tail, or a far deadline, would squeeze all the rest into a corner.
 LAST_CHANCE_DRAWN, FARTHEST_DEADLINE = 0.965, 1.5
+# In place of the chance of a date that had passed at the report, which "under 1%" would leave open.
+MISSED = Figure("missed", 0)
 
 
 class Deadline(NamedTuple):
     name: str
     days: float
     chance: float
+    has_passed: bool = False
 
 
 def percent(share: float) -> Figure:
@@ -53,7 +56,7 @@ def chances(deadlines: Sequence[Deadline], *, numbered: bool) -> Chart:
     rows = [
         Row(
             f"{place}. {each.name}" if numbered else each.name,
-            chance(each.chance),
+            MISSED if each.has_passed else chance(each.chance),
             [Span(0, 100 * each.chance)],
             f"{months(each.days)} months, {number(each.days)} days",
         )

@@ -8,7 +8,7 @@ from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, P
 from bidwright.presentation.figures import amount, chance, counted, day, listed, months, number
 from bidwright.schemas.appraisal import ScheduleCheck
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.schemas.duration import BAND_LABELS, Estimate, EstimateResponse
+from bidwright.schemas.duration import BAND_LABELS, Estimate, EstimateResponse, OnTime
 
 MOST_LISTED, MOST_DRAWN, MOST_CAUTIONS = 2000, 50, 30
 
@@ -79,7 +79,10 @@ def _decision(question: str, estimate: Estimate, result: EstimateResponse) -> De
 
 
 def _details(estimate: Estimate, coverage: float, promises: Sequence[ScheduleCheck] = ()) -> Iterator[Block]:
-    deadlines = [Deadline(f"By {day(each.date)}", each.days, each.probability) for each in estimate.on_time]
+    deadlines = [
+        Deadline(f"By {day(each.date)}", each.days, each.probability, _has_passed(estimate, each))
+        for each in estimate.on_time
+    ]
     deadlines += [
         Deadline(f"Promised by {each.bidder}", each.months * DAYS_PER_MONTH, each.on_time_probability)
         for each in promises
@@ -114,8 +117,11 @@ def _many(result: EstimateResponse, most: int) -> Iterator[Block]:
         f"Already under way: {running:,}. Their durations count from the start." * bool(running),
         f"Projects with a caution: {sum(bool(each.findings) for _, each in named):,}.",
     ]
-    headline = f"Medians from {months(min(medians))} to {months(max(medians))} months"
-    yield Decision("How long will they take?", headline, [" ".join(filter(None, sentences))])
+    question, span = "How long will they take?", f"{months(min(medians))} to {months(max(medians))} months"
+    if running == len(named):
+        finishes = [each.finish_date for _, each in named]
+        question, span = "When will they finish?", f"{day(min(finishes))} to {day(max(finishes))}"
+    yield Decision(question, f"Medians from {span}", [" ".join(filter(None, sentences))])
     yield _cautions([each.message for each in result.findings or ()] + _each_caution_once(named))
     if len(named) <= MOST_DRAWN:
         lead = f"The dot is the median, and the band the {charts.percent(result.coverage)} interval."
@@ -151,11 +157,19 @@ def _table(named: Named, coverage: float) -> Table:
 def _points(named: Named) -> Iterator[Section]:
     for title, field in (("Deadlines", "on_time"), ("The time to allow", "by_confidence")):
         rows: list[list[Cell]] = [
-            [_name(name, each), amount(point.days, 0), str(point.date), chance(point.probability)]
+            [_name(name, each), amount(point.days, 0), str(point.date), _chance(each, point)]
             for name, each in named
             for point in getattr(each, field) or ()
         ]
         yield Section(title, [Table(["Project", "Within days", "By", "Chance"], rows[:MOST_LISTED])])
+
+
+def _chance(estimate: Estimate, point: OnTime) -> Cell:
+    return charts.MISSED if _has_passed(estimate, point) else chance(point.probability)
+
+
+def _has_passed(estimate: Estimate, deadline: OnTime) -> bool:
+    return estimate.reported_on is not None and deadline.date <= estimate.reported_on
 
 
 def _name(name: str, estimate: Estimate) -> Noted:

@@ -1,22 +1,22 @@
 """A programme's forecast, for a board."""
 
-from bidwright.duration.views.charts import percent
+from itertools import filterfalse
+
+from bidwright.duration.views.charts import MISSED, percent
 from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Section, Table, View, basis, findings
 from bidwright.presentation.charts import Chart, Dot, Row, Scale, Span, Threshold
 from bidwright.presentation.figures import amount, chance, counted, day, number
 from bidwright.schemas.portfolio import Lateness, PortfolioResponse, ProjectForecast, Total
 from bidwright.tables.writer import OutputSheet
 
-DOUBTED_LISTED = 25
+# A board knows which dates have passed, so those must not crowd out the ones that it still counts on.
+MISSED_LISTED, AHEAD_LISTED = 10, 20
 YEAR_DAYS = 365
 
 
 def portfolio(result: PortfolioResponse) -> View:
     coverage, count = percent(result.coverage), len(result.projects)
     dated = [each for each in result.projects if each.own_date]
-    cut = f" These are the worst {DOUBTED_LISTED} of {len(dated):,}; the workbook holds all." * (
-        len(dated) > DOUBTED_LISTED
-    )
     blocks: list[Block] = [
         _finishing(result, has_own_dates=bool(dated)),
         _late(result.late, coverage) if result.late else None,
@@ -28,16 +28,7 @@ def portfolio(result: PortfolioResponse) -> View:
             "project that has finished since its report, and own dates that have passed.",
         ),
         Section("Finished by the end of each quarter", [_cumulative(result, has_own_dates=bool(dated))]),
-        Section(
-            "The least believable dates",
-            [
-                Table(
-                    ["Project", "Own date", "Chance", "Forecast", f"{coverage} interval"],
-                    list(map(_doubted, dated[:DOUBTED_LISTED])),
-                )
-            ],
-            f"The chance of meeting the agency's own date: its expected finish or, with none, its planned one.{cut}",
-        ),
+        _least_believable(dated, coverage),
         basis(
             f"The model “{result.model.name}”, version {result.model.version}, and the reports up to "
             f"{day(result.as_of)}. The ranges allow for projects slipping together. "
@@ -100,14 +91,29 @@ def _cumulative(result: PortfolioResponse, *, has_own_dates: bool) -> Table:
     return Table(["Quarter", "Expected", "Low", "High", *["By the agency's own dates"] * has_own_dates], rows)
 
 
+def _least_believable(dated: list[ProjectForecast], coverage: str) -> Section:
+    missed, ahead = list(filter(_has_passed, dated)), list(filterfalse(_has_passed, dated))
+    worst = missed[:MISSED_LISTED] + ahead[:AHEAD_LISTED]
+    lead = "The chance of meeting the agency's own date: its expected finish or, with none, its planned one."
+    if len(worst) < len(dated):
+        lead += (
+            f" Already missed: {len(missed):,}. Still ahead: {len(ahead):,}. These are the worst of each, and the "
+            "workbook holds all."
+        )
+    header = ["Project", "Own date", "Chance", "Forecast", f"{coverage} interval"]
+    return Section("The least believable dates", [Table(header, list(map(_doubted, worst)))], lead)
+
+
+def _has_passed(project: ProjectForecast) -> bool:
+    return bool(project.own_date and project.reported_on and project.own_date <= project.reported_on)
+
+
 def _doubted(project: ProjectForecast) -> list[Cell]:
-    notes = [] if project.percent_complete is None else [f"{amount(project.percent_complete, 1)}% done"]
-    if project.own_date and project.reported_on and project.own_date <= project.reported_on:
-        notes.append("its date has passed")
+    done = "" if project.percent_complete is None else f"{amount(project.percent_complete, 1)}% done"
     return [
-        Noted(project.id, ", ".join(notes)),
+        Noted(project.id, done),
         str(project.own_date),
-        chance(project.own_date_probability or 0),
+        MISSED if _has_passed(project) else chance(project.own_date_probability or 0),
         str(project.finish_date),
         f"{project.low_date} to {project.high_date}",
     ]
