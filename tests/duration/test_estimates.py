@@ -173,7 +173,8 @@ def test_a_bad_column_is_named(service, columns, field):
 def test_an_answer_does_not_depend_on_what_is_scored_with_it(service):
     requests = [request({"inputs": SCHOOL | {"cost": 1e6 * size}}, {"inputs": {}}) for size in range(1, 80)]
     requests.insert(3, request({"inputs": {}}, model="taipei-buildings"))
-    assert service.estimate_together(requests) == [service.estimate(each) for each in requests]
+    together = [reply.body.decode() for reply in service.estimates_as_replies(requests)]
+    assert together == [service.estimate(each).model_dump_json() for each in requests]
 
 
 def test_a_long_request_gives_each_project_what_it_would_get_alone(service):

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bidwright.schemas.errors import InvalidInput
-from tests.duration.support import SCHOOL, codes, estimate
+from tests.duration.support import SCHOOL, codes, estimate, request
 
 START = date.fromisoformat(SCHOOL["start_date"])
 US = "us-military-construction"
@@ -92,3 +92,17 @@ def test_a_report_that_cannot_be_is_refused_at_its_field(service, inputs, report
     with pytest.raises(InvalidInput) as refusal:
         estimate(service, SCHOOL | inputs, progress={"reported_on": after(300)} | report, band=band)
     assert [each.field for each in refusal.value.errors] == [f"projects[0].{field}"]
+
+
+@pytest.mark.parametrize("model", ["works", US])
+@pytest.mark.parametrize("options", [{}, {"explain": True, "confidence": [0.8], "coverage": 0.5}])
+def test_the_reply_is_the_json_of_the_response(service, model, options):
+    progress = {"reported_on": after(300), "percent_complete": 40}
+    inputs = {"start_date": str(START), "planned_finish": str(after(600))}
+    projects = [
+        {"id": "運行", "inputs": inputs, "progress": progress, "deadlines_days": [900], "deadline_dates": [after(9)]},
+        {"inputs": {"start_date": "2090-01-01"}, "band": 3},
+    ]
+    asked = request(*projects, model=model, **options)
+    [reply] = service.estimates_as_replies([asked])
+    assert reply.body.decode() == service.estimate(asked).model_dump_json()

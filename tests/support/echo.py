@@ -5,6 +5,7 @@ import threading
 from bidwright.schemas.base import ModelRef, Schema
 from bidwright.schemas.errors import InvalidInput
 from bidwright.serving.api import Api
+from bidwright.serving.exchange import json_reply
 
 PATH = "/v1/duration/estimate"
 
@@ -38,4 +39,4 @@ class Echo:
 
     def answer_together(self, questions):
         self.batches.append(len(questions))
-        return [self.answer(question) for question in questions]
+        return [json_reply(self.answer(question)) for question in questions]

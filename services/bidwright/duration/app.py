@@ -21,7 +21,13 @@ def create_app(settings: Settings) -> Api:
     store = Store.open(settings.database)
     service = DurationService(store)
     app = Api("duration", settings, refresh=service.models.refresh, ready=service.models.check_ready)
-    app.json_post("/v1/duration/estimate", service.estimate, slow=service.is_slow, together=service.estimate_together)
+    app.json_post(
+        "/v1/duration/estimate",
+        service.estimate,
+        slow=service.is_slow,
+        together=service.estimates_as_replies,
+        as_reply=lambda request: service.estimates_as_replies([request])[0],
+    )
     # With no projects, the answer shows what is on record.
     app.json_post(
         "/v1/duration/portfolio",

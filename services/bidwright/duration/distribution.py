@@ -29,6 +29,11 @@ def unbend(bent: Any, skew: Any) -> Any:
     return (moved - skew * (moved * moved + room) ** 0.5) / room
 
 
+def logistic(z: float) -> float:
+    """Through tanh, which cannot overflow."""
+    return 0.5 + 0.5 * tanh(0.5 * z)
+
+
 def logit(chance: float) -> float:
     return log(chance / (1 - chance))
 
@@ -58,8 +63,8 @@ class Distribution:
             low = unbend((log(least - origin) - location) / scale, skew) if least > origin else -inf
             high = unbend((log(most - origin) - location) / scale, skew) if most < inf else inf
             self._shift = max(low - FAR_TAIL, 0) + min(high + FAR_TAIL, 0)
-            self._below = self._uncut_chance(least) if least > origin else 0.0
-            self._inside = (self._uncut_chance(most) if most < inf else 1.0) - self._below
+            self._below = logistic(low - self._shift)
+            self._inside = logistic(high - self._shift) - self._below
 
     def days_at(self, chance: float) -> float:
         """The quantile, to a tenth of a day."""
@@ -71,14 +76,12 @@ class Distribution:
         return self._parts_within(days) / PARTS
 
     def band_chances(self) -> list[float]:
-        one, two, three, four = map(self._parts_within, BAND_EDGES_DAYS)
+        within, edges = self._parts_within, BAND_EDGES_DAYS
+        one, two, three, four = within(edges[0]), within(edges[1]), within(edges[2]), within(edges[3])
         return [one / PARTS, (two - one) / PARTS, (three - two) / PARTS, (four - three) / PARTS, (PARTS - four) / PARTS]
 
     def _parts_within(self, days: float) -> int:
         if self.least < days < self.most:
-            return floor((self._uncut_chance(days) - self._below) / self._inside * PARTS + 0.5)
+            z = unbend((log(days - self.origin) - self.location) / self.scale, self.skew)
+            return floor((logistic(z - self._shift) - self._below) / self._inside * PARTS + 0.5)
         return 0 if days <= self.least else PARTS
-
-    def _uncut_chance(self, days: float) -> float:
-        z = unbend((log(days - self.origin) - self.location) / self.scale, self.skew)
-        return 0.5 + 0.5 * tanh(0.5 * (z - self._shift))

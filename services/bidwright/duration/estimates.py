@@ -1,10 +1,9 @@
 """From requests to estimates."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
-from itertools import repeat
 from typing import Any, NamedTuple
 
 from bidwright.duration import cautions
@@ -16,7 +15,6 @@ from bidwright.duration.progress.standing import Standing
 from bidwright.schemas.duration import (
     BAND_EDGES_DAYS,
     MAX_EXPLAINED,
-    PLANNED_FINISH,
     START_DATE,
     DurationDriver,
     EstimateRequest,
@@ -56,7 +54,14 @@ def encode(encoder: Encoder, projects: Iterable[Mapping[str, Value]]) -> None:
 
 
 def answer(jobs: Sequence[Job]) -> list[EstimateResponse]:
-    """The projects of all the jobs that share a graph go through it together."""
+    return list(map(EstimateResponse.model_validate, plain_answers(jobs)))
+
+
+def plain_answers(jobs: Sequence[Job]) -> list[dict[str, Any]]:
+    """Each response as a dictionary in the order of its schema, which is much quicker to build and to write.
+
+    The projects of all the jobs that share a graph go through it together.
+    """
     shared: dict[int, tuple[DurationModel, Predictor, list[Forecast]]] = {}
     for _, model, predictor, forecasts in jobs:
         shared.setdefault(id(predictor), (model, predictor, []))[2].extend(forecasts)
@@ -65,52 +70,59 @@ def answer(jobs: Sequence[Job]) -> list[EstimateResponse]:
     return list(map(_response, jobs))
 
 
-def _response(job: Job) -> EstimateResponse:
-    response: dict[str, Any] = {"model": job.model.ref, "stage": job.request.stage, "coverage": job.request.coverage}
-    if len(job.forecasts) > 1:
-        response["findings"] = cautions.take_start_caution(job.forecasts) or None
-    response["estimates"] = list(map(_estimate, repeat(job), job.forecasts))
-    # One pass of pydantic over plain dictionaries is much quicker than building each part.
-    return EstimateResponse.model_validate(response)
+def _response(job: Job) -> dict[str, Any]:
+    response: dict[str, Any] = {"model": job.model.ref}
+    if job.request.stage:
+        response["stage"] = job.request.stage
+    response["coverage"] = job.request.coverage
+    if len(job.forecasts) > 1 and (caution := cautions.take_start_caution(job.forecasts)):
+        response["findings"] = caution
+    response["estimates"] = list(_estimates(job))
+    return response
 
 
-def _estimate(job: Job, forecast: Forecast) -> dict[str, Any]:
-    request, project, spread, day = job.request, forecast.project, forecast.spread, forecast.day
-    tail = (1 - request.coverage) / 2
-    days, low, high = spread.days_at(0.5), spread.days_at(tail), spread.days_at(1 - tail)
-    deadlines = project.deadlines_days or []
-    if project.deadline_dates:
-        deadlines = deadlines + [each.toordinal() - forecast.start for each in project.deadline_dates]
-    estimate: dict[str, Any] = {
-        "id": project.id,
-        "days": days,
-        "low_days": low,
-        "high_days": high,
-        "band": project.band or bisect_left(BAND_EDGES_DAYS, days) + 1,
-        "band_probabilities": spread.band_chances(),
-        "start_date": date.fromordinal(forecast.start),
-        "finish_date": day(days),
-        "low_date": day(low),
-        "high_date": day(high),
-        "on_time": [{"days": due, "date": day(due), "probability": spread.chance_within(due)} for due in deadlines],
-        "findings": forecast.findings,
-    }
-    if project.band:
-        forecast.findings[:0] = cautions.of_stated_band(job.predictor, forecast, project.band)
-    if len(forecast.output) > 2 and not forecast.used:
-        forecast.findings += cautions.of_neighbouring_bands(days, forecast.output[2:])
-    if forecast.standing:
-        forecast.findings += cautions.of_progress(job.model, forecast)
-        estimate |= _of_running(forecast, forecast.standing, days)
-    elif project.inputs.get(PLANNED_FINISH) and not job.model.plan.field:
-        forecast.findings.append(cautions.PLAN_NOT_USED)
-    if request.confidence:
-        times = [(spread.days_at(chance), chance) for chance in request.confidence]
-        estimate["by_confidence"] = [{"days": due, "date": day(due), "probability": chance} for due, chance in times]
-    if request.explain:
-        estimate["typical_days"], estimate["drivers"] = _drivers(job.predictor, forecast, days)
-        estimate["curve"] = [{"days": spread.days_at(each), "probability": each} for each in CURVE_CHANCES]
-    return estimate
+def _estimates(job: Job) -> Iterator[dict[str, Any]]:
+    request, model, predictor, forecasts = job
+    tail, confidence, explain = (1 - request.coverage) / 2, request.confidence, request.explain
+    for forecast in forecasts:
+        project, spread, day, findings = forecast.project, forecast.spread, forecast.day, forecast.findings
+        days, low, high = spread.days_at(0.5), spread.days_at(tail), spread.days_at(1 - tail)
+        estimate: dict[str, Any] = {
+            "id": project.id,
+            "days": days,
+            "low_days": low,
+            "high_days": high,
+            "band": project.band or bisect_left(BAND_EDGES_DAYS, days) + 1,
+            "band_probabilities": spread.band_chances(),
+            "start_date": date.fromordinal(forecast.start),
+            "finish_date": day(days),
+            "low_date": day(low),
+            "high_date": day(high),
+        }
+        if project.band:
+            findings[:0] = cautions.of_stated_band(predictor, forecast, project.band)
+        if len(forecast.output) > 2 and not forecast.used:
+            findings += cautions.of_neighbouring_bands(days, forecast.output[2:])
+        if forecast.standing:
+            findings += cautions.of_progress(model, forecast)
+            estimate |= _of_running(forecast, forecast.standing, days)
+        elif forecast.planned and not model.plan.field:
+            findings.append(cautions.PLAN_NOT_USED)
+        estimate["on_time"] = on_time = []
+        for due in forecast.deadlines():
+            on_time.append({"days": due, "probability": spread.chance_within(due), "date": day(due)})
+        if confidence:
+            estimate["by_confidence"] = [_time_needed(forecast, chance) for chance in confidence]
+        if explain:
+            estimate["typical_days"], estimate["drivers"] = _drivers(predictor, forecast, days)
+            estimate["curve"] = [{"days": spread.days_at(each), "probability": each} for each in CURVE_CHANCES]
+        estimate["findings"] = findings
+        yield estimate
+
+
+def _time_needed(forecast: Forecast, chance: float) -> dict[str, Any]:
+    days = forecast.spread.days_at(chance)
+    return {"days": days, "probability": chance, "date": forecast.day(days)}
 
 
 def _of_running(forecast: Forecast, standing: Standing, days: float) -> dict[str, Any]:

@@ -51,6 +51,14 @@ class Forecast:
         ordinal = self.start + round(days)
         return date.fromordinal(ordinal) if ordinal < LAST_ORDINAL else date.max
 
+    def deadlines(self) -> Sequence[float]:
+        """In days from the start, those that were given as dates last."""
+        days, dates = self.project.deadlines_days or (), self.project.deadline_dates
+        return [*days, *map(self._days_until, dates)] if dates else days
+
+    def _days_until(self, day: date) -> float:
+        return float(day.toordinal() - self.start)
+
     def _take_plan(self, model: DurationModel, predictor: Predictor) -> float | None:
         try:
             planned = model.plan.days(self.inputs, self.start)

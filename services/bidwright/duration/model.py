@@ -29,8 +29,8 @@ PLANNING_GRAPH = "planning"
 STAGE_GRAPHS: dict[Stage, str] = {"planning": PLANNING_GRAPH, "initial-design": MAIN_GRAPH}
 # In a graph's specification: how many projects, at the least, lie behind each point that it holds.
 LEAST_GROUP = "least_group"
-# The graph's widest layer, for this many rows, stays in the processor's cache.
-ROWS_A_CALL = 512
+# More rows in one call of the graph take more memory, and are no quicker.
+ROWS_A_CALL = 1024
 
 
 @dataclass(frozen=True)

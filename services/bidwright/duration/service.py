@@ -5,6 +5,9 @@ from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING
 
+import orjson
+from pydantic import BaseModel
+
 from bidwright.duration import estimates, outcomes
 from bidwright.duration.model import DurationModel
 from bidwright.duration.progress import reports
@@ -23,6 +26,7 @@ from bidwright.schemas.duration_card import ModelCard, ModelList, ModelSummary
 from bidwright.schemas.errors import InvalidInput, ModelFault
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
 from bidwright.schemas.records import Receipt, ReceiptFinding
+from bidwright.serving.exchange import Reply
 from bidwright.serving.models import LiveModels, seed_starters
 from bidwright.store.registry import StoredModel, check_name
 from bidwright.store.store import Store
@@ -51,11 +55,15 @@ class DurationService:
 
     def estimate(self, request: EstimateRequest) -> EstimateResponse:
         """How long each project will take: a median, an interval, its band and the chance of each deadline."""
-        return self.estimate_together([request])[0]
+        return estimates.answer([self._prepare(request)])[0]
 
-    def estimate_together(self, requests: Sequence[EstimateRequest]) -> list[EstimateResponse]:
-        get = self.models.get
-        return estimates.answer([estimates.prepare(get(each.model, each.version), each) for each in requests])
+    def estimates_as_replies(self, requests: Sequence[EstimateRequest]) -> list[Reply]:
+        """The JSON of `estimate` for each, written straight from the plain answer."""
+        answers = estimates.plain_answers(list(map(self._prepare, requests)))
+        return [Reply(orjson.dumps(each, BaseModel.model_dump), model=each["model"]) for each in answers]
+
+    def _prepare(self, request: EstimateRequest) -> estimates.Job:
+        return estimates.prepare(self.models.get(request.model, request.version), request)
 
     def portfolio(self, request: PortfolioRequest) -> PortfolioResponse:
         """How many of a programme's projects will finish in each quarter, how many late, and which dates to doubt."""

@@ -5,21 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from bidwright.duration.columns import Column
 from bidwright.duration.encoding import UNSEEN, Input, Value
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
-from bidwright.schemas.inference import (
-    Datatype,
-    InferParameters,
-    InferRequest,
-    InferResponse,
-    InputTensor,
-    OutputTensor,
-    TensorParameters,
-)
+from bidwright.schemas.inference import Datatype, InferParameters, InferRequest, InputTensor
 from bidwright.serving.exchange import JSON, TENSOR_HEADER, Call, Reply
 
 OUTPUTS: dict[str, Datatype] = {
@@ -75,15 +68,18 @@ def write_reply(request: InferRequest, model: ModelRef, results: Mapping[str, ND
     for name, parameters in wanted.items():
         if name not in OUTPUTS:
             raise InvalidInput.at("outputs", f"There is no output '{name}'. The outputs are: {', '.join(OUTPUTS)}.")
-        output = OutputTensor(name=name, datatype=OUTPUTS[name], shape=[len(results[name])])
+        values = results[name].astype(_dtype(OUTPUTS[name]), copy=False)
+        output: dict[str, Any] = {"name": name, "datatype": OUTPUTS[name], "shape": [len(values)]}
         if all_binary if parameters is None or parameters.binary_data is None else parameters.binary_data:
-            appended.append(results[name].astype(_dtype(OUTPUTS[name])).tobytes())
-            output.parameters = TensorParameters(binary_data_size=len(appended[-1]))
+            appended.append(values.tobytes())
+            output["parameters"] = {"binary_data_size": values.nbytes}
         else:
-            output.data = results[name].tolist()
+            output["data"] = values
         outputs.append(output)
-    response = InferResponse(model_name=model.name, model_version=str(model.version), id=request.id, outputs=outputs)
-    head = response.model_dump_json().encode()
+    # An `InferResponse`, written straight from the arrays.
+    response: dict[str, Any] = {"model_name": model.name, "model_version": str(model.version)}
+    response |= {} if request.id is None else {"id": request.id}
+    head = orjson.dumps(response | {"outputs": outputs}, option=orjson.OPT_SERIALIZE_NUMPY)
     if not appended:
         return Reply(head, 200, JSON, model=model)
     headers = ((TENSOR_HEADER, b"%d" % len(head)),)

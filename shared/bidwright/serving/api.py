@@ -74,7 +74,7 @@ class Api(FastAPI):
         function: Callable[[routes.Request], routes.Response],
         *,
         slow: Callable[[routes.Request], object] | None = None,
-        together: Callable[[list[routes.Request]], list[routes.Response]] | None = None,
+        together: Callable[[list[routes.Request]], list[Reply]] | None = None,
         scope: Callable[[routes.Request], str | None] | None = None,
         as_reply: Callable[[routes.Request], Reply] | None = None,
     ) -> None:

@@ -20,7 +20,7 @@ class JsonRoute(Generic[Request, Response]):
         self,
         function: Callable[[Request], Response],
         slow: Callable[[Request], object] | None,
-        together: Callable[[list[Request]], list[Response]] | None,
+        together: Callable[[list[Request]], list[Reply]] | None,
         scope: Callable[[Request], str | None] | None,
         as_reply: Callable[[Request], Reply] | None,
         slow_lane: Lane,
@@ -29,11 +29,10 @@ class JsonRoute(Generic[Request, Response]):
         hints = get_type_hints(function)
         self.response_type: type[Response] = hints.pop("return")
         self.request_type: type[Request] = next(iter(hints.values()))
-        self._function = function
+        self._reply = as_reply or (lambda request: json_reply(function(request)))
         self._slow = slow
         self._scope = scope
-        self._as_reply = as_reply
-        self._batcher = TickBatcher(function, together) if together else None
+        self._batcher = TickBatcher(self._reply, together) if together else None
         self._slow_lane = slow_lane
         self._large_lane = large_lane
 
@@ -42,14 +41,12 @@ class JsonRoute(Generic[Request, Response]):
             return await self._large_lane.run(lambda: self._answer_large(call))
         request = self._parse(call)
         if self._slow and self._slow(request):
-            return await self._slow_lane.run(lambda: json_reply(self._function(request)))
-        if self._as_reply:
-            return self._as_reply(request)
-        return json_reply(await self._batcher.answer(request) if self._batcher else self._function(request))
+            return await self._slow_lane.run(lambda: self._reply(request))
+        return await self._batcher.answer(request) if self._batcher else self._reply(request)
 
     @collector_paused()
     def _answer_large(self, call: Call) -> Reply:
-        return json_reply(self._function(self._parse(call)))
+        return self._reply(self._parse(call))
 
     def _parse(self, call: Call) -> Request:
         try:

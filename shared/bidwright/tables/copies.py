@@ -44,7 +44,7 @@ def copy_rows(
     for row in sheet.rows:
         cells: Any = [*row, *[""] * (width - len(row))]
         if sheet.separator and not is_workbook:
-            yield [cells[at] for at in kept]
+            yield [cells[at] for at in kept] if leaving_out else cells[:width]
         else:
             yield [copy(cells[at], at) for at in kept]
 

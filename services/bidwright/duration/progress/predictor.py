@@ -78,7 +78,7 @@ class ProgressDistribution(Distribution):
     def days_at(self, chance: float) -> float:
         if chance > self.punctual:
             return super().days_at((chance - self.punctual) / (1 - self.punctual))
-        share: float = (chance / self.early) ** (1 / self.power) if chance < self.early else 1
+        share: float = (chance / self.early) ** (1 / self.power) if chance < self.early else 1.0
         return round(self.lasted + share * (self.due - self.lasted), 1)
 
     def _parts_within(self, days: float) -> int:

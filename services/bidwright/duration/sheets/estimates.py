@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import count, islice
+from operator import itemgetter
 from typing import Any
 
 from bidwright.duration.views.rows import driver_rows, result_rows
@@ -59,7 +60,7 @@ class OwnSheet:
 def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None, suffix: str) -> list[OutputSheet]:
     """One row for each project. Responses are taken one at a time, and only their rows are kept."""
     positions: dict[str, int] = {} if own else {"id": 0}
-    results: dict[int, list[Value]] = {}
+    results: dict[int, Sequence[Value]] = {}
     drivers: list[list[Value]] = []
     findings: dict[str, None] = {}
     numbers = iter(own.rows) if own else count(1)
@@ -74,12 +75,12 @@ def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None,
             if not result.keys() <= positions.keys():
                 positions |= {each: at for at, each in enumerate(positions | result)}
             results[number] = list(map(result.get, positions))
-            drivers += [[name, *driver.values()] for driver in driver_rows(estimate)]
+            if estimate.drivers:
+                drivers += [[name, *driver.values()] for driver in driver_rows(estimate)]
     names = sorted(positions, key=lambda name: name in _LAST)
-    order = [positions[name] for name in names]
-    for row in results.values():
-        row += [None] * (len(order) - len(row))
-        row[:] = map(row.__getitem__, order)
+    in_order = itemgetter(*map(positions.__getitem__, names))
+    for number, row in results.items():
+        results[number] = in_order([*row, *[None] * (len(names) - len(row))])
     return [
         _beside(own, names, results, suffix) if own else OutputSheet("Estimates", names, results.values()),
         *([OutputSheet(_DRIVERS, ["id", "input", "value", "days_added"], drivers)] if drivers else []),
@@ -87,7 +88,7 @@ def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None,
     ]
 
 
-def _beside(own: OwnSheet, names: list[str], results: dict[int, list[Value]], suffix: str) -> OutputSheet:
+def _beside(own: OwnSheet, names: list[str], results: dict[int, Sequence[Value]], suffix: str) -> OutputSheet:
     their_header = own.sheet.rows[own.header_row - 1]
     earlier = _result_positions(their_header)
     is_verbatim = own.sheet.separator and suffix.lower() == ".csv"

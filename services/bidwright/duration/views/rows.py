@@ -18,6 +18,7 @@ def driver_rows(estimate: Estimate) -> list[Row]:
 
 
 def _row(estimate: Estimate, response: EstimateResponse) -> Row:
+    chances, findings = estimate.band_probabilities, estimate.findings
     row: Row = {
         "days": estimate.days,
         "low_days": estimate.low_days,
@@ -29,8 +30,12 @@ def _row(estimate: Estimate, response: EstimateResponse) -> Row:
         "low_date": estimate.low_date,
         "high_date": estimate.high_date,
         "band": estimate.band,
-        **{f"band_{band}_probability": chance for band, chance in enumerate(estimate.band_probabilities, 1)},
-        "findings": " ".join([finding.message for finding in estimate.findings]) or None,
+        "band_1_probability": chances[0],
+        "band_2_probability": chances[1],
+        "band_3_probability": chances[2],
+        "band_4_probability": chances[3],
+        "band_5_probability": chances[4],
+        "findings": " ".join([finding.message for finding in findings]) if findings else None,
         "model": response.model.name,
         "version": response.model.version,
     }
