@@ -21,10 +21,10 @@ from tests.support.views import agreed_text
 DAY = date(2016, 1, 1)
 
 
-def learn(bundle, projects):
+def learn(bundle, projects, day=DAY):
     with train.seeded(0), pytest.MonkeyPatch.context() as patch:
         patch.setattr(network, "STEPS", 100)
-        return learning.with_progress(bundle, known_on(projects, DAY))
+        return learning.with_progress(bundle, known_on(projects, day))
 
 
 @pytest.fixture(scope="module")
@@ -80,13 +80,24 @@ def test_a_new_project_gets_what_it_would_without_the_reports(informed, bundle):
     assert estimate(informed) == estimate(informed, model="plain")
 
 
-def test_the_card_shows_the_backtest_beside_the_agencys_dates_and_the_rule(informed, bundle, informed_bundle):
+def test_the_card_shows_the_backtest_beside_the_agencys_dates_and_the_rule(informed):
     shown = informed.card("works")
     scores = {each.method: each for each in shown.progress.backtest}
     assert list(scores) == ["progress-model", "time-alone", "own-date", "planned-pace"]
     assert scores["own-date"].bias_days < 0 and max(shown.progress.backtest_dates) < DAY
     assert "The agency's own date" in agreed_text(card(shown))
-    assert learning.progress_gain(bundle, informed_bundle) and not learning.progress_gain(informed_bundle, bundle)
+
+
+def test_a_version_gains_by_reading_reports_or_by_later_ones_that_teach_it_more(bundle, informed_bundle, stalling):
+    def gain(live, new):
+        with train.seeded(0), pytest.MonkeyPatch.context() as patch:
+            patch.setattr(network, "STEPS", 100)
+            return learning.progress_gain(known_on(stalling, DAY), live, new)
+
+    assert "Unlike the live version" in gain(bundle, informed_bundle)
+    assert gain(informed_bundle, bundle) is gain(informed_bundle, informed_bundle) is None
+    before_the_stalls = learn(bundle, programme(400, seed=6, gap=91), date(2012, 1, 1))
+    assert "later progress reports" in gain(before_the_stalls, informed_bundle)
 
 
 @pytest.mark.parametrize(

@@ -44,13 +44,18 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
     recipe = train.Recipe(
         card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit, column_map=card.column_map
     )
+
+    def gain_on_running_projects(old: Bundle, new: Bundle) -> str | None:
+        with train.seeded(card.seed):
+            return progress_gain(projects, old, new)
+
     return challenge(
         store,
         name,
         _Learner(recipe, report),
         promote=promote,
         new_design=gives_projects_away(live.bundle),
-        other_gain=progress_gain,
+        other_gain=gain_on_running_projects,
     )
 
 

@@ -30,10 +30,10 @@ class Trial(NamedTuple):
     forecasts: Sequence[Distribution]
 
 
-def stands(history: History) -> Iterator[tuple[int, Whole]]:
+def stands(history: History, after: int = 0) -> Iterator[tuple[int, Whole]]:
     """Each day, with the latest report on each project that was then running, and of which more is now known."""
     fresh = max(FRESH_GAPS * history.usual_gap, FRESH_DAYS)
-    for day in np.unique(np.quantile(history.day, STANDS, method="nearest")).tolist():
+    for day in np.unique(np.quantile(history.day[history.day > after], STANDS, method="nearest")).tolist():
         rows = history.latest(day)
         rows = rows[(history.day[rows] >= day - fresh) & (history.last_seen[rows] > day)]
         if len(rows) and history.projects(history.known_on(day).finished) >= LEAST_FINISHED:

@@ -13,7 +13,7 @@ from bidwright.duration.model import DurationModel
 from bidwright.duration.progress import backtest, network
 from bidwright.duration.progress.backtest import COVERAGE, LEAST_FINISHED, Trial
 from bidwright.duration.progress.history import History, Whole
-from bidwright.duration.progress.predictor import PROGRESS_GRAPH, distributions, terms
+from bidwright.duration.progress.predictor import PROGRESS_GRAPH, ProgressPredictor, distributions, terms
 from bidwright.duration.progress.totals import LEAST_CORRELATION
 from bidwright.duration.scores import Logs
 from bidwright.learning.export import export
@@ -25,6 +25,7 @@ from bidwright.store.bundle import Bundle
 # The backtest decides nothing on fewer projects than this, and sets no correlation on fewer checks.
 LEAST_JUDGED, LEAST_CHECKS = 20, 6
 PARITY_ROWS = 500
+UNNAMED = ModelRef(name="unnamed", version=1)
 TOO_FEW = (
     "That is too little to learn from and to test on later reports, so running projects are forecast from the time "
     "so far alone. Go on recording reports and finishes, and retrain."
@@ -36,19 +37,12 @@ def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out:
 
     If the bundle learned from these projects, `held_out` gives the location of each from a model that did not.
     """
-    history = History.of(DurationModel.open(bundle, ModelRef(name="unnamed", version=1)), projects, held_out)
+    history = History.of(DurationModel.open(bundle, UNNAMED), projects, held_out)
     if history is None:
         return bundle
-    examples = network.Examples.of(history)
-    stands = list(backtest.stands(history))
-    rows = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in stands)])
-    card = _card(history)
-    if len(set(history.project[rows])) >= LEAST_JUDGED and history.finished[rows].any():
-        informed = [
-            Trial(day, rows, _forecasts(network.fit(examples, history.known_on(day)), history, rows))
-            for day, rows in stands
-        ]
-        card = card.model_copy(update=_judge(history, informed, rows))
+    examples, card = network.Examples.of(history), _card(history)
+    if informed := _backtest(examples, history):
+        card = card.model_copy(update=_judge(history, informed))
     graphs, spec = {}, {}
     if card.served:
         sample = examples.terms[:, torch.randperm(len(history.day))[:PARITY_ROWS]].flatten(0, 1).numpy()
@@ -58,11 +52,40 @@ def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out:
     return replace(bundle, card=described, spec=bundle.spec | spec, graphs=bundle.graphs | graphs)
 
 
-def progress_gain(live: Bundle, new: Bundle) -> str | None:
-    """The backtest has shown that reading reports beats what the live version does without them."""
-    if PROGRESS_GRAPH in new.graphs and PROGRESS_GRAPH not in live.graphs:
+def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle) -> str | None:
+    """Why the new version forecasts running projects better, if it is shown to."""
+    if PROGRESS_GRAPH not in new.graphs:
+        return None
+    model = DurationModel.open(live, UNNAMED)
+    if model.progress is None or model.card.progress is None:
+        # Its own backtest has shown that reading reports beats the time alone.
         return "Unlike the live version it reads progress reports, and so forecasts running projects better."
-    return None
+    history, learned_until = History.of(model, projects), model.card.progress.last_report.toordinal()
+    if history is None or history.day.max() <= learned_until:
+        return None
+    trials = _backtest(network.Examples.of(history), history, after=learned_until)
+    if not trials:
+        return None
+    as_live = [Trial(day, rows, _live_forecasts(model.progress, history, rows)) for day, rows, _ in trials]
+    ours, theirs, is_better = _compare(history, trials, as_live)
+    if not is_better:
+        return None
+    return (
+        "Learning from the later progress reports forecasts running projects better: from days that the live version "
+        f"had not seen, the error was {ours:.3f} against {theirs:.3f}."
+    )
+
+
+def _backtest(examples: network.Examples, history: History, after: int = 0) -> list[Trial]:
+    """Networks fitted on what was known on each of some past days. There are no trials if too few could be judged."""
+    stands = list(backtest.stands(history, after))
+    rows = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in stands)])
+    if len(set(history.project[rows])) < LEAST_JUDGED or not history.finished[rows].any():
+        return []
+    return [
+        Trial(day, rows, _forecasts(network.fit(examples, history.known_on(day)), history, rows))
+        for day, rows in stands
+    ]
 
 
 def _forecasts(fitted: network.ProgressNetwork, history: History, rows: Whole) -> Sequence[Distribution]:
@@ -71,17 +94,35 @@ def _forecasts(fitted: network.ProgressNetwork, history: History, rows: Whole) -
     return distributions(standings, fitted(torch.tensor(given, dtype=torch.float32)).tolist())
 
 
-def _judge(history: History, informed: Sequence[Trial], rows: Whole) -> dict[str, Any]:
-    """It must gain more than a standard error. The forecasts of one project go together, so they count as one."""
-    alone = [Trial(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
-    ours, theirs = (
-        backtest.censored_losses(history, rows, backtest.remaining_at(0.5, history, each)) for each in (informed, alone)
+def _live_forecasts(live: ProgressPredictor, history: History, rows: Whole) -> Sequence[Distribution]:
+    at_start = history.at_start
+    return [
+        live.run([used], [at_start[row]])[0]
+        if (used := live.usable(history.standings[row]))
+        else history.time_alone[row]
+        for row in rows
+    ]
+
+
+def _compare(history: History, ours: Sequence[Trial], theirs: Sequence[Trial]) -> tuple[float, float, bool]:
+    """The two errors, and whether ours is the smaller by more than a standard error.
+
+    The forecasts of one project go together, so they count as one.
+    """
+    rows = np.concatenate([trial.rows for trial in ours])
+    own, other = (
+        backtest.censored_losses(history, rows, backtest.remaining_at(0.5, history, each)) for each in (ours, theirs)
     )
-    gains = np.bincount(np.unique(history.project[rows], return_inverse=True)[1], theirs - ours)
-    served = bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
+    gains = np.bincount(np.unique(history.project[rows], return_inverse=True)[1], other - own)
+    return float(own.mean()), float(other.mean()), bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
+
+
+def _judge(history: History, informed: Sequence[Trial]) -> dict[str, Any]:
+    alone = [Trial(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
+    ours, theirs, served = _compare(history, informed, alone)
     compared = (
-        f"On later reports, with the projects that are still running counted, its error was {ours.mean():.3f} against "
-        f"{theirs.mean():.3f} from the time so far alone."
+        f"On later reports, with the projects that are still running counted, its error was {ours:.3f} against "
+        f"{theirs:.3f} from the time so far alone."
     )
     outcome = "So it reads a project's report." if served else "That is no clear gain, so it uses the time alone."
     judged: dict[str, Any] = {
