@@ -7,6 +7,8 @@ from bidwright.gateway.app import create_app
 from bidwright.serving.settings import Settings
 from tests.conftest import skip_outside_ci
 
+# The first has no windows or autofill, and so loads a page in half the time.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -25,7 +27,7 @@ QUIET = [
 def browser():
     from playwright.sync_api import sync_playwright
 
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not (chromium := next(filter(None, map(shutil.which, CHROMIUMS)), None)):
         skip_outside_ci("Chromium is not on the PATH.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

@@ -75,7 +75,10 @@ def upload(page, files, name="Open"):
 
 
 def serious_violations(page):
-    found = Axe().run(page).response["violations"]
+    page.evaluate(Axe().axe_script)
+    # Only the violations are sent back. The rule "region" is slow, and its findings are never serious.
+    options = {"resultTypes": ["violations"], "rules": {"region": {"enabled": False}}}
+    found = page.evaluate("async options => (await axe.run(options)).violations", options)
     return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
 
 
