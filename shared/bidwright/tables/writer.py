@@ -16,7 +16,7 @@ Value = str | float | int | date | None
 
 # A spreadsheet runs CSV text that starts with one of these. An apostrophe before it stops that.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_INERT = frozenset({float, int, type(None)})
+_INERT = frozenset({float, int, date, type(None)})
 _NEGATIVE = re.compile(r"-[\d.,]*%?")  # or a lone dash
 LISTS_SHEET = "Lists"
 SPARE_ROWS = 2000
@@ -81,7 +81,7 @@ def write_sheets(sheets: Sequence[OutputSheet], suffix: str) -> bytes:
 
 
 def _csv(sheets: Sequence[OutputSheet]) -> bytes:
-    data, day_text = io.BytesIO(), cache(date.isoformat)  # A long table has the same days again and again.
+    data = io.BytesIO()
     # Without the byte-order mark, Excel takes UTF-8 for the computer's own code page.
     with io.TextIOWrapper(data, encoding="utf-8-sig", newline="") as text:
         for sheet in sheets:
@@ -93,8 +93,6 @@ def _csv(sheets: Sequence[OutputSheet]) -> bytes:
                 [
                     cell
                     if type(cell) in plain or (type(cell) is str and cell[:1] not in starts)
-                    else day_text(cell)
-                    if type(cell) is date
                     else _inert(cell, mark)
                     for cell in row
                 ]
