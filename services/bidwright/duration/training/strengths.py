@@ -21,6 +21,8 @@ LINEAR, BENDS, RELEVANCE = 0.5, 0.15, 0.4
 NEARNESS, NOISE, LEAST_NOISE = 0.7, 0.6, 0.03
 # The prior's deviation on the log of a strength: for all inputs together, for one, and for one label or topic in it.
 SHARED_PRIOR_SD, INPUT_PRIOR_SD, FEATURE_PRIOR_SD = 0.5, 0.7, 0.8
+# With fewer projects, a label's own relevance follows a few of them, and makes forecasts unsteady.
+FEATURE_PROJECTS = 1500
 # A text says much or nothing. So it starts weaker than other inputs, and evidence moves it further.
 TEXT_FACTOR, TEXT_PRIOR_SD = 0.4, 1.5
 MAX_LOG_FACTOR = 4.0
@@ -61,6 +63,7 @@ def fit_strengths(layout: Features, rows: Rows, bent: Tensor, bends: Tensor, evi
     inputs, features = len(layout.gain), rows.features
     is_text = torch.zeros(inputs).index_fill(0, layout.source[layout.is_topic], 1).bool()
     typical = torch.tensor([[LINEAR], [BENDS], [RELEVANCE]]) * torch.where(is_text, TEXT_FACTOR, 1) / math.sqrt(inputs)
+    feature_prior_sd = FEATURE_PRIOR_SD * ~layout.is_number * (len(features) >= FEATURE_PROJECTS)
     prior_sd = torch.where(is_text, TEXT_PRIOR_SD, INPUT_PRIOR_SD)
     # The posterior, in units of the prior: three strengths for each input, then a relevance for each feature.
     mean, shared, overall = torch.zeros(3 * inputs + features.shape[1]), torch.zeros(3, 1), torch.zeros(2)
@@ -73,7 +76,7 @@ def fit_strengths(layout: Features, rows: Rows, bent: Tensor, bends: Tensor, evi
         logs = prior_sd * drawn[: 3 * inputs].view(3, -1) + SHARED_PRIOR_SD * shared
         each = typical * logs.clamp(max=MAX_LOG_FACTOR).exp()
         linear, bending, relevance = each[:, layout.source]
-        relevance = relevance * (FEATURE_PRIOR_SD * ~layout.is_number * drawn[3 * inputs :]).exp()
+        relevance = relevance * (feature_prior_sd * drawn[3 * inputs :]).exp()
         near, noise = torch.tensor([NEARNESS, NOISE]) * overall.exp()
         # An uncommon label counts as a common one does. A text has no bends, and its words take that strength.
         terms = torch.where(is_text, each[1], each[0])
