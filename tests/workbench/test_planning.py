@@ -126,3 +126,16 @@ def test_the_portfolio_adds_up_the_input_that_is_chosen(stack):
     page = post(stack, "/models/taipei-buildings/portfolio", "open", {"value_input": "floors_above"}, files=files)
     assert '<option value="floors_above" selected>' in page.text
     assert "731" in page.text.partition("miss their planned finish")[2].partition('id="inputs"')[0]
+
+
+def test_what_was_noticed_in_an_export_names_no_option_of_a_command(stack):
+    rows = "".join(f"Café {number},Grüße à Noël,{number + 10}\n" for number in range(9))
+    page = post(stack, "/train", "columns", files=[("a.csv", f"Job,Town,Floors\n{rows}".encode("cp1252"))]).text
+    assert "set “Encoding”" in page
+    assert not re.search(r" --[a-z]", page.partition("<main")[2].partition("</main>")[0])
+
+
+def test_a_deadline_before_the_start_is_called_so(stack):
+    project = {"inputs": {"start_date": "2027-03-01"}, "deadline_dates": ["2026-01-01"]}
+    page = post(stack, "/duration", "ask", {"duration": {"model": "taipei-buildings", "projects": [project]}})
+    assert "before the start" in page.text

@@ -58,7 +58,7 @@ def chances(deadlines: Sequence[Deadline], *, numbered: bool) -> Chart:
             f"{place}. {each.name}" if numbered else each.name,
             MISSED if each.has_passed else chance(each.chance),
             [Span(0, 100 * each.chance)],
-            f"{months(each.days)} months, {number(each.days)} days",
+            f"{months(each.days)} months, {number(each.days)} days" if each.days >= 0 else "before the start",
         )
         for place, each in enumerate(deadlines, 1)
     ]

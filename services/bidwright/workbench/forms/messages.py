@@ -37,6 +37,7 @@ _WHOLE_MESSAGES = {
 }
 # The pages have a button for each of these.
 _COMMAND = re.compile(r"(?:\. (?:To promote by hand|Then run|Run))?: bidwright [a-z].*$")
+_OTHER_WAY = re.compile(r",? (?:or name it with --target|and give it to `record` or `train` as --columns)")
 _PATH = re.compile(r"\b(bids|members|projects)\[\d+\](\.[a-z_]+)*")
 # Unless a name is in quotation marks, as a column's header is.
 _FIELD_NAMES = {method: name for method, name in METHOD_NAMES.items() if "_" in method} | {
@@ -64,7 +65,7 @@ def for_people(message: str) -> str:
     for pattern, plain in _WHOLE_MESSAGES.items():
         if match := re.fullmatch(pattern, message):
             return match.expand(plain)
-    message = _COMMAND.sub(".", message)
+    message = _OTHER_WAY.sub("", _COMMAND.sub(".", message))
     message = _PATH.sub(lambda path: f"“{label_of(path[0])}”", message)
     message = re.sub(rf"(?<![\w'“])({'|'.join(_FIELD_NAMES)})(?![\w'”])", _field_name, message)
     message = message.replace("Give --", "Set --").replace("give --", "set --")

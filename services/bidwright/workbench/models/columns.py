@@ -21,6 +21,7 @@ from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import Receipt
 from bidwright.schemas.trainings import Training
 from bidwright.workbench.forms.draft import Draft, Json
+from bidwright.workbench.forms.messages import for_people
 from bidwright.workbench.models import trainings
 from bidwright.workbench.models.catalogue import SELECTOR, look_for_trainer, model_named
 from bidwright.workbench.visit import Answer, Page, Visit, as_json, checked, renaming, storing
@@ -145,7 +146,10 @@ def _prepare(visit: Visit) -> None:
     visit.shown |= {"model": _model(visit), "roles": list(ROLE_LABELS.items())}
     look_for_trainer(visit)
     if visit.draft.get("proposal"):
-        view = proposal_view(checked(Proposal, visit.draft.get("proposal")))
+        proposal = checked(Proposal, visit.draft.get("proposal"))
+        proposal.notes = list(map(for_people, proposal.notes))
+        proposal.refusals = list(map(for_people, proposal.refusals))
+        view = proposal_view(proposal)
         blocks = [block for block in view.blocks if not (isinstance(block, Section) and block.title in _EDITED)]
         visit.shown["view"] = replace(view, blocks=blocks)
 
