@@ -135,6 +135,13 @@ def test_what_was_noticed_in_an_export_names_no_option_of_a_command(stack):
     assert not re.search(r" --[a-z]", page.partition("<main")[2].partition("</main>")[0])
 
 
+def test_a_status_word_with_no_meaning_is_asked_for_with_no_command(stack, tmp_path):
+    files = [("works.csv", export(tmp_path / "works.csv", ROWS[:40]).read_bytes())]
+    draft = draft_in(post(stack, "/train", "columns", files=files))
+    next(each for each in draft["columns"] if each["name"] == "Stage")["statuses"] = {"Done": "finished"}
+    assert "Say what it means." in post(stack, "/train", "train", draft, files=files).text
+
+
 def test_a_deadline_before_the_start_is_called_so(stack):
     project = {"inputs": {"start_date": "2027-03-01"}, "deadline_dates": ["2026-01-01"]}
     page = post(stack, "/duration", "ask", {"duration": {"model": "taipei-buildings", "projects": [project]}})

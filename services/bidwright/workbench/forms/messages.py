@@ -37,7 +37,7 @@ _WHOLE_MESSAGES = {
 }
 # The pages have a button for each of these.
 _COMMAND = re.compile(r"(?:\. (?:To promote by hand|Then run|Run))?: bidwright [a-z].*$")
-_OTHER_WAY = re.compile(r",? (?:or name it with --target|and give it to `record` or `train` as --columns)")
+_OTHER_WAY = re.compile(r", or name it with --target|: write the map with .* as --columns")
 _PATH = re.compile(r"\b(bids|members|projects)\[\d+\](\.[a-z_]+)*")
 # Unless a name is in quotation marks, as a column's header is.
 _FIELD_NAMES = {method: name for method, name in METHOD_NAMES.items() if "_" in method} | {
