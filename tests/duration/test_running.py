@@ -106,3 +106,8 @@ def test_the_reply_is_the_json_of_the_response(service, model, options):
     asked = request(*projects, model=model, **options)
     [reply] = service.estimates_as_replies([asked])
     assert reply.body.decode() == service.estimate(asked).model_dump_json()
+
+
+def test_missing_inputs_are_named_in_words(service):
+    [missing] = estimate(service, {"start_date": str(START), "cost_usd": 5e6}, model=US).findings
+    assert "Project type" in missing.message and "_" not in missing.message

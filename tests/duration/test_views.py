@@ -27,6 +27,8 @@ def test_estimates_are_drawn_as_far_as_they_were_explained(service, explain, cou
     assert all(words in text for words in ("over 99%", "“works”", "The time to allow"))
     assert "missed" in text if progress else "under 1%" in text and "missed" not in text
     assert ("finish?" in text) == bool(progress)
+    assert ("progress the change since" in text) == bool(explain and progress)
+    assert ("each duration band" in text) == (count == 1 and not progress)
 
 
 @pytest.mark.parametrize("count", [1, 3])

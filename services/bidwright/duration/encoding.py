@@ -157,10 +157,11 @@ class Encoder:
         return row
 
     def _list_missing(self, gaps: tuple[bool, ...]) -> EstimateFinding:
-        names = [field.id for field, gap in zip(self.fields, gaps, strict=True) if gap]
+        missing = [field for field, gap in zip(self.fields, gaps, strict=True) if gap]
+        names, only = [field.label for field in missing], missing[0].id if len(missing) == 1 else None
         more = f" and {len(names) - LISTED_MISSING} more" if len(names) > LISTED_MISSING else ""
         message = f"Not given, so the interval is wider: {', '.join(names[:LISTED_MISSING])}{more}."
-        return EstimateFinding(code="missing_inputs", message=message, subject=names[0] if len(names) == 1 else None)
+        return EstimateFinding(code="missing_inputs", message=message, subject=only)
 
 
 def label_text(value: float | str) -> str:

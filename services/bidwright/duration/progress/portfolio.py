@@ -195,7 +195,7 @@ def _findings(
         )
         yield PortfolioFinding(code="range_not_checked", message=message)
     if unplanned := len(forecasts) - len(planned):
-        message = f"{among(unplanned)}, no planned finish was given, so none of those is counted as late."
+        message = f"{among(unplanned)} the planned finish is missing, and without one a project is not counted as late."
         yield PortfolioFinding(code="no_plan", message=message)
     if unvalued := sum(each["value"] is None for each in planned):
         message = (

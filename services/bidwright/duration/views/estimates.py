@@ -24,8 +24,9 @@ def estimates(result: EstimateResponse, promises: Sequence[ScheduleCheck] = (), 
         _decision(_question(only), only, result),
         _cautions([each.message for each in only.findings]),
         *_details(only, result.coverage, promises),
-        None if _is_assumed(only) else Section("The chance of each duration band", [charts.bands(only)]),
     ]
+    if not (_is_assumed(only) or only.reported_on):
+        blocks.append(Section("The chance of each duration band", [charts.bands(only)]))
     return View("Duration estimate", [*blocks, _basis(result)], only.id)
 
 
@@ -100,11 +101,12 @@ def _details(estimate: Estimate, coverage: float, promises: Sequence[ScheduleChe
         [charts.percent(each.probability), number(each.days), day(each.date)] for each in estimate.by_confidence or ()
     ]
     yield Section("The time to allow", [Table(["For a chance of", "Days from the start", "Finish by"], times)])
+    since = "The inputs explain the estimate at its start, and progress the change since. " * bool(estimate.reported_on)
     yield Section(
         "What moved the estimate",
         [charts.drivers(estimate.drivers or [])],
-        f"With nothing known of it, a project gets {number(estimate.typical_days)} days. This describes the model, "
-        "and is no proof of a cause.",
+        f"With nothing known of it, a project gets {number(estimate.typical_days)} days. {since}This describes the "
+        "model, and is no proof of a cause.",
     )
 
 
