@@ -27,6 +27,8 @@ from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import Scores
 
 NOT_INPUTS = ["id", "fold", "duration_days", "cost_growth_pct", "schedule_growth_pct"]
+# The censored peer is sensitive to the scale of its noise, so it is given the best of several.
+AFT_SCALES = (0.12, 0.2, 0.3)
 
 
 class Source(NamedTuple):
@@ -127,7 +129,8 @@ def stock(split: Split, kind: str) -> Iterator[tuple[str, np.ndarray]]:
         peers, note = Stock(past, days, new), ", date hidden" if hidden else ""
         # Only one stock method can take a running project.
         if kind == "running":
-            yield f"XGBoost AFT{note}", peers.censored((days < split.past.duration_days).to_numpy())
+            running = (days < split.past.duration_days).to_numpy()
+            yield from ((f"XGBoost AFT {scale}{note}", peers.censored(running, scale)) for scale in AFT_SCALES)
         else:
             yield from ((name + note, answer.log_days) for name, answer in peers.answers().items())
 

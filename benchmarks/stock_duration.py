@@ -59,7 +59,7 @@ class Stock:
                 found[name] = Answer(np.mean(estimates, axis=0), sum(seconds))
         return found
 
-    def censored(self, running: np.ndarray) -> np.ndarray:
+    def censored(self, running: np.ndarray, scale: float) -> np.ndarray:
         """XGBoost's accelerated failure time model, for which a running project lasts at least its days so far."""
         # In units of the median, where its trees start.
         middle = np.median(self.target)
@@ -67,7 +67,7 @@ class Stock:
         rows = xgboost.DMatrix(
             self.dense[self.past], label_lower_bound=lasted, label_upper_bound=np.where(running, np.inf, lasted)
         )
-        loss = {"objective": "survival:aft", "aft_loss_distribution": "logistic", "aft_loss_distribution_scale": 0.2}
+        loss = {"objective": "survival:aft", "aft_loss_distribution": "logistic", "aft_loss_distribution_scale": scale}
         trees = {"eta": 0.03, "max_depth": 3, "min_child_weight": 30, "subsample": 0.7, "colsample_bytree": 0.6}
         model = xgboost.train(loss | trees | {"base_score": 1, "nthread": 1}, rows, 400)
         return middle + np.log(model.predict(xgboost.DMatrix(self.dense[self.new])))
