@@ -272,3 +272,8 @@ def test_the_training_templates_example_is_never_trained_on():
     assert "Nothing is filled in" in the_fault(
         read_training_table, reread(catalogue.training_template()), as_of=date.today()
     )
+
+
+@pytest.mark.parametrize(("day", "role"), [(DAY, "reported_on"), (DAY - 1500, "ignore"), (DAY + 9000, "ignore")])
+def test_one_day_in_every_row_dates_the_export_if_it_follows_the_starts_and_has_passed(day, role):
+    assert roles(intake(export() | {"Qg": np.full(120, day)}))["Qg"] == role

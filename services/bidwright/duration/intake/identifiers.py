@@ -1,5 +1,7 @@
 """Which columns tell one project from another, and whether the rows are repeated reports on them."""
 
+from datetime import date
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +15,8 @@ _STEADY = 0.6
 _MOST_TRIED, _FEWEST_PROJECTS = 8, 5
 # Shares of the rows: those that are later reports, at least; and those with an id that no earlier row has.
 _REPEATED, _OWN_ID = 0.2, 0.4
+# An export may list a few projects that are yet to start.
+_STARTED = 0.95
 
 Rows = NDArray[np.intp]
 
@@ -32,9 +36,17 @@ def find_reports(draft: Draft) -> None:
                 if not named_day:
                     draft.settle(day, "reported_on", "It dates the repeated reports on a project.")
                 return
-    for day in () if named_day else dates:
-        # A column that holds the day of the export, in every row.
-        if day.distinct == 1 and day.known.all() and day.says("reported"):
+
+
+def find_day_of_export(draft: Draft) -> None:
+    """One day in every row, which its header calls a report's, or which has passed and follows the starts."""
+    start = draft.one("start")
+    for day in () if draft.one("reported_on") else draft.open("date"):
+        if day.distinct > 1 or not day.known.all():
+            continue
+        follows_starts = start and share(start.values[start.known] <= day.values[0]) > _STARTED
+        has_passed = day.values[0] <= date.today().toordinal()
+        if day.says("reported") or (follows_starts and has_passed and not day.says("start", "end", "planned")):
             draft.settle(day, "reported_on", "It is the day on which the table was true.")
             return
 

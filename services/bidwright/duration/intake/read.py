@@ -11,7 +11,7 @@ from bidwright.duration.catalogue import ENOUGH_FACTORS, factor_named
 from bidwright.duration.intake import given, layout
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.given import Wishes
-from bidwright.duration.intake.identifiers import find_ids, find_reports
+from bidwright.duration.intake.identifiers import find_day_of_export, find_ids, find_reports
 from bidwright.duration.intake.inputs import find_inputs
 from bidwright.duration.intake.ledger import Ledger, read_ledger
 from bidwright.duration.intake.maps import check_roles, note_codes, obey
@@ -107,6 +107,7 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
         draft.is_documented |= bool(wishes.target) and not draft.open("date")
         find_reports(draft)
         find_outcome(draft)
+        find_day_of_export(draft)
     find_status(draft)
     find_ids(draft)
     return draft
