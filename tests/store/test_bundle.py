@@ -33,7 +33,7 @@ def test_a_bundle_is_json_and_onnx_alone():
     [
         (edited("model.onnx", lambda graph: graph + b"x"), "checksum"),
         (edited("manifest.json", lambda text: text.replace(b'"a"', b'"better"')), "checksum"),
-        (edited("manifest.json", lambda text: text.replace(b'"format": 1', b'"format": 99')), "later release"),
+        (edited("manifest.json", lambda text: text.replace(b'"format": 2', b'"format": 99')), "later release"),
         (PACKED[:-30], "damaged"),
     ],
     ids=["graph", "card", "format", "cut short"],

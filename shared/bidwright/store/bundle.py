@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from bidwright.schemas.errors import ModelFault
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".bwmodel"
 MAX_UNPACKED_BYTES = 256 * 2**20
 # Parsed, JSON can take thirty times its bytes.
@@ -27,6 +27,8 @@ class Bundle:
     spec: dict[str, Any]
     """What the service needs, beside the graphs, to run the model."""
     graphs: dict[str, bytes]
+    format: int = FORMAT
+    """A bundle keeps the format that it was written in, which its checksum covers."""
 
     @property
     def checksum(self) -> str:
@@ -57,7 +59,7 @@ class Bundle:
                 if manifest["format"] > FORMAT:
                     raise ModelFault("This model bundle is from a later release of Bidwright: upgrade to open it.")
                 graphs = {name: _read(archive, f"{name}.onnx") for name in dict(manifest["graphs"])}
-                bundle = cls(manifest["service"], manifest["card"], manifest["spec"], graphs)
+                bundle = cls(manifest["service"], manifest["card"], manifest["spec"], graphs, manifest["format"])
                 intact = _checksum(bundle._manifest()) == manifest["checksum"]
         except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise ModelFault("This is not a Bidwright model bundle, or it is damaged.") from error
@@ -67,7 +69,7 @@ class Bundle:
 
     def _manifest(self) -> dict[str, Any]:
         digests = {name: hashlib.sha256(graph).hexdigest() for name, graph in self.graphs.items()}
-        return {"format": FORMAT, "service": self.service, "card": self.card, "spec": self.spec, "graphs": digests}
+        return {"format": self.format, "service": self.service, "card": self.card, "spec": self.spec, "graphs": digests}
 
 
 def _checksum(manifest: dict[str, Any]) -> str:
