@@ -10,6 +10,7 @@ from bidwright.duration import estimates, train
 from bidwright.duration.catalogue import FACTORS
 from bidwright.duration.columns import estimate_columns
 from bidwright.duration.model import DurationModel
+from bidwright.duration.model import check_shareable
 from bidwright.duration.outcomes import matrix
 from bidwright.duration.retrain import retrain
 from bidwright.duration.service import DurationService, load
@@ -147,6 +148,8 @@ def test_the_papers_networks_train_in_both_stages(store):
     train.register(store, "works", train.fit(train.Recipe([*early, late], architecture="paper"), projects), [])
     service = DurationService(store)
 
+    with pytest.raises(InvalidInput, match="can memorise their projects"):
+        check_shareable(store.registry.load("works"))
     card = service.card("works")
     assert {each.stage: late.id in each.inputs for each in card.stages} == {"planning": False, "initial-design": True}
     assert card.evaluation.overall.projects == 8

@@ -100,8 +100,14 @@ def gives_projects_away(bundle: Bundle) -> bool:
 
 
 def check_shareable(stored: StoredModel) -> None:
-    """A starter's projects are public."""
+    """Refuse a model that could give its projects away. A starter's are public."""
     name, version = stored.info.name, stored.info.version
+    if stored.bundle.service == "duration" and stored.bundle.card.get("architecture") == "paper":
+        raise InvalidInput.at(
+            "name",
+            f"Version {version} of '{name}' has the paper's networks, which can memorise their projects. To share a "
+            "model, train one without --architecture paper: bidwright duration train FILE --name NAME",
+        )
     if gives_projects_away(stored.bundle) and stored.info.origin != "starter":
         raise InvalidInput.at(
             "name",

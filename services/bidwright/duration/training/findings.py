@@ -8,6 +8,7 @@ from bidwright.duration.training.sample import Sample
 from bidwright.duration.training.stage import Stage
 from bidwright.schemas.duration_card import CardFinding, DurationEvaluation
 
+BASELINES = ("median", "time-cost-law")
 FEW_PROJECTS = 50
 # The typical estimate is off by more than this factor, either way.
 GROSS_BIAS = 1.25
@@ -61,7 +62,7 @@ def _against_baselines(evaluation: DurationEvaluation, stage: str | None = None)
     better, scores = (
         ("time-cost law", law) if law and law.error < evaluation.median.error else ("median", evaluation.median)
     )
-    if evaluation.served in ("median", "time-cost-law"):
+    if evaluation.served in BASELINES:
         served = "median" if evaluation.served == "median" else "time-cost law"
         message = (
             f"The model did not clearly beat the {served} on projects it had not seen{where}, "
@@ -81,9 +82,11 @@ def _cautions(sample: Sample, evaluation: DurationEvaluation) -> Iterator[CardFi
         message = f"Only {evaluation.overall.projects} projects were scored, so the figures on this card are rough."
         yield CardFinding(code="few_projects", message=message)
     if sample.evidence.truncated and sample.horizon and sample.horizon.trend < sample.encoder.ranges[-1][1]:
+        year = date.fromordinal(round(sample.horizon.trend)).year
+        is_baseline = evaluation.served in BASELINES
+        outcome = "its estimates may run short" if is_baseline else f"it follows the trend only up to starts in {year}"
         message = (
             "It was given few running projects or none, and the recent projects that have finished are the quick ones. "
-            f"So it follows the trend only up to starts in {date.fromordinal(round(sample.horizon.trend)).year}. "
-            "Give it all the running projects, and it can follow recent change."
+            f"So {outcome}. Give it all the running projects, and it can follow recent change."
         )
         yield CardFinding(code="finished_only", message=message)
