@@ -62,6 +62,14 @@ def test_least_squares_recovers_no_project_from_the_file(forty):
     assert recovered(rows[overlapping].mean(axis=1), overlapping, rows) == 40
 
 
+@pytest.mark.parametrize("count", range(35, 40))
+def test_the_mean_of_all_less_that_of_the_groups_shows_no_fewer_than_five_projects(forty, count):
+    with train.seeded(0):
+        data = trials.Prepared.of(train.Sample.of(forty[0].fields, forty[0].projects()[:count]))
+        left_out = count - 5 * len(process.Kernel(data.layout, data.rows, data.evidence).inducing)
+    assert left_out == 0 or 5 <= left_out < 10
+
+
 def test_the_card_and_specification_hold_no_projects_id_cost_or_area(forty):
     table, bundle, *_ = forty
     written = json.dumps([bundle.card, bundle.spec])

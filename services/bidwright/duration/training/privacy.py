@@ -29,6 +29,11 @@ def groups(rows: Tensor, most: int) -> Tensor:
     return torch.stack(found)
 
 
+def most_groups(projects: int) -> int:
+    """So many that none or over five are left out: the mean of all, less the groups', is the mean of those left out."""
+    return projects // GROUP_SIZE - (projects % GROUP_SIZE > 0)
+
+
 def two_digits(value: float) -> float:
     return float(f"{value:.2g}")
 

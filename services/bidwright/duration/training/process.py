@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from bidwright.duration.training.features import ROWS_AT_ONCE, Features, Rows, picker, row_sums
 from bidwright.duration.training.likelihood import Evidence, regress
-from bidwright.duration.training.privacy import groups
+from bidwright.duration.training.privacy import groups, most_groups
 from bidwright.duration.training.strengths import fit_strengths, nearness
 from bidwright.duration.training.terms import look_up
 from bidwright.schemas.duration import MAX_INPUTS
@@ -41,7 +41,7 @@ class Kernel(nn.Module):
 
         self.relevance, self.term_source = strengths.relevance, layout.terms.source
         placed = rows.features * self.relevance
-        self.inducing = placed[groups(placed, MAX_INDUCING_POINTS)].mean(1)
+        self.inducing = placed[groups(placed, min(most_groups(len(placed)), MAX_INDUCING_POINTS))].mean(1)
         self.inducing_norms, identity = self.inducing.square().sum(1), torch.eye(len(self.inducing))
         between = nearness(self.inducing.double(), self.inducing.double()) + JITTER * identity
         whiten = torch.linalg.solve_triangular(torch.linalg.cholesky(between).T.float(), identity, upper=True)
