@@ -1,5 +1,7 @@
 """What is served when there is little to learn, and what a card says when a model is bad."""
 
+from datetime import date, timedelta
+
 import numpy as np
 import pytest
 
@@ -61,3 +63,13 @@ def test_gross_bias_and_poor_coverage_are_said_plainly(bundle, scores, said):
     evaluation.overall = evaluation.overall.model_copy(update=scores)
     messages = [each.message for each in warnings(evaluation, width=2)]
     assert [said in each for each in messages] == [True] * bool(said)
+
+
+def test_a_median_claims_to_follow_no_trend():
+    fields, projects = noise("cost")
+    starts = (date(2020, 1, 1) + timedelta(10 * number) for number in range(len(projects)))
+    dated = [each.model_copy(update={"start_date": start}) for each, start in zip(projects, starts, strict=True)]
+    card = train.fit(train.Recipe(fields), dated).card
+    said = {each["code"]: each["message"] for each in card["findings"]}
+    assert card["evaluation"]["served"] == "median"
+    assert "may run short" in said["finished_only"] and "trend" not in said["finished_only"]

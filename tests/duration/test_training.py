@@ -9,8 +9,7 @@ from benchmarks.simulated_projects import FIRST_START, simulate, true_median
 from bidwright.duration import estimates, train
 from bidwright.duration.catalogue import FACTORS
 from bidwright.duration.columns import estimate_columns
-from bidwright.duration.model import DurationModel
-from bidwright.duration.model import check_shareable
+from bidwright.duration.model import DurationModel, check_shareable
 from bidwright.duration.outcomes import matrix
 from bidwright.duration.retrain import retrain
 from bidwright.duration.service import DurationService, load
