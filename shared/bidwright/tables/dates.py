@@ -66,8 +66,11 @@ def readings(cell: Cell) -> dict[DateOrder, date]:
             f"{quoted(cell)} could be in {_full_year(short)} or, by Taiwan's calendar, in {_MINGUO_ZERO + int(short)}. "
             "Write the year in full, or put 民國 before it."
         )
-    if not found or min(found.values()).year not in _YEARS:
+    if not found:
         raise Unreadable(f"{quoted(cell)} is not a date. Write it as year-month-day, such as 2024-01-31.")
+    if (year := min(found.values()).year) not in _YEARS:
+        side = "past" if year < _YEARS.start else "future"
+        raise Unreadable(f"{quoted(cell)} is not a date that can be meant: it is too far in the {side}.")
     return found
 
 
