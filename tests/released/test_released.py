@@ -12,7 +12,8 @@ import pytest
 
 from bidwright.store.store import Store
 
-RELEASES = pytest.mark.parametrize("release", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda path: path.name)
+FOLDER = Path(__file__).parent
+RELEASES = pytest.mark.parametrize("release", sorted(FOLDER.glob("[0-9]*")), ids=lambda path: path.name)
 
 
 def answers_as_it_did(cli, release, *sections):
@@ -52,3 +53,24 @@ def test_its_backup_restores(cli, release, database_url, monkeypatch):
 def test_its_model_bundle_imports(cli, release):
     assert cli("models", "import", release / "our-works.bwmodel").exit_code == 0
     answers_as_it_did(cli, release, "duration")
+
+
+def holding(name):
+    return pytest.mark.parametrize(
+        "release", [path.parent for path in FOLDER.glob(f"*/{name}")], ids=lambda path: path.name
+    )
+
+
+@holding("award-record.json")
+def test_its_award_record_is_verified_against_its_workbook(cli, release):
+    assert "Verified" in cli("contractors", "verify", release / "award-record.json", release / "tender.xlsx").stdout
+
+
+@holding("column-map.xlsx")
+@pytest.mark.parametrize("as_a_file", [False, True])
+def test_its_column_map_reads_a_later_export(cli, release, as_a_file, tmp_path):
+    shutil.copyfile(release / "bidwright.db", tmp_path / "bidwright.db")
+    given = ["--columns", release / "column-map.xlsx"] if as_a_file else []
+    receipt = cli("duration", "record", release / "next-export.csv", "--model", "own-headers", "--json", *given)
+    expected = json.loads((release / "answers.json").read_bytes())["next_export"]
+    assert {name: json.loads(receipt.stdout)[name] for name in expected} == expected
