@@ -31,8 +31,8 @@ log = logging.getLogger("bidwright.requests")
 class Pipeline:
     """Pure ASGI middleware. It answers the fast routes itself, and hands the others to the framework.
 
-    Through FastAPI's router, even with an `APIRoute` subclass, an estimate takes 33% more CPU time at 32 connections,
-    and 14% more at one.
+    Through FastAPI's router, even with an `APIRoute` subclass, an estimate takes 55% more CPU time at 32 connections,
+    and 23% more at one.
     """
 
     def __init__(

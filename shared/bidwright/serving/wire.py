@@ -1,7 +1,7 @@
 """uvicorn's HTTP connection, mended. There is no public way to do so, and so pyproject.toml bounds its version."""
 
 import asyncio
-from typing import Any, cast
+from typing import Any
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -30,43 +30,9 @@ class Parser(httptools.HttpRequestParser):
             raise UpgradeOffered(data[offer.args[0] :]) from None
 
 
-class PairedWrites:
-    """A transport that holds a write until the next one, or until the event loop's next tick.
-
-    uvicorn writes a reply's head and its body apart. Sent as one packet, single estimates at 32 connections are
-    answered 15% faster.
-    """
-
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self.is_closing = transport.is_closing
-        self._transport = transport
-        self._soon = asyncio.get_running_loop().call_soon
-        self._held = b""
-
-    def write(self, data: bytes) -> None:
-        if self._held:
-            self._flush(data)
-        else:
-            self._held = data
-            self._soon(self._flush)
-
-    def close(self) -> None:
-        self._flush()
-        self._transport.close()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._transport, name)
-
-    def _flush(self, more: bytes = b"") -> None:
-        held, self._held = self._held, b""
-        if held and not self.is_closing():
-            self._transport.write(held + more)
-
-
 class Connection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self.transport = cast(asyncio.Transport, PairedWrites(transport))
         self.parser = Parser(self)
 
     def data_received(self, data: bytes) -> None:
