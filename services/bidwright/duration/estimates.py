@@ -71,7 +71,7 @@ def plain_answers(jobs: Sequence[Job]) -> list[dict[str, Any]]:
 
 
 def _response(job: Job) -> dict[str, Any]:
-    response: dict[str, Any] = {"model": job.model.ref}
+    response: dict[str, Any] = {"model": vars(job.model.ref)}
     if job.request.stage:
         response["stage"] = job.request.stage
     response["coverage"] = job.request.coverage

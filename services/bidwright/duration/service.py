@@ -59,8 +59,9 @@ class DurationService:
 
     def estimates_as_replies(self, requests: Sequence[EstimateRequest]) -> list[Reply]:
         """The JSON of `estimate` for each, written straight from the plain answer."""
-        answers = estimates.plain_answers(list(map(self._prepare, requests)))
-        return [Reply(orjson.dumps(each, BaseModel.model_dump), model=each["model"]) for each in answers]
+        jobs = list(map(self._prepare, requests))
+        answers = zip(estimates.plain_answers(jobs), jobs, strict=True)
+        return [Reply(orjson.dumps(each, BaseModel.model_dump), model=job.model.ref) for each, job in answers]
 
     def _prepare(self, request: EstimateRequest) -> estimates.Job:
         return estimates.prepare(self.models.get(request.model, request.version), request)

@@ -8,7 +8,7 @@ import traceback
 from contextlib import suppress
 from contextvars import ContextVar
 
-from pydantic_core import to_json
+import orjson
 
 from bidwright.serving.exchange import Call
 
@@ -49,7 +49,7 @@ def log_requests(service: str, calls: list[Call]) -> None:
     lines = [
         {
             **common,
-            "request_id": call.request_id,
+            "request_id": call.request_id.decode(),
             "key": call.key_name,
             "method": call.method,
             "route": call.route,
@@ -59,4 +59,4 @@ def log_requests(service: str, calls: list[Call]) -> None:
         for call in calls
     ]
     with suppress(OSError):
-        sys.stderr.write("".join([f"{to_json(line).decode()}\n" for line in lines]))
+        sys.stderr.write(b"".join([orjson.dumps(line) + b"\n" for line in lines]).decode())

@@ -3,6 +3,8 @@
 import logging
 import os
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
 
@@ -10,6 +12,7 @@ from bidwright.serving.exchange import Call
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15)
+_LABELS = attrgetter("method", "route", "status", "model")
 
 
 class Metrics(logging.Handler):
@@ -34,11 +37,14 @@ class Metrics(logging.Handler):
         self._seconds = cache(seconds.labels)
         self._answers = cache(answers.labels)
 
-    def count(self, call: Call) -> None:
-        self._requests(self._service, call.method, call.route, call.status).inc()
-        self._seconds(self._service, call.route).observe(call.seconds)
-        if call.model:
-            self._answers(call.model.name, call.model.version).inc()
+    def count(self, calls: list[Call]) -> None:
+        for (method, route, status, model), run in groupby(calls, _LABELS):
+            alike, seconds = list(run), self._seconds(self._service, route)
+            self._requests(self._service, method, route, status).inc(len(alike))
+            if model:
+                self._answers(model.name, model.version).inc(len(alike))
+            for call in alike:
+                seconds.observe(call.seconds)
 
     def emit(self, record: logging.LogRecord) -> None:
         self._errors.labels(self._service, record.name.removeprefix("bidwright.")).inc()

@@ -84,8 +84,7 @@ class Pipeline:
 
     def _account(self) -> None:
         calls, self._answered = self._answered, []
-        for call in calls:
-            self.metrics.count(call)
+        self.metrics.count(calls)
         if self._log_requests:
             logs.log_requests(self._service, [call for call in calls if call.path not in HEALTH_PATHS])
 
