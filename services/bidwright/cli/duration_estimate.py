@@ -81,7 +81,7 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
     """Only the first batch is kept whole, so that a long table needs little memory."""
     from pydantic_core import to_json
 
-    from bidwright.cli.terminal import messages, plain
+    from bidwright.cli.terminal import messages, show_notes
     from bidwright.duration.views.estimates import MOST_LISTED, estimates
     from bidwright.serving.collector import collector_paused
 
@@ -130,6 +130,6 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
         terminal.show(view(MOST_PRINTED))
         if count > MOST_PRINTED:
             rest = f"The rest are in {output.out}." if output.out else "For the rest, use --out or --json."
-            messages.print(plain(f"These are the first {MOST_PRINTED} of {count:,} projects. {rest}"))
+            show_notes([f"These are the first {MOST_PRINTED} of {count:,} projects. {rest}"])
         if table and output.out:
-            messages.print(plain(table.summary))
+            show_notes([table.summary])

@@ -5,14 +5,10 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
-from bidwright.presentation import figures
+from bidwright.presentation.figures import plain
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, BidwrightError
 
 messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
-
-
-def plain(value: object) -> str:
-    return "" if value is None else figures.plain(value)
 
 
 def show_notes(notes: Iterable[str]) -> None:

@@ -84,6 +84,10 @@ class Suggestion:
     note: str = ""
     subject: object = None
 
+    @property
+    def in_a_line(self) -> str:
+        return f"{self.title} ({self.gain}). {self.text} {self.note}"
+
 
 @dataclass(frozen=True)
 class Decision:

@@ -63,7 +63,7 @@ def _draw(console: Console, blocks: Iterable[Block]) -> None:
             case Chart():
                 console.print(_table(Table.of(block)))
             case Suggestion():
-                _draw(console, [Points([f"{block.title} ({block.gain}). {block.text} {block.note}"])])
+                _draw(console, [Points([block.in_a_line])])
             case Decision():
                 heading(block.question, "dim")
                 console.print(plain(block.headline), style=_TONES[block.tone])

@@ -47,7 +47,7 @@ def _flat(blocks: Iterable[Block], topic: str) -> Iterator[tuple[str, str | Tabl
             case Chart():
                 yield topic, Table.of(block)
             case Suggestion():
-                yield topic, f"{block.title} ({block.gain}). {block.text} {block.note}"
+                yield topic, block.in_a_line
             case Decision():
                 yield from _flat([block.headline, *block.blocks], block.question)
             case Tiles():
