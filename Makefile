@@ -36,6 +36,7 @@ models: .venv/.testing
 
 accuracy: .venv/.accuracy
 	$(BIN)/python -m benchmarks.accuracy_duration $(DATA)
+	$(BIN)/python -m benchmarks.accuracy_history $(DATA)
 	$(BIN)/python -m benchmarks.accuracy_progress $(DATA)
 	$(BIN)/python -m benchmarks.accuracy_selector $(DATA)
 

@@ -2,8 +2,9 @@
 
 Error is the mean of |ln(estimate / actual)|. Each table is tried on its own five folds, and some on three seeded
 samples of 100 rows from each fold's training rows. The as-of trials stand on 1 January of three years, learn from the
-starts of the six years before, and estimate those of the next two: with `running` projects given, or `finished` ones
-only. `time` sets one training on a whole table, which evaluates itself, beside the blend's five folds and final fit.
+starts of the six years before, and estimate those of the next two: with `running` projects given, with `finished` ones
+only, or from a `window` that holds the running ones and the last year's finishes. `time` sets one training on a
+whole table, which evaluates itself, beside the blend's five folds and final fit.
 """
 
 import argparse
@@ -55,7 +56,12 @@ SOURCES = {
 TRIALS = [
     *SOURCES,
     *(f"{name}-100" for name, source in SOURCES.items() if source.sampled),
-    *(f"{name}-{given}" for given in ("running", "finished") for name, source in SOURCES.items() if source.years),
+    *(
+        f"{name}-{given}"
+        for given in ("running", "finished", "window")
+        for name, source in SOURCES.items()
+        if source.years
+    ),
     "taipei-time",
     "chile-time",
 ]
@@ -66,12 +72,14 @@ def read(data: Path, name: str) -> pd.DataFrame:
     return table if SOURCES[name].dated else table.drop(columns="start_date")
 
 
-def splits(table: pd.DataFrame, kind: str, years: tuple[int, ...] = ()) -> Iterator[Split]:
-    if kind in ("running", "finished"):
+def splits(table: pd.DataFrame, kind: str, years: tuple[int, ...] = (), kept_days: int = 365) -> Iterator[Split]:
+    if kind in ("running", "finished", "window"):
         for year in years:
             as_of = date(year, 1, 1)
             age = (pd.Timestamp(as_of) - table.start_date).dt.days
-            known = (age >= (0 if kind == "running" else table.duration_days)) & (age <= 6 * 365)
+            known = (age >= (table.duration_days if kind == "finished" else 0)) & (age <= 6 * 365)
+            if kind == "window":
+                known &= age - table.duration_days <= kept_days
             yield Split(table[known], table[(age <= 0) & (age > -2 * 365)], as_of)
         return
     for fold in range(5):
@@ -128,7 +136,7 @@ def stock(split: Split, kind: str) -> Iterator[tuple[str, np.ndarray]]:
         past, new = (inputs_of(frame).drop(columns=hidden) for frame in (split.past, split.new))
         peers, note = Stock(past, days, new), ", date hidden" if hidden else ""
         # Only one stock method can take a running project.
-        if kind == "running":
+        if kind != "finished" and split.as_of:
             running = (days < split.past.duration_days).to_numpy()
             yield from ((f"XGBoost AFT {scale}{note}", peers.censored(running, scale)) for scale in AFT_SCALES)
         else:

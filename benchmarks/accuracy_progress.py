@@ -80,18 +80,29 @@ def us_trial(table: pd.DataFrame, day: date) -> Trial:
     known, ends = table[table.reported_on <= day], table[table.status == "finished"].set_index("id").end_date
     latest = known[known.status == "running"].drop_duplicates("id", keep="last")
     rows = [row for row in latest.itertuples() if (day - row.reported_on).days <= FRESH_DAYS and row.id in ends]
+    past = {each.id: each for each in us_projects(known)}
     running = [
-        Project(id=row.id, inputs=_inputs(row) | {"start_date": str(row.start_date)}, progress=_report(row))
+        Project(
+            id=row.id,
+            inputs=_inputs(row) | {"start_date": str(row.start_date)},
+            progress=_report(row),
+            reports=past[row.id].reports,
+        )
         for row in rows
     ]
-    return Trial(US_FIELDS, us_projects(known), running, [ends[row.id] for row in rows])
+    return Trial(US_FIELDS, list(past.values()), running, [ends[row.id] for row in rows])
 
 
 def simulated_trial(projects: list[simulated.Simulated], day: date) -> Trial:
     """Here every true end is known, however late."""
     known = [(each, now) for each in projects if (now := each.known_on(day)) and now.running_on]
     running = [
-        Project(id=now.id, inputs=now.inputs | {"start_date": str(now.start_date)}, progress=now.progress)
+        Project(
+            id=now.id,
+            inputs=now.inputs | {"start_date": str(now.start_date)},
+            progress=now.progress,
+            reports=now.reports,
+        )
         for _, now in known
     ]
     return Trial(simulated.FIELDS, simulated.known_on(projects, day), running, [each.end for each, _ in known])

@@ -19,7 +19,7 @@ from bidwright.duration.service import DurationService
 from bidwright.schemas.duration import EstimateRequest
 from bidwright.store.store import Store
 
-BUDGET_SECONDS = {100: 10, 5_000: 16, 50_000: 300}
+BUDGET_SECONDS = {100: 10, 5_000: 10, 50_000: 300}
 BUDGET_MIB = 4096
 RETRAIN_FACTOR = 3
 BATCH = 1000

@@ -1,6 +1,10 @@
 from datetime import timedelta
 
-from bidwright.schemas.base import FormField
+from bidwright.duration import estimates, train
+from bidwright.duration.model import DurationModel
+from bidwright.duration.training.sample import History, Sample
+from bidwright.duration.training.trials import Prepared
+from bidwright.schemas.base import FormField, ModelRef
 from bidwright.schemas.duration import DurationOutcome, EstimateRequest
 
 KINDS = {"cost": "number", "use": "choice", "basements": "number", "district": "choice", "idle_0": "number"}
@@ -24,6 +28,22 @@ def outcomes(rows, as_of=None):
         inputs = {name: row[name] for name in KINDS}
         projects.append(DurationOutcome(id=row["id"], inputs=inputs, start_date=row["start_date"], **state))
     return projects
+
+
+def prepared(projects, as_of=None, fields=FIELDS):
+    return Prepared.of(Sample.of(fields, History.of(projects, as_of)))
+
+
+def opened(bundle):
+    return DurationModel.open(bundle, ModelRef(name="works", version=1))
+
+
+def trained(projects, fields=FIELDS, as_of=None):
+    return opened(train.fit(train.Recipe(fields, as_of), projects))
+
+
+def answered(model, *projects, **options):
+    return estimates.answer([estimates.prepare(model, request(*projects, **options))])[0]
 
 
 def request(*projects, model="works", **options):

@@ -2,14 +2,12 @@
 
 import csv
 
+import numpy as np
 import pytest
-import torch
 
-from bidwright.duration import train
-from bidwright.duration.training.sample import Sample
-from bidwright.duration.training.trials import Prepared
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
+from tests.duration.support import answered, trained
 
 CHILE = {"title": "text", "service": "choice", "funding": "choice", "region": "choice", "cost_thousand_clp": "number"}
 TEHRAN = {"locality": "choice"} | dict.fromkeys(
@@ -33,8 +31,9 @@ def test_the_error_on_one_fold_of_a_real_table(data_folder, file, kinds, most):
         for row in rows
     ]
     fields = [FormField(id=name, label=name, kind=kind) for name, kind in kinds.items()]
-    seen = torch.tensor([row["fold"] != "0" for row in rows])
-    with train.seeded(0):
-        data = Prepared.of(Sample.of(fields, projects))
-        located = data.blend(seen.nonzero()[:, 0])(data.rows.take(~seen))
-    assert (located[:, 0] - data.evidence.lasted[~seen]).abs().mean() < most
+    past, new = (
+        [each for each, row in zip(projects, rows, strict=True) if (row["fold"] == "0") == is_new]
+        for is_new in (False, True)
+    )
+    found = answered(trained(past, fields), *({"inputs": each.inputs} for each in new)).estimates
+    assert np.abs(np.log([each.days for each in found]) - np.log([each.days for each in new])).mean() < most

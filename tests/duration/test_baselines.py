@@ -1,19 +1,19 @@
 """What is served when there is little to learn, and what a card says when a model is bad."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
 
 from bidwright.duration import train
-from bidwright.duration.model import DurationModel
-from bidwright.duration.training.findings import warnings
-from bidwright.duration.training.sample import Sample
-from bidwright.duration.training.trials import Prepared, choose
-from bidwright.schemas.base import FormField, ModelRef
+from bidwright.duration.training.findings import findings, warnings
+from bidwright.duration.training.sample import History, Sample
+from bidwright.duration.training.trials import choose
+from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import DurationEvaluation
-from tests.duration.support import codes
+from tests.duration.support import FIELDS, answered, codes, opened, prepared, trained
 
 
 def noise(name, spread=0.5):
@@ -28,7 +28,8 @@ def noise(name, spread=0.5):
 )
 def test_the_law_is_fitted_only_on_a_cost_or_a_size(name, is_size, monkeypatch):
     monkeypatch.setattr("bidwright.duration.training.imputer.STEPS", 1)
-    assert (Prepared.of(Sample.of(*noise(name))).size is not None) == is_size
+    fields, projects = noise(name)
+    assert (prepared(projects, fields=fields).size is not None) == is_size
 
 
 def test_a_lead_that_luck_could_give_serves_nothing_but_the_median():
@@ -43,7 +44,7 @@ def test_a_lead_that_luck_could_give_serves_nothing_but_the_median():
 
 def test_a_median_with_an_absurd_interval_exports_and_its_card_says_so_first():
     fields, projects = noise("cost", spread=3)
-    card = DurationModel.open(train.fit(train.Recipe(fields), projects), ModelRef(name="works", version=1)).card
+    card = trained(projects, fields).card
     assert card.evaluation.served == "median"
     assert codes(card) == ["wide_interval", "baseline_served"]
 
@@ -61,7 +62,7 @@ def test_a_median_with_an_absurd_interval_exports_and_its_card_says_so_first():
 def test_gross_bias_and_poor_coverage_are_said_plainly(bundle, scores, said):
     evaluation = DurationEvaluation.model_validate(bundle.card["evaluation"])
     evaluation.overall = evaluation.overall.model_copy(update=scores)
-    messages = [each.message for each in warnings(evaluation, width=2)]
+    messages = [each.message for each in warnings(evaluation)]
     assert [said in each for each in messages] == [True] * bool(said)
 
 
@@ -73,3 +74,15 @@ def test_a_median_claims_to_follow_no_trend():
     said = {each["code"]: each["message"] for each in card["findings"]}
     assert card["evaluation"]["served"] == "median"
     assert "may run short" in said["finished_only"] and "trend" not in said["finished_only"]
+
+
+def test_a_grossly_biased_band_is_named_on_the_card_and_in_its_estimates(bundle, past):
+    evaluation = DurationEvaluation.model_validate(bundle.card["evaluation"])
+    band = max(evaluation.by_band, key=lambda each: each.projects)
+    band.bias_pct = 259
+    history = History.of(past)
+    found = findings(history, Sample.of(FIELDS, history), {None: evaluation})
+    assert (found[0].code, found[0].subject) == ("biased_band", str(band.band)) and "3.6 times" in found[0].message
+    model = opened(replace(bundle, card=bundle.card | {"findings": [found[0].model_dump()]}))
+    estimates = answered(model, *({"inputs": each.inputs} for each in past)).estimates
+    assert {each.band for each in estimates if "biased_band" in codes(each)} == {band.band}

@@ -236,3 +236,8 @@ def test_a_starter_is_small_credited_and_better_than_ridge(api, name, ridge):
     assert card["error"] < ridge
     assert 77 <= card["evaluation"]["overall"]["coverage_pct"] <= 83
     assert not {"fold", "title", "cost_growth_pct", "schedule_growth_pct"} & {each["id"] for each in card["inputs"]}
+
+
+def test_a_start_years_past_the_data_widens_the_interval_only_by_what_durations_drift(service):
+    near, far = (width(estimate(service, SCHOOL | {"start_date": day})) for day in ("2019-06-01", "2026-01-01"))
+    assert 1.1 * near < far < 1.6 * near

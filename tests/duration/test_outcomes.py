@@ -1,11 +1,11 @@
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 
 import pytest
 
 from benchmarks.simulated_projects import FIRST_START, simulate
-from bidwright.duration.outcomes import to_records, with_track_record
+from bidwright.duration.drift import with_later_results
+from bidwright.duration.outcomes import to_records
 from bidwright.schemas.duration import DurationOutcomes
-from bidwright.schemas.records import Record
 from tests.duration.support import codes, outcomes
 
 ROUTE = "/v1/duration/outcomes"
@@ -74,8 +74,8 @@ def test_a_change_in_practice_is_drift(service, factor):
 
 
 def test_projects_that_run_on_past_their_intervals_are_drift_before_any_finishes(service):
-    rows = [row | {"duration_days": 9000} for row in simulate(20, seed=3)]
-    card = record(service, outcomes(rows, as_of=date(2026, 1, 1)))
+    rows = [row | {"duration_days": 9000, "cost": 1e5, "start_date": date(2025, 7, 1)} for row in simulate(20, seed=3)]
+    card = record(service, outcomes(rows, as_of=date(2026, 12, 31)))
     assert (card.since_training, "drift" in codes(card)) == (None, True)
 
 
@@ -88,9 +88,4 @@ def test_the_quick_ones_finishing_first_is_not_drift(service):
 
 
 def test_recording_each_project_on_the_day_it_ends_is_not_drift(service):
-    projects = outcomes(simulate(300, seed=3))
-    records = [
-        Record(id=each.id, sequence=1, recorded_at=datetime.combine(each.end_date, time()), project=each.model_dump())
-        for each in projects
-    ]
-    assert "drift" not in codes(with_track_record(service.models.get("works"), records))
+    assert "drift" not in codes(with_later_results(service.models.get("works"), outcomes(simulate(300, seed=3))))

@@ -75,7 +75,7 @@ def test_it_says_what_it_left_out_and_did_not_use(service):
         service, [*PROJECTS, project(31, date(2014, 1, 1)), project(32, planned_finish=None), project(33, cost=None)]
     )
     found = {each.code: each.message for each in result.findings}
-    assert list(found) == ["left_out", "progress_not_used", "range_not_checked", "no_plan", "no_value"]
+    assert list(found) == ["old_reports", "left_out", "progress_not_used", "range_not_checked", "no_plan", "no_value"]
     assert "P31" in found["left_out"] and len(result.projects) == 32
     assert all(message in agreed_text(portfolio(result)) for message in found.values())
 
@@ -83,7 +83,8 @@ def test_it_says_what_it_left_out_and_did_not_use(service):
 @pytest.mark.parametrize("inputs", [{}, {"start_date": "2016-01-01"}])
 def test_a_project_whose_place_in_time_is_not_known_is_named_and_not_counted(service, inputs):
     result = forecast(service, [*PROJECTS, Project(id="vague", inputs=inputs)])
-    assert len(result.projects) == 30 and "vague" in result.findings[0].message
+    assert len(result.projects) == 30 and "vague" in result.findings[1].message
+    assert result.unscheduled == ["vague"] * (not inputs)
 
 
 def test_a_range_holds_a_count_of_projects_that_slip_together_only_once_it_is_widened():
@@ -146,5 +147,5 @@ def test_missed_dates_do_not_crowd_the_ones_ahead_out_of_the_report(service):
         each.progress.expected_finish = DAY
     result = forecast(service, projects)
     text = agreed_text(portfolio(result))
-    assert "Already missed: 40. Still ahead: 1." in text
+    assert "On 31 May 2016, 40 had been missed and 1 were not yet due." in text
     assert "2016-09-08" in text

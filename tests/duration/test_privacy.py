@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from bidwright.duration import train
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.model import check_shareable
+from bidwright.duration.progress.network import ProgressNetwork
 from bidwright.duration.retrain import retrain
 from bidwright.duration.service import DurationService
 from bidwright.duration.training import process, trials
@@ -21,6 +22,7 @@ from bidwright.duration.training.privacy import groups, rounded_range
 from bidwright.schemas.errors import InvalidInput
 from bidwright.store.bundle import Bundle
 from bidwright.tables.reader import read_file
+from tests.duration.support import prepared
 
 TESTS = Path(__file__).parents[1]
 
@@ -30,14 +32,16 @@ def forty():
     """The table; its bundle; and what only the trainer knows: the rows in the kernel, and who is in each point."""
     table, grouped = read_training_table(read_file(TESTS / "inputs" / "forty-projects.csv")), []
 
-    def watched(rows, most):
-        grouped.append((rows.numpy(), groups(rows, most)))
-        return grouped[-1][1]
+    def watched(rows, *rest):
+        members = groups(rows, *rest)
+        grouped.append((rows.numpy(), members))
+        return members
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(process, "groups", watched)
         patch.setattr(trials, "choose", lambda errors: "gaussian-process")
-        return table, train.fit(train.Recipe(table.fields), table.projects()), *grouped[-1]
+        bundle = train.fit(train.Recipe(table.fields), table.projects())
+    return table, bundle, *max(grouped, key=lambda each: len(each[0]))
 
 
 def recovered(points, members, rows):
@@ -65,8 +69,10 @@ def test_least_squares_recovers_no_project_from_the_file(forty):
 @pytest.mark.parametrize("count", range(35, 40))
 def test_the_mean_of_all_less_that_of_the_groups_shows_no_fewer_than_five_projects(forty, count):
     with train.seeded(0):
-        data = trials.Prepared.of(train.Sample.of(forty[0].fields, forty[0].projects()[:count]))
-        left_out = count - 5 * len(process.Kernel(data.layout, data.rows, data.evidence).inducing)
+        data = prepared(forty[0].projects()[:count], fields=forty[0].fields)
+        left_out = count - 5 * len(
+            process.Kernel(data.layout, data.rows, data.evidence, torch.default_generator).inducing
+        )
     assert left_out == 0 or 5 <= left_out < 10
 
 
@@ -82,7 +88,7 @@ def test_the_card_and_specification_hold_no_projects_id_cost_or_area(forty):
 def test_a_label_of_few_projects_tells_nothing_of_their_other_inputs(forty):
     table = forty[0]
     with train.seeded(0):
-        data = trials.Prepared.of(train.Sample.of(table.fields, table.projects()))
+        data = prepared(table.projects(), fields=table.fields)
     firms = torch.full_like(torch.tensor(data.sample.raw), torch.nan)
     place = data.sample.encoder.places["contractor"]
     firms[:, place] = torch.tensor(data.sample.raw[:, place])
@@ -91,10 +97,17 @@ def test_a_label_of_few_projects_tells_nothing_of_their_other_inputs(forty):
     assert torch.allclose(guesses, guesses[0], atol=1e-6)
 
 
+@pytest.mark.parametrize(("slipped", "is_kept"), [(1, False), (4, False), (5, True)])
+def test_the_progress_graph_keeps_no_mean_that_fewer_than_five_projects_move(slipped, is_kept):
+    project = torch.arange(40).repeat_interleave(6)
+    slips = torch.where(project < slipped, 417.0, 0)[None, :, None]
+    assert bool(ProgressNetwork(slips, project, typical_slip=100, longest=900).mean) == is_kept
+
+
 @settings(max_examples=20, deadline=None, derandomize=True)
 @given(st.integers(5, 200), st.integers(1, 50))
 def test_groups_never_share_a_project_even_among_equal_rows(count, most):
-    members = groups(torch.randint(2, (count, 3)).float(), most)
+    members = groups(torch.randint(2, (count, 3)).float(), most, torch.default_generator)
     assert members.shape == (min(count // 5, most), 5)
     assert len(members.unique()) == members.numel()
 

@@ -61,7 +61,7 @@ def test_reports_give_better_forecasts_than_time_alone_on_other_projects(informe
         np.abs(np.log([each.remaining_days + 30 for each in found] / (actual + 30))).mean() for found in (ours, alone)
     ]
     assert errors[0] < 0.7 * errors[1]
-    assert {code for each in ours for code in codes(each)} == set()
+    assert {code for each in ours for code in codes(each)} == {"stalled"}
 
 
 def test_a_stalled_project_is_unlikely_to_finish_whatever_date_it_states(informed):
@@ -123,12 +123,15 @@ def test_the_us_starter_reads_reports_and_beats_the_agencys_own_dates(service):
     st.integers(0, 3000),
     st.none() | st.integers(0, 6000),
     st.tuples(
-        *(st.floats(*ends) for ends in [(0, 10), (0.05, 1.5), (-0.6, 0.6), (1e-4, 0.49), (1e-4, 0.49), (0.4, 148)])
+        *(
+            st.floats(*ends)
+            for ends in [(0, 10), (0.05, 1.5), (-0.6, 0.6), (1e-4, 0.49), (1e-4, 0.49), (0.4, 148), (0, 0.9)]
+        )
     ),
     st.floats(0.005, 0.9995),
 )
 def test_a_quantile_of_a_report_has_its_own_chance(lasted, expected, output, chance):
-    spread = ProgressDistribution(Standing(lasted, None, expected, None, None), output)
+    spread = ProgressDistribution(Standing(lasted, None, expected, None, None), output, 4000)
     days = spread.days_at(chance)
     assert days >= lasted and spread.chance_within(lasted) == 0
     assert spread.chance_within(days - 0.051) - 1e-5 <= chance <= spread.chance_within(days + 0.051) + 1e-5

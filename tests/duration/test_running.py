@@ -34,7 +34,8 @@ def test_a_running_project_gets_the_distribution_given_that_it_has_lasted_so_lon
     lasted, due = round(estimate(service).days), 700
     before, by = (each.probability for each in estimate(service, deadlines_days=[lasted, due]).on_time)
     running = estimate(service, progress={"reported_on": after(lasted)}, deadlines_days=[due])
-    assert running.on_time[0].probability == pytest.approx((by - before) / (1 - before), abs=1e-5)
+    # What is missing is the least chance of stalling, which any project has.
+    assert 0.995 < running.on_time[0].probability / ((by - before) / (1 - before)) < 1
     assert running.remaining_days == pytest.approx(running.days - lasted)
     assert (codes(running), running.planned_pace) == ([], None)
 

@@ -12,13 +12,12 @@ from bidwright.duration import train
 from bidwright.duration.columns import estimate_columns
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.service import DurationService
-from bidwright.duration.training.sample import Sample
-from bidwright.duration.training.trials import Prepared, default_trial
+from bidwright.duration.training.trials import default_trial
 from bidwright.duration.words import SLOTS, Vocabulary, stem, words
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.tables.reader import read_file
-from tests.duration.support import codes, estimate, width
+from tests.duration.support import codes, estimate, prepared, width
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 JOB = {"cost": 1e6, "start_date": "2018-01-01"}
@@ -45,7 +44,7 @@ def held_out_error(kinds, inputs, log_days, truth):
     ]
     first = len(projects) * 4 // 5
     with train.seeded(0):
-        data = Prepared.of(Sample.of(fields, projects))
+        data = prepared(projects, fields=fields)
         located = data.blend(torch.arange(first))(data.rows.take(slice(first, None)))
     return np.abs(located[:, 0].numpy() - truth[first:]).mean()
 
@@ -109,7 +108,7 @@ def test_columns_of_texts_give_what_requests_do(service):
 def test_a_long_label_is_still_a_choice():
     table = read_training_table(read_file(INPUTS / "long-labels.csv"))
     with train.seeded(0):
-        data = Prepared.of(Sample.of(table.fields, table.projects(), table.as_of))
+        data = prepared(table.projects(), table.as_of, table.fields)
         trial = default_trial(data, train.quietly)
     assert table.fields[0].kind == "choice"
     assert (trial.located[trial.served][:, 0] - data.evidence.lasted).abs().mean() < 0.17

@@ -6,28 +6,23 @@ import pytest
 import torch
 
 from benchmarks.simulated_projects import FIRST_START, simulate, true_median
-from bidwright.duration import estimates, train
+from bidwright.duration import train
 from bidwright.duration.catalogue import FACTORS
 from bidwright.duration.columns import estimate_columns
-from bidwright.duration.model import DurationModel, check_shareable
+from bidwright.duration.model import check_shareable
 from bidwright.duration.outcomes import matrix
 from bidwright.duration.retrain import retrain
 from bidwright.duration.service import DurationService, load
-from bidwright.duration.training.locations import Shares
 from bidwright.duration.training.network import parity_rows
-from bidwright.duration.training.sample import Sample
-from bidwright.duration.training.stage import finish
-from bidwright.duration.training.trials import Prepared, default_trial
-from bidwright.schemas.base import FormField, ModelRef
+from bidwright.duration.training.sample import History, Sample
+from bidwright.duration.training.stage import Fitted
+from bidwright.duration.training.trials import default_trial
+from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import BAND_EDGES_DAYS, DurationOutcome, DurationOutcomes, EstimateRequest
 from bidwright.schemas.errors import InvalidInput, ModelFault
-from tests.duration.support import FIELDS, SCHOOL, codes, estimate, outcomes, request
+from tests.duration.support import FIELDS, SCHOOL, answered, codes, estimate, outcomes, prepared, request, trained
 
 AS_OF = date(2014, 1, 1)
-
-
-def prepared(projects, as_of=None, fields=FIELDS):
-    return Prepared.of(Sample.of(fields, projects, as_of))
 
 
 def bias_of_next_years_estimates(projects, truth=true_median):
@@ -65,7 +60,7 @@ def test_a_step_in_the_ratio_of_two_inputs_is_learned():
     ]
     with train.seeded(0):
         data = prepared(projects, fields=[FormField(id=name, label=name, kind="number") for name in ("area", "cost")])
-        located = data.blend(torch.arange(300), Shares(1, 0))(data.rows.take(slice(300, None)))[:, 0]
+        located = data.blend(torch.arange(300)).with_tree_share(1)(data.rows.take(slice(300, None)))[:, 0]
     assert np.abs(located.numpy() - truth[300:]).mean() < 0.11
 
 
@@ -92,7 +87,7 @@ def test_the_card_ranks_the_true_causes_first_and_beats_both_baselines(service):
 
 
 def test_the_parity_check_covers_every_label_with_gaps_and_huge_values(past):
-    sample = Sample.of(FIELDS, past)
+    sample = Sample.of(FIELDS, History.of(past))
     with train.seeded(0):
         rows = parity_rows(sample.encoder, sample.raw[:20])
     assert set(rows[:, sample.encoder.places["district"]]) >= set(range(-1, 8))
@@ -122,8 +117,8 @@ def test_an_awkward_table_of_equal_durations_with_no_dates_gives_that_duration()
     inputs = [{"a": f"rare {n}", "b": -1e200 * (n % 2), "c": "2020-01-01" if n < 2 else None} for n in range(30)]
     with train.seeded(0):
         data = prepared([DurationOutcome(id="x", inputs=each, duration_days=90) for each in inputs], fields=fields)
-        stage = finish(data, default_trial(data, train.quietly))
-    assert "one day" not in stage.evaluation.method
+        stage = Fitted.of(data, default_trial(data, train.quietly))
+    assert "one day" not in stage.trial.method
     outputs = stage.network(torch.tensor(parity_rows(data.sample.encoder, data.sample.raw)))
     assert outputs.isfinite().all()
     assert outputs[:, 0].exp().numpy() == pytest.approx(90, rel=0.01)
@@ -197,11 +192,11 @@ def test_another_date_counts_from_the_start_where_there_is_one():
         inputs, days = {"promised": str(start + timedelta(days=planned))}, 1.2 * planned * draw.lognormal(0, 0.1)
         projects.append(DurationOutcome(id=str(number), inputs=inputs, start_date=start, duration_days=days))
     undated = [each.model_copy(update={"start_date": None}) for each in projects]
-    assert Sample.of([promised], undated).encoder.ranges[0][0] > date(2005, 1, 1).toordinal()
+    assert Sample.of([promised], History.of(undated)).encoder.ranges[0][0] > date(2005, 1, 1).toordinal()
 
-    model = DurationModel.open(train.fit(train.Recipe([promised]), projects), ModelRef(name="works", version=1))
+    model = trained(projects, [promised])
     asked = [{"promised": each, "start_date": "2010-01-01"} for each in ("2011-01-01", "2012-01-01", "2020-01-01")]
-    [answer] = estimates.answer([estimates.prepare(model, request(*({"inputs": each} for each in asked)))])
+    answer = answered(model, *({"inputs": each} for each in asked))
     assert [each.days for each in answer.estimates[:2]] == pytest.approx([1.2 * 365, 1.2 * 730], rel=0.1)
     assert [codes(each) for each in answer.estimates] == [[], [], ["outside_range"]]
     assert "days after the start" in answer.estimates[2].findings[0].message
@@ -214,6 +209,6 @@ def test_the_interval_is_as_wide_as_it_should_be_when_there_is_little_noise():
     costs = draw.lognormal(5, 1, 400)
     pairs = zip(costs.tolist(), (60 * costs**0.35 * draw.lognormal(0, 0.03, 400)).tolist(), strict=True)
     projects = [DurationOutcome(id=str(n), inputs={"cost": c}, duration_days=days) for n, (c, days) in enumerate(pairs)]
-    model = DurationModel.open(train.fit(train.Recipe([cost]), projects), ModelRef(name="works", version=1))
+    model = trained(projects, [cost])
     figures = estimate_columns(model, {"cost": [150.0]})
     assert np.log(figures["high_days"] / figures["low_days"]) == pytest.approx([2 * 1.2816 * 0.03], rel=0.12)

@@ -1,4 +1,5 @@
 from datetime import date
+from math import log
 
 import pytest
 
@@ -7,6 +8,7 @@ from bidwright.duration.views.estimates import estimates, in_brief
 from bidwright.duration.views.records import records
 from bidwright.duration.views.rows import result_rows
 from bidwright.presentation.html import report
+from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.duration_card import CardFinding
 from tests.duration.support import SCHOOL, request
 from tests.support.views import agreed_text
@@ -53,9 +55,25 @@ def test_a_card_leads_with_a_grave_fault_and_draws_no_input_that_moves_nothing(s
         factor.share_pct = 0
     text = agreed_text(card(shown))
     assert "matter most" not in text
-    assert text.index("It runs short.") < text.index("Its estimates miss by")
+    assert text.index("It runs short.") < text.index("Its estimates typically miss by")
 
 
 def test_records_list_the_latest(service):
     text = agreed_text(records(service.recorded("works")))
     assert "200 projects are recorded under works" in text and text.count("finished") == 100
+
+
+@pytest.mark.parametrize(
+    ("months", "said"), [((21, 36.4, 72), "About 36 months"), ((4.6, 5.24, 5.9), "About 5.2 months")]
+)
+def test_a_sentence_is_no_finer_than_its_interval(service, months, said):
+    result = service.estimate(request({"inputs": SCHOOL}))
+    [only] = result.estimates
+    only.low_days, only.days, only.high_days = (each * DAYS_PER_MONTH for each in months)
+    assert in_brief(result).headline == said
+
+
+def test_a_cards_headline_is_the_measure_that_chose_the_model(service):
+    shown = service.card("works").model_copy(deep=True)
+    shown.evaluation.overall.error, shown.evaluation.overall.mape_pct = log(1.6), 147
+    assert "Its estimates typically miss by 60%" in agreed_text(card(shown))

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bidwright.schemas.errors import ModelFault
-from bidwright.store.bundle import Bundle
+from bidwright.store.bundle import FORMAT, Bundle
 from tests.support.bundles import bundle
 
 PACKED = bundle().pack()
@@ -33,7 +33,10 @@ def test_a_bundle_is_json_and_onnx_alone():
     [
         (edited("model.onnx", lambda graph: graph + b"x"), "checksum"),
         (edited("manifest.json", lambda text: text.replace(b'"a"', b'"better"')), "checksum"),
-        (edited("manifest.json", lambda text: text.replace(b'"format": 2', b'"format": 99')), "later release"),
+        (
+            edited("manifest.json", lambda text: text.replace(b'"format": %d' % FORMAT, b'"format": 99')),
+            "later release",
+        ),
         (PACKED[:-30], "damaged"),
     ],
     ids=["graph", "card", "format", "cut short"],

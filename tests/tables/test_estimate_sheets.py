@@ -193,7 +193,12 @@ def test_a_portfolio_has_the_latest_report_of_each_open_project():
     progress = {"reported_on": "2024-09-01", "percent_complete": 45, "expected_finish": "2025-03-01"}
     inputs = {"MONTO": 5, "planned_finish": "2025-01-01", "start_date": "2024-01-01"}
     assert requested(REPORTS, only_open=True)[0] == [
-        {"id": "A", "inputs": inputs, "progress": progress},
+        {
+            "id": "A",
+            "inputs": inputs,
+            "progress": progress,
+            "reports": [{"reported_on": "2024-06-01", "percent_complete": 20}],
+        },
         {"id": "C", "inputs": {"MONTO": 7}},
     ]
 

@@ -31,6 +31,20 @@ as_of_option = click.option(
     metavar="YYYY-MM-DD",
     help="The day on which the table was true. By default its last start or finish.",
 )
+
+
+def _day_or_all(context: click.Context, option: click.Parameter, typed: str | None) -> date | str | None:
+    if typed is None or typed.lower() == "all":
+        return typed and "all"
+    return click.DateTime(["%Y-%m-%d"]).convert(typed, option, context).date()
+
+
+finished_since_option = click.option(
+    "--finished-since",
+    callback=_day_or_all,
+    metavar="YYYY-MM-DD|all",
+    help="The day from which the table keeps finished projects. By default its dates decide.",
+)
 target_option = click.option(
     "--target", metavar="COLUMN", help="The column that holds the duration, if it has another name."
 )

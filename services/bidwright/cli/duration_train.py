@@ -5,7 +5,6 @@ from __future__ import annotations
 import shlex
 import sys
 from contextlib import redirect_stdout
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,14 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, report_option, sheet_options
-from bidwright.cli.duration_common import as_of_option, columns_option, given_map, open_service, target_option
+from bidwright.cli.duration_common import (
+    as_of_option,
+    columns_option,
+    finished_since_option,
+    given_map,
+    open_service,
+    target_option,
+)
 
 if TYPE_CHECKING:
     from bidwright.duration.workflows import Trained
@@ -31,6 +37,7 @@ Examples:
 @click.argument("file", type=FILE)
 @click.option("--out", type=NewFile(".xlsx", ".json"), help="Write the map to this .xlsx or .json file, to edit.")
 @as_of_option
+@finished_since_option
 @columns_option
 @click.option("--model", metavar="NAME", help="Start from the map that is kept with this model.")
 @sheet_options
@@ -38,11 +45,11 @@ Examples:
 def columns(
     file: Path,
     out: Path | None,
-    as_of: date | None,
     columns: Path | None,
     model: str | None,
     reading: ReadOptions,
     as_json: bool,
+    **days: Any,
 ) -> None:
     """Propose what each column of FILE holds, and count its projects. Nothing is trained or stored."""
     from bidwright.duration.intake.read import read_training_table
@@ -51,7 +58,7 @@ def columns(
     from bidwright.tables.reader import read_file
 
     earlier = open_service().models.get(model).card.column_map if model else None
-    proposal = read_training_table(read_file(file, reading), given_map(columns), as_of=as_of, earlier=earlier).proposal
+    proposal = read_training_table(read_file(file, reading), given_map(columns), earlier=earlier, **days).proposal
     Output(as_json).show(proposal, proposal_view)
     if out and common.is_json(out):
         common.save(out, proposal.model_dump_json(indent=1).encode())
@@ -73,6 +80,7 @@ Examples:
 @columns_option
 @click.option("--yes", is_flag=True, help="Accept the proposed map, and ask nothing.")
 @as_of_option
+@finished_since_option
 @target_option
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="A column that is not to be an input. Repeatable.")
 @click.option("--trust", metavar="COLUMN", multiple=True, help="A column in doubt that was known at the start.")

@@ -30,11 +30,10 @@ def estimate_columns(
     """
     predictor = model.predictor(stage)
     matrix, unusual = _encode(predictor.encoder, columns)
-    location, scale = predictor.run(matrix).T[:2].astype(np.float64)
+    outputs = predictor.run(matrix)
     chances = {"days": 0.5, "low_days": (1 - coverage) / 2, "high_days": (1 + coverage) / 2}
-    figures = {
-        name: np.exp(log_quantile(location, scale, predictor.skew, chance)).round(1) for name, chance in chances.items()
-    }
+    horizon = predictor.horizon_from_start
+    figures = {name: np.exp(log_quantile(outputs, chance, horizon)).round(1) for name, chance in chances.items()}
     return figures | {"band": np.searchsorted(BAND_EDGES_DAYS, figures["days"]) + 1, "unusual_inputs": unusual}
 
 

@@ -3,12 +3,16 @@
     ln(days - origin) = location + scale · bend(z),   bend(z) = z + skew · (√(1 + z²) - 1),   z standard logistic
 
 Its median is origin + exp(location) whatever the skew, and both its CDF and its quantiles have a closed form. The
-origin is zero but for a forecast from a progress report.
+origin is zero but for a forecast from a progress report. It describes a project that is seen through. The chance that
+a project stalls instead stands beside it.
 """
 
 from functools import lru_cache
 from math import exp, floor, inf, log, tanh
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bidwright.schemas.duration import BAND_EDGES_DAYS
 
@@ -17,6 +21,11 @@ LOG_EDGES = tuple(map(log, BAND_EDGES_DAYS))
 FAR_TAIL = 15.0
 # Chances are whole millionths, so that those of the bands are short decimals that add up to one.
 PARTS = 1_000_000
+# A smaller chance of stalling is not worth a reader's attention. Over the second, a project counts as stalled.
+NOTABLE_STALL, STALLED = 0.01, 0.5
+
+Outputs = NDArray[np.float64]
+"""A row for each project: the location, the scale, the skew and the chance of stalling."""
 
 
 def bend(z: Any, skew: Any) -> Any:
@@ -44,27 +53,72 @@ def standard_quantile(chance: float, skew: float, shift: float = 0.0) -> float:
     return float(bend(logit(chance) + shift, skew))
 
 
-def log_quantile(location: Any, scale: Any, skew: float, chance: float) -> Any:
-    return location + scale * standard_quantile(chance, skew)
+def log_quantile(outputs: Outputs, chance: float, horizon: float = inf) -> NDArray[np.float64]:
+    """The log of the days within which each project finishes with this chance, if it finishes within the horizon."""
+    location, scale, skew = outputs.T[:3]
+    log_odds: Any = logit(chance)
+    if horizon < inf:
+        log_chance = log(chance) - np.logaddexp(0, -unbend((log(horizon) - location) / scale, skew))
+        log_odds = log_chance - np.log1p(-np.exp(log_chance))
+    quantiles: NDArray[np.float64] = location + scale * bend(log_odds, skew)
+    return quantiles
+
+
+def survival(outputs: Outputs, days: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The chance that each project is still unfinished after so many days, stalled or not."""
+    location, scale, skew, stall = outputs.T[:4]
+    z = unbend((np.log(days.clip(1e-30, 1e30)) - location) / scale, skew)
+    chances: NDArray[np.float64] = stall + (1 - stall) * np.exp(-np.logaddexp(0, z))
+    return chances
 
 
 class Distribution:
     """Of one project's duration, given that it lies between `least` and `most` days."""
 
-    __slots__ = ("_below", "_inside", "_shift", "least", "location", "most", "origin", "scale", "skew")
+    __slots__ = ("_below", "_inside", "_shift", "least", "location", "most", "origin", "scale", "skew", "stall")
 
     def __init__(
-        self, location: float, scale: float, skew: float, least: float = 0.0, most: float = inf, origin: float = 0.0
+        self,
+        location: float,
+        scale: float,
+        skew: float,
+        least: float = 0.0,
+        most: float = inf,
+        origin: float = 0.0,
+        stall: float = 0.0,
     ) -> None:
         self.location, self.scale, self.skew = location, scale, skew
         self.least, self.most, self.origin = least, most, origin
-        self._shift, self._below, self._inside = 0.0, 0.0, 1.0
+        self._shift, self._below, self._inside, self.stall = 0.0, 0.0, 1.0, stall
         if least > origin or most < inf:
             low = unbend((log(least - origin) - location) / scale, skew) if least > origin else -inf
             high = unbend((log(most - origin) - location) / scale, skew) if most < inf else inf
             self._shift = max(low - FAR_TAIL, 0) + min(high + FAR_TAIL, 0)
             self._below = logistic(low - self._shift)
             self._inside = logistic(high - self._shift) - self._below
+
+    @classmethod
+    def after(cls, lasted: float, output: list[float], horizon: float) -> Self:
+        """Given that the project has lasted so long. If it takes over `horizon` days more, it counts as stalled."""
+        location, scale, skew, stall = output[:4]
+        spread = cls(location, scale, skew, lasted, lasted + horizon)
+        going_on = (1 - stall) * spread._outlasting(lasted)
+        spread.stall = 1 - going_on / (stall + going_on) * spread.share_in_sight()
+        return spread
+
+    def share_in_sight(self) -> float:
+        """The chance of finishing by `most` days, given `least`, had the distribution not been cut there."""
+        return 1 - self._outlasting(self.most) / self._outlasting(self.least) if self.most < inf else 1.0
+
+    def chance_of_finishing(self, days: float) -> float:
+        """Within so many days. Unlike `chance_within`, it allows for stalling."""
+        return round((1 - self.stall) * self._parts_within(days)) / PARTS
+
+    def _outlasting(self, days: float) -> float:
+        if days <= self.origin:
+            return 1.0
+        z: float = unbend((log(days - self.origin) - self.location) / self.scale, self.skew)
+        return 1 / (1 + exp(min(z, 700)))
 
     def days_at(self, chance: float) -> float:
         """The quantile, to a tenth of a day."""

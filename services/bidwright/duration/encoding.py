@@ -12,6 +12,8 @@ from functools import lru_cache
 from math import isfinite, nan
 from typing import Any
 
+import numpy as np
+
 from bidwright.duration.words import SLOTS, Vocabulary
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, PLANNED_FINISH, START_DATE, EstimateFinding
@@ -26,6 +28,8 @@ LEAST_SIZE = 10
 # Every new project starts after those that a model learned from, so only a start this much later is remarked on.
 USUAL_GAP_DAYS = 5 * 365
 DATES_KEPT = 2**14
+# No real promise lies more days ahead than this. A date such as 2099-12-31 stands for "not known".
+FARTHEST_PROMISE = 25 * 365
 
 Value = float | str | None
 Range = tuple[float, float]
@@ -47,7 +51,12 @@ class Input:
 
     def code(self, read: Any, start: Any) -> Any:
         """For floats or arrays, as is `is_unusual`."""
-        return read - start if self.from_start else read
+        if not self.from_start:
+            return read
+        days = read - start
+        if isinstance(days, np.ndarray):
+            return np.where(days > FARTHEST_PROMISE, nan, days)
+        return nan if days > FARTHEST_PROMISE else days
 
     def is_unusual(self, code: Any) -> Any:
         return (code < self.low) | (code > self.high)

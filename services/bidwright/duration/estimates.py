@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from bidwright.duration import cautions
+from bidwright.duration.distribution import NOTABLE_STALL
 from bidwright.duration.drivers import shapley_days, word_days
 from bidwright.duration.encoding import Encoder, Value
 from bidwright.duration.forecasts import Forecast, complete, for_each_project
@@ -75,8 +76,9 @@ def _response(job: Job) -> dict[str, Any]:
     if job.request.stage:
         response["stage"] = job.request.stage
     response["coverage"] = job.request.coverage
-    if len(job.forecasts) > 1 and (caution := cautions.take_start_caution(job.forecasts)):
-        response["findings"] = caution
+    about_start = cautions.take_start_caution(job.forecasts) if len(job.forecasts) > 1 else []
+    if findings := cautions.of_old_reports(job.forecasts) + about_start:
+        response["findings"] = findings
     response["estimates"] = list(_estimates(job))
     return response
 
@@ -84,6 +86,7 @@ def _response(job: Job) -> dict[str, Any]:
 def _estimates(job: Job) -> Iterator[dict[str, Any]]:
     request, model, predictor, forecasts = job
     tail, confidence, explain = (1 - request.coverage) / 2, request.confidence, request.explain
+    plan = model.plan_input
     for forecast in forecasts:
         project, spread, day, findings = forecast.project, forecast.spread, forecast.day, forecast.findings
         days, low, high = spread.days_at(0.5), spread.days_at(tail), spread.days_at(1 - tail)
@@ -101,16 +104,30 @@ def _estimates(job: Job) -> Iterator[dict[str, Any]]:
         }
         if project.band:
             findings[:0] = cautions.of_stated_band(predictor, forecast, project.band)
-        if len(forecast.output) > 2 and not forecast.used:
-            findings += cautions.of_neighbouring_bands(days, forecast.output[2:])
-        if forecast.standing:
-            findings += cautions.of_progress(model, forecast)
+        if len(forecast.output) > 4 and not forecast.used:
+            findings += cautions.of_neighbouring_bands(days, forecast.output[4:])
+        if forecast.standing and project.progress:
+            findings += [*cautions.of_report(project.progress), *cautions.of_progress(model, forecast)]
             estimate |= _of_running(forecast, forecast.standing, days)
-        elif forecast.planned and not model.plan.field:
-            findings.append(cautions.PLAN_NOT_USED)
+        else:
+            findings += model.biased_bands.get(estimate["band"], ())
+            if forecast.planned and not model.plan.field:
+                findings.append(cautions.PLAN_NOT_USED)
+        if spread.stall >= NOTABLE_STALL:
+            estimate["stall_probability"] = round(spread.stall, 3)
+            if forecast.is_stalled:
+                findings.insert(0, cautions.of_stall(forecast))
+        if (
+            plan in predictor.encoder.places
+            and not forecast.standing
+            and forecast.row[predictor.encoder.places[plan]] > 0
+        ):
+            estimate["plan_input"] = plan
+            findings += [cautions.RESTS_ON_PLAN] * bool(confidence)
+        chance_by = spread.chance_of_finishing if forecast.standing else spread.chance_within
         estimate["on_time"] = on_time = []
         for due in forecast.deadlines():
-            on_time.append({"days": due, "probability": spread.chance_within(due), "date": day(due)})
+            on_time.append({"days": due, "probability": chance_by(due), "date": day(due)})
         if confidence:
             estimate["by_confidence"] = [_time_needed(forecast, chance) for chance in confidence]
         if explain:

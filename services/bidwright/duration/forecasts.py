@@ -5,7 +5,7 @@ from datetime import date
 from math import exp
 from typing import TypeVar
 
-from bidwright.duration.distribution import Distribution
+from bidwright.duration.distribution import STALLED, Distribution
 from bidwright.duration.model import DurationModel, Predictor, band_days
 from bidwright.duration.progress.standing import Standing, check_report
 from bidwright.schemas.duration import PLANNED_FINISH, Project
@@ -38,14 +38,27 @@ class Forecast:
             raise InvalidInput.of(_under("inputs", refusal)) from None
         if report := project.progress:
             check_report(project, report, self.start)
-            self.standing = Standing.of(report, self.start, self.planned, self.inputs.get(model.size_input))
+            size = self.inputs.get(model.size_input)
+            self.standing = Standing.of(report, project.reports or (), self.start, self.planned, size)
             if project.band and self.standing.lasted >= band_days(project.band)[1]:
                 raise InvalidInput.at("band", f"After {self.standing.lasted:,} days, it has outlasted this band.")
+        elif project.reports:
+            raise InvalidInput.at("progress", "Give the latest report here. `reports` holds the earlier ones.")
 
     @property
     def at_start(self) -> float:
         """The median that it would get as a new project."""
         return exp(self.output[0])
+
+    @property
+    def own_days(self) -> float | None:
+        """The days from the start to the agency's own date."""
+        return self.standing.own if self.standing else self.planned
+
+    @property
+    def is_stalled(self) -> bool:
+        """Whether it has under an even chance of finishing within the model's horizon."""
+        return self.spread.stall > STALLED
 
     def day(self, days: float) -> date:
         ordinal = self.start + round(days)
@@ -95,7 +108,7 @@ def complete(model: DurationModel, predictor: Predictor, forecasts: Sequence[For
             each.used = used
             informed.append((each, used))
         else:
-            each.spread = predictor.distribution(output, band, standing.lasted if standing else 0.0)
+            each.spread = predictor.distribution(output, band, standing.lasted if standing else None)
     if progress and informed:
         spreads = progress.run([used for _, used in informed], [each.at_start for each, _ in informed])
         for (each, used), spread in zip(informed, spreads, strict=True):

@@ -1,4 +1,4 @@
-"""Recorded projects: what may be stored, and what they say about a model."""
+"""Recorded projects: what may be stored, and how they are read back."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -8,19 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bidwright.duration.distribution import Outputs
 from bidwright.duration.encoding import Encoder
 from bidwright.duration.estimates import encode
 from bidwright.duration.model import DurationModel
 from bidwright.duration.progress import reports
-from bidwright.duration.scores import Logs, interval, score
 from bidwright.schemas.duration import FIRST_DATE, START_DATE, DurationOutcome
-from bidwright.schemas.duration_card import CardFinding, ModelCard
 from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.schemas.names import as_stored
 from bidwright.schemas.records import ReceiptFinding, Record
-from bidwright.serving.drift import track_record
-
-NEVER_CUT_OFF = 1e20
 
 
 def check(model: DurationModel, projects: Sequence[DurationOutcome], of_other_versions: Collection[str] = ()) -> None:
@@ -126,45 +122,12 @@ def _from_content(content: dict[str, Any] | None) -> DurationOutcome:
         return DurationOutcome.model_validate(content, strict=False)
 
 
-def log_days(projects: Sequence[DurationOutcome]) -> Logs:
-    return np.log([max(project.days, 1) if project.running_on else project.days for project in projects])
-
-
-def log_days_watched(projects: Sequence[DurationOutcome], until: date | None) -> Logs:
-    """The longest that each project could have been seen to last, by the day `until`."""
-    watched = [
-        ((project.running_on or until) - project.start_date).days if project.start_date and until else NEVER_CUT_OFF
-        for project in projects
-    ]
-    return np.maximum(np.log(np.maximum(watched, 1)), log_days(projects))
-
-
 def matrix(encoder: Encoder, projects: Sequence[DurationOutcome]) -> NDArray[np.float64]:
     rows = [encoder.recorded_row(project.inputs, project.start_date) for project in projects]
     return np.array(rows, np.float64).reshape(len(projects), encoder.width)
 
 
-def hindcast(model: DurationModel, projects: Sequence[DurationOutcome]) -> tuple[Logs, Logs]:
-    """The location and the scale for each project."""
+def hindcast(model: DurationModel, projects: Sequence[DurationOutcome]) -> Outputs:
+    """What the model would have said of each project before its start."""
     predictor = model.predictor()
-    location, scale = predictor.run(matrix(predictor.encoder, projects)).astype(np.float64).T[:2]
-    return location, scale
-
-
-def with_track_record(model: DurationModel, records: Sequence[Record]) -> ModelCard:
-    """The card, with the model's results on `records`, which it has not learned from."""
-    if not records:
-        return model.card
-    projects = from_records(records)
-    location, scale = hindcast(model, projects)
-    low, high = interval(location, scale, model.predictor().skew)
-    actual = log_days(projects)
-    done = np.array([project.running_on is None for project in projects])
-
-    # Recent projects that have finished are the quick ones, and would pass for drift. So a project is judged only
-    # once it has had time to outlast its interval; one that is still running by then is known to be late.
-    due = high < log_days_watched(projects, max(record.recorded_at for record in records).date())
-    drift = track_record(actual[due], location[due], low[due], high[due]).drift if due.any() else None
-    alarms = [CardFinding(code="drift", message=f"The model has drifted. {drift}")] if drift else []
-    since = score(actual[done], location[done], (low[done], high[done])) if done.any() else None
-    return model.card.model_copy(update={"since_training": since, "findings": alarms + model.card.findings})
+    return predictor.run(matrix(predictor.encoder, projects))

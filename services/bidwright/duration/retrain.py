@@ -1,18 +1,19 @@
 """A new version from all of a model's records, made live only if it is better."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
 from bidwright.duration import train
+from bidwright.duration.distribution import survival
+from bidwright.duration.follow_up import Floats, FollowUp
 from bidwright.duration.intake.table import cannot_be
-from bidwright.duration.model import gives_projects_away
-from bidwright.duration.outcomes import from_records, hindcast, log_days, log_days_watched
+from bidwright.duration.outcomes import from_records, hindcast
 from bidwright.duration.progress.learning import progress_gain
-from bidwright.duration.scores import Logs
+from bidwright.duration.scores import log_scores, news_since
 from bidwright.duration.service import load
 from bidwright.duration.training.trials import Report
 from bidwright.learning.promotion import FOLDS, challenge
@@ -22,9 +23,12 @@ from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.learning import Promotion
 from bidwright.schemas.records import Record
-from bidwright.store.bundle import Bundle
+from bidwright.store.bundle import FORMAT, Bundle
 from bidwright.store.registry import StoredModel
 from bidwright.store.store import Store
+
+# Of the time that a retraining takes. The comparison takes the rest.
+FIT_SHARE = 0.7
 
 
 def retrain(store: Store, name: str, *, promote: bool = True, report: Report = train.quietly) -> Promotion:
@@ -54,49 +58,54 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
         name,
         _Learner(recipe, report),
         promote=promote,
-        new_design=gives_projects_away(live.bundle),
+        new_design=live.bundle.format < FORMAT,
         other_gain=gain_on_running_projects,
     )
 
 
 def _require_possible(fields: Sequence[FormField], projects: Sequence[DurationOutcome]) -> None:
     """Release 0.1.0 recorded negative sizes. A model that learned from one would take any as possible."""
-    for field in (each for each in fields if each.kind == "number"):
-        values = [value if isinstance(value := each.inputs.get(field.id), float) else None for each in projects]
-        if wrong := [each.id for each in compress(projects, cannot_be(field, values))]:
+    for number in (each for each in fields if each.kind == "number"):
+        values = [value if isinstance(value := each.inputs.get(number.id), float) else None for each in projects]
+        if wrong := [each.id for each in compress(projects, cannot_be(number, values))]:
             raise InvalidInput.at(
-                field.id, f"This is negative in the record of {listed(wrong)}. Record it corrected, or withdraw it."
+                number.id, f"This is negative in the record of {listed(wrong)}. Record it corrected, or withdraw it."
             )
 
 
 @dataclass
 class _Learner:
+    """Scores both versions on what has happened since the live one was trained."""
+
     recipe: train.Recipe
     report: Report
+    loss: str = "log score"
+    training: train.Training = field(init=False)
+    news: FollowUp = field(init=False)
+    places: dict[str, int] = field(init=False)
     folds_done: int = 0
-    held_out: Callable[[Collection[str]], Logs] | None = None
-    loss: str = "absolute log error"
-
-    def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Logs:
-        return _losses(hindcast(load(live), from_records(test))[0], test)
-
-    def held_out_losses(self, learned: Sequence[Record], test: Sequence[Record]) -> Logs:
-        self.report(
-            f"Comparing with the live model: fold {self.folds_done + 1} of {FOLDS}", self.folds_done / (FOLDS + 1)
-        )
-        self.folds_done += 1
-        self.held_out = self.held_out or train.rehearse(self.recipe, from_records([*learned, *test]))
-        return _losses(self.held_out([record.id for record in test]), test)
 
     def fit(self, records: Sequence[Record]) -> Bundle:
-        done = self.folds_done
-        return train.fit(
-            self.recipe, from_records(records), lambda step, share: self.report(step, (done + share) / (done + 1))
-        )
+        def report(step: str, share: float) -> None:
+            self.report(step, FIT_SHARE * share)
 
+        self.training = train.Training.of(self.recipe, from_records(records), report)
+        return self.training.bundle(report)
 
-def _losses(location: Logs, records: Sequence[Record]) -> Logs:
-    """An estimate is cut off where observation is (Powell 1984), so a running project can only show it to be short."""
-    projects = from_records(records)
-    losses: Logs = np.abs(np.minimum(location, log_days_watched(projects, date.today())) - log_days(projects))
-    return losses
+    def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Floats:
+        model, history = load(live), self.training.history
+        learned, losses = {each.id for each in history.projects}, np.full(len(test), np.nan)
+        if projects := [each for each in from_records(test) if each.id in learned]:
+            self.news = news_since(projects, model.card.as_of, history.finished_since)
+            self.places = {each.id: place for place, each in enumerate(projects)}
+            scores = log_scores(partial(survival, hindcast(model, projects)), self.news)
+            losses[[each.id in learned for each in test]] = scores
+        return losses
+
+    def held_out_losses(self, _learned: Sequence[Record], test: Sequence[Record]) -> Floats:
+        step = f"Comparing with the live model: fold {self.folds_done + 1} of {FOLDS}"
+        self.report(step, FIT_SHARE + (1 - FIT_SHARE) * self.folds_done / FOLDS)
+        self.folds_done += 1
+        ids = [record.id for record in test]
+        news = self.news.take(np.array([self.places[each] for each in ids]))
+        return log_scores(partial(survival, self.training.without(ids)), news)

@@ -9,6 +9,7 @@ import orjson
 from pydantic import BaseModel
 
 from bidwright.duration import estimates, outcomes
+from bidwright.duration.drift import with_later_results
 from bidwright.duration.model import DurationModel
 from bidwright.duration.progress import reports
 from bidwright.duration.progress.portfolio import portfolio
@@ -174,5 +175,5 @@ class DurationService:
         shown = self._cards.get(name)
         if shown is None or shown[0] is not model or shown[1] != last:
             since = self.store.records.current(name, after=model.trained_through)
-            shown = self._cards[name] = model, last, outcomes.with_track_record(model, since)
+            shown = self._cards[name] = model, last, with_later_results(model, outcomes.from_records(since))
         return shown[2]

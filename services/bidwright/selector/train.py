@@ -42,7 +42,6 @@ def train(
     was = SelectorCard.model_validate(live.bundle.card)
     learner = SelectorLearner(architecture or was.architecture, report)
     if len(History.from_records(store.records.current(NAME)).with_outcomes()):
-        report("Comparing with the live version", 0.1)
         # A version from release 0.1 has no levelling, so the same records give it something to learn.
         new_design = learner.architecture != was.architecture or not was.levelling
         promotion = challenge(store, NAME, learner, promote=promote, new_design=new_design)
@@ -60,6 +59,7 @@ class SelectorLearner:
     loss = "mean scaled absolute error"
 
     def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Array:
+        self.report("Comparing with the live version", 0.6)
         history = History.from_records(test)
         return losses(Model(live).intervals(history.answers)[0], history.outcomes)
 
@@ -69,7 +69,7 @@ class SelectorLearner:
         return losses(model.networks.estimate(history.answers), history.outcomes)
 
     def fit(self, records: Sequence[Record]) -> Bundle:
-        self.report("Fitting every record", 0.4)
+        self.report("Fitting every record", 0.1)
         return build(History.from_records(records).with_outcomes(), self.architecture)
 
 

@@ -28,11 +28,12 @@ class Learner(Protocol):
     def loss(self) -> str:
         """The loss, named for a person."""
 
+    def fit(self, records: Sequence[Record]) -> Bundle:
+        """It is called first, then `live_losses`, and then `held_out_losses` for each fold."""
+
     def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Losses: ...
 
     def held_out_losses(self, train: Sequence[Record], test: Sequence[Record]) -> Losses: ...
-
-    def fit(self, records: Sequence[Record]) -> Bundle: ...
 
 
 def challenge(
@@ -59,6 +60,7 @@ def challenge(
     if not records or (not new_design and _has_learned(live, records, through)):
         return nothing_new
 
+    bundle = learner.fit(records)
     fresh = [record for record in records if record.sequence > live.info.trained_through]
     live_losses = learner.live_losses(live, fresh) if fresh else np.empty(0)
     judged = [record for record, loss in zip(fresh, live_losses, strict=True) if not math.isnan(loss)]
@@ -67,7 +69,6 @@ def challenge(
         new_losses = _cross_validate(learner, records, judged)
         comparison = compare(live_losses[~np.isnan(live_losses)], new_losses, learner.loss)
 
-    bundle = learner.fit(records)
     new = _register(store, name, bundle, through)
     version = new.version
     if version == was:

@@ -77,6 +77,13 @@ def day(value: date | None) -> Figure:
     return MISSING if value is None else Figure(f"{value.day} {value:%B %Y}", value)
 
 
+def ago(then: date) -> str:
+    """How long before today, roughly."""
+    days = (date.today() - then).days
+    unit, length = ("year", 365.25) if days > 730 else ("month", DAYS_PER_MONTH) if days > 60 else ("day", 1)
+    return f"{counted(int(days / length), unit)} ago"
+
+
 def places_apart(values: Iterable[float | None], least: int = 2) -> int:
     """The fewest decimals at which values that differ by more than a millionth are seen to differ."""
     return places_to_tell_apart((round(value, 6) for value in values if value is not None), least)

@@ -58,6 +58,10 @@ class ColumnMap(Schema):
     columns: list[MappedColumn] = Field(min_length=1, max_length=MAX_MAPPED, description="The table's columns.")
     date_order: Literal["dmy", "mdy"] | None = optional("How to read 03/04/2020 in a file that does not show it.")
     decimal: Literal["point", "comma"] | None = optional("How to read 1.234 in a file that does not show it.")
+    finished_since: date | None = optional(
+        "The export keeps a finished project only if it ended on or after this day. If left out, the values decide."
+    )
+    whole_history: bool | None = optional("True if the export is known to keep every finished project.")
 
     def having(self, *roles: Role) -> list[MappedColumn]:
         return [column for column in self.columns if column.role in roles]
@@ -68,7 +72,7 @@ class ColumnMap(Schema):
         for column in self.columns:
             fields = {"name", "role"} | (set() if column.role in ("hindsight", "ignore") else _READING)
             kept.append(MappedColumn(**column.model_dump(include=fields)))
-        return ColumnMap(columns=kept, date_order=self.date_order, decimal=self.decimal)
+        return ColumnMap(columns=kept, **self.model_dump(include=ColumnMap.model_fields.keys() - {"columns"}))
 
     @property
     def planned_finish(self) -> str | None:

@@ -53,6 +53,12 @@ EstimateCode = Literal[
     "unlikely_band",
     "neighbouring_bands_differ",
     "progress_not_used",
+    "stalled",
+    "reported_complete",
+    "placeholder_date",
+    "old_report",
+    "biased_band",
+    "rests_on_plan",
 ]
 EstimateFinding = Finding[EstimateCode]
 
@@ -83,6 +89,9 @@ class Project(Schema):
         "interval. Every model takes `start_date`, without which a new project starts today, and `planned_finish`.",
     )
     progress: Progress | None = optional("The latest report, if the project is under way. It needs `start_date`.")
+    reports: list[Progress] | None = optional(
+        "With `progress`: earlier reports, whose `percent_complete` shows the pace.", max_length=MAX_REPORTS
+    )
     deadlines_days: list[Days] | None = optional(
         "Lengths of time from the start, each to get its chance of being met.", max_length=500
     )
@@ -158,7 +167,7 @@ class DurationDriver(Schema):
 
 
 class Estimate(Schema):
-    """How long one project will take. Every figure comes from one distribution."""
+    """How long one project will take if it is seen through. Every figure comes from one distribution."""
 
     id: str | None = Field(description="The project's id, as it was sent.")
     days: float = Field(description="The median of the whole duration, in calendar days from the start.")
@@ -173,12 +182,24 @@ class Estimate(Schema):
     reported_on: date | None = optional("For a running project: the day of its report.")
     remaining_days: float | None = optional("For a running project: the median, in days from its report.")
     planned_pace: PlannedPace | None = optional("For a running project with `percent_complete`: the usual rule.")
-    on_time: list[OnTime] = Field(description="The chance of meeting each of `deadlines_days`, then `deadline_dates`.")
+    stall_probability: float | None = optional(
+        "The chance that it stalls or is never closed, if that is 1% or more. The days and dates assume that it is not."
+    )
+    plan_input: str | None = optional("The input that gave the agency's plan, if the estimate rests on one.")
+    on_time: list[OnTime] = Field(
+        description="The chance of meeting each of `deadlines_days`, then `deadline_dates`. For a running project it "
+        "allows for stalling."
+    )
     by_confidence: list[OnTime] | None = optional("The time that is met with each chance in `confidence`.")
     typical_days: float | None = optional("With `explain`: the median when nothing is known of the project.")
     drivers: list[DurationDriver] | None = optional("With `explain`: each input given, largest effect first.")
     curve: list[CurvePoint] | None = optional("With `explain`: the cumulative distribution from 1% to 99%, to draw.")
     findings: list[EstimateFinding] = Field(description="Why this estimate deserves extra care.")
+
+    @property
+    def is_stalled(self) -> bool:
+        """Whether it is more likely to stall than to finish. Its days and dates then hold only if it does finish."""
+        return any(each.code == "stalled" for each in self.findings)
 
 
 class EstimateResponse(Schema):
@@ -244,9 +265,9 @@ class DurationOutcome(Schema):
     @property
     def all_reports(self) -> list[Progress]:
         """Those that say how far it had got, one for each day, oldest first."""
-        reports = {each.reported_on: each for each in [*(self.reports or ()), self.progress] if each}
-        told = (reports[day] for day in sorted(reports))
-        return [each for each in told if each.percent_complete is not None or each.expected_finish]
+        given = filter(None, [*(self.reports or ()), self.progress])
+        told = {each.reported_on: each for each in given if each.percent_complete is not None or each.expected_finish}
+        return [told[day] for day in sorted(told)]
 
 
 class DurationOutcomes(Schema):

@@ -11,16 +11,20 @@ from bidwright.schemas.duration import Stage
 from bidwright.schemas.duration_progress import ProgressCard
 
 Architecture = Literal["default", "paper"]
-Method = Literal["gaussian-process", "band-networks", "time-cost-law", "median"]
+Method = Literal["gaussian-process", "band-networks", "time-cost-law", "median", "plan"]
 CardFinding = Finding[
     Literal[
         "biased",
+        "biased_band",
         "poor_coverage",
         "wide_interval",
         "starter",
         "baseline_served",
         "baseline_better",
         "finished_only",
+        "finished_since",
+        "thinning_history",
+        "stalls",
         "few_projects",
         "drift",
     ]
@@ -71,6 +75,12 @@ class DurationEvaluation(Schema):
     median: Scores = Field(description="Baseline: every project gets the median duration.")
     time_cost_law: Scores | None = optional("Baseline: Bromilow's law, days = K x size^B. It needs a size column.")
     time_cost_input: str | None = optional("The input that the law takes as the size.")
+    plan: Scores | None = optional("Baseline: the agency's own plan as it was written, on the projects that have one.")
+    plan_input: str | None = optional("The input that holds the plan.")
+    with_plan: Scores | None = optional("What is served, on the same projects as `plan`.")
+    without_plan: Scores | None = optional("What is served when the plan is left blank, on all projects.")
+    interval_ratio: float | None = optional("The long end of a typical 80% interval over its short end.")
+    stalling_pct: float | None = optional("The share of projects that stall or are never closed, if it is 1% or more.")
     with_true_band: Scores | None = optional(
         "Band networks only: each project given its actual band, as in the paper. This is not a forecast; "
         "`overall` is, with the band predicted."
@@ -108,6 +118,7 @@ class ModelCard(ModelSummary):
     first_start: date | None = optional("The earliest start among its projects.")
     last_start: date | None = optional("The latest start among its projects.")
     as_of: date | None = optional("The day on which its data was true.")
+    finished_since: date | None = optional("Its data kept a finished project only if it ended on or after this day.")
     inputs: list[FormField] = Field(description="What a request may give. `min` and `max` are the range it has seen.")
     column_map: ColumnMap | None = optional("How it reads the agency's own table: the headers, words and codes.")
     evaluation: DurationEvaluation = Field(description="Its results; for a model in stages, those with every input.")

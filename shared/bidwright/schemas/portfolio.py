@@ -13,7 +13,10 @@ MAX_PORTFOLIO = 20_000
 
 PortfolioFinding = Finding[
     Literal[
+        "old_reports",
         "progress_not_used",
+        "reported_complete",
+        "placeholder_date",
         "range_not_checked",
         "left_out",
         "no_plan",
@@ -63,6 +66,7 @@ class Quarter(Schema):
     ends_on: date = Field(description="Its last day.")
     finishing: Total = Field(description="How many projects finish in it.")
     finished: Total = Field(description="How many have finished by its end.")
+    stalled_finished: float | None = optional("How many of the `stalled` are expected to have finished by its end too.")
     by_own_dates: int = Field(description="How many would finish in it if the agency's own dates held.")
 
 
@@ -87,9 +91,24 @@ class ProjectForecast(Schema):
     low_date: date = Field(description="The low end of the central interval.")
     high_date: date = Field(description="The high end of the central interval.")
     own_date: date | None = optional("The agency's own date: the expected finish or, with none, the planned one.")
+    stall_probability: float | None = optional(
+        "The chance that it stalls, if 1% or more. The dates assume it does not."
+    )
     own_date_probability: float | None = optional("The chance of finishing by the agency's own date.")
     planned_finish: date | None = optional("The finish that was promised at the start.")
     planned_finish_probability: float | None = optional("The chance of finishing by the planned finish.")
+    value: float | None = optional("Its value.")
+
+
+class StalledProject(Schema):
+    """A project with under an even chance of finishing as far ahead as the model can see. It gets no date."""
+
+    id: str = Field(description="The project's id or, with none, its place in the request.")
+    start_date: date = Field(description="Its start.")
+    reported_on: date | None = optional("The day of its report, if it is running.")
+    percent_complete: float | None = optional("As it was reported.")
+    stall_probability: float = Field(description="The chance that it has stalled or is never closed.")
+    own_date: date | None = optional("The agency's own date: the expected finish or, with none, the planned one.")
     value: float | None = optional("Its value.")
 
 
@@ -100,8 +119,10 @@ class PortfolioResponse(Schema):
     as_of: date = Field(description="The day of the latest report or, with none, today.")
     coverage: float = Field(description="The chance that each range holds the outcome.")
     quarters: list[Quarter] = Field(description="From the day after `as_of`. The first holds any earlier finish too.")
-    later: Total = Field(description="How many projects finish after the last of those quarters.")
+    later: Total = Field(description="How many projects finish after the last of those quarters, or never.")
     late: Lateness | None = optional("Left out if no project has a planned finish.")
     correlations: Correlations = Field(description="What the ranges allow for.")
     findings: list[PortfolioFinding] = Field(description="What a reader should know before relying on it.")
     projects: list[ProjectForecast] = Field(description="Each that is counted, the least believable own date first.")
+    stalled: list[StalledProject] = Field(description="Those that are counted apart, the most valuable first.")
+    unscheduled: list[str] = Field(description="The ids of those that have not started and have no start date.")

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from bidwright.schemas.errors import ModelFault
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".bwmodel"
 MAX_UNPACKED_BYTES = 256 * 2**20
 # Parsed, JSON can take thirty times its bytes.

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from bidwright.duration.catalogue import ENOUGH_FACTORS, factor_named
+from bidwright.duration.follow_up import FollowUp
 from bidwright.duration.intake import given, layout
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.given import Wishes
@@ -46,6 +47,7 @@ def read_training_table(
     *,
     as_of: date | None = None,
     earlier: ColumnMap | None = None,
+    finished_since: date | Literal["all"] | None = None,
     **said: Any,
 ) -> TrainingTable:
     """`column_map` is obeyed. Without one a map is proposed, from what was `said` (`Wishes`) and an `earlier` one."""
@@ -74,18 +76,23 @@ def read_training_table(
     note_codes(draft)
     found = ProjectTable.read(ledger, draft.column_map(), factors)
     options = table.sheet.options
+    if finished_since is None and known and known.whole_history:
+        finished_since = "all"
+    since = None if finished_since == "all" else finished_since or _cut_off(ledger, column_map)
     proposal = Proposal(
         columns=draft.columns(),
         date_order=options.date_order
         or only(dates.order_shown(_cells(draft, "date")))
         or getattr(known, "date_order", None),
         decimal=options.decimal or only(numbers.mark_shown(_cells(draft, "number"))) or getattr(known, "decimal", None),
+        finished_since=since,
+        whole_history=finished_since == "all" or None,
         questions=[] if column_map else _questions(draft, ledger),
         counts=ledger.counts,
         as_of=ledger.as_of,
         left_out=ledger.left_out,
         notes=table.log.notes,
-        refusals=_refusals(draft, found),
+        refusals=_refusals(draft, found, since),
     )
     return TrainingTable(proposal.to_keep(), ledger, found.inputs, proposal)
 
@@ -111,6 +118,13 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
     find_status(draft)
     find_ids(draft)
     return draft
+
+
+def _cut_off(ledger: Ledger, column_map: ColumnMap | None) -> date | None:
+    """The day since which the table keeps finished projects. A map may be from an earlier export, which kept more."""
+    kept = ledger.kept
+    shown = FollowUp.from_arrays(ledger.starts[kept], ledger.days[kept], ledger.running[kept], ledger.as_of).cut_off()
+    return max(filter(None, [shown, column_map.finished_since if column_map else None]), default=None)
 
 
 def _cells(draft: Draft, form: Form) -> list[Cell]:
@@ -165,7 +179,7 @@ def _questions(draft: Draft, ledger: Ledger) -> list[ColumnQuestion]:
     return questions
 
 
-def _refusals(draft: Draft, table: ProjectTable) -> list[str]:
+def _refusals(draft: Draft, table: ProjectTable, since: date | None) -> list[str]:
     refusals, counts = [], table.ledger.counts
     if not layout.has_outcome([each.role for each in draft.columns()]):
         if forecast := draft.one("expected_finish", "planned_finish"):
@@ -184,6 +198,13 @@ def _refusals(draft: Draft, table: ProjectTable) -> list[str]:
         refusals.append(
             f"Training needs at least {MIN_FINISHED} finished projects, and the table has {counts.finished}.{left_out}"
         )
+    elif since:
+        ledger = table.ledger
+        if (recent := int((ledger.finished & ~(ledger.starts + ledger.days < since.toordinal())).sum())) < MIN_FINISHED:
+            refusals.append(
+                f"Training needs at least {MIN_FINISHED} projects that finished since {since}, the day from which the "
+                f"table is taken to keep them, and it has {recent}."
+            )
     if len(table) > MAX_TRAINED:
         refusals.append(
             f"Training takes {MAX_TRAINED:,} projects at most, and the table has {len(table):,}. Keep the latest."

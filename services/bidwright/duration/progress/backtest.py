@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bidwright.duration.distribution import Distribution
+from bidwright.duration.follow_up import FollowUp
 from bidwright.duration.progress.history import History, Whole
 from bidwright.duration.progress.predictor import MONTH, days_until_due
 from bidwright.duration.progress.totals import Numbers, Sum
+from bidwright.duration.scores import log_scores
 from bidwright.schemas.duration_progress import ProgressMethod, ProgressScores
 
 COVERAGE = 0.8
@@ -45,9 +47,18 @@ def remaining_at(chance: float, history: History, trials: Sequence[Trial]) -> Nu
     return np.array([forecast.days_at(chance) - history.standings[row].lasted for row, forecast in pairs])
 
 
-def censored_losses(history: History, rows: Whole, estimated: Numbers) -> Numbers:
-    """A forecast is cut off where observation is (Powell 1984), so that a slow project counts before it finishes."""
-    return _errors(np.minimum(estimated, history.watched[rows]), history.remaining[rows])
+def trial_scores(history: History, trials: Sequence[Trial]) -> Numbers:
+    """The log score of each forecast, whether or not its project has finished."""
+    rows = np.concatenate([trial.rows for trial in trials])
+    forecasts = [each for trial in trials for each in trial.forecasts]
+    entry = np.array([history.standings[row].lasted for row in rows], np.float64)
+
+    def survival(days: Numbers) -> Numbers:
+        return np.array([1 - each.chance_of_finishing(at) for each, at in zip(forecasts, days.tolist(), strict=True)])
+
+    lasted, no_limit = entry + history.remaining[rows], np.full(len(rows), np.inf)
+    seen = FollowUp(history.day[rows] - entry, lasted, ~history.finished[rows], entry, no_limit, lacks_running=False)
+    return log_scores(survival, seen)
 
 
 def score(
@@ -92,7 +103,8 @@ def correlations_needed(history: History, trials: Sequence[Trial]) -> tuple[list
         finished, last_seen = history.finished[rows], history.last_seen[rows]
         before, last_end = np.zeros(len(rows)), min(day + QUARTERS_CHECKED * QUARTER_DAYS, history.last_seen.max())
         for end in range(day + QUARTER_DAYS, last_end + 1, QUARTER_DAYS):
-            by_end = np.array([each.chance_within(end - start) for each, start in zip(forecasts, starts, strict=True)])
+            pairs = zip(forecasts, starts, strict=True)
+            by_end = np.array([each.chance_of_finishing(end - start) for each, start in pairs])
             known, done = finished | (last_seen >= end), finished & (last_seen <= end)
             just_done = done & (last_seen > end - QUARTER_DAYS)
             in_quarter.append(Sum.of((by_end - before)[known]).correlation_to_hold(just_done.sum(), COVERAGE))

@@ -10,11 +10,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.distribution import Distribution
+from bidwright.duration.distribution import Distribution, Outputs
 from bidwright.duration.model import DurationModel
 from bidwright.duration.outcomes import hindcast
 from bidwright.duration.progress.standing import Standing
-from bidwright.duration.scores import Logs
 from bidwright.schemas.duration import DurationOutcome
 
 # An unfinished project has left the reports once it has missed this many in a row, and for this many days at least.
@@ -36,9 +35,12 @@ class History:
     standings: list[Standing]
     time_alone: list[Distribution]
     """The forecast from the model for new projects, given only that the project had lasted so long."""
+    horizon: float
 
     @classmethod
-    def of(cls, model: DurationModel, projects: Sequence[DurationOutcome], held_out: Logs | None = None) -> Self | None:
+    def of(
+        cls, model: DurationModel, projects: Sequence[DurationOutcome], held_out: Outputs | None = None
+    ) -> Self | None:
         """A report from before the start, or from the finish on, says nothing of a running project."""
         reported = {
             place: _with_plan(model, each, each.start_date)
@@ -47,13 +49,14 @@ class History:
         }
         if not reported:
             return None
-        locations, scales = hindcast(model, [project for project, _, _ in reported.values()])
-        outputs = np.transpose([locations if held_out is None else held_out[list(reported)], scales]).tolist()
+        with_plans = [project for project, _, _ in reported.values()]
+        outputs = (hindcast(model, with_plans) if held_out is None else held_out[list(reported)]).tolist()
         rows, standings, time_alone = [], [], []
         for place, (project, start, planned) in enumerate(reported.values()):
             finished, days = project.running_on is None, round(project.days)
-            for report in project.all_reports:
-                standing = Standing.of(report, start, planned, project.inputs.get(model.size_input))
+            reports, size = project.all_reports, project.inputs.get(model.size_input)
+            for count, report in enumerate(reports):
+                standing = Standing.of(report, reports[:count], start, planned, size)
                 if 0 <= standing.lasted <= days - finished:
                     rows.append((place, start + standing.lasted, start + days, finished))
                     standings.append(standing)
@@ -61,7 +64,7 @@ class History:
         if not rows:
             return None
         places, day, last_seen, ended = np.array(rows, np.int64).T
-        return cls(places, day, last_seen, ended.astype(np.bool_), standings, time_alone)
+        return cls(places, day, last_seen, ended.astype(np.bool_), standings, time_alone, model.predictor().horizon)
 
     @property
     def remaining(self) -> Whole:

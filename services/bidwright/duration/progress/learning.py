@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from bidwright.duration.distribution import Distribution
+from bidwright.duration.distribution import Distribution, Outputs
 from bidwright.duration.model import DurationModel
 from bidwright.duration.progress import backtest, network
 from bidwright.duration.progress.backtest import COVERAGE, LEAST_FINISHED, Trial
 from bidwright.duration.progress.history import History, Whole
 from bidwright.duration.progress.predictor import PROGRESS_GRAPH, ProgressPredictor, distributions, terms
 from bidwright.duration.progress.totals import LEAST_CORRELATION
-from bidwright.duration.scores import Logs
 from bidwright.learning.export import export
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.duration import DurationOutcome
@@ -32,7 +31,7 @@ TOO_FEW = (
 )
 
 
-def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out: Logs | None = None) -> Bundle:
+def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out: Outputs | None = None) -> Bundle:
     """The card gets the backtest, and the bundle a graph if that beat conditioning on time alone.
 
     If the bundle learned from these projects, `held_out` gives the location of each from a model that did not.
@@ -47,7 +46,11 @@ def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out:
     if card.served:
         sample = examples.terms[:, torch.randperm(len(history.day))[:PARITY_ROWS]].flatten(0, 1).numpy()
         graphs[PROGRESS_GRAPH] = export(network.fit(examples, history), {"terms": sample}, ["distributions"])
-        spec[PROGRESS_GRAPH] = {"knows_percent": _knows(history, "done"), "knows_expected": _knows(history, "expected")}
+        spec[PROGRESS_GRAPH] = {
+            "knows_percent": _knows(history, "done"),
+            "knows_expected": _knows(history, "expected"),
+            "terms": sample.shape[1],
+        }
     described = bundle.card | {"progress": card.model_dump(mode="json")}
     return replace(bundle, card=described, spec=bundle.spec | spec, graphs=bundle.graphs | graphs)
 
@@ -72,7 +75,7 @@ def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle
         return None
     return (
         "Learning from the later progress reports forecasts running projects better: from days that the live version "
-        f"had not seen, the error was {ours:.3f} against {theirs:.3f}."
+        f"had not seen, the log score (lower is better) was {ours:.3f} against {theirs:.3f}."
     )
 
 
@@ -91,7 +94,7 @@ def _backtest(examples: network.Examples, history: History, after: int = 0) -> l
 def _forecasts(fitted: network.ProgressNetwork, history: History, rows: Whole) -> Sequence[Distribution]:
     at_start, standings = history.at_start, [history.standings[row] for row in rows]
     given = [terms(standing, at_start[row]) for standing, row in zip(standings, rows, strict=True)]
-    return distributions(standings, fitted(torch.tensor(given, dtype=torch.float32)).tolist())
+    return distributions(standings, fitted(torch.tensor(given, dtype=torch.float32)).numpy(), history.horizon)
 
 
 def _live_forecasts(live: ProgressPredictor, history: History, rows: Whole) -> Sequence[Distribution]:
@@ -105,14 +108,12 @@ def _live_forecasts(live: ProgressPredictor, history: History, rows: Whole) -> S
 
 
 def _compare(history: History, ours: Sequence[Trial], theirs: Sequence[Trial]) -> tuple[float, float, bool]:
-    """The two errors, and whether ours is the smaller by more than a standard error.
+    """The two mean log scores, and whether ours is the smaller by more than a standard error.
 
     The forecasts of one project go together, so they count as one.
     """
     rows = np.concatenate([trial.rows for trial in ours])
-    own, other = (
-        backtest.censored_losses(history, rows, backtest.remaining_at(0.5, history, each)) for each in (ours, theirs)
-    )
+    own, other = backtest.trial_scores(history, ours), backtest.trial_scores(history, theirs)
     gains = np.bincount(np.unique(history.project[rows], return_inverse=True)[1], other - own)
     return float(own.mean()), float(other.mean()), bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
 
@@ -121,8 +122,8 @@ def _judge(history: History, informed: Sequence[Trial]) -> dict[str, Any]:
     alone = [Trial(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
     ours, theirs, served = _compare(history, informed, alone)
     compared = (
-        f"On later reports, with the projects that are still running counted, its error was {ours:.3f} against "
-        f"{theirs:.3f} from the time so far alone."
+        f"On later reports, with the projects that are still running counted, its log score (lower is better) was "
+        f"{ours:.3f} against {theirs:.3f} from the time so far alone."
     )
     outcome = "So it reads a project's report." if served else "That is no clear gain, so it uses the time alone."
     judged: dict[str, Any] = {

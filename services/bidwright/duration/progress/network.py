@@ -10,9 +10,10 @@ from torch.nn.functional import logsigmoid, silu
 
 from bidwright.duration.distribution import bend, unbend
 from bidwright.duration.progress.history import History
-from bidwright.duration.progress.predictor import GIVEN, MONTH, days_until_due, terms
+from bidwright.duration.progress.predictor import GIVEN, MONTH, OUTPUTS, days_until_due, terms
 from bidwright.duration.progress.standing import Standing
 from bidwright.duration.progress.totals import Numbers
+from bidwright.duration.training.privacy import GROUP_SIZE, two_digits
 
 HIDDEN, STEPS, BATCH, LEARNING_RATE = 16, 300, 512, 0.02
 # The prior deviation of each weight. The reports on a project count as one observation, since they share its finish.
@@ -22,8 +23,8 @@ MEDIAN_WEIGHT = 6
 # Features are capped this many deviations from their mean, so that no trend is followed far past the data.
 REACH = 1.5
 MAX_SKEW, LEAST_SCALE, MAX_SCALE, MAX_LOG_ODDS = 0.6, 0.05, 1.5, 8.0
-# A request may leave out the size, so it is hidden from this share of the reports.
-HIDDEN_SHARE = 0.02
+# A request may leave out the size or the earlier reports, so they are hidden from these shares of the reports.
+HIDDEN_SHARES = 0.02, 0.25
 LEFT_WEIGHT, LEAST_STAYING = 0.02, 0.5
 # A project has stalled once it has lasted this many times its plan.
 STALLED = 3
@@ -37,7 +38,7 @@ class Examples(NamedTuple):
 
     @classmethod
     def of(cls, history: History) -> Self:
-        hide = (torch.rand(len(history.day)) < HIDDEN_SHARE).tolist()
+        hide = (torch.rand(len(history.day), 2) < torch.tensor(HIDDEN_SHARES)).tolist()
         rows, due = [], []
         for percent, expected, plan in GIVEN:
             seen = [
@@ -47,8 +48,9 @@ class Examples(NamedTuple):
                     each.expected if expected else None,
                     each.planned if plan else None,
                     None if no_size else each.size,
+                    None if no_pace else each.pace,
                 )
-                for each, no_size in zip(history.standings, hide, strict=True)
+                for each, (no_size, no_pace) in zip(history.standings, hide, strict=True)
             ]
             rows.append(np.array(list(map(terms, seen, history.at_start)), np.float32))
             due.append(list(map(days_until_due, seen)))
@@ -58,22 +60,30 @@ class Examples(NamedTuple):
 class ProgressNetwork(nn.Module):
     """A linear model with one small hidden layer beside it, for each set of things that a report may give."""
 
-    def __init__(self, seen: Tensor, typical_slip: float, longest: float) -> None:
-        """No median slip is longer than the `longest` time for which a project was followed."""
+    def __init__(self, seen: Tensor, project: Tensor, typical_slip: float, longest: float) -> None:
+        """`project` is that of each report. No median slip exceeds the `longest` time for which one was followed."""
         super().__init__()
         features = _features(seen)
-        self.mean = features.nanmean(1, keepdim=True).nan_to_num()
-        deviation = (features - self.mean).square().nanmean(1, keepdim=True).sqrt()
-        # What never varied, or was never given, can have no effect.
-        self.gain = torch.where(deviation > 1e-5, 1 / deviation, 0)
+        mean = features.nanmean(1, keepdim=True)
+        deviation = (features - mean).square().nanmean(1, keepdim=True).sqrt()
+        # The mean of a feature that only a few projects vary in would give their values away, so it is not used.
+        is_unusual = ((features - features.nanmedian(1, keepdim=True).values).abs() > 1e-5).float()
+        by_project = torch.zeros(len(seen), int(project.max()) + 1, features.shape[2]).index_add(1, project, is_unusual)
+        is_used = (by_project > 0).sum(1, keepdim=True) >= GROUP_SIZE
+        self.mean, self.gain = torch.where(is_used, mean, 0), torch.where(is_used, 1 / deviation, 0)
         count, width = len(seen), features.shape[2]
         self.inner = nn.Parameter(torch.randn(count, width, HIDDEN) / math.sqrt(width))
         self.inner_bias = nn.Parameter(torch.randn(count, 1, HIDDEN) / 2)
-        self.outer = nn.Parameter(torch.zeros(count, width + HIDDEN, 6))
-        # Location, log scale, skew, the log odds of being early and of being punctual, and the log of the power.
-        self.bias = nn.Parameter(torch.tensor([math.log(typical_slip + MONTH), -0.7, 0, -1, -1, 1]).repeat(count, 1, 1))
-        self.lowest = torch.tensor([0, math.log(LEAST_SCALE), -9, -MAX_LOG_ODDS, -MAX_LOG_ODDS, -1])
-        self.highest = torch.tensor([math.log(longest + MONTH), math.log(MAX_SCALE), 9, MAX_LOG_ODDS, MAX_LOG_ODDS, 5])
+        self.outer = nn.Parameter(torch.zeros(count, width + HIDDEN, OUTPUTS))
+        # Location, log scale, skew, the log odds of being early and of being punctual, the log of the power, and the
+        # log odds of stalling.
+        self.bias = nn.Parameter(
+            torch.tensor([math.log(typical_slip + MONTH), -0.7, 0, -1, -1, 1, -3]).repeat(count, 1, 1)
+        )
+        self.lowest = torch.tensor([0, math.log(LEAST_SCALE), -9, -MAX_LOG_ODDS, -MAX_LOG_ODDS, -1, -MAX_LOG_ODDS])
+        self.highest = torch.tensor(
+            [math.log(longest + MONTH), math.log(MAX_SCALE), 9, MAX_LOG_ODDS, MAX_LOG_ODDS, 5, MAX_LOG_ODDS]
+        )
 
     def standardised(self, rows: Tensor) -> Tensor:
         features = (_features(rows) - self.mean) * self.gain
@@ -84,7 +94,7 @@ class ProgressNetwork(nn.Module):
         return (both @ self.outer + self.bias).clamp(self.lowest, self.highest)
 
     def forward(self, rows: Tensor) -> Tensor:
-        """For each project and network, the six numbers of a `ProgressDistribution`."""
+        """For each project and network, the seven numbers of a `ProgressDistribution`."""
         return _parameters(self.raw(self.standardised(rows[None]))).transpose(0, 1)
 
 
@@ -94,15 +104,19 @@ def fit(examples: Examples, history: History) -> ProgressNetwork:
     watched = torch.tensor(history.watched).float()
     known = weights > 0
     slips = (remaining - examples.due[0])[known & finished].clamp(min=0)
-    network = ProgressNetwork(examples.terms[:, known], float(slips.mean()), float(remaining.max()))
+    typical_slip, longest = two_digits(float(slips.mean())), two_digits(float(remaining.max()))
+    network = ProgressNetwork(examples.terms[:, known], torch.tensor(history.project)[known], typical_slip, longest)
     features, projects = network.standardised(examples.terms), history.projects(known.numpy())
     optimiser = torch.optim.Adam(network.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=STEPS, pct_start=0.1)
     for rows in torch.multinomial(weights, STEPS * BATCH, replacement=True).view(STEPS, BATCH):
         fitted, due = _parameters(network.raw(features[:, rows])), examples.due[:, rows]
-        likelihood = _log_likelihood(fitted, due, remaining[rows], finished[rows])
-        # As in the backtest, the median is cut off where observation is.
+        stall = fitted[:, :, -1]
+        seen_through = torch.log1p(-stall) + _log_likelihood(fitted, due, remaining[rows], finished[rows])
+        likelihood = torch.where(finished[rows], seen_through, torch.logaddexp(seen_through, stall.log()))
+        # The median is cut off where observation is (Powell 1984), and a project that has stalled says nothing of it.
         miss = (_median(fitted, due).minimum(watched[rows]) + MONTH).log() - (remaining[rows] + MONTH).log()
+        miss = miss * (seen_through - likelihood).detach().exp()
         prior = (network.outer.square().sum() + network.inner.square().sum()) / (2 * PRIOR_SD**2)
         optimiser.zero_grad()
         torch.autograd.backward(prior / projects + (MEDIAN_WEIGHT * miss.abs() - likelihood).mean(1).sum())
@@ -131,14 +145,16 @@ def _features(rows: Tensor) -> Tensor:
 
 
 def _parameters(raw: Tensor) -> Tensor:
-    location, scale, skew, odds, power = torch.split(raw, [1, 1, 1, 2, 1], 2)
+    location, scale, skew, odds, power, stall = torch.split(raw, [1, 1, 1, 2, 1, 1], 2)
     odds = odds.exp()
-    return torch.cat([location, scale.exp(), MAX_SKEW * skew.tanh(), odds / (1 + odds.sum(2, True)), power.exp()], 2)
+    return torch.cat(
+        [location, scale.exp(), MAX_SKEW * skew.tanh(), odds / (1 + odds.sum(2, True)), power.exp(), stall.sigmoid()], 2
+    )
 
 
 def _median(fitted: Tensor, due: Tensor) -> Tensor:
     """Of the days that remain, as `ProgressDistribution` gives it, but with a gradient."""
-    location, scale, skew, early, punctual, power = fitted.unbind(2)
+    location, scale, skew, early, punctual, power, _ = fitted.unbind(2)
     by_due = torch.where(due > 0, early + punctual, 0)
     below = unbend((math.log(MONTH) - location) / scale, skew).sigmoid()
     z = (below + (1 - below) * ((0.5 - by_due) / (1 - by_due)).clamp(min=0)).logit(1e-6)
@@ -149,7 +165,7 @@ def _median(fitted: Tensor, due: Tensor) -> Tensor:
 
 def _log_likelihood(fitted: Tensor, due: Tensor, remaining: Tensor, finished: Tensor) -> Tensor:
     """Of a finish after so many days or, for a project that has not finished, of its lasting longer than that."""
-    location, scale, skew, early, punctual, power = fitted.unbind(2)
+    location, scale, skew, early, punctual, power, _ = fitted.unbind(2)
 
     def standard(slip: Tensor) -> Tensor:
         z: Tensor = unbend(((slip.clamp(min=0) + MONTH).log() - location) / scale, skew)

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from bidwright.duration import cautions
+from bidwright.duration.distribution import NOTABLE_STALL
 from bidwright.duration.encoding import read_ordinal
 from bidwright.duration.forecasts import Forecast, complete, for_each_project
 from bidwright.duration.model import DurationModel
 from bidwright.duration.progress.totals import USUAL, Numbers, Sum
-from bidwright.presentation.figures import in_unit, listed
+from bidwright.presentation.figures import ago, day, in_unit, listed
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import START_DATE, Project
 from bidwright.schemas.duration_progress import Correlations
@@ -27,6 +29,11 @@ NEARLY_ALL, LEAST_QUARTERS, MOST_QUARTERS = 0.95, 5, 20
 STALE = timedelta(days=366)
 # More than any currency needs, and little enough that its square is a finite number.
 MAX_VALUE = 1e30
+# Reports that are older than this are not of today.
+FRESH = timedelta(days=92)
+UNSCHEDULED = "they have not started, and have no start date"
+
+_is_stalled = attrgetter("is_stalled")
 
 
 def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequence[Project]) -> PortfolioResponse:
@@ -37,17 +44,25 @@ def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequenc
     ]
     forecasts = for_each_project(partial(Forecast, model, model.predictor()), projects)
     as_of = max((each.progress.reported_on for each in projects if each.progress), default=date.today())
-    left_out = [_why_left_out(each, as_of) for each in projects]
+    # A project with no start is taken to begin today only if nothing else places the programme in time.
+    is_placed = [bool(each.progress or each.inputs.get(START_DATE)) for each in projects]
+    left_out = [
+        _why_left_out(each, as_of) if placed or not any(is_placed) else UNSCHEDULED
+        for each, placed in zip(projects, is_placed, strict=True)
+    ]
     forecasts = [each for each, why in zip(forecasts, left_out, strict=True) if not why]
     if not forecasts:
         raise InvalidInput.at("projects", "Each has started, so give it its progress: at least the day of its report.")
     complete(model, model.predictor(), forecasts)
+    moving, stalled = list(filterfalse(_is_stalled, forecasts)), list(filter(_is_stalled, forecasts))
     fitted = model.card.progress.correlations if model.card.progress else None
     correlations, coverage = fitted or USUAL, request.coverage
-    rows = [_project(each, coverage, valued) for each in forecasts]
+    rows = [_project(each, coverage, valued) for each in moving]
     planned = [each for each in rows if each["planned_finish"]]
     own_dates = [each["own_date"] for each in rows if each["own_date"]]
-    quarters, later = _quarters(forecasts, own_dates, as_of + timedelta(days=1), correlations, coverage)
+    quarters, later = _quarters(moving, own_dates, as_of + timedelta(days=1), correlations, coverage)
+    for quarter in quarters if stalled else ():
+        quarter.stalled_finished = round(float(_finished_by(stalled, quarter.ends_on).sum()), 2)
     return PortfolioResponse.model_validate(
         {
             "model": model.ref,
@@ -58,12 +73,20 @@ def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequenc
             "late": _late(planned, valued, correlations.by_a_date, coverage) if planned else None,
             "correlations": correlations,
             "findings": [
+                *_old_reports(as_of),
                 *_left_out(projects, left_out),
-                *_findings(model, forecasts, planned, valued, is_checked=bool(fitted)),
+                *_findings(model, moving, planned, valued, is_checked=bool(fitted)),
             ],
             "projects": sorted(rows, key=_worst_first),
+            "stalled": sorted((_stalled(each, valued) for each in stalled), key=lambda each: -(each["value"] or 0)),
+            "unscheduled": [each.id for each, why in zip(projects, left_out, strict=True) if why == UNSCHEDULED],
         }
     )
+
+
+def _finished_by(forecasts: Sequence[Forecast], end: date) -> Numbers:
+    """Each project's chance of having finished by that day."""
+    return np.array([each.spread.chance_of_finishing(end.toordinal() - each.start) for each in forecasts], np.float64)
 
 
 def _quarters(
@@ -72,9 +95,9 @@ def _quarters(
     """Each quarter, and how many finish after the last."""
     promised = Counter(_quarter_end(max(each, first_day)) for each in own_dates)
     quarters: list[Quarter] = []
-    before = np.zeros(len(forecasts))
+    before, ever = np.zeros(len(forecasts)), sum(1 - each.spread.stall for each in forecasts)
     for end in islice(_quarter_ends(first_day), MOST_QUARTERS):
-        by_end = np.array([each.spread.chance_within(end.toordinal() - each.start) for each in forecasts])
+        by_end = _finished_by(forecasts, end)
         quarter = Quarter(
             quarter=f"{end.year}-Q{end.month // 3}",
             ends_on=end,
@@ -86,7 +109,7 @@ def _quarters(
         )
         quarters.append(quarter)
         before = by_end
-        if len(quarters) >= LEAST_QUARTERS and by_end.mean() >= NEARLY_ALL:
+        if len(quarters) >= LEAST_QUARTERS and by_end.sum() >= NEARLY_ALL * ever:
             break
     return quarters, Sum.of(1 - before).total(correlations.by_a_date, coverage)
 
@@ -105,11 +128,17 @@ def _late(planned: list[dict[str, Any]], valued: FormField | None, correlation: 
 def _why_left_out(project: Project, as_of: date) -> str:
     if project.progress:
         return "their last report is over a year older than the latest" * (project.progress.reported_on < as_of - STALE)
-    # A project with no start begins today, which says nothing beside reports that are not of about today.
     start = project.inputs.get(START_DATE)
-    if start is None:
-        return "they have no start date, and the reports are not recent" * (as_of < date.today() - STALE)
     return "they have started, but have no progress report" * (read_ordinal(start) < as_of.toordinal())
+
+
+def _old_reports(as_of: date) -> Iterator[PortfolioFinding]:
+    if as_of < date.today() - FRESH:
+        message = (
+            f"The latest report is from {day(as_of)}, {ago(as_of)}. This is the forecast as it stood then: dates in it "
+            "may have passed, and nothing is known of what happened since. Record a later export for today's forecast."
+        )
+        yield PortfolioFinding(code="old_reports", message=message)
 
 
 def _left_out(projects: Sequence[Project], reasons: Sequence[str]) -> Iterator[PortfolioFinding]:
@@ -127,23 +156,35 @@ def _value_field(model: DurationModel, name: str | None) -> FormField | None:
     return numbers.get(name or model.size_input)
 
 
-def _project(forecast: Forecast, coverage: float, valued: FormField | None) -> dict[str, Any]:
-    report, spread, day = forecast.project.progress, forecast.spread, forecast.day
-    planned, own = forecast.planned, forecast.standing.own if forecast.standing else forecast.planned
+def _as_reported(forecast: Forecast, valued: FormField | None) -> dict[str, Any]:
+    """What the agency itself says of a project."""
+    report, own = forecast.project.progress, forecast.own_days
     value = forecast.inputs.get(valued.id) if valued else None
     return {
         "id": forecast.project.id,
         "reported_on": report and report.reported_on,
         "percent_complete": report and report.percent_complete,
-        "finish_date": day(spread.days_at(0.5)),
-        "low_date": day(spread.days_at((1 - coverage) / 2)),
-        "high_date": day(spread.days_at((1 + coverage) / 2)),
-        "own_date": None if own is None else day(own),
-        "own_date_probability": None if own is None else spread.chance_within(own),
-        "planned_finish": planned and day(planned),
-        "planned_finish_probability": planned and spread.chance_within(planned),
+        "own_date": None if own is None else forecast.day(own),
         "value": value if isinstance(value, float) and 0 <= value <= MAX_VALUE else None,
     }
+
+
+def _project(forecast: Forecast, coverage: float, valued: FormField | None) -> dict[str, Any]:
+    spread, planned, own = forecast.spread, forecast.planned, forecast.own_days
+    return _as_reported(forecast, valued) | {
+        "finish_date": forecast.day(spread.days_at(0.5)),
+        "low_date": forecast.day(spread.days_at((1 - coverage) / 2)),
+        "high_date": forecast.day(spread.days_at((1 + coverage) / 2)),
+        "stall_probability": round(spread.stall, 3) if spread.stall >= NOTABLE_STALL else None,
+        "own_date_probability": None if own is None else spread.chance_of_finishing(own),
+        "planned_finish": planned and forecast.day(planned),
+        "planned_finish_probability": planned and spread.chance_of_finishing(planned),
+    }
+
+
+def _stalled(forecast: Forecast, valued: FormField | None) -> dict[str, Any]:
+    chance = round(forecast.spread.stall, 3)
+    return _as_reported(forecast, valued) | {"start_date": forecast.day(0), "stall_probability": chance}
 
 
 def _worst_first(project: dict[str, Any]) -> tuple[float, int]:
@@ -153,15 +194,15 @@ def _worst_first(project: dict[str, Any]) -> tuple[float, int]:
     return project["own_date_probability"], (project["own_date"] - project["finish_date"]).days
 
 
-def _quarter_end(day: date) -> date:
-    years, quarter = divmod((day.month + 2) // 3, 4)
-    return date(day.year + years, 3 * quarter + 1, 1) - timedelta(days=1)
+def _quarter_end(within: date) -> date:
+    years, quarter = divmod((within.month + 2) // 3, 4)
+    return date(within.year + years, 3 * quarter + 1, 1) - timedelta(days=1)
 
 
-def _quarter_ends(day: date) -> Iterator[date]:
+def _quarter_ends(first: date) -> Iterator[date]:
     while True:
-        yield (day := _quarter_end(day))
-        day += timedelta(days=1)
+        yield (first := _quarter_end(first))
+        first += timedelta(days=1)
 
 
 def _findings(
@@ -175,9 +216,14 @@ def _findings(
     def among(count: int) -> str:
         return "For every project" if count == len(forecasts) else f"For {count:,} of the {len(forecasts):,} projects"
 
-    told = Counter(finding.message for each in forecasts for finding in cautions.of_progress(model, each))
-    for message, projects in told.items():
-        yield PortfolioFinding(code="progress_not_used", message=f"{among(projects)}: {message}")
+    told = Counter(
+        (finding.code, finding.message)
+        for each in forecasts
+        if (report := each.project.progress)
+        for finding in (*cautions.of_progress(model, each), *cautions.of_report(report))
+    )
+    for (code, message), projects in told.items():
+        yield PortfolioFinding.model_validate({"code": code, "message": f"{among(projects)}: {message}"})
     if assumed := sum(bool(each.project.band) for each in forecasts):
         message = f"{among(assumed)}, a band was stated, so every figure assumes those bands."
         yield PortfolioFinding(code="band_assumed", message=message)

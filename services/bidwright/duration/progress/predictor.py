@@ -7,10 +7,11 @@ often than a smooth curve allows, and seldom beat it, so each of the three has i
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import inf, log, nan
+from math import isnan, log, nan
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bidwright.duration.distribution import PARTS, Distribution
 from bidwright.duration.progress.standing import Standing
@@ -22,14 +23,18 @@ PROGRESS_GRAPH = "progress"
 MONTH = 30
 # The graph has a network for each of these: whether it is given the share done, the expected finish and the plan.
 GIVEN = [given for given in product((True, False), repeat=3) if any(given[:2])]
+TERMS_WITHOUT_PACE, OUTPUTS = 18, 7
 LEAST_DONE, NEARLY_DONE = 0.05, 0.95
 # The share of the work that is left is read as that share of this many days, so that its last percents stand apart.
 WHOLE_WORK_DAYS = 6000
+# Likewise for the share that is done in a year.
+YEAR_OF_WORK_DAYS = 600
 
 
 def terms(standing: Standing, at_start: float) -> list[float]:
     """A row for the graph, with NaN for what is not known. `at_start` is the model's median for a new project."""
-    lasted, done, expected, planned, size = standing
+    lasted, done, expected, planned, size, pace = standing
+    yearly = nan if pace is None or done is None else pace
     left = nan if done is None else 1 - done
     plan, own = planned or at_start, standing.own
     due = days_until_due(standing)
@@ -53,6 +58,10 @@ def terms(standing: Standing, at_start: float) -> list[float]:
         due == 0,
         done == 0,
         done is not None and done >= NEARLY_DONE,
+        isnan(yearly),
+        yearly * YEAR_OF_WORK_DAYS,
+        365 * left / max(yearly, LEAST_DONE),
+        100 * (done or 0),
     ]
 
 
@@ -68,12 +77,16 @@ class ProgressDistribution(Distribution):
     early: float
     punctual: float
 
-    def __init__(self, standing: Standing, output: Sequence[float]) -> None:
-        location, scale, skew, early, punctual, self.power = output
+    def __init__(self, standing: Standing, output: Sequence[float], horizon: float) -> None:
+        """A project that slips by more than `horizon` days counts as stalled."""
+        location, scale, skew, early, punctual, self.power, stall = output
         self.lasted, self.due = standing.lasted, standing.lasted + days_until_due(standing)
-        self.early, self.punctual = (early, early + punctual) if self.due > self.lasted else (0, 0)
-        """The chances of finishing before the date that is due, and by it."""
-        super().__init__(location, scale, skew, self.due, inf, self.due - MONTH)
+        super().__init__(location, scale, skew, self.due, self.due + horizon, self.due - MONTH)
+        early, by_due = (early, early + punctual) if self.due > self.lasted else (0, 0)
+        in_sight = by_due + (1 - by_due) * self.share_in_sight()
+        self.stall = 1 - (1 - stall) * in_sight
+        self.early, self.punctual = early / in_sight, by_due / in_sight
+        """The chances of finishing before the date that is due, and by it, for a project that is seen through."""
 
     def days_at(self, chance: float) -> float:
         if chance > self.punctual:
@@ -95,10 +108,14 @@ class ProgressPredictor:
     session: Session
     knows_percent: bool
     knows_expected: bool
+    terms: int
+    """How many of the terms the graph takes. That of bundle format 2 takes no pace, and gives no chance of stalling."""
+    horizon: float
 
     @classmethod
-    def open(cls, graph: bytes, spec: dict[str, Any]) -> Self:
-        predictor = cls(Session(graph), spec["knows_percent"], spec["knows_expected"])
+    def open(cls, graph: bytes, spec: dict[str, Any], horizon: float) -> Self:
+        terms = spec.get("terms", TERMS_WITHOUT_PACE)
+        predictor = cls(Session(graph), spec["knows_percent"], spec["knows_expected"], terms, horizon)
         [probe] = predictor.run([Standing(100, 0.5, 200, 200, None)], [200])
         if not (probe.scale > 0 and probe.power > 0 and abs(probe.skew) < 1 and 0 <= probe.early <= probe.punctual < 1):
             raise ModelFault("The bundle's progress graph gives no distribution of durations.")
@@ -112,14 +129,15 @@ class ProgressPredictor:
 
     def run(self, standings: Sequence[Standing], at_start: Sequence[float]) -> list[ProgressDistribution]:
         rows = np.array(list(map(terms, standings, at_start)), np.float32)
-        return distributions(standings, self.session.run({"terms": rows})[0].tolist())
+        outputs = self.session.run({"terms": np.ascontiguousarray(rows[:, : self.terms])})[0]
+        return distributions(standings, outputs, self.horizon)
 
 
-def distributions(standings: Sequence[Standing], outputs: list[list[list[float]]]) -> list[ProgressDistribution]:
+def distributions(
+    standings: Sequence[Standing], outputs: NDArray[np.float32], horizon: float
+) -> list[ProgressDistribution]:
     """Each project gets the answer of the network for what its report gave."""
-    return [
-        ProgressDistribution(
-            each, output[GIVEN.index((each.done is not None, each.expected is not None, each.planned is not None))]
-        )
-        for each, output in zip(standings, outputs, strict=True)
-    ]
+    given = [(each.done is not None, each.expected is not None, each.planned is not None) for each in standings]
+    own = np.zeros((len(standings), OUTPUTS))
+    own[:, : outputs.shape[2]] = outputs[np.arange(len(standings)), list(map(GIVEN.index, given))]
+    return [ProgressDistribution(each, output, horizon) for each, output in zip(standings, own.tolist(), strict=True)]

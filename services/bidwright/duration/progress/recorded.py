@@ -1,29 +1,40 @@
 """The running projects on record, as projects to forecast."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from bidwright.duration.forecasts import Forecast
 from bidwright.duration.model import DurationModel
 from bidwright.duration.outcomes import from_records
+from bidwright.duration.progress.standing import pace_day
 from bidwright.schemas.duration import START_DATE, DurationOutcome, Project
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import Record
 
 
 def running_projects(model: DurationModel, records: Sequence[Record]) -> list[Project]:
-    """Only the latest report is read, since a project may have had hundreds."""
-    latest = [
-        record.model_copy(update={"project": record.project | {"reports": None}})
-        for record in records
-        if record.project and "running_on" in record.project
-    ]
-    return [_project(model, each) for each in from_records(latest)]
+    running = [record for record in records if record.project and "running_on" in record.project]
+    return [_project(model, each) for each in from_records(list(map(_with_pace_report, running)))]
+
+
+def _with_pace_report(record: Record) -> Record:
+    """The record with only the earlier report that shows its pace, since a project may have had hundreds."""
+    content = record.project or {}
+    reports = {
+        date.fromisoformat(each["reported_on"]): each
+        for each in content.get("reports", ())
+        if "percent_complete" in each
+    }
+    day = pace_day(date.fromisoformat(content["running_on"]), reports)
+    return record.model_copy(update={"project": content | {"reports": day and [reports[day]]}})
 
 
 def _project(model: DurationModel, recorded: DurationOutcome) -> Project:
     """Records outlive versions and rules, so an input or an expected finish that would be refused is a gap."""
     inputs = recorded.inputs | {START_DATE: str(recorded.start_date)}
-    project = Project.model_construct(id=recorded.id, inputs=inputs, progress=recorded.progress)
+    project = Project.model_construct(
+        id=recorded.id, inputs=inputs, progress=recorded.progress, reports=recorded.reports
+    )
     if (
         project.progress
         and recorded.start_date

@@ -21,7 +21,9 @@ def merge(stored: Content, sent: Content) -> tuple[Content, bool]:
         content = stored if is_old else sent | {"inputs": stored["inputs"] | sent["inputs"]}
     merged = {name: value for name, value in content.items() if name != "reports"}
     # The latest report on a running project stands in the record's own fields.
-    if earlier := [reports[day] for day in sorted(reports) if day != content.get("running_on")]:
+    latest = reports.pop(content.get("running_on", ""), {})
+    merged |= {name: latest[name] for name in _REPORTED if name in latest}
+    if earlier := [reports[day] for day in sorted(reports)]:
         merged["reports"] = earlier
     kept = _reports(merged)
     only_adds = _facts(merged) == _facts(stored) and all(kept.get(day) == report for day, report in known.items())

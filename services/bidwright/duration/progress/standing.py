@@ -1,17 +1,19 @@
 """Where a running project stands on the day of a report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple, Self
 
-from bidwright.duration.encoding import Value, read_number, read_ordinal
+from bidwright.duration.encoding import FARTHEST_PROMISE, Value, read_number, read_ordinal
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import MAX_DAYS, PLANNED_FINISH, START_DATE, Progress, Project
 from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.errors import InvalidInput
 
 PLANNED_DAYS = "planned_days"
+# A pace is measured from the report that is nearest to this old, and over a month at least.
+PACE_DAYS, LEAST_PACE_DAYS = 540, 30
 
 
 class Standing(NamedTuple):
@@ -23,16 +25,20 @@ class Standing(NamedTuple):
     expected: int | None
     planned: float | None
     size: float | None
+    pace: float | None = None
+    """The share of the work that has lately been done in a year."""
 
     @classmethod
-    def of(cls, report: Progress, start: int, planned: float | None, size: Value) -> Self:
+    def of(cls, report: Progress, earlier: Sequence[Progress], start: int, planned: float | None, size: Value) -> Self:
+        """`earlier` are the project's other reports."""
         percent, expected = report.percent_complete, report.expected_finish
         return cls(
             report.reported_on.toordinal() - start,
             None if percent is None else percent / 100,
-            None if expected is None else expected.toordinal() - start,
+            None if expected is None or is_placeholder(expected, report.reported_on) else expected.toordinal() - start,
             planned,
             size if isinstance(size, float) else None,
+            _pace(report, earlier) if earlier else None,
         )
 
     @property
@@ -58,7 +64,7 @@ class Plan:
         return cls(fields.get((mapped, "date")) or fields.get((PLANNED_DAYS, "number")))
 
     def days(self, inputs: Mapping[str, Value], start: int) -> float | None:
-        """The planned duration. A finish on the day of the start stands for no plan."""
+        """The planned duration. A finish on the day of the start, or decades later, stands for no plan."""
         own = inputs.get(self.field.id) if self.field else None
         if self.field and own is not None:
             days = read_number(own) if self.field.kind == "number" else read_ordinal(own) - start
@@ -66,13 +72,32 @@ class Plan:
             days = read_ordinal(inputs.get(PLANNED_FINISH)) - start
         if days < 0:
             raise ValueError("The planned finish cannot come before the start")
-        return min(days, MAX_DAYS) if days > 0 else None
+        return days if 0 < days <= FARTHEST_PROMISE else None
 
     def as_input(self, inputs: Mapping[str, Value], days: float | None) -> dict[str, Value]:
         """The model's own input for the plan, where a project gave only `planned_finish`."""
         if self.field is None or days is None or inputs.get(self.field.id) is not None:
             return {}
         return {self.field.id: days if self.field.kind == "number" else inputs[PLANNED_FINISH]}
+
+
+def is_placeholder(expected_finish: date, reported_on: date) -> bool:
+    return (expected_finish - reported_on).days > FARTHEST_PROMISE
+
+
+def pace_day(today: date, reported: Iterable[date]) -> date | None:
+    """Of the days of a project's reports, the earlier one from which its pace is measured."""
+    return min(
+        (day for day in reported if day < today), key=lambda day: abs((today - day).days - PACE_DAYS), default=None
+    )
+
+
+def _pace(report: Progress, earlier: Sequence[Progress]) -> float | None:
+    percents = {each.reported_on: each.percent_complete for each in earlier if each.percent_complete is not None}
+    if report.percent_complete is None or (day := pace_day(report.reported_on, percents)) is None:
+        return None
+    days = max((report.reported_on - day).days, LEAST_PACE_DAYS)
+    return (report.percent_complete - percents[day]) / 100 * 365 / days
 
 
 def check_report(project: Project, report: Progress, start: int) -> None:

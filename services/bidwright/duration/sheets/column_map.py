@@ -1,6 +1,7 @@
 """A column map as a workbook with drop-downs, and back from that or from JSON."""
 
 import json
+from collections.abc import Iterator
 from typing import Any, get_args
 
 from bidwright.schemas.column_map import ColumnMap, Kind, Proposal, Role, Status
@@ -18,6 +19,8 @@ _ROLES, _KINDS = get_args(Role), get_args(Kind)
 _BLANK, _EMPTY = "blank", "(empty)"
 _MEANINGS = (*get_args(Status), _BLANK)
 _SETTINGS = {"date_order": ("dmy", "mdy"), "decimal": ("point", "comma")}
+_SINCE, _ALL = "finished_since", "all"
+_SETTINGS_HELP = f"{_SINCE}: the day from which the export keeps finished projects, or {_ALL} if it keeps every one."
 _ROLE_HELP = (
     "input: known before the start. hindsight, ignore: not used. start, end, period, duration: the outcome. "
     "planned_finish: promised at the start. reported_on, percent_complete, expected_finish: a progress report."
@@ -53,13 +56,14 @@ def map_sheets(proposal: Proposal) -> list[OutputSheet]:
     settings: list[list[str | Entry]] = [
         [name, Entry(getattr(proposal, name), choices)] for name, choices in _SETTINGS.items()
     ]
+    settings.append([_SINCE, Entry(_ALL if proposal.whole_history else proposal.finished_since)])
     header: list[str | Heading] = [Heading("column", is_text=True), Heading("role", _ROLE_HELP), "kind", "unit"]
     about = [Heading(name, widest=50) for name in ("question", "why", "examples")]
     meaning = Heading("meaning", "A status, or blank for a code that stands for no value.", _MEANINGS)
     return [
         OutputSheet("Columns", [*header, *about, Heading("input", "Its id in the model, if not its header.")], columns),
         OutputSheet("Words", [header[0], Heading("word", is_text=True), meaning, "rows", "question"], words),
-        OutputSheet("Reading", ["setting", "value"], settings),
+        OutputSheet("Reading", ["setting", Heading("value", _SETTINGS_HELP)], settings),
     ]
 
 
@@ -75,7 +79,7 @@ def read_map(name: str, data: bytes) -> ColumnMap:
         results = Proposal.model_fields.keys() - ColumnMap.model_fields.keys()
         content = {field: value for field, value in content.items() if field not in results}
     with validating():
-        return ColumnMap.model_validate(content)
+        return ColumnMap.model_validate_json(json.dumps(content))
 
 
 def _from_workbook(name: str, sheets: list[Sheet]) -> ColumnMap:
@@ -94,10 +98,18 @@ def _from_workbook(name: str, sheets: list[Sheet]) -> ColumnMap:
     if words := sheet("Words", "column", "word", "meaning"):
         _add_words(words, {key(each.get("name", "")): each for each in columns})
     if settings := sheet("Reading", "setting", "value"):
-        chosen = zip(settings.require("setting").texts(), settings.require("value").texts(), strict=True)
-        content |= {setting: value for setting, value in chosen if setting and value}
+        content.update(_read_settings(settings))
     places = Places({"body": name}, {"columns[].name": names.place, "columns[].role": roles.place})
     return build(ColumnMap, content, places, table.log).request
+
+
+def _read_settings(table: Table) -> Iterator[tuple[str, object]]:
+    values = table.require("value")
+    for row, (setting, value) in enumerate(zip(table.require("setting").texts(), values.texts(), strict=True)):
+        if setting == _SINCE and value:
+            yield ("whole_history", True) if key(value) == _ALL else (_SINCE, values.take([row]).dates()[0])
+        elif setting and value:
+            yield setting, value
 
 
 def _add_words(table: Table, columns: dict[str, dict[str, Any]]) -> None:

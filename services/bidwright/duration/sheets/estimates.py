@@ -24,7 +24,7 @@ _PAGE_CELLS, _ABOUT_OUR_COLUMNS = 1_000_000, 20
 _LAST = ("findings", "model", "version")
 _RESULT = re.compile(
     r"(estimate)*((low|high|remaining|deadline|start|finish)?(days|date)\d*|coverage|months|band(\dprobability)?"
-    r"|finishatplannedpace|(days|date)[\d.]+pctsure|ontimeprobability\d*|findings|model|version)"
+    r"|finishatplannedpace|(days|date)[\d.]+pctsure|ontimeprobability\d*|stallprobability|findings|model|version)"
 )
 _ONLY_OURS = re.compile(r"(estimate)*((low|high)days|band\dprobability|ontimeprobability\d*)")
 

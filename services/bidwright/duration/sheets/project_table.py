@@ -1,12 +1,14 @@
 """Reads a table of projects to estimate, under the template's headers or the agency's own."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
 from bidwright.duration.intake.layout import lend_habits, project_ids
+from bidwright.duration.progress.standing import pace_day
 from bidwright.duration.sheets.estimates import OwnSheet, without_estimates
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers, input_names
 from bidwright.duration.sheets.progress import Standing, read_standings
@@ -95,6 +97,8 @@ def read_projects(
     standings = read_standings(headers, starts, period_ends, found.places, as_of, needs_status=only_open)
     found.extras.columns["progress"] = [each.progress for each in standings]
     ids = _read_ids(found, headers)
+    if any(each.reported_on for each in standings):
+        found.extras.columns["reports"] = _pace_reports(standings, list(zip(ids, starts, strict=True)))
     _read_deadlines(found, headers)
     headers.pass_over_the_rest()
     if band := table.find("band"):
@@ -166,6 +170,19 @@ def _read_ids(found: ProjectTable, headers: Headers) -> list[str | None]:
     if columns:
         found.extras.columns["id"], found.places.listed["projects[].id"] = ids, columns[0].place
     return ids
+
+
+def _pace_reports(standings: list[Standing], projects: list[tuple[str | None, date | None]]) -> list[Any]:
+    """For each row, the earlier row of the same id and start that shows its pace, as a request's `reports`."""
+    reports: dict[object, dict[date, Any]] = defaultdict(dict)
+    for project, each in zip(projects, standings, strict=True):
+        if project[0] and each.reported_on and each.progress and each.progress["percent_complete"] is not None:
+            reports[project][each.reported_on] = each.progress
+    days = [
+        pace_day(each.reported_on, reports[project]) if each.progress and each.reported_on else None
+        for project, each in zip(projects, standings, strict=True)
+    ]
+    return [[reports[project][day]] if day else None for project, day in zip(projects, days, strict=True)]
 
 
 def _read_deadlines(found: ProjectTable, headers: Headers) -> None:

@@ -1,7 +1,7 @@
 """The front of every graph: from encoded inputs to standardised features with no gaps."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +35,16 @@ ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Horizon:
-    """How far the start date is trusted, as ordinals. Each part of the model is level beyond its own."""
+class TrustedStarts:
+    """Between which days the start date may move an estimate, as ordinals. Outside them its effect is level."""
 
+    first: float
     detail: float
+    """The last start that may have an effect of its own."""
     trend: float
+    """The last start to which a straight trend is followed."""
+    shown: float
+    """The last start that has had time to show how long projects take. Past it the interval widens."""
 
 
 class Feature(NamedTuple):
@@ -63,7 +68,7 @@ class Rows(NamedTuple):
 class Features(nn.Module):
     """A number is logged if it is a size, then standardised and capped. A choice or a text becomes several features."""
 
-    def __init__(self, encoder: Encoder, raw: Matrix, horizon: Horizon | None) -> None:
+    def __init__(self, encoder: Encoder, raw: Matrix, trusted: TrustedStarts | None) -> None:
         super().__init__()
         fields, inputs = encoder.fields, torch.tensor(raw)
         origin, unit, mean, sd = np.array(list(map(_scaling, fields, raw.T, encoder.ranges))).T
@@ -73,12 +78,15 @@ class Features(nn.Module):
 
         features, uncommon = _labels(fields, raw)
         self.trend: int | None = None
+        self.start = encoder.places.get(START_DATE)
+        self.years_a_unit = 0.0 if self.start is None else float(unit[self.start] * sd[self.start]) / 365
         for place, field in enumerate(fields):
             low, high = float(self.seen_low[place]), float(self.seen_high[place])
-            if field.id == START_DATE and horizon:
-                ends = self._scale(torch.tensor([[horizon.trend], [horizon.detail]], dtype=torch.float64))[:, place]
+            if field.id == START_DATE and trusted:
+                days = torch.tensor(astuple(trusted), dtype=torch.float64)[:, None]
+                first, detail, trend, self.seen_high[place] = self._scale(days)[:, place].clamp(min=low).tolist()
                 self.trend = len(features)
-                features += [Feature(place, low, max(low, end)) for end in ends.tolist()]
+                features += [Feature(place, first, max(first, end)) for end in (trend, detail)]
             elif field.kind in ("number", "date"):
                 margin = MARGIN * (field.kind == "number")
                 features.append(Feature(place, low - margin, high + margin))
@@ -102,6 +110,7 @@ class Features(nn.Module):
         self.is_topic = torch.arange(len(source)) >= len(plain)
         self.is_label = nn.functional.pad(self.label != NO_LABEL, (0, len(source) - len(plain)))
         self.is_number = ~self.is_label & ~self.is_topic
+        self.is_timeless = self.source != (-1 if self.start is None else self.start)
         self.imputer = Imputer(self._expand(scaled, terms, weights), missing, self.source, self.is_label)
 
     def forward(self, inputs: Tensor) -> tuple[Rows, Tensor, Tensor]:

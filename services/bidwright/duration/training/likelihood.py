@@ -1,14 +1,16 @@
 """What each project says about its duration, and the optimiser for everything that is fitted to that."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid, softplus
 
 from bidwright.duration.distribution import unbend
+from bidwright.duration.follow_up import FollowUp
 
 # A logistic scale, for each unit of standard deviation.
 SCALE_PER_SD = 0.55
@@ -21,25 +23,41 @@ TOLERANCE = 1e-3
 SHARPNESS = 4
 # Sums over more rows than this are carried in float64. The jitter covers what float32 still rounds.
 ROWS_A_SUM, JITTER = 4096, 1e-5
+# They stand for infinitely many days and for a chance of zero, whose logarithms would spoil a gradient.
+FOR_EVER, TINY = 1e20, 1e-30
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Durations as logarithms of days."""
+    """A `FollowUp` as tensors, with its times as logarithms of days."""
 
     lasted: Tensor
     running: Tensor
-    """A running project lasts at least `lasted`: it is censored."""
+    entry: Tensor
     limit: Tensor
-    """From its start to the day on which the table was true. No project can be seen to last longer."""
-    truncated: bool
+    stall: Tensor
+    """The chance, as seen from its start, that each project stalls and never finishes."""
+    lacks_running: bool
     """The table leaves out running projects, so those that outlast `limit` are missing from it."""
+    enters_late: bool
+    """The table drops finished projects, so those that ended before `entry` are missing from it."""
+    least_noise: float = 0.0
+    """The least that a model may take for the deviation of a project about its location."""
+
+    @classmethod
+    def of(cls, seen: FollowUp) -> Self:
+        days = np.array([np.maximum(seen.lasted, seen.running), seen.entry, np.maximum(seen.limit, 1)])
+        lasted, entry, limit = torch.tensor(np.log(days.clip(1 / FOR_EVER, FOR_EVER))).float()
+        running, no_stall = torch.tensor(seen.running), torch.zeros(len(seen))
+        return cls(lasted, running, entry, limit, no_stall, seen.lacks_running, bool(seen.entry.any()))
 
     def __len__(self) -> int:
         return len(self.lasted)
 
     def take(self, rows: Tensor) -> Self:
-        return type(self)(self.lasted[rows], self.running[rows], self.limit[rows], self.truncated)
+        columns = (self.lasted, self.running, self.entry, self.limit, self.stall)
+        lasted, running, entry, limit, stall = (each[rows] for each in columns)
+        return replace(self, lasted=lasted, running=running, entry=entry, limit=limit, stall=stall)
 
     @property
     def centre(self) -> float:
@@ -49,43 +67,56 @@ class Evidence:
     def sd(self) -> float:
         return max(float(self.lasted[~self.running].std()), LEAST_SD)
 
-    @property
-    def _stands_in(self) -> Tensor:
-        """Whether each project also speaks for slower ones that are missing."""
-        return ~self.running & self.truncated
-
-    def negative_log_likelihood(self, location: Tensor, scale: Tensor | float, skew: Tensor | None = None) -> Tensor:
-        """For each project, under the distribution that is served."""
+    def negative_log_likelihood(self, location: Tensor, scale: Tensor, skew: Tensor, stall: Tensor) -> Tensor:
+        """Of each project's outcome, given that it is in the table, under the distribution that is served."""
 
         def standard(log_days: Tensor) -> Tensor:
-            bent = (log_days - location) / scale
-            return bent if skew is None else unbend(bent, skew)
+            z: Tensor = unbend((log_days - location) / scale, skew)
+            return z
 
         z = standard(self.lasted)
-        stretch = torch.as_tensor(scale) * (1 if skew is None else 1 + skew * z / (1 + z * z).sqrt())
-        seen = logsigmoid(-z) + torch.where(self.running, 0, logsigmoid(z) - stretch.log())
-        return self._stands_in * logsigmoid(standard(self.limit)) - seen
+        density = logsigmoid(z) + logsigmoid(-z) - (scale * (1 + skew * z / (1 + z * z).sqrt())).log()
+        seen = torch.where(self.running, _or_stalled(logsigmoid(-z), stall), density + torch.log1p(-stall))
+        if self.lacks_running:
+            seen = seen - ~self.running * logsigmoid(standard(self.limit))
+        return _or_stalled(logsigmoid(-standard(self.entry)), stall) - seen
 
     def misfit(self, location: Tensor, scale: float) -> Tensor:
         """A softened absolute error, in units of `scale`, whose expected slope is zero at the true median.
 
-        A running project has the gradient that it is expected to have once it has finished. So do the slow projects
-        that are missing from a table of finished ones, each through those that were seen.
+        A running project has the gradient that it is expected to have once it has finished, and none if it has
+        stalled. The projects that are missing from the table get theirs in the same way, through those that were seen.
         """
+
+        def outlasting(log_days: Tensor) -> Tensor:
+            return -_or_stalled(-_expected_error((log_days - location) / scale), self.stall)
+
         z = (self.lasted - location) / scale
-        error = torch.where(self.running, _expected_error(z), softplus(2 * z) - z)
-        return error - self._stands_in * _expected_error((location - self.limit) / scale)
+        error = torch.where(self.running, outlasting(self.lasted), softplus(2 * z) - z)
+        if self.lacks_running:
+            error = error - ~self.running * _expected_error((location - self.limit) / scale)
+        return error - outlasting(self.entry) if self.enters_late else error
 
     def descent(self, location: Tensor, sd: float) -> Tensor:
         """The negative gradient of `misfit`, with a sharper corner: which way each project's median lies."""
         scale = SCALE_PER_SD * sd
-        z = (self.lasted - location) / scale
-        descent = (SHARPNESS * z).tanh()
+
+        def outlasting(log_days: Tensor) -> Tensor:
+            z = (log_days - location) / scale
+            going_on = (1 - self.stall) * (-z).sigmoid()
+            return _expected_slope(z) * (1 - self.stall / (self.stall + going_on + TINY))
+
+        descent = (SHARPNESS * (self.lasted - location) / scale).tanh()
         if self.running.any():
-            descent = torch.where(self.running, _expected_slope(z), descent)
-        if self.truncated:
-            descent += self._stands_in * _expected_slope((location - self.limit) / scale)
-        return descent
+            descent = torch.where(self.running, outlasting(self.lasted), descent)
+        if self.lacks_running:
+            descent = descent + ~self.running * _expected_slope((location - self.limit) / scale)
+        return descent - outlasting(self.entry) if self.enters_late else descent
+
+
+def _or_stalled(log_chance: Tensor, stall: Tensor) -> Tensor:
+    """The log of the chance of lasting so long, from that for a project which has not stalled."""
+    return torch.logaddexp((stall + TINY).log(), torch.log1p(-stall) + log_chance)
 
 
 def _expected_error(z: Tensor) -> Tensor:
@@ -126,7 +157,7 @@ def regress(
     """
     scale, centre, columns = SCALE_PER_SD * sd, evidence.centre, basis.shape[1]
     squares, product = extra or (torch.zeros(0), torch.sum)
-    # With a logistic's expected curvature as the metric, the problem is nearly round.
+    # Precondition with the Fisher information, so that the optimiser needs few steps.
     information = 1 / (3 * scale**2)
     curvature = torch.eye(columns, dtype=torch.float64)
     for part in torch.split(basis, ROWS_A_SUM):

@@ -1,72 +1,73 @@
-"""The default model of the location, and the two baselines that it has to beat."""
-
-from typing import NamedTuple
+"""The default model of the location, and the baselines that it has to beat."""
 
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.training.features import Features, Rows
+from bidwright.duration.training.features import Features, Rows, picker
 from bidwright.duration.training.likelihood import Evidence, regress
-from bidwright.duration.training.perceptrons import LEAST_PROJECTS, Perceptrons
 from bidwright.duration.training.process import Process
 from bidwright.duration.training.questions import Questions
 from bidwright.duration.training.trees import grow_forest
 
-# The trees and the networks start from this share of the process, and so have to find the rest in their own way.
-HEAD_START = 0.4
+# The trees start from this share of the process, and so have to find the rest in their own way.
+HEAD_START = 0.55
+# The trees' share of the answer, before any trial.
+USUAL_TREE_SHARE = 0.35
 # A priori a baseline's weights may be this many deviations of the log duration, which is to say anything.
 VAGUE = 3.0
 
 
-class Shares(NamedTuple):
-    """Of the answer. The process has the rest. The defaults are what is expected before any trial."""
-
-    trees: float = 0.3
-    networks: float = 0.3
-
-    def mix(self, process: Tensor, trees: Tensor, networks: Tensor) -> Tensor:
-        return (1 - self.trees - self.networks) * process + self.trees * trees + self.networks * networks
-
-
 class Blend(nn.Module):
-    """A process, and trees and networks grown from it. A part with no share is not grown."""
+    """A Gaussian process, averaged with boosted trees that are grown from it."""
 
-    def __init__(self, layout: Features, process: Process, rows: Rows, evidence: Evidence, shares: Shares) -> None:
+    def __init__(
+        self, layout: Features, process: Process, rows: Rows, evidence: Evidence, random: torch.Generator
+    ) -> None:
         super().__init__()
-        self.process, self.shares, located, kernel = process, shares, process(rows), process.kernel
-        # The trend is kept whole: neither trees nor networks can carry it on.
+        self.process, self.tree_share, located, kernel = process, USUAL_TREE_SHARE, process(rows), process.kernel
+        # The trend is kept whole, since trees cannot carry it on.
         self.kept = torch.zeros(rows.features.shape[1], 1)
         if layout.trend is not None:
             self.kept[layout.trend] = process.weights[layout.trend]
         self.centre = (located - rows.features @ self.kept).mean(0)
         self.questions, start = Questions(layout, rows, kernel.relevance), self._start(rows, located)[:, 0]
-        columns = self.questions(rows)
-        self.trees = grow_forest(self.questions, columns, evidence, start, kernel.noise) if shares.trees else None
-        self.networks = None
-        if shares.networks and len(columns) >= LEAST_PROJECTS:
-            importance = self.questions.importance
-            self.gains = torch.cat([importance, importance[: len(kernel.bent)] @ kernel.bent]).sqrt()
-            self.networks = Perceptrons(self._signals(rows, columns), evidence, start, kernel.noise)
+        self.trees = grow_forest(self.questions, self.questions(rows), evidence, start, kernel.noise, random)
+
+    def with_tree_share(self, share: float) -> nn.Module:
+        """With no share, the trees are dropped."""
+        self.tree_share = share
+        return self if share else self.process
 
     def forward(self, rows: Rows) -> Tensor:
-        return self.shares.mix(*self.parts(rows))
+        return mix(self.tree_share, *self.parts(rows))
 
-    def parts(self, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
-        """The locations by the process, the trees and the networks. The process stands in for a part not grown."""
-        located, columns = self.process(rows), self.questions(rows)
-        start = self._start(rows, located)
-        return (
-            located,
-            located if self.trees is None else start + self.trees(columns),
-            located if self.networks is None else start + self.networks(self._signals(rows, columns)),
-        )
+    def parts(self, rows: Rows) -> tuple[Tensor, Tensor]:
+        """The locations by the process and by the trees."""
+        located = self.process(rows)
+        return located, self._start(rows, located) + self.trees(self.questions(rows))
 
     def _start(self, rows: Rows, located: Tensor) -> Tensor:
         return HEAD_START * located + (1 - HEAD_START) * torch.addmm(self.centre, rows.features, self.kept)
 
-    def _signals(self, rows: Rows, columns: Tensor) -> Tensor:
-        """The networks get the trees' columns, and how far each number is along each of its stretches."""
-        return torch.cat([columns, self.process.kernel.along(rows.features)], 1) * self.gains
+
+def mix(share: float, process: Tensor, trees: Tensor) -> Tensor:
+    return (1 - share) * process + share * trees
+
+
+class AsPlanned(nn.Module):
+    """The agency's own plan, as it was written."""
+
+    def __init__(self, layout: Features, features: Tensor, place: int, days_a_unit: float) -> None:
+        """`place` is that of the plan among the inputs."""
+        super().__init__()
+        self.picker = picker(features, (layout.source == place).nonzero()[0])
+        self.gain, self.offset = float(layout.gain[place]), float(layout.offset[place])
+        self.unit, self.origin = days_a_unit / float(layout.per_unit[place]), days_a_unit * float(layout.origin[place])
+
+    def forward(self, rows: Rows) -> Tensor:
+        """Undoes the scaling that made a feature of the plan."""
+        bent = (rows.features @ self.picker - self.offset) / self.gain
+        return (self.origin + self.unit * bent.sinh()).clamp(min=1).log()
 
 
 class Line(nn.Module):

@@ -10,12 +10,14 @@ from bidwright.duration.encoding import UNSEEN, Encoder
 from bidwright.duration.training.features import Features, Matrix, with_gaps
 from bidwright.duration.training.imputer import hide_some
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence
-from bidwright.duration.training.privacy import rounded_range
+from bidwright.duration.training.privacy import rounded_range, two_digits
 from bidwright.duration.training.spread import Spread, Widening
 from bidwright.schemas.duration import MAX_DAYS
 
 # No estimate lies further than this factor outside the durations that were seen.
 REACH, LEAST_DAYS = 2.0, 0.5
+# A duration that is this many times the 99th percentile is no guide to how long projects take.
+SLIP_OF_THE_PEN = 1.5
 LEAST_SCALE, MAX_SCALE = SCALE_PER_SD * LEAST_SD, 1.5
 PARITY_ROWS = 300
 # More than two runtimes differ by in a feature. A smooth model moves by less than `STEEP` times as much.
@@ -27,7 +29,10 @@ class Network(nn.Module):
         """`locate` gives the location and, after it, anything else that the graph is to pass on."""
         super().__init__()
         self.layout, self.locate, self.spread, self.widening = layout, locate, spread, widening
-        shortest, longest = rounded_range(float(seen.lasted.min().exp()), float(seen.lasted.max().exp()))
+        durations = seen.lasted[~seen.running].exp()
+        shortest, longest = rounded_range(float(durations.min()), float(durations.max()))
+        self.horizon = min(longest, two_digits(SLIP_OF_THE_PEN * float(durations.quantile(0.99))))
+        """The longest that a project was seen to take, in days. No forecast looks further past a report."""
         self.lowest, self.highest = (
             math.log(max(shortest / REACH, LEAST_DAYS)),
             math.log(min(longest * REACH, MAX_DAYS)),
@@ -36,10 +41,17 @@ class Network(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows, gaps, beyond = self.layout(inputs)
         located = self.locate(rows)
-        passed_on = [located[:, 1:]] if located.shape[1] > 1 else []
-        location = (located[:, :1] if passed_on else located).clamp(self.lowest, self.highest)
-        variance = self.spread(rows.features, location) + LEAST_SCALE**2 + self.widening(gaps, beyond)
-        return torch.cat([location, variance.sqrt().clamp(max=MAX_SCALE), *passed_on], 1)
+        added = self.widening(gaps, beyond)
+        if located.shape[1] == 1:
+            return self.distribution(rows.features, located, added)
+        return torch.cat([self.distribution(rows.features, located[:, :1], added), located[:, 1:]], 1)
+
+    def distribution(self, features: Tensor, location: Tensor, added: Tensor) -> Tensor:
+        """The location, scale, skew and chance of stalling. `added` is the variance from what a project lacks."""
+        location = location.clamp(self.lowest, self.highest)
+        variance, stall = self.spread(features, location)
+        scale = (variance + LEAST_SCALE**2 + added).sqrt().clamp(max=MAX_SCALE)
+        return torch.cat([location, scale, self.spread.skew.expand_as(scale), stall], 1)
 
     def clear_of_steps(self, rows: Matrix) -> Matrix:
         """Trees and gates have steps. A row that lies on one may fall either way by rounding, in any runtime."""

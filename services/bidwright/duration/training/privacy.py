@@ -11,13 +11,13 @@ from torch import Tensor
 GROUP_SIZE = 5
 
 
-def groups(rows: Tensor, most: int) -> Tensor:
+def groups(rows: Tensor, most: int, random: torch.Generator | None = None) -> Tensor:
     """Similar rows in fives, as a line of row numbers for each group.
 
     No row is in two groups, so their averages give one equation for five unknowns, and no way to solve for a project.
     """
     rows = rows - rows.mean(0)
-    free, norms = torch.randperm(len(rows)), rows.square().sum(1)
+    free, norms = torch.randperm(len(rows), generator=random), rows.square().sum(1)
     found: list[Tensor] = []
     for first in free.tolist():
         if len(found) == min(len(rows) // GROUP_SIZE, most):

@@ -31,17 +31,17 @@ HIDDEN_NOISE = 1.35
 class Kernel(nn.Module):
     """Gives a column for each slope, stretch and inducing point. The process is a weighted sum of them."""
 
-    def __init__(self, layout: Features, rows: Rows, evidence: Evidence) -> None:
+    def __init__(self, layout: Features, rows: Rows, evidence: Evidence, random: torch.Generator) -> None:
         super().__init__()
         bent, self.knot_low, self.knot_high = _knots(layout, rows.features)
         self.bent = picker(rows.features, bent)
         bends = self._bends(rows.features)
         bend_mean, bend_gain = bends.mean(0), (self.knot_high - self.knot_low).rsqrt()
-        strengths = fit_strengths(layout, rows, bent, (bends - bend_mean) * bend_gain, evidence)
+        strengths = fit_strengths(layout, rows, bent, (bends - bend_mean) * bend_gain, evidence, random)
 
         self.relevance, self.term_source = strengths.relevance, layout.terms.source
         placed = rows.features * self.relevance
-        self.inducing = placed[groups(placed, min(most_groups(len(placed)), MAX_INDUCING_POINTS))].mean(1)
+        self.inducing = placed[groups(placed, min(most_groups(len(placed)), MAX_INDUCING_POINTS), random)].mean(1)
         self.inducing_norms, identity = self.inducing.square().sum(1), torch.eye(len(self.inducing))
         between = nearness(self.inducing.double(), self.inducing.double()) + JITTER * identity
         whiten = torch.linalg.solve_triangular(torch.linalg.cholesky(between).T.float(), identity, upper=True)
@@ -55,7 +55,8 @@ class Kernel(nn.Module):
         # What the inducing points cannot follow is noise too.
         followed = (nearness(placed[:ROWS_AT_ONCE], self.inducing) @ whiten).square().sum(1).mean()
         variance = strengths.noise**2 + strengths.nearness**2 * (1 - followed).clamp(min=0)
-        self.noise = evidence.sd * float(variance.sqrt()) * (1 if evidence.truncated else HIDDEN_NOISE)
+        noise = evidence.sd * float(variance.sqrt()) * (1 if evidence.lacks_running else HIDDEN_NOISE)
+        self.noise = max(noise, evidence.least_noise)
 
     def forward(self, features: Tensor) -> Tensor:
         near = nearness(features * self.relevance, self.inducing, self.inducing_norms)
@@ -63,10 +64,6 @@ class Kernel(nn.Module):
 
     def basis(self, features: Tensor) -> Tensor:
         return torch.cat([(self(part) - self.mean) @ self.root for part in torch.split(features, ROWS_AT_ONCE)])
-
-    def along(self, features: Tensor) -> Tensor:
-        """From -0.5 below each stretch to 0.5 above it."""
-        return (self._bends(features) - self.knot_low) / (self.knot_high - self.knot_low) - 0.5
 
     def _bends(self, features: Tensor) -> Tensor:
         return (features @ self.bent).maximum(self.knot_low).minimum(self.knot_high)

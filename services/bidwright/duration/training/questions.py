@@ -42,7 +42,7 @@ class Questions(nn.Module):
         relevance = relevance / relevance.max().clamp(min=LEAST_ODDS)
         by_input = torch.zeros(len(layout.gain)).scatter_reduce(0, layout.source, relevance, "mean", include_self=False)
         of_terms = nn.functional.pad(by_input[layout.terms.source[common]], (min(self.terms, 1), 0))
-        self.importance = torch.cat([relevance, relevance[numbers], TERM_IMPORTANCE * of_terms])
+        importance = torch.cat([relevance, relevance[numbers], TERM_IMPORTANCE * of_terms])
 
         columns, features = self(rows).T, rows.features.shape[1]
         first_term = features + self.residual_axes.shape[1] + 1
@@ -57,7 +57,7 @@ class Questions(nn.Module):
                 stretches = TOPIC_STRETCHES if layout.is_topic[place] else NUMBER_STRETCHES
                 questions += [(place, each, 1.0) for each in _thresholds(column, stretches)]
         self.column, self.threshold, self.odds = map(torch.tensor, zip(*questions, strict=True))
-        self.odds *= self.importance[self.column] + LEAST_ODDS
+        self.odds *= importance[self.column] + LEAST_ODDS
 
     def forward(self, rows: Rows) -> Tensor:
         columns = [rows.features]

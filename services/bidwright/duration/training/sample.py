@@ -8,17 +8,16 @@ from math import inf
 from typing import Self
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from bidwright.duration.encoding import Encoder, Range, label_text
-from bidwright.duration.outcomes import last_seen, log_days, log_days_watched, matrix
-from bidwright.duration.training.features import Horizon, Matrix
-from bidwright.duration.training.likelihood import Evidence
-from bidwright.duration.training.privacy import GROUP_SIZE, rounded_range, whole_months
+from bidwright.duration.follow_up import FollowUp
+from bidwright.duration.outcomes import last_seen, matrix
+from bidwright.duration.training.features import Matrix, TrustedStarts
+from bidwright.duration.training.privacy import GROUP_SIZE, rounded_range, two_digits, whole_months
 from bidwright.duration.words import Vocabulary
 from bidwright.schemas.base import FormField
+from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import START_DATE, DurationOutcome
 from bidwright.schemas.errors import InvalidInput
 
@@ -30,18 +29,63 @@ TREND_DAYS = 365
 
 
 @dataclass(frozen=True)
+class History:
+    """The projects that a model learns from, and what their table leaves out."""
+
+    projects: list[DurationOutcome]
+    follow_up: FollowUp
+    as_of: date | None
+    finished_since: date | None
+    strays: int
+    """How many projects ended before `finished_since`. They are too few to stand for their time, and are left out."""
+    thins_out: bool
+    """Whether the table loses its finished projects little by little."""
+
+    @classmethod
+    def of(
+        cls, projects: Sequence[DurationOutcome], as_of: date | None = None, column_map: ColumnMap | None = None
+    ) -> Self:
+        """What the column map does not say of the history, the values decide."""
+        as_of = max(filter(None, [as_of, *map(last_seen, projects)]), default=None)
+        seen, kept = FollowUp.of(projects, as_of), list(projects)
+        if column_map and column_map.whole_history:
+            return cls(kept, seen, as_of, None, 0, thins_out=False)
+        if since := (column_map and column_map.finished_since) or seen.cut_off():
+            kept = list(compress(projects, ~seen.ended_before(since)))
+            seen = FollowUp.of(kept, as_of).since(since)
+        thinned = seen.thinned()
+        return cls(kept, thinned or seen, as_of, since, len(projects) - len(kept), thinned is not None)
+
+    def trusted_starts(self, last_start: float) -> TrustedStarts | None:
+        """Of the recent starts only the quick ones have finished, and of those before a cut-off only the slow are left.
+
+        Neither get a level of their own. A history that thins out, or that is short, cannot show a trend at all.
+        """
+        if self.as_of is None:
+            return None
+        seen, today = self.follow_up, self.as_of.toordinal()
+        typical, long = np.quantile(seen.lasted[~seen.running], [0.5, 0.9]).tolist()
+        shown = min(today - two_digits(typical), last_start)
+        first = self.finished_since.toordinal() if self.finished_since else 0
+        if self.thins_out or today - first < WAIT_FOR_TREND * long:
+            return TrustedStarts(last_start, last_start, last_start, shown)
+        trend, detail = (min(today - wait * long, last_start) for wait in (WAIT_FOR_TREND, WAIT_FOR_DETAIL))
+        return TrustedStarts(first, detail, trend if seen.lacks_running else last_start + TREND_DAYS, shown)
+
+
+@dataclass(frozen=True)
 class Sample:
     encoder: Encoder
     raw: Matrix
-    evidence: Evidence
-    as_of: date | None
-    horizon: Horizon | None
+    follow_up: FollowUp
+    trusted_starts: TrustedStarts | None
     groups: NDArray[np.int64]
     """Projects that began on one day are often one job, so they are held out together."""
 
     @classmethod
-    def of(cls, fields: Sequence[FormField], projects: Sequence[DurationOutcome], as_of: date | None = None) -> Self:
+    def of(cls, fields: Sequence[FormField], history: History) -> Self:
         """Fields get the range, choices or words that the projects show. One that is left with none is dropped."""
+        projects = history.projects
         stems = {field.id: _stems(field, projects) for field in fields if field.kind == "text"}
         offered = [
             _with_choices(each, projects) for each in fields if each.id != START_DATE and stems.get(each.id) != []
@@ -58,13 +102,7 @@ class Sample:
         # An input that only a few projects give is accepted, but not learned from: the model would hold their values.
         raw[:, (~np.isnan(raw)).sum(axis=0) < GROUP_SIZE] = np.nan
         encoder = Encoder(list(map(_with_range, kept, ranges)), ranges, stems=stems)
-
-        as_of = max(filter(None, [as_of, *map(last_seen, projects)]), default=None)
-        running = torch.tensor([project.running_on is not None for project in projects])
-        lasted, limit = torch.tensor(np.array([log_days(projects), log_days_watched(projects, as_of)])).float()
-        evidence = Evidence(lasted, running, limit, truncated=_lacks_running(lasted, running, limit))
-        horizon = _horizon(evidence, ranges[-1][1], as_of) if as_of else None
-        return cls(encoder, raw, evidence, as_of, horizon, _groups(starts))
+        return cls(encoder, raw, history.follow_up, history.trusted_starts(ranges[-1][1]), _groups(starts))
 
 
 def _with_choices(field: FormField, projects: Sequence[DurationOutcome]) -> FormField:
@@ -97,23 +135,6 @@ def _range(field: FormField, column: Matrix, *, dated: bool) -> Range:
 
 def _with_range(field: FormField, seen: Range) -> FormField:
     return field.model_copy(update={"min": seen[0], "max": seen[1]}) if field.kind == "number" else field
-
-
-def _lacks_running(lasted: Tensor, running: Tensor, limit: Tensor) -> bool:
-    """Whether the table has under half the running projects that its start dates lead one to expect.
-
-    A few that are added to a table of finished projects do not make it complete.
-    """
-    durations = lasted[~running].sort().values
-    expected = (1 - torch.searchsorted(durations, limit, right=True) / len(durations)).sum()
-    return bool(running.sum() <= expected / 2)
-
-
-def _horizon(evidence: Evidence, last_start: float, as_of: date) -> Horizon:
-    """Of the recent starts only the quick ones have finished, so those dates get no level of their own."""
-    long = float(evidence.lasted[~evidence.running].quantile(0.9).exp())
-    trend, detail = (min(as_of.toordinal() - wait * long, last_start) for wait in (WAIT_FOR_TREND, WAIT_FOR_DETAIL))
-    return Horizon(detail=detail, trend=trend if evidence.truncated else last_start + TREND_DAYS)
 
 
 def _groups(starts: Matrix) -> NDArray[np.int64]:

@@ -12,6 +12,12 @@ from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evide
 # Prior deviations: of a feature's weight in the log variance, of the location's, and of the skew.
 FEATURE_PRIOR_SD, LOCATION_PRIOR_SD, SKEW_PRIOR_SD = 0.08, 0.4, 0.15
 MAX_SKEW = 0.6
+# The prior on the log odds of stalling: its mean and deviation, and a feature's weight as a share of that deviation.
+USUAL_STALL_LOG_ODDS, STALL_LOG_ODDS_SD, STALL_PRIOR_SD = -2.5, 1.5, 0.25
+# No table shows that stalls never happen. With the least chance, a project far older than any seen counts as stalled.
+LEAST_STALL, MAX_STALL = 0.001, 0.95
+# How far an agency's durations wander in a year, as the variance of their logarithm. See docs/duration-method.md.
+YEARLY_DRIFT = 0.01
 # The mean of |z| for a standard logistic z.
 MEAN_SIZE = math.log(4)
 # Projects on which the effect of each input is measured, and the patterns of gaps that are tried on each.
@@ -20,41 +26,59 @@ PAIR_UPDATES = 200
 # Even an input that moves nothing adds these shares of the usual variance: when it is outside its range, and (between
 # all inputs) when it is missing.
 LEAST_OUTSIDE, LEAST_MISSING = 0.15, 0.2
-# In standard deviations. Further out, the interval widens no more.
-MAX_BEYOND = 6.0
+# In standard deviations, and for the start in years. Further out, the interval widens no more.
+MAX_BEYOND, MAX_YEARS = 6.0, 30
 # The logistic scale whose 80% interval is that of a normal deviation of one.
 WIDTH_PER_SD = 1.2816 / 2.1972
 
 
 class Spread(nn.Module):
-    """The squared scale for a project whose inputs are all given and in range."""
+    """The squared scale for a project whose inputs are all given and in range, the skew, and its chance of stalling."""
 
-    def __init__(self, features: Tensor, location: Tensor, added: Tensor, evidence: Evidence, *, varies: bool) -> None:
+    def __init__(
+        self, features: Tensor, timeless: Tensor, location: Tensor, added: Tensor, evidence: Evidence, *, varies: bool
+    ) -> None:
         """`location` is out of sample. `added` is the variance that is already allowed for each project's gaps."""
         super().__init__()
-        signals = torch.cat([features, location], 1)
-        middle = signals.mean(0)
+        self.stalls = bool(evidence.stall.any())
+        middle = torch.cat([features, location], 1).mean(0)
         prior_sds = torch.tensor([FEATURE_PRIOR_SD] * features.shape[1] + [LOCATION_PRIOR_SD / evidence.sd]) * varies
         residual = (evidence.lasted - location[:, 0])[~evidence.running].abs().mean().clamp(min=LEAST_SD)
-        weights, level, skew = torch.zeros(len(prior_sds)), torch.zeros(1), torch.zeros(())
+        parameters = [torch.zeros(size) for size in (len(prior_sds), 1, (), features.shape[1], 1)]
+        weights, level, skew, stall_weights, self.stall_level = parameters
         least = (SCALE_PER_SD * LEAST_SD) ** 2
 
         def settle() -> None:
             self.weights = (weights * prior_sds)[:, None]
             self.level = level + 2 * (residual / MEAN_SIZE).log() - middle @ self.weights
-            self.skew = MAX_SKEW * (skew * SKEW_PRIOR_SD / MAX_SKEW).tanh()
+            self.skew = bounded_skew(skew)
+            self.stall_weights = (stall_weights * timeless * STALL_PRIOR_SD)[:, None]
 
         def loss() -> Tensor:
             settle()
-            scale = (self(features, location) + added + least).sqrt()[:, 0]
-            prior = weights.square().sum() + level.square().sum() + skew.square()
-            return evidence.negative_log_likelihood(location[:, 0], scale, self.skew).double().sum() + prior / 2
+            variance, stall = self(features, location)
+            scale = (variance + added + least).sqrt()
+            misfit = evidence.negative_log_likelihood(location[:, 0], scale[:, 0], self.skew, stall[:, 0])
+            return misfit.double().sum() + torch.stack([each.square().sum() for each in parameters]).sum() / 2
 
-        minimise([weights, level, skew], loss)
+        minimise(parameters, loss)
         settle()
 
-    def forward(self, features: Tensor, location: Tensor) -> Tensor:
-        return torch.addmm(self.level, torch.cat([features, location], 1), self.weights).exp()
+    def forward(self, features: Tensor, location: Tensor) -> tuple[Tensor, Tensor]:
+        variance = torch.addmm(self.level, torch.cat([features, location], 1), self.weights).exp()
+        if not self.stalls:
+            return variance, 0 * location + LEAST_STALL
+        return variance, stall_chance(torch.addmm(self.stall_level, features, self.stall_weights))
+
+
+def bounded_skew(parameter: Tensor) -> Tensor:
+    """The skew, from a parameter that is standard normal a priori."""
+    return MAX_SKEW * (parameter * SKEW_PRIOR_SD / MAX_SKEW).tanh()
+
+
+def stall_chance(parameter: Tensor) -> Tensor:
+    """The chance of stalling, from a parameter that is standard normal a priori."""
+    return LEAST_STALL + MAX_STALL * (USUAL_STALL_LOG_ODDS + STALL_LOG_ODDS_SD * parameter).sigmoid()
 
 
 class Widening(nn.Module):
@@ -79,9 +103,15 @@ class Widening(nn.Module):
         self.pairs = torch.cat([torch.zeros_like(outside), outside]).diag()
         self.pairs[: len(outside), : len(outside)] = _pair_variances(hidden.float(), WIDTH_PER_SD * shifts, usual)
         self.singles = torch.cat([torch.full_like(outside, LEAST_MISSING * usual / len(outside)), outside])
+        self.most = torch.full_like(self.singles, MAX_BEYOND)
+        if layout.start is not None:
+            # Durations wander as a random walk does, so the variance grows in step with the years beyond the data.
+            place, years = len(outside) + layout.start, layout.years_a_unit
+            self.pairs[place, place], self.singles[place] = 0, WIDTH_PER_SD**2 * YEARLY_DRIFT * years
+            self.most[place] = MAX_YEARS / years
 
     def forward(self, gaps: Tensor, beyond: Tensor) -> Tensor:
-        lacks = torch.cat([gaps, beyond.clamp(max=MAX_BEYOND)], 1)
+        lacks = torch.cat([gaps, beyond], 1).minimum(self.most)
         return row_sums(torch.addmm(self.singles, lacks, self.pairs) * lacks)
 
 

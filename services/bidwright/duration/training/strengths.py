@@ -54,7 +54,9 @@ def nearness(rows: Tensor, others: Tensor, other_norms: Tensor | None = None) ->
     return (-squared.clamp(min=SOFTENING / 10).sqrt()).exp()
 
 
-def fit_strengths(layout: Features, rows: Rows, bent: Tensor, bends: Tensor, evidence: Evidence) -> Strengths:
+def fit_strengths(
+    layout: Features, rows: Rows, bent: Tensor, bends: Tensor, evidence: Evidence, random: torch.Generator
+) -> Strengths:
     """Variational inference: at every step, each input's strengths are drawn anew from their posterior.
 
     So an input earns a strength only by helping across that uncertainty, which keeps a small table from being
@@ -83,7 +85,8 @@ def fit_strengths(layout: Features, rows: Rows, bent: Tensor, bends: Tensor, evi
         return Strengths(linear * straight, bending[bent], relevance * curved, terms, near, noise + LEAST_NOISE)
 
     usable, targets = _plain_targets(features * strengths(mean).linear, evidence)
-    batches = usable[torch.randperm(len(usable))].tensor_split(math.ceil(len(usable) / BATCH))[:MAX_BATCHES]
+    shuffled = usable[torch.randperm(len(usable), generator=random)]
+    batches = shuffled.tensor_split(math.ceil(len(usable) / BATCH))[:MAX_BATCHES]
 
     @cache
     def shared_terms(batch: int) -> dict[int, Tensor]:
@@ -95,7 +98,8 @@ def fit_strengths(layout: Features, rows: Rows, bent: Tensor, bends: Tensor, evi
     optimiser = torch.optim.Adam(parameters, betas=(0.8, 0.95), fused=True)
     for step in range(STEPS):
         optimiser.param_groups[0]["lr"] = RATE * min(1, 2 * (1 - step / STEPS))
-        batch, now = batches[step % len(batches)], strengths(mean + log_sd.exp() * torch.randn_like(mean))
+        drawn = mean + log_sd.exp() * torch.randn(len(mean), generator=random)
+        batch, now = batches[step % len(batches)], strengths(drawn)
         explicit = torch.cat([features[batch] * now.linear, bends[batch] * now.bends], 1)
         placed = features[batch] * now.relevance
         kernel = torch.addmm(now.nearness**2 * nearness(placed, placed) + 1, explicit, explicit.T)

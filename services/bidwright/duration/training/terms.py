@@ -11,7 +11,7 @@ MAX_TOPICS = 48
 # With fewer words than this to each, topics would only repeat the words.
 WORDS_A_TOPIC = 2
 # The topics of a text are scaled to this total variance, where a number has 1.
-TOPICS_VARIANCE = 1.0
+TOPICS_VARIANCE = 6.0
 # The randomised decomposition is accurate with this many spare axes.
 SPARE_AXES = 10
 

@@ -16,9 +16,9 @@ from bidwright.duration.training.likelihood import Evidence
 from bidwright.duration.training.privacy import GROUP_SIZE
 from bidwright.duration.training.questions import Questions
 
-MAX_TREES, PROJECTS_A_TREE, DEPTH = 130, 8, 9
+MAX_TREES, PROJECTS_A_TREE, DEPTH = 240, 8, 7
 # Each tree takes this share of its step or, where trees are few, enough for the shares to add up to the second figure.
-RATE, LEAST_TOTAL = 0.06, 1.5
+RATE, LEAST_TOTAL = 0.07, 1.5
 # What one tree sees: this share of the projects, and a third of the questions, each up to a limit.
 SAMPLE_SHARE, MAX_SAMPLE, MAX_CANDIDATES = 0.7, 6000, 128
 # A split is judged as if this many more projects lay on each side, with nothing to correct.
@@ -27,15 +27,17 @@ PRIOR_PROJECTS = 3
 FIRST_STEP, HALVINGS = 1.5, 8
 
 
-def grow_forest(questions: Questions, columns: Tensor, evidence: Evidence, start: Tensor, noise: float) -> Forest:
+def grow_forest(
+    questions: Questions, columns: Tensor, evidence: Evidence, start: Tensor, noise: float, random: torch.Generator
+) -> Forest:
     """The trees correct the locations `start`. `noise` is the deviation of a project about its location."""
     answers = columns.T.contiguous()[questions.column] > questions.threshold[:, None]
     location, count, trees = start.clone(), len(start), []
     planned = min(count // PROJECTS_A_TREE + 1, MAX_TREES)
     rate = max(RATE, LEAST_TOTAL / planned)
     for _ in range(planned):
-        candidates = questions.odds.multinomial(min(math.ceil(len(answers) / 3), MAX_CANDIDATES))
-        sample = torch.randperm(count)[: min(round(SAMPLE_SHARE * count), MAX_SAMPLE)]
+        candidates = questions.odds.multinomial(min(math.ceil(len(answers) / 3), MAX_CANDIDATES), generator=random)
+        sample = torch.randperm(count, generator=random)[: min(round(SAMPLE_SHARE * count), MAX_SAMPLE)]
         seen, here = evidence.take(sample), location[sample]
         leaf, chosen, left = _grow(answers[candidates], sample, seen.descent(here, noise))
         asked, values = candidates[chosen], rate * _medians(seen, here, noise, leaf[sample], len(left))

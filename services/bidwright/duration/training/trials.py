@@ -1,34 +1,34 @@
-"""Each design's trial on projects that it did not see, beside the two baselines."""
+"""Each design's trial on projects that it did not see, beside the baselines."""
 
-import math
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from bidwright.duration.follow_up import Floats, Mask
 from bidwright.duration.intake.vocabulary import hints
-from bidwright.duration.scores import Logs
 from bidwright.duration.training import bands
 from bidwright.duration.training.features import ROWS_AT_ONCE, Features, Rows
 from bidwright.duration.training.likelihood import Evidence
-from bidwright.duration.training.locations import Blend, Line, Shares
+from bidwright.duration.training.locations import USUAL_TREE_SHARE, AsPlanned, Blend, Line, mix
+from bidwright.duration.training.pilot import with_pilot
+from bidwright.duration.training.plans import PlanInput
 from bidwright.duration.training.process import Kernel, Process
 from bidwright.duration.training.sample import Sample
 from bidwright.learning.promotion import compare
-from bidwright.schemas.duration_card import Architecture, Method
+from bidwright.schemas.duration_card import Method
 
-FOLDS = 5
-ENOUGH_TO_JUDGE = 20
-# The prior's deviation on a part's share of the answer, which is tried in tenths.
+FOLDS, THREADS = 5, 2
+# The prior's deviation on the trees' share of the answer, which is tried in tenths.
 SHARE_PRIOR_SD = 0.25
-USUAL_SHARES = Shares()
-# Anything but the median is served only if luck would give its lead over the median less often than this.
-LUCK = 0.05
-# A table this large cannot overfit the kernel's few strengths, so they are fitted once and not in every fold.
+# A method is served only if luck would give its lead over these baselines less often than so. The plan is known to
+# tell projects apart, so a lead over it is seldom an accident of the search.
+LUCK: dict[Method, float] = {"median": 0.05, "plan": 0.25}
+# A table this large cannot overfit the kernel's few hyperparameters, so they are fitted once and not in every fold.
 SHARED_KERNEL_PROJECTS, SHARED_KERNEL_PROJECTS_AN_INPUT = 600, 30
 
 Report = Callable[[str, float], None]
@@ -37,175 +37,183 @@ Fit = Callable[[Tensor], nn.Module]
 
 @dataclass(frozen=True)
 class Prepared:
-    """A sample with its features. They are learned from the inputs alone, so every fold can share them."""
+    """A sample with all that the folds of a trial can share."""
 
     sample: Sample
     layout: Features
     rows: Rows
+    evidence: Evidence
     size: int | None
     """The feature that the time-cost law takes as the size."""
+    plan: PlanInput | None
+    kernel: tuple[Kernel, Tensor] | None
+    """With its basis, where one kernel serves every fold."""
 
     @classmethod
-    def of(cls, sample: Sample) -> Self:
-        layout = Features(sample.encoder, sample.raw, sample.horizon)
-        rows = layout(torch.tensor(sample.raw))[0]
-        return cls(sample, layout, rows, _size(sample, layout, rows.features))
+    def of(cls, sample: Sample, plan: PlanInput | None = None) -> Self:
+        layout = Features(sample.encoder, sample.raw, sample.trusted_starts)
+        rows, evidence = layout(torch.tensor(sample.raw))[0], Evidence.of(sample.follow_up)
+        evidence, shared = with_pilot(layout, rows.features, evidence), None
+        enough = max(SHARED_KERNEL_PROJECTS, SHARED_KERNEL_PROJECTS_AN_INPUT * len(sample.encoder.fields))
+        if (~evidence.running).sum() >= enough:
+            kernel = Kernel(layout, rows, evidence, torch.default_generator)
+            shared = kernel, kernel.basis(rows.features)
+        size = _size(sample, layout, rows.features, evidence)
+        return cls(sample, layout, rows, evidence, size, plan, shared)
 
-    @property
-    def evidence(self) -> Evidence:
-        return self.sample.evidence
-
-    def blend(self, seen: Tensor, shares: Shares = USUAL_SHARES) -> Blend:
+    def blend(self, seen: Tensor, random: torch.Generator = torch.default_generator) -> Blend:
         rows, evidence = self.rows.take(seen), self.evidence.take(seen)
-        if self._shared:
-            kernel, basis = self._shared[0], self._shared[1][seen]
+        if self.kernel:
+            kernel, basis = self.kernel[0], self.kernel[1][seen]
         else:
-            kernel = Kernel(self.layout, rows, evidence)
+            kernel = Kernel(self.layout, rows, evidence, random)
             basis = kernel.basis(rows.features)
-        return Blend(self.layout, Process(kernel, basis, rows, evidence), rows, evidence, shares)
+        return Blend(self.layout, Process(kernel, basis, rows, evidence), rows, evidence, random)
 
     def baselines(self, seen: Tensor) -> dict[Method, nn.Module]:
         features, evidence = self.rows.features[seen], self.evidence.take(seen)
         fitted: dict[Method, nn.Module] = {"median": Line(features, evidence)}
         if self.size is not None:
             fitted["time-cost-law"] = Line(features, evidence, self.size)
+        if self.plan:
+            fitted["plan"] = AsPlanned(self.layout, features, self.plan.place, self.plan.days_a_unit)
         return fitted
 
-    @cached_property
-    def _shared(self) -> tuple[Kernel, Tensor] | None:
-        enough = max(SHARED_KERNEL_PROJECTS, SHARED_KERNEL_PROJECTS_AN_INPUT * len(self.sample.encoder.fields))
-        if (~self.evidence.running).sum() < enough:
-            return None
-        kernel = Kernel(self.layout, self.rows, self.evidence)
-        return kernel, kernel.basis(self.rows.features)
+    def errors(self, located: Tensor) -> Floats:
+        """The absolute log error of each project that is scored, times its weight."""
+        seen, estimates = self.sample.follow_up, located[:, 0].double().numpy()
+        errors: Floats = seen.weights(np.exp(estimates)) * np.abs(estimates - self.evidence.lasted.numpy())
+        return errors[seen.scored]
 
 
 @dataclass(frozen=True)
 class Trial:
     served: Method
     locate: nn.Module
+    refit: Fit
+    """Fits the method that is served to any of the projects."""
     method: str
     located: dict[Method, Tensor]
     """For every method, a column of locations. They are out of sample in the rows `unseen`."""
     unseen: Tensor
-    judged: Tensor
-    """Those of the unseen rows that are scored."""
+    scored: Mask
+    """Those of the unseen rows that the card's scores are of."""
     with_true_band: Tensor | None = None
 
 
 def default_trial(data: Prepared, report: Report) -> Trial:
-    """Cross-validate the blend and the baselines, and fit the one that earns it to every project."""
-    every, (served, fit, located) = torch.arange(len(data.evidence)), _cross_validate(data, report)
-    report("Training on every project", FOLDS / (FOLDS + 1))
-    judged, whom = _fair_to_judge(data.evidence)
-    grouped = len(np.unique(data.sample.groups)) < len(every)
-    together = ", with projects that began on one day held out together" if grouped else ""
-    return Trial(served, fit(every), f"{FOLDS}-fold cross-validation{together}. {whom}", located, every, judged)
+    """Cross-validate the blend and the baselines, and serve the one that earns it."""
+    every, folds = torch.arange(len(data.evidence)), list(_folds(data))
+    parts = torch.empty(2, len(every), 1)
+    located: dict[Method, Tensor] = {}
+    # Each fit has random numbers of its own, so that the model does not depend on which thread is quicker.
+    randoms = [torch.Generator().manual_seed(seed) for seed in torch.randint(2**62, (FOLDS + 1,)).tolist()]
+    with ThreadPoolExecutor(THREADS) as threads:
+        blends = threads.map(data.blend, [*(seen for seen, _ in folds), every], randoms)
+        for number, (seen, held) in enumerate(folds, start=1):
+            report(f"Testing on unseen projects: fold {number} of {FOLDS}", (number - 1) / (FOLDS + 1))
+            for name, line in data.baselines(seen).items():
+                located.setdefault(name, torch.empty_like(parts[0]))[held] = line(data.rows.take(held))
+            parts[:, held] = torch.stack(next(blends).parts(data.rows.take(held)))
+        report("Training on every project", FOLDS / (FOLDS + 1))
+        whole = next(blends)
+
+    share = _tree_share(data, parts)
+    located["gaussian-process"] = mix(share, *parts)
+    if data.plan:
+        # A project with no plan is answered by another model, so it must not count for or against the plan.
+        located["plan"] = located["plan"].where(torch.tensor(data.plan.given)[:, None], located["gaussian-process"])
+    served = choose({name: data.errors(each) for name, each in located.items()})
+
+    def refit(seen: Tensor) -> nn.Module:
+        return data.blend(seen).with_tree_share(share) if served == "gaussian-process" else data.baselines(seen)[served]
+
+    locate = whole.with_tree_share(share) if served == "gaussian-process" else refit(every)
+    return Trial(served, locate, refit, _describe(data), located, every, data.sample.follow_up.scored)
 
 
 def paper_trial(data: Prepared, report: Report) -> Trial:
     """The paper's method takes finished projects only, and is always what is served."""
     report("Training a network for each band", 0.1)
     lasted, every = data.evidence.lasted, torch.arange(len(data.evidence))
-    training, validation, test = _paper_split(data, every)
+
+    def split(seen: Tensor) -> list[Tensor]:
+        finished = seen[~data.evidence.running[seen]]
+        return [finished[part] for part in bands.split(lasted[finished])]
+
+    def refit(seen: Tensor) -> nn.Module:
+        return bands.BandNetworks(data.rows.features, lasted, *split(seen)[:2])
+
+    training, validation, test = split(every)
     networks = bands.BandNetworks(data.rows.features, lasted, training, validation)
     outputs = torch.cat([networks(data.rows.take(part)) for part in torch.split(every, ROWS_AT_ONCE)])
     located = {name: line(data.rows) for name, line in data.baselines(training).items()}
     located["band-networks"] = outputs[:, :1]
     method = "The paper's split of the finished projects: 80% to train, 10% to stop training, and 10% scored here."
+    unseen, scored = torch.cat([validation, test]), torch.isin(every, test).numpy()
     true_band = outputs.gather(1, 1 + bands.bands_of(lasted)[:, None])
-    return Trial("band-networks", networks, method, located, torch.cat([validation, test]), test, true_band)
+    return Trial("band-networks", networks, refit, method, located, unseen, scored, true_band)
 
 
 TRIALS = {"default": default_trial, "paper": paper_trial}
 
 
-def method_to_serve(data: Prepared, architecture: Architecture, report: Report) -> Fit:
-    """Fits what the trial would serve, to any of the projects."""
-    if architecture == "paper":
-        return lambda seen: bands.BandNetworks(data.rows.features, data.evidence.lasted, *_paper_split(data, seen)[:2])
-    return _cross_validate(data, report)[1]
+def choose(errors: dict[Method, Floats]) -> Method:
+    """The method with the least error, among the median, the plan, and those that clearly beat the better of them."""
+
+    def mean_error(name: Method) -> float:
+        return float(errors[name].mean())
+
+    to_beat = min((name for name in errors if name in LUCK), key=mean_error)
+    earned = [name for name in errors if compare(errors[to_beat], errors[name], "").p_value < LUCK[to_beat]]
+    return min([to_beat, *earned], key=mean_error)
 
 
-def _cross_validate(data: Prepared, report: Report) -> tuple[Method, Fit, dict[Method, Tensor]]:
-    parts = torch.empty(3, len(data.evidence), 1)
-    located: dict[Method, Tensor] = {}
-    for number, (seen, held) in enumerate(_folds(data.sample), start=1):
-        report(f"Testing on unseen projects: fold {number} of {FOLDS}", (number - 1) / (FOLDS + 1))
-        parts[:, held] = torch.stack(data.blend(seen).parts(data.rows.take(held)))
-        for name, line in data.baselines(seen).items():
-            located.setdefault(name, torch.empty_like(parts[0]))[held] = line(data.rows.take(held))
-
-    judged = _fair_to_judge(data.evidence)[0]
-    actual = data.evidence.lasted[judged, None]
-    shares = _shares(parts, data.evidence, judged)
-    located["gaussian-process"] = shares.mix(*parts)
-    served = choose({name: (each[judged] - actual).abs()[:, 0].double().numpy() for name, each in located.items()})
-
-    def fit(seen: Tensor) -> nn.Module:
-        return data.blend(seen, shares) if served == "gaussian-process" else data.baselines(seen)[served]
-
-    return served, fit, located
-
-
-def choose(errors: dict[Method, Logs]) -> Method:
-    """The method with the least error, among the median and those that clearly beat it."""
-    earned = [name for name in errors if name == "median" or compare(errors["median"], errors[name], "").p_value < LUCK]
-    return min(earned, key=lambda name: float(errors[name].mean()))
-
-
-def _paper_split(data: Prepared, seen: Tensor) -> list[Tensor]:
-    finished = seen[~data.evidence.running[seen]]
-    return [finished[part] for part in bands.split(data.evidence.lasted[finished])]
-
-
-def _folds(sample: Sample) -> Iterator[tuple[Tensor, Tensor]]:
+def _folds(data: Prepared) -> Iterator[tuple[Tensor, Tensor]]:
     """Groups with a finished project are dealt first, so that no fold is left to learn from running ones alone."""
-    groups = torch.tensor(sample.groups)
-    finished = groups.bincount((~sample.evidence.running).float())
+    groups = torch.tensor(data.sample.groups)
+    finished = groups.bincount((~data.evidence.running).float())
     order = (finished + torch.rand(len(finished))).argsort(descending=True)
     fold = (order.argsort() % FOLDS)[groups]
     for number in range(FOLDS):
         yield (fold != number).nonzero()[:, 0], (fold == number).nonzero()[:, 0]
 
 
-def _fair_to_judge(evidence: Evidence) -> tuple[Tensor, str]:
-    """The recent projects that have finished are the quick ones, and would reward a model for guessing low."""
-    finished = ~evidence.running
-    settled = finished & (evidence.limit >= evidence.lasted[finished].quantile(0.9))
-    if settled.sum() < ENOUGH_TO_JUDGE or settled.equal(finished):
-        return finished.nonzero()[:, 0], "Every finished project is scored."
-    return settled.nonzero()[:, 0], "Finished projects are scored if they began early enough to have been slow."
+def _describe(data: Prepared) -> str:
+    """How the scores of a cross-validation were measured, for the card."""
+    grouped = len(np.unique(data.sample.groups)) < len(data.evidence)
+    together = ", with projects that began on one day held out together" if grouped else ""
+    if not data.evidence.lacks_running:
+        whom = (
+            "Finished projects are scored, with Kaplan-Meier weights for those that are still running or were dropped."
+        )
+    elif data.sample.follow_up.scored.sum() < (~data.evidence.running).sum():
+        whom = "Finished projects are scored if they began early enough to have been slow."
+    else:
+        whom = "Every finished project is scored."
+    return f"{FOLDS}-fold cross-validation{together}. {whom}"
 
 
-def _shares(parts: Tensor, evidence: Evidence, judged: Tensor) -> Shares:
-    """The most probable, under Laplace errors. `parts` holds each part's locations, out of sample.
+def _tree_share(data: Prepared, parts: Tensor) -> float:
+    """The most probable share, under Laplace errors. `parts` are the process's and the trees' unseen locations."""
 
-    Finished projects alone would favour a part that guesses low. So where the running ones are given, all count, and
-    each estimate is cut off where observation is (Powell 1984).
-    """
-    rows = judged if evidence.truncated else torch.arange(len(evidence))
-    parts, actual = parts[:, rows, 0], evidence.lasted[rows]
-    cut_off = evidence.limit[rows] + (math.inf if evidence.truncated else 0)
+    def improbability(share: float) -> float:
+        errors = data.errors(mix(share, *parts))
+        return (
+            len(errors) * float(np.log(errors.mean() + 1e-9)) + ((share - USUAL_TREE_SHARE) / SHARE_PRIOR_SD) ** 2 / 2
+        )
 
-    def improbability(shares: Shares) -> float:
-        error = (shares.mix(*parts).minimum(cut_off) - actual).abs().mean()
-        return len(actual) * float(error.log()) + (math.dist(shares, USUAL_SHARES) / SHARE_PRIOR_SD) ** 2 / 2
-
-    # The folds may have been too small for networks where the whole table is not. What was not tried is not served.
-    most = 0 if parts[2].equal(parts[0]) else 10
-    tried = (Shares(trees / 10, networks / 10) for networks in range(most + 1) for trees in range(11 - networks))
-    return min(tried, key=improbability)
+    return min((tenths / 10 for tenths in range(11)), key=improbability)
 
 
-def _size(sample: Sample, layout: Features, features: Tensor) -> int | None:
+def _size(sample: Sample, layout: Features, features: Tensor, evidence: Evidence) -> int | None:
     """The cost that best follows the duration or, if there is none, the size. The law says nothing of other numbers."""
-    finished = ~sample.evidence.running
+    finished = ~evidence.running
     ranked = []
     for place in layout.is_number.nonzero()[:, 0].tolist():
         field = sample.encoder.fields[int(layout.source[place])]
         named = hints(f"{field.id} {field.unit or ''}")
         if named & {"money", "size"} and "rate" not in named and field.min is not None and field.min >= 0:
-            together = torch.stack([features[finished, place], sample.evidence.lasted[finished]]).corrcoef()[0, 1]
+            together = torch.stack([features[finished, place], evidence.lasted[finished]]).corrcoef()[0, 1]
             ranked.append(("money" in named, abs(np.nan_to_num(float(together))), place))
     return max(ranked)[2] if ranked else None

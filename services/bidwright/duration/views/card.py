@@ -1,6 +1,7 @@
 """A model's card: what it learned from, and how far it can be trusted."""
 
 from collections.abc import Iterator, Mapping
+from math import expm1
 
 from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Section, Table, View, basis, findings
 from bidwright.presentation.charts import Axis, Chart, Line, Marker, Plot, Row, Scale, Span
@@ -17,6 +18,7 @@ SERVED = {
     "band-networks": "the paper's band networks",
     "time-cost-law": "the time-cost law",
     "median": "the median duration",
+    "plan": "the plan as it was written",
 }
 FORECASTERS = {
     "progress-model": "From the progress report",
@@ -45,8 +47,9 @@ def card(model: ModelCard) -> View:
         Section(
             "Beside simpler methods",
             [_scores("Method", dict(_methods(model)), marked=True)],
-            "On projects that it had not seen. Error is the mean of |ln(estimate / actual)|, and MAPE the mean miss in "
-            "percent. A negative bias means estimates that are too short.",
+            "On projects that it had not seen. Error is the mean of |ln(estimate / actual)|, and the typical miss "
+            "above is the same in percent. MAPE is the mean miss in percent, which favours guessing low. A negative "
+            "bias means estimates that are too short.",
         ),
         Section(
             "By the band of the estimate",
@@ -72,8 +75,9 @@ def card(model: ModelCard) -> View:
 
 def _decision(model: ModelCard) -> Decision:
     """A grave fault comes before any figure."""
-    overall, grave = model.evaluation.overall, [each.message for each in model.findings if each.code in GRAVE]
-    misses = f"Its estimates miss by {percent(overall.mape_pct)} on average"
+    tested = model.evaluation
+    overall, grave = tested.overall, [each.message for each in model.findings if each.code in GRAVE]
+    misses = f"Its estimates typically miss by {_miss(overall)}"
     facts: dict[str, str] = {"Projects": number(model.projects), "Still running": number(model.running)}
     if model.first_start and model.last_start:
         facts["Starts"] = " to ".join(map(str, sorted({model.first_start.year, model.last_start.year})))
@@ -81,8 +85,13 @@ def _decision(model: ModelCard) -> Decision:
         facts["In the 80% interval"] = percent(overall.coverage_pct)
     compared = (
         f"{f'{misses}. ' if grave else ''}That is on projects that it had not seen; giving every project the median "
-        f"misses by {percent(model.evaluation.median.mape_pct)}. {model.description}"
+        f"misses by {_miss(tested.median)}. "
     )
+    if tested.plan and tested.with_plan:
+        compared += f"Where there is a plan, it misses by {_miss(tested.with_plan)} and the plan as written by "
+        compared += f"{_miss(tested.plan)}. "
+    compared += f"With the plan left out, it misses by {_miss(tested.without_plan)}. " if tested.without_plan else ""
+    compared += model.description
     return Decision(
         "How far can it be trusted?",
         "Not far: read why first" if grave else misses,
@@ -91,12 +100,21 @@ def _decision(model: ModelCard) -> Decision:
     )
 
 
+def _miss(scores: Scores) -> str:
+    """The error, by which a model is chosen, as a percentage."""
+    return percent(100 * expm1(scores.error))
+
+
 def _methods(model: ModelCard) -> Iterator[tuple[str, Scores | None]]:
     tested = model.evaluation
-    size = next((field.label for field in model.inputs if field.id == tested.time_cost_input), "cost")
+    labels: dict[str | None, str] = {field.id: field.label for field in model.inputs}
     yield f"Served: {SERVED[tested.served]}", tested.overall
     yield "Given the true band (not a forecast)", tested.with_true_band
-    yield f"Time-cost law, on {size}", tested.time_cost_law
+    if tested.with_plan != tested.overall:
+        yield "Served, on the projects with a plan", tested.with_plan
+    yield f"The plan as it was written ({labels.get(tested.plan_input)})", tested.plan
+    yield "Served, with the plan left out", tested.without_plan
+    yield f"Time-cost law, on {labels.get(tested.time_cost_input)}", tested.time_cost_law
     yield "The median for every project", tested.median
     for stage in model.stages:
         yield f"{sentence(words(stage.stage))} stage, {counted(len(stage.inputs), 'input')}", stage.evaluation.overall

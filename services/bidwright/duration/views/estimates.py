@@ -1,16 +1,21 @@
 """Estimates: one project in full, or many side by side."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
+from operator import attrgetter
 
 from bidwright.duration.views import charts
 from bidwright.duration.views.charts import Deadline
 from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Points, Section, Table, View, basis
-from bidwright.presentation.figures import amount, chance, counted, day, listed, months, number
+from bidwright.presentation.figures import amount, chance, counted, day, listed, number
 from bidwright.schemas.appraisal import ScheduleCheck
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.duration import BAND_LABELS, Estimate, EstimateResponse, OnTime
 
 MOST_LISTED, MOST_DRAWN, MOST_CAUTIONS = 2000, 50, 30
+MONTH_STEPS = (12, 6, 3, 1, 0.5, 0.1)
+# In days: an interval that is narrower than this can be spoken of by its days.
+DAY_WIDTH = 60
 
 Named = Sequence[tuple[str, Estimate]]
 
@@ -20,19 +25,20 @@ def estimates(result: EstimateResponse, promises: Sequence[ScheduleCheck] = (), 
     if len(result.estimates) > 1:
         return View("Duration estimate", [*_many(result, most), _basis(result)], f"{len(result.estimates):,} projects")
     [only] = result.estimates
-    blocks = [
+    blocks: list[Block] = [
         _decision(_question(only), only, result),
-        _cautions([each.message for each in only.findings]),
-        *_details(only, result.coverage, promises),
+        _cautions([each.message for each in [*(result.findings or ()), *only.findings] if each.code != "stalled"]),
+        *(() if only.is_stalled else _details(only, result.coverage, promises)),
     ]
-    if not (_is_assumed(only) or only.reported_on):
+    if not (_is_assumed(only) or only.is_stalled or only.reported_on):
         blocks.append(Section("The chance of each duration band", [charts.bands(only)]))
     return View("Duration estimate", [*blocks, _basis(result)], only.id)
 
 
 def in_brief(result: EstimateResponse) -> Decision:
     only = result.estimates[0]
-    return Decision(_question(only), _headline(only), [_interval(only, result)], "doubt" if only.findings else "plain")
+    said = only.findings[0].message if only.is_stalled else _interval(only, result)
+    return Decision(_question(only), _headline(only), [said], "doubt" if only.findings else "plain")
 
 
 def _question(estimate: Estimate) -> str:
@@ -40,17 +46,34 @@ def _question(estimate: Estimate) -> str:
 
 
 def _headline(estimate: Estimate) -> str:
-    said = day(estimate.finish_date) if estimate.reported_on else f"{months(estimate.days)} months"
+    if estimate.is_stalled:
+        return "No date: it has probably stalled" if estimate.reported_on else "No date: it will probably stall"
+    said = (
+        _about(estimate, estimate.finish_date) if estimate.reported_on else f"{_months(estimate, estimate.days)} months"
+    )
     return f"About {said}" + (f", assuming band {estimate.band}" if _is_assumed(estimate) else "")
+
+
+def _months(estimate: Estimate, days: float) -> str:
+    """A time in months, no finer than a tenth of the estimate's interval, or than a quarter of the time itself."""
+    finest = min((estimate.high_days - estimate.low_days) / 10, days / 4) / DAYS_PER_MONTH
+    step = next((each for each in MONTH_STEPS if each <= finest), MONTH_STEPS[-1])
+    return amount(step * round(days / DAYS_PER_MONTH / step), 1)
+
+
+def _about(estimate: Estimate, finish: date) -> str:
+    """A day only if the estimate's interval is narrow enough to speak of one, and otherwise its month."""
+    return day(finish) if estimate.high_days - estimate.low_days < DAY_WIDTH else f"{finish:%B %Y}"
 
 
 def _interval(estimate: Estimate, result: EstimateResponse) -> str:
     within = (
-        f"finishes between {day(estimate.low_date)} and {day(estimate.high_date)}"
+        f"finishes between {_about(estimate, estimate.low_date)} and {_about(estimate, estimate.high_date)}"
         if estimate.reported_on
-        else f"takes from {months(estimate.low_days)} to {months(estimate.high_days)} months"
+        else f"takes from {_months(estimate, estimate.low_days)} to {_months(estimate, estimate.high_days)} months"
     )
     given = f"it takes {BAND_LABELS[estimate.band - 1]}, as was stated, and " if _is_assumed(estimate) else ""
+    given += "it does not stall and " * bool(estimate.stall_probability)
     return (
         f"The chance is {charts.percent(result.coverage)} that it {within}, if {given}it is like the projects that the "
         f"model “{result.model.name}” learned from."
@@ -69,9 +92,14 @@ def _decision(question: str, estimate: Estimate, result: EstimateResponse) -> De
         facts["Still to go"] = f"{number(estimate.remaining_days)} days from {day(estimate.reported_on)}"
     else:
         facts["Finish between"] = f"{day(estimate.low_date)} and {day(estimate.high_date)}"
+    stalling: dict[str, str] = {"Chance of stalling": chance(stall)} if (stall := estimate.stall_probability) else {}
+    if estimate.is_stalled:
+        return Decision(question, _headline(estimate), [estimate.findings[0].message, Facts(stalling)], "bad")
     blocks: list[Block] = [
         f"It is as likely to take longer as to take less. {_interval(estimate, result)}",
-        Facts(facts),
+        "This is how the plan that was given is likely to turn out. To learn what time to plan, leave the plan out."
+        * bool(estimate.plan_input),
+        Facts(facts | stalling),
     ]
     if pace := estimate.planned_pace:
         plan = "the planned pace" if pace.from_plan else "the pace of the model's own median, since no plan was given"
@@ -100,7 +128,7 @@ def _details(estimate: Estimate, coverage: float, promises: Sequence[ScheduleChe
     times = [
         [charts.percent(each.probability), number(each.days), day(each.date)] for each in estimate.by_confidence or ()
     ]
-    yield Section("The time to allow", [Table(["For a chance of", "Days from the start", "Finish by"], times)])
+    yield Section(_time_title(estimate), [Table(["For a chance of", "Days from the start", "Finish by"], times)])
     since = "The inputs explain the estimate at its start, and progress the change since. " * bool(estimate.reported_on)
     yield Section(
         "What moved the estimate",
@@ -112,29 +140,42 @@ def _details(estimate: Estimate, coverage: float, promises: Sequence[ScheduleChe
 
 def _many(result: EstimateResponse, most: int) -> Iterator[Block]:
     named = [(each.id or f"Project {place}", each) for place, each in enumerate(result.estimates, 1)]
-    medians, running = [each.days for _, each in named], sum(bool(each.reported_on) for _, each in named)
+    dated = [(name, each) for name, each in named if not each.is_stalled]
+    running = sum(bool(each.reported_on) for _, each in named)
     sentences = [
         f"Each of the {counted(len(named), 'project')} has a chance of {charts.percent(result.coverage)} of finishing "
         f"within its interval, if it is like those that the model “{result.model.name}” learned from.",
         f"Already under way: {running:,}. Their durations count from the start." * bool(running),
+        f"Likely to stall, and so given no date: {len(named) - len(dated):,}." * (len(dated) < len(named)),
         f"Projects with a caution: {sum(bool(each.findings) for _, each in named):,}.",
     ]
-    question, span = "How long will they take?", f"{months(min(medians))} to {months(max(medians))} months"
-    if running == len(named):
-        finishes = [each.finish_date for _, each in named]
-        question, span = "When will they finish?", f"{day(min(finishes))} to {day(max(finishes))}"
-    yield Decision(question, f"Medians from {span}", [" ".join(filter(None, sentences))])
+    question = "When will they finish?" if running == len(named) else "How long will they take?"
+    span = _span([each for _, each in dated], by_date=running == len(named))
+    yield Decision(question, span, [" ".join(filter(None, sentences))])
     yield _cautions([each.message for each in result.findings or ()] + _each_caution_once(named))
-    if len(named) <= MOST_DRAWN:
+    if 0 < len(dated) <= MOST_DRAWN:
         lead = f"The dot is the median, and the band the {charts.percent(result.coverage)} interval."
-        yield Section("Side by side", [charts.side_by_side(named)], lead)
+        yield Section("Side by side", [charts.side_by_side(dated)], lead)
     cut = f"The first {most:,} are listed. A spreadsheet of the estimates holds them all." * (len(named) > most)
     yield Section("The estimates", [_table(named[:most], result.coverage)], cut)
     yield from _points(named[:most])
     for name, each in named if len(named) <= MOST_DRAWN else ():
-        if each.curve:
+        if each.curve and not each.is_stalled:
             yield _decision(name, each, result)
             yield from _details(each, result.coverage)
+
+
+def _span(dated: list[Estimate], *, by_date: bool) -> str:
+    if not dated:
+        return "No dates: they will probably stall"
+    first, last = (end(dated, key=attrgetter("finish_date" if by_date else "days")) for end in (min, max))
+    if by_date:
+        return f"Medians from {_about(first, first.finish_date)} to {_about(last, last.finish_date)}"
+    return f"Medians from {_months(first, first.days)} to {_months(last, last.days)} months"
+
+
+def _time_title(estimate: Estimate) -> str:
+    return "The time to expect under this plan" if estimate.plan_input else "The time to allow"
 
 
 def _table(named: Named, coverage: float) -> Table:
@@ -147,6 +188,8 @@ def _table(named: Named, coverage: float) -> Table:
             str(each.finish_date),
             f"{each.low_date} and {each.high_date}",
         ]
+        if not each.is_stalled
+        else [_name(name, each), "", "", "", ""]
         for name, each in named
     ]
     if any(each.planned_pace for _, each in named):
@@ -157,12 +200,14 @@ def _table(named: Named, coverage: float) -> Table:
 
 
 def _points(named: Named) -> Iterator[Section]:
-    for title, field in (("Deadlines", "on_time"), ("The time to allow", "by_confidence")):
-        rows: list[list[Cell]] = [
-            [_name(name, each), amount(point.days, 0), str(point.date), _chance(each, point)]
-            for name, each in named
-            for point in getattr(each, field) or ()
-        ]
+    sections: dict[str, list[list[Cell]]] = {"Deadlines": []}
+    for name, each in named:
+        times = () if each.is_stalled else each.by_confidence or ()
+        for title, points in (("Deadlines", each.on_time), (_time_title(each), times)):
+            sections.setdefault(title, []).extend(
+                [_name(name, each), amount(point.days, 0), str(point.date), _chance(each, point)] for point in points
+            )
+    for title, rows in sections.items():
         yield Section(title, [Table(["Project", "Within days", "By", "Chance"], rows[:MOST_LISTED])])
 
 
@@ -176,6 +221,8 @@ def _has_passed(estimate: Estimate, deadline: OnTime) -> bool:
 
 def _name(name: str, estimate: Estimate) -> Noted:
     notes = ["running" * bool(estimate.reported_on), f"assuming band {estimate.band}" * _is_assumed(estimate)]
+    if estimate.stall_probability:
+        notes.append(f"chance of stalling {chance(estimate.stall_probability)}")
     return Noted(name, ", ".join(filter(None, notes)))
 
 

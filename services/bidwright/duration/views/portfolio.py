@@ -1,26 +1,31 @@
 """A programme's forecast, for a board."""
 
+from collections.abc import Sequence
+from datetime import date
 from itertools import filterfalse
 
 from bidwright.duration.views.charts import MISSED, percent
 from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Section, Table, View, basis, findings
 from bidwright.presentation.charts import Chart, Dot, Row, Scale, Span, Threshold
-from bidwright.presentation.figures import amount, chance, counted, day, number
-from bidwright.schemas.portfolio import Lateness, PortfolioResponse, ProjectForecast, Total
+from bidwright.presentation.figures import ago, amount, chance, counted, day, number
+from bidwright.schemas.base import Schema
+from bidwright.schemas.portfolio import Lateness, PortfolioResponse, ProjectForecast, Quarter, StalledProject, Total
 from bidwright.tables.writer import OutputSheet
 
 # A board knows which dates have passed, so those must not crowd out the ones that it still counts on.
-MISSED_LISTED, AHEAD_LISTED = 10, 20
+MISSED_LISTED, AHEAD_LISTED, STALLED_LISTED = 10, 20, 10
 YEAR_DAYS = 365
 
 
 def portfolio(result: PortfolioResponse) -> View:
-    coverage, count = percent(result.coverage), len(result.projects)
+    coverage, count = percent(result.coverage), len(result.projects) + len(result.stalled)
     dated = [each for each in result.projects if each.own_date]
     blocks: list[Block] = [
+        *(_old(result, each.message) for each in result.findings if each.code == "old_reports"),
         _finishing(result, has_own_dates=bool(dated)),
         _late(result.late, coverage) if result.late else None,
-        findings(result.findings),
+        _stalling(result) if result.stalled else None,
+        findings([each for each in result.findings if each.code != "old_reports"]),
         Section(
             "Finishes in each quarter",
             [_chart(result, has_own_dates=bool(dated))],
@@ -28,22 +33,61 @@ def portfolio(result: PortfolioResponse) -> View:
             "project that has finished since its report, and own dates that have passed.",
         ),
         Section("Finished by the end of each quarter", [_cumulative(result, has_own_dates=bool(dated))]),
-        _least_believable(dated, coverage),
+        _least_believable(dated, coverage, result.as_of),
+        _stalled(result.stalled),
         basis(
             f"The model “{result.model.name}”, version {result.model.version}, and the reports up to "
             f"{day(result.as_of)}. The ranges allow for projects slipping together. "
             "The model's card says what it learned from, and how wrong it has been."
         ),
     ]
-    columns = list(ProjectForecast.model_fields)
-    rows = [[getattr(each, name) for name in columns] for each in result.projects]
-    return View("Portfolio forecast", blocks, counted(count, "project"), data=[OutputSheet("Projects", columns, rows)])
+    data = [_sheet("Projects", ProjectForecast, result.projects)]
+    data += [_sheet("Stalled", StalledProject, result.stalled)] * bool(result.stalled)
+    data += [OutputSheet("No start date", ["id"], [[each] for each in result.unscheduled])] * bool(result.unscheduled)
+    return View("Portfolio forecast", blocks, f"{counted(count, 'project')}, as of {day(result.as_of)}", data=data)
+
+
+def _sheet(name: str, schema: type[Schema], projects: Sequence[Schema]) -> OutputSheet:
+    columns = list(schema.model_fields)
+    return OutputSheet(name, columns, [[getattr(each, column) for column in columns] for each in projects])
+
+
+def _old(result: PortfolioResponse, message: str) -> Decision:
+    return Decision("How old is this forecast?", f"Its reports end {ago(result.as_of)}", [message], "doubt")
+
+
+def _year_ahead(result: PortfolioResponse) -> list[Quarter]:
+    """The quarters up to the first that ends a year or more after the reports."""
+    return result.quarters[: sum((each.ends_on - result.as_of).days < YEAR_DAYS for each in result.quarters) + 1]
+
+
+def _stalling(result: PortfolioResponse) -> Decision:
+    last, value = _year_ahead(result)[-1], sum(each.value or 0 for each in result.stalled)
+    worth = f" They are worth {_roughly(value)}." if value else ""
+    return Decision(
+        "How many have stalled, or were never closed?",
+        f"{len(result.stalled):,} more, which get no date",
+        [
+            f"Each has under an even chance of finishing as far ahead as the model's projects can show.{worth} They "
+            f"are in none of the other figures. About {number(last.stalled_finished)} of them should still finish by "
+            f"{day(last.ends_on)}, making {number(last.finished.expected + (last.stalled_finished or 0))} in all."
+        ],
+        "doubt",
+    )
+
+
+def _stalled(stalled: list[StalledProject]) -> Section:
+    rows: list[list[Cell]] = [
+        [Noted(each.id, _done(each)), str(each.start_date), chance(each.stall_probability), amount(each.value, 0)]
+        for each in stalled[:STALLED_LISTED]
+    ]
+    lead = "Ask of each whether it goes on, was given up, or has finished without being closed."
+    lead += " These are the most valuable, and the workbook holds all." * (len(stalled) > STALLED_LISTED)
+    return Section("Stalled, or never closed", [Table(["Project", "Start", "Chance that it has", "Value"], rows)], lead)
 
 
 def _finishing(result: PortfolioResponse, *, has_own_dates: bool) -> Decision:
-    """By the end of the first quarter that is a year ahead."""
-    within = sum((each.ends_on - result.as_of).days < YEAR_DAYS for each in result.quarters)
-    quarters = result.quarters[: within + 1]
+    quarters = _year_ahead(result)
     finished, promised = quarters[-1].finished, sum(each.by_own_dates for each in quarters)
     return Decision(
         "How many will finish?",
@@ -77,7 +121,7 @@ def _chart(result: PortfolioResponse, *, has_own_dates: bool) -> Chart:
     rows = [
         row(each.quarter, each.finishing, *[Threshold(each.by_own_dates)] * has_own_dates) for each in result.quarters
     ]
-    rows.append(row("Later", result.later))
+    rows.append(row("Later, or never", result.later))
     scale = Scale.over([0, 4, *(value for each in rows for value in each.extent)])
     return Chart("Quarter", "projects", rows, scale, {"warm": "By the agency's own dates"} if has_own_dates else {})
 
@@ -91,14 +135,14 @@ def _cumulative(result: PortfolioResponse, *, has_own_dates: bool) -> Table:
     return Table(["Quarter", "Expected", "Low", "High", *["By the agency's own dates"] * has_own_dates], rows)
 
 
-def _least_believable(dated: list[ProjectForecast], coverage: str) -> Section:
+def _least_believable(dated: list[ProjectForecast], coverage: str, as_of: date) -> Section:
     missed, ahead = list(filter(_has_passed, dated)), list(filterfalse(_has_passed, dated))
     worst = missed[:MISSED_LISTED] + ahead[:AHEAD_LISTED]
     lead = "The chance of meeting the agency's own date: its expected finish or, with none, its planned one."
     if len(worst) < len(dated):
         lead += (
-            f" Already missed: {len(missed):,}. Still ahead: {len(ahead):,}. These are the worst of each, and the "
-            "workbook holds all."
+            f" On {day(as_of)}, {len(missed):,} had been missed and {len(ahead):,} were not yet due. These are the "
+            "worst of each, and the workbook holds all."
         )
     header = ["Project", "Own date", "Chance", "Forecast", f"{coverage} interval"]
     return Section("The least believable dates", [Table(header, list(map(_doubted, worst)))], lead)
@@ -108,10 +152,13 @@ def _has_passed(project: ProjectForecast) -> bool:
     return bool(project.own_date and project.reported_on and project.own_date <= project.reported_on)
 
 
+def _done(project: ProjectForecast | StalledProject) -> str:
+    return "" if project.percent_complete is None else f"{amount(project.percent_complete, 1)}% done"
+
+
 def _doubted(project: ProjectForecast) -> list[Cell]:
-    done = "" if project.percent_complete is None else f"{amount(project.percent_complete, 1)}% done"
     return [
-        Noted(project.id, done),
+        Noted(project.id, _done(project)),
         str(project.own_date),
         MISSED if _has_passed(project) else chance(project.own_date_probability or 0),
         str(project.finish_date),

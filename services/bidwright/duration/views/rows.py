@@ -6,6 +6,8 @@ from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.duration import Estimate, EstimateResponse
 
 Row = dict[str, str | float | date | None]
+# A project that has probably stalled is given no time and no date.
+_KEPT_IF_STALLED = {"start_date", "findings", "model", "version", "stall_probability"}
 
 
 def result_rows(response: EstimateResponse) -> list[Row]:
@@ -39,6 +41,8 @@ def _row(estimate: Estimate, response: EstimateResponse) -> Row:
         "model": response.model.name,
         "version": response.model.version,
     }
+    if estimate.stall_probability:
+        row["stall_probability"] = estimate.stall_probability
     if estimate.reported_on:
         row["remaining_days"] = estimate.remaining_days
     if estimate.planned_pace:
@@ -46,6 +50,8 @@ def _row(estimate: Estimate, response: EstimateResponse) -> Row:
     for each in estimate.by_confidence or ():
         sure = f"{100 * each.probability:g}_pct_sure"
         row |= {f"days_{sure}": each.days, f"date_{sure}": each.date}
+    if estimate.is_stalled:
+        row |= dict.fromkeys(row.keys() - _KEPT_IF_STALLED)
     for number, each in enumerate(estimate.on_time, 1):
         suffix = f"_{number}" if number > 1 else ""
         row[f"deadline_days{suffix}"], row[f"deadline_date{suffix}"] = each.days, each.date

@@ -48,7 +48,9 @@ def _send(visit: Visit, route: str, answer: type[Answer], *, with_map: bool, **f
 
 
 def _settled(draft: Draft) -> Json:
-    return {name: draft.get("proposal", name) for name in ("date_order", "decimal")}
+    is_whole = draft.text("history", "keeps") == "all"
+    history = {"whole_history": True} if is_whole else {"finished_since": draft.get("history", "finished_since")}
+    return {name: draft.get("proposal", name) for name in ("date_order", "decimal")} | history
 
 
 def _columns(draft: Draft) -> list[Json]:
@@ -80,6 +82,8 @@ def _read(visit: Visit) -> bool:
         if draft.text("name") in ("", _name_for(draft.text("file", "name"))):
             draft.put("name", value=_name_for(upload.name))
         draft.content |= {"file": file, "columns": columns, "questions": _by_column(proposal["questions"])}
+        draft.put("history", "keeps", value="all" if proposal.get("whole_history") else None)
+    draft.put("history", "finished_since", value=proposal.get("finished_since"))
     draft.put("proposal", value=proposal)
     return is_same
 

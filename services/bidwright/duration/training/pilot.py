@@ -1,0 +1,57 @@
+"""A first, linear model of the durations. It tells the full model which projects stall, and how noisy they are."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from bidwright.duration.training.features import Features
+from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence, minimise
+from bidwright.duration.training.spread import STALL_PRIOR_SD, bounded_skew, stall_chance
+
+# The prior deviation of the location's weights together, in standard deviations of the log duration.
+WEIGHTS_PRIOR_SD = 0.5
+# Stalls are modelled only if they make the table this much likelier, in log likelihood, and are this common.
+DECISIVE, LEAST_STALLING = 10.0, 0.03
+# Where most projects are still running, the finished ones look far more alike than projects are. So the full model's
+# noise is at least this share of the pilot's.
+NOISE_SHARE = 0.9
+STEPS = 150
+
+
+class Fit(NamedTuple):
+    sd: float
+    stall: Tensor
+    loss: float
+
+
+def with_pilot(layout: Features, features: Tensor, evidence: Evidence) -> Evidence:
+    """The evidence with each project's chance of stalling, if the table shows stalls, and a floor for the noise."""
+    if evidence.lacks_running:
+        return evidence
+    basis = features * WEIGHTS_PRIOR_SD * evidence.sd / len(layout.gain) ** 0.5
+    plain = _fit(basis, None, evidence)
+    stalling = _fit(basis, features * layout.is_timeless * STALL_PRIOR_SD, evidence)
+    best = stalling if plain.loss - stalling.loss > DECISIVE and stalling.stall.mean() > LEAST_STALLING else plain
+    return replace(evidence, stall=best.stall, least_noise=NOISE_SHARE * best.sd)
+
+
+def _fit(basis: Tensor, stall_basis: Tensor | None, evidence: Evidence) -> Fit:
+    parameters = [torch.zeros(size) for size in (basis.shape[1], basis.shape[1], (), (), (), ())]
+    weights, stall_weights, level, log_scale, skew, stall_level = parameters
+    centre, sd = evidence.centre, evidence.sd
+
+    def distribution() -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        location = centre + sd * level + basis @ weights
+        scale = SCALE_PER_SD * (LEAST_SD + 0.7 * sd * log_scale.exp())
+        stall = evidence.stall if stall_basis is None else stall_chance(stall_level + stall_basis @ stall_weights)
+        return location, scale, bounded_skew(skew), stall
+
+    def loss() -> Tensor:
+        prior = torch.stack([each.square().sum() for each in parameters]).sum() / 2
+        return evidence.negative_log_likelihood(*distribution()).double().sum() + prior
+
+    minimise(parameters, loss, STEPS)
+    _, scale, _, stall = distribution()
+    return Fit(float(scale) / SCALE_PER_SD, stall, float(loss()))
