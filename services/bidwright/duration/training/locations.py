@@ -21,7 +21,7 @@ class Blend(nn.Module):
     """A Gaussian process, averaged with boosted trees that are grown from it."""
 
     def __init__(
-        self, layout: Features, process: Process, rows: Rows, evidence: Evidence, random: torch.Generator
+        self, layout: Features, process: Process, rows: Rows, evidence: Evidence, random: torch.Generator, trees: int
     ) -> None:
         super().__init__()
         self.process, self.tree_share, located, kernel = process, USUAL_TREE_SHARE, process(rows), process.kernel
@@ -31,7 +31,7 @@ class Blend(nn.Module):
             self.kept[layout.trend] = process.weights[layout.trend]
         self.centre = (located - rows.features @ self.kept).mean(0)
         self.questions, start = Questions(layout, rows, kernel.relevance), self._start(rows, located)[:, 0]
-        self.trees = grow_forest(self.questions, self.questions(rows), evidence, start, kernel.noise, random)
+        self.trees = grow_forest(self.questions, self.questions(rows), evidence, start, kernel.noise, random, trees)
 
     def with_tree_share(self, share: float) -> nn.Module:
         """With no share, the trees are dropped."""
