@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+import numpy as np
 import pytest
 
 from benchmarks.simulated_projects import simulate, true_median
@@ -88,3 +89,17 @@ def test_a_finish_in_the_past_is_never_given_without_saying_so(model, age, said)
     reported = date.today() - timedelta(age)
     project = {"inputs": SCHOOL | {"start_date": str(reported - timedelta(90))}, "progress": {"reported_on": reported}}
     assert [each.code for each in answered(model, project).findings or ()] == said
+
+
+def test_a_young_programme_that_finishes_by_season_has_no_stalls_and_has_lost_nothing():
+    """It is nine months old. Most work finishes in the autumn, and the rest in the next one."""
+    draw, autumn = np.random.default_rng(0), date(2018, 10, 1)
+    rows = []
+    for row in simulate(200):
+        start = date(2018, 1, 1) + timedelta(int(draw.integers(180)))
+        end = autumn + timedelta(int(draw.normal(-15, 20)) + 365 * (draw.random() < 0.3))
+        rows.append(row | {"start_date": start, "duration_days": (end - start).days})
+    model = trained(outcomes(rows, autumn), as_of=autumn)
+    assert not {"stalls", "thinning_history", "finished_since"} & set(codes(model.card))
+    running = {"inputs": SCHOOL | {"start_date": "2018-01-10"}, "progress": {"reported_on": autumn}}
+    assert not answered(model, running).estimates[0].is_stalled

@@ -231,3 +231,10 @@ def test_a_column_that_is_not_read_comes_back_as_it_was_typed(rows, separator, s
     header, *copied = copy_rows(sheet, suffix, {})
     (again,) = reread([OutputSheet("Copy", header, copied, style=csv_style(sheet))], suffix)
     assert [list(map(text, row)) for row in again.rows] == [list(map(text, row)) for row in sheet.rows]
+
+
+@pytest.mark.parametrize("status", ["", "finished"])
+def test_a_project_that_finished_after_the_tables_day_was_running_on_it(status):
+    content = f"MONTO,start_date,end_date,status\n5,2024-01-01,2024-09-01,{status}\n"
+    [project], _ = requested(content, as_of=date(2024, 6, 1), only_open=True)
+    assert project["progress"] == {"reported_on": "2024-06-01"}

@@ -31,6 +31,8 @@ RETENTIONS = np.geomspace(8, 0.1, 24)
 # A period is short, beside the durations, if more than this share of its finishes began before it.
 SHORT_PERIOD_SHARE = 0.3
 ENOUGH_TO_JUDGE = 20
+# In fewer days than these, the seasons cannot be told from projects that stall or from a history that thins out.
+TWO_YEARS = 730
 # No project counts in a score for more than this many.
 MOST_WEIGHT = 10
 
@@ -116,7 +118,7 @@ class FollowUp:
         first, middle, last = np.quantile(ends, [0.05, 0.5, 1])
         earlier = int((ends < middle).sum())
         is_short = _shortfall(earlier, self._finishes_expected_before(middle), len(ends)) > THINNING_EVIDENCE
-        if not is_short or last - middle > THINNED_SPAN * (last - first):
+        if not is_short or last - first < TWO_YEARS or last - middle > THINNED_SPAN * (last - first):
             return None
         kept_for = np.random.default_rng(0).exponential(last - first, len(self))
         for retention in RETENTIONS:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import partial
-from itertools import filterfalse, islice
+from itertools import filterfalse
 from operator import attrgetter
 from typing import Any
 
@@ -25,6 +25,7 @@ from bidwright.schemas.portfolio import Lateness, PortfolioFinding, PortfolioReq
 
 # Quarters are listed until this share of the projects is expected to have finished, within these numbers of them.
 NEARLY_ALL, LEAST_QUARTERS, MOST_QUARTERS = 0.95, 5, 20
+QUARTER_DAYS = 92
 # A project that has had no report for this long, while others have, has probably finished or been dropped.
 STALE = timedelta(days=366)
 # More than any currency needs, and little enough that its square is a finite number.
@@ -60,7 +61,8 @@ def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequenc
     rows = [_project(each, coverage, valued) for each in moving]
     planned = [each for each in rows if each["planned_finish"]]
     own_dates = [each["own_date"] for each in rows if each["own_date"]]
-    quarters, later = _quarters(moving, own_dates, as_of + timedelta(days=1), correlations, coverage)
+    ends = _quarter_ends(as_of, model.predictor().horizon)
+    quarters, later = _quarters(moving, own_dates, ends, correlations, coverage)
     for quarter in quarters if stalled else ():
         quarter.stalled_finished = round(float(_finished_by(stalled, quarter.ends_on).sum()), 2)
     return PortfolioResponse.model_validate(
@@ -90,13 +92,13 @@ def _finished_by(forecasts: Sequence[Forecast], end: date) -> Numbers:
 
 
 def _quarters(
-    forecasts: Sequence[Forecast], own_dates: list[date], first_day: date, correlations: Correlations, coverage: float
+    forecasts: Sequence[Forecast], own_dates: list[date], ends: list[date], correlations: Correlations, coverage: float
 ) -> tuple[list[Quarter], Total]:
     """Each quarter, and how many finish after the last."""
-    promised = Counter(_quarter_end(max(each, first_day)) for each in own_dates)
+    promised = Counter(max(_quarter_end(each), ends[0]) for each in own_dates)
     quarters: list[Quarter] = []
     before, ever = np.zeros(len(forecasts)), sum(1 - each.spread.stall for each in forecasts)
-    for end in islice(_quarter_ends(first_day), MOST_QUARTERS):
+    for end in ends:
         by_end = _finished_by(forecasts, end)
         quarter = Quarter(
             quarter=f"{end.year}-Q{end.month // 3}",
@@ -199,10 +201,12 @@ def _quarter_end(within: date) -> date:
     return date(within.year + years, 3 * quarter + 1, 1) - timedelta(days=1)
 
 
-def _quarter_ends(first: date) -> Iterator[date]:
-    while True:
-        yield (first := _quarter_end(first))
-        first += timedelta(days=1)
+def _quarter_ends(as_of: date, horizon: float) -> list[date]:
+    """The last day of each quarter after `as_of`, for as many days ahead as the model can speak for."""
+    ends = [_quarter_end(as_of + timedelta(days=1))]
+    while len(ends) < MOST_QUARTERS and (ends[-1] - as_of).days + QUARTER_DAYS <= horizon:
+        ends.append(_quarter_end(ends[-1] + timedelta(days=1)))
+    return ends
 
 
 def _findings(

@@ -89,6 +89,9 @@ def read_standings(
     says_running = bool(report and report.is_called(*ROLE_NAMES["reported_on"]))
     standings = []
     for said, start, ends_on, reported_on, done, expected_finish in rows:
+        if as_of and ends_on and as_of < ends_on and not reported_on and said in (None, "finished"):
+            # It was still running on that day, and an end that has since come was not known then.
+            said, ends_on = "running", (ends_on if ends_on > date.today() else None)
         day = reported_on or ((as_of or date.today()) if said == "running" or done else None)
         has_ended = ends_on and ends_on <= (day or as_of or date.today())
         state: Status | None = said or ("finished" if has_ended else "running" if day or done else None)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from bidwright.duration.encoding import UNSEEN, Encoder
+from bidwright.duration.follow_up import TWO_YEARS
 from bidwright.duration.training.features import Features, Matrix, with_gaps
 from bidwright.duration.training.imputer import hide_some
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence
@@ -31,8 +32,8 @@ class Network(nn.Module):
         self.layout, self.locate, self.spread, self.widening = layout, locate, spread, widening
         durations = seen.lasted[~seen.running].exp()
         shortest, longest = rounded_range(float(durations.min()), float(durations.max()))
-        self.horizon = min(longest, two_digits(SLIP_OF_THE_PEN * float(durations.quantile(0.99))))
-        """The longest that a project was seen to take, in days. No forecast looks further past a report."""
+        self.horizon = max(min(longest, two_digits(SLIP_OF_THE_PEN * float(durations.quantile(0.99)))), TWO_YEARS)
+        """The most days that a forecast looks past a report: as many as the longest project took, or two years."""
         self.lowest, self.highest = (
             math.log(max(shortest / REACH, LEAST_DAYS)),
             math.log(min(longest * REACH, MAX_DAYS)),

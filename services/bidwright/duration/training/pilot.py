@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from bidwright.duration.follow_up import TWO_YEARS
 from bidwright.duration.training.features import Features
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence, minimise
 from bidwright.duration.training.spread import STALL_PRIOR_SD, bounded_skew, stall_chance
@@ -31,9 +32,11 @@ def with_pilot(layout: Features, features: Tensor, evidence: Evidence) -> Eviden
     if evidence.lacks_running:
         return evidence
     basis = features * WEIGHTS_PRIOR_SD * evidence.sd / len(layout.gain) ** 0.5
-    plain = _fit(basis, None, evidence)
-    stalling = _fit(basis, features * layout.is_timeless * STALL_PRIOR_SD, evidence)
-    best = stalling if plain.loss - stalling.loss > DECISIVE and stalling.stall.mean() > LEAST_STALLING else plain
+    best = _fit(basis, None, evidence)
+    if evidence.lasted.max().exp() > TWO_YEARS:
+        stalling = _fit(basis, features * layout.is_timeless * STALL_PRIOR_SD, evidence)
+        if best.loss - stalling.loss > DECISIVE and stalling.stall.mean() > LEAST_STALLING:
+            best = stalling
     return replace(evidence, stall=best.stall, least_noise=NOISE_SHARE * best.sd)
 
 
