@@ -39,8 +39,9 @@ def test_a_plan_that_is_mostly_met_to_the_day_is_served_as_written():
     model = with_plan(FormField(id="planned_finish", label="Planned finish", kind="date"), planned)
     scores = model.card.evaluation
     assert scores.served == "plan" and scores.with_plan.error == scores.plan.error
-    [found] = answered(model, {"inputs": SCHOOL | {"planned_finish": "2016-08-15"}}).estimates
-    assert str(found.finish_date) == "2016-08-15"
+    plans = ["2015-07-01", "2016-08-15", "2031-01-01"]
+    found = answered(model, *({"inputs": SCHOOL | {"planned_finish": each}} for each in plans)).estimates
+    assert [str(each.finish_date) for each in found] == plans
 
 
 def test_the_card_scores_the_plan_beside_a_model_that_beats_it(overrun):

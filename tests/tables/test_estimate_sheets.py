@@ -171,7 +171,9 @@ def test_a_plan_that_lapsed_before_the_start_does_not_stop_an_export():
     column_map = ColumnMap(columns=[{"name": "inicio", "role": "start"}, {"name": "plazo", "role": "planned_finish"}])
     projects, notes = requested("inicio,plazo\n2024-01-01,2023-01-01\n2024-01-01,2025-01-01\n,2020-01-01\n", column_map)
     assert [each["inputs"].get("planned_finish") for each in projects] == [None, "2025-01-01", None]
-    assert notes == ["t.csv, rows 2, 4: Its planned finish comes before its start, and is not used."]
+    assert notes == [
+        "t.csv, rows 2, 4: Its planned finish comes before its start, or before today if it has none, and is not used."
+    ]
 
 
 def test_a_new_status_word_is_named_and_not_guessed():

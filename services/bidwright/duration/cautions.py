@@ -28,8 +28,8 @@ PLAN_NOT_USED = EstimateFinding(
 )
 RESTS_ON_PLAN = EstimateFinding(
     code="rests_on_plan",
-    message="These times say how the plan that was given is likely to turn out, and a longer plan would give longer "
-    "ones. For a time to write into a contract, leave the plan out.",
+    message="These times say how the plan that was given is likely to turn out, so they depend on that plan. For a "
+    "time to write into a contract, leave the plan out.",
     subject="confidence",
 )
 REPORTED_COMPLETE = EstimateFinding(
@@ -37,6 +37,11 @@ REPORTED_COMPLETE = EstimateFinding(
     message="It is reported as 100% complete but still open, so the forecast is of the day on which it is closed. If "
     "it has finished, record its end.",
     subject="progress",
+)
+STALLED = EstimateFinding(
+    code="stalled",
+    message="It has probably stalled, will stall, or was never closed: it has under an even chance of finishing as far "
+    "ahead as the model's projects can show.",
 )
 PLACEHOLDER = EstimateFinding(
     code="placeholder_date",
@@ -70,17 +75,6 @@ def of_neighbouring_bands(days: float, locations: list[float]) -> Iterator[Estim
                 f"{AGREEMENT:.0%}: {lower:.0f} and {upper:.0f} days."
             )
             yield EstimateFinding(code="neighbouring_bands_differ", message=message, subject="band")
-
-
-def of_stall(forecast: Forecast) -> EstimateFinding:
-    fate = (
-        "has probably stalled, or was never closed" if forecast.standing else "will probably stall, or never be closed"
-    )
-    message = (
-        f"It {fate}: it has under an even chance of finishing as far ahead as the model's projects can show. Any days "
-        "and dates hold only if it does finish."
-    )
-    return EstimateFinding(code="stalled", message=message)
 
 
 def of_report(report: Progress) -> Iterator[EstimateFinding]:

@@ -220,7 +220,7 @@ def _outside(field: FormField, low: float, high: float, from_start: bool) -> Est
     ]
     unit = " days after the start" if from_start else ""
     seen = f"what the model learned from ({ends[0]} to {ends[1]}{unit})"
-    message = f"{field.label} lies outside {seen}, so its effect is capped and the interval is wider."
+    message = f"{field.label} lies outside {seen}, so the interval is wider and its effect may be capped."
     if field.id == START_DATE:
         message = f"A start more than {USUAL_GAP_DAYS // 365} years outside {seen} is a guess, with a wider interval."
     return EstimateFinding(code="outside_range", message=message, subject=field.id)

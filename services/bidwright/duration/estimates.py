@@ -116,7 +116,7 @@ def _estimates(job: Job) -> Iterator[dict[str, Any]]:
         if spread.stall >= NOTABLE_STALL:
             estimate["stall_probability"] = round(spread.stall, 3)
             if forecast.is_stalled:
-                findings.insert(0, cautions.of_stall(forecast))
+                findings.insert(0, cautions.STALLED)
         if (
             plan in predictor.encoder.places
             and not forecast.standing

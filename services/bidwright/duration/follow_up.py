@@ -103,7 +103,8 @@ class FollowUp:
         evidence = _shortfall(strays, expected, len(ends)) * (strays <= 2 * STRAY_SHARE * expected)
         day = days[evidence.argmax()]
         # A new programme may see no finish in its first months, or until the end of its first season.
-        had_time = day - np.quantile(dated.start, 0.02) > min(np.median(dated.lasted[~dated.running]), 365)
+        began, usual = np.quantile(dated.start, 0.02), np.median(dated.lasted[~dated.running])
+        had_time = day - began > min(usual, 365) and ends[-1] - began > 365
         return date.fromordinal(int(day)) if had_time and evidence.max() > CUT_OFF_EVIDENCE else None
 
     def thinned(self) -> Self | None:

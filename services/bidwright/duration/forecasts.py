@@ -57,8 +57,8 @@ class Forecast:
 
     @property
     def is_stalled(self) -> bool:
-        """Whether it has under an even chance of finishing within the model's horizon."""
-        return self.spread.stall > STALLED
+        """Whether it is under way, with under an even chance of finishing within the model's horizon."""
+        return self.standing is not None and self.spread.stall > STALLED
 
     def day(self, days: float) -> date:
         ordinal = self.start + round(days)

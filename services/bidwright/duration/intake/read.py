@@ -21,7 +21,7 @@ from bidwright.duration.intake.rows import Rows
 from bidwright.duration.intake.statuses import find_status
 from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED, ProjectTable
 from bidwright.duration.intake.timeline import find_outcome
-from bidwright.presentation.figures import row_list
+from bidwright.presentation.figures import counted, row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, MappedColumn, Proposal
 from bidwright.schemas.duration import MAX_INPUTS
@@ -79,6 +79,8 @@ def read_training_table(
     if finished_since is None and known and known.whole_history:
         finished_since = "all"
     since = None if finished_since == "all" else finished_since or _cut_off(ledger, column_map)
+    if since and (earlier_finishes := int(_follow_up(ledger).ended_before(since).sum())):
+        table.log.note(f"Finished before {since}, and so not learned from: {counted(earlier_finishes, 'project')}.")
     proposal = Proposal(
         columns=draft.columns(),
         date_order=options.date_order
@@ -120,10 +122,14 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
     return draft
 
 
+def _follow_up(ledger: Ledger) -> FollowUp:
+    kept = ledger.kept
+    return FollowUp.from_arrays(ledger.starts[kept], ledger.days[kept], ledger.running[kept], ledger.as_of)
+
+
 def _cut_off(ledger: Ledger, column_map: ColumnMap | None) -> date | None:
     """The day since which the table keeps finished projects. A map may be from an earlier export, which kept more."""
-    kept = ledger.kept
-    shown = FollowUp.from_arrays(ledger.starts[kept], ledger.days[kept], ledger.running[kept], ledger.as_of).cut_off()
+    shown = _follow_up(ledger).cut_off()
     return max(filter(None, [shown, column_map.finished_since if column_map else None]), default=None)
 
 

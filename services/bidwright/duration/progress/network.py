@@ -15,7 +15,7 @@ from bidwright.duration.progress.standing import Standing
 from bidwright.duration.progress.totals import Numbers
 from bidwright.duration.training.privacy import GROUP_SIZE, two_digits
 
-HIDDEN, STEPS, BATCH, LEARNING_RATE = 16, 300, 512, 0.02
+HIDDEN, STEPS, BATCH, LEARNING_RATE = 16, 500, 512, 0.02
 # The prior deviation of each weight. The reports on a project count as one observation, since they share its finish.
 PRIOR_SD = 0.11
 # The loss is the negative log likelihood, and this many times the error of the median.

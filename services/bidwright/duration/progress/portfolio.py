@@ -32,7 +32,7 @@ STALE = timedelta(days=366)
 MAX_VALUE = 1e30
 # Reports that are older than this are not of today.
 FRESH = timedelta(days=92)
-UNSCHEDULED = "they have not started, and have no start date"
+UNSCHEDULED = "they have no start date"
 
 _is_stalled = attrgetter("is_stalled")
 

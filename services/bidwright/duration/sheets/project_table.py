@@ -131,7 +131,9 @@ def _drop_lapsed_plans(found: ProjectTable, name: str, starts: list[date | None]
     lapsed = [at for at in found.kept if plans[at] and plans[at] < (starts[at] or date.today()).isoformat()]
     for at in lapsed:
         plans[at] = None
-    _remark(found, lapsed, "Its planned finish comes before its start, and is not used.")
+    _remark(
+        found, lapsed, "Its planned finish comes before its start, or before today if it has none, and is not used."
+    )
 
 
 def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map: ColumnMap | None) -> Table:

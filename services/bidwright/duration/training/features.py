@@ -60,6 +60,8 @@ class Rows(NamedTuple):
     features: Tensor
     terms: Tensor
     term_weights: Tensor
+    uncapped: Tensor
+    """Each input, standardised but not capped. One that is missing has its mean."""
 
     def take(self, rows: Tensor | slice) -> "Rows":
         return Rows(*(part[rows] for part in self))
@@ -120,7 +122,7 @@ class Features(nn.Module):
         gaps = missing.float()
         features = self.imputer(self._expand(scaled, terms, weights), missing.index_select(1, self.source), gaps)
         beyond = (scaled - scaled.maximum(self.seen_low).minimum(self.seen_high)).abs()
-        return Rows(features, terms, weights), gaps, beyond
+        return Rows(features, terms, weights, scaled.masked_fill(missing, 0)), gaps, beyond
 
     def _scale(self, inputs: Tensor) -> Tensor:
         # The difference is taken in float64, since float32 cannot tell large neighbours apart.

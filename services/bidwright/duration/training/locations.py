@@ -3,11 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.training.features import Features, Rows, picker
+from bidwright.duration.training.features import Features, Rows
 from bidwright.duration.training.likelihood import Evidence, regress
 from bidwright.duration.training.process import Process
 from bidwright.duration.training.questions import Questions
 from bidwright.duration.training.trees import grow_forest
+from bidwright.schemas.duration import MAX_DAYS
 
 # The trees start from this share of the process, and so have to find the rest in their own way.
 HEAD_START = 0.55
@@ -57,17 +58,17 @@ def mix(share: float, process: Tensor, trees: Tensor) -> Tensor:
 class AsPlanned(nn.Module):
     """The agency's own plan, as it was written."""
 
-    def __init__(self, layout: Features, features: Tensor, place: int, days_a_unit: float) -> None:
+    def __init__(self, layout: Features, place: int, days_a_unit: float) -> None:
         """`place` is that of the plan among the inputs."""
         super().__init__()
-        self.picker = picker(features, (layout.source == place).nonzero()[0])
+        self.column = slice(place, place + 1)
         self.gain, self.offset = float(layout.gain[place]), float(layout.offset[place])
         self.unit, self.origin = days_a_unit / float(layout.per_unit[place]), days_a_unit * float(layout.origin[place])
 
     def forward(self, rows: Rows) -> Tensor:
-        """Undoes the scaling that made a feature of the plan."""
-        bent = (rows.features @ self.picker - self.offset) / self.gain
-        return (self.origin + self.unit * bent.sinh()).clamp(min=1).log()
+        """Undoes the scaling of the plan."""
+        bent = (rows.uncapped[:, self.column] - self.offset) / self.gain
+        return (self.origin + self.unit * bent.sinh()).clamp(1, MAX_DAYS).log()
 
 
 class Line(nn.Module):

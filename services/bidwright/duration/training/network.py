@@ -11,11 +11,12 @@ from bidwright.duration.follow_up import TWO_YEARS
 from bidwright.duration.training.features import Features, Matrix, with_gaps
 from bidwright.duration.training.imputer import hide_some
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence
+from bidwright.duration.training.locations import AsPlanned
 from bidwright.duration.training.privacy import rounded_range, two_digits
 from bidwright.duration.training.spread import Spread, Widening
 from bidwright.schemas.duration import MAX_DAYS
 
-# No estimate lies further than this factor outside the durations that were seen.
+# No estimate lies further than this factor outside the durations that were seen, unless it is the plan itself.
 REACH, LEAST_DAYS = 2.0, 0.5
 # A duration that is this many times the 99th percentile is no guide to how long projects take.
 SLIP_OF_THE_PEN = 1.5
@@ -34,10 +35,9 @@ class Network(nn.Module):
         shortest, longest = rounded_range(float(durations.min()), float(durations.max()))
         self.horizon = max(min(longest, two_digits(SLIP_OF_THE_PEN * float(durations.quantile(0.99)))), TWO_YEARS)
         """The most days that a forecast looks past a report: as many as the longest project took, or two years."""
-        self.lowest, self.highest = (
-            math.log(max(shortest / REACH, LEAST_DAYS)),
-            math.log(min(longest * REACH, MAX_DAYS)),
-        )
+        reach = math.inf if isinstance(locate, AsPlanned) else REACH
+        self.lowest = math.log(max(shortest / reach, LEAST_DAYS))
+        self.highest = math.log(min(longest * reach, MAX_DAYS))
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows, gaps, beyond = self.layout(inputs)

@@ -90,7 +90,7 @@ def fit_strengths(
 
     @cache
     def shared_terms(batch: int) -> dict[int, Tensor]:
-        _, terms, weights = rows.take(batches[batch])
+        _, terms, weights, _ = rows.take(batches[batch])
         bags = {place: layout.terms.bag(terms, weights, place) for place in layout.terms.owners.unique().tolist()}
         return {place: bag @ bag.T for place, bag in bags.items()}
 

@@ -78,7 +78,7 @@ class Prepared:
         if self.size is not None:
             fitted["time-cost-law"] = Line(features, evidence, self.size)
         if self.plan:
-            fitted["plan"] = AsPlanned(self.layout, features, self.plan.place, self.plan.days_a_unit)
+            fitted["plan"] = AsPlanned(self.layout, self.plan.place, self.plan.days_a_unit)
         return fitted
 
     def errors(self, located: Tensor) -> Floats:

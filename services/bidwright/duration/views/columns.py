@@ -29,8 +29,8 @@ def proposal_view(proposal: Proposal) -> View:
     )
     about = [
         f"The table is read as it stood on {day(proposal.as_of)}." if proposal.as_of else None,
-        f"It seems to keep a finished project only if it ended on or after {day(proposal.finished_since)}. The older "
-        "projects in it are then the slow ones, and training will allow for that."
+        f"It is taken to keep a finished project only if it ended on or after {day(proposal.finished_since)}. The "
+        "older projects in it are then the slow ones, and training will allow for that."
         if proposal.finished_since
         else None,
         Points(proposal.refusals, grave=proposal.refusals),

@@ -47,7 +47,7 @@ def _question(estimate: Estimate) -> str:
 
 def _headline(estimate: Estimate) -> str:
     if estimate.is_stalled:
-        return "No date: it has probably stalled" if estimate.reported_on else "No date: it will probably stall"
+        return "No date: it has probably stalled"
     said = (
         _about(estimate, estimate.finish_date) if estimate.reported_on else f"{_months(estimate, estimate.days)} months"
     )
@@ -146,7 +146,7 @@ def _many(result: EstimateResponse, most: int) -> Iterator[Block]:
         f"Each of the {counted(len(named), 'project')} has a chance of {charts.percent(result.coverage)} of finishing "
         f"within its interval, if it is like those that the model “{result.model.name}” learned from.",
         f"Already under way: {running:,}. Their durations count from the start." * bool(running),
-        f"Likely to stall, and so given no date: {len(named) - len(dated):,}." * (len(dated) < len(named)),
+        f"Probably stalled, and so given no date: {len(named) - len(dated):,}." * (len(dated) < len(named)),
         f"Projects with a caution: {sum(bool(each.findings) for _, each in named):,}.",
     ]
     question = "When will they finish?" if running == len(named) else "How long will they take?"
@@ -167,11 +167,10 @@ def _many(result: EstimateResponse, most: int) -> Iterator[Block]:
 
 def _span(dated: list[Estimate], *, by_date: bool) -> str:
     if not dated:
-        return "No dates: they will probably stall"
+        return "No dates: they have probably stalled"
     first, last = (end(dated, key=attrgetter("finish_date" if by_date else "days")) for end in (min, max))
-    if by_date:
-        return f"Medians from {_about(first, first.finish_date)} to {_about(last, last.finish_date)}"
-    return f"Medians from {_months(first, first.days)} to {_months(last, last.days)} months"
+    low, high = (_about(each, each.finish_date) if by_date else _months(each, each.days) for each in (first, last))
+    return (f"Medians of about {low}" if low == high else f"Medians from {low} to {high}") + " months" * (not by_date)
 
 
 def _time_title(estimate: Estimate) -> str:

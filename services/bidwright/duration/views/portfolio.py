@@ -64,13 +64,15 @@ def _year_ahead(result: PortfolioResponse) -> list[Quarter]:
 def _stalling(result: PortfolioResponse) -> Decision:
     last, value = _year_ahead(result)[-1], sum(each.value or 0 for each in result.stalled)
     worth = f" They are worth {_roughly(value)}." if value else ""
+    still = round(last.stalled_finished or 0)
+    in_all = round(last.finished.expected) + still
+    some = f" About {still:,} of them should still finish by {day(last.ends_on)}, making {in_all:,} in all."
     return Decision(
-        "How many have stalled, or were never closed?",
+        "How many have stalled, are likely to, or were never closed?",
         f"{len(result.stalled):,} more, which get no date",
         [
             f"Each has under an even chance of finishing as far ahead as the model's projects can show.{worth} They "
-            f"are in none of the other figures. About {number(last.stalled_finished)} of them should still finish by "
-            f"{day(last.ends_on)}, making {number(last.finished.expected + (last.stalled_finished or 0))} in all."
+            f"are in none of the other figures.{some if still else ''}"
         ],
         "doubt",
     )
@@ -83,7 +85,7 @@ def _stalled(stalled: list[StalledProject]) -> Section:
     ]
     lead = "Ask of each whether it goes on, was given up, or has finished without being closed."
     lead += " These are the most valuable, and the workbook holds all." * (len(stalled) > STALLED_LISTED)
-    return Section("Stalled, or never closed", [Table(["Project", "Start", "Chance that it has", "Value"], rows)], lead)
+    return Section("Stalled, or never closed", [Table(["Project", "Start", "Chance", "Value"], rows)], lead)
 
 
 def _finishing(result: PortfolioResponse, *, has_own_dates: bool) -> Decision:
