@@ -22,7 +22,7 @@ class Blend(nn.Module):
     """A Gaussian process, averaged with boosted trees that are grown from it."""
 
     def __init__(
-        self, layout: Features, process: Process, rows: Rows, evidence: Evidence, random: torch.Generator, trees: int
+        self, layout: Features, process: Process, rows: Rows, evidence: Evidence, random: torch.Generator
     ) -> None:
         super().__init__()
         self.process, self.tree_share, located, kernel = process, USUAL_TREE_SHARE, process(rows), process.kernel
@@ -32,7 +32,7 @@ class Blend(nn.Module):
             self.kept[layout.trend] = process.weights[layout.trend]
         self.centre = (located - rows.features @ self.kept).mean(0)
         self.questions, start = Questions(layout, rows, kernel.relevance), self._start(rows, located)[:, 0]
-        self.trees = grow_forest(self.questions, self.questions(rows), evidence, start, kernel.noise, random, trees)
+        self.trees = grow_forest(self.questions, self.questions(rows), evidence, start, kernel.noise, random)
 
     def with_tree_share(self, share: float) -> nn.Module:
         """With no share, the trees are dropped."""

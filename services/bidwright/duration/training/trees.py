@@ -17,8 +17,6 @@ from bidwright.duration.training.privacy import GROUP_SIZE
 from bidwright.duration.training.questions import Questions
 
 MAX_TREES, PROJECTS_A_TREE, DEPTH = 240, 8, 7
-# A forest that is only tested takes the same total step in fewer trees. It errs a little more, and takes less time.
-MAX_TRIAL_TREES = 100
 # Each tree takes this share of its step or, where trees are few, enough for the shares to add up to the second figure.
 RATE, LEAST_TOTAL = 0.07, 1.5
 # What one tree sees: this share of the projects, and a third of the questions, each up to a limit.
@@ -26,25 +24,18 @@ SAMPLE_SHARE, MAX_SAMPLE, MAX_CANDIDATES = 0.7, 6000, 128
 # A split is judged as if this many more projects lay on each side, with nothing to correct.
 PRIOR_PROJECTS = 3
 # A leaf's median is sought within twice this many deviations of the noise, by halving the step so many times.
-FIRST_STEP, HALVINGS = 1.5, 6
+FIRST_STEP, HALVINGS = 1.5, 8
 
 
 def grow_forest(
-    questions: Questions,
-    columns: Tensor,
-    evidence: Evidence,
-    start: Tensor,
-    noise: float,
-    random: torch.Generator,
-    most: int,
+    questions: Questions, columns: Tensor, evidence: Evidence, start: Tensor, noise: float, random: torch.Generator
 ) -> Forest:
-    """At `most` so many trees, which correct the locations `start`. `noise` is a project's deviation about its own."""
+    """The trees correct the locations `start`. `noise` is the deviation of a project about its location."""
     answers = columns.T.contiguous()[questions.column] > questions.threshold[:, None]
     location, count, trees = start.clone(), len(start), []
     planned = min(count // PROJECTS_A_TREE + 1, MAX_TREES)
-    grown = min(planned, most)
-    rate = max(RATE * planned, LEAST_TOTAL) / grown
-    for _ in range(grown):
+    rate = max(RATE, LEAST_TOTAL / planned)
+    for _ in range(planned):
         candidates = questions.odds.multinomial(min(math.ceil(len(answers) / 3), MAX_CANDIDATES), generator=random)
         sample = torch.randperm(count, generator=random)[: min(round(SAMPLE_SHARE * count), MAX_SAMPLE)]
         seen, here = evidence.take(sample), location[sample]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -20,7 +19,6 @@ from bidwright.duration.training.pilot import with_pilot
 from bidwright.duration.training.plans import PlanInput
 from bidwright.duration.training.process import Kernel, Process
 from bidwright.duration.training.sample import Sample
-from bidwright.duration.training.trees import MAX_TREES, MAX_TRIAL_TREES
 from bidwright.learning.promotion import compare
 from bidwright.schemas.duration_card import Method
 
@@ -63,14 +61,14 @@ class Prepared:
         size = _size(sample, layout, rows.features, evidence)
         return cls(sample, layout, rows, evidence, size, plan, shared)
 
-    def blend(self, seen: Tensor, random: torch.Generator = torch.default_generator, trees: int = MAX_TREES) -> Blend:
+    def blend(self, seen: Tensor, random: torch.Generator = torch.default_generator) -> Blend:
         rows, evidence = self.rows.take(seen), self.evidence.take(seen)
         if self.kernel:
             kernel, basis = self.kernel[0], self.kernel[1][seen]
         else:
             kernel = Kernel(self.layout, rows, evidence, random)
             basis = kernel.basis(rows.features)
-        return Blend(self.layout, Process(kernel, basis, rows, evidence), rows, evidence, random, trees)
+        return Blend(self.layout, Process(kernel, basis, rows, evidence), rows, evidence, random)
 
     def baselines(self, seen: Tensor) -> dict[Method, nn.Module]:
         features, evidence = self.rows.features[seen], self.evidence.take(seen)
@@ -111,14 +109,14 @@ def default_trial(data: Prepared, report: Report) -> Trial:
     # Each fit has random numbers of its own, so that the model does not depend on which thread is quicker.
     randoms = [torch.Generator().manual_seed(seed) for seed in torch.randint(2**62, (FOLDS + 1,)).tolist()]
     with ThreadPoolExecutor(THREADS) as threads:
-        whole = threads.submit(data.blend, every, randoms.pop())
-        blends = threads.map(partial(data.blend, trees=MAX_TRIAL_TREES), [seen for seen, _ in folds], randoms)
+        blends = threads.map(data.blend, [*(seen for seen, _ in folds), every], randoms)
         for number, (seen, held) in enumerate(folds, start=1):
             report(f"Testing on unseen projects: fold {number} of {FOLDS}", (number - 1) / (FOLDS + 1))
             for name, line in data.baselines(seen).items():
                 located.setdefault(name, torch.empty_like(parts[0]))[held] = line(data.rows.take(held))
             parts[:, held] = torch.stack(next(blends).parts(data.rows.take(held)))
         report("Training on every project", FOLDS / (FOLDS + 1))
+        whole = next(blends)
 
     share = _tree_share(data, parts)
     located["gaussian-process"] = mix(share, *parts)
@@ -128,11 +126,9 @@ def default_trial(data: Prepared, report: Report) -> Trial:
     served = choose({name: data.errors(each) for name, each in located.items()})
 
     def refit(seen: Tensor) -> nn.Module:
-        if served != "gaussian-process":
-            return data.baselines(seen)[served]
-        return data.blend(seen, trees=MAX_TRIAL_TREES).with_tree_share(share)
+        return data.blend(seen).with_tree_share(share) if served == "gaussian-process" else data.baselines(seen)[served]
 
-    locate = whole.result().with_tree_share(share) if served == "gaussian-process" else refit(every)
+    locate = whole.with_tree_share(share) if served == "gaussian-process" else refit(every)
     return Trial(served, locate, refit, _describe(data), located, every, data.sample.follow_up.scored)
 
 
