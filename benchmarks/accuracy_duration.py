@@ -19,10 +19,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bidwright.duration.columns import estimate_columns
-from bidwright.duration.model import DurationModel
-from bidwright.duration.scores import score
-from bidwright.duration.train import Recipe, fit
+from bidwright.duration.forecast.columns import estimate_columns
+from bidwright.duration.forecast.scores import score
+from bidwright.duration.model.stored import DurationModel
+from bidwright.duration.training.train import Recipe, fit
 from bidwright.schemas.base import FormField, ModelRef
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import Scores

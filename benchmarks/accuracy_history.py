@@ -16,12 +16,12 @@ import pandas as pd
 
 from benchmarks import accuracy_duration as tables
 from benchmarks.accuracy_duration import Split
-from bidwright.duration import estimates
+from bidwright.duration.forecast import estimates
+from bidwright.duration.forecast.portfolio import portfolio
+from bidwright.duration.forecast.scores import score
 from bidwright.duration.intake.read import read_training_table
-from bidwright.duration.model import DurationModel
-from bidwright.duration.progress.portfolio import portfolio
-from bidwright.duration.scores import score
-from bidwright.duration.train import Recipe, fit
+from bidwright.duration.model.stored import DurationModel
+from bidwright.duration.training.train import Recipe, fit
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.duration import DurationOutcome, Estimate, EstimateRequest, Project
 from bidwright.schemas.portfolio import PortfolioRequest

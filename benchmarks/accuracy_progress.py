@@ -17,11 +17,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import simulated_programme as simulated
-from bidwright.duration import estimates
-from bidwright.duration.model import DurationModel
-from bidwright.duration.progress.backtest import score
-from bidwright.duration.progress.portfolio import portfolio
-from bidwright.duration.train import Recipe, fit
+from bidwright.duration.forecast import estimates
+from bidwright.duration.forecast.portfolio import portfolio
+from bidwright.duration.model.stored import DurationModel
+from bidwright.duration.training.progress.backtest import score
+from bidwright.duration.training.train import Recipe, fit
 from bidwright.schemas.base import FormField, ModelRef
 from bidwright.schemas.duration import DurationOutcome, EstimateRequest, Progress, Project
 from bidwright.schemas.portfolio import PortfolioRequest

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.simulated_projects import simulate, with_titles, write_table
-from bidwright.duration.columns import estimate_columns
+from bidwright.duration.forecast.columns import estimate_columns
 from bidwright.duration.service import DurationService
 from bidwright.schemas.duration import EstimateRequest
 from bidwright.store.store import Store

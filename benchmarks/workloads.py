@@ -5,7 +5,7 @@ import random
 from datetime import date, timedelta
 from importlib.resources import files
 
-from bidwright.duration.model import DurationModel
+from bidwright.duration.model.stored import DurationModel
 from bidwright.schemas.base import ModelRef
 from bidwright.selector.questionnaire import QUESTIONNAIRE
 from bidwright.store.bundle import Bundle

@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.simulated_projects import simulate
-from bidwright.duration import train
 from bidwright.duration.app import create_app
 from bidwright.duration.service import DurationService
+from bidwright.duration.training import train
 from tests.duration.support import FIELDS, outcomes
 
 

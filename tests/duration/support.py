@@ -1,7 +1,8 @@
 from datetime import timedelta
 
-from bidwright.duration import estimates, train
-from bidwright.duration.model import DurationModel
+from bidwright.duration.forecast import estimates
+from bidwright.duration.model.stored import DurationModel
+from bidwright.duration.training import train
 from bidwright.duration.training.sample import History, Sample
 from bidwright.duration.training.trials import Prepared
 from bidwright.schemas.base import FormField, ModelRef

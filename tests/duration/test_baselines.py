@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from bidwright.duration import train
+from bidwright.duration.training import train
 from bidwright.duration.training.findings import findings, warnings
 from bidwright.duration.training.sample import History, Sample
 from bidwright.duration.training.trials import choose

@@ -6,8 +6,7 @@ from datetime import date
 import pytest
 
 from benchmarks.simulated_projects import simulate, write_table
-from bidwright.duration import train
-from bidwright.duration.training import trials
+from bidwright.duration.training import train, trials
 from bidwright.schemas.duration import MAX_PROJECTS, DurationOutcome
 from tests.duration.support import SCHOOL, outcomes
 from tests.support.processes import ROOT

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidwright.duration.distribution import Distribution
-from bidwright.duration.model import band_days
+from bidwright.duration.model.distribution import Distribution
+from bidwright.duration.model.stored import band_days
 from bidwright.schemas.duration import BAND_EDGES_DAYS
 
 distributions = st.builds(Distribution, st.floats(0, 10), st.floats(0.011, 1.5), st.floats(-0.6, 0.6))

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.simulated_projects import simulate, true_median
-from bidwright.duration.columns import estimate_columns
+from bidwright.duration.forecast.columns import estimate_columns
 from bidwright.schemas.duration import BAND_EDGES_DAYS, MAX_EXPLAINED, MAX_PROJECTS
 from bidwright.schemas.errors import InvalidInput
 from tests.duration.support import KINDS, SCHOOL, codes, estimate, request, width

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidwright.duration.follow_up import FollowUp
+from bidwright.duration.intake.follow_up import FollowUp
 from bidwright.duration.training.sample import History
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import DurationOutcome

@@ -1,6 +1,6 @@
 from datetime import date
 
-from bidwright.duration.identity import contradicted, with_lasting_ids
+from bidwright.duration.ledger.identity import contradicted, with_lasting_ids
 from bidwright.schemas.duration import DurationOutcome
 
 

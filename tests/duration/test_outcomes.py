@@ -3,8 +3,8 @@ from datetime import date, timedelta
 import pytest
 
 from benchmarks.simulated_projects import FIRST_START, simulate
-from bidwright.duration.drift import with_later_results
-from bidwright.duration.outcomes import to_records
+from bidwright.duration.forecast.drift import with_later_results
+from bidwright.duration.ledger.outcomes import to_records
 from bidwright.schemas.duration import DurationOutcomes
 from tests.duration.support import codes, outcomes
 

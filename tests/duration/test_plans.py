@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.simulated_projects import simulate
-from bidwright.duration.columns import estimate_columns
+from bidwright.duration.forecast.columns import estimate_columns
 from bidwright.duration.views.card import card
 from bidwright.duration.views.estimates import estimates
 from bidwright.schemas.base import FormField

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bidwright.duration.app import create_app
-from bidwright.duration.progress.totals import Sum
+from bidwright.duration.forecast.totals import Sum
 from bidwright.duration.views.portfolio import portfolio
 from bidwright.schemas.duration import DurationOutcome, DurationOutcomes, Project
 from bidwright.schemas.errors import InvalidInput

@@ -11,14 +11,13 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidwright.duration import train
 from bidwright.duration.intake.read import read_training_table
-from bidwright.duration.model import check_shareable
-from bidwright.duration.progress.network import ProgressNetwork
-from bidwright.duration.retrain import retrain
+from bidwright.duration.model.stored import check_shareable
 from bidwright.duration.service import DurationService
-from bidwright.duration.training import process, trials
+from bidwright.duration.training import process, train, trials
 from bidwright.duration.training.privacy import groups, rounded_range
+from bidwright.duration.training.progress.network import ProgressNetwork
+from bidwright.duration.training.retrain import retrain
 from bidwright.schemas.errors import InvalidInput
 from bidwright.store.bundle import Bundle
 from bidwright.tables.reader import read_file

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.simulated_programme import known_on, programme
-from bidwright.duration import train
-from bidwright.duration.progress import learning, network
-from bidwright.duration.progress.predictor import PROGRESS_GRAPH, ProgressDistribution
-from bidwright.duration.progress.standing import Standing
+from bidwright.duration.model.progress import PROGRESS_GRAPH, ProgressDistribution
+from bidwright.duration.model.standing import Standing
 from bidwright.duration.service import DurationService
+from bidwright.duration.training import train
+from bidwright.duration.training.progress import learning, network
 from bidwright.duration.views.card import card
 from bidwright.schemas.duration import DurationOutcome, DurationOutcomes, Progress
 from tests.duration.support import SCHOOL, codes, estimate, request

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.simulated_projects import simulate
-from bidwright.duration.distribution import survival
-from bidwright.duration.outcomes import hindcast, last_seen
-from bidwright.duration.scores import log_scores, news_since
+from bidwright.duration.forecast.scores import log_scores, news_since
+from bidwright.duration.ledger.outcomes import hindcast, last_seen
+from bidwright.duration.model.distribution import survival
 from tests.duration.support import opened, outcomes
 
 TRAINED_ON = date(2015, 1, 1)

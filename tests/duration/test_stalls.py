@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.simulated_projects import simulate, true_median
-from bidwright.duration.progress.portfolio import portfolio
+from bidwright.duration.forecast.portfolio import portfolio
 from bidwright.duration.views import estimates as estimate_views
 from bidwright.duration.views import portfolio as portfolio_views
 from bidwright.duration.views.rows import result_rows

@@ -2,8 +2,8 @@ import pytest
 import tritonclient.http as triton
 from numpy import array
 
-from bidwright.duration import tensors
-from bidwright.duration.encoding import Encoder
+from bidwright.duration.model.encoding import Encoder
+from bidwright.duration.v2 import tensors
 from bidwright.schemas.base import FormField
 from bidwright.serving.exchange import TENSOR_HEADER, Call
 

@@ -8,12 +8,12 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidwright.duration import train
-from bidwright.duration.columns import estimate_columns
+from bidwright.duration.forecast.columns import estimate_columns
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.model.words import SLOTS, Vocabulary, stem, words
 from bidwright.duration.service import DurationService
+from bidwright.duration.training import train
 from bidwright.duration.training.trials import default_trial
-from bidwright.duration.words import SLOTS, Vocabulary, stem, words
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.tables.reader import read_file

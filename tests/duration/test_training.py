@@ -6,14 +6,14 @@ import pytest
 import torch
 
 from benchmarks.simulated_projects import FIRST_START, simulate, true_median
-from bidwright.duration import train
-from bidwright.duration.catalogue import FACTORS
-from bidwright.duration.columns import estimate_columns
-from bidwright.duration.model import check_shareable
-from bidwright.duration.outcomes import matrix
-from bidwright.duration.retrain import retrain
+from bidwright.duration.forecast.columns import estimate_columns
+from bidwright.duration.intake.factors import FACTORS
+from bidwright.duration.ledger.outcomes import matrix
+from bidwright.duration.model.stored import check_shareable
 from bidwright.duration.service import DurationService, load
+from bidwright.duration.training import train
 from bidwright.duration.training.network import parity_rows
+from bidwright.duration.training.retrain import retrain
 from bidwright.duration.training.sample import History, Sample
 from bidwright.duration.training.stage import Fitted
 from bidwright.duration.training.trials import default_trial

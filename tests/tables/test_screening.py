@@ -1,7 +1,7 @@
 import pytest
 
-from bidwright.duration.catalogue import FACTORS, survey_template
-from bidwright.duration.screening import sample_size, screen
+from bidwright.duration.intake.factors import FACTORS, survey_template
+from bidwright.duration.intake.screening import sample_size, screen
 from bidwright.duration.sheets.survey import read_kept, read_survey
 from bidwright.duration.views.screening import screening
 from bidwright.presentation import workbook

@@ -15,7 +15,7 @@ from markupsafe import escape
 from benchmarks.tenders import tender
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.duration.app import create_app as create_duration
-from bidwright.duration.model import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
+from bidwright.duration.model.stored import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.presentation import figures
 from bidwright.serving.keys import new_key
 from bidwright.serving.supervisor import free_ports

@@ -53,7 +53,7 @@ def record_file(
 
 
 def screen_file(file: Path, reading: ReadOptions, population: int | None) -> ScreeningResult:
-    from bidwright.duration.screening import screen
+    from bidwright.duration.intake.screening import screen
     from bidwright.duration.sheets.survey import read_survey
     from bidwright.schemas.screening import ScreeningRequest
     from bidwright.tables.reader import read_file

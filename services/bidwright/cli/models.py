@@ -95,7 +95,7 @@ def rollback(name: str) -> None:
 @version_option
 def export(name: str, file: Path | None, version: int | None) -> None:
     """Write a version to one FILE (NAME.bwmodel by default). No project can be worked out from it."""
-    from bidwright.duration.model import check_shareable
+    from bidwright.duration.model.stored import check_shareable
 
     stored = seeded_store().registry.load(name, version)
     check_shareable(stored)

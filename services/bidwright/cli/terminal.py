@@ -1,12 +1,17 @@
 """Notes, errors and progress, on standard error. Nothing is read as markup, so a user's text stays text."""
 
-from collections.abc import Callable, Iterable, Iterator
+import tomllib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 
 from bidwright.presentation.figures import plain
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, BidwrightError
+from bidwright.schemas.wording import Worded
 
 messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
@@ -14,17 +19,30 @@ messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft
 def show_notes(notes: Iterable[str]) -> None:
     """What the reader of a sheet has to say. It goes to standard error, so that --json stays clean."""
     for note in notes:
-        messages.print(plain(note))
+        messages.print(plain(with_remedy(note, note.code, note.values) if isinstance(note, Worded) else note))
 
 
 def show_error(error: BidwrightError) -> None:
-    if len(error.errors) < 2:
-        messages.print(f"Error: {plain(error.detail)}")
+    faults = [with_remedy(f"{each.field}: {each.message}", each.code, each.values or {}) for each in error.errors]
+    if len(faults) < 2:
+        messages.print(f"Error: {plain(faults[0] if faults else error.detail)}")
         return
     cut_short = len(error.errors) == MAX_LISTED_ERRORS
     messages.print(f"Error: {'at least ' if cut_short else ''}{len(error.errors)} things are wrong.")
-    for fault in error.errors:
-        messages.print(plain(f"  {fault.field}: {fault.message}"))
+    for fault in faults:
+        messages.print(plain(f"  {fault}"))
+
+
+def with_remedy(message: str, code: str, values: Mapping[str, Any]) -> str:
+    """The message, followed by the option or the command that does what it advises, if there is one."""
+    remedy = _remedies().get(code)
+    return f"{message} {remedy.format_map(values)}" if remedy else message
+
+
+@cache
+def _remedies() -> dict[str, str]:
+    texts = (each.read_text(encoding="utf-8") for each in Path(__file__).with_name("remedies").glob("*.toml"))
+    return {code: remedy for text in texts for code, remedy in tomllib.loads(text).items()}
 
 
 @contextmanager

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Path, Query
 
-from bidwright.duration.inference import add_inference_routes
 from bidwright.duration.service import DurationService
 from bidwright.duration.uploads import add_table_routes
+from bidwright.duration.v2.routes import add_inference_routes
 from bidwright.schemas.base import MODEL_NAME, Version
 from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.serving.api import Api

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import orjson
 from pydantic import BaseModel
 
-from bidwright.duration import estimates, outcomes
-from bidwright.duration.drift import with_later_results
-from bidwright.duration.model import DurationModel
-from bidwright.duration.progress import reports
-from bidwright.duration.progress.portfolio import portfolio
-from bidwright.duration.progress.recorded import running_projects
+from bidwright.duration.forecast import estimates
+from bidwright.duration.forecast.drift import with_later_results
+from bidwright.duration.forecast.portfolio import portfolio
+from bidwright.duration.forecast.recorded import running_projects
+from bidwright.duration.ledger import outcomes, reports
+from bidwright.duration.model.stored import DurationModel
 from bidwright.schemas.base import FormField, ModelRef
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import (
@@ -106,8 +106,8 @@ class DurationService:
         target: str | None = None,
     ) -> Receipt:
         """Record an export by the model's own map. Rows that training would leave out are left out, and named."""
-        from bidwright.duration.identity import with_lasting_ids
         from bidwright.duration.intake.maps import read_later_table
+        from bidwright.duration.ledger.identity import with_lasting_ids
         from bidwright.duration.views.columns import left_out_text
 
         column_map = column_map or self.models.get(name).card.column_map

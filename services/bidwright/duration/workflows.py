@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-from bidwright.duration.identity import contradicted, with_lasting_ids
 from bidwright.duration.intake.read import TrainingTable, read_training_table
-from bidwright.duration.outcomes import from_records
+from bidwright.duration.ledger.identity import contradicted, with_lasting_ids
+from bidwright.duration.ledger.outcomes import from_records
 from bidwright.duration.service import DurationService
 from bidwright.presentation.figures import listed
 from bidwright.schemas.column_map import ColumnMap, Proposal
@@ -77,7 +77,7 @@ def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly
             "kept. If these are different projects, give them ids of their own, and record the earlier table again."
         )
     report("Loading PyTorch", 0)
-    from bidwright.duration import train as training
+    from bidwright.duration.training import train as training
 
     bundle = training.fit(
         training.Recipe(table.fields, table.as_of, column_map=table.column_map, **recipe), projects, report
@@ -100,7 +100,7 @@ def _with_other_inputs(
 
 
 def register(service: DurationService, name: str, fitted: Fitted) -> Trained:
-    from bidwright.duration import train as training
+    from bidwright.duration.training import train as training
 
     added = training.register(service.store, name, fitted.bundle, fitted.projects)
     return Trained(service.card(name, added.version), added.live, fitted.proposal)
@@ -132,6 +132,6 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = _
     service = DurationService(store)
     service.check_trainable(service.models.get(name).ref.name)
     report("Loading PyTorch", 0)
-    from bidwright.duration import retrain as retraining
+    from bidwright.duration.training import retrain as retraining
 
     return retraining.retrain(store, name, promote=promote, report=report)

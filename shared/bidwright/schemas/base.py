@@ -2,11 +2,12 @@
 
 import operator
 from functools import partial
-from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetPydanticSchema
 
 from bidwright.schemas.names import refuse_hidden
+from bidwright.schemas.wording import Worded
 
 DAYS_PER_MONTH = 365.25 / 12
 
@@ -65,6 +66,10 @@ class Finding(Schema, Generic[Code]):
     code: Code = Field(description="A stable name for this kind of finding.")
     message: str = Field(description="The finding in plain words.")
     subject: str | None = optional("The input, bidder or member that it is about.")
+
+    @classmethod
+    def of(cls, worded: Worded, subject: str | None = None) -> Self:
+        return cls.model_validate({"code": worded.code, "message": str(worded), "subject": subject})
 
 
 class ModelRef(Schema):

@@ -13,7 +13,8 @@ from typing import Self, TypeVar
 
 from pydantic import Field, ValidationError
 
-from bidwright.schemas.base import MODEL_NAME, NAME, Schema
+from bidwright.schemas.base import MODEL_NAME, NAME, Schema, optional
+from bidwright.schemas.wording import Worded
 
 MAX_LISTED_ERRORS = 200
 MAX_EXAMINED_ERRORS = 100_000
@@ -32,6 +33,20 @@ class FieldError(Schema):
 
     field: str = Field(description="The path to the field, such as `bids[2].price`, or a sheet's cell.")
     message: str = Field(description="What is wrong with it.")
+    code: str = Field("invalid", description="A stable name for this kind of fault.")
+    values: dict[str, str | int] | None = optional("The figures and names in the message.")
+
+    @classmethod
+    def at(cls, field: str, message: str) -> Self:
+        """With the code and the values of a message that came from a catalogue."""
+        if not isinstance(message, Worded):
+            return cls(field=field, message=message)
+        values = {name: each if type(each) is int else str(each) for name, each in message.values.items()}
+        return cls(field=field, message=str(message), code=message.code, values=values or None)
+
+    def moved_to(self, field: str) -> Self:
+        """The same fault under another path, such as that of the request which holds the field."""
+        return self.model_copy(update={"field": field})
 
 
 class Problem(Schema):
@@ -56,7 +71,7 @@ class BidwrightError(Exception):
 
     @classmethod
     def at(cls, field: str, message: str) -> Self:
-        return cls.of([FieldError(field=field, message=message)])
+        return cls.of([FieldError.at(field, message)])
 
     @classmethod
     def of(cls, errors: Sequence[FieldError]) -> Self:

@@ -22,4 +22,4 @@ class Log:
 
     def raise_faults(self) -> None:
         if self.faults:
-            raise InvalidInput.of([FieldError(field=place, message=why) for place, why in self.faults.items()])
+            raise InvalidInput.of([FieldError.at(place, why) for place, why in self.faults.items()])

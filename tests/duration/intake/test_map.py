@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 
 from bidwright.cli.main import bidwright
-from bidwright.duration import train
 from bidwright.duration.intake.maps import read_later_table
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.service import DurationService
 from bidwright.duration.sheets.column_map import map_sheets, read_map
+from bidwright.duration.training import train
 from bidwright.duration.views.columns import proposal_view
 from bidwright.schemas.base import FormField
 from bidwright.store.bundle import Bundle

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidwright.duration import catalogue
+from bidwright.duration.intake import factors as catalogue
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.read import read_training_table
 from bidwright.tables.writer import OutputSheet

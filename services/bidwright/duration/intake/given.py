@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from bidwright.duration.catalogue import factor_named
 from bidwright.duration.intake import layout
 from bidwright.duration.intake.draft import Draft
+from bidwright.duration.intake.factors import factor_named
 from bidwright.duration.intake.profiles import FORMS, Profile, form_of, may_be_serials, profile, share
 from bidwright.duration.intake.timeline import unit_against_dates
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bidwright.duration.catalogue import ENOUGH_FACTORS, factor_named
-from bidwright.duration.follow_up import FollowUp
 from bidwright.duration.intake import given, layout
 from bidwright.duration.intake.draft import Draft
+from bidwright.duration.intake.factors import ENOUGH_FACTORS, factor_named
+from bidwright.duration.intake.follow_up import FollowUp
 from bidwright.duration.intake.given import Wishes
 from bidwright.duration.intake.identifiers import find_day_of_export, find_ids, find_reports
 from bidwright.duration.intake.inputs import find_inputs

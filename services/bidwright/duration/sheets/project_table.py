@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 
 from bidwright.duration.intake.layout import lend_habits, project_ids
-from bidwright.duration.progress.standing import pace_day
+from bidwright.duration.model.standing import pace_day
 from bidwright.duration.sheets.estimates import OwnSheet, without_estimates
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers, input_names
 from bidwright.duration.sheets.progress import Standing, read_standings

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import click
 
 from bidwright.duration.intake.read import read_training_table
-from bidwright.duration.progress.learning import with_progress
-from bidwright.duration.train import Recipe, fit, seeded
+from bidwright.duration.training.progress.learning import with_progress
+from bidwright.duration.training.train import Recipe, fit, seeded
 from bidwright.store.bundle import SUFFIX
 from bidwright.tables.reader import read_file
 

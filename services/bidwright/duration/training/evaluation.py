@@ -3,9 +3,9 @@
 import numpy as np
 from torch import Tensor
 
-from bidwright.duration.distribution import LOG_EDGES, NOTABLE_STALL, Outputs, log_quantile, survival
-from bidwright.duration.follow_up import Floats, Mask
-from bidwright.duration.scores import score, weighted_quantiles
+from bidwright.duration.forecast.scores import score, weighted_quantiles
+from bidwright.duration.intake.follow_up import Floats, Mask
+from bidwright.duration.model.distribution import LOG_EDGES, NOTABLE_STALL, Outputs, log_quantile, survival
 from bidwright.duration.training.privacy import two_digits
 from bidwright.duration.training.stage import Fitted
 from bidwright.schemas.duration_card import BandScores, ChartPoint, DurationEvaluation, DurationFactor, Scores

@@ -9,11 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from bidwright.duration.encoding import Encoder, Range
+from bidwright.duration.model.encoding import Encoder, Range
+from bidwright.duration.model.words import SLOTS
 from bidwright.duration.training.imputer import Imputer
 from bidwright.duration.training.privacy import GROUP_SIZE, two_digits
 from bidwright.duration.training.terms import Terms, Topics
-from bidwright.duration.words import SLOTS
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import START_DATE
 

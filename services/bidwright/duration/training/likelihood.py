@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid, softplus
 
-from bidwright.duration.distribution import unbend
-from bidwright.duration.follow_up import FollowUp
+from bidwright.duration.intake.follow_up import FollowUp
+from bidwright.duration.model.distribution import unbend
 
 # A logistic scale, for each unit of standard deviation.
 SCALE_PER_SD = 0.55

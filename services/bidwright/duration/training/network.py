@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.encoding import UNSEEN, Encoder
-from bidwright.duration.follow_up import TWO_YEARS
+from bidwright.duration.intake.follow_up import TWO_YEARS
+from bidwright.duration.model.encoding import UNSEEN, Encoder
 from bidwright.duration.training.features import Features, Matrix, with_gaps
 from bidwright.duration.training.imputer import hide_some
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from bidwright.duration.follow_up import TWO_YEARS
+from bidwright.duration.intake.follow_up import TWO_YEARS
 from bidwright.duration.training.features import Features
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence, minimise
 from bidwright.duration.training.spread import STALL_PRIOR_SD, bounded_skew, stall_chance

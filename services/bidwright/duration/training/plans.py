@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidwright.duration.follow_up import ENOUGH_TO_JUDGE, Mask
 from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.follow_up import ENOUGH_TO_JUDGE, Mask
 from bidwright.duration.intake.layout import DAYS_IN
 from bidwright.duration.training.sample import Sample
 from bidwright.schemas.base import FormField

@@ -10,12 +10,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.encoding import Encoder, Range, label_text
-from bidwright.duration.follow_up import FollowUp
-from bidwright.duration.outcomes import last_seen, matrix
+from bidwright.duration.intake.follow_up import FollowUp
+from bidwright.duration.ledger.outcomes import last_seen, matrix
+from bidwright.duration.model.encoding import Encoder, Range, label_text
+from bidwright.duration.model.words import Vocabulary
 from bidwright.duration.training.features import Matrix, TrustedStarts
 from bidwright.duration.training.privacy import GROUP_SIZE, rounded_range, two_digits, whole_months
-from bidwright.duration.words import Vocabulary
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import START_DATE, DurationOutcome

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bidwright.duration.distribution import Outputs
+from bidwright.duration.model.distribution import Outputs
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD
 from bidwright.duration.training.network import Network
 from bidwright.duration.training.spread import Spread, Widening

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.encoding import Encoder
-from bidwright.duration.words import LEAST_PROJECTS, SLOTS
+from bidwright.duration.model.encoding import Encoder
+from bidwright.duration.model.words import LEAST_PROJECTS, SLOTS
 
 MAX_TOPICS = 48
 # With fewer words than this to each, topics would only repeat the words.

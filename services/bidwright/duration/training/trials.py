@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.follow_up import Floats, Mask
+from bidwright.duration.intake.follow_up import Floats, Mask
 from bidwright.duration.intake.vocabulary import hints
-from bidwright.duration.training import bands
 from bidwright.duration.training.features import ROWS_AT_ONCE, Features, Rows
 from bidwright.duration.training.likelihood import Evidence
 from bidwright.duration.training.locations import USUAL_TREE_SHARE, AsPlanned, Blend, Line, mix
+from bidwright.duration.training.paper import bands
 from bidwright.duration.training.pilot import with_pilot
 from bidwright.duration.training.plans import PlanInput
 from bidwright.duration.training.process import Kernel, Process

@@ -1,0 +1,95 @@
+"""Estimates for many projects at once, from named columns."""
+
+import struct
+from array import array
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.duration.model.distribution import log_quantile
+from bidwright.duration.model.encoding import UNSEEN, Encoder, Input, Value, mark_unknown, read_ordinal, word_slots
+from bidwright.duration.model.stored import DurationModel
+from bidwright.duration.model.words import SLOTS
+from bidwright.schemas.duration import BAND_EDGES_DAYS, START_DATE, Stage
+from bidwright.schemas.errors import InvalidInput
+
+Column = Sequence[Value] | NDArray[Any]
+Codes = NDArray[np.float64]
+
+
+def estimate_columns(
+    model: DurationModel, columns: Mapping[str, Column], coverage: float = 0.8, stage: Stage | None = None
+) -> dict[str, NDArray[Any]]:
+    """`days`, `low_days`, `high_days` and `band`, as a request gives them. None, NaN or no column is a gap.
+
+    `unusual_inputs` counts each project's unseen labels and values outside the range that was seen.
+    """
+    predictor = model.predictor(stage)
+    matrix, unusual = _encode(predictor.encoder, columns)
+    outputs = predictor.run(matrix)
+    chances = {"days": 0.5, "low_days": (1 - coverage) / 2, "high_days": (1 + coverage) / 2}
+    horizon = predictor.horizon_from_start
+    figures = {name: np.exp(log_quantile(outputs, chance, horizon)).round(1) for name, chance in chances.items()}
+    return figures | {"band": np.searchsorted(BAND_EDGES_DAYS, figures["days"]) + 1, "unusual_inputs": unusual}
+
+
+def _encode(encoder: Encoder, columns: Mapping[str, Column]) -> tuple[Codes, NDArray[np.int64]]:
+    lengths = {len(column) for column in columns.values()}
+    if len(lengths) != 1 or 0 in lengths:
+        raise InvalidInput.at("inputs", "Give at least one input, and the same number of projects for each.")
+    if unknown := [name for name in columns if not encoder.accepts(name)]:
+        raise InvalidInput.at(unknown[0][:200], encoder.unknown(unknown[0]))
+    count = lengths.pop()
+    starts = _each(read_ordinal, START_DATE, columns.get(START_DATE, [None] * count))
+    starts[np.isnan(starts)] = date.today().toordinal()
+    matrix, unusual = np.full((count, encoder.width), np.nan), np.zeros(count, np.int64)
+    for name, each in encoder.inputs.items():
+        if name in columns or name == START_DATE:
+            codes = each.code(starts if name == START_DATE else _read(each, columns[name]), starts)
+            matrix[:, each.place] = codes
+            if (odd := each.is_unusual(codes)).any():
+                unusual += odd
+                _check(each, codes)
+    for first, (place, vocabulary) in zip(
+        range(len(encoder.fields), encoder.width, SLOTS), encoder.vocabularies.items(), strict=True
+    ):
+        slots = array("d")
+        for text in columns.get(encoder.fields[place].id, [None] * count):
+            slots.fromlist(word_slots(vocabulary, text))
+        matrix[:, first : first + SLOTS] = np.frombuffer(slots).reshape(count, SLOTS)
+        matrix[:, place] = mark_unknown(matrix[:, place], matrix[:, first])
+        unusual += matrix[:, place] == UNSEEN
+    return matrix, unusual
+
+
+def _read(each: Input, column: Any) -> Codes:
+    if each.field.kind == "number":
+        # Plain numbers need no reading, and `struct` packs a list of them in under half of NumPy's time.
+        if isinstance(column, np.ndarray) and column.dtype.kind in "fiu":
+            return column.astype(np.float64)
+        with suppress(struct.error):
+            return np.frombuffer(struct.pack(f"{len(column)}d", *column))
+    return _each(each.read, each.field.id, column)
+
+
+def _each(read: Callable[[Value], float], name: str, column: Column) -> Codes:
+    values = iter(column.tolist() if isinstance(column, np.ndarray) else column)
+    try:
+        return np.fromiter(map(read, values), np.float64, len(column))
+    except ValueError as error:
+        row = len(column) - len(list(values)) - 1
+        raise InvalidInput.at(f"{name}[{row}]", str(error)) from None
+
+
+def _check(each: Input, codes: Codes) -> None:
+    if (infinite := np.isinf(codes)).any():
+        raise InvalidInput.at(f"{each.field.id}[{infinite.argmax()}]", "Give a finite number")
+    lowest = np.nanargmin(codes)
+    try:
+        each.check_possible(codes[lowest])
+    except ValueError as error:
+        raise InvalidInput.at(f"{each.field.id}[{lowest}]", str(error)) from None

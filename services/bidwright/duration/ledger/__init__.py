@@ -1,0 +1,1 @@
+"""An agency's recorded projects and their progress reports."""

@@ -1,0 +1,1 @@
+"""A stored model: how it reads inputs, runs its graphs, and describes a duration."""

@@ -1,0 +1,247 @@
+"""From a project's inputs to a row for the graph: a number as it is, a label's index, a date's ordinal, or NaN.
+
+Where there is a start date, every other date is counted in days from it. A promised completion then says how long the
+work was planned to take, and no second calendar can teach the model that recent projects are quick. The codes of
+each text's words follow the inputs.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from functools import lru_cache
+from math import isfinite, nan
+from typing import Any
+
+import numpy as np
+
+from bidwright.duration.model.words import SLOTS, Vocabulary
+from bidwright.schemas.base import FormField
+from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, PLANNED_FINISH, START_DATE, EstimateFinding
+from bidwright.schemas.errors import FieldError, InvalidInput, suggestion
+
+UNSEEN = -1.0
+# Only the first few: the search is slow, and a request may hold a great many wrong names.
+SUGGESTIONS = 5
+LISTED_MISSING = 12
+# A number that was never under this is a size, such as a cost, and not a count, such as of basements.
+LEAST_SIZE = 10
+# Every new project starts after those that a model learned from, so only a start this much later is remarked on.
+USUAL_GAP_DAYS = 5 * 365
+DATES_KEPT = 2**14
+# No real promise lies more days ahead than this. A date such as 2099-12-31 stands for "not known".
+FARTHEST_PROMISE = 25 * 365
+
+Value = float | str | None
+Range = tuple[float, float]
+
+
+class Input:
+    """How one input is read, and which of its values the model has seen. Requests, tensors and records all use it."""
+
+    __slots__ = ("field", "from_start", "high", "low", "outside", "place", "read")
+
+    def __init__(self, field: FormField, place: int, seen: Range, *, dated: bool) -> None:
+        self.field, self.place = field, place
+        self.from_start = dated and field.kind == "date" and field.id != START_DATE
+        allowance = USUAL_GAP_DAYS if field.id == START_DATE else 0
+        self.low, self.high = seen[0] - allowance, seen[1] + allowance
+        self.read: Callable[[Value], float] = _READERS.get(field.kind) or Labels(field).__getitem__
+        """A ValueError says what is wrong with the value."""
+        self.outside = _outside(field, *seen, self.from_start)
+
+    def code(self, read: Any, start: Any) -> Any:
+        """For floats or arrays, as is `is_unusual`."""
+        if not self.from_start:
+            return read
+        days = read - start
+        if isinstance(days, np.ndarray):
+            return np.where(days > FARTHEST_PROMISE, nan, days)
+        return nan if days > FARTHEST_PROMISE else days
+
+    def is_unusual(self, code: Any) -> Any:
+        return (code < self.low) | (code > self.high)
+
+    def check_possible(self, code: float) -> None:
+        """The model's own projects tell what cannot be, so this holds for any column and for every stored model."""
+        if self.field.kind == "choice" or self.low < 0:
+            return
+        if code < 0:
+            fault = "come before the start" if self.from_start else "be negative"
+            raise ValueError(f"This cannot {fault}. Correct it, or leave it out if it is not known")
+        if code == 0 and self.low >= LEAST_SIZE and not self.from_start:
+            raise ValueError("This cannot be zero. Correct it, or leave it out if it is not known")
+
+
+class Labels(dict[Value, float]):
+    """The index of each label of a choice, in any case or padding."""
+
+    def __init__(self, field: FormField) -> None:
+        labels = [(str(label), float(code)) for code, label in enumerate(field.choices or ())]
+        super().__init__([*((label.casefold(), code) for label, code in labels), *labels])
+
+    def __missing__(self, value: Value) -> float:
+        if value is None or value != value or not (label := label_text(value)):
+            return nan
+        return self.get(label, self.get(label.casefold(), UNSEEN))
+
+
+class Encoder:
+    def __init__(
+        self,
+        fields: Sequence[FormField],
+        ranges: Sequence[Range],
+        unused: Sequence[FormField] = (),
+        stems: Mapping[str, list[str]] | None = None,
+    ) -> None:
+        """`ranges` are of the encoded values, `unused` the inputs of the other stage, and `stems` each text's words."""
+        self.fields, self.ranges = list(fields), list(ranges)
+        self.places = {field.id: place for place, field in enumerate(fields)}
+        dated = START_DATE in self.places
+        self.inputs = {field.id: Input(field, at, ranges[at], dated=dated) for at, field in enumerate(fields)}
+        texts = [field.id for field in fields if field.kind == "text"]
+        self.vocabularies = {self.places[name]: Vocabulary((stems or {}).get(name, ())) for name in texts}
+        self.width = len(fields) + SLOTS * len(texts)
+        self._unused = {field.id: _unused(field) for field in unused}
+        self._missing = lru_cache(256)(self._list_missing)
+
+    def row(self, inputs: Mapping[str, Value]) -> tuple[list[float], list[EstimateFinding], int]:
+        """The row, what is unusual about it, and the start as an ordinal. Errors name the input alone."""
+        row = [nan] * len(self.fields)
+        findings: list[EstimateFinding] = []
+        errors: list[FieldError] = []
+        if inputs.get(START_DATE) is None:
+            inputs = {**inputs, START_DATE: date.today().isoformat()}
+        try:
+            start = read_ordinal(inputs[START_DATE])
+        except ValueError:
+            start = nan  # It is reported below, with any other fault.
+        for name, value in inputs.items():
+            try:
+                if each := self.inputs.get(name):
+                    read = each.read(value) if value is not None else nan
+                    # Most values are usual as they are read. Passing them at once saves a third of the time.
+                    if each.low <= read <= each.high and not each.from_start:
+                        row[each.place] = read
+                        continue
+                    row[each.place] = code = each.code(read, start) if value is not None else nan
+                    if each.is_unusual(code):
+                        each.check_possible(code)
+                        findings.append(each.outside or _unseen(each.field, value))
+                elif name in self._unused:
+                    findings += [self._unused[name]] * (value is not None)
+                elif name in (START_DATE, PLANNED_FINISH):
+                    read_ordinal(value)
+                else:
+                    raise ValueError(self.unknown(name, suggest=len(errors) < SUGGESTIONS))
+            except ValueError as error:
+                errors.append(FieldError(field=name[:200], message=str(error)))
+        if errors:
+            raise InvalidInput.of(errors)
+        if nan in row:
+            findings.append(self._missing(tuple([value is nan for value in row])))
+        if self.vocabularies:
+            row = self._with_words(row, inputs)
+            findings += [_no_known_word(self.fields[place]) for place in self.vocabularies if row[place] == UNSEEN]
+        return row, findings, int(start)
+
+    def recorded_row(self, inputs: Mapping[str, Value], start: date | None) -> list[float]:
+        """Records outlive versions, so an input that does not fit is a gap, as is a start that is not known."""
+        inputs, row = {**inputs, START_DATE: start.isoformat() if start else None}, [nan] * len(self.fields)
+        for name, each in self.inputs.items():
+            with suppress(ValueError):
+                row[each.place] = each.code(each.read(inputs.get(name)), start.toordinal() if start else nan)
+        return self._with_words(row, inputs)
+
+    def accepts(self, name: str) -> bool:
+        return name in self.inputs or name in self._unused or name == START_DATE
+
+    def unknown(self, name: str, *, suggest: bool = True) -> str:
+        hint = suggestion(name, [*self.inputs, *self._unused, START_DATE, PLANNED_FINISH]) if suggest else ""
+        return "The model has no such input." + (hint or " Its card lists them.")
+
+    def _with_words(self, row: list[float], inputs: Mapping[str, Value]) -> list[float]:
+        for place, vocabulary in self.vocabularies.items():
+            row += word_slots(vocabulary, inputs.get(self.fields[place].id))
+            row[place] = mark_unknown(row[place], row[-SLOTS])
+        return row
+
+    def _list_missing(self, gaps: tuple[bool, ...]) -> EstimateFinding:
+        missing = [field for field, gap in zip(self.fields, gaps, strict=True) if gap]
+        names, only = [field.label for field in missing], missing[0].id if len(missing) == 1 else None
+        more = f" and {len(names) - LISTED_MISSING} more" if len(names) > LISTED_MISSING else ""
+        message = f"Not given, so the interval is wider: {', '.join(names[:LISTED_MISSING])}{more}."
+        return EstimateFinding(code="missing_inputs", message=message, subject=only)
+
+
+def label_text(value: float | str) -> str:
+    """A label such as zone 3 may arrive as a number."""
+    return value.strip() if isinstance(value, str) else f"{value:.15g}"
+
+
+def read_number(value: Value) -> float:
+    if isinstance(value, str):
+        raise ValueError("This input is a number: give it without quotes")
+    return nan if value is None else value
+
+
+@lru_cache(DATES_KEPT)
+def read_ordinal(value: Value) -> float:
+    if value is None or value != value:
+        return nan
+    with suppress(ValueError):
+        if isinstance(value, str) and FIRST_DATE <= (day := date.fromisoformat(value)) <= LAST_DATE:
+            return float(day.toordinal())
+    raise ValueError(f"Give a date as YYYY-MM-DD, in the years {FIRST_DATE.year} to {LAST_DATE.year}")
+
+
+def read_text(value: Value) -> float:
+    """Only whether there is one."""
+    return 0.0 if value is not None and value == value and label_text(value) else nan
+
+
+def word_slots(vocabulary: Vocabulary, value: Value) -> list[float]:
+    codes = vocabulary.codes(value) if isinstance(value, str) else []
+    return codes + [0.0] * (SLOTS - len(codes))
+
+
+def mark_unknown(text: Any, first_word: Any) -> Any:
+    """A text with no known word is like a label that was not seen. For floats or arrays."""
+    return text + UNSEEN * (first_word == 0)
+
+
+_READERS: dict[str, Callable[[Value], float]] = {"number": read_number, "date": read_ordinal, "text": read_text}
+
+
+def _outside(field: FormField, low: float, high: float, from_start: bool) -> EstimateFinding | None:
+    if field.kind in ("choice", "text") or not isfinite(low):
+        return None
+    ends = [
+        date.fromordinal(int(end)) if field.kind == "date" and not from_start else f"{end:,.12g}" for end in (low, high)
+    ]
+    unit = " days after the start" if from_start else ""
+    seen = f"what the model learned from ({ends[0]} to {ends[1]}{unit})"
+    message = f"{field.label} lies outside {seen}, so the interval is wider and its effect may be capped."
+    if field.id == START_DATE:
+        message = f"A start more than {USUAL_GAP_DAYS // 365} years outside {seen} is a guess, with a wider interval."
+    return EstimateFinding(code="outside_range", message=message, subject=field.id)
+
+
+def _unseen(field: FormField, value: Value) -> EstimateFinding:
+    message = (
+        f"The model has not seen '{label_text(value or 0.0)}' as {field.label}, so the interval is wider. "
+        "Its card lists the choices."
+    )
+    return EstimateFinding(code="unseen_label", message=message, subject=field.id)
+
+
+def _no_known_word(field: FormField) -> EstimateFinding:
+    message = (
+        f"The model knows no word of this {field.label}, so the interval is wider. "
+        "Describe the work in the words that your past projects use."
+    )
+    return EstimateFinding(code="unseen_label", message=message, subject=field.id)
+
+
+def _unused(field: FormField) -> EstimateFinding:
+    message = f"{field.label} is not an input at this stage, and was not used."
+    return EstimateFinding(code="unused_input", message=message, subject=field.id)

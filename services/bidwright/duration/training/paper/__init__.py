@@ -1,0 +1,1 @@
+"""The paper's method: a network for each band of durations."""

@@ -1,0 +1,1 @@
+"""Learns from progress reports, and tests that from past dates."""

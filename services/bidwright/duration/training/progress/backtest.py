@@ -1,0 +1,118 @@
+"""Forecasts made from past dates, against what then happened."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bidwright.duration.forecast.scores import log_scores
+from bidwright.duration.forecast.totals import Numbers, Sum
+from bidwright.duration.intake.follow_up import FollowUp
+from bidwright.duration.model.distribution import Distribution
+from bidwright.duration.model.progress import MONTH, days_until_due
+from bidwright.duration.training.progress.history import History, Whole
+from bidwright.schemas.duration_progress import ProgressMethod, ProgressScores
+
+COVERAGE = 0.8
+# The backtest stands on the days by which these shares of the reports had been made.
+STANDS = (0.3, 0.45, 0.6, 0.75)
+# There, so many of the projects with reports must have finished for a model to be fitted.
+LEAST_FINISHED = 15
+# A project is forecast if its latest report is no older than this many usual gaps, or days.
+FRESH_GAPS, FRESH_DAYS = 1.5, 45
+QUARTER_DAYS, QUARTERS_CHECKED = 91, 4
+
+
+class Trial(NamedTuple):
+    """The running projects of one day, by the place of their latest report, and a forecast for each."""
+
+    day: int
+    rows: Whole
+    forecasts: Sequence[Distribution]
+
+
+def stands(history: History, after: int = 0) -> Iterator[tuple[int, Whole]]:
+    """Each day, with the latest report on each project that was then running, and of which more is now known."""
+    fresh = max(FRESH_GAPS * history.usual_gap, FRESH_DAYS)
+    for day in np.unique(np.quantile(history.day[history.day > after], STANDS, method="nearest")).tolist():
+        rows = history.latest(day)
+        rows = rows[(history.day[rows] >= day - fresh) & (history.last_seen[rows] > day)]
+        if len(rows) and history.projects(history.known_on(day).finished) >= LEAST_FINISHED:
+            yield day, rows
+
+
+def remaining_at(chance: float, history: History, trials: Sequence[Trial]) -> Numbers:
+    pairs = (pair for trial in trials for pair in zip(trial.rows, trial.forecasts, strict=True))
+    return np.array([forecast.days_at(chance) - history.standings[row].lasted for row, forecast in pairs])
+
+
+def trial_scores(history: History, trials: Sequence[Trial]) -> Numbers:
+    """The log score of each forecast, whether or not its project has finished."""
+    rows = np.concatenate([trial.rows for trial in trials])
+    forecasts = [each for trial in trials for each in trial.forecasts]
+    entry = np.array([history.standings[row].lasted for row in rows], np.float64)
+
+    def survival(days: Numbers) -> Numbers:
+        return np.array([1 - each.chance_of_finishing(at) for each, at in zip(forecasts, days.tolist(), strict=True)])
+
+    lasted, no_limit = entry + history.remaining[rows], np.full(len(rows), np.inf)
+    seen = FollowUp(history.day[rows] - entry, lasted, ~history.finished[rows], entry, no_limit, lacks_running=False)
+    return log_scores(survival, seen)
+
+
+def score(
+    method: ProgressMethod, actual: Numbers, estimated: Numbers, bounds: tuple[Numbers, Numbers] | None = None
+) -> ProgressScores:
+    return ProgressScores(
+        method=method,
+        forecasts=len(actual),
+        error=round(float(_errors(estimated, actual).mean()), 4),
+        mean_miss_days=round(np.abs(estimated - actual).mean()),
+        bias_days=round(np.median(estimated - actual)),
+        coverage_pct=bounds and round(100 * float(((bounds[0] <= actual) & (actual <= bounds[1])).mean()), 1),
+    )
+
+
+def scores(history: History, trials: dict[ProgressMethod, Sequence[Trial]]) -> Iterator[ProgressScores]:
+    """Only projects that have finished can be scored. A rule is scored where its report gave what it needs."""
+    rows = np.concatenate([trial.rows for trial in trials["time-alone"]])
+    actual, finished = history.remaining[rows].astype(np.float64), history.finished[rows]
+    for method, made in trials.items():
+        median, low, high = (remaining_at(chance, history, made)[finished] for chance in (0.5, 0.1, 0.9))
+        yield score(method, actual[finished], median, (low, high))
+    at_start, standings = history.at_start, history.standings
+    rules: dict[ProgressMethod, list[float | None]] = {
+        "own-date": [None if standings[row].own is None else days_until_due(standings[row]) for row in rows],
+        "planned-pace": [standings[row].rest_at_planned_pace(at_start[row]) for row in rows],
+    }
+    for method, given in rules.items():
+        estimated = np.array(given, np.float64)
+        if (scored := finished & ~np.isnan(estimated)).any():
+            yield score(method, actual[scored], estimated[scored])
+
+
+def correlations_needed(history: History, trials: Sequence[Trial]) -> tuple[list[float], list[float]]:
+    """For each range that a portfolio would have given, the least correlation at which it held the true count.
+
+    First come the counts of those that finish in a quarter, and then of those that have finished by its end.
+    """
+    in_quarter, by_its_end = [], []
+    for day, rows, forecasts in trials:
+        starts = (history.day[rows] - [history.standings[row].lasted for row in rows]).tolist()
+        finished, last_seen = history.finished[rows], history.last_seen[rows]
+        before, last_end = np.zeros(len(rows)), min(day + QUARTERS_CHECKED * QUARTER_DAYS, history.last_seen.max())
+        for end in range(day + QUARTER_DAYS, last_end + 1, QUARTER_DAYS):
+            pairs = zip(forecasts, starts, strict=True)
+            by_end = np.array([each.chance_of_finishing(end - start) for each, start in pairs])
+            known, done = finished | (last_seen >= end), finished & (last_seen <= end)
+            just_done = done & (last_seen > end - QUARTER_DAYS)
+            in_quarter.append(Sum.of((by_end - before)[known]).correlation_to_hold(just_done.sum(), COVERAGE))
+            by_its_end.append(Sum.of(by_end[known]).correlation_to_hold(done.sum(), COVERAGE))
+            before = by_end
+    return in_quarter, by_its_end
+
+
+def _errors(estimated: ArrayLike, actual: ArrayLike) -> Numbers:
+    errors: Numbers = np.abs(np.log(np.add(estimated, MONTH) / np.add(actual, MONTH)))
+    return errors

@@ -1,0 +1,161 @@
+"""Adds to a trained model what its projects' progress reports teach."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+import torch
+
+from bidwright.duration.forecast.totals import LEAST_CORRELATION
+from bidwright.duration.model.distribution import Distribution, Outputs
+from bidwright.duration.model.progress import PROGRESS_GRAPH, ProgressPredictor, distributions, terms
+from bidwright.duration.model.stored import DurationModel
+from bidwright.duration.training.progress import backtest, network
+from bidwright.duration.training.progress.backtest import COVERAGE, LEAST_FINISHED, Trial
+from bidwright.duration.training.progress.history import History, Whole
+from bidwright.learning.export import export
+from bidwright.schemas.base import ModelRef
+from bidwright.schemas.duration import DurationOutcome
+from bidwright.schemas.duration_progress import Correlations, ProgressCard
+from bidwright.store.bundle import Bundle
+
+# The backtest decides nothing on fewer projects than this, and sets no correlation on fewer checks.
+LEAST_JUDGED, LEAST_CHECKS = 20, 6
+PARITY_ROWS = 500
+UNNAMED = ModelRef(name="unnamed", version=1)
+TOO_FEW = (
+    "That is too little to learn from and to test on later reports, so running projects are forecast from the time "
+    "so far alone. Go on recording reports and finishes, and retrain."
+)
+
+
+def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out: Outputs | None = None) -> Bundle:
+    """The card gets the backtest, and the bundle a graph if that beat conditioning on time alone.
+
+    If the bundle learned from these projects, `held_out` gives the location of each from a model that did not.
+    """
+    history = History.of(DurationModel.open(bundle, UNNAMED), projects, held_out)
+    if history is None:
+        return bundle
+    examples, card = network.Examples.of(history), _card(history)
+    if informed := _backtest(examples, history):
+        card = card.model_copy(update=_judge(history, informed))
+    graphs, spec = {}, {}
+    if card.served:
+        sample = examples.terms[:, torch.randperm(len(history.day))[:PARITY_ROWS]].flatten(0, 1).numpy()
+        graphs[PROGRESS_GRAPH] = export(network.fit(examples, history), {"terms": sample}, ["distributions"])
+        spec[PROGRESS_GRAPH] = {
+            "knows_percent": _knows(history, "done"),
+            "knows_expected": _knows(history, "expected"),
+            "terms": sample.shape[1],
+        }
+    described = bundle.card | {"progress": card.model_dump(mode="json")}
+    return replace(bundle, card=described, spec=bundle.spec | spec, graphs=bundle.graphs | graphs)
+
+
+def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle) -> str | None:
+    """Why the new version forecasts running projects better, if it is shown to."""
+    if PROGRESS_GRAPH not in new.graphs:
+        return None
+    model = DurationModel.open(live, UNNAMED)
+    if model.progress is None or model.card.progress is None:
+        # Its own backtest has shown that reading reports beats the time alone.
+        return "Unlike the live version it reads progress reports, and so forecasts running projects better."
+    history, learned_until = History.of(model, projects), model.card.progress.last_report.toordinal()
+    if history is None or history.day.max() <= learned_until:
+        return None
+    trials = _backtest(network.Examples.of(history), history, after=learned_until)
+    if not trials:
+        return None
+    as_live = [Trial(day, rows, _live_forecasts(model.progress, history, rows)) for day, rows, _ in trials]
+    ours, theirs, is_better = _compare(history, trials, as_live)
+    if not is_better:
+        return None
+    return (
+        "Learning from the later progress reports forecasts running projects better: from days that the live version "
+        f"had not seen, the log score (lower is better) was {ours:.3f} against {theirs:.3f}."
+    )
+
+
+def _backtest(examples: network.Examples, history: History, after: int = 0) -> list[Trial]:
+    """Networks fitted on what was known on each of some past days. There are no trials if too few could be judged."""
+    stands = list(backtest.stands(history, after))
+    rows = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in stands)])
+    if len(set(history.project[rows])) < LEAST_JUDGED or not history.finished[rows].any():
+        return []
+    return [
+        Trial(day, rows, _forecasts(network.fit(examples, history.known_on(day)), history, rows))
+        for day, rows in stands
+    ]
+
+
+def _forecasts(fitted: network.ProgressNetwork, history: History, rows: Whole) -> Sequence[Distribution]:
+    at_start, standings = history.at_start, [history.standings[row] for row in rows]
+    given = [terms(standing, at_start[row]) for standing, row in zip(standings, rows, strict=True)]
+    return distributions(standings, fitted(torch.tensor(given, dtype=torch.float32)).numpy(), history.horizon)
+
+
+def _live_forecasts(live: ProgressPredictor, history: History, rows: Whole) -> Sequence[Distribution]:
+    at_start = history.at_start
+    return [
+        live.run([used], [at_start[row]])[0]
+        if (used := live.usable(history.standings[row]))
+        else history.time_alone[row]
+        for row in rows
+    ]
+
+
+def _compare(history: History, ours: Sequence[Trial], theirs: Sequence[Trial]) -> tuple[float, float, bool]:
+    """The two mean log scores, and whether ours is the smaller by more than a standard error.
+
+    The forecasts of one project go together, so they count as one.
+    """
+    rows = np.concatenate([trial.rows for trial in ours])
+    own, other = backtest.trial_scores(history, ours), backtest.trial_scores(history, theirs)
+    gains = np.bincount(np.unique(history.project[rows], return_inverse=True)[1], other - own)
+    return float(own.mean()), float(other.mean()), bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
+
+
+def _judge(history: History, informed: Sequence[Trial]) -> dict[str, Any]:
+    alone = [Trial(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
+    ours, theirs, served = _compare(history, informed, alone)
+    compared = (
+        f"On later reports, with the projects that are still running counted, its log score (lower is better) was "
+        f"{ours:.3f} against {theirs:.3f} from the time so far alone."
+    )
+    outcome = "So it reads a project's report." if served else "That is no clear gain, so it uses the time alone."
+    judged: dict[str, Any] = {
+        "served": served,
+        "verdict": f"{compared} {outcome}",
+        "backtest_dates": [date.fromordinal(trial.day) for trial in informed],
+        "backtest": list(backtest.scores(history, {"progress-model": informed, "time-alone": alone})),
+    }
+    needed = np.array(backtest.correlations_needed(history, informed if served else alone))
+    if needed.shape[1] >= LEAST_CHECKS:
+        quarter, total = (
+            np.quantile(needed, COVERAGE, axis=1, method="higher").clip(LEAST_CORRELATION).round(4).tolist()
+        )
+        judged["correlations"] = Correlations(in_a_quarter=quarter, by_a_date=total)
+        judged["ranges_checked"] = needed.size
+        judged["independent_coverage_pct"] = round(100 * float((needed == 0).mean()), 1)
+    return judged
+
+
+def _knows(history: History, part: str) -> bool:
+    given = np.array([getattr(each, part) is not None for each in history.standings])
+    return history.projects(given & history.finished) >= LEAST_FINISHED / 2
+
+
+def _card(history: History) -> ProgressCard:
+    return ProgressCard(
+        served=False,
+        verdict=TOO_FEW,
+        reports=len(history.day),
+        projects=len(set(history.project)),
+        first_report=date.fromordinal(history.day.min()),
+        last_report=date.fromordinal(history.day.max()),
+        backtest_dates=[],
+        backtest=[],
+    )

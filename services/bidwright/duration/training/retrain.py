@@ -1,0 +1,111 @@
+"""A new version from all of a model's records, made live only if it is better."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import compress
+
+import numpy as np
+
+from bidwright.duration.forecast.scores import log_scores, news_since
+from bidwright.duration.intake.follow_up import Floats, FollowUp
+from bidwright.duration.intake.table import cannot_be
+from bidwright.duration.ledger.outcomes import from_records, hindcast
+from bidwright.duration.model.distribution import survival
+from bidwright.duration.service import load
+from bidwright.duration.training import train
+from bidwright.duration.training.progress.learning import progress_gain
+from bidwright.duration.training.trials import Report
+from bidwright.learning.promotion import FOLDS, challenge
+from bidwright.presentation.figures import listed
+from bidwright.schemas.base import FormField
+from bidwright.schemas.duration import DurationOutcome
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.learning import Promotion
+from bidwright.schemas.records import Record
+from bidwright.store.bundle import FORMAT, Bundle
+from bidwright.store.registry import StoredModel
+from bidwright.store.store import Store
+
+# Of the time that a retraining takes. The comparison takes the rest.
+FIT_SHARE = 0.7
+
+
+def retrain(store: Store, name: str, *, promote: bool = True, report: Report = train.quietly) -> Promotion:
+    """The new version takes the live one's inputs, architecture and seed."""
+    live = store.registry.load(name)
+    card = load(live).card
+    records = store.records.current(name)
+    if not records:
+        raise InvalidInput.at(
+            "name",
+            f"No project is recorded under '{name}', and an imported model brings none. "
+            f"Record some first: bidwright duration record FILE --model {name}",
+        )
+    projects = from_records(records)
+    train.require_enough(projects)
+    _require_possible(card.inputs, projects)
+    recipe = train.Recipe(
+        card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit, column_map=card.column_map
+    )
+
+    def gain_on_running_projects(old: Bundle, new: Bundle) -> str | None:
+        with train.seeded(card.seed):
+            return progress_gain(projects, old, new)
+
+    return challenge(
+        store,
+        name,
+        _Learner(recipe, report),
+        promote=promote,
+        new_design=live.bundle.format < FORMAT,
+        other_gain=gain_on_running_projects,
+    )
+
+
+def _require_possible(fields: Sequence[FormField], projects: Sequence[DurationOutcome]) -> None:
+    """Release 0.1.0 recorded negative sizes. A model that learned from one would take any as possible."""
+    for number in (each for each in fields if each.kind == "number"):
+        values = [value if isinstance(value := each.inputs.get(number.id), float) else None for each in projects]
+        if wrong := [each.id for each in compress(projects, cannot_be(number, values))]:
+            raise InvalidInput.at(
+                number.id, f"This is negative in the record of {listed(wrong)}. Record it corrected, or withdraw it."
+            )
+
+
+@dataclass
+class _Learner:
+    """Scores both versions on what has happened since the live one was trained."""
+
+    recipe: train.Recipe
+    report: Report
+    loss: str = "log score"
+    training: train.Training = field(init=False)
+    news: FollowUp = field(init=False)
+    places: dict[str, int] = field(init=False)
+    folds_done: int = 0
+
+    def fit(self, records: Sequence[Record]) -> Bundle:
+        def report(step: str, share: float) -> None:
+            self.report(step, FIT_SHARE * share)
+
+        self.training = train.Training.of(self.recipe, from_records(records), report)
+        return self.training.bundle(report)
+
+    def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Floats:
+        model, history = load(live), self.training.history
+        learned, losses = {each.id for each in history.projects}, np.full(len(test), np.nan)
+        if projects := [each for each in from_records(test) if each.id in learned]:
+            self.news = news_since(projects, model.card.as_of, history.finished_since)
+            self.places = {each.id: place for place, each in enumerate(projects)}
+            scores = log_scores(partial(survival, hindcast(model, projects)), self.news)
+            losses[[each.id in learned for each in test]] = scores
+        return losses
+
+    def held_out_losses(self, _learned: Sequence[Record], test: Sequence[Record]) -> Floats:
+        step = f"Comparing with the live model: fold {self.folds_done + 1} of {FOLDS}"
+        self.report(step, FIT_SHARE + (1 - FIT_SHARE) * self.folds_done / FOLDS)
+        self.folds_done += 1
+        ids = [record.id for record in test]
+        news = self.news.take(np.array([self.places[each] for each in ids]))
+        return log_scores(partial(survival, self.training.without(ids)), news)
