@@ -1,6 +1,6 @@
 import pytest
 
-from bidwright.duration.sheets import projects as duration
+from bidwright.duration.sheets import templates as duration
 from bidwright.duration.sheets.project_table import BATCH_ROWS, read_projects
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput

@@ -1,8 +1,9 @@
 import pytest
 
-from bidwright.duration.intake.factors import FACTORS, survey_template
+from bidwright.duration.intake.factors import FACTORS
 from bidwright.duration.intake.screening import sample_size, screen
 from bidwright.duration.sheets.survey import read_kept, read_survey
+from bidwright.duration.sheets.templates import survey_template
 from bidwright.duration.views.screening import screening
 from bidwright.presentation import workbook
 from bidwright.schemas.screening import ScreeningRequest

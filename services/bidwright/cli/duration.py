@@ -141,8 +141,7 @@ Examples:
 @click.option("--survey", is_flag=True, help="A survey of the factors, for `screen`.")
 def template(file: Path | None, model: str | None, survey: bool) -> None:
     """Write a table of past projects, with the paper's 53 factors, to fill in for `train`."""
-    from bidwright.duration.intake.factors import survey_template, training_template
-    from bidwright.duration.sheets.projects import projects_template
+    from bidwright.duration.sheets.templates import projects_template, survey_template, training_template
 
     if model and survey:
         raise click.UsageError("Give --model or --survey, not both.")

@@ -112,7 +112,7 @@ class DurationService:
 
         column_map = column_map or self.models.get(name).card.column_map
         table = read_later_table(sheets, column_map, self.recordable(name), as_of=as_of, target=target)
-        left_out = list(map(left_out_text, table.ledger.left_out))
+        left_out = list(map(left_out_text, table.outcomes.left_out))
         if not 0 < len(table) <= MAX_RECORDED:
             fault = f"At most {MAX_RECORDED:,} projects are recorded at once." if table else "No row can be recorded."
             raise InvalidInput.at(table.place, " ".join([fault, *left_out]))

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from bidwright.duration.intake import factors as catalogue
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.sheets.templates import training_template
 from bidwright.tables.writer import OutputSheet
 from tests.duration.intake.support import DAY, ROWS, counts, ends, export, having, intake, roles, simulated, without
 from tests.tables.support import reread, the_fault
@@ -269,9 +270,7 @@ def test_a_table_under_the_papers_names_trains_both_stages():
 
 
 def test_the_training_templates_example_is_never_trained_on():
-    assert "Nothing is filled in" in the_fault(
-        read_training_table, reread(catalogue.training_template()), as_of=date.today()
-    )
+    assert "Nothing is filled in" in the_fault(read_training_table, reread(training_template()), as_of=date.today())
 
 
 @pytest.mark.parametrize(("day", "role"), [(DAY, "reported_on"), (DAY - 1500, "ignore"), (DAY + 9000, "ignore")])

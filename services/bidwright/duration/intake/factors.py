@@ -6,15 +6,11 @@ Factors 28 and 32 have the same name in the paper. Both are kept, the second wit
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 
-from bidwright.duration.intake.layout import STATUSES
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import Stage
-from bidwright.schemas.screening import RATING_WORDS
 from bidwright.tables.table import field_names, header_key
-from bidwright.tables.templates import heading, table_template
-from bidwright.tables.writer import Heading, OutputSheet, Value
+from bidwright.tables.writer import Value
 
 PLANNING_FACTORS = 43
 ENOUGH_FACTORS = 10  # fewer may share the catalogue's names by chance
@@ -111,47 +107,3 @@ def stage_inputs(ids: Iterable[str]) -> dict[Stage, list[str]]:
     if len(DESIGN_IDS.intersection(inputs)) < ENOUGH_FACTORS:
         return {}
     return {"planning": [each for each in inputs if each not in DESIGN_IDS - PLANNING_IDS], "initial-design": inputs}
-
-
-def training_template() -> list[OutputSheet]:
-    """The table of past projects that `duration train` learns from."""
-    headings = [
-        Heading("id", "Your own name for the project.", is_text=True),
-        Heading("status", "Empty means finished. A running project counts as 'at least this long'.", STATUSES),
-        Heading("start_date", "The day on which work started."),
-        Heading("end_date", "The day on which it finished. A column duration_days or duration_months also serves."),
-        *(heading(factor.field, _about(factor)) for factor in FACTORS),
-    ]
-    inputs = {factor.field.id: factor.example for factor in FACTORS}
-    examples: list[dict[str, Value]] = [
-        {"id": "made-up 1", "status": "finished", "start_date": date(2022, 3, 1), "end_date": date(2023, 8, 15)},
-        {"id": "made-up 2", "status": "running", "start_date": date(2025, 9, 1)},
-    ]
-    steps = [
-        "Give each past project a row: at least 30 finished ones, and those still running too.",
-        "Enter only what was known before the project started. Leave empty what you do not have.",
-        "Add or delete columns as you like. The drop-down lists are suggestions: your own labels work too.",
-        "Factors 28 and 32 have the same name in the paper. Both are kept; use the second for a second system.",
-        "Then run: bidwright duration train FILE --name NAME, with --as-of DATE if any project is running.",
-    ]
-    return table_template("Projects", headings, [example | inputs for example in examples], steps)
-
-
-def survey_template() -> list[OutputSheet]:
-    """The questionnaire that `duration screen` reads."""
-    scale = ", ".join(f"{rating} {word}" for rating, word in RATING_WORDS.items())
-    factors = [Heading(factor.field.label, f"Its effect on duration: {scale}.", [*RATING_WORDS]) for factor in FACTORS]
-    examples: list[dict[str, Value]] = [
-        {"respondent": f"made-up {person}"}
-        | {each.field.label: 2 + each.planning + (person + each.number) % 3 - (person == 1) for each in FACTORS}
-        for person in (1, 2, 3)
-    ]
-    steps = [
-        "Give each respondent a row. Each rates how much every factor affects a project's duration.",
-        "Then run: bidwright duration screen FILE --population N, where N people could have answered.",
-    ]
-    return table_template("Answers", [Heading("respondent", "A name or a code."), *factors], examples, steps)
-
-
-def _about(factor: Factor) -> str:
-    return f"Factor {factor.number}, for {'both stages' if factor.planning else 'the initial design stage only'}."

@@ -12,7 +12,7 @@ from bidwright.duration.intake.hindsight.evidence import Evidence
 from bidwright.duration.intake.hindsight.headers import is_plan
 from bidwright.duration.intake.hindsight.reports import changes_between_reports
 from bidwright.duration.intake.layout import SHARE
-from bidwright.duration.intake.ledger import Ledger
+from bidwright.duration.intake.outcomes import Outcomes
 from bidwright.duration.intake.profiles import FEW_VALUES, MANY_CODES, MANY_VALUES, MOST, Profile, full_mark, share
 
 _TESTS = (
@@ -34,13 +34,13 @@ _WHY_AN_INPUT = {
 }
 
 
-def find_inputs(draft: Draft, ledger: Ledger) -> None:
-    evidence = Evidence(ledger, [])
+def find_inputs(draft: Draft, outcomes: Outcomes) -> None:
+    evidence = Evidence(outcomes, [])
     for column in draft.open():
         if why := _why_useless(column, evidence):
             draft.settle(column, "ignore", why)
-        elif _is_percent_complete(column, ledger):
-            _settle_percent(draft, column, ledger)
+        elif _is_percent_complete(column, outcomes):
+            _settle_percent(draft, column, outcomes)
     # The original finish comes before any revised one.
     for column in sorted(draft.open("date"), key=lambda each: (not is_plan(each), np.nanmean(each.values))):
         judge_later_date(draft, column, evidence)
@@ -87,19 +87,19 @@ def _why_a_status(draft: Draft, column: Profile) -> str | None:
     return "Its header names a status." if is_suspect else None
 
 
-def _is_percent_complete(column: Profile, ledger: Ledger) -> bool:
+def _is_percent_complete(column: Profile, outcomes: Outcomes) -> bool:
     if not (full := full_mark(column)):
         return False
-    most, last = np.nanmax(column.values), column.values[ledger.last]
-    done, under_way = (last[rows & ~np.isnan(last)] for rows in (ledger.finished, ledger.kept & ledger.running))
+    most, last = np.nanmax(column.values), column.values[outcomes.last]
+    done, under_way = (last[rows & ~np.isnan(last)] for rows in (outcomes.finished, outcomes.kept & outcomes.running))
     if column.says("progress") and (column.says("rate") or most == full):
         return share(done >= MOST * full) > _NAMED_DONE or not done.size
     is_part_done = share(under_way < MOST * full) > _PART_DONE if under_way.size else most == 100
     return is_part_done and column.distinct > 2 and share(done >= MOST * full) > _DONE
 
 
-def _settle_percent(draft: Draft, column: Profile, ledger: Ledger) -> None:
-    has_progress = ledger.running.any() or draft.one("reported_on")
+def _settle_percent(draft: Draft, column: Profile, outcomes: Outcomes) -> None:
+    has_progress = outcomes.running.any() or draft.one("reported_on")
     if has_progress and not is_plan(column) and not draft.one("percent_complete"):
         unit = SHARE if full_mark(column) == 1 else None
         draft.settle(column, "percent_complete", "It rises to 100% as a project finishes.", unit=unit)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import get_args
 
 from bidwright.duration.intake import vocabulary
-from bidwright.duration.sheets.estimates import without_estimates
+from bidwright.duration.intake.earlier_estimates import without_estimates
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import MAX_MAPPED, ColumnMap, Role, Status
 from bidwright.schemas.duration import START_DATE

@@ -6,7 +6,7 @@ from datetime import date
 
 from bidwright.duration.intake import given, layout
 from bidwright.duration.intake.draft import Draft
-from bidwright.duration.intake.ledger import read_ledger
+from bidwright.duration.intake.outcomes import read_outcomes
 from bidwright.duration.intake.rows import Rows
 from bidwright.duration.intake.table import ProjectTable
 from bidwright.presentation.figures import listed
@@ -83,7 +83,7 @@ def read_later_table(
     note_codes(draft)
     rows = Rows.read(table, draft.column_map())
     table.log.raise_faults()
-    return ProjectTable.read(read_ledger(rows, as_of), draft.column_map(), {each.id: each for each in inputs})
+    return ProjectTable.read(read_outcomes(rows, as_of), draft.column_map(), {each.id: each for each in inputs})
 
 
 def check_roles(draft: Draft) -> None:

@@ -14,8 +14,8 @@ from bidwright.duration.intake.follow_up import FollowUp
 from bidwright.duration.intake.given import Wishes
 from bidwright.duration.intake.identifiers import find_day_of_export, find_ids, find_reports
 from bidwright.duration.intake.inputs import find_inputs
-from bidwright.duration.intake.ledger import Ledger, read_ledger
 from bidwright.duration.intake.maps import check_roles, note_codes, obey
+from bidwright.duration.intake.outcomes import Outcomes, read_outcomes
 from bidwright.duration.intake.profiles import Form, spread
 from bidwright.duration.intake.rows import Rows
 from bidwright.duration.intake.statuses import find_status
@@ -63,23 +63,23 @@ def read_training_table(
     check_roles(draft)
     rows = Rows.read(table, draft.column_map())
     table.log.raise_faults()
-    ledger = read_ledger(rows, as_of)
+    outcomes = read_outcomes(rows, as_of)
     if given.headers_named(table, start, "--ignore"):
-        _hide_starts(ledger)
+        _hide_starts(outcomes)
     progress = draft.having("percent_complete", "expected_finish")  # more may be found among the would-be inputs
-    find_inputs(draft, ledger)
+    find_inputs(draft, outcomes)
     if draft.having("percent_complete", "expected_finish") != progress:
-        ledger.rows = Rows.read(table, draft.column_map())
+        outcomes.rows = Rows.read(table, draft.column_map())
     if wishes.kept is not None:
         _keep_factors(draft, wishes.kept)
     factors = _name_factors(draft)
     note_codes(draft)
-    found = ProjectTable.read(ledger, draft.column_map(), factors)
+    found = ProjectTable.read(outcomes, draft.column_map(), factors)
     options = table.sheet.options
     if finished_since is None and known and known.whole_history:
         finished_since = "all"
-    since = None if finished_since == "all" else finished_since or _cut_off(ledger, column_map)
-    if since and (earlier_finishes := int(_follow_up(ledger).ended_before(since).sum())):
+    since = None if finished_since == "all" else finished_since or _cut_off(outcomes, column_map)
+    if since and (earlier_finishes := int(_follow_up(outcomes).ended_before(since).sum())):
         table.log.note(f"Finished before {since}, and so not learned from: {counted(earlier_finishes, 'project')}.")
     proposal = Proposal(
         columns=draft.columns(),
@@ -89,14 +89,14 @@ def read_training_table(
         decimal=options.decimal or only(numbers.mark_shown(_cells(draft, "number"))) or getattr(known, "decimal", None),
         finished_since=since,
         whole_history=finished_since == "all" or None,
-        questions=[] if column_map else _questions(draft, ledger),
-        counts=ledger.counts,
-        as_of=ledger.as_of,
-        left_out=ledger.left_out,
+        questions=[] if column_map else _questions(draft, outcomes),
+        counts=outcomes.counts,
+        as_of=outcomes.as_of,
+        left_out=outcomes.left_out,
         notes=table.log.notes,
         refusals=_refusals(draft, found, since),
     )
-    return TrainingTable(proposal.to_keep(), ledger, found.inputs, proposal)
+    return TrainingTable(proposal.to_keep(), outcomes, found.inputs, proposal)
 
 
 def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMap | None, wishes: Wishes) -> Draft:
@@ -122,14 +122,14 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
     return draft
 
 
-def _follow_up(ledger: Ledger) -> FollowUp:
-    kept = ledger.kept
-    return FollowUp.from_arrays(ledger.starts[kept], ledger.days[kept], ledger.running[kept], ledger.as_of)
+def _follow_up(outcomes: Outcomes) -> FollowUp:
+    kept = outcomes.kept
+    return FollowUp.from_arrays(outcomes.starts[kept], outcomes.days[kept], outcomes.running[kept], outcomes.as_of)
 
 
-def _cut_off(ledger: Ledger, column_map: ColumnMap | None) -> date | None:
+def _cut_off(outcomes: Outcomes, column_map: ColumnMap | None) -> date | None:
     """The day since which the table keeps finished projects. A map may be from an earlier export, which kept more."""
-    shown = _follow_up(ledger).cut_off()
+    shown = _follow_up(outcomes).cut_off()
     return max(filter(None, [shown, column_map.finished_since if column_map else None]), default=None)
 
 
@@ -140,10 +140,10 @@ def _cells(draft: Draft, form: Form) -> list[Cell]:
     return cells + [dates.halves(cell)[0] for cell in periods if form == "date"]
 
 
-def _hide_starts(ledger: Ledger) -> None:
-    if (ledger.kept & ledger.running).any():
+def _hide_starts(outcomes: Outcomes) -> None:
+    if (outcomes.kept & outcomes.running).any():
         raise InvalidInput.at("--ignore", "The start date is needed, since some projects are still running.")
-    ledger.starts, ledger.as_of = np.full_like(ledger.starts, np.nan), None
+    outcomes.starts, outcomes.as_of = np.full_like(outcomes.starts, np.nan), None
 
 
 def _keep_factors(draft: Draft, kept: Collection[str]) -> None:
@@ -169,7 +169,7 @@ def _name_factors(draft: Draft) -> dict[str, FormField]:
     return {factor.id: factor.model_copy(update={"choices": None}) for factor in found.values()}
 
 
-def _questions(draft: Draft, ledger: Ledger) -> list[ColumnQuestion]:
+def _questions(draft: Draft, outcomes: Outcomes) -> list[ColumnQuestion]:
     """In the documented layout a doubtful column is left out without a question."""
     statuses = [each.name for each in draft.having("status")]
     questions = [
@@ -177,16 +177,16 @@ def _questions(draft: Draft, ledger: Ledger) -> list[ColumnQuestion]:
         for each in draft.questions
         if not (draft.is_documented and each.about == "role") or each.column in statuses
     ]
-    is_stated = (ledger.rows.statuses == "running").any() or not draft.is_documented
-    if ledger.is_day_inferred and is_stated and not draft.is_confirmed:
-        day = str(ledger.as_of)
+    is_stated = (outcomes.rows.statuses == "running").any() or not draft.is_documented
+    if outcomes.is_day_inferred and is_stated and not draft.is_confirmed:
+        day = str(outcomes.as_of)
         asked = f"On what day was the table true? Its last start or finish is on {day}."
         questions.append(ColumnQuestion(about="as_of", text=asked, options=[day], proposed=day))
     return questions
 
 
 def _refusals(draft: Draft, table: ProjectTable, since: date | None) -> list[str]:
-    refusals, counts = [], table.ledger.counts
+    refusals, counts = [], table.outcomes.counts
     if not layout.has_outcome([each.role for each in draft.columns()]):
         if forecast := draft.one("expected_finish", "planned_finish"):
             return [
@@ -199,14 +199,16 @@ def _refusals(draft: Draft, table: ProjectTable, since: date | None) -> list[str
         ]
     if counts.finished < MIN_FINISHED:
         left_out = "".join(
-            f" Left out, {row_list(each.rows, each.count, 5)}: {each.message}" for each in table.ledger.left_out
+            f" Left out, {row_list(each.rows, each.count, 5)}: {each.message}" for each in table.outcomes.left_out
         )
         refusals.append(
             f"Training needs at least {MIN_FINISHED} finished projects, and the table has {counts.finished}.{left_out}"
         )
     elif since:
-        ledger = table.ledger
-        if (recent := int((ledger.finished & ~(ledger.starts + ledger.days < since.toordinal())).sum())) < MIN_FINISHED:
+        outcomes = table.outcomes
+        if (
+            recent := int((outcomes.finished & ~(outcomes.starts + outcomes.days < since.toordinal())).sum())
+        ) < MIN_FINISHED:
             refusals.append(
                 f"Training needs at least {MIN_FINISHED} projects that finished since {since}, the day from which the "
                 f"table is taken to keep them, and it has {recent}."

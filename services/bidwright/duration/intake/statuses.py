@@ -12,7 +12,7 @@ from bidwright.duration.intake.fits import SIGNIFICANT, precedence
 from bidwright.duration.intake.hindsight.headers import is_plan
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import SHARE, STATUSES
-from bidwright.duration.intake.ledger import NEARLY_DONE, latest_day
+from bidwright.duration.intake.outcomes import NEARLY_DONE, latest_day
 from bidwright.duration.intake.profiles import MANY_CODES, Floats, Mask, Profile, full_mark, ordinals, share
 from bidwright.schemas.column_map import Status
 from bidwright.tables.cells import key

@@ -11,7 +11,7 @@ import numpy as np
 
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.layout import documented_role
-from bidwright.duration.intake.ledger import Ledger
+from bidwright.duration.intake.outcomes import Outcomes
 from bidwright.duration.intake.profiles import Mask, ordinals
 from bidwright.duration.intake.rows import cells_of
 from bidwright.presentation.figures import row_list
@@ -39,36 +39,36 @@ _DAYS = (FIRST_DATE.toordinal(), LAST_DATE.toordinal())
 @dataclass(frozen=True)
 class ProjectTable:
     column_map: ColumnMap
-    ledger: Ledger
+    outcomes: Outcomes
     inputs: list[tuple[FormField, list[Value]]]
     """Each input's value in each project's first report, as a request gives it."""
 
     @classmethod
-    def read(cls, ledger: Ledger, column_map: ColumnMap, known: Mapping[str, FormField]) -> Self:
+    def read(cls, outcomes: Outcomes, column_map: ColumnMap, known: Mapping[str, FormField]) -> Self:
         """`known` fields lend their label, unit and spellings to the inputs that have their id."""
-        table = ledger.rows.table
-        inputs = [_input(table, each, ledger, known) for each in column_map.having("input", "planned_finish")]
+        table = outcomes.rows.table
+        inputs = [_input(table, each, outcomes, known) for each in column_map.having("input", "planned_finish")]
         table.log.raise_faults()
         for field, values in inputs:
             fault = "is centuries away" if field.kind == "date" else "is negative"
-            ledger.leave_out(cannot_be(field, values), "impossible", f"'{field.id}' {fault}.")
-        _leave_out_duplicates(ledger, [values for _, values in inputs])
-        return cls(column_map, ledger, inputs)
+            outcomes.leave_out(cannot_be(field, values), "impossible", f"'{field.id}' {fault}.")
+        _leave_out_duplicates(outcomes, [values for _, values in inputs])
+        return cls(column_map, outcomes, inputs)
 
     def __len__(self) -> int:
-        return int(self.ledger.kept.sum())
+        return int(self.outcomes.kept.sum())
 
     @property
     def as_of(self) -> date | None:
-        return self.ledger.as_of
+        return self.outcomes.as_of
 
     @property
     def place(self) -> str:
-        return self.ledger.rows.table.sheet.place()
+        return self.outcomes.rows.table.sheet.place()
 
     @property
     def notes(self) -> list[str]:
-        return self.ledger.rows.table.log.notes
+        return self.outcomes.rows.table.log.notes
 
     @property
     def fields(self) -> list[FormField]:
@@ -82,19 +82,19 @@ class ProjectTable:
 
     def projects(self) -> list[DurationOutcome]:
         """A project without an id is named by its row, and several contracts may share an id."""
-        ledger, rows = self.ledger, self.ledger.rows
+        outcomes, rows = self.outcomes, self.outcomes.rows
         return [
             DurationOutcome(
-                id=rows.ids[ledger.last[at]] or f"row {rows.table.rows[ledger.last[at]]}",
+                id=rows.ids[outcomes.last[at]] or f"row {rows.table.rows[outcomes.last[at]]}",
                 inputs={field.id: values[at] for field, values in self.inputs if values[at] is not None},
-                **_outcome(ledger, at),
+                **_outcome(outcomes, at),
             )
-            for at in np.flatnonzero(ledger.kept).tolist()
+            for at in np.flatnonzero(outcomes.kept).tolist()
         ]
 
     def unused_inputs(self, fields: Sequence[FormField], earlier: ColumnMap | None) -> list[dict[str, Value]]:
         """Each project's values in the columns that this table leaves out, but that are among these `fields`."""
-        table, kept = self.ledger.rows.table, np.flatnonzero(self.ledger.kept).tolist()
+        table, kept = self.outcomes.rows.table, np.flatnonzero(self.outcomes.kept).tolist()
         left_out = {key(each.name): each.name for each in self.column_map.having("ignore", "hindsight")}
         entries = {each.input_id: each for each in (earlier.columns if earlier else ())}
         columns = {}
@@ -102,7 +102,7 @@ class ProjectTable:
             entry = entries.get(field.id) or MappedColumn(name=field.id, role="input", kind=field.kind)
             if field.id != START_DATE and (header := left_out.get(key(entry.name))):
                 entry = entry.model_copy(update={"name": header, "input": field.id})
-                _, values = _input(table, entry, self.ledger, {field.id: field})
+                _, values = _input(table, entry, self.outcomes, {field.id: field})
                 columns[field.id] = [
                     None if wrong else value for value, wrong in zip(values, cannot_be(field, values), strict=True)
                 ]
@@ -122,19 +122,19 @@ def cannot_be(field: FormField, values: Sequence[Any]) -> Mask:
 
 
 def _input(
-    table: Table, mapped: MappedColumn, ledger: Ledger, known: Mapping[str, FormField]
+    table: Table, mapped: MappedColumn, outcomes: Outcomes, known: Mapping[str, FormField]
 ) -> tuple[FormField, list[Value]]:
     name, kind = mapped.input_id or mapped.name, "date" if mapped.role == "planned_finish" else mapped.kind or "choice"
     field = FormField(id=name, label=known[name].label if name in known else name, kind=kind)
     if kind == "number":
         field.unit = mapped.unit or (known[name].unit if name in known else None)
     # What a row that is left out holds is of no interest, and must not stop the rest.
-    kept = np.flatnonzero(ledger.kept).tolist()
-    read = _values(cells_of(table, mapped).take(ledger.first[kept].tolist()), field, known.get(name))
+    kept = np.flatnonzero(outcomes.kept).tolist()
+    read = _values(cells_of(table, mapped).take(outcomes.first[kept].tolist()), field, known.get(name))
     if kind == "choice":
         field.choices = sorted({str(label) for label in read if label is not None})
     by_project = dict(zip(kept, read, strict=True))
-    return field, list(map(by_project.get, range(len(ledger.kept))))
+    return field, list(map(by_project.get, range(len(outcomes.kept))))
 
 
 def _values(cells: Column, field: FormField, known: FormField | None) -> list[Any]:
@@ -146,22 +146,22 @@ def _values(cells: Column, field: FormField, known: FormField | None) -> list[An
     return [label and label[:MAX_TEXT] for label in labels]
 
 
-def _leave_out_duplicates(ledger: Ledger, inputs: list[list[Value]]) -> None:
+def _leave_out_duplicates(outcomes: Outcomes, inputs: list[list[Value]]) -> None:
     """A row with an earlier one's id, start and inputs corrects it. Twins under different ids may be real."""
-    names, starts = [ledger.rows.ids[row] for row in ledger.last.tolist()], np.nan_to_num(ledger.starts).tolist()
+    names, starts = [outcomes.rows.ids[row] for row in outcomes.last.tolist()], np.nan_to_num(outcomes.starts).tolist()
     is_named = np.array([name is not None for name in names])
     contracts = list(zip(names, starts, *inputs, strict=True))
-    superseded = _repeats(contracts[::-1], (ledger.kept & is_named)[::-1])[::-1]
-    ledger.leave_out(superseded, "duplicate", "A later row has the same id, start and inputs.")
-    cells = [[column.cells[row] for row in ledger.last.tolist()] for column in ledger.rows.table.columns]
+    superseded = _repeats(contracts[::-1], (outcomes.kept & is_named)[::-1])[::-1]
+    outcomes.leave_out(superseded, "duplicate", "A later row has the same id, start and inputs.")
+    cells = [[column.cells[row] for row in outcomes.last.tolist()] for column in outcomes.rows.table.columns]
     contents = list(zip(*cells, strict=True))
-    twins = _repeats(contents, ledger.kept & ~is_named)
+    twins = _repeats(contents, outcomes.kept & ~is_named)
     # In a coarse table, say of kind and whole months, different projects are bound to look alike.
     if twins.any() and _is_detailed(contents):
-        ledger.leave_out(twins, "duplicate", "The same as an earlier row.")
+        outcomes.leave_out(twins, "duplicate", "The same as an earlier row.")
     elif twins.any():
-        where = row_list(ledger.numbers(twins))
-        ledger.rows.table.log.note(f"Kept, though they look the same as an earlier project: {where}.")
+        where = row_list(outcomes.numbers(twins))
+        outcomes.rows.table.log.note(f"Kept, though they look the same as an earlier project: {where}.")
 
 
 def _is_detailed(contents: Sequence[tuple[Hashable, ...]]) -> bool:
@@ -180,14 +180,14 @@ def _repeats(items: Sequence[Hashable], among: Mask) -> Mask:
     return np.array([bool(among[row]) and first.setdefault(item, row) != row for row, item in enumerate(items)])
 
 
-def _outcome(ledger: Ledger, at: int) -> dict[str, Any]:
+def _outcome(outcomes: Outcomes, at: int) -> dict[str, Any]:
     """The fields of a record that say how long the project took, and how it was reported on the way."""
-    start, days = ledger.starts[at], float(ledger.days[at])
+    start, days = outcomes.starts[at], float(outcomes.days[at])
     if np.isnan(start):
         return {"duration_days": days}
-    reports = {each.reported_on: each for row in ledger.reports[at] if (each := _report(ledger, at, row))}
+    reports = {each.reported_on: each for row in outcomes.reports[at] if (each := _report(outcomes, at, row))}
     outcome: dict[str, Any] = {"start_date": _day(start)}
-    if ledger.running[at]:
+    if outcomes.running[at]:
         last = date.fromordinal(int(start + days))
         outcome["running_on"] = last
         if latest := reports.pop(last, None):
@@ -197,17 +197,20 @@ def _outcome(ledger: Ledger, at: int) -> dict[str, Any]:
     return outcome | {"reports": list(reports.values())[-MAX_REPORTS:] or None}
 
 
-def _report(ledger: Ledger, at: int, row: int) -> Progress | None:
+def _report(outcomes: Outcomes, at: int, row: int) -> Progress | None:
     """A report that was made while the project ran, and that says how far it had got."""
-    rows, until = ledger.rows, ledger.starts[at] + ledger.days[at]
-    is_open = row == ledger.last[at] and ledger.running[at]
+    rows, until = outcomes.rows, outcomes.starts[at] + outcomes.days[at]
+    is_open = row == outcomes.last[at] and outcomes.running[at]
     day = rows.reported[row]
-    if is_open and np.isnan(day) and ledger.is_current[at]:
+    if is_open and np.isnan(day) and outcomes.is_current[at]:
         day = until
-    if not ledger.starts[at] <= day <= until - (not ledger.running[at]) or rows.statuses[row] not in ("", "running"):
+    if not outcomes.starts[at] <= day <= until - (not outcomes.running[at]) or rows.statuses[row] not in (
+        "",
+        "running",
+    ):
         return None
     expected, percent = rows.expected[row], rows.percents[row]
-    if np.isnan(expected) and ledger.ends_are_expected:
+    if np.isnan(expected) and outcomes.ends_are_expected:
         expected = rows.ends[row]
     percent_complete = min(float(f"{percent:.15g}"), 100.0) if percent >= 0 else None
     if percent_complete is None and _day(expected) is None:

@@ -1,32 +1,24 @@
 """Estimates go back into the user's own sheet, to the right of their columns. That file can be given again."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from itertools import count, islice
 from operator import itemgetter
 from typing import Any
 
+from bidwright.duration.intake.earlier_estimates import DRIVERS_SHEET, FINDINGS_SHEET, RESULT_PREFIX, result_positions
 from bidwright.duration.views.rows import driver_rows, result_rows
 from bidwright.schemas.duration import EstimateResponse
 from bidwright.schemas.errors import TooLarge
-from bidwright.tables.cells import Cell, Row, key, text
+from bidwright.tables.cells import Cell, key, text
 from bidwright.tables.column import Column
 from bidwright.tables.copies import copy_rows, csv_style
 from bidwright.tables.sheet import Sheet
-from bidwright.tables.table import HEADER_ROWS
 from bidwright.tables.writer import OutputSheet, Value
 
-_DRIVERS, _FINDINGS = "Drivers", "Findings"
-_BESIDE_THEIRS = "estimate_"  # before one of our names that the sheet already uses
 _PAGE_CELLS, _ABOUT_OUR_COLUMNS = 1_000_000, 20
 _LAST = ("findings", "model", "version")
-_RESULT = re.compile(
-    r"(estimate)*((low|high|remaining|deadline|start|finish)?(days|date)\d*|coverage|months|band(\dprobability)?"
-    r"|finishatplannedpace|(days|date)[\d.]+pctsure|ontimeprobability\d*|stallprobability|findings|model|version)"
-)
-_ONLY_OURS = re.compile(r"(estimate)*((low|high)days|band\dprobability|ontimeprobability\d*)")
 
 
 @dataclass
@@ -83,14 +75,14 @@ def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None,
         results[number] = in_order([*row, *[None] * (len(names) - len(row))])
     return [
         _beside(own, names, results, suffix) if own else OutputSheet("Estimates", names, results.values()),
-        *([OutputSheet(_DRIVERS, ["id", "input", "value", "days_added"], drivers)] if drivers else []),
-        *([OutputSheet(_FINDINGS, ["finding"], [[each] for each in findings])] if findings else []),
+        *([OutputSheet(DRIVERS_SHEET, ["id", "input", "value", "days_added"], drivers)] if drivers else []),
+        *([OutputSheet(FINDINGS_SHEET, ["finding"], [[each] for each in findings])] if findings else []),
     ]
 
 
 def _beside(own: OwnSheet, names: list[str], results: dict[int, Sequence[Value]], suffix: str) -> OutputSheet:
     their_header = own.sheet.rows[own.header_row - 1]
-    earlier = _result_positions(their_header)
+    earlier = result_positions(their_header)
     is_verbatim = own.sheet.separator and suffix.lower() == ".csv"
     theirs = copy_rows(own.sheet, suffix, {} if is_verbatim else own.read_as, leaving_out=earlier)
     *title, padded = islice(theirs, own.header_row)
@@ -100,7 +92,7 @@ def _beside(own: OwnSheet, names: list[str], results: dict[int, Sequence[Value]]
     header = (header + [""] * len(padded))[: len(padded)]
     taken, ours = set(map(key, header)), []
     for name in names:
-        ours.append(next(each for times in count() if key(each := _BESIDE_THEIRS * times + name) not in taken))
+        ours.append(next(each for times in count() if key(each := RESULT_PREFIX * times + name) not in taken))
 
     def added(number: int) -> Sequence[Value]:
         if number in results:
@@ -111,36 +103,3 @@ def _beside(own: OwnSheet, names: list[str], results: dict[int, Sequence[Value]]
 
     rows = ([*row, *added(number)] for number, row in enumerate(theirs, own.header_row + 1))
     return OutputSheet("Estimates", header + ours, rows, above=title, style=csv_style(own.sheet))
-
-
-def without_estimates(sheets: Sequence[Sheet]) -> list[Sheet]:
-    """The sheets with the columns of an earlier estimate emptied, so that no result is taken for an input."""
-    emptied = []
-    for sheet in sheets:
-        if ours := next(filter(None, map(_result_positions, sheet.rows[:HEADER_ROWS])), None):
-            rows = [tuple("" if at in ours else cell for at, cell in enumerate(row)) for row in sheet.rows]
-            note = f"{sheet.place()}: the {len(ours)} columns of its earlier estimates were not read."
-            emptied.append(replace(sheet, rows=rows, notes=[*sheet.notes, note]))
-        elif sheet.name not in (_DRIVERS, _FINDINGS) or sheet is sheets[0]:
-            emptied.append(sheet)
-    return emptied
-
-
-def _result_positions(header: Row) -> set[int]:
-    """Ours run from `days` to `version`, even if columns were since moved, added or deleted."""
-    names = [key(cell) if isinstance(cell, str) else "" for cell in header]
-    sure = [at for at, name in enumerate(names) if _ONLY_OURS.fullmatch(name)]
-    if len(sure) < 2:
-        return set()
-    # Beside `estimate_band`, `band` is the user's own.
-    likely = {
-        at for at, name in enumerate(names) if _RESULT.fullmatch(name) and key(_BESIDE_THEIRS) + name not in names
-    }
-    ends = []
-    for at, step in ((sure[0], -1), (sure[-1], 1)):
-        end = at
-        while end + step in likely and names[end].replace(key(_BESIDE_THEIRS), "") not in ("days", "version"):
-            end += step
-        ends.append(end)
-    # Taken for an input, our band would pin every estimate, wherever it stands.
-    return {at for at in likely if ends[0] <= at <= ends[1] or names[at] == "band"}

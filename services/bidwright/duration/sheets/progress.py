@@ -7,7 +7,7 @@ from typing import Any
 
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.layout import SHARE, STATUSES
-from bidwright.duration.intake.ledger import latest_day
+from bidwright.duration.intake.outcomes import latest_day
 from bidwright.duration.intake.profiles import ordinals
 from bidwright.duration.intake.table import MIN_FINISHED
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers

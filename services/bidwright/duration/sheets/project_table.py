@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
+from bidwright.duration.intake.earlier_estimates import without_estimates
 from bidwright.duration.intake.layout import lend_habits, project_ids
 from bidwright.duration.model.standing import pace_day
-from bidwright.duration.sheets.estimates import OwnSheet, without_estimates
+from bidwright.duration.sheets.estimates import OwnSheet
 from bidwright.duration.sheets.headers import ROLE_NAMES, Headers, input_names
 from bidwright.duration.sheets.progress import Standing, read_standings
 from bidwright.presentation.figures import row_list

@@ -93,7 +93,7 @@ def _request(visit: Visit) -> Download:
 
 
 def _workbook(visit: Visit) -> Download:
-    from bidwright.duration.sheets.projects import projects_template
+    from bidwright.duration.sheets.templates import projects_template
 
     card = _chosen_card(visit)
     return Download.workbook(f"projects-{card.name}", projects_template(card.inputs))

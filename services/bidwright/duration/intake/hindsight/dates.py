@@ -26,8 +26,8 @@ def judge_later_date(draft: Draft, column: Profile, evidence: Evidence) -> None:
     is_tied = len(days) >= _FEWEST_FINISHED and (is_kept_up or _is_tied(foreseen / days - 1))
     is_near_end = not len(days) or np.median(foreseen / days) > _NEAR_THE_END
     moves = changes_between_reports(draft, column)
-    last, seen = evidence.ledger.last, evidence.ledger.starts + evidence.ledger.days
-    is_ahead = share((column.values[last] > seen)[evidence.ledger.running]) > _STILL_AHEAD
+    last, seen = evidence.outcomes.last, evidence.outcomes.starts + evidence.outcomes.days
+    is_ahead = share((column.values[last] > seen)[evidence.outcomes.running]) > _STILL_AHEAD
     is_forecast = moves or is_kept_up or column.says("current") or (not len(days) and not column.says("planned"))
     if is_forecast and is_ahead and is_near_end and not draft.one("expected_finish"):
         draft.settle(column, "expected_finish", "It is the finish that is expected for running projects.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from bidwright.duration.intake import fits
 from bidwright.duration.intake.fits import FEWEST
-from bidwright.duration.intake.ledger import Indexes, Ledger
+from bidwright.duration.intake.outcomes import Indexes, Outcomes
 from bidwright.duration.intake.profiles import MOST, Floats, Profile, share
 
 _SAMPLE = 1000
@@ -18,22 +18,22 @@ _PARTNERS = 4
 class Evidence:
     """The projects that are learned from, each by its first report."""
 
-    ledger: Ledger
+    outcomes: Outcomes
     columns: list[Profile]
     """Those that may be inputs."""
 
     @cached_property
     def rows(self) -> Indexes:
-        return self.ledger.first[self.ledger.kept]
+        return self.outcomes.first[self.outcomes.kept]
 
     @cached_property
     def starts(self) -> Floats:
-        return self.ledger.starts[self.ledger.kept]
+        return self.outcomes.starts[self.outcomes.kept]
 
     @cached_property
     def days(self) -> Floats:
         """NaN for a running project."""
-        return np.where(self.ledger.running, np.nan, self.ledger.days)[self.ledger.kept]
+        return np.where(self.outcomes.running, np.nan, self.outcomes.days)[self.outcomes.kept]
 
     def values(self, column: Profile) -> Floats:
         """A date is counted in days from the start, as the model would count it."""

@@ -26,7 +26,7 @@ _FEWEST_EXPECTED = 3  # ends, to be no slips
 
 
 @dataclass
-class Ledger:
+class Outcomes:
     """One entry of each array for each project."""
 
     rows: Rows
@@ -73,7 +73,7 @@ class Ledger:
             self.kept = self.kept & ~projects
 
 
-def read_ledger(rows: Rows, as_of: date | None) -> Ledger:
+def read_outcomes(rows: Rows, as_of: date | None) -> Outcomes:
     """Leave out what is cancelled, unknown or impossible, and see the rest as it stood on `as_of`."""
     today = date.today().toordinal()
     if as_of and as_of.toordinal() > today:
@@ -92,23 +92,25 @@ def read_ledger(rows: Rows, as_of: date | None) -> Ledger:
     is_short = np.isnan(seen) & (rows.percents[last] < NEARLY_DONE)
     is_open |= is_short & (np.isnan(days) | (share(np.isnan(days[is_short])) < 0.5))
     running = (statuses == "running") | ((statuses == "") & is_open)
-    ledger = Ledger(
+    outcomes = Outcomes(
         rows, reports, first, last, starts, days, running, np.ones(len(days), dtype=np.bool_), running, ends_move
     )
 
-    ledger.leave_out(statuses == "cancelled", "cancelled", "Cancelled.")
-    ledger.leave_out((statuses == "not-started") | (starts > today), "not-started", "Not started.")
-    ledger.leave_out(running & np.isnan(starts), "no-outcome", "No start.")
-    ledger.leave_out(~running & np.isnan(days), "no-outcome", "No start or no end. If under way, give it that status.")
-    ledger.leave_out(~running & (days <= 0), "impossible", "The duration is zero or negative.")
-    ledger.leave_out(starts < FIRST_DATE.toordinal(), "impossible", f"The start is before {FIRST_DATE.year}.")
-    ledger.leave_out(
+    outcomes.leave_out(statuses == "cancelled", "cancelled", "Cancelled.")
+    outcomes.leave_out((statuses == "not-started") | (starts > today), "not-started", "Not started.")
+    outcomes.leave_out(running & np.isnan(starts), "no-outcome", "No start.")
+    outcomes.leave_out(
+        ~running & np.isnan(days), "no-outcome", "No start or no end. If under way, give it that status."
+    )
+    outcomes.leave_out(~running & (days <= 0), "impossible", "The duration is zero or negative.")
+    outcomes.leave_out(starts < FIRST_DATE.toordinal(), "impossible", f"The start is before {FIRST_DATE.year}.")
+    outcomes.leave_out(
         np.where(running, today - starts, days) > MAX_DAYS, "impossible", "The duration is over 100 years."
     )
-    ledger.leave_out(~running & (ends > today), "impossible", "The end is in the future, so it is no finish.")
-    ledger.leave_out(running & (seen > today), "impossible", "The report is dated in the future.")
-    _see_as_of(ledger, seen, as_of)
-    return ledger
+    outcomes.leave_out(~running & (ends > today), "impossible", "The end is in the future, so it is no finish.")
+    outcomes.leave_out(running & (seen > today), "impossible", "The report is dated in the future.")
+    _see_as_of(outcomes, seen, as_of)
+    return outcomes
 
 
 def latest_day(days: Floats) -> float:
@@ -122,35 +124,35 @@ def latest_day(days: Floats) -> float:
     return float(tail[np.argmax(is_far)] if is_far.any() else tail[-1])
 
 
-def _see_as_of(ledger: Ledger, seen: Floats, given: date | None) -> None:
+def _see_as_of(outcomes: Outcomes, seen: Floats, given: date | None) -> None:
     """A table cannot know of a start or a finish that came after it, so the last of those is its earliest day."""
-    starts, ends = ledger.starts, np.where(ledger.finished, ledger.starts + np.ceil(ledger.days), np.nan)
-    undated = ledger.kept & ledger.running & np.isnan(seen)
+    starts, ends = outcomes.starts, np.where(outcomes.finished, outcomes.starts + np.ceil(outcomes.days), np.nan)
+    undated = outcomes.kept & outcomes.running & np.isnan(seen)
     # Where expected ends stand among the actual ones, an end proves nothing unless its row says that it was reached.
-    is_unsaid = (ledger.rows.statuses[ledger.last] == "") & ~(ledger.rows.percents[ledger.last] >= 100)
-    is_mixed = (undated & is_unsaid & ~np.isnan(ledger.days)).sum() >= _FEWEST_EXPECTED
-    events = np.concatenate([starts[undated], np.where(is_mixed & is_unsaid & ledger.kept, starts, ends)])
+    is_unsaid = (outcomes.rows.statuses[outcomes.last] == "") & ~(outcomes.rows.percents[outcomes.last] >= 100)
+    is_mixed = (undated & is_unsaid & ~np.isnan(outcomes.days)).sum() >= _FEWEST_EXPECTED
+    events = np.concatenate([starts[undated], np.where(is_mixed & is_unsaid & outcomes.kept, starts, ends)])
     shown = latest_day(events) if undated.any() else np.fmax.reduce(events, initial=np.nan)
-    shown = min(np.fmax.reduce(seen[ledger.kept], initial=shown), date.today().toordinal())
+    shown = min(np.fmax.reduce(seen[outcomes.kept], initial=shown), date.today().toordinal())
     day = given.toordinal() if given else shown
     if np.isnan(day):
         return
-    is_stated = (ledger.rows.statuses[ledger.last] == "running").any()
+    is_stated = (outcomes.rows.statuses[outcomes.last] == "running").any()
     if not given and is_stated and undated.any() and day <= starts[undated].min():
-        where = row_list(ledger.numbers(undated))
+        where = row_list(outcomes.numbers(undated))
         raise InvalidInput.at("--as-of", f"Projects are still running ({where}). Give the day on which that was true.")
-    ledger.as_of, ledger.is_day_inferred = date.fromordinal(int(day)), not given and bool(undated.any())
-    ledger.is_current = ledger.running & (day >= shown)
-    until = np.fmin(np.where(ledger.running, seen, np.nan), day)
-    ledger.leave_out(starts > until, "after-as-of", f"Not started by {ledger.as_of}, or by its last report.")
-    if (later := ledger.kept & (ends > day)).any():
+    outcomes.as_of, outcomes.is_day_inferred = date.fromordinal(int(day)), not given and bool(undated.any())
+    outcomes.is_current = outcomes.running & (day >= shown)
+    until = np.fmin(np.where(outcomes.running, seen, np.nan), day)
+    outcomes.leave_out(starts > until, "after-as-of", f"Not started by {outcomes.as_of}, or by its last report.")
+    if (later := outcomes.kept & (ends > day)).any():
         # Leaving them out would keep only the quick projects.
-        ledger.running = ledger.running | later
-        where = row_list(ledger.numbers(later))
+        outcomes.running = outcomes.running | later
+        where = row_list(outcomes.numbers(later))
         advice = "" if given else " If the table was true on a later day, give it as --as-of."
-        note = f"Not finished by {ledger.as_of}, so counted as running on that day: {where}.{advice}"
-        ledger.rows.table.log.note(note)
-    ledger.days = np.where(ledger.running, until - starts, ledger.days)
+        note = f"Not finished by {outcomes.as_of}, so counted as running on that day: {where}.{advice}"
+        outcomes.rows.table.log.note(note)
+    outcomes.days = np.where(outcomes.running, until - starts, outcomes.days)
 
 
 def _by_project(rows: Rows, until: int) -> list[list[int]]:
