@@ -93,9 +93,9 @@ class Output:
         if self.as_json:
             click.echo(result.model_dump_json())
         else:
-            from bidwright.presentation import terminal
+            from bidwright.cli.terminal import show_view
 
-            terminal.show(view())
+            show_view(view())
 
 
 def result_options(command: Command) -> Command:

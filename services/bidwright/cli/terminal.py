@@ -1,11 +1,14 @@
-"""Notes, errors and progress, on standard error. Nothing is read as markup, so a user's text stays text."""
+"""What commands print: results, notes, errors and progress. It adds the option or command that remedies a fault.
+
+Nothing is read as markup, so a user's text stays text.
+"""
 
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
@@ -13,19 +16,33 @@ from bidwright.presentation.figures import plain
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, BidwrightError
 from bidwright.schemas.wording import Worded
 
+if TYPE_CHECKING:
+    from bidwright.presentation.blocks import View
+
 messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
 
+# A fault in one of these fields is shown under the option that gives it.
+_OPTIONS = ("as_of", "date_order", "decimal", "encoding", "finished_since", "sheet")
+
+
+def show_view(view: "View") -> None:
+    """Draw a result on standard output, with the remedy of each finding."""
+    from bidwright.presentation.terminal import show
+
+    show(view, with_remedy)
+
+
 def show_notes(notes: Iterable[str]) -> None:
-    """What the reader of a sheet has to say. It goes to standard error, so that --json stays clean."""
+    """Print notes on how a file was read. They go to standard error, so that --json stays clean."""
     for note in notes:
-        messages.print(plain(with_remedy(note, note.code, note.values) if isinstance(note, Worded) else note))
+        messages.print(plain(with_remedy(note)))
 
 
 def show_error(error: BidwrightError) -> None:
-    faults = [with_remedy(f"{each.field}: {each.message}", each.code, each.values or {}) for each in error.errors]
+    faults = [f"{_as_option(each.field)}: {with_remedy(each.worded)}" for each in error.errors]
     if len(faults) < 2:
-        messages.print(f"Error: {plain(faults[0] if faults else error.detail)}")
+        messages.print(f"Error: {plain(faults[0] if faults else with_remedy(error.worded))}")
         return
     cut_short = len(error.errors) == MAX_LISTED_ERRORS
     messages.print(f"Error: {'at least ' if cut_short else ''}{len(error.errors)} things are wrong.")
@@ -33,10 +50,22 @@ def show_error(error: BidwrightError) -> None:
         messages.print(plain(f"  {fault}"))
 
 
-def with_remedy(message: str, code: str, values: Mapping[str, Any]) -> str:
-    """The message, followed by the option or the command that does what it advises, if there is one."""
-    remedy = _remedies().get(code)
-    return f"{message} {remedy.format_map(values)}" if remedy else message
+def _as_option(field: str) -> str:
+    return f"--{field.replace('_', '-')}" if field in _OPTIONS else field
+
+
+def with_remedy(message: str) -> str:
+    """The message, followed by the option or the command that does what it advises, if its code has one."""
+    if isinstance(message, Worded) and (remedy := _remedies().get(message.code)):
+        return f"{message} {remedy.format_map(_Placeholders(message.values))}"
+    return message
+
+
+class _Placeholders(dict[str, object]):
+    """Values for a remedy. One that the message lacks, as a finding does, is written as in a usage line: MODEL."""
+
+    def __missing__(self, name: str) -> str:
+        return name.upper()
 
 
 @cache

@@ -15,7 +15,7 @@ from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
 
 from bidwright.schemas.base import Schema
-from bidwright.schemas.errors import BidwrightError, FieldError, Forbidden, InvalidInput, validating
+from bidwright.schemas.errors import BidwrightError, Forbidden, InvalidInput, validating
 from bidwright.serving.exchange import JSON
 from bidwright.tables.options import ReadOptions
 from bidwright.workbench.forms.draft import Draft, Json
@@ -154,7 +154,7 @@ def renaming(name: Callable[[str], str]) -> Iterator[None]:
     try:
         yield
     except BidwrightError as error:
-        error.errors = [FieldError(field=name(each.field), message=each.message) for each in error.errors]
+        error.errors = [each.moved_to(name(each.field)) for each in error.errors]
         raise
 
 

@@ -170,7 +170,7 @@ def findings(
     found: Sequence[Finding[str]], title: str = "What to know before relying on it", grave: Collection[str] = ()
 ) -> Section:
     """`grave` holds the codes that stand out."""
-    messages = [finding.message for finding in found]
+    messages = [finding.worded for finding in found]
     return Section(title, [Points(messages, grave={each.message for each in found if each.code in grave})])
 
 

@@ -1,6 +1,6 @@
 """Draws a view in a terminal. Nothing is read as markup, so a user's text stays text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import rich.table
 from rich import box
@@ -31,13 +31,14 @@ _TONES = {"plain": "bold", "good": "bold green", "doubt": "bold yellow", "bad": 
 _GAP = 2  # characters between columns
 
 
-def show(view: View) -> None:
+def show(view: View, amend: Callable[[str], str] = str) -> None:
+    """Print the view. `amend` may add to each paragraph and listed point, as the commands add a finding's remedy."""
     console = Console(markup=False, highlight=False, emoji=False)
     with console:  # one write for the whole view
-        _draw(console, [Note(view.title if view.subject else ""), Note(view.readers), *view.blocks])
+        _draw(console, [Note(view.title if view.subject else ""), Note(view.readers), *view.blocks], amend)
 
 
-def _draw(console: Console, blocks: Iterable[Block]) -> None:
+def _draw(console: Console, blocks: Iterable[Block], amend: Callable[[str], str]) -> None:
     def heading(text: str, style: str = "bold") -> None:
         console.print()
         console.print(plain(text), style=style)
@@ -45,14 +46,14 @@ def _draw(console: Console, blocks: Iterable[Block]) -> None:
     for block in shown(blocks):
         match block:
             case str():
-                console.print(plain(block))
+                console.print(plain(amend(block)))
             case Note():
                 console.print(plain(block.text), style="dim")
             case Points():
                 items = rich.table.Table.grid(padding=(0, 1))
                 for place, item in enumerate(block.items, 1):
                     style = "red" if item in block.grave else None
-                    items.add_row(f"{place}." if block.numbered else "-", plain(item), style=style)
+                    items.add_row(f"{place}." if block.numbered else "-", plain(amend(item)), style=style)
                 console.print(items)
             case Facts():
                 for name, value in block.values.items():
@@ -63,20 +64,20 @@ def _draw(console: Console, blocks: Iterable[Block]) -> None:
             case Chart():
                 console.print(_table(Table.of(block)))
             case Suggestion():
-                _draw(console, [Points([block.in_a_line])])
+                _draw(console, [Points([block.in_a_line])], amend)
             case Decision():
                 heading(block.question, "dim")
                 console.print(plain(block.headline), style=_TONES[block.tone])
-                _draw(console, block.blocks)
+                _draw(console, block.blocks, amend)
             case Tiles():
-                _draw(console, block.decisions)
+                _draw(console, block.decisions, amend)
             case Section():
                 heading(block.title)
-                _draw(console, [Note(block.lead), *block.blocks])
+                _draw(console, [Note(block.lead), *block.blocks], amend)
             case Chapter():
                 console.print()
                 console.rule(Text(plain(block.title)), align="left")
-                _draw(console, block.blocks)
+                _draw(console, block.blocks, amend)
 
 
 def _columns_that_fit(table: Table, width: int) -> int:

@@ -34,8 +34,8 @@ def optional(description: str, **constraints: Any) -> Any:
 
 
 def one_complaint(message: str) -> GetPydanticSchema:
-    """For a union, which would otherwise report one error for each of its members."""
-    error = {"mode": "left_to_right", "custom_error_type": "value", "custom_error_message": message}
+    """Make a union report one fault, `wrong_type`, with this message. Otherwise it reports one for each member."""
+    error = {"mode": "left_to_right", "custom_error_type": "wrong_type", "custom_error_message": message}
     return GetPydanticSchema(lambda source, build: {**build(source), **error})
 
 
@@ -70,6 +70,11 @@ class Finding(Schema, Generic[Code]):
     @classmethod
     def of(cls, worded: Worded, subject: str | None = None) -> Self:
         return cls.model_validate({"code": worded.code, "message": str(worded), "subject": subject})
+
+    @property
+    def worded(self) -> Worded:
+        """The message with its code. A view shows this, so that the terminal can add the code's remedy."""
+        return Worded.of(self.message, self.code, {})
 
 
 class ModelRef(Schema):

@@ -12,19 +12,18 @@ from http import HTTPStatus
 from typing import Self, TypeVar
 
 from pydantic import Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from bidwright.schemas.base import MODEL_NAME, NAME, Schema, optional
-from bidwright.schemas.wording import Worded
+from bidwright.schemas.wording import Worded, say
 
 MAX_LISTED_ERRORS = 200
 MAX_EXAMINED_ERRORS = 100_000
 
-_PLAINER = {
-    "Extra inputs are not permitted": "Unknown field",
-    f"String should match pattern '{NAME}'": "Give one line of text that is not blank",
-    f"String should match pattern '{MODEL_NAME}'": "A model's name is up to 64 lower-case letters, digits, '-' and '_'",
-}
+# The parts of a pydantic error's context that come from the schema. The others describe the input.
+_LIMITS = ("gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length", "expected")
 
+Values = dict[str, str | int]
 Raised = TypeVar("Raised", bound=Exception)
 
 
@@ -34,15 +33,19 @@ class FieldError(Schema):
     field: str = Field(description="The path to the field, such as `bids[2].price`, or a sheet's cell.")
     message: str = Field(description="What is wrong with it.")
     code: str = Field("invalid", description="A stable name for this kind of fault.")
-    values: dict[str, str | int] | None = optional("The figures and names in the message.")
+    values: Values | None = optional("The figures and names in the message.")
 
     @classmethod
     def at(cls, field: str, message: str) -> Self:
         """With the code and the values of a message that came from a catalogue."""
         if not isinstance(message, Worded):
             return cls(field=field, message=message)
-        values = {name: each if type(each) is int else str(each) for name, each in message.values.items()}
-        return cls(field=field, message=str(message), code=message.code, values=values or None)
+        return cls(field=field, message=str(message), code=message.code, values=_as_json(message))
+
+    @property
+    def worded(self) -> Worded:
+        """The message with its code and values, to report it again somewhere else."""
+        return Worded.of(self.message, self.code, self.values or {})
 
     def moved_to(self, field: str) -> Self:
         """The same fault under another path, such as that of the request which holds the field."""
@@ -56,7 +59,17 @@ class Problem(Schema):
     title: str = Field(description="The name of the status.")
     status: int = Field(description="The HTTP status.")
     detail: str = Field(description="What went wrong, in plain words.")
+    code: str = Field("error", description="A stable name for this kind of error: the first fault's, if there is one.")
+    values: Values | None = optional("The figures and names in `detail`, when no single field is at fault.")
     errors: list[FieldError] = Field(description="Each field at fault; empty when no single field is.")
+
+    def error(self) -> "BidwrightError":
+        """The exception that this problem describes."""
+        kinds = {kind.status: kind for kind in BidwrightError.__subclasses__() if kind is not ModelFault}
+        detail = Worded.of(self.detail, self.code, self.values or {})
+        error = kinds.get(self.status, BidwrightError)(detail, self.errors)
+        error.status = self.status
+        return error
 
 
 class BidwrightError(Exception):
@@ -68,6 +81,17 @@ class BidwrightError(Exception):
         super().__init__(detail)
         self.detail = detail
         self.errors = list(errors)
+
+    @property
+    def worded(self) -> Worded:
+        """The detail with its code. One that no catalogue worded takes its first fault's, or its status's name."""
+        if isinstance(self.detail, Worded):
+            return self.detail
+        return Worded.of(self.detail, self.errors[0].code if self.errors else HTTPStatus(self.status).name.lower(), {})
+
+    @property
+    def code(self) -> str:
+        return self.worded.code
 
     @classmethod
     def at(cls, field: str, message: str) -> Self:
@@ -81,8 +105,14 @@ class BidwrightError(Exception):
         return cls(first + more, errors[:MAX_LISTED_ERRORS])
 
     def problem(self) -> Problem:
-        title = HTTPStatus(self.status).phrase
-        return Problem(title=title, status=self.status, detail=self.detail, errors=self.errors)
+        return Problem(
+            title=HTTPStatus(self.status).phrase,
+            status=self.status,
+            detail=str(self.detail),
+            code=self.code,
+            values=_as_json(self.worded),
+            errors=self.errors,
+        )
 
 
 class Malformed(BidwrightError):
@@ -130,7 +160,7 @@ class DeadlineExceeded(BidwrightError):
 
 
 def without_frames(error: Raised) -> Raised:
-    """An error's frames hold the whole request, often in a cycle that would keep it in memory long after."""
+    """Drop an error's traceback and causes. Their frames hold the whole request, and would keep it in memory."""
     error.__cause__ = error.__context__ = None
     return error.with_traceback(None)
 
@@ -140,27 +170,48 @@ def from_response(status: int, body: bytes) -> BidwrightError:
     try:
         problem = Problem.model_validate_json(body)
     except ValidationError:  # From a proxy on the way, say.
-        problem = Problem(title="", status=status, detail=f"The answer had status {status}.", errors=[])
-    kinds = {kind.status: kind for kind in BidwrightError.__subclasses__() if kind is not ModelFault}
-    error = kinds.get(status, BidwrightError)(problem.detail, problem.errors)
-    error.status = status
-    return error
+        detail = say("unexpected_status", status=status)
+        problem = Problem(title="", status=status, detail=detail, code=detail.code, errors=[])
+    problem.status = status
+    return problem.error()
 
 
 def from_validation(error: ValidationError) -> BidwrightError:
     """Name each field at fault. The input is left out: it may be a sealed bid, or a NaN that JSON cannot hold."""
     if error.error_count() > MAX_EXAMINED_ERRORS:
-        return InvalidInput.at("body", f"{error.error_count():,} fields are invalid. Send a part to see which.")
-    found = error.errors(include_url=False, include_input=False, include_context=False)
+        return InvalidInput.at("body", say("too_many_faults", count=error.error_count()))
+    found = error.errors(include_url=False, include_input=False)
     if found[0]["type"] == "json_invalid":
         return unreadable_json(found[0]["msg"])
-    return InvalidInput.of([FieldError(field=field_path(each["loc"]), message=_reason(each["msg"])) for each in found])
+    return InvalidInput.of([FieldError.at(field_path(each["loc"]), pydantic_fault(each)) for each in found])
+
+
+def pydantic_fault(error: ErrorDetails) -> Worded:
+    """One of pydantic's errors as a fault. Its type is the code, and the limits that it broke are the values.
+
+    A validator that raised `ValueError(say(...))` keeps its own code and values.
+    """
+    context = error.get("ctx", {})
+    for reason in getattr(context.get("error"), "args", ()):
+        if isinstance(reason, Worded):
+            return reason
+    if error["type"] == "extra_forbidden":
+        return say("extra_forbidden")
+    if context.get("pattern") in (NAME, MODEL_NAME):
+        return say("not_one_line" if context["pattern"] == NAME else "not_a_model_name")
+    limits = {name: _whole_if_it_is(context[name]) for name in _LIMITS if name in context}
+    return Worded.of(error["msg"].removeprefix("Value error, "), error["type"], limits)
+
+
+def _whole_if_it_is(limit: object) -> object:
+    return int(limit) if isinstance(limit, float) and limit.is_integer() else limit
 
 
 def unreadable_json(reason: str) -> BidwrightError:
+    """The error for a body that the JSON parser refused for this reason."""
     if "recursion limit" in reason:
-        return InvalidInput.at("body", "The JSON is nested more than 200 levels deep.")
-    return Malformed.at("body", f"Invalid JSON: {reason.removeprefix('Invalid JSON: ')}")
+        return InvalidInput.at("body", say("json_too_deep"))
+    return Malformed.at("body", say("json_invalid", reason=reason.removeprefix("Invalid JSON: ")))
 
 
 @contextmanager
@@ -187,5 +238,5 @@ def suggestion(unknown: str, known: Iterable[str]) -> str:
     return f" Did you mean '{spellings[nearest[0]]}'?" if nearest else ""
 
 
-def _reason(message: str) -> str:
-    return _PLAINER.get(message) or message.removeprefix("Value error, ")
+def _as_json(worded: Worded) -> Values | None:
+    return {name: each if type(each) is int else str(each) for name, each in worded.values.items()} or None

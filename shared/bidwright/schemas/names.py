@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from bidwright.schemas.wording import say
+
 _INVISIBLE = (
     "\x80-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\u2800\u3164"
     "\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e007f"
@@ -20,8 +22,7 @@ _stored = ContextVar("stored", default=False)
 
 def refuse_hidden(name: str) -> str:
     if not name.isascii() and (hidden := _HIDDEN.search(name)) and not _stored.get():
-        code, place = ord(hidden[0][0]), hidden.start() + 1
-        raise ValueError(f"Character {place} is invisible or changes the direction of text (U+{code:04X}). Remove it")
+        raise ValueError(say("hidden_character", place=hidden.start() + 1, character=f"U+{ord(hidden[0][0]):04X}"))
     return name
 
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import suggestion
+from bidwright.schemas.wording import Worded, say
 from bidwright.schemas.words import NO, YES
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import UNCALCULATED, UNKNOWN, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
@@ -218,7 +219,7 @@ class Column:
                 if isinstance(fault, Ambiguous):
                     doubts.append(cell)
                 if not is_excused(cell):
-                    faults[cell] = str(fault)
+                    faults[cell] = fault.args[0]
         if faults:
             # Each is reported once, where it is first met. One option settles all doubts, so one of them is.
             counts, reported = Counter(self.cells), set(doubts[1:])
@@ -227,7 +228,7 @@ class Column:
                     self.log.repeats.add(self.place(index))
                 elif cell in faults:
                     reported.add(cell)
-                    self.fault(index, faults[cell] + (f" It is in {counts[cell]:,} cells." if counts[cell] > 1 else ""))
+                    self.fault(index, _with_count(faults[cell], counts[cell]))
         return list(map(values.get, self.cells))
 
 
@@ -247,6 +248,14 @@ def refuse_mixed_scales(weights: Iterable[Column]) -> None:
         for column, row, written in given:
             if "%" not in written and written != "0":
                 column.fault(row, "Other weights are in percent. Write all alike.")
+
+
+def _with_count(fault: str, cells: int) -> str:
+    """The fault of a value, with the number of cells that hold it. It keeps its code."""
+    if cells == 1:
+        return fault
+    counted = say("repeated_fault", fault=fault, cells=cells)
+    return Worded.of(counted, fault.code, {**fault.values, "cells": cells}) if isinstance(fault, Worded) else counted
 
 
 def _is_plain(joined: str) -> bool:

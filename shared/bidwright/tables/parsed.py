@@ -9,7 +9,8 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError
 
 from bidwright.schemas.base import Schema
-from bidwright.schemas.errors import BidwrightError, FieldError, from_validation
+from bidwright.schemas.errors import BidwrightError, from_validation
+from bidwright.schemas.wording import say
 from bidwright.tables.log import Log
 
 Request = TypeVar("Request", bound=Schema)
@@ -60,9 +61,7 @@ class Parsed(Generic[Request]):
         except BidwrightError as error:
             if not error.errors:
                 raise
-            at_cells = [
-                FieldError(field=self.places.nearest(each.field), message=each.message) for each in error.errors
-            ]
+            at_cells = [each.moved_to(self.places.nearest(each.field)) for each in error.errors]
             raise type(error).of(at_cells) from None
 
 
@@ -75,8 +74,7 @@ def check(schema: type[Request], content: dict[str, Any], places: Places, log: L
         for each in from_validation(error).errors:
             # A cell that could not be read was left out, so a complaint about its whole row would be an echo.
             if not had_faults or "column" in (places.exact(each.field) or ""):
-                message = "This is needed." if each.message == "Field required" else each.message
-                log.fault(places.nearest(each.field), message)
+                log.fault(places.nearest(each.field), say("missing") if each.code == "missing" else each.worded)
         return None
 
 

@@ -127,7 +127,7 @@ def estimate_sheet(visit: Visit, sheets: list[Sheet]) -> None:
                 with batch.located():
                     answer = visit.post(ESTIMATE, batch.request, EstimateResponse)
             except InvalidInput as error:  # The later batches' faults are wanted too.
-                faults += error.errors or [FieldError(field="body", message=error.detail)]
+                faults += error.errors or [FieldError.at("body", error.worded)]
                 continue
             only_batch[:] = [] if number else [answer]
             yield answer

@@ -40,7 +40,7 @@ def _show_training(visit: Visit) -> None:
     if training.state == "queued":
         look_for_trainer(visit, training.name)
     if training.error:
-        visit.refuse(InvalidInput(training.error.detail, training.error.errors))
+        visit.refuse(InvalidInput(training.error.error().worded, training.error.errors))
     if training.version:
         versions = visit.get(f"/v1/models/{training.name}/versions", ModelVersions).versions
         visit.shown["live"] = next(each.version for each in versions if each.live)
