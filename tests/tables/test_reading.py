@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bidwright.schemas.errors import BidwrightError
-from bidwright.tables.log import Log
+from bidwright.tables.parsed import Log
 from bidwright.tables.table import table_at
 from bidwright.tables.writer import OutputSheet, write_sheets
 from tests.tables.projects import HEADER, PROJECTS, ROWS, parse, projects

@@ -11,7 +11,7 @@ from bidwright.schemas.contractors import Tender
 from bidwright.workbench.decisions import tender_draft
 from bidwright.workbench.decisions.tender_draft import BIDS, SECTION
 from bidwright.workbench.forms.draft import Draft, expand, shrink
-from bidwright.workbench.forms.entries import entered, shown
+from bidwright.workbench.forms.form import entered, shown
 
 
 def draft_of(content):

@@ -53,7 +53,7 @@ duration.add_command(train)
 def record(file: Path, as_json: bool, **options: Any) -> None:
     """Store the finished and running projects in FILE, under the headers that the model was trained with."""
     from bidwright.cli.duration_files import record_file
-    from bidwright.presentation.receipts import receipt
+    from bidwright.presentation.blocks import receipt
 
     Output(as_json).show(record_file(open_service(), file, **options), receipt)
 
@@ -99,7 +99,7 @@ def retrain(name: str, file: Path | None, no_promote: bool, as_json: bool) -> No
     from bidwright.cli.duration_files import record_file
     from bidwright.cli.terminal import progress
     from bidwright.duration import workflows
-    from bidwright.presentation.receipts import receipt
+    from bidwright.presentation.blocks import receipt
 
     service = open_service()
     if file:

@@ -72,7 +72,7 @@ def assess(
 @json_option
 def record(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Store the finished projects in FILE, all or none. A known id with new content is a correction."""
-    from bidwright.presentation.receipts import receipt
+    from bidwright.presentation.blocks import receipt
     from bidwright.schemas.selector import SelectorOutcomes
 
     with _request(file, SelectorOutcomes, reading) as batch:

@@ -18,7 +18,7 @@ from bidwright.schemas.column_map import ColumnMap, Proposal
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.errors import ModelFault, NotFound
-from bidwright.schemas.learning import Promotion
+from bidwright.schemas.records import Promotion
 from bidwright.store.bundle import Bundle
 from bidwright.store.store import Store
 from bidwright.tables.cells import key

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.learning import TrackRecord
+from bidwright.schemas.records import TrackRecord
 from bidwright.schemas.selector import CRITERIA, AssessRequest, Criterion, SelectorModel, SizeThresholds
 from bidwright.selector.method import findings
 from bidwright.selector.method.advice import WHAT_IFS, Adviser, what_if_rows

@@ -19,11 +19,10 @@ from bidwright.schemas.selector import (
     SizeThresholds,
 )
 from bidwright.tables.column import Column, refuse_mixed_scales, spellings
+from bidwright.tables.fields import heading, help_sheet, places_of_rows, read_fields, table_template
 from bidwright.tables.parsed import Parsed, Places, build
-from bidwright.tables.projects import places_of_rows, read_fields
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import EXAMPLE_SHEET, Table, field_names, find_header, main_table
-from bidwright.tables.templates import heading, help_sheet, table_template
 from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 
 _NAME_LABEL = "The project's name"

@@ -7,8 +7,7 @@ import numpy as np
 
 from bidwright.learning.export import export
 from bidwright.learning.promotion import challenge
-from bidwright.schemas.learning import Promotion
-from bidwright.schemas.records import Record
+from bidwright.schemas.records import Promotion, Record
 from bidwright.schemas.selector import CRITERIA, Architecture, SelectorCard, SelectorTraining
 from bidwright.selector.method.features import COLUMNS, Array, encode_all
 from bidwright.selector.method.history import History

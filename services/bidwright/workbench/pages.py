@@ -20,7 +20,6 @@ from bidwright.workbench.decisions import appraisal, design_build, duration, ten
 from bidwright.workbench.forms.draft import Draft
 from bidwright.workbench.forms.submission import Submission
 from bidwright.workbench.models import catalogue, columns, portfolio, records, trainings
-from bidwright.workbench.rendering import compile_templates
 from bidwright.workbench.sign_in import add_sign_in
 from bidwright.workbench.visit import Page, Visit
 
@@ -51,7 +50,7 @@ _PATTERNS = [(compile_path(page.path)[0], page) for page in PAGES]
 def mount(app: Api, ask: Ask) -> None:
     """`ask` calls a route of the API in the name of a visitor's call."""
     lane = Lane(THREADS, app.settings.max_queued)
-    compile_templates()  # so that no visitor waits for it
+    responses.compile_templates()  # so that no visitor waits for it
 
     async def endpoint(request: Request) -> Response:
         call, loop = call_of(request), asyncio.get_running_loop()

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr
 
-from bidwright.schemas.learning import Comparison, Promotion
-from bidwright.schemas.records import Record
+from bidwright.schemas.records import Comparison, Promotion, Record
 from bidwright.store.bundle import Bundle
 from bidwright.store.registry import StoredModel, VersionInfo
 from bidwright.store.store import Store

@@ -4,11 +4,13 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Self
 
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.schemas.rounding import places_to_tell_apart, rounded
+
+_HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)
+_MOST_PLACES = 12
 
 _NAMES_LISTED = 8
 # Control characters steer a terminal, and direction overrides make a line read as something that it is not.
@@ -27,6 +29,11 @@ class Figure(str):
 
 
 MISSING = Figure("–")
+
+
+def rounded(number: float, places: int) -> Decimal:
+    """84.125 becomes 84.13, as a tally rounds it. Python's own formatting gives 84.12."""
+    return Decimal(str(number)).quantize(Decimal(1).scaleb(-places), context=_HALF_UP)
 
 
 def number(value: float | None, places: int = 0, *, signed: bool = False) -> Figure:
@@ -82,6 +89,15 @@ def ago(then: date) -> str:
     days = (date.today() - then).days
     unit, length = ("year", 365.25) if days > 730 else ("month", DAYS_PER_MONTH) if days > 60 else ("day", 1)
     return f"{counted(int(days / length), unit)} ago"
+
+
+def places_to_tell_apart(numbers: Iterable[float], least: int = 2) -> int:
+    """The fewest decimals at which different numbers look different."""
+    distinct = set(numbers)
+    for places in range(least, _MOST_PLACES):
+        if len({rounded(each, places) for each in distinct}) == len(distinct):
+            return places
+    return _MOST_PLACES
 
 
 def places_apart(values: Iterable[float | None], least: int = 2) -> int:

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 from bidwright.schemas.base import ModelName, Schema, Version, optional
 from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.errors import Problem
-from bidwright.schemas.learning import Promotion
+from bidwright.schemas.records import Promotion
 from bidwright.schemas.selector import SelectorCard
 
 TrainingState = Literal["queued", "running", "done", "failed", "cancelled"]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.schemas.learning import TrackRecord
+from bidwright.schemas.records import TrackRecord
 
 COVERAGE = 0.8
 MIN_OUTCOMES = 10

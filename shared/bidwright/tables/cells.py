@@ -31,6 +31,26 @@ UNCALCULATED = "#UNCALCULATED"
 UNKNOWN = "unknown"  # a gap among numbers or dates, but a label like any other among choices
 _GAPS = frozenset({"", "-", "--", "–", "—", "?", "n/a", "n.a", "na", "#n/a", "nan", "null", "tbd", "tbc"})
 _GAPS |= {"notknown", "don'tknow", "don’tknow"}
+# How people write yes and no, in lower case and without spaces.
+YES, NO = ("yes", "true", "y", "1", "是"), ("no", "false", "n", "0", "否")
+# What they put under "excluded", "absent" or "withdrawn" to say that there is no reason.
+NO_REASON = {
+    *NO,
+    "none",
+    "nil",
+    "notexcluded",
+    "notwithdrawn",
+    "notabsent",
+    "present",
+    "attended",
+    "出席",
+    "無",
+    "无",
+    "沒有",
+    "nein",
+    "non",
+}
+
 _DIGIT = re.compile(r"\d")
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _ODD_SPACES = re.compile(r"[\x00-\x1f\x7f-\x9f\xa0\u2028\u2029\u202f]+")

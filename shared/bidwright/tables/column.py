@@ -12,11 +12,22 @@ from typing import Any, Literal, Self, TypeVar
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import suggestion
 from bidwright.schemas.wording import Worded, say
-from bidwright.schemas.words import NO, YES
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import UNCALCULATED, UNKNOWN, Ambiguous, Cell, Unreadable, is_gap, key, quoted, text
-from bidwright.tables.log import Log
+from bidwright.tables.cells import (
+    NO,
+    UNCALCULATED,
+    UNKNOWN,
+    YES,
+    Ambiguous,
+    Cell,
+    Unreadable,
+    is_gap,
+    key,
+    quoted,
+    text,
+)
 from bidwright.tables.options import DecimalMark
+from bidwright.tables.parsed import Log
 from bidwright.tables.sheet import Sheet, only
 from bidwright.tables.units import are_alike, currencies, is_unit, words
 

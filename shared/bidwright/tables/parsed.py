@@ -1,4 +1,4 @@
-"""A request made from sheets, which remembers the cell that each of its fields came from."""
+"""From sheets to a request: the log of a file's faults and notes, and the cell that each field came from."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,11 +9,30 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError
 
 from bidwright.schemas.base import Schema
-from bidwright.schemas.errors import BidwrightError, from_validation
+from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, from_validation
 from bidwright.schemas.wording import say
-from bidwright.tables.log import Log
 
 Request = TypeVar("Request", bound=Schema)
+
+
+@dataclass
+class Log:
+    faults: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    repeats: set[str] = field(default_factory=set)  # places whose fault was reported at another
+
+    def fault(self, place: str, message: str) -> None:
+        """Keep the first fault at each place: later ones follow from it."""
+        if place not in self.repeats:
+            self.faults.setdefault(place, message)
+
+    def note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+
+    def raise_faults(self) -> None:
+        if self.faults:
+            raise InvalidInput.of([FieldError.at(place, why) for place, why in self.faults.items()])
 
 
 @dataclass

@@ -14,7 +14,7 @@ from bidwright.tables.cells import Cell, Row, column_letters, is_gap, key, quote
 from bidwright.tables.clutter import UNITS, first_filled, is_value, not_data
 from bidwright.tables.column import Column
 from bidwright.tables.limits import FREE_CELLS, MAX_COLUMNS
-from bidwright.tables.log import Log
+from bidwright.tables.parsed import Log
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.units import are_alike, currencies, split_unit
 

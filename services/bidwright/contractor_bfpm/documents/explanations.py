@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.tallies.methods import counted_by
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.presentation.figures import amount, in_full, number
+from bidwright.presentation.figures import amount, in_full, number, places_to_tell_apart
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import (
     CRITERIA,
@@ -19,7 +19,6 @@ from bidwright.schemas.contractors import (
 from bidwright.schemas.contractors.documents import DebriefPart
 from bidwright.schemas.contractors.ranking import CriterionResult
 from bidwright.schemas.contractors.tally import TalliedBid
-from bidwright.schemas.rounding import places_to_tell_apart
 
 _LEAST_GAP = 0.005  # a smaller one would be written 0.00
 

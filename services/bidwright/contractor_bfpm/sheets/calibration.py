@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from bidwright.contractor_bfpm.sheets.leaves import leaves, read_records
 from bidwright.schemas.contractors import CalibrationRequest
 from bidwright.schemas.contractors.calibration import CertaintyEquivalent
+from bidwright.tables.fields import table_template
 from bidwright.tables.parsed import Parsed, Places, build
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import main_table
-from bidwright.tables.templates import table_template
 from bidwright.tables.writer import Heading, OutputSheet
 
 _COLUMNS = leaves(CertaintyEquivalent)

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from bidwright.schemas.base import Schema
 from bidwright.schemas.errors import field_path
-from bidwright.schemas.words import NO_REASON, YES
-from bidwright.tables.cells import is_gap, key, text
+from bidwright.tables.cells import NO_REASON, YES, is_gap, key, text
 from bidwright.tables.column import Column, refuse_mixed_scales, spellings
 from bidwright.tables.parsed import Places
 from bidwright.tables.table import Table

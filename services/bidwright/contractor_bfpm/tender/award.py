@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Flags, Floats
-from bidwright.presentation.figures import amount, in_full, listed
+from bidwright.presentation.figures import amount, in_full, listed, places_to_tell_apart
 from bidwright.schemas.contractors import METHOD_NAMES, Award, AwardMethod, Bid, Rules, Standing
 from bidwright.schemas.contractors.award import Outcome
 from bidwright.schemas.contractors.firmness import Reranking
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.rounding import places_to_tell_apart
 
 TOLERANCE = 1e-6
 

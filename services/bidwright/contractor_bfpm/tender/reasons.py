@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from bidwright.schemas.words import NO_REASON, YES
+from bidwright.tables.cells import NO_REASON, YES
 
 _EMPTY_ANSWERS = {"", "na", *YES, *NO_REASON}
 _LONGEST_EMPTY_ANSWER = len("Not withdrawn.")

@@ -17,7 +17,7 @@ from bidwright.schemas.column_map import Kind, MappedColumn, Role
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, Percent, is_gap, key, text
 from bidwright.tables.column import Column
-from bidwright.tables.log import Log
+from bidwright.tables.parsed import Log
 
 T = TypeVar("T")
 Floats = NDArray[np.float64]

@@ -21,9 +21,8 @@ from bidwright.schemas.errors import InvalidInput
 from bidwright.tables import dates
 from bidwright.tables.cells import is_gap, key, quoted
 from bidwright.tables.column import Column, spellings
-from bidwright.tables.log import Log
-from bidwright.tables.parsed import Parsed, Places, Request, build
-from bidwright.tables.projects import FieldValues, places_of_rows
+from bidwright.tables.fields import FieldValues, places_of_rows
+from bidwright.tables.parsed import Log, Parsed, Places, Request, build
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table, main_table
 

@@ -7,8 +7,7 @@ from dataclasses import replace
 from bidwright.schemas.screening import RATING_WORDS, ScreeningRequest
 from bidwright.tables.cells import is_gap, key
 from bidwright.tables.column import Column, spellings
-from bidwright.tables.log import Log
-from bidwright.tables.parsed import Parsed, Places, build
+from bidwright.tables.parsed import Log, Parsed, Places, build
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import any_table, main_table
 

@@ -8,7 +8,7 @@ from bidwright.duration.intake.layout import STATUSES
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import BAND_LABELS, PLANNED_FINISH, START_DATE
 from bidwright.schemas.screening import RATING_WORDS
-from bidwright.tables.templates import heading, table_template
+from bidwright.tables.fields import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
 
 _BANDS = range(1, len(BAND_LABELS) + 1)

@@ -21,8 +21,7 @@ from bidwright.presentation.figures import listed
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.learning import Promotion
-from bidwright.schemas.records import Record
+from bidwright.schemas.records import Promotion, Record
 from bidwright.store.bundle import FORMAT, Bundle
 from bidwright.store.registry import StoredModel
 from bidwright.store.store import Store

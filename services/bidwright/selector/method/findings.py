@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from bidwright.schemas.learning import TrackRecord
+from bidwright.schemas.records import TrackRecord
 from bidwright.schemas.selector import CRITERION_LABELS, Consistency, Criterion, SelectorCode
 from bidwright.selector.method.features import COLUMNS, LogScale
 from bidwright.selector.method.priorities import MAX_CONSISTENCY_RATIO

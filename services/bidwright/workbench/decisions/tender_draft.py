@@ -9,7 +9,7 @@ from typing import Any
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, Tender
 from bidwright.schemas.contractors.terms import MAX_BIDS, MAX_FACTORS, MAX_ITEMS, MAX_MEMBERS
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.words import NO_REASON
+from bidwright.tables.cells import NO_REASON
 from bidwright.tables.cells import key as spelling
 from bidwright.workbench.forms.draft import Draft, Json, Step, new_key
 from bidwright.workbench.visit import as_json

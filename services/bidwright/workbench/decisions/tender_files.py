@@ -60,7 +60,7 @@ def open_sheets(visit: Visit, sheets: list[Sheet]) -> None:
 
 def _tables_in(sheets: list[Sheet]) -> set[str]:
     from bidwright.contractor_bfpm.sheets.tender.layout import find_parts
-    from bidwright.tables.log import Log
+    from bidwright.tables.parsed import Log
 
     return {part for part, tables in find_parts(sheets, Log())[0].items() if tables}
 

@@ -1,13 +1,19 @@
-"""The controls of one page, and which of a service's complaints belongs to which."""
+"""The controls of one page: the text that each shows for its value, and the faults that belong to it."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from bidwright.schemas.errors import FieldError, field_path
 from bidwright.workbench.forms.draft import Draft, Json, Step, pack
-from bidwright.workbench.forms.entries import Kind, shown
 from bidwright.workbench.forms.messages import NEEDED, NOT_A_NUMBER, READING_OPTIONS, for_people, label_of
+
+Kind = Literal["text", "prose", "number", "flag"]
+
+_NUMBER = re.compile(r"[+-]?([1-9]\d{0,2}([, ]\d{3})+|\d*)(\.\d*)?(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
+_FLAGS = {"yes": True, "no": False}
 
 _ROW_DEPTH = 3  # as in contractors, bids, KEY
 
@@ -96,3 +102,32 @@ class Form:
                     control.errors.append(fault.message)
         if own in self.remarks and not control.errors:
             control.errors.append(self.remarks[own])
+
+
+def shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return format(value, "," if abs(value) >= 10_000 else "").removesuffix(".0")
+    # A one-line control drops line breaks, and a value that was not touched must compare equal.
+    return "" if value is None else re.sub(r"[\r\n]+", " ", str(value))
+
+
+def entered(kind: Kind, text: str) -> object:
+    """What cannot be read stays text, for the service to refuse under the field's name."""
+    text = text.strip().replace("\r\n", "\n")
+    if not text:
+        return None
+    if kind == "flag":
+        return _FLAGS.get(text, text)
+    return _number(text) if kind == "number" else text
+
+
+def _number(text: str) -> int | float | str:
+    try:
+        number = float(re.sub("[, ]", "", text)) if _NUMBER.fullmatch(text) else math.nan
+    except ValueError:
+        return text
+    if not math.isfinite(number):
+        return text
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number

@@ -11,7 +11,7 @@ from bidwright.presentation.blocks import Decision, View
 from bidwright.presentation.figures import amount, day, percent, sentence, words
 from bidwright.schemas.selector import Question
 from bidwright.workbench.forms.draft import Json
-from bidwright.workbench.forms.entries import shown
+from bidwright.workbench.forms.form import shown
 
 Options = Iterable[tuple[object, str]]
 

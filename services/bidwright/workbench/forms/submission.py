@@ -12,7 +12,7 @@ from python_multipart.multipart import File, create_form_parser
 from bidwright.schemas.errors import Malformed
 from bidwright.serving.exchange import Call
 from bidwright.workbench.forms.draft import Draft, Step, expand, unpack
-from bidwright.workbench.forms.entries import Kind, entered, shown
+from bidwright.workbench.forms.form import Kind, entered, shown
 
 # The largest tender puts about 5,500 controls on its page.
 MAX_FIELDS = 8000

@@ -13,8 +13,7 @@ from pydantic_core import to_json
 
 from bidwright.client.forms import encode_form
 from bidwright.duration.views.columns import ROLE_LABELS, proposal_view
-from bidwright.presentation.blocks import Section
-from bidwright.presentation.receipts import receipt
+from bidwright.presentation.blocks import Section, receipt
 from bidwright.schemas.column_map import Proposal
 from bidwright.schemas.duration_card import ModelList
 from bidwright.schemas.errors import InvalidInput

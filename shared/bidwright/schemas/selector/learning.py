@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from bidwright.schemas.base import Name, Schema, optional
-from bidwright.schemas.learning import Promotion, TrackRecord
+from bidwright.schemas.records import Promotion, TrackRecord
 from bidwright.schemas.selector.terms import (
     EXAMPLE_ANSWERS,
     Answers,

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from bidwright.contractor_bfpm.sheets.leaves import Leaf, leaves
 from bidwright.schemas.contractors import Bid, Factor, Item, Member, Tender
 from bidwright.schemas.contractors.terms import Criterion
-from bidwright.tables.log import Log
+from bidwright.tables.parsed import Log
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import HELP_SHEET, Table, header_key, table_at
 

@@ -9,8 +9,7 @@ from bidwright.contractor_bfpm.sheets.tender.members import MemberSheets
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, Tender
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables.cells import key
-from bidwright.tables.log import Log
-from bidwright.tables.parsed import Parsed, Places, build
+from bidwright.tables.parsed import Log, Parsed, Places, build
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table
 

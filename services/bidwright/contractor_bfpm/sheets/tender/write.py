@@ -8,7 +8,7 @@ from bidwright.contractor_bfpm.sheets.tender import layout
 from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, VOTE_NAMES, Consensus, Member, Tender
 from bidwright.schemas.contractors.terms import OVERALL, TALLY_METHODS
 from bidwright.tables.cells import key
-from bidwright.tables.templates import help_sheet
+from bidwright.tables.fields import help_sheet
 from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 
 Row = list[Value | Entry]
