@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bidwright.duration.training import train
-from bidwright.duration.training.findings import findings, warnings
+from bidwright.duration.training.evaluation import findings, warnings
 from bidwright.duration.training.sample import History, Sample
 from bidwright.duration.training.trials import choose
 from bidwright.schemas.base import FormField

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.model.stored import check_shareable
 from bidwright.duration.service import DurationService
-from bidwright.duration.training import process, train, trials
+from bidwright.duration.training import gaussian_process as process
+from bidwright.duration.training import train, trials
 from bidwright.duration.training.privacy import groups, rounded_range
 from bidwright.duration.training.progress.network import ProgressNetwork
 from bidwright.duration.training.retrain import retrain
@@ -139,6 +140,6 @@ def test_a_model_of_the_first_release_is_shared_only_once_it_is_retrained(store,
     train.register(store, "works", old, projects)
     DurationService(store)
     check_shareable(store.registry.load("taipei-buildings"))
-    with pytest.raises(InvalidInput, match="bidwright duration retrain works"):
+    with pytest.raises(InvalidInput, match="Retrain it"):
         check_shareable(store.registry.load("works"))
     check_shareable(store.registry.load("works", retrain(store, "works").version))

@@ -9,13 +9,13 @@ from benchmarks.simulated_projects import FIRST_START, simulate, true_median
 from bidwright.duration.forecast.columns import estimate_columns
 from bidwright.duration.intake.factors import FACTORS
 from bidwright.duration.ledger.outcomes import matrix
-from bidwright.duration.model.stored import check_shareable
-from bidwright.duration.service import DurationService, load
+from bidwright.duration.model.stored import check_shareable, load
+from bidwright.duration.service import DurationService
 from bidwright.duration.training import train
 from bidwright.duration.training.network import parity_rows
 from bidwright.duration.training.retrain import retrain
 from bidwright.duration.training.sample import History, Sample
-from bidwright.duration.training.stage import Fitted
+from bidwright.duration.training.stage import FittedGraph
 from bidwright.duration.training.trials import default_trial
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import BAND_EDGES_DAYS, DurationOutcome, DurationOutcomes, EstimateRequest
@@ -117,7 +117,7 @@ def test_an_awkward_table_of_equal_durations_with_no_dates_gives_that_duration()
     inputs = [{"a": f"rare {n}", "b": -1e200 * (n % 2), "c": "2020-01-01" if n < 2 else None} for n in range(30)]
     with train.seeded(0):
         data = prepared([DurationOutcome(id="x", inputs=each, duration_days=90) for each in inputs], fields=fields)
-        stage = Fitted.of(data, default_trial(data, train.quietly))
+        stage = FittedGraph.of(data, default_trial(data, train.quietly))
     assert "one day" not in stage.trial.method
     outputs = stage.network(torch.tensor(parity_rows(data.sample.encoder, data.sample.raw)))
     assert outputs.isfinite().all()

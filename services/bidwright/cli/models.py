@@ -129,7 +129,7 @@ def seeded_store() -> Store:
 
 def _try_out(stored: StoredModel) -> None:
     """Load and run it as its service would."""
-    from bidwright.duration import service as duration
+    from bidwright.duration.model import stored as duration
     from bidwright.selector import service as selector
     from bidwright.serving.models import load_checked
 

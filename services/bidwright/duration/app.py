@@ -1,15 +1,18 @@
-"""The duration service's routes."""
+"""The duration service's routes. The code that reads a spreadsheet is imported only with the first upload."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Path, Query
 
 from bidwright.duration.service import DurationService
-from bidwright.duration.uploads import add_table_routes
 from bidwright.duration.v2.routes import add_inference_routes
 from bidwright.schemas.base import MODEL_NAME, Version
+from bidwright.schemas.column_map import ColumnMap, Proposal, RecordTableOptions, TableOptions
 from bidwright.schemas.duration_card import ModelCard, ModelList
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.records import Receipt
 from bidwright.serving.api import Api
+from bidwright.serving.forms import Uploads
 from bidwright.serving.outcomes import add_record_routes
 from bidwright.serving.settings import Settings
 from bidwright.serving.trainings import add_training_routes
@@ -36,7 +39,7 @@ def create_app(settings: Settings) -> Api:
         scope=lambda asked: None if asked.projects else "record",
     )
     app.json_post("/v1/duration/outcomes", service.record, slow=lambda _: True)
-    add_table_routes(app, service)
+    _add_table_routes(app, service)
     add_record_routes(app, "/v1/duration/outcomes", store, collection=None)
     add_training_routes(app, store, service.check_trainable, service.models.refresh)
     add_version_routes(app, store, service.models, service.models.refresh)
@@ -56,3 +59,40 @@ def create_app(settings: Settings) -> Api:
         return service.card(name, version)
 
     return app
+
+
+if TYPE_CHECKING:
+    from bidwright.tables.sheet import Sheet
+
+
+def _add_table_routes(app: Api, service: DurationService) -> None:
+    """Add the routes that take an agency's own spreadsheet."""
+
+    def columns(options: TableOptions, uploads: Uploads) -> Proposal:
+        """Propose what each column of `file` holds. With `columns`, say what that map would make of it.
+
+        Nothing is stored or trained.
+        """
+        from bidwright.duration.intake.read import read_training_table
+
+        earlier = service.column_map(options.model) if options.model else None
+        return read_training_table(*_read(options, uploads), as_of=options.as_of, earlier=earlier).proposal
+
+    def record_table(options: RecordTableOptions, uploads: Uploads) -> Receipt:
+        """Record the projects in `file`, read by the model's own column map or by `columns`."""
+        return service.record_table(options.model, *_read(options, uploads), as_of=options.as_of)
+
+    app.form_post("/v1/duration/columns", columns, files=("file", "columns"))
+    app.form_post("/v1/duration/records", record_table, files=("file", "columns"))
+
+
+def _read(options: TableOptions, uploads: Uploads) -> tuple[list["Sheet"], ColumnMap | None]:
+    """Read the uploaded spreadsheet, and the column map if one came with it."""
+    from bidwright.duration.sheets.column_map import read_map
+    from bidwright.tables.options import ReadOptions
+    from bidwright.tables.reader import read_uploads
+
+    if "file" not in uploads:
+        raise InvalidInput.at("file", "Choose a spreadsheet.")
+    reading = ReadOptions(options.date_order, options.decimal, options.encoding, options.sheet)
+    return read_uploads([uploads["file"]], reading), read_map(*uploads["columns"]) if "columns" in uploads else None

@@ -12,9 +12,10 @@ from bidwright.duration.forecast import estimates
 from bidwright.duration.forecast.drift import with_later_results
 from bidwright.duration.forecast.portfolio import portfolio
 from bidwright.duration.forecast.recorded import running_projects
-from bidwright.duration.ledger import outcomes, reports
-from bidwright.duration.model.stored import DurationModel
-from bidwright.schemas.base import FormField, ModelRef
+from bidwright.duration.ledger import outcomes
+from bidwright.duration.model.stored import DurationModel, load
+from bidwright.duration.wording import say
+from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import (
     MAX_RECORDED,
@@ -29,21 +30,13 @@ from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
 from bidwright.schemas.records import Receipt, ReceiptFinding
 from bidwright.serving.exchange import Reply
 from bidwright.serving.models import LiveModels, seed_starters
-from bidwright.store.registry import StoredModel, check_name
+from bidwright.store.registry import check_name
 from bidwright.store.store import Store
 
 if TYPE_CHECKING:
     from bidwright.tables.sheet import Sheet
 
 QUICK_PROJECTS = 50
-
-
-def load(stored: StoredModel) -> DurationModel:
-    info = stored.info
-    ref = ModelRef(name=info.name, version=info.version)
-    return DurationModel.open(
-        stored.bundle, ref, starter=info.origin == "starter", trained_through=info.trained_through
-    )
 
 
 class DurationService:
@@ -59,7 +52,7 @@ class DurationService:
         return estimates.answer([self._prepare(request)])[0]
 
     def estimates_as_replies(self, requests: Sequence[EstimateRequest]) -> list[Reply]:
-        """The JSON of `estimate` for each, written straight from the plain answer."""
+        """Answer many requests at once, each as the JSON that `estimate` would give."""
         jobs = list(map(self._prepare, requests))
         answers = zip(estimates.plain_answers(jobs), jobs, strict=True)
         return [Reply(orjson.dumps(each, BaseModel.model_dump), model=job.model.ref) for each, job in answers]
@@ -74,12 +67,15 @@ class DurationService:
         if not projects:
             raise InvalidInput.at(
                 "projects",
-                f"No running project is recorded under '{request.model}'. Record some, or give the projects.",
+                say("no_running_records", model=request.model),
             )
         return portfolio(model, request, projects)
 
     def is_slow(self, request: EstimateRequest) -> bool:
-        """Whether it would hold up other callers. A pinned version may have to be read from the database."""
+        """Whether a request should run in a thread, because on the event loop it would hold up other callers.
+
+        That includes a pinned version, which may have to be read from the database.
+        """
         count = len(request.projects)
         if request.explain or request.version is not None or count > QUICK_PROJECTS:
             return True
@@ -114,8 +110,10 @@ class DurationService:
         table = read_later_table(sheets, column_map, self.recordable(name), as_of=as_of, target=target)
         left_out = list(map(left_out_text, table.outcomes.left_out))
         if not 0 < len(table) <= MAX_RECORDED:
-            fault = f"At most {MAX_RECORDED:,} projects are recorded at once." if table else "No row can be recorded."
-            raise InvalidInput.at(table.place, " ".join([fault, *left_out]))
+            key = "too_many_records" if table else "nothing_to_record"
+            raise InvalidInput.at(
+                table.place, say(key, most=MAX_RECORDED, reasons="".join(f" {why}" for why in left_out))
+            )
         findings = [ReceiptFinding(code="left_out", message=each) for each in left_out]
         findings += [ReceiptFinding(code="reading", message=each) for each in table.notes]
         recorded = self.recorded(name).projects
@@ -126,17 +124,20 @@ class DurationService:
     def _put(self, name: str, projects: Sequence[DurationOutcome], noticed: Sequence[ReceiptFinding] = ()) -> Receipt:
         running = [each for each in projects if each.running_on]
         set_back = outcomes.set_back(running, self.store.records.named(name, [each.id for each in running]))
-        receipt = self.store.records.put(name, outcomes.to_records(projects), reports.merge)
+        receipt = self.store.records.put(name, outcomes.to_records(projects), outcomes.merge)
         return receipt.model_copy(update={"findings": [*(receipt.findings or ()), *set_back, *noticed] or None})
 
     def column_map(self, name: str) -> ColumnMap | None:
-        """The live version's, if there is such a model. A damaged one must not stop the training that replaces it."""
+        """The live version's column map.
+
+        None if there is no such model, or it is damaged and is about to be replaced.
+        """
         with suppress(ModelFault):
             return self.models.get(name).card.column_map if self.store.registry.versions(name) else None
         return None
 
     def recordable(self, name: str) -> list[FormField]:
-        """The inputs of any version, since records outlive versions. The live one's come first."""
+        """The inputs that may be recorded under a name: those of any of its versions, with the live one's first."""
         fields = {field.id: field for field in self.models.get(name).card.inputs}
         for version in self.store.registry.versions(name):
             if not version.live:
@@ -156,12 +157,12 @@ class DurationService:
         return DurationOutcomes.model_construct(model=name, projects=projects)
 
     def check_trainable(self, name: str) -> None:
+        """Refuse a name that is malformed, or that is a starter's."""
         check_name(name, "duration")
         if any(each.live and each.origin == "starter" for each in self.store.registry.versions(name)):
             raise InvalidInput.at(
                 "name",
-                f"'{name}' is a starter. It comes without the projects that it learned from, so it cannot be trained "
-                "again. Train your own under another name: bidwright duration train FILE --name NAME",
+                say("starter_not_trainable", model=name),
             )
 
     def list_models(self) -> ModelList:
@@ -170,6 +171,7 @@ class DurationService:
         return ModelList(models=[ModelSummary(**card.model_dump(include=brief)) for card in cards])
 
     def card(self, name: str, version: int | None = None) -> ModelCard:
+        """The model's card, with its results on the projects that were recorded after its training."""
         model = self.models.get(name, version)
         last = self.store.records.last_sequence(name)
         shown = self._cards.get(name)

@@ -1,6 +1,6 @@
-"""Training and retraining, for the commands and the trainer alike. Nothing is written until a model is fitted.
+"""Training and retraining, for the commands and the trainer alike.
 
-PyTorch is imported only then, so that a table is refused without the wait.
+Nothing is stored until a model has been fitted. PyTorch is imported late, so that a bad table is refused at once.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,6 +13,7 @@ from bidwright.duration.intake.read import TrainingTable, read_training_table
 from bidwright.duration.ledger.identity import contradicted, with_lasting_ids
 from bidwright.duration.ledger.outcomes import from_records
 from bidwright.duration.service import DurationService
+from bidwright.duration.wording import say
 from bidwright.presentation.figures import listed
 from bidwright.schemas.column_map import ColumnMap, Proposal
 from bidwright.schemas.duration import DurationOutcome
@@ -28,7 +29,7 @@ Report = Callable[[str, float], None]
 
 
 def _quietly(_step: str, _share: float) -> None:
-    """A report of progress that goes nowhere."""
+    """Report progress to nobody."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def train(
     as_of: date | None = None,
     report: Report = _quietly,
 ) -> Trained:
-    """Without a map, the proposal is accepted."""
+    """Read a table, fit a model to it and store both. Without a column map, the proposed one is used."""
     service = DurationService(store)
     service.check_trainable(name)
     table = read_training_table(sheets, column_map, as_of=as_of, earlier=service.column_map(name))
@@ -64,18 +65,18 @@ def train(
 
 
 def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly, **recipe: Any) -> Fitted:
-    """`recipe` holds the architecture, the seed and the credit. Projects that were withdrawn are not learned from."""
+    """Fit a model to the table's projects, leaving out those that were withdrawn. Nothing is stored.
+
+    `recipe` holds the architecture, the seed and the credit.
+    """
     table.require_trainable()
     recorded, withdrawn = from_records(store.records.current(name)), store.records.withdrawn(name)
     named = with_lasting_ids(table.projects(), recorded)
     projects, notes = [each for each in named if each.id not in withdrawn], []
     if left_out := [each.id for each in named if each.id in withdrawn]:
-        notes.append(f"Withdrawn earlier, and so left out: {listed(left_out)}.")
+        notes.append(say("withdrawn_left_out", projects=listed(left_out)))
     if corrected := contradicted(projects, recorded):
-        notes.append(
-            f"Recorded under this name with another outcome, and now corrected: {listed(corrected)}. Their history is "
-            "kept. If these are different projects, give them ids of their own, and record the earlier table again."
-        )
+        notes.append(say("outcome_corrected", projects=listed(corrected)))
     report("Loading PyTorch", 0)
     from bidwright.duration.training import train as training
 
@@ -89,7 +90,7 @@ def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly
 def _with_other_inputs(
     store: Store, name: str, table: TrainingTable, projects: list[DurationOutcome]
 ) -> list[DurationOutcome]:
-    """A trial may leave out a column that another version uses. Its new projects are recorded with it all the same."""
+    """Add the inputs that other versions use and this training leaves out, so that they are recorded too."""
     service = DurationService(store)
     with suppress(NotFound, ModelFault):  # There is no other version yet, or none that opens.
         others = table.unused_inputs(service.recordable(name), service.column_map(name))
@@ -100,6 +101,7 @@ def _with_other_inputs(
 
 
 def register(service: DurationService, name: str, fitted: Fitted) -> Trained:
+    """Store a fitted model and its projects, and return its card."""
     from bidwright.duration.training import train as training
 
     added = training.register(service.store, name, fitted.bundle, fitted.projects)

@@ -14,6 +14,7 @@ from bidwright.duration.model.distribution import log_quantile
 from bidwright.duration.model.encoding import UNSEEN, Encoder, Input, Value, mark_unknown, read_ordinal, word_slots
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.model.words import SLOTS
+from bidwright.duration.wording import say
 from bidwright.schemas.duration import BAND_EDGES_DAYS, START_DATE, Stage
 from bidwright.schemas.errors import InvalidInput
 
@@ -40,7 +41,7 @@ def estimate_columns(
 def _encode(encoder: Encoder, columns: Mapping[str, Column]) -> tuple[Codes, NDArray[np.int64]]:
     lengths = {len(column) for column in columns.values()}
     if len(lengths) != 1 or 0 in lengths:
-        raise InvalidInput.at("inputs", "Give at least one input, and the same number of projects for each.")
+        raise InvalidInput.at("inputs", say("uneven_columns"))
     if unknown := [name for name in columns if not encoder.accepts(name)]:
         raise InvalidInput.at(unknown[0][:200], encoder.unknown(unknown[0]))
     count = lengths.pop()
@@ -82,14 +83,14 @@ def _each(read: Callable[[Value], float], name: str, column: Column) -> Codes:
         return np.fromiter(map(read, values), np.float64, len(column))
     except ValueError as error:
         row = len(column) - len(list(values)) - 1
-        raise InvalidInput.at(f"{name}[{row}]", str(error)) from None
+        raise InvalidInput.at(f"{name}[{row}]", error.args[0]) from None
 
 
 def _check(each: Input, codes: Codes) -> None:
     if (infinite := np.isinf(codes)).any():
-        raise InvalidInput.at(f"{each.field.id}[{infinite.argmax()}]", "Give a finite number")
+        raise InvalidInput.at(f"{each.field.id}[{infinite.argmax()}]", say("infinite_input"))
     lowest = np.nanargmin(codes)
     try:
         each.check_possible(codes[lowest])
     except ValueError as error:
-        raise InvalidInput.at(f"{each.field.id}[{lowest}]", str(error)) from None
+        raise InvalidInput.at(f"{each.field.id}[{lowest}]", error.args[0]) from None

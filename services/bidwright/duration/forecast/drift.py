@@ -12,6 +12,7 @@ from bidwright.duration.intake.follow_up import FollowUp
 from bidwright.duration.ledger.outcomes import hindcast
 from bidwright.duration.model.distribution import Outputs, log_quantile, survival
 from bidwright.duration.model.stored import DurationModel
+from bidwright.duration.wording import say
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import CardFinding, ModelCard
 
@@ -22,6 +23,7 @@ FALSE_ALARMS = 0.01
 class Rival(NamedTuple):
     """A changed copy of the model: its location moved by so many scales, its scale multiplied, or more stalls."""
 
+    finding: str
     shift: float = 0.0
     widening: float = 1.0
     stalling: float = 0.0
@@ -31,17 +33,13 @@ class Rival(NamedTuple):
         stall = stall + self.stalling * (1 - stall)
         return np.column_stack([location + self.shift * scale, self.widening * scale, skew, stall])
 
-    def in_words(self, usual_scale: float) -> str:
-        if not self.shift:
-            return "expects more projects to stall" if self.stalling else "gives wider intervals"
-        return f"allows about {abs(expm1(self.shift * usual_scale)):.0%} {'more' if self.shift > 0 else 'less'} time"
-
 
 # The nearest wins once about 60% of the outcomes fall on one side of the estimate, or 30% outside the 80% interval.
 RIVALS = [
-    *(Rival(shift=each) for each in (-3.2, -1.6, -0.8, 0.8, 1.6, 3.2)),
-    *(Rival(widening=each) for each in (1.6, 3.0)),
-    Rival(stalling=0.25),
+    *(Rival("drift.quicker", shift=each) for each in (-3.2, -1.6, -0.8)),
+    *(Rival("drift.slower", shift=each) for each in (0.8, 1.6, 3.2)),
+    *(Rival("drift.wider", widening=each) for each in (1.6, 3.0)),
+    Rival("drift.stalls", stalling=0.25),
 ]
 
 
@@ -70,9 +68,5 @@ def _drift(outputs: Outputs, seen: FollowUp) -> list[CardFinding]:
     best = max(RIVALS, key=gains.__getitem__)
     if judged < LEAST_PROJECTS or gains[best] < log(len(RIVALS) / FALSE_ALARMS):
         return []
-    copy = best.in_words(float(np.median(outputs[:, 1])))
-    message = (
-        f"The model has drifted. A copy of it that {copy} fits the {judged:,} projects recorded since training far "
-        "better. Retrain it."
-    )
-    return [CardFinding(code="drift", message=message)]
+    stretch = abs(expm1(best.shift * np.median(outputs[:, 1])))
+    return [CardFinding.of(say(best.finding, stretch=stretch, projects=judged))]

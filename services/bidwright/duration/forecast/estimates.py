@@ -1,32 +1,36 @@
 """From requests to estimates."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
 
 from bidwright.duration.forecast import cautions
 from bidwright.duration.forecast.drivers import shapley_days, word_days
-from bidwright.duration.forecast.forecasts import Forecast, complete, for_each_project
+from bidwright.duration.forecast.forecasts import Forecast, complete
 from bidwright.duration.model.distribution import NOTABLE_STALL
-from bidwright.duration.model.encoding import Encoder, Value
+from bidwright.duration.model.encoding import for_each_project
 from bidwright.duration.model.standing import Standing
 from bidwright.duration.model.stored import DurationModel, Predictor
+from bidwright.duration.wording import say
 from bidwright.schemas.duration import (
     BAND_EDGES_DAYS,
     MAX_EXPLAINED,
+    PLANNED_FINISH,
     START_DATE,
     DurationDriver,
     EstimateRequest,
     EstimateResponse,
 )
-from bidwright.schemas.errors import FieldError, InvalidInput
+from bidwright.schemas.errors import InvalidInput
 
 CURVE_CHANCES = (0.01, 0.02, 0.035, *(step / 40 for step in range(2, 39)), 0.965, 0.98, 0.99)
 
 
 class Job(NamedTuple):
+    """A request that has been checked against its model."""
+
     request: EstimateRequest
     model: DurationModel
     predictor: Predictor
@@ -36,22 +40,9 @@ class Job(NamedTuple):
 def prepare(model: DurationModel, request: EstimateRequest) -> Job:
     """Check a request against its model."""
     if request.explain and len(request.projects) > MAX_EXPLAINED:
-        raise InvalidInput.at("projects", f"With explain, send at most {MAX_EXPLAINED} projects at a time.")
+        raise InvalidInput.at("projects", say("too_many_explained", most=MAX_EXPLAINED))
     predictor = model.predictor(request.stage)
     return Job(request, model, predictor, for_each_project(partial(Forecast, model, predictor), request.projects))
-
-
-def encode(encoder: Encoder, projects: Iterable[Mapping[str, Value]]) -> None:
-    """Refuse the inputs that an estimate would refuse."""
-
-    def check(inputs: Mapping[str, Value]) -> None:
-        try:
-            encoder.row(inputs)
-        except InvalidInput as refusal:
-            named = [FieldError(field=f"inputs.{each.field}", message=each.message) for each in refusal.errors]
-            raise InvalidInput.of(named) from None
-
-    for_each_project(check, projects)
 
 
 def answer(jobs: Sequence[Job]) -> list[EstimateResponse]:
@@ -112,18 +103,18 @@ def _estimates(job: Job) -> Iterator[dict[str, Any]]:
         else:
             findings += model.biased_bands.get(estimate["band"], ())
             if forecast.planned and not model.plan.field:
-                findings.append(cautions.PLAN_NOT_USED)
+                findings.append(cautions.fixed("unused_input.plan", PLANNED_FINISH))
         if spread.stall >= NOTABLE_STALL:
             estimate["stall_probability"] = round(spread.stall, 3)
             if forecast.is_stalled:
-                findings.insert(0, cautions.STALLED)
+                findings.insert(0, cautions.fixed("stalled", None))
         if (
             plan in predictor.encoder.places
             and not forecast.standing
             and forecast.row[predictor.encoder.places[plan]] > 0
         ):
             estimate["plan_input"] = plan
-            findings += [cautions.RESTS_ON_PLAN] * bool(confidence)
+            findings += [cautions.fixed("rests_on_plan", "confidence")] * bool(confidence)
         chance_by = spread.chance_of_finishing if forecast.standing else spread.chance_within
         estimate["on_time"] = on_time = []
         for due in forecast.deadlines():
@@ -158,7 +149,10 @@ def _of_running(forecast: Forecast, standing: Standing, days: float) -> dict[str
 
 
 def _drivers(predictor: Predictor, forecast: Forecast, days: float) -> tuple[float, list[DurationDriver]]:
-    """The inputs explain the estimate at the start. For a running project, its progress explains the rest."""
+    """The estimate for a project of which nothing is known, and the days that each input adds to it.
+
+    For a running project, its progress explains the change since its start.
+    """
     row, band = forecast.row, forecast.project.band
     typical, effects = shapley_days(predictor, row, band)
     given = {**forecast.inputs, START_DATE: forecast.day(0).isoformat()}

@@ -11,17 +11,28 @@ from typing import Any
 import numpy as np
 
 from bidwright.duration.forecast import cautions
-from bidwright.duration.forecast.forecasts import Forecast, complete, for_each_project
-from bidwright.duration.forecast.totals import USUAL, Numbers, Sum
+from bidwright.duration.forecast.forecasts import Forecast, complete
+from bidwright.duration.forecast.totals import USUAL, Sum
+from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.model.distribution import NOTABLE_STALL
-from bidwright.duration.model.encoding import read_ordinal
+from bidwright.duration.model.encoding import for_each_project, read_ordinal
 from bidwright.duration.model.stored import DurationModel
+from bidwright.duration.wording import say
 from bidwright.presentation.figures import ago, day, in_unit, listed
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import START_DATE, Project
 from bidwright.schemas.duration_progress import Correlations
 from bidwright.schemas.errors import InvalidInput, suggestion
-from bidwright.schemas.portfolio import Lateness, PortfolioFinding, PortfolioRequest, PortfolioResponse, Quarter, Total
+from bidwright.schemas.portfolio import (
+    Lateness,
+    PortfolioFinding,
+    PortfolioRequest,
+    PortfolioResponse,
+    ProjectForecast,
+    Quarter,
+    StalledProject,
+    Total,
+)
 
 # Quarters are listed until this share of the projects is expected to have finished, within these numbers of them.
 NEARLY_ALL, LEAST_QUARTERS, MOST_QUARTERS = 0.95, 5, 20
@@ -32,12 +43,13 @@ STALE = timedelta(days=366)
 MAX_VALUE = 1e30
 # Reports that are older than this are not of today.
 FRESH = timedelta(days=92)
-UNSCHEDULED = "they have no start date"
+UNSCHEDULED = "left_out.no_start"
 
 _is_stalled = attrgetter("is_stalled")
 
 
 def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequence[Project]) -> PortfolioResponse:
+    """Forecast each project, and add the forecasts up by quarter. Those that have stalled are listed apart."""
     valued = _value_field(model, request.value_input)
     # The answer is in another order, so a project with no id is named by its place.
     projects = [
@@ -53,40 +65,33 @@ def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequenc
     ]
     forecasts = [each for each, why in zip(forecasts, left_out, strict=True) if not why]
     if not forecasts:
-        raise InvalidInput.at("projects", "Each has started, so give it its progress: at least the day of its report.")
+        raise InvalidInput.at("projects", say("nothing_to_forecast"))
     complete(model, model.predictor(), forecasts)
     moving, stalled = list(filterfalse(_is_stalled, forecasts)), list(filter(_is_stalled, forecasts))
-    fitted = model.card.progress.correlations if model.card.progress else None
-    correlations, coverage = fitted or USUAL, request.coverage
+    correlations, coverage = (model.card.progress and model.card.progress.correlations) or USUAL, request.coverage
     rows = [_project(each, coverage, valued) for each in moving]
-    planned = [each for each in rows if each["planned_finish"]]
-    own_dates = [each["own_date"] for each in rows if each["own_date"]]
+    planned = [each for each in rows if each.planned_finish]
+    own_dates = [each.own_date for each in rows if each.own_date]
     ends = _quarter_ends(as_of, model.predictor().horizon)
     quarters, later = _quarters(moving, own_dates, ends, correlations, coverage)
     for quarter in quarters if stalled else ():
         quarter.stalled_finished = round(float(_finished_by(stalled, quarter.ends_on).sum()), 2)
-    return PortfolioResponse.model_validate(
-        {
-            "model": model.ref,
-            "as_of": as_of,
-            "coverage": coverage,
-            "quarters": quarters,
-            "later": later,
-            "late": _late(planned, valued, correlations.by_a_date, coverage) if planned else None,
-            "correlations": correlations,
-            "findings": [
-                *_old_reports(as_of),
-                *_left_out(projects, left_out),
-                *_findings(model, moving, planned, valued, is_checked=bool(fitted)),
-            ],
-            "projects": sorted(rows, key=_worst_first),
-            "stalled": sorted((_stalled(each, valued) for each in stalled), key=lambda each: -(each["value"] or 0)),
-            "unscheduled": [each.id for each, why in zip(projects, left_out, strict=True) if why == UNSCHEDULED],
-        }
+    return PortfolioResponse(
+        model=model.ref,
+        as_of=as_of,
+        coverage=coverage,
+        quarters=quarters,
+        later=later,
+        late=_late(planned, valued, correlations.by_a_date, coverage) if planned else None,
+        correlations=correlations,
+        findings=[*_old_reports(as_of), *_left_out(projects, left_out), *_findings(model, moving, planned, valued)],
+        projects=sorted(rows, key=_worst_first),
+        stalled=sorted((_stalled(each, valued) for each in stalled), key=lambda each: -(each.value or 0)),
+        unscheduled=[str(each.id) for each, why in zip(projects, left_out, strict=True) if why == UNSCHEDULED],
     )
 
 
-def _finished_by(forecasts: Sequence[Forecast], end: date) -> Numbers:
+def _finished_by(forecasts: Sequence[Forecast], end: date) -> Floats:
     """Each project's chance of having finished by that day."""
     return np.array([each.spread.chance_of_finishing(end.toordinal() - each.start) for each in forecasts], np.float64)
 
@@ -94,7 +99,7 @@ def _finished_by(forecasts: Sequence[Forecast], end: date) -> Numbers:
 def _quarters(
     forecasts: Sequence[Forecast], own_dates: list[date], ends: list[date], correlations: Correlations, coverage: float
 ) -> tuple[list[Quarter], Total]:
-    """Each quarter, and how many finish after the last."""
+    """The finishes that are expected in the quarter up to each of the `ends`, and those after the last."""
     promised = Counter(max(_quarter_end(each), ends[0]) for each in own_dates)
     quarters: list[Quarter] = []
     before, ever = np.zeros(len(forecasts)), sum(1 - each.spread.stall for each in forecasts)
@@ -116,11 +121,12 @@ def _quarters(
     return quarters, Sum.of(1 - before).total(correlations.by_a_date, coverage)
 
 
-def _late(planned: list[dict[str, Any]], valued: FormField | None, correlation: float, coverage: float) -> Lateness:
-    missing = 1 - np.array([each["planned_finish_probability"] for each in planned])
-    already = sum(each["planned_finish"] <= (each["reported_on"] or date.min) for each in planned)
+def _late(planned: list[ProjectForecast], valued: FormField | None, correlation: float, coverage: float) -> Lateness:
+    """How many projects will miss their planned finish, and what they are worth."""
+    missing = 1 - np.array([each.planned_finish_probability for each in planned], np.float64)
+    already = sum((each.planned_finish or date.max) <= (each.reported_on or date.min) for each in planned)
     late = Lateness(projects=len(planned), already=already, count=Sum.of(missing).total(correlation, coverage))
-    values: Numbers = np.array([each["value"] or 0.0 for each in planned])
+    values: Floats = np.array([each.value or 0.0 for each in planned])
     if valued and values.any():
         late.value = Sum.of(missing, values).total(correlation, coverage, places=2)
         late.total_value, late.value_label = float(values.sum()), in_unit(valued.label, valued.unit)
@@ -128,33 +134,29 @@ def _late(planned: list[dict[str, Any]], valued: FormField | None, correlation: 
 
 
 def _why_left_out(project: Project, as_of: date) -> str:
+    """The key of the finding that says why, or nothing for a project that is counted."""
     if project.progress:
-        return "their last report is over a year older than the latest" * (project.progress.reported_on < as_of - STALE)
+        return "left_out.stale" * (project.progress.reported_on < as_of - STALE)
     start = project.inputs.get(START_DATE)
-    return "they have started, but have no progress report" * (read_ordinal(start) < as_of.toordinal())
+    return "left_out.no_report" * (read_ordinal(start) < as_of.toordinal())
 
 
 def _old_reports(as_of: date) -> Iterator[PortfolioFinding]:
     if as_of < date.today() - FRESH:
-        message = (
-            f"The latest report is from {day(as_of)}, {ago(as_of)}. This is the forecast as it stood then: dates in it "
-            "may have passed, and nothing is known of what happened since. Record a later export for today's forecast."
-        )
-        yield PortfolioFinding(code="old_reports", message=message)
+        yield PortfolioFinding.of(say("old_reports", day=day(as_of), ago=ago(as_of)))
 
 
 def _left_out(projects: Sequence[Project], reasons: Sequence[str]) -> Iterator[PortfolioFinding]:
     for why in filter(None, dict.fromkeys(reasons)):
         names = [str(each.id) for each, own in zip(projects, reasons, strict=True) if own == why]
-        yield PortfolioFinding(code="left_out", message=f"Left out, since {why}: {listed(names)}.")
+        yield PortfolioFinding.of(say(why, projects=listed(names)))
 
 
 def _value_field(model: DurationModel, name: str | None) -> FormField | None:
+    """The input whose values are added up: the one that was named, or else the model's cost or size."""
     numbers = {field.id: field for field in model.card.inputs if field.kind == "number"}
     if name is not None and name not in numbers:
-        raise InvalidInput.at(
-            "value_input", "The model has no such number among its inputs." + suggestion(name, numbers)
-        )
+        raise InvalidInput.at("value_input", say("unknown_value_input", hint=suggestion(name, numbers)))
     return numbers.get(name or model.size_input)
 
 
@@ -171,29 +173,30 @@ def _as_reported(forecast: Forecast, valued: FormField | None) -> dict[str, Any]
     }
 
 
-def _project(forecast: Forecast, coverage: float, valued: FormField | None) -> dict[str, Any]:
+def _project(forecast: Forecast, coverage: float, valued: FormField | None) -> ProjectForecast:
     spread, planned, own = forecast.spread, forecast.planned, forecast.own_days
-    return _as_reported(forecast, valued) | {
-        "finish_date": forecast.day(spread.days_at(0.5)),
-        "low_date": forecast.day(spread.days_at((1 - coverage) / 2)),
-        "high_date": forecast.day(spread.days_at((1 + coverage) / 2)),
-        "stall_probability": round(spread.stall, 3) if spread.stall >= NOTABLE_STALL else None,
-        "own_date_probability": None if own is None else spread.chance_of_finishing(own),
-        "planned_finish": planned and forecast.day(planned),
-        "planned_finish_probability": planned and spread.chance_of_finishing(planned),
-    }
+    return ProjectForecast(
+        **_as_reported(forecast, valued),
+        finish_date=forecast.day(spread.days_at(0.5)),
+        low_date=forecast.day(spread.days_at((1 - coverage) / 2)),
+        high_date=forecast.day(spread.days_at((1 + coverage) / 2)),
+        stall_probability=round(spread.stall, 3) if spread.stall >= NOTABLE_STALL else None,
+        own_date_probability=None if own is None else spread.chance_of_finishing(own),
+        planned_finish=forecast.day(planned) if planned else None,
+        planned_finish_probability=spread.chance_of_finishing(planned) if planned else None,
+    )
 
 
-def _stalled(forecast: Forecast, valued: FormField | None) -> dict[str, Any]:
+def _stalled(forecast: Forecast, valued: FormField | None) -> StalledProject:
     chance = round(forecast.spread.stall, 3)
-    return _as_reported(forecast, valued) | {"start_date": forecast.day(0), "stall_probability": chance}
+    return StalledProject(**_as_reported(forecast, valued), start_date=forecast.day(0), stall_probability=chance)
 
 
-def _worst_first(project: dict[str, Any]) -> tuple[float, int]:
-    """Among dates that have no chance at all, the one that is farthest from the forecast."""
-    if project["own_date"] is None:
+def _worst_first(project: ProjectForecast) -> tuple[float, int]:
+    """Sort by the chance of the agency's own date and, among equal chances, by how far that is from the forecast."""
+    if project.own_date is None:
         return 2, 0
-    return project["own_date_probability"], (project["own_date"] - project["finish_date"]).days
+    return project.own_date_probability or 0, (project.own_date - project.finish_date).days
 
 
 def _quarter_end(within: date) -> date:
@@ -210,12 +213,7 @@ def _quarter_ends(as_of: date, horizon: float) -> list[date]:
 
 
 def _findings(
-    model: DurationModel,
-    forecasts: Sequence[Forecast],
-    planned: Sequence[dict[str, Any]],
-    valued: FormField | None,
-    *,
-    is_checked: bool,
+    model: DurationModel, forecasts: Sequence[Forecast], planned: Sequence[ProjectForecast], valued: FormField | None
 ) -> Iterator[PortfolioFinding]:
     def among(count: int) -> str:
         return "For every project" if count == len(forecasts) else f"For {count:,} of the {len(forecasts):,} projects"
@@ -229,28 +227,18 @@ def _findings(
     for (code, message), projects in told.items():
         yield PortfolioFinding.model_validate({"code": code, "message": f"{among(projects)}: {message}"})
     if assumed := sum(bool(each.project.band) for each in forecasts):
-        message = f"{among(assumed)}, a band was stated, so every figure assumes those bands."
-        yield PortfolioFinding(code="band_assumed", message=message)
+        yield PortfolioFinding.of(say("band_assumed.portfolio", among=among(assumed)))
     for finding in cautions.take_start_caution(forecasts):
         yield PortfolioFinding(code="outside_range", message=finding.message, subject=finding.subject)
     if odd := sum(
         any(found.code in ("outside_range", "unseen_label") for found in each.findings) for each in forecasts
     ):
-        message = f"{among(odd)}, an input lies outside what the model has seen. Their estimates say which."
-        yield PortfolioFinding(code="outside_range", message=message)
-    if not is_checked:
-        message = (
-            "The ranges allow for projects slipping together as they did in US military construction. This model has "
-            "no backtest to check that on: record progress reports and retrain, and it gets one."
-        )
-        yield PortfolioFinding(code="range_not_checked", message=message)
+        yield PortfolioFinding.of(say("outside_range.portfolio", among=among(odd)))
+    if not (model.card.progress and model.card.progress.correlations):
+        yield PortfolioFinding.of(say("range_not_checked"))
     if unplanned := len(forecasts) - len(planned):
-        message = f"{among(unplanned)} the planned finish is missing, and without one a project is not counted as late."
-        yield PortfolioFinding(code="no_plan", message=message)
-    if unvalued := sum(each["value"] is None for each in planned):
-        message = (
-            f"{among(unvalued)}, no {valued.label} was given, so the value that is late leaves them out."
-            if valued
-            else "No input is known to be a cost, so no value is added up. Choose the input to add up."
+        yield PortfolioFinding.of(say("no_plan", among=among(unplanned)))
+    if unvalued := sum(each.value is None for each in planned):
+        yield PortfolioFinding.of(
+            say("no_value", among=among(unvalued), input=valued.label) if valued else say("no_value.no_cost")
         )
-        yield PortfolioFinding(code="no_value", message=message)

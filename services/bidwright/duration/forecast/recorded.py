@@ -13,6 +13,7 @@ from bidwright.schemas.records import Record
 
 
 def running_projects(model: DurationModel, records: Sequence[Record]) -> list[Project]:
+    """Turn the records of running projects into projects to forecast."""
     running = [record for record in records if record.project and "running_on" in record.project]
     return [_project(model, each) for each in from_records(list(map(_with_pace_report, running)))]
 
@@ -30,7 +31,7 @@ def _with_pace_report(record: Record) -> Record:
 
 
 def _project(model: DurationModel, recorded: DurationOutcome) -> Project:
-    """Records outlive versions and rules, so an input or an expected finish that would be refused is a gap."""
+    """A recorded project as one to forecast. Inputs that this version would refuse are left out."""
     inputs = recorded.inputs | {START_DATE: str(recorded.start_date)}
     project = Project.model_construct(
         id=recorded.id, inputs=inputs, progress=recorded.progress, reports=recorded.reports

@@ -22,7 +22,7 @@ Survival = Callable[[Floats], Floats]
 def score(
     actual: Floats, estimate: Floats, bounds: tuple[Floats, Floats] | None = None, weights: Floats | None = None
 ) -> Scores:
-    """Of the estimates for finished projects. All durations are logarithms of days."""
+    """Score the estimates of finished projects. All durations are logarithms of days."""
     misses, weights = estimate - actual, np.ones(len(actual)) if weights is None else weights
 
     def percent(shares: np.ndarray) -> float:
@@ -60,9 +60,9 @@ def log_scores(survival: Survival, seen: FollowUp) -> Floats:
 
 
 def news_since(projects: Sequence[DurationOutcome], known_on: date | None, finished_since: date | None) -> FollowUp:
-    """What these projects tell beyond what was known on a day, for `log_scores`.
+    """The follow-up of these projects, less what was already known on the day `known_on`.
 
-    Which side of that day a project ended on is taken as known, since it decides whether the project is news at all.
+    Which side of that day a project ended on is taken as known, since that decides whether it is news at all.
     """
     seen = FollowUp.of(projects)
     seen = seen.since(finished_since) if finished_since else seen

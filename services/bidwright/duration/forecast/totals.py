@@ -8,8 +8,8 @@ from statistics import NormalDist
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from bidwright.duration.intake.follow_up import Floats
 from bidwright.schemas.duration_progress import Correlations
 from bidwright.schemas.portfolio import Total
 
@@ -17,10 +17,10 @@ from bidwright.schemas.portfolio import Total
 USUAL = Correlations(in_a_quarter=0.01, by_a_date=0.03)
 LEAST_CORRELATION = 0.002
 
-Numbers = NDArray[np.float64]
-
 
 class Sum(NamedTuple):
+    """A count or a sum over projects, with its variance if they are independent and if they all go one way."""
+
     mean: float
     variance_apart: float
     variance_together: float
@@ -28,7 +28,7 @@ class Sum(NamedTuple):
     most: float
 
     @classmethod
-    def of(cls, chances: Numbers, values: Numbers | float = 1.0) -> Self:
+    def of(cls, chances: Floats, values: Floats | float = 1.0) -> Self:
         """The sum of the values of the projects to which an event happens."""
         deviations = values * np.sqrt(chances * (1 - chances))
         parts = [values * chances, deviations**2, deviations, values * (chances >= 1), values * (chances > 0)]
@@ -36,14 +36,14 @@ class Sum(NamedTuple):
         return cls(mean, apart, spread**2, least, most)
 
     def total(self, correlation: float, coverage: float, places: int = 0) -> Total:
-        """The range is that of a normal distribution, cut to what is possible."""
+        """The expected sum and its range, which is that of a normal distribution, cut to what is possible."""
         variance = (1 - correlation) * self.variance_apart + correlation * self.variance_together
         reach = _deviations(coverage) * variance**0.5
         low, high = max(self.mean - reach, self.least), min(self.mean + reach, self.most)
         return Total(expected=round(self.mean, 2), low=round(low, places), high=round(high, places))
 
     def correlation_to_hold(self, outcome: float, coverage: float) -> float:
-        """The least at which the range takes in this outcome."""
+        """The least correlation at which the range would have taken in this outcome."""
         needed = (max(abs(outcome - self.mean) - 0.5, 0) / _deviations(coverage)) ** 2
         if needed <= self.variance_apart:
             return 0

@@ -23,7 +23,7 @@ def with_lasting_ids(projects: Sequence[DurationOutcome], recorded: Sequence[Dur
 def _with_contracts_apart(
     projects: list[DurationOutcome], recorded: Sequence[DurationOutcome]
 ) -> list[DurationOutcome]:
-    """Contracts under one project number become `P7`, `P7 #2` and so on. Each is known again by its content."""
+    """Name the contracts under one project number `P7`, `P7 #2` and so on, each as it is on record."""
     places: dict[str, list[int]] = defaultdict(list)
     for place, project in enumerate(projects):
         places[project.id].append(place)
@@ -44,7 +44,10 @@ def _with_contracts_apart(
 
 
 def _known_again(contracts: dict[int, DurationOutcome], recorded: list[DurationOutcome]) -> dict[int, str]:
-    """By all that both give; failing that by the start and the labels, and then by the start alone."""
+    """Match contracts to their recorded ids.
+
+    They are matched on all the columns that both give, failing that on the start and the labels, and then on the start.
+    """
     shared = sorted(_columns(recorded) & _columns(list(contracts.values())))
     labels = [name for name in shared if any(isinstance(_values(each).get(name), str) for each in recorded)]
     names: dict[int, str] = {}

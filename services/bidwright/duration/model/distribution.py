@@ -29,17 +29,18 @@ Outputs = NDArray[np.float64]
 
 
 def bend(z: Any, skew: Any) -> Any:
-    """For floats, arrays or tensors, as is `unbend`."""
+    """Skew a standard logistic value. It takes floats, arrays or tensors."""
     return z + skew * ((1.0 + z * z) ** 0.5 - 1.0)
 
 
 def unbend(bent: Any, skew: Any) -> Any:
+    """The inverse of `bend`."""
     moved, room = bent + skew, 1.0 - skew * skew
     return (moved - skew * (moved * moved + room) ** 0.5) / room
 
 
 def logistic(z: float) -> float:
-    """Through tanh, which cannot overflow."""
+    """The logistic function, worked out through tanh so that it cannot overflow."""
     return 0.5 + 0.5 * tanh(0.5 * z)
 
 
@@ -49,7 +50,7 @@ def logit(chance: float) -> float:
 
 @lru_cache(256)
 def standard_quantile(chance: float, skew: float, shift: float = 0.0) -> float:
-    """Nearly every request asks for the same three."""
+    """A quantile of the skewed standard logistic. It is cached, since nearly every request asks for the same three."""
     return float(bend(logit(chance) + shift, skew))
 
 
@@ -73,7 +74,7 @@ def survival(outputs: Outputs, days: NDArray[np.float64]) -> NDArray[np.float64]
 
 
 class Distribution:
-    """Of one project's duration, given that it lies between `least` and `most` days."""
+    """The distribution of one project's duration, given that it lies between `least` and `most` days."""
 
     __slots__ = ("_below", "_inside", "_shift", "least", "location", "most", "origin", "scale", "skew", "stall")
 
@@ -99,7 +100,10 @@ class Distribution:
 
     @classmethod
     def after(cls, lasted: float, output: list[float], horizon: float) -> Self:
-        """Given that the project has lasted so long. If it takes over `horizon` days more, it counts as stalled."""
+        """The distribution for a project that has `lasted` so many days.
+
+        A finish more than `horizon` days later counts as a stall.
+        """
         location, scale, skew, stall = output[:4]
         spread = cls(location, scale, skew, lasted, lasted + horizon)
         going_on = (1 - stall) * spread._outlasting(lasted)
@@ -111,7 +115,7 @@ class Distribution:
         return 1 - self._outlasting(self.most) / self._outlasting(self.least) if self.most < inf else 1.0
 
     def chance_of_finishing(self, days: float) -> float:
-        """Within so many days. Unlike `chance_within`, it allows for stalling."""
+        """The chance of finishing within so many days, allowing for the chance of a stall."""
         return round((1 - self.stall) * self._parts_within(days)) / PARTS
 
     def _outlasting(self, days: float) -> float:
@@ -121,12 +125,13 @@ class Distribution:
         return 1 / (1 + exp(min(z, 700)))
 
     def days_at(self, chance: float) -> float:
-        """The quantile, to a tenth of a day."""
+        """The days within which it finishes with this chance, to a tenth of a day."""
         whole = self._below + chance * self._inside
         days = self.origin + exp(self.location + self.scale * standard_quantile(whole, self.skew, self._shift))
         return floor(10.0 * days + 0.5) / 10
 
     def chance_within(self, days: float) -> float:
+        """The chance of finishing within so many days, for a project that does not stall."""
         return self._parts_within(days) / PARTS
 
     def band_chances(self) -> list[float]:

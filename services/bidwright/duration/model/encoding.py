@@ -5,16 +5,17 @@ work was planned to take, and no second calendar can teach the model that recent
 each text's words follow the inputs.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from math import isfinite, nan
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from bidwright.duration.model.words import SLOTS, Vocabulary
+from bidwright.duration.wording import say
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, PLANNED_FINISH, START_DATE, EstimateFinding
 from bidwright.schemas.errors import FieldError, InvalidInput, suggestion
@@ -22,7 +23,7 @@ from bidwright.schemas.errors import FieldError, InvalidInput, suggestion
 UNSEEN = -1.0
 # Only the first few: the search is slow, and a request may hold a great many wrong names.
 SUGGESTIONS = 5
-LISTED_MISSING = 12
+LISTED_MISSING, ENOUGH_ERRORS = 12, 50
 # A number that was never under this is a size, such as a cost, and not a count, such as of basements.
 LEAST_SIZE = 10
 # Every new project starts after those that a model learned from, so only a start this much later is remarked on.
@@ -33,6 +34,8 @@ FARTHEST_PROMISE = 25 * 365
 
 Value = float | str | None
 Range = tuple[float, float]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Input:
@@ -50,7 +53,10 @@ class Input:
         self.outside = _outside(field, *seen, self.from_start)
 
     def code(self, read: Any, start: Any) -> Any:
-        """For floats or arrays, as is `is_unusual`."""
+        """Turn a value that was read into the graph's number: a date counts from the start.
+
+        It takes floats or arrays.
+        """
         if not self.from_start:
             return read
         days = read - start
@@ -62,14 +68,16 @@ class Input:
         return (code < self.low) | (code > self.high)
 
     def check_possible(self, code: float) -> None:
-        """The model's own projects tell what cannot be, so this holds for any column and for every stored model."""
+        """Refuse a value that cannot be, such as a negative cost.
+
+        The model's own projects decide what is possible, so this works for any column.
+        """
         if self.field.kind == "choice" or self.low < 0:
             return
         if code < 0:
-            fault = "come before the start" if self.from_start else "be negative"
-            raise ValueError(f"This cannot {fault}. Correct it, or leave it out if it is not known")
+            raise ValueError(say("before_start" if self.from_start else "negative_input"))
         if code == 0 and self.low >= LEAST_SIZE and not self.from_start:
-            raise ValueError("This cannot be zero. Correct it, or leave it out if it is not known")
+            raise ValueError(say("zero_input"))
 
 
 class Labels(dict[Value, float]):
@@ -86,6 +94,8 @@ class Labels(dict[Value, float]):
 
 
 class Encoder:
+    """Checks a project's inputs, and turns them into a row for the graph."""
+
     def __init__(
         self,
         fields: Sequence[FormField],
@@ -101,11 +111,11 @@ class Encoder:
         texts = [field.id for field in fields if field.kind == "text"]
         self.vocabularies = {self.places[name]: Vocabulary((stems or {}).get(name, ())) for name in texts}
         self.width = len(fields) + SLOTS * len(texts)
-        self._unused = {field.id: _unused(field) for field in unused}
+        self._unused = {field.id: _about(field, "unused_input.stage") for field in unused}
         self._missing = lru_cache(256)(self._list_missing)
 
     def row(self, inputs: Mapping[str, Value]) -> tuple[list[float], list[EstimateFinding], int]:
-        """The row, what is unusual about it, and the start as an ordinal. Errors name the input alone."""
+        """The row, what is unusual about it, and the start as an ordinal."""
         row = [nan] * len(self.fields)
         findings: list[EstimateFinding] = []
         errors: list[FieldError] = []
@@ -126,7 +136,9 @@ class Encoder:
                     row[each.place] = code = each.code(read, start) if value is not None else nan
                     if each.is_unusual(code):
                         each.check_possible(code)
-                        findings.append(each.outside or _unseen(each.field, value))
+                        findings.append(
+                            each.outside or _about(each.field, "unseen_label", label=label_text(value or 0.0))
+                        )
                 elif name in self._unused:
                     findings += [self._unused[name]] * (value is not None)
                 elif name in (START_DATE, PLANNED_FINISH):
@@ -134,18 +146,23 @@ class Encoder:
                 else:
                     raise ValueError(self.unknown(name, suggest=len(errors) < SUGGESTIONS))
             except ValueError as error:
-                errors.append(FieldError(field=name[:200], message=str(error)))
+                errors.append(FieldError.at(f"inputs.{name[:200]}", error.args[0]))
         if errors:
             raise InvalidInput.of(errors)
         if nan in row:
             findings.append(self._missing(tuple([value is nan for value in row])))
         if self.vocabularies:
             row = self._with_words(row, inputs)
-            findings += [_no_known_word(self.fields[place]) for place in self.vocabularies if row[place] == UNSEEN]
+            findings += [
+                _about(self.fields[place], "unseen_label.words") for place in self.vocabularies if row[place] == UNSEEN
+            ]
         return row, findings, int(start)
 
     def recorded_row(self, inputs: Mapping[str, Value], start: date | None) -> list[float]:
-        """Records outlive versions, so an input that does not fit is a gap, as is a start that is not known."""
+        """The row for a recorded project.
+
+        An input that this version cannot read is a gap, since records outlive versions.
+        """
         inputs, row = {**inputs, START_DATE: start.isoformat() if start else None}, [nan] * len(self.fields)
         for name, each in self.inputs.items():
             with suppress(ValueError):
@@ -157,7 +174,7 @@ class Encoder:
 
     def unknown(self, name: str, *, suggest: bool = True) -> str:
         hint = suggestion(name, [*self.inputs, *self._unused, START_DATE, PLANNED_FINISH]) if suggest else ""
-        return "The model has no such input." + (hint or " Its card lists them.")
+        return say("unknown_input", hint=hint) if hint else say("unknown_input.no_hint")
 
     def _with_words(self, row: list[float], inputs: Mapping[str, Value]) -> list[float]:
         for place, vocabulary in self.vocabularies.items():
@@ -169,18 +186,17 @@ class Encoder:
         missing = [field for field, gap in zip(self.fields, gaps, strict=True) if gap]
         names, only = [field.label for field in missing], missing[0].id if len(missing) == 1 else None
         more = f" and {len(names) - LISTED_MISSING} more" if len(names) > LISTED_MISSING else ""
-        message = f"Not given, so the interval is wider: {', '.join(names[:LISTED_MISSING])}{more}."
-        return EstimateFinding(code="missing_inputs", message=message, subject=only)
+        return EstimateFinding.of(say("missing_inputs", inputs=", ".join(names[:LISTED_MISSING]), more=more), only)
 
 
 def label_text(value: float | str) -> str:
-    """A label such as zone 3 may arrive as a number."""
+    """A label as text. One such as zone 3 may arrive as a number."""
     return value.strip() if isinstance(value, str) else f"{value:.15g}"
 
 
 def read_number(value: Value) -> float:
     if isinstance(value, str):
-        raise ValueError("This input is a number: give it without quotes")
+        raise ValueError(say("number_as_text"))
     return nan if value is None else value
 
 
@@ -191,11 +207,11 @@ def read_ordinal(value: Value) -> float:
     with suppress(ValueError):
         if isinstance(value, str) and FIRST_DATE <= (day := date.fromisoformat(value)) <= LAST_DATE:
             return float(day.toordinal())
-    raise ValueError(f"Give a date as YYYY-MM-DD, in the years {FIRST_DATE.year} to {LAST_DATE.year}")
+    raise ValueError(say("not_a_day", first=FIRST_DATE.year, last=LAST_DATE.year))
 
 
 def read_text(value: Value) -> float:
-    """Only whether there is one."""
+    """Zero if a text was given, and otherwise NaN. Its words are encoded apart."""
     return 0.0 if value is not None and value == value and label_text(value) else nan
 
 
@@ -205,7 +221,7 @@ def word_slots(vocabulary: Vocabulary, value: Value) -> list[float]:
 
 
 def mark_unknown(text: Any, first_word: Any) -> Any:
-    """A text with no known word is like a label that was not seen. For floats or arrays."""
+    """Mark a text that has no known word as an unseen label. It takes floats or arrays."""
     return text + UNSEEN * (first_word == 0)
 
 
@@ -213,35 +229,31 @@ _READERS: dict[str, Callable[[Value], float]] = {"number": read_number, "date": 
 
 
 def _outside(field: FormField, low: float, high: float, from_start: bool) -> EstimateFinding | None:
+    """The finding for a value that lies outside the range from `low` to `high`."""
     if field.kind in ("choice", "text") or not isfinite(low):
         return None
     ends = [
         date.fromordinal(int(end)) if field.kind == "date" and not from_start else f"{end:,.12g}" for end in (low, high)
     ]
-    unit = " days after the start" if from_start else ""
-    seen = f"what the model learned from ({ends[0]} to {ends[1]}{unit})"
-    message = f"{field.label} lies outside {seen}, so the interval is wider and its effect may be capped."
-    if field.id == START_DATE:
-        message = f"A start more than {USUAL_GAP_DAYS // 365} years outside {seen} is a guess, with a wider interval."
-    return EstimateFinding(code="outside_range", message=message, subject=field.id)
+    key = "outside_range.start" if field.id == START_DATE else "outside_range.date" if from_start else "outside_range"
+    return _about(field, key, low=ends[0], high=ends[1], years=USUAL_GAP_DAYS // 365)
 
 
-def _unseen(field: FormField, value: Value) -> EstimateFinding:
-    message = (
-        f"The model has not seen '{label_text(value or 0.0)}' as {field.label}, so the interval is wider. "
-        "Its card lists the choices."
-    )
-    return EstimateFinding(code="unseen_label", message=message, subject=field.id)
+def _about(field: FormField, key: str, **values: object) -> EstimateFinding:
+    """A finding about one input."""
+    return EstimateFinding.of(say(key, input=field.label, **values), field.id)
 
 
-def _no_known_word(field: FormField) -> EstimateFinding:
-    message = (
-        f"The model knows no word of this {field.label}, so the interval is wider. "
-        "Describe the work in the words that your past projects use."
-    )
-    return EstimateFinding(code="unseen_label", message=message, subject=field.id)
-
-
-def _unused(field: FormField) -> EstimateFinding:
-    message = f"{field.label} is not an input at this stage, and was not used."
-    return EstimateFinding(code="unused_input", message=message, subject=field.id)
+def for_each_project(check: Callable[[Item], Result], projects: Iterable[Item]) -> list[Result]:
+    """Call `check` on every project, and report the faults of many at once, each under its project's path."""
+    results, errors = [], []
+    for index, project in enumerate(projects):
+        try:
+            results.append(check(project))
+        except InvalidInput as refusal:
+            errors += [each.moved_to(f"projects[{index}].{each.field}") for each in refusal.errors]
+            if len(errors) >= ENOUGH_ERRORS:
+                break
+    if errors:
+        raise InvalidInput.of(errors)
+    return results

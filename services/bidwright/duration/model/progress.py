@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from bidwright.duration.model.distribution import PARTS, Distribution
 from bidwright.duration.model.standing import Standing
+from bidwright.duration.wording import say
 from bidwright.schemas.errors import ModelFault
 from bidwright.serving.sessions import Session
 
@@ -71,7 +72,10 @@ def days_until_due(standing: Standing) -> int:
 
 
 class ProgressDistribution(Distribution):
-    """Before the date that is due it is a power law, and after it a `Distribution` of the slip."""
+    """The distribution of a running project's duration, from its report.
+
+    Before the date that is due it is a power law. After that date it is a `Distribution` of the slip.
+    """
 
     __slots__ = ("due", "early", "lasted", "power", "punctual")
     early: float
@@ -105,6 +109,8 @@ class ProgressDistribution(Distribution):
 
 @dataclass(frozen=True)
 class ProgressPredictor:
+    """The graph that forecasts a running project from its report."""
+
     session: Session
     knows_percent: bool
     knows_expected: bool
@@ -118,7 +124,7 @@ class ProgressPredictor:
         predictor = cls(Session(graph), spec["knows_percent"], spec["knows_expected"], terms, horizon)
         [probe] = predictor.run([Standing(100, 0.5, 200, 200, None)], [200])
         if not (probe.scale > 0 and probe.power > 0 and abs(probe.skew) < 1 and 0 <= probe.early <= probe.punctual < 1):
-            raise ModelFault("The bundle's progress graph gives no distribution of durations.")
+            raise ModelFault(say("broken_graph.progress"))
         return predictor
 
     def usable(self, standing: Standing) -> Standing | None:
@@ -136,7 +142,7 @@ class ProgressPredictor:
 def distributions(
     standings: Sequence[Standing], outputs: NDArray[np.float32], horizon: float
 ) -> list[ProgressDistribution]:
-    """Each project gets the answer of the network for what its report gave."""
+    """Build each project's distribution, from the outputs of the network that matches what its report gave."""
     given = [(each.done is not None, each.expected is not None, each.planned is not None) for each in standings]
     own = np.zeros((len(standings), OUTPUTS))
     own[:, : outputs.shape[2]] = outputs[np.arange(len(standings)), list(map(GIVEN.index, given))]

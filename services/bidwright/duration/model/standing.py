@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import NamedTuple, Self
 
 from bidwright.duration.model.encoding import FARTHEST_PROMISE, Value, read_number, read_ordinal
+from bidwright.duration.wording import say
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import MAX_DAYS, PLANNED_FINISH, START_DATE, Progress, Project
 from bidwright.schemas.duration_card import ModelCard
@@ -17,7 +18,7 @@ PACE_DAYS, LEAST_PACE_DAYS = 540, 30
 
 
 class Standing(NamedTuple):
-    """All times are in days from the start."""
+    """The figures of one progress report. All times are in days from the project's start."""
 
     lasted: int
     done: float | None
@@ -30,7 +31,7 @@ class Standing(NamedTuple):
 
     @classmethod
     def of(cls, report: Progress, earlier: Sequence[Progress], start: int, planned: float | None, size: Value) -> Self:
-        """`earlier` are the project's other reports."""
+        """Read a report. The project's `earlier` reports give its pace."""
         percent, expected = report.percent_complete, report.expected_finish
         return cls(
             report.reported_on.toordinal() - start,
@@ -47,13 +48,19 @@ class Standing(NamedTuple):
         return self.planned if self.expected is None else self.expected
 
     def rest_at_planned_pace(self, at_start: float) -> float | None:
-        """`at_start` is the model's median for a new project, which stands in for a missing plan."""
+        """The days that remain, if the rest of the work goes at the planned pace.
+
+        `at_start` is the model's median for a new project, which stands in for a missing plan.
+        """
         return None if self.done is None else (1 - self.done) * (self.planned or at_start)
 
 
 @dataclass(frozen=True)
 class Plan:
-    """How a model takes the plan: as a date, as `planned_days`, or not at all. Each can be given `planned_finish`."""
+    """Reads a project's plan. A model takes it as a date, as `planned_days`, or not at all.
+
+    Any model can be given `planned_finish`, which is then turned into its own input.
+    """
 
     field: FormField | None
 
@@ -71,7 +78,7 @@ class Plan:
         else:
             days = read_ordinal(inputs.get(PLANNED_FINISH)) - start
         if days < 0:
-            raise ValueError("The planned finish cannot come before the start")
+            raise ValueError(say("plan_before_start"))
         return days if 0 < days <= FARTHEST_PROMISE else None
 
     def as_input(self, inputs: Mapping[str, Value], days: float | None) -> dict[str, Value]:
@@ -101,16 +108,16 @@ def _pace(report: Progress, earlier: Sequence[Progress]) -> float | None:
 
 
 def check_report(project: Project, report: Progress, start: int) -> None:
+    """Refuse a progress report whose dates do not fit the project."""
     if project.inputs.get(START_DATE) is None:
-        raise InvalidInput.at(f"inputs.{START_DATE}", "A project that is under way needs its start date.")
+        raise InvalidInput.at(f"inputs.{START_DATE}", say("running_without_start"))
     # The caller may be a day ahead of the server.
     if report.reported_on > date.today() + timedelta(days=1):
-        raise InvalidInput.at("progress.reported_on", f"This report lies in the future ({report.reported_on}).")
+        raise InvalidInput.at("progress.reported_on", say("report_in_future", day=report.reported_on))
     if not 0 <= report.reported_on.toordinal() - start <= MAX_DAYS:
         raise InvalidInput.at(
             "progress.reported_on",
-            f"A report must come on the start ({date.fromordinal(start)}) or within 100 years after it. "
-            "A project that has not started has no progress.",
+            say("report_outside_project", start=date.fromordinal(start)),
         )
     if report.expected_finish and report.expected_finish.toordinal() < start:
-        raise InvalidInput.at("progress.expected_finish", "The expected finish cannot come before the start.")
+        raise InvalidInput.at("progress.expected_finish", say("expected_before_start"))

@@ -18,6 +18,7 @@ from bidwright.duration.model.distribution import Distribution, Outputs
 from bidwright.duration.model.encoding import Encoder
 from bidwright.duration.model.progress import PROGRESS_GRAPH, ProgressPredictor
 from bidwright.duration.model.standing import Plan
+from bidwright.duration.wording import say
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.duration import BAND_EDGES_DAYS, EstimateFinding, Stage
 from bidwright.schemas.duration_card import CardFinding, ModelCard
@@ -39,6 +40,8 @@ ROWS_A_CALL = 1024
 
 @dataclass(frozen=True)
 class Graph:
+    """One ONNX graph, which turns encoded rows into the parameters of their distributions."""
+
     session: Session
     skew: float | None
     """In bundle formats 1 and 2 the skew is stored here, and the graph gives neither it nor a chance of stalling."""
@@ -65,6 +68,7 @@ class Predictor:
     """The place of the plan among the inputs, and the graph for the projects that have none."""
 
     def run(self, rows: ArrayLike) -> Outputs:
+        """Run encoded rows through the graph. Rows with no plan go to the graph that was trained without one."""
         matrix = np.ascontiguousarray(rows, np.float64)
         if self.without_plan is None:
             return self.graph.run(matrix)
@@ -80,7 +84,7 @@ class Predictor:
         return outputs
 
     def distribution(self, output: list[float], band: int | None = None, lasted: float | None = None) -> Distribution:
-        """From one row of outputs, for a new project or one that has `lasted` so many days.
+        """Build the distribution from one row of outputs, for a new project or one that has `lasted` so many days.
 
         A stated band is taken as certain, and picks its own network where there is one.
         """
@@ -113,13 +117,13 @@ class DurationModel:
 
     @classmethod
     def open(cls, bundle: Bundle, ref: ModelRef, *, starter: bool = False, trained_through: int = 0) -> Self:
-        """Each graph is run once, so that a broken one is refused."""
+        """Open a bundle. Each graph is run once, so that a broken one is refused."""
         card = ModelCard.model_validate(bundle.card | ref.model_dump() | {"starter": starter}, strict=False)
         if starter:
-            card.findings.insert(0, _STARTER)
+            card.findings.insert(0, CardFinding.of(say("starter")))
         predictors = {name: _predictor(bundle, name, card) for name in STAGE_GRAPHS.values() if name in bundle.graphs}
         if MAIN_GRAPH not in predictors:
-            raise ModelFault("The bundle holds no duration graph.")
+            raise ModelFault(say("no_duration_graph"))
         progress = None
         if PROGRESS_GRAPH in bundle.graphs:
             horizon = predictors[MAIN_GRAPH].horizon
@@ -143,9 +147,19 @@ class DurationModel:
         return {int(str(each.subject)): [EstimateFinding(code="biased_band", message=each.message)] for each in found}
 
     def predictor(self, stage: Stage | None = None) -> Predictor:
+        """The predictor of a stage, and by default that of the fullest one."""
         if stage and PLANNING_GRAPH not in self.predictors:
-            raise InvalidInput.at("stage", f"'{self.ref.name}' was not trained in stages, so leave the stage out.")
+            raise InvalidInput.at("stage", say("no_stages", model=self.ref.name))
         return self.predictors[STAGE_GRAPHS[stage] if stage else MAIN_GRAPH]
+
+
+def load(stored: StoredModel) -> DurationModel:
+    """Open a version from the registry."""
+    info = stored.info
+    ref = ModelRef(name=info.name, version=info.version)
+    return DurationModel.open(
+        stored.bundle, ref, starter=info.origin == "starter", trained_through=info.trained_through
+    )
 
 
 def gives_projects_away(bundle: Bundle) -> bool:
@@ -159,22 +173,13 @@ def check_shareable(stored: StoredModel) -> None:
     if stored.bundle.service == "duration" and stored.bundle.card.get("architecture") == "paper":
         raise InvalidInput.at(
             "name",
-            f"Version {version} of '{name}' has the paper's networks, which can memorise their projects. To share a "
-            "model, train one without --architecture paper: bidwright duration train FILE --name NAME",
+            say("model_memorises", version=version, model=name),
         )
     if gives_projects_away(stored.bundle) and stored.info.origin != "starter":
         raise InvalidInput.at(
             "name",
-            f"Version {version} of '{name}' was trained by release 0.1.0, and its projects could be worked out from "
-            f"the file. Retrain it, and export the new version with --version: bidwright duration retrain {name}",
+            say("model_reveals_projects", version=version, model=name),
         )
-
-
-_STARTER = CardFinding(
-    code="starter",
-    message="This is a starter: it knows only the place and the period that it learned from. For your own projects, "
-    "run: bidwright duration train FILE --name NAME",
-)
 
 
 def _predictor(bundle: Bundle, name: str, card: ModelCard) -> Predictor:
@@ -192,5 +197,5 @@ def _graph(stored: bytes, spec: dict[str, Any], width: int) -> Graph:
     graph = Graph(Session(stored), spec.get("skew"))
     output = graph.run(np.full((1, width), nan))[0]
     if len(output) not in (4, 9) or not (output[1] > 0 and abs(output[2]) < 1 and 0 <= output[3] < 1):
-        raise ModelFault("The bundle's graph gives no distribution of durations.")
+        raise ModelFault(say("broken_graph"))
     return graph

@@ -1,4 +1,8 @@
-"""The figures of a model's card, from the projects that it had not seen."""
+"""A model's card: its scores on projects that it had not seen, and what a reader should know before relying on it."""
+
+import math
+from collections.abc import Iterator, Mapping
+from datetime import date
 
 import numpy as np
 from torch import Tensor
@@ -7,14 +11,40 @@ from bidwright.duration.forecast.scores import score, weighted_quantiles
 from bidwright.duration.intake.follow_up import Floats, Mask
 from bidwright.duration.model.distribution import LOG_EDGES, NOTABLE_STALL, Outputs, log_quantile, survival
 from bidwright.duration.training.privacy import two_digits
-from bidwright.duration.training.stage import Fitted
-from bidwright.schemas.duration_card import BandScores, ChartPoint, DurationEvaluation, DurationFactor, Scores
+from bidwright.duration.training.sample import History, Sample
+from bidwright.duration.training.stage import FittedGraph
+from bidwright.duration.wording import say
+from bidwright.presentation.figures import counted, day
+from bidwright.schemas.duration import BAND_LABELS
+from bidwright.schemas.duration_card import (
+    BandScores,
+    CardFinding,
+    ChartPoint,
+    DurationEvaluation,
+    DurationFactor,
+    Scores,
+)
 
 CHART_GROUP, CHART_POINTS = 10, 20
 
+BASELINES = {"median": "the median", "time-cost-law": "the time-cost law", "plan": "the plan as it was written"}
+FEW_PROJECTS = 50
+# The typical estimate is off by more than this factor, either way.
+GROSS_BIAS = 1.25
+# A band is called biased only if it is off by this many standard errors too. That of a median is about 1.5 times the
+# mean error over the root of the count.
+BAND_ERRORS = 2.5
+# The 80% interval holds fewer projects than this, and fewer than chance can explain.
+POOR_COVERAGE_PCT = 70
+# The typical interval's long end is more than this many times its short end.
+ABSURD_WIDTH = 10
 
-def evaluate(fitted: Fitted, held_out: Outputs, without_plan: Fitted | None = None) -> DurationEvaluation:
-    """`held_out` are the outputs as they are served: from the model `without_plan` where a project has no plan."""
+
+def evaluate(fitted: FittedGraph, held_out: Outputs, without_plan: FittedGraph | None = None) -> DurationEvaluation:
+    """Score a graph and its baselines.
+
+    `held_out` are the outputs as they are served: from the model `without_plan` where a project has no plan.
+    """
     data, trial, seen = fitted.data, fitted.trial, fitted.data.sample.follow_up
     actual, scored, horizon = data.evidence.lasted.double().numpy(), trial.scored, fitted.horizon_from_start
     low, median, high = (log_quantile(held_out, chance, horizon) for chance in (0.1, 0.5, 0.9))
@@ -64,6 +94,7 @@ def evaluate(fitted: Fitted, held_out: Outputs, without_plan: Fitted | None = No
 
 
 def _chart(actual: Floats, estimate: Floats, weights: Floats) -> list[ChartPoint]:
+    """Group the projects by their estimate, and give each group's actual durations."""
     count = min(len(actual) // CHART_GROUP, CHART_POINTS)
     points = []
     for rows in np.array_split(estimate.argsort(kind="stable"), count) if count else ():
@@ -79,3 +110,97 @@ def _chart(actual: Floats, estimate: Floats, weights: Floats) -> list[ChartPoint
             )
         )
     return points
+
+
+def findings(history: History, sample: Sample, stages: Mapping[str | None, DurationEvaluation]) -> list[CardFinding]:
+    """All the findings of a card, gravest first.
+
+    `stages` are by name, with the fullest last. The only stage of a plain model has no name.
+    """
+    fullest = [*stages.values()][-1]
+    return [
+        *(found for name, each in stages.items() for found in warnings(each, name)),
+        *_biased_bands(fullest),
+        *(found for name, each in stages.items() for found in _against_baselines(each, name)),
+        *_about_history(history, fullest),
+        *_cautions(sample, fullest),
+    ]
+
+
+def warnings(evaluation: DurationEvaluation, stage: str | None = None) -> Iterator[CardFinding]:
+    """The findings that make a model unfit to rely on."""
+    scores, where = evaluation.overall, f" at the {stage} stage" if stage else ""
+    if _is_biased(scores):
+        yield CardFinding.of(say("biased", stage=where, bias=_bias(scores)), stage)
+    # Two standard errors of a share of 80%.
+    chance = 200 * math.sqrt(0.8 * 0.2 / scores.projects)
+    if scores.coverage_pct is not None and scores.coverage_pct < min(POOR_COVERAGE_PCT, 80 - chance):
+        yield CardFinding.of(say("poor_coverage", stage=where, coverage=scores.coverage_pct), stage)
+    if (width := evaluation.interval_ratio or 0) > ABSURD_WIDTH:
+        yield CardFinding.of(say("wide_interval", stage=where, ratio=width), stage)
+
+
+def _is_biased(scores: Scores) -> bool:
+    return not 1 / GROSS_BIAS <= 1 + scores.bias_pct / 100 <= GROSS_BIAS
+
+
+def _bias(scores: Scores) -> str:
+    ratio = 1 + scores.bias_pct / 100
+    if ratio >= 2:
+        return f"{ratio:.1f} times as long as"
+    return f"{abs(ratio - 1):.0%} {'longer' if ratio > 1 else 'shorter'} than"
+
+
+def _biased_bands(evaluation: DurationEvaluation) -> Iterator[CardFinding]:
+    for band in evaluation.by_band:
+        chance = BAND_ERRORS * 1.5 * evaluation.overall.error / math.sqrt(band.projects)
+        if _is_biased(band) and abs(math.log1p(max(band.bias_pct, -99.9) / 100)) > chance:
+            yield CardFinding.of(
+                say(
+                    "biased_band",
+                    band=BAND_LABELS[band.band - 1],
+                    bias=_bias(band),
+                    projects=counted(band.projects, "finished project"),
+                ),
+                str(band.band),
+            )
+
+
+def _against_baselines(evaluation: DurationEvaluation, stage: str | None = None) -> Iterator[CardFinding]:
+    where = f" at the {stage} stage" if stage else ""
+    if served := BASELINES.get(evaluation.served):
+        key = "baseline_served.plan" if evaluation.without_plan and evaluation.served == "plan" else "baseline_served"
+        yield CardFinding.of(say(key, baseline=served, stage=where), stage)
+        return
+    rivals = {"median": evaluation.median, "time-cost-law": evaluation.time_cost_law, "plan": evaluation.plan}
+    error, better = min((scores.error, name) for name, scores in rivals.items() if scores)
+    if evaluation.served == "band-networks" and error < evaluation.overall.error:
+        yield CardFinding.of(
+            say(
+                "baseline_better",
+                baseline=BASELINES[better].capitalize(),
+                stage=where,
+                error=error,
+                served_error=evaluation.overall.error,
+            ),
+            stage,
+        )
+
+
+def _about_history(history: History, evaluation: DurationEvaluation) -> Iterator[CardFinding]:
+    if history.finished_since:
+        key = "finished_since.strays" if history.strays else "finished_since"
+        yield CardFinding.of(say(key, day=day(history.finished_since), strays=counted(history.strays, "project")))
+    if history.thins_out:
+        yield CardFinding.of(say("thinning_history"))
+    if evaluation.stalling_pct:
+        yield CardFinding.of(say("stalls", percent=evaluation.stalling_pct))
+
+
+def _cautions(sample: Sample, evaluation: DurationEvaluation) -> Iterator[CardFinding]:
+    if evaluation.overall.projects < FEW_PROJECTS:
+        yield CardFinding.of(say("few_projects", projects=evaluation.overall.projects))
+    trusted = sample.trusted_starts
+    if sample.follow_up.lacks_running and trusted and trusted.trend < sample.encoder.ranges[-1][1]:
+        key = "finished_only.baseline" if evaluation.served in BASELINES else "finished_only"
+        yield CardFinding.of(say(key, year=date.fromordinal(round(trusted.trend)).year))

@@ -68,7 +68,10 @@ class Rows(NamedTuple):
 
 
 class Features(nn.Module):
-    """A number is logged if it is a size, then standardised and capped. A choice or a text becomes several features."""
+    """Turns encoded inputs into features.
+
+    A number is logged if it is a size, then standardised and capped. A choice or a text becomes several features.
+    """
 
     def __init__(self, encoder: Encoder, raw: Matrix, trusted: TrustedStarts | None) -> None:
         super().__init__()
@@ -145,12 +148,15 @@ def with_gaps(raw: Tensor, hidden: Tensor) -> Tensor:
 
 
 def row_sums(matrix: Tensor) -> Tensor:
-    """As a product: onnxruntime's own sum adds in an order that depends on the other rows of the call."""
+    """Sum each row, as a matrix product. onnxruntime's own sum depends on the other rows of the call."""
     return matrix @ torch.ones(matrix.shape[1], 1, dtype=matrix.dtype)
 
 
 def picker(features: Tensor, columns: Tensor) -> Tensor:
-    """A product with it picks those columns of finite features, exactly, and sooner than onnxruntime's own look-up."""
+    """A matrix that picks these columns of the features.
+
+    Multiplying by it is quicker than onnxruntime's own look-up.
+    """
     return (torch.arange(features.shape[1])[:, None] == columns).float()
 
 

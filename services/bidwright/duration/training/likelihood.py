@@ -29,7 +29,7 @@ FOR_EVER, TINY = 1e20, 1e-30
 
 @dataclass(frozen=True)
 class Evidence:
-    """A `FollowUp` as tensors, with its times as logarithms of days."""
+    """What is known of each project's duration: a `FollowUp` as tensors, with its times as logarithms of days."""
 
     lasted: Tensor
     running: Tensor
@@ -68,7 +68,7 @@ class Evidence:
         return max(float(self.lasted[~self.running].std()), LEAST_SD)
 
     def negative_log_likelihood(self, location: Tensor, scale: Tensor, skew: Tensor, stall: Tensor) -> Tensor:
-        """Of each project's outcome, given that it is in the table, under the distribution that is served."""
+        """Minus the log likelihood of each project's outcome, given that the project is in the table."""
 
         def standard(log_days: Tensor) -> Tensor:
             z: Tensor = unbend((log_days - location) / scale, skew)
@@ -120,17 +120,23 @@ def _or_stalled(log_chance: Tensor, stall: Tensor) -> Tensor:
 
 
 def _expected_error(z: Tensor) -> Tensor:
-    """Its slope is within 0.03 of E[tanh Z | Z > z] for a standard logistic Z. The constants were fitted to that."""
+    """The misfit that a project is expected to have, given that it outlasts z.
+
+    Its slope is within 0.03 of E[tanh Z | Z > z] for a standard logistic Z. The constants were fitted to that.
+    """
     return softplus(1.3 * z + 0.75) / 1.3
 
 
 def _expected_slope(z: Tensor) -> Tensor:
-    """Close to E[tanh(SHARPNESS · Z) | Z > z], which rises as exp(z) does and then levels off at one."""
+    """The descent that a project is expected to have, given that it outlasts z.
+
+    It is close to E[tanh(SHARPNESS · Z) | Z > z], which rises as exp(z) does and then levels off at one.
+    """
     return (logsigmoid(2 * SHARPNESS * z) / (2 * SHARPNESS)).exp()
 
 
 def minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], steps: int = 60) -> None:
-    """L-BFGS, in place."""
+    """Minimise the loss by L-BFGS, changing the parameters in place."""
     optimiser = torch.optim.LBFGS(
         parameters, max_iter=steps, history_size=10, line_search_fn="strong_wolfe", tolerance_change=TOLERANCE
     )

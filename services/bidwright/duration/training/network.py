@@ -8,10 +8,10 @@ from torch import Tensor, nn
 
 from bidwright.duration.intake.follow_up import TWO_YEARS
 from bidwright.duration.model.encoding import UNSEEN, Encoder
+from bidwright.duration.training.baselines import AsPlanned
 from bidwright.duration.training.features import Features, Matrix, with_gaps
 from bidwright.duration.training.imputer import hide_some
 from bidwright.duration.training.likelihood import LEAST_SD, SCALE_PER_SD, Evidence
-from bidwright.duration.training.locations import AsPlanned
 from bidwright.duration.training.privacy import rounded_range, two_digits
 from bidwright.duration.training.spread import Spread, Widening
 from bidwright.schemas.duration import MAX_DAYS
@@ -27,6 +27,8 @@ ROUNDING, STEEP = 1e-5, 100
 
 
 class Network(nn.Module):
+    """Joins the features, the location and the spread into the graph that is exported."""
+
     def __init__(self, layout: Features, locate: nn.Module, spread: Spread, widening: Widening, seen: Evidence) -> None:
         """`locate` gives the location and, after it, anything else that the graph is to pass on."""
         super().__init__()
@@ -55,14 +57,17 @@ class Network(nn.Module):
         return torch.cat([location, scale, self.spread.skew.expand_as(scale), stall], 1)
 
     def clear_of_steps(self, rows: Matrix) -> Matrix:
-        """Trees and gates have steps. A row that lies on one may fall either way by rounding, in any runtime."""
+        """Drop the rows that lie on a step of a tree or a gate, where rounding may tip two runtimes different ways."""
         read = self.layout(torch.tensor(rows))[0]
         above, below = (self.locate(read._replace(features=read.features + way * ROUNDING)) for way in (1, -1))
         return rows.compress(((above - below)[:, 0].abs() < STEEP * ROUNDING).numpy(), axis=0)
 
 
 def parity_rows(encoder: Encoder, raw: Matrix) -> Matrix:
-    """Real projects, whole and with gaps, then every label of every choice, and values far out of range."""
+    """Rows on which ONNX is checked against PyTorch.
+
+    They are real projects, whole and with gaps, every label of every choice, and values far out of range.
+    """
     real = raw[torch.randperm(len(raw))[:PARITY_ROWS].numpy()]
     rows = [real, with_gaps(torch.tensor(real), hide_some(len(real), len(encoder.fields))).numpy()]
     for place, field in enumerate(encoder.fields):

@@ -41,6 +41,7 @@ def with_pilot(layout: Features, features: Tensor, evidence: Evidence) -> Eviden
 
 
 def _fit(basis: Tensor, stall_basis: Tensor | None, evidence: Evidence) -> Fit:
+    """Fit a linear model of the log duration and, given `stall_basis`, of the chance of stalling."""
     parameters = [torch.zeros(size) for size in (basis.shape[1], basis.shape[1], (), (), (), ())]
     weights, stall_weights, level, log_scale, skew, stall_level = parameters
     centre, sd = evidence.centre, evidence.sd

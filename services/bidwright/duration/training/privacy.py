@@ -12,7 +12,7 @@ GROUP_SIZE = 5
 
 
 def groups(rows: Tensor, most: int, random: torch.Generator | None = None) -> Tensor:
-    """Similar rows in fives, as a line of row numbers for each group.
+    """Put similar rows in groups of five, and give the row numbers of each group.
 
     No row is in two groups, so their averages give one equation for five unknowns, and no way to solve for a project.
     """
@@ -30,7 +30,10 @@ def groups(rows: Tensor, most: int, random: torch.Generator | None = None) -> Te
 
 
 def most_groups(projects: int) -> int:
-    """So many that none or over five are left out: the mean of all, less the groups', is the mean of those left out."""
+    """How many groups of five may be stored, so that either no project or more than five are in none.
+
+    The mean of all projects, less that of the groups, gives away the mean of those that are left out.
+    """
     return projects // GROUP_SIZE - (projects % GROUP_SIZE > 0)
 
 
@@ -39,7 +42,7 @@ def two_digits(value: float) -> float:
 
 
 def rounded_range(low: float, high: float) -> tuple[float, float]:
-    """Outward, to two digits of each end or of the span, whichever is finer: years 2003 to 2020 stay as they are."""
+    """Round a range outward, to two digits of each end or of the span, whichever is finer."""
 
     def rounded(end: float, way: str) -> float:
         size = min(abs(end), high - low or math.inf)

@@ -12,10 +12,11 @@ from bidwright.duration.intake.follow_up import Floats, FollowUp
 from bidwright.duration.intake.table import cannot_be
 from bidwright.duration.ledger.outcomes import from_records, hindcast
 from bidwright.duration.model.distribution import survival
-from bidwright.duration.service import load
+from bidwright.duration.model.stored import load
 from bidwright.duration.training import train
 from bidwright.duration.training.progress.learning import progress_gain
 from bidwright.duration.training.trials import Report
+from bidwright.duration.wording import say
 from bidwright.learning.promotion import FOLDS, challenge
 from bidwright.presentation.figures import listed
 from bidwright.schemas.base import FormField
@@ -31,15 +32,14 @@ FIT_SHARE = 0.7
 
 
 def retrain(store: Store, name: str, *, promote: bool = True, report: Report = train.quietly) -> Promotion:
-    """The new version takes the live one's inputs, architecture and seed."""
+    """Train a new version on all the records, with the live one's inputs, architecture and seed, and compare them."""
     live = store.registry.load(name)
     card = load(live).card
     records = store.records.current(name)
     if not records:
         raise InvalidInput.at(
             "name",
-            f"No project is recorded under '{name}', and an imported model brings none. "
-            f"Record some first: bidwright duration record FILE --model {name}",
+            say("no_records_to_retrain", model=name),
         )
     projects = from_records(records)
     train.require_enough(projects)
@@ -63,13 +63,11 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
 
 
 def _require_possible(fields: Sequence[FormField], projects: Sequence[DurationOutcome]) -> None:
-    """Release 0.1.0 recorded negative sizes. A model that learned from one would take any as possible."""
+    """Refuse records with a negative size, which release 0.1.0 accepted. A model would learn that such sizes exist."""
     for number in (each for each in fields if each.kind == "number"):
         values = [value if isinstance(value := each.inputs.get(number.id), float) else None for each in projects]
         if wrong := [each.id for each in compress(projects, cannot_be(number, values))]:
-            raise InvalidInput.at(
-                number.id, f"This is negative in the record of {listed(wrong)}. Record it corrected, or withdraw it."
-            )
+            raise InvalidInput.at(number.id, say("negative_record", projects=listed(wrong)))
 
 
 @dataclass

@@ -16,6 +16,7 @@ from bidwright.duration.model.encoding import Encoder, Range, label_text
 from bidwright.duration.model.words import Vocabulary
 from bidwright.duration.training.features import Matrix, TrustedStarts
 from bidwright.duration.training.privacy import GROUP_SIZE, rounded_range, two_digits, whole_months
+from bidwright.duration.wording import say
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import START_DATE, DurationOutcome
@@ -45,7 +46,7 @@ class History:
     def of(
         cls, projects: Sequence[DurationOutcome], as_of: date | None = None, column_map: ColumnMap | None = None
     ) -> Self:
-        """What the column map does not say of the history, the values decide."""
+        """Work out what a table leaves out, from its column map or, where that is silent, from its dates."""
         as_of = max(filter(None, [as_of, *map(last_seen, projects)]), default=None)
         seen, kept = FollowUp.of(projects, as_of), list(projects)
         if column_map and column_map.whole_history:
@@ -57,9 +58,11 @@ class History:
         return cls(kept, thinned or seen, as_of, since, len(projects) - len(kept), thinned is not None)
 
     def trusted_starts(self, last_start: float) -> TrustedStarts | None:
-        """Of the recent starts only the quick ones have finished, and of those before a cut-off only the slow are left.
+        """Between which days the start date may move an estimate.
 
-        Neither get a level of their own. A history that thins out, or that is short, cannot show a trend at all.
+        Of the recent starts only the quick ones have finished, and of those before a cut-off only the slow ones are
+        left. So neither get a level of their own. A history that thins out, or that is short, cannot show a trend at
+        all.
         """
         if self.as_of is None:
             return None
@@ -75,6 +78,8 @@ class History:
 
 @dataclass(frozen=True)
 class Sample:
+    """The projects as encoded rows, with the encoder that a service will use for new ones."""
+
     encoder: Encoder
     raw: Matrix
     follow_up: FollowUp
@@ -84,7 +89,10 @@ class Sample:
 
     @classmethod
     def of(cls, fields: Sequence[FormField], history: History) -> Self:
-        """Fields get the range, choices or words that the projects show. One that is left with none is dropped."""
+        """Encode the projects, giving each field the range, choices or words that they show.
+
+        An empty field is dropped.
+        """
         projects = history.projects
         stems = {field.id: _stems(field, projects) for field in fields if field.kind == "text"}
         offered = [
@@ -96,7 +104,7 @@ class Sample:
         starts, given = raw[:, len(offered) - 1] if dated else np.full(len(raw), np.nan), ~np.isnan(raw).all(axis=0)
         kept = list(compress(offered, np.ravel(given)))
         if not kept:
-            raise InvalidInput.at("inputs", "No input is left to learn from: the table needs at least one, or dates.")
+            raise InvalidInput.at("inputs", say("no_inputs"))
         raw = raw[:, given]
         ranges = [_range(field, column, dated=dated) for field, column in zip(kept, raw.T, strict=False)]
         # An input that only a few projects give is accepted, but not learned from: the model would hold their values.
@@ -121,7 +129,7 @@ def _stems(field: FormField, projects: Sequence[DurationOutcome]) -> list[str]:
 
 
 def _range(field: FormField, column: Matrix, *, dated: bool) -> Range:
-    """Rounded, since each end is one project's own value."""
+    """The range of an input's values, rounded outward, since each end is one project's own value."""
     low, high = float(np.nanmin(column)), float(np.nanmax(column))
     if field.kind == "text":
         return 0, 0
@@ -138,6 +146,7 @@ def _with_range(field: FormField, seen: Range) -> FormField:
 
 
 def _groups(starts: Matrix) -> NDArray[np.int64]:
+    """Number the projects so that those which began on one day share a number."""
     alone = np.arange(len(starts))
     _, groups, sizes = np.unique(np.where(np.isnan(starts), -alone, starts), return_inverse=True, return_counts=True)
     # A date that many share, such as the first of a year, stands for a period and not for a job.

@@ -116,7 +116,7 @@ class Widening(nn.Module):
 
 
 def _pair_variances(hidden: Tensor, shifts: Tensor, usual: float) -> Tensor:
-    """Q ≥ 0 such that hiding the inputs h moves the location with variance hᵀQh.
+    """Fit a matrix Q ≥ 0 such that hiding the inputs h moves the location with variance hᵀQh.
 
     Pairs matter: of two inputs that say the same, either can go at no cost, but not both. The updates are
     multiplicative, so that Q stays positive on its way to the maximum of the Gaussian likelihood.

@@ -16,7 +16,7 @@ from bidwright.duration.training.trials import FOLDS, Prepared, Trial
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedGraph:
     data: Prepared
     trial: Trial
     network: Network
@@ -25,6 +25,7 @@ class Fitted:
 
     @classmethod
     def of(cls, data: Prepared, trial: Trial) -> Self:
+        """Fit the spread to a trial's held-out errors, and put the whole graph together."""
         raw, location, unseen = torch.tensor(data.sample.raw), trial.located[trial.served], trial.unseen
         if data.plan and trial.served == "plan":
             unseen = unseen[data.plan.given[unseen]]
@@ -48,7 +49,10 @@ class Fitted:
 
     @property
     def horizon_from_start(self) -> float:
-        """Where projects stall, the model may give a kind that never finishes any time at all. So it is cut off."""
+        """The most days that a new project's forecast may reach.
+
+        Where projects stall, the model may give any time at all to a kind that never finishes, so it is cut off.
+        """
         return self.network.horizon if self.network.spread.stalls and self.trial.served == "gaussian-process" else inf
 
     def without(self, hidden: Tensor) -> Outputs:

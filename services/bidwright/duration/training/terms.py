@@ -17,7 +17,10 @@ SPARE_AXES = 10
 
 
 class Terms(nn.Module):
-    """Numbers the terms of all inputs in one series. Each input's first number is for no term, and has no weight."""
+    """Finds each project's terms, which are numbered in one series for all inputs.
+
+    Each input's first number stands for no term, and has no weight.
+    """
 
     def __init__(self, encoder: Encoder, uncommon: dict[int, list[int]], raw: Tensor) -> None:
         """`uncommon` holds, by the place of each choice that has any, the codes of the labels that are terms."""

@@ -16,15 +16,16 @@ from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED
 from bidwright.duration.ledger.outcomes import merge_trained, to_records
 from bidwright.duration.model.distribution import Outputs
 from bidwright.duration.model.stored import LEAST_GROUP, MAIN_GRAPH, NO_PLAN, PLANNING_GRAPH, STAGE_GRAPHS
-from bidwright.duration.training.evaluation import evaluate
-from bidwright.duration.training.findings import findings
+from bidwright.duration.training.baselines import PlanInput, find_plan
+from bidwright.duration.training.evaluation import evaluate, findings
 from bidwright.duration.training.network import parity_rows
-from bidwright.duration.training.plans import PlanInput, find_plan
+from bidwright.duration.training.paper.bands import paper_trial
 from bidwright.duration.training.privacy import GROUP_SIZE, whole_months
 from bidwright.duration.training.progress.learning import with_progress
 from bidwright.duration.training.sample import History, Sample
-from bidwright.duration.training.stage import Fitted
-from bidwright.duration.training.trials import TRIALS, Prepared, Report
+from bidwright.duration.training.stage import FittedGraph
+from bidwright.duration.training.trials import Prepared, Report, default_trial
+from bidwright.duration.wording import say
 from bidwright.learning.export import export
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
@@ -54,18 +55,20 @@ def quietly(_step: str, _share: float) -> None:
 
 
 @dataclass(frozen=True)
-class Stage:
+class FittedStage:
     """A stage's model and, if that takes the agency's plan, the one for projects that have none."""
 
-    fitted: Fitted
-    without_plan: Fitted | None
+    fitted: FittedGraph
+    without_plan: FittedGraph | None
 
     @classmethod
     def fit(cls, recipe: Recipe, fields: Sequence[FormField], history: History, report: Report) -> Self:
-        def fitted(sample: Sample, plan: PlanInput | None, report: Report) -> Fitted:
+        def fitted(sample: Sample, plan: PlanInput | None, report: Report) -> FittedGraph:
             with seeded(recipe.seed):
                 data = Prepared.of(sample, plan)
-                return Fitted.of(data, TRIALS[recipe.architecture](data, report))
+                return FittedGraph.of(
+                    data, (paper_trial if recipe.architecture == "paper" else default_trial)(data, report)
+                )
 
         sample = Sample.of(fields, history)
         plan = find_plan(sample, (recipe.column_map and recipe.column_map.planned_finish) or PLANNED_FINISH)
@@ -77,7 +80,7 @@ class Stage:
             fitted(Sample.of(others, history), None, _part(report, 1, 2, "without the plan")),
         )
 
-    def as_served(self, outputs: Callable[[Fitted], Outputs], rows: Tensor | slice = slice(None)) -> Outputs:
+    def as_served(self, outputs: Callable[[FittedGraph], Outputs], rows: Tensor | slice = slice(None)) -> Outputs:
         """The `outputs` for these rows, each from the model that would answer it."""
         plan = self.fitted.data.plan
         if plan is None or self.without_plan is None or plan.given[rows].all():
@@ -95,18 +98,20 @@ class Training:
 
     recipe: Recipe
     history: History
-    stages: dict[str, Stage]
+    stages: dict[str, FittedStage]
 
     @classmethod
     def of(cls, recipe: Recipe, projects: Sequence[DurationOutcome], report: Report = quietly) -> Self:
         history = History.of(projects, recipe.as_of, recipe.column_map)
         require_enough(history.projects)
         staged = stage_inputs(field.id for field in recipe.fields)
-        main = Stage.fit(recipe, recipe.fields, history, _part(report, 0, 2, "stage 1 of 2") if staged else report)
+        main = FittedStage.fit(
+            recipe, recipe.fields, history, _part(report, 0, 2, "stage 1 of 2") if staged else report
+        )
         stages = {MAIN_GRAPH: main}
         if staged:
             early = [field for field in main.fitted.data.sample.encoder.fields if field.id in staged["planning"]]
-            stages[PLANNING_GRAPH] = Stage.fit(recipe, early, history, _part(report, 1, 2, "stage 2 of 2"))
+            stages[PLANNING_GRAPH] = FittedStage.fit(recipe, early, history, _part(report, 1, 2, "stage 2 of 2"))
         return cls(recipe, history, stages)
 
     def without(self, ids: Sequence[str]) -> Outputs:
@@ -146,12 +151,11 @@ def register(store: Store, name: str, bundle: Bundle, projects: Sequence[Duratio
 
 
 def require_enough(projects: Sequence[DurationOutcome]) -> None:
+    """Refuse too few finished projects, or too many in all."""
     if (finished := sum(project.running_on is None for project in projects)) < MIN_FINISHED:
-        raise InvalidInput.at("projects", f"Training needs {MIN_FINISHED} finished projects, and has {finished}.")
+        raise InvalidInput.at("projects", say("too_few_projects", least=MIN_FINISHED, finished=finished))
     if len(projects) > MAX_TRAINED:
-        raise InvalidInput.at(
-            "projects", f"Training takes {MAX_TRAINED:,} projects at most, and has {len(projects):,}."
-        )
+        raise InvalidInput.at("projects", say("too_many_projects", most=MAX_TRAINED, projects=len(projects)))
 
 
 @contextmanager
@@ -172,12 +176,12 @@ def _part(report: Report, place: int, parts: int, name: str) -> Report:
     return lambda step, share: report(f"{step} ({name})", (place + share) / parts)
 
 
-def _graph(fitted: Fitted) -> bytes:
+def _graph(fitted: FittedGraph) -> bytes:
     rows = fitted.network.clear_of_steps(parity_rows(fitted.data.sample.encoder, fitted.data.sample.raw))
     return export(fitted.network, {"inputs": rows}, ["distribution"], constant=fitted.trial.served == "median")
 
 
-def _spec(fitted: Fitted) -> dict[str, Any]:
+def _spec(fitted: FittedGraph) -> dict[str, Any]:
     """What a service needs, beside a stage's graphs, to run them."""
     encoder, plan = fitted.data.sample.encoder, fitted.data.plan
     return {
@@ -191,7 +195,7 @@ def _spec(fitted: Fitted) -> dict[str, Any]:
     }
 
 
-def _card(recipe: Recipe, history: History, stages: dict[str, Stage]) -> ModelCard:
+def _card(recipe: Recipe, history: History, stages: dict[str, FittedStage]) -> ModelCard:
     projects, main = history.projects, stages[MAIN_GRAPH].fitted
     evaluations = {name: evaluate(each.fitted, each.held_out, each.without_plan) for name, each in stages.items()}
     starts = [project.start_date for project in projects if project.start_date]

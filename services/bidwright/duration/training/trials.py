@@ -1,4 +1,4 @@
-"""Each design's trial on projects that it did not see, beside the baselines."""
+"""Cross-validates the default model beside the baselines, and chooses which of them is served."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,14 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from bidwright.duration.intake.follow_up import Floats, Mask
-from bidwright.duration.intake.vocabulary import hints
-from bidwright.duration.training.features import ROWS_AT_ONCE, Features, Rows
+from bidwright.duration.training.baselines import AsPlanned, Line, PlanInput, find_size
+from bidwright.duration.training.blend import USUAL_TREE_SHARE, Blend, mix
+from bidwright.duration.training.features import Features, Rows
+from bidwright.duration.training.gaussian_process import Kernel, Process
 from bidwright.duration.training.likelihood import Evidence
-from bidwright.duration.training.locations import USUAL_TREE_SHARE, AsPlanned, Blend, Line, mix
-from bidwright.duration.training.paper import bands
 from bidwright.duration.training.pilot import with_pilot
-from bidwright.duration.training.plans import PlanInput
-from bidwright.duration.training.process import Kernel, Process
 from bidwright.duration.training.sample import Sample
 from bidwright.learning.promotion import compare
 from bidwright.schemas.duration_card import Method
@@ -37,7 +35,7 @@ Fit = Callable[[Tensor], nn.Module]
 
 @dataclass(frozen=True)
 class Prepared:
-    """A sample with all that the folds of a trial can share."""
+    """A sample with its features and all else that the folds of a trial can share."""
 
     sample: Sample
     layout: Features
@@ -58,10 +56,11 @@ class Prepared:
         if (~evidence.running).sum() >= enough:
             kernel = Kernel(layout, rows, evidence, torch.default_generator)
             shared = kernel, kernel.basis(rows.features)
-        size = _size(sample, layout, rows.features, evidence)
+        size = find_size(sample, layout, rows.features, evidence)
         return cls(sample, layout, rows, evidence, size, plan, shared)
 
     def blend(self, seen: Tensor, random: torch.Generator = torch.default_generator) -> Blend:
+        """Fit the default model to the projects `seen`."""
         rows, evidence = self.rows.take(seen), self.evidence.take(seen)
         if self.kernel:
             kernel, basis = self.kernel[0], self.kernel[1][seen]
@@ -71,6 +70,7 @@ class Prepared:
         return Blend(self.layout, Process(kernel, basis, rows, evidence), rows, evidence, random)
 
     def baselines(self, seen: Tensor) -> dict[Method, nn.Module]:
+        """Fit each baseline to the projects `seen`."""
         features, evidence = self.rows.features[seen], self.evidence.take(seen)
         fitted: dict[Method, nn.Module] = {"median": Line(features, evidence)}
         if self.size is not None:
@@ -88,6 +88,8 @@ class Prepared:
 
 @dataclass(frozen=True)
 class Trial:
+    """The outcome of a trial: the method that is served, and what every method said of unseen projects."""
+
     served: Method
     locate: nn.Module
     refit: Fit
@@ -132,32 +134,6 @@ def default_trial(data: Prepared, report: Report) -> Trial:
     return Trial(served, locate, refit, _describe(data), located, every, data.sample.follow_up.scored)
 
 
-def paper_trial(data: Prepared, report: Report) -> Trial:
-    """The paper's method takes finished projects only, and is always what is served."""
-    report("Training a network for each band", 0.1)
-    lasted, every = data.evidence.lasted, torch.arange(len(data.evidence))
-
-    def split(seen: Tensor) -> list[Tensor]:
-        finished = seen[~data.evidence.running[seen]]
-        return [finished[part] for part in bands.split(lasted[finished])]
-
-    def refit(seen: Tensor) -> nn.Module:
-        return bands.BandNetworks(data.rows.features, lasted, *split(seen)[:2])
-
-    training, validation, test = split(every)
-    networks = bands.BandNetworks(data.rows.features, lasted, training, validation)
-    outputs = torch.cat([networks(data.rows.take(part)) for part in torch.split(every, ROWS_AT_ONCE)])
-    located = {name: line(data.rows) for name, line in data.baselines(training).items()}
-    located["band-networks"] = outputs[:, :1]
-    method = "The paper's split of the finished projects: 80% to train, 10% to stop training, and 10% scored here."
-    unseen, scored = torch.cat([validation, test]), torch.isin(every, test).numpy()
-    true_band = outputs.gather(1, 1 + bands.bands_of(lasted)[:, None])
-    return Trial("band-networks", networks, refit, method, located, unseen, scored, true_band)
-
-
-TRIALS = {"default": default_trial, "paper": paper_trial}
-
-
 def choose(errors: dict[Method, Floats]) -> Method:
     """The method with the least error, among the median, the plan, and those that clearly beat the better of them."""
 
@@ -170,7 +146,10 @@ def choose(errors: dict[Method, Floats]) -> Method:
 
 
 def _folds(data: Prepared) -> Iterator[tuple[Tensor, Tensor]]:
-    """Groups with a finished project are dealt first, so that no fold is left to learn from running ones alone."""
+    """Split the projects into folds, and give the training rows and the held-out rows of each.
+
+    Groups with a finished project are dealt first, so that no fold is left to learn from running ones alone.
+    """
     groups = torch.tensor(data.sample.groups)
     finished = groups.bincount((~data.evidence.running).float())
     order = (finished + torch.rand(len(finished))).argsort(descending=True)
@@ -195,7 +174,10 @@ def _describe(data: Prepared) -> str:
 
 
 def _tree_share(data: Prepared, parts: Tensor) -> float:
-    """The most probable share, under Laplace errors. `parts` are the process's and the trees' unseen locations."""
+    """Choose the trees' share of the blend: the most probable one, under Laplace errors.
+
+    `parts` are the held-out locations of the process and of the trees.
+    """
 
     def improbability(share: float) -> float:
         errors = data.errors(mix(share, *parts))
@@ -204,16 +186,3 @@ def _tree_share(data: Prepared, parts: Tensor) -> float:
         )
 
     return min((tenths / 10 for tenths in range(11)), key=improbability)
-
-
-def _size(sample: Sample, layout: Features, features: Tensor, evidence: Evidence) -> int | None:
-    """The cost that best follows the duration or, if there is none, the size. The law says nothing of other numbers."""
-    finished = ~evidence.running
-    ranked = []
-    for place in layout.is_number.nonzero()[:, 0].tolist():
-        field = sample.encoder.fields[int(layout.source[place])]
-        named = hints(f"{field.id} {field.unit or ''}")
-        if named & {"money", "size"} and "rate" not in named and field.min is not None and field.min >= 0:
-            together = torch.stack([features[finished, place], evidence.lasted[finished]]).corrcoef()[0, 1]
-            ranked.append(("money" in named, abs(np.nan_to_num(float(together))), place))
-    return max(ranked)[2] if ranked else None

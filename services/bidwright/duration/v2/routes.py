@@ -8,6 +8,7 @@ from fastapi import Path
 from bidwright.duration.forecast.columns import Column, estimate_columns
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.v2 import tensors
+from bidwright.duration.wording import say
 from bidwright.schemas.base import MODEL_NAME, Version
 from bidwright.schemas.errors import NotFound
 from bidwright.schemas.inference import (
@@ -87,7 +88,7 @@ def add_inference_routes(app: Api, models: LiveModels[DurationModel]) -> None:
 def _named_in(path: str) -> tuple[str, int | None]:
     name, _, version = path.removeprefix("/v2/models/").removesuffix("/infer").partition("/versions/")
     if version and not re.fullmatch(r"[1-9][0-9]{0,5}", version):
-        raise NotFound.at("version", "A version is a whole number from 1.")
+        raise NotFound.at("version", say("bad_version"))
     return name, int(version) if version else None
 
 

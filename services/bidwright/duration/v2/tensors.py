@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from bidwright.duration.forecast.columns import Column
 from bidwright.duration.model.encoding import UNSEEN, Input, Value
+from bidwright.duration.wording import say
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
 from bidwright.schemas.inference import Datatype, InferParameters, InferRequest, InputTensor
@@ -30,26 +31,27 @@ _TRUTHS = [("false", "true"), ("no", "yes"), ("n", "y"), ("0", "1")]
 
 
 def read_request(call: Call) -> tuple[InferRequest, dict[str, Column]]:
+    """Parse a request, and return it with a column of values for each input."""
     json_size = call.headers.get(TENSOR_HEADER, b"%d" % len(call.body))
     if not json_size.isdigit() or len(json_size) > 12:
-        raise Malformed.at(TENSOR_HEADER.decode(), "Give the length of the JSON, in bytes.")
+        raise Malformed.at(TENSOR_HEADER.decode(), say("bad_json_length"))
     at = int(json_size)
     with validating():
         request = InferRequest.model_validate_json(call.body[:at])
     columns: dict[str, Column] = {}
     for tensor in request.inputs:
         if tensor.name in columns:
-            raise InvalidInput.at(tensor.name, "This input is given twice.")
+            raise InvalidInput.at(tensor.name, say("repeated_tensor"))
         size = (tensor.parameters and tensor.parameters.binary_data_size) or 0
         columns[tensor.name] = column = _from_bytes(tensor, call.body[at : at + size]) if size else _from_json(tensor)
         at += size
         if tensor.shape not in ([len(column)], [len(column), 1]):
-            raise InvalidInput.at(tensor.name, f"Its shape is {tensor.shape}, but it has {len(column)} values.")
+            raise InvalidInput.at(tensor.name, say("wrong_shape", shape=tensor.shape, count=len(column)))
     return request, columns
 
 
 def for_inputs(request: InferRequest, columns: dict[str, Column], inputs: Mapping[str, Input]) -> dict[str, Column]:
-    """Booleans and gaps in the terms of the model, which alone knows whether "None" is one of its labels."""
+    """Turn booleans and gaps into the model's own values. Only the model knows whether "None" is one of its labels."""
     for tensor in request.inputs:
         column, each = columns[tensor.name], inputs.get(tensor.name)
         if tensor.datatype == "BOOL" and each:
@@ -62,12 +64,13 @@ def for_inputs(request: InferRequest, columns: dict[str, Column], inputs: Mappin
 
 
 def write_reply(request: InferRequest, model: ModelRef, results: Mapping[str, NDArray[Any]]) -> Reply:
+    """Write the outputs that were asked for, as JSON or as binary tensors."""
     all_binary = (request.parameters or InferParameters()).binary_data_output
     wanted = {each.name: each.parameters for each in request.outputs or ()} or dict.fromkeys(OUTPUTS)
     outputs, appended = [], []
     for name, parameters in wanted.items():
         if name not in OUTPUTS:
-            raise InvalidInput.at("outputs", f"There is no output '{name}'. The outputs are: {', '.join(OUTPUTS)}.")
+            raise InvalidInput.at("outputs", say("unknown_output", output=name, outputs=", ".join(OUTPUTS)))
         values = results[name].astype(_dtype(OUTPUTS[name]), copy=False)
         output: dict[str, Any] = {"name": name, "datatype": OUTPUTS[name], "shape": [len(values)]}
         if all_binary if parameters is None or parameters.binary_data is None else parameters.binary_data:
@@ -93,7 +96,7 @@ def _from_json(tensor: InputTensor) -> Column:
     # The schema has seen that a flat list is of one type, but for its gaps.
     types = set(map(type, values)) if nested else {type(next((each for each in values if each is not None), None))}
     if bool in types and tensor.datatype != "BOOL":
-        raise InvalidInput.at(tensor.name, f"It holds true or false, but its datatype is {tensor.datatype}, not BOOL.")
+        raise InvalidInput.at(tensor.name, say("wrong_datatype", datatype=tensor.datatype))
     return values
 
 
@@ -104,7 +107,7 @@ def _truths(each: Input) -> tuple[Value, Value]:
     for pair in _TRUTHS if each.field.kind == "choice" else ():
         if any(each.read(label) != UNSEEN for label in pair):
             return pair
-    raise InvalidInput.at(each.field.id, "This input is not a yes or a no, so it cannot be sent as BOOL.")
+    raise InvalidInput.at(each.field.id, say("not_yes_or_no"))
 
 
 def _from_bytes(tensor: InputTensor, raw: bytes) -> Column:
@@ -114,12 +117,12 @@ def _from_bytes(tensor: InputTensor, raw: bytes) -> Column:
         )
     except (ValueError, struct.error):
         raise InvalidInput.at(
-            tensor.name, f"Its bytes are not {tensor.shape[0]} values of {tensor.datatype}."
+            tensor.name, say("wrong_bytes", count=tensor.shape[0], datatype=tensor.datatype)
         ) from None
 
 
 def _labels(raw: bytes, count: int) -> list[str | None]:
-    """Each label is UTF-8, after four bytes that give its length."""
+    """Read a BYTES tensor: each label is UTF-8, after four bytes that give its length."""
     labels, end = [], 0
     for _ in range(count):
         start = end + _LENGTH.size

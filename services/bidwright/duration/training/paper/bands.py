@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from bidwright.duration.model.distribution import LOG_EDGES
-from bidwright.duration.training.features import Rows
+from bidwright.duration.training.features import ROWS_AT_ONCE, Rows
 from bidwright.duration.training.likelihood import minimise
+from bidwright.duration.training.trials import Prepared, Report, Trial
 from bidwright.learning.levenberg_marquardt import levenberg_marquardt
 from bidwright.schemas.duration import MAX_DAYS
 
@@ -28,7 +29,7 @@ BOUNDS = torch.tensor(list(pairwise((0, *LOG_EDGES, math.log(MAX_DAYS))))) + tor
 
 
 def bands_of(log_days: Tensor) -> Tensor:
-    """Counted from 0."""
+    """The band of each duration, counted from 0."""
     return torch.bucketize(log_days, torch.tensor(LOG_EDGES))
 
 
@@ -65,7 +66,7 @@ class BandNetworks(nn.Module):
 
 
 def _gate(features: Tensor, bands: Tensor) -> tuple[Tensor, Tensor]:
-    """Multinomial logistic regression, with a ridge penalty."""
+    """Fit the gate that predicts the band: a multinomial logistic regression with a ridge penalty."""
     weights, levels = torch.zeros(features.shape[1], BANDS), torch.zeros(BANDS)
 
     def loss() -> Tensor:
@@ -77,7 +78,10 @@ def _gate(features: Tensor, bands: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _band_network(features: Tensor, log_days: Tensor, training: Tensor, validation: Tensor, band: int) -> nn.Sequential:
-    """Two hidden layers of 1,250 ReLU units (the paper's Table 5). A band with no project gets a constant."""
+    """Train one band's network, of two hidden layers of 1,250 ReLU units (the paper's Table 5).
+
+    A band with no project gets a constant.
+    """
     inputs = features.shape[1]
     hidden = [nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()] if len(training) else []
     last = nn.Linear(WIDTH if hidden else inputs, 1)
@@ -91,3 +95,26 @@ def _band_network(features: Tensor, log_days: Tensor, training: Tensor, validati
         checks = (features[validation], log_days[validation]) if len(validation) else None
         levenberg_marquardt(network, features[rows], log_days[rows], validation=checks, max_steps=MAX_STEPS)
     return network
+
+
+def paper_trial(data: Prepared, report: Report) -> Trial:
+    """Train the paper's networks on the finished projects, and score them on the paper's own split."""
+    report("Training a network for each band", 0.1)
+    lasted, every = data.evidence.lasted, torch.arange(len(data.evidence))
+
+    def finished_parts(seen: Tensor) -> list[Tensor]:
+        finished = seen[~data.evidence.running[seen]]
+        return [finished[part] for part in split(lasted[finished])]
+
+    def refit(seen: Tensor) -> nn.Module:
+        return BandNetworks(data.rows.features, lasted, *finished_parts(seen)[:2])
+
+    training, validation, test = finished_parts(every)
+    networks = BandNetworks(data.rows.features, lasted, training, validation)
+    outputs = torch.cat([networks(data.rows.take(part)) for part in torch.split(every, ROWS_AT_ONCE)])
+    located = {name: line(data.rows) for name, line in data.baselines(training).items()}
+    located["band-networks"] = outputs[:, :1]
+    method = "The paper's split of the finished projects: 80% to train, 10% to stop training, and 10% scored here."
+    unseen, scored = torch.cat([validation, test]), torch.isin(every, test).numpy()
+    true_band = outputs.gather(1, 1 + bands_of(lasted)[:, None])
+    return Trial("band-networks", networks, refit, method, located, unseen, scored, true_band)

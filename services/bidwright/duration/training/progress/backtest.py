@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bidwright.duration.forecast.scores import log_scores
-from bidwright.duration.forecast.totals import Numbers, Sum
-from bidwright.duration.intake.follow_up import FollowUp
+from bidwright.duration.forecast.totals import Sum
+from bidwright.duration.intake.follow_up import Floats, FollowUp
 from bidwright.duration.model.distribution import Distribution
 from bidwright.duration.model.progress import MONTH, days_until_due
-from bidwright.duration.training.progress.history import History, Whole
+from bidwright.duration.training.progress.history import ReportHistory, Whole
 from bidwright.schemas.duration_progress import ProgressMethod, ProgressScores
 
 COVERAGE = 0.8
@@ -24,7 +24,7 @@ FRESH_GAPS, FRESH_DAYS = 1.5, 45
 QUARTER_DAYS, QUARTERS_CHECKED = 91, 4
 
 
-class Trial(NamedTuple):
+class Stand(NamedTuple):
     """The running projects of one day, by the place of their latest report, and a forecast for each."""
 
     day: int
@@ -32,7 +32,7 @@ class Trial(NamedTuple):
     forecasts: Sequence[Distribution]
 
 
-def stands(history: History, after: int = 0) -> Iterator[tuple[int, Whole]]:
+def stands(history: ReportHistory, after: int = 0) -> Iterator[tuple[int, Whole]]:
     """Each day, with the latest report on each project that was then running, and of which more is now known."""
     fresh = max(FRESH_GAPS * history.usual_gap, FRESH_DAYS)
     for day in np.unique(np.quantile(history.day[history.day > after], STANDS, method="nearest")).tolist():
@@ -42,18 +42,18 @@ def stands(history: History, after: int = 0) -> Iterator[tuple[int, Whole]]:
             yield day, rows
 
 
-def remaining_at(chance: float, history: History, trials: Sequence[Trial]) -> Numbers:
-    pairs = (pair for trial in trials for pair in zip(trial.rows, trial.forecasts, strict=True))
+def remaining_at(chance: float, history: ReportHistory, backtests: Sequence[Stand]) -> Floats:
+    pairs = (pair for stand in backtests for pair in zip(stand.rows, stand.forecasts, strict=True))
     return np.array([forecast.days_at(chance) - history.standings[row].lasted for row, forecast in pairs])
 
 
-def trial_scores(history: History, trials: Sequence[Trial]) -> Numbers:
+def stand_scores(history: ReportHistory, backtests: Sequence[Stand]) -> Floats:
     """The log score of each forecast, whether or not its project has finished."""
-    rows = np.concatenate([trial.rows for trial in trials])
-    forecasts = [each for trial in trials for each in trial.forecasts]
+    rows = np.concatenate([stand.rows for stand in backtests])
+    forecasts = [each for stand in backtests for each in stand.forecasts]
     entry = np.array([history.standings[row].lasted for row in rows], np.float64)
 
-    def survival(days: Numbers) -> Numbers:
+    def survival(days: Floats) -> Floats:
         return np.array([1 - each.chance_of_finishing(at) for each, at in zip(forecasts, days.tolist(), strict=True)])
 
     lasted, no_limit = entry + history.remaining[rows], np.full(len(rows), np.inf)
@@ -62,7 +62,7 @@ def trial_scores(history: History, trials: Sequence[Trial]) -> Numbers:
 
 
 def score(
-    method: ProgressMethod, actual: Numbers, estimated: Numbers, bounds: tuple[Numbers, Numbers] | None = None
+    method: ProgressMethod, actual: Floats, estimated: Floats, bounds: tuple[Floats, Floats] | None = None
 ) -> ProgressScores:
     return ProgressScores(
         method=method,
@@ -74,11 +74,14 @@ def score(
     )
 
 
-def scores(history: History, trials: dict[ProgressMethod, Sequence[Trial]]) -> Iterator[ProgressScores]:
-    """Only projects that have finished can be scored. A rule is scored where its report gave what it needs."""
-    rows = np.concatenate([trial.rows for trial in trials["time-alone"]])
+def scores(history: ReportHistory, backtests: dict[ProgressMethod, Sequence[Stand]]) -> Iterator[ProgressScores]:
+    """Score each forecaster, and the two usual rules, on the projects that have since finished.
+
+    A rule is scored only where the report gave what it needs.
+    """
+    rows = np.concatenate([stand.rows for stand in backtests["time-alone"]])
     actual, finished = history.remaining[rows].astype(np.float64), history.finished[rows]
-    for method, made in trials.items():
+    for method, made in backtests.items():
         median, low, high = (remaining_at(chance, history, made)[finished] for chance in (0.5, 0.1, 0.9))
         yield score(method, actual[finished], median, (low, high))
     at_start, standings = history.at_start, history.standings
@@ -92,13 +95,13 @@ def scores(history: History, trials: dict[ProgressMethod, Sequence[Trial]]) -> I
             yield score(method, actual[scored], estimated[scored])
 
 
-def correlations_needed(history: History, trials: Sequence[Trial]) -> tuple[list[float], list[float]]:
+def correlations_needed(history: ReportHistory, backtests: Sequence[Stand]) -> tuple[list[float], list[float]]:
     """For each range that a portfolio would have given, the least correlation at which it held the true count.
 
     First come the counts of those that finish in a quarter, and then of those that have finished by its end.
     """
     in_quarter, by_its_end = [], []
-    for day, rows, forecasts in trials:
+    for day, rows, forecasts in backtests:
         starts = (history.day[rows] - [history.standings[row].lasted for row in rows]).tolist()
         finished, last_seen = history.finished[rows], history.last_seen[rows]
         before, last_end = np.zeros(len(rows)), min(day + QUARTERS_CHECKED * QUARTER_DAYS, history.last_seen.max())
@@ -113,6 +116,6 @@ def correlations_needed(history: History, trials: Sequence[Trial]) -> tuple[list
     return in_quarter, by_its_end
 
 
-def _errors(estimated: ArrayLike, actual: ArrayLike) -> Numbers:
-    errors: Numbers = np.abs(np.log(np.add(estimated, MONTH) / np.add(actual, MONTH)))
+def _errors(estimated: ArrayLike, actual: ArrayLike) -> Floats:
+    errors: Floats = np.abs(np.log(np.add(estimated, MONTH) / np.add(actual, MONTH)))
     return errors

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from bidwright.duration.intake.follow_up import Mask
 from bidwright.duration.ledger.outcomes import hindcast
 from bidwright.duration.model.distribution import Distribution, Outputs
 from bidwright.duration.model.standing import Standing
@@ -20,12 +21,11 @@ from bidwright.schemas.duration import DurationOutcome
 MISSED_REPORTS, SILENT_DAYS = 3, 120
 
 Whole = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class History:
-    """One entry of each array for each report, by project and then by day."""
+class ReportHistory:
+    """Every progress report, as arrays that are ordered by project and then by day."""
 
     project: Whole
     day: Whole
@@ -41,7 +41,7 @@ class History:
     def of(
         cls, model: DurationModel, projects: Sequence[DurationOutcome], held_out: Outputs | None = None
     ) -> Self | None:
-        """A report from before the start, or from the finish on, says nothing of a running project."""
+        """Collect the reports that were made while their project was running. None if there are none."""
         reported = {
             place: _with_plan(model, each, each.start_date)
             for place, each in enumerate(projects)
@@ -94,6 +94,7 @@ class History:
         return left
 
     def projects(self, among: Mask) -> int:
+        """How many projects the reports `among` belong to."""
         return len(np.unique(self.project[among]))
 
     def latest(self, day: int) -> Whole:
@@ -102,7 +103,7 @@ class History:
         return made.compress(np.append(np.diff(self.project[made]) != 0, True))
 
     def known_on(self, day: int) -> Self:
-        """With the outcomes as they were known on that day. Later reports are left with negative remaining days."""
+        """The history with only the outcomes that were known on that day. Later reports get negative remaining days."""
         latest, seen = self.latest(day), np.zeros(self.project.max() + 1, np.int64)
         seen[self.project[latest]] = self.day[latest]
         finished = self.finished & (self.last_seen <= day)

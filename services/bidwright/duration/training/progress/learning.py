@@ -13,8 +13,8 @@ from bidwright.duration.model.distribution import Distribution, Outputs
 from bidwright.duration.model.progress import PROGRESS_GRAPH, ProgressPredictor, distributions, terms
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.training.progress import backtest, network
-from bidwright.duration.training.progress.backtest import COVERAGE, LEAST_FINISHED, Trial
-from bidwright.duration.training.progress.history import History, Whole
+from bidwright.duration.training.progress.backtest import COVERAGE, LEAST_FINISHED, Stand
+from bidwright.duration.training.progress.history import ReportHistory, Whole
 from bidwright.learning.export import export
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.duration import DurationOutcome
@@ -32,11 +32,11 @@ TOO_FEW = (
 
 
 def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out: Outputs | None = None) -> Bundle:
-    """The card gets the backtest, and the bundle a graph if that beat conditioning on time alone.
+    """Add the backtest to the card, and a progress graph to the bundle if it beat the forecast from time alone.
 
     If the bundle learned from these projects, `held_out` gives the location of each from a model that did not.
     """
-    history = History.of(DurationModel.open(bundle, UNNAMED), projects, held_out)
+    history = ReportHistory.of(DurationModel.open(bundle, UNNAMED), projects, held_out)
     if history is None:
         return bundle
     examples, card = network.Examples.of(history), _card(history)
@@ -63,14 +63,14 @@ def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle
     if model.progress is None or model.card.progress is None:
         # Its own backtest has shown that reading reports beats the time alone.
         return "Unlike the live version it reads progress reports, and so forecasts running projects better."
-    history, learned_until = History.of(model, projects), model.card.progress.last_report.toordinal()
+    history, learned_until = ReportHistory.of(model, projects), model.card.progress.last_report.toordinal()
     if history is None or history.day.max() <= learned_until:
         return None
-    trials = _backtest(network.Examples.of(history), history, after=learned_until)
-    if not trials:
+    backtests = _backtest(network.Examples.of(history), history, after=learned_until)
+    if not backtests:
         return None
-    as_live = [Trial(day, rows, _live_forecasts(model.progress, history, rows)) for day, rows, _ in trials]
-    ours, theirs, is_better = _compare(history, trials, as_live)
+    as_live = [Stand(day, rows, _live_forecasts(model.progress, history, rows)) for day, rows, _ in backtests]
+    ours, theirs, is_better = _compare(history, backtests, as_live)
     if not is_better:
         return None
     return (
@@ -79,25 +79,28 @@ def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle
     )
 
 
-def _backtest(examples: network.Examples, history: History, after: int = 0) -> list[Trial]:
-    """Networks fitted on what was known on each of some past days. There are no trials if too few could be judged."""
+def _backtest(examples: network.Examples, history: ReportHistory, after: int = 0) -> list[Stand]:
+    """Forecast from each of some past days, with networks fitted to what was known then.
+
+    Empty if too few can be judged.
+    """
     stands = list(backtest.stands(history, after))
     rows = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in stands)])
     if len(set(history.project[rows])) < LEAST_JUDGED or not history.finished[rows].any():
         return []
     return [
-        Trial(day, rows, _forecasts(network.fit(examples, history.known_on(day)), history, rows))
+        Stand(day, rows, _forecasts(network.fit(examples, history.known_on(day)), history, rows))
         for day, rows in stands
     ]
 
 
-def _forecasts(fitted: network.ProgressNetwork, history: History, rows: Whole) -> Sequence[Distribution]:
+def _forecasts(fitted: network.ProgressNetwork, history: ReportHistory, rows: Whole) -> Sequence[Distribution]:
     at_start, standings = history.at_start, [history.standings[row] for row in rows]
     given = [terms(standing, at_start[row]) for standing, row in zip(standings, rows, strict=True)]
     return distributions(standings, fitted(torch.tensor(given, dtype=torch.float32)).numpy(), history.horizon)
 
 
-def _live_forecasts(live: ProgressPredictor, history: History, rows: Whole) -> Sequence[Distribution]:
+def _live_forecasts(live: ProgressPredictor, history: ReportHistory, rows: Whole) -> Sequence[Distribution]:
     at_start = history.at_start
     return [
         live.run([used], [at_start[row]])[0]
@@ -107,19 +110,20 @@ def _live_forecasts(live: ProgressPredictor, history: History, rows: Whole) -> S
     ]
 
 
-def _compare(history: History, ours: Sequence[Trial], theirs: Sequence[Trial]) -> tuple[float, float, bool]:
+def _compare(history: ReportHistory, ours: Sequence[Stand], theirs: Sequence[Stand]) -> tuple[float, float, bool]:
     """The two mean log scores, and whether ours is the smaller by more than a standard error.
 
     The forecasts of one project go together, so they count as one.
     """
-    rows = np.concatenate([trial.rows for trial in ours])
-    own, other = backtest.trial_scores(history, ours), backtest.trial_scores(history, theirs)
+    rows = np.concatenate([stand.rows for stand in ours])
+    own, other = backtest.stand_scores(history, ours), backtest.stand_scores(history, theirs)
     gains = np.bincount(np.unique(history.project[rows], return_inverse=True)[1], other - own)
     return float(own.mean()), float(other.mean()), bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
 
 
-def _judge(history: History, informed: Sequence[Trial]) -> dict[str, Any]:
-    alone = [Trial(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
+def _judge(history: ReportHistory, informed: Sequence[Stand]) -> dict[str, Any]:
+    """Decide whether the progress model is served, and give the fields of the card that say why."""
+    alone = [Stand(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
     ours, theirs, served = _compare(history, informed, alone)
     compared = (
         f"On later reports, with the projects that are still running counted, its log score (lower is better) was "
@@ -129,7 +133,7 @@ def _judge(history: History, informed: Sequence[Trial]) -> dict[str, Any]:
     judged: dict[str, Any] = {
         "served": served,
         "verdict": f"{compared} {outcome}",
-        "backtest_dates": [date.fromordinal(trial.day) for trial in informed],
+        "backtest_dates": [date.fromordinal(stand.day) for stand in informed],
         "backtest": list(backtest.scores(history, {"progress-model": informed, "time-alone": alone})),
     }
     needed = np.array(backtest.correlations_needed(history, informed if served else alone))
@@ -143,12 +147,13 @@ def _judge(history: History, informed: Sequence[Trial]) -> dict[str, Any]:
     return judged
 
 
-def _knows(history: History, part: str) -> bool:
+def _knows(history: ReportHistory, part: str) -> bool:
+    """Whether enough finished projects reported this part for the model to use it."""
     given = np.array([getattr(each, part) is not None for each in history.standings])
     return history.projects(given & history.finished) >= LEAST_FINISHED / 2
 
 
-def _card(history: History) -> ProgressCard:
+def _card(history: ReportHistory) -> ProgressCard:
     return ProgressCard(
         served=False,
         verdict=TOO_FEW,

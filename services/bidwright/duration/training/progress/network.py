@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid, silu
 
-from bidwright.duration.forecast.totals import Numbers
+from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.model.distribution import bend, unbend
 from bidwright.duration.model.progress import GIVEN, MONTH, OUTPUTS, days_until_due, terms
 from bidwright.duration.model.standing import Standing
 from bidwright.duration.training.privacy import GROUP_SIZE, two_digits
-from bidwright.duration.training.progress.history import History
+from bidwright.duration.training.progress.history import ReportHistory
 
 HIDDEN, STEPS, BATCH, LEARNING_RATE = 16, 500, 512, 0.02
 # The prior deviation of each weight. The reports on a project count as one observation, since they share its finish.
@@ -37,7 +37,7 @@ class Examples(NamedTuple):
     due: Tensor
 
     @classmethod
-    def of(cls, history: History) -> Self:
+    def of(cls, history: ReportHistory) -> Self:
         hide = (torch.rand(len(history.day), 2) < torch.tensor(HIDDEN_SHARES)).tolist()
         rows, due = [], []
         for percent, expected, plan in GIVEN:
@@ -98,7 +98,8 @@ class ProgressNetwork(nn.Module):
         return _parameters(self.raw(self.standardised(rows[None]))).transpose(0, 1)
 
 
-def fit(examples: Examples, history: History) -> ProgressNetwork:
+def fit(examples: Examples, history: ReportHistory) -> ProgressNetwork:
+    """Fit the networks to the reports of this history."""
     weights = torch.tensor(_weights(history))
     remaining, finished = torch.tensor(history.remaining).float(), torch.tensor(history.finished)
     watched = torch.tensor(history.watched).float()
@@ -125,10 +126,11 @@ def fit(examples: Examples, history: History) -> ProgressNetwork:
     return network.requires_grad_(False).eval()
 
 
-def _weights(history: History) -> Numbers:
-    """A forecast is for a project that will be seen through, and one that leaves the reports never shows its finish.
+def _weights(history: ReportHistory) -> Floats:
+    """How much each report counts in the fit.
 
-    So those that have left count for little, and those still running by the share that are expected to stay. A stalled
+    A forecast is for a project that will be seen through, and one that leaves the reports never shows its finish. So
+    those that have left count for little, and those still running by the share that are expected to stay. A stalled
     project counts in full, however it left: that it did not finish is what there is to learn.
     """
     left, finished = history.has_left, history.projects(history.finished)
@@ -140,7 +142,7 @@ def _weights(history: History) -> Numbers:
 
 
 def _features(rows: Tensor) -> Tensor:
-    """A scale that is like ln(days + MONTH), and keeps the sign."""
+    """Compress days to a scale that is like ln(days + MONTH), and keeps the sign."""
     return (rows / (2 * MONTH)).asinh()
 
 
@@ -153,7 +155,7 @@ def _parameters(raw: Tensor) -> Tensor:
 
 
 def _median(fitted: Tensor, due: Tensor) -> Tensor:
-    """Of the days that remain, as `ProgressDistribution` gives it, but with a gradient."""
+    """The median of the days that remain, as `ProgressDistribution` gives it, but with a gradient."""
     location, scale, skew, early, punctual, power, _ = fitted.unbind(2)
     by_due = torch.where(due > 0, early + punctual, 0)
     below = unbend((math.log(MONTH) - location) / scale, skew).sigmoid()
@@ -164,7 +166,7 @@ def _median(fitted: Tensor, due: Tensor) -> Tensor:
 
 
 def _log_likelihood(fitted: Tensor, due: Tensor, remaining: Tensor, finished: Tensor) -> Tensor:
-    """Of a finish after so many days or, for a project that has not finished, of its lasting longer than that."""
+    """The log likelihood of a finish after so many days or, for an unfinished project, of its lasting longer."""
     location, scale, skew, early, punctual, power, _ = fitted.unbind(2)
 
     def standard(slip: Tensor) -> Tensor:
