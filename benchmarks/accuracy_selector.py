@@ -20,7 +20,7 @@ from bidwright.selector.method.history import History
 from bidwright.selector.method.scoring import possible
 from bidwright.selector.service import SelectorService
 from bidwright.selector.train import train
-from bidwright.selector.training.evaluation import evaluate
+from bidwright.selector.training.card import evaluate
 from bidwright.selector.training.fitting import drivers, fit
 from bidwright.selector.training.paper import PAPER_SPLIT
 from bidwright.serving.settings import Settings

@@ -6,9 +6,9 @@ from bidwright.client import BidwrightError, Client, DeadlineExceeded, InvalidIn
 from bidwright.schemas.appraisal import AppraisalRequest
 from bidwright.schemas.contractors import DocumentsRequest, TallyRequest
 from bidwright.schemas.selector import SelectorOutcomes
+from bidwright.serving.access import new_key
 from bidwright.serving.api import Api
 from bidwright.serving.exchange import Reply, error_reply
-from bidwright.serving.keys import new_key
 from bidwright.serving.settings import Settings
 from bidwright.serving.supervisor import free_ports
 from tests.support.echo import Echo

@@ -74,9 +74,9 @@ def test_a_few_projects_train_a_version_that_waits_for_a_person_and_holds_none_o
     few = tmp_path / "few.json"
     few.write_text(json.dumps({"projects": example("outcomes-simulated")["projects"][:5]}), encoding="utf-8")
     cli("selector", "record", few)
-    text = " ".join(cli("selector", "train").stdout.split())
-    assert "needs 10 outcomes" in text
-    assert "bidwright models promote selector 2" in text
+    run = cli("selector", "train")
+    assert "needs 10 outcomes" in " ".join(run.stdout.split())
+    assert "bidwright models promote selector 2" in run.stderr
     bundle = Bundle.unpack(store.registry.load("selector", 2).bundle.pack())
     assert "simulated-" not in repr(bundle)
 
@@ -84,7 +84,7 @@ def test_a_few_projects_train_a_version_that_waits_for_a_person_and_holds_none_o
 def test_training_with_no_outcome_changes_nothing_and_says_what_to_do(cli):
     run = cli("selector", "train")
     assert run.exit_code == 0
-    assert "bidwright selector record" in " ".join(run.stdout.split())
+    assert "bidwright selector record" in run.stderr
 
 
 @pytest.mark.parametrize("suffix", [".json", ".xlsx", ".csv"])

@@ -14,8 +14,7 @@ from benchmarks.simulated_agency import EFFECTS, Agency
 from bidwright.schemas.selector import CRITERIA, FinishedProject, Outcomes
 from bidwright.selector.method.features import COLUMNS, encode_all
 from bidwright.selector.method.history import History
-from bidwright.selector.training.card import describe
-from bidwright.selector.training.evaluation import evaluate
+from bidwright.selector.training.card import describe, evaluate
 from bidwright.selector.training.fitting import drivers, fit
 from bidwright.selector.training.recency import Forgetting
 

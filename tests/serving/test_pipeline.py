@@ -10,7 +10,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from bidwright.schemas.errors import Unavailable
-from bidwright.serving.logs import JsonFormatter
+from bidwright.serving.monitoring import JsonFormatter
 from bidwright.serving.settings import Settings
 from tests.support.echo import PATH, Echo
 from tests.support.load import post_head

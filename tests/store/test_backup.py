@@ -48,7 +48,7 @@ def test_a_backup_of_either_database_restores_to_sqlite(store, tmp_path):
 
 def test_a_restore_discards_nothing_unless_told_to(store, saved):
     store.records.put("selector", {"kept": {"a": 1}})
-    with pytest.raises(InvalidInput, match="--replace"):
+    with pytest.raises(InvalidInput, match="already holds records or models"):
         restore(store, saved[0])
     assert len(store.records.current("selector")) == 1
     restore(store, saved[0], replace=True)
@@ -60,7 +60,7 @@ def test_a_damaged_backup_leaves_the_database_as_it_was(store, saved, keep):
     fill(store)
     before = contents(store)
     saved[0].write_bytes(saved[0].read_bytes()[:keep])
-    with pytest.raises(InvalidInput, match=r"cannot be restored\. It is damaged, or was not written by"):
+    with pytest.raises(InvalidInput, match=r"cannot be restored\. It is damaged, or is not a Bidwright backup"):
         restore(store, saved[0], replace=True)
     assert contents(store) == before
 

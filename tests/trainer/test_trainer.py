@@ -10,8 +10,8 @@ from bidwright.client import InvalidInput
 from bidwright.schemas.base import Upload
 from bidwright.schemas.trainings import TrainingOptions
 from bidwright.store.trainings import Job
+from bidwright.trainer.app import Worker
 from bidwright.trainer.job import run
-from bidwright.trainer.worker import Worker
 from tests.support.processes import EXAMPLES, ROOT, eventually
 
 PAST = EXAMPLES / "projects-simulated.csv"

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 Model = TypeVar("Model", bound="BaseModel")
 Command = Callable[..., Any]
 
+NO_PYTORCH = "Training needs PyTorch. In Bidwright's folder, run: pip install '.[train]'"
+
 
 class NewFile(click.Path):
     """A file to write with `save`. It is checked before the work is done, and gives its command --force."""
@@ -217,5 +219,5 @@ def open_store() -> Store:
 @contextmanager
 def needs_training() -> Iterator[None]:
     if not trainer.is_installed():
-        raise click.ClickException(trainer.NOT_INSTALLED)
+        raise click.ClickException(NO_PYTORCH)
     yield

@@ -21,6 +21,7 @@ from bidwright.cli.duration_common import (
 from bidwright.cli.duration_estimate import estimate
 from bidwright.cli.duration_portfolio import portfolio
 from bidwright.cli.duration_train import columns, train
+from bidwright.cli.models import show_next_step
 from bidwright.cli.withdrawals import add_withdrawal_commands
 from bidwright.tables.options import ReadOptions
 
@@ -109,6 +110,7 @@ def retrain(name: str, file: Path | None, no_promote: bool, as_json: bool) -> No
     with common.needs_training(), progress() as step:
         promotion = workflows.retrain(service.store, name, promote=not no_promote, report=step)
     click.echo(promotion.model_dump_json() if as_json else promotion.reason)
+    show_next_step(promotion)
 
 
 @duration.command(

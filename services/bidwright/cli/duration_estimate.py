@@ -83,7 +83,7 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
 
     from bidwright.cli.terminal import messages, show_notes
     from bidwright.duration.views.estimates import MOST_LISTED, estimates
-    from bidwright.serving.collector import collector_paused
+    from bidwright.serving.limits import collector_paused
 
     first: list[EstimateResponse] = []
     pieces: list[bytes] = []

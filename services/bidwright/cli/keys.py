@@ -32,7 +32,7 @@ def new(name: str, scopes: tuple[str, ...], as_json: bool) -> None:
     """Print a new key, once, and the entry that lets the services recognise it. Nothing is stored."""
     import json
 
-    from bidwright.serving.keys import new_key
+    from bidwright.serving.access import new_key
 
     secret, entry = new_key(name, scopes)
     if as_json:

@@ -10,6 +10,7 @@ import click
 from bidwright.cli.common import FILE, NewFile, Output, json_option, open_store, report_option, save
 
 if TYPE_CHECKING:
+    from bidwright.schemas.records import Promotion
     from bidwright.store.registry import StoredModel
     from bidwright.store.store import Store
 
@@ -38,7 +39,7 @@ def list_versions(as_json: bool) -> None:
     """List every version, and say which are live."""
     from pydantic_core import to_json
 
-    from bidwright.presentation import terminal
+    from bidwright.cli.terminal import show_view
     from bidwright.presentation.blocks import Table, View
 
     versions = seeded_store().registry.versions()
@@ -49,7 +50,7 @@ def list_versions(as_json: bool) -> None:
         (v.name, str(v.version), "live" if v.live else "", v.origin, v.created_at[:10], v.checksum[:12])
         for v in versions
     ]
-    terminal.show(View("Model versions", [Table(["Model", "Version", "", "Origin", "Added", "Checksum"], rows)]))
+    show_view(View("Model versions", [Table(["Model", "Version", "", "Origin", "Added", "Checksum"], rows)]))
 
 
 @models.command(epilog=EPILOG)
@@ -118,6 +119,12 @@ def import_bundle(file: Path, name: str | None) -> None:
     click.echo(f"{file} is version {added.version} of '{name}'. {state}")
 
 
+def show_next_step(promotion: Promotion) -> None:
+    """Print the command that makes a new version live, if training registered one and did not promote it."""
+    if promotion.version and not promotion.promoted:
+        click.echo(f"To promote by hand: bidwright models promote {promotion.name} {promotion.version}", err=True)
+
+
 def seeded_store() -> Store:
     from bidwright.serving.models import seed_starters
 
@@ -130,7 +137,7 @@ def seeded_store() -> Store:
 def _try_out(stored: StoredModel) -> None:
     """Load and run it as its service would."""
     from bidwright.duration.model import stored as duration
-    from bidwright.selector import service as selector
+    from bidwright.selector.model import Model
     from bidwright.serving.models import load_checked
 
-    load_checked(stored, selector.load if stored.bundle.service == "selector" else duration.load)
+    load_checked(stored, Model if stored.bundle.service == "selector" else duration.load)

@@ -12,6 +12,7 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
+from bidwright.cli.models import VERSION, show_next_step
 from bidwright.cli.withdrawals import add_withdrawal_commands
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ Examples:
 @click.argument("file", type=FILE)
 @click.option("--name", help="The project's name, for the report.")
 @click.option("--assume", multiple=True, metavar="QUESTION=ANSWER", help="A what-if. The report marks it as assumed.")
-@click.option("--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one.")
+@click.option("--version", type=VERSION, help="A version of the model other than the live one.")
 @sheet_options
 @result_options
 def assess(
@@ -131,6 +132,9 @@ def train(architecture: Architecture | None, no_promote: bool, as_json: bool) ->
 
         result = training.train(common.open_store(), architecture=architecture, promote=not no_promote, report=report)
     Output(as_json).show(result, views.training)
+    show_next_step(result.promotion)
+    if result.promotion.version is None:
+        click.echo("To record finished projects: bidwright selector record FILE", err=True)
 
 
 @selector.command(

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from bidwright import trainer
-from bidwright.cli.common import FILE, open_store, read_json
+from bidwright.cli.common import FILE, NO_PYTORCH, open_store, read_json
 
 DEFAULT_PORTS = {"gateway": 8000, "selector": 8001, "contractor-bfpm": 8002, "duration": 8003, "trainer": 8004}
 BEHIND_THE_GATEWAY = ("selector", "contractor-bfpm", "duration")
@@ -50,7 +50,7 @@ def serve(
     if service and example:
         raise click.UsageError("--appraise needs all the services: leave SERVICE out.")
     if service == "trainer" and not trainer.is_installed():
-        raise click.ClickException(trainer.NOT_INSTALLED)
+        raise click.ClickException(NO_PYTORCH)
     settings = Settings.from_environment()
     if example and settings.api_keys and not key:
         raise click.UsageError("Keys are set, so --appraise needs one in BIDWRIGHT_API_KEY.")
@@ -91,14 +91,13 @@ def _welcome(host: str, port: int, example: Path | None, key: str | None) -> Non
 
 
 def _show_example(url: str, example: Path, key: str | None) -> None:
-    from bidwright.cli.terminal import show_error
+    from bidwright.cli.terminal import show_error, show_view
     from bidwright.client import BidwrightError, Client
-    from bidwright.presentation.terminal import show
     from bidwright.schemas.appraisal import AppraisalRequest
     from bidwright.workbench.appraisal_view import in_brief
 
     try:
         with Client(url, key=key) as client:
-            show(in_brief(client.appraise(read_json(example, AppraisalRequest))))
+            show_view(in_brief(client.appraise(read_json(example, AppraisalRequest))))
     except BidwrightError as error:
         show_error(error)

@@ -13,10 +13,8 @@ from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import Receipt
 from bidwright.serving.api import Api
 from bidwright.serving.forms import Uploads
-from bidwright.serving.outcomes import add_record_routes
 from bidwright.serving.settings import Settings
-from bidwright.serving.trainings import add_training_routes
-from bidwright.serving.versions import add_version_routes
+from bidwright.serving.store_routes import add_record_routes, add_training_routes, add_version_routes
 from bidwright.store.store import Store
 
 

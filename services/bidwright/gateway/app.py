@@ -6,6 +6,7 @@ from fastapi import Request, Response
 
 from bidwright.gateway.appraisal import appraise
 from bidwright.gateway.services import ROUTES, Services
+from bidwright.operations.wording import say
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
 from bidwright.schemas.errors import NotFound
 from bidwright.serving.api import Api, as_response, call_of
@@ -64,5 +65,5 @@ def create_app(settings: Settings) -> Api:
 def _one_segment(value: str) -> str:
     """A caller's text must not be able to climb to another route, as `..` or `/` would."""
     if len(value) > 200:
-        raise NotFound("No name or id is that long.")
+        raise NotFound(say("path_too_long"))
     return quote(value, safe="").replace(".", "%2E")

@@ -9,7 +9,8 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.operations.wording import say
+from bidwright.schemas.base import DAYS_PER_MONTH, Finding
 from bidwright.schemas.contractors.terms import MAX_BIDS
 from bidwright.schemas.duration import MAX_DAYS
 from bidwright.schemas.errors import (
@@ -53,10 +54,7 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
         _refuse_if_hopeless(errors, bool(answers))
 
     checks: list[Json] = []
-    findings = [
-        {"code": "section_missing", "message": f"This section is missing. {error.detail}", "subject": section}
-        for section, error in errors.items()
-    ]
+    findings = [Finding[str].of(say("section_missing", reason=error.detail), name) for name, error in errors.items()]
     if "duration" in answers:
         answer = answers["duration"]
         dates = from_json(sections["duration"])["projects"][0].get("deadline_dates") or ()
@@ -83,15 +81,15 @@ def _sections(body: bytes) -> dict[str, Json]:
     except ValueError as error:
         raise unreadable_json(str(error)) from None
     if not isinstance(request, dict):
-        raise InvalidInput.at("body", "Input should be an object")
+        raise InvalidInput.at("body", say("section_not_an_object"))
     for name, section in request.items():
         if name not in SECTION_ROUTES:
-            raise InvalidInput.at(name[:200], "Unknown field." + suggestion(name, SECTION_ROUTES))
+            raise InvalidInput.at(name[:200], say("unknown_section", hint=suggestion(name, SECTION_ROUTES)))
         if not isinstance(section, dict | None):
-            raise InvalidInput.at(name, "Input should be an object")
+            raise InvalidInput.at(name, say("section_not_an_object"))
     sections = {name: request[name] for name in SECTION_ROUTES if request.get(name) is not None}
     if not sections:
-        raise InvalidInput.at("body", "Give at least one of selector, duration and contractors.")
+        raise InvalidInput.at("body", say("no_section"))
     return sections
 
 
@@ -111,10 +109,11 @@ def _add_deadlines(request: Json, promises: Promises) -> None:
     """The promised times ride along as deadlines, so that one call to the model serves both."""
     projects = request.get("projects")
     if not isinstance(projects, list) or len(projects) != 1 or not isinstance(projects[0], dict):
-        raise InvalidInput.at("duration.projects", "An appraisal is of exactly one project.")
+        raise InvalidInput.at("duration.projects", say("appraisal_of_one_project"))
     own = projects[0].get("deadlines_days")
     if not isinstance(own, list | None) or len(own or []) > MAX_OWN_DEADLINES:
-        raise InvalidInput.at("duration.projects[0].deadlines_days", f"Give a list of {MAX_OWN_DEADLINES} at most.")
+        fault = say("appraisal_deadlines_invalid", most=MAX_OWN_DEADLINES)
+        raise InvalidInput.at("duration.projects[0].deadlines_days", fault)
     projects[0]["deadlines_days"] = (own or []) + [days for _, days in promises]
 
 
@@ -129,14 +128,9 @@ def _take_schedule_check(estimate: Json, promises: Promises, dates: int) -> list
     ]
 
 
-def _unlikely_promises(checks: list[Json], model: str) -> list[Json]:
+def _unlikely_promises(checks: list[Json], model: str) -> list[Finding[str]]:
     return [
-        {
-            "code": "promise_unlikely",
-            "message": f"{check['bidder']} promises {check['months']:.3g} months. The model '{model}' gives such a "
-            f"project less than a {UNLIKELY:.0%} chance of finishing by then. The ranking does not depend on this.",
-            "subject": check["bidder"],
-        }
+        Finding[str].of(say("promise_unlikely", model=model, chance=UNLIKELY, **check), check["bidder"])
         for check in checks
         if check["on_time_probability"] < UNLIKELY
     ]
@@ -148,13 +142,13 @@ def _refuse_if_hopeless(errors: dict[str, BidwrightError], any_answer: bool) -> 
         if error.status in (401, 403):
             raise error
     invalid = [
-        FieldError(field=section if fault.field == "body" else f"{section}.{fault.field}", message=fault.message)
+        fault.moved_to(section if fault.field == "body" else f"{section}.{fault.field}")
         for section, error in errors.items()
         if error.status < 500
-        for fault in error.errors or [FieldError(field="body", message=error.detail)]
+        for fault in error.errors or [FieldError.at("body", error.detail)]
     ]
     if invalid:
         raise InvalidInput.of(invalid)
     if not any_answer:
-        faults = [FieldError(field=section, message=error.detail) for section, error in errors.items()]
-        raise Unavailable("No section of the appraisal could be answered.", faults)
+        faults = [FieldError.at(section, error.detail) for section, error in errors.items()]
+        raise Unavailable(say("no_section_answered"), faults)

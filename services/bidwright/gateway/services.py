@@ -6,6 +6,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from bidwright.gateway.upstream import Upstream
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, Unavailable, from_response
 from bidwright.serving.access import required_scope
 from bidwright.serving.exchange import JSON, Call, Reply
@@ -85,7 +86,7 @@ class Services:
         ]
         replies = await asyncio.gather(*probes, return_exceptions=True)
         if not any(isinstance(reply, Reply) and reply.status == 200 for reply in replies):
-            raise Unavailable("None of the three services is ready.")
+            raise Unavailable(say("no_service_ready"))
 
     async def merged_document(self, call: Call, own: Document) -> Document:
         """One OpenAPI document. A service that is down leaves a note in place of its routes."""
@@ -94,7 +95,7 @@ class Services:
             try:
                 document: Document = from_json(_body(await upstream.send(call, "GET", "/openapi.json")))
             except BidwrightError as error:
-                return f"{error.detail} Its routes are missing below."
+                return say("routes_missing", reason=error.detail)
             return document
 
         fetched = await asyncio.gather(*map(fetch, self._upstreams.values()))

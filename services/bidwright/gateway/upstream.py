@@ -8,6 +8,7 @@ import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import DeadlineExceeded, Unavailable
 from bidwright.serving.exchange import JSON, TENSOR_HEADER, Call, Reply
 from bidwright.serving.limits import busy
@@ -21,7 +22,6 @@ DNS_SECONDS = 3
 CONNECT_SECONDS = 2
 ATTEMPTS = 3
 WAITING_FOR_EACH_CONNECTION = 5
-MAY_HAVE_HAPPENED = "The change may have been stored: look before you send it again."
 
 _NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 _RETURNED_HEADERS = (b"retry-after", b"www-authenticate", TENSOR_HEADER)
@@ -70,8 +70,8 @@ class Upstream:
             async with asyncio.timeout(self._deadline), self._connections:
                 return await self._exchange(request, repeatable)
         except TimeoutError:
-            late = f"The {self.service} service did not answer in {self._deadline:g} s."
-            raise DeadlineExceeded(late if repeatable else f"{late} {MAY_HAVE_HAPPENED}") from None
+            key = "service_too_slow" if repeatable else "service_too_slow.write"
+            raise DeadlineExceeded(say(key, service=self.service, seconds=self._deadline)) from None
         finally:
             self._free_places += 1
 
@@ -89,11 +89,11 @@ class Upstream:
             except (httpx.TransportError, aiohttp.ClientError) as error:
                 if repeatable or isinstance(error.__cause__, _NEVER_LEFT):
                     continue  # A new connection may reach another replica.
-                raise Unavailable(f"The {self.service} service broke off. {MAY_HAVE_HAPPENED}") from None
+                raise Unavailable(say("service_broke_off", service=self.service)) from None
             headers = {name.lower(): value for name, value in response.headers.raw}
             returned = tuple((name, headers[name]) for name in _RETURNED_HEADERS if name in headers)
             return Reply(body, response.status_code, headers.get(b"content-type", JSON), returned)
-        raise Unavailable(f"The {self.service} service cannot be reached.")
+        raise Unavailable(say("service_unreachable", service=self.service))
 
     def _open_session(self) -> aiohttp.ClientSession:
         connector = aiohttp.TCPConnector(

@@ -10,16 +10,15 @@ from bidwright.selector.model import NAME
 from bidwright.selector.questionnaire import QUESTIONNAIRE
 from bidwright.selector.service import SelectorService
 from bidwright.serving.api import Api
-from bidwright.serving.outcomes import add_record_routes
 from bidwright.serving.settings import Settings
-from bidwright.serving.versions import add_version_routes
+from bidwright.serving.store_routes import add_record_routes, add_version_routes
 from bidwright.store.store import Store
 
 
 def create_app(settings: Settings) -> Api:
     store = Store.open(settings.database)
     service = SelectorService(store)
-    app = Api("selector", settings, refresh=service.refresh, ready=service.check_ready)
+    app = Api("selector", settings, refresh=service.refresh, ready=service.models.check_ready)
 
     @app.get("/v1/selector/questionnaire")
     async def questionnaire() -> Questionnaire:

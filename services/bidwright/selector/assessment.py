@@ -13,16 +13,14 @@ from bidwright.schemas.records import TrackRecord
 from bidwright.schemas.selector import CRITERIA, AssessRequest, Criterion, SelectorModel, SizeThresholds
 from bidwright.selector.method import findings
 from bidwright.selector.method.advice import WHAT_IFS, Adviser, what_if_rows
-from bidwright.selector.method.benchmark import Peers
 from bidwright.selector.method.delivery import make_cases
 from bidwright.selector.method.features import Array, encode
-from bidwright.selector.method.history import History
+from bidwright.selector.method.history import History, Peers
+from bidwright.selector.method.prior import DESIGN_BID_BUILD, PUBLISHED
 from bidwright.selector.method.priorities import weigh
-from bidwright.selector.method.published import DESIGN_BID_BUILD, PUBLISHED
-from bidwright.selector.method.recommendation import compare
+from bidwright.selector.method.recommendation import compare, decide
 from bidwright.selector.method.score_range import ScoreRange
 from bidwright.selector.method.scoring import RESOLUTION, on_scale, scores
-from bidwright.selector.method.verdict import decide
 from bidwright.selector.model import NAME, Model
 from bidwright.selector.questionnaire import MODEL_INPUTS, faults
 from bidwright.serving.drift import track_record

@@ -9,6 +9,7 @@ from bidwright.schemas.errors import ModelFault
 from bidwright.schemas.selector import CRITERIA, SelectorCard, SelectorRef
 from bidwright.selector.method.features import COLUMNS, Array, encode_all
 from bidwright.selector.method.scoring import possible
+from bidwright.selector.wording import say
 from bidwright.serving.sessions import Session
 from bidwright.store.registry import StoredModel
 
@@ -22,7 +23,7 @@ class Model:
     def __init__(self, stored: StoredModel) -> None:
         spec = stored.bundle.spec
         if spec["columns"] != [column.key for column in COLUMNS]:
-            raise ModelFault("This selector model was trained on another questionnaire.")
+            raise ModelFault(say("other_questionnaire"))
         self.info = stored.info
         self.card = SelectorCard.model_validate(stored.bundle.card)
         self.ref = SelectorRef(name=NAME, version=self.info.version, basis=self.card.basis, projects=self.card.projects)
@@ -38,7 +39,7 @@ class Model:
         self._interval = np.insert(_table(spec["reach"], len(CRITERIA), 2).T, 0, 0.0, axis=0)
         self._session = Session(stored.bundle.graphs[GRAPH])
         if not math.isfinite(self.intervals(encode_all([{}, {}])).sum()):
-            raise ModelFault("This selector model gives no interval.")
+            raise ModelFault(say("model_gives_no_interval"))
 
     def run(self, answers: Array) -> tuple[Array, Array]:
         """For each row and criterion, the median outcome and the variance of that median."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from bidwright.schemas.errors import FieldError, suggestion
 from bidwright.schemas.selector import Question, Questionnaire, Section
+from bidwright.selector.wording import say
 
 RATINGS = [1, 2, 3, 4, 5]
 
@@ -52,7 +53,7 @@ _CHOICES = frozenset((question.id, choice) for question in QUESTIONS.values() fo
 def faults(answers: Answers, path: str = "answers") -> list[FieldError]:
     """Everything that is wrong with a project's answers."""
     return [
-        FieldError(field=f"{path}.{name[:200]}", message=message)
+        FieldError.at(f"{path}.{name[:200]}", message)
         for name, answer in answers.items()
         if (name, answer) not in _CHOICES and (message := _fault(name, answer))
     ]
@@ -67,11 +68,11 @@ def tidy(answers: Answers) -> dict[str, int | float | str]:
 def _fault(name: str, answer: float | str | None) -> str | None:
     question = QUESTIONS.get(name)
     if question is None:
-        return "Unknown question." + suggestion(name, QUESTIONS)
+        return say("unknown_question", hint=suggestion(name, QUESTIONS))
     if answer is None:
         return None
     if question.min is None or question.max is None:
-        return f"Choose one of {', '.join(map(repr, question.choices or ()))}."
+        return say("answer_not_a_choice", choices=", ".join(map(repr, question.choices or ())))
     if isinstance(answer, str) or not question.min <= answer <= question.max:
-        return f"Give a number from {question.min:,.12g} to {question.max:,.12g} ({question.unit})."
+        return say("answer_out_of_range", least=question.min, most=question.max, unit=question.unit)
     return None

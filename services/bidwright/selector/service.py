@@ -12,25 +12,20 @@ from bidwright.schemas.errors import FieldError, InvalidInput, Unavailable
 from bidwright.schemas.records import Receipt
 from bidwright.schemas.selector import AssessRequest, AssessResponse, FinishedProject, SelectorModel, SelectorOutcomes
 from bidwright.selector.assessment import Assessor
-from bidwright.selector.method.history import finished_projects
+from bidwright.selector.method.history import Recorded, finished_projects
 from bidwright.selector.model import NAME, Model
 from bidwright.selector.questionnaire import faults, tidy
-from bidwright.selector.recorded import Recorded
+from bidwright.selector.wording import say
 from bidwright.serving.exchange import Reply
 from bidwright.serving.models import PINNED_VERSIONS_KEPT, LiveModels, seed_starters
-from bidwright.store.registry import StoredModel
 from bidwright.store.store import Store
-
-
-def load(stored: StoredModel) -> Model:
-    return Model(stored)
 
 
 class SelectorService:
     def __init__(self, store: Store) -> None:
         seed_starters(store, __package__)
         self._store = store
-        self.models = LiveModels(store, "selector", load)
+        self.models = LiveModels(store, "selector", Model)
         self._prepared = lru_cache(PINNED_VERSIONS_KEPT)(_prepare)
         self._refreshing = Lock()
         self._recorded = Recorded()
@@ -48,9 +43,6 @@ class SelectorService:
                 self._prepared.cache_clear()
             if live := self.models.live().get(NAME):
                 self._live = self._prepared(live, self._recorded)
-
-    def check_ready(self) -> None:
-        self.models.check_ready()
 
     def needs_store(self, request: AssessRequest) -> bool:
         return request.version is not None or self._live is None
@@ -101,8 +93,8 @@ def _batch_faults(projects: list[FinishedProject]) -> list[FieldError]:
     for index, project in enumerate(projects):
         path = f"projects[{index}]"
         if uses[project.id] > 1:
-            errors.append(FieldError(field=f"{path}.id", message="Another project in this batch has the same id."))
+            errors.append(FieldError.at(f"{path}.id", say("project_id_repeated")))
         if project.completed_on > latest:
-            errors.append(FieldError(field=f"{path}.completed_on", message="This day is in the future."))
+            errors.append(FieldError.at(f"{path}.completed_on", say("completed_in_future")))
         errors += faults(project.answers, f"{path}.answers")
     return errors

@@ -18,6 +18,7 @@ from bidwright.schemas.selector import (
     SelectorOutcomes,
     SizeThresholds,
 )
+from bidwright.selector.wording import say
 from bidwright.tables.column import Column, refuse_mixed_scales, spellings
 from bidwright.tables.fields import heading, help_sheet, places_of_rows, read_fields, table_template
 from bidwright.tables.parsed import Parsed, Places, build
@@ -65,7 +66,7 @@ def _form(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Table:
     wanted = "the columns 'id' and 'answer', or any question"
     table = main_table(sheets, _question_names(questionnaire), wanted, try_example=True)
     if len(table) > 1:
-        raise InvalidInput.at(table.place(1), "An assessment is of one project, and this is a second row.")
+        raise InvalidInput.at(table.place(1), say("assessment_of_one_project"))
     return table
 
 

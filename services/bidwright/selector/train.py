@@ -14,9 +14,9 @@ from bidwright.selector.method.history import History
 from bidwright.selector.method.prior import EFFECTS, PRIORS
 from bidwright.selector.model import GRAPH, NAME, Model
 from bidwright.selector.questionnaire import MODEL_INPUTS
-from bidwright.selector.training.card import describe
-from bidwright.selector.training.evaluation import evaluate
+from bidwright.selector.training.card import describe, evaluate
 from bidwright.selector.training.fitting import fit
+from bidwright.selector.wording import say
 from bidwright.serving.models import seed_starters
 from bidwright.store.bundle import Bundle
 from bidwright.store.registry import StoredModel
@@ -45,7 +45,7 @@ def train(
         new_design = learner.architecture != was.architecture or not was.levelling
         promotion = challenge(store, NAME, learner, promote=promote, new_design=new_design)
     else:
-        reason = "No outcome is recorded yet. Record some first: bidwright selector record FILE"
+        reason = say("nothing_recorded")
         promotion = Promotion(name=NAME, version=None, live_version=live.info.version, promoted=False, reason=reason)
     card = store.registry.load(NAME, promotion.version).bundle.card
     return SelectorTraining(promotion=promotion, card=SelectorCard.model_validate(card))

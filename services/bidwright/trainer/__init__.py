@@ -2,8 +2,6 @@
 
 from importlib.util import find_spec
 
-NOT_INSTALLED = "Training needs PyTorch. In Bidwright's folder, run: pip install '.[train]'"
-
 
 def is_installed() -> bool:
     return all(map(find_spec, ("torch", "onnx", "onnxscript")))

@@ -1,11 +1,96 @@
 """The trainer as an app. It listens only for probes and metrics: its work comes through the database."""
 
 import asyncio
+import json
+import logging
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
 
+from bidwright.operations.wording import say
+from bidwright.schemas.errors import BidwrightError, from_response
 from bidwright.serving.api import Api
 from bidwright.serving.settings import Settings
+from bidwright.serving.supervisor import OWN_PROCESS_GROUP
 from bidwright.store.store import Store
-from bidwright.trainer.worker import Worker
+
+log = logging.getLogger("bidwright.trainer")
+
+
+class Attempt:
+    """The process of `job.py`, and what it has reported."""
+
+    def __init__(self, claim: str, database_url: str) -> None:
+        self.claim = claim
+        self.step, self.progress = "Loading PyTorch", 0.0
+        self.error = BidwrightError(say("training_ended_early"))
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "bidwright.trainer.job", claim],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"BIDWRIGHT_DATABASE_URL": database_url},
+            **OWN_PROCESS_GROUP,
+        )
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    @property
+    def has_ended(self) -> bool:
+        return not self._listener.is_alive()
+
+    def kill(self) -> None:
+        self.process.kill()
+        self._listener.join()
+
+    def _listen(self) -> None:
+        with self.process as process, suppress(ValueError):  # A process that is killed may leave half a line.
+            for line in process.stdout or ():
+                report = json.loads(line)
+                if "status" in report:
+                    self.error = from_response(report["status"], line)
+                else:
+                    self.step, self.progress = report["step"], max(self.progress, report["progress"])
+
+
+class Worker:
+    def __init__(self, store: Store, database_url: str) -> None:
+        self._store, self._queue, self._database_url = store, store.trainings, database_url
+        self._attempt: Attempt | None = None
+        self._stopped = False
+        self._lock = threading.Lock()
+
+    def tick(self) -> None:
+        """Called every second. What fails for want of the database is tried again by the next."""
+        with self._lock:
+            if self._stopped:
+                return
+            self._queue.announce_trainer()
+            if self._attempt:
+                self._watch(self._attempt)
+            if not self._attempt and (claim := self._queue.claim()):
+                log.info("Starting a training.")
+                self._attempt = Attempt(claim, self._database_url)
+
+    def stop(self) -> None:
+        """A job that is cut short goes back in the queue."""
+        with self._lock, suppress(BidwrightError):
+            self._stopped = True
+            if self._attempt:
+                self._attempt.kill()
+                self._queue.release(self._attempt.claim)
+            self._queue.dismiss_trainer()
+
+    def _watch(self, attempt: Attempt) -> None:
+        if attempt.has_ended:
+            if self._queue.fail(attempt.claim, attempt.error):
+                log.log(logging.ERROR if attempt.error.status >= 500 else logging.INFO, "A training failed.")
+        elif self._queue.renew(attempt.claim, attempt.step, attempt.progress):
+            return
+        attempt.kill()
+        self._attempt = None
+        self._store.database.purge_journal()
 
 
 def create_app(settings: Settings) -> Api:

@@ -11,10 +11,11 @@ import sys
 import threading
 from collections.abc import Callable
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError
 from bidwright.schemas.trainings import TrainingResult
-from bidwright.serving.logs import configure_logs
 from bidwright.serving.models import seed_starters
+from bidwright.serving.monitoring import configure_logs
 from bidwright.serving.settings import Settings
 from bidwright.serving.supervisor import wait_for_parent_to_leave
 from bidwright.store.store import Store
@@ -86,7 +87,7 @@ def main() -> None:
         print(error.problem().model_dump_json(), file=reports)
     except Exception:
         logging.getLogger("bidwright.trainer").exception("A training met an error of ours.")
-        fault = BidwrightError("Something went wrong on our side. The trainer's log says where.")
+        fault = BidwrightError(say("internal_error.training"))
         print(fault.problem().model_dump_json(), file=reports)
 
 

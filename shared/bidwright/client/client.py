@@ -9,8 +9,8 @@ from urllib.parse import quote, urlencode
 from pydantic import BaseModel, RootModel, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
-from bidwright.client.forms import encode_form
-from bidwright.client.transport import Transport
+from bidwright.client.transport import Transport, encode_form
+from bidwright.operations.wording import say
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
 from bidwright.schemas.column_map import ColumnMap, Proposal
 from bidwright.schemas.contractors import (
@@ -152,7 +152,7 @@ class Client:
         give_up = time.monotonic() + timeout
         while (training := self.training(training_id)).state in ("queued", "running"):
             if time.monotonic() > give_up:
-                raise DeadlineExceeded(f"The training is still {training.state} after {timeout:g} s.")
+                raise DeadlineExceeded(say("training_still_running", state=training.state, seconds=timeout))
             time.sleep(POLL_SECONDS)
         return training
 
@@ -201,7 +201,7 @@ def _parsed(answer: type[Answer], content: bytes) -> Answer:
         # A later release may answer with more fields.
         return answer.model_validate_json(content, extra="ignore")
     except ValidationError as error:
-        raise BidwrightError(f"The answer is no {answer.__name__}: is this address Bidwright's?") from error
+        raise BidwrightError(say("unexpected_answer", schema=answer.__name__)) from error
 
 
 def _outcomes(model: str, rest: str, **query: object) -> str:

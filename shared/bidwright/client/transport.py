@@ -3,10 +3,12 @@
 import random
 import re
 import time
+from collections.abc import Mapping
 
 import httpx
 from pydantic import HttpUrl, ValidationError
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, DeadlineExceeded, InvalidInput, Unavailable, from_response
 
 JSON = b"application/json"
@@ -19,9 +21,9 @@ class Transport:
         try:
             is_local = HttpUrl(url).host in ("127.0.0.1", "localhost", "[::1]")
         except ValidationError:
-            raise InvalidInput.at("url", "Give an address such as http://127.0.0.1:8000.") from None
+            raise InvalidInput.at("url", say("client_url_invalid")) from None
         if key and not re.fullmatch(r"\s*[!-~]+\s*", key):
-            raise InvalidInput.at("key", "This is not a key that `bidwright keys new` printed.")
+            raise InvalidInput.at("key", say("client_key_invalid"))
         headers = {"authorization": f"Bearer {key.strip()}"} if key else {}
         # A proxy named in the environment cannot reach this machine's loopback, and should not see the key.
         self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout, trust_env=not is_local)
@@ -39,11 +41,11 @@ class Transport:
             try:
                 response = self._http.request(method, target, content=body, headers={b"content-type": media_type})
             except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
-                failure, again = Unavailable(f"{self._http.base_url} cannot be reached: {error}"), True
+                failure, again = Unavailable(say("server_unreachable", url=self._http.base_url, cause=error)), True
             except httpx.TimeoutException:
-                failure, again = DeadlineExceeded("There was no answer in time."), False
+                failure, again = DeadlineExceeded(say("server_too_slow")), False
             except httpx.HTTPError as error:
-                failure, again = Unavailable(f"The connection failed: {error}"), not writes
+                failure, again = Unavailable(say("connection_failed", cause=error)), not writes
             else:
                 if response.is_success:
                     return response.content
@@ -56,3 +58,10 @@ class Transport:
             # At random, so that callers who were refused together do not all return together.
             time.sleep(min(pause, LONGEST_PAUSE_SECONDS) * random.uniform(1, 1.5))
         raise failure
+
+
+def encode_form(fields: Mapping[str, object], **files: tuple[str, bytes] | None) -> tuple[bytes, bytes]:
+    """The body, and its media type. A file is its name and content. What is None is left out."""
+    data = {name: str(value) for name, value in fields.items() if value is not None}
+    request = httpx.Request("POST", "/", data=data, files={name: file for name, file in files.items() if file})
+    return request.read(), request.headers.get("content-type", "").encode()

@@ -10,6 +10,7 @@ import onnx
 import torch
 from numpy.typing import NDArray
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import ModelFault
 from bidwright.serving.sessions import Session
 
@@ -53,9 +54,9 @@ def check_parity(network: torch.nn.Module, graph: bytes, samples: Arrays, *, con
     served = Session(graph).run(samples)
     for ours, theirs in zip(expected, served, strict=True):
         if ours.shape != theirs.shape or not np.allclose(ours, theirs, PARITY_TOLERANCE, PARITY_TOLERANCE):
-            raise ModelFault(f"The ONNX graph differs from the trained model by more than {PARITY_TOLERANCE}.")
+            raise ModelFault(say("graph_differs", tolerance=PARITY_TOLERANCE))
     if not constant and all((output == output[0]).all() for output in served):
-        raise ModelFault("The ONNX graph gives every project the same answer.")
+        raise ModelFault(say("graph_constant"))
 
 
 def _add_attributes(model: onnx.ModelProto, network: torch.nn.Module) -> None:

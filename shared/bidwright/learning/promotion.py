@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr
 
+from bidwright.operations.wording import say
 from bidwright.schemas.records import Comparison, Promotion, Record
 from bidwright.store.bundle import Bundle
 from bidwright.store.registry import StoredModel, VersionInfo
@@ -54,7 +55,7 @@ def challenge(
     # Read first: a record that arrives meanwhile must not be marked as learned.
     through = store.records.last_sequence(name)
     records = [record for record in store.records.current(name) if record.sequence <= through]
-    reason = f"There is nothing to learn from that version {was} has not seen, so it stays live."
+    reason = say("promotion.nothing_new", live=was)
     nothing_new = Promotion(name=name, version=None, live_version=was, promoted=False, reason=reason)
     if not records or (not new_design and _has_learned(live, records, through)):
         return nothing_new
@@ -73,24 +74,22 @@ def challenge(
     if version == was:
         return nothing_new
     wins = comparison is not None and comparison.p_value < SIGNIFICANCE
-    reason = _evidence(comparison, len(judged), was, version)
+    reasons = [_evidence(comparison, len(judged), was, version)]
     if not wins and other_gain and (gain := other_gain(live.bundle, bundle)):
         wins = comparison is None or comparison.p_value < 1 - SIGNIFICANCE
-        reason += f" {gain}" + ("" if wins else " But on those records it is shown to be worse.")
-    promoted = wins and promote and not new.has_served
+        reasons += [gain] if wins else [gain, say("promotion.worse")]
     if new.has_served:
-        reason += " It was live before and a person took it out of use, so only a person can put it back."
+        reasons.append(say("promotion.rolled_back"))
+    promoted = wins and promote and not new.has_served
     if promoted:
         store.registry.promote(name, version)
-        reason += f" Version {version} is now live."
-    else:
-        reason += f" Version {was} stays live. To promote by hand: bidwright models promote {name} {version}"
+    reasons.append(say("promotion.promoted" if promoted else "promotion.not_promoted", live=was, new=version))
     return Promotion(
         name=name,
         version=version,
         live_version=version if promoted else was,
         promoted=promoted,
-        reason=reason,
+        reason=" ".join(reasons),
         comparison=comparison,
     )
 
@@ -132,14 +131,9 @@ def _register(store: Store, name: str, bundle: Bundle, through: int) -> VersionI
 
 def _evidence(comparison: Comparison | None, judged: int, live: int, new: int) -> str:
     if comparison is None:
-        return (
-            f"Version {new} is registered, but cannot be judged yet. A comparison needs {MIN_RECORDS} outcomes "
-            f"recorded since version {live} was trained, and has {judged}."
-        )
+        return say("promotion.too_few_records", new=new, live=live, needed=MIN_RECORDS, records=judged)
     p_value = "p < 0.001" if comparison.p_value < 0.001 else f"p = {comparison.p_value:.3f}"
-    outcome = "is better" if comparison.p_value < SIGNIFICANCE else "is not shown to be better"
-    return (
-        f"Version {new} {outcome}: on the {judged} records added since version {live} was trained, its "
-        f"{comparison.loss} is {comparison.new_loss:.3f} against {comparison.live_loss:.3f} "
-        f"(one-sided paired t-test, {p_value}; promotion needs p < {SIGNIFICANCE})."
-    )
+    figures = comparison.model_dump(exclude={"p_value"})
+    evidence = say("promotion.evidence", live=live, p_value=p_value, significance=SIGNIFICANCE, **figures)
+    is_better = comparison.p_value < SIGNIFICANCE
+    return say("promotion.better" if is_better else "promotion.not_better", new=new, evidence=evidence)

@@ -1,14 +1,17 @@
 """Who may call what."""
 
+import hashlib
 import re
+import secrets
+from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import ip_address
 
 from starlette.requests import cookie_parser
 
-from bidwright.schemas.errors import Forbidden, Unauthorized, Unsupported
+from bidwright.operations.wording import say
+from bidwright.schemas.errors import Forbidden, InvalidInput, Unauthorized, Unsupported
 from bidwright.serving.exchange import JSON, Call
-from bidwright.serving.keys import digest, parse_keys
 
 HEALTH_PATHS = frozenset({"/healthz", "/readyz", "/v2/health/live", "/v2/health/ready"})
 SIGN_IN_PATH = "/sign-in"
@@ -19,6 +22,43 @@ _RECORDS = ("/v1/selector/outcomes", "/v1/duration/outcomes", "/v1/duration/reco
 _FORM_TYPES = (b"multipart/form-data", b"application/x-www-form-urlencoded")
 # Inference clients send tensors with no media type. A browser that did so would give itself away by its Origin.
 _TENSOR_TYPES = (JSON, b"application/octet-stream", b"")
+
+
+SCOPES = ("score", "record", "train")
+
+_NAME = r"[A-Za-z0-9_.-]{1,64}"
+_SCOPE = f"(?:{'|'.join(SCOPES)})"
+_ENTRY = re.compile(rf"({_NAME}):({_SCOPE}(?:\+{_SCOPE})*):([0-9a-f]{{64}})")
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    scopes: frozenset[str]
+
+
+def new_key(name: str, scopes: tuple[str, ...]) -> tuple[str, str]:
+    """A secret for the caller, and its entry for `BIDWRIGHT_API_KEYS`."""
+    if not re.fullmatch(_NAME, name):
+        raise InvalidInput.at("name", say("key_name_invalid"))
+    secret = f"bw_{secrets.token_urlsafe(32)}"
+    return secret, f"{name}:{'+'.join(scopes)}:{digest(secret.encode())}"
+
+
+def digest(secret: bytes) -> str:
+    # 256 random bits cannot be guessed, so a slow password hash would add nothing.
+    return hashlib.sha256(secret).hexdigest()
+
+
+def parse_keys(setting: str) -> dict[str, Key]:
+    """The keys by digest. Entries are separated by commas or white space."""
+    keys = {}
+    for place, entry in enumerate(setting.replace(",", " ").split(), start=1):
+        if not (match := _ENTRY.fullmatch(entry)):
+            # The entry is not quoted: it may be a secret pasted by mistake.
+            raise InvalidInput.at("BIDWRIGHT_API_KEYS", say("key_entry_invalid", place=place))
+        keys[match[3]] = Key(match[1], frozenset(match[2].split("+")))
+    return keys
 
 
 class Access:
@@ -50,7 +90,7 @@ class Access:
         secret = secret.strip()
         key = self.keys.get(digest(secret))
         if key is None:
-            raise Unauthorized("Send a valid API key as `Authorization: Bearer KEY`.")
+            raise Unauthorized(say("key_missing"))
         call.secret, call.key_name, call.scopes = secret, key.name, key.scopes
         call.require(required_scope(call.method, call.path))
 
@@ -83,14 +123,14 @@ def _names_loopback(host: bytes) -> bool:
 def _check_local(call: Call) -> None:
     # A foreign Host on a loopback socket is a web page that has rebound its own name to this machine.
     if not _names_loopback(call.headers.get(b"host", b"")):
-        raise Forbidden("With no API keys set, this service answers only to the Host localhost or 127.0.0.1.")
+        raise Forbidden(say("foreign_host"))
     _check_origin(call)
 
 
 def _check_origin(call: Call) -> None:
     origin = call.headers.get(b"origin")
     if origin is not None and origin.partition(b"://")[2] != call.headers.get(b"host"):
-        raise Forbidden("The Origin of this request is another site.")
+        raise Forbidden(say("foreign_origin"))
 
 
 def _check_media_type(call: Call) -> None:
@@ -98,8 +138,8 @@ def _check_media_type(call: Call) -> None:
     media_type = call.headers.get(b"content-type", b"").partition(b";")[0].strip().lower()
     if call.path in FORM_PATHS:
         if media_type not in _FORM_TYPES:
-            raise Unsupported.at("Content-Type", "Send the body as multipart/form-data.")
+            raise Unsupported.at("Content-Type", say("wrong_media_type", media_type="multipart/form-data"))
     elif is_api(call.path) and media_type not in (_TENSOR_TYPES if call.path.startswith("/v2") else (JSON,)):
         has_body = b"transfer-encoding" in call.headers or call.headers.get(b"content-length", b"0") != b"0"
         if has_body:
-            raise Unsupported.at("Content-Type", "Send the body as application/json.")
+            raise Unsupported.at("Content-Type", say("wrong_media_type", media_type="application/json"))

@@ -19,7 +19,15 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match, compile_path
 from starlette.types import Receive, Scope, Send
 
-from bidwright.schemas.errors import BidwrightError, FieldError, InvalidInput, field_path, unreadable_json
+from bidwright.operations.wording import say
+from bidwright.schemas.errors import (
+    BidwrightError,
+    FieldError,
+    InvalidInput,
+    field_path,
+    pydantic_fault,
+    unreadable_json,
+)
 from bidwright.serving import forms, routes
 from bidwright.serving.exchange import Call, Handler, Reply
 from bidwright.serving.limits import Lane
@@ -190,12 +198,10 @@ class Api(FastAPI):
         if isinstance(error, RequestValidationError):
             if error.errors()[0]["type"] == "json_invalid":
                 raise unreadable_json(error.errors()[0]["ctx"]["error"])
-            raise InvalidInput.of(
-                [FieldError(field=field_path(e["loc"][1:]), message=e["msg"]) for e in error.errors()]
-            )
+            raise InvalidInput.of([FieldError.at(field_path(e["loc"][1:]), pydantic_fault(e)) for e in error.errors()])
         if not isinstance(error, HTTPException):
             raise error
-        refusal = BidwrightError("There is no such route." if error.status_code == 404 else error.detail)
+        refusal = BidwrightError(say("no_such_route") if error.status_code == 404 else error.detail)
         refusal.status = error.status_code
         raise refusal
 

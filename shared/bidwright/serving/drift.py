@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from bidwright.operations.wording import say
 from bidwright.schemas.records import TrackRecord
 
 COVERAGE = 0.8
@@ -31,13 +32,13 @@ def track_record(
     level = FALSE_ALARMS / (3 * checks)
     # A tie may have fallen on either side, so it counts against the alarm.
     signs = [
-        (above, 0.5, "came out above the estimate, where half should"),
-        (below, 0.5, "came out below the estimate, where half should"),
-        (outside, 1 - COVERAGE, "fell outside the 80% interval, where a fifth should"),
+        (above, 0.5, "outcomes_drifted.above"),
+        (below, 0.5, "outcomes_drifted.below"),
+        (outside, 1 - COVERAGE, "outcomes_drifted.outside"),
     ]
     alarms = [
-        f"{seen} of the {count} outcomes recorded since training {what}."
-        for seen, share, what in signs
+        say(key, seen=seen, count=count)
+        for seen, share, key in signs
         if count >= MIN_OUTCOMES and seen / count > share + MATERIAL and binomial_tail(seen, count, share) < level
     ]
     return TrackRecord(

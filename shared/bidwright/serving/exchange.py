@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from bidwright.operations.wording import say
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.errors import BidwrightError, Forbidden
 
@@ -43,7 +44,7 @@ class Call:
 
     def require(self, scope: str | None) -> None:
         if scope and self.scopes is not None and scope not in self.scopes:
-            raise Forbidden(f"The key '{self.key_name}' lacks the scope '{scope}'.")
+            raise Forbidden(say("key_lacks_scope", name=self.key_name, scope=scope))
 
 
 @dataclass(slots=True)

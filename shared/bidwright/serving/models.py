@@ -8,6 +8,7 @@ from importlib.resources import files
 from threading import Lock
 from typing import Generic, TypeVar
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, ModelFault, Unavailable
 from bidwright.store.bundle import SUFFIX, Bundle, Service
 from bidwright.store.registry import StoredModel, VersionInfo, unknown_model
@@ -34,7 +35,7 @@ def load_checked(stored: StoredModel, load: Callable[[StoredModel], Loaded]) -> 
     except ModelFault:
         raise
     except Exception as error:
-        raise ModelFault(f"The bundle is not a usable {stored.bundle.service} model.") from error
+        raise ModelFault(say("bundle_unusable", service=stored.bundle.service)) from error
 
 
 class LiveModels(Generic[Loaded]):
@@ -102,7 +103,7 @@ class LiveModels(Generic[Loaded]):
 
     def check_ready(self) -> None:
         if not self._wanted:
-            raise Unavailable(f"No {self.service} model is loaded.")
+            raise Unavailable(say("no_model_loaded", service=self.service))
         if missing := sorted(self._wanted.keys() - self._live.keys()):
             raise _not_loaded(missing)
 
@@ -114,4 +115,4 @@ class LiveModels(Generic[Loaded]):
 
 
 def _not_loaded(names: list[str]) -> BidwrightError:
-    return Unavailable(f"The live version of {', '.join(names)} cannot be loaded. Roll back, or promote another.")
+    return Unavailable(say("live_version_unusable", names=", ".join(names)))

@@ -10,6 +10,7 @@ from fastapi.responses import FileResponse, HTMLResponse
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import NotFound, Problem
 from bidwright.serving.access import HEALTH_PATHS
 
@@ -80,7 +81,7 @@ def add_docs_page(app: FastAPI) -> None:
     @app.get("/docs/{asset}", include_in_schema=False)
     async def page_asset(asset: str) -> FileResponse:
         if asset not in _ASSETS:
-            raise NotFound("There is no such file.")
+            raise NotFound(say("no_such_file"))
         return FileResponse(str(files("fastapi_swagger.resources") / asset))
 
 

@@ -11,12 +11,12 @@ from time import perf_counter
 from fastapi.routing import APIRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, ModelFault, without_frames
-from bidwright.serving import logs
 from bidwright.serving.access import HEALTH_PATHS, Access, is_api
 from bidwright.serving.exchange import UNMATCHED, Call, Disconnected, Handler, Reply, error_reply, without_prefix
 from bidwright.serving.limits import Intake
-from bidwright.serving.metrics import Metrics
+from bidwright.serving.monitoring import Metrics, current_request_id, log_requests
 from bidwright.serving.settings import Settings
 
 # No answer is sent. nginx logs such a request with this status.
@@ -57,7 +57,7 @@ class Pipeline:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = perf_counter()
         call = self._call(scope)
-        logs.request_id.set(call.request_id)
+        current_request_id.set(call.request_id)
         try:
             reply = await self._answer(call, scope, receive, send)
         except Disconnected:
@@ -86,7 +86,7 @@ class Pipeline:
         calls, self._answered = self._answered, []
         self.metrics.count(calls)
         if self._log_requests:
-            logs.log_requests(self._service, [call for call in calls if call.path not in HEALTH_PATHS])
+            log_requests(self._service, [call for call in calls if call.path not in HEALTH_PATHS])
 
     def _call(self, scope: Scope) -> Call:
         headers = dict(scope["headers"])
@@ -145,7 +145,7 @@ class Pipeline:
         if isinstance(error, ModelFault) or not isinstance(error, BidwrightError):
             log.error("A request failed.", exc_info=error)
         if not isinstance(error, BidwrightError):
-            error = BidwrightError(f"Something went wrong on our side. Quote request {call.request_id.decode()}.")
+            error = BidwrightError(say("internal_error.request", request_id=call.request_id.decode()))
         routes = self._routes_at(scope)
         if call.route == UNMATCHED and routes:
             call.route = routes[0].path_format

@@ -1,15 +1,14 @@
 """The fast JSON route: bytes to a schema, one call, a schema to bytes."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ValidationError
 
 from bidwright.schemas.errors import from_validation
-from bidwright.serving.batching import TickBatcher
-from bidwright.serving.collector import collector_paused
 from bidwright.serving.exchange import Call, Reply, json_reply
-from bidwright.serving.limits import SMALL_BODY_BYTES, Lane
+from bidwright.serving.limits import SMALL_BODY_BYTES, Lane, collector_paused
 
 Request = TypeVar("Request", bound=BaseModel)
 Response = TypeVar("Response", bound=BaseModel)
@@ -56,3 +55,33 @@ class JsonRoute(Generic[Request, Response]):
         if self._scope:
             call.require(self._scope(request))
         return request
+
+
+class TickBatcher(Generic[Request]):
+    def __init__(self, alone: Callable[[Request], Reply], together: Callable[[list[Request]], list[Reply]]) -> None:
+        self._alone = alone
+        self._together = together
+        self._requests: list[Request] = []
+        self._replies: list[Reply] = []
+
+    async def answer(self, request: Request) -> Reply:
+        requests, replies, place = self._requests, self._replies, len(self._requests)
+        requests.append(request)
+        try:
+            await asyncio.sleep(0)
+        finally:
+            # The first to wake closes the batch and scores it for all.
+            if requests is self._requests:
+                self._requests, self._replies = [], []
+                replies += self._score(requests)
+        return replies[place] if replies else self._alone(request)
+
+    def _score(self, requests: list[Request]) -> list[Reply]:
+        """No replies means that each caller is scored alone, so that one's fault is never another's."""
+        if len(requests) == 1:
+            return []
+        try:
+            replies = self._together(requests)
+        except Exception:
+            return []
+        return replies if len(replies) == len(requests) else []

@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING, Any
 import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, InvalidInput, Unavailable
-from bidwright.serving.access import is_loopback
-from bidwright.serving.collector import collector_paused
-from bidwright.serving.keys import parse_keys
-from bidwright.serving.logs import configure_logs
+from bidwright.serving.access import is_loopback, parse_keys
+from bidwright.serving.limits import collector_paused
+from bidwright.serving.monitoring import configure_logs
 from bidwright.serving.settings import Settings
 from bidwright.serving.wire import Connection
 
@@ -47,15 +47,13 @@ def build_app(service: str) -> "Api":
 def check_address(host: str, port: int, settings: Settings, *, stores_data: bool) -> None:
     """Refuse an address that is unsafe with these settings, or that is taken."""
     if not parse_keys(settings.api_keys) and not is_loopback(host):
-        message = f"Without keys only loopback is served, not {host}. Make one with `bidwright keys new`."
-        raise InvalidInput.at("BIDWRIGHT_API_KEYS", message)
+        raise InvalidInput.at("BIDWRIGHT_API_KEYS", say("keys_needed", host=host))
     if stores_data and not settings.database_url and not is_loopback(host):
-        message = "Name a database to serve beyond loopback: the default file would be lost with its container."
-        raise InvalidInput.at("BIDWRIGHT_DATABASE_URL", message)
+        raise InvalidInput.at("BIDWRIGHT_DATABASE_URL", say("database_needed"))
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except (OSError, TypeError) as error:
-        raise Unavailable(f"Cannot listen on {host} port {port}. Choose another with --port. ({error})") from None
+        raise Unavailable(say("cannot_listen", host=host, port=port, cause=error)) from None
 
 
 def run(service: str, host: str, port: int, settings: Settings, stop_after: Callable[[], object] | None = None) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import ModelFault
 
 # onnxruntime reads this as it is imported, so no other module may import it.
@@ -29,7 +30,7 @@ class Session:
         try:
             self.runtime = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no narrower base.
-            raise ModelFault(f"The ONNX graph cannot be loaded: {error}") from error
+            raise ModelFault(say("graph_unreadable", cause=error)) from error
         self.outputs = [output.name for output in self.runtime.get_outputs()]
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
@@ -38,5 +39,5 @@ class Session:
         for result in results:
             # On a few numbers, counting takes half the time of `all`.
             if np.count_nonzero(np.isfinite(result)) < result.size:
-                raise ModelFault("The model gave a value that is not a finite number, so there is no answer.")
+                raise ModelFault(say("graph_not_finite"))
         return results

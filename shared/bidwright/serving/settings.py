@@ -10,7 +10,8 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, HttpUrl, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from bidwright.schemas.errors import FieldError, InvalidInput, suggestion
+from bidwright.operations.wording import say
+from bidwright.schemas.errors import FieldError, InvalidInput, pydantic_fault, suggestion
 
 
 def _url(text: str) -> str:
@@ -25,7 +26,7 @@ def _networks(text: str) -> str:
 
 def _prefix(text: str) -> str:
     if not re.fullmatch(r"(/[A-Za-z0-9._~-]+)*/?", text):
-        raise ValueError("Give a path such as /bidwright")
+        raise ValueError(say("root_path_invalid"))
     return text.rstrip("/")
 
 
@@ -59,7 +60,7 @@ class Settings(BaseSettings):
         try:
             return cls()
         except ValidationError as error:
-            faults = [FieldError(field=f"BIDWRIGHT_{e['loc'][0]}".upper(), message=e["msg"]) for e in error.errors()]
+            faults = [FieldError.at(f"BIDWRIGHT_{e['loc'][0]}".upper(), pydantic_fault(e)) for e in error.errors()]
             raise InvalidInput.of(faults) from None
 
     @property
@@ -71,6 +72,5 @@ def unknown_variables() -> list[str]:
     """A sentence for each variable that looks like a setting and is none."""
     known = [name.upper() for name in Settings.model_fields]
     given = (name.upper().removeprefix("BIDWRIGHT_") for name in os.environ if name.upper().startswith("BIDWRIGHT_"))
-    return [
-        f"BIDWRIGHT_{name} is no setting.{suggestion(name, known)}" for name in given if name not in (*known, "API_KEY")
-    ]
+    unknown = (name for name in given if name not in (*known, "API_KEY"))
+    return [say("unknown_setting", name=name, hint=suggestion(name, known)) for name in unknown]

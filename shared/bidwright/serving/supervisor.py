@@ -16,6 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Any
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import Unavailable
 
 LOOPBACK = "127.0.0.1"
@@ -50,7 +51,7 @@ class Child:
         give_up = time.monotonic() + START_SECONDS
         while not is_alive(LOOPBACK, self.port):
             if self.process.poll() is not None or time.monotonic() > give_up:
-                raise Unavailable(f"The {self.service} service did not start. Its own message is above.")
+                raise Unavailable(say("service_not_started", service=self.service))
             time.sleep(0.03)
 
     def ask_to_stop(self) -> None:

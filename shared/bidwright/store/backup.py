@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, InvalidInput, ModelFault, Unavailable
-from bidwright.store import markers
-from bidwright.store.database import Database
+from bidwright.store.database import Database, start_new_generation
 from bidwright.store.engines import SETTING, sqlite_url
 from bidwright.store.records import ROWS_A_QUERY
 from bidwright.store.registry import Registry, VersionInfo, mend
@@ -37,7 +37,7 @@ def backup(database: Database, path: Path) -> Copied:
     The database is neither created nor upgraded: a mistyped address must not give an empty backup.
     """
     if (revision := database.revision()) is None:
-        raise Unavailable(f"There is no Bidwright database at {database}. Check {SETTING}.")
+        raise Unavailable(say("no_database", database=database, setting=SETTING))
     with TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "backup.db")
         with closing(Database(sqlite_url(draft))) as copy:
@@ -57,10 +57,10 @@ def restore(store: Store, path: Path, *, replace: bool = False) -> Copied:
         saved.registry.retire(damaged)
         with saved.database.reading() as source, store.database.writing() as target:
             if not replace and _holds_own_data(target):
-                raise InvalidInput("The database already holds records or models. Pass --replace to discard them.")
+                raise InvalidInput(say("database_not_empty"))
             for table in LASTING:
                 target.execute(table.delete())
-            markers.start_new_generation(target)
+            start_new_generation(target)
             return Copied(*_copy(source, target), damaged)
 
 
@@ -73,7 +73,7 @@ def _opened(path: Path) -> Iterator[Store]:
             try:
                 _check(saved)
             except BidwrightError as error:
-                raise InvalidInput.at(path.name, f"This backup cannot be restored. {error.detail}") from None
+                raise InvalidInput.at(path.name, say("backup_unusable", reason=error.detail)) from None
             yield Store(saved)
 
 
@@ -82,7 +82,7 @@ def _check(saved: Database) -> None:
     with suppress(Unavailable), saved.reading() as connection:
         intact = connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
     if not intact or saved.revision() is None:
-        raise InvalidInput("It is damaged, or was not written by `bidwright db backup`.")
+        raise InvalidInput(say("backup_damaged"))
     saved.migrate()
 
 

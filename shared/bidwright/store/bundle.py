@@ -8,13 +8,15 @@ import zlib
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import ModelFault
 
 FORMAT = 3
 SUFFIX = ".bwmodel"
-MAX_UNPACKED_BYTES = 256 * 2**20
+MIB = 2**20
+MAX_UNPACKED_BYTES = 256 * MIB
 # Parsed, JSON can take thirty times its bytes.
-MAX_MANIFEST_BYTES = 8 * 2**20
+MAX_MANIFEST_BYTES = 8 * MIB
 
 Service = Literal["selector", "duration"]
 
@@ -57,14 +59,14 @@ class Bundle:
                     raise _too_large()
                 manifest = json.loads(_read(archive, "manifest.json"))
                 if manifest["format"] > FORMAT:
-                    raise ModelFault("This model bundle is from a later release of Bidwright: upgrade to open it.")
+                    raise ModelFault(say("bundle_too_new"))
                 graphs = {name: _read(archive, f"{name}.onnx") for name in dict(manifest["graphs"])}
                 bundle = cls(manifest["service"], manifest["card"], manifest["spec"], graphs, manifest["format"])
                 intact = _checksum(bundle._manifest()) == manifest["checksum"]
         except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
-            raise ModelFault("This is not a Bidwright model bundle, or it is damaged.") from error
+            raise ModelFault(say("bundle_damaged")) from error
         if not intact:
-            raise ModelFault("This model bundle does not match its checksum: it was damaged or edited.")
+            raise ModelFault(say("bundle_altered"))
         return bundle
 
     def _manifest(self) -> dict[str, Any]:
@@ -86,5 +88,4 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _too_large() -> ModelFault:
-    limits = f"{MAX_UNPACKED_BYTES // 2**20} MiB at most, and its manifest to {MAX_MANIFEST_BYTES // 2**20} MiB"
-    return ModelFault(f"A model bundle may unpack to {limits}.")
+    return ModelFault(say("bundle_too_large", unpacked=MAX_UNPACKED_BYTES // MIB, manifest=MAX_MANIFEST_BYTES // MIB))

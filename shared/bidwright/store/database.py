@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
 import sqlalchemy as sa
 from sqlalchemy import exc
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import Conflict, Unavailable
-from bidwright.store import markers
 from bidwright.store.engines import LOCK_WAIT_SECONDS, engine_for, make_private
-from bidwright.store.tables import alembic_version, metadata
+from bidwright.store.tables import alembic_version, markers, metadata
 
 # The newest migration. Knowing it saves importing Alembic at every start.
 REVISION = "0002"
@@ -20,6 +21,10 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 STALLED_WRITER_SECONDS = 60
 # The number of PostgreSQL's advisory lock. Any would do; this one spells "bidw".
 WRITE_LOCK = 0x62696477
+
+# `generation` rises whenever stored data is taken back, by a restore or an erasure.
+# `trainer_until` is the Unix time until which a trainer is taken to be running.
+Marker = Literal["generation", "trainer_until"]
 
 
 class Database:
@@ -61,7 +66,7 @@ class Database:
     def generation(self) -> int:
         """A number that rises with each restore or erasure, after which nothing read earlier can be relied on."""
         with self.reading() as connection:
-            return markers.read(connection, "generation")
+            return read_marker(connection, "generation")
 
     def pin_generation(self) -> None:
         """For a command or a job, which reads, works and then writes: it must not bring discarded data back."""
@@ -86,7 +91,7 @@ class Database:
         if revision == target:
             return
         if max(revision or "", target) > REVISION:
-            raise Unavailable("The database was written by a later release of Bidwright: upgrade to open it.")
+            raise Unavailable(say("database_too_new"))
 
         if self._file:
             make_private(self._file)
@@ -110,11 +115,8 @@ class Database:
         )
         with self._transaction("BEGIN IMMEDIATE", lock) as connection:
             pinned = self._pinned_generation
-            if pinned is not None and pinned != markers.read(connection, "generation"):
-                raise Conflict(
-                    "The database was restored, or a project erased, while this ran. "
-                    "Its result rests on data that is gone, and was not stored. Start it again."
-                )
+            if pinned is not None and pinned != read_marker(connection, "generation"):
+                raise Conflict(say("database_changed"))
             yield connection
 
     @contextmanager
@@ -126,7 +128,7 @@ class Database:
         except (exc.DBAPIError, exc.TimeoutError) as error:
             # Only the first line: the later ones can quote a row.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise Unavailable(f"The database is not available: {cause}") from None
+            raise Unavailable(say("database_unavailable", cause=cause)) from None
 
 
 def run_migrations(connection: sa.Connection, target: str) -> None:
@@ -151,3 +153,16 @@ def _revision(connection: sa.Connection) -> str | None:
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def read_marker(connection: sa.Connection, name: Marker) -> int:
+    return connection.scalar(sa.select(markers.c.value).filter_by(name=name)) or 0
+
+
+def write_marker(connection: sa.Connection, name: Marker, value: int) -> None:
+    connection.execute(markers.delete().filter_by(name=name))
+    connection.execute(markers.insert(), {"name": name, "value": value})
+
+
+def start_new_generation(connection: sa.Connection) -> None:
+    write_marker(connection, "generation", read_marker(connection, "generation") + 1)

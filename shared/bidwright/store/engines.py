@@ -11,6 +11,7 @@ from urllib.parse import quote
 import sqlalchemy as sa
 from sqlalchemy import event, exc
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import InvalidInput
 
 SETTING = "BIDWRIGHT_DATABASE_URL"
@@ -30,7 +31,7 @@ def engine_for(address: str) -> sa.Engine:
     if url.get_backend_name() in ("postgresql", "postgres"):
         return _postgres_engine(url)
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise InvalidInput.at(SETTING, "Give sqlite:///path/to/file.db or postgresql://user@host/database.")
+        raise InvalidInput.at(SETTING, say("database_url_invalid"))
     arguments = {"timeout": LOCK_WAIT_SECONDS, "isolation_level": None}
     engine = sa.create_engine(url, hide_parameters=True, connect_args=arguments)
     event.listen(engine, "connect", _set_up_sqlite)
@@ -52,7 +53,7 @@ def make_private(file: Path) -> None:
 
 def _postgres_engine(url: sa.URL) -> sa.Engine:
     if not find_spec("psycopg"):
-        raise InvalidInput.at(SETTING, "PostgreSQL needs its driver: pip install '.[postgres]'")
+        raise InvalidInput.at(SETTING, say("postgres_driver_missing"))
 
     from bidwright.store.postgres import ImpatientConnection
 

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from pydantic_core import from_json
 
+from bidwright.operations.wording import say
 from bidwright.schemas.errors import Conflict, NotFound
 from bidwright.schemas.records import Receipt, ReceiptFinding, Record, RecordPage
-from bidwright.store import markers
-from bidwright.store.database import Database, now
+from bidwright.store.database import Database, now, start_new_generation
 from bidwright.store.tables import records
 
 # A large batch is worked through in parts, so that its memory is that of one part.
@@ -46,7 +46,7 @@ class Records:
         """Leave a project out of lists and training from now on. Its history stays."""
         with self._database.writing() as connection:
             if _history(connection, collection, record_id)[-1].project is None:
-                raise NotFound.at("id", "This project is already withdrawn.")
+                raise NotFound.at("id", say("already_withdrawn"))
             _append(connection, collection, {record_id: None})
 
     def reinstate(self, collection: str, record_id: str) -> Record:
@@ -54,7 +54,7 @@ class Records:
         with self._database.writing() as connection:
             history = _history(connection, collection, record_id)
             if history[-1].project is not None:
-                raise Conflict.at("id", "This project is not withdrawn.")
+                raise Conflict.at("id", say("not_withdrawn"))
             _append(connection, collection, {record_id: json.dumps(history[-2].project)})
             return _history(connection, collection, record_id)[-1]
 
@@ -66,7 +66,7 @@ class Records:
             blank = {"collection": collection, "id": "", "recorded_at": now(), "superseded": True}
             connection.execute(records.insert(), blank | {"sequence": last_sequence(connection, collection) + 1})
             connection.execute(records.delete().where(_has_id(collection, [record_id])))
-            markers.start_new_generation(connection)
+            start_new_generation(connection)
         self._database.purge_journal()
 
     def withdrawn(self, collection: str) -> set[str]:
@@ -144,9 +144,9 @@ def last_sequence(connection: sa.Connection, collection: str) -> int:
 
 def _left_out(ids: list[str]) -> ReceiptFinding:
     named = ", ".join(f"'{each}'" for each in ids[:IDS_NAMED])
-    more = f" and {len(ids) - IDS_NAMED:,} more" if len(ids) > IDS_NAMED else ""
-    message = f"Withdrawn earlier, and so left out: {named}{more}. To record such a project again, reinstate it first."
-    return ReceiptFinding(code="withdrawn", message=message, subject=ids[0] if len(ids) == 1 else None)
+    more = len(ids) - IDS_NAMED
+    worded = say("withdrawn.many" if more > 0 else "withdrawn", ids=named, more=more)
+    return ReceiptFinding.of(worded, ids[0] if len(ids) == 1 else None)
 
 
 def _append(
@@ -175,7 +175,7 @@ def _latest(connection: sa.Connection, collection: str, ids: list[str]) -> dict[
 def _history(connection: sa.Connection, collection: str, record_id: str) -> list[Record]:
     if record_id and (found := _read(connection, _in_order(_has_id(collection, [record_id])))):
         return found
-    raise NotFound.at("id", "No recorded project has this id.")
+    raise NotFound.at("id", say("no_such_record"))
 
 
 def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str) -> list[int]:

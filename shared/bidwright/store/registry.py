@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from bidwright.operations.wording import say
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound, suggestion
 from bidwright.schemas.trainings import Origin
@@ -122,7 +123,7 @@ class Registry:
             _find(connection, name, None)
             *earlier, _ = _live_history(connection, name)
             if not earlier:
-                raise InvalidInput.at("model", f"No earlier version of '{name}' was live.")
+                raise InvalidInput.at("model", say("no_earlier_version", name=name))
             _load(connection, name, earlier[-1])
             _point(connection, name, earlier)
             return _find(connection, name, None)
@@ -130,14 +131,15 @@ class Registry:
 
 def check_name(name: str, service: Service) -> None:
     if not re.fullmatch(MODEL_NAME, name):
-        raise InvalidInput.at("name", "A model's name is up to 64 lower-case letters, digits, '-' and '_'.")
+        raise InvalidInput.at("name", say("model_name_invalid"))
     if (name == "selector") != (service == "selector"):
-        raise InvalidInput.at("name", "The selector's model is named 'selector', and no other model can be.")
+        raise InvalidInput.at("name", say("model_name_reserved"))
 
 
 def unknown_model(name: str, known: list[str]) -> NotFound:
-    hint = suggestion(name, known) or f" The models are: {', '.join(sorted(known)) or 'none yet'}."
-    return NotFound.at("model", f"There is no model named '{name[:64]}'.{hint}")
+    hint, models = suggestion(name, known), ", ".join(sorted(known)) or "none yet"
+    key = "no_such_model" if hint else "no_such_model.listed"
+    return NotFound.at("model", say(key, name=name[:64], hint=hint, models=models))
 
 
 def mend(connection: sa.Connection, info: VersionInfo, bundle: Bundle) -> None:
@@ -171,7 +173,7 @@ def _find(connection: sa.Connection, name: str, version: int | None) -> VersionI
     for each in known:
         if each.version == version or (version is None and each.live):
             return each
-    raise NotFound.at("version", f"'{name}' has no version {version}; its newest is {known[-1].version}.")
+    raise NotFound.at("version", say("no_such_version", name=name, version=version, newest=known[-1].version))
 
 
 def _load(connection: sa.Connection, name: str, version: int | None) -> StoredModel:
@@ -180,9 +182,9 @@ def _load(connection: sa.Connection, name: str, version: int | None) -> StoredMo
     try:
         bundle = Bundle.unpack(connection.execute(query).scalar_one())
     except ModelFault as error:
-        raise ModelFault(f"Version {info.version} of '{name}' cannot be opened. {error.detail}") from None
+        raise ModelFault(say("version_damaged", name=name, version=info.version, reason=error.detail)) from None
     if bundle.checksum != info.checksum:
-        raise ModelFault(f"Version {info.version} of '{name}' is not the model that was registered.")
+        raise ModelFault(say("version_replaced", name=name, version=info.version))
     return StoredModel(info, bundle)
 
 

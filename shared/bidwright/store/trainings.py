@@ -12,11 +12,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from bidwright.operations.wording import say
 from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import BidwrightError, Conflict, NotFound, Unavailable
 from bidwright.schemas.trainings import Training, TrainingList, TrainingOptions, TrainingResult, TrainingState
-from bidwright.store import markers
-from bidwright.store.database import Database, now
+from bidwright.store.database import Database, now, read_marker, write_marker
 from bidwright.store.tables import training_states as states
 from bidwright.store.tables import trainings
 
@@ -53,7 +53,7 @@ class Trainings:
         row["columns_name"], row["columns"] = job.columns or (None, None)
         with self._database.writing() as connection:
             if connection.execute(sa.select(sa.func.count()).where(_UNFINISHED)).scalar_one() >= MAX_UNFINISHED:
-                raise Unavailable(f"{MAX_UNFINISHED} trainings are waiting. Let one end, or cancel one.")
+                raise Unavailable(say("training_queue_full", count=MAX_UNFINISHED))
             number = (connection.scalar(sa.select(sa.func.max(states.c.id))) or 0) + 1
             connection.execute(trainings.insert(), row | {"id": number})
             connection.execute(states.insert(), _QUEUED | {"id": number, "crashes": 0})
@@ -68,14 +68,14 @@ class Trainings:
     def latest(self, name: str | None = None) -> TrainingList:
         with self._database.reading() as connection:
             found = _read(connection, trainings.c.name == name if name else sa.true(), card=None)
-            trainer_running = markers.read(connection, "trainer_until") > time.time()
+            trainer_running = read_marker(connection, "trainer_until") > time.time()
         return TrainingList(trainings=found, trainer_running=trainer_running)
 
     def cancel(self, number: int) -> Training:
         with self._database.writing() as connection:
             state = _find(connection, number).state
             if state == "done":
-                raise Conflict("This training is already done. If its version is live and unwanted, roll it back.")
+                raise Conflict(say("training_already_done"))
             if state in ("queued", "running"):
                 _end(connection, number, "cancelled")
             cancelled = _find(connection, number)
@@ -84,15 +84,15 @@ class Trainings:
 
     def announce_trainer(self) -> None:
         with self._database.reading() as connection:
-            if markers.read(connection, "trainer_until") > _lapse():
+            if read_marker(connection, "trainer_until") > _lapse():
                 return
         with self._database.writing() as connection:
-            markers.write(connection, "trainer_until", _lapse() + ANNOUNCE_SECONDS)
+            write_marker(connection, "trainer_until", _lapse() + ANNOUNCE_SECONDS)
 
     def dismiss_trainer(self) -> None:
         """Any other trainer announces itself again within a second."""
         with self._database.writing() as connection:
-            markers.write(connection, "trainer_until", 0)
+            write_marker(connection, "trainer_until", 0)
 
     def claim(self) -> str | None:
         """Take the oldest job whose model nobody else is training."""
@@ -152,7 +152,7 @@ def _lapse() -> int:
 def _claimed(connection: sa.Connection, claim: str) -> int:
     number: int | None = connection.scalar(sa.select(states.c.id).filter_by(claim=claim))
     if number is None:
-        raise Conflict("The training was cancelled, or given to another trainer.")
+        raise Conflict(say("training_taken_away"))
     return number
 
 
@@ -162,7 +162,7 @@ def _recover_abandoned(connection: sa.Connection) -> None:
         if row.crashes + 1 < MAX_CRASHES:
             connection.execute(states.update().filter_by(id=row.id), _QUEUED | {"crashes": row.crashes + 1})
         else:
-            error = BidwrightError(f"The trainer died {MAX_CRASHES} times on this job. It may need more memory.")
+            error = BidwrightError(say("trainer_keeps_dying", times=MAX_CRASHES))
             _end(connection, row.id, "failed", {"error": error.problem().model_dump()})
 
 
@@ -176,7 +176,7 @@ def _end(connection: sa.Connection, number: int, state: TrainingState, result: d
 def _find(connection: sa.Connection, number: int) -> Training:
     if found := _read(connection, states.c.id == number):
         return found[0]
-    raise NotFound.at("id", f"There is no such training. The last {MAX_KEPT} are kept.")
+    raise NotFound.at("id", say("no_such_training", kept=MAX_KEPT))
 
 
 def _read(connection: sa.Connection, condition: sa.ColumnElement[bool], **left_out: None) -> list[Training]:

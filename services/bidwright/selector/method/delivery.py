@@ -18,7 +18,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from bidwright.schemas.selector import METHODS, Method, SizeThresholds
-from bidwright.selector.questionnaire import QUESTIONS, Answers, as_choice
+from bidwright.selector.questionnaire import Answers, as_choice
 
 REAL_GAIN = 2
 _GAINS = {"gain": REAL_GAIN, "modest gain": 1}
@@ -115,10 +115,6 @@ def make_cases(answers: Answers, thresholds: SizeThresholds) -> list[Case]:
                 case.gains.append(reason)
                 case.gain += _GAINS[cell]
     return cases
-
-
-def labels(questions: list[str]) -> str:
-    return ", ".join(f"“{QUESTIONS[question].label}”" for question in questions)
 
 
 def _sizes(budget: Any, thresholds: SizeThresholds) -> Iterator[tuple[str, float]]:

@@ -1,15 +1,17 @@
 """What the reader of an assessment should know."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bidwright.schemas.records import TrackRecord
-from bidwright.schemas.selector import CRITERION_LABELS, Consistency, Criterion, SelectorCode
+from bidwright.schemas.selector import CRITERION_LABELS, Consistency, Criterion, SelectorCode, SelectorFinding
+from bidwright.schemas.wording import Worded
 from bidwright.selector.method.features import COLUMNS, LogScale
 from bidwright.selector.method.priorities import MAX_CONSISTENCY_RATIO
 from bidwright.selector.model import Model
 from bidwright.selector.questionnaire import BLOCKERS, CAUTIONS, DOUBTS, MODEL_INPUTS, QUESTIONS, Answers
+from bidwright.selector.wording import say
 
 Finding = dict[str, str]
 """The content of a `SelectorFinding`."""
@@ -17,11 +19,13 @@ Finding = dict[str, str]
 # A budget or a time is unusual beyond this many standard deviations from the typical one.
 USUAL_DEVIATIONS = 3
 
-_BLANK_BLOCKERS = {
-    (question, None): f"'{QUESTIONS[question].label}' is unanswered, and could rule design-build out."
-    for question, _ in BLOCKERS
-}
-_KINDS: dict[SelectorCode, dict[tuple[str, Any], str]] = {
+
+def _finding(worded: Worded, subject: str | None = None) -> Finding:
+    return SelectorFinding.of(worded, subject).model_dump()
+
+
+_BLANK_BLOCKERS = {(name, None): say("possible_blocker", question=QUESTIONS[name].label) for name, _ in BLOCKERS}
+_KINDS: dict[SelectorCode, Mapping[tuple[str, Any], str]] = {
     "blocker": BLOCKERS,
     "possible_blocker": DOUBTS | _BLANK_BLOCKERS,
     "caution": CAUTIONS,
@@ -31,14 +35,8 @@ _WARNINGS = [
     for code, texts in _KINDS.items()
     for (question, answer), message in texts.items()
 ]
-_UNANSWERED = [
-    {
-        "code": "unanswered",
-        "message": f"Unanswered: {count} of the {len(MODEL_INPUTS)} model inputs. Each counts as typical, and "
-        "widens the intervals.",
-    }
-    for count in range(len(MODEL_INPUTS) + 1)
-]
+_INPUTS = len(MODEL_INPUTS)
+_UNANSWERED = [_finding(say("unanswered", count=count, inputs=_INPUTS)) for count in range(_INPUTS + 1)]
 _NUMBERS = [(index, column) for index, column in enumerate(COLUMNS) if isinstance(column.values, LogScale)]
 
 
@@ -51,21 +49,14 @@ def about_answers(answers: Answers, blanks: int) -> list[Finding]:
 def about_size(row: list[float], model: Model) -> Iterator[Finding]:
     for index, column in _NUMBERS:
         if abs(row[index] - model.typical[index]) > USUAL_DEVIATIONS * math.sqrt(model.spread[index]):
-            label = QUESTIONS[column.question].label
-            message = f"'{label}' is far from what the model knows. Check its unit, and treat the estimates as rough."
-            yield {"code": "outside_experience", "message": message, "subject": column.question}
+            yield _finding(say("outside_experience", question=QUESTIONS[column.question].label), column.question)
 
 
 def about_priorities(consistency: Consistency | None) -> Iterator[Finding]:
     if consistency and consistency.ratio > MAX_CONSISTENCY_RATIO and (pair := consistency.most_at_odds):
         a, b = CRITERION_LABELS[pair.a].lower(), CRITERION_LABELS[pair.b].lower()
-        yield {
-            "code": "inconsistent_priorities",
-            "message": f"The comparisons contradict each other (consistency ratio {consistency.ratio:.2f}, above "
-            f"{MAX_CONSISTENCY_RATIO}). Look again at {a} against {b}: it is given as {pair.ratio:.3g}, "
-            f"and the others imply {pair.implied_ratio:.3g}.",
-            "subject": "priorities",
-        }
+        ratios = {"consistency": consistency.ratio, "given": pair.ratio, "implied": pair.implied_ratio}
+        yield _finding(say("inconsistent_priorities", a=a, b=b, limit=MAX_CONSISTENCY_RATIO, **ratios), "priorities")
 
 
 def about_model(model: Model, since_training: dict[Criterion, TrackRecord]) -> Iterator[Finding]:
@@ -73,5 +64,4 @@ def about_model(model: Model, since_training: dict[Criterion, TrackRecord]) -> I
         yield {"code": "no_recorded_outcomes", "message": model.card.summary}
     for criterion, record in since_training.items():
         if record.drift:
-            message = f"{CRITERION_LABELS[criterion]} has drifted. {record.drift} Run: bidwright selector train"
-            yield {"code": "model_drift", "message": message, "subject": criterion}
+            yield _finding(say("model_drift", criterion=CRITERION_LABELS[criterion], evidence=record.drift), criterion)

@@ -1,7 +1,8 @@
 """Recorded projects as arrays."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -10,9 +11,14 @@ from numpy.typing import NDArray
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.names import as_stored
 from bidwright.schemas.records import Record
-from bidwright.schemas.selector import FinishedProject
+from bidwright.schemas.selector import CRITERIA, FinishedProject
 from bidwright.selector.method.features import Array, encode_all
-from bidwright.selector.method.scoring import outcome_table
+from bidwright.selector.method.scoring import SLOPE, outcome_table, scores
+
+NONE_YET = {"projects": 0, "message": "The agency has recorded no outcomes yet to compare it with.", "criteria": {}}
+
+_BETTER = np.sign(SLOPE)
+_TIE = 1e-9  # scores that differ by less differ by rounding alone
 
 
 @dataclass(frozen=True)
@@ -60,3 +66,54 @@ def finished_projects(records: Sequence[Record]) -> list[FinishedProject]:
 def _days_taken(project: FinishedProject) -> float:
     planned = float(project.answers.get("planned_months") or 0) * DAYS_PER_MONTH
     return planned * (1 + (project.outcomes.schedule_growth_pct or 0) / 100)
+
+
+@dataclass(frozen=True, eq=False)
+class Recorded:
+    through: int = 0
+    history: History = field(default_factory=lambda: History.of([]))
+    sequences: dict[str, int] = field(default_factory=dict)
+    """By id, in the order of the history's rows."""
+
+    def after(self, changes: Sequence[Record]) -> "Recorded":
+        """A correction or a withdrawal drops the earlier row of its id."""
+        changed, standing = {each.id for each in changes}, [each for each in changes if each.project]
+        kept = self.history.take(np.array([each not in changed for each in self.sequences], bool))
+        sequences = {key: sequence for key, sequence in self.sequences.items() if key not in changed}
+        sequences |= {each.id: each.sequence for each in standing}
+        return Recorded(changes[-1].sequence, kept.joined(History.from_records(standing)), sequences)
+
+    def since(self, sequence: int) -> History:
+        return self.history.take(np.fromiter(self.sequences.values(), int) > sequence)
+
+
+class Peers:
+    def __init__(self, outcomes: Array) -> None:
+        known = ~np.isnan(outcomes)
+        self._count = len(outcomes)
+        self._ranked = [sorted(column[~np.isnan(column)].tolist()) for column in (outcomes * _BETTER).T]
+        self._known = known.astype(float)
+        self._scores = np.nan_to_num(scores(outcomes))
+
+    def place(self, bounds: Array, by_criterion: Array, weights: Array) -> dict[str, Any]:
+        """The content of a `Benchmark`. The first row of `bounds` is the estimate."""
+        if not self._count:
+            return NONE_YET
+        criteria = {
+            criterion: _place(bisect_left(ranked, value), bisect_right(ranked, value), len(ranked))
+            for criterion, ranked, value in zip(CRITERIA, self._ranked, (bounds[0] * _BETTER).tolist(), strict=True)
+            if ranked
+        }
+        answer = {"projects": self._count, "criteria": criteria}
+        comparable = int(np.count_nonzero(self._known @ weights))
+        if not comparable:
+            return {**answer, "message": "No recorded project has an outcome for the criteria that carry weight."}
+        # Each recorded project is met on the criteria that it has.
+        leads = self._known @ (by_criterion * weights) - self._scores @ weights
+        beaten, behind = int(np.count_nonzero(leads > _TIE)), int(np.count_nonzero(leads < -_TIE))
+        message = f"This project's estimates beat the outcomes of {beaten} of {comparable} recorded projects."
+        return {**answer, "message": message, "overall": _place(beaten, comparable - behind, comparable)}
+
+
+def _place(beaten: int, beaten_or_tied: int, projects: int) -> dict[str, float]:
+    return {"percentile": 50 * (beaten + beaten_or_tied) / projects, "projects": projects}

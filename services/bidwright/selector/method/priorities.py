@@ -16,6 +16,7 @@ from bidwright.schemas.selector import (
     Priorities,
 )
 from bidwright.selector.method.features import Array
+from bidwright.selector.wording import say
 
 # Saaty's mean consistency index of random 5 x 5 matrices, and his limit for the ratio to it.
 RANDOM_INDEX = 1.12
@@ -54,7 +55,7 @@ def principal_eigenvector(ratios: Ratios, size: int) -> tuple[Array, float]:
 def _normalise(stated: Mapping[Criterion, float]) -> Array:
     total = sum(stated.values())
     if total == 0:
-        raise InvalidInput.at("priorities.weights", "At least one weight must be above zero.")
+        raise InvalidInput.at("priorities.weights", say("priorities_all_zero"))
     return np.array([stated.get(criterion, 0.0) / total for criterion in CRITERIA])
 
 
@@ -63,13 +64,12 @@ def _ratios(comparisons: list[PairComparison]) -> Ratios:
     for index, comparison in enumerate(comparisons):
         a, b = CRITERIA.index(comparison.a), CRITERIA.index(comparison.b)
         if a == b or (a, b) in ratios or (b, a) in ratios:
-            fault = "A criterion cannot be compared with itself." if a == b else "This pair is already compared."
+            fault = say("criterion_compared_with_itself" if a == b else "criteria_already_compared")
             raise InvalidInput.at(f"priorities.comparisons[{index}]", fault)
         ratios[a, b] = comparison.ratio
     if apart := _unlinked(list(ratios)):
         names = ", ".join(CRITERION_LABELS[criterion].lower() for criterion in apart)
-        fault = f"The comparisons must link all five criteria. Not linked to the rest: {names}."
-        raise InvalidInput.at("priorities.comparisons", fault)
+        raise InvalidInput.at("priorities.comparisons", say("criteria_not_linked", criteria=names))
     return ratios
 
 

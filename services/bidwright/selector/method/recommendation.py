@@ -3,14 +3,48 @@
 from typing import Any
 
 from bidwright.schemas.selector import METHOD_LABELS, Method, Verdict
-from bidwright.selector.method.delivery import Case, labels
-from bidwright.selector.questionnaire import Answers
+from bidwright.selector.method.delivery import Case
+from bidwright.selector.questionnaire import QUESTIONS, Answers
 
 # How far a method's reasons for, less its reasons against, must lead those of every other in the running.
 CLEAR_LEAD = 2
 
-_NO_GAIN = "It would gain too little in time, innovation or specialised work. [Washington's RCW 47.20.785]"
+_TOO_LITTLE_GAIN = "It would gain too little in time, innovation or specialised work. [Washington's RCW 47.20.785]"
 _POOR_SCORE = "Its outcomes are expected to be worse than those of design-bid-build. [The score]"
+
+_NO_GAIN = (
+    "Design-build would gain nothing here: time is not pressing, there is no room to innovate, and the work is not "
+    "specialised."
+)
+_ONE_MODEST_GAIN = (
+    "Design-build would gain too little here. {} That is only a modest gain, and there is no other in time, "
+    "innovation or specialised work."
+)
+
+
+def decide(case: Case, answers: Answers, low: float, high: float, bar: float, doubts: list[str]) -> tuple[Verdict, str]:
+    """`case` is design-build's, and `doubts` are the questions that could still rule it out."""
+    objections = ["Design-build is ruled out, whatever the score."] if case.bars else []
+    objections += [cited.partition(" [")[0] for cited in case.bars]
+    if not case.can_gain(answers):
+        objections.append(_ONE_MODEST_GAIN.format(*case.gains) if case.gains else _NO_GAIN)
+    if objections:
+        return "unsuitable", " ".join(objections)
+
+    span = f"The score's likely range, {low:.1f} to {high:.1f},"
+    typical = f"the {bar:.1f} of a typical design-bid-build project."
+    if high < bar:
+        return "unsuitable", f"{span} lies below {typical}"
+    outlook = f"{span} {'includes' if low <= bar else 'lies above'} {typical}"
+    if blanks := case.deciding_blanks(answers):
+        missing = f"Whether there is a reason to choose it depends on unanswered questions: {_labels(blanks)}."
+        return "cannot-tell", f"{missing} {outlook}"
+    reason = f"The project has something to gain from design-build. {' '.join(case.gains)} {outlook}"
+    if low <= bar:
+        return "cannot-tell", f"{reason} So it is not clear that design-build would go better."
+    if doubts:
+        return "cannot-tell", f"{reason} It will be suitable once these are confirmed: {_labels(doubts)}."
+    return "suitable", reason
 
 
 def compare(cases: list[Case], answers: Answers, verdict: Verdict, *, scores_poorly: bool) -> dict[str, Any]:
@@ -25,7 +59,7 @@ def compare(cases: list[Case], answers: Answers, verdict: Verdict, *, scores_poo
             case.cons.insert(0, _POOR_SCORE)
             objection = "is expected to go worse than design-bid-build"
         if not case.can_gain(answers):
-            case.cons.insert(0, _NO_GAIN)
+            case.cons.insert(0, _TOO_LITTLE_GAIN)
             objection = "would gain too little"
         if case.bars:
             objection = "is barred"
@@ -49,7 +83,7 @@ def _option(case: Case) -> dict[str, Any]:
 def _choose(running: list[Case], dropped: list[str], answers: Answers, verdict: Verdict) -> tuple[Method | None, str]:
     """`dropped` says why each of the other methods is out of the running."""
     if blanks := [question for case in running for question in case.deciding_blanks(answers)]:
-        return None, f"The choice depends on questions that are unanswered: {labels(list(dict.fromkeys(blanks)))}."
+        return None, f"The choice depends on questions that are unanswered: {_labels(list(dict.fromkeys(blanks)))}."
     first, *others = ranked = sorted(running, key=lambda case: -case.balance)
     why = "; ".join([*map(_tally, ranked if others else ()), *dropped])
     if others and first.balance - others[0].balance < CLEAR_LEAD:
@@ -69,3 +103,7 @@ def _choose(running: list[Case], dropped: list[str], answers: Answers, verdict: 
 
 def _tally(case: Case) -> str:
     return f"{METHOD_LABELS[case.method]} has {len(case.pros)} for and {len(case.cons)} against"
+
+
+def _labels(questions: list[str]) -> str:
+    return ", ".join(f"“{QUESTIONS[question].label}”" for question in questions)

@@ -3,31 +3,30 @@
 from collections.abc import Iterator
 
 import numpy as np
+import torch
 
-from bidwright.schemas.selector import CRITERIA, Criterion, Driver, Effect, Evaluation, SelectorCard
-from bidwright.selector.method.features import COLUMNS
+from bidwright.schemas.selector import CRITERIA, Criterion, Driver, Effect, Evaluation, MethodErrors, SelectorCard
+from bidwright.selector.method.features import COLUMNS, Array
 from bidwright.selector.method.history import History
 from bidwright.selector.method.prior import PRIORS
-from bidwright.selector.training.fitting import CriterionFit, Fit, drivers
+from bidwright.selector.method.scoring import possible, scores
+from bidwright.selector.training.fitting import CriterionFit, Fit, drivers, fit
+from bidwright.selector.training.paper import PAPER_SPLIT, PaperNetwork, split, static_regression
+from bidwright.selector.wording import say
 
-NO_PROJECTS = (
-    "This model has learned from no project. The growth that a well-prepared project approaches, and the effect of "
-    "scope, come from published studies; the size of every other effect is a design choice."
-)
+MIN_PROJECTS = 10  # with fewer, under two would be left to test on
 
 
 def describe(model: Fit, history: History, evaluation: Evaluation | None) -> SelectorCard:
     fits = dict(zip(CRITERIA, model.criteria, strict=True))
     counts = (~np.isnan(history.outcomes)).sum(axis=0)
     known = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in zip(CRITERIA, counts, strict=True))
-    learned = (
-        f"This model started from the prior and learned from {len(history)} recorded projects (outcomes: {known})."
-    )
+    summary = say("learned_from_records", projects=len(history), known=known)
     return SelectorCard(
         basis="recorded-outcomes" if len(history) else "published-evidence",
         architecture=model.architecture,
         projects=len(history),
-        summary=learned if len(history) else NO_PROJECTS,
+        summary=summary if len(history) else say("no_recorded_outcomes"),
         effects=[effect for criterion, fitted in fits.items() for effect in _effects(criterion, fitted)],
         levelling=[
             _effect(criterion, fitted, -1, None, "levelling")
@@ -66,3 +65,40 @@ def _effect(criterion: Criterion, fitted: CriterionFit, place: int, question: st
         prior_uncertainty=prior.uncertainties[place],
         source=prior.sources[place],
     )
+
+
+def evaluate(history: History) -> Evaluation | None:
+    """Fit on the earliest projects, adapt with the next, and test on the latest."""
+    if len(history) < MIN_PROJECTS:
+        return None
+    ordered = history.take(np.argsort(history.completed, kind="stable"))
+    first, later, test = map(ordered.take, split(len(history), PAPER_SPLIT))
+    prior = fit(History.of([]))
+    papers = np.stack([_paper_estimates(prior, first, later, test, index) for index in range(len(CRITERIA))], axis=-1)
+    estimates = {
+        "prior": prior.networks.estimate(test.answers),
+        **dict(zip(("static-regression", "networks", "adapted-networks"), possible(papers), strict=True)),
+        "default": fit(first.joined(later)).networks.estimate(test.answers),
+    }
+    methods = [_errors(method, estimate, test.outcomes) for method, estimate in estimates.items()]
+    return Evaluation(trained_on=len(first), adapted_with=len(later), tested_on=len(test), methods=methods)
+
+
+def _paper_estimates(start: Fit, first: History, later: History, test: History, index: int) -> Array:
+    prior = PRIORS[CRITERIA[index]]
+    _, design, outcomes = start.data(first, index)
+    network = PaperNetwork(prior)
+    network.fit(design, outcomes)
+    weights = [static_regression(design, outcomes, prior), network.as_weights()]
+    network.adapt(*start.data(later, index)[1:])
+    weights.append(network.as_weights())
+    return (torch.stack(weights) @ start.networks.design(torch.tensor(test.answers), index).T).numpy()
+
+
+def _errors(method: str, estimates: Array, outcomes: Array) -> MethodErrors:
+    """The overall score is the plain mean, as in the paper, of the criteria that a project has."""
+    overall = np.nanmean(scores(estimates) - scores(outcomes), axis=1)
+    absolute = np.abs(estimates - outcomes).T
+    criteria = {name: np.nanmean(row) for name, row in zip(CRITERIA, absolute, strict=True) if not np.isnan(row).all()}
+    errors = {"mse": np.mean(overall**2), "mean": overall.mean(), "std": overall.std()}
+    return MethodErrors.model_validate({"method": method, "criteria": criteria, **errors})

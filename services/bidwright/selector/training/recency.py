@@ -12,6 +12,7 @@ from bidwright.selector.method.features import Array
 from bidwright.selector.method.history import History
 from bidwright.selector.method.prior import Prior
 from bidwright.selector.training.regression import Posterior, regress
+from bidwright.selector.wording import say
 
 # Fewer records than this count for less than their number: an agency's first few tend to be its memorable projects.
 FAIR_SAMPLE = 10
@@ -49,11 +50,9 @@ class Forgetting:
     def describe(self) -> str:
         sentences = []
         if self.shift:
-            sentences.append(
-                f"The baseline is that of projects completed from {date.fromordinal(int(self.shift)):%B %Y}."
-            )
+            sentences.append(say("baseline_shifted", day=date.fromordinal(int(self.shift))))
         if self.half_life:
-            sentences.append(f"A project counts half once {self.half_life} more have followed it.")
+            sentences.append(say("older_projects_count_less", half_life=self.half_life))
         return " ".join(sentences)
 
 

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from bidwright.client.forms import encode_form
+from bidwright.client.transport import encode_form
 from bidwright.duration.views.card import card as duration_card
 from bidwright.presentation.figures import number, percent
 from bidwright.schemas.duration_card import ModelCard

@@ -1,11 +1,18 @@
-"""Prometheus metrics. Every label comes from the code or the registry, never from a caller."""
+"""JSON logs on standard error. They hold no body, path, query or key: those can be a bid or a secret."""
 
+import json
 import logging
 import os
+import sys
+import time
+import traceback
+from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache
 from itertools import groupby
 from operator import attrgetter
 
+import orjson
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
 
 from bidwright.serving.exchange import Call
@@ -13,6 +20,55 @@ from bidwright.serving.exchange import Call
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15)
 _LABELS = attrgetter("method", "route", "status", "model")
+
+current_request_id: ContextVar[bytes] = ContextVar("request_id", default=b"")
+
+
+class JsonFormatter(logging.Formatter):
+    def __init__(self, service: str) -> None:
+        super().__init__()
+        self._service = service
+
+    def format(self, record: logging.LogRecord) -> str:
+        line: dict[str, object] = {
+            "time": round(record.created, 3),
+            "level": record.levelname.lower(),
+            "service": self._service,
+            "message": record.getMessage().strip(),
+        }
+        if current_request_id.get():
+            line["request_id"] = current_request_id.get().decode()
+        if record.exc_info and (error := record.exc_info[1]):
+            # Where it happened, but not the exception's text, which can quote the input.
+            frames = traceback.extract_tb(error.__traceback__)
+            line |= {"error": type(error).__name__, "trace": [f"{f.filename}:{f.lineno} {f.name}" for f in frames]}
+        return json.dumps(line)
+
+
+def configure_logs(service: str) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter(service))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("bidwright").setLevel(logging.INFO)
+
+
+def log_requests(service: str, calls: list[Call]) -> None:
+    """The requests of one tick of the event loop, in one write."""
+    common = {"time": round(time.time(), 3), "level": "info", "service": service}
+    lines = [
+        {
+            **common,
+            "request_id": call.request_id.decode(),
+            "key": call.key_name,
+            "method": call.method,
+            "route": call.route,
+            "status": call.status,
+            "ms": round(1000 * call.seconds, 2),
+        }
+        for call in calls
+    ]
+    with suppress(OSError):
+        sys.stderr.write(b"".join([orjson.dumps(line) + b"\n" for line in lines]).decode())
 
 
 class Metrics(logging.Handler):

@@ -1,0 +1,150 @@
+"""Listing, withdrawing and erasing recorded projects, the same for both services that record."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import Depends, Path, Query, Response
+
+from bidwright.operations.wording import say
+from bidwright.schemas.base import MODEL_NAME, NAME
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.records import MAX_PAGE, Record, RecordPage
+from bidwright.schemas.trainings import (
+    ModelVersion,
+    ModelVersions,
+    PromoteRequest,
+    Training,
+    TrainingList,
+    TrainingOptions,
+)
+from bidwright.serving.api import Api
+from bidwright.serving.forms import Uploads
+from bidwright.serving.models import LiveModels
+from bidwright.store.store import Store
+from bidwright.store.trainings import Job
+
+RecordId = Annotated[str, Path(max_length=200, pattern=NAME, description="The id under which it was recorded.")]
+TrainingId = Annotated[int, Path(ge=1, lt=2**31, description="The `id` that starting it gave.")]
+
+
+def add_record_routes(app: Api, path: str, store: Store, collection: str | None) -> None:
+    """With no `collection`, the query parameter `model` names it."""
+
+    def named(model: Annotated[str, Query(pattern=MODEL_NAME, description="Whose records.")]) -> str:
+        store.registry.check_known(model, "duration")
+        return model
+
+    chosen = Depends(named if collection is None else lambda: collection)
+
+    @app.get(path)
+    def list_outcomes(
+        after: Annotated[int, Query(ge=0, le=2**53, description="The `next` of the page before.")] = 0,
+        limit: Annotated[int, Query(ge=1, le=MAX_PAGE, description="Projects on a page.")] = 100,
+        search: Annotated[str, Query(max_length=200, description="Text in the id or a value, in any case.")] = "",
+        withdrawn: Annotated[bool, Query(description="List the withdrawn projects, and only those.")] = False,
+        name: str = chosen,
+    ) -> RecordPage:
+        """The recorded projects, in pages."""
+        return store.records.page(name, after, limit, search.strip(), withdrawn=withdrawn)
+
+    @app.get(path + "/{id:path}")
+    def outcome_history(id: RecordId, name: str = chosen) -> list[Record]:
+        """All that was ever recorded under one id, oldest first."""
+        return store.records.history(name, id)
+
+    @app.delete(path + "/{id:path}", status_code=204, response_class=Response)
+    def withdraw_outcome(
+        id: RecordId,
+        erase: Annotated[bool, Query(description="Delete it with its history, for good.")] = False,
+        name: str = chosen,
+    ) -> None:
+        """Leave a project out of lists and of training, even if it is sent again. Its history is kept."""
+        (store.records.erase if erase else store.records.withdraw)(name, id)
+
+    @app.post(path + "/{id:path}/reinstate")
+    def reinstate_outcome(id: RecordId, name: str = chosen) -> Record:
+        """Undo a withdrawal."""
+        return store.records.reinstate(name, id)
+
+
+def add_version_routes(app: Api, store: Store, models: LiveModels[Any], refresh: Callable[[], None]) -> None:
+    """`refresh` makes this process serve a change at once. Other replicas follow within seconds."""
+
+    def named(name: Annotated[str, Path(pattern=MODEL_NAME, description="A duration model, or `selector`.")]) -> str:
+        store.registry.check_known(name, models.service)
+        return name
+
+    known = Depends(named)
+
+    @app.get("/v1/models/{name}/versions")
+    def list_versions(model: str = known) -> ModelVersions:
+        """Every version of a model, and which is live."""
+        found = map(asdict, store.registry.versions(model))
+        return ModelVersions(
+            versions=[ModelVersion.model_validate(each, strict=False, extra="ignore") for each in found],
+            rollback_to=store.registry.rollback_target(model),
+        )
+
+    @app.post("/v1/models/{name}/promote")
+    def promote(request: PromoteRequest, model: str = known) -> ModelVersions:
+        """Make a version live. One that cannot be loaded is refused."""
+        models.fetch(model, request.version)
+        store.registry.promote(model, request.version)
+        refresh()
+        return list_versions(model)
+
+    @app.post("/v1/models/{name}/rollback")
+    def rollback(model: str = known) -> ModelVersions:
+        """Return to the version that was live before this one."""
+        store.registry.rollback(model)
+        refresh()
+        return list_versions(model)
+
+
+def add_training_routes(
+    app: Api, store: Store, check_trainable: Callable[[str], None], refresh: Callable[[], None]
+) -> None:
+    """`check_trainable` refuses a name under which no duration model can be trained.
+
+    `refresh` loads new models, so that whoever is told that a training is done can use its model at once.
+    """
+
+    def start(options: TrainingOptions, uploads: Uploads) -> Training:
+        """Train a duration model on `file`, read as `columns` says or else as proposed.
+
+        With no file, train the model again on its records, and promote the result if it is better.
+        """
+        job = Job(options, uploads.get("file"), uploads.get("columns"))
+        if not job.file and (job.columns or options.as_of):
+            raise InvalidInput.at("file", say("training_file_missing"))
+        if options.name != "selector":
+            if not job.file:
+                store.registry.check_known(options.name, "duration")
+            check_trainable(options.name)
+        elif job.file:
+            raise InvalidInput.at("file", say("training_file_unwanted"))
+        return store.trainings.submit(job)
+
+    app.form_post("/v1/trainings", start, files=("file", "columns"), status=202)
+
+    @app.get("/v1/trainings")
+    def list_trainings(
+        name: Annotated[str | None, Query(pattern=MODEL_NAME, description="Only this model's.")] = None,
+    ) -> TrainingList:
+        """The latest trainings, and whether a trainer is running."""
+        latest = store.trainings.latest(name)
+        refresh()
+        return latest
+
+    @app.get("/v1/trainings/{id}")
+    def training(id: TrainingId) -> Training:
+        """How far a training has come, and once it has ended, its card or its error."""
+        found = store.trainings.get(id)
+        refresh()
+        return found
+
+    @app.delete("/v1/trainings/{id}")
+    def cancel_training(id: TrainingId) -> Training:
+        """Stop a training that is waiting or running. It stores nothing, and its upload is deleted."""
+        return store.trainings.cancel(id)
