@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from bidwright.duration.sheets.project_table import read_projects
+from bidwright.duration.sheets.projects import read_projects
 from bidwright.schemas.base import FormField
 from tests.tables.support import csv_sheets
 

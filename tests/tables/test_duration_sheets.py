@@ -1,7 +1,7 @@
 import pytest
 
 from bidwright.duration.sheets import templates as duration
-from bidwright.duration.sheets.project_table import BATCH_ROWS, read_projects
+from bidwright.duration.sheets.projects import BATCH_ROWS, read_projects
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput
 from tests.tables.support import csv_sheets, reread, the_fault

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidwright.duration.sheets.project_table import read_projects
+from bidwright.duration.sheets.projects import read_projects
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.tables.cells import Money, Percent, text
@@ -128,7 +128,8 @@ EXPORT = """PROYECTO,FASE,ETAPA,INICIO,TERMINO,MONTO,OBRA,band,NUEVA
 
 def requested(content, column_map=None, **keywords):
     table = read_projects(csv_sheets(content), FIELDS, column_map, **keywords)
-    return next(table.batches(model="m")).request.model_dump(mode="json")["projects"], table.notes
+    parsed = next(table.batches(model="m"))
+    return parsed.request.model_dump(mode="json")["projects"], parsed.notes
 
 
 def test_an_export_is_read_by_the_models_map():

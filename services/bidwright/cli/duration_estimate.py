@@ -22,7 +22,7 @@ from bidwright.cli.duration_common import (
 )
 
 if TYPE_CHECKING:
-    from bidwright.duration.sheets.project_table import ProjectTable
+    from bidwright.duration.sheets.projects import ProjectSheet
     from bidwright.presentation.blocks import View
     from bidwright.schemas.duration import EstimateResponse
     from bidwright.tables.options import ReadOptions
@@ -61,7 +61,7 @@ def estimate(file: Path, as_of: date | None, reading: ReadOptions, output: Outpu
         batches: Iterable[Parsed[EstimateRequest]] = [Parsed(json_with(file, EstimateRequest, given), Places(), [])]
         table = None
     else:
-        from bidwright.duration.sheets.project_table import read_projects
+        from bidwright.duration.sheets.projects import read_projects
         from bidwright.tables.reader import read_file
 
         model = service.models.get(required_model(given.get("model")), given.get("version"))
@@ -77,7 +77,7 @@ def estimate(file: Path, as_of: date | None, reading: ReadOptions, output: Outpu
     emit_estimates(map(answer, batches), output, table)
 
 
-def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table: ProjectTable | None) -> None:
+def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table: ProjectSheet | None) -> None:
     """Only the first batch is kept whole, so that a long table needs little memory."""
     from pydantic_core import to_json
 

@@ -47,7 +47,7 @@ def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, outpu
     given = {name: value for name, value in options.items() if value is not None}
     service = open_service()
     if file and not common.is_json(file):
-        from bidwright.duration.sheets.project_table import read_projects
+        from bidwright.duration.sheets.projects import read_projects
         from bidwright.tables.reader import read_file
 
         card = service.models.get(required_model(given.get("model")), given.get("version")).card

@@ -1,6 +1,5 @@
 """The documented layout: headers that have a role by their name alone, and finding the table under any headers."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -12,7 +11,7 @@ from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import MAX_MAPPED, ColumnMap, Role, Status
 from bidwright.schemas.duration import START_DATE
 from bidwright.schemas.errors import InvalidInput, TooLarge
-from bidwright.tables.cells import is_gap, key
+from bidwright.tables.cells import key
 from bidwright.tables.column import Column
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table, any_table
@@ -99,15 +98,3 @@ def lend_habits(column_map: ColumnMap | None, sheet: Sheet) -> None:
     if column_map:
         sheet.date_order = sheet.date_order or column_map.date_order
         sheet.decimal_mark = sheet.decimal_mark or column_map.decimal
-
-
-def project_ids(table: Table, columns: list[Column]) -> list[str | None]:
-    parts = [[None if name is None or is_gap(name) else name for name in column.texts()] for column in columns]
-    names = [" / ".join(filter(None, each)) for each in zip(*parts, strict=True)] or [""] * len(table)
-    return [_shortened(name) or None for name in names]
-
-
-def _shortened(name: str) -> str:
-    if len(name) <= LONGEST_NAME:
-        return name
-    return f"{name[: LONGEST_NAME // 2]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"

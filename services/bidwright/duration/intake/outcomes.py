@@ -18,6 +18,7 @@ from bidwright.schemas.errors import InvalidInput
 
 Indexes = NDArray[np.intp]
 
+MIN_FINISHED = 30  # projects, to learn from
 _ROWS_LISTED = 50
 # An end that is still to come is taken for a slip if it implies this many times the longest finished project.
 _BELIEVABLE = 3
@@ -52,6 +53,16 @@ class Outcomes:
         return self.kept & ~self.running
 
     @property
+    def ends(self) -> Floats:
+        """NaN for a project that has not finished."""
+        return np.where(self.finished, self.starts + np.ceil(self.days), np.nan)
+
+    @property
+    def undated(self) -> Mask:
+        """The running projects that have no day of report."""
+        return self.kept & self.running & np.isnan(self.rows.reported[self.last])
+
+    @property
     def counts(self) -> Counts:
         cancelled = sum(each.count for each in self.left_out if each.reason == "cancelled")
         return Counts(
@@ -75,9 +86,23 @@ class Outcomes:
 
 def read_outcomes(rows: Rows, as_of: date | None) -> Outcomes:
     """Leave out what is cancelled, unknown or impossible, and see the rest as it stood on `as_of`."""
-    today = date.today().toordinal()
-    if as_of and as_of.toordinal() > today:
+    if as_of and as_of > date.today():
         raise InvalidInput.at("--as-of", f"{as_of} is after today. Give the day on which the table was true.")
+    outcomes = _as_written(rows, as_of)
+    _see_as_of(outcomes, as_of)
+    return outcomes
+
+
+def day_of_export(rows: Rows) -> date | None:
+    """The day on which a whole export with running projects was true. A few rows do not show that day."""
+    outcomes = _as_written(rows, None)
+    counts = outcomes.counts
+    return date.fromordinal(int(_day_shown(outcomes))) if counts.running and counts.finished >= MIN_FINISHED else None
+
+
+def _as_written(rows: Rows, as_of: date | None) -> Outcomes:
+    """Group the rows into projects, tell the running from the finished, and leave out those that cannot be used."""
+    today = date.today().toordinal()
     reports = _by_project(rows, as_of.toordinal() if as_of else today)
     first, last = (np.array([each[end] for each in reports], dtype=np.intp) for end in (0, -1))
     starts = np.array([next((day for row in each if (day := rows.starts[row]) == day), np.nan) for each in reports])
@@ -109,7 +134,6 @@ def read_outcomes(rows: Rows, as_of: date | None) -> Outcomes:
     )
     outcomes.leave_out(~running & (ends > today), "impossible", "The end is in the future, so it is no finish.")
     outcomes.leave_out(running & (seen > today), "impossible", "The report is dated in the future.")
-    _see_as_of(outcomes, seen, as_of)
     return outcomes
 
 
@@ -124,16 +148,21 @@ def latest_day(days: Floats) -> float:
     return float(tail[np.argmax(is_far)] if is_far.any() else tail[-1])
 
 
-def _see_as_of(outcomes: Outcomes, seen: Floats, given: date | None) -> None:
-    """A table cannot know of a start or a finish that came after it, so the last of those is its earliest day."""
-    starts, ends = outcomes.starts, np.where(outcomes.finished, outcomes.starts + np.ceil(outcomes.days), np.nan)
-    undated = outcomes.kept & outcomes.running & np.isnan(seen)
+def _day_shown(outcomes: Outcomes) -> float:
+    """The table's last report, start or finish, which is the earliest day on which it can have been true."""
+    rows, last, undated = outcomes.rows, outcomes.last, outcomes.undated
     # Where expected ends stand among the actual ones, an end proves nothing unless its row says that it was reached.
-    is_unsaid = (outcomes.rows.statuses[outcomes.last] == "") & ~(outcomes.rows.percents[outcomes.last] >= 100)
+    is_unsaid = (rows.statuses[last] == "") & ~(rows.percents[last] >= 100)
     is_mixed = (undated & is_unsaid & ~np.isnan(outcomes.days)).sum() >= _FEWEST_EXPECTED
-    events = np.concatenate([starts[undated], np.where(is_mixed & is_unsaid & outcomes.kept, starts, ends)])
+    finishes = np.where(is_mixed & is_unsaid & outcomes.kept, outcomes.starts, outcomes.ends)
+    events = np.concatenate([outcomes.starts[undated], finishes])
     shown = latest_day(events) if undated.any() else np.fmax.reduce(events, initial=np.nan)
-    shown = min(np.fmax.reduce(seen[outcomes.kept], initial=shown), date.today().toordinal())
+    return float(min(np.fmax.reduce(rows.reported[last][outcomes.kept], initial=shown), date.today().toordinal()))
+
+
+def _see_as_of(outcomes: Outcomes, given: date | None) -> None:
+    """Put each project as it stood on the `given` day, or else on the day that the table shows."""
+    starts, ends, undated, shown = outcomes.starts, outcomes.ends, outcomes.undated, _day_shown(outcomes)
     day = given.toordinal() if given else shown
     if np.isnan(day):
         return
@@ -143,7 +172,7 @@ def _see_as_of(outcomes: Outcomes, seen: Floats, given: date | None) -> None:
         raise InvalidInput.at("--as-of", f"Projects are still running ({where}). Give the day on which that was true.")
     outcomes.as_of, outcomes.is_day_inferred = date.fromordinal(int(day)), not given and bool(undated.any())
     outcomes.is_current = outcomes.running & (day >= shown)
-    until = np.fmin(np.where(outcomes.running, seen, np.nan), day)
+    until = np.fmin(np.where(outcomes.running, outcomes.rows.reported[outcomes.last], np.nan), day)
     outcomes.leave_out(starts > until, "after-as-of", f"Not started by {outcomes.as_of}, or by its last report.")
     if (later := outcomes.kept & (ends > day)).any():
         # Leaving them out would keep only the quick projects.

@@ -1,5 +1,6 @@
 """What kind of values a column holds, judged before anything is known of its meaning."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -164,6 +165,10 @@ def full_mark(column: Profile) -> int | None:
 
 def ordinals(days: Iterable[date | None]) -> Floats:
     return np.array([day and day.toordinal() for day in days], dtype=np.float64)
+
+
+def dates_of(days: Floats) -> list[date | None]:
+    return [None if math.isnan(day) else date.fromordinal(int(day)) for day in days.tolist()]
 
 
 def spread(items: Sequence[T], most: int = _SAMPLE) -> Sequence[T]:

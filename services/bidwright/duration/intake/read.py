@@ -15,11 +15,11 @@ from bidwright.duration.intake.given import Wishes
 from bidwright.duration.intake.identifiers import find_day_of_export, find_ids, find_reports
 from bidwright.duration.intake.inputs import find_inputs
 from bidwright.duration.intake.maps import check_roles, note_codes, obey
-from bidwright.duration.intake.outcomes import Outcomes, read_outcomes
+from bidwright.duration.intake.outcomes import MIN_FINISHED, Outcomes, read_outcomes
 from bidwright.duration.intake.profiles import Form, spread
 from bidwright.duration.intake.rows import Rows
 from bidwright.duration.intake.statuses import find_status
-from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED, ProjectTable
+from bidwright.duration.intake.table import MAX_TRAINED, ProjectTable
 from bidwright.duration.intake.timeline import find_outcome
 from bidwright.presentation.figures import counted, row_list
 from bidwright.schemas.base import FormField

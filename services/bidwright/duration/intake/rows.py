@@ -1,22 +1,25 @@
-"""The cells of the outcome and of the progress reports, read as a column map says."""
+"""Reads the ids, statuses, dates and percentages in a table's rows, for training, records and estimates alike."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.intake.layout import DAYS_IN, SHARE, STATUSES, project_ids
+from bidwright.duration.intake.layout import DAYS_IN, LONGEST_NAME, NAMES, SHARE, STATUSES
 from bidwright.duration.intake.months import with_days
 from bidwright.duration.intake.profiles import Floats, form_of, ordinals
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
-from bidwright.tables.cells import is_gap, key, quoted
+from bidwright.tables.cells import Cell, is_gap, key, quoted
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table
 
-_OWN_WORDS = {key(status): status for status in STATUSES} | {"canceled": "cancelled"}
+_WORDS_NAMED = 50
+_OWN_WORDS: dict[str, str] = {key(status): status for status in STATUSES} | {"canceled": "cancelled"}
 
 
 @dataclass
@@ -35,40 +38,51 @@ class Rows:
 
     @classmethod
     def read(cls, table: Table, column_map: ColumnMap) -> Self:
-        def mapped(*roles: Role) -> list[tuple[MappedColumn, Column]]:
-            return [(each, cells_of(table, each)) for each in column_map.having(*roles)]
+        """Read a table by a map that fits it. A status word that the map lacks is a fault, and is never guessed."""
+        columns = [(each, cells_of(table, each)) for each in column_map.having(*NAMES)]
+        for mapped, cells in columns:
+            for word in unknown_statuses(mapped, cells)[:_WORDS_NAMED] if mapped.role == "status" else ():
+                cells.fault(
+                    cells.cells.index(word),
+                    f"{quoted(word)}, in {cells.cells.count(word):,} of the rows, is not one of the status words in the column map. "
+                    "Say what it means: write the map with `duration columns FILE --model NAME --out MAP`, edit it, "
+                    "and give it to `record` or `train` as --columns.",
+                )
+        return cls.of(table, columns)
+
+    @classmethod
+    def of(cls, table: Table, columns: Sequence[tuple[MappedColumn, Column]]) -> Self:
+        """Read these columns, each in the role of the entry beside it. Their codes for no value are already blank."""
+
+        def having(*roles: Role) -> list[tuple[MappedColumn, Column]]:
+            return [(mapped, cells) for mapped, cells in columns if mapped.role in roles]
 
         def days(role: Role) -> Floats:
-            return _first_given(table, [ordinals(cells.dates()) for _, cells in mapped(role)])
+            return _first_given(table, [ordinals(cells.dates()) for _, cells in having(role)])
 
-        periods = [cells.periods() for _, cells in mapped("period")]
+        periods = [cells.periods() for _, cells in having("period")]
         starts = _first_given(table, [days("start"), *(ordinals(first) for first, _ in periods)])
         ends = _first_given(table, [days("end"), *(ordinals(last) for _, last in periods)])
-        durations = _first_given(table, [_duration(*each) for each in sorted(mapped("duration"), key=_unit_days)])
-        percents = [
-            np.array(cells.numbers("%"), dtype=np.float64) * (100 if each.unit == SHARE else 1)
-            for each, cells in mapped("percent_complete")
-        ]
-        rows = cls(
-            table,
-            project_ids(table, [cells for _, cells in mapped("id")]),
-            _statuses(table, column_map),
-            starts,
-            ends,
-            durations,
-            days("reported_on"),
-            _first_given(table, percents),
-            days("expected_finish"),
-        )
-        if at_odds := np.flatnonzero(
-            (np.abs(ends - starts - durations) > DAYS_PER_MONTH + 1) & (rows.statuses != "running")
-        ).tolist():
-            where = row_list([table.rows[row] for row in at_odds])
+        durations = _first_given(table, [_duration(*each) for each in sorted(having("duration"), key=_unit_days)])
+        percents = _first_given(table, [_percents(*each) for each in having("percent_complete")])
+        ids = _ids(table, [cells for _, cells in having("id")])
+        statuses = _statuses(table, having("status") + having("end", "period"), ends)
+        at_odds = (np.abs(ends - starts - durations) > DAYS_PER_MONTH + 1) & (statuses != "running")
+        if at_odds.any():
+            where = row_list([table.rows[row] for row in np.flatnonzero(at_odds).tolist()])
             table.log.note(f"The dates are over a month away from the duration, which was used, in {where}.")
-        return rows
+        reported, expected = days("reported_on"), days("expected_finish")
+        return cls(table, ids, statuses, starts, ends, durations, reported, percents, expected)
+
+
+def unknown_statuses(mapped: MappedColumn, cells: Column) -> list[Cell]:
+    """The words in a column of statuses to which its entry gives no meaning."""
+    meanings = _meanings(mapped, cells)
+    return [cell for cell in cells.distinct if not meanings[cell] and not is_gap(cell)]
 
 
 def cells_of(table: Table, mapped: MappedColumn) -> Column:
+    """The table's column for this entry of the map, ready to read."""
     return as_mapped(_column(table, mapped), mapped)
 
 
@@ -100,28 +114,40 @@ def _duration(mapped: MappedColumn, cells: Column) -> Floats:
     return np.array(cells.numbers(mapped.unit or "days"), dtype=np.float64) * scale
 
 
-def _statuses(table: Table, column_map: ColumnMap) -> NDArray[Any]:
-    """A word that the map does not have is named, once, and never guessed."""
+def _percents(mapped: MappedColumn, cells: Column) -> Floats:
+    if mapped.unit != SHARE:
+        return np.array(cells.numbers("%"), dtype=np.float64)
+    # Rounded, since 100 times 0.07 is 7.000000000000001.
+    return np.array([each and float(f"{100 * each:.15g}") for each in cells.numbers(as_share=True)], dtype=np.float64)
+
+
+def _statuses(table: Table, columns: Sequence[tuple[MappedColumn, Column]], ends: Floats) -> NDArray[Any]:
+    """Each row's status, from the first column that gives one. Some exports write `ongoing` in place of the end."""
     statuses = np.full(len(table), "", dtype=object)
-    for mapped in column_map.having("status") + [each for each in column_map.having("end", "period") if each.statuses]:
-        is_status = mapped.role == "status"
-        cells = cells_of(table, mapped) if is_status else _column(table, mapped)
-        known = _OWN_WORDS | {key(word): status for word, status in (mapped.statuses or {}).items()}
-        meanings = {cell: known.get(key(cell)) or known.get("" if is_gap(cell) else "?") for cell in set(cells.cells)}
-        if not is_status and "" in known:
-            dated = cells_of(table, mapped)
-            ends = dated.periods()[1] if mapped.role == "period" else dated.dates()
-            meanings |= {
-                cell: meanings[cell] or known[""] for cell, end in zip(cells.cells, ends, strict=True) if not end
-            }
-        for cell in [cell for cell in cells.distinct if is_status and not meanings[cell] and not is_gap(cell)][:50]:
-            count = cells.cells.count(cell)
-            cells.fault(
-                cells.cells.index(cell),
-                f"{quoted(cell)}, in {count:,} of the rows, is not one of the status words in the column map. "
-                "Say what it means: write the map with `duration columns FILE --model NAME --out MAP`, edit it, "
-                "and give it to `record` or `train` as --columns.",
-            )
-        found = np.array([meanings[cell] or "" for cell in cells.cells], dtype=object)
-        statuses = np.where(statuses == "", found, statuses)
+    for mapped, cells in columns:
+        if mapped.role == "status" or mapped.statuses:
+            words = cells if mapped.role == "status" else _column(table, mapped)
+            meanings = _meanings(mapped, words)
+            statuses = np.where(statuses == "", np.array([meanings[cell] for cell in words.cells], object), statuses)
+        if mapped.role != "status" and mapped.statuses:
+            statuses[(statuses == "") & np.isnan(ends)] = mapped.statuses.get("", "")
     return statuses
+
+
+def _meanings(mapped: MappedColumn, cells: Column) -> dict[Cell, str]:
+    """The status that each different cell stands for, which is empty if it stands for none."""
+    known = _OWN_WORDS | {key(word): status for word, status in (mapped.statuses or {}).items()}
+    return {cell: known.get(key(cell), known.get("", "") if is_gap(cell) else "") for cell in set(cells.cells)}
+
+
+def _ids(table: Table, columns: list[Column]) -> list[str | None]:
+    """Each row's id, joined from all the columns that make it up."""
+    parts = [[None if name is None or is_gap(name) else name for name in column.texts()] for column in columns]
+    names = [" / ".join(filter(None, each)) for each in zip(*parts, strict=True)] or [""] * len(table)
+    return [_shortened(name) or None for name in names]
+
+
+def _shortened(name: str) -> str:
+    if len(name) <= LONGEST_NAME:
+        return name
+    return f"{name[: LONGEST_NAME // 2]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"

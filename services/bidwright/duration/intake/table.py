@@ -30,7 +30,7 @@ from bidwright.tables.cells import key
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table
 
-MIN_FINISHED, MAX_TRAINED = 30, 50_000
+MAX_TRAINED = 50_000
 
 Value = float | str | None
 _DAYS = (FIRST_DATE.toordinal(), LAST_DATE.toordinal())

@@ -12,7 +12,8 @@ import torch
 from torch import Tensor
 
 from bidwright.duration.intake.factors import stage_inputs
-from bidwright.duration.intake.table import MAX_TRAINED, MIN_FINISHED
+from bidwright.duration.intake.outcomes import MIN_FINISHED
+from bidwright.duration.intake.table import MAX_TRAINED
 from bidwright.duration.ledger.outcomes import merge_trained, to_records
 from bidwright.duration.model.distribution import Outputs
 from bidwright.duration.model.stored import LEAST_GROUP, MAIN_GRAPH, NO_PLAN, PLANNING_GRAPH, STAGE_GRAPHS

@@ -108,7 +108,7 @@ def is_sheet_of_projects(visit: Visit, sheets: list[Sheet]) -> bool:
 def estimate_sheet(visit: Visit, sheets: list[Sheet]) -> None:
     """The estimates ride in the page, so that the reader sees how the file was understood and nothing is kept."""
     from bidwright.duration.sheets.estimates import estimate_sheets
-    from bidwright.duration.sheets.project_table import read_projects
+    from bidwright.duration.sheets.projects import read_projects
 
     card = _chosen_card(visit)
     settings = {

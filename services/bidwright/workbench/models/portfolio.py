@@ -28,7 +28,7 @@ def _value_input(visit: Visit) -> str | None:
 
 
 def _from_sheet(visit: Visit) -> None:
-    from bidwright.duration.sheets.project_table import read_projects
+    from bidwright.duration.sheets.projects import read_projects
 
     card = card_of(visit, named_in_address(visit))
     table = read_projects(visit.sheets(), card.inputs, card.column_map, as_of=visit.as_of(), only_open=True)

@@ -1,21 +1,22 @@
 """Reads a table of projects to estimate, under the template's headers or the agency's own."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
 from bidwright.duration.intake.earlier_estimates import without_estimates
-from bidwright.duration.intake.layout import lend_habits, project_ids
-from bidwright.duration.model.standing import pace_day
+from bidwright.duration.intake.headers import ROLE_NAMES, Headers, input_names
+from bidwright.duration.intake.layout import lend_habits
+from bidwright.duration.intake.profiles import dates_of
+from bidwright.duration.intake.progress import REPORT_ROLES, ROW_ROLES, RowProgress, read_progress
 from bidwright.duration.sheets.estimates import OwnSheet
-from bidwright.duration.sheets.headers import ROLE_NAMES, Headers, input_names
-from bidwright.duration.sheets.progress import Standing, read_standings
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
-from bidwright.schemas.column_map import ColumnMap
+from bidwright.schemas.column_map import ColumnMap, Role
 from bidwright.schemas.duration import BAND_LABELS, MAX_EXPLAINED, PLANNED_FINISH, START_DATE, EstimateRequest
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables import dates
@@ -30,22 +31,27 @@ BATCH_ROWS = 1000
 BANDS = range(1, len(BAND_LABELS) + 1)
 
 _DEADLINE = re.compile(r"deadlines?(days|dates?)?\d*")
+_PATHS: dict[Role, str] = {"id": "id", "period": f"inputs.{START_DATE}", "start": f"inputs.{START_DATE}"}
+_PATHS |= {role: f"progress.{role}" for role in REPORT_ROLES}
+_FROM_ITS_START = "so it is estimated as it would have been before its start."
+_AS_IF_NEW = {
+    "finished": f"It is finished, {_FROM_ITS_START}",
+    "cancelled": f"It is cancelled, {_FROM_ITS_START}",
+    "running": f"It is running, but has no start, {_FROM_ITS_START}",
+}
+_UNDATED = "It is running, and is taken to be so today. If the table is older, give its day: reported_on, or --as-of."
 
 
 @dataclass(eq=False)
-class ProjectTable:
+class ProjectSheet:
     """The projects of a sheet. `kept` has the index in the table of each that goes into a request."""
 
     table: Table
     places: Places
+    own: OwnSheet
     inputs: FieldValues = field(default_factory=lambda: FieldValues({}))
     extras: FieldValues = field(default_factory=lambda: FieldValues({}))
     kept: Sequence[int] = ()
-    own: OwnSheet = field(init=False)
-
-    @property
-    def notes(self) -> list[str]:
-        return self.table.log.notes
 
     @property
     def summary(self) -> str:
@@ -60,7 +66,7 @@ class ProjectTable:
         return f"{counted} Other sheets were not read: {others}." if others else counted
 
     def batches(self, **request_fields: Any) -> Iterator[Parsed[EstimateRequest]]:
-        """Faulty cells anywhere in the table are reported before the first request."""
+        """The projects as requests of a size that is allowed. Faulty cells are all reported before the first."""
         size = MAX_EXPLAINED if request_fields.get("explain") else BATCH_ROWS
         for first in range(0, len(self.kept), size):
             yield self._request(EstimateRequest, self.kept[first : first + size], request_fields)
@@ -84,40 +90,56 @@ def read_projects(
     *,
     as_of: date | None = None,
     only_open: bool = False,
-) -> ProjectTable:
-    """With `only_open`, each project counts once, by its latest report, and not if it is finished or cancelled."""
+) -> ProjectSheet:
+    """Read the projects to estimate with a model that has these inputs and this map.
+
+    With `only_open`, each project counts once, by its latest report, and not if it is finished or cancelled.
+    """
+    column_map = column_map or ColumnMap.model_construct(columns=[])
     inputs = [each for each in fields if each.id != START_DATE]
-    headers = Headers(table := _find_table(without_estimates(sheets), inputs, column_map), column_map)
-    found = ProjectTable(table, places_of_rows(table, "projects"))
-    found.own = OwnSheet(next(sheet for sheet in sheets if sheet.name == table.sheet.name), table.header_row)
+    table = _find_table(without_estimates(sheets), inputs, column_map)
+    headers = Headers(table, column_map)
+    own = OwnSheet(next(sheet for sheet in sheets if sheet.name == table.sheet.name), table.header_row)
+    found = ProjectSheet(table, places_of_rows(table, "projects"), own)
     for each in inputs:
-        _read_input(found, each, headers.find(*input_names(each, column_map)))
-    _read_input(found, FormField(id=PLANNED_FINISH, label="", kind="date"), headers.first("planned_finish"))
-    starts, period_ends = _read_starts(found, headers)
-    standings = read_standings(headers, starts, period_ends, found.places, as_of, needs_status=only_open)
-    found.extras.columns["progress"] = [each.progress for each in standings]
-    ids = _read_ids(found, headers)
-    if any(each.reported_on for each in standings):
-        found.extras.columns["reports"] = _pace_reports(standings, list(zip(ids, starts, strict=True)))
+        if column := headers.find(*input_names(each, column_map)):
+            _add_input(found, each, column)
+    for column in headers.having("planned_finish"):
+        _add_input(found, FormField(id=PLANNED_FINISH, label="", kind="date"), column)
+    columns = {role: headers.having(role) for role in ROW_ROLES}
+    progress = read_progress(headers, columns, as_of, needs_status=only_open)
+    _add_progress(found, progress, columns)
     _read_deadlines(found, headers)
-    headers.pass_over_the_rest()
+    # The map's other columns are known, and are no concern of an estimate.
+    table.used.update(filter(headers.entry, table.unused))
     if band := table.find("band"):
         found.extras.columns["band"] = band.choices(spellings(BANDS, dict(zip(BAND_LABELS, BANDS, strict=True))))
         found.places.listed["projects[].band"] = band.place
     table.report_unused()
 
-    found.kept = _open_rows(table, standings, ids) if only_open else range(len(table))
-    found.own.rows = [table.rows[index] for index in found.kept]
-    found.own.remarks = {row: f"Not estimated: this row was taken for {what}." for row, what in table.left_out.items()}
-    for remark in dict.fromkeys(filter(None, (standings[index].remark for index in found.kept))):
-        _remark(found, [index for index in found.kept if standings[index].remark == remark], remark)
-    if column_map and (plan := column_map.planned_finish):
-        _drop_lapsed_plans(found, plan if plan in found.inputs.columns else PLANNED_FINISH, starts)
+    found.kept = _open_rows(table, progress) if only_open else range(len(table))
+    own.rows = [table.rows[index] for index in found.kept]
+    own.remarks = {row: f"Not estimated: this row was taken for {what}." for row, what in table.left_out.items()}
+    _remark_on_statuses(found, progress)
+    if plan := column_map.planned_finish:
+        _drop_lapsed_plans(found, plan if plan in found.inputs.columns else PLANNED_FINISH)
     return found
 
 
-def _remark(found: ProjectTable, indexes: Sequence[int], remark: str) -> None:
-    """It goes beside each of these rows, and once into the notes."""
+def _remark_on_statuses(found: ProjectSheet, progress: RowProgress) -> None:
+    """Remark on each row that is estimated as new in spite of its status, or that is taken to be running today."""
+    remarked: dict[str, list[int]] = defaultdict(list)
+    for at in found.kept:
+        if not progress.progress[at] and progress.statuses[at] in _AS_IF_NEW:
+            remarked[_AS_IF_NEW[progress.statuses[at]]].append(at)
+        elif progress.progress[at] and not progress.as_of and math.isnan(progress.rows.reported[at]):
+            remarked[_UNDATED].append(at)
+    for remark, indexes in remarked.items():
+        _remark(found, indexes, remark)
+
+
+def _remark(found: ProjectSheet, indexes: Sequence[int], remark: str) -> None:
+    """Write a remark beside each of these rows, and once into the notes."""
     rows = [found.table.rows[index] for index in indexes]
     for row in rows:
         found.own.remarks[row] = f"{found.own.remarks.get(row, '')} {remark}".lstrip()
@@ -125,10 +147,12 @@ def _remark(found: ProjectTable, indexes: Sequence[int], remark: str) -> None:
         found.table.log.note(f"{found.table.sheet.place()}, {row_list(rows, most=3)}: {remark}")
 
 
-def _drop_lapsed_plans(found: ProjectTable, name: str, starts: list[date | None]) -> None:
-    """An export keeps the first plan of a project that began after that plan's end. One such row must not stop all."""
-    plans = found.inputs.columns[name] = list(found.inputs.columns.get(name) or [None] * len(starts))
-    lapsed = [at for at in found.kept if plans[at] and plans[at] < (starts[at] or date.today()).isoformat()]
+def _drop_lapsed_plans(found: ProjectSheet, name: str) -> None:
+    """Blank each planned finish that comes before its start. Exports keep such plans, and one must not stop all rows."""
+    blank = [None] * len(found.table)
+    starts, today = found.inputs.columns.get(START_DATE, blank), date.today().isoformat()
+    plans = found.inputs.columns[name] = list(found.inputs.columns.get(name, blank))
+    lapsed = [at for at in found.kept if plans[at] and plans[at] < (starts[at] or today)]
     for at in lapsed:
         plans[at] = None
     _remark(
@@ -136,59 +160,37 @@ def _drop_lapsed_plans(found: ProjectTable, name: str, starts: list[date | None]
     )
 
 
-def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map: ColumnMap | None) -> Table:
+def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map: ColumnMap) -> Table:
     names = [name for each in inputs for name in input_names(each, column_map)]
     names += [*ROLE_NAMES["start"], *([] if inputs else ROLE_NAMES["id"])]
-    names += [each.name for each in column_map.having("start", "period")] if column_map else []
+    names += [each.name for each in column_map.having("start", "period")]
     wanted = f"any input of the model ({', '.join([*(each.id for each in inputs[:30]), START_DATE])})"
     table = main_table(sheets, names, wanted, try_example=True)
     lend_habits(column_map, table.sheet)
-    return table.with_twins(names + [each.name for each in (column_map.columns if column_map else ())])
+    return table.with_twins(names + [each.name for each in column_map.columns])
 
 
-def _read_input(found: ProjectTable, wanted: FormField, column: Column | None) -> None:
-    if column:
-        values = found.inputs.columns[wanted.id] = column.values(wanted)
-        found.places.listed[f"projects[].inputs.{wanted.id}"] = column.place
-        if wanted.kind in ("number", "date"):
-            found.own.read.append((column, values))
+def _add_input(found: ProjectSheet, wanted: FormField, column: Column) -> None:
+    values = found.inputs.columns[wanted.id] = column.values(wanted)
+    found.places.listed[f"projects[].inputs.{wanted.id}"] = column.place
+    if wanted.kind in ("number", "date"):
+        found.own.read.append((column, values))
 
 
-def _read_starts(found: ProjectTable, headers: Headers) -> tuple[list[date | None], list[date | None] | None]:
-    """With the ends, if one cell holds both."""
-    if period := headers.first("period"):
-        starts, ends = period.periods()
-        found.inputs.columns[START_DATE] = [day and day.isoformat() for day in starts]
-        found.places.listed[f"projects[].inputs.{START_DATE}"] = period.place
-        return starts, ends
-    _read_input(found, FormField(id=START_DATE, label="", kind="date"), headers.first("start"))
-    written = found.inputs.columns.get(START_DATE, [None] * len(found.table))
-    return [day and date.fromisoformat(day) for day in written], None
+def _add_progress(found: ProjectSheet, progress: RowProgress, columns: Mapping[Role, list[Column]]) -> None:
+    """Put each row's id, start and progress into the request, and remember the columns that they came from."""
+    starts = found.inputs.columns[START_DATE] = [day and day.isoformat() for day in dates_of(progress.rows.starts)]
+    found.own.read += [(column, starts) for column in columns["start"] if not columns["period"]]
+    found.extras.columns |= {"id": progress.rows.ids, "progress": progress.progress}
+    if columns["reported_on"]:
+        found.extras.columns["reports"] = progress.pace_reports()
+    for role, path in _PATHS.items():
+        if columns[role]:
+            found.places.listed[f"projects[].{path}"] = columns[role][0].place
 
 
-def _read_ids(found: ProjectTable, headers: Headers) -> list[str | None]:
-    columns = headers.having("id")
-    ids = project_ids(found.table, columns)
-    if columns:
-        found.extras.columns["id"], found.places.listed["projects[].id"] = ids, columns[0].place
-    return ids
-
-
-def _pace_reports(standings: list[Standing], projects: list[tuple[str | None, date | None]]) -> list[Any]:
-    """For each row, the earlier row of the same id and start that shows its pace, as a request's `reports`."""
-    reports: dict[object, dict[date, Any]] = defaultdict(dict)
-    for project, each in zip(projects, standings, strict=True):
-        if project[0] and each.reported_on and each.progress and each.progress["percent_complete"] is not None:
-            reports[project][each.reported_on] = each.progress
-    days = [
-        pace_day(each.reported_on, reports[project]) if each.progress and each.reported_on else None
-        for project, each in zip(projects, standings, strict=True)
-    ]
-    return [[reports[project][day]] if day else None for project, day in zip(projects, days, strict=True)]
-
-
-def _read_deadlines(found: ProjectTable, headers: Headers) -> None:
-    """A date is a deadline under any such header. A number is one only where the header says days."""
+def _read_deadlines(found: ProjectSheet, headers: Headers) -> None:
+    """Read the columns of deadlines. A date counts under any such header, and a number only where it says days."""
     names = [
         column.name
         for column in found.table.unused
@@ -214,17 +216,8 @@ def _read_deadlines(found: ProjectTable, headers: Headers) -> None:
             found.places.listed[f"projects[].{name}[0]"] = columns[0][0].place
 
 
-def _open_rows(table: Table, standings: list[Standing], ids: list[str | None]) -> list[int]:
-    """Rows of one id that were reported on the same day are several contracts, and all count."""
-    latest: dict[str | None, date] = {}
-    for name, standing in zip(ids, standings, strict=True):
-        if name and standing.reported_on:
-            latest[name] = max(standing.reported_on, latest.get(name, date.min))
-    kept = [
-        index
-        for index, (name, standing) in enumerate(zip(ids, standings, strict=True))
-        if standing.is_open and standing.reported_on in (None, latest.get(name, standing.reported_on))
-    ]
+def _open_rows(table: Table, progress: RowProgress) -> list[int]:
+    kept = progress.open_rows()
     if not kept:
         table.log.raise_faults()
         raise InvalidInput.at(table.sheet.place(), "Every project is finished or cancelled.")

@@ -1,0 +1,71 @@
+"""Finds the columns of a table of projects to estimate: by the model's column map, or else by their usual names."""
+
+from dataclasses import dataclass
+
+from bidwright.duration.intake.layout import NAMES
+from bidwright.duration.intake.profiles import form_of
+from bidwright.duration.intake.rows import as_mapped
+from bidwright.schemas.base import FormField
+from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
+from bidwright.schemas.duration import PLANNED_FINISH
+from bidwright.tables.cells import key, quoted
+from bidwright.tables.column import Column
+from bidwright.tables.table import Table, field_names
+
+# An estimate may be less strict about a name than a record, which is found again by its id.
+ROLE_NAMES: dict[Role, tuple[str, ...]] = NAMES | {
+    "id": (*NAMES["id"], "project", "project_name", "name"),
+    "percent_complete": ("percent_complete", "% complete"),
+    "expected_finish": ("expected_finish", "expected_finish_date"),
+    "planned_finish": (PLANNED_FINISH, "planned_finish_date"),
+    "period": (),
+}
+
+
+def input_names(field: FormField, column_map: ColumnMap) -> list[str]:
+    """The headers under which a sheet may give this input."""
+    names = [*field_names(field), *(column.name for column in column_map.columns if column.input_id == field.id)]
+    return [*names, PLANNED_FINISH] if column_map.planned_finish == field.id else names
+
+
+@dataclass(frozen=True)
+class Headers:
+    """Looks columns up in a table. In each that it returns, the map's codes for no value are empty cells."""
+
+    table: Table
+    column_map: ColumnMap
+
+    def entry(self, column: Column) -> MappedColumn | None:
+        """What the map says of a column."""
+        return next((each for each in self.column_map.columns if column.is_called(each.name)), None)
+
+    def find(self, *names: str) -> Column | None:
+        """The column under the first of these names that the table has. Each column is found only once."""
+        column = self.table.find(*names)
+        entry = column and self.entry(column)
+        if not column or not entry:
+            return column
+        column = as_mapped(column, entry)
+        return column.blanked(_new_codes(column, entry))
+
+    def having(self, role: Role) -> list[Column]:
+        """The columns that the map gives this role, or else the one that has the role's usual name."""
+        if found := [column for each in self.column_map.having(role) if (column := self.find(each.name))]:
+            return found
+        # A name to which the map gives another meaning keeps it, unless it only labels the row or starts the clock.
+        taken = set() if role in ("id", "start") else {key(each.name) for each in self.column_map.columns}
+        column = self.find(*(name for name in ROLE_NAMES[role] if key(name) not in taken))
+        return [column] if column else []
+
+
+def _new_codes(column: Column, entry: MappedColumn) -> list[str]:
+    """The codes for no value that the map lacks, in a column that had some. `3M` or `31/02/24` is a slip, not a code."""
+    if entry.blanks and entry.kind == "number":
+        codes = [code for code in column.odd_cells("number", entry.unit) if code.isalpha()]
+    elif entry.blanks and form_of(entry) == "date":
+        codes = [code for code in column.odd_cells("date") if code[0].isalpha()]
+    else:
+        codes = []
+    if codes:
+        column.log.note(f"{column.place()}: new codes were read as blank: {', '.join(map(quoted, codes[:20]))}.")
+    return codes
