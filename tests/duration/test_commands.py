@@ -115,7 +115,7 @@ def test_a_models_template_can_be_estimated_as_it_comes(cli, tmp_path):
 
 
 def test_a_screenings_kept_list_is_read_from_its_sheet_and_from_its_json(cli, tmp_path):
-    from bidwright.cli.duration_files import kept_factors
+    from bidwright.cli.duration_train import kept_factors
 
     survey = EXAMPLES / "survey-simulated.csv"
     result = cli("duration", "screen", survey, "--population", 42, "--json", "--out", tmp_path / "kept.xlsx")

@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks.simulated_projects import simulate, true_median
 from bidwright.duration.forecast.portfolio import portfolio
+from bidwright.duration.sheets.estimates import result_rows
 from bidwright.duration.views import estimates as estimate_views
 from bidwright.duration.views import portfolio as portfolio_views
-from bidwright.duration.views.rows import result_rows
 from bidwright.schemas.duration import Project
 from bidwright.schemas.portfolio import PortfolioRequest
 from tests.duration.support import SCHOOL, answered, codes, estimate, outcomes, trained

@@ -3,10 +3,10 @@ from math import log
 
 import pytest
 
+from bidwright.duration.sheets.estimates import result_rows
 from bidwright.duration.views.card import card
 from bidwright.duration.views.estimates import estimates, in_brief
-from bidwright.duration.views.records import records
-from bidwright.duration.views.rows import result_rows
+from bidwright.duration.views.training_data import records_view
 from bidwright.presentation.html import report
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.duration_card import CardFinding
@@ -59,7 +59,7 @@ def test_a_card_leads_with_a_grave_fault_and_draws_no_input_that_moves_nothing(s
 
 
 def test_records_list_the_latest(service):
-    text = agreed_text(records(service.recorded("works")))
+    text = agreed_text(records_view(service.recorded("works")))
     assert "200 projects are recorded under works" in text and text.count("finished") == 100
 
 

@@ -4,7 +4,7 @@ from bidwright.duration.intake.factors import FACTORS
 from bidwright.duration.intake.screening import sample_size, screen
 from bidwright.duration.sheets.survey import read_kept, read_survey
 from bidwright.duration.sheets.templates import survey_template
-from bidwright.duration.views.screening import screening
+from bidwright.duration.views.training_data import screening_view
 from bidwright.presentation import workbook
 from bidwright.schemas.screening import ScreeningRequest
 from tests.support.views import agreed_text
@@ -22,7 +22,7 @@ def test_a_factor_is_kept_from_a_mean_of_three():
     p_values = {factor.factor: factor.p_value for factor in result.factors}
     assert p_values == {"high": 1, "even": pytest.approx(0.5), "low": pytest.approx(0.0459, abs=1e-4), "once": None}
     assert (result.respondents, result.findings[0].code) == (4, "sample_too_small")
-    assert "needs 196" in agreed_text(screening(result))
+    assert "needs 196" in agreed_text(screening_view(result))
 
 
 def test_a_survey_may_hold_words_gaps_and_other_questions():
@@ -39,5 +39,5 @@ def test_a_rating_off_the_scale_is_shown_at_its_cell():
 @pytest.mark.parametrize("suffix", [".xlsx", ".csv"])
 def test_the_kept_list_is_read_from_the_screenings_own_sheet(suffix):
     result = screen(read_survey(reread(survey_template())).request)
-    assert read_kept(reread(workbook.sheets(screening(result)), suffix)) == result.kept
+    assert read_kept(reread(workbook.sheets(screening_view(result)), suffix)) == result.kept
     assert set(result.kept) == {factor.field.label for factor in FACTORS if factor.planning}

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 from contextlib import redirect_stdout
+from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,17 +14,24 @@ from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
 from bidwright.cli.duration_common import (
     as_of_option,
+    ask,
     columns_option,
+    given_map,
+    json_with,
     model_option,
     open_service,
+    required_model,
     target_option,
 )
-from bidwright.cli.duration_estimate import estimate
-from bidwright.cli.duration_portfolio import portfolio
+from bidwright.cli.duration_estimate import estimate, portfolio
 from bidwright.cli.duration_train import columns, train
 from bidwright.cli.models import show_next_step
 from bidwright.cli.withdrawals import add_withdrawal_commands
 from bidwright.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from bidwright.duration.service import DurationService
+    from bidwright.schemas.records import Receipt
 
 
 @click.group(
@@ -53,10 +61,9 @@ duration.add_command(train)
 @json_option
 def record(file: Path, as_json: bool, **options: Any) -> None:
     """Store the finished and running projects in FILE, under the headers that the model was trained with."""
-    from bidwright.cli.duration_files import record_file
     from bidwright.presentation.blocks import receipt
 
-    Output(as_json).show(record_file(open_service(), file, **options), receipt)
+    Output(as_json).show(_record_file(open_service(), file, **options), receipt)
 
 
 @duration.command(
@@ -70,8 +77,8 @@ Examples:
 @click.option("--out", type=NewFile(".xlsx", ".csv", ".json"), help="Export them to a file that `record` reads back.")
 def records(name: str, as_json: bool, out: Path | None) -> None:
     """List or export the projects recorded under the model NAME."""
-    from bidwright.duration.sheets.records import records_sheet
-    from bidwright.duration.views.records import records as records_view
+    from bidwright.duration.sheets.templates import records_sheet
+    from bidwright.duration.views.training_data import RECORDS_LISTED, records_view
 
     batch = open_service().recorded(name)
     if out and common.is_json(out):
@@ -80,6 +87,8 @@ def records(name: str, as_json: bool, out: Path | None) -> None:
         common.save_sheets(out, [records_sheet(batch.projects)])
     if as_json or not out:
         Output(as_json).show(batch, records_view)
+    if not (as_json or out) and len(batch.projects) > RECORDS_LISTED:
+        click.echo("For all of them, use --out or --json.", err=True)
 
 
 add_withdrawal_commands(duration)
@@ -97,7 +106,6 @@ Examples:
 @json_option
 def retrain(name: str, file: Path | None, no_promote: bool, as_json: bool) -> None:
     """Train the model NAME again on all its records; promote the result if it is better. FILE is recorded first."""
-    from bidwright.cli.duration_files import record_file
     from bidwright.cli.terminal import progress
     from bidwright.duration import workflows
     from bidwright.presentation.blocks import receipt
@@ -106,7 +114,7 @@ def retrain(name: str, file: Path | None, no_promote: bool, as_json: bool) -> No
     if file:
         service.check_trainable(name)
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            Output().show(record_file(service, file, ReadOptions(), name), receipt)
+            Output().show(_record_file(service, file, ReadOptions(), name), receipt)
     with common.needs_training(), progress() as step:
         promotion = workflows.retrain(service.store, name, promote=not no_promote, report=step)
     click.echo(promotion.model_dump_json() if as_json else promotion.reason)
@@ -125,10 +133,17 @@ Examples:
 @result_options
 def screen(file: Path, population: int | None, reading: ReadOptions, output: Output) -> None:
     """Keep the factors that a survey rates 3 or more out of 5. FILE has a row for each person."""
-    from bidwright.cli.duration_files import screen_file
-    from bidwright.duration.views.screening import screening
+    from bidwright.duration.intake import screening
+    from bidwright.duration.sheets.survey import read_survey
+    from bidwright.duration.views.training_data import screening_view
+    from bidwright.schemas.screening import ScreeningRequest
+    from bidwright.tables.reader import read_file
 
-    output.show(screen_file(file, reading, population), screening)
+    if common.is_json(file):
+        result = screening.screen(json_with(file, ScreeningRequest, {"population": population} if population else {}))
+    else:
+        result = ask(screening.screen, read_survey(read_file(file, reading), population))
+    output.show(result, screening_view)
 
 
 @duration.command(
@@ -152,3 +167,34 @@ def template(file: Path | None, model: str | None, survey: bool) -> None:
     else:
         name, sheets = ("survey", survey_template()) if survey else ("past-projects", training_template())
     common.save_template(file or Path(f"{name}.xlsx"), sheets)
+
+
+def _record_file(
+    service: DurationService,
+    file: Path,
+    reading: ReadOptions,
+    model: str | None,
+    as_of: date | None = None,
+    columns: Path | None = None,
+    target: str | None = None,
+) -> Receipt:
+    """Record the projects in a JSON file or a spreadsheet, whose reader is imported only if it is needed."""
+    from bidwright.schemas.duration import DurationOutcomes
+
+    if common.is_json(file):
+        if as_of:
+            raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its running_on.")
+        if target or columns:
+            raise click.UsageError(
+                "--target and --columns are for spreadsheets. In JSON, give duration_days or end_date."
+            )
+        return service.record(json_with(file, DurationOutcomes, {"model": model} if model else {}))
+
+    from bidwright.duration.workflows import keep_words
+    from bidwright.tables.reader import read_file
+
+    name, column_map = required_model(model), given_map(columns)
+    receipt = service.record_table(name, read_file(file, reading), column_map, as_of=as_of, target=target)
+    if column_map and (version := keep_words(service, name, column_map)):
+        click.echo(f"Version {version} is live. It is the same model, and also knows this map's new words.", err=True)
+    return receipt

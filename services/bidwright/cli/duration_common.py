@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from bidwright.tables.parsed import Parsed
 
 Request = TypeVar("Request", bound="Schema")
+Response = TypeVar("Response")
 
 
 def _as_date(_context: click.Context, _option: click.Parameter, moment: datetime | None) -> date | None:
@@ -30,20 +32,6 @@ as_of_option = click.option(
     callback=_as_date,
     metavar="YYYY-MM-DD",
     help="The day on which the table was true. By default its last start or finish.",
-)
-
-
-def _day_or_all(context: click.Context, option: click.Parameter, typed: str | None) -> date | str | None:
-    if typed is None or typed.lower() == "all":
-        return typed and "all"
-    return click.DateTime(["%Y-%m-%d"]).convert(typed, option, context).date()
-
-
-finished_since_option = click.option(
-    "--finished-since",
-    callback=_day_or_all,
-    metavar="YYYY-MM-DD|all",
-    help="The day from which the table keeps finished projects. By default its dates decide.",
 )
 target_option = click.option(
     "--target", metavar="COLUMN", help="The column that holds the duration, if it has another name."
@@ -79,11 +67,13 @@ def json_with(file: Path, schema: type[Request], options: dict[str, Any]) -> Req
         return schema.model_validate_json(content)
 
 
-def with_notes(parsed: Parsed[Request]) -> Parsed[Request]:
+def ask(service_call: Callable[[Request], Response], parsed: Parsed[Request]) -> Response:
+    """Show the notes on a request's sheet, and send the request. A fault is reported at its cell."""
     from bidwright.cli.terminal import show_notes
 
     show_notes(parsed.notes)
-    return parsed
+    with parsed.located():
+        return service_call(parsed.request)
 
 
 def required_model(model: str | None) -> str:

@@ -1,4 +1,4 @@
-"""bidwright duration estimate."""
+"""bidwright duration estimate and portfolio: forecasts for single projects, and for a programme."""
 
 from __future__ import annotations
 
@@ -12,16 +12,10 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, Output, result_options, sheet_options
-from bidwright.cli.duration_common import (
-    as_of_option,
-    json_with,
-    model_option,
-    open_service,
-    required_model,
-    with_notes,
-)
+from bidwright.cli.duration_common import as_of_option, ask, json_with, model_option, open_service, required_model
 
 if TYPE_CHECKING:
+    from bidwright.duration.service import DurationService
     from bidwright.duration.sheets.projects import ProjectSheet
     from bidwright.presentation.blocks import View
     from bidwright.schemas.duration import EstimateResponse
@@ -29,6 +23,10 @@ if TYPE_CHECKING:
 
 EXPLAINED_IN_A_REPORT = 50
 MOST_PRINTED = 100
+
+_version_option = click.option(
+    "--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one."
+)
 
 
 @click.command(
@@ -39,7 +37,7 @@ Examples:
 )
 @click.argument("file", type=FILE)
 @model_option
-@click.option("--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one.")
+@_version_option
 @click.option("--stage", type=click.Choice(["planning", "initial-design"]), help="For a model trained in stages.")
 @click.option("--coverage", type=float, help="The chance that the interval holds the duration.  [default: 0.8]")
 @click.option("--confidence", type=float, multiple=True, help="A chance, such as 0.8, to get the time that it needs.")
@@ -50,38 +48,79 @@ Examples:
 def estimate(file: Path, as_of: date | None, reading: ReadOptions, output: Output, **options: Any) -> None:
     """Estimate the projects in FILE, a spreadsheet or JSON."""
     from bidwright.schemas.duration import EstimateRequest
-    from bidwright.tables.parsed import Parsed, Places
 
     options["confidence"] = list(options["confidence"]) or None
     given = {name: value for name, value in options.items() if value is not None}
     service = open_service()
-    if common.is_json(file):
-        if as_of:
-            raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its progress.")
-        batches: Iterable[Parsed[EstimateRequest]] = [Parsed(json_with(file, EstimateRequest, given), Places(), [])]
-        table = None
+
+    def answer(request: EstimateRequest) -> EstimateResponse:
+        request.explain |= output.report is not None and len(request.projects) <= EXPLAINED_IN_A_REPORT
+        return service.estimate(request)
+
+    if not common.is_json(file):
+        sheet = _read_sheet(service, file, reading, given, as_of=as_of)
+        _show_estimates((ask(answer, batch) for batch in sheet.batches(**given)), output, sheet)
+    elif as_of:
+        raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its progress.")
     else:
-        from bidwright.duration.sheets.projects import read_projects
-        from bidwright.tables.reader import read_file
-
-        model = service.models.get(required_model(given.get("model")), given.get("version"))
-        table = read_projects(read_file(file, reading), model.card.inputs, model.card.column_map, as_of=as_of)
-        # One version answers every batch, even if another is promoted meanwhile.
-        batches = table.batches(**given | {"version": model.ref.version})
-
-    def answer(batch: Parsed[EstimateRequest]) -> EstimateResponse:
-        batch.request.explain |= output.report is not None and len(batch.request.projects) <= EXPLAINED_IN_A_REPORT
-        with with_notes(batch).located():
-            return service.estimate(batch.request)
-
-    emit_estimates(map(answer, batches), output, table)
+        _show_estimates([answer(json_with(file, EstimateRequest, given))], output, None)
 
 
-def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table: ProjectSheet | None) -> None:
-    """Only the first batch is kept whole, so that a long table needs little memory."""
+@click.command(
+    epilog="""\b
+Examples:
+  bidwright duration portfolio examples/running-simulated.csv --model us-military-construction --report board.html
+  bidwright duration portfolio --model our-works --out portfolio.xlsx"""
+)
+@click.argument("file", type=FILE, required=False)
+@model_option
+@_version_option
+@click.option("--coverage", type=float, help="The chance that each range holds the outcome.  [default: 0.8]")
+@click.option("--value", "value_input", metavar="INPUT", help="The input to add up, if not the model's cost.")
+@as_of_option
+@sheet_options
+@result_options
+def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, output: Output, **options: Any) -> None:
+    """Forecast a programme as a whole: the projects in FILE or, with none, the running ones on record."""
+    from bidwright.duration.views.portfolio import portfolio as portfolio_view
+    from bidwright.schemas.errors import validating
+    from bidwright.schemas.portfolio import PortfolioRequest
+
+    given = {name: value for name, value in options.items() if value is not None}
+    service = open_service()
+    if file and not common.is_json(file):
+        sheet = _read_sheet(service, file, reading, given, as_of=as_of, only_open=True)
+        result = ask(service.portfolio, sheet.request(PortfolioRequest, **given))
+    elif as_of:
+        raise click.UsageError("--as-of is for spreadsheets. In JSON and on record, each project has its own report.")
+    elif file:
+        result = service.portfolio(json_with(file, PortfolioRequest, given))
+    else:
+        required_model(given.get("model"))
+        with validating():
+            request = PortfolioRequest.model_validate(given)
+        result = service.portfolio(request)
+    output.show(result, portfolio_view)
+
+
+def _read_sheet(
+    service: DurationService, file: Path, reading: ReadOptions, given: dict[str, Any], **how: Any
+) -> ProjectSheet:
+    """Read a spreadsheet by the inputs and the map of the `given` model, and pin that model's version in `given`."""
+    from bidwright.duration.sheets.projects import read_projects
+    from bidwright.tables.reader import read_file
+
+    model = service.models.get(required_model(given.get("model")), given.get("version"))
+    # One version answers every batch, even if another is promoted meanwhile.
+    given["version"] = model.ref.version
+    return read_projects(read_file(file, reading), model.card.inputs, model.card.column_map, **how)
+
+
+def _show_estimates(responses: Iterable[EstimateResponse], output: Output, sheet: ProjectSheet | None) -> None:
+    """Print and save the estimates. Only the first batch is kept whole, so that a long table needs little memory."""
     from pydantic_core import to_json
 
-    from bidwright.cli.terminal import messages, show_notes
+    from bidwright.cli.terminal import show_notes, show_view
     from bidwright.duration.views.estimates import MOST_LISTED, estimates
     from bidwright.serving.limits import collector_paused
 
@@ -104,7 +143,7 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
             from bidwright.duration.sheets.estimates import estimate_sheets
 
             common.save_sheets(
-                output.out, estimate_sheets(map(noted, responses), table.own if table else None, output.out.suffix)
+                output.out, estimate_sheets(map(noted, responses), sheet.own if sheet else None, output.out.suffix)
             )
         else:
             for response in responses:
@@ -120,16 +159,14 @@ def emit_estimates(responses: Iterable[EstimateResponse], output: Output, table:
 
         common.save(output.report, html.report(view(MOST_LISTED)).encode())
         if count > len(first[0].estimates):
-            messages.print(f"The report draws on the first {len(first[0].estimates):,} of {count:,} projects.")
+            show_notes([f"The report draws on the first {len(first[0].estimates):,} of {count:,} projects."])
     if output.as_json:
         opening = first[0].model_dump_json(exclude={"estimates"}).encode().removesuffix(b"}")
         click.echo(b'%s,"estimates":[%s]}' % (opening, b",".join(pieces)))
     else:
-        from bidwright.presentation import terminal
-
-        terminal.show(view(MOST_PRINTED))
+        show_view(view(MOST_PRINTED))
         if count > MOST_PRINTED:
             rest = f"The rest are in {output.out}." if output.out else "For the rest, use --out or --json."
             show_notes([f"These are the first {MOST_PRINTED} of {count:,} projects. {rest}"])
-        if table and output.out:
-            show_notes([table.summary])
+        if sheet and output.out:
+            show_notes([sheet.summary])

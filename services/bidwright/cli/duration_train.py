@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import shlex
-import sys
-from contextlib import redirect_stdout
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,19 +11,25 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, report_option, sheet_options
-from bidwright.cli.duration_common import (
-    as_of_option,
-    columns_option,
-    finished_since_option,
-    given_map,
-    open_service,
-    target_option,
-)
+from bidwright.cli.duration_common import as_of_option, columns_option, given_map, open_service, target_option
 
 if TYPE_CHECKING:
     from bidwright.duration.workflows import Trained
-    from bidwright.schemas.column_map import Proposal
     from bidwright.tables.options import ReadOptions
+
+
+def _day_or_all(context: click.Context, option: click.Parameter, typed: str | None) -> date | str | None:
+    if typed is None or typed.lower() == "all":
+        return typed and "all"
+    return click.DateTime(["%Y-%m-%d"]).convert(typed, option, context).date()
+
+
+finished_since_option = click.option(
+    "--finished-since",
+    callback=_day_or_all,
+    metavar="YYYY-MM-DD|all",
+    help="The day from which the table keeps finished projects. By default its dates decide.",
+)
 
 
 @click.command(
@@ -54,7 +59,7 @@ def columns(
     """Propose what each column of FILE holds, and count its projects. Nothing is trained or stored."""
     from bidwright.duration.intake.read import read_training_table
     from bidwright.duration.sheets.column_map import map_sheets
-    from bidwright.duration.views.columns import proposal_view
+    from bidwright.duration.views.training_data import proposal_view
     from bidwright.tables.reader import read_file
 
     earlier = open_service().models.get(model).card.column_map if model else None
@@ -100,7 +105,6 @@ def train(
     file: Path, name: str, yes: bool, reading: ReadOptions, as_json: bool, report: Path | None, **options: Any
 ) -> None:
     """Train a model on the past projects in FILE, a spreadsheet under any headers."""
-    from bidwright.cli.duration_files import kept_factors
     from bidwright.cli.interview import Interview
     from bidwright.cli.terminal import progress, show_notes
     from bidwright.duration import workflows
@@ -117,18 +121,11 @@ def train(
         "kept": factors and kept_factors(factors),
     }
     interview = Interview(read_file(file, reading), options)
-    _show(interview.table.proposal, as_json)
-    must_ask = bool(interview.table.proposal.questions) and not yes
-    if must_ask and not sys.stdin.isatty():
-        interview.table.require_trainable()
-        raise _Unanswered(interview.table.proposal, file)
-    if must_ask and interview.ask_open_questions():
-        _show(interview.table.proposal, as_json)
-    interview.table.require_trainable()
+    is_asking = interview.confirm(file, as_json=as_json, yes=yes)
     while True:
         with common.needs_training(), progress() as step:
             fitted = workflows.fit(service.store, name, interview.table, step, **recipe)
-        if not (must_ask and interview.doubts_heaviest(fitted.bundle.card["evaluation"]["factors"])):
+        if not (is_asking and interview.doubts_heaviest(fitted.bundle.card["evaluation"]["factors"])):
             break
     show_notes(fitted.proposal.notes[len(interview.table.proposal.notes) :])
     trained = workflows.register(service, name, fitted)
@@ -136,39 +133,13 @@ def train(
     click.echo(f"\nVersion {trained.card.version} {_next_step(trained)}", err=True)
 
 
-class _Unanswered(click.ClickException):
-    exit_code = 3
+def kept_factors(file: Path) -> list[str]:
+    """The factors that `screen` kept, from its workbook or its JSON."""
+    from bidwright.duration.sheets.survey import read_kept
+    from bidwright.schemas.screening import ScreeningResult
+    from bidwright.tables.reader import read_file
 
-    def __init__(self, proposal: Proposal, file: Path) -> None:
-        from bidwright.duration.views.columns import question_text
-        from bidwright.presentation.figures import plain
-
-        context = click.get_current_context()
-        again, path = shlex.join(["bidwright", *context.meta["arguments"]]), shlex.quote(str(file))
-        lines = [
-            "Nothing was trained, since a person must first confirm how the table is read.",
-            *(f"  {number}. {question_text(each)}" for number, each in enumerate(proposal.questions, 1)),
-            "To accept what is proposed:",
-            f"  {again} --yes",
-        ]
-        if any(each.about != "as_of" for each in proposal.questions):
-            lines += [
-                "To change it, write the map, edit it, and train with it:",
-                f"  bidwright duration columns {path} --out map.xlsx",
-                f"  {again} --columns map.xlsx",
-            ]
-        if any(each.about == "as_of" for each in proposal.questions):
-            lines.append("To give the day on which the table was true, add: --as-of YYYY-MM-DD")
-        super().__init__(plain("\n".join(lines)))
-
-
-def _show(proposal: Proposal, as_json: bool) -> None:
-    """The questions are put apart from it."""
-    from bidwright.duration.views.columns import proposal_view
-    from bidwright.presentation import terminal
-
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        terminal.show(proposal_view(proposal.model_copy(update={"questions": [], "refusals": []})))
+    return common.read_json(file, ScreeningResult).kept if common.is_json(file) else read_kept(read_file(file))
 
 
 def _next_step(trained: Trained) -> str:

@@ -104,7 +104,7 @@ class DurationService:
         """Record an export by the model's own map. Rows that training would leave out are left out, and named."""
         from bidwright.duration.intake.maps import read_later_table
         from bidwright.duration.ledger.identity import with_lasting_ids
-        from bidwright.duration.views.columns import left_out_text
+        from bidwright.duration.views.training_data import left_out_text
 
         column_map = column_map or self.models.get(name).card.column_map
         table = read_later_table(sheets, column_map, self.recordable(name), as_of=as_of, target=target)

@@ -47,7 +47,7 @@ def _train_duration(store: Store, job: Job, report: Report) -> TrainingResult:
     from bidwright.duration import workflows
     from bidwright.duration.service import DurationService
     from bidwright.duration.sheets.column_map import read_map
-    from bidwright.duration.views.columns import left_out_text
+    from bidwright.duration.views.training_data import left_out_text
     from bidwright.tables.options import ReadOptions
     from bidwright.tables.reader import read_sheets
 

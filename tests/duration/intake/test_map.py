@@ -17,7 +17,7 @@ from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.service import DurationService
 from bidwright.duration.sheets.column_map import map_sheets, read_map
 from bidwright.duration.training import train
-from bidwright.duration.views.columns import proposal_view
+from bidwright.duration.views.training_data import proposal_view
 from bidwright.schemas.base import FormField
 from bidwright.store.bundle import Bundle
 from bidwright.tables.writer import write_sheets

@@ -59,7 +59,7 @@ class Headers:
 
 
 def _new_codes(column: Column, entry: MappedColumn) -> list[str]:
-    """The codes for no value that the map lacks, in a column that had some. `3M` or `31/02/24` is a slip, not a code."""
+    """New codes for no value, in a column for which the map has some. `3M` or `31/02/24` is a slip, not a code."""
     if entry.blanks and entry.kind == "number":
         codes = [code for code in column.odd_cells("number", entry.unit) if code.isalpha()]
     elif entry.blanks and form_of(entry) == "date":

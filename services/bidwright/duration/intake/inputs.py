@@ -2,27 +2,13 @@
 
 import numpy as np
 
-from bidwright.duration.intake import vocabulary
-from bidwright.duration.intake.calendars import why_a_calendar
+from bidwright.duration.intake import hindsight, vocabulary
 from bidwright.duration.intake.draft import Draft, kind_of
-from bidwright.duration.intake.hindsight import ages, durations, headers
-from bidwright.duration.intake.hindsight.amounts import find_revisions
-from bidwright.duration.intake.hindsight.dates import judge_later_date
-from bidwright.duration.intake.hindsight.evidence import Evidence
-from bidwright.duration.intake.hindsight.headers import is_plan
-from bidwright.duration.intake.hindsight.reports import changes_between_reports
+from bidwright.duration.intake.hindsight import Evidence
 from bidwright.duration.intake.layout import SHARE
 from bidwright.duration.intake.outcomes import Outcomes
-from bidwright.duration.intake.profiles import FEW_VALUES, MANY_CODES, MANY_VALUES, MOST, Profile, full_mark, share
+from bidwright.duration.intake.profiles import FEW_VALUES, MANY_CODES, MANY_VALUES, MOST, Profile, share, year_of
 
-_TESTS = (
-    ages.sets_running_apart,
-    ages.drifts_with_age,
-    durations.gives_duration,
-    durations.dates_the_end,
-    durations.measures_against_another,
-    durations.marks_the_late,
-)
 _FEWEST_VALUES = 3
 # Shares of the projects: the finished are nearly done, and some of the running are not.
 _NAMED_DONE, _DONE, _PART_DONE = 0.6, 0.8, 0.3
@@ -42,20 +28,20 @@ def find_inputs(draft: Draft, outcomes: Outcomes) -> None:
         elif _is_percent_complete(column, outcomes):
             _settle_percent(draft, column, outcomes)
     # The original finish comes before any revised one.
-    for column in sorted(draft.open("date"), key=lambda each: (not is_plan(each), np.nanmean(each.values))):
-        judge_later_date(draft, column, evidence)
+    for column in sorted(draft.open("date"), key=lambda each: (not each.is_plan, np.nanmean(each.values))):
+        hindsight.judge_later_date(draft, column, evidence)
     evidence.columns = draft.open() + draft.having("input", "planned_finish")
-    revisions = find_revisions(evidence)
+    revisions = hindsight.find_revisions(evidence)
     for column in draft.open():
-        by_values = changes_between_reports(draft, column) or revisions.get(column)
-        by_values = by_values or next(filter(None, (test(column, evidence) for test in _TESTS)), None)
-        by_header = headers.by_header(column)
-        doubt = headers.doubt_by_header(column) or _why_a_status(draft, column)
+        by_values = hindsight.changes_between_reports(draft, column) or revisions.get(column)
+        by_values = by_values or hindsight.by_values(column, evidence)
+        by_header = hindsight.by_header(column)
+        doubt = hindsight.doubt_by_header(column) or _why_a_status(draft, column)
         if by_header or (by_values and doubt):
             draft.settle(column, "hindsight", " ".join(filter(None, [by_values, by_header or doubt])))
         elif why := by_values or doubt:
             draft.doubt(column, why)
-        elif why := why_a_calendar(column, evidence.rows, evidence.starts):
+        elif why := _why_a_calendar(column, evidence):
             draft.settle(column, "ignore", why)
         else:
             draft.settle(column, "input", _WHY_AN_INPUT[kind_of(column)])
@@ -79,6 +65,24 @@ def _why_useless(column: Profile, evidence: Evidence) -> str | None:
     return None
 
 
+def _why_a_calendar(column: Profile, evidence: Evidence) -> str | None:
+    """The reason to ignore a column that says when a project took place, other than its start.
+
+    The recent projects that have finished are the quick ones. Training allows for that along the start date alone, so
+    any other calendar would teach the model a speed-up that never happened.
+    """
+    if np.isnan(evidence.starts).all() and (column.form == "date" or column.years is not None):
+        return "With no start, a date could give the end away or make recent projects look quick."
+    # Where there are starts a date is no calendar, since it is counted in days from them.
+    if column.years is None:
+        return None
+    apart = np.abs(column.years[evidence.rows] - year_of(evidence.starts))
+    # A budget year or the year of the award may be one off. A season and its year is a date in words.
+    if column.is_worded or share(apart[~np.isnan(apart)] <= 1) > MOST:
+        return "It dates the project, as the start does. It would make recent projects look quick."
+    return None
+
+
 def _why_a_status(draft: Draft, column: Profile) -> str | None:
     """Beside a status that was found, `Estado` is more likely a state of the union."""
     if not column.says("status") or column.distinct > FEW_VALUES:
@@ -88,7 +92,7 @@ def _why_a_status(draft: Draft, column: Profile) -> str | None:
 
 
 def _is_percent_complete(column: Profile, outcomes: Outcomes) -> bool:
-    if not (full := full_mark(column)):
+    if not (full := column.full_mark):
         return False
     most, last = np.nanmax(column.values), column.values[outcomes.last]
     done, under_way = (last[rows & ~np.isnan(last)] for rows in (outcomes.finished, outcomes.kept & outcomes.running))
@@ -100,8 +104,8 @@ def _is_percent_complete(column: Profile, outcomes: Outcomes) -> bool:
 
 def _settle_percent(draft: Draft, column: Profile, outcomes: Outcomes) -> None:
     has_progress = outcomes.running.any() or draft.one("reported_on")
-    if has_progress and not is_plan(column) and not draft.one("percent_complete"):
-        unit = SHARE if full_mark(column) == 1 else None
+    if has_progress and not column.is_plan and not draft.one("percent_complete"):
+        unit = SHARE if column.full_mark == 1 else None
         draft.settle(column, "percent_complete", "It rises to 100% as a project finishes.", unit=unit)
     else:
         draft.settle(column, "hindsight", "It says how much of the work is done.")

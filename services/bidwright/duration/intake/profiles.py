@@ -2,18 +2,19 @@
 
 import math
 import re
+from calendar import monthrange
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from itertools import islice
 from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake import vocabulary
-from bidwright.duration.intake.months import has_months, with_days
 from bidwright.schemas.column_map import Kind, MappedColumn, Role
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, Percent, is_gap, key, text
@@ -43,6 +44,9 @@ _SHORTEST_CODE, _CODE_SPREAD, _LONGEST_AMOUNT = 10_000, 1.6, 1e12
 _MOST_PERCENT = 110  # work is sometimes measured at a little over the whole
 # A spreadsheet's serial numbers for 1990 and 2040.
 _LIKELY_SERIALS = (32_874, 51_136)
+_MONTHS_TRIED, _MID_MONTH = 50, 15
+_YEAR = re.compile(r"\D{0,10}(19[5-9]\d|20\d\d)(?:\.0|年度?|\W?Q[1-4]|[-/]\d\d|[-/]20\d\d)?", re.IGNORECASE)
+_DAYS_A_YEAR = 365.2425
 
 
 @dataclass(eq=False)
@@ -115,6 +119,38 @@ class Profile:
         labels = spread(list(self.label_counts)) if self.form == "label" and not self.is_worded else []
         return share(np.array([bool(re.search(r"\d", label)) for label in labels])) > MOST
 
+    @property
+    def is_plan(self) -> bool:
+        """Whether its header names a plan, a forecast or a term of the contract, and not what happened."""
+        if self.form == "date":
+            is_named = self.says("planned", "forecast") or (self.says("contract") and not self.says("award"))
+        else:
+            is_named = self.says("planned", "forecast", "contract", "award") or {"early", "money"} <= self.hints
+        return is_named and not self.says("actual", "current")
+
+    @property
+    def is_size(self) -> bool:
+        """Whether its header names a size or a sum of money, and not a rate."""
+        return self.says("size", "money") and not self.says("rate")
+
+    @cached_property
+    def full_mark(self) -> int | None:
+        """100 for numbers that could be percentages of the work done, and 1 for shares of it."""
+        values = self.values[self.known]
+        if self.form != "number" or not values.size or values.min() < 0 or values.max() > _MOST_PERCENT:
+            return None
+        return 1 if values.max() <= 1 else 100
+
+    @cached_property
+    def years(self) -> Floats | None:
+        """The year that each value names, if nearly all name one: 2014, FY2014, 2014/15 or Spring 2014."""
+        if self.form not in ("number", "label") or not 0 < self.distinct <= 500:
+            return None
+        years = {label: float(found[1]) for label in self.label_counts if (found := _YEAR.fullmatch(label))}
+        if len(years) <= MOST * (len(self.label_counts) - (len(years) > 2)):  # one label may stand for no year
+            return None
+        return np.array([years.get(label or "") for label in self.labels], dtype=np.float64)
+
     def quiet(self) -> Column:
         """The cells, to be read without a fault or a note reaching the user."""
         return replace(self.cells, log=Log())
@@ -155,12 +191,25 @@ def may_be_serials(column: Profile) -> bool:
     return bool(low < values.min() and values.max() < high and np.ptp(values) > 2 * column.distinct)
 
 
-def full_mark(column: Profile) -> int | None:
-    """100 for numbers that could be percentages of the work done, and 1 for shares of it."""
-    values = column.values[column.known]
-    if column.form != "number" or not values.size or values.min() < 0 or values.max() > _MOST_PERCENT:
-        return None
-    return 1 if values.max() <= 1 else 100
+def has_months(column: Column) -> bool:
+    """Whether the cells give a month and no day, as `2024-03` or `mar-24` do. A fiscal year (2010/11) does not."""
+    figures = islice((cell for cell in column.distinct if re.search(r"\d", text(cell))), _MONTHS_TRIED)
+    found = list(map(dates.month_of, figures))
+    months = list(filter(None, found))
+    return len(months) > MOST * len(found) and any(each.month != (each.year + 1) % 100 for each in months)
+
+
+def with_days(column: Column, *, is_report: bool = False) -> Column:
+    """The column with each month as its 15th or, for a report, as its last day. The current month stops at today."""
+    if not has_months(column):
+        return column
+    column.log.note(f"'{column.name}' gives only months. Each is read as its {'last day' if is_report else '15th'}.")
+    today, days = date.today(), dict[Cell, Cell]()
+    for cell in column.distinct:
+        if first := dates.month_of(cell):
+            day = first.replace(day=monthrange(first.year, first.month)[1] if is_report else _MID_MONTH)
+            days[cell] = min(day, today) if first <= today else day
+    return replace(column, cells=[days.get(cell, cell) for cell in column.cells])
 
 
 def ordinals(days: Iterable[date | None]) -> Floats:
@@ -169,6 +218,10 @@ def ordinals(days: Iterable[date | None]) -> Floats:
 
 def dates_of(days: Floats) -> list[date | None]:
     return [None if math.isnan(day) else date.fromordinal(int(day)) for day in days.tolist()]
+
+
+def year_of(days: Floats) -> Floats:
+    return np.floor(2000 + (days + 0.5 - date(2000, 1, 1).toordinal()) / _DAYS_A_YEAR)
 
 
 def spread(items: Sequence[T], most: int = _SAMPLE) -> Sequence[T]:

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake.layout import DAYS_IN, LONGEST_NAME, NAMES, SHARE, STATUSES
-from bidwright.duration.intake.months import with_days
-from bidwright.duration.intake.profiles import Floats, form_of, ordinals
+from bidwright.duration.intake.profiles import Floats, form_of, ordinals, with_days
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
@@ -44,7 +43,8 @@ class Rows:
             for word in unknown_statuses(mapped, cells)[:_WORDS_NAMED] if mapped.role == "status" else ():
                 cells.fault(
                     cells.cells.index(word),
-                    f"{quoted(word)}, in {cells.cells.count(word):,} of the rows, is not one of the status words in the column map. "
+                    f"{quoted(word)}, in {cells.cells.count(word):,} of the rows, is not one of the status "
+                    "words in the column map. "
                     "Say what it means: write the map with `duration columns FILE --model NAME --out MAP`, edit it, "
                     "and give it to `record` or `train` as --columns.",
                 )

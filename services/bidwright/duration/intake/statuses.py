@@ -6,14 +6,12 @@ from datetime import date
 import numpy as np
 
 from bidwright.duration.intake import vocabulary
-from bidwright.duration.intake.calendars import years_named
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import SIGNIFICANT, precedence
-from bidwright.duration.intake.hindsight.headers import is_plan
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import SHARE, STATUSES
 from bidwright.duration.intake.outcomes import NEARLY_DONE, latest_day
-from bidwright.duration.intake.profiles import MANY_CODES, Floats, Mask, Profile, full_mark, ordinals, share
+from bidwright.duration.intake.profiles import MANY_CODES, Floats, Mask, Profile, ordinals, share
 from bidwright.schemas.column_map import Status
 from bidwright.tables.cells import key
 
@@ -83,7 +81,7 @@ def _likeliest(draft: Draft, dates: _Dates) -> Profile | None:
     claims = {}
     for column in draft.open("label", "number"):
         most = MANY_CODES if column.says("status") else _MOST_WORDS
-        if column.distinct > most or years_named(column) is not None:
+        if column.distinct > most or column.years is not None:
             continue
         meanings = {word: vocabulary.meaning(word) for word in column.label_counts}
         known = sum(count for word, count in column.label_counts.items() if meanings[word]) / max(column.known.sum(), 1)
@@ -152,12 +150,12 @@ def _meanings_by_dates(column: Profile, dates: _Dates) -> dict[str, Status]:
 def _find_progress(draft: Draft, dates: _Dates) -> None:
     """With no status, a percentage may say that work goes on: it is full for old projects and short for recent ones."""
     for column in () if draft.one("percent_complete") else draft.open("number"):
-        if not (full := full_mark(column)):
+        if not (full := column.full_mark):
             continue
         percents = column.values[dates.rows] * 100 / full
         later, z_score = precedence(dates.starts[percents < NEARLY_DONE], dates.starts[percents >= 100])
         is_mostly_full = share(percents[percents >= NEARLY_DONE] == 100) > 0.5
-        if later > _RECENT and z_score > SIGNIFICANT and is_mostly_full and column.distinct > 2 and not is_plan(column):
+        if later > _RECENT and z_score > SIGNIFICANT and is_mostly_full and column.distinct > 2 and not column.is_plan:
             why = "It is 100% for old projects and less for recent ones, which are taken to be running."
             draft.settle(column, "percent_complete", why, unit=SHARE if full == 1 else None)
             return

@@ -148,7 +148,7 @@ def _remark(found: ProjectSheet, indexes: Sequence[int], remark: str) -> None:
 
 
 def _drop_lapsed_plans(found: ProjectSheet, name: str) -> None:
-    """Blank each planned finish that comes before its start. Exports keep such plans, and one must not stop all rows."""
+    """Blank each planned finish that comes before its start. Exports keep such plans, and one must not stop all."""
     blank = [None] * len(found.table)
     starts, today = found.inputs.columns.get(START_DATE, blank), date.today().isoformat()
     plans = found.inputs.columns[name] = list(found.inputs.columns.get(name, blank))

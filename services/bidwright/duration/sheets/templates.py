@@ -1,12 +1,12 @@
-"""The blank workbooks that a person fills in: projects to estimate, past projects to learn from, and the survey."""
+"""Workbooks in the documented layout: the blank ones that a person fills in, and an export of the records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from bidwright.duration.intake.factors import FACTORS, Factor
 from bidwright.duration.intake.layout import STATUSES
 from bidwright.schemas.base import FormField
-from bidwright.schemas.duration import BAND_LABELS, PLANNED_FINISH, START_DATE
+from bidwright.schemas.duration import BAND_LABELS, PLANNED_FINISH, START_DATE, DurationOutcome
 from bidwright.schemas.screening import RATING_WORDS
 from bidwright.tables.fields import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
@@ -93,3 +93,22 @@ def survey_template() -> list[OutputSheet]:
 
 def _about(factor: Factor) -> str:
     return f"Factor {factor.number}, for {'both stages' if factor.planning else 'the initial design stage only'}."
+
+
+def records_sheet(projects: Sequence[DurationOutcome]) -> OutputSheet:
+    """Recorded projects as a table that can be recorded again. Each earlier progress report has a row of its own."""
+    inputs = list(dict.fromkeys(name for project in projects for name in project.inputs))
+    progress = ["percent_complete", "expected_finish"] if any(each.all_reports for each in projects) else []
+
+    def rows() -> Iterator[list[Value]]:
+        for each in projects:
+            given = [each.inputs.get(name) for name in inputs]
+            for report in each.reports or ():
+                seen = [getattr(report, name) for name in progress]
+                yield [each.id, "running", each.start_date, None, report.reported_on, None, *seen, *given]
+            outcome = [each.start_date, each.end_date, each.running_on, each.duration_days]
+            status = "running" if each.running_on else "finished"
+            yield [each.id, status, *outcome, *(getattr(each, name) for name in progress), *given]
+
+    header = ["id", "status", "start_date", "end_date", "running_on", "duration_days", *progress, *inputs]
+    return OutputSheet("Projects", header, rows())

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from pydantic_core import to_json
 
 from bidwright.client.transport import encode_form
-from bidwright.duration.views.columns import ROLE_LABELS, proposal_view
+from bidwright.duration.views.training_data import ROLE_LABELS, proposal_view
 from bidwright.presentation.blocks import Section, receipt
 from bidwright.schemas.column_map import Proposal
 from bidwright.schemas.duration_card import ModelList

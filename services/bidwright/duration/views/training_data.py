@@ -1,9 +1,13 @@
-"""What a table's columns are taken to hold, and what would become of its projects."""
+"""Views of what a model learns from: a table's columns, the recorded projects, and the factors that a survey keeps."""
 
-from bidwright.presentation.blocks import Decision, Note, Noted, Points, Section, Table, View
-from bidwright.presentation.figures import day, number, row_list
+from bidwright.presentation.blocks import Decision, Note, Noted, Points, Section, Table, View, findings
+from bidwright.presentation.figures import amount, day, number, row_list
 from bidwright.schemas.column_map import ColumnQuestion, LeftOut, MappedColumn, Proposal, Role
+from bidwright.schemas.duration import DurationOutcome, DurationOutcomes
+from bidwright.schemas.screening import ScreenedFactor, ScreeningResult
+from bidwright.tables.writer import OutputSheet
 
+RECORDS_LISTED = 100
 ROLE_LABELS: dict[Role, str] = {
     "id": "Names the project",
     "start": "Start",
@@ -22,6 +26,7 @@ ROLE_LABELS: dict[Role, str] = {
 
 
 def proposal_view(proposal: Proposal) -> View:
+    """What a table's columns are taken to hold, and what would become of its projects."""
     counts = proposal.counts
     headline = (
         f"{counts.finished:,} finished and {counts.running:,} running projects; "
@@ -67,3 +72,44 @@ def left_out_text(left_out: LeftOut) -> str:
 def _column(column: MappedColumn) -> list[str | Noted]:
     role = f"input: {column.kind}" if column.role == "input" else column.role
     return [column.name, role, "; ".join(column.examples or ()), column.why]
+
+
+def records_view(batch: DurationOutcomes) -> View:
+    """The latest projects that are recorded under a model."""
+    rows = [
+        [each.id, str(each.start_date or ""), _status(each), number(each.days), number(len(each.all_reports))]
+        for each in batch.projects[-RECORDS_LISTED:]
+    ]
+    cut = f"These are the latest {RECORDS_LISTED}."
+    title = f"{len(batch.projects):,} projects are recorded under {batch.model}"
+    table = Table(["Id", "Start", "Status", "Days", "Progress reports"], rows)
+    return View(
+        "Recorded projects",
+        [Section(title, [table, Note(cut * (len(batch.projects) > RECORDS_LISTED))]) if rows else title],
+    )
+
+
+def _status(project: DurationOutcome) -> str:
+    done = "" if project.percent_complete is None else f", {amount(project.percent_complete)}% done"
+    return f"running on {project.running_on}{done}" if project.running_on else "finished"
+
+
+def screening_view(result: ScreeningResult) -> View:
+    """Which factors a survey keeps, with their ratings."""
+    headline = f"{len(result.kept)} of {len(result.factors)} factors are kept, with a mean rating of at least 3"
+    population = f"a population of {result.population:,}" if result.population else "a large population"
+    sample = f"{result.respondents:,} people answered; {population} needs {result.respondents_needed:,}."
+    rows = [
+        [each.factor, number(each.answers), number(each.mean, 2), number(each.p_value, 3), "yes" if each.kept else "no"]
+        for each in result.factors
+    ]
+    fields = list(ScreenedFactor.model_fields)
+    return View(
+        "Screening of factors",
+        [
+            Decision("Which factors affect the duration?", headline, [sample]),
+            Section("Ratings", [Table(["Factor", "Answers", "Mean", "p (mean < 3)", "Kept"], rows)]),
+            findings(result.findings),
+        ],
+        data=[OutputSheet("Factors", fields, [[getattr(each, name) for name in fields] for each in result.factors])],
+    )
