@@ -17,7 +17,7 @@ from benchmarks.simulated_agency import SCATTER, Agency
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.selector import CRITERIA, AssessRequest, FinishedProject, Outcomes, SelectorOutcomes
 from bidwright.selector.method.history import History
-from bidwright.selector.method.scoring import possible
+from bidwright.selector.method.scoring import clip_outcomes
 from bidwright.selector.service import SelectorService
 from bidwright.selector.train import train
 from bidwright.selector.training.card import evaluate
@@ -114,7 +114,7 @@ def against_ridge(make_agency):
             ridge = RidgeCV(np.logspace(-2, 4, 19), alpha_per_target=True)
             estimates = [prior.networks.estimate(test.answers), fit(known).networks.estimate(test.answers)]
             for model in ridge, make_pipeline(StandardScaler(), ridge):
-                estimates.append(possible(model.fit(known.answers, known.outcomes).predict(test.answers)))
+                estimates.append(clip_outcomes(model.fit(known.answers, known.outcomes).predict(test.answers)))
             found.append([scaled_error(each, test.outcomes) for each in estimates])
     line("projects", "prior", "ridge", "default")
     at_least_as_good = True

@@ -9,7 +9,7 @@ import torch
 from bidwright.schemas.selector import FinishedProject, Outcomes
 from bidwright.selector.method.features import COLUMNS, encode
 from bidwright.selector.method.prior import PRIORS
-from bidwright.selector.method.scoring import IS_GROWTH, possible
+from bidwright.selector.method.scoring import CEILING, clip_outcomes
 from bidwright.selector.questionnaire import MODEL_INPUTS
 from bidwright.selector.training.networks import CriterionNetworks
 
@@ -74,8 +74,8 @@ class Agency:
                 answers[question.id] = question.choices[self.random.integers(len(question.choices))]
         row = encode(answers)
         bend = self.levelling * PRIOR_NETWORKS.levelling(torch.tensor(row, dtype=torch.float64)).numpy()
-        outcomes = possible(self.effects @ [1, *row] + bend + SCATTER * self.random.normal(size=len(SCATTER)))
-        outcomes = np.where(IS_GROWTH, outcomes.round(1), outcomes.round())
+        outcomes = clip_outcomes(self.effects @ [1, *row] + bend + SCATTER * self.random.normal(size=len(SCATTER)))
+        outcomes = np.where(np.isinf(CEILING), outcomes.round(1), outcomes.round())
         self.finished += 1
         return FinishedProject(
             id=f"simulated-{self.finished:03}",

@@ -1,4 +1,4 @@
-"""`bidwright appraise`."""
+"""`bidwright appraise`: make all three decisions about one project, with no server."""
 
 from functools import partial
 from pathlib import Path
@@ -37,7 +37,10 @@ def appraise(file: Path, as_json: bool, report: Path | None) -> None:
 
 
 async def _in_process(route: str, body: bytes, for_a_person: bool) -> bytes:
-    """Stands where the gateway calls the services over HTTP. A person is always told how firm the ranking is."""
+    """Answer one section of an appraisal in this process, where the gateway would call its service.
+
+    A person is always told how firm the ranking is.
+    """
     from pydantic import BaseModel
 
     from bidwright.contractor_bfpm import rank

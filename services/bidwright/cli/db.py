@@ -1,4 +1,4 @@
-"""`bidwright db`."""
+"""`bidwright db`: back up and restore the database."""
 
 from __future__ import annotations
 

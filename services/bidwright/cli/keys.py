@@ -1,4 +1,4 @@
-"""`bidwright keys`."""
+"""`bidwright keys`: make API keys."""
 
 import click
 

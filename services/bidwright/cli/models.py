@@ -1,4 +1,4 @@
-"""`bidwright models`."""
+"""`bidwright models`: list, show, promote, roll back, export and import model versions."""
 
 from __future__ import annotations
 
@@ -126,6 +126,7 @@ def show_next_step(promotion: Promotion) -> None:
 
 
 def seeded_store() -> Store:
+    """Open the store, with the starter models in its registry."""
     from bidwright.serving.models import seed_starters
 
     store = open_store()
@@ -135,7 +136,7 @@ def seeded_store() -> Store:
 
 
 def _try_out(stored: StoredModel) -> None:
-    """Load and run it as its service would."""
+    """Load a model as its service would, and raise if it cannot be used."""
     from bidwright.duration.model import stored as duration
     from bidwright.selector.model import Model
     from bidwright.serving.models import load_checked

@@ -1,4 +1,4 @@
-"""bidwright selector: does a project suit design-build?"""
+"""`bidwright selector`: assess a project, record finished ones, and train on them."""
 
 from __future__ import annotations
 
@@ -159,6 +159,7 @@ def template(file: Path | None, outcomes: bool) -> None:
 
 
 def _what_if(text: str) -> tuple[str, float | str]:
+    """Parse one --assume into its question and answer."""
     question, equals, answer = map(str.strip, text.lower().partition("="))
     if not equals:
         raise click.BadParameter("Write it as QUESTION=ANSWER, such as scope_definition=5.", param_hint="--assume")
@@ -176,7 +177,7 @@ def _service() -> SelectorService:
 
 @contextmanager
 def _request(file: Path, schema: type[Request], reading: ReadOptions) -> Iterator[Request]:
-    """The request in FILE. For a spreadsheet, a complaint about it is reported at its cell."""
+    """Read the request in a JSON file or a spreadsheet. A fault raised in the block is reported at its cell."""
     if common.is_json(file):
         yield common.read_json(file, schema)
         return
@@ -195,4 +196,5 @@ def _request(file: Path, schema: type[Request], reading: ReadOptions) -> Iterato
 
 
 def _example(schema: type[Request]) -> Request:
+    """The example that a schema gives in the OpenAPI document."""
     return schema.model_validate(schema.model_json_schema()["examples"][0], strict=False)

@@ -1,4 +1,4 @@
-"""`bidwright serve`."""
+"""`bidwright serve`: run all the services behind the gateway, or one alone."""
 
 import os
 import signal
@@ -79,6 +79,7 @@ def serve(
 
 
 def _welcome(host: str, port: int, example: Path | None, key: str | None) -> None:
+    """Wait until the gateway answers, then print the example's appraisal, if there is one, and the address."""
     from bidwright.serving.supervisor import is_alive
 
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)

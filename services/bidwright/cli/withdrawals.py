@@ -15,6 +15,7 @@ STILL_LEARNED = "A model that has learned from it keeps that until a newer one i
 
 
 def add_withdrawal_commands(group: click.Group) -> None:
+    """Add the three commands to the `selector` or the `duration` group. Those of `duration` take --model."""
     is_selector = group.name == "selector"
     for function in (withdraw, reinstate, erase):
         example = "simulated-001" if is_selector else "P-017 --model our-works"
@@ -52,6 +53,7 @@ def erase(project_id: str, yes: bool, model: str | None = None) -> None:
 
 
 def _open(model: str | None) -> tuple[Records, str]:
+    """The store's records, and the collection of this duration model, or else the selector's."""
     store = seeded_store()
     if model is not None:
         store.registry.check_known(model, "duration")

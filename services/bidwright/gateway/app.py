@@ -18,6 +18,8 @@ APPRAISALS = "/v1/appraisals"
 
 
 class Gateway(Api):
+    """The app that forwards each route to its service, and answers appraisals itself."""
+
     def __init__(self, settings: Settings) -> None:
         self.services = Services(settings)
         super().__init__("gateway", settings, ready=self.services.check_ready, close=self.services.close)
@@ -31,7 +33,7 @@ class Gateway(Api):
                     self.add_api_route(path, self._pass_any, methods=[method], include_in_schema=False)
 
     async def ask(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> bytes:
-        """Any route of the API, called from within the gateway in the name of `call`."""
+        """Call a route of the API from within the gateway, with the key of `call`. Returns the body, or raises."""
         if target == APPRAISALS:
             return await appraise(body, lambda route, section: self.services.ask(call, "POST", route, section))
         return await self.services.ask(call, method, target, body, media_type)
@@ -63,7 +65,7 @@ def create_app(settings: Settings) -> Api:
 
 
 def _one_segment(value: str) -> str:
-    """A caller's text must not be able to climb to another route, as `..` or `/` would."""
+    """Escape a path parameter, so that `..` or `/` in it cannot reach another route."""
     if len(value) > 200:
         raise NotFound(say("path_too_long"))
     return quote(value, safe="").replace(".", "%2E")

@@ -1,4 +1,4 @@
-"""One project, three services asked side by side, one answer.
+"""Builds an appraisal: asks the three services about one project at once, and merges their answers.
 
 Each service validates its own section.
 """
@@ -39,6 +39,7 @@ Promises = list[tuple[str, float]]
 
 
 async def appraise(body: bytes, ask: Ask) -> bytes:
+    """Answer an `AppraisalRequest` in JSON. A section whose service fails is left out, with a finding."""
     sections, promises = _split(body)
 
     async def attempt(section: str) -> bytes | BidwrightError:
@@ -51,7 +52,7 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
     answers = {section: from_json(outcome) for section, outcome in outcomes.items() if isinstance(outcome, bytes)}
     errors = {section: outcome for section, outcome in outcomes.items() if not isinstance(outcome, bytes)}
     if errors:
-        _refuse_if_hopeless(errors, bool(answers))
+        _raise_unless_partial(errors, bool(answers))
 
     checks: list[Json] = []
     findings = [Finding[str].of(say("section_missing", reason=error.detail), name) for name, error in errors.items()]
@@ -68,6 +69,7 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
 
 
 def _split(body: bytes) -> tuple[dict[str, bytes], Promises]:
+    """The body to send to each service, and the time that each bidder promises."""
     sections = _sections(body)
     promises = _promises(sections["contractors"]) if sections.keys() >= {"contractors", "duration"} else []
     if "duration" in sections:
@@ -76,6 +78,7 @@ def _split(body: bytes) -> tuple[dict[str, bytes], Promises]:
 
 
 def _sections(body: bytes) -> dict[str, Json]:
+    """Parse the request, and return the sections that it gives."""
     try:
         request = from_json(body)
     except ValueError as error:
@@ -106,7 +109,7 @@ def _promises(tender: Json) -> Promises:
 
 
 def _add_deadlines(request: Json, promises: Promises) -> None:
-    """The promised times ride along as deadlines, so that one call to the model serves both."""
+    """Add the promised times to the project's deadlines, so that one estimate gives the chance of each."""
     projects = request.get("projects")
     if not isinstance(projects, list) or len(projects) != 1 or not isinstance(projects[0], dict):
         raise InvalidInput.at("duration.projects", say("appraisal_of_one_project"))
@@ -118,7 +121,10 @@ def _add_deadlines(request: Json, promises: Promises) -> None:
 
 
 def _take_schedule_check(estimate: Json, promises: Promises, dates: int) -> list[Json]:
-    """The promises come after the caller's own lengths of time, and before its dates."""
+    """Remove the chances of the promised times from the estimate, and return them by bidder.
+
+    They come after the caller's own deadlines in days, and before its `dates` deadline dates.
+    """
     end = len(estimate["on_time"]) - dates
     chances = estimate["on_time"][end - len(promises) : end]
     del estimate["on_time"][end - len(promises) : end]
@@ -129,6 +135,7 @@ def _take_schedule_check(estimate: Json, promises: Promises, dates: int) -> list
 
 
 def _unlikely_promises(checks: list[Json], model: str) -> list[Finding[str]]:
+    """A finding for each bidder whose promised time the project is unlikely to meet."""
     return [
         Finding[str].of(say("promise_unlikely", model=model, chance=UNLIKELY, **check), check["bidder"])
         for check in checks
@@ -136,8 +143,8 @@ def _unlikely_promises(checks: list[Json], model: str) -> list[Finding[str]]:
     ]
 
 
-def _refuse_if_hopeless(errors: dict[str, BidwrightError], any_answer: bool) -> None:
-    """A fault of the caller's fails the whole request. A fault of a service's costs only its section."""
+def _raise_unless_partial(errors: dict[str, BidwrightError], any_answer: bool) -> None:
+    """Raise if the caller is at fault or no service answered. Otherwise the appraisal only lacks some sections."""
     for error in errors.values():
         if error.status in (401, 403):
             raise error

@@ -1,4 +1,4 @@
-"""The three services, as the gateway sees them."""
+"""Which routes the gateway forwards, and to which of the three services."""
 
 import asyncio
 from typing import Any
@@ -61,6 +61,8 @@ ROUTES = {
 
 
 class Services:
+    """The connections to the three services."""
+
     def __init__(self, settings: Settings) -> None:
         self._upstreams = {
             "selector": Upstream("selector", settings.selector_url, settings),
@@ -69,17 +71,17 @@ class Services:
         }
 
     async def forward(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> Reply:
-        """Bytes in and bytes out, unparsed. `target` is a path with its query."""
+        """Send a request to the service that owns `target`, a path with its query. Neither body is parsed."""
         # A write that was cut off may have happened, and a second answer would then misreport it.
         repeatable = method == "GET" or required_scope(method, target) == "score" or target == "/v1/duration/columns"
         return await self._upstreams[_owner(target)].send(call, method, target, body, media_type, repeatable=repeatable)
 
     async def ask(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> bytes:
-        """The answer's body, or the service's error raised as our own."""
+        """Forward a request, and return the body of its answer or raise the service's error."""
         return _body(await self.forward(call, method, target, body, media_type))
 
     async def check_ready(self) -> None:
-        """Ready while any service is: a gateway that left with the first could give no partial appraisal."""
+        """Raise unless at least one service is ready. One is enough, since it can give a partial appraisal."""
         probe = Call("GET", "/readyz", {}, b"readiness")
         probes = [
             asyncio.wait_for(each.send(probe, "GET", "/readyz"), PROBE_SECONDS) for each in self._upstreams.values()
@@ -89,7 +91,7 @@ class Services:
             raise Unavailable(say("no_service_ready"))
 
     async def merged_document(self, call: Call, own: Document) -> Document:
-        """One OpenAPI document. A service that is down leaves a note in place of its routes."""
+        """Merge the services' OpenAPI documents with the gateway's own. A service that is down leaves a note."""
 
         async def fetch(upstream: Upstream) -> Document | str:
             try:

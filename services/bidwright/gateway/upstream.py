@@ -28,6 +28,8 @@ _RETURNED_HEADERS = (b"retry-after", b"www-authenticate", TENSOR_HEADER)
 
 
 class Upstream:
+    """A pool of connections to one service, with a bounded queue."""
+
     def __init__(self, service: str, url: str, settings: Settings) -> None:
         self.service = service
         self._deadline = settings.deadline_seconds
@@ -50,7 +52,10 @@ class Upstream:
         *,
         repeatable: bool = True,
     ) -> Reply:
-        """Send a request in the name of `call`'s key and id."""
+        """Send a request with the key and the id of `call`.
+
+        Unless it is `repeatable`, it is retried only if it never left.
+        """
         headers = [(b"content-type", media_type), (b"x-request-id", call.request_id)]
         if call.secret:
             headers.append((b"authorization", b"Bearer " + call.secret))
@@ -103,7 +108,10 @@ class Upstream:
 
 
 async def _only_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-    """After these errors aiohttp would send a DELETE again, and the 404 of that would hide that the first worked."""
+    """Stop aiohttp from retrying a request by itself.
+
+    It would send a DELETE again, and the 404 of that would hide that the first one worked.
+    """
     try:
         return await send(request)
     except _NEVER_LEFT:

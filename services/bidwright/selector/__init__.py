@@ -1,1 +1,1 @@
-"""Does this project suit design-build?"""
+"""The selector: says which delivery method fits a project, and learns from the agency's finished projects."""

@@ -16,6 +16,7 @@ from bidwright.store.store import Store
 
 
 def create_app(settings: Settings) -> Api:
+    """Build the selector's app on the database that the settings name."""
     store = Store.open(settings.database)
     service = SelectorService(store)
     app = Api("selector", settings, refresh=service.refresh, ready=service.models.check_ready)

@@ -1,4 +1,4 @@
-"""One project's assessment, by one model, against the records as they stood at one moment.
+"""Assesses one project with one version of the model and the agency's records.
 
 The steps give plain dictionaries in the shape of their schemas. The route writes those straight to JSON, since building
 and then serialising the schemas would add half again to its CPU time.
@@ -32,7 +32,10 @@ _DEFAULT_THRESHOLDS = SizeThresholds()
 
 
 class Assessor:
-    """Works out beforehand all that does not depend on the project."""
+    """Assesses projects with one model and one state of the records.
+
+    All that does not depend on the project is computed once, here.
+    """
 
     def __init__(self, model: Model, recorded: History, since_training: History) -> None:
         self.model = model
@@ -44,13 +47,17 @@ class Assessor:
         self._model_findings = list(findings.about_model(model, self._track_records))
 
     def describe(self) -> SelectorModel:
+        """The model's card, with its track record on the outcomes recorded since it was trained."""
         since = {"since_training": self._track_records, "findings": self._model_findings}
         return SelectorModel.model_validate(
             {"name": NAME, "version": self.model.ref.version, **dict(self.model.card), **since}
         )
 
     def assess(self, request: AssessRequest) -> Json:
-        """The content of an `AssessResponse`."""
+        """Check the answers, score the project and compare the delivery methods.
+
+        Returns an `AssessResponse` as a dict.
+        """
         given = answers = request.answers
         errors, assumed = faults(given), None
         if request.assumed:
@@ -102,6 +109,7 @@ class Assessor:
 
 
 def _criteria(by_criterion: Array, bounds: Array) -> Json:
+    """Each criterion's estimate, 80% interval and score. Growth is given on the paper's scale and in percent."""
     criteria = {}
     for name, score, estimate, low, high in zip(CRITERIA, by_criterion.tolist(), *bounds.tolist(), strict=True):
         if name in PUBLISHED:
@@ -119,6 +127,7 @@ def _criteria(by_criterion: Array, bounds: Array) -> Json:
 
 
 def _track_records(model: Model, history: History) -> dict[Criterion, TrackRecord]:
+    """How the model's estimates compare with these outcomes, for each criterion that has any."""
     if not len(history):
         return {}
     table = np.r_[history.outcomes[None], model.intervals(history.answers)]

@@ -8,7 +8,7 @@ import numpy as np
 from bidwright.schemas.errors import ModelFault
 from bidwright.schemas.selector import CRITERIA, SelectorCard, SelectorRef
 from bidwright.selector.method.features import COLUMNS, Array, encode_all
-from bidwright.selector.method.scoring import possible
+from bidwright.selector.method.scoring import clip_outcomes
 from bidwright.selector.wording import say
 from bidwright.serving.sessions import Session
 from bidwright.store.registry import StoredModel
@@ -20,6 +20,8 @@ _BY_COLUMN = (len(CRITERIA), len(COLUMNS))
 
 
 class Model:
+    """A stored version of the selector: its ONNX graph, its card, and the coefficients for advice and intervals."""
+
     def __init__(self, stored: StoredModel) -> None:
         spec = stored.bundle.spec
         if spec["columns"] != [column.key for column in COLUMNS]:
@@ -42,7 +44,7 @@ class Model:
             raise ModelFault(say("model_gives_no_interval"))
 
     def run(self, answers: Array) -> tuple[Array, Array]:
-        """For each row and criterion, the median outcome and the variance of that median."""
+        """Predict the median outcome, and the variance of that median, for each row and criterion."""
         estimate, variance = self._session.run({"answers": answers})
         return estimate, variance
 
@@ -52,8 +54,8 @@ class Model:
         return self.bounds(estimates[:, None], variances[:, None]).swapaxes(0, 1)
 
     def bounds(self, estimate: Array, variance: Array) -> Array:
-        """The same for one row."""
-        return possible(estimate + self._interval * np.sqrt(variance + self._noise))
+        """Stack the median with the low and high ends of its 80% interval, given the estimate and its variance."""
+        return clip_outcomes(estimate + self._interval * np.sqrt(variance + self._noise))
 
 
 def _table(values: Any, *shape: int) -> Array:

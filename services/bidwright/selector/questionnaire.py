@@ -31,12 +31,12 @@ MODEL_INPUTS = [question for question in QUESTIONS.values() if question.model_in
 
 
 def as_choice(text: str) -> int | str:
-    """A rating is a number, though a file writes it as text."""
+    """A choice as it is read from a file: an int if it is a rating, and otherwise the text."""
     return int(text) if text.isdigit() else text
 
 
 def _texts(kind: str) -> dict[tuple[str, Any], str]:
-    """The file's sentences of one kind, by question and answer."""
+    """The sentences under one key of questionnaire.toml, such as `blockers`, by question and answer."""
     return {
         (entry["id"], as_choice(choice)): text for entry in _ENTRIES for choice, text in entry.get(kind, {}).items()
     }
@@ -59,8 +59,8 @@ def faults(answers: Answers, path: str = "answers") -> list[FieldError]:
     ]
 
 
-def tidy(answers: Answers) -> dict[str, int | float | str]:
-    """One spelling for equal answers, so that 4.0 or an explicit blank is not stored as a correction."""
+def normalise_answers(answers: Answers) -> dict[str, int | float | str]:
+    """Drop the blanks and write whole numbers as ints, so that 4.0 in place of 4 is not stored as a correction."""
     given = ((name, answer) for name in QUESTIONS if (answer := answers.get(name)) is not None)
     return {name: int(answer) if isinstance(answer, float) and answer % 1 == 0 else answer for name, answer in given}
 

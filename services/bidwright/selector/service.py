@@ -1,4 +1,4 @@
-"""The selector, on a store: what the routes and the commands both call."""
+"""The selector's operations, which the routes and the commands both call."""
 
 from collections import Counter
 from contextlib import suppress
@@ -12,9 +12,9 @@ from bidwright.schemas.errors import FieldError, InvalidInput, Unavailable
 from bidwright.schemas.records import Receipt
 from bidwright.schemas.selector import AssessRequest, AssessResponse, FinishedProject, SelectorModel, SelectorOutcomes
 from bidwright.selector.assessment import Assessor
-from bidwright.selector.method.history import Recorded, finished_projects
+from bidwright.selector.method.history import RecordCache, finished_projects
 from bidwright.selector.model import NAME, Model
-from bidwright.selector.questionnaire import faults, tidy
+from bidwright.selector.questionnaire import faults, normalise_answers
 from bidwright.selector.wording import say
 from bidwright.serving.exchange import Reply
 from bidwright.serving.models import PINNED_VERSIONS_KEPT, LiveModels, seed_starters
@@ -22,22 +22,24 @@ from bidwright.store.store import Store
 
 
 class SelectorService:
+    """Assesses projects and records outcomes. It keeps the live model and the records in memory."""
+
     def __init__(self, store: Store) -> None:
         seed_starters(store, __package__)
         self._store = store
         self.models = LiveModels(store, "selector", Model)
         self._prepared = lru_cache(PINNED_VERSIONS_KEPT)(_prepare)
         self._refreshing = Lock()
-        self._recorded = Recorded()
+        self._recorded = RecordCache()
         self._live: Assessor | None = None
 
     def refresh(self) -> None:
-        """Catch up with promotions and with the records."""
+        """Load the version that is live now, and the records that changed since the last call."""
         with self._refreshing:
             generation = self.models.generation
             self.models.refresh()
             if self.models.generation != generation:
-                self._recorded = Recorded()
+                self._recorded = RecordCache()
             while changes := self._store.records.changes(NAME, after=self._recorded.through):
                 self._recorded = self._recorded.after(changes)
                 self._prepared.cache_clear()
@@ -45,6 +47,7 @@ class SelectorService:
                 self._live = self._prepared(live, self._recorded)
 
     def needs_store(self, request: AssessRequest) -> bool:
+        """Whether answering may read the database, and so must not run on the event loop."""
         return request.version is not None or self._live is None
 
     def assess(self, request: AssessRequest) -> AssessResponse:
@@ -52,17 +55,21 @@ class SelectorService:
         return AssessResponse.model_validate(self._assessor(request.version).assess(request))
 
     def assess_as_reply(self, request: AssessRequest) -> Reply:
+        """The same JSON as `assess`, written without building the response schema."""
         assessor = self._assessor(request.version)
         return Reply(orjson.dumps(assessor.assess(request)), model=assessor.model.ref)
 
     def model(self, version: int | None = None) -> SelectorModel:
+        """The card of a version, or of the live one."""
         return self._assessor(version).describe()
 
     def record(self, batch: SelectorOutcomes) -> Receipt:
         """Store finished projects, all or none. New content under a known id is a correction."""
         if errors := _batch_faults(batch.projects):
             raise InvalidInput.of(errors)
-        stored = ((it.id, {**it.model_dump(mode="json"), "answers": tidy(it.answers)}) for it in batch.projects)
+        stored = (
+            (it.id, {**it.model_dump(mode="json"), "answers": normalise_answers(it.answers)}) for it in batch.projects
+        )
         receipt = self._store.records.put(NAME, stored)
         if self._live:
             # Whoever has just recorded expects the next assessment to know of it.
@@ -71,6 +78,7 @@ class SelectorService:
         return receipt
 
     def recorded(self) -> list[FinishedProject]:
+        """Every recorded project that has not been withdrawn."""
         return finished_projects(self._store.records.current(NAME))
 
     def _assessor(self, version: int | None) -> Assessor:
@@ -81,11 +89,12 @@ class SelectorService:
         return self._prepared(self.models.get(NAME, version), self._recorded)
 
 
-def _prepare(model: Model, recorded: Recorded) -> Assessor:
+def _prepare(model: Model, recorded: RecordCache) -> Assessor:
     return Assessor(model, recorded.history, recorded.since(model.info.trained_through))
 
 
 def _batch_faults(projects: list[FinishedProject]) -> list[FieldError]:
+    """Every fault in a batch of finished projects: repeated ids, future dates and invalid answers."""
     # Tomorrow, since it is already that somewhere.
     latest = date.today() + timedelta(days=1)
     uses = Counter(project.id for project in projects)

@@ -1,4 +1,4 @@
-"""The design-build questionnaire and finished projects as sheets."""
+"""Reads and writes the selector's spreadsheets: the questionnaire, and the table of finished projects."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
@@ -34,7 +34,10 @@ _OUTCOMES = [
 
 
 def read_assessment(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Parsed[AssessRequest]:
-    """Either a row for each question, with its `answer`, or one row with a column for each question."""
+    """Read a filled-in questionnaire.
+
+    It has either a row for each question, with its `answer`, or one row with a column for each question.
+    """
     form = _form(sheets, questionnaire)
     places = Places({"answers": form.sheet.place(), "priorities": f"{form.sheet.place()} (priorities)"})
     answers: dict[str, Any] = {}
@@ -60,6 +63,7 @@ def read_assessment(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Pa
 
 
 def _form(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Table:
+    """The questionnaire as a table of one row with a column for each question, whichever layout the file has."""
     if any(find_header(sheet, ["answer"])[0] for sheet in sheets):
         table = main_table(sheets, ["id", "question", "answer"], "answers", try_example=True, is_filled=_has_answers)
         return table.as_form(table.require("id", "question"), table.require("answer"))
@@ -79,6 +83,7 @@ def _question_names(questionnaire: Questionnaire) -> list[str]:
 
 
 def _answers(column: Column, question: Question) -> list[Any]:
+    """A column's answers to one question. A choice may be written as its value or as its description."""
     if question.choices is None:
         return column.values(question)
     return column.choices(
@@ -87,7 +92,7 @@ def _answers(column: Column, question: Question) -> list[Any]:
 
 
 def _name(form: Table, places: Places) -> str | None:
-    """A row taken from a list of projects may have both a name and an id."""
+    """The project's name or, failing that, its id. A row taken from a list of projects may have both."""
     for entry in filter(None, [form.find("name", _NAME_LABEL, "project name", "project"), form.find("id")]):
         if name := entry.texts()[0]:
             places.single["name"] = entry.place(0)
@@ -104,6 +109,7 @@ def _thresholds(form: Table, places: Places) -> dict[str, float]:
 
 
 def _priorities(form: Table, places: Places) -> dict[str, Any]:
+    """The weights, from the rows `weight.CRITERION`, and the pairwise comparisons, from the rows `compare.A.B`."""
     weights, comparisons = {}, list[dict[str, Any]]()
     entries = {criterion: form.find(f"weight.{criterion}", f"weight {criterion}") for criterion in CRITERIA}
     refuse_mixed_scales(filter(None, entries.values()))
@@ -120,10 +126,12 @@ def _priorities(form: Table, places: Places) -> dict[str, Any]:
 
 
 def _given(values: dict[Any, Any]) -> dict[Any, Any]:
+    """The entries whose value is not None."""
     return {name: value for name, value in values.items() if value is not None}
 
 
 def read_outcomes(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Parsed[SelectorOutcomes]:
+    """Read a table of finished projects, one to a row."""
     names = ["id", "completed_on", *Outcomes.model_fields, *_question_names(questionnaire)]
     table = main_table(sheets, names, "the columns 'id' and 'completed_on'", try_example=False)
     places, rows = places_of_rows(table, "projects"), range(len(table))
@@ -140,7 +148,10 @@ def read_outcomes(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Pars
 
 
 def assessment_template(questionnaire: Questionnaire, example: AssessRequest) -> list[OutputSheet]:
-    """The example has a sheet of its own, so that a question left open never takes the example's answer."""
+    """The sheets of a blank questionnaire, with an example and instructions.
+
+    The example has a sheet of its own, so that a question left open never takes the example's answer.
+    """
     header: list[str | Heading] = [
         Heading("section", widest=14),
         Heading("question", widest=38),
@@ -163,6 +174,7 @@ def assessment_template(questionnaire: Questionnaire, example: AssessRequest) ->
 
 
 def _form_rows(questionnaire: Questionnaire, request: AssessRequest) -> Iterator[list[Value | Entry]]:
+    """The rows of the questionnaire sheet, filled in from `request`."""
     yield [questionnaire.sections[0].title, _NAME_LABEL, Entry(request.name), "It heads the report.", "name"]
     for section in questionnaire.sections:
         for question in section.questions:
@@ -190,6 +202,7 @@ def _form_rows(questionnaire: Questionnaire, request: AssessRequest) -> Iterator
 
 
 def _explained(question: Question, joiner: str) -> str:
+    """A question's help, followed by what each choice means."""
     anchors = zip(question.choices or (), question.anchors or (), strict=False)
     return joiner.join([question.help, *(f"{choice}: {anchor}" for choice, anchor in anchors)])
 
@@ -201,6 +214,7 @@ def outcomes_sheets(questionnaire: Questionnaire, projects: Sequence[FinishedPro
 
 
 def outcomes_template(questionnaire: Questionnaire, example: SelectorOutcomes) -> list[OutputSheet]:
+    """The sheets of a blank table of finished projects, with an example and instructions."""
     steps = [
         "Give each finished design-build project a row: how it turned out, and the answers as they stood at award.",
         "Only id and completed_on are needed. Leave empty what you do not know.",

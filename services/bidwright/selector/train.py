@@ -32,7 +32,7 @@ def train(
     promote: bool = True,
     report: Callable[[str, float], None] = lambda step, share: None,
 ) -> SelectorTraining:
-    """Register a new version, and promote it if it is better.
+    """Fit a new version on the recorded projects, register it, and promote it if it beats the live one.
 
     It has the live version's `architecture` unless told otherwise. `report` is told each step and the share done.
     """
@@ -53,6 +53,8 @@ def train(
 
 @dataclass(frozen=True)
 class SelectorLearner:
+    """Fits and scores the selector for the promotion test. See `learning.promotion.Learner`."""
+
     architecture: Architecture
     report: Callable[[str, float], None]
     loss = "mean scaled absolute error"
@@ -79,7 +81,7 @@ def losses(estimates: Array, outcomes: Array) -> Array:
 
 
 def build(history: History, architecture: Architecture = "default") -> Bundle:
-    """With no history, this is the starter."""
+    """Fit a model to these projects and pack it as a bundle. With no projects, the result is the starter."""
     model = fit(history, architecture)
     every_answer = [{each.id: answer} for each in MODEL_INPUTS for answer in each.choices or (each.min, each.max)]
     samples = np.r_[encode_all(every_answer), history.answers]

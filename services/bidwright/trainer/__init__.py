@@ -4,4 +4,5 @@ from importlib.util import find_spec
 
 
 def is_installed() -> bool:
+    """Whether the packages that training needs are installed."""
     return all(map(find_spec, ("torch", "onnx", "onnxscript")))

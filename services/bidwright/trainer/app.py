@@ -1,4 +1,8 @@
-"""The trainer as an app. It listens only for probes and metrics: its work comes through the database."""
+"""The trainer, which runs the queued trainings one at a time.
+
+Each runs in a process of its own, which can be stopped at once and gives its memory back. The app listens only for
+probes and metrics: its work comes through the database.
+"""
 
 import asyncio
 import json
@@ -55,6 +59,8 @@ class Attempt:
 
 
 class Worker:
+    """Claims jobs from the queue, starts their processes and reports their progress."""
+
     def __init__(self, store: Store, database_url: str) -> None:
         self._store, self._queue, self._database_url = store, store.trainings, database_url
         self._attempt: Attempt | None = None
@@ -62,7 +68,7 @@ class Worker:
         self._lock = threading.Lock()
 
     def tick(self) -> None:
-        """Called every second. What fails for want of the database is tried again by the next."""
+        """Check on the running job, or start the next. It is called every second, so what fails is soon tried again."""
         with self._lock:
             if self._stopped:
                 return
@@ -74,7 +80,7 @@ class Worker:
                 self._attempt = Attempt(claim, self._database_url)
 
     def stop(self) -> None:
-        """A job that is cut short goes back in the queue."""
+        """Stop the running job, and put it back in the queue."""
         with self._lock, suppress(BidwrightError):
             self._stopped = True
             if self._attempt:
@@ -83,6 +89,7 @@ class Worker:
             self._queue.dismiss_trainer()
 
     def _watch(self, attempt: Attempt) -> None:
+        """Renew a running job's claim. If the job has ended or was cancelled, clear it away."""
         if attempt.has_ended:
             if self._queue.fail(attempt.claim, attempt.error):
                 log.log(logging.ERROR if attempt.error.status >= 500 else logging.INFO, "A training failed.")

@@ -25,7 +25,10 @@ Report = Callable[[str, float], None]
 
 
 def run(store: Store, claim: str, report: Report) -> None:
-    """The model, its records, its promotion and the job's end are stored together, or not at all."""
+    """Run the training that this claim holds.
+
+    The model, its records, its promotion and the job's end are stored together, or not at all.
+    """
     job = store.trainings.job(claim)
     # Beforehand, since the first write below takes the database's lock until the end.
     for package in ("bidwright.selector", "bidwright.duration"):
@@ -44,6 +47,7 @@ def _train_selector(store: Store, job: Job, report: Report) -> TrainingResult:
 
 
 def _train_duration(store: Store, job: Job, report: Report) -> TrainingResult:
+    """Train a duration model on the uploaded file or, with none, again on its records."""
     from bidwright.duration import workflows
     from bidwright.duration.service import DurationService
     from bidwright.duration.sheets.column_map import read_map

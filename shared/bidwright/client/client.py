@@ -1,4 +1,4 @@
-"""One method for each route."""
+"""The client, with one method for each route."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -171,6 +171,7 @@ class Client:
     def _call(
         self, answer: type[Answer], target: str, request: BaseModel | Plain | None = None, *, writes: bool = False
     ) -> Answer:
+        """GET the target, or POST `request` to it, and parse the answer."""
         method, body = ("GET", None) if request is None else ("POST", _json(request))
         return _parsed(answer, self._transport.send(method, target, body, writes=writes))
 
@@ -205,6 +206,7 @@ def _parsed(answer: type[Answer], content: bytes) -> Answer:
 
 
 def _outcomes(model: str, rest: str, **query: object) -> str:
+    """The path and query of a model's recorded projects."""
     if model == "selector":
         return f"/v1/selector/outcomes{rest}?{urlencode(query)}"
     return f"/v1/duration/outcomes{rest}?{urlencode(query | {'model': model})}"
@@ -215,4 +217,5 @@ def _pinned(version: int | None) -> str:
 
 
 def _segment(text: str) -> str:
+    """Escape text as one segment of a path."""
     return quote(text, safe="").replace(".", "%2E")

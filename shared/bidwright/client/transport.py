@@ -35,6 +35,7 @@ class Transport:
     def send(
         self, method: str, target: str, body: bytes | None = None, media_type: bytes = JSON, *, writes: bool
     ) -> bytes:
+        """Send a request, and return the body of its answer. One that `writes` is retried only if it never left."""
         for attempt in range(self._retries + 1):
             pause = FIRST_PAUSE_SECONDS * 2**attempt
             failure: BidwrightError
@@ -61,7 +62,7 @@ class Transport:
 
 
 def encode_form(fields: Mapping[str, object], **files: tuple[str, bytes] | None) -> tuple[bytes, bytes]:
-    """The body, and its media type. A file is its name and content. What is None is left out."""
+    """Encode a form, and return its body and media type. A file is its name and content. What is None is left out."""
     data = {name: str(value) for name, value in fields.items() if value is not None}
     request = httpx.Request("POST", "/", data=data, files={name: file for name, file in files.items() if file})
     return request.read(), request.headers.get("content-type", "").encode()

@@ -1,4 +1,4 @@
-"""From PyTorch to ONNX, and the check that nothing changed on the way."""
+"""Exports a PyTorch network to ONNX, and checks that the two agree."""
 
 import logging
 import warnings
@@ -21,10 +21,10 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 def export(network: torch.nn.Module, samples: Arrays, outputs: Sequence[str], *, constant: bool = False) -> bytes:
-    """One self-contained graph for any number of rows, refused unless it agrees with PyTorch on `samples`.
+    """Export a network as one graph for any number of rows. It is refused unless it agrees with PyTorch on `samples`.
 
-    `samples` are the network's arguments in order, encoded from raw records. `constant` is for a model that is
-    meant to give every project the same answer.
+    `samples` are the network's arguments in order, encoded from raw records. `constant` is for a model that is meant to
+    give every project the same answer.
     """
     # A sample of one row would be frozen into the graph.
     example = tuple(torch.tensor(np.concatenate([array[:1]] * 3)) for array in samples.values())
@@ -48,6 +48,7 @@ def export(network: torch.nn.Module, samples: Arrays, outputs: Sequence[str], *,
 
 
 def check_parity(network: torch.nn.Module, graph: bytes, samples: Arrays, *, constant: bool = False) -> None:
+    """Raise `ModelFault` if the graph's outputs differ from the network's, or are the same for every sample."""
     with torch.no_grad():
         answer = network(*(torch.tensor(array) for array in samples.values()))
     expected = [tensor.numpy() for tensor in (answer if isinstance(answer, tuple) else (answer,))]
@@ -60,9 +61,9 @@ def check_parity(network: torch.nn.Module, graph: bytes, samples: Arrays, *, con
 
 
 def _add_attributes(model: onnx.ModelProto, network: torch.nn.Module) -> None:
-    """A module that becomes one node of ONNX's own, such as a forest, gives that node's `attributes` only now.
+    """Give each `ai.onnx.ml` node, such as a forest, the `attributes` of the module that it was exported from.
 
-    Traced, their many thousand numbers would take longer to export than they took to learn.
+    Traced by the exporter, their many thousand numbers would take longer to export than they took to learn.
     """
     nodes = [node for node in model.graph.node if node.domain == ML_DOMAIN]
     given = [describe() for module in network.modules() if (describe := getattr(module, "attributes", None))]
@@ -71,7 +72,7 @@ def _add_attributes(model: onnx.ModelProto, network: torch.nn.Module) -> None:
 
 
 def _without_source_notes(model: onnx.ModelProto) -> bytes:
-    """The exporter notes stack traces, with the trainer's own file paths, in a file that is meant to be shared."""
+    """Serialise the graph without the exporter's stack traces, which hold the trainer's own file paths."""
     graph = model.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         part.ClearField("metadata_props")

@@ -65,7 +65,10 @@ def levenberg_marquardt(
 
 
 def _linearise(network: nn.Sequential, inputs: Tensor, targets: Tensor, scale: Tensor) -> tuple[list[Layer], Tensor]:
-    """Rows do not interact, so one backward pass over their sum gives every row's own slopes."""
+    """The factors of the Jacobian for each layer, and the residuals.
+
+    Rows do not interact, so one backward pass over their sum gives every row's own gradients.
+    """
     entering, leaving = [], []
     with torch.enable_grad():
         signal = inputs
@@ -83,7 +86,10 @@ def _linearise(network: nn.Sequential, inputs: Tensor, targets: Tensor, scale: T
 
 
 def _solver(layers: list[Layer], residuals: Tensor) -> Solver:
-    """The step (JᵀJ + μI)⁻¹Jᵀr for any damping μ, from the smaller of two equivalent systems."""
+    """A function that gives the step (JᵀJ + μI)⁻¹Jᵀr for a damping μ, or None if the system is singular.
+
+    It solves the smaller of two equivalent systems.
+    """
     sizes = [entering.shape[1] * slope.shape[1] for entering, slope in layers]
     if sum(sizes) < len(residuals):
         jacobian = torch.cat([(slope[:, :, None] * entering[:, None]).flatten(1) for entering, slope in layers], 1)
@@ -112,6 +118,7 @@ def _solver(layers: list[Layer], residuals: Tensor) -> Solver:
 
 @torch.no_grad()
 def _read(linears: list[nn.Linear]) -> list[Tensor]:
+    """Each layer's weights, with the bias as a last column."""
     return [torch.cat([linear.weight, linear.bias[:, None]], 1) for linear in linears]
 
 

@@ -22,14 +22,14 @@ Losses = NDArray[np.float64]
 
 
 class Learner(Protocol):
-    """What the loop needs of a kind of model. Losses are one a record; NaN marks a record that cannot be judged."""
+    """What `challenge` needs of a kind of model. There is one loss for each record, and NaN if it cannot be judged."""
 
     @property
     def loss(self) -> str:
         """The loss, named for a person."""
 
     def fit(self, records: Sequence[Record]) -> Bundle:
-        """It is called first, then `live_losses`, and then `held_out_losses` for each fold."""
+        """Train on all the records. It is called first, then `live_losses`, then `held_out_losses` for each fold."""
 
     def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Losses: ...
 
@@ -95,7 +95,7 @@ def challenge(
 
 
 def compare(live: Losses, new: Losses, loss: str) -> Comparison:
-    """A one-sided paired t-test."""
+    """Test whether the new losses are lower than the live ones, by a one-sided paired t-test."""
     gains = live - new
     # The floor keeps the ratio finite when every record gains the same.
     standard_error = max(float(gains.std(ddof=1)) / math.sqrt(len(gains)), 1e-9)
@@ -106,7 +106,10 @@ def compare(live: Losses, new: Losses, loss: str) -> Comparison:
 
 
 def _has_learned(live: StoredModel, records: Sequence[Record], through: int) -> bool:
-    """A model that was imported, or trained on one table of several, may not have seen the records before it."""
+    """Whether the live version was trained on exactly these records.
+
+    A model that was imported, or trained on one table of several, may not have seen the records before it.
+    """
     unchanged = through <= live.info.trained_through
     return unchanged and live.info.origin != "imported" and live.bundle.card["projects"] == len(records)
 
@@ -122,7 +125,7 @@ def _cross_validate(learner: Learner, records: Sequence[Record], judged: Sequenc
 
 
 def _register(store: Store, name: str, bundle: Bundle, through: int) -> VersionInfo:
-    """A scheduled job that finds the same records again adds no second copy."""
+    """Add the bundle as a version, unless the same one was already made from the same records."""
     for known in store.registry.versions(name):
         if (known.checksum, known.trained_through) == (bundle.checksum, through):
             return known
@@ -130,6 +133,7 @@ def _register(store: Store, name: str, bundle: Bundle, through: int) -> VersionI
 
 
 def _evidence(comparison: Comparison | None, judged: int, live: int, new: int) -> str:
+    """The result of the comparison in words, or why there was none."""
     if comparison is None:
         return say("promotion.too_few_records", new=new, live=live, needed=MIN_RECORDS, records=judged)
     p_value = "p < 0.001" if comparison.p_value < 0.001 else f"p = {comparison.p_value:.3f}"

@@ -1,1 +1,1 @@
-"""What all four apps share: the app factory, settings, keys, limits, metrics and ONNX sessions."""
+"""What every app shares: the app class, settings, keys, limits, monitoring and ONNX sessions."""

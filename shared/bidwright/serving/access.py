@@ -1,4 +1,4 @@
-"""Who may call what."""
+"""API keys, and the checks that decide whether a request may go on. Settings hold only the keys' hashes."""
 
 import hashlib
 import re
@@ -38,7 +38,7 @@ class Key:
 
 
 def new_key(name: str, scopes: tuple[str, ...]) -> tuple[str, str]:
-    """A secret for the caller, and its entry for `BIDWRIGHT_API_KEYS`."""
+    """Make a key. Returns the secret for the caller, and its entry for `BIDWRIGHT_API_KEYS`."""
     if not re.fullmatch(_NAME, name):
         raise InvalidInput.at("name", say("key_name_invalid"))
     secret = f"bw_{secrets.token_urlsafe(32)}"
@@ -51,7 +51,7 @@ def digest(secret: bytes) -> str:
 
 
 def parse_keys(setting: str) -> dict[str, Key]:
-    """The keys by digest. Entries are separated by commas or white space."""
+    """Read `BIDWRIGHT_API_KEYS` into keys by digest. Entries are separated by commas or white space."""
     keys = {}
     for place, entry in enumerate(setting.replace(",", " ").split(), start=1):
         if not (match := _ENTRY.fullmatch(entry)):
@@ -62,6 +62,8 @@ def parse_keys(setting: str) -> dict[str, Key]:
 
 
 class Access:
+    """Checks each request's key, scope, origin and media type. With no keys set, it admits only local callers."""
+
     def __init__(self, setting: str) -> None:
         self.keys = parse_keys(setting)
 
@@ -69,7 +71,7 @@ class Access:
         return digest(secret) in self.keys
 
     def admit(self, call: Call) -> None:
-        """Refuse the call, or note on it whose key it carries."""
+        """Raise if the request is not allowed. Otherwise note its key and scopes on `call`."""
         if call.path in HEALTH_PATHS:
             return
         if not self.keys:
@@ -96,7 +98,7 @@ class Access:
 
 
 def required_scope(method: str, path: str) -> str | None:
-    """Any valid key may read what describes the service: questionnaire, cards, documents and metrics."""
+    """The scope that a route needs, or None if any valid key will do, as for cards, documents and metrics."""
     if path.startswith(_RECORDS):
         return "record"
     if path.startswith(FORM_PATHS) or (method == "POST" and path.startswith("/v1/models/")):
@@ -121,6 +123,7 @@ def _names_loopback(host: bytes) -> bool:
 
 
 def _check_local(call: Call) -> None:
+    """Refuse a request whose Host is not loopback, or that comes from another site."""
     # A foreign Host on a loopback socket is a web page that has rebound its own name to this machine.
     if not _names_loopback(call.headers.get(b"host", b"")):
         raise Forbidden(say("foreign_host"))
@@ -128,13 +131,17 @@ def _check_local(call: Call) -> None:
 
 
 def _check_origin(call: Call) -> None:
+    """Refuse a request that a page of another site made."""
     origin = call.headers.get(b"origin")
     if origin is not None and origin.partition(b"://")[2] != call.headers.get(b"host"):
         raise Forbidden(say("foreign_origin"))
 
 
 def _check_media_type(call: Call) -> None:
-    """A browser that posted a form, or nothing, from another site has been refused for its Origin."""
+    """Refuse a POST whose Content-Type the route does not take.
+
+    A POST with no body passes: from another site's page, it has already been refused for its Origin.
+    """
     media_type = call.headers.get(b"content-type", b"").partition(b";")[0].strip().lower()
     if call.path in FORM_PATHS:
         if media_type not in _FORM_TYPES:

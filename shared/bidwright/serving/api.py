@@ -1,4 +1,4 @@
-"""The app factory of every app."""
+"""`Api`, the class that every service's app is built on."""
 
 import asyncio
 import inspect
@@ -6,7 +6,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_type_hints
 
 from fastapi import FastAPI, Response
 from fastapi import Request as HttpRequest
@@ -29,7 +29,7 @@ from bidwright.schemas.errors import (
     unreadable_json,
 )
 from bidwright.serving import forms, routes
-from bidwright.serving.exchange import Call, Handler, Reply
+from bidwright.serving.exchange import Call, Handler, Reply, json_reply
 from bidwright.serving.limits import Lane
 from bidwright.serving.openapi import Bodies, Document, add_docs_page, describe
 from bidwright.serving.pipeline import Pipeline
@@ -79,23 +79,25 @@ class Api(FastAPI):
     def json_post(
         self,
         path: str,
-        function: Callable[[routes.Request], routes.Response],
+        function: Callable[[routes.Request], BaseModel],
         *,
         slow: Callable[[routes.Request], object] | None = None,
         together: Callable[[list[routes.Request]], list[Reply]] | None = None,
         scope: Callable[[routes.Request], str | None] | None = None,
         as_reply: Callable[[routes.Request], Reply] | None = None,
     ) -> None:
-        """Serve a function from one schema to another.
+        """Add a POST route for a function that takes one schema and returns another.
 
-        Requests that `slow` picks out run in a thread. The others go to `together` when several arrive at once.
-        `scope` names one that a request needs beyond that of its route. `as_reply` gives the same JSON as `function`
-        without building its schema.
+        Requests for which `slow` is true run in a thread. The others go to `together` when several arrive at once.
+        `scope` names a key scope that a request needs beyond that of its route. `as_reply` gives the same JSON as
+        `function` without building its schema.
         """
-        route = routes.JsonRoute(
-            function, slow, together, scope, as_reply, Lane(2, self.settings.max_queued), self.large_lane
-        )
-        self.fast_post(path, route, Bodies(route.request_type, route.response_type), inspect.getdoc(function) or "")
+        request_type, response_type = get_type_hints(function).values()
+        reply = as_reply or (lambda request: json_reply(function(request)))
+        batcher = routes.TickBatcher(reply, together) if together else None
+        slow_lane = Lane(2, self.settings.max_queued)
+        route = routes.JsonRoute(request_type, reply, slow, scope, batcher, slow_lane, self.large_lane)
+        self.fast_post(path, route, Bodies(request_type, response_type), inspect.getdoc(function) or "")
 
     def form_post(
         self,
@@ -118,7 +120,11 @@ class Api(FastAPI):
         description: str = "",
         **documented: Any,
     ) -> None:
-        """Serve bytes to bytes. The framework knows the route too, for the document and for 405."""
+        """Add a POST route that the pipeline calls directly, bypassing FastAPI's router.
+
+        It is registered with FastAPI too, for the OpenAPI document and for 405. Without `bodies` it is left out of the
+        document.
+        """
         pattern, _, parameters = compile_path(path)
         if parameters:
             self.pipeline.fast_templates[path] = pattern, handler
@@ -194,7 +200,7 @@ class Api(FastAPI):
             log.exception("Carrying on with what is already loaded.")
 
     async def _refuse(self, request: HttpRequest, error: Exception) -> Response:
-        """Restate the framework's own refusals. Every error then rises to the pipeline, which answers it."""
+        """Raise FastAPI's own errors again as ours. Every error then rises to the pipeline, which answers it."""
         if isinstance(error, RequestValidationError):
             if error.errors()[0]["type"] == "json_invalid":
                 raise unreadable_json(error.errors()[0]["ctx"]["error"])
@@ -206,10 +212,12 @@ class Api(FastAPI):
         raise refusal
 
     def _routes_at(self, scope: Scope) -> list[APIRoute]:
+        """The routes that match the request's path, whatever their method."""
         return [each for each in self.routes if isinstance(each, APIRoute) and each.matches(scope)[0] != Match.NONE]
 
 
 def call_of(request: HttpRequest) -> Call:
+    """The `Call` that the pipeline made for this request."""
     call: Call = request.state.call
     return call
 

@@ -1,4 +1,4 @@
-"""Has a model kept up with the outcomes recorded since it was trained?"""
+"""Tests a model for drift, on the outcomes recorded since it was trained."""
 
 import math
 
@@ -20,7 +20,7 @@ Values = NDArray[np.float64]
 def track_record(
     actual: Values, estimate: Values, low: Values, high: Values, *, resolution: float = 0.0, checks: int = 1
 ) -> TrackRecord:
-    """Hold one or more outcomes against their medians and 80% intervals, by two exact binomial tests.
+    """Compare outcomes with their predicted medians and 80% intervals, and test for drift by exact binomial tests.
 
     An outcome within `resolution` of a value counts as equal to it. `checks` is how many such records are read
     together: they share one allowance of false alarms.

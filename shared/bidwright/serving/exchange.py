@@ -1,4 +1,4 @@
-"""A request and its reply, as light as the fast routes need them."""
+"""`Call` and `Reply`: a request and its response, as plain records that cost less than the framework's."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ _ERROR_HEADERS = {401: ((b"www-authenticate", b"Bearer"),), 503: ((b"retry-after
 
 @dataclass(slots=True)
 class Call:
+    """One request, and what the pipeline learns about it on the way."""
+
     method: str
     path: str
     headers: dict[bytes, bytes]
@@ -43,12 +45,15 @@ class Call:
         return self.headers.get(b"content-type", JSON)
 
     def require(self, scope: str | None) -> None:
+        """Refuse the call unless its key has this scope."""
         if scope and self.scopes is not None and scope not in self.scopes:
             raise Forbidden(say("key_lacks_scope", name=self.key_name, scope=scope))
 
 
 @dataclass(slots=True)
 class Reply:
+    """One response. `model` is the model that answered, for the metrics."""
+
     body: bytes
     status: int = 200
     content_type: bytes = JSON
@@ -64,11 +69,13 @@ class Disconnected(Exception):
 
 
 def json_reply(result: BaseModel) -> Reply:
+    """A schema as a JSON response."""
     model = result.__dict__.get("model")
     return Reply(result.__pydantic_serializer__.to_json(result), model=model if isinstance(model, ModelRef) else None)
 
 
 def error_reply(error: BidwrightError, path: str) -> Reply:
+    """An error as a response, in the shape that the route at `path` documents."""
     headers = _ERROR_HEADERS.get(error.status, ())
     if path.startswith("/v2"):
         # The Open Inference Protocol has an error shape of its own.

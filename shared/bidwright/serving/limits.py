@@ -1,4 +1,4 @@
-"""How much a process takes on at once."""
+"""Limits on the work that a process takes on: the size of bodies, the requests in progress and long jobs."""
 
 import asyncio
 import contextvars
@@ -32,10 +32,11 @@ MAX_CONTAINERS, MAX_VALUES = 400_000, 3_000_000
 
 
 def busy() -> BidwrightError:
+    """The error for a request that no queue has room for."""
     return Unavailable(say("service_busy"))
 
 
-class Intake:
+class BodyReader:
     """Reads bodies, within limits on each one's size, on the bytes held and on the requests in progress."""
 
     def __init__(self, settings: Settings) -> None:
@@ -44,7 +45,7 @@ class Intake:
         self._free_places = settings.max_requests
 
     async def accept(self, call: Call, receive: Receive) -> None:
-        """Fill in `call.body`. Each call accepted must be released."""
+        """Read the body into `call.body`, or raise. Each call accepted must later be released."""
         chunked = b"transfer-encoding" in call.headers
         declared = int(call.headers.get(b"content-length", 0))
         if declared > self._max_body:
@@ -93,7 +94,7 @@ class Intake:
             self._free_bytes += size
 
     def _inflating(self, receive: Receive) -> Receive:
-        """Gives a compressed body in small parts, so that the limits apply to what it unpacks to."""
+        """Wrap `receive` to decompress the body in small parts, so that the limits apply to its unpacked size."""
         stream = zlib.decompressobj(GZIP_OR_ZLIB)
         more_to_come = True
 
@@ -120,6 +121,7 @@ class Intake:
 
 
 def _check_parts(body: bytes) -> None:
+    """Refuse a JSON body with so many objects or values that parsing it would take too much memory."""
     if len(body) > MAX_CONTAINERS and (
         body.count(b"{") + body.count(b"[") > MAX_CONTAINERS or body.count(b",") > MAX_VALUES
     ):
@@ -127,7 +129,7 @@ def _check_parts(body: bytes) -> None:
 
 
 class Lane:
-    """Threads for long work, so that the event loop keeps answering, behind a queue of bounded length."""
+    """A thread pool with a bounded queue. Long work runs here, so that the event loop keeps answering."""
 
     def __init__(self, threads: int, places: int) -> None:
         self._threads = ThreadPoolExecutor(threads)
@@ -145,7 +147,10 @@ class Lane:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """A request of 10,000 estimates takes 27% less time, and no collection stops the other threads meanwhile."""
+    """Pause Python's garbage collector, for work that makes many objects and no cycles.
+
+    A request of 10,000 estimates takes 27% less time, and no collection stops the other threads meanwhile.
+    """
     gc.disable()
     try:
         yield

@@ -23,13 +23,17 @@ log = logging.getLogger("bidwright.models")
 
 
 def seed_starters(store: Store, package: str) -> None:
+    """Add the models that ship in a package's `starters` folder to the registry, unless it has them."""
     for starter in files(package).joinpath("starters").iterdir():
         if starter.name.endswith(SUFFIX):
             store.registry.seed(starter.name.removesuffix(SUFFIX), Bundle.unpack(starter.read_bytes()))
 
 
 def load_checked(stored: StoredModel, load: Callable[[StoredModel], Loaded]) -> Loaded:
-    """A bundle can match its checksum and still hold something that is no model of this service."""
+    """Load a stored model, and report any failure as a `ModelFault`.
+
+    A bundle can match its checksum and still hold something that is no model of this service.
+    """
     try:
         return load(stored)
     except ModelFault:
@@ -39,12 +43,14 @@ def load_checked(stored: StoredModel, load: Callable[[StoredModel], Loaded]) -> 
 
 
 class LiveModels(Generic[Loaded]):
+    """One service's live models in memory, and a few pinned versions."""
+
     def __init__(self, store: Store, service: Service, load: Callable[[StoredModel], Loaded]) -> None:
         self._registry = store.registry
         self._database = store.database
         self.service = service
         self.generation = 0
-        """Of the database, at the last refresh. When it changes, whatever was read from the records is stale."""
+        """The database's generation at the last refresh. When it changes, all that was read before is stale."""
         self._load = load
         self._version = lru_cache(PINNED_VERSIONS_KEPT)(self.fetch)
         # Replaced whole and never changed, since other threads read them.
@@ -54,29 +60,26 @@ class LiveModels(Generic[Loaded]):
         self._refreshing = Lock()
 
     def refresh(self) -> None:
-        """Load what was promoted, and only then swap. A version that fails to load leaves the old one serving."""
+        """Load each newly promoted version, then swap it in. If one fails to load, the old one keeps serving."""
         with self._refreshing:
-            self._refresh()
-
-    def _refresh(self) -> None:
-        generation = self._database.generation()
-        wanted = self._live_versions()
-        if restored := generation != self.generation:
-            # A version number can now mean another model.
-            self._version.cache_clear()
-        live = {name: entry for name, entry in self._live.items() if name in wanted}
-        for name, info in wanted.items():
-            up_to_date = name in live and live[name][0] == info and not restored
-            if up_to_date or time.monotonic() < self._retry_at.get(info, 0):
-                continue
-            try:
-                live[name] = info, self.fetch(name, info.version)
-            except ModelFault as error:
-                self._retry_at[info] = time.monotonic() + RETRY_SECONDS
-                log.error("Version %d of '%s' was refused. %s", info.version, name, error.detail)
-            else:
-                log.info("Serving version %d of '%s'.", info.version, name)
-        self._live, self._wanted, self.generation = live, wanted, generation
+            generation = self._database.generation()
+            wanted = self._live_versions()
+            if restored := generation != self.generation:
+                # A version number can now mean another model.
+                self._version.cache_clear()
+            live = {name: entry for name, entry in self._live.items() if name in wanted}
+            for name, info in wanted.items():
+                up_to_date = name in live and live[name][0] == info and not restored
+                if up_to_date or time.monotonic() < self._retry_at.get(info, 0):
+                    continue
+                try:
+                    live[name] = info, self.fetch(name, info.version)
+                except ModelFault as error:
+                    self._retry_at[info] = time.monotonic() + RETRY_SECONDS
+                    log.error("Version %d of '%s' was refused. %s", info.version, name, error.detail)
+                else:
+                    log.info("Serving version %d of '%s'.", info.version, name)
+            self._live, self._wanted, self.generation = live, wanted, generation
 
     def get(self, name: str, version: int | None = None) -> Loaded:
         """The live model, or a pinned version. Where nothing calls `refresh`, as in a command, it loads on demand."""
@@ -90,18 +93,20 @@ class LiveModels(Generic[Loaded]):
         return self._version(name, version or wanted[name].version)
 
     def get_ready(self, name: str, version: int | None = None) -> Loaded:
-        """For a probe, to which a version that cannot be loaded is one that is not ready."""
+        """Like `get`, for a readiness probe: a version that cannot be loaded is `Unavailable`."""
         try:
             return self.get(name, version)
         except ModelFault as error:
             raise Unavailable(error.detail) from None
 
     def live(self) -> dict[str, Loaded]:
+        """Every live model, by name."""
         if self._wanted is None:
             return {name: self.get(name) for name in self._live_versions()}
         return {name: loaded for name, (_, loaded) in self._live.items()}
 
     def check_ready(self) -> None:
+        """Raise `Unavailable` unless every live version is loaded."""
         if not self._wanted:
             raise Unavailable(say("no_model_loaded", service=self.service))
         if missing := sorted(self._wanted.keys() - self._live.keys()):
@@ -111,6 +116,7 @@ class LiveModels(Generic[Loaded]):
         return {each.name: each for each in self._registry.versions() if each.live and each.service == self.service}
 
     def fetch(self, name: str, version: int) -> Loaded:
+        """Load a version from the registry, with no caching."""
         return load_checked(self._registry.load(name, version), self._load)
 
 

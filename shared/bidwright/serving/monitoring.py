@@ -1,4 +1,8 @@
-"""JSON logs on standard error. They hold no body, path, query or key: those can be a bid or a secret."""
+"""JSON logs on standard error, and Prometheus metrics.
+
+The logs hold no body, path, query or key, since those can be a bid or a secret. Every label of a metric comes from the
+code or the registry, never from a caller.
+"""
 
 import json
 import logging
@@ -25,6 +29,8 @@ current_request_id: ContextVar[bytes] = ContextVar("request_id", default=b"")
 
 
 class JsonFormatter(logging.Formatter):
+    """Writes a log record as one line of JSON."""
+
     def __init__(self, service: str) -> None:
         super().__init__()
         self._service = service
@@ -53,7 +59,7 @@ def configure_logs(service: str) -> None:
 
 
 def log_requests(service: str, calls: list[Call]) -> None:
-    """The requests of one tick of the event loop, in one write."""
+    """Log the requests of one tick of the event loop, a line each, in one write."""
     common = {"time": round(time.time(), 3), "level": "info", "service": service}
     lines = [
         {
@@ -72,7 +78,10 @@ def log_requests(service: str, calls: list[Call]) -> None:
 
 
 class Metrics(logging.Handler):
-    """Also a log handler, so that what goes wrong between requests can raise an alert."""
+    """Counts requests, their times and the models that answered.
+
+    It is also a log handler that counts errors, so that what goes wrong between requests can raise an alert.
+    """
 
     def __init__(self, service: str) -> None:
         super().__init__(logging.ERROR)
@@ -106,6 +115,7 @@ class Metrics(logging.Handler):
         self._errors.labels(self._service, record.name.removeprefix("bidwright.")).inc()
 
     def render(self) -> bytes:
+        """The metrics in Prometheus's text format, summed over the workers if there are several."""
         if SHARED_FOLDER not in os.environ:
             return generate_latest(self._registry)
         of_all_workers = CollectorRegistry()

@@ -1,4 +1,4 @@
-"""The OpenAPI document, and the page that shows it with no network."""
+"""Builds the OpenAPI document, and serves the page that shows it from local files."""
 
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -22,6 +22,8 @@ _INFERENCE_ERROR = {"type": "object", "properties": {"error": {"type": "string"}
 
 
 class Bodies(NamedTuple):
+    """The request and response schemas of a route that bypasses FastAPI's router."""
+
     request: type[BaseModel]
     response: type[BaseModel]
     files: tuple[str, ...] = ()
@@ -65,6 +67,8 @@ def describe(app: FastAPI, bodies: dict[str, Bodies]) -> Document:
 
 
 def add_docs_page(app: FastAPI) -> None:
+    """Serve Swagger UI at `/docs`."""
+
     @app.get("/docs", include_in_schema=False)
     async def page(request: Request) -> HTMLResponse:
         root = request.scope["root_path"]

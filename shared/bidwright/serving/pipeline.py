@@ -15,7 +15,7 @@ from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, ModelFault, without_frames
 from bidwright.serving.access import HEALTH_PATHS, Access, is_api
 from bidwright.serving.exchange import UNMATCHED, Call, Disconnected, Handler, Reply, error_reply, without_prefix
-from bidwright.serving.limits import Intake
+from bidwright.serving.limits import BodyReader
 from bidwright.serving.monitoring import Metrics, current_request_id, log_requests
 from bidwright.serving.settings import Settings
 
@@ -43,11 +43,11 @@ class Pipeline:
         self.fast_routes: dict[str, Handler] = {}
         self.fast_templates: dict[str, tuple[re.Pattern[str], Handler]] = {}
         self.error_page: Callable[[Scope, BidwrightError], str | None] | None = None
-        """Words a refusal for a browser."""
+        """Renders an error as a page, for a browser."""
         self._service = service
         self._framework = framework
         self._routes_at = routes_at
-        self._intake = Intake(settings)
+        self._bodies = BodyReader(settings)
         self._root_path = settings.root_path
         self._log_requests = settings.log_requests
         self._answered: list[Call] = []
@@ -79,16 +79,17 @@ class Pipeline:
         call.seconds = perf_counter() - started
         if not self._answered:
             # The event loop sends the replies first, so that no caller waits for the bookkeeping.
-            asyncio.get_running_loop().call_soon(self._account)
+            asyncio.get_running_loop().call_soon(self._count_and_log)
         self._answered.append(call)
 
-    def _account(self) -> None:
+    def _count_and_log(self) -> None:
         calls, self._answered = self._answered, []
         self.metrics.count(calls)
         if self._log_requests:
             log_requests(self._service, [call for call in calls if call.path not in HEALTH_PATHS])
 
     def _call(self, scope: Scope) -> Call:
+        """Make the request's `Call`, with a new request id unless it came with a valid one."""
         headers = dict(scope["headers"])
         request_id = headers.get(b"x-request-id")
         if not request_id or not _REQUEST_ID.fullmatch(request_id):
@@ -101,16 +102,17 @@ class Pipeline:
         return Call(_METHODS.get(scope["method"], "OTHER"), path, headers, request_id)
 
     async def _answer(self, call: Call, scope: Scope, receive: Receive, send: Send) -> Reply | None:
+        """Admit the request, read its body and run its route. Returns None if FastAPI has sent the response."""
         handler = self._fast_handler(call) if call.method == "POST" else None
         self.access.admit(call)
         if call.path in HEALTH_PATHS:
             # A busy process is still alive: probes do not queue, and what they send is not read.
             return await self._delegate(call, scope, receive, send)
-        await self._intake.accept(call, receive)
+        await self._bodies.accept(call, receive)
         try:
             return await (handler(call) if handler else self._delegate(call, scope, receive, send))
         finally:
-            self._intake.release(call)
+            self._bodies.release(call)
 
     def _fast_handler(self, call: Call) -> Handler | None:
         if handler := self.fast_routes.get(call.path):
@@ -123,6 +125,7 @@ class Pipeline:
         return None
 
     async def _delegate(self, call: Call, scope: Scope, receive: Receive, send: Send) -> Reply | None:
+        """Hand the request to FastAPI, and note the status and the route that it answered with."""
         unread: list[Message] = [{"type": "http.request", "body": call.body}]
 
         async def replay() -> Message:
@@ -142,6 +145,7 @@ class Pipeline:
         return None
 
     def _refusal(self, error: Exception, call: Call, scope: Scope) -> Reply:
+        """The response to an error: a problem in JSON, or a page if a browser asked."""
         if isinstance(error, ModelFault) or not isinstance(error, BidwrightError):
             log.error("A request failed.", exc_info=error)
         if not isinstance(error, BidwrightError):

@@ -1,4 +1,4 @@
-"""Runs one app on uvicorn, tuned once for all of them."""
+"""Runs an app on uvicorn, in one process or in several."""
 
 import gc
 import logging
@@ -32,6 +32,7 @@ KEEP_ALIVE_SECONDS = 75
 
 
 def build_app(service: str) -> "Api":
+    """Import and create a service's app, and tune the interpreter for serving."""
     configure_logs(service)
     # Imports make long-lived objects only: collecting among them, then or later, is wasted time.
     with collector_paused():
@@ -65,6 +66,7 @@ def run(service: str, host: str, port: int, settings: Settings, stop_after: Call
 
 
 def run_workers(service: str, host: str, port: int, settings: Settings, workers: int) -> None:
+    """Serve in several processes that share the port."""
     configure_logs(service)
     with TemporaryDirectory(prefix="bidwright-metrics-") as folder:
         # The workers count into files there, so that any one of them can report for all.
@@ -75,7 +77,7 @@ def run_workers(service: str, host: str, port: int, settings: Settings, workers:
 
 
 def build_worker() -> "Api":
-    """Called by uvicorn in each worker process."""
+    """Create the app in a worker process. uvicorn calls this by name."""
     if parent := multiprocessing.parent_process():
         # A worker that outlived its parent would keep the port, and the old keys.
         _when(parent.join, lambda: signal.raise_signal(signal.SIGTERM))
@@ -87,6 +89,7 @@ def build_worker() -> "Api":
 
 
 def _when(wait: Callable[[], object], act: Callable[[], object]) -> None:
+    """Call `act` once `wait` returns, in a background thread."""
     threading.Thread(target=lambda: (wait(), act()), daemon=True).start()
 
 

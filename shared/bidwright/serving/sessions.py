@@ -1,4 +1,4 @@
-"""ONNX graphs, run on one thread with no telemetry."""
+"""Runs ONNX graphs, on one thread and with no telemetry."""
 
 import os
 from collections.abc import Mapping
@@ -23,6 +23,8 @@ THREADS = 1
 
 
 class Session:
+    """One loaded ONNX graph."""
+
     def __init__(self, graph: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = THREADS
@@ -34,7 +36,7 @@ class Session:
         self.outputs = [output.name for output in self.runtime.get_outputs()]
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
-        """Every output, in the graph's order."""
+        """Run the graph, and return every output in order. An output that is not finite is a `ModelFault`."""
         results: list[NDArray[Any]] = self.runtime.run(self.outputs, inputs)
         for result in results:
             # On a few numbers, counting takes half the time of `all`.

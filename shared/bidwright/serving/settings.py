@@ -57,6 +57,7 @@ class Settings(BaseSettings):
 
     @classmethod
     def from_environment(cls) -> Self:
+        """Read the settings, and report each invalid one under its variable's name."""
         try:
             return cls()
         except ValidationError as error:
@@ -65,11 +66,12 @@ class Settings(BaseSettings):
 
     @property
     def database(self) -> str:
+        """The database's URL. By default it is a SQLite file in the user's data folder."""
         return self.database_url or f"sqlite:///{quote(str(user_data_path('bidwright', appauthor=False)))}/bidwright.db"
 
 
 def unknown_variables() -> list[str]:
-    """A sentence for each variable that looks like a setting and is none."""
+    """A warning for each `BIDWRIGHT_*` variable that is not a setting."""
     known = [name.upper() for name in Settings.model_fields]
     given = (name.upper().removeprefix("BIDWRIGHT_") for name in os.environ if name.upper().startswith("BIDWRIGHT_"))
     unknown = (name for name in given if name not in (*known, "API_KEY"))

@@ -1,4 +1,4 @@
-"""Listing, withdrawing and erasing recorded projects, the same for both services that record."""
+"""The routes over the store that the selector and the duration service share: records, versions and trainings."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -29,7 +29,10 @@ TrainingId = Annotated[int, Path(ge=1, lt=2**31, description="The `id` that star
 
 
 def add_record_routes(app: Api, path: str, store: Store, collection: str | None) -> None:
-    """With no `collection`, the query parameter `model` names it."""
+    """Add the routes that list, withdraw, reinstate and erase recorded projects.
+
+    With no `collection`, the query parameter `model` names it.
+    """
 
     def named(model: Annotated[str, Query(pattern=MODEL_NAME, description="Whose records.")]) -> str:
         store.registry.check_known(model, "duration")
@@ -69,7 +72,10 @@ def add_record_routes(app: Api, path: str, store: Store, collection: str | None)
 
 
 def add_version_routes(app: Api, store: Store, models: LiveModels[Any], refresh: Callable[[], None]) -> None:
-    """`refresh` makes this process serve a change at once. Other replicas follow within seconds."""
+    """Add the routes that list, promote and roll back a model's versions.
+
+    `refresh` makes this process serve a change at once. Other replicas follow within seconds.
+    """
 
     def named(name: Annotated[str, Path(pattern=MODEL_NAME, description="A duration model, or `selector`.")]) -> str:
         store.registry.check_known(name, models.service)
@@ -105,7 +111,9 @@ def add_version_routes(app: Api, store: Store, models: LiveModels[Any], refresh:
 def add_training_routes(
     app: Api, store: Store, check_trainable: Callable[[str], None], refresh: Callable[[], None]
 ) -> None:
-    """`check_trainable` refuses a name under which no duration model can be trained.
+    """Add the routes that queue, report on and cancel trainings.
+
+    `check_trainable` refuses a name under which no duration model can be trained.
 
     `refresh` loads new models, so that whoever is told that a training is done can use its model at once.
     """

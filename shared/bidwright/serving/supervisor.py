@@ -1,4 +1,4 @@
-"""The services and the trainer as child processes, for `bidwright serve`.
+"""Runs the services and the trainer as child processes, for `bidwright serve`.
 
 A child stops when its standard input closes. That needs no signal, so it holds on Windows, and when the parent is
 killed outright.
@@ -33,6 +33,8 @@ log = logging.getLogger("bidwright.supervisor")
 
 
 class Child:
+    """The process of one service."""
+
     def __init__(self, service: str, port: int) -> None:
         self.service = service
         self.port = port
@@ -59,6 +61,7 @@ class Child:
         self.process.stdin.close()
 
     def reap(self) -> None:
+        """Wait for the process to end, and kill it if it takes too long."""
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(STOP_SECONDS)
         self.process.kill()
@@ -88,6 +91,7 @@ def supervised(services: Sequence[str]) -> Iterator[dict[str, str]]:
 
 
 def wait_for_parent_to_leave() -> None:
+    """In a child, block until the parent closes its standard input or dies."""
     os.read(sys.stdin.fileno(), 1)
 
 

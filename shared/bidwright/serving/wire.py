@@ -1,4 +1,7 @@
-"""uvicorn's HTTP connection, mended. There is no public way to do so, and so pyproject.toml bounds its version."""
+"""Extends uvicorn's HTTP connection to ignore offers of a protocol upgrade, and to shut down without losing requests.
+
+uvicorn has no public way to do so, which is why pyproject.toml bounds its version.
+"""
 
 import asyncio
 from typing import Any
@@ -10,6 +13,8 @@ LINGER_SECONDS = 0.5
 
 
 class UpgradeOffered(Exception):
+    """A request offered to change protocol. `after_head` holds the bytes that followed its headers."""
+
     def __init__(self, after_head: bytes) -> None:
         self.after_head = after_head
 
@@ -36,7 +41,10 @@ class Connection(HttpToolsProtocol):
         self.parser = Parser(self)
 
     def data_received(self, data: bytes) -> None:
-        """Java and curl offer `Upgrade: h2c`. The request is read again without the offer (RFC 9110, 7.8)."""
+        """Parse the bytes. A request that offers an upgrade is parsed again without the offer (RFC 9110, 7.8).
+
+        Java and curl offer `Upgrade: h2c`.
+        """
         while True:
             try:
                 return super().data_received(data)
@@ -55,6 +63,9 @@ class Connection(HttpToolsProtocol):
             super().on_message_complete()
 
     def shutdown(self) -> None:
-        """A connection that looks idle may have a request on its way. That one is answered, and told to close."""
+        """Close the connection after a short wait.
+
+        One that looks idle may have a request on its way. That request is answered, and told to close.
+        """
         self.retire(within=LINGER_SECONDS)
         self.loop.call_later(LINGER_SECONDS, super().shutdown)

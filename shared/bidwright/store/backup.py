@@ -25,6 +25,8 @@ from bidwright.store.tables import LASTING, model_versions, records
 
 @dataclass(frozen=True)
 class Copied:
+    """What a backup or a restore copied."""
+
     versions: int
     record_entries: int
     damaged: list[VersionInfo]
@@ -66,7 +68,7 @@ def restore(store: Store, path: Path, *, replace: bool = False) -> Copied:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Store]:
-    """A checked and upgraded copy, so that the backup itself is never written to."""
+    """Open a checked and upgraded copy of a backup, so that the backup itself is never written to."""
     with TemporaryDirectory() as folder:
         copy = shutil.copyfile(path, Path(folder, "backup.db"))
         with closing(Database(sqlite_url(copy))) as saved:
@@ -78,6 +80,7 @@ def _opened(path: Path) -> Iterator[Store]:
 
 
 def _check(saved: Database) -> None:
+    """Refuse a backup that is damaged, and upgrade one that is old."""
     intact = False
     with suppress(Unavailable), saved.reading() as connection:
         intact = connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
@@ -87,7 +90,7 @@ def _check(saved: Database) -> None:
 
 
 def _mend_from(registry: Registry, saved: Store) -> None:
-    """The database that is being replaced may have a good copy of a damaged version, as it has of every starter."""
+    """Repair a backup's damaged versions from intact copies in the database that it replaces, such as the starters."""
     at_hand = {each.checksum: each for each in registry.versions()}
     for damaged in saved.registry.damaged():
         if same := at_hand.get(damaged.checksum):
@@ -101,7 +104,10 @@ def _holds_own_data(connection: sa.Connection) -> bool:
 
 
 def _copy(source: sa.Connection, target: sa.Connection) -> tuple[int, int]:
-    """Of the tables as they are, since the source may be of an older release. Counts the versions and the entries."""
+    """Copy the tables that a backup holds. Returns the number of model versions and of record entries.
+
+    The columns are read from the target, since a backup may be of an older release.
+    """
     found = sa.MetaData()
     found.reflect(target, only=[table.name for table in LASTING])
     counts = dict.fromkeys(found.tables, 0)

@@ -23,6 +23,8 @@ Service = Literal["selector", "duration"]
 
 @dataclass(frozen=True)
 class Bundle:
+    """A trained model, with all that is needed to describe and to run it."""
+
     service: Service
     card: dict[str, Any]
     """What the model learned from and how well it does. It is shown to users."""
@@ -38,6 +40,7 @@ class Bundle:
         return _checksum(json.loads(json.dumps(self._manifest())))
 
     def pack(self) -> bytes:
+        """The bundle as a zip file. Equal models give equal bytes."""
         manifest = json.dumps({**self._manifest(), "checksum": self.checksum}, indent=1, allow_nan=False)
         if len(manifest) > MAX_MANIFEST_BYTES:
             raise _too_large()
@@ -79,7 +82,7 @@ def _checksum(manifest: dict[str, Any]) -> str:
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> bytes:
-    """No more than the entry's stated size. `ZipFile.read` would inflate all of it first, and only then cut it."""
+    """Read a zip entry, up to its stated size. `ZipFile.read` would inflate all of it first, and only then cut it."""
     entry = archive.getinfo(name)
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise zipfile.BadZipFile("Other methods cannot be inflated a part at a time.")

@@ -28,6 +28,8 @@ Marker = Literal["generation", "trainer_until"]
 
 
 class Database:
+    """A SQLite or PostgreSQL database, with its transactions and migrations."""
+
     def __init__(self, url: str) -> None:
         self.engine = engine_for(url)
         self._file = Path(self.engine.url.database or "") if self.engine.dialect.name == "sqlite" else None
@@ -36,19 +38,22 @@ class Database:
         self._uncommitted: sa.Connection | None = None
 
     def __str__(self) -> str:
-        """Where it is, with no password."""
+        """The database's file or address, with no password."""
         return str(self._file or self.engine.url.set(drivername="postgresql", query={}))
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        """One consistent view of the data."""
+        """A transaction that reads one consistent snapshot."""
         snapshot = self._transaction("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         with nullcontext(self._uncommitted) if self._uncommitted else snapshot as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        """All or nothing, and one writer at a time, so that numbers are handed out in the order of commits."""
+        """A transaction that holds the database's one write lock.
+
+        Numbers are then given out in the order of commits.
+        """
         if self._one_transaction and not self._uncommitted:
             self._uncommitted = self._one_transaction.enter_context(self._locked())
         with nullcontext(self._uncommitted) if self._uncommitted else self._locked() as connection:
@@ -69,11 +74,14 @@ class Database:
             return read_marker(connection, "generation")
 
     def pin_generation(self) -> None:
-        """For a command or a job, which reads, works and then writes: it must not bring discarded data back."""
+        """Make later writes fail if the database is restored, or a project erased, from now on.
+
+        A command or a job reads, works and then writes, and must not bring discarded data back.
+        """
         self._pinned_generation = self.generation()
 
     def purge_journal(self) -> None:
-        """SQLite's journal keeps a copy of what was deleted until it is emptied."""
+        """Empty SQLite's write-ahead log, which keeps a copy of what was deleted."""
         if self._file:
             with suppress(exc.DBAPIError), self.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -108,6 +116,7 @@ class Database:
 
     @contextmanager
     def _locked(self) -> Iterator[sa.Connection]:
+        """Begin a transaction with the write lock, and check the pinned generation."""
         lock = (
             f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; "
             f"SET LOCAL idle_in_transaction_session_timeout = '{STALLED_WRITER_SECONDS}s'; "
@@ -121,6 +130,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, on_sqlite: str, on_postgres: str) -> Iterator[sa.Connection]:
+        """Begin a transaction with the statement for this kind of database. A driver's error becomes `Unavailable`."""
         try:
             with self.engine.begin() as connection:
                 connection.exec_driver_sql(on_sqlite if self._file else on_postgres)
@@ -140,7 +150,7 @@ def run_migrations(connection: sa.Connection, target: str) -> None:
 
 
 def _create(connection: sa.Connection) -> None:
-    """A new database needs no migration, and importing Alembic would cost the server 10 MiB for as long as it runs."""
+    """Create the tables of a new database directly. Importing Alembic would cost a server 10 MiB while it runs."""
     metadata.create_all(connection, checkfirst=False)
     alembic_version.create(connection, checkfirst=True)
     connection.execute(alembic_version.insert(), {"version_num": REVISION})
@@ -152,10 +162,12 @@ def _revision(connection: sa.Connection) -> str | None:
 
 
 def now() -> str:
+    """The time in UTC, as it is stored."""
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def read_marker(connection: sa.Connection, name: Marker) -> int:
+    """The value of a marker, a single number that processes share. It is 0 until it is written."""
     return connection.scalar(sa.select(markers.c.value).filter_by(name=name)) or 0
 
 
@@ -165,4 +177,5 @@ def write_marker(connection: sa.Connection, name: Marker, value: int) -> None:
 
 
 def start_new_generation(connection: sa.Connection) -> None:
+    """Tell every process that what it read before is stale."""
     write_marker(connection, "generation", read_marker(connection, "generation") + 1)

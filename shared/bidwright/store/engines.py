@@ -1,4 +1,4 @@
-"""From an address to a SQLAlchemy engine, set up for SQLite or for PostgreSQL."""
+"""Makes a SQLAlchemy engine from a database's URL, set up for SQLite or for PostgreSQL."""
 
 import sqlite3
 import stat
@@ -39,7 +39,7 @@ def engine_for(address: str) -> sa.Engine:
 
 
 def make_private(file: Path) -> None:
-    """Create a SQLite file for its owner alone, or close one that exists. New journals take the file's permissions."""
+    """Create a SQLite file that only its owner can read, or restrict one that exists, with its journals."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not file.exists():
         file.touch(mode=0o600)
@@ -55,7 +55,7 @@ def _postgres_engine(url: sa.URL) -> sa.Engine:
     if not find_spec("psycopg"):
         raise InvalidInput.at(SETTING, say("postgres_driver_missing"))
 
-    from bidwright.store.postgres import ImpatientConnection
+    from bidwright.store.postgres import TimeoutConnection
 
     engine = sa.create_engine(
         url.set(drivername="postgresql+psycopg"),
@@ -70,11 +70,12 @@ def _postgres_engine(url: sa.URL) -> sa.Engine:
             "client_encoding": "utf8",
         },
     )
-    event.listen(engine, "do_connect", lambda _, __, args, options: ImpatientConnection.connect(*args, **options))
+    event.listen(engine, "do_connect", lambda _, __, args, options: TimeoutConnection.connect(*args, **options))
     return engine
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    """Turn on durable commits, secure deletion and the write-ahead log for a new connection."""
     connection.execute("PRAGMA synchronous = FULL")
     # What is erased is overwritten, and does not linger in the file's free pages.
     connection.execute("PRAGMA secure_delete = ON")

@@ -1,4 +1,4 @@
-"""A PostgreSQL connection that gives up. Imported only for PostgreSQL, whose driver is an extra."""
+"""A PostgreSQL connection with a read timeout. It is imported only for PostgreSQL, whose driver is an extra."""
 
 import time
 from collections.abc import Generator
@@ -10,18 +10,22 @@ import psycopg
 SILENCE_SECONDS = 10
 
 
-class ImpatientConnection(psycopg.Connection[Any]):
-    """A frozen server or proxy keeps its socket open, so no TCP or server setting would ever end the wait.
+class TimeoutConnection(psycopg.Connection[Any]):
+    """A connection that fails once the server has been silent for SILENCE_SECONDS.
 
-    psycopg has no read timeout either. Every exchange passes through its undocumented `wait`, which is why
-    pyproject.toml bounds its version.
+    A frozen server or proxy keeps its socket open, so no TCP or server setting would ever end the wait, and psycopg has
+    no read timeout. Every exchange passes through its undocumented `wait`, which is why pyproject.toml bounds its
+    version.
     """
 
     def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
         return super().wait(self._until_silent(gen), *args, **options)
 
     def _until_silent(self, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-        """Only silence counts, so a large batch on a slow link may take as long as it needs."""
+        """Drive one exchange, and raise if it falls silent.
+
+        A large batch on a slow link may take as long as it needs.
+        """
         last_heard, socket_ready = time.monotonic(), None
         while True:
             try:

@@ -30,10 +30,16 @@ Merge = Callable[[Content, Content], tuple[Content, bool]]
 
 
 def overwrite(_stored: Content, sent: Content) -> tuple[Content, bool]:
+    """The default `Merge`: what was sent replaces what is stored."""
     return sent, False
 
 
 class Records:
+    """The log of recorded projects.
+
+    A correction or a withdrawal adds an entry, and each entry has a sequence number.
+    """
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -70,10 +76,12 @@ class Records:
         self._database.purge_journal()
 
     def withdrawn(self, collection: str) -> set[str]:
+        """The ids of the withdrawn projects."""
         with self._database.reading() as connection:
             return set(connection.scalars(sa.select(records.c.id).where(_is_withdrawn(collection))))
 
     def current(self, collection: str, after: int = 0) -> list[Record]:
+        """The latest entry of each project that is not withdrawn, if its sequence number is above `after`."""
         with self._database.reading() as connection:
             return _read(connection, _in_order(_is_current(collection), records.c.sequence > after))
 
@@ -91,7 +99,10 @@ class Records:
             )
 
     def page(self, collection: str, after: int, limit: int, search: str = "", *, withdrawn: bool = False) -> RecordPage:
-        """`search` keeps the projects that have it in their id or in a value, in any letter case."""
+        """One page of the current projects, or of the withdrawn ones.
+
+        `search` keeps the projects that have it in their id or in a value, in any letter case.
+        """
         listed = _is_withdrawn(collection) if withdrawn else _is_current(collection)
         with self._database.reading() as connection:
             if search:
@@ -105,6 +116,7 @@ class Records:
         return RecordPage(records=found[:limit], total=total, next=found[limit - 1].sequence if more else None)
 
     def history(self, collection: str, record_id: str) -> list[Record]:
+        """Every entry of one project, oldest first."""
         with self._database.reading() as connection:
             return _history(connection, collection, record_id)
 
@@ -115,6 +127,7 @@ class Records:
 
 
 def put(connection: sa.Connection, collection: str, projects: Projects, merge: Merge = overwrite) -> Receipt:
+    """`Records.put`, within a transaction that is already open."""
     counts = Counter(added=0, corrected=0, unchanged=0)
     withdrawn = []
     for part in _parts(projects.items() if isinstance(projects, Mapping) else projects):
@@ -143,6 +156,7 @@ def last_sequence(connection: sa.Connection, collection: str) -> int:
 
 
 def _left_out(ids: list[str]) -> ReceiptFinding:
+    """The finding that these projects were not stored, because they are withdrawn."""
     named = ", ".join(f"'{each}'" for each in ids[:IDS_NAMED])
     more = len(ids) - IDS_NAMED
     worded = say("withdrawn.many" if more > 0 else "withdrawn", ids=named, more=more)
@@ -152,7 +166,10 @@ def _left_out(ids: list[str]) -> ReceiptFinding:
 def _append(
     connection: sa.Connection, collection: str, contents: Mapping[str, str | None], outgrown: Iterable[str] = ()
 ) -> None:
-    """The entry before is marked as superseded. That of an `outgrown` id is dropped: the new one holds all of it."""
+    """Add an entry for each id, and mark its earlier entry as superseded. None as content is a withdrawal.
+
+    The earlier entry of an `outgrown` id is deleted instead, since the new one holds all of it.
+    """
     if not contents:
         return
     common = {"collection": collection, "recorded_at": now(), "superseded": False}
@@ -179,7 +196,10 @@ def _history(connection: sa.Connection, collection: str, record_id: str) -> list
 
 
 def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str) -> list[int]:
-    """Not in SQL, which would match the names of fields too, and knows letter case only in English."""
+    """The sequence numbers of the listed entries that have `text` in their id or in a value.
+
+    This is not done in SQL, which would match the names of fields too, and knows letter case only in English.
+    """
 
     def holds(value: object) -> bool:
         if isinstance(value, dict | list):
@@ -191,6 +211,7 @@ def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str
 
 
 def _parts(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """The items in lists of ROWS_A_QUERY."""
     remaining = iter(items)
     while part := list(islice(remaining, ROWS_A_QUERY)):
         yield part

@@ -1,4 +1,4 @@
-"""Immutable model versions, and one live pointer for each name."""
+"""The model registry: immutable versions, and one live pointer for each name."""
 
 import json
 import re
@@ -18,6 +18,8 @@ from bidwright.store.tables import live_models, model_versions
 
 @dataclass(frozen=True)
 class VersionInfo:
+    """What the registry knows of a version, apart from its bundle."""
+
     name: str
     version: int
     service: Service
@@ -52,6 +54,7 @@ class Registry:
             raise unknown_model(name, known)
 
     def damaged(self) -> list[VersionInfo]:
+        """The versions that cannot be opened, or do not match their checksums."""
         with self._database.reading() as connection:
             return [each for each in _versions(connection, None) if not _is_intact(connection, each)]
 
@@ -61,7 +64,7 @@ class Registry:
             for name in {each.name for each in damaged}:
                 lost = {each.version for each in damaged if each.name == name}
                 if intact := [version for version in _live_history(connection, name) if version not in lost]:
-                    _point(connection, name, intact)
+                    _set_live_history(connection, name, intact)
 
     def load(self, name: str, version: int | None = None) -> StoredModel:
         """That version, or the live one, checked against its checksum."""
@@ -108,12 +111,14 @@ class Registry:
                 _add(connection, name, bundle, "starter", 0, promote)
 
     def promote(self, name: str, version: int) -> VersionInfo:
+        """Make a version live, unless it is damaged."""
         with self._database.writing() as connection:
             _load(connection, name, version)
             _promote(connection, name, version)
             return _find(connection, name, version)
 
     def rollback_target(self, name: str) -> int | None:
+        """The version that a rollback would make live, if there is one."""
         with self._database.reading() as connection:
             return next(reversed(_live_history(connection, name)[:-1]), None)
 
@@ -125,11 +130,12 @@ class Registry:
             if not earlier:
                 raise InvalidInput.at("model", say("no_earlier_version", name=name))
             _load(connection, name, earlier[-1])
-            _point(connection, name, earlier)
+            _set_live_history(connection, name, earlier)
             return _find(connection, name, None)
 
 
 def check_name(name: str, service: Service) -> None:
+    """Refuse a name that this service's model may not have."""
     if not re.fullmatch(MODEL_NAME, name):
         raise InvalidInput.at("name", say("model_name_invalid"))
     if (name == "selector") != (service == "selector"):
@@ -137,13 +143,14 @@ def check_name(name: str, service: Service) -> None:
 
 
 def unknown_model(name: str, known: list[str]) -> NotFound:
+    """The error for a name that is no model's. It suggests the nearest name, or lists them all."""
     hint, models = suggestion(name, known), ", ".join(sorted(known)) or "none yet"
     key = "no_such_model" if hint else "no_such_model.listed"
     return NotFound.at("model", say(key, name=name[:64], hint=hint, models=models))
 
 
 def mend(connection: sa.Connection, info: VersionInfo, bundle: Bundle) -> None:
-    """Store a good copy of a version's own bundle."""
+    """Replace a version's stored bundle with an intact copy that has the same checksum."""
     stored = model_versions.update().filter_by(name=info.name, version=info.version, checksum=bundle.checksum)
     connection.execute(stored, {"bundle": bundle.pack()})
 
@@ -204,15 +211,16 @@ def _promote(connection: sa.Connection, name: str, version: int) -> None:
     history = _live_history(connection, name)
     if history[-1:] != [version]:
         connection.execute(model_versions.update().filter_by(name=name, version=version).values(has_served=True))
-        _point(connection, name, [*history, version])
+        _set_live_history(connection, name, [*history, version])
 
 
 def _live_history(connection: sa.Connection, name: str) -> list[int]:
+    """The versions that were promoted and not rolled back, oldest first. The last is live."""
     row = connection.execute(live_models.select().filter_by(name=name)).first()
     return [*json.loads(row.earlier), row.version] if row else []
 
 
-def _point(connection: sa.Connection, name: str, history: list[int]) -> None:
+def _set_live_history(connection: sa.Connection, name: str, history: list[int]) -> None:
     connection.execute(live_models.delete().filter_by(name=name))
     connection.execute(
         live_models.insert(), {"name": name, "version": history[-1], "earlier": json.dumps(history[:-1])}

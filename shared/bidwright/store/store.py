@@ -1,4 +1,4 @@
-"""The one way into the database."""
+"""`Store`, through which the services and the commands reach the database."""
 
 from typing import Self
 
@@ -9,6 +9,8 @@ from bidwright.store.trainings import Trainings
 
 
 class Store:
+    """A database with its model registry, its records and its queue of trainings."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
         self.registry = Registry(database)
@@ -17,6 +19,7 @@ class Store:
 
     @classmethod
     def open(cls, url: str) -> Self:
+        """Connect, and create or upgrade the tables if need be."""
         database = Database(url)
         database.migrate()
         return cls(database)

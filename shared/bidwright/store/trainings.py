@@ -36,18 +36,24 @@ _QUEUED = {"state": "queued", "progress": 0, "step": "Waiting for the trainer", 
 
 @dataclass(frozen=True)
 class Job:
+    """What a training was asked to do, with its uploads."""
+
     options: TrainingOptions
     file: Upload | None = None
     columns: Upload | None = None
 
 
 class Trainings:
-    """A trainer names the job that it holds by a claim: a random word, which is void once the job is not its own."""
+    """The queue of training jobs.
+
+    A trainer holds a job by a claim: a random token, which is void once the job is no longer its own.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def submit(self, job: Job) -> Training:
+        """Queue a job, and forget the oldest of those that have ended."""
         row: dict[str, Any] = {"name": job.options.name, "options": job.options.model_dump_json(), "created_at": now()}
         row["file_name"], row["file"] = job.file or (None, None)
         row["columns_name"], row["columns"] = job.columns or (None, None)
@@ -83,19 +89,20 @@ class Trainings:
         return cancelled
 
     def announce_trainer(self) -> None:
+        """Note that a trainer is running, unless that was noted recently."""
         with self._database.reading() as connection:
-            if read_marker(connection, "trainer_until") > _lapse():
+            if read_marker(connection, "trainer_until") > _claim_expiry():
                 return
         with self._database.writing() as connection:
-            write_marker(connection, "trainer_until", _lapse() + ANNOUNCE_SECONDS)
+            write_marker(connection, "trainer_until", _claim_expiry() + ANNOUNCE_SECONDS)
 
     def dismiss_trainer(self) -> None:
-        """Any other trainer announces itself again within a second."""
+        """Note that no trainer is running. If another is, it announces itself again within a second."""
         with self._database.writing() as connection:
             write_marker(connection, "trainer_until", 0)
 
     def claim(self) -> str | None:
-        """Take the oldest job whose model nobody else is training."""
+        """Take the oldest job whose model nobody else is training, and return its claim."""
         with self._database.reading() as connection:
             if not connection.scalar(sa.select(sa.exists().where(_UNFINISHED))):
                 return None
@@ -109,7 +116,7 @@ class Trainings:
             if number is None:
                 return None
             claim = secrets.token_hex(16)
-            taken = {"state": "running", "step": "Starting", "claim": claim, "claimed_until": _lapse()}
+            taken = {"state": "running", "step": "Starting", "claim": claim, "claimed_until": _claim_expiry()}
             connection.execute(states.update().filter_by(id=number), taken)
             return claim
 
@@ -125,7 +132,7 @@ class Trainings:
     def renew(self, claim: str, step: str, progress: float) -> bool:
         """Report progress. False when the job is no longer this trainer's: it has ended, or was cancelled."""
         with self._database.writing() as connection:
-            values = {"step": step, "progress": progress, "claimed_until": _lapse()}
+            values = {"step": step, "progress": progress, "claimed_until": _claim_expiry()}
             return bool(connection.execute(states.update().filter_by(claim=claim), values).rowcount)
 
     def release(self, claim: str) -> None:
@@ -138,18 +145,20 @@ class Trainings:
             _end(connection, _claimed(connection, claim), "done", result.model_dump(mode="json"))
 
     def fail(self, claim: str, error: BidwrightError) -> bool:
-        """False, with nothing done, if the job had already ended."""
+        """Mark the job as failed. Returns False, with nothing done, if it had already ended."""
         with self._database.writing() as connection:
             if number := connection.scalar(sa.select(states.c.id).filter_by(claim=claim)):
                 _end(connection, number, "failed", {"error": error.problem().model_dump()})
         return bool(number)
 
 
-def _lapse() -> int:
+def _claim_expiry() -> int:
+    """The Unix time at which a claim that is made or renewed now runs out."""
     return int(time.time()) + CLAIM_SECONDS
 
 
 def _claimed(connection: sa.Connection, claim: str) -> int:
+    """The id of the job that this claim holds."""
     number: int | None = connection.scalar(sa.select(states.c.id).filter_by(claim=claim))
     if number is None:
         raise Conflict(say("training_taken_away"))
@@ -157,6 +166,7 @@ def _claimed(connection: sa.Connection, claim: str) -> int:
 
 
 def _recover_abandoned(connection: sa.Connection) -> None:
+    """Queue again each job whose claim has run out, or fail it if that has happened too often."""
     abandoned = states.select().where(states.c.state == "running", states.c.claimed_until < int(time.time()))
     for row in connection.execute(abandoned).all():
         if row.crashes + 1 < MAX_CRASHES:
@@ -167,6 +177,7 @@ def _recover_abandoned(connection: sa.Connection) -> None:
 
 
 def _end(connection: sa.Connection, number: int, state: TrainingState, result: dict[str, Any] | None = None) -> None:
+    """Give a job its final state and result, and delete its uploads."""
     values = {"state": state, "step": state.capitalize(), "claim": None, "ended_at": now()}
     complete = {"progress": 1} if state == "done" else {}
     connection.execute(states.update().filter_by(id=number), values | complete | {"result": json.dumps(result or {})})
@@ -180,6 +191,7 @@ def _find(connection: sa.Connection, number: int) -> Training:
 
 
 def _read(connection: sa.Connection, condition: sa.ColumnElement[bool], **left_out: None) -> list[Training]:
+    """The trainings that meet the condition, newest first, without the fields named in `left_out`."""
     asked = [trainings.c.name, trainings.c.file_name.label("file"), trainings.c.created_at]
     query = sa.select(*asked, *states.c).select_from(_JOINED)
     rows = connection.execute(query.where(condition).order_by(states.c.id.desc()).limit(MAX_KEPT)).mappings()

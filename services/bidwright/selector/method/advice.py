@@ -1,4 +1,4 @@
-"""What the owner could change, and which blank is most worth filling."""
+"""Advice: the changes of answer that would raise the score most, and the blank most worth filling in."""
 
 from functools import cache
 from itertools import compress
@@ -33,10 +33,13 @@ _UNCHANGED = np.isnan(_CHANGES)
 
 
 def what_if_rows(row: list[float]) -> Array:
+    """The project's encoded answers, followed by a copy for each change that advice could suggest."""
     return np.where(_UNCHANGED, row, _CHANGES)
 
 
 class Adviser:
+    """Turns the scores of the what-if rows into advice, for one model."""
+
     def __init__(self, model: Model) -> None:
         self._model = model
         self._describe = cache(self._description)
@@ -45,7 +48,10 @@ class Adviser:
         self._swings = swings @ np.array([[column.question == it.id for it in MODEL_INPUTS] for column in COLUMNS])
 
     def advise(self, answers: Answers, totals: list[float], weights: list[float]) -> list[dict[str, Any]]:
-        """The best change of each answered question, from the scores of the what-if rows."""
+        """The changes that raise the score most, at most one for each answered question.
+
+        `totals` are the scores of the what-if rows.
+        """
         score, *changed = totals
         weighted = tuple(map(bool, weights))
         advice: dict[str, dict[str, Any]] = {}
@@ -59,13 +65,17 @@ class Adviser:
         return list(advice.values())
 
     def next_question(self, blanks: list[int], weights: Array) -> dict[str, str]:
-        """`blanks` are places in MODEL_INPUTS."""
+        """The unanswered question whose answer could move the score most. `blanks` are indices into MODEL_INPUTS."""
         worth = ((weights * weights).dot(self._swings)).tolist()
         return _NEXT_QUESTIONS[max(blanks, key=worth.__getitem__)]
 
     def _description(
         self, question: str, current: float | str, suggested: int | str, weighted: tuple[bool, ...]
     ) -> dict[str, Any]:
+        """The parts of one piece of advice that do not depend on the score.
+
+        `weighted` marks the criteria that count.
+        """
         before, after = np.nan_to_num(encode_all([{question: current}, {question: suggested}]))
         return {
             "question": question,
@@ -77,7 +87,10 @@ class Adviser:
         }
 
     def _support(self, question: str, step: Array, weighted: tuple[bool, ...]) -> Support:
-        """Evidence counts only where it favours this very change, on a criterion that carries weight and gains."""
+        """What backs a change: the agency's records, a published study, or only a design choice.
+
+        Evidence counts only where it favours this very change, on a criterion that carries weight and gains.
+        """
         gaining = (self._model.effects @ step * SLOPE > 0) & weighted
         driven = {driver.criterion for driver in self._model.card.drivers if driver.question == question}
         if not driven.isdisjoint(compress(CRITERIA, gaining)):

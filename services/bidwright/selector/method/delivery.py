@@ -27,6 +27,8 @@ _ELIGIBILITY = ("budget_usd", "design_freedom")
 
 
 class Rule(NamedTuple):
+    """One row of delivery.csv."""
+
     reason: str
     cited: str
     """The reason, followed by its source."""
@@ -50,6 +52,7 @@ class Case:
 
     @property
     def balance(self) -> int:
+        """The number of reasons for, less the number against."""
         return len(self.pros) - len(self.cons)
 
     def can_gain(self, answers: Answers) -> bool:
@@ -68,7 +71,7 @@ class Case:
 
 
 def _index(rows: list[dict[str, str]]) -> dict[str, dict[Any, list[Rule]]]:
-    """By question and answer."""
+    """The rules of delivery.csv, by question and answer."""
     index: dict[str, dict[Any, list[Rule]]] = {}
     for row in rows:
         cells = [(place, row[method]) for place, method in enumerate(METHODS) if row[method]]
@@ -88,7 +91,7 @@ _MOST_GAIN = {
 
 
 def make_cases(answers: Answers, thresholds: SizeThresholds) -> list[Case]:
-    """One for each of METHODS."""
+    """Apply the rules to a project's answers. Returns the case for each method, in the order of METHODS."""
     rules: list[Rule] = []
     for question, by_answer in _RULES.items():
         rules += by_answer.get(answers.get(question), ())
@@ -118,6 +121,7 @@ def make_cases(answers: Answers, thresholds: SizeThresholds) -> list[Case]:
 
 
 def _sizes(budget: Any, thresholds: SizeThresholds) -> Iterator[tuple[str, float]]:
+    """Each size class that the budget falls in, with the threshold that puts it there."""
     if budget is None:
         return
     if budget < thresholds.design_build_min_usd:
@@ -132,4 +136,5 @@ def _sizes(budget: Any, thresholds: SizeThresholds) -> Iterator[tuple[str, float
 
 @lru_cache
 def _size_rules(size: str, threshold: float) -> list[Rule]:
+    """The rules for a size class, with the threshold written into their reasons."""
     return [rule._replace(cited=rule.cited.format(threshold=f"${threshold:,.0f}")) for rule in _SIZE_RULES[size]]

@@ -1,4 +1,4 @@
-"""From answers to the networks' input columns. A blank is NaN, and zero is a middling answer."""
+"""Encodes answers as the networks' input columns. A blank is NaN, and zero is a middling answer."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ Array = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class LogScale:
-    """A number enters as the count of `step`-fold increases over `middle`."""
+    """Encodes a number as its logarithm to the base `step`, relative to `middle`. It is indexed like a dict."""
 
     middle: float
     step: int
@@ -27,6 +27,8 @@ class LogScale:
 
 @dataclass(frozen=True)
 class Column:
+    """One input of the networks. A question with named choices has a column for each choice but the first."""
+
     key: str
     question: str
     change: str
@@ -45,6 +47,7 @@ _NUMBERS = {"budget_usd": LogScale(10_000_000, 10), "planned_months": LogScale(2
 
 
 def _columns(question: Question) -> Iterator[Column]:
+    """The columns of one question: a log-scaled number, a centred rating, or centred one-hot columns."""
     name, choices = question.id, question.choices
     if choices is None:
         scale = _NUMBERS[name]
@@ -70,8 +73,10 @@ _LOOKUPS = [(column.question, column.values) for column in COLUMNS]
 
 
 def encode(answers: Answers) -> list[float]:
+    """One project's answers as a row of COLUMNS."""
     return [values[answers.get(question)] for question, values in _LOOKUPS]
 
 
 def encode_all(projects: Iterable[Answers]) -> Array:
+    """Several projects' answers as a matrix, a row for each."""
     return np.array([encode(answers) for answers in projects]).reshape(-1, len(COLUMNS))

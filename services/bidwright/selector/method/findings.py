@@ -1,4 +1,4 @@
-"""What the reader of an assessment should know."""
+"""The findings of an assessment: blockers, cautions, blanks, unusual sizes, contradictory priorities and drift."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -13,14 +13,14 @@ from bidwright.selector.model import Model
 from bidwright.selector.questionnaire import BLOCKERS, CAUTIONS, DOUBTS, MODEL_INPUTS, QUESTIONS, Answers
 from bidwright.selector.wording import say
 
-Finding = dict[str, str]
-"""The content of a `SelectorFinding`."""
+FindingJson = dict[str, str]
+"""A `SelectorFinding` as a dict."""
 
 # A budget or a time is unusual beyond this many standard deviations from the typical one.
 USUAL_DEVIATIONS = 3
 
 
-def _finding(worded: Worded, subject: str | None = None) -> Finding:
+def _finding(worded: Worded, subject: str | None = None) -> FindingJson:
     return SelectorFinding.of(worded, subject).model_dump()
 
 
@@ -40,26 +40,29 @@ _UNANSWERED = [_finding(say("unanswered", count=count, inputs=_INPUTS)) for coun
 _NUMBERS = [(index, column) for index, column in enumerate(COLUMNS) if isinstance(column.values, LogScale)]
 
 
-def about_answers(answers: Answers, blanks: int) -> list[Finding]:
-    """The gravest come first."""
+def about_answers(answers: Answers, blanks: int) -> list[FindingJson]:
+    """Findings for blockers, possible blockers, cautions and unanswered questions, in that order."""
     findings = [finding for question, answer, finding in _WARNINGS if answers.get(question) == answer]
     return [*findings, _UNANSWERED[blanks]] if blanks else findings
 
 
-def about_size(row: list[float], model: Model) -> Iterator[Finding]:
+def about_size(row: list[float], model: Model) -> Iterator[FindingJson]:
+    """A finding for a budget or a planned time that lies far from those that the model learned from."""
     for index, column in _NUMBERS:
         if abs(row[index] - model.typical[index]) > USUAL_DEVIATIONS * math.sqrt(model.spread[index]):
             yield _finding(say("outside_experience", question=QUESTIONS[column.question].label), column.question)
 
 
-def about_priorities(consistency: Consistency | None) -> Iterator[Finding]:
+def about_priorities(consistency: Consistency | None) -> Iterator[FindingJson]:
+    """A finding if the pairwise comparisons contradict each other."""
     if consistency and consistency.ratio > MAX_CONSISTENCY_RATIO and (pair := consistency.most_at_odds):
         a, b = CRITERION_LABELS[pair.a].lower(), CRITERION_LABELS[pair.b].lower()
         ratios = {"consistency": consistency.ratio, "given": pair.ratio, "implied": pair.implied_ratio}
         yield _finding(say("inconsistent_priorities", a=a, b=b, limit=MAX_CONSISTENCY_RATIO, **ratios), "priorities")
 
 
-def about_model(model: Model, since_training: dict[Criterion, TrackRecord]) -> Iterator[Finding]:
+def about_model(model: Model, since_training: dict[Criterion, TrackRecord]) -> Iterator[FindingJson]:
+    """A finding if the model has learned from no project, and one for each criterion that has drifted."""
     if not model.card.projects:
         yield {"code": "no_recorded_outcomes", "message": model.card.summary}
     for criterion, record in since_training.items():

@@ -1,4 +1,4 @@
-"""Recorded projects as arrays."""
+"""The agency's recorded projects as arrays, and how a new project compares with them."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -23,10 +23,12 @@ _TIE = 1e-9  # scores that differ by less differ by rounding alone
 
 @dataclass(frozen=True)
 class History:
+    """Finished projects, one to a row: their encoded answers, outcomes and dates. NaN marks what is not known."""
+
     answers: Array
     outcomes: Array
     completed: Array
-    """In days."""
+    """The day of completion, as an ordinal."""
     started: Array
     """Worked back from the planned time and its growth; the completion day where the planned time is blank."""
 
@@ -51,9 +53,11 @@ class History:
         return History(*map(np.concatenate, zip(vars(self).values(), vars(later).values(), strict=True)))
 
     def knowing(self, criterion: int) -> "History":
+        """The projects that have an outcome for this criterion."""
         return self.take(~np.isnan(self.outcomes[:, criterion]))
 
     def with_outcomes(self) -> "History":
+        """The projects that have at least one outcome."""
         return self.take(np.flatnonzero(~np.isnan(self.outcomes).all(axis=1)))
 
 
@@ -69,25 +73,30 @@ def _days_taken(project: FinishedProject) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Recorded:
+class RecordCache:
+    """The records held in memory, as they stood at the sequence number `through`."""
+
     through: int = 0
     history: History = field(default_factory=lambda: History.of([]))
     sequences: dict[str, int] = field(default_factory=dict)
     """By id, in the order of the history's rows."""
 
-    def after(self, changes: Sequence[Record]) -> "Recorded":
-        """A correction or a withdrawal drops the earlier row of its id."""
+    def after(self, changes: Sequence[Record]) -> "RecordCache":
+        """A new cache with these changes applied. A correction or a withdrawal drops the earlier row of its id."""
         changed, standing = {each.id for each in changes}, [each for each in changes if each.project]
         kept = self.history.take(np.array([each not in changed for each in self.sequences], bool))
         sequences = {key: sequence for key, sequence in self.sequences.items() if key not in changed}
         sequences |= {each.id: each.sequence for each in standing}
-        return Recorded(changes[-1].sequence, kept.joined(History.from_records(standing)), sequences)
+        return RecordCache(changes[-1].sequence, kept.joined(History.from_records(standing)), sequences)
 
     def since(self, sequence: int) -> History:
+        """The projects that were recorded or corrected after this sequence number."""
         return self.history.take(np.fromiter(self.sequences.values(), int) > sequence)
 
 
 class Peers:
+    """Ranks a project's estimates among the real outcomes of the recorded projects."""
+
     def __init__(self, outcomes: Array) -> None:
         known = ~np.isnan(outcomes)
         self._count = len(outcomes)
@@ -96,7 +105,7 @@ class Peers:
         self._scores = np.nan_to_num(scores(outcomes))
 
     def place(self, bounds: Array, by_criterion: Array, weights: Array) -> dict[str, Any]:
-        """The content of a `Benchmark`. The first row of `bounds` is the estimate."""
+        """The project's percentiles, by criterion and overall, as a `Benchmark` dict. `bounds[0]` is its estimate."""
         if not self._count:
             return NONE_YET
         criteria = {
@@ -108,7 +117,7 @@ class Peers:
         comparable = int(np.count_nonzero(self._known @ weights))
         if not comparable:
             return {**answer, "message": "No recorded project has an outcome for the criteria that carry weight."}
-        # Each recorded project is met on the criteria that it has.
+        # Each recorded project is compared on the criteria that it has.
         leads = self._known @ (by_criterion * weights) - self._scores @ weights
         beaten, behind = int(np.count_nonzero(leads > _TIE)), int(np.count_nonzero(leads < -_TIE))
         message = f"This project's estimates beat the outcomes of {beaten} of {comparable} recorded projects."

@@ -1,4 +1,4 @@
-"""What is believed before any project is recorded. The effects and their sources are in prior.csv."""
+"""What published studies say: the model's prior (in prior.csv), and growth under each delivery method."""
 
 import csv
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ EFFECTS = slice(1, -1)
 
 @dataclass(frozen=True)
 class Prior:
-    """For one criterion: the baseline, an effect for each column, and the weight of the levelling term."""
+    """One criterion's normal prior: for the baseline, each column's effect, and the levelling term's weight."""
 
     means: Array
     uncertainties: Array
@@ -70,6 +70,6 @@ PUBLISHED = {
     for criterion, growth in _GROWTH.items()
 }
 
-# Estimates are medians, so growth is from the first study. No figure was found for the
-# ratings, so they are the prior's own, and favour neither method.
+# The scores of a typical design-bid-build project. Estimates are medians, so growth is from the first study. No
+# figure was found for the ratings, so they are the prior's own, and favour neither method.
 DESIGN_BID_BUILD = scores(np.array([_GROWTH[it][0][0] if it in _GROWTH else PRIORS[it].means[0] for it in CRITERIA]))

@@ -29,6 +29,7 @@ Ratios = Mapping[tuple[int, int], float]
 
 
 def weigh(priorities: Priorities | None) -> tuple[Array, Consistency | None]:
+    """The criteria's weights, which sum to 1, and their consistency if they came from pairwise comparisons."""
     if priorities is None:
         return _EQUAL, None
     if priorities.weights is not None:
@@ -60,6 +61,7 @@ def _normalise(stated: Mapping[Criterion, float]) -> Array:
 
 
 def _ratios(comparisons: list[PairComparison]) -> Ratios:
+    """The comparisons by pair of criterion indices. They must link all the criteria, each pair once."""
     ratios: dict[tuple[int, int], float] = {}
     for index, comparison in enumerate(comparisons):
         a, b = CRITERIA.index(comparison.a), CRITERIA.index(comparison.b)
@@ -74,7 +76,7 @@ def _ratios(comparisons: list[PairComparison]) -> Ratios:
 
 
 def _most_at_odds(ratios: Ratios, weights: Array) -> PairAtOdds | None:
-    """The stated ratio that is furthest from the ratio of its weights."""
+    """The comparison that is furthest from the ratio of its weights, with the ratio that the others imply."""
     gaps = {(a, b): abs(math.log(ratio * weights[b] / weights[a])) for (a, b), ratio in ratios.items()}
     ranked = (pair for pair in sorted(gaps, key=gaps.__getitem__, reverse=True) if gaps[pair] > _ROUNDING)
     # A comparison that is a criterion's only link has nothing to contradict it.

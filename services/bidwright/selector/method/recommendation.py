@@ -1,4 +1,7 @@
-"""The delivery method to choose, if the reasons clearly favour one. The rule is a design choice."""
+"""Decides whether design-build suits a project, and which delivery method to recommend.
+
+Both rules are design choices.
+"""
 
 from typing import Any
 
@@ -23,7 +26,11 @@ _ONE_MODEST_GAIN = (
 
 
 def decide(case: Case, answers: Answers, low: float, high: float, bar: float, doubts: list[str]) -> tuple[Verdict, str]:
-    """`case` is design-build's, and `doubts` are the questions that could still rule it out."""
+    """The verdict on design-build, and its reason. It must be allowed, gain something, and be likely to go well.
+
+    `case` is design-build's. `low` and `high` bound the score, `bar` is design-bid-build's score, and `doubts` are the
+    questions that could still rule design-build out.
+    """
     objections = ["Design-build is ruled out, whatever the score."] if case.bars else []
     objections += [cited.partition(" [")[0] for cited in case.bars]
     if not case.can_gain(answers):
@@ -48,7 +55,10 @@ def decide(case: Case, answers: Answers, low: float, high: float, bar: float, do
 
 
 def compare(cases: list[Case], answers: Answers, verdict: Verdict, *, scores_poorly: bool) -> dict[str, Any]:
-    """The content of a `Methods`. `verdict` is design-build's, which is recommended only if it is suitable."""
+    """Compare the three delivery methods, and recommend one if it clearly leads. Returns a `Methods` as a dict.
+
+    Design-build is recommended only if its `verdict` is suitable.
+    """
     usual, *alternatives = cases
     running, dropped = [], []
     for case in alternatives:
@@ -81,7 +91,7 @@ def _option(case: Case) -> dict[str, Any]:
 
 
 def _choose(running: list[Case], dropped: list[str], answers: Answers, verdict: Verdict) -> tuple[Method | None, str]:
-    """`dropped` says why each of the other methods is out of the running."""
+    """The method to recommend from those in the running, or None, and why. `dropped` says why each other is out."""
     if blanks := [question for case in running for question in case.deciding_blanks(answers)]:
         return None, f"The choice depends on questions that are unanswered: {_labels(list(dict.fromkeys(blanks)))}."
     first, *others = ranked = sorted(running, key=lambda case: -case.balance)

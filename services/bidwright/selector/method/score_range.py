@@ -24,6 +24,8 @@ def _plackett_burman(prime: int = 31) -> Array:
 
 
 class ScoreRange:
+    """Computes the 80% range of a project's overall score, for one model."""
+
     def __init__(self, model: Model) -> None:
         self._model = model
         # Ways to fill in the blanks. For a rating, √2 deviations out are 1 and 5: the ends of its own 80% range.
@@ -33,16 +35,18 @@ class ScoreRange:
         self._criteria = np.column_stack([SLOPE, INTERCEPT, model.levelling.clip(0, 1), model.prior_baselines]).tolist()
 
     def with_stand_ins(self, rows: Array) -> Array:
-        """The rows, and then the first of them once for each way to fill in its blanks."""
+        """The rows, followed by copies of the first with its blanks filled in with high and low stand-in answers."""
         return np.concatenate([rows, np.where(np.isnan(rows[0]), self._stand_ins, rows[0])])
 
     def of(
         self, score: float, row: Array, estimate: Array, variance: Array, weights: list[float], filled_in: list[float]
     ) -> tuple[float, float]:
-        """`filled_in` are the stand-ins' scores, which carry what a blank does to several criteria at once.
+        """The low and high ends of the range around `score`.
 
-        The model's own errors are taken as independent between criteria. Each side has its own sum of squares, since
-        a scale may end close by, and bad answers cost more than good ones gain.
+        `filled_in` are the scores of the stand-in rows, which show what a blank does to several criteria at once.
+
+        The model's own errors are taken as independent between criteria. Each side has its own sum of squares, since a
+        scale may end close by, and bad answers cost more than good ones gain.
         """
         below = above = 0.0
         if filled_in:
@@ -64,11 +68,11 @@ class ScoreRange:
                 least = min(worse, Z * LEVELLED_SD)
                 worse = max(step + levelling * (math.hypot(z + step, b) - here), least)
                 better = max(step - levelling * (math.hypot(z - step, b) - here), least)
-            own = _held(centre)
-            below += (weight * (own - _held(centre - worse * abs(slope)))) ** 2
-            above += (weight * (_held(centre + better * abs(slope)) - own)) ** 2
-        return min(_held(score - math.sqrt(below)), score), max(_held(score + math.sqrt(above)), score)
+            own = _clip_score(centre)
+            below += (weight * (own - _clip_score(centre - worse * abs(slope)))) ** 2
+            above += (weight * (_clip_score(centre + better * abs(slope)) - own)) ** 2
+        return min(_clip_score(score - math.sqrt(below)), score), max(_clip_score(score + math.sqrt(above)), score)
 
 
-def _held(score: float) -> float:
+def _clip_score(score: float) -> float:
     return 1.0 if score < 1 else 100.0 if score > 100 else score

@@ -17,7 +17,6 @@ BEST = np.array([6.0, 1.0, 6.0, -10.0, -10.0])
 WORST = np.array([1.0, 6.0, 1.0, 10.0, 10.0])
 FLOOR = np.array([1.0, 1.0, 1.0, -100.0, -100.0])
 CEILING = np.array([6.0, 6.0, 6.0, np.inf, np.inf])
-IS_GROWTH = np.isinf(CEILING)
 # Ratings and growth are mostly given in whole points, and many projects finish at exactly 0%.
 RESOLUTION = 0.5
 
@@ -36,14 +35,15 @@ def on_scale(growth: float) -> float:
     return -4.0 if steps < -4 else 4.0 if steps > 4 else steps
 
 
-def possible(outcomes: Array) -> Array:
+def clip_outcomes(outcomes: Array) -> Array:
+    """Clip outcomes to what is possible: ratings from 1 to 6, and growth of -100% or more."""
     # `clip` takes several times as long on a few numbers.
     held: Array = np.minimum(np.maximum(outcomes, FLOOR), CEILING)
     return held
 
 
 def outcome_table(outcomes: Iterable[Outcomes]) -> Array:
-    """A row a project, with NaN for what was not recorded."""
+    """The outcomes as a matrix, with a row for each project and NaN for what was not recorded."""
     rows = [
         (
             it.overall_satisfaction,

@@ -1,4 +1,4 @@
-"""A fitted model, told as a table that a person can read."""
+"""Builds a fitted model's card: its effects, its drivers, and its errors on held-out projects."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from bidwright.schemas.selector import CRITERIA, Criterion, Driver, Effect, Eval
 from bidwright.selector.method.features import COLUMNS, Array
 from bidwright.selector.method.history import History
 from bidwright.selector.method.prior import PRIORS
-from bidwright.selector.method.scoring import possible, scores
+from bidwright.selector.method.scoring import clip_outcomes, scores
 from bidwright.selector.training.fitting import CriterionFit, Fit, drivers, fit
 from bidwright.selector.training.paper import PAPER_SPLIT, PaperNetwork, split, static_regression
 from bidwright.selector.wording import say
@@ -18,6 +18,7 @@ MIN_PROJECTS = 10  # with fewer, under two would be left to test on
 
 
 def describe(model: Fit, history: History, evaluation: Evaluation | None) -> SelectorCard:
+    """The card of a model that was fitted to `history`."""
     fits = dict(zip(CRITERIA, model.criteria, strict=True))
     counts = (~np.isnan(history.outcomes)).sum(axis=0)
     known = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in zip(CRITERIA, counts, strict=True))
@@ -68,7 +69,11 @@ def _effect(criterion: Criterion, fitted: CriterionFit, place: int, question: st
 
 
 def evaluate(history: History) -> Evaluation | None:
-    """Fit on the earliest projects, adapt with the next, and test on the latest."""
+    """Test the prior, the paper's three models and the default model, as in the paper's Table 1.
+
+    Each is fitted on the earliest projects, adapted with the next, and tested on the latest. Returns None if there are
+    too few.
+    """
     if len(history) < MIN_PROJECTS:
         return None
     ordered = history.take(np.argsort(history.completed, kind="stable"))
@@ -77,7 +82,7 @@ def evaluate(history: History) -> Evaluation | None:
     papers = np.stack([_paper_estimates(prior, first, later, test, index) for index in range(len(CRITERIA))], axis=-1)
     estimates = {
         "prior": prior.networks.estimate(test.answers),
-        **dict(zip(("static-regression", "networks", "adapted-networks"), possible(papers), strict=True)),
+        **dict(zip(("static-regression", "networks", "adapted-networks"), clip_outcomes(papers), strict=True)),
         "default": fit(first.joined(later)).networks.estimate(test.answers),
     }
     methods = [_errors(method, estimate, test.outcomes) for method, estimate in estimates.items()]
@@ -85,6 +90,7 @@ def evaluate(history: History) -> Evaluation | None:
 
 
 def _paper_estimates(start: Fit, first: History, later: History, test: History, index: int) -> Array:
+    """One criterion's test estimates from the static regression, the network and the adapted network."""
     prior = PRIORS[CRITERIA[index]]
     _, design, outcomes = start.data(first, index)
     network = PaperNetwork(prior)
@@ -96,7 +102,10 @@ def _paper_estimates(start: Fit, first: History, later: History, test: History, 
 
 
 def _errors(method: str, estimates: Array, outcomes: Array) -> MethodErrors:
-    """The overall score is the plain mean, as in the paper, of the criteria that a project has."""
+    """One method's errors, on the overall score and by criterion.
+
+    The overall score is the plain mean, as in the paper, of the criteria that a project has.
+    """
     overall = np.nanmean(scores(estimates) - scores(outcomes), axis=1)
     absolute = np.abs(estimates - outcomes).T
     criteria = {name: np.nanmean(row) for name, row in zip(CRITERIA, absolute, strict=True) if not np.isnan(row).all()}

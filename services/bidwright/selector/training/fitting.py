@@ -33,6 +33,8 @@ _NORMAL_QUANTILES = torch.special.ndtri(torch.arange(1, 1000, dtype=torch.float6
 
 @dataclass(frozen=True)
 class CriterionFit:
+    """What was fitted for one criterion."""
+
     weights: Tensor
     """The estimate for typical answers, an effect for each column, and the weight of the levelling term."""
     variances: Tensor
@@ -45,6 +47,8 @@ class CriterionFit:
 
 @dataclass(frozen=True)
 class Fit:
+    """The fitted networks, with what their card and their intervals need."""
+
     architecture: Architecture
     networks: CriterionNetworks
     spread: Tensor
@@ -59,7 +63,7 @@ class Fit:
 
 
 def fit(history: History, architecture: Architecture = "default") -> Fit:
-    """With no records this is the prior."""
+    """Fit each criterion's weights and calibrate its intervals. With no records, the result is the prior."""
     answers = torch.tensor(history.answers)
     answered = TYPICAL_PRIOR_COUNT + (~answers.isnan()).sum(0)
     typical = answers.nansum(0) / answered
@@ -75,11 +79,11 @@ def fit(history: History, architecture: Architecture = "default") -> Fit:
 
 
 def drivers(history: History, model: Fit) -> list[tuple[int, int]]:
-    """The (criterion, column) pairs whose effect the records establish when the prior expects none anywhere."""
+    """The (criterion, column) pairs whose effect is significant when refitted under a prior of no effects."""
     found = []
     for index, (fitted, prior) in enumerate(zip(model.criteria, PRIORS.values(), strict=True)):
-        sceptic = replace(prior, means=np.r_[float(fitted.weights[0]), np.zeros(len(prior.means) - 1)])
-        alone = fitted.forgetting.regress(*model.data(history, index), sceptic)
+        null_prior = replace(prior, means=np.r_[float(fitted.weights[0]), np.zeros(len(prior.means) - 1)])
+        alone = fitted.forgetting.regress(*model.data(history, index), null_prior)
         clear = alone.means.abs() > DRIVER_Z * alone.covariance.diagonal().sqrt()
         found += [(index, column) for column in clear[EFFECTS].nonzero()[:, 0].tolist()]
     return found
@@ -88,19 +92,23 @@ def drivers(history: History, model: Fit) -> list[tuple[int, int]]:
 def _learn(
     networks: CriterionNetworks, index: int, known: History, design: Tensor, outcomes: Tensor, prior: Prior
 ) -> tuple[Forgetting, Posterior]:
+    """Fit one criterion by robust Bayesian regression, and write its weights into `networks`."""
     forgetting, posterior = follow_drift(known, design, outcomes, prior)
     # An estimate is a median, so the baseline moves towards that of the residuals.
     recency = forgetting.weights(known)
-    skew = _quantiles(posterior.left_out, recency, [0.5])[0] * recency.sum() / (recency.sum() + SYMMETRY_PRIOR_COUNT)
+    skew = (
+        _quantiles(posterior.loo_residuals, recency, [0.5])[0] * recency.sum() / (recency.sum() + SYMMETRY_PRIOR_COUNT)
+    )
     weights = networks.weights[index]
     weights.copy_(posterior.means)
     weights[0] += skew
-    return forgetting, replace(posterior, means=weights, left_out=posterior.left_out - skew)
+    return forgetting, replace(posterior, means=weights, loo_residuals=posterior.loo_residuals - skew)
 
 
 def _learn_as_the_paper(
     networks: CriterionNetworks, index: int, known: History, design: Tensor, outcomes: Tensor, prior: Prior
 ) -> tuple[Forgetting, Posterior]:
+    """Fit one criterion with the paper's network, trained on the earlier projects and adapted with the later."""
     by_date = np.argsort(known.completed, kind="stable")
     earlier, later = (by_date[part] for part in paper.split(len(known), paper.PAPER_SPLIT[:2]))
     network = paper.PaperNetwork(prior)
@@ -111,6 +119,7 @@ def _learn_as_the_paper(
 
 
 def _calibrate(model: Fit, index: int, known: History, posterior: Posterior, forgetting: Forgetting) -> CriterionFit:
+    """Set one criterion's predictive variances in the networks, and find its noise and interval from the residuals."""
     networks, answers = model.networks, torch.tensor(known.answers)
     centre = networks.design(networks.typical[None], index)[0]
     weights, variances = posterior.means.clone(), posterior.covariance.diagonal().clone()
@@ -126,7 +135,7 @@ def _calibrate(model: Fit, index: int, known: History, posterior: Posterior, for
     # What the records' own blanks hid is in their residuals, and must not be counted twice.
     counted = float((answers.isnan() * hidden).sum()) / (len(known) + SHAPE_PRIOR_COUNT)
     noise = max(posterior.residual_sd**2 - counted, MIN_NOISE_SHARE * posterior.residual_sd**2)
-    standardised = posterior.left_out / (noise + networks.variances(answers)[:, index]).sqrt()
+    standardised = posterior.loo_residuals / (noise + networks.variances(answers)[:, index]).sqrt()
     interval = _interval(standardised, forgetting.weights(known), PRIORS[CRITERIA[index]])
     return CriterionFit(weights, variances, noise, interval, forgetting)
 
@@ -140,7 +149,7 @@ def _interval(residuals: Tensor, recency: Tensor, prior: Prior) -> tuple[float, 
 
 
 def _quantiles(values: Tensor, weights: Tensor, shares: list[float]) -> list[float]:
-    """PyTorch's own take no weights."""
+    """Weighted quantiles, or zeros if there are no values. PyTorch's own quantiles take no weights."""
     if not len(values):
         return [0.0] * len(shares)
     return list(np.quantile(values.numpy(), shares, weights=weights.numpy(), method="inverted_cdf").tolist())

@@ -6,11 +6,11 @@ from torch import Tensor, nn
 
 from bidwright.selector.method.features import COLUMNS, Array
 from bidwright.selector.method.prior import EFFECTS, PRIORS
-from bidwright.selector.method.scoring import possible
+from bidwright.selector.method.scoring import clip_outcomes
 
 
 class CriterionNetworks(nn.Module):
-    """Side by side: row k of each tensor is criterion k's, and they share no weight. They start as the prior.
+    """The five networks as one module, initialised to the prior. Row k of each tensor is criterion k's alone.
 
     A row of `weights` is the baseline, an effect for each column, and the weight of the levelling term. The second
     output is the variance of each estimate, which fitting fills in.
@@ -46,6 +46,7 @@ class CriterionNetworks(nn.Module):
         return estimates, self.variances(answers)
 
     def variances(self, answers: Tensor) -> Tensor:
+        """The variance of each estimate. It grows with the distance from typical answers, and with each blank."""
         blank = answers.isnan()
         distance = torch.where(blank, self.typical, answers) - self.typical
         variances = nn.functional.linear(distance * distance, self.effect_variances, self.baseline_variances)
@@ -67,4 +68,5 @@ class CriterionNetworks(nn.Module):
 
     @torch.no_grad()
     def estimate(self, answers: Array) -> Array:
-        return possible(self(torch.tensor(answers))[0].numpy())
+        """The median outcomes for these encoded answers, by row and criterion."""
+        return clip_outcomes(self(torch.tensor(answers))[0].numpy())

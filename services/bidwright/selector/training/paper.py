@@ -25,6 +25,7 @@ FAR = 100.0
 
 
 def split(count: int, parts: tuple[int, ...]) -> list[slice]:
+    """Slices that divide `count` rows, in order, in the proportions of `parts`."""
     ends = np.round(np.cumsum([0, *parts]) / sum(parts) * count).astype(int).tolist()
     return list(map(slice, ends, ends[1:]))
 
@@ -50,7 +51,10 @@ class PaperNetwork(nn.Module):
         return departure * self.prior.residual_sd
 
     def fit(self, design: Tensor, outcomes: Tensor) -> None:
-        """By Levenberg-Marquardt. The prior enters as rows of no departure: one central, and two for each input."""
+        """Train by Levenberg-Marquardt.
+
+        The prior enters as pseudo-observations of no departure: one at the centre, and two for each input.
+        """
         sides = FAR * torch.eye(len(self.input_units), dtype=design.dtype)
         inputs = torch.cat([design[:, 1:], torch.zeros_like(sides[:1]), sides, -sides]) / self.input_units
         counts = _prior_counts(self.prior)
@@ -59,7 +63,7 @@ class PaperNetwork(nn.Module):
         levenberg_marquardt(self.layers, inputs, targets, weights=weights)
 
     def adapt(self, design: Tensor, outcomes: Tensor) -> None:
-        """One gradient step for each project in turn, as the paper's `trains`, normalised so as not to overshoot."""
+        """Take one gradient step for each project in turn, like the paper's `trains`, normalised not to overshoot."""
         parameters = list(self.parameters())
         for row, target in zip(design[:, 1:] / self.input_units, self._targets(design, outcomes), strict=True):
             estimate = self.layers(row)[0]
@@ -72,29 +76,30 @@ class PaperNetwork(nn.Module):
 
     @torch.no_grad()
     def as_weights(self) -> Tensor:
-        """With the prior's added. Linear units amount to one weight for each input, which a card can show."""
+        """The network as linear weights, with the prior's added. Its units are linear, so the two are equivalent."""
         at_zero, *at_ones = self(torch.eye(len(self.prior.means), dtype=torch.float64)[:, 1:])[:, 0]
         return torch.tensor(self.prior.means) + torch.stack([at_zero, *(each - at_zero for each in at_ones)])
 
     def _targets(self, design: Tensor, outcomes: Tensor) -> Tensor:
+        """How far each outcome departs from the prior's estimate, in residual standard deviations."""
         return (outcomes - design @ torch.tensor(self.prior.means)) / self.prior.residual_sd
 
 
 def static_regression(design: Tensor, outcomes: Tensor, prior: Prior) -> Tensor:
-    """Least squares, with each of the prior's weights as one more observation."""
+    """The weights by least squares, with each of the prior's weights as a pseudo-observation."""
     means = torch.tensor(prior.means)
     return means + _inverse_gram(design, prior) @ design.T @ (outcomes - design @ means)
 
 
 def posterior_of(network: PaperNetwork, design: Tensor, outcomes: Tensor) -> Posterior:
-    """The paper gives no intervals. These are least squares', about the network's own residuals."""
+    """A least-squares posterior around the network's weights, for intervals. The paper itself gives none."""
     prior, weights = network.prior, network.as_weights()
     inverse = _inverse_gram(design, prior)
     residuals = outcomes - design @ weights
-    left_out = residuals / (1 - ((design @ inverse) * design).sum(1))
-    squares = RESIDUAL_PRIOR_COUNT * prior.residual_sd**2 + float(residuals @ left_out)
+    loo_residuals = residuals / (1 - ((design @ inverse) * design).sum(1))
+    squares = RESIDUAL_PRIOR_COUNT * prior.residual_sd**2 + float(residuals @ loo_residuals)
     noise = squares / (RESIDUAL_PRIOR_COUNT + len(outcomes))
-    return Posterior(weights, noise * inverse, math.sqrt(noise), left_out)
+    return Posterior(weights, noise * inverse, math.sqrt(noise), loo_residuals)
 
 
 def _inverse_gram(design: Tensor, prior: Prior) -> Tensor:

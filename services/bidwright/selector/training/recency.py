@@ -1,4 +1,4 @@
-"""Recent projects count for more, but only when the records show that practice has changed."""
+"""Detects drift in the records, and then weights recent projects more than old ones."""
 
 import math
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ HALF_LIFE_PENALTIES = {1 / 2: 3.0, 1 / 4: 3.5, 1 / 8: 4.0}
 
 @dataclass(frozen=True)
 class Forgetting:
-    """Two ways to let go of the past. By default neither is used."""
+    """How old projects are discounted: by a shift in the baseline, by exponential decay, or by default not at all."""
 
     shift: float | None = None
     """Projects completed before this day still teach the effects, but not the baseline."""
@@ -39,15 +39,18 @@ class Forgetting:
     """A project counts half once this many have followed it."""
 
     def weights(self, history: History) -> Tensor:
+        """Each project's sample weight in the regression."""
         followers = len(history) - np.searchsorted(np.sort(history.completed), history.completed, side="right")
         trust = min(len(history) / FAIR_SAMPLE, 1.0) ** 2
         return torch.tensor(trust * 0.5 ** (followers / (self.half_life or np.inf)))
 
     def regress(self, history: History, design: Tensor, outcomes: Tensor, prior: Prior) -> Posterior:
+        """Fit the regression with these sample weights and this shift."""
         earlier = torch.tensor(history.completed < (self.shift or 0))
         return regress(design, outcomes, prior, self.weights(history), earlier)
 
     def describe(self) -> str:
+        """The discounting in words, for the card. It is empty if there is none."""
         sentences = []
         if self.shift:
             sentences.append(say("baseline_shifted", day=date.fromordinal(int(self.shift))))
@@ -57,7 +60,7 @@ class Forgetting:
 
 
 def follow_drift(history: History, design: Tensor, outcomes: Tensor, prior: Prior) -> tuple[Forgetting, Posterior]:
-    """Forget only as much as clearly helps to predict the newest projects, each left out in turn."""
+    """Choose the shift and the half-life by penalised leave-one-out likelihood on the newest projects, and fit."""
     steady = Forgetting().regress(history, design, outcomes, prior)
     if len(history) < MIN_RECORDS:
         return Forgetting(), steady
@@ -65,9 +68,9 @@ def follow_drift(history: History, design: Tensor, outcomes: Tensor, prior: Prio
     recent = np.argsort(history.completed, kind="stable")[-round(RECENT_SHARE * len(history)) :]
     newest = recent[np.argsort(history.started[recent], kind="stable")[len(recent) // 2 :]]
 
-    def misfit(posterior: Posterior) -> float:
-        """Minus the log-likelihood of Laplace errors. The hundredth keeps it finite when the fit is perfect."""
-        errors = (posterior.left_out + posterior.offsets)[newest]
+    def negative_log_likelihood(posterior: Posterior) -> float:
+        """Of the newest projects, under Laplace errors. The hundredth keeps it finite when the fit is perfect."""
+        errors = (posterior.loo_residuals + posterior.offsets)[newest]
         return len(newest) * math.log(errors.abs().mean() + prior.residual_sd / 100)
 
     shifts: dict[float | None, float] = {None: 0.0}
@@ -76,14 +79,14 @@ def follow_drift(history: History, design: Tensor, outcomes: Tensor, prior: Prio
     lives = {None: 0.0} | {round(share * len(history)): penalty for share, penalty in HALF_LIFE_PENALTIES.items()}
     penalties = {Forgetting(shift, life): shifts[shift] + lives[life] for shift in shifts for life in lives}
     fits = {way: steady if way == Forgetting() else way.regress(history, design, outcomes, prior) for way in penalties}
-    best = min(penalties, key=lambda way: misfit(fits[way]) + penalties[way])
+    best = min(penalties, key=lambda way: negative_log_likelihood(fits[way]) + penalties[way])
     return best, fits[best]
 
 
 def _likeliest_shift(completed: Array, steady: Posterior) -> float | None:
     """The day that best divides the residuals into two levels, if they clearly differ (a cumulative-sum test)."""
     order, cap = np.argsort(completed, kind="stable"), CAP_SDS * steady.residual_sd
-    days, errors = completed[order], steady.left_out.numpy()[order].clip(-cap, cap)
+    days, errors = completed[order], steady.loo_residuals.numpy()[order].clip(-cap, cap)
     before = np.arange(MIN_EACH_SIDE, len(days) - MIN_EACH_SIDE + 1)
     sums = np.cumsum(errors - errors.mean())[before - 1]
     gaps = np.abs(sums) / np.sqrt(before * (1 - before / len(days))) * (days[before] > days[before - 1])

@@ -31,17 +31,19 @@ MAX_ROUNDS = 60
 
 @dataclass(frozen=True)
 class Posterior:
+    """The fitted distribution of one criterion's weights, and its residuals."""
+
     means: Tensor
     covariance: Tensor
     residual_sd: float
-    left_out: Tensor
+    loo_residuals: Tensor
     """For each record, its leave-one-out residual."""
     offsets: Tensor | float = 0.0
     """For each record, how far its own baseline lies above the present one."""
 
 
 def regress(design: Tensor, outcomes: Tensor, prior: Prior, recency: Tensor, earlier: Tensor) -> Posterior:
-    """Iteratively reweighted least squares, with MacKay's updates for the two variances.
+    """Fit the posterior by iteratively reweighted least squares, with MacKay's updates for the two variances.
 
     `design` starts with a column of ones. Records marked in `earlier` have a baseline of their own.
     """
@@ -78,6 +80,6 @@ def regress(design: Tensor, outcomes: Tensor, prior: Prior, recency: Tensor, ear
         latent_variances[informed] = (DEPARTURE_PRIOR_COUNT + departures) / (DEPARTURE_PRIOR_COUNT + determined)
         if (latent - before).abs().max() < TOLERANCE:
             break
-    left_out = residuals / (1 - precision * fitted_variances)
+    loo_residuals = residuals / (1 - precision * fitted_variances)
     offsets = rows[:, -1] * latent[-1]
-    return Posterior(means + basis @ latent, basis @ covariance @ basis.T, math.sqrt(noise), left_out, offsets)
+    return Posterior(means + basis @ latent, basis @ covariance @ basis.T, math.sqrt(noise), loo_residuals, offsets)

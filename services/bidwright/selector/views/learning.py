@@ -1,4 +1,4 @@
-"""The recorded projects, a training run, and the card of what a model has learned."""
+"""Views of the recorded projects, of a training, and of a model's card."""
 
 from bidwright.presentation.blocks import (
     Block,
@@ -85,6 +85,7 @@ def card(model: SelectorModel) -> View:
 
 
 def _learned(card: SelectorCard) -> list[Block]:
+    """What a model learned from the records: its errors on held-out projects, its drivers, and any drift."""
     if not card.projects:
         return []
     drivers = [
@@ -139,6 +140,8 @@ def _since_training(model: SelectorModel) -> Section:
 
 
 def _effects(card: SelectorCard, sources: list[str]) -> Section:
+    """A table of effects for each criterion. `sources` is the numbered list that the tables cite."""
+
     def row(effect: Effect) -> list[Cell]:
         signed = effect.question is not None
         return [

@@ -17,6 +17,7 @@ def headline(methods: Methods) -> str:
 
 
 def choice(methods: Methods) -> Decision:
+    """The recommended method, with the reasons for and against it and against the others."""
     blocks: list[Block] = [methods.reason]
     if chosen := methods.recommended:
         for option in sorted(methods.options, key=lambda option: option.method != chosen):
@@ -39,6 +40,7 @@ def _listed(lead: str, reasons: list[str]) -> list[Block]:
 
 
 def side_by_side(methods: Methods) -> Section:
+    """A table with a row for each reason and a column for each method."""
     stances: dict[Noted, list[str]] = defaultdict(lambda: [""] * len(methods.options))
     for stance in "Bars it", "For", "Against":
         for column, option in enumerate(methods.options):
@@ -51,6 +53,7 @@ def side_by_side(methods: Methods) -> Section:
 
 
 def what_ifs(result: AssessResponse) -> Decision | None:
+    """A warning that lists the assumed answers, if there are any."""
     if not result.assumed:
         return None
     changes = [
@@ -62,6 +65,7 @@ def what_ifs(result: AssessResponse) -> Decision | None:
 
 
 def answers(result: AssessResponse) -> Section:
+    """A table of every question and its answer, with the size thresholds."""
     assumed = result.assumed or {}
     rows: list[list[Noted | str]] = []
     for question in QUESTIONNAIRE.questions:

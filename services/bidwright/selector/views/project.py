@@ -1,4 +1,4 @@
-"""An assessment."""
+"""The view of an assessment."""
 
 from bidwright.presentation.blocks import Block, Decision, Note, Section, Suggestion, Table, Tone, View, basis, findings
 from bidwright.presentation.charts import PERCENT, Chart, Dot, Row, Scale, Span
@@ -57,6 +57,7 @@ def assessment(result: AssessResponse) -> View:
 
 
 def in_brief(result: AssessResponse) -> Decision:
+    """The verdict and the recommended method as one block, for an appraisal."""
     headline, tone = VERDICTS[result.verdict]
     assumed = "This assumes what-ifs. " if result.assumed else ""
     reason = f"{assumed}{result.verdict_basis.reason} {methods.headline(result.methods)}."
@@ -172,7 +173,7 @@ def _benchmark(benchmark: Benchmark) -> Section:
 
 
 def _data(result: AssessResponse) -> OutputSheet:
-    """A row a criterion, and a last one with the verdict and the model, so that it can stand alone as a CSV file."""
+    """The figures as a sheet that can stand alone as CSV: a row for each criterion, then the verdict and the model."""
     rows: list[dict[str, Value]] = [
         {"criterion": name, "weight": result.weights[name], **each.model_dump(exclude={"percent", "published"})}
         | {f"percent_{end}": value for end, value in (each.percent or ())}
