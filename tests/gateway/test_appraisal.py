@@ -120,6 +120,13 @@ def test_a_service_that_is_down_costs_only_its_section(gateway_without, example)
     assert gateway.post("/v1/appraisals", json=example).status_code == 422
 
 
+def test_a_fault_keeps_its_code_and_values_under_its_section(stack, example):
+    example["selector"]["answers"]["complexity"] = 9
+    [fault] = stack.post("/v1/appraisals", json=example).json()["errors"]
+    assert (fault["field"], fault["code"]) == ("selector.answers.complexity", "answer_not_a_choice")
+    assert fault["values"] == {"choices": "1, 2, 3, 4, 5"}
+
+
 def test_with_no_section_left_the_answer_is_503(gateway_without, example):
     gateway = gateway_without(*SERVICES)
     response = gateway.post("/v1/appraisals", json=example)
