@@ -157,3 +157,11 @@ def test_an_imported_model_says_why_it_has_nothing_to_retrain_on(cli, service, t
     cli("models", "export", "works", tmp_path / "copy.bwmodel")
     cli("models", "import", tmp_path / "copy.bwmodel")
     assert "record FILE --model copy" in cli("duration", "retrain", "copy").stderr
+
+
+def test_the_terminal_names_the_option_that_a_refusal_or_a_finding_calls_for(cli, tmp_path):
+    path = write_table(tmp_path / "table.csv", [{"id": f"B-{n}", "cost": n} for n in range(40)])
+    assert "--target" in cli("duration", "columns", path).stdout
+    assert "--target" in cli("duration", "train", path, "--name", "ours", "--yes").stderr
+    assert "--target" not in cli("duration", "columns", path, "--json").stdout
+    assert "--population" in cli("duration", "screen", EXAMPLES / "survey-simulated.csv").stdout

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bidwright.duration.intake.maps import read_later_table
 from bidwright.duration.sheets.projects import read_projects
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
@@ -159,6 +160,20 @@ def test_the_map_may_find_the_status_among_the_ends():
         ("2024-01-01", {"reported_on": "2025-01-01"}),
         ("2024-01-03", {"reported_on": "2025-01-01"}),
     ]
+
+
+def test_an_estimate_and_a_record_read_a_share_and_a_word_among_the_ends_alike():
+    roles = [
+        {"name": "fin", "role": "end", "statuses": {"ongoing": "running"}},
+        {"name": "done", "role": "percent_complete", "unit": "share"},
+    ]
+    column_map, day = ColumnMap(columns=roles), date(2025, 1, 1)
+    content = "id,start_date,fin,status,done\nA,2024-01-01,ongoing,,0.07\nB,2024-01-01,ongoing,,\n"
+    for sheet, percent in ((content, 7), (content.replace("0.07", "45%"), 45)):
+        recorded = read_later_table(csv_sheets(sheet), column_map, [], as_of=day).projects()[0]
+        estimated = requested(sheet, column_map, as_of=day)[0][0]
+        assert (recorded.running_on, recorded.percent_complete) == (day, percent)
+        assert estimated["progress"] == {"reported_on": str(day), "percent_complete": percent}
 
 
 def test_a_new_code_is_named_and_read_as_blank_but_a_slip_is_refused():

@@ -1,8 +1,7 @@
 import pytest
 
 from bidwright.duration.intake.factors import FACTORS
-from bidwright.duration.intake.screening import sample_size, screen
-from bidwright.duration.sheets.survey import read_kept, read_survey
+from bidwright.duration.intake.screening import read_kept, read_survey, sample_size, screen
 from bidwright.duration.sheets.templates import survey_template
 from bidwright.duration.views.training_data import screening_view
 from bidwright.presentation import workbook

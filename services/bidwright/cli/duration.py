@@ -134,7 +134,6 @@ Examples:
 def screen(file: Path, population: int | None, reading: ReadOptions, output: Output) -> None:
     """Keep the factors that a survey rates 3 or more out of 5. FILE has a row for each person."""
     from bidwright.duration.intake import screening
-    from bidwright.duration.sheets.survey import read_survey
     from bidwright.duration.views.training_data import screening_view
     from bidwright.schemas.screening import ScreeningRequest
     from bidwright.tables.reader import read_file
@@ -142,7 +141,7 @@ def screen(file: Path, population: int | None, reading: ReadOptions, output: Out
     if common.is_json(file):
         result = screening.screen(json_with(file, ScreeningRequest, {"population": population} if population else {}))
     else:
-        result = ask(screening.screen, read_survey(read_file(file, reading), population))
+        result = ask(screening.screen, screening.read_survey(read_file(file, reading), population))
     output.show(result, screening_view)
 
 

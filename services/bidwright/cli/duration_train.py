@@ -135,7 +135,7 @@ def train(
 
 def kept_factors(file: Path) -> list[str]:
     """The factors that `screen` kept, from its workbook or its JSON."""
-    from bidwright.duration.sheets.survey import read_kept
+    from bidwright.duration.intake.screening import read_kept
     from bidwright.schemas.screening import ScreeningResult
     from bidwright.tables.reader import read_file
 

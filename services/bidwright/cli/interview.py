@@ -13,6 +13,7 @@ import click
 from bidwright.cli.terminal import show_view
 from bidwright.duration.intake.read import TrainingTable, read_training_table
 from bidwright.duration.views.training_data import proposal_view, question_text
+from bidwright.duration.wording import say
 from bidwright.presentation.figures import plain
 from bidwright.schemas.column_map import ColumnQuestion, MappedColumn, Proposal
 from bidwright.schemas.duration import START_DATE
@@ -115,7 +116,7 @@ class Interview:
             self._options["as_of"] = date.fromisoformat(reply)
         elif reply == _NONE:
             self.table.require_trainable()
-            raise InvalidInput.at("file", f"Training needs each project's actual {question.role}. Add that column.")
+            raise InvalidInput.at("file", say("outcome_column_needed", role=question.role))
         elif question.about == "outcome":
             self._answers[reply] = MappedColumn.model_validate({"name": reply, "role": question.role})
         elif question.about == "role":

@@ -120,7 +120,7 @@ def test_a_model_with_no_map_records_the_documented_layout():
     ]
     assert {each.reason: each.rows for each in table.outcomes.left_out} == {"cancelled": [3], "impossible": [6]}
     assert list(faults(read_later_table, csv_sheets("id,status,start_date\nA,running,2020-01-01\n"), None, [])) == [
-        "--as-of"
+        "as_of"
     ]
 
 

@@ -52,7 +52,7 @@ def test_the_outcome_may_be_days_months_dates_or_a_named_column():
         ({"opened": ends(columns)}, "opened"),
     ]:
         assert [each.days for each in intake(rest | outcome, target=target).projects()] == pytest.approx(days)
-    assert "--target" in intake(rest).proposal.refusals[0]
+    assert intake(rest).proposal.refusals[0].code == "no_outcome_column"
     assert "days and years" in the_fault(intake, rest | {"年度工期(天)": days}, target="年度工期(天)")
 
 

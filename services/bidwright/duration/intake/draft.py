@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from bidwright.duration.intake import layout
 from bidwright.duration.intake.profiles import MANY_VALUES, Form, Profile, profile, spread
 from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, Kind, MappedColumn, Role
 from bidwright.tables.cells import text
@@ -15,6 +16,8 @@ _MOST_CHOICES = 200
 
 @dataclass
 class Draft:
+    """A table's columns, with the entries of the map that have been decided for some of them."""
+
     table: Table
     profiles: list[Profile]
     settled: dict[Profile, MappedColumn] = field(default_factory=dict)
@@ -34,12 +37,17 @@ class Draft:
     def one(self, *roles: Role) -> Profile | None:
         return next(iter(self.having(*roles)), None)
 
+    @property
+    def has_outcome(self) -> bool:
+        return layout.has_outcome([each.role for each in self.settled.values()])
+
     def reread(self, column: Profile, form: Form | None) -> Profile:
+        """Profile a column again, as holding values of this form."""
         self.profiles[self.profiles.index(column)] = again = profile(column.cells, form)
         return again
 
     def settle(self, column: Profile, role: Role, why: str, **details: Any) -> None:
-        """A column that is no input has its kind too, so that a person need change only its role."""
+        """Give a column its role. One that is left out gets a kind too, so that a person need change only its role."""
         found = {
             "kind": kind_of(column) if role in ("input", "planned_finish", "hindsight", "ignore") else None,
             "unit": column.unit,
@@ -51,7 +59,7 @@ class Draft:
         self.settled[column] = MappedColumn(name=column.name, role=role, why=why, examples=examples, **described)
 
     def doubt(self, column: Profile, why: str, instead: Role = "input") -> None:
-        """Doubt leaves a column out, until a person says that it was known at the start."""
+        """Leave a column out as hindsight, and ask whether it was known at the start."""
         self.settle(column, "hindsight", why)
         self.ask_role(column, f"Was '{column.name}' known before the start? {why}", instead)
 
@@ -61,10 +69,12 @@ class Draft:
         )
 
     def ask_role(self, column: Profile, question: str, other: Role) -> None:
+        """Ask whether a column has the role that it was given, or the `other`."""
         role = self.settled[column].role
         self.ask("role", question, [role, other], role, column=column.name)
 
     def ask_which(self, role: Role, question: str, among: Sequence[Profile]) -> None:
+        """Ask which of these columns has a role."""
         proposed = self.one(role)
         self.ask("outcome", question, [each.name for each in among], proposed.name if proposed else None, role=role)
 
@@ -76,6 +86,7 @@ class Draft:
 
 
 def kind_of(column: Profile) -> Kind:
+    """The kind of input that a column would be."""
     if column.form in ("date", "period"):
         return "date"
     if column.form == "number":

@@ -98,6 +98,7 @@ _BY_NAME = {header_key(name): factor.field for factor in FACTORS for name in fie
 
 
 def factor_named(header: str) -> FormField | None:
+    """The paper's factor that has this header as its id or its name."""
     return _BY_NAME.get(header_key(header))
 
 

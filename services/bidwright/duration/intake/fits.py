@@ -52,13 +52,17 @@ def is_put_off(changes: Floats) -> bool:
 
 
 def discord(one: Floats, other: Floats) -> float:
-    """Of the pairs of projects that `one` tells apart, the share that `other` puts the other way round."""
+    """The share of pairs of projects that `other` ranks the other way round, among the pairs that `one` tells apart."""
     is_less = one[:, None] < one
     return float((is_less & (other[:, None] > other)).sum() / max(is_less.sum(), 1))
 
 
 def are_bands(labels: Floats, measure: Floats) -> bool:
-    """Bands cut through the thick of a measure. Kinds of work that differ widely meet where it is sparse."""
+    """Whether the labels are just ranges of `measure`, such as 'short' and 'long'.
+
+    Kinds of work may also follow a measure, but they meet where its values are sparse, and ranges cut where they are
+    dense.
+    """
     order = np.argsort(measure)
     logs, (levels, codes) = np.log(measure[order]), np.unique(labels[order], return_inverse=True)
     if not 2 <= len(levels) <= FEW_VALUES:
@@ -79,12 +83,13 @@ def are_bands(labels: Floats, measure: Floats) -> bool:
 
 
 def _design(terms: list[Floats]) -> Floats:
+    """The design matrix: a column of ones, and each term scaled to at most 1."""
     scaled = [term / (np.abs(term).max() or 1) for term in terms]
     return np.column_stack([np.ones_like(terms[0]), *scaled])
 
 
 def _residual(design: Floats, target: Floats) -> float:
-    """The median, by least squares repeated without the worst."""
+    """The median absolute residual of a least-squares fit, which is repeated without the worst tenth."""
     used = np.ones(len(target), dtype=np.bool_)
     for _ in range(3):
         residuals = np.abs(design @ np.linalg.lstsq(design[used], target[used])[0] - target)

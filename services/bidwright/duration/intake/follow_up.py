@@ -39,7 +39,7 @@ MOST_WEIGHT = 10
 
 @dataclass(frozen=True)
 class FollowUp:
-    """One entry of each array for each project. Times are in days from its start."""
+    """How long each project was observed. Each array has one entry for each project, in days from its start."""
 
     start: Floats
     """As an ordinal, or NaN if it is not known."""
@@ -156,7 +156,7 @@ class FollowUp:
         return weights
 
     def _entering(self, after: Floats | int) -> Self:
-        """With each project in the table only because it was still running after that day."""
+        """The same follow-up, with each project in the table only because it was still running after that day."""
         return replace(self, entry=np.fmax(self.entry, after - self.start).clip(max=self.lasted))
 
     def _hazards(self) -> tuple[Floats, Floats, Floats]:

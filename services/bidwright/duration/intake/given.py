@@ -1,4 +1,4 @@
-"""The roles that need no judging: those that a person gave, and those of the documented headers."""
+"""Settles the roles that need no judging: those that a person gave, and those of the documented headers."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.factors import factor_named
 from bidwright.duration.intake.profiles import FORMS, Profile, form_of, may_be_serials, profile, share
 from bidwright.duration.intake.timeline import unit_against_dates
+from bidwright.duration.wording import say
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
 from bidwright.schemas.errors import suggestion
 from bidwright.tables.cells import key
@@ -29,7 +30,7 @@ class Wishes:
 
 
 def start_draft(table: Table, given: Sequence[MappedColumn]) -> Draft:
-    """The given columns that the table has are settled, under its own spelling of their headers."""
+    """A draft in which the `given` columns are settled, if the table has them, under its spelling of their headers."""
     by_key = {key(each.name): each for each in given}
     entries = [by_key.get(key(column.name)) for column in table.columns]
     profiles = [profile(column, form_of(entry)) for column, entry in zip(table.columns, entries, strict=True)]
@@ -47,11 +48,11 @@ def start_draft(table: Table, given: Sequence[MappedColumn]) -> Draft:
 
 
 def wished_columns(table: Table, wishes: Wishes) -> list[MappedColumn]:
-    """Of two that name one column, the later counts."""
-    trusted, ignored = headers_named(table, wishes.trust, "--trust"), headers_named(table, wishes.ignore, "--ignore")
+    """The wishes as entries of a map. Where two name one column, the later counts."""
+    trusted, ignored = headers_named(table, wishes.trust, "trust"), headers_named(table, wishes.ignore, "ignore")
     wished = [MappedColumn(name=name, role="input", why="You said that it is known at the start.") for name in trusted]
     wished += [MappedColumn(name=name, role="ignore", why="You asked to ignore it.") for name in ignored]
-    for name in headers_named(table, [wishes.target] if wishes.target else [], "--target"):
+    for name in headers_named(table, [wishes.target] if wishes.target else [], "target"):
         others = [each.name for each, role in layout.documented_columns(table).items() if role in ("end", "duration")]
         wished += [MappedColumn(name=each, role="hindsight", why="It states the outcome again.") for each in others]
         is_date = profile(next(each for each in table.columns if each.name == name)).form == "date"
@@ -62,26 +63,28 @@ def wished_columns(table: Table, wishes: Wishes) -> list[MappedColumn]:
     return [*wished, *wishes.answers]
 
 
-def headers_named(table: Table, names: Collection[str], option: str) -> list[str]:
+def headers_named(table: Table, names: Collection[str], wish: str) -> list[str]:
+    """The table's headers for these names. A name that it lacks is a fault in that `wish`."""
     present = {identity(column.name): column.name for column in table.columns}
     for name in names:
         if identity(name) not in present:
-            table.log.fault(f"{option} {name}", f"The table has no such column.{suggestion(name, present.values())}")
+            table.log.fault(f"{wish} '{name}'", say("no_such_header", hint=suggestion(name, present.values())))
     return [present[identity(name)] for name in names if identity(name) in present]
 
 
 def identity(header: str) -> str:
-    """One of the paper's factors is the same under its id and under its label."""
+    """A key by which to compare headers. One of the paper's factors has the same under its id and its label."""
     return key(factor.id if (factor := factor_named(header)) else header)
 
 
 def holds_outcome_of(table: Table, column_map: ColumnMap) -> bool:
+    """Whether the table has all the columns from which this map reads the outcome."""
     present = {key(column.name) for column in table.columns}
     return all(key(each.name) in present for each in column_map.having(*OUTCOME_ROLES))
 
 
 def settle_documented(draft: Draft) -> None:
-    """A header that is a role's own name has that role, if its values can fill it."""
+    """Give each column under a documented header that header's role, if its values can fill it."""
     roles = layout.documented_columns(draft.table)
     for column in draft.open():
         role = roles.get(column.cells)
@@ -102,7 +105,10 @@ def settle_documented(draft: Draft) -> None:
 
 
 def _is_only_an_alias(draft: Draft, column: Profile) -> bool:
-    """Agencies also call the finish in the contract its completion date, or its end date beside an actual one."""
+    """Whether a column under a documented name for the end holds some other date.
+
+    Agencies also call the finish in the contract its completion date, or its end date beside an actual one.
+    """
     if column.name in ("end", "end_date") or layout.documented_role(column.name) != "end" or column.says("actual"):
         return False
     rivals = [each for each in draft.open("date") if each.says("actual", "current") and each.says("end")]
@@ -114,7 +120,7 @@ def _is_only_an_alias(draft: Draft, column: Profile) -> bool:
 
 
 def _settle_bare_duration(draft: Draft) -> None:
-    """A duration whose header has no unit is in the one that agrees with the dates. If none does, it is no outcome."""
+    """Give a duration whose header has no unit the one that agrees with the dates. If none does, unsettle it."""
     start, end = draft.one("start"), draft.one("end")
     for column in [each for each in draft.having("duration") if not draft.settled[each].unit]:
         is_given = not column.cells.is_called("duration")
@@ -124,4 +130,4 @@ def _settle_bare_duration(draft: Draft) -> None:
             continue
         draft.settled[column].unit = unit
         if not end or is_given:
-            draft.table.log.note(f"'{column.name}' was taken to be in days. If it is not, give its unit in the map.")
+            draft.table.log.note(say("days_assumed", header=column.name))

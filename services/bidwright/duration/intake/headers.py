@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bidwright.duration.intake.layout import NAMES
 from bidwright.duration.intake.profiles import form_of
 from bidwright.duration.intake.rows import as_mapped
+from bidwright.duration.wording import say
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
 from bidwright.schemas.duration import PLANNED_FINISH
@@ -67,5 +68,5 @@ def _new_codes(column: Column, entry: MappedColumn) -> list[str]:
     else:
         codes = []
     if codes:
-        column.log.note(f"{column.place()}: new codes were read as blank: {', '.join(map(quoted, codes[:20]))}.")
+        column.log.note(say("codes_read_as_blank.new", place=column.place(), codes=", ".join(map(quoted, codes[:20]))))
     return codes

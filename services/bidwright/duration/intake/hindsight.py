@@ -60,7 +60,7 @@ _ROUGHLY_IN_ORDER = (0.01, 0.3)
 
 @dataclass
 class Evidence:
-    """The projects that are learned from, each by its first report."""
+    """What the tests look at: the projects that are learned from, each by its first report."""
 
     outcomes: Outcomes
     columns: list[Profile]
@@ -76,11 +76,11 @@ class Evidence:
 
     @cached_property
     def days(self) -> Floats:
-        """NaN for a running project."""
+        """Each project's duration, or NaN if it is running."""
         return np.where(self.outcomes.running, np.nan, self.outcomes.days)[self.outcomes.kept]
 
     def values(self, column: Profile) -> Floats:
-        """A date is counted in days from the start, as the model would count it."""
+        """A column's value for each project. A date is counted in days from the start, as the model counts it."""
         return column.values[self.rows] - (self.starts if column.form == "date" else 0)
 
     def finished(self, *values: Floats) -> list[Floats]:
@@ -101,6 +101,7 @@ class Evidence:
 
 
 def by_header(column: Profile) -> str | None:
+    """The reason to take a column for hindsight by its header alone."""
     is_tracked = column.says("money", "schedule", "contract", "end")
     is_outcome = column.says("actual", "hindsight") or (column.says("change") and is_tracked)
     if is_outcome and not column.says("history", "early") and not (column.says("actual") and column.says("start")):
@@ -111,6 +112,7 @@ def by_header(column: Profile) -> str | None:
 
 
 def doubt_by_header(column: Profile) -> str | None:
+    """The reason to doubt a column by its header, or because its labels are traffic lights."""
     if column.says("current"):
         return "Its header names a present value, which may have changed since the start."
     if column.says("duration") and not (column.is_plan or column.says("early", "history", "rate")):
@@ -125,7 +127,10 @@ def doubt_by_header(column: Profile) -> str | None:
 
 
 def changes_between_reports(draft: Draft, column: Profile) -> str | None:
-    """The first report's value is the one that is used, so an occasional correction does no harm."""
+    """Whether a column often changes from one report on a project to the next.
+
+    The first report's value is the one that is used, so an occasional correction does no harm.
+    """
     day, names = draft.one("reported_on"), draft.having("id")
     if not (day and names):
         return None
@@ -137,6 +142,7 @@ def changes_between_reports(draft: Draft, column: Profile) -> str | None:
 
 
 def judge_later_date(draft: Draft, column: Profile, evidence: Evidence) -> None:
+    """Settle a date that comes after the start: as the planned finish, the expected finish, an input or hindsight."""
     offsets = evidence.values(column)
     if share(offsets[~np.isnan(offsets)] > 0) <= _AFTER_THE_START:
         return
@@ -168,17 +174,25 @@ def judge_later_date(draft: Draft, column: Profile, evidence: Evidence) -> None:
 
 
 def _waits_for_the_end(offsets: Floats, evidence: Evidence) -> bool:
+    """Whether a date is filled in for finished projects, and seldom for running ones."""
     known, running = ~np.isnan(offsets), np.isnan(evidence.days)
     return running.sum() >= _FEWEST_FINISHED / 2 and share(known[running]) < _SELDOM * share(known[~running])
 
 
 def _is_tied(misses: Floats) -> bool:
-    """What happened lies just short of the end, or beyond it. A plan is met on the day, or missed by a good deal."""
+    """Whether a date follows the end too closely to be a plan. `misses` are shares of the duration.
+
+    What happened lies just short of the end, or beyond it. A plan is met on the day, or missed by a good deal.
+    """
     closeness = _JUST_SHORT if share(misses > 0) < _NEVER else _JUST_BESIDE
     return share(misses > 0) > MOST or (share(misses == 0) < _SELDOM and np.quantile(np.abs(misses), 0.75) < closeness)
 
 
 def find_revisions(evidence: Evidence) -> dict[Profile, str]:
+    """The amounts that are changes, or later figures for another amount, each with its reason.
+
+    Of amounts that lie close together, only the first was known at the start.
+    """
     amounts = {each: values for each in evidence.columns if _is_amount(each, values := evidence.values(each))}
     reasons = {
         each: "It is often zero, and otherwise up or down, as a change is."
@@ -203,7 +217,7 @@ def find_revisions(evidence: Evidence) -> dict[Profile, str]:
 
 
 def _is_amount(column: Profile, values: Floats) -> bool:
-    """A change is zero in most rows, so a quarter of them is enough."""
+    """Whether a column may hold sums of money. A change is zero in most rows, so a quarter of them is enough."""
     is_measured = column.form == "number" and not column.says("size") and column.distinct > FEW_VALUES
     return is_measured and share(np.abs(values) > _LEAST_AMOUNT) > 1 / 4
 
@@ -214,7 +228,7 @@ def _is_a_change(column: Profile, values: Floats) -> bool:
 
 
 def _are_close(one: Floats, other: Floats) -> bool:
-    """Far closer to each other than either is to its own median."""
+    """Whether two amounts lie far closer to each other than the first does to its own median."""
     both = (one > 0) & (other > 0)
     if both.sum() < FEWEST:
         return False
@@ -222,7 +236,7 @@ def _are_close(one: Floats, other: Floats) -> bool:
 
 
 def _order_of_origin(column: Profile) -> tuple[bool, bool, int]:
-    """Where the headers do not say, an export gives the original figure before its revisions."""
+    """A sort key that puts an original figure before its revisions: by the header, and then by position."""
     return bool(by_header(column) or doubt_by_header(column)), not column.is_plan, column.cells.position
 
 
@@ -233,7 +247,10 @@ def by_values(column: Profile, evidence: Evidence) -> str | None:
 
 
 def _sets_running_apart(column: Profile, evidence: Evidence) -> str | None:
-    """Among projects of one age the large ones are still running, so it is suspect only that the finished have more."""
+    """Whether a column tells finished projects from running ones of the same age.
+
+    Among projects of one age the large ones are still running, so it is suspect only that the finished have more.
+    """
     running = np.isnan(evidence.days)
     if running.sum() < _FEWEST_RUNNING or np.isnan(evidence.starts).all() or column.form == "date":
         return None
@@ -247,7 +264,7 @@ def _sets_running_apart(column: Profile, evidence: Evidence) -> str | None:
 
 
 def _drifts_with_age(column: Profile, evidence: Evidence) -> str | None:
-    """Every project begins with no changes and a green light."""
+    """Whether young projects all have one value that older ones have left, such as no changes or a green light."""
     values, running = evidence.values(column), np.isnan(evidence.days)
     rows = np.flatnonzero(running & ~np.isnan(values))
     if len(rows) < 4 * FEWEST or not (column.form == "number" or 2 <= column.distinct <= _FEW_LIGHTS):
@@ -261,7 +278,10 @@ def _drifts_with_age(column: Profile, evidence: Evidence) -> str | None:
 
 
 def _age_groups(starts: Floats, running: Mask) -> tuple[list[Mask], list[int]]:
-    """Each is weighted by the pairs that it can form. Where the two kinds never share an age, all are one group."""
+    """Groups of projects of similar age, each weighted by the pairs of running and finished that it can form.
+
+    Where the two kinds never share an age, all are one group.
+    """
     ages = np.searchsorted(np.quantile(starts[running], np.arange(_AGE_GROUPS) / _AGE_GROUPS), starts, "right")
     groups = [ages == age for age in range(1, _AGE_GROUPS + 1)]
     pairs = [int(min((group & running).sum(), (group & ~running).sum())) for group in groups]
@@ -269,6 +289,7 @@ def _age_groups(starts: Floats, running: Mask) -> tuple[list[Mask], list[int]]:
 
 
 def _as_numbers(column: Profile, values: Floats) -> Iterator[tuple[Floats, float]]:
+    """Ways to score a column (filled, empty, its value, each label), each with the chance that makes it suspect."""
     is_filled = ~np.isnan(values) & ((values != 0) | (column.form == "label"))
     yield is_filled.astype(np.float64), _BY_FILLING
     yield (~is_filled).astype(np.float64), _BY_GAP  # such as the work that remains
@@ -281,6 +302,7 @@ def _as_numbers(column: Profile, values: Floats) -> Iterator[tuple[Floats, float
 
 
 def _gives_duration(column: Profile, evidence: Evidence) -> str | None:
+    """Whether a column alone predicts the duration better than anything known at the start could."""
     days, values = evidence.finished(evidence.values(column))
     if len(days) < FEWEST or not (baseline := fits.error(days)):
         return None
@@ -297,7 +319,10 @@ def _gives_duration(column: Profile, evidence: Evidence) -> str | None:
 
 
 def _dates_the_end(column: Profile, evidence: Evidence) -> str | None:
-    """A period of any calendar, such as FY2014 or 201403, follows the starts roughly and the ends ten times better."""
+    """Whether a column names the period in which a project ended, such as FY2014 or 201403.
+
+    Such a column follows the order of the starts roughly, and that of the ends ten times better.
+    """
     if column.form == "date" or column.distinct < 3 or column.is_plan:
         return None
     days, values, starts = (each[:_COMPARED] for each in evidence.finished(evidence.values(column), evidence.starts))
@@ -310,7 +335,7 @@ def _dates_the_end(column: Profile, evidence: Evidence) -> str | None:
 
 
 def _measures_against(column: Profile, evidence: Evidence) -> str | None:
-    """Such as an overrun, a cost for each day, or 'on time: yes'."""
+    """Whether a column compares the duration with another column, as an overrun or 'on time: yes' does."""
     is_graded = column.distinct <= FEW_VALUES
     if column.is_plan or column.is_size or (column.form == "label" and not is_graded):
         return None
@@ -326,7 +351,7 @@ def _measures_against(column: Profile, evidence: Evidence) -> str | None:
 
 
 def _marks_the_late(column: Profile, evidence: Evidence) -> str | None:
-    """An extension of time, or a count of them, is zero unless the work outlasted its plan. No plan is often zero."""
+    """Whether a column is zero unless the work outlasted its plan, as an extension of time is."""
     if column.form != "number" or column.distinct < 3:
         return None
     for partner in evidence.partners:
@@ -340,16 +365,21 @@ def _marks_the_late(column: Profile, evidence: Evidence) -> str | None:
 
 
 def _is_a_time(days: Floats, values: Floats) -> bool:
+    """Whether the values grow in step with the durations, as a length of time does."""
     return abs(fits.elasticity(days, values) - 1) < 0.5
 
 
 def _grades(days: Floats, values: Floats, plan: Floats) -> bool:
+    """Whether the values are ranges of the duration over the plan, such as 'early' and 'late'."""
     rows = plan > 0
     return _is_a_time(days, plan) and fits.are_bands(values[rows], days[rows] / plan[rows])
 
 
 def _completes(days: Floats, values: Floats, other: Floats) -> bool:
-    """Two honest inputs may also halve each other's error. So it must be a change, or the lesser of an exact pair."""
+    """Whether this column, with another, gives the duration away, as an extension of time does with the planned days.
+
+    Two honest inputs may also halve each other's error, so the column must be a change, or the lesser of an exact pair.
+    """
     # An extension of time is zero for every project that was not late, and exact only for the others.
     is_change, moved = share(values > 0) < MOST, values != 0
     if moved.sum() < FEWEST:

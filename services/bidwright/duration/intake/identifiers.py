@@ -1,4 +1,4 @@
-"""Which columns tell one project from another, and whether the rows are repeated reports on them."""
+"""Finds the columns that tell one project from another, and whether the rows are repeated reports on them."""
 
 from datetime import date
 
@@ -22,7 +22,7 @@ Rows = NDArray[np.intp]
 
 
 def find_reports(draft: Draft) -> None:
-    """Reports are rows that share a name, differ in one date, and agree in most else."""
+    """Settle the id and the day of report, if rows share a name, differ in one date, and agree in most else."""
     dates, named_day = draft.open("date"), draft.one("reported_on")
     keys = draft.having("id") or sorted(filter(_repeats, draft.open("number", "label")), key=_unlike_an_id)
     is_outcome_apart = len(dates) + len(draft.having("start", "end")) > 2 or draft.one("duration", "period")
@@ -39,7 +39,10 @@ def find_reports(draft: Draft) -> None:
 
 
 def find_day_of_export(draft: Draft) -> None:
-    """One day in every row, which its header calls a report's, or which has passed and follows the starts."""
+    """Settle a column that holds the day of the export.
+
+    It has one day in every row, which its header calls a report's, or which has passed and follows the starts.
+    """
     start = draft.one("start")
     for day in () if draft.one("reported_on") else draft.open("date"):
         if day.distinct > 1 or not day.known.all():
@@ -52,7 +55,7 @@ def find_day_of_export(draft: Draft) -> None:
 
 
 def find_ids(draft: Draft) -> None:
-    """A further identifier joins the project's name only if the name needs it, or if nothing says which is meant."""
+    """Settle each column of identifiers: as part of the project's id if that needs it, and otherwise as ignored."""
     given = draft.having("id")
     is_named = bool(given) and (bool(draft.one("reported_on")) or _uniqueness(given) >= _NEARLY_ALL)
     for column in sorted(draft.open("number", "label"), key=lambda each: -each.distinct):
@@ -68,7 +71,7 @@ def find_ids(draft: Draft) -> None:
 
 
 def successive_reports(names: list[Profile], day: Profile) -> tuple[Rows, Rows, Floats]:
-    """Each report that has a later one on its project, that later one, and a code for the project."""
+    """Pairs of successive reports on a project: the earlier rows, the later rows, and a number for each project."""
     project = np.unique([each.values for each in names], axis=1, return_inverse=True)[1].ravel()
     order = np.lexsort((day.values, project))
     order = order[names[0].known[order] & day.known[order]]
@@ -77,6 +80,7 @@ def successive_reports(names: list[Profile], day: Profile) -> tuple[Rows, Rows, 
 
 
 def _are_reports(draft: Draft, name: Profile, day: Profile) -> bool:
+    """Whether rows with the same `name` are reports on one project, dated by `day`."""
     earlier, later, _ = successive_reports([name], day)
     if len(later) < _REPEATED * len(name.values) or share(day.values[earlier] < day.values[later]) < _NEARLY_ALL:
         return False
@@ -89,14 +93,17 @@ def _are_reports(draft: Draft, name: Profile, day: Profile) -> bool:
 
 
 def _repeats(column: Profile) -> bool:
+    """Whether a column's values repeat as ids would in a table of reports."""
     return share(column.known) > MOST and _FEWEST_PROJECTS <= column.distinct <= (1 - _REPEATED) * len(column.values)
 
 
 def _unlike_an_id(column: Profile) -> tuple[bool, bool, bool]:
+    """A sort key that puts the likeliest id first."""
     return not column.says("id"), column.says("money", "size") or column.is_worded, not column.is_coded
 
 
 def _uniqueness(columns: list[Profile]) -> float:
+    """The number of different combinations of these columns, as a share of the rows."""
     values = np.array([each.values for each in columns])[:, columns[0].known]
     return len(set(zip(*np.nan_to_num(values, nan=-1).tolist(), strict=True))) / max(values.shape[1], 1)
 
@@ -123,5 +130,6 @@ def _never_repeat(values: Floats) -> bool:
 
 
 def _counts_rows(column: Profile) -> bool:
+    """Whether a column only numbers the rows: 1, 2, 3."""
     values = column.values[column.known]
     return column.is_whole and not column.says("id") and values.min() <= 1 and values.max() <= len(column.values)

@@ -21,6 +21,7 @@ _WHY_AN_INPUT = {
 
 
 def find_inputs(draft: Draft, outcomes: Outcomes) -> None:
+    """Give every column that is still open a role: input, progress, plan, hindsight or ignore."""
     evidence = Evidence(outcomes, [])
     for column in draft.open():
         if why := _why_useless(column, evidence):
@@ -84,7 +85,10 @@ def _why_a_calendar(column: Profile, evidence: Evidence) -> str | None:
 
 
 def _why_a_status(draft: Draft, column: Profile) -> str | None:
-    """Beside a status that was found, `Estado` is more likely a state of the union."""
+    """The reason to suspect a column of being a status, by its header.
+
+    Beside a status that was found, `Estado` is more likely a state of the union.
+    """
     if not column.says("status") or column.distinct > FEW_VALUES:
         return None
     is_suspect = not draft.one("status") or any(map(vocabulary.meaning, column.label_counts))
@@ -92,6 +96,7 @@ def _why_a_status(draft: Draft, column: Profile) -> str | None:
 
 
 def _is_percent_complete(column: Profile, outcomes: Outcomes) -> bool:
+    """Whether a column is nearly full for finished projects and less for running ones, as the work done is."""
     if not (full := column.full_mark):
         return False
     most, last = np.nanmax(column.values), column.values[outcomes.last]

@@ -1,20 +1,21 @@
-"""The documented layout: headers that have a role by their name alone, and finding the table under any headers."""
+"""Finds the table of projects in a file, and knows the documented headers, which have a role by their name alone."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import get_args
 
 from bidwright.duration.intake import vocabulary
-from bidwright.duration.intake.earlier_estimates import without_estimates
+from bidwright.duration.wording import say
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import MAX_MAPPED, ColumnMap, Role, Status
 from bidwright.schemas.duration import START_DATE
 from bidwright.schemas.errors import InvalidInput, TooLarge
-from bidwright.tables.cells import key
+from bidwright.tables.cells import Row, key
 from bidwright.tables.column import Column
 from bidwright.tables.sheet import Sheet
-from bidwright.tables.table import Table, any_table
+from bidwright.tables.table import HEADER_ROWS, Table, any_table
 
 MAX_ROWS = 500_000
 LONGEST_NAME = 200
@@ -43,13 +44,25 @@ DAYS_IN = {
 
 _ROLES = {key(name): role for role, names in NAMES.items() for name in names}
 
+# What an earlier estimate wrote into a file that is now given again.
+DRIVERS_SHEET, FINDINGS_SHEET = "Drivers", "Findings"
+RESULT_PREFIX = "estimate_"  # before a result's name, if the sheet already has a column of that name
+_RESULT = re.compile(
+    r"(estimate)*((low|high|remaining|deadline|start|finish)?(days|date)\d*|coverage|months|band(\dprobability)?"
+    r"|finishatplannedpace|(days|date)[\d.]+pctsure|ontimeprobability\d*|stallprobability|findings|model|version)"
+)
+_ONLY_OURS = re.compile(r"(estimate)*((low|high)days|band\dprobability|ontimeprobability\d*)")
+
 
 def documented_role(header: str) -> Role | None:
     return _ROLES.get(key(header))
 
 
 def documented_columns(table: Table) -> dict[Column, Role]:
-    """For each role, the column under the first of its names. Each row may use another of several durations."""
+    """The columns under documented headers, each with its role.
+
+    A role has one column, except that durations may stand in several, in different units.
+    """
     present = {key(column.name): column for column in table.columns}
     found: dict[Column, Role] = {}
     for role, names in NAMES.items():
@@ -59,6 +72,7 @@ def documented_columns(table: Table) -> dict[Column, Role]:
 
 
 def has_outcome(roles: Collection[Role]) -> bool:
+    """Whether columns in these roles tell how long a project took."""
     return "duration" in roles or "period" in roles or ("start" in roles and "end" in roles)
 
 
@@ -66,35 +80,67 @@ def time_unit(column: Column) -> str | None:
     """The unit that the header of a duration names."""
     units = vocabulary.time_units(f"{column.name} {column.unit_below}")
     if len(units) > 1:
-        raise InvalidInput.at(column.place(), f"The name speaks of {' and '.join(units)}. Leave only its unit in it.")
+        raise InvalidInput.at(column.place(), say("several_time_units", units=" and ".join(units)))
     return next(iter(units), None)
 
 
 def project_table(sheets: Sequence[Sheet], column_map: ColumnMap | None, names: Collection[str] = ()) -> Table:
-    """The table, in which a header's second use is read as `header (2)`. `names` help to find the header."""
+    """Find the table of projects, with the help of the map's headers and of `names`.
+
+    A header's second use is read as `header (2)`.
+    """
     mapped = [each.name for each in column_map.columns] if column_map else []
     table = any_table(without_estimates(sheets), [*names, *mapped, *_ROLES])
     lend_habits(column_map, table.sheet)
     if len(table) > MAX_ROWS or len(table.columns) > MAX_MAPPED:
-        raise TooLarge.at(
-            table.sheet.place(), f"A table may have {MAX_ROWS:,} rows and {MAX_MAPPED:,} columns at most."
-        )
+        raise TooLarge.at(table.sheet.place(), say("table_too_large", rows=MAX_ROWS, columns=MAX_MAPPED))
     uses: Counter[str] = Counter()
     columns = []
     for column in table.columns:
         uses[key(column.name)] += 1
         use = uses[key(column.name)]
         if use > 1 and documented_role(column.name):
-            column.fault(None, f"'{column.name}' is given twice. Keep one.")
+            column.fault(None, say("repeated_role_header", header=column.name))
         if len(column.name) > LONGEST_NAME:
-            column.fault(None, f"A header may have at most {LONGEST_NAME} characters.")
+            column.fault(None, say("long_header", most=LONGEST_NAME))
         columns.append(column if use == 1 else replace(column, name=f"{column.name} ({use})"))
     table.log.raise_faults()
     return replace(table, columns=columns)
 
 
 def lend_habits(column_map: ColumnMap | None, sheet: Sheet) -> None:
-    """A sheet that does not show how it writes dates and numbers is read as the map's own table was."""
+    """Give a sheet the map's order of dates and decimal mark, where it does not show its own."""
     if column_map:
         sheet.date_order = sheet.date_order or column_map.date_order
         sheet.decimal_mark = sheet.decimal_mark or column_map.decimal
+
+
+def without_estimates(sheets: Sequence[Sheet]) -> list[Sheet]:
+    """The sheets with the columns of an earlier estimate emptied, so that no result is taken for an input."""
+    emptied = []
+    for sheet in sheets:
+        if ours := next(filter(None, map(result_positions, sheet.rows[:HEADER_ROWS])), None):
+            rows = [tuple("" if at in ours else cell for at, cell in enumerate(row)) for row in sheet.rows]
+            note = say("earlier_estimates", place=sheet.place(), count=len(ours))
+            emptied.append(replace(sheet, rows=rows, notes=[*sheet.notes, note]))
+        elif sheet.name not in (DRIVERS_SHEET, FINDINGS_SHEET) or sheet is sheets[0]:
+            emptied.append(sheet)
+    return emptied
+
+
+def result_positions(header: Row) -> set[int]:
+    """Which columns of a header hold results. They run from `days` to `version`, even if some were since moved."""
+    names = [key(cell) if isinstance(cell, str) else "" for cell in header]
+    sure = [at for at, name in enumerate(names) if _ONLY_OURS.fullmatch(name)]
+    if len(sure) < 2:
+        return set()
+    # Beside `estimate_band`, `band` is the user's own.
+    likely = {at for at, name in enumerate(names) if _RESULT.fullmatch(name) and key(RESULT_PREFIX) + name not in names}
+    ends = []
+    for at, step in ((sure[0], -1), (sure[-1], 1)):
+        end = at
+        while end + step in likely and names[end].replace(key(RESULT_PREFIX), "") not in ("days", "version"):
+            end += step
+        ends.append(end)
+    # Taken for an input, our band would pin every estimate, wherever it stands.
+    return {at for at in likely if ends[0] <= at <= ends[1] or names[at] == "band"}

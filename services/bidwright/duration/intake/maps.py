@@ -9,6 +9,7 @@ from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.outcomes import read_outcomes
 from bidwright.duration.intake.rows import Rows
 from bidwright.duration.intake.table import ProjectTable
+from bidwright.duration.wording import say
 from bidwright.presentation.figures import listed
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn
@@ -24,7 +25,7 @@ _UNUSED = ("hindsight", "ignore")
 
 
 def obey(table: Table, column_map: ColumnMap, wished: Sequence[MappedColumn]) -> Draft:
-    """Nothing is added to the map: not a column, a status word or a code."""
+    """A draft that follows a given map, with the `wished` entries over it. It adds no column, status word or code."""
     _require(table, [each for each in column_map.columns if each.role not in _UNUSED])
     draft = given.start_draft(table, [*column_map.columns, *wished])
     exact = {key(each.name): each for each in column_map.columns if key(each.name) not in {key(c.name) for c in wished}}
@@ -45,7 +46,7 @@ def read_later_table(
     as_of: date | None = None,
     target: str | None = None,
 ) -> ProjectTable:
-    """Projects to record under a model with this map and these inputs. The documented layout serves for any model."""
+    """Read projects to record under a model with this map and these inputs. The documented layout serves any model."""
     inputs = [each for each in fields if each.id != START_DATE]
     table = layout.project_table(sheets, column_map, [name for each in inputs for name in field_names(each)])
     mapped = column_map.columns if column_map else []
@@ -64,21 +65,17 @@ def read_later_table(
         if not any(entry.input_id == each.id and _is_in(table, entry) for entry in used)
         and (column := table.for_field(each))
     ]
-    draft = given.start_draft(
-        table, [*mapped, *by_field, *used, *given.wished_columns(table, given.Wishes(target=target))]
-    )
+    wished = given.wished_columns(table, given.Wishes(target=target))
+    draft = given.start_draft(table, [*mapped, *by_field, *used, *wished])
     given.settle_documented(draft)
     _pass_over_new(draft)
-    if absent := [
-        each.name for each in used if each.input_id and each.input_id not in {c.input_id for c in draft.columns()}
-    ]:
-        table.log.note(f"The table lacks inputs that the model has: {listed(absent)}.")
+    present = {each.input_id for each in draft.columns()}
+    if absent := [each.name for each in used if each.input_id and each.input_id not in present]:
+        table.log.note(say("inputs_absent", headers=listed(absent)))
     if not draft.one("id") and (column_map is None or column_map.having("id")):
-        raise InvalidInput.at(table.sheet.place(), "There is no column 'id'. Recording needs one for each project.")
+        raise InvalidInput.at(table.sheet.place(), say("no_id_column"))
     if not draft.one(*given.OUTCOME_ROLES):
-        raise InvalidInput.at(
-            table.sheet.place(), "No column gives duration_days, duration_months, or start_date with end_date."
-        )
+        raise InvalidInput.at(table.sheet.place(), say("no_outcome_to_record"))
     check_roles(draft)
     note_codes(draft)
     rows = Rows.read(table, draft.column_map())
@@ -87,23 +84,25 @@ def read_later_table(
 
 
 def check_roles(draft: Draft) -> None:
+    """Refuse a draft in which two columns have a role that takes one, or two inputs have one id."""
     for role in _SINGLE:
         if len(columns := draft.having(role)) > 1:
             names = listed([f"'{each.name}'" for each in columns])
-            raise InvalidInput.at("columns", f"Only one column may have the role {role}, and {names} have it.")
+            raise InvalidInput.at("columns", say("repeated_role", role=role, headers=names))
     ids = Counter(key(each.input_id) for each in draft.columns() if each.input_id)
     for entry in draft.columns():
         if entry.input_id and (ids[key(entry.input_id)] > 1 or entry.input_id == START_DATE):
-            raise InvalidInput.at(entry.name, f"The name '{entry.input_id}' is taken. Rename the column.")
+            raise InvalidInput.at(entry.name, say("input_name_taken", name=entry.input_id))
 
 
 def note_codes(draft: Draft) -> None:
-    """Each code that is read as blank is named once, with its count."""
+    """Note the codes that are read as blank in each column that is used, with their counts."""
     for column, entry in draft.settled.items():
         blanks = set(entry.blanks or ()) if entry.role not in _UNUSED else set()
         if codes := [f"'{code[:40]}' ({count:,})" for code, count in column.codes.most_common() if code in blanks]:
             more = f" and {len(codes) - _CODES_LISTED:,} more" if len(codes) > _CODES_LISTED else ""
-            draft.table.log.note(f"Read as blank in '{column.name}': {', '.join(codes[:_CODES_LISTED])}{more}.")
+            named = ", ".join(codes[:_CODES_LISTED])
+            draft.table.log.note(say("codes_read_as_blank", header=column.name, codes=named, more=more))
 
 
 def _is_in(table: Table, entry: MappedColumn) -> bool:
@@ -111,17 +110,19 @@ def _is_in(table: Table, entry: MappedColumn) -> bool:
 
 
 def _require(table: Table, entries: Sequence[MappedColumn]) -> None:
+    """Refuse a table that lacks the column of any of these entries."""
     for entry in entries:
         if not _is_in(table, entry):
             hint = suggestion(entry.name, [column.name for column in table.columns])
-            why = f"The column map gives it the role {entry.role}, and the table has no such column.{hint}"
+            why = say("no_such_header.mapped", role=entry.role, hint=hint)
             table.log.fault(f"{table.sheet.place()}, '{entry.name}'", why)
     table.log.raise_faults()
 
 
 def _pass_over_new(draft: Draft) -> None:
+    """Ignore the columns that the map does not have, with a note."""
     new = draft.open()
     for column in new:
         draft.settle(column, "ignore", "It is not in the column map.")
     if names := [f"'{each.name}'" for each in new if not each.cells.is_blank]:
-        draft.table.log.note(f"Not in the column map, and so not used: {', '.join(names[:30])}.")
+        draft.table.log.note(say("columns_not_mapped", headers=", ".join(names[:30])))

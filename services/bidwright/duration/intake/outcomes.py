@@ -1,4 +1,4 @@
-"""From the rows of a table to its projects' outcomes, as a column map says. Days are held as ordinals."""
+"""Groups a table's rows into projects, and finds how long each took or has lasted. Days are held as ordinals."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from bidwright.duration.intake.profiles import Floats, Mask, share
 from bidwright.duration.intake.rows import Rows
+from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.column_map import Counts, LeftOut
 from bidwright.schemas.duration import FIRST_DATE, MAX_DAYS
 from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.wording import Worded
 
 Indexes = NDArray[np.intp]
 
@@ -28,7 +30,7 @@ _FEWEST_EXPECTED = 3  # ends, to be no slips
 
 @dataclass
 class Outcomes:
-    """One entry of each array for each project."""
+    """The start and the duration of each project in a table. Each array has one entry for each project."""
 
     rows: Rows
     reports: list[list[int]]
@@ -73,21 +75,21 @@ class Outcomes:
         )
 
     def numbers(self, projects: Mask) -> list[int]:
-        """Their rows, as a spreadsheet numbers them."""
+        """The last row of each of these projects, as a spreadsheet numbers it."""
         return [self.rows.table.rows[row] for row in self.last[projects].tolist()]
 
-    def leave_out(self, projects: Mask, reason: Any, message: str) -> None:
+    def leave_out(self, projects: Mask, why: Worded) -> None:
+        """Stop keeping these projects, and record why. The code of `why` is the reason."""
         if numbers := self.numbers(projects & self.kept):
-            self.left_out.append(
-                LeftOut(reason=reason, message=message, count=len(numbers), rows=numbers[:_ROWS_LISTED])
-            )
+            reason: Any = why.code
+            self.left_out.append(LeftOut(reason=reason, message=why, count=len(numbers), rows=numbers[:_ROWS_LISTED]))
             self.kept = self.kept & ~projects
 
 
 def read_outcomes(rows: Rows, as_of: date | None) -> Outcomes:
-    """Leave out what is cancelled, unknown or impossible, and see the rest as it stood on `as_of`."""
+    """Each project as it stood on `as_of`, leaving out those that are cancelled, unknown or impossible."""
     if as_of and as_of > date.today():
-        raise InvalidInput.at("--as-of", f"{as_of} is after today. Give the day on which the table was true.")
+        raise InvalidInput.at("as_of", say("as_of_in_future", day=as_of))
     outcomes = _as_written(rows, as_of)
     _see_as_of(outcomes, as_of)
     return outcomes
@@ -121,19 +123,15 @@ def _as_written(rows: Rows, as_of: date | None) -> Outcomes:
         rows, reports, first, last, starts, days, running, np.ones(len(days), dtype=np.bool_), running, ends_move
     )
 
-    outcomes.leave_out(statuses == "cancelled", "cancelled", "Cancelled.")
-    outcomes.leave_out((statuses == "not-started") | (starts > today), "not-started", "Not started.")
-    outcomes.leave_out(running & np.isnan(starts), "no-outcome", "No start.")
-    outcomes.leave_out(
-        ~running & np.isnan(days), "no-outcome", "No start or no end. If under way, give it that status."
-    )
-    outcomes.leave_out(~running & (days <= 0), "impossible", "The duration is zero or negative.")
-    outcomes.leave_out(starts < FIRST_DATE.toordinal(), "impossible", f"The start is before {FIRST_DATE.year}.")
-    outcomes.leave_out(
-        np.where(running, today - starts, days) > MAX_DAYS, "impossible", "The duration is over 100 years."
-    )
-    outcomes.leave_out(~running & (ends > today), "impossible", "The end is in the future, so it is no finish.")
-    outcomes.leave_out(running & (seen > today), "impossible", "The report is dated in the future.")
+    outcomes.leave_out(statuses == "cancelled", say("cancelled"))
+    outcomes.leave_out((statuses == "not-started") | (starts > today), say("not-started"))
+    outcomes.leave_out(running & np.isnan(starts), say("no-outcome.running"))
+    outcomes.leave_out(~running & np.isnan(days), say("no-outcome"))
+    outcomes.leave_out(~running & (days <= 0), say("impossible.not_positive"))
+    outcomes.leave_out(starts < FIRST_DATE.toordinal(), say("impossible.early_start", year=FIRST_DATE.year))
+    outcomes.leave_out(np.where(running, today - starts, days) > MAX_DAYS, say("impossible.too_long"))
+    outcomes.leave_out(~running & (ends > today), say("impossible.future_end"))
+    outcomes.leave_out(running & (seen > today), say("impossible.future_report"))
     return outcomes
 
 
@@ -168,24 +166,25 @@ def _see_as_of(outcomes: Outcomes, given: date | None) -> None:
         return
     is_stated = (outcomes.rows.statuses[outcomes.last] == "running").any()
     if not given and is_stated and undated.any() and day <= starts[undated].min():
-        where = row_list(outcomes.numbers(undated))
-        raise InvalidInput.at("--as-of", f"Projects are still running ({where}). Give the day on which that was true.")
+        raise InvalidInput.at("as_of", say("as_of_needed", rows=row_list(outcomes.numbers(undated))))
     outcomes.as_of, outcomes.is_day_inferred = date.fromordinal(int(day)), not given and bool(undated.any())
     outcomes.is_current = outcomes.running & (day >= shown)
     until = np.fmin(np.where(outcomes.running, outcomes.rows.reported[outcomes.last], np.nan), day)
-    outcomes.leave_out(starts > until, "after-as-of", f"Not started by {outcomes.as_of}, or by its last report.")
+    outcomes.leave_out(starts > until, say("after-as-of", day=outcomes.as_of))
     if (later := outcomes.kept & (ends > day)).any():
         # Leaving them out would keep only the quick projects.
         outcomes.running = outcomes.running | later
         where = row_list(outcomes.numbers(later))
-        advice = "" if given else " If the table was true on a later day, give it as --as-of."
-        note = f"Not finished by {outcomes.as_of}, so counted as running on that day: {where}.{advice}"
+        note = say("finished_later" if given else "as_of_inferred", day=outcomes.as_of, rows=where)
         outcomes.rows.table.log.note(note)
     outcomes.days = np.where(outcomes.running, until - starts, outcomes.days)
 
 
 def _by_project(rows: Rows, until: int) -> list[list[int]]:
-    """Rows under one id are reports on one project if their dates differ, and otherwise several contracts."""
+    """The rows of each project, oldest first, without the reports made after `until`.
+
+    Rows under one id are reports on one project if their dates differ, and otherwise several contracts.
+    """
     reported, starts = np.nan_to_num(rows.reported, nan=np.inf).tolist(), np.nan_to_num(rows.starts).tolist()
     named: dict[Hashable, list[int]] = defaultdict(list)
     for row, name in enumerate(rows.ids):
@@ -201,7 +200,10 @@ def _by_project(rows: Rows, until: int) -> list[list[int]]:
 
 
 def _ends_move(rows: Rows, reports: list[list[int]]) -> bool:
-    """If no end ever differs between reports, each was filled in afterwards, and was not what was expected then."""
+    """Whether the ends in the reports are what was expected at the time.
+
+    If no end ever differs between two reports on a project, each was filled in afterwards.
+    """
     repeated = [each for each in reports if len(each) > 1]
     ends = np.nan_to_num(rows.ends)
     return not repeated or any(ends[each[0]] != ends[each[-1]] for each in repeated)

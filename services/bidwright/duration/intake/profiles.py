@@ -1,4 +1,4 @@
-"""What kind of values a column holds, judged before anything is known of its meaning."""
+"""Finds what kind of values a column holds, before anything is known of its meaning."""
 
 import math
 import re
@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake import vocabulary
+from bidwright.duration.wording import say
 from bidwright.schemas.column_map import Kind, MappedColumn, Role
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, Percent, is_gap, key, text
@@ -51,6 +52,8 @@ _DAYS_A_YEAR = 365.2425
 
 @dataclass(eq=False)
 class Profile:
+    """A column with what its header hints at and the form of its values, read without reporting any fault."""
+
     cells: Column
     hints: frozenset[str]
     form: Form = "label"
@@ -63,6 +66,7 @@ class Profile:
         return self.cells.name
 
     def says(self, *hints: str) -> bool:
+        """Whether its header has a word from any of these groups of the vocabulary."""
         return not self.hints.isdisjoint(hints)
 
     @cached_property
@@ -163,7 +167,7 @@ class Profile:
 
 
 def profile(cells: Column, form: Form | None = None) -> Profile:
-    """`form` is given where the column's role or kind is already known."""
+    """Find a column's form, unit and codes. `form` is given where its role or kind is already known."""
     found = Profile(cells, vocabulary.hints(cells.name))
     sample = [cell for cell in spread(cells.distinct) if not is_gap(cell)]
     unit = _unit(sample)
@@ -180,6 +184,7 @@ def profile(cells: Column, form: Form | None = None) -> Profile:
 
 
 def form_of(entry: MappedColumn | None) -> Form | None:
+    """The form of values that an entry of a map calls for, if it calls for one."""
     return FORMS.get(entry.kind if entry.role == "input" else entry.role) if entry else None
 
 
@@ -203,7 +208,7 @@ def with_days(column: Column, *, is_report: bool = False) -> Column:
     """The column with each month as its 15th or, for a report, as its last day. The current month stops at today."""
     if not has_months(column):
         return column
-    column.log.note(f"'{column.name}' gives only months. Each is read as its {'last day' if is_report else '15th'}.")
+    column.log.note(say("only_months.report" if is_report else "only_months", header=column.name))
     today, days = date.today(), dict[Cell, Cell]()
     for cell in column.distinct:
         if first := dates.month_of(cell):
@@ -225,17 +230,17 @@ def year_of(days: Floats) -> Floats:
 
 
 def spread(items: Sequence[T], most: int = _SAMPLE) -> Sequence[T]:
-    """Items from all parts of a list."""
+    """At most `most` items, taken evenly from all parts of a list."""
     return items[:: 1 + len(items) // most]
 
 
 def share(flags: Mask) -> float:
-    """Of no rows, none."""
+    """The share of the flags that are true, or 0 if there are none."""
     return float(flags.mean()) if flags.size else 0.0
 
 
 def _form(column: Profile, sample: list[Cell], unit: str | None) -> Form:
-    """By the different cells, since one code may fill half the rows. Words alone count for little beside figures."""
+    """Guess a column's form from a sample of its different cells, since one code may fill half the rows."""
     figures = [cell for cell in sample if re.search(r"\d", text(cell))]
     if not figures or 3 * len(figures) < len(sample):
         return "label"

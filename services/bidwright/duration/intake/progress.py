@@ -18,6 +18,7 @@ from bidwright.duration.intake.outcomes import day_of_export
 from bidwright.duration.intake.profiles import dates_of
 from bidwright.duration.intake.rows import Rows, unknown_statuses
 from bidwright.duration.model.standing import pace_day
+from bidwright.duration.wording import say
 from bidwright.schemas.column_map import MappedColumn, Role
 from bidwright.tables.cells import quoted, text
 from bidwright.tables.column import Column
@@ -83,7 +84,7 @@ def read_progress(
     if meanings:
         rows.statuses[(rows.statuses == "") & ~np.isnan(rows.starts) & np.isnan(rows.ends)] = meanings[0].get("", "")
     if meanings and not (as_of or report) and (as_of := day_of_export(rows)):
-        table.log.note(f"Running projects are taken as they stood on {as_of}. For another day, give --as-of.")
+        table.log.note(say("as_of_inferred.export", day=as_of))
     # An export dates every row. A column headed `reported_on` was filled in for the running ones.
     return _on_day(rows, as_of, only_running_are_dated=bool(report and report.is_called(*NAMES["reported_on"])))
 
@@ -122,15 +123,17 @@ def _entry(headers: Headers, column: Column, role: Role) -> MappedColumn:
 
 def _report_unknown_statuses(entry: MappedColumn, column: Column, *, is_fault: bool) -> None:
     if unknown := unknown_statuses(entry, column):
-        why = f"The model knows no status {' or '.join(map(quoted, unknown[:10]))}."
+        words = " or ".join(map(quoted, unknown[:10]))
         if is_fault:
-            column.fault(column.cells.index(unknown[0]), f"{why} Write one of: {', '.join(STATUSES)}.")
+            column.fault(
+                column.cells.index(unknown[0]), say("unknown_status", words=words, statuses=", ".join(STATUSES))
+            )
         else:
-            column.log.note(f"{column.place()}: {why} Such rows are estimated as new projects.")
+            column.log.note(say("unknown_status.note", place=column.place(), words=words))
 
 
 def _refuse_bare_shares(column: Column, rows: Rows) -> None:
     """Refuse percentages that are all 1 or less and have no % sign, since they may be shares."""
     given = rows.percents[np.nan_to_num(rows.percents) != 0].tolist()
     if given and max(given) <= 1 and min(given) < 1 and not any("%" in text(cell) for cell in column.distinct):
-        column.fault(None, f"{min(given):g} could be {min(given):g}% or {min(given):.0%}. Write it with a % sign.")
+        column.fault(None, say("percent_or_share", value=min(given)))

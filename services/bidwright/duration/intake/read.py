@@ -1,6 +1,6 @@
 """Proposes what each column of a table holds, and reads the table by that map or by one that a person gave."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Literal
@@ -21,11 +21,12 @@ from bidwright.duration.intake.rows import Rows
 from bidwright.duration.intake.statuses import find_status
 from bidwright.duration.intake.table import MAX_TRAINED, ProjectTable
 from bidwright.duration.intake.timeline import find_outcome
+from bidwright.duration.wording import say
 from bidwright.presentation.figures import counted, row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, MappedColumn, Proposal
 from bidwright.schemas.duration import MAX_INPUTS
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, key
 from bidwright.tables.sheet import Sheet, only
@@ -34,11 +35,13 @@ from bidwright.tables.table import Table
 
 @dataclass(frozen=True)
 class TrainingTable(ProjectTable):
+    """A table's projects, with the map that was proposed for it or obeyed."""
+
     proposal: Proposal
 
     def require_trainable(self) -> None:
         if self.proposal.refusals:
-            raise InvalidInput.at(self.place, " ".join(self.proposal.refusals))
+            raise InvalidInput.of([FieldError.at(self.place, each) for each in self.proposal.refusals])
 
 
 def read_training_table(
@@ -50,7 +53,11 @@ def read_training_table(
     finished_since: date | Literal["all"] | None = None,
     **said: Any,
 ) -> TrainingTable:
-    """`column_map` is obeyed. Without one a map is proposed, from what was `said` (`Wishes`) and an `earlier` one."""
+    """Read a table to train on.
+
+    A `column_map` is obeyed. Without one a map is proposed, from what was `said` (the fields of `Wishes`) and from the
+    model's `earlier` map.
+    """
     wishes, known = Wishes(**said), column_map or earlier
     table = layout.project_table(sheets, known)
     # Training without the start still needs it, to work out a duration from an end.
@@ -64,7 +71,7 @@ def read_training_table(
     rows = Rows.read(table, draft.column_map())
     table.log.raise_faults()
     outcomes = read_outcomes(rows, as_of)
-    if given.headers_named(table, start, "--ignore"):
+    if given.headers_named(table, start, "ignore"):
         _hide_starts(outcomes)
     progress = draft.having("percent_complete", "expected_finish")  # more may be found among the would-be inputs
     find_inputs(draft, outcomes)
@@ -75,32 +82,36 @@ def read_training_table(
     factors = _name_factors(draft)
     note_codes(draft)
     found = ProjectTable.read(outcomes, draft.column_map(), factors)
-    options = table.sheet.options
     if finished_since is None and known and known.whole_history:
         finished_since = "all"
     since = None if finished_since == "all" else finished_since or _cut_off(outcomes, column_map)
     if since and (earlier_finishes := int(_follow_up(outcomes).ended_before(since).sum())):
-        table.log.note(f"Finished before {since}, and so not learned from: {counted(earlier_finishes, 'project')}.")
+        table.log.note(say("finished_too_early", day=since, projects=counted(earlier_finishes, "project")))
+    order = table.sheet.options.date_order or only(dates.order_shown(_cells(draft, "date")))
+    mark = table.sheet.options.decimal or only(numbers.mark_shown(_cells(draft, "number")))
     proposal = Proposal(
         columns=draft.columns(),
-        date_order=options.date_order
-        or only(dates.order_shown(_cells(draft, "date")))
-        or getattr(known, "date_order", None),
-        decimal=options.decimal or only(numbers.mark_shown(_cells(draft, "number"))) or getattr(known, "decimal", None),
+        date_order=order or (known.date_order if known else None),
+        decimal=mark or (known.decimal if known else None),
         finished_since=since,
         whole_history=finished_since == "all" or None,
         questions=[] if column_map else _questions(draft, outcomes),
         counts=outcomes.counts,
         as_of=outcomes.as_of,
         left_out=outcomes.left_out,
-        notes=table.log.notes,
-        refusals=_refusals(draft, found, since),
+        notes=[],
+        refusals=[],
     )
+    # Set after validation, which would turn them into plain strings without their codes.
+    proposal.notes, proposal.refusals = list(table.log.notes), list(_refusals(draft, found, since))
     return TrainingTable(proposal.to_keep(), outcomes, found.inputs, proposal)
 
 
 def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMap | None, wishes: Wishes) -> Draft:
-    """What was confirmed for an agency's own headers is kept. The documented layout is judged afresh each time."""
+    """A draft with the outcome, the status and the ids settled.
+
+    What was confirmed for an agency's own headers is kept. The documented layout is judged afresh each time.
+    """
     draft = given.start_draft(table, wished)
     given.settle_documented(draft)
     is_plain = draft.is_documented and all(
@@ -134,32 +145,34 @@ def _cut_off(outcomes: Outcomes, column_map: ColumnMap | None) -> date | None:
 
 
 def _cells(draft: Draft, form: Form) -> list[Cell]:
-    """Enough of them to show how the agency writes these values. A period counts by its start."""
+    """A sample of the cells of this form, to show how the agency writes them. A period counts by its start."""
     cells = [cell for each in draft.profiles if each.form == form for cell in spread(each.cells.distinct)]
     periods = [cell for each in draft.having("period") for cell in spread(each.cells.distinct)]
     return cells + [dates.halves(cell)[0] for cell in periods if form == "date"]
 
 
 def _hide_starts(outcomes: Outcomes) -> None:
+    """Forget the starts, so that the model learns nothing from them."""
     if (outcomes.kept & outcomes.running).any():
-        raise InvalidInput.at("--ignore", "The start date is needed, since some projects are still running.")
+        raise InvalidInput.at("ignore", say("start_not_ignorable"))
     outcomes.starts, outcomes.as_of = np.full_like(outcomes.starts, np.nan), None
 
 
 def _keep_factors(draft: Draft, kept: Collection[str]) -> None:
+    """Ignore every input that is not among the factors that a screening kept."""
     wanted = {given.identity(name): name for name in kept}
     present = {given.identity(each.name) for each in draft.profiles}
     if present.isdisjoint(wanted):
-        raise InvalidInput.at("--factors", "None of the kept factors is a column of the table.")
+        raise InvalidInput.at("factors", say("no_kept_factor"))
     for column in draft.having("input", "planned_finish"):
         if given.identity(column.name) not in wanted:
             draft.settle(column, "ignore", "It is not among the kept factors.")
     if absent := [name for identity, name in wanted.items() if identity not in present]:
-        draft.table.log.note(f"Kept factors that the table does not have: {', '.join(absent)}.")
+        draft.table.log.note(say("kept_factors_absent", factors=", ".join(absent)))
 
 
 def _name_factors(draft: Draft) -> dict[str, FormField]:
-    """In a table of the paper's factors, each gets the catalogue's id, label and unit."""
+    """In a table of the paper's factors, give each column its factor's id. Returns their fields, by id."""
     found = {each: factor for each in draft.profiles if (factor := factor_named(each.name))}
     if len(found) < ENOUGH_FACTORS:
         return {}
@@ -170,7 +183,7 @@ def _name_factors(draft: Draft) -> dict[str, FormField]:
 
 
 def _questions(draft: Draft, outcomes: Outcomes) -> list[ColumnQuestion]:
-    """In the documented layout a doubtful column is left out without a question."""
+    """The questions to put to a person. In the documented layout, a doubtful column is left out without one."""
     statuses = [each.name for each in draft.having("status")]
     questions = [
         each
@@ -185,38 +198,19 @@ def _questions(draft: Draft, outcomes: Outcomes) -> list[ColumnQuestion]:
     return questions
 
 
-def _refusals(draft: Draft, table: ProjectTable, since: date | None) -> list[str]:
-    refusals, counts = [], table.outcomes.counts
-    if not layout.has_outcome([each.role for each in draft.columns()]):
-        if forecast := draft.one("expected_finish", "planned_finish"):
-            return [
-                f"The table has only a forecast finish ('{forecast.name}') and no actual one, so it cannot show how "
-                "long any project really took. Add the day on which each finished project ended."
-            ]
-        return [
-            "No column gives the outcome: a duration, or a start with an end. "
-            "Give one that role in the column map, or name it with --target."
-        ]
-    if counts.finished < MIN_FINISHED:
-        left_out = "".join(
-            f" Left out, {row_list(each.rows, each.count, 5)}: {each.message}" for each in table.outcomes.left_out
-        )
-        refusals.append(
-            f"Training needs at least {MIN_FINISHED} finished projects, and the table has {counts.finished}.{left_out}"
-        )
-    elif since:
-        outcomes = table.outcomes
-        if (
-            recent := int((outcomes.finished & ~(outcomes.starts + outcomes.days < since.toordinal())).sum())
-        ) < MIN_FINISHED:
-            refusals.append(
-                f"Training needs at least {MIN_FINISHED} projects that finished since {since}, the day from which the "
-                f"table is taken to keep them, and it has {recent}."
-            )
+def _refusals(draft: Draft, table: ProjectTable, since: date | None) -> Iterator[str]:
+    """Why the table cannot be trained on, if it cannot."""
+    if not draft.has_outcome:
+        forecast = draft.one("expected_finish", "planned_finish")
+        yield say("only_a_forecast", header=forecast.name) if forecast else say("no_outcome_column")
+        return
+    outcomes, finished = table.outcomes, table.outcomes.counts.finished
+    if finished < MIN_FINISHED:
+        reasons = (f" Left out, {row_list(each.rows, each.count, 5)}: {each.message}" for each in outcomes.left_out)
+        yield say("too_few_projects.table", least=MIN_FINISHED, finished=finished, reasons="".join(reasons))
+    elif since and (recent := finished - int(_follow_up(outcomes).ended_before(since).sum())) < MIN_FINISHED:
+        yield say("too_few_projects.since", least=MIN_FINISHED, day=since, finished=recent)
     if len(table) > MAX_TRAINED:
-        refusals.append(
-            f"Training takes {MAX_TRAINED:,} projects at most, and the table has {len(table):,}. Keep the latest."
-        )
+        yield say("too_many_projects.table", most=MAX_TRAINED, projects=len(table))
     if len(table.inputs) >= MAX_INPUTS:
-        refusals.append(f"The table has {len(table.inputs)} inputs, and a model takes {MAX_INPUTS - 1} at most.")
-    return refusals
+        yield say("too_many_inputs", inputs=len(table.inputs), most=MAX_INPUTS - 1)

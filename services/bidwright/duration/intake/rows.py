@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from bidwright.duration.intake.layout import DAYS_IN, LONGEST_NAME, NAMES, SHARE, STATUSES
 from bidwright.duration.intake.profiles import Floats, form_of, ordinals, with_days
+from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
@@ -23,7 +24,7 @@ _OWN_WORDS: dict[str, str] = {key(status): status for status in STATUSES} | {"ca
 
 @dataclass
 class Rows:
-    """One entry of each array for each row. A day is an ordinal, a gap NaN, and a status that is not given empty."""
+    """Each array has one entry for each row. A day is an ordinal, a gap is NaN, and a status not given is empty."""
 
     table: Table
     ids: list[str | None]
@@ -41,13 +42,8 @@ class Rows:
         columns = [(each, cells_of(table, each)) for each in column_map.having(*NAMES)]
         for mapped, cells in columns:
             for word in unknown_statuses(mapped, cells)[:_WORDS_NAMED] if mapped.role == "status" else ():
-                cells.fault(
-                    cells.cells.index(word),
-                    f"{quoted(word)}, in {cells.cells.count(word):,} of the rows, is not one of the status "
-                    "words in the column map. "
-                    "Say what it means: write the map with `duration columns FILE --model NAME --out MAP`, edit it, "
-                    "and give it to `record` or `train` as --columns.",
-                )
+                why = say("unmapped_status", word=quoted(word), count=cells.cells.count(word))
+                cells.fault(cells.cells.index(word), why)
         return cls.of(table, columns)
 
     @classmethod
@@ -70,7 +66,7 @@ class Rows:
         at_odds = (np.abs(ends - starts - durations) > DAYS_PER_MONTH + 1) & (statuses != "running")
         if at_odds.any():
             where = row_list([table.rows[row] for row in np.flatnonzero(at_odds).tolist()])
-            table.log.note(f"The dates are over a month away from the duration, which was used, in {where}.")
+            table.log.note(say("dates_against_duration", rows=where))
         reported, expected = days("reported_on"), days("expected_finish")
         return cls(table, ids, statuses, starts, ends, durations, reported, percents, expected)
 
@@ -98,6 +94,7 @@ def _column(table: Table, mapped: MappedColumn) -> Column:
 
 
 def _first_given(table: Table, columns: list[Floats]) -> Floats:
+    """In each row, the value of the first column that has one."""
     values = np.full(len(table), np.nan)
     for column in columns:
         values = np.where(np.isnan(values), column, values)
@@ -109,8 +106,9 @@ def _unit_days(duration: tuple[MappedColumn, Column]) -> float:
 
 
 def _duration(mapped: MappedColumn, cells: Column) -> Floats:
+    """A column of durations, in days."""
     if np.isnan(scale := _unit_days((mapped, cells))):
-        cells.fault(None, f"The unit of a duration is one of: {', '.join(DAYS_IN)}.")
+        cells.fault(None, say("unknown_time_unit", units=", ".join(DAYS_IN)))
     return np.array(cells.numbers(mapped.unit or "days"), dtype=np.float64) * scale
 
 
@@ -148,6 +146,7 @@ def _ids(table: Table, columns: list[Column]) -> list[str | None]:
 
 
 def _shortened(name: str) -> str:
+    """Cut a long id, and add a digest that keeps it apart from others."""
     if len(name) <= LONGEST_NAME:
         return name
     return f"{name[: LONGEST_NAME // 2]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"

@@ -1,4 +1,4 @@
-"""Which column says whether a project has finished, and what each of its words means."""
+"""Finds the column that says whether a project has finished, and proposes what each of its words means."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -26,7 +26,7 @@ _RECENT = 0.7
 
 @dataclass(frozen=True)
 class _Dates:
-    """Of the last report on each project."""
+    """The start and the end in the last report on each project. `rows` marks those reports, and `latest` is today."""
 
     rows: Mask
     starts: Floats
@@ -34,11 +34,13 @@ class _Dates:
     latest: float
 
     def words(self, column: Profile) -> dict[str, Mask]:
+        """Each word of a column, commonest first, with the projects that have it."""
         labels = np.array(column.labels, dtype=object)[self.rows]
         return {word: labels == word for word, _ in column.label_counts.most_common()}
 
 
 def find_status(draft: Draft) -> None:
+    """Settle the status column, and ask about its doubtful words. With none, look for other signs of running work."""
     dates = _dates(draft)
     column = draft.one("status") or _likeliest(draft, dates)
     if column is None:
@@ -78,6 +80,7 @@ def _dates(draft: Draft) -> _Dates:
 
 
 def _likeliest(draft: Draft, dates: _Dates) -> Profile | None:
+    """The open column that is most like a status, by its words and by how they follow the dates."""
     claims = {}
     for column in draft.open("label", "number"):
         most = MANY_CODES if column.says("status") else _MOST_WORDS
@@ -121,7 +124,10 @@ def _separation(column: Profile, dates: _Dates) -> tuple[float, float]:
 
 
 def _meanings_by_dates(column: Profile, dates: _Dates) -> dict[str, Status]:
-    """Only the main words are taken for finished and running. Doubt leaves the rows of the others out."""
+    """Guess each word's meaning from the dates of its projects.
+
+    Only the main words are taken for finished or running, and one that gets no meaning has its rows left out.
+    """
     words, day = dates.words(column), _separation(column, dates)[1]
     has_started = (dates.starts <= day) | np.isnan(dates.starts).all()
     meanings: dict[str, Status] = {}
@@ -148,7 +154,7 @@ def _meanings_by_dates(column: Profile, dates: _Dates) -> dict[str, Status]:
 
 
 def _find_progress(draft: Draft, dates: _Dates) -> None:
-    """With no status, a percentage may say that work goes on: it is full for old projects and short for recent ones."""
+    """Settle a percentage that shows which projects are running: full for old projects, and short for recent ones."""
     for column in () if draft.one("percent_complete") else draft.open("number"):
         if not (full := column.full_mark):
             continue
@@ -162,7 +168,7 @@ def _find_progress(draft: Draft, dates: _Dates) -> None:
 
 
 def _find_open_ends(draft: Draft, dates: _Dates) -> None:
-    """With no status, the end itself may say that work goes on: by a word, or by being blank for the recent starts."""
+    """Give the end column statuses, if it marks running work with a word, or with a blank for recent starts."""
     end = draft.one("end", "period")
     if end is None or draft.settled[end].statuses is not None:
         return

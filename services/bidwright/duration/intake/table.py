@@ -14,6 +14,7 @@ from bidwright.duration.intake.layout import documented_role
 from bidwright.duration.intake.outcomes import Outcomes
 from bidwright.duration.intake.profiles import Mask, ordinals
 from bidwright.duration.intake.rows import cells_of
+from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn
@@ -38,6 +39,8 @@ _DAYS = (FIRST_DATE.toordinal(), LAST_DATE.toordinal())
 
 @dataclass(frozen=True)
 class ProjectTable:
+    """A table's projects, each with its outcome and its inputs. Its length counts those that are kept."""
+
     column_map: ColumnMap
     outcomes: Outcomes
     inputs: list[tuple[FormField, list[Value]]]
@@ -45,13 +48,16 @@ class ProjectTable:
 
     @classmethod
     def read(cls, outcomes: Outcomes, column_map: ColumnMap, known: Mapping[str, FormField]) -> Self:
-        """`known` fields lend their label, unit and spellings to the inputs that have their id."""
+        """Read the inputs, and leave out projects that are impossible or repeated.
+
+        `known` fields lend their label, unit and spellings to the inputs that have their id.
+        """
         table = outcomes.rows.table
         inputs = [_input(table, each, outcomes, known) for each in column_map.having("input", "planned_finish")]
         table.log.raise_faults()
         for field, values in inputs:
-            fault = "is centuries away" if field.kind == "date" else "is negative"
-            outcomes.leave_out(cannot_be(field, values), "impossible", f"'{field.id}' {fault}.")
+            why = say("impossible.date" if field.kind == "date" else "impossible.negative", input=field.id)
+            outcomes.leave_out(cannot_be(field, values), why)
         _leave_out_duplicates(outcomes, [values for _, values in inputs])
         return cls(column_map, outcomes, inputs)
 
@@ -76,12 +82,15 @@ class ProjectTable:
 
     @property
     def corrects_inputs(self) -> bool:
-        """An agency's export only reports on its projects again. The documented layout is how a person edits them."""
+        """Whether recording this table may change the inputs on record.
+
+        The documented layout is how a person edits projects. An agency's export only reports on them again.
+        """
         dating = self.column_map.having("start", "end", "period", "duration", "reported_on")
         return all(documented_role(each.name) == each.role and key(each.name) != key("reported_on") for each in dating)
 
     def projects(self) -> list[DurationOutcome]:
-        """A project without an id is named by its row, and several contracts may share an id."""
+        """The kept projects as records. One without an id is named by its row, and contracts may share an id."""
         outcomes, rows = self.outcomes, self.outcomes.rows
         return [
             DurationOutcome(
@@ -124,6 +133,7 @@ def cannot_be(field: FormField, values: Sequence[Any]) -> Mask:
 def _input(
     table: Table, mapped: MappedColumn, outcomes: Outcomes, known: Mapping[str, FormField]
 ) -> tuple[FormField, list[Value]]:
+    """An input's field, and its value in each project's first report."""
     name, kind = mapped.input_id or mapped.name, "date" if mapped.role == "planned_finish" else mapped.kind or "choice"
     field = FormField(id=name, label=known[name].label if name in known else name, kind=kind)
     if kind == "number":
@@ -147,21 +157,20 @@ def _values(cells: Column, field: FormField, known: FormField | None) -> list[An
 
 
 def _leave_out_duplicates(outcomes: Outcomes, inputs: list[list[Value]]) -> None:
-    """A row with an earlier one's id, start and inputs corrects it. Twins under different ids may be real."""
+    """Leave out a row that a later one corrects (the same id, start and inputs), and exact copies that have no id."""
     names, starts = [outcomes.rows.ids[row] for row in outcomes.last.tolist()], np.nan_to_num(outcomes.starts).tolist()
     is_named = np.array([name is not None for name in names])
     contracts = list(zip(names, starts, *inputs, strict=True))
     superseded = _repeats(contracts[::-1], (outcomes.kept & is_named)[::-1])[::-1]
-    outcomes.leave_out(superseded, "duplicate", "A later row has the same id, start and inputs.")
+    outcomes.leave_out(superseded, say("duplicate.corrected"))
     cells = [[column.cells[row] for row in outcomes.last.tolist()] for column in outcomes.rows.table.columns]
     contents = list(zip(*cells, strict=True))
     twins = _repeats(contents, outcomes.kept & ~is_named)
     # In a coarse table, say of kind and whole months, different projects are bound to look alike.
     if twins.any() and _is_detailed(contents):
-        outcomes.leave_out(twins, "duplicate", "The same as an earlier row.")
+        outcomes.leave_out(twins, say("duplicate"))
     elif twins.any():
-        where = row_list(outcomes.numbers(twins))
-        outcomes.rows.table.log.note(f"Kept, though they look the same as an earlier project: {where}.")
+        outcomes.rows.table.log.note(say("look_alike", rows=row_list(outcomes.numbers(twins))))
 
 
 def _is_detailed(contents: Sequence[tuple[Hashable, ...]]) -> bool:
@@ -176,6 +185,7 @@ def _is_detailed(contents: Sequence[tuple[Hashable, ...]]) -> bool:
 
 
 def _repeats(items: Sequence[Hashable], among: Mask) -> Mask:
+    """Which items equal an earlier one, counting only those `among` the mask."""
     first: dict[Hashable, int] = {}
     return np.array([bool(among[row]) and first.setdefault(item, row) != row for row, item in enumerate(items)])
 
@@ -198,7 +208,7 @@ def _outcome(outcomes: Outcomes, at: int) -> dict[str, Any]:
 
 
 def _report(outcomes: Outcomes, at: int, row: int) -> Progress | None:
-    """A report that was made while the project ran, and that says how far it had got."""
+    """A row as a progress report, if it was made while the project ran and says how far it had got."""
     rows, until = outcomes.rows, outcomes.starts[at] + outcomes.days[at]
     is_open = row == outcomes.last[at] and outcomes.running[at]
     day = rows.reported[row]

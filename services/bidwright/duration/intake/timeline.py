@@ -1,4 +1,4 @@
-"""Which columns say when a project started and ended, or how long it took."""
+"""Finds the columns that say when a project started and ended, or how long it took."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ import numpy as np
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import FEWEST, is_put_off
 from bidwright.duration.intake.identifiers import successive_reports
-from bidwright.duration.intake.layout import DAYS_IN, has_outcome, time_unit
+from bidwright.duration.intake.layout import DAYS_IN, time_unit
 from bidwright.duration.intake.profiles import MOST, Floats, Profile, has_months, share
 from bidwright.duration.intake.vocabulary import time_units
 from bidwright.schemas.column_map import Role
@@ -22,21 +22,22 @@ _AS_START = {"start": 4, "award": 2, "actual": 1, "early": -2, "planned": -2, "f
 
 
 def find_outcome(draft: Draft) -> None:
+    """Settle a period, or a start with an end, or a duration, and ask about what is in doubt."""
     # Beside a finish of its own, a period is more likely the term of the contract.
     finishes = [each for each in draft.open("date") if each.says("end") and not each.says("paperwork", "early")]
-    if not _has_outcome(draft) and draft.open("period") and not all(map(is_foreseen, finishes)):
+    if not draft.has_outcome and draft.open("period") and not all(map(is_foreseen, finishes)):
         _find_pair(draft)
-    if not _has_outcome(draft) and (periods := draft.open("period")):
+    if not draft.has_outcome and (periods := draft.open("period")):
         period = min(periods, key=is_foreseen)
         draft.settle(period, "period", "Each cell holds two dates in order.")
         draft.ask_which("period", f"Does '{period.name}' hold the actual start and end of the work?", periods)
-    if not _has_outcome(draft):
+    if not draft.has_outcome:
         _find_pair(draft)
-    if not _has_outcome(draft):
+    if not draft.has_outcome:
         _find_duration(draft)
     if not draft.one("start", "period") and (named := [each for each in draft.open("date") if each.says("start")]):
         draft.settle(max(named, key=lambda each: _claim(each, _AS_START)), "start", "Its header names the start.")
-    if not _has_outcome(draft) and (dates := draft.open("date") + draft.having("expected_finish")):
+    if not draft.has_outcome and (dates := draft.open("date") + draft.having("expected_finish")):
         role: Role = "end" if draft.one("start") else "start"
         draft.ask_which(role, f"Which column holds the day of each project's actual {role}?", dates)
 
@@ -46,12 +47,8 @@ def is_foreseen(column: Profile) -> bool:
     return column.says("planned", "forecast") and not column.says("actual")
 
 
-def _has_outcome(draft: Draft) -> bool:
-    return has_outcome([each.role for each in draft.columns()])
-
-
 def _find_pair(draft: Draft) -> None:
-    """Two dates in order are a start and an end. Where several are, the end is chosen first."""
+    """Settle the likeliest two dates in order as the start and the end. The end is chosen first."""
     dates = sorted(draft.open("date"), key=lambda each: -each.known.sum())[:_MOST_DATES]
     given_start, given_end = draft.one("start"), draft.one("end")
     starts, ends = draft.having("start") or dates, draft.having("end") or dates
@@ -81,11 +78,13 @@ def _find_pair(draft: Draft) -> None:
 
 
 def _is_no_fact(draft: Draft, end: Profile, starts: list[Profile]) -> bool:
+    """Whether an end is a plan, a forecast or the term of a contract, and not something that happened."""
     is_term = not end.says("actual") and any(_is_a_term(_gaps(start, end)) for start in starts)
     return is_term or is_foreseen(end) or _is_forecast(draft, end)
 
 
 def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -> tuple[float, int]:
+    """A score for how much a date is like the actual end. The later column wins a tie."""
     start = max(earlier, key=lambda each: len(_gaps(each, end)))
     gaps = _gaps(start, end)
     # An actual end is blank while work goes on, and stops at the table's day, as the starts do. A plan runs on.
@@ -104,12 +103,18 @@ def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -
 
 
 def _is_a_term(gaps: Floats) -> bool:
-    """Contracts allow 90 or 365 days, with or without the first. Real work takes a multiple of 5 one time in five."""
+    """Whether these lengths of time are round, as contracts' terms are.
+
+    Contracts allow 90 or 365 days, with or without the first. Real work takes a multiple of 5 one time in five.
+    """
     return len(gaps) >= FEWEST and max(share(gaps % 5 == 0), share(gaps % 5 == 4)) > MOST
 
 
 def _claim_as_start(start: Profile, end: Profile, rivals: list[Profile]) -> float:
-    """Of the dates that lie in the first half of the whole span, the last is nearest to the start of work."""
+    """A score for how much a date is like the start of work.
+
+    Of those in the first half of the span, the last is best.
+    """
     place = np.median(_gaps(start, end)) / max(np.median(_gaps(rival, end)) for rival in rivals)
     by_values = (1 - place if place > 0.5 or start.says("start") else -2) + 3 * len(_gaps(start, end)) / end.known.sum()
     return _claim(start, _AS_START) + float(by_values)
@@ -130,7 +135,7 @@ def _are_in_order(start: Profile, end: Profile) -> bool:
 
 
 def _is_forecast(draft: Draft, end: Profile) -> bool:
-    """It moves from report to report, and lies ahead even in the last ones."""
+    """Whether an end is a forecast: it moves from report to report, and lies ahead even in the last ones."""
     day, names = draft.one("reported_on"), draft.having("id")
     if not (day and names):
         return False

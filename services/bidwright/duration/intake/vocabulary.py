@@ -13,20 +13,22 @@ _WITHOUT_PARTS = str.maketrans("ıłøđ", "ilod")  # Unicode does not split the
 
 
 def hints(header: str) -> frozenset[str]:
-    """The groups of `[header]` that have a word in it."""
+    """The names of the vocabulary's `[header]` groups that have a word in this header."""
     return frozenset(_matching("header", header))
 
 
 def time_units(header: str) -> list[str]:
+    """The units of time that a header names."""
     return _matching("unit", header)
 
 
 def is_light(label: str) -> bool:
-    """Whether it is a colour of a traffic light."""
+    """Whether a label is a colour of a traffic light."""
     return bool(_matching("value", label))
 
 
 def meaning(word: str) -> Status | None:
+    """The status that a word usually stands for."""
     plain = _plain(word)
     return next((group["meaning"] for group in _vocabulary()["status"] if _pattern(group["words"]).search(plain)), None)
 
@@ -37,7 +39,7 @@ def _matching(section: str, written: str) -> list[str]:
 
 
 def _plain(written: str) -> str:
-    """`fechaTérmino`, `FECHA_TERMINO` and `Fecha término` are alike."""
+    """The words in lower case without accents, so that `fechaTérmino` and `FECHA_TERMINO` are alike."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", written).replace("%", " percent ")
     return " ".join(re.findall(r"[^\W_]+", _unaccented(spaced)))
 

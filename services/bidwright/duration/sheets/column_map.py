@@ -1,9 +1,10 @@
-"""A column map as a workbook with drop-downs, and back from that or from JSON."""
+"""Writes a column map as a workbook with drop-downs, and reads one from such a workbook or from JSON."""
 
 import json
 from collections.abc import Iterator
 from typing import Any, get_args
 
+from bidwright.duration.wording import say
 from bidwright.schemas.column_map import ColumnMap, Kind, Proposal, Role, Status
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
 from bidwright.tables.cells import key, quoted
@@ -28,6 +29,7 @@ _ROLE_HELP = (
 
 
 def map_sheets(proposal: Proposal) -> list[OutputSheet]:
+    """A proposal as the sheets Columns, Words and Reading, for a person to edit."""
     asked = {(each.column or each.proposed, each.word): each.text for each in proposal.questions}
     columns = [
         [
@@ -68,13 +70,13 @@ def map_sheets(proposal: Proposal) -> list[OutputSheet]:
 
 
 def read_map(name: str, data: bytes) -> ColumnMap:
-    """A whole proposal serves as a map too."""
+    """Read a column map from a workbook or from JSON. A whole proposal serves as a map too."""
     if data.startswith(b"PK"):
         return _from_workbook(name, read_uploads([(name, data)], limits=SIDE_FILE_LIMITS))
     try:
         content = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise Malformed.at(name, f"A column map is a workbook or JSON from `duration columns`: {error}.") from None
+        raise Malformed.at(name, say("unreadable_map", reason=error)) from None
     if isinstance(content, dict):
         results = Proposal.model_fields.keys() - ColumnMap.model_fields.keys()
         content = {field: value for field, value in content.items() if field not in results}
@@ -88,7 +90,7 @@ def _from_workbook(name: str, sheets: list[Sheet]) -> ColumnMap:
         return main_table(found, header, f"'{header[-1]}'", try_example=False) if found else None
 
     if not (table := sheet("Columns", "column", "role")):
-        raise InvalidInput.at(name, "This is no column map. Write one with: bidwright duration columns FILE --out MAP")
+        raise InvalidInput.at(name, say("not_a_map"))
     names, roles = table.require("column"), table.require("role")
     values: dict[str, list[Any]] = {"name": names.texts(), "role": roles.choices(spellings(_ROLES))}
     values |= {"kind": kinds.choices(spellings(_KINDS))} if (kinds := table.find("kind")) else {}
@@ -113,10 +115,11 @@ def _read_settings(table: Table) -> Iterator[tuple[str, object]]:
 
 
 def _add_words(table: Table, columns: dict[str, dict[str, Any]]) -> None:
+    """Add the status words and the codes for blanks, from the sheet Words, to their columns."""
     names, meanings = table.require("column"), table.require("meaning").choices(spellings(_MEANINGS))
     for row, (name, word, meaning) in enumerate(zip(names.cells, table.require("word").texts(), meanings, strict=True)):
         if (column := columns.get(key(name))) is None:
-            names.fault(row, f"The sheet 'Columns' has no {quoted(name)}.")
+            names.fault(row, say("unknown_map_column", header=quoted(name)))
         elif word and meaning == _BLANK:
             column.setdefault("blanks", []).append(word)
         elif word and meaning:

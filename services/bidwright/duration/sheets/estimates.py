@@ -1,4 +1,4 @@
-"""Estimates go back into the user's own sheet, to the right of their columns. That file can be given again."""
+"""Writes estimates as a workbook: to the right of the user's own columns, if the projects came from a sheet."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,8 @@ from itertools import count, islice
 from operator import itemgetter
 from typing import Any
 
-from bidwright.duration.intake.earlier_estimates import DRIVERS_SHEET, FINDINGS_SHEET, RESULT_PREFIX, result_positions
+from bidwright.duration.intake.layout import DRIVERS_SHEET, FINDINGS_SHEET, RESULT_PREFIX, result_positions
+from bidwright.duration.wording import say
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.duration import Estimate, EstimateResponse
 from bidwright.schemas.errors import TooLarge
@@ -32,14 +33,14 @@ class OwnSheet:
     read: list[tuple[Column, list[Any]]] = field(default_factory=list)  # columns, with their numbers or ISO dates
 
     def refuse_if_too_large_for_a_page(self) -> None:
-        """A page builds its workbook in the gateway's memory, at about 170 bytes a cell."""
+        """Refuse a sheet whose workbook a page could not build in memory, at about 170 bytes a cell."""
         width = max(map(len, self.sheet.rows)) + _ABOUT_OUR_COLUMNS
         if len(self.sheet.rows) * width > _PAGE_CELLS:
-            why = f"A page estimates at most {_PAGE_CELLS // width:,} rows of this width."
-            raise TooLarge.at(self.sheet.place(), f"{why} Split the sheet, or run: bidwright duration estimate FILE")
+            raise TooLarge.at(self.sheet.place(), say("too_large_for_a_page", most=_PAGE_CELLS // width))
 
     @property
     def read_as(self) -> dict[int, dict[Cell, Value]]:
+        """By each column's position, the number or the date that each of its cells was read as."""
         return {
             column.position: {
                 cell: date.fromisoformat(value) if isinstance(value, str) else value
@@ -50,7 +51,7 @@ class OwnSheet:
 
 
 def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None, suffix: str) -> list[OutputSheet]:
-    """One row for each project. Responses are taken one at a time, and only their rows are kept."""
+    """The workbook of estimates, with a row for each project. Of each response, only its rows are kept in memory."""
     positions: dict[str, int] = {} if own else {"id": 0}
     results: dict[int, Sequence[Value]] = {}
     drivers: list[list[Value]] = []
@@ -81,6 +82,7 @@ def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None,
 
 
 def _beside(own: OwnSheet, names: list[str], results: dict[int, Sequence[Value]], suffix: str) -> OutputSheet:
+    """The user's own sheet, without any earlier estimates, and with these results to its right."""
     their_header = own.sheet.rows[own.header_row - 1]
     earlier = result_positions(their_header)
     is_verbatim = own.sheet.separator and suffix.lower() == ".csv"

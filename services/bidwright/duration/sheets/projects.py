@@ -8,17 +8,18 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from bidwright.duration.intake.earlier_estimates import without_estimates
 from bidwright.duration.intake.headers import ROLE_NAMES, Headers, input_names
-from bidwright.duration.intake.layout import lend_habits
+from bidwright.duration.intake.layout import lend_habits, without_estimates
 from bidwright.duration.intake.profiles import dates_of
 from bidwright.duration.intake.progress import REPORT_ROLES, ROW_ROLES, RowProgress, read_progress
 from bidwright.duration.sheets.estimates import OwnSheet
+from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, Role
 from bidwright.schemas.duration import BAND_LABELS, MAX_EXPLAINED, PLANNED_FINISH, START_DATE, EstimateRequest
 from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.wording import Worded
 from bidwright.tables import dates
 from bidwright.tables.cells import is_gap, key, quoted
 from bidwright.tables.column import Column, spellings
@@ -33,13 +34,6 @@ BANDS = range(1, len(BAND_LABELS) + 1)
 _DEADLINE = re.compile(r"deadlines?(days|dates?)?\d*")
 _PATHS: dict[Role, str] = {"id": "id", "period": f"inputs.{START_DATE}", "start": f"inputs.{START_DATE}"}
 _PATHS |= {role: f"progress.{role}" for role in REPORT_ROLES}
-_FROM_ITS_START = "so it is estimated as it would have been before its start."
-_AS_IF_NEW = {
-    "finished": f"It is finished, {_FROM_ITS_START}",
-    "cancelled": f"It is cancelled, {_FROM_ITS_START}",
-    "running": f"It is running, but has no start, {_FROM_ITS_START}",
-}
-_UNDATED = "It is running, and is taken to be so today. If the table is older, give its day: reported_on, or --as-of."
 
 
 @dataclass(eq=False)
@@ -119,7 +113,7 @@ def read_projects(
 
     found.kept = _open_rows(table, progress) if only_open else range(len(table))
     own.rows = [table.rows[index] for index in found.kept]
-    own.remarks = {row: f"Not estimated: this row was taken for {what}." for row, what in table.left_out.items()}
+    own.remarks = {row: say("row_not_estimated", what=what) for row, what in table.left_out.items()}
     _remark_on_statuses(found, progress)
     if plan := column_map.planned_finish:
         _drop_lapsed_plans(found, plan if plan in found.inputs.columns else PLANNED_FINISH)
@@ -130,34 +124,32 @@ def _remark_on_statuses(found: ProjectSheet, progress: RowProgress) -> None:
     """Remark on each row that is estimated as new in spite of its status, or that is taken to be running today."""
     remarked: dict[str, list[int]] = defaultdict(list)
     for at in found.kept:
-        if not progress.progress[at] and progress.statuses[at] in _AS_IF_NEW:
-            remarked[_AS_IF_NEW[progress.statuses[at]]].append(at)
+        if not progress.progress[at] and progress.statuses[at] in ("finished", "cancelled", "running"):
+            remarked[f"estimated_as_new.{progress.statuses[at]}"].append(at)
         elif progress.progress[at] and not progress.as_of and math.isnan(progress.rows.reported[at]):
-            remarked[_UNDATED].append(at)
-    for remark, indexes in remarked.items():
-        _remark(found, indexes, remark)
+            remarked["running_today"].append(at)
+    for code, indexes in remarked.items():
+        _remark(found, indexes, say(code))
 
 
-def _remark(found: ProjectSheet, indexes: Sequence[int], remark: str) -> None:
+def _remark(found: ProjectSheet, indexes: Sequence[int], remark: Worded) -> None:
     """Write a remark beside each of these rows, and once into the notes."""
     rows = [found.table.rows[index] for index in indexes]
     for row in rows:
         found.own.remarks[row] = f"{found.own.remarks.get(row, '')} {remark}".lstrip()
     if rows:
-        found.table.log.note(f"{found.table.sheet.place()}, {row_list(rows, most=3)}: {remark}")
+        note = f"{found.table.sheet.place()}, {row_list(rows, most=3)}: {remark}"
+        found.table.log.note(Worded.of(note, remark.code, remark.values))
 
 
 def _drop_lapsed_plans(found: ProjectSheet, name: str) -> None:
     """Blank each planned finish that comes before its start. Exports keep such plans, and one must not stop all."""
-    blank = [None] * len(found.table)
-    starts, today = found.inputs.columns.get(START_DATE, blank), date.today().isoformat()
-    plans = found.inputs.columns[name] = list(found.inputs.columns.get(name, blank))
+    starts, today = found.inputs.columns[START_DATE], date.today().isoformat()
+    plans = found.inputs.columns[name] = list(found.inputs.columns.get(name, [None] * len(starts)))
     lapsed = [at for at in found.kept if plans[at] and plans[at] < (starts[at] or today)]
     for at in lapsed:
         plans[at] = None
-    _remark(
-        found, lapsed, "Its planned finish comes before its start, or before today if it has none, and is not used."
-    )
+    _remark(found, lapsed, say("lapsed_plan"))
 
 
 def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map: ColumnMap) -> Table:
@@ -206,8 +198,7 @@ def _read_deadlines(found: ProjectSheet, headers: Headers) -> None:
         if "days" in key(column.name):
             read["deadlines_days"].append((column, days.numbers("days")))
         elif cell := next((cell for cell in days.distinct if not is_gap(cell)), None):
-            why = "Write a whole date, such as 2030-12-31, or head the column 'deadline_days'."
-            column.fault(column.cells.index(cell), f"{quoted(cell)} is not a date. {why}")
+            column.fault(column.cells.index(cell), say("deadline_not_a_date", cell=quoted(cell)))
     for name, columns in read.items():
         if columns:
             rows = zip(*(values for _, values in columns), strict=True)
@@ -220,7 +211,7 @@ def _open_rows(table: Table, progress: RowProgress) -> list[int]:
     kept = progress.open_rows()
     if not kept:
         table.log.raise_faults()
-        raise InvalidInput.at(table.sheet.place(), "Every project is finished or cancelled.")
+        raise InvalidInput.at(table.sheet.place(), say("no_open_project"))
     if left_out := len(table) - len(kept):
-        table.log.note(f"{table.sheet.place()}: {left_out:,} rows are finished, cancelled or earlier reports.")
+        table.log.note(say("rows_not_open", place=table.sheet.place(), count=left_out))
     return kept

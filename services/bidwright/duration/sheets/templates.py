@@ -5,13 +5,13 @@ from datetime import date
 
 from bidwright.duration.intake.factors import FACTORS, Factor
 from bidwright.duration.intake.layout import STATUSES
+from bidwright.duration.sheets.projects import BANDS
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import BAND_LABELS, PLANNED_FINISH, START_DATE, DurationOutcome
 from bidwright.schemas.screening import RATING_WORDS
 from bidwright.tables.fields import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
 
-_BANDS = range(1, len(BAND_LABELS) + 1)
 _START = FormField(id=START_DATE, label=START_DATE, kind="date")
 
 
@@ -29,7 +29,7 @@ def projects_template(fields: Sequence[FormField]) -> list[OutputSheet]:
         Heading("percent_complete", "With reported_on: how much of the work was done by then, from 0 to 100."),
         Heading("expected_finish", "With reported_on: the finish that you expected on that day."),
         Heading(
-            "band", f"Optional, only if it is known: {'; '.join(map('{}: {}'.format, _BANDS, BAND_LABELS))}.", _BANDS
+            "band", f"Optional, only if it is known: {'; '.join(map('{}: {}'.format, BANDS, BAND_LABELS))}.", BANDS
         ),
     ]
     headings = list({each.name: each for each in reversed(headings)}.values())[::-1]  # an input may have such a name
@@ -42,6 +42,7 @@ def projects_template(fields: Sequence[FormField]) -> list[OutputSheet]:
 
 
 def _typical(field: FormField) -> Value:
+    """An example value for an input."""
     if field.choices:
         return field.choices[0]
     if field.kind != "number" or field.min is None or field.max is None:

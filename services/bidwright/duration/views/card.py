@@ -74,7 +74,7 @@ def card(model: ModelCard) -> View:
 
 
 def _decision(model: ModelCard) -> Decision:
-    """A grave fault comes before any figure."""
+    """The card's headline on how far to trust the model, with any grave finding before the figures."""
     tested = model.evaluation
     overall, grave = tested.overall, [each.message for each in model.findings if each.code in GRAVE]
     misses = f"Its estimates typically miss by {_miss(overall)}"
@@ -106,6 +106,7 @@ def _miss(scores: Scores) -> str:
 
 
 def _methods(model: ModelCard) -> Iterator[tuple[str, Scores | None]]:
+    """The scores of the served model and of each method that it is compared with, under their names."""
     tested = model.evaluation
     labels: dict[str | None, str] = {field.id: field.label for field in model.inputs}
     yield f"Served: {SERVED[tested.served]}", tested.overall
@@ -186,6 +187,7 @@ def _scatter(groups: list[ChartPoint]) -> Plot:
 
 
 def _seen(field: FormField, model: ModelCard) -> list[Cell]:
+    """A row with an input's name, and the values that the model learned from."""
     if field.choices:
         more = f" and {len(field.choices) - CHOICES_LISTED:,} more" if field.choices[CHOICES_LISTED:] else ""
         values = ", ".join(map(str, field.choices[:CHOICES_LISTED])) + more

@@ -23,7 +23,7 @@ class Deadline(NamedTuple):
 
 
 def percent(share: float) -> Figure:
-    """A chance that was asked for, such as 97.5%, is written as it was asked."""
+    """A chance that the user chose, such as 97.5%, written with all its figures."""
     return Figure(f"{amount(100 * share)}%", share)
 
 

@@ -21,13 +21,13 @@ Named = Sequence[tuple[str, Estimate]]
 
 
 def estimates(result: EstimateResponse, promises: Sequence[ScheduleCheck] = (), most: int = MOST_LISTED) -> View:
-    """The distribution and the drivers are drawn for estimates that were made with `explain`."""
+    """The view of a response. The distribution and the drivers are drawn for estimates made with `explain`."""
     if len(result.estimates) > 1:
         return View("Duration estimate", [*_many(result, most), _basis(result)], f"{len(result.estimates):,} projects")
     [only] = result.estimates
     blocks: list[Block] = [
         _decision(_question(only), only, result),
-        _cautions([each.message for each in [*(result.findings or ()), *only.findings] if each.code != "stalled"]),
+        _cautions([each.worded for each in [*(result.findings or ()), *only.findings] if each.code != "stalled"]),
         *(() if only.is_stalled else _details(only, result.coverage, promises)),
     ]
     if not (_is_assumed(only) or only.is_stalled or only.reported_on):
@@ -36,6 +36,7 @@ def estimates(result: EstimateResponse, promises: Sequence[ScheduleCheck] = (), 
 
 
 def in_brief(result: EstimateResponse) -> Decision:
+    """The first estimate as a headline and one sentence."""
     only = result.estimates[0]
     said = only.findings[0].message if only.is_stalled else _interval(only, result)
     return Decision(_question(only), _headline(only), [said], "doubt" if only.findings else "plain")
@@ -62,7 +63,7 @@ def _months(estimate: Estimate, days: float) -> str:
 
 
 def _about(estimate: Estimate, finish: date) -> str:
-    """A day only if the estimate's interval is narrow enough to speak of one, and otherwise its month."""
+    """A finish in words: its day if the estimate's interval is narrow, and otherwise its month."""
     return day(finish) if estimate.high_days - estimate.low_days < DAY_WIDTH else f"{finish:%B %Y}"
 
 
@@ -108,6 +109,7 @@ def _decision(question: str, estimate: Estimate, result: EstimateResponse) -> De
 
 
 def _details(estimate: Estimate, coverage: float, promises: Sequence[ScheduleCheck] = ()) -> Iterator[Block]:
+    """The sections on deadlines, on the time to allow and on the drivers."""
     deadlines = [
         Deadline(f"By {day(each.date)}", each.days, each.probability, _has_passed(estimate, each))
         for each in estimate.on_time
@@ -139,6 +141,7 @@ def _details(estimate: Estimate, coverage: float, promises: Sequence[ScheduleChe
 
 
 def _many(result: EstimateResponse, most: int) -> Iterator[Block]:
+    """The blocks for several projects: a summary, a chart and a table."""
     named = [(each.id or f"Project {place}", each) for place, each in enumerate(result.estimates, 1)]
     dated = [(name, each) for name, each in named if not each.is_stalled]
     running = sum(bool(each.reported_on) for _, each in named)
@@ -152,7 +155,7 @@ def _many(result: EstimateResponse, most: int) -> Iterator[Block]:
     question = "When will they finish?" if running == len(named) else "How long will they take?"
     span = _span([each for _, each in dated], by_date=running == len(named))
     yield Decision(question, span, [" ".join(filter(None, sentences))])
-    yield _cautions([each.message for each in result.findings or ()] + _each_caution_once(named))
+    yield _cautions([each.worded for each in result.findings or ()] + _each_caution_once(named))
     if 0 < len(dated) <= MOST_DRAWN:
         lead = f"The dot is the median, and the band the {charts.percent(result.coverage)} interval."
         yield Section("Side by side", [charts.side_by_side(dated)], lead)
@@ -166,6 +169,7 @@ def _many(result: EstimateResponse, most: int) -> Iterator[Block]:
 
 
 def _span(dated: list[Estimate], *, by_date: bool) -> str:
+    """A headline with the least and the greatest of the medians."""
     if not dated:
         return "No dates: they have probably stalled"
     first, last = (end(dated, key=attrgetter("finish_date" if by_date else "days")) for end in (min, max))
@@ -199,6 +203,7 @@ def _table(named: Named, coverage: float) -> Table:
 
 
 def _points(named: Named) -> Iterator[Section]:
+    """Tables of every project's deadlines, and of the times that it needs for each chance."""
     sections: dict[str, list[list[Cell]]] = {"Deadlines": []}
     for name, each in named:
         times = () if each.is_stalled else each.by_confidence or ()
@@ -226,6 +231,7 @@ def _name(name: str, estimate: Estimate) -> Noted:
 
 
 def _each_caution_once(named: Named) -> list[str]:
+    """Each different finding with the projects that have it, commonest first."""
     about: dict[str, list[str]] = {}
     for name, estimate in named:
         for finding in estimate.findings:
@@ -236,11 +242,12 @@ def _each_caution_once(named: Named) -> list[str]:
     return told[:MOST_CAUTIONS] + [rest] * (len(told) > MOST_CAUTIONS)
 
 
-def _cautions(messages: list[str]) -> Section:
+def _cautions(messages: Sequence[str]) -> Section:
     return Section("What to know before relying on it", [Points(messages)])
 
 
 def _is_assumed(estimate: Estimate) -> bool:
+    """Whether the request stated the band, so that every figure assumes it."""
     return any(each.code == "band_assumed" for each in estimate.findings)
 
 

@@ -138,6 +138,7 @@ def _cumulative(result: PortfolioResponse, *, has_own_dates: bool) -> Table:
 
 
 def _least_believable(dated: list[ProjectForecast], coverage: str, as_of: date) -> Section:
+    """A table of the agency's own dates that are least likely to be met."""
     missed, ahead = list(filter(_has_passed, dated)), list(filterfalse(_has_passed, dated))
     worst = missed[:MISSED_LISTED] + ahead[:AHEAD_LISTED]
     lead = "The chance of meeting the agency's own date: its expected finish or, with none, its planned one."
