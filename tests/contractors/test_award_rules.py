@@ -7,9 +7,9 @@ import pytest
 
 from bidwright.cli.contractors import TEMPLATES
 from bidwright.contractor_bfpm import rank, service, tally, views
-from bidwright.contractor_bfpm.documents.verification import verify
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.contractor_bfpm.sheets.tender import member_sheets, read_tender, tender_sheets
+from bidwright.contractor_bfpm.verification import verify
 from bidwright.schemas.contractors import RankRequest, RulesRequest, Tender
 from tests.contractors.tenders import changed, example, faults, found, priced, ranks, rated, scored, subjects, values
 from tests.support.views import agreed_text

@@ -47,4 +47,4 @@ def test_an_answer_that_is_no_reason_removes_nobody(answer):
 
 
 def test_a_tally_of_ratings_points_to_rank():
-    assert "use rank" in faults(rated(BIDS), tally)["award_method"]
+    assert "rank the bids" in faults(rated(BIDS), tally)["award_method"]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from bidwright.contractor_bfpm import rank
-from bidwright.contractor_bfpm.method import calibration
+from bidwright.contractor_bfpm.methods.bfpm import calibration
 from bidwright.schemas.contractors import CalibrationRequest
 from tests.contractors.tenders import changed, example, faults, found, subjects
 

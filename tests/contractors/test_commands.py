@@ -69,7 +69,7 @@ def test_verify_accepts_a_true_result_and_fails_on_an_altered_one(run):
     assert "Verified" in run("verify", saved(result, "result.json"), LIBRARY)
     altered = saved(changed(result, "winner", "Birch"), "result.json")
     assert "winner: stored 'Birch', recomputed 'Alder'" in run("verify", altered, LIBRARY, code=1)
-    assert "input_digest" in run("verify", LIBRARY, LIBRARY, code=3)
+    assert "no digest of a tender" in run("verify", LIBRARY, LIBRARY, code=3)
     reworded = saved(changed(result, "award/statement", "Alder is disqualified."), "result.json")
     assert "NOT verified" in run("verify", reworded, LIBRARY, code=1)
     run("rank", LIBRARY, "--out", "result.xlsx")

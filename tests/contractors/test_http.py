@@ -48,6 +48,16 @@ def test_a_price_that_is_no_price_gets_a_422_that_names_it(client, price):
     assert (reply.status_code, reply.json()["errors"][0]["field"]) == (422, "bids[0].price")
 
 
+@pytest.mark.parametrize("size", [(2, 2), (60, 12)])
+def test_an_invalid_field_and_a_missing_sheet_come_in_one_answer(client, size):
+    tender = changed(changed(simulated(*size), "bids/0/price", "9oo"), "members/1", {"id": "Late"})
+    errors = client.post("/v1/contractors/rank", json=tender).json()["errors"]
+    assert [(each["field"], each["code"]) for each in errors] == [
+        ("bids[0].price", "float_type"),
+        ("members[1]", "member_sheet_missing"),
+    ]
+
+
 def test_the_finding_codes_are_in_the_openapi_document(client):
     assert "abnormally_low_price" in client.get("/openapi.json").text
 
@@ -69,5 +79,5 @@ def test_embedding_imports_no_web_framework_or_database():
 
 def test_views_and_sheets_load_none_of_the_arithmetic():
     modules = ", ".join(f"bidwright.contractor_bfpm.{each}" for each in ("views", "sheets.tender", "named_rules"))
-    script = f"import sys, {modules}; print(*(name for name in sys.modules if name.endswith(('.method', '.tallies'))))"
+    script = f"import sys, {modules}; print(*(name for name in sys.modules if name.endswith('bfpm.methods')))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b""

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bidwright.contractor_bfpm import rank, service, tally, views
-from bidwright.contractor_bfpm.documents.verification import verify
+from bidwright.contractor_bfpm.verification import verify
 from bidwright.schemas.contractors import DEFAULT_FACTORS, DocumentsRequest, RankRequest, RulesRequest
 from bidwright.schemas.names import as_stored
 from tests.contractors.tenders import changed, example, faults, scored
@@ -168,22 +168,48 @@ def test_documents_stored_by_the_first_release_are_still_verified(name):
 def test_an_earlier_releases_wording_is_not_checked_and_the_true_statement_is_given():
     outcome = verified(changed(filed("library"), "record/award/statement", "Alder is disqualified."))
     text = agreed_text(views.verification(outcome))
-    assert all(words in text for words in ("wording was not checked", "statement: Alder wins by BFPM", "disqualified"))
+    assert outcome.verified
+    assert all(words in text for words in ("advice and wording were not checked", "statement: Alder wins by BFPM"))
 
 
 @pytest.mark.parametrize(
-    ("path", "value"),
+    ("name", "path", "value"),
     [
-        ("record/award/winner", "Birch"),
-        ("record/member_codes/M1", "Member 09"),
-        ("record/ranking/robustness/first_place/Alder", 0.5),
-        ("record/ranking/findings/0", None),
-        ("record/ranking/sustainability", None),
-        ("summary/members/0/values/Alder", 1.0),
+        ("library", "record/rules_digest", "0" * 64),
+        ("library", "record/tender/bids/1/price", 11e6),
+        ("library", "record/award/winner", "Birch"),
+        ("library", "record/award/winner", None),
+        ("library", "record/award/standings/1/rank", 1),
+        ("library", "record/award/standings/3/barred", []),
+        ("library", "record/award/standings/0/barred", ["Too dear."]),
+        ("library", "record/ranking/bids/0/value", 1.0),
+        ("library", "record/ranking/sustainability", None),
+        ("library", "summary/input_digest", "0" * 64),
+        ("library", "summary/members/0/values/Alder", 1.0),
+        ("library", "summary/members/0/values/findings", 1.0),
+        ("library", "summary/members/0", None),
+        ("library", "debrief/own/rank", 9),
+        ("library", "debrief/winner", None),
+        ("footbridge", "record/tally/bids/0/score", 1.0),
+        ("footbridge", "summary/award/standings/0/value", 1.0),
+        ("sheets-missing", "record/tally/winner", "Cedar"),
+        ("by-mcdm", "record/award/method", "bfpm"),
     ],
 )
-def test_every_figure_and_name_of_an_earlier_release_is_checked(path, value):
-    assert not verified(changed(filed("library"), path, value)).verified
+def test_a_forged_result_of_an_earlier_release_fails(name, path, value):
+    assert not verified(changed(filed(name), path, value)).verified
+
+
+@pytest.mark.parametrize("path", ["record/ranking/robustness/first_place/Alder", "record/ranking/findings/0"])
+def test_an_earlier_releases_advice_is_not_checked(path):
+    assert verified(changed(filed("library"), path, None)).verified
+
+
+def test_a_later_release_checks_what_binds_in_this_ones_result(monkeypatch):
+    result = stored(documents(LIBRARY, "Birch"))
+    monkeypatch.setattr("bidwright.contractor_bfpm.verification.RELEASE", "99.0.0")
+    assert differences(changed(result, "debrief/reasons", ["In other words."]), LIBRARY) == []
+    assert differences(changed(result, "debrief/own/rank", 1), LIBRARY)[0].startswith("debrief.own.rank")
 
 
 def test_an_old_award_that_would_now_be_refused_says_so():

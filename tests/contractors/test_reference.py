@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from bidwright.contractor_bfpm import rank
-from bidwright.contractor_bfpm.method import preferences, votes
-from bidwright.contractor_bfpm.method.parameters import resolve
-from bidwright.contractor_bfpm.method.prelec import Weighting
+from bidwright.contractor_bfpm.methods.bfpm import preferences
+from bidwright.contractor_bfpm.methods.bfpm.curves import Weighting
+from bidwright.contractor_bfpm.tender.parameters import resolve
 from bidwright.schemas.contractors import Parameters
 from tests.contractors.tenders import changed, example, rated, values
 
@@ -119,7 +119,9 @@ def test_indifference_is_neutral_except_in_the_paper(preset, difference):
     tender = rated({"X": (90, 22, "H"), "Y": (80, 22, "H")}, reference_bidder="X", parameters={"preset": preset})
     tender["members"][0]["differences"] = {"Y": {"cost": "I"}}
     assert criterion(rank(tender), "Y", "cost").difference_pct == approx(difference, abs=0.03)
-    assert approx(5.68, abs=0.005) == votes.INDIFFERENT
+    indifferent = float(preferences.centroid(np.array([[3]], dtype=np.int8))[0])
+    assert approx(5.68, abs=0.005) == indifferent
+    assert resolve(Parameters()).neutral_vote == round(indifferent, 10)
 
 
 def test_quality_utilities_follow_equation_18_where_table_12_slips():

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.tenders import tender as simulated
 from bidwright.contractor_bfpm import rank
-from tests.contractors.tenders import changed, example, faults, rated, values
+from tests.contractors.tenders import changed, example, faults, rated, scored, values
 
 BASE = rated({"A": (90, 22, "H"), "B": (95, 20, "FH")})
 
@@ -75,6 +75,31 @@ def test_a_mistake_is_named_at_its_field(path, value, field, words):
 )
 def test_mistakes_in_votes_and_comparisons_are_named(path, value, field):
     assert list(faults(changed(example("transit-station-votes"), path, value))) == [field]
+
+
+def test_invalid_fields_and_the_faults_of_the_rules_the_bids_and_the_sheets_come_at_once():
+    tender = scored({"A": [(50, 30)] * 3, "B": [(40, 30)] * 3}, "price_per_point") | {"budget": "$5", "pass_mark": 101}
+    for path, value in [
+        ("bids/0/price", "9oo"),
+        ("members/0/scores", None),
+        ("members/1/scores/B/team", 999),
+        ("members/2/scores/A/team", -1),
+    ]:
+        tender = changed(tender, path, value)
+    assert set(faults(tender)) == {
+        *("budget", "bids[0].price", "pass_mark"),
+        *("members[0]", "members[1].scores.B.team", "members[2].scores.A.team"),
+    }
+
+
+def test_a_field_that_is_invalid_is_not_also_reported_as_missing():
+    tender = changed(changed(BASE, "bids/0/price", "9oo"), "members/0/ratings/B/CF2", None)
+    found = faults(tender)
+    assert (list(found), "number" in found["bids[0].price"]) == (["bids[0].price", "bids[1].success.cost"], True)
+
+
+def test_nothing_is_checked_against_a_rule_that_is_invalid():
+    assert list(faults(scored({"A": [(50, 30)]}) | {"award_method": "totl_score"})) == ["award_method"]
 
 
 def test_a_path_gives_the_place_in_the_input_and_not_in_the_sorted_order():

@@ -8,8 +8,8 @@ from pytest import approx
 
 from benchmarks.tenders import tender as simulated
 from bidwright.contractor_bfpm import rank
-from bidwright.contractor_bfpm.method import resampling
-from bidwright.contractor_bfpm.method.panel import build_panel
+from bidwright.contractor_bfpm.methods.bfpm import method as bfpm
+from bidwright.contractor_bfpm.methods.bfpm.panel import Panel
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest
 from tests.contractors.tenders import changed, example, rated, row, values
@@ -75,7 +75,7 @@ def test_a_winner_that_barely_passes_is_not_clear():
 
 
 def test_a_large_tender_gets_fewer_resamples(monkeypatch):
-    monkeypatch.setattr(resampling, "WORK_BUDGET", 1_000_000)
+    monkeypatch.setattr(bfpm, "WORK_BUDGET", 1_000_000)
     small, large = (advice(simulated(bids, 9)).resamples for bids in (1, 10))
     assert small == 2000 and 100 < large < 1000
 
@@ -83,7 +83,7 @@ def test_a_large_tender_gets_fewer_resamples(monkeypatch):
 def test_a_tender_at_the_limits_still_gets_hundreds_of_resamples():
     tender = simulated(200, 1, 40)
     tender["members"] = [tender["members"][0] | {"id": f"M{number}"} for number in range(50)]
-    assert resampling.resample_count(build_panel(Case.of(RankRequest.model_validate(tender)))) > 300
+    assert bfpm.resample_count(Panel(Case(RankRequest.model_validate(tender)))) > 300
 
 
 def test_the_ranking_without_a_member_is_that_with_the_member_withdrawn():

@@ -215,7 +215,7 @@ def test_rules_under_a_broken_header_are_not_passed_over():
 
 
 def test_the_services_complaint_is_shown_at_its_cell():
-    parsed = merged("member,factor,Acme,Bolt\nAnn,Q1,H,H\n", tender=SMALL.replace("Bolt,95", "Bolt,95000"))
+    parsed = merged("member,factor,Acme,Bolt\nAnn,Q1,H,H\nBo,Q1,H,H\n", tender=SMALL.replace("Bolt,95", "Bolt,95000"))
 
     def rank_it():
         with parsed.located():

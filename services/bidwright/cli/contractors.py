@@ -17,6 +17,7 @@ from bidwright.cli.common import (
     json_option,
     read_json,
     report_option,
+    request_bytes,
     result_options,
     save_template,
     sheet_options,
@@ -147,12 +148,11 @@ def documents(
 def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json: bool) -> None:
     """Recompute the stored JSON of rank, tally or documents.
 
-    Exits with 1 if anything differs. Of an earlier release's result, every figure and name is checked, but no wording.
+    Exits with 1 if anything differs. Of an earlier release's result, the advice and the wording are not checked.
     """
     from pydantic import RootModel
 
-    from bidwright.contractor_bfpm import views
-    from bidwright.contractor_bfpm.documents import verification
+    from bidwright.contractor_bfpm import verification, views
     from bidwright.schemas.contractors import RankRequest
     from bidwright.schemas.names import as_stored
 
@@ -173,7 +173,7 @@ def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json:
 def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Fit the committee's attitudes to risk, and print the parameters to publish with the tender."""
     from bidwright.contractor_bfpm import views
-    from bidwright.contractor_bfpm.method import calibration
+    from bidwright.contractor_bfpm.methods.bfpm import calibration
     from bidwright.schemas.contractors import CalibrationRequest
 
     if is_json(file):
@@ -235,7 +235,9 @@ def _tender(files: tuple[Path, ...], reading: ReadOptions, schema: type[AnyTende
     if any(map(is_json, files)):
         if len(files) > 1:
             raise click.UsageError("Give one JSON file, or only spreadsheets.")
-        yield read_json(files[0], schema)
+        from bidwright.contractor_bfpm.tender.checks import parsed as parsed_json
+
+        yield parsed_json(schema, request_bytes(files[0], schema))
         return
     from bidwright.cli.terminal import show_notes
     from bidwright.contractor_bfpm.sheets.tender import read_tender
@@ -248,5 +250,6 @@ def _tender(files: tuple[Path, ...], reading: ReadOptions, schema: type[AnyTende
 
 
 def _advised(tender: AnyTender, robustness: bool | None, output: Output) -> AnyTender:
+    """The tender, asking for advice on firmness as the option says: by default, unless JSON is written."""
     by_default = tender.robustness or not output.as_json
     return tender.model_copy(update={"robustness": by_default if robustness is None else robustness})

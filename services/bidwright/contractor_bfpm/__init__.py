@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from bidwright.schemas.contractors import AnyResult, RankRequest, TallyRequest, TallyResponse, Tender
-from bidwright.schemas.errors import validating
 
 __all__ = ["rank", "tally"]
 
@@ -15,16 +14,14 @@ __all__ = ["rank", "tally"]
 def rank(tender: Tender | Mapping[str, Any]) -> AnyResult:
     """What `POST /v1/contractors/rank` answers: a ranking or, for a tender without ratings, its tally."""
     from bidwright.contractor_bfpm import service
+    from bidwright.contractor_bfpm.tender.checks import parsed
 
-    with validating():
-        request = RankRequest.model_validate(dict(tender))
-    return service.rank(request)
+    return service.rank(parsed(RankRequest, dict(tender)))
 
 
 def tally(tender: Tender | Mapping[str, Any]) -> TallyResponse:
     """What `POST /v1/contractors/tally` answers."""
     from bidwright.contractor_bfpm import service
+    from bidwright.contractor_bfpm.tender.checks import parsed
 
-    with validating():
-        request = TallyRequest.model_validate(dict(tender))
-    return service.tally(request)
+    return service.tally(parsed(TallyRequest, dict(tender)))

@@ -1,4 +1,4 @@
-"""Array types, and two small helpers."""
+"""The types of array that the award methods use, with a mean and a normalisation."""
 
 import math
 
@@ -12,9 +12,10 @@ Codes = NDArray[np.int8]  # a term's place on its scale, from 1; 0 is a blank
 
 
 def mean_of(total: Floats, count: NDArray[np.integer]) -> Floats:
-    """NaN where nobody answered."""
+    """The totals over their counts, and NaN where nobody answered."""
     return total / np.where(count > 0, count, np.nan)
 
 
 def normalised(weights: Floats | list[float]) -> Floats:
+    """The weights scaled to sum to 1."""
     return np.divide(weights, math.fsum(weights), dtype=np.float64)

@@ -2,20 +2,20 @@
 
 from collections.abc import Collection
 
+from bidwright.contractor_bfpm.consequences import consequences_of
 from bidwright.contractor_bfpm.documents.debrief import debrief
 from bidwright.contractor_bfpm.documents.minutes import full_record, summary
 from bidwright.contractor_bfpm.documents.rules_in_words import rules_in_words
-from bidwright.contractor_bfpm.method import consequences as of_ratings
-from bidwright.contractor_bfpm.method.parameters import resolve
-from bidwright.contractor_bfpm.method.ranking import rank_case
-from bidwright.contractor_bfpm.tallies import consequences as of_points
-from bidwright.contractor_bfpm.tallies.result import tally_case
+from bidwright.contractor_bfpm.evaluation import evaluate, tally_result
+from bidwright.contractor_bfpm.methods.tallies.method import Tally
 from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.checks import checked
 from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest
-from bidwright.contractor_bfpm.tender.faults import refuse
+from bidwright.contractor_bfpm.tender.faults import refuse, unknown_name
+from bidwright.contractor_bfpm.tender.parameters import resolve
 from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
+from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import (
-    TALLY_METHODS,
     AnyResult,
     DocumentsRequest,
     DocumentsResponse,
@@ -27,23 +27,17 @@ from bidwright.schemas.contractors import (
     TallyResponse,
 )
 from bidwright.schemas.contractors.documents import DocumentKind
-from bidwright.schemas.errors import InvalidInput, suggestion
+from bidwright.schemas.errors import InvalidInput
 
 
 def rank(request: RankRequest) -> AnyResult:
-    return evaluate(Case.of(request), robustness=request.robustness)
+    """Name the winner of a tender under its award method."""
+    return evaluate(checked(request), robustness=request.robustness)
 
 
 def tally(request: TallyRequest) -> TallyResponse:
     """Count the points, prices and times of a tender, in exact arithmetic."""
-    return tally_case(Case.of(request), robustness=request.robustness)
-
-
-def evaluate(case: Case, *, robustness: bool, only_tally: bool = False) -> AnyResult:
-    if only_tally or not case.is_rated:
-        return tally_case(case, robustness=robustness)
-    tallied = case.tally_binds or case.has_points or case.tally_rules.has_minimums
-    return rank_case(case, tally_case(case, robustness=robustness) if tallied else None, robustness=robustness)
+    return tally_result(Tally(checked(request, only_tally=True)), robustness=request.robustness)
 
 
 def documents(request: DocumentsRequest) -> DocumentsResponse:
@@ -51,22 +45,22 @@ def documents(request: DocumentsRequest) -> DocumentsResponse:
     try:
         return write_up(request.tender, request.bidder, request.only)
     except InvalidInput as error:
-        for fault in error.errors:
-            fault.field = fault.field if fault.field == "bidder" else f"tender.{fault.field}"
-        raise InvalidInput.of(error.errors) from None
+        faults = [each if each.field == "bidder" else each.moved_to(f"tender.{each.field}") for each in error.errors]
+        raise InvalidInput.of(faults) from None
 
 
 def write_up(tender: RankRequest, bidder: str | None = None, only: DocumentKind | None = None) -> DocumentsResponse:
-    """`documents`, with the paths of any faults starting at the tender."""
+    """Write the documents, as `documents` does, but with the paths of any faults starting at the tender."""
     bidders = [bid.bidder for bid in tender.bids]
     if bidder is None and only == "debrief":
-        raise InvalidInput.at("bidder", "A debrief needs a bidder.")
+        raise InvalidInput.at("bidder", say("debrief_needs_bidder"))
     if bidder is not None and bidder not in bidders:
-        raise InvalidInput.at("bidder", "Unknown bidder." + suggestion(bidder, bidders))
-    return documents_of(Case.of(tender), bidder, {only} if only else {"record", "summary", "debrief"})
+        raise InvalidInput.at("bidder", unknown_name(bidder, bidders, "bidder"))
+    return documents_of(checked(tender), bidder, {only} if only else {"record", "summary", "debrief"})
 
 
 def documents_of(case: Case, bidder: str | None, wanted: Collection[str]) -> DocumentsResponse:
+    """The wanted documents of a checked tender."""
     result = evaluate(case, robustness="record" in wanted)
     return DocumentsResponse(
         record=full_record(case, result) if "record" in wanted else None,
@@ -78,13 +72,11 @@ def documents_of(case: Case, bidder: str | None, wanted: Collection[str]) -> Doc
 def publish(request: RulesRequest) -> PublishedRules:
     """The rules, their digest to publish before bids are opened, and what they trade for what. It needs no bids."""
     refuse(rule_faults(request))
-    constants = resolve(request.parameters)
-    canonical = canonical_rules(request, constants)
-    by_points = request.award_method in (*TALLY_METHODS, "lowest_bid")
+    canonical = canonical_rules(request, resolve(request.parameters))
     return PublishedRules(
         rules_digest=digest([canonical]),
         canonical=canonical,
         rules=Rules.model_validate_json(canonical),
         in_words=rules_in_words(request),
-        consequences=of_points.consequences(request) if by_points else of_ratings.consequences(request, constants),
+        consequences=consequences_of(request),
     )

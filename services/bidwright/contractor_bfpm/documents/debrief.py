@@ -9,17 +9,19 @@ from bidwright.contractor_bfpm.documents import explanations
 from bidwright.contractor_bfpm.documents.minutes import binding, heading_for_bidders
 from bidwright.contractor_bfpm.documents.rules_in_words import rules_in_words
 from bidwright.contractor_bfpm.documents.withholding import Withholder
-from bidwright.contractor_bfpm.method.utility import FULL_MARKS, prospect
-from bidwright.contractor_bfpm.tender.case import NOT_IN_THE_TIE, Case
-from bidwright.contractor_bfpm.tender.reasons import says_why
+from bidwright.contractor_bfpm.methods.bfpm.curves import prospect
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.faults import says_why
+from bidwright.contractor_bfpm.tender.parameters import FULL_MARKS
+from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import (
     CRITERIA,
     METHOD_NAMES,
     AnyResult,
     Criterion,
     Debrief,
+    PlacedBid,
     RankResponse,
-    Standing,
     TallyResponse,
 )
 from bidwright.schemas.contractors.documents import DebriefPart
@@ -37,6 +39,7 @@ class Agreed(NamedTuple):
 
 
 def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
+    """Tell one bidder its result, the winner's, and why."""
     award, rows = result.award, {row.bidder: row for row in result.award.standings}
     own, winner, counted = rows.get(bidder), rows.get(award.winner or ""), binding(result)
     bid = next(bid for bid in case.tender.bids if bid.bidder == bidder)
@@ -61,7 +64,7 @@ def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
     elif bid.excluded:
         statement, reasons = "Your bid was excluded", [withheld(bid.excluded)]
     else:
-        statement, reasons = "Your bid was left out of the second evaluation", [NOT_IN_THE_TIE]
+        statement, reasons = "Your bid was left out of the second evaluation", [say("not_in_the_tie")]
     if bidder != award.winner:
         statement += f", and {award.winner} won" if winner else ", and no winner has been named"
     working = explanations.working(case, counted, bidder) if own and isinstance(counted, TallyResponse) else ()
@@ -83,7 +86,7 @@ def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
 
 
 def _outcome(
-    case: Case, result: AnyResult, own: Standing, winner: Standing | None, parts: list[DebriefPart]
+    case: Case, result: AnyResult, own: PlacedBid, winner: PlacedBid | None, parts: list[DebriefPart]
 ) -> tuple[str, list[str]]:
     """What became of an evaluated bid, and why."""
     award, method = result.award, METHOD_NAMES[result.award.method]
@@ -105,7 +108,7 @@ def _outcome(
 
 
 def _parts(case: Case, result: AnyResult, bidder: str, rival: str | None, agreed: Agreed) -> list[DebriefPart]:
-    """A part whose figures are hidden is still given if the committee agreed a reason for it."""
+    """The breakdown by criterion and item. A part whose figures are hidden stays if it has an agreed reason."""
     parts: list[DebriefPart] = []
     if isinstance(result, RankResponse) and (result.award.method != "lowest_bid" or case.tender.pass_mark is not None):
         parts += _criteria(case, result, bidder, rival, agreed)

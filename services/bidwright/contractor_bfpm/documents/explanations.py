@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from bidwright.contractor_bfpm.tallies.methods import counted_by
 from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.traits import traits_of
 from bidwright.presentation.figures import amount, in_full, number, places_to_tell_apart
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import (
@@ -12,18 +12,19 @@ from bidwright.schemas.contractors import (
     AnyResult,
     Bid,
     Criterion,
+    PlacedBid,
     RankResponse,
-    Standing,
     TallyResponse,
 )
 from bidwright.schemas.contractors.documents import DebriefPart
-from bidwright.schemas.contractors.ranking import CriterionResult
-from bidwright.schemas.contractors.tally import TalliedBid
+from bidwright.schemas.contractors.ranking import CriterionResult, TalliedBid
 
 _LEAST_GAP = 0.005  # a smaller one would be written 0.00
 
 
-def why_it_lost(case: Case, result: AnyResult, own: Standing, winner: Standing, parts: list[DebriefPart]) -> list[str]:
+def why_it_lost(
+    case: Case, result: AnyResult, own: PlacedBid, winner: PlacedBid, parts: list[DebriefPart]
+) -> list[str]:
     method, values = result.award.method, _against(winner.value, own.value)
     if method == "lowest_bid":
         return [f"The winning price was lower: {values}."]
@@ -33,7 +34,7 @@ def why_it_lost(case: Case, result: AnyResult, own: Standing, winner: Standing, 
     ours, theirs = bids[own.bidder], bids[winner.bidder]
     if method == "rank_sum" and not result.consensus:
         return list(_by_ranks(ours, theirs))
-    if not counted_by(method).uses_price:
+    if not traits_of(method).uses_price:
         totals = _against(theirs.score, ours.score)
         return [f"The winning bid had more points in all: {totals}.", *_by_item(result, parts)]
     return [f"The winning bid had the lower {METHOD_NAMES[method]}: {values}.", *_by_term(result, ours, theirs, parts)]
@@ -63,11 +64,12 @@ def working(case: Case, result: TallyResponse, bidder: str) -> Iterator[str]:
 
 
 def sheets_summed(result: TallyResponse) -> int:
+    """How many sheets are added up in a score: one, unless the members' points are summed."""
     return len(result.members) or 1 if result.rules.committee_score == "sum" and not result.consensus else 1
 
 
 def _terms(result: TallyResponse, bid: TalliedBid) -> Iterator[str]:
-    rules, method, score = result.rules, counted_by(result.award.method), bid.score or 0
+    rules, method, score = result.rules, traits_of(result.award.method), bid.score or 0
     yield f"its price of {in_full(bid.price)}"
     if per_day := method.per_day(rules):
         days = bid.days or (bid.months or 0) * DAYS_PER_MONTH
@@ -106,8 +108,8 @@ def _by_ranks(ours: TalliedBid, theirs: TalliedBid) -> Iterator[str]:
 
 
 def _by_term(result: TallyResponse, ours: TalliedBid, theirs: TalliedBid, parts: list[DebriefPart]) -> Iterator[str]:
-    """Of price, time and score, those on which the winner was better and which count."""
-    rules, method = result.rules, counted_by(result.award.method)
+    """Say on which of price, time and score the winner was better, among those that count."""
+    rules, method = result.rules, traits_of(result.award.method)
     if (theirs.price or 0) < (ours.price or 0):
         yield f"Its price was lower: {_against(theirs.price, ours.price)}."
     their_time, your_time = (bid.days or bid.months or 0 for bid in (theirs, ours))
@@ -119,9 +121,9 @@ def _by_term(result: TallyResponse, ours: TalliedBid, theirs: TalliedBid, parts:
 
 
 def _by_criterion(
-    case: Case, result: RankResponse, own: Standing, winner: Standing, parts: list[DebriefPart]
+    case: Case, result: RankResponse, own: PlacedBid, winner: PlacedBid, parts: list[DebriefPart]
 ) -> Iterator[str]:
-    """A criterion's points come from the offer and from the confidence that it is kept, so both are told apart."""
+    """Explain the gap on each criterion by its two causes: the offers, and the confidence that they are kept."""
     cells = {bid.bidder: bid.criteria for bid in result.bids}
     offers = {bid.bidder: bid for bid in case.bids}
     for gap, part in _gaps(parts[: len(CRITERIA)]):

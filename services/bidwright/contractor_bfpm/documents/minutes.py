@@ -4,9 +4,8 @@ from typing import Any
 
 from bidwright.contractor_bfpm.documents.rules_in_words import rules_in_words
 from bidwright.contractor_bfpm.documents.withholding import Withholder
+from bidwright.contractor_bfpm.findings import disputed
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.digests import digest, member_line
-from bidwright.contractor_bfpm.tender.findings import disputed
 from bidwright.schemas.contractors import AnyResult, FullRecord, RankResponse, Summary, TallyResponse
 from bidwright.schemas.contractors.documents import Resolution
 
@@ -38,23 +37,24 @@ def summary(case: Case, result: AnyResult) -> Summary:
             Resolution(bidder=each.bidder, handling=each.handling and withheld(each.handling))
             for each in _resolutions(case, result)
         ],
-        consensus=case.tally_binds and case.has_agreed_scores,
+        consensus=case.consensus_binds,
         excluded=[bid.name for bid in case.excluded],
         withdrawn_members=len(case.withdrawn),
     )
 
 
 def heading_for_bidders(case: Case) -> dict[str, Any]:
-    input_digest = case.identity.input_digest if case.as_first_released else None
-    return vars(case.identity) | {"input_digest": input_digest, "sheets": case.sheets}
+    """The heading without the tender's digest, with which a reader could test guesses at who gave which sheet."""
+    return vars(case.identity) | {"input_digest": None, "sheets": case.sheets}
 
 
 def binding(result: AnyResult) -> AnyResult:
+    """The part of an answer that decides the award: the tally inside a ranking, or the answer itself."""
     return result.tally if isinstance(result, RankResponse) and result.tally and result.tally.binding else result
 
 
 def _differences(case: Case, result: AnyResult) -> dict[str, str]:
-    """A ranking repeats the findings on point sheets that are only a comparison, and those are left aside."""
+    """The marked difference on each bidder, on the sheets that bind only."""
     counted = binding(result)
     aside = counted.tally.findings if isinstance(counted, RankResponse) and counted.tally else []
     found = disputed([each for each in counted.findings if each not in aside])
@@ -63,7 +63,7 @@ def _differences(case: Case, result: AnyResult) -> dict[str, str]:
 
 def _resolutions(case: Case, result: AnyResult) -> list[Resolution]:
     differences, typed = _differences(case, result), case.consensus.resolutions
-    usual = _BY_CONSENSUS if case.tally_binds and case.has_agreed_scores else None
+    usual = _BY_CONSENSUS if case.consensus_binds else None
     return [
         Resolution(bidder=bidder, difference=differences.get(bidder), handling=typed.get(bidder, usual))
         for bidder in sorted({*differences, *typed})
@@ -71,10 +71,7 @@ def _resolutions(case: Case, result: AnyResult) -> list[Resolution]:
 
 
 def _member_codes(case: Case, result: AnyResult) -> dict[str, str]:
-    """In the order of the results that the summary shows anyway, so that it reads the same whoever gave which."""
+    """Each member's code. They follow the results that the summary shows anyway, so they tell nothing of names."""
     shown = {member.id: list(member.values.values()) for member in binding(result).members}
     names = sorted((member.id for member in case.members), key=lambda name: (name not in shown, shown.get(name, [])))
-    if case.as_first_released:
-        secret = digest(map(member_line, case.members))
-        names.sort(key=lambda name: digest([secret, name]))
     return dict(sorted((name, f"Member {number:02}") for number, name in enumerate(names, 1)))

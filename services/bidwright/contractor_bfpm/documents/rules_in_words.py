@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from bidwright.contractor_bfpm.method.panel import weights_of
-from bidwright.contractor_bfpm.tallies.methods import counted_by
-from bidwright.contractor_bfpm.tender.rule_checks import passes_on_points
+from bidwright.contractor_bfpm.methods.bfpm.panel import weights_of
+from bidwright.contractor_bfpm.tender.traits import passes_on_points, traits_of
 from bidwright.presentation.figures import in_full, listed, share
 from bidwright.schemas.contractors import CRITERIA, AwardMethod, Item, Rules, TallyRules
 
@@ -47,7 +46,7 @@ def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
     yield from formulas
     if formulas and tally.committee_score == "sum":
         yield "Where members' points are summed, a formula's points count once for each member."
-    if counted_by(rules.award_method).per_day(tally):
+    if traits_of(rules.award_method).per_day(tally):
         yield f"For the comparison, each day of a bid's time adds {in_full(tally.value_per_day)} to its price."
     if tally.value_per_point:
         yield f"For the comparison, each point takes {in_full(tally.value_per_point)} off a bid's price."

@@ -1,4 +1,4 @@
-"""Text that the committee typed may name members or other losers. A bidder reads it without those names."""
+"""Takes the names of members and of other losers out of typed text, before a bidder reads it."""
 
 import re
 import unicodedata
@@ -28,6 +28,8 @@ _IN_A_WORD = "0-9A-Za-z\u00c0-\u052f"
 
 
 class Withholder:
+    """Replaces each secret name in a text, and each telling word of one, with "[withheld]". Public names stay."""
+
     def __init__(self, secret: Iterable[str], public: Iterable[str] = ()) -> None:
         shown = {_plain(name) for name in public}
         known = _COMMON_WORDS | {word.casefold() for name in shown for word in _words(name)}
@@ -51,7 +53,7 @@ class Withholder:
 
 
 def _plain(text: str) -> str:
-    """Letter for letter without accents or width, so that Diaz is found for Díaz."""
+    """The text, letter for letter, without accents or width, so that Diaz is found for Díaz."""
     letters = unicodedata.normalize("NFC", text)
     return "".join(unicodedata.normalize("NFKD", letter)[0] if _is_alphabetic(letter) else letter for letter in letters)
 
@@ -69,7 +71,7 @@ def _words(name: str) -> Iterator[str]:
 
 
 def _pattern(name: str) -> str:
-    """Case is ignored, but for names so short that they could be words such as "a" or "it"."""
+    """The pattern that finds a name. It ignores case, unless the name could be a word such as "a" or "it"."""
     before, after = (bool(re.match(f"[{_IN_A_WORD}]", letter)) for letter in (name[0], name[-1]))
     letters = f"(?i:{re.escape(name)})s?" if len(name) > 2 else f"{re.escape(name)}|{re.escape(name.upper())}"
     return f"(?<![{_IN_A_WORD}])" * before + f"(?:{letters})" + f"(?![{_IN_A_WORD}])" * after

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.base import Schema
 from bidwright.schemas.errors import field_path
 from bidwright.tables.cells import NO_REASON, YES, is_gap, key, text
@@ -25,6 +26,8 @@ _PAIRS = {"joints", "fixed_points"}
 
 @dataclass(frozen=True)
 class Leaf:
+    """One value of a schema: its path, its type, and how its column is headed and read."""
+
     path: tuple[str | int, ...]
     kind: Any
     help: str = ""
@@ -72,7 +75,7 @@ class Leaf:
 
 
 def leaves(schema: type[Schema], **headers: str) -> list[Leaf]:
-    """Lists and open-ended objects have no leaves: they need tables of their own."""
+    """Every single value of a schema. Lists and open-ended objects are left out: they need tables of their own."""
     return [
         Leaf(path, kind, help.replace("`", ""), field.is_required() and len(path) == 1, headers.get(name, ""))
         for name, field in schema.model_fields.items()
@@ -90,7 +93,7 @@ def read_records(table: Table, fields: Sequence[Leaf], places: Places, path: str
             for record, value in zip(records, leaf.read(column), strict=True):
                 leaf.put(record, value)
         elif leaf.is_required:
-            table.log.fault(table.sheet.place(), f"There is no column '{leaf.name}'.")
+            table.log.fault(table.sheet.place(), say("tender_column_missing", name=leaf.name))
     return records
 
 
@@ -141,7 +144,7 @@ def read_reasons(column: Column) -> list[str | None]:
     reasons: list[str | None] = []
     for index, cell in enumerate(column.cells):
         if key(cell) in (*YES, "x"):
-            column.fault(index, "Give the reason in words: it stays in the record.")
+            column.fault(index, say("reason_is_a_tick"))
         lines = cell.strip().split("\n") if isinstance(cell, str) else [cell]
         reasons.append(None if is_gap(cell) or key(cell) in NO_REASON else "\n".join(map(text, lines)))
     return reasons

@@ -1,1 +1,1 @@
-"""What every award method shares: the checked tender, its digests, the bars, and how values become an award."""
+"""The tender in one fixed order, its digests and its checks. Nothing here calls an award method."""

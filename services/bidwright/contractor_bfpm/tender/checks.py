@@ -1,78 +1,142 @@
-"""What a schema cannot check of a tender: that its bids and sheets agree with its rules and with each other."""
+"""Finds every fault of a tender in one pass: those of its single fields, its rules, its bids and its sheets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
-from bidwright.contractor_bfpm.tender.faults import Fault, duplicates, unknown
-from bidwright.contractor_bfpm.tender.reasons import says_why
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.faults import Fault, duplicates, field_errors, refuse, says_why, unknown_name
 from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
+from bidwright.contractor_bfpm.tender.sheet_checks import sheet_faults
+from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import in_full
-from bidwright.schemas.contractors import CRITERIA, TallyRules, Tender
-from bidwright.schemas.contractors.terms import OVERALL
-from bidwright.schemas.errors import field_path, suggestion
+from bidwright.schemas.contractors import RankRequest, TallyRequest, Tender
+from bidwright.schemas.errors import MAX_LISTED_ERRORS, InvalidInput, field_path, from_validation, validating
 
 UNIT_MISTAKE = 10  # so many times the budget or plan, or so small a part of it
 
-Sheet = Mapping[str, Mapping[str, object]]
+# The rest of a tender means the same without one of these fields, or without one row of these tables.
+_SEPARATE_FIELDS = {
+    *("title", "currency", "budget", "estimate", "planned_months", "planned_days", "max_price", "max_months"),
+    *("max_days", "price", "months", "days", "score", "debrief_address", "expert"),
+}
+_SEPARATE_ROWS = {"weights", "success", "scores", "reasons", "resolutions"}
+
+Location = tuple[str | int, ...]
+Request = TypeVar("Request", bound=Tender)
 
 
-def tender_faults(tender: Tender) -> Iterator[Fault]:
+def checked(tender: Tender, *, only_tally: bool = False) -> Case:
+    """The case to evaluate, or one error that lists all that is wrong with it."""
+    case = Case(tender, only_tally=only_tally)
+    refuse(tender_faults(case))
+    return case
+
+
+def tender_faults(case: Case) -> Iterator[Fault]:
+    """Where fields that are each valid do not agree with each other."""
+    tender = case.tender
     yield from rule_faults(tender)
-    yield from _unit_faults(tender)
+    yield from _unit_faults(case)
     yield from duplicates((f"bids[{index}].bidder", bid.bidder) for index, bid in enumerate(tender.bids))
     yield from duplicates((f"members[{index}].id", member.id) for index, member in enumerate(tender.members))
     yield from _removal_faults(tender)
-    if tender.bids and all(bid.excluded for bid in tender.bids):
-        yield "bids", "Every bid is excluded, so there is nothing to evaluate."
     bidders = {bid.bidder for bid in tender.bids}
     for path, name in [("reference_bidder", tender.reference_bidder), ("lots_won_by", tender.lots_won_by)]:
         if name is not None and name not in bidders:
-            yield path, "Unknown bidder." + suggestion(name, sorted(bidders))
-    yield from _sheet_faults(tender, bidders)
+            yield path, unknown_name(name, bidders, "bidder")
+    yield from _second_try_faults(tender)
+    yield from sheet_faults(case)
 
 
-def second_try_faults(tender: Tender) -> Iterator[Fault]:
-    """With two bids left, they are the ones that tied."""
+def parsed(schema: type[Request], given: bytes | Mapping[str, Any]) -> Request:
+    """Validate a request, as JSON or as a dict. If fields are invalid, the error also has the faults of the rest."""
+    try:
+        return schema.model_validate_json(given) if isinstance(given, bytes) else schema.model_validate(given)
+    except ValidationError as error:
+        refusal = from_validation(error)
+        found = error.errors(include_input=False) if error.error_count() < MAX_LISTED_ERRORS else []
+    parts = [_separate_part(each["loc"]) for each in found]
+    if not (parts and all(parts) and issubclass(schema, RankRequest)):
+        raise refusal
+    content = from_json(given) if isinstance(given, bytes) else given
+    for part in sorted(parts, key=len, reverse=True):
+        content = _without(content, part)
+    with validating():
+        case = Case(schema.model_validate(content), only_tally=issubclass(schema, TallyRequest))
+    # A complaint about what was left out would only be an echo.
+    gaps = [field_path(part) for part in parts]
+    others = (fault for fault in tender_faults(case) if not any(_overlap(fault[0], gap) for gap in gaps))
+    raise InvalidInput.of([*refusal.errors, *field_errors(others)])
+
+
+def _separate_part(location: Location) -> Location:
+    """The field or row that holds an invalid value, if the rest can be checked without it. Otherwise empty."""
+    for depth, step in enumerate(location[:3], 1):
+        if step in _SEPARATE_FIELDS or step in _SEPARATE_ROWS:
+            return location[: depth + (step in _SEPARATE_ROWS)]
+    return ()
+
+
+def _without(content: Any, location: Sequence[str | int]) -> Any:
+    """A copy of nested dicts and lists that lacks one entry."""
+    (step, *rest), copy = location, content.copy()
+    if rest:
+        copy[step] = _without(content[step], rest)
+    else:
+        copy.pop(step, None)
+    return copy
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether two paths are the same, or one lies inside the other."""
+    return f"{one}.".startswith(f"{other}.") or f"{other}.".startswith(f"{one}.")
+
+
+def _second_try_faults(tender: Tender) -> Iterator[Fault]:
+    """A second try at a tie must mark the bids that tied, unless only two are left. No other evaluation may."""
     tied = [index for index, bid in enumerate(tender.bids) if bid.tied and not bid.excluded]
     if not tender.tie_evaluated_again:
         if tied:
-            yield f"bids[{tied[0]}].tied", "It is for the second try at a tie. Set tie_evaluated_again, or clear this."
+            yield f"bids[{tied[0]}].tied", say("second_try.not_set")
     elif len(tied) == 1 or (not tied and sum(not bid.excluded for bid in tender.bids) > 2):
-        yield "tie_evaluated_again", "Only the bids that tied compete in a second try. Mark each of them as tied."
+        yield "tie_evaluated_again", say("second_try.not_marked")
 
 
 def _removal_faults(tender: Tender) -> Iterator[Fault]:
+    """Putting a bid or a member out needs a reason, and one bid must be left."""
     reasons = {f"bids[{index}].excluded": bid.excluded for index, bid in enumerate(tender.bids)}
     for index, member in enumerate(tender.members):
         reasons |= {f"members[{index}].withdrawn": member.withdrawn, f"members[{index}].absent": member.absent}
     for path, reason in reasons.items():
         if reason and not says_why(reason):
-            yield path, "Give the reason in words, for the record. If there is none, leave this empty."
+            yield path, say("removal_without_reason")
+    if tender.bids and all(bid.excluded for bid in tender.bids):
+        yield "bids", say("every_bid_excluded")
 
 
-def _unit_faults(tender: Tender) -> Iterator[Fault]:
-    bids = [(f"bids[{index}]", bid) for index, bid in enumerate(tender.bids) if not bid.excluded]
-    untimed = [path for path, bid in bids if not bid.time]
+def _unit_faults(case: Case) -> Iterator[Fault]:
+    """Times in both months and days, and figures so far from the budget or the plan that their unit must be wrong."""
+    tender = case.tender
     # An excluded reference bidder's offer still anchors the votes.
-    bids += [
-        (f"bids[{index}]", bid)
-        for index, bid in enumerate(tender.bids)
-        if bid.excluded and bid.bidder == tender.reference_bidder
-    ]
+    bids = {f"bids[{index}]": bid for index, bid in enumerate(tender.bids) if not bid.excluded or bid is case.reference}
     months = {"planned_months": tender.planned_months, "max_months": tender.max_months}
-    months |= {f"{path}.months": bid.months for path, bid in bids}
+    months |= {f"{path}.months": bid.months for path, bid in bids.items()}
     days = {"planned_days": tender.planned_days, "max_days": tender.max_days}
-    days |= {f"{path}.days": bid.days for path, bid in bids}
+    days |= {f"{path}.days": bid.days for path, bid in bids.items()}
     rare, usual = sorted(([path for path, time in unit.items() if time] for unit in (days, months)), key=len)
     for path in rare:
-        yield path, f"A tender uses months or days throughout, and {usual[0]} is in the other unit."
-    if tender.max_months or tender.max_days:
-        unit = "months" if tender.max_months else "days"
-        yield from ((f"{path}.{unit}", "Needed, because the tender sets a maximum time.") for path in untimed)
+        yield path, say("months_and_days", unit="days" if usual[0] in days else "months")
+    for path, bid in bids.items():
+        if (tender.max_months or tender.max_days) and not (bid.time or bid.excluded):
+            yield f"{path}.{'months' if tender.max_months else 'days'}", say("offer_needed.maximum_time")
 
     prices = {"max_price": tender.max_price, "estimate": tender.estimate}
-    prices |= {f"{path}.price": bid.price for path, bid in bids}
+    prices |= {f"{path}.price": bid.price for path, bid in bids.items()}
     times: dict[str, float | None] = {}
-    for index, item in enumerate(tender.tally.items if tender.tally else ()):
+    for index, item in enumerate(case.tally_rules.items):
         if item.formula:
             (prices if item.kind == "price" else times)[f"tally.items[{index}].formula.zero_at"] = item.formula.zero_at
     for name, base, figures in [
@@ -82,32 +146,5 @@ def _unit_faults(tender: Tender) -> Iterator[Fault]:
     ]:
         for path, figure in figures.items():
             if base and figure and not base / UNIT_MISTAKE <= figure <= base * UNIT_MISTAKE:
-                size = "Over ten times" if figure > base else "Under a tenth of"
-                yield path, f"{size} the {name} of {in_full(base)}. Are both in the same unit?"
-
-
-def _sheet_faults(tender: Tender, bidders: set[str]) -> Iterator[Fault]:
-    tally = tender.tally or TallyRules()
-    factors = {factor.id for group in tender.factors_in_use().values() for factor in group}
-    judged, items = {item.id for item in tally.judged}, {item.id for item in tally.items}
-    subjects = {OVERALL, *items, *([*CRITERIA, *factors] if tender.has_weights else ())}
-
-    def faults(path: str, sheet: Sheet, columns: set[str], kind: str) -> Iterator[Fault]:
-        yield from unknown(path, sheet, bidders, "bidder")
-        for bidder, row in sheet.items():
-            if not columns.issuperset(row):
-                place, computed = field_path([path, bidder]), items - judged if columns is judged else set()
-                for name in sorted(computed.intersection(row)):
-                    yield f"{place}.{name}", "These points are computed by the item's formula. Leave this empty."
-                yield from unknown(place, (name for name in row if name not in computed), columns, kind)
-
-    authors = {f"members[{index}]": member for index, member in enumerate(tender.members)}
-    for path, member in authors.items():
-        yield from unknown(f"{path}.differences", member.differences, bidders, "bidder")
-        yield from faults(f"{path}.ratings", member.ratings, factors, "factor")
-    for path, author in [*authors.items(), ("consensus", tender.consensus)]:
-        if author:
-            yield from faults(f"{path}.scores", author.scores, judged, "item: it is not in tally.items")
-            yield from faults(f"{path}.reasons", author.reasons, subjects, "item or criterion")
-    if tender.consensus:
-        yield from unknown("consensus.resolutions", tender.consensus.resolutions, bidders, "bidder")
+                key = "unit_mistake.over" if figure > base else "unit_mistake.under"
+                yield path, say(key, name=name, base=in_full(base))

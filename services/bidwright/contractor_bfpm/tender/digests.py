@@ -19,7 +19,7 @@ _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_asci
 
 
 def canonical_rules(rules: Rules, constants: Constants) -> str:
-    """The constants and factors are spelled out, so that they are pinned even where the tender relies on a preset."""
+    """The rules as one line of JSON. Constants and factors are spelled out, which pins those of a preset too."""
     stated = rules.model_dump(include=_RULE_FIELDS - {"parameters"}, exclude_defaults=True)
     spelled_out = {
         "award_method": rules.award_method,
@@ -31,16 +31,12 @@ def canonical_rules(rules: Rules, constants: Constants) -> str:
 
 
 def input_digest(tender: Tender, rules_digest: str) -> str:
-    """One line each for the rules' digest, the other fields, the bids and each member, in the tender's order."""
+    """The digest of a tender: of one line each for the rules' digest, the other fields, the bids and each member."""
     others = tender.model_dump(include=_OTHER_FIELDS, exclude_defaults=True)
     if tender.consensus and (agreed := _sheets(tender.consensus)):
         others["consensus"] = agreed
     lines = [rules_digest, _canonical(others), _canonical([_given(bid) for bid in tender.bids])]
-    return digest([*lines, *map(member_line, tender.members)])
-
-
-def member_line(member: Member) -> str:
-    return _canonical(_sheets(member))
+    return digest([*lines, *(_canonical(_sheets(member)) for member in tender.members)])
 
 
 def digest(lines: Iterable[str]) -> str:
@@ -48,7 +44,7 @@ def digest(lines: Iterable[str]) -> str:
 
 
 def _sheets(author: Member | Consensus) -> dict[str, Any]:
-    """A row with nothing in it says no more than no row."""
+    """The fields of a member or of the consensus, without empty rows, which say no more than no row."""
     sheets = {
         name: {key: row for key, row in value.items() if row} if isinstance(value, dict) else value
         for name, value in _given(author).items()

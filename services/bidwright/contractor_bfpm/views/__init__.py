@@ -1,4 +1,4 @@
-"""Each answer of the contractor service, worded once for the terminal, a page and a workbook."""
+"""Each answer of the contractor service as a view, which the terminal, a page and a workbook can draw."""
 
 from bidwright.contractor_bfpm.views.answers import in_brief, ranking, tally
 from bidwright.contractor_bfpm.views.documents import debrief, document, summary

@@ -30,7 +30,7 @@ def in_brief(result: AnyResult) -> Decision:
 
 
 def ranking(result: AnyResult) -> View:
-    """Of whatever `rank` answered."""
+    """The view of a ranking or, for a tender without ratings, of its tally."""
     if isinstance(result, TallyResponse):
         return tally(result)
     award, green = result.award, result.sustainability

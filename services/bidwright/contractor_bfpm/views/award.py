@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Sized
 from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Dot, Row, Span
 from bidwright.presentation.figures import MISSING, amount, in_unit, number, places_apart, sentence
-from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, RankedBid, Standing
+from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, PlacedBid, RankedBid
 from bidwright.schemas.contractors.award import Award, Heading, MemberResult
 from bidwright.schemas.contractors.terms import LOWEST_WINS
 
@@ -25,7 +25,7 @@ def headline(award: Award) -> str:
 
 
 def standings(
-    title: str, method: AwardMethod, bids: Sequence[Standing], currency: str | None, marked: str | None
+    title: str, method: AwardMethod, bids: Sequence[PlacedBid], currency: str | None, marked: str | None
 ) -> Section:
     name = "the Bayesian fuzzy prospect model (BFPM)" if method == "bfpm" else METHOD_NAMES[method]
     lead = f"By {name}, where the {'lowest' if method in LOWEST_WINS else 'highest value'} wins."
@@ -52,7 +52,7 @@ def standings(
     return Section(title, [Table(["Rank", "Bidder", *columns], rows, bold, names=2)], lead)
 
 
-def members(results: Sequence[MemberResult], bids: Iterable[Standing | RankedBid]) -> Iterator[Section]:
+def members(results: Sequence[MemberResult], bids: Iterable[PlacedBid | RankedBid]) -> Iterator[Section]:
     """How far the members agree, and each one's result. Only point sheets give each member's ranks."""
     bidders, ranked = [bid.bidder for bid in bids], any(member.ranks for member in results)
     figure = "the members' total points" if ranked else "the BFPM values from each member's sheet alone"

@@ -13,7 +13,7 @@ _CHECK_THE_DIGEST = "The digest of the rules should equal the one published befo
 
 
 def document(asked: DocumentsResponse) -> View:
-    """The one that a request with `only` gave."""
+    """The view of the one document that a request with `only` gave."""
     if asked.debrief:
         return debrief(asked.debrief)
     if asked.summary:

@@ -7,8 +7,7 @@ from bidwright.presentation.blocks import Cell, Note, Noted, Points, Section, Ta
 from bidwright.presentation.charts import PERCENT, Chart, Row, Span, Threshold
 from bidwright.presentation.figures import amount, in_full, in_unit, number, share, share_down
 from bidwright.schemas.contractors import CRITERIA, Robustness
-from bidwright.schemas.contractors.award import Result
-from bidwright.schemas.contractors.firmness import Reranking
+from bidwright.schemas.contractors.award import Reranking, Result
 from bidwright.schemas.contractors.terms import CLEAR_SHARE
 
 

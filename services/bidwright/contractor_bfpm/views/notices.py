@@ -40,8 +40,9 @@ def verification(outcome: Verification) -> View:
         verdict = "Verified: the tender gives this result, in every word."
     else:
         verdict = (
-            "Verified in its figures and names only. Its wording was not checked, because it was written by the "
-            f"earlier release {outcome.release}. Rely on the statement below, and not on any sentence in it."
+            f"Verified in all that binds: its digests, ranks, values, bars and winner. Its advice and wording were not "
+            f"checked, because the earlier release {outcome.release} wrote it. Rely on the statement below, and not on "
+            "any sentence in it."
         )
     blocks: list[Block] = [
         verdict,

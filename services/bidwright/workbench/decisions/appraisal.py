@@ -40,10 +40,7 @@ def request_of(draft: Draft) -> Json:
 
 def _appraisal(visit: Visit) -> AppraisalResponse:
     with tender_checks.checking(visit.draft):
-        request = request_of(visit.draft)
-        return tender_checks.all_at_once(
-            request.get("contractors", {}), lambda: visit.post("/v1/appraisals", request, AppraisalResponse)
-        )
+        return visit.post("/v1/appraisals", request_of(visit.draft), AppraisalResponse)
 
 
 def _appraise(visit: Visit) -> None:

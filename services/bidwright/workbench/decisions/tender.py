@@ -8,7 +8,7 @@ from bidwright.workbench import examples, project, reports
 from bidwright.workbench.decisions import tender_checks, tender_draft, tender_files, tender_rules
 from bidwright.workbench.decisions.tender_checks import BIDS_ON_A_SHEET, CONSENSUS, checking
 from bidwright.workbench.decisions.tender_draft import BIDS, LIMITS, MEMBERS, SECTION, Rows, request_of
-from bidwright.workbench.decisions.tender_needs import Needs
+from bidwright.workbench.decisions.tender_rules import Needs
 from bidwright.workbench.forms.form import Fault
 from bidwright.workbench.visit import Action, Download, Page, Visit, as_json, renaming, within
 
@@ -47,14 +47,8 @@ def _choose_sheet(visit: Visit) -> None:
 
 
 def _rank(visit: Visit) -> None:
-    request = request_of(visit.draft) | {"robustness": True}
-
-    def ask() -> RankAnswer:
-        with within(SECTION):
-            return visit.post("/v1/contractors/rank", request, RankAnswer)
-
-    with checking(visit.draft):
-        result = tender_checks.all_at_once(request, ask).root
+    with checking(visit.draft), within(SECTION):
+        result = visit.post("/v1/contractors/rank", request_of(visit.draft) | {"robustness": True}, RankAnswer).root
     visit.shown |= {"view": views.ranking(result), "tied": result.award.outcome in ("tie", "lots-required")}
 
 

@@ -27,24 +27,17 @@ from bidwright.workbench.decisions.tender_draft import (
 )
 from bidwright.workbench.forms.draft import Draft, Json, Step
 from bidwright.workbench.forms.form import Fault
-from bidwright.workbench.visit import Answer
 
 # One sheet is shown at a time, for so many bids, which keeps the page small at any size of tender.
 BIDS_ON_A_SHEET = 10
 CONSENSUS = "consensus"
-
-_FIGURES = "price|months|days|budget|estimate|(?:max|planned)_(?:price|months|days)"
-_A_FIGURE = re.compile(rf"{SECTION}\.(?:bids\[(?P<bid>\d+)\]\.)?(?P<name>{_FIGURES})")
-_A_MEMBER = re.compile(rf"{SECTION}\.members\[(\d+)\]")
-# Any other complaint may be only about what was taken out.
-_AN_ENTRY = re.compile(rf"{SECTION}\.(members\[|consensus\.|bids\[\d+\]\.({_FIGURES})$)")
 
 _NOT_POINTS = "Write a number of points, from 0 up, with a point before any decimals: 7.5"
 _UNSURE = "Is this a reason? Any reason puts it out, and stays in the record. Write it in full, or leave this empty."
 
 
 def own_faults(draft: Draft) -> list[FieldError]:
-    """These hold at any stage of a tender, so they are shown as they are typed."""
+    """The faults that the page finds itself. They hold at any stage of a tender, so they show as they are typed."""
     return [*twins(draft), *_unsure_reasons(draft), *_unreadable_points(draft)]
 
 
@@ -94,38 +87,8 @@ def checking(draft: Draft, check: Callable[[Draft], Iterable[FieldError]] = own_
         raise InvalidInput.of(faults)
 
 
-def all_at_once(tender: Json, ask: Callable[[], Answer]) -> Answer:
-    """A service checks in stages, and stops at the first that fails. To hear from the later ones, take what is at fault
-    out of `tender`, which is part of what `ask` sends, and ask again. A tender so altered never gives an answer."""
-    try:
-        return ask()
-    except InvalidInput as refusal:
-        faults = latest = list(refusal.errors)
-        while sum(_set_aside(Draft(tender), fault.field) for fault in latest):
-            try:
-                ask()
-                break
-            except InvalidInput as error:
-                known = {fault.field for fault in faults}
-                latest = [each for each in error.errors if _AN_ENTRY.match(each.field) and each.field not in known]
-                faults = faults + latest
-        if len(faults) > len(refusal.errors):
-            raise InvalidInput.of(faults) from None
-        raise
-
-
-def _set_aside(tender: Draft, field: str) -> bool:
-    """Whether there was a figure to take away, or a member with no sheet to count as absent."""
-    if figure := _A_FIGURE.fullmatch(field):
-        owner = tender.table(*BIDS, int(figure["bid"])) if figure["bid"] else tender.content
-        return owner.pop(figure["name"], None) is not None
-    if member := _A_MEMBER.fullmatch(field):
-        tender.table(*MEMBERS, int(member[1]))["absent"] = "Gave no sheet."
-    return bool(member)
-
-
 def locate(draft: Draft, fault: Fault) -> None:
-    """A request counts its rows and names its bidders, where the draft knows both by their keys."""
+    """Point a fault at its control: a request counts rows and names bidders, where the draft has keys for both."""
     rest = fault.field.removeprefix(SECTION)
     if rest == fault.field:
         return

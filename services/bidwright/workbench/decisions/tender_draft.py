@@ -95,7 +95,7 @@ def unreadable_points(sheet: Json) -> list[tuple[str, str]]:
 
 
 def says_no(reason: object) -> bool:
-    """People write "no" or a dash to say that there is no reason."""
+    """Whether a typed reason is only a "no" or a dash, which says that there is none."""
     return isinstance(reason, str) and spelling(reason).strip("-–—") in {"", "n/a", *NO_REASON}
 
 
@@ -104,7 +104,7 @@ def name_column(rows: Rows) -> str:
 
 
 def name_of(row: Json, rows: Rows) -> object:
-    """An item or a factor that is given no code goes by its label."""
+    """A row's name. An item or a factor that is given no code goes by its label."""
     return row.get(name_column(rows), row.get("label"))
 
 
@@ -126,7 +126,7 @@ def renamed(table: Any, rows: dict[str, str], columns: dict[str, str]) -> Any:
 
 
 def add(draft: Draft, rows: Rows) -> str:
-    """The key of the new row."""
+    """Add an empty row to a table, and give its key."""
     if len(draft.rows(SECTION, *rows)) >= LIMITS[rows]:
         raise InvalidInput(f"That table can have {LIMITS[rows]} rows at most.")
     key = new_key()
@@ -135,7 +135,7 @@ def add(draft: Draft, rows: Rows) -> str:
 
 
 def remove(draft: Draft, rows: Rows, index: int) -> None:
-    """The row goes, and what the members entered for it."""
+    """Remove a row, and what the members entered for it."""
     left = draft.rows(SECTION, *rows)
     key = str(left.pop(index).get("key"))
     draft.put(SECTION, *rows, value=left or None)
@@ -155,7 +155,7 @@ def remove(draft: Draft, rows: Rows, index: int) -> None:
 
 
 def _close_gap(member: Draft, criterion: Step, index: int, factors_left: int) -> None:
-    """Importance compares each factor with the next. The two that become neighbours were never compared."""
+    """Drop a removed factor's terms of importance. The two factors that become neighbours were never compared."""
     terms = member.values("importance", criterion)
     terms[max(index - 1, 0) : index + 1] = [None] if 0 < index < factors_left else []
     member.put("importance", criterion, value=terms if any(terms) else None)

@@ -20,7 +20,7 @@ _ON_A_SHEET = (*SHEET_TABLES, "importance")
 
 
 def load(visit: Visit, tender: Tender) -> None:
-    """An older copy of the same tender must not bring back a bid or a member that the page has put out since."""
+    """Put a tender on the page. An older copy of the same one does not bring back a bid or member that was put out."""
     draft, before = visit.draft, visit.draft.copy()
     tender_draft.load(draft, tender)
     project.name_if_unnamed(visit, tender.title)
@@ -66,7 +66,7 @@ def _tables_in(sheets: list[Sheet]) -> set[str]:
 
 
 def _take_members_files(visit: Visit, sheets: list[Sheet]) -> None:
-    """Each replaces the sheet of its own member, and touches nothing else."""
+    """Take members' files into the open tender. Each replaces the sheet of its own member, and nothing else."""
     from bidwright.contractor_bfpm.sheets.tender import read_tender, tender_sheets
     from bidwright.tables.reader import read_sheets
 

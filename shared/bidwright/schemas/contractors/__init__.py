@@ -1,6 +1,6 @@
 """Requests and responses of the contractor service."""
 
-from bidwright.schemas.contractors.award import Award, Standing, TenderFinding
+from bidwright.schemas.contractors.award import Award, PlacedBid, Robustness, TenderFinding
 from bidwright.schemas.contractors.calibration import CalibrationRequest, CalibrationResponse, CertaintyEquivalent
 from bidwright.schemas.contractors.documents import (
     Debrief,
@@ -10,18 +10,18 @@ from bidwright.schemas.contractors.documents import (
     Summary,
     Verification,
 )
-from bidwright.schemas.contractors.firmness import Robustness
-from bidwright.schemas.contractors.points import Formula, Item, TallyRules
 from bidwright.schemas.contractors.published import PublishedRules, RulesRequest
-from bidwright.schemas.contractors.ranking import AnyResult, RankAnswer, RankedBid, RankResponse
+from bidwright.schemas.contractors.ranking import AnyResult, RankAnswer, RankedBid, RankResponse, TallyResponse
 from bidwright.schemas.contractors.rules import (
     DEFAULT_FACTORS,
     Constants,
     Factor,
+    Formula,
+    Item,
     Parameters,
     Rules,
+    TallyRules,
 )
-from bidwright.schemas.contractors.tally import TallyResponse
 from bidwright.schemas.contractors.tender import Bid, Consensus, Member, RankRequest, TallyRequest, Tender
 from bidwright.schemas.contractors.terms import (
     CRITERIA,
@@ -61,6 +61,7 @@ __all__ = [
     "Item",
     "Member",
     "Parameters",
+    "PlacedBid",
     "PublishedRules",
     "RankAnswer",
     "RankRequest",
@@ -69,7 +70,6 @@ __all__ = [
     "Robustness",
     "Rules",
     "RulesRequest",
-    "Standing",
     "Summary",
     "TallyRequest",
     "TallyResponse",

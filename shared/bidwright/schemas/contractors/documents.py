@@ -5,9 +5,8 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from bidwright.schemas.base import Name, Schema, optional
-from bidwright.schemas.contractors.award import Award, Heading, Identified, MemberResult, Outcome, SheetCount, Standing
-from bidwright.schemas.contractors.ranking import RankResponse
-from bidwright.schemas.contractors.tally import TallyResponse
+from bidwright.schemas.contractors.award import Award, Heading, Identified, MemberResult, Outcome, PlacedBid, SheetCount
+from bidwright.schemas.contractors.ranking import RankResponse, TallyResponse
 from bidwright.schemas.contractors.tender import RANK_EXAMPLE, RankRequest, Tender
 from bidwright.schemas.contractors.terms import AwardMethod
 
@@ -88,8 +87,8 @@ class Debrief(ForBidders):
     outcome: Outcome = Field(description="Whether the tender has a winner.")
     statement: str = Field(description="The bidder's result in one sentence.")
     in_words: list[str] = Field(default_factory=list, description="How the winner is found under the published rules.")
-    own: Standing | None = optional("The bid's result, unless it was excluded.")
-    winner: Standing | None = optional("The winner's name, price and result.")
+    own: PlacedBid | None = optional("The bid's result, unless it was excluded.")
+    winner: PlacedBid | None = optional("The winner's name, price and result.")
     parts: list[DebriefPart] = Field(description="The breakdown. Without what would show one member's sheet.")
     reasons: list[str] = Field(description="Why the bid did not win. Other losers' and members' names are withheld.")
     explanation: str | None = optional("The committee's agreed reason on the bid as a whole.")
@@ -109,8 +108,8 @@ class Verification(Schema):
 
     verified: bool = Field(description="Whether the tender gives the stored result.")
     release: str = Field(description="The release that wrote it.")
-    wording_checked: bool = Field(description="False for an earlier release's result, whose sentences may differ.")
+    wording_checked: bool = Field(description="False for an earlier release: its advice and wording may differ.")
     statement: str = Field(description="The true outcome in one sentence, as this release words it.")
     input_digest: str = Field(description="The digest of the tender.")
     differences: list[str] = Field(description="Where the stored result is not the true one: the first 20.")
-    notes: list[str] = Field(description="For an earlier release: each sentence that this one words otherwise.")
+    notes: list[str] = Field(description="For an earlier release: each fault for which this one would refuse it.")

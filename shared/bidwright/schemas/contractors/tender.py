@@ -48,7 +48,7 @@ class Bid(Schema):
 
     @property
     def time(self) -> float | None:
-        """In the tender's one unit."""
+        """The promised time, in months or days."""
         return self.months or self.days
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from bidwright.contractor_bfpm.sheets.leaves import read_reasons
 from bidwright.contractor_bfpm.sheets.tender.layout import CONSENSUS, ENTRY_FIELDS, ENTRY_KINDS, EntryKind
+from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, TERM_NAMES, VOTE_NAMES
 from bidwright.schemas.contractors.terms import OVERALL
 from bidwright.schemas.errors import suggestion
@@ -45,7 +46,7 @@ class Names:
         return typed if typed in alike else alike[0] if len(alike) == 1 else None
 
     def unknown(self, typed: str) -> str:
-        return f"'{typed}' is not among the tender's {self.what}.{suggestion(typed, self.listed)}"
+        return say("not_among_tenders", name=typed, what=self.what, suggestion=suggestion(typed, self.listed))
 
 
 class MemberSheets:
@@ -87,15 +88,15 @@ class MemberSheets:
             kind = kind or next((each for each, names in self.subjects.items() if names.find(typed or "")), "rating")
             if subject := self.subjects[kind].find(typed or (OVERALL if kind == "resolution" else "")):
                 if groups.setdefault((owner, kind), {}).setdefault(subject, row) != row:
-                    subjects.fault(row, f"'{subject}' is here twice for {owner}. Keep one.")
+                    subjects.fault(row, say("subject_twice", subject=subject, member=owner))
             elif row in filled:
                 subjects.fault(row, self.subjects[kind].unknown(typed or ""))
         for (owner, kind), rows in groups.items():
             is_filled = not filled.isdisjoint(rows.values())
             member = self._member(owner, table, is_filled=is_filled)
             if is_filled and (kind in _ONLY_MEMBERS if member == _AGREED else kind == "resolution"):
-                sheet = "a member's own" if member == _AGREED else "the consensus"
-                subjects.fault(min(rows.values()), f"A {kind} belongs on {sheet} sheet.")
+                belongs = "entry_misplaced.own" if member == _AGREED else "entry_misplaced.agreed"
+                subjects.fault(min(rows.values()), say(belongs, kind=kind))
             elif member is not None:
                 self._enter(member, kind, rows, offers, importance)
 
@@ -109,7 +110,7 @@ class MemberSheets:
                 self.places.single[path] = f"{column.place()}, {criterion} factors"
                 for factor in [factor for factor in factors[:count] if factor not in terms]:
                     row = subjects.index(factor) if factor in subjects else None
-                    column.fault(row, f"{factor} needs a term, since later factors of {criterion} have one.")
+                    column.fault(row, say("importance_gap", factor=factor, criterion=criterion))
                 if count:
                     listed = [terms[factor] for factor in factors[:count] if factor in terms]
                     self.members[member].setdefault("importance", {})[criterion] = listed
@@ -119,11 +120,11 @@ class MemberSheets:
         for column in table.unused:
             if bidder := self.bidders.find(column.name):
                 if offers.setdefault(bidder, column) is not column:
-                    column.fault(None, f"'{bidder}' has two columns. Keep one.")
+                    column.fault(None, say("bidder_column_twice", bidder=bidder))
             elif any(not isinstance(cell, str) or _is_entry(cell) for cell in column.distinct):
                 column.fault(None, self.bidders.unknown(column.name))
             elif not column.is_blank:
-                table.log.note(f"{column.place()} was not used.")
+                table.log.note(say("sheet_column_unused", place=column.place()))
         return offers
 
     def _member(self, name: str, table: Table, *, is_filled: bool) -> int | None:
@@ -145,9 +146,7 @@ class MemberSheets:
             is_filled
             and (first := self.sheets.setdefault((index, table.sheet.file), table.sheet)).name != table.sheet.name
         ):
-            table.log.fault(
-                table.place(0), f"'{name}' already has the sheet '{first.name}'. Correct the member's name."
-            )
+            table.log.fault(table.place(0), say("member_sheet_twice", member=name, sheet=first.name))
         return index
 
     def _enter(
@@ -178,7 +177,7 @@ class MemberSheets:
 def _merge(entries: dict[str, Any], subjects: list[str], values: Sequence[Any], column: Column) -> None:
     for row, (subject, value) in enumerate(zip(subjects, values, strict=True)):
         if value is not None and entries.setdefault(subject, value) != value:
-            column.fault(row, f"Another sheet of this member gives {entries[subject]} here. Keep one.")
+            column.fault(row, say("member_sheets_differ", entry=entries[subject]))
 
 
 def _place(column: Column, subjects: list[str], subject: str) -> str | None:
@@ -186,7 +185,7 @@ def _place(column: Column, subjects: list[str], subject: str) -> str | None:
 
 
 def _first(table: Table, *names: str) -> Column | None:
-    """Only the first column of that name: a later one is a bidder's."""
+    """Take the first column that has one of these names. A later one of that name is a bidder's."""
     column = next((column for name in names for column in table.unused if column.is_called(name)), None)
     table.used.update([column] if column else [])
     return column

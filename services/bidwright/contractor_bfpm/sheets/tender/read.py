@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from bidwright.contractor_bfpm.sheets.leaves import Leaf, read_form, read_records
 from bidwright.contractor_bfpm.sheets.tender import layout
 from bidwright.contractor_bfpm.sheets.tender.members import MemberSheets
+from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, Tender
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables.cells import key
@@ -16,12 +17,9 @@ from bidwright.tables.table import Table
 AnyTender = TypeVar("AnyTender", bound=Tender)
 Content = dict[str, Any]
 
-_NO_BIDS = "No table has the columns 'bidder' and 'price'."
-_MEMBERS_ALONE = f"{_NO_BIDS} Give the tender's workbook together with the members' files."
-
 
 def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) -> Parsed[AnyTender]:  # type: ignore[assignment]
-    """Members' files are merged. Any other table that comes twice must be the same both times."""
+    """Read a tender from sheets. Members' files are merged, and any other table that comes twice must be the same."""
     log, places = Log(), Places()
     parts, strangers = layout.find_parts(sheets, log)
     content: Content = {}
@@ -36,7 +34,9 @@ def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) 
         not issubclass(schema, RankRequest) and any(parts.values()) and (parts["settings"] or not parts["entries"])
     )
     if not parts["bids"] and not is_rules_alone:
-        raise InvalidInput.at(sheets[0].file if sheets else "file", _MEMBERS_ALONE if parts["entries"] else _NO_BIDS)
+        raise InvalidInput.at(
+            sheets[0].file if sheets else "file", say("no_bids_table.members" if parts["entries"] else "no_bids_table")
+        )
     members = MemberSheets(content, places, has_committee=bool(parts["committee"]))
     for table in parts["entries"]:
         members.read(table)
@@ -50,24 +50,23 @@ def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) 
 def _report_strangers(
     strangers: list[Sheet], parts: dict[layout.Part, list[Table]], members: set[str], log: Log
 ) -> None:
-    """A sheet of notes is passed over. A whole file, or a sheet that is named like one of ours, was meant to count."""
+    """Report the sheets without a table of ours: as a fault if their name or file was meant to count, else a note."""
     files_used = {table.sheet.file for tables in parts.values() for table in tables}
     for sheet in strangers:
         named = [part for part, name in layout.SHEET_NAMES.items() if key(sheet.name.partition(" ")[0]) == key(name)]
         is_ours = named and (named[0] == "entries" or not parts[named[0]])
         if is_ours or sheet.file not in files_used or key(sheet.name) in members:
             wanted = layout.columns_of(named[0] if named else "entries")
-            log.fault(sheet.place(), f"This was not understood. It needs a header with the columns {wanted}.")
+            log.fault(sheet.place(), say("tender_sheet_not_understood", columns=wanted))
         else:
-            log.note(f"{sheet.place()} has no table of a tender, and was not used.")
+            log.note(say("tender_sheet_unused", place=sheet.place()))
 
 
 def _the_one(tables: list[Table], read: Callable[[Table, Places], Content], places: Places) -> Content:
     copies = [read(table, places if table is tables[0] else Places()) for table in tables]
     for table, copy in zip(tables, copies, strict=True):
         if copy != copies[0]:
-            why = f"This table differs from the one in {tables[0].sheet.place()}. Keep one, or make them agree."
-            table.log.fault(table.sheet.place(), why)
+            table.log.fault(table.sheet.place(), say("tender_tables_differ", place=tables[0].sheet.place()))
     return copies[0] if copies else {}
 
 
@@ -95,12 +94,12 @@ def _comparisons(table: Table, places: Places) -> Content:
     if not filled:
         return {}
     if missing := [f"{one} against {other}" for one in CRITERIA for other in CRITERIA if (one, other) not in triangles]:
-        table.log.fault(table.sheet.place(), f"These comparisons are missing: {', '.join(missing)}.")
+        table.log.fault(table.sheet.place(), say("comparisons_missing", pairs=", ".join(missing)))
     return {"fuzzy_weights": {one: [triangles.get((one, other)) for other in CRITERIA] for one in CRITERIA}}
 
 
 def _factors(table: Table, places: Places) -> Content:
-    """A criterion whose rows are the paper's factors, unchanged, has no factors of its own."""
+    """Read the factors and their weights. A criterion whose rows are the paper's, unchanged, has none of its own."""
     factors: Content = {}
     weights: Content = {}
     usual: Content = {
@@ -125,9 +124,9 @@ def _complete_rows(table: Table, fields: Sequence[Leaf], identity: tuple[str, st
     rows: dict[tuple[str, ...], tuple[int, Content]] = {}
     for index, row in enumerate(_records(table, fields, cells, "rows")):
         if absent := [name for name in identity if name not in row]:
-            table.log.fault(cells.nearest(f"rows[{index}].{absent[0]}"), "This is needed.")
+            table.log.fault(cells.nearest(f"rows[{index}].{absent[0]}"), say("tender_row_incomplete"))
         elif rows.setdefault(tuple(row[name] for name in identity), (index, row))[0] != index:
-            table.log.fault(table.place(index), "An earlier row is about the same thing. Keep one.")
+            table.log.fault(table.place(index), say("tender_row_twice"))
     return dict(rows.values())
 
 

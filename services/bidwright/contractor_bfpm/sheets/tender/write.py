@@ -23,7 +23,7 @@ _IMPORTANCE = "How much this factor matters against the one in the next row. F m
 
 
 def tender_sheets(tender: Tender) -> list[OutputSheet]:
-    """Settings and columns that the tender's kind of award has no use for are shown only if they have a value."""
+    """The sheets of a tender's workbook. What its award method has no use for is shown only if it has a value."""
     content = tender.model_dump()
     hidden = (
         {"robustness"} | (set() if _uses_bfpm(tender) else _FOR_BFPM) | (set() if _uses_tally(tender) else _FOR_TALLY)

@@ -1,0 +1,67 @@
+"""Evaluates a checked tender: applies its methods, and gathers their awards, findings and firmness into one answer."""
+
+from typing import Any
+
+from bidwright.contractor_bfpm.award import award_by
+from bidwright.contractor_bfpm.findings import findings_of
+from bidwright.contractor_bfpm.firmness import firmness_of, rerankings
+from bidwright.contractor_bfpm.methods.bfpm.method import Ranking
+from bidwright.contractor_bfpm.methods.bfpm.working import working
+from bidwright.contractor_bfpm.methods.interface import Method, limit_bars
+from bidwright.contractor_bfpm.methods.tallies.method import Tally
+from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.schemas.contractors import AnyResult, Award, RankResponse, TallyResponse
+
+# The findings of a tally that a ranking repeats. It has the others already.
+_ON_POINT_SHEETS = {
+    *("benchmark_from_bids", "consensus_outside_range", "difference_unresolved", "item_share", "member_rates_alike"),
+    *("members_disagree", "missing_terms", "price_points_out_of_order", "rank_reversal", "reason_missing"),
+}
+
+
+def evaluate(case: Case, *, robustness: bool) -> AnyResult:
+    """The ranking, which holds any tally. For a tender without ratings, the tally alone."""
+    if case.only_tally or not case.is_rated:
+        return tally_result(Tally(case), robustness=robustness)
+    tally = Tally(case) if case.is_tallied else None
+    ranking = Ranking(case, tally.bars if tally else [limit_bars(case.tender, bid) for bid in case.bids])
+    counted = tally_result(tally, robustness=robustness) if tally else None
+    award = counted.award if counted and counted.binding else award_by(ranking)
+    fields, shown = _common_fields(ranking, award, robustness), [*ranking.values_by]
+    if counted:
+        fields["findings"] += [found for found in counted.findings if found.code in _ON_POINT_SHEETS]
+        fields["robustness"] = fields["robustness"] or counted.robustness
+        counted.robustness = None
+        shown += [counted.award.method, *counted.bids[0].compared]
+    comparisons = [name for name in shown if name != award.method]
+    return RankResponse(**fields, **working(ranking), comparisons=comparisons, tally=counted)
+
+
+def tally_result(tally: Tally, *, robustness: bool) -> TallyResponse:
+    """The answer for a count of points, whether it binds or is only a comparison."""
+    case, award = tally.case, award_by(tally)
+    return TallyResponse(
+        **_common_fields(tally, award, robustness),
+        binding=tally.binds,
+        rules=case.tally_rules,
+        consensus=case.has_agreed_scores,
+        scale=None if tally.count.scale is None else float(tally.count.scale[0]),
+        bids=list(tally.tallied_bids(award)),
+        without_member=rerankings(case, tally.without_each_member()) if robustness else None,
+    )
+
+
+def _common_fields(method: Method, award: Award, robustness: bool) -> dict[str, Any]:
+    """The fields of `Result`, which every answer has."""
+    case = method.case
+    return vars(case.identity) | {
+        "winner": award.winner,
+        "award": award,
+        "members": method.members(),
+        "excluded": case.excluded,
+        "withdrawn": case.withdrawn,
+        "absent": case.absent,
+        "sheets": case.sheets,
+        "robustness": firmness_of(method, award) if robustness and method.binds else None,
+        "findings": findings_of(method, award),
+    }

@@ -1,0 +1,99 @@
+"""The numbers in which a tally is counted: exact fractions or floats, and the point sheets as arrays of either."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidwright.contractor_bfpm.arrays import Flags, Floats
+from bidwright.contractor_bfpm.tender.case import Case
+
+Numbers = NDArray[Any]
+
+
+def exact(number: float) -> Fraction:
+    """The number as it was typed: up to 15 digits survive a float."""
+    return Fraction(Decimal(repr(number)))
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """Compares, rounds and ranks one kind of number. Arrays of either kind take the same operators."""
+
+    number: Callable[[float], Any]
+    slack: float  # numbers that differ by less than this share are equal
+
+    def array(self, numbers: Iterable[float]) -> Numbers:
+        return np.array([self.number(each) for each in numbers])
+
+    def as_whole(self, *arrays: Numbers) -> tuple[list[Numbers], int]:
+        """Fractions over their common denominator: whole numbers sort far faster. Floats stay as they are."""
+        if self.slack:
+            return list(arrays), 1
+        common = math.lcm(*(each.denominator for array in arrays for each in array))
+        whole = [[each.numerator * (common // each.denominator) for each in array] for array in arrays]
+        return [np.array(numbers, object) for numbers in whole], common
+
+    def below(self, numbers: Numbers, limit: Any) -> Flags:
+        result: Flags = numbers < (limit * (1 - self.slack * np.sign(limit)) - self.slack if self.slack else limit)
+        return result
+
+    def half_up(self, numbers: Numbers, places: int | None) -> Numbers:
+        if places is None:
+            return numbers
+        steps = numbers * 10**places
+        nudged = steps + self.slack * (abs(steps) + 1) if self.slack else steps
+        result: Numbers = (2 * nudged + 1) // 2 * (self.number(1) / 10**places)
+        return result
+
+    def ranks(self, merit: Numbers, style: str = "1224") -> Floats:
+        """Rank along the last axis, with 1 for the highest. `style` says what equals get, as `equal_ranks` does."""
+        if style == "average":
+            last: Floats = merit.shape[-1] + 1 - self.ranks(-merit)
+            return (self.ranks(merit) + last) / 2
+        order = np.argsort(merit, axis=-1)[..., ::-1]
+        ordered = np.take_along_axis(merit, order, axis=-1)
+        drops = np.ones(merit.shape, dtype=bool)
+        drops[..., 1:] = self.below(ordered[..., 1:], ordered[..., :-1])
+        places = np.arange(1, merit.shape[-1] + 1)
+        in_order = drops.cumsum(axis=-1) if style == "1223" else np.maximum.accumulate(drops * places, axis=-1)
+        ranks = np.empty(merit.shape)
+        np.put_along_axis(ranks, order, in_order, axis=-1)
+        return ranks
+
+
+EXACT = Arithmetic(exact, 0)  # for the award: a tie is a tie, and nothing else is
+FAST = Arithmetic(float, 1e-12)  # for advice. The slack is far above rounding errors, and below any typed difference
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Points as whole numbers of the finest decimal that was typed, since those add up quickly and exactly."""
+
+    units: Numbers  # [sheet, bid, item that members score], or totals without the last axis
+    per_point: int
+
+    @classmethod
+    def of(cls, points: list[float], sheets: int, bids: int, items: int) -> Self:
+        typed = {number: Decimal(repr(number)) for number in set(points)}
+        places = max([0, *(-int(number.as_tuple().exponent) for number in typed.values())])
+        whole = {number: int(decimal.scaleb(places)) for number, decimal in typed.items()}
+        return cls(np.array([whole[number] for number in points], object).reshape(sheets, bids, items), 10**places)
+
+    @classmethod
+    def of_sheets(cls, case: Case, sheets: Sequence[Mapping[str, Mapping[str, float]]]) -> Self:
+        """From checked sheets, each with its points by bidder and item."""
+        items = [item.id for item in case.tally_rules.judged]
+        points = [sheet[bidder][item] for sheet in sheets for bidder in case.bidders for item in items]
+        return cls.of(points, len(sheets), len(case.bids), len(items))
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    def in_floats(self) -> "Grid":
+        return Grid((self.units / self.per_point).astype(np.float64), 1)

@@ -1,0 +1,140 @@
+"""What a tally's rules trade for what: the rate between points, time and money."""
+
+from collections.abc import Iterator
+
+from bidwright.contractor_bfpm.methods.interface import Advantage, NewWeights, TradeOffs
+from bidwright.contractor_bfpm.tender.traits import traits_of
+from bidwright.contractor_bfpm.wording import say
+from bidwright.presentation.figures import amount, in_full, listed
+from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.schemas.contractors import Formula, Rules, TallyRules
+from bidwright.schemas.wording import Worded
+
+# Where the price is divided by the points, one point's worth depends on how many a bid has.
+TYPICAL_SHARE_OF_POINTS = 0.8
+_USUAL_POINTS = 100
+
+
+class PointTradeOffs(TradeOffs):
+    """Worked for a bid that has more points than the cheapest one, which asks the typical price."""
+
+    usual_worth_pct = 2
+
+    def __init__(self, rules: Rules, price: float | None) -> None:
+        self.rules, self.price = rules, price
+        self.tally, self.traits = rules.tally or TallyRules(), traits_of(rules.award_method)
+        self.available = sum(item.points for item in self.tally.items) or _USUAL_POINTS
+        self.price_item = self.tally.computed("price")
+        self.formula = self.price_item.formula if self.price_item else None
+        self.points_have_a_price = self.traits.divides_by_score or bool(self.tally.value_per_point or self.formula)
+        if self.formula:
+            self.price_counts_from, self.price_counts_to = self.formula.full_at, self.formula.zero_at
+        # Points that divide the price also divide the value of the time.
+        days = rules.planned_days or (rules.planned_months or 0) * DAYS_PER_MONTH
+        self.with_time = 1 + self.traits.per_day(self.tally) * days / price if price else 1
+
+    def advantages(self) -> Iterator[Advantage]:
+        if self.points_have_a_price:
+            yield self._priced(Advantage("point", say("advantage.point")), 1)
+            for item in self.tally.judged:
+                yield self._priced(Advantage("item", say("advantage.item", item=item.name), item.id), item.points)
+        timed, unit = self.tally.computed("time"), self.rules.time_unit
+        if self.traits.per_day(self.tally):
+            yield Advantage("time", say("advantage.time", unit="day"), money=self.tally.value_per_day)
+        elif timed and timed.formula and self.points_have_a_price and unit:
+            span = _span(timed.formula) or self.rules.planned_time
+            if span:
+                yield self._priced(Advantage("time", say("advantage.time", unit=unit[:-1])), timed.points / span)
+
+    def worth(self, advantage: Advantage, worth: str) -> Worded:
+        if advantage.of == "point" and self.traits.divides_by_score:
+            return say("worth.typical_point", worth=worth, points=amount(TYPICAL_SHARE_OF_POINTS * self.available))
+        return say("worth", advantage=advantage.label, worth=worth)
+
+    def remarks(self, worth: dict[str, str]) -> list[Worded]:
+        return [*self._on_points(), *self._on_price(), *self._on_newcomers(worth)]
+
+    def new_weights(self, worth_pct: float) -> NewWeights | None:
+        """The items' points, or the value of a point, at which a point has that worth."""
+        aim, part, item, price = in_full(worth_pct), worth_pct / 100, self.price_item, self.price
+        if not self.points_have_a_price:
+            return None
+        if self.traits.divides_by_score:
+            return NewWeights(say("reweighting.no_weights", aim=aim, points=amount(self.with_time / part)))
+        if price and item is None:
+            return NewWeights(
+                say("reweighting.value", aim=aim, value=amount(part * price)), None, round(part * price, 2)
+            )
+        if item is None or item.formula is None or (item.formula.rule == "between" and not price):
+            return NewWeights(say("reweighting.no_budget", aim=aim))
+        by_rule = {
+            "lowest_over_own": 1 + 1 / part,
+            "from_lowest": 1 / part,
+            "between": _span(item.formula) / part / (price or 1),
+        }
+        needed, rest = by_rule[item.formula.rule], self.available - item.points
+        if needed >= self.available or not rest:
+            return NewWeights(say("reweighting.sheet_too_small", aim=aim, item=item.name, points=amount(needed)))
+        others = (self.available - needed) / rest
+        weights = {each.id: round(needed if each is item else each.points * others, 2) for each in self.tally.items}
+        figures = listed([f"{each.name} {amount(weights[each.id])}" for each in self.tally.items], None)
+        return NewWeights(say("reweighting.items", aim=aim, weights=figures), weights)
+
+    def _priced(self, advantage: Advantage, points: float) -> Advantage:
+        """The advantage of so many more points, with how much more a bid can ask for it and still draw level."""
+        if not (self.price_item and self.formula):
+            if not self.traits.divides_by_score:
+                return advantage._replace(money=points * (self.tally.value_per_point or 0))
+            rest = self.available - points if advantage.of == "item" else TYPICAL_SHARE_OF_POINTS * self.available
+            return advantage._replace(part=points / rest * self.with_time if rest > 0 else None)
+        lost = points / self.price_item.points
+        if self.formula.rule == "lowest_over_own":
+            return advantage._replace(part=lost / (1 - lost) if lost < 1 else None)
+        if lost > 1 and not self.formula.negative:
+            return advantage
+        if self.formula.rule == "from_lowest":
+            return advantage._replace(part=lost)
+        return advantage._replace(money=lost * _span(self.formula))
+
+    def _on_points(self) -> Iterator[Worded]:
+        if not self.points_have_a_price:
+            if self.traits.uses_price:
+                yield say("points_count.to_pass")
+            elif any(item.kind == "price" for item in self.tally.items):
+                yield say("points_count.typed_price")
+        elif self.tally.committee_score == "sum" and not self.formula:
+            yield say("points_count.summed")
+        elif self.tally.scale_to_best:
+            yield say("points_count.scaled")
+        if self.rules.award_method == "rank_sum":
+            yield say("points_count.as_ranks")
+
+    def _on_price(self) -> Iterator[Worded]:
+        formula = self.formula
+        if formula is None:
+            if self.traits.uses_price:
+                yield say("price_counts.always")
+            elif all(item.kind != "price" for item in self.tally.items):
+                yield say("price_counts.not")
+        elif formula.rule == "between":
+            yield say("price_counts.between", least=in_full(formula.full_at), most=in_full(formula.zero_at))
+        else:
+            if formula.rule == "lowest_over_own":
+                yield say("price_counts.by_ratio")
+            else:
+                yield say("price_counts.always" if formula.negative else "price_counts.to_twice")
+            yield say("price_counts.against_rivals")
+
+    def _on_newcomers(self, worth: dict[str, str]) -> Iterator[Worded]:
+        items = self.tally.judged
+        if worth:
+            yield say("newcomer.by_item", losses="; ".join(f"{worth[item.id]}, on {item.name}" for item in items))
+        else:
+            yield say("newcomer.as_judged" if self.rules.pass_mark or items else "newcomer.nothing")
+        if barring := [item.name for item in items if item.minimum]:
+            yield say("newcomer.barred", items=" or on ".join(barring))
+
+
+def _span(formula: Formula) -> float:
+    """The price or time over which a formula's points fall from all to none, if it states both ends."""
+    return (formula.zero_at or 0) - (formula.full_at or 0)

@@ -1,0 +1,194 @@
+"""Recomputes a stored result and says where it differs.
+
+This release's own result must be the same in every word. Of an earlier release's, the digests, the names and the
+figures must be the same, the ranks, values, bars and winner among them. Its advice and its wording are not checked.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from bidwright.contractor_bfpm.evaluation import evaluate
+from bidwright.contractor_bfpm.service import documents_of
+from bidwright.contractor_bfpm.tender.case import METHOD_VERSION, RELEASE, Case
+from bidwright.contractor_bfpm.tender.checks import tender_faults
+from bidwright.contractor_bfpm.tender.faults import refuse
+from bidwright.contractor_bfpm.wording import say
+from bidwright.schemas.base import Schema
+from bidwright.schemas.contractors import RankRequest, Summary, Tender, Verification
+from bidwright.schemas.contractors.award import MemberResult
+from bidwright.schemas.errors import InvalidInput, field_path
+from bidwright.schemas.names import as_stored
+
+_MOST_LISTED = 20
+# Each document, with a field by which it is known when it was stored by itself.
+_DOCUMENTS = {"debrief": "parts", "record": "member_codes", "summary": "marked_differences"}
+# Advice, wording, and the codes that stand for members. A release may change these without changing an award.
+_NOT_BINDING = {
+    *("robustness", "without_member", "findings", "difference", "statement", "reasons", "in_words", "member_codes"),
+}
+# The first release did not name itself, and wrote none of these fields.
+_FIRST_RELEASE = "0.1.0"
+_LATER_FIELDS = {
+    "release",
+    "absent",
+    "sheets",
+    "consensus",
+    "scale_to_best",
+    "months",
+    "days",
+    "resolutions",
+    "computed",
+}
+# Faults that it let pass. They do not keep a tender from being worked out.
+_LATER_FAULTS = {"member_sheet_missing", "second_try"}
+
+Path = tuple[str | int, ...]
+Difference = tuple[Path, str]
+
+
+class _Nothing:
+    """Stands for a field that is not there."""
+
+    def __repr__(self) -> str:
+        return "nothing"
+
+
+_NOTHING = _Nothing()
+
+
+def verify(stored: Any, tender: RankRequest) -> Verification:
+    """Whether the tender gives the JSON that was stored from a ranking, a tally or a document."""
+    heading = _heading(stored)
+    stored = next(({name: stored} for name, field in _DOCUMENTS.items() if field in stored), stored)
+    release = str(heading.get("release", _FIRST_RELEASE))[:40]
+    case, let_pass = Case(tender, only_tally="binding" in stored), set() if "release" in heading else _LATER_FAULTS
+    refuse(fault for fault in tender_faults(case) if fault[1].code not in let_pass)
+    fresh, statement = _recomputed(stored, heading, case)
+    found = list(_wrong_heading(heading, case)) or list(_Comparison(case, release).of(stored, fresh, ()))
+    notes = [f"{path}: {say('refused_today', fault=fault)}" for path, fault in tender_faults(case)]
+    return Verification(
+        verified=not found,
+        release=release,
+        wording_checked=release == RELEASE,
+        statement=statement,
+        input_digest=case.identity.input_digest,
+        differences=[f"{field_path(path)}: {text}" for path, text in found[:_MOST_LISTED]],
+        notes=notes[:_MOST_LISTED],
+    )
+
+
+def _heading(stored: Any) -> dict[str, Any]:
+    """The part of the stored JSON that has the digests."""
+    parts = [stored, *(stored.get(name) for name in ("record", *_DOCUMENTS))] if isinstance(stored, dict) else []
+    for part in parts:
+        if isinstance(part, dict) and "input_digest" in part:
+            return part
+    raise InvalidInput.at("result", say("not_a_result"))
+
+
+def _wrong_heading(heading: dict[str, Any], case: Case) -> Iterator[Difference]:
+    """The first sign that the result is of another tender, or of a release that this one cannot stand in for."""
+    release = heading.get("release", RELEASE)
+    if heading.get("rules_digest") != case.identity.rules_digest:
+        yield ("rules_digest",), say("differs.rules")
+    elif heading["input_digest"] not in (None, case.identity.input_digest):
+        yield ("input_digest",), say("differs.tender")
+    elif heading.get("method_version") != METHOD_VERSION:
+        yield ("method_version",), say("differs.method", version=METHOD_VERSION)
+    elif release != RELEASE and not _numbers(_FIRST_RELEASE) < _numbers(release) < _numbers(RELEASE):
+        yield ("release",), say("differs.release", release=RELEASE, stored=release)
+
+
+def _numbers(release: Any) -> list[int]:
+    """A release's first two numbers. The third marks a mere correction, which words nothing otherwise."""
+    return [int(number) for number in re.findall(r"\d{1,9}", str(release))[:2]]
+
+
+def _recomputed(stored: dict[str, Any], heading: dict[str, Any], case: Case) -> tuple[Any, str]:
+    """What the stored JSON should be, and the true outcome."""
+    if heading is stored:
+        result = evaluate(case, robustness="robustness" in stored or "without_member" in stored)
+        return result, result.award.statement
+    debrief = stored.get("debrief")
+    named = debrief.get("bidder") if isinstance(debrief, dict) else None
+    bidder = next((bid.bidder for bid in case.tender.bids if bid.bidder == named), None)
+    made = documents_of(case, bidder, {*stored, "summary"})
+    assert made.summary
+    statement = made.summary.award.statement + (f" To {bidder}: {made.debrief.statement}" if made.debrief else "")
+    return {name: document for name, document in made if name in stored}, statement
+
+
+class _Comparison:
+    """Walks the JSON that a release stored beside the fresh result."""
+
+    def __init__(self, case: Case, release: str) -> None:
+        self.case, self.release = case, release
+
+    def of(self, stored: Any, fresh: Any, path: Path) -> Iterator[Difference]:
+        if isinstance(stored, dict) and isinstance(fresh, Schema) and not isinstance(fresh, Tender):
+            stored, fresh = self._comparable(stored, fresh)
+        if isinstance(fresh, Tender):
+            if _digest_of(stored) != self.case.identity.input_digest:
+                yield path, say("differs.copy")
+        elif isinstance(stored, dict) and isinstance(fresh, dict):
+            for key in fresh | stored:
+                yield from self.of(stored.get(key, _NOTHING), fresh.get(key, _NOTHING), (*path, key))
+        elif isinstance(stored, list) and isinstance(fresh, list) and len(stored) != len(fresh):
+            yield path, say("differs.length", stored=len(stored), fresh=len(fresh))
+        elif isinstance(stored, list) and isinstance(fresh, list):
+            for index, (old, new) in enumerate(zip(stored, fresh, strict=True)):
+                yield from self.of(old, new, (*path, index))
+        elif not _same(stored, fresh):
+            yield path, say("differs", stored=stored, fresh=fresh)
+
+    def _comparable(self, stored: dict[str, Any], fresh: Schema) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The fields of one object that must be the same: as stored, and as that release should have written them."""
+        known = type(fresh).model_fields
+        fields = {name: value for name, value in fresh if value is not None or not known[name].exclude_if}
+        if self.release == RELEASE:
+            return stored, fields
+        stored = {name: value for name, value in stored.items() if name not in _NOT_BINDING & known.keys()}
+        fields = {name: value for name, value in fields.items() if name not in _NOT_BINDING}
+        if "release" in fields:
+            fields["release"] = self.release
+        if isinstance(bars := stored.get("barred"), list) and len(bars) == len(fields.get("barred", [None])):
+            fields["barred"] = bars  # other words are no other facts, but a bar more or less is
+        if self.release == _FIRST_RELEASE:
+            fields = {name: value for name, value in fields.items() if name not in _LATER_FIELDS}
+            if "input_digest" in fields:  # it gave bidders the tender's digest too
+                fields["input_digest"] = self.case.identity.input_digest
+        if isinstance(fresh, Summary):  # the codes, and so the order of members, may have been other ones
+            fields["members"] = self._as_coded(stored.get("members"), fresh)
+        return stored, fields
+
+    def _as_coded(self, stored: Any, summary: Summary) -> list[MemberResult]:
+        """The summary's members in the stored order and under the stored codes, as far as their results are there."""
+        left, ordered = list(summary.members), []
+        for each in stored if isinstance(stored, list) else ():
+            for member in left:
+                recoded = member.model_copy(update={"id": each.get("id") if isinstance(each, dict) else None})
+                if not any(self.of(each, recoded, ())):
+                    left.remove(member)
+                    ordered.append(recoded)
+                    break
+        return ordered + left
+
+
+def _digest_of(stored: Any) -> str | None:
+    """The digest of the copy of a tender in a record. None if it is no tender."""
+    try:
+        with as_stored():
+            return Case(Tender.model_validate(stored)).identity.input_digest
+    except ValidationError:
+        return None
+
+
+def _same(stored: Any, fresh: Any) -> bool:
+    """Whether two values are equal, but for the last bits of a float, in which machines differ."""
+    if isinstance(stored, float) and isinstance(fresh, float):
+        return math.isclose(stored, fresh, rel_tol=1e-11, abs_tol=1e-9)
+    return bool(stored == fresh) and isinstance(stored, bool) == isinstance(fresh, bool)
