@@ -6,6 +6,7 @@ import zipfile
 import pytest
 import xlsxwriter
 
+from bidwright.cli.terminal import with_remedy
 from bidwright.schemas.errors import BidwrightError
 from bidwright.tables.options import ReadOptions
 from bidwright.tables.reader import read_sheets
@@ -60,10 +61,10 @@ def zipped(parts):
 
 
 def faults(read, *arguments, **keywords):
-    """Each place that a failing call names, with its message."""
+    """Each place that a failing call names, with its message as the terminal shows it."""
     with pytest.raises(BidwrightError) as caught:
         read(*arguments, **keywords)
-    return {error.field: error.message for error in caught.value.errors}
+    return {error.field: with_remedy(error.worded) for error in caught.value.errors}
 
 
 def the_fault(read, *arguments, **keywords):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bidwright.cli.terminal import with_remedy
 from bidwright.schemas.errors import BidwrightError
 from bidwright.tables.parsed import Log
 from bidwright.tables.table import table_at
@@ -62,7 +63,7 @@ def test_a_byte_order_mark_is_no_part_of_the_header_under_a_stated_encoding():
 
 def test_a_guessed_encoding_is_noted_and_can_be_overruled():
     content = "id,cost\nŁódź,5\n".encode("cp852")
-    assert "--encoding" in parse(content).notes[0]
+    assert "--encoding" in with_remedy(parse(content).notes[0])
     assert projects(content, encoding="cp852")[0]["id"] == "Łódź"
     assert "not an encoding" in the_fault(projects, content, encoding="latin-99")
     assert "not text in utf-8" in the_fault(projects, content, encoding="utf-8")

@@ -131,7 +131,7 @@ def test_the_portfolio_adds_up_the_input_that_is_chosen(stack):
 def test_what_was_noticed_in_an_export_names_no_option_of_a_command(stack):
     rows = "".join(f"Café {number},Grüße à Noël,{number + 10}\n" for number in range(9))
     page = post(stack, "/train", "columns", files=[("a.csv", f"Job,Town,Floors\n{rows}".encode("cp1252"))]).text
-    assert "set “Encoding”" in page
+    assert "say its encoding" in page
     assert not re.search(r" --[a-z]", page.partition("<main")[2].partition("</main>")[0])
 
 

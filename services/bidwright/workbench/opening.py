@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pydantic_core import from_json
 
-from bidwright.schemas.base import Schema
+from bidwright.schemas.base import Schema, Upload
 from bidwright.schemas.contractors import Tender
 from bidwright.schemas.duration import EstimateRequest
 from bidwright.schemas.errors import InvalidInput
@@ -17,7 +17,6 @@ from bidwright.workbench import project
 from bidwright.workbench.decisions import appraisal, design_build, duration, tender_files
 from bidwright.workbench.forms.draft import Json
 from bidwright.workbench.forms.messages import label_of
-from bidwright.workbench.forms.submission import Upload
 from bidwright.workbench.visit import Visit, checked, renaming
 
 if TYPE_CHECKING:

@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
 
-from bidwright.schemas.base import Schema
+from bidwright.schemas.base import Schema, Upload
 from bidwright.schemas.errors import BidwrightError, Forbidden, InvalidInput, validating
 from bidwright.serving.exchange import JSON
 from bidwright.tables.options import ReadOptions
 from bidwright.workbench.forms.draft import Draft, Json
 from bidwright.workbench.forms.form import Fault, Form
 from bidwright.workbench.forms.messages import for_people
-from bidwright.workbench.forms.submission import Submission, Upload
+from bidwright.workbench.forms.submission import Submission
 
 if TYPE_CHECKING:
     from bidwright.tables.parsed import Places
@@ -128,7 +128,7 @@ class Visit:
 
         with within("reading"), validating():
             options = TypeAdapter(ReadOptions).validate_python(self.draft.table("reading"))
-        return read_uploads([(upload.name, upload.data) for upload in self.uploads(scope)], options)
+        return read_uploads(self.uploads(scope), options)
 
     def as_of(self) -> date | None:
         """The day on which the uploaded file was true, if the visitor says so."""

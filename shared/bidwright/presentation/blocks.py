@@ -24,6 +24,8 @@ class Note:
 
 @dataclass(frozen=True)
 class Points:
+    """A list with bullets or numbers."""
+
     items: Sequence[str]
     numbered: bool = False
     grave: Collection[str] = ()  # the items that stand out
@@ -50,7 +52,7 @@ Cell = str | Noted
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of figures are set to the right."""
+    """Rows of cells under a header. Columns of figures are set to the right."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -109,7 +111,7 @@ class Tiles:
 
 @dataclass(frozen=True)
 class Section:
-    """It is left out when none of its blocks has anything to show."""
+    """Blocks under a title. It is left out when none of them has anything to show."""
 
     title: str
     blocks: Sequence[Block]
@@ -132,6 +134,8 @@ Block: TypeAlias = (
 
 @dataclass(frozen=True)
 class View:
+    """A result in words, tables and charts, which any of the renderers can draw."""
+
     kind: str  # such as "Ranking of bids"
     blocks: Sequence[Block]
     subject: str | None = None  # such as the project's name
@@ -170,16 +174,18 @@ def _has_content(block: Block) -> bool:
 def findings(
     found: Sequence[Finding[str]], title: str = "What to know before relying on it", grave: Collection[str] = ()
 ) -> Section:
-    """`grave` holds the codes that stand out."""
+    """A section that lists a result's findings. Those whose code is in `grave` stand out."""
     messages = [finding.worded for finding in found]
     return Section(title, [Points(messages, grave={each.message for each in found if each.code in grave})])
 
 
 def basis(*blocks: Block) -> Section:
+    """The closing section, which says what model and data a result rests on."""
     return Section("What this rests on", blocks, quiet=True)
 
 
 def receipt(result: Receipt) -> View:
+    """The view of what became of a batch of recorded projects, for either decision that learns."""
     counts = [f"{result.added:,} added", f"{result.corrected:,} corrected", f"{result.unchanged:,} unchanged"]
     if result.reported:
         counts.append(f"{result.reported:,} with a new progress report")

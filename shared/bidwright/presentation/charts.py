@@ -32,7 +32,7 @@ class Scale:
         return [self.low + index * self.step for index in range(round((self.high - self.low) / self.step) + 1)]
 
     def at(self, value: float) -> float:
-        """A percentage of the length, so that a chart fits any width while its text keeps its size."""
+        """Where a value lies on the scale, in percent, so that a chart fits any width and its text keeps its size."""
         return min(max(round(100 * (value - self.low) / (self.high - self.low), 2), 0), 100)
 
 

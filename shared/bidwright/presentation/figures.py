@@ -32,11 +32,12 @@ MISSING = Figure("–")
 
 
 def rounded(number: float, places: int) -> Decimal:
-    """84.125 becomes 84.13, as a tally rounds it. Python's own formatting gives 84.12."""
+    """Round half up: 84.125 becomes 84.13, as a tally rounds it. Python's own formatting gives 84.12."""
     return Decimal(str(number)).quantize(Decimal(1).scaleb(-places), context=_HALF_UP)
 
 
 def number(value: float | None, places: int = 0, *, signed: bool = False) -> Figure:
+    """A number with so many decimals and with thousands separators: 1,234.50."""
     if value is None:
         return MISSING
     shown = rounded(value, places) or Decimal(0)
@@ -44,33 +45,33 @@ def number(value: float | None, places: int = 0, *, signed: bool = False) -> Fig
 
 
 def amount(value: float | None, places: int = 2) -> Figure:
-    """With no more decimals than it has: 1,234.5."""
+    """A number with at most so many decimals, and no trailing zeros: 1,234.5."""
     return Figure(number(value, places).rstrip("0").removesuffix(".") if places else number(value), value)
 
 
 def in_full(value: float | None) -> Figure:
-    """For a figure that was typed, or that would be untrue if it were rounded."""
+    """A number with up to six decimals, for one that was typed or that would be untrue if it were rounded."""
     return amount(value, 6)
 
 
 def percent(value: float | None, places: int = 0, *, signed: bool = False) -> Figure:
-    """12.5 is written 12.5%."""
+    """A percentage: 12.5 is written 12.5%."""
     return MISSING if value is None else Figure(f"{number(round(value, 10), places, signed=signed)}%", value / 100)
 
 
 def share(value: float | None, places: int = 0) -> Figure:
-    """0.125 is written 12.5%."""
+    """A fraction as a percentage: 0.125 is written 12.5%."""
     return MISSING if value is None else Figure(f"{number(round(100 * value, 10), places)}%", value)
 
 
 def share_down(value: float) -> Figure:
-    """Rounded down to a tenth of a percent, so that a share just under a line is not shown as on it."""
+    """A fraction as a percentage, rounded down to a tenth, so that one just under a line is not shown as on it."""
     tenths = math.floor(round(1000 * value, 6))
     return Figure(f"{tenths / 10:g}%", tenths / 1000)
 
 
 def chance(probability: float) -> Figure:
-    """A model is never certain, so rounding must not make it look so."""
+    """A probability as a whole percentage, but never 0% or 100%, since a model is never certain."""
     if 0.01 <= probability <= 0.99:
         return share(probability)
     return Figure("under 1%" if probability < 0.01 else "over 99%")
@@ -110,25 +111,26 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(names: Sequence[str], most: int | None = _NAMES_LISTED) -> str:
-    """A, B and C."""
+    """Names as "A, B and C". A long list ends with how many others there are."""
     if most and len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most} others"]
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def row_list(rows: Sequence[int], count: int | None = None, most: int = 10) -> str:
-    """`count` is how many there are, if `rows` are only the first."""
+    """Row numbers as "rows 2, 5 and 8 more". `count` is how many there are, if `rows` are only the first."""
     count = count or len(rows)
     more = f" and {count - most:,} more" if count > most else ""
     return f"row{'s' if count > 1 else ''} {', '.join(map(str, rows[:most]))}{more}"
 
 
 def sentence(text: str) -> str:
-    """The first letter alone is raised, which spares abbreviations."""
+    """Capitalise the first letter and leave the rest, which spares abbreviations."""
     return text[:1].upper() + text[1:]
 
 
 def words(code: object) -> str:
+    """A code such as `best-value` or `start_date`, with spaces between its words."""
     return str(code).replace("_", " ").replace("-", " ")
 
 
@@ -137,5 +139,5 @@ def in_unit(name: str, unit: str | None) -> str:
 
 
 def plain(text: object) -> str:
-    """Text that cannot steer what shows it."""
+    """The text with a space for each control character and direction override."""
     return _STEERING.sub(" ", str(text))

@@ -46,6 +46,7 @@ _REPORT = Markup("""<!doctype html>
 
 
 def report(view: View) -> str:
+    """The view as a whole HTML document that loads nothing else."""
     readers = tag("span", view.readers, class_="readers") if view.readers else None
     eyebrow = tag("p", tag("span", view.kind if view.subject else "Bidwright"), readers, class_="eyebrow")
     masthead = tag("header", eyebrow, tag("h1", view.subject or view.kind), class_="masthead")
@@ -55,13 +56,15 @@ def report(view: View) -> str:
 
 
 def fragment(view: View, button: Callable[[Any], Markup] | None = None) -> Markup:
-    """To stand beneath a page's own h1. `button` makes what goes beside a suggestion, from its subject."""
+    """The view as part of a page, beneath its h1. `button` makes what goes beside a suggestion, from its subject."""
     stamp = tag("p", view.readers, class_="stamp") if view.readers else None
     return tag("div", stamp, _Pen(button, view.kind).all(view.blocks), class_="view")
 
 
 @dataclass(frozen=True)
 class _Pen:
+    """Draws the blocks of one section."""
+
     button: Callable[[Any], Markup] | None
     title: str  # of the section, by which a screen reader announces its tables
     level: int = 2  # of the next heading

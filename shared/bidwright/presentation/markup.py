@@ -9,7 +9,7 @@ from bidwright.presentation.figures import plain
 
 
 def tag(name: str, /, *children: str | None, **attributes: object) -> Markup:
-    """`class_` is written class, and `aria_label` aria-label. Attributes that are None or empty are left out."""
+    """An HTML element. `class_` is written class, and `aria_label` aria-label. Empty attributes are left out."""
     opening = name
     for key, value in attributes.items():
         if value is not None and value != "":
@@ -26,7 +26,7 @@ def small(text: str) -> Markup | None:
 
 
 def content_policy(style: str, script: str = "") -> str:
-    """Nothing may load or run but the page's own style and script."""
+    """A Content-Security-Policy under which nothing may load or run but this style and this script."""
 
     def source(text: str) -> str:
         return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'" if text else "'none'"

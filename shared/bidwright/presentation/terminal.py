@@ -81,7 +81,7 @@ def _draw(console: Console, blocks: Iterable[Block], amend: Callable[[str], str]
 
 
 def _columns_that_fit(table: Table, width: int) -> int:
-    """Beside the names, with no word or figure broken across lines."""
+    """How many columns fit in the width beside the names, with no word or figure broken across lines."""
     columns = (" ".join(map(_cell, column)).split() for column in zip(table.header, *table.rows, strict=True))
     widths = [max(map(cell_len, words), default=0) + _GAP for words in columns]
     if sum(widths) <= width + _GAP:

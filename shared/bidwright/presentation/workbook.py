@@ -59,7 +59,7 @@ def _flat(blocks: Iterable[Block], topic: str) -> Iterator[tuple[str, str | Tabl
 
 
 def _sheet(name: str, table: Table) -> OutputSheet:
-    """Small print gets a column of its own, so that the figure above it stays a number."""
+    """A table as a sheet. Small print gets a column of its own, so that the figure above it stays a number."""
     columns: list[list[Value | Formatted]] = []
     header = []
     for place, heading in enumerate(table.header):
@@ -73,7 +73,7 @@ def _sheet(name: str, table: Table) -> OutputSheet:
 
 
 def _value(text: str) -> Value | Formatted:
-    """A figure keeps its exact value, and is formatted to look as it does on the page."""
+    """A text as a cell. A figure keeps its exact value, and is formatted to look as it does on the page."""
     if not isinstance(text, Figure) or text.value is None:
         return plain(text) or None
     if isinstance(text.value, date):

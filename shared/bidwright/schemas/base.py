@@ -22,7 +22,7 @@ Version = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
 class Schema(BaseModel):
-    """Refuses unknown fields, booleans or text as numbers, and non-finite numbers."""
+    """The base of all schemas. It refuses unknown fields, booleans or text as numbers, and non-finite numbers."""
 
     # Built on first use, so that a command pays only for the schemas that it needs.
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)

@@ -60,7 +60,7 @@ class Problem(Schema):
     status: int = Field(description="The HTTP status.")
     detail: str = Field(description="What went wrong, in plain words.")
     code: str = Field("error", description="A stable name for this kind of error: the first fault's, if there is one.")
-    values: Values | None = optional("The figures and names in `detail`, when no single field is at fault.")
+    values: Values | None = optional("The figures and names that go with the code.")
     errors: list[FieldError] = Field(description="Each field at fault; empty when no single field is.")
 
     def error(self) -> "BidwrightError":
@@ -87,7 +87,9 @@ class BidwrightError(Exception):
         """The detail with its code. One that no catalogue worded takes its first fault's, or its status's name."""
         if isinstance(self.detail, Worded):
             return self.detail
-        return Worded.of(self.detail, self.errors[0].code if self.errors else HTTPStatus(self.status).name.lower(), {})
+        if self.errors:
+            return Worded.of(self.detail, self.errors[0].code, self.errors[0].values or {})
+        return Worded.of(self.detail, HTTPStatus(self.status).name.lower(), {})
 
     @property
     def code(self) -> str:

@@ -21,6 +21,7 @@ _stored = ContextVar("stored", default=False)
 
 
 def refuse_hidden(name: str) -> str:
+    """Validate that a name has no invisible character, and none that changes the direction of text."""
     if not name.isascii() and (hidden := _HIDDEN.search(name)) and not _stored.get():
         raise ValueError(say("hidden_character", place=hidden.start() + 1, character=f"U+{ord(hidden[0][0]):04X}"))
     return name
@@ -32,13 +33,13 @@ def visible(text: str) -> str:
 
 
 def as_read(name: str) -> str:
-    """The same for names that a reader takes for one: they differ only in case, width, spacing or what is unseen."""
+    """A key for finding names that look alike: it ignores case, width, spacing and invisible characters."""
     return " ".join(unicodedata.normalize("NFKC", _UNSEEN.sub("", name)).casefold().split())
 
 
 @contextmanager
 def as_stored() -> Iterator[None]:
-    """Release 0.1.0 accepted such names, and what it stored must still open."""
+    """Accept hidden characters inside this block. Release 0.1.0 did, and what it stored must still open."""
     token = _stored.set(True)
     try:
         yield

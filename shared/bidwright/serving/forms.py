@@ -1,16 +1,15 @@
-"""A route that takes files: a form to a schema and its uploads, one call, a schema to bytes."""
+"""Reads a posted form, and serves the routes that take files."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Generic, TypeVar, get_type_hints
+from urllib.parse import parse_qsl
 
 from pydantic import BaseModel
-from starlette.datastructures import UploadFile
-from starlette.formparsers import MultiPartException
-from starlette.requests import Request
-from starlette.types import Message
+from python_multipart.multipart import Field, File, create_form_parser
 
 from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
+from bidwright.schemas.wording import say
 from bidwright.serving.exchange import Call, Reply, json_reply
 from bidwright.serving.limits import Lane
 
@@ -23,6 +22,8 @@ MAX_FILE_NAME = 200
 
 
 class FormRoute(Generic[Fields, Response]):
+    """A route that validates a form against its function's schema, and calls the function with it and its files."""
+
     def __init__(
         self, function: Callable[[Fields, Uploads], Response], files: Collection[str], status: int, lane: Lane
     ) -> None:
@@ -32,7 +33,7 @@ class FormRoute(Generic[Fields, Response]):
         self._function, self._files, self._status, self._lane = function, files, status, lane
 
     async def __call__(self, call: Call) -> Reply:
-        texts, uploads = await _read(call, self._files)
+        texts, uploads = _texts_and_uploads(call, self._files)
         with validating():
             fields = self.fields_type.model_validate(texts, strict=False)
         reply = json_reply(await self._lane.run(lambda: self._function(fields, uploads)))
@@ -40,35 +41,58 @@ class FormRoute(Generic[Fields, Response]):
         return reply
 
 
-async def _read(call: Call, files: Collection[str]) -> tuple[dict[str, str], Uploads]:
-    async def receive() -> Message:
-        return {"type": "http.request", "body": call.body}
-
-    request = Request({"type": "http", "headers": list(call.headers.items())}, receive)
+def _texts_and_uploads(call: Call, files: Collection[str]) -> tuple[dict[str, str], Uploads]:
+    """A form's filled fields by name. Only those in `files` take a file, and all but `file` may give it as text."""
     texts: dict[str, str] = {}
     uploads: Uploads = {}
-    try:
-        async with request.form(max_files=MAX_PARTS, max_fields=MAX_PARTS) as form:
-            for name, value in form.multi_items():
-                if not (value.filename or value.size if isinstance(value, UploadFile) else value):
-                    continue  # A browser also sends the fields that were left empty.
-                if name in texts or name in uploads:
-                    raise InvalidInput.at(name[:64], "Give this field once.")
-                if isinstance(value, UploadFile) and name in files:
-                    uploads[name] = Upload(_plain(value.filename or name), await value.read())
-                elif isinstance(value, UploadFile):
-                    raise InvalidInput.at(name[:64], f"This field takes no file. Send one as {' or '.join(files)}.")
-                elif name == "file":
-                    raise InvalidInput.at(name, "Send the file itself, not its name. With curl: -F file=@NAME")
-                elif name in files:
-                    uploads[name] = Upload(f"{name}.json", value.encode())
-                else:
-                    texts[name] = value
-    except (MultiPartException, ValueError):
-        raise Malformed.at("body", f"This is not a well-formed form of at most {MAX_PARTS} fields.") from None
+    for name, value in read_form(call, MAX_PARTS):
+        if value in ("", Upload("", b"")):
+            continue  # A browser also sends the fields that were left empty.
+        if name in texts or name in uploads:
+            raise InvalidInput.at(name[:64], say("field_repeated"))
+        if isinstance(value, Upload) and name in files:
+            uploads[name] = Upload(value.name or name, value.data)
+        elif isinstance(value, Upload):
+            raise InvalidInput.at(name[:64], say("file_not_wanted", fields=" or ".join(files)))
+        elif name == "file":
+            raise InvalidInput.at(name, say("file_name_for_file"))
+        elif name in files:
+            uploads[name] = Upload(f"{name}.json", value.encode())
+        else:
+            texts[name] = value
     return texts, uploads
 
 
-def _plain(file_name: str) -> str:
-    """It is stored, and quoted in messages."""
-    return "".join(filter(str.isprintable, file_name))[-MAX_FILE_NAME:]
+def read_form(call: Call, most: int) -> Sequence[tuple[str, str | Upload]]:
+    """The name and value of each field of a posted form, multipart or URL-encoded. Any other body has none."""
+    try:
+        if call.media_type.lower().startswith(b"multipart/form-data"):
+            return _read_multipart(call, most)
+        if call.media_type.lower().startswith(b"application/x-www-form-urlencoded"):
+            return parse_qsl(call.body.decode(), keep_blank_values=True, max_num_fields=most)
+    except ValueError:
+        raise Malformed.at("body", say("malformed_form", most=most)) from None
+    return []
+
+
+def _read_multipart(call: Call, most: int) -> list[tuple[str, str | Upload]]:
+    fields: list[tuple[str, str | Upload]] = []
+
+    def add(part: Field | File) -> None:
+        if len(fields) == most:
+            raise ValueError("too many fields")
+        value = _upload(part) if isinstance(part, File) else (part.value or b"").decode()
+        fields.append(((part.field_name or b"").decode(), value))
+
+    # Files stay in memory, since a sealed bid must never reach a temporary file.
+    parser = create_form_parser({"Content-Type": call.media_type}, add, add, {"MAX_MEMORY_FILE_SIZE": len(call.body)})
+    parser.write(call.body)
+    parser.finalize()
+    return fields
+
+
+def _upload(file: File) -> Upload:
+    """The file, with a name that is safe to store and to quote in messages."""
+    name = "".join(filter(str.isprintable, (file.file_name or b"").decode(errors="replace")))
+    file.file_object.seek(0)
+    return Upload(name[-MAX_FILE_NAME:], file.file_object.read())

@@ -69,7 +69,7 @@ def text(cell: Cell) -> str:
 
 
 def key(cell: Cell) -> str:
-    """What stays the same however a name is typed: `Start Date`, `start_date` and `START-DATE` share a key."""
+    """A cell's text, normalised for comparing names: `Start Date`, `start_date` and `START-DATE` share a key."""
     return _JOINERS.sub("", unicodedata.normalize("NFKC", text(cell)).casefold())
 
 
@@ -85,13 +85,13 @@ def quoted(cell: Cell) -> str:
 
 
 def column_letters(position: int) -> str:
-    """Position 0 is column A, and 26 is AA."""
+    """A column's letters in a spreadsheet: position 0 is A, and 26 is AA."""
     before, last = divmod(position, 26)
     return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
 
 
 class Unreadable(ValueError):
-    """A cell does not hold the kind of value wanted. The message says why."""
+    """A cell does not hold the kind of value wanted. Its argument is the fault, from `say`."""
 
 
 class Ambiguous(Unreadable):

@@ -29,7 +29,10 @@ _HEAD_ROWS, _SAMPLE_ROWS, _FOOT_ROWS = 4, 30, 8
 
 
 def not_data(body: dict[int, Row], *, lists_firms: bool) -> dict[int, str]:
-    """What each such row is, by its number. A firm may be called Total, so among firms the word alone is no proof."""
+    """Find the rows that are no data, and say what each is, such as "a total", by its number.
+
+    A firm may be called Total, so with `lists_firms` the word alone is no proof.
+    """
     starts = {number: first for number, row in body.items() if isinstance(first := first_filled(row), str)}
     sample = list(islice(body.values(), _HEAD_ROWS + _SAMPLE_ROWS))
     found = {number: "a note" for number, first in starts.items() if _NOTE.match(first) and _filled(body[number]) == 1}
@@ -55,6 +58,7 @@ def not_data(body: dict[int, Row], *, lists_firms: bool) -> dict[int, str]:
 
 
 def is_value(cell: Cell) -> bool:
+    """Whether a cell is a number or a date."""
     return bool(numbers.readings(cell)) or dates.is_one(cell)
 
 
@@ -95,7 +99,10 @@ def _totals(body: dict[int, Row], labelled: list[int]) -> Iterator[int]:
 
 
 def _explains(row: Row, below: Sequence[Row]) -> str | None:
-    """What a row is that has words where the rows below have numbers and dates, and shares no label with them."""
+    """Whether a row under the header gives units or describes the columns, and which. None if it is data.
+
+    Such a row has words where the rows below have numbers and dates, and shares no label with them.
+    """
     said = {at: text(cell) for at, cell in enumerate(row) if text(cell) and not is_gap(cell)}
     if any(is_value(row[at]) for at in said):
         return None
@@ -111,6 +118,6 @@ def _explains(row: Row, below: Sequence[Row]) -> str | None:
 
 
 def _names_a_unit(written: str) -> bool:
-    """`m2`, `TWD million`, `(count)` or `dd/mm/yyyy`."""
+    """Whether the text is a unit or a format, such as `m2`, `TWD million`, `(count)` or `dd/mm/yyyy`."""
     is_marked = re.fullmatch(r"[(\[]\D{1,20}[)\]]|[dmy]{2,4}([-/.][dmy]{1,4}){2}|no\.?|count|date", written, re.I)
     return bool(is_marked) or all(is_unit(word) or word == "in" for word in words(written))

@@ -41,7 +41,10 @@ _SURELY_POINT = re.compile(r"\.(?!\d{3}$)|^[-+]?(0|\d{4,})?\.", re.MULTILINE)
 
 @dataclass(eq=False)
 class Column:
-    """Each reading gives one value a cell. A gap is None; so is a faulty cell, which is entered in the log."""
+    """One column of a table. Its methods read it as a list with a value for each cell.
+
+    A gap is None. So is a faulty cell, which is entered in the log.
+    """
 
     name: str
     cells: Sequence[Cell]
@@ -92,7 +95,7 @@ class Column:
         """The cells as a request gives them for this Field. A label that it does not list is kept as typed."""
         if field.kind == "number":
             if field.unit and self.unit_below and not are_alike(self.unit_below.strip("()[]"), field.unit):
-                self.fault(None, f"The values are in '{self.unit_below}'. Convert them, and write {field.unit} there.")
+                self.fault(None, say("other_unit.row", unit=self.unit_below, wanted=field.unit))
             return self.numbers(field.unit)
         if field.kind == "date":
             return [day and day.isoformat() for day in self.dates()]
@@ -101,13 +104,13 @@ class Column:
         return self._read(lambda cell: None if is_gap(cell) else text(cell))
 
     def texts(self) -> list[str | None]:
-        """Names and ids. Only an empty cell is a gap, since NA may well be a name."""
+        """Read the cells as names or ids. Only an empty cell is a gap, since NA may well be a name."""
         if set(map(type, self.cells)) == {str} and _is_plain("".join(self.cells)):  # type: ignore[arg-type]
             return [cell.strip() or None for cell in self.cells]  # type: ignore[union-attr]
         return self._read(lambda cell: text(cell) or None)
 
     def labels(self) -> list[str | None]:
-        """Spellings of one label, such as `Steel` and `steel`, all become its commonest. `NA` may be North America."""
+        """Read the cells as categories, each in its commonest spelling. `NA` is no gap: it may be North America."""
         commonest: dict[str, str] = {}
         for cell, _ in Counter(self.cells).most_common():
             if not is_gap(cell) or key(cell) == "na":
@@ -115,7 +118,7 @@ class Column:
         return self._read(lambda cell: commonest.get(key(cell)))
 
     def choices(self, known: Mapping[str, T], *, is_open: bool = False) -> list[T | None]:
-        """Look each cell up in `spellings`. With `is_open`, one that is not there comes back as text."""
+        """Read each cell as a choice in `known`, which `spellings` makes. With `is_open`, any other stays as text."""
         by_number = {float(name): choice for name, choice in known.items() if re.fullmatch(r"-?\d+(\.\d+)?", name)}
 
         def choose(cell: Cell) -> Any:
@@ -130,7 +133,8 @@ class Column:
             if is_open:
                 return text(cell)
             listed = list(dict.fromkeys(map(str, known.values())))
-            raise Unreadable(f"{quoted(cell)} is not one of: {', '.join(listed[:20])}.{suggestion(text(cell), listed)}")
+            hint = suggestion(text(cell), listed)
+            raise Unreadable(say("cell_not_a_choice", cell=quoted(cell), choices=", ".join(listed[:20]), hint=hint))
 
         return self._read(choose)
 
@@ -138,10 +142,10 @@ class Column:
         return self.choices(dict.fromkeys((*YES, "x"), True) | dict.fromkeys(NO, False))
 
     def numbers(self, unit: str | None = None, *, as_share: bool = False) -> list[float | None]:
-        """12% is 12, or with `as_share` 0.12."""
+        """Read the cells as numbers in `unit`. 12% is 12, or with `as_share` 0.12."""
         units = self.units | {key(unit or "")}
         if unit and currencies(unit) and not self._currencies(unit):
-            self.fault(None, f"The header names another currency. Convert the amounts to {unit.upper()}.")
+            self.fault(None, say("other_currency.header", wanted=unit.upper()))
         plain = numbers.plain_numbers(self.distinct, self._has_points)
         if plain is not None:
             return list(map(dict(zip(self.distinct, plain, strict=True)).get, self.cells))
@@ -152,7 +156,7 @@ class Column:
         def read(cell: Cell) -> float:
             found = numbers.amount(cell, units)
             if (codes := currencies(found.unit)) and allowed() and not codes & allowed():
-                raise Unreadable(f"{quoted(cell)} is in another currency than this column takes. Convert it.")
+                raise Unreadable(say("other_currency.cell", cell=quoted(cell)))
             value = numbers.settle(cell, found, self.sheet.options.decimal, usual_mark)
             if found.unit or (not as_share and 0 < abs(value) < 1):
                 seen.setdefault(found.unit, cell)
@@ -162,7 +166,7 @@ class Column:
         # Beside 12%, a bare 0.15 may mean 15% or 0.15%.
         for one, other in combinations([sign for sign in seen if sign or "%" in seen], 2):
             if not are_alike(one, other):
-                self.fault(None, f"{quoted(seen[one])} and {quoted(seen[other])} are not in one unit. Write all alike.")
+                self.fault(None, say("mixed_units.cells", one=quoted(seen[one]), other=quoted(seen[other])))
         return values
 
     def ratios(self) -> list[float | None]:
@@ -171,7 +175,7 @@ class Column:
         cells = [float(found[1]) / float(found[2]) if (found := fractions.get(cell)) else cell for cell in self.cells]
         for index, cell in enumerate(cells):
             if isinstance(cell, date):
-                self.fault(index, "The spreadsheet took this fraction for a date. Type it with a sign, as =1/3.")
+                self.fault(index, say("cell_not_a_number.fraction"))
         return replace(self, cells=cells).numbers()
 
     def periods(self) -> tuple[list[date | None], list[date | None]]:
@@ -188,7 +192,7 @@ class Column:
 
         has_era = any(map(dates.is_minguo, self.distinct))
         if damage := dates.conversion_damage(self.distinct, has_era=has_era):
-            self.fault(None, f"{damage} Use the original CSV file, or retype them as year-month-day.")
+            self.fault(None, damage)
         order, stated = cache(usual_order), self.sheet.options.date_order
 
         def read(cell: Cell) -> date:
@@ -205,11 +209,12 @@ class Column:
         return named | {word.removesuffix("s") for word in named if len(word) > 3}
 
     def _currencies(self, unit: str) -> frozenset[str]:
-        """Those that the header and the unit both allow."""
+        """The codes of the currencies that the header and the unit both allow."""
         named = [codes for word in {*self.units, key(unit)} if is_unit(word) and (codes := currencies(word))]
         return frozenset.intersection(*named) if named else frozenset()
 
     def _has_points(self) -> bool:
+        """Whether a point in this column is surely a decimal point."""
         if self.sheet.options.decimal:
             return self.sheet.options.decimal == "point"
         return bool(_SURELY_POINT.search("\n".join(self.distinct))) or self.sheet.decimal_mark == "point"  # type: ignore[arg-type]
@@ -219,8 +224,9 @@ class Column:
         return only(shown) if shown else self.sheet.decimal_mark
 
     def _read(self, read: Callable[[Cell], T | None], is_excused: Callable[[Cell], bool] = is_gap) -> list[T | None]:
+        """Call `read` once for each distinct cell. Log those that it refuses, unless they are excused as gaps."""
         values: dict[Cell, T | None] = {}
-        faults: dict[Cell, str] = {}
+        faults: dict[Cell, Worded] = {}
         doubts: list[Cell] = []
         for cell in self.distinct:
             try:
@@ -253,20 +259,19 @@ def spellings(choices: Iterable[T], words: Mapping[str, T] | None = None) -> dic
 
 
 def refuse_mixed_scales(weights: Iterable[Column]) -> None:
-    """Weights may be on any scale, so beside 40% a bare 30 could be 30% or 75 times as much."""
+    """Log a fault for each bare weight among weights in percent. Beside 40%, 30 could be 30% or 75 times as much."""
     given = [(each, row, text(cell)) for each in weights for row, cell in enumerate(each.cells) if not is_gap(cell)]
     if any("%" in written for *_, written in given):
         for column, row, written in given:
             if "%" not in written and written != "0":
-                column.fault(row, "Other weights are in percent. Write all alike.")
+                column.fault(row, say("mixed_units.weights"))
 
 
-def _with_count(fault: str, cells: int) -> str:
+def _with_count(fault: Worded, cells: int) -> Worded:
     """The fault of a value, with the number of cells that hold it. It keeps its code."""
     if cells == 1:
         return fault
-    counted = say("repeated_fault", fault=fault, cells=cells)
-    return Worded.of(counted, fault.code, {**fault.values, "cells": cells}) if isinstance(fault, Worded) else counted
+    return Worded.of(say("repeated_fault", fault=fault, cells=cells), fault.code, {**fault.values, "cells": cells})
 
 
 def _is_plain(joined: str) -> bool:
@@ -274,17 +279,17 @@ def _is_plain(joined: str) -> bool:
 
 
 def _is_plain_number(cell: Cell) -> bool:
-    """Most numbers are told at a glance, in a twentieth of the time that it takes to read one."""
+    """Whether a cell is a stored number or bare digits. This takes a twentieth of the time of reading it in full."""
     return isinstance(cell, float) or (isinstance(cell, str) and bool(_PLAIN_NUMBER.fullmatch(cell)))
 
 
 def _has_no_value(cell: Cell) -> bool:
-    """Among numbers and dates. Among choices these two words are labels like any other."""
+    """Whether a cell among numbers or dates is a gap. Among choices, "unknown" and "none" are ordinary labels."""
     return is_gap(cell) or key(cell) in (UNKNOWN, "none")
 
 
 def _refuse_error_value(cell: Cell) -> None:
     if cell == UNCALCULATED:
-        raise Unreadable("This formula was never calculated. Open the workbook, recalculate it, and save it again.")
+        raise Unreadable(say("formula_not_calculated"))
     if isinstance(cell, str) and _ERROR_VALUE.match(cell):
-        raise Unreadable(f"{quoted(cell)} is a spreadsheet's error. Correct it, or leave the cell empty.")
+        raise Unreadable(say("spreadsheet_error", cell=quoted(cell)))

@@ -15,7 +15,10 @@ _HAS_SIGN = re.compile(r"[^\d\s.,'+-]")
 def copy_rows(
     sheet: Sheet, suffix: str, read: Mapping[int, Mapping[Cell, Value]], leaving_out: Collection[int] = ()
 ) -> Iterator[list[Value | Formatted]]:
-    """Rows of one width. `read` has, by column, what cells were read as: a workbook stores that for typed text."""
+    """The sheet's rows, padded to one width, as cells to write to a file with this suffix.
+
+    `read` gives, by column, the value that each cell was read as. A workbook stores that in place of typed text.
+    """
     is_workbook = suffix.lower() == ".xlsx"
     width = 0
     for row in sheet.rows:
@@ -50,7 +53,7 @@ def copy_rows(
 
 
 def csv_style(sheet: Sheet) -> CsvStyle:
-    """Where the decimal mark is a comma, a spreadsheet wants semicolons between the fields."""
+    """The separator and decimal mark for a CSV copy of the sheet. A decimal comma needs semicolons between fields."""
     if sheet.separator == ",":
         return CsvStyle()
     mark = sheet.options.decimal or sheet.decimal_mark

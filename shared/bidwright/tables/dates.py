@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 
+from bidwright.schemas.wording import say
 from bidwright.tables.cells import Ambiguous, Cell, Unreadable, quoted, text
 from bidwright.tables.options import DateOrder
 
@@ -61,16 +62,12 @@ def readings(cell: Cell) -> dict[DateOrder, date]:
         elif day := _without_order(written):
             found = {"dmy": day, "mdy": day}
     if not found and _SHORT_YEAR_FIRST.fullmatch(written):
-        short = written[:2]
-        raise Unreadable(
-            f"{quoted(cell)} could be in {_full_year(short)} or, by Taiwan's calendar, in {_MINGUO_ZERO + int(short)}. "
-            "Write the year in full, or put 民國 before it."
-        )
+        year, minguo_year = _full_year(written[:2]), _MINGUO_ZERO + int(written[:2])
+        raise Unreadable(say("calendar_unclear", cell=quoted(cell), year=year, minguo_year=minguo_year))
     if not found:
-        raise Unreadable(f"{quoted(cell)} is not a date. Write it as year-month-day, such as 2024-01-31.")
+        raise Unreadable(say("cell_not_a_date", cell=quoted(cell)))
     if (year := min(found.values()).year) not in _YEARS:
-        side = "past" if year < _YEARS.start else "future"
-        raise Unreadable(f"{quoted(cell)} is not a date that can be meant: it is too far in the {side}.")
+        raise Unreadable(say("date_too_far.past" if year < _YEARS.start else "date_too_far.future", cell=quoted(cell)))
     return found
 
 
@@ -79,6 +76,7 @@ def _written(cell: Cell) -> str:
 
 
 def _without_order(written: str) -> date | None:
+    """The day, if it is written in a way that leaves no doubt which part is the month."""
     if parts := _minguo(written):
         return date(_MINGUO_ZERO + int(parts[1]), int(parts[2]), int(parts[3]))
     if parts := _YEAR_FIRST.fullmatch(written) or _COMPACT.fullmatch(written):
@@ -121,7 +119,7 @@ def _months() -> dict[str, int]:
 
 
 def _full_year(digits: str) -> int:
-    """Two digits are a year from 1969 to 2068, as in POSIX."""
+    """The year that these digits name. Two digits are a year from 1969 to 2068, as in POSIX."""
     year = int(digits)
     return year if len(digits) > 2 else year + (2000 if year < 69 else 1900)
 
@@ -136,7 +134,7 @@ def is_minguo(cell: Cell) -> bool:
 
 
 def with_era(cell: Cell) -> Cell:
-    """Among dates of Taiwan's calendar, 99/03/04 is one too."""
+    """Rewrite a date such as 99/03/04 so that it is read by Taiwan's calendar, for a column that uses it."""
     return f"0{_written(cell)}" if _SHORT_YEAR_FIRST.fullmatch(_written(cell)) else cell
 
 
@@ -169,37 +167,29 @@ def order_shown(cells: Iterable[Cell]) -> set[DateOrder]:
 def settle(cell: Cell, stated: DateOrder | None, usual: Callable[[], DateOrder | None]) -> date:
     """The one day of a cell: by the order that the user stated, or else by the one that its neighbours use."""
     found = readings(cell)
-    if stated:
-        if stated not in found:
-            raise Unreadable(f"{quoted(cell)} is not a date in the order {stated}. Check --date-order.")
-        return found[stated]
-    days = set(found.values())
-    if len(days) == 1:
+    if stated and stated not in found:
+        raise Unreadable(say("other_date_order", cell=quoted(cell), order=stated))
+    if len(days := set(found.values())) == 1:
         return days.pop()
-    if order := usual():
+    if order := stated or usual():
         return found[order]
-    raise Ambiguous(
-        f"{quoted(cell)} could be {found['dmy']} or {found['mdy']}, since the sheet does not show whether the day "
-        "or the month comes first. Give --date-order dmy or --date-order mdy."
-    )
+    raise Ambiguous(say("date_order_unclear", cell=quoted(cell), dmy=found["dmy"], mdy=found["mdy"]))
 
 
 def conversion_damage(cells: Collection[Cell], *, has_era: bool) -> str | None:
-    """What went wrong, if a spreadsheet made dates of only the cells that it thought it understood."""
+    """The fault of a column in which a spreadsheet has converted some cells to dates wrongly, or else None."""
     stored = [cell for cell in cells if isinstance(cell, date)]
     if has_era and any(day.year < 2000 for day in stored):
-        return "Among dates of Taiwan's calendar, the spreadsheet has probably taken a year such as 99 for 1999."
+        return say("dates_damaged.era")
     typed = [cell for cell in cells if isinstance(cell, str) and _YEAR_LAST.fullmatch(cell.strip())]
     has_only_early_days = all(day.day <= 12 for day in stored) and len({day.day for day in stored}) >= 3
     if has_only_early_days and len(typed) >= 3 and all(order_shown([cell]) for cell in typed):
-        return (
-            "Only the dates up to the 12th are stored as dates, and the rest as text, so the spreadsheet has "
-            "probably swapped their day and month."
-        )
+        return say("dates_damaged.swapped")
     return None
 
 
 def is_one(cell: Cell) -> bool:
+    """Whether a cell can be read as a date."""
     with suppress(Unreadable):
         return bool(readings(cell))
     return False

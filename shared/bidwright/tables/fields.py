@@ -28,7 +28,10 @@ def heading(field: FormField, help: str = "") -> Heading:
 def table_template(
     name: str, headings: Sequence[Heading], examples: Sequence[Mapping[str, Value]], steps: Sequence[str]
 ) -> list[OutputSheet]:
-    """The example has a sheet of its own, so that it is never left among real rows and learned from."""
+    """The sheets of a template: an empty table, a filled example, and help.
+
+    The example has a sheet of its own, so that it is never left among real rows and learned from.
+    """
     return [
         OutputSheet(name, headings, []),
         OutputSheet(EXAMPLE_SHEET, headings, [[row.get(each.name) for each in headings] for row in examples]),
@@ -64,6 +67,7 @@ class FieldValues:
 
 
 def places_of_rows(table: Table, path: str) -> Places:
+    """The places for a request whose list at `path` has an item for each row of the table."""
     return Places({path: table.sheet.place()}, {f"{path}[]": table.place})
 
 

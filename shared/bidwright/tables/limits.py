@@ -1,8 +1,9 @@
-"""What reading may cost. A small file can unpack to a great deal, so it is charged before anything is built."""
+"""Limits on the size of what is read. A small file can unpack to a great deal, so it is measured first."""
 
 from dataclasses import dataclass
 
 from bidwright.schemas.errors import TooLarge
+from bidwright.schemas.wording import say
 
 MAX_FILE_BYTES = 200 * 2**20
 MAX_COLUMNS = 16_384
@@ -34,18 +35,18 @@ class Budget:
     def spend(
         self, place: str, *, cells: int = 0, elements: int = 0, sheets: int = 0, unpacked: int = 0, text: int = 0
     ) -> None:
-        """`text` is counted apart from `unpacked`: it is stored once, and copied for every cell that repeats it."""
+        """Take these amounts from the budget, and raise TooLarge at `place` if any of it runs out.
+
+        `text` is counted apart from `unpacked`: it is stored once, and copied for every cell that repeats it.
+        """
         self.cells -= cells
         self.elements -= elements
         self.sheets -= sheets
         self.unpacked -= unpacked
         self.text -= text
         if min(self.cells, self.elements) < 0:
-            limit = f"{self.limits.cells:,} cells, counting the empty ones between"
-        elif min(self.unpacked, self.text) < 0:
-            limit = f"{self.limits.unpacked_bytes >> 20} MB unpacked"
-        elif self.sheets < 0:
-            limit = f"{MAX_SHEETS} sheets"
-        else:
-            return
-        raise TooLarge.at(place, f"This passes the limit of {limit}. Files that are sent together share it.")
+            raise TooLarge.at(place, say("file_too_large.cells", most=self.limits.cells))
+        if min(self.unpacked, self.text) < 0:
+            raise TooLarge.at(place, say("file_too_large.unpacked", most=self.limits.unpacked_bytes >> 20))
+        if self.sheets < 0:
+            raise TooLarge.at(place, say("file_too_large.sheets", most=MAX_SHEETS))

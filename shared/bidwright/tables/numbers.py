@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from bidwright.schemas.wording import say
 from bidwright.tables.cells import Ambiguous, Cell, Money, Percent, Unreadable, key, quoted, text
 from bidwright.tables.options import DecimalMark
 from bidwright.tables.units import currencies
@@ -34,13 +35,16 @@ class Amount(NamedTuple):
 
 
 def amount(cell: Cell, units: Collection[str] = ()) -> Amount:
-    """Take a cell apart. A word after the digits must be one of `units`, so that 1.2M is never read as 1.2."""
+    """Read a cell as a number and its unit, or raise Unreadable.
+
+    A word after the digits must be one of `units`, so that 1.2M is never read as 1.2.
+    """
     if isinstance(cell, float):
         return Amount({"point": cell, "comma": cell})
     if isinstance(cell, Percent | Money):
         return Amount({"point": cell.number, "comma": cell.number}, key(cell.sign))
     if not isinstance(cell, str):
-        raise Unreadable(f"{quoted(cell)} is a date, where a number belongs. Check the cell's format.")
+        raise Unreadable(say("cell_not_a_number.date", cell=quoted(cell)))
     if len(typed := text(cell)) <= _LONGEST and (parts := _PARTS.fullmatch(_respelled(typed))):
         sign, code, before, late_sign, digits, exponent, after = parts.groups("")
         if code or before or not (after in ("", "%") or key(after) in units):
@@ -54,17 +58,17 @@ def amount(cell: Cell, units: Collection[str] = ()) -> Amount:
         }
         if unit is not None and readings and all(map(math.isfinite, readings.values())):
             return Amount(readings, key(unit))
-    raise Unreadable(f"{quoted(cell)} is not a number. Correct it, or leave the cell empty.")
+    raise Unreadable(say("cell_not_a_number.text", cell=quoted(cell)))
 
 
 def _one_currency(*signs: str) -> str | None:
-    """Of `$5 USD` or `NT$5元`, the sign that says more. None unless all may stand for one currency."""
+    """The most specific of an amount's currency signs, such as USD in `$5 USD`. None if they disagree."""
     given = {sign: currencies(sign) for sign in signs if sign}
     return min(given, key=lambda sign: len(given[sign])) if frozenset.intersection(*given.values()) else None
 
 
 def _respelled(typed: str) -> str:
-    """The ways of accountants and of other scripts, as a sign, a currency and digits."""
+    """Rewrite accounting notations such as `(1,200)`, and other scripts' marks, as a sign, a currency and digits."""
     # Normalising would turn 10² into 102.
     written = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹])", "^", typed)).translate(_SIGNS)
     written = re.sub(r"(?<=\d[.,])--?(?=\D*$)", "00", written)  # 1.200,- is a round sum
@@ -76,7 +80,7 @@ def _respelled(typed: str) -> str:
 
 
 def readings(cell: Cell, units: Collection[str] = ()) -> dict[DecimalMark, float]:
-    """Empty if the cell is no number."""
+    """The cell's value under each decimal mark that fits it. Empty if the cell is no number."""
     with suppress(Unreadable):
         return amount(cell, units).readings
     return {}
@@ -90,23 +94,18 @@ def mark_shown(cells: Iterable[Cell], units: Collection[str] = ()) -> set[Decima
 
 def settle(cell: Cell, found: Amount, stated: DecimalMark | None, usual: Callable[[], DecimalMark | None]) -> float:
     """The one value of a cell: by the mark that the user stated, or else by the one that its neighbours use."""
-    if stated:
-        if stated not in found.readings:
-            raise Unreadable(f"{quoted(cell)} is not a number with a decimal {stated}. Check --decimal.")
-        return found.readings[stated]
-    values = set(found.readings.values())
-    if len(values) == 1:
+    if stated and stated not in found.readings:
+        raise Unreadable(say("other_decimal_mark", cell=quoted(cell), mark=stated))
+    if len(values := set(found.readings.values())) == 1:
         return values.pop()
-    if mark := usual():
+    if mark := stated or usual():
         return found.readings[mark]
-    raise Ambiguous(
-        f"{quoted(cell)} could be {found.readings['point']:g} or {found.readings['comma']:g}, since the sheet does "
-        "not show which decimal mark it uses. Give --decimal point or --decimal comma."
-    )
+    point, comma = found.readings["point"], found.readings["comma"]
+    raise Ambiguous(say("decimal_mark_unclear", cell=quoted(cell), point=point, comma=comma))
 
 
 def plain_numbers(cells: Collection[Cell], has_points: Callable[[], bool]) -> list[float] | None:
-    """The fast path: the values, if all are stored numbers or all are digits with at most a decimal point."""
+    """Read all cells at once, if all are stored numbers or all are digits with at most a point. Otherwise None."""
     kinds = set(map(type, cells))
     if kinds == {float}:
         return list(cells)  # type: ignore[arg-type]

@@ -9,7 +9,7 @@ DecimalMark = Literal["point", "comma"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each option that is None is worked out from the file, which is refused if it leaves doubt."""
+    """How to read a file. An option that is None is worked out from the file, which is refused if it leaves doubt."""
 
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None

@@ -14,6 +14,7 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from bidwright.schemas.errors import TooLarge
+from bidwright.schemas.wording import say
 from bidwright.tables.cells import UNCALCULATED, column_letters
 from bidwright.tables.dates import SERIAL_ZERO
 from bidwright.tables.limits import FREE_CELLS, ROW_CELLS, Budget
@@ -29,13 +30,13 @@ ByColumnAndRow = defaultdict[int, dict[int, str]]
 
 @dataclass
 class Outline:
-    """Of one sheet. Rows and columns count from 0."""
+    """One sheet's size, and what calamine would lose of its cells. Rows and columns count from 0."""
 
     place: str
     height: int = 0
     width: int = 0
     filled: int = 0
-    farthest: tuple[int, int] = (0, 0)
+    farthest: str = ""  # the place of the last cell that made the sheet larger
     signs: ByColumnAndRow = field(default_factory=lambda: defaultdict(dict))  # what the format shows: % or a currency
     unsaved: ByColumnAndRow = field(default_factory=lambda: defaultdict(dict))  # what to show if no value is stored
     merges: list[tuple[int, int, int]] = field(default_factory=list)  # top row, bottom row, column
@@ -46,7 +47,7 @@ class Outline:
 
 
 def scan_workbook(name: str, archive: ZipFile, budget: Budget) -> "Scan":
-    """Raises TooLarge before anything large is built."""
+    """Outline every sheet of an xlsx or ods archive. Raises TooLarge before anything large is built."""
     parts = {part.replace("\\", "/").lower(): part for part in archive.namelist()}
     if len(parts) < len(archive.namelist()) or {"content.xml", "xl/workbook.xml"} <= parts.keys():
         raise ValueError("calamine might read another part than the one that was measured")
@@ -54,15 +55,13 @@ def scan_workbook(name: str, archive: ZipFile, budget: Budget) -> "Scan":
     scan.read()
     for outline in scan.outlines.values():
         if outline.span > FREE_CELLS + _SPAN_PER_CELL * outline.filled:
-            row, column = outline.farthest
-            raise TooLarge.at(
-                f"{outline.place}, row {row + 1}, column {column_letters(column)}",
-                "This cell lies far from all the others. Delete it.",
-            )
+            raise TooLarge.at(outline.farthest, say("stray_cell"))
     return scan
 
 
 class Scan:
+    """Walks a workbook's XML and fills `outlines`, by the title of each sheet. There is a subclass for each format."""
+
     serial_zero = SERIAL_ZERO
     is_calculated = True
 
@@ -81,13 +80,14 @@ class Scan:
         self.row = self.column = -1
 
     def reach(self, filled: int = 1) -> None:
+        """Count the current cell as filled, and charge the budget for as much as it makes the sheet larger."""
         outline, row, column = self.outline, self.row, self.column
         outline.filled += filled
         if row >= outline.height or column >= outline.width:
-            before, outline.farthest = outline.span, (row, column)
+            before = outline.span
             outline.height, outline.width = max(outline.height, row + 1), max(outline.width, column + 1)
-            place = f"{outline.place}, row {row + 1}, column {column_letters(column)}"
-            self.budget.spend(place, cells=outline.span - before)
+            outline.farthest = f"{outline.place}, row {row + 1}, column {column_letters(column)}"
+            self.budget.spend(outline.farthest, cells=outline.span - before)
 
     def merge(self, top: int, bottom: int, column: int) -> None:
         if bottom > top:
@@ -115,13 +115,13 @@ class Scan:
                     raise ValueError("no spreadsheet writes such XML")
 
     def walk_short(self, part: str, visit: Callable[[str, Attributes], None]) -> None:
-        """For a part that holds no cells."""
+        """Walk a part that holds no cells, such as the styles, under a lower limit on its elements."""
         count = 0
 
         def counted(tag: str, attributes: Attributes) -> None:
             nonlocal count
             if (count := count + 1) > _MOST_STYLES:
-                raise TooLarge.at(self.name, "The workbook has too many styles or names. Copy the table to a new one.")
+                raise TooLarge.at(self.name, say("file_too_large.styles"))
             visit(tag, attributes)
 
         self.walk(part, counted)

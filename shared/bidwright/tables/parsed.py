@@ -17,12 +17,14 @@ Request = TypeVar("Request", bound=Schema)
 
 @dataclass
 class Log:
+    """Collects a file's faults by place, so that all are reported at once, and notes on what was passed over."""
+
     faults: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     repeats: set[str] = field(default_factory=set)  # places whose fault was reported at another
 
     def fault(self, place: str, message: str) -> None:
-        """Keep the first fault at each place: later ones follow from it."""
+        """Log a fault, unless its place has one already: later ones follow from the first."""
         if place not in self.repeats:
             self.faults.setdefault(place, message)
 
@@ -47,6 +49,7 @@ class Places:
     keyed: dict[str, Callable[[str], str | None]] = field(default_factory=dict)
 
     def exact(self, path: str) -> str | None:
+        """The place of this very field, if it has one."""
         item = re.match(r"([^\[]*)\[(\d+)\](.*)", path, re.DOTALL)
         if item and (place_of := self.listed.get(f"{item[1]}[]{item[3]}")):
             return place_of(int(item[2]) if self.items is None else self.items[int(item[2])])
@@ -68,6 +71,8 @@ class Places:
 
 @dataclass(frozen=True)
 class Parsed(Generic[Request]):
+    """A request that was read from sheets, with the place of each field and the notes on reading it."""
+
     request: Request
     places: Places
     notes: list[str]

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from bidwright.schemas.errors import InvalidInput, TooLarge, Unsupported
+from bidwright.schemas.wording import say
 from bidwright.tables.cells import Cell, text
 from bidwright.tables.limits import FILE_LIMITS, MAX_FILE_BYTES, ROW_CELLS, UPLOAD_LIMITS, Budget, Limits
 from bidwright.tables.options import ReadOptions
@@ -19,7 +20,6 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = re.compile(rb"%PDF|\x89PNG|\xff\xd8\xff|\x1f\x8b|(\xef\xbb\xbf)?\s*(<[?!a-z]|\{\s*\")", re.IGNORECASE)
 _SEPARATORS = "\t;,|"
 _SAMPLE_LINES, _SAMPLE_WIDTH = 200, 20_000  # how much of a file shows its separator
-_NOT_TEXT = "The file is not text in {}. Give its encoding with --encoding, or save it as .xlsx."
 _DEFAULTS = ReadOptions()
 
 
@@ -43,15 +43,15 @@ def read_uploads(
 
 def _read(name: str, data: bytes, options: ReadOptions, budget: Budget) -> list[Sheet]:
     if len(data) > MAX_FILE_BYTES:
-        raise TooLarge.at(name, f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+        raise TooLarge.at(name, say("file_too_large.bytes", most=MAX_FILE_BYTES >> 20))
     if not data.strip():
-        raise InvalidInput.at(name, "The file is empty.")
+        raise InvalidInput.at(name, say("empty_file"))
     if data.startswith(_WORKBOOK_STARTS):
         from bidwright.tables.workbook import read_workbook
 
         return read_workbook(name, data, options, budget)
     if _OTHER_FORMATS.match(data):
-        raise Unsupported.at(name, "This is not a spreadsheet. Save the table as .xlsx, .ods or .csv.")
+        raise Unsupported.at(name, say("not_a_spreadsheet"))
     return [_read_text(name, data, options, budget)]
 
 
@@ -61,10 +61,10 @@ def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> 
     budget.spend(name, sheets=1, unpacked=len(data))
     encoding = options.encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None:
-        raise InvalidInput.at(name, _NOT_TEXT.format("any usual encoding"))
+        raise InvalidInput.at(name, say("not_text.any"))
     sheet = Sheet(name, "", [], options)
     if not options.encoding and not data.isascii() and not encoding.lower().startswith("utf"):
-        sheet.notes.append(f"{name} was read as {encoding}. If its letters come out wrong, give --encoding.")
+        sheet.notes.append(say("encoding_guessed", file=name, encoding=encoding))
     try:
         lines = io.TextIOWrapper(io.BytesIO(data), encoding=encoding, newline="")
         head = [line.removeprefix("\ufeff") for line in islice(lines, _SAMPLE_LINES)]
@@ -75,19 +75,18 @@ def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> 
         for row in csv.reader(counted, delimiter=sheet.separator, skipinitialspace=True, strict=True):
             sheet.rows.append(tuple(map(shared, row, row)))
     except LookupError:
-        raise InvalidInput.at("--encoding", f"'{encoding}' is not an encoding. Try utf-8, cp1252 or cp950.") from None
+        raise InvalidInput.at("encoding", say("unknown_encoding", encoding=encoding)) from None
     except UnicodeError:
-        raise InvalidInput.at(name, _NOT_TEXT.format(encoding)) from None
+        raise InvalidInput.at(name, say("not_text.named", encoding=encoding)) from None
     except csv.Error as error:
-        message = f'A quotation mark (") is out of place or is never closed: {error}.'
-        raise InvalidInput.at(sheet.place(len(sheet.rows) + 1), message) from None
+        raise InvalidInput.at(sheet.place(len(sheet.rows) + 1), say("stray_quote", reason=error)) from None
     if b"'" in data and any(f"'{start}".encode() in data for start in FORMULA_STARTS):
         sheet.rows = [tuple(map(_unguarded, row)) for row in sheet.rows]
     return sheet
 
 
 def _charged(chunks: Iterable[list[str]], sheet: Sheet, budget: Budget) -> Iterator[list[str]]:
-    """Lines are paid for before they are split: one line of bare separators could otherwise fill the memory."""
+    """Count each chunk's cells against the budget before it is split. A line of bare separators could fill memory."""
     for lines in chunks:
         budget.spend(sheet.file, cells=max("".join(lines).count(sheet.separator) + len(lines), ROW_CELLS * len(lines)))
         yield lines

@@ -11,7 +11,7 @@ from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, Row, column_letters
 from bidwright.tables.options import DateOrder, DecimalMark, ReadOptions
 
-Habit = TypeVar("Habit")
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -47,5 +47,6 @@ class Sheet:
         return set(chain.from_iterable(self.rows))
 
 
-def only(habits: Set[Habit]) -> Habit | None:
-    return next(iter(habits)) if len(habits) == 1 else None
+def only(found: Set[T]) -> T | None:
+    """The set's one member, or None if it has none or several."""
+    return next(iter(found)) if len(found) == 1 else None

@@ -10,6 +10,7 @@ from typing import Self
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput, TooLarge, suggestion
+from bidwright.schemas.wording import say
 from bidwright.tables.cells import Cell, Row, column_letters, is_gap, key, quoted, text
 from bidwright.tables.clutter import UNITS, first_filled, is_value, not_data
 from bidwright.tables.column import Column
@@ -63,16 +64,17 @@ class Table:
             if found:
                 self.used.update(found)
                 for twin in found[1:]:
-                    twin.fault(0 if len(twin.rows) == 1 else None, f"'{twin.name}' is given twice. Keep one.")
+                    twin.fault(0 if len(twin.rows) == 1 else None, say("header_repeated", name=twin.name))
                 return found[0]
         self.absent |= {name: names[0] for name in names if name in names[:2] or name.endswith(")")}
         return None
 
     def require(self, *names: str) -> Column:
+        """As `find`, but raises InvalidInput if there is no such column."""
         if column := self.find(*names):
             return column
         hint = suggestion(names[0], [column.name for column in self.unused])
-        raise InvalidInput.at(self.sheet.place(), f"There is no column '{names[0]}'.{hint}")
+        raise InvalidInput.at(self.sheet.place(), say("missing_column", name=names[0], hint=hint))
 
     def for_field(self, wanted: FormField) -> Column | None:
         """The column headed by a Field's id or label, with or without its unit."""
@@ -83,7 +85,7 @@ class Table:
         return [column for column in self.columns if column not in self.used]
 
     def report_unused(self) -> None:
-        """A column that is not wanted gets a note. One that is nearly a name that was looked for is a fault."""
+        """Log the columns that nobody asked for: as a fault if the header is nearly a wanted one, or else in a note."""
         wanted = {split_unit(spelling)[0]: name for spelling, name in self.absent.items()} if self.unused else {}
         passed_over = []
         for column in self.unused:
@@ -91,29 +93,25 @@ class Table:
                 continue
             subject, unit = split_unit(column.name)
             if near := get_close_matches(subject, wanted, n=1, cutoff=_NEARLY_ALIKE):
-                column.fault(None, self._advice(wanted[near[0]], unit))
+                column.fault(None, self._near_miss(wanted[near[0]], unit))
             else:
                 passed_over.append(column.name)
         if passed_over:
-            self.log.note(f"{self.sheet.place()}: not used: {', '.join(passed_over[:30])}.")
+            self.log.note(say("columns_not_used", place=self.sheet.place(), names=", ".join(passed_over[:30])))
 
-    def _advice(self, name: str, unit: str) -> str:
-        """To a header that nearly says `name`. A new name alone would pass feet for metres."""
+    def _near_miss(self, name: str, unit: str) -> str:
+        """The fault of a header that nearly says `name`. It minds the unit, lest renaming pass feet for metres."""
         spellings = [spelling for spelling, meant in self.absent.items() if meant == name]
-        takes = next(filter(None, (split_unit(spelling)[1] for spelling in reversed(spellings))), "")
-        if unit and not takes:
-            return f"This column is in '{unit}'. Convert the values to the unit of '{name}', then rename it."
-        if unit and not are_alike(unit, takes):
-            return f"This column is in '{unit}', and '{name}' is in {takes}. Convert the values, then rename it."
-        if takes and not unit:
-            return f"Unknown name. Did you mean '{name}'? Rename it if its values are in {takes}, or remove it."
-        return f"Unknown name. Did you mean '{name}'? Rename it, or remove it."
+        wanted = next(filter(None, (split_unit(spelling)[1] for spelling in reversed(spellings))), "")
+        if unit and not are_alike(unit, wanted):
+            return say("other_unit.header" if wanted else "other_unit.unstated", unit=unit, name=name, wanted=wanted)
+        return say("unknown_header.unit" if wanted and not unit else "unknown_header.near", name=name, wanted=wanted)
 
     def refuse_unused(self) -> None:
-        """In a form, a value under an unknown name was meant to count."""
+        """Log a fault for each filled entry of a form that nobody asked for, since its value was meant to count."""
         for entry in self.unused:
             if not entry.is_blank:
-                entry.fault(0, f"Unknown name.{suggestion(entry.name, self.absent.values())}")
+                entry.fault(0, say("unknown_header.entry", hint=suggestion(entry.name, self.absent.values())))
 
     def take(self, indexes: Sequence[int]) -> Self:
         """These rows, in the columns that have not been asked for yet."""
@@ -141,17 +139,18 @@ class Table:
             if name:
                 entries.append(replace(values.take([index]), name=name))
             elif not is_gap(values.cells[index]):
-                names.fault(index, f"Say what {quoted(values.cells[index])} is the {values.name} of.")
+                names.fault(index, say("value_without_name", cell=quoted(values.cells[index]), kind=values.name))
         return replace(self, columns=entries, rows=self.rows[:1], used=set(), absent={})
 
 
 def header_key(name: Cell) -> str:
-    """`Price (TWD)` and `Price` head the same column."""
+    """A header's key without any currency in brackets, so that `Price (TWD)` and `Price` head the same column."""
     priced = re.fullmatch(r"(.*)\((.{1,8})\)", text(name))
     return key(priced[1] if priced and currencies(priced[2]) else name)
 
 
 def field_names(wanted: FormField) -> list[str]:
+    """The headers that a Field's column may have."""
     names = [wanted.id, wanted.label]
     return names + [f"{name} ({wanted.unit})" for name in names if wanted.unit]
 
@@ -172,14 +171,14 @@ def any_table(sheets: Sequence[Sheet], names: Collection[str] = (), *, try_examp
     own = [sheet for sheet in sheets if sheet.name not in (HELP_SHEET, EXAMPLE_SHEET)] or sheets
     fullest = max(own, key=lambda sheet: sum(len(row) - row.count("") for row in sheet.rows), default=None)
     if fullest is None or not any(map(first_filled, fullest.rows)):
-        raise InvalidInput.at(sheets[0].file if sheets else "file", "The file holds no table.")
+        raise InvalidInput.at(sheets[0].file if sheets else "file", say("no_table"))
     known, index = find_header(fullest, names)
     header = fullest.rows[index if known > 1 else _header_by_shape(fullest.rows[:HEADER_ROWS])]
     return main_table(sheets, [text(cell) for cell in header if cell != ""], "any column", try_example=try_example)
 
 
 def _header_by_shape(rows: Sequence[Row]) -> int:
-    """The first row with about as many different words as any. The first column is where titles go."""
+    """Guess the header's index: the first row with about as many words as any. Column A, of titles, is ignored."""
     counts = [sum(not is_value(cell) for cell in {*row[1:_HEADER_CELLS]} - {""}) for row in rows]
     return next((at for at, count in enumerate(counts) if count >= _ABOUT_AS_MANY * max(counts) and any(rows[at])), 0)
 
@@ -197,8 +196,9 @@ def main_table(
     most = max((count for count, _ in headers.values()), default=0)
     if not most:
         top = next((row for sheet in sheets for row in sheet.rows if sum(cell != "" for cell in row) > 1), ())
-        seen = f" The first row has: {', '.join(quoted(cell) for cell in top[:12] if cell != '')}." if top else ""
-        raise InvalidInput.at(sheets[0].file if sheets else "file", f"No header names {wanted}.{seen}")
+        cells = ", ".join(quoted(cell) for cell in top[:12] if cell != "")
+        fault = say("no_header.other" if top else "no_header.blank", wanted=wanted, cells=cells)
+        raise InvalidInput.at(sheets[0].file if sheets else "file", fault)
     candidates = [
         table_at(sheet, index, Log(), lists_firms=False)
         for sheet, (count, index) in headers.items()
@@ -207,17 +207,17 @@ def main_table(
     own = [table for table in candidates if table.sheet.name != EXAMPLE_SHEET or len(sheets) == 1]
     filled = list(filter(is_filled, own))
     if not filled and try_example and (filled := list(filter(is_filled, candidates))):
-        filled[0].log.note(f"{filled[0].sheet.file} has not been filled in, so its sheet '{EXAMPLE_SHEET}' was read.")
+        filled[0].log.note(say("example_read", file=filled[0].sheet.file, sheet=EXAMPLE_SHEET))
     if not filled:
-        raise InvalidInput.at((own or candidates)[0].sheet.place(), "Nothing is filled in under the header.")
+        raise InvalidInput.at((own or candidates)[0].sheet.place(), say("no_rows"))
     if len(filled) > 1:
         titles = ", ".join(f"'{table.sheet.name}'" for table in filled)
-        raise InvalidInput.at(sheets[0].file, f"Several sheets hold such a table: {titles}. Choose one with --sheet.")
+        raise InvalidInput.at(sheets[0].file, say("several_tables", sheets=titles))
     considered = [table.sheet for table in candidates]
     for sheet in sheets:
         if sheet not in considered and sheet.name not in (HELP_SHEET, EXAMPLE_SHEET) and len(sheet.rows) > 1:
             filled[0].other_sheets.append(sheet.name)
-            filled[0].log.note(f"{sheet.place()} was not read. To read it, name it with --sheet.")
+            filled[0].log.note(say("sheet_not_read", place=sheet.place()))
     return filled[0]
 
 
@@ -232,11 +232,11 @@ def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None, 
     units = next((body[number] for number, what in left_out.items() if what == UNITS), ())
     for number, what in sorted(left_out.items()):
         del body[number]
-        log.note(f"{sheet.place(number)} was taken for {what} and left out.")
+        log.note(say("row_is_no_data", place=sheet.place(number), what=what))
     # One long line among many short ones would be filled out to a vast table.
     lengths = list(map(len, [header, *body.values()]))
     if max(lengths) > MAX_COLUMNS or max(lengths) * len(lengths) > 2 * sum(lengths) + FREE_CELLS:
-        raise TooLarge.at(sheet.place(), f"A row has {max(lengths):,} cells, which is far more than a table can use.")
+        raise TooLarge.at(sheet.place(), say("row_too_long", cells=max(lengths)))
     rows, columns = list(body), []
     for position, cells in enumerate(zip_longest(header, *body.values(), fillvalue="")):
         name = text(cells[0]) or _name_above(sheet, header_index, position)
@@ -250,19 +250,21 @@ def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None, 
 
 
 def _name_above(sheet: Sheet, header_index: int, position: int) -> str:
-    """In a header of two rows, a column without a group has its name in the upper one."""
+    """The cell above an empty header. In a header of two rows, a column without a group has its name there."""
     above = sheet.rows[header_index - 1] if header_index else ()
     return text(above[position]) if position < len(above) and sum(cell != "" for cell in above) > 1 else ""
 
 
 def _report_nameless(column: Column, *, is_overflow: bool) -> None:
+    """Log a column with no header. In a text file it is a fault: a separator in a value may have shifted the row."""
     if not is_overflow:
-        column.log.note(f"{column.sheet.place()}: column {column_letters(column.position)} has no header; not used.")
+        column.log.note(
+            say("column_without_header", place=column.sheet.place(), column=column_letters(column.position))
+        )
         return
     for index, cell in enumerate(column.cells):
         if not is_gap(cell):
-            why = f"Name the column or, if a value in this row holds '{column.sheet.separator}', put it in quotes."
-            column.fault(index, f"{quoted(cell)} has no header. {why}")
+            column.fault(index, say("cell_without_header", cell=quoted(cell), separator=column.sheet.separator))
 
 
 def _are_unlike(columns: list[Column]) -> bool:

@@ -45,15 +45,17 @@ def currencies(sign: str) -> frozenset[str]:
 
 
 def words(header: str) -> list[str]:
+    """The key of each word of a header."""
     return [key(word) for word in re.findall(r"[^\s_()\[\],]+", header)]
 
 
 def is_unit(word: str) -> bool:
-    """Two currencies' codes are also everyday words of a header."""
+    """Whether a word of a header is a measure or a currency. ALL and TOP are currencies, but more often words."""
     return bool(_MEASURE.fullmatch(word)) or (word not in ("all", "top") and bool(currencies(word)))
 
 
 def are_alike(one: str, other: str) -> bool:
+    """Whether two units are the same, or may stand for the same currency."""
     return key(one) == key(other) or bool(currencies(one) & currencies(other))
 
 

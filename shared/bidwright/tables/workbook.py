@@ -18,6 +18,7 @@ from python_calamine import (
 )
 
 from bidwright.schemas.errors import InvalidInput, TooLarge, Unsupported
+from bidwright.schemas.wording import say
 from bidwright.tables.cells import Cell, Money, Percent, Row, key, text
 from bidwright.tables.limits import Budget
 from bidwright.tables.options import ReadOptions
@@ -31,9 +32,9 @@ _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, LookupErro
 def read_workbook(name: str, data: bytes, options: ReadOptions, budget: Budget) -> list[Sheet]:
     # calamine opens .xls, but with no outline of it a cell typed as 12% would be taken for 0.12.
     if not data.startswith(b"PK"):
-        raise Unsupported.at(name, "This is an old .xls workbook, or has a password. Save it as .xlsx without one.")
+        raise Unsupported.at(name, say("old_workbook"))
     if data.count(b"PK\x01\x02") > _MOST_PARTS:  # each entry of a zip's directory starts so
-        raise TooLarge.at(name, f"The workbook has more than the limit of {_MOST_PARTS:,} parts.")
+        raise TooLarge.at(name, say("file_too_large.parts", most=_MOST_PARTS))
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             # All parts must fit, since calamine opens some that the scan does not.
@@ -46,22 +47,24 @@ def read_workbook(name: str, data: bytes, options: ReadOptions, budget: Budget) 
                 for rows in [_rows(book, title, scan.outlines[title], is_calculated=scan.is_calculated)]
             ]
     except PasswordError:
-        raise Unsupported.at(name, "The workbook has a password. Save it without one.") from None
+        raise Unsupported.at(name, say("locked_workbook")) from None
     except _DAMAGE:
-        raise InvalidInput.at(name, "The file is damaged, or is not an .xlsx or .ods workbook.") from None
+        raise InvalidInput.at(name, say("damaged_workbook")) from None
 
 
 def _wanted(name: str, book: CalamineWorkbook, chosen: str | None) -> list[str]:
+    """The titles of the sheets to read: the chosen one, or else all that are visible."""
     pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
     visible = [page.name for page in pages if page.visible == SheetVisibleEnum.Visible]
     if chosen is None:
         return visible
     if named := [page.name for page in pages if key(page.name) == key(chosen)]:
         return [chosen] if chosen in named else named[:1]
-    raise InvalidInput.at("--sheet", f"{name} has no sheet '{chosen}'. It has: {', '.join(map(text, visible))}.")
+    raise InvalidInput.at("sheet", say("unknown_sheet", file=name, sheet=chosen, sheets=", ".join(map(text, visible))))
 
 
 def _rows(book: CalamineWorkbook, title: str, outline: Outline, *, is_calculated: bool) -> list[Row]:
+    """A sheet's cells, with the signs, uncalculated formulas and merges that its outline knows of put back."""
     rows: list[Any] = book.get_sheet_by_name(title, load_merged_cells=False).to_python(False, preserve_errors=True)
     rows.extend([] for _ in range(outline.height - len(rows)))
     for cells in rows:

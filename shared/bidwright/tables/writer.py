@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from bidwright.schemas.errors import TooLarge, Unsupported
+from bidwright.schemas.wording import say
 
 Value = str | float | int | date | None
 
@@ -77,7 +78,7 @@ def write_sheets(sheets: Sequence[OutputSheet], suffix: str) -> bytes:
         return _Workbook().write(sheets)
     if suffix.lower() == ".csv":
         return _csv([sheets[0], *(sheet for sheet in sheets[1:] if sheet.is_essential)])
-    raise Unsupported(f"A sheet is written as .xlsx or .csv, not as '{suffix}'.")
+    raise Unsupported(say("unknown_sheet_format", suffix=suffix))
 
 
 def _csv(sheets: Sequence[OutputSheet]) -> bytes:
@@ -104,6 +105,7 @@ def _csv(sheets: Sequence[OutputSheet]) -> bytes:
 
 
 def _inert(cell: Value | Entry | Formatted, decimal_mark: str) -> Value:
+    """A cell as CSV holds it, with an apostrophe before any text that a spreadsheet would run as a formula."""
     value = cell.value if isinstance(cell, Entry | Formatted) else cell
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -168,7 +170,7 @@ class _Workbook:
         entries: dict[tuple[str | int, ...], list[tuple[int, int]]] = {}
         for row, cells in enumerate(chain(sheet.above, [()], sample, rows)):
             if row == MAX_WORKBOOK_ROWS:
-                raise TooLarge(f"A workbook holds at most {MAX_WORKBOOK_ROWS:,} rows. Write a .csv file.")
+                raise TooLarge(say("workbook_full", most=MAX_WORKBOOK_ROWS))
             lines = {at: _lines(cell, widths[at]) for at, cell in enumerate(cells) if isinstance(cell, str)}
             if (tallest := max(lines.values(), default=1)) > 1 and row > top:
                 page.set_row(row, min(15 * tallest, 400))  # LibreOffice does not fit a row to wrapped text
@@ -203,7 +205,7 @@ class _Workbook:
             page.write_blank(row, column, None, style)
 
     def _drop_down(self, choices: Sequence[str | int]) -> dict[str, str]:
-        """A list kept on a hidden sheet: one written inline may hold no comma and only 255 characters."""
+        """The options of a drop-down. Its list is on a hidden sheet: inline, it holds no comma and 255 characters."""
         from xlsxwriter.utility import xl_range_abs
 
         column = self.lists.setdefault(tuple(choices), len(self.lists))
@@ -211,7 +213,7 @@ class _Workbook:
         return {"validate": "list", "source": source, "error_type": "warning"}
 
     def _free_name(self, wanted: str) -> str:
-        """Excel allows 31 characters, bars some, and wants no two names alike."""
+        """The nearest name that Excel allows for a sheet: unique, of 31 characters, and without those that it bars."""
         stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "_", wanted)[:31] or "Sheet"
         name, copy = stem, 1
         while name.casefold() in self.names:
@@ -226,7 +228,7 @@ def _lines(text: str, width: int) -> int:
 
 
 def _exact(value: Value) -> Value:
-    """XlsxWriter keeps 16 digits. What is to be read back is written as text if it needs all 17."""
+    """A number as text, if it needs 17 digits to be read back exactly. XlsxWriter keeps only 16."""
     return repr(value) if isinstance(value, float) and float(f"{value:.16g}") != value else value
 
 

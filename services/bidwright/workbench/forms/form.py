@@ -8,7 +8,7 @@ from typing import Literal
 
 from bidwright.schemas.errors import FieldError, field_path
 from bidwright.workbench.forms.draft import Draft, Json, Step, pack
-from bidwright.workbench.forms.messages import NEEDED, NOT_A_NUMBER, READING_OPTIONS, for_people, label_of
+from bidwright.workbench.forms.messages import NEEDED, NOT_A_CHOICE, NOT_A_NUMBER, for_people, label_of, reading_option
 
 Kind = Literal["text", "prose", "number", "flag"]
 
@@ -42,10 +42,10 @@ class Fault:
 
     @classmethod
     def of(cls, error: FieldError) -> "Fault":
-        """A complaint that a reading option would settle belongs to that option's control."""
-        if option := re.search(rf"--({'|'.join(READING_OPTIONS)})\b", error.field + error.message):
-            return cls(f"reading.{option[1].replace('-', '_')}", for_people(error.message), label_of(error.field))
-        return cls(error.field, for_people(error.message))
+        """The fault in the pages' words. One that an option for reading would remedy goes to that control."""
+        if option := reading_option(error):
+            return cls(f"reading.{option}", for_people(error.worded), label_of(error.field))
+        return cls(error.field, for_people(error.worded))
 
     @property
     def title(self) -> str:
@@ -95,7 +95,7 @@ class Form:
             # A complaint about a group, such as the weights, goes to the group's first control.
             group = "." in fault.field and own.startswith((f"{fault.field}.", f"{fault.field}["))
             if fault.control is None and (own == fault.field or group):
-                if not control.text and fault.message in (NOT_A_NUMBER, "Choose one from the list."):
+                if not control.text and fault.message in (NOT_A_NUMBER, NOT_A_CHOICE):
                     fault.message = NEEDED
                 fault.control = control
                 if self.marks_faults:

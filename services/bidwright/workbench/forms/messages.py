@@ -1,85 +1,46 @@
-"""The API's and the reader's messages, in the words of the pages. Those speak to programs and to terminals."""
+"""Words a fault for a page, by its code and values, and labels a field by its path. The words are in messages.toml."""
 
-import re
+import tomllib
+from pathlib import Path
 
-from bidwright.presentation.figures import sentence
-from bidwright.schemas.contractors.terms import METHOD_NAMES
+from bidwright.presentation.figures import sentence, words
+from bidwright.schemas.errors import FieldError
+from bidwright.schemas.wording import Worded
 
-NEEDED = "This is needed."
-NOT_A_NUMBER = "Write a number, with a point before any decimals: 1,250,000.5"
+_PAGES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
-READING_OPTIONS = {
-    "date-order": "Order of dates",
-    "decimal": "Decimal mark",
-    "encoding": "Encoding",
-    "sheet": "Name of the sheet",
-    "as-of": "The file is true as of",
-}
-_OPTION = rf"--({'|'.join(READING_OPTIONS)})(?: (?:dmy|mdy|point|comma|[A-Z-]{{3,}}))?(?: or --\1 \w+)?"
+NEEDED, NOT_A_NUMBER, NOT_A_CHOICE = (_PAGES["sentences"][code] for code in ("missing", "float_type", "literal_error"))
 
-_WHOLE_MESSAGES = {
-    r"Field required": NEEDED,
-    r"The rule between needs it.": NEEDED,
-    r"Give the weights of the criteria, or name .*": "Give the three weights, or start from another rule.",
-    r"There is no such route.": "There is no page at this address.",
-    r"Input should be a valid number.*|.*without quotes.*|Give a finite number.*": NOT_A_NUMBER,
-    r"Input should be a valid integer.*": "Write a whole number.",
-    r"Input should be a valid date.*": "Choose a date.",
-    r"Input should be a valid string": "Write this in words.",
-    r"Input should be greater than or equal to (.*)": r"The least that this can be is \1.",
-    r"Input should be less than or equal to (.*)": r"The most that this can be is \1.",
-    r"Input should be greater than (.*)": r"This must be more than \1.",
-    r"Input should be less than (.*)": r"This must be less than \1.",
-    r"Input should be '.*|Input should be a valid boolean": "Choose one from the list.",
-    r"(?:List|Dictionary) should have at least 1 item.*": "At least one is needed.",
-    r"String should have at most (\d+) characters": r"Shorten this to \1 characters.",
-    r"String should match pattern.*": "This holds a character that cannot be printed. Type it again.",
-}
-# The pages have a button for each of these.
-_COMMAND = re.compile(r"(?:\. (?:To promote by hand|Then run|Run))?: bidwright [a-z].*$")
-_OTHER_WAY = re.compile(r", or name it with --target|: write the map with .* as --columns")
-_PATH = re.compile(r"\b(bids|members|projects)\[\d+\](\.[a-z_]+)*")
-# Unless a name is in quotation marks, as a column's header is.
-_FIELD_NAMES = {method: name for method, name in METHOD_NAMES.items() if "_" in method} | {
-    "award_method": "award method",
-    "tie_evaluated_again": "“This is the second try at a tie”",
-    "first_places": "“The most first places”",
-    "heaviest_item": "“The heaviest item decides”",
-    "fuzzy_weights": "fuzzy comparisons",
-    "factor_weights": "the factors' weights",
-    "planned_months": "the planned time in months",
-    "planned_days": "the planned time in days",
-    "max_months": "the maximum time in months",
-    "max_days": "the maximum time in days",
-    "full_at": "the limit for all points",
-    "start_date": "the start date",
-    "end_date": "“Finished on”",
-    "duration_days": "“Took, in days”",
-    "running_on": "“Still running on”",
-    "percent_complete": "the percent complete",
-    "expected_finish": "the expected finish",
-}
+_FILE_TYPES = ("csv", "tsv", "txt", "xls", "xlsx", "ods", "json", "pdf")
+# Steps of a path that only group the fields beneath them.
+_GROUPS = ("selector", "duration", "contractors", "inputs", "answers")
 
 
 def for_people(message: str) -> str:
-    for pattern, plain in _WHOLE_MESSAGES.items():
-        if match := re.fullmatch(pattern, message):
-            return match.expand(plain)
-    message = _OTHER_WAY.sub("", _COMMAND.sub(".", message))
-    message = _PATH.sub(lambda path: f"“{label_of(path[0])}”", message)
-    message = re.sub(rf"(?<![\w'“])({'|'.join(_FIELD_NAMES)})(?![\w'”])", _field_name, message)
-    message = message.replace("Give --", "Set --").replace("give --", "set --")
-    return re.sub(_OPTION, lambda option: f"“{READING_OPTIONS[option[1]]}”", message)
+    """The pages' own sentence for the message's code, or else the message, with the control that remedies it."""
+    if not isinstance(message, Worded):
+        return message
+    if own := _PAGES["sentences"].get(_PAGES["same_as"].get(message.code, message.code)):
+        return str(own.format_map(message.values))
+    option = _PAGES["remedied_by"].get(message.code)
+    return f"{message} Set “{_PAGES['options'][option]}”." if option else message
 
 
-def _field_name(found: re.Match[str]) -> str:
-    return _FIELD_NAMES[found[0]] if found.start() else sentence(_FIELD_NAMES[found[0]])
+def reading_option(fault: FieldError) -> str | None:
+    """The option for reading a file, such as `date_order`, that a fault is about or that would remedy it."""
+    return fault.field if fault.field in _PAGES["options"] else _PAGES["remedied_by"].get(fault.code)
 
 
 def label_of(field: str) -> str:
-    """For a field that has no control: `bids[2].max_price` is "Bid 3, max price". A cell's place stays as it is."""
-    if not re.fullmatch(r"[a-z_]+(\[\d+\]|\.\w+)*", field) or re.search(r"\.(csv|tsv|txt|xlsx?|ods|json|pdf)$", field):
-        return for_people(field)
-    field = re.sub(r"^(selector|duration|contractors)\.|(?<=\.)(inputs|answers)\.", "", field)
-    field = re.sub(r"s?\[(\d+)\]", lambda row: f" {int(row[1]) + 1}", field).replace(".", ", ").replace("_", " ")
-    return "" if field == "body" else sentence(field)
+    """A label for a field that has no control: `bids[2].max_price` is "Bid 3, max price". A cell's place is kept."""
+    steps = field.replace("[", ".[").split(".")
+    labels: list[str] = []
+    for step in steps:
+        if labels and step.startswith("[") and step[1:-1].isdecimal():
+            labels[-1] = f"{labels[-1].removesuffix('s')} {int(step[1:-1]) + 1}"
+        elif step.replace("_", "").isalnum() and steps[-1].lower() not in _FILE_TYPES:
+            labels.append(words(step))
+        else:
+            return field
+    named = [label for label in labels[:-1] if label not in _GROUPS] + labels[-1:]
+    return "" if named == ["body"] else _PAGES["options"].get(field, sentence(", ".join(named)))

@@ -20,7 +20,6 @@ from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import Receipt
 from bidwright.schemas.trainings import Training
 from bidwright.workbench.forms.draft import Draft, Json
-from bidwright.workbench.forms.messages import for_people
 from bidwright.workbench.models import trainings
 from bidwright.workbench.models.catalogue import SELECTOR, look_for_trainer, model_named
 from bidwright.workbench.visit import Answer, Page, Visit, as_json, checked, renaming, storing
@@ -41,7 +40,7 @@ def _send(visit: Visit, route: str, answer: type[Answer], *, with_map: bool, **f
     columns = (
         ("columns.json", to_json({"columns": _columns(visit.draft)} | _settled(visit.draft))) if with_map else None
     )
-    form = encode_form(visit.draft.table("reading") | fields, file=(upload.name, upload.data), columns=columns)
+    form = encode_form(visit.draft.table("reading") | fields, file=upload, columns=columns)
     with renaming(lambda path: re.sub(r"^columns\.json\W+", "", path)):
         return answer.model_validate_json(visit.send("POST", route, *form))
 
@@ -141,7 +140,7 @@ def _update(visit: Visit) -> None:
         return
     with storing():
         stored = _send(visit, "/v1/duration/records", Receipt, with_map=True, model=model)
-    visit.note(str(receipt(stored).blocks[0]), *(finding.message for finding in stored.findings or ()))
+    visit.note(str(receipt(stored).blocks[0]), *(finding.worded for finding in stored.findings or ()))
     trainings.retrain(visit, model)
 
 
@@ -150,8 +149,6 @@ def _prepare(visit: Visit) -> None:
     look_for_trainer(visit)
     if visit.draft.get("proposal"):
         proposal = checked(Proposal, visit.draft.get("proposal"))
-        proposal.notes = list(map(for_people, proposal.notes))
-        proposal.refusals = list(map(for_people, proposal.refusals))
         view = proposal_view(proposal)
         blocks = [block for block in view.blocks if not (isinstance(block, Section) and block.title in _EDITED)]
         visit.shown["view"] = replace(view, blocks=blocks)

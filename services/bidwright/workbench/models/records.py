@@ -66,7 +66,7 @@ def store(visit: Visit, model: str, project: Json) -> None:
         visit.note(f"“{project['id']}” {outcome}. The model learns from it when it is next trained.")
     elif receipt.unchanged:
         visit.note(f"“{project['id']}” was already recorded just so.")
-    visit.note(*(finding.message for finding in receipt.findings or ()))
+    visit.note(*(finding.worded for finding in receipt.findings or ()))
 
 
 def _list(visit: Visit) -> None:
