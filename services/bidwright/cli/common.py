@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, wraps
 from pathlib import Path
@@ -77,6 +77,8 @@ report_option = click.option(
 
 @dataclass(frozen=True)
 class Output:
+    """Where a command's result goes: the terminal or JSON, and any workbook or report."""
+
     as_json: bool = False
     out: Path | None = None
     report: Path | None = None
@@ -135,7 +137,7 @@ def is_json(path: Path) -> bool:
 
 
 def json_bytes(path: Path) -> bytes:
-    """The file as UTF-8. Notepad and PowerShell save JSON with a byte-order mark, or as UTF-16."""
+    """A JSON file's content as UTF-8. Notepad and PowerShell save JSON with a byte-order mark, or as UTF-16."""
     import json
 
     from bidwright.schemas.errors import Malformed
@@ -148,11 +150,11 @@ def json_bytes(path: Path) -> bytes:
 
 
 def request_bytes(path: Path, schema: type[BaseModel]) -> bytes:
-    """A request of the API, or the one that a project saved by the workbench makes."""
+    """The JSON request in a file. For a project that the workbench saved, it is the request that the project makes."""
     content = json_bytes(path)
     if b'"bidwright_project"' not in content:
         return content
-    from bidwright.workbench.saved import request_in
+    from bidwright.workbench.opening import request_in
 
     return request_in(content, schema)
 
@@ -168,8 +170,6 @@ def save(path: Path, content: bytes, *, is_result: bool = True) -> None:
     """Write the whole file or leave it as it was. Only its owner may read it, since it may hold bids."""
     from tempfile import mkstemp
 
-    from bidwright.cli import written
-
     _refuse_overwriting(path)
     handle, draft = mkstemp(".part", ".", path.parent)
     try:
@@ -179,7 +179,10 @@ def save(path: Path, content: bytes, *, is_result: bool = True) -> None:
     finally:
         Path(draft).unlink(missing_ok=True)
     if is_result:
-        written.remember(path, click.get_current_context().command_path)
+        with suppress(OSError):  # with no home to write in, replacing the file will just need --force
+            note, digest = _note_on(path)
+            note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            note.write_bytes(digest)
     click.echo(f"Wrote {path}", err=True)
 
 
@@ -190,20 +193,37 @@ def save_sheets(path: Path, sheets: Sequence[OutputSheet], *, is_result: bool = 
 
 
 def save_template(path: Path, sheets: Sequence[OutputSheet]) -> None:
-    """A template is there to be filled in, so no later run replaces it unasked."""
+    """Save sheets that are to be filled in, which no later run replaces without --force."""
     save_sheets(path, sheets, is_result=False)
 
 
 def _refuse_overwriting(path: Path) -> None:
-    context = click.get_current_context()
-    if path.exists() and not context.meta.get("force"):
-        from bidwright.cli import written
+    """Refuse a file that exists, unless --force is given or the file is still as this command wrote it."""
+    if not path.exists() or click.get_current_context().meta.get("force"):
+        return
+    with suppress(OSError):
+        note, digest = _note_on(path)
+        if note.read_bytes() == digest:
+            return
+    raise click.UsageError(
+        f"'{path}' already exists, and is not an unchanged result of this command. "
+        "Give another name, or --force to overwrite it."
+    )
 
-        if not written.is_unchanged_result(path, context.command_path):
-            raise click.UsageError(
-                f"'{path}' already exists, and is not an unchanged result of this command. "
-                "Give another name, or --force to overwrite it."
-            )
+
+def _note_on(path: Path) -> tuple[Path, bytes]:
+    """Where to note that this command wrote the file, and what to note: a digest of the command and the content.
+
+    A CSV file has no room for a mark, and a mark would outlive a person's edits. So it is in the user's state folder.
+    """
+    from hashlib import file_digest, sha256
+
+    from platformdirs import user_state_path
+
+    command = click.get_current_context().command_path
+    with path.open("rb") as file:
+        digest = file_digest(file, lambda: sha256(command.encode())).digest()
+    return user_state_path("bidwright") / "written" / sha256(os.fsencode(path.resolve())).hexdigest(), digest
 
 
 def open_store() -> Store:

@@ -1,4 +1,4 @@
-"""Any page opens any file: a saved project, a request of the API, a workbook, or members' files."""
+"""Opens any file on any page: a saved project, a request of the API, a workbook, or members' files."""
 
 from __future__ import annotations
 
@@ -6,15 +6,17 @@ import json
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from pydantic_core import from_json
+from pydantic import BaseModel
+from pydantic_core import from_json, to_json
 
+from bidwright.schemas.appraisal import AppraisalRequest
 from bidwright.schemas.base import Schema, Upload
-from bidwright.schemas.contractors import Tender
+from bidwright.schemas.contractors import Rules, Tender
 from bidwright.schemas.duration import EstimateRequest
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.selector import AssessRequest
 from bidwright.workbench import project
-from bidwright.workbench.decisions import appraisal, design_build, duration, tender_files
+from bidwright.workbench.decisions import appraisal, design_build, duration, tender_checks, tender_draft, tender_files
 from bidwright.workbench.forms.draft import Json
 from bidwright.workbench.forms.messages import label_of
 from bidwright.workbench.visit import Visit, checked, renaming
@@ -104,3 +106,22 @@ def _show(visit: Visit, *parts: str) -> None:
         visit.address = _PAGES[parts[0]] if len(parts) == 1 else appraisal.PATH
     for page in (visit.address, *map(_PAGES.__getitem__, parts)):
         project.expect_answer(visit, page)
+
+
+def request_in(saved: bytes, schema: type[BaseModel]) -> bytes:
+    """The request that a saved project would make, for the commands. Any other file comes back as it is."""
+    try:
+        content = from_json(saved)
+    except ValueError:
+        return saved
+    if not isinstance(content, dict) or project.MARK not in content:
+        return saved
+    draft = project.draft_in(content)
+    if issubclass(schema, AssessRequest):
+        return to_json(design_build.request_of(draft))
+    if issubclass(schema, EstimateRequest):
+        return to_json(duration.request_of(draft))
+    if not issubclass(schema, Rules | AppraisalRequest):
+        raise InvalidInput("This is a project that the workbench saved, and this command reads another kind of file.")
+    with tender_checks.checking(draft):
+        return to_json((appraisal if schema is AppraisalRequest else tender_draft).request_of(draft))
