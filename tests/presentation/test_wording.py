@@ -2,9 +2,13 @@
 
 import ast
 import re
+import tomllib
+from collections import Counter
 from string import Formatter
+from typing import get_args
 
 import pytest
+from pydantic_core.core_schema import ErrorType
 
 from bidwright.schemas.wording import Catalogue
 from tests.support.processes import ROOT
@@ -43,3 +47,16 @@ def test_every_sentence_is_used_and_names_no_option(package):
     for key, sentence in Catalogue(package).sentences.items():
         assert {key, key.partition(".")[0] + "."} & named, key
         assert not re.search(r"(?<!\w)--[a-z]|bidwright [a-z]", sentence), key
+
+
+def codes_of(package):
+    return {key.partition(".")[0] for key in Catalogue(package).sentences}
+
+
+def test_the_terminal_and_the_pages_word_only_codes_that_have_one_meaning():
+    pydantics = set(get_args(ErrorType)) - codes_of("bidwright.schemas") | {"wrong_type"}
+    owners = Counter([*pydantics, *(code for package in CATALOGUES for code in codes_of(package))])
+    pages = tomllib.loads((ROOT / "services/bidwright/workbench/forms/messages.toml").read_text(encoding="utf-8"))
+    remedies = [tomllib.loads(each.read_text(encoding="utf-8")) for each in ROOT.glob("services/*/cli/remedies/*")]
+    for table in (pages["sentences"], pages["same_as"], pages["remedied_by"], *remedies):
+        assert [code for code in table if owners[code] != 1] == []
