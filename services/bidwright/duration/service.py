@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from bidwright.duration.forecast import estimates
 from bidwright.duration.forecast.drift import with_later_results
+from bidwright.duration.forecast.forecasts import running_projects
 from bidwright.duration.forecast.portfolio import portfolio
-from bidwright.duration.forecast.recorded import running_projects
 from bidwright.duration.ledger import outcomes
 from bidwright.duration.model.stored import DurationModel, load
 from bidwright.duration.wording import say

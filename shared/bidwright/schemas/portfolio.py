@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 
 from bidwright.schemas.base import Finding, ModelName, ModelRef, Schema, Version, optional
 from bidwright.schemas.duration import Chance, Project
-from bidwright.schemas.duration_progress import Correlations
+from bidwright.schemas.duration_card import Correlations
 
 MAX_PORTFOLIO = 20_000
 

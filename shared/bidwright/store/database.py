@@ -61,7 +61,10 @@ class Database:
 
     @contextmanager
     def one_transaction(self) -> Iterator[None]:
-        """Commit every write of the block together, as it ends. The lock is taken at the first. For one thread."""
+        """Commit every write of the block together, as the block ends.
+
+        The database is locked from the first write on. Only one thread may use it meanwhile.
+        """
         try:
             with ExitStack() as self._one_transaction:
                 yield

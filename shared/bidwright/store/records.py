@@ -168,7 +168,8 @@ def _append(
 ) -> None:
     """Add an entry for each id, and mark its earlier entry as superseded. None as content is a withdrawal.
 
-    The earlier entry of an `outgrown` id is deleted instead, since the new one holds all of it.
+    `outgrown` are the ids whose new entry only adds to the earlier one, such as by a progress report. That is no
+    correction, so the earlier entry is deleted and not kept as history.
     """
     if not contents:
         return

@@ -21,7 +21,7 @@ from bidwright.duration.wording import say
 from bidwright.presentation.figures import ago, day, in_unit, listed
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import START_DATE, Project
-from bidwright.schemas.duration_progress import Correlations
+from bidwright.schemas.duration_card import Correlations
 from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.schemas.portfolio import (
     Lateness,

@@ -60,9 +60,10 @@ def log_scores(survival: Survival, seen: FollowUp) -> Floats:
 
 
 def news_since(projects: Sequence[DurationOutcome], known_on: date | None, finished_since: date | None) -> FollowUp:
-    """The follow-up of these projects, less what was already known on the day `known_on`.
+    """How each project was followed after the day `known_on`, so that a score counts only what is new since then.
 
-    Which side of that day a project ended on is taken as known, since that decides whether it is news at all.
+    A project that was running on that day enters then. One that had already finished is scored as one that was certain
+    to finish by that day, since that is why it could be recorded late.
     """
     seen = FollowUp.of(projects)
     seen = seen.since(finished_since) if finished_since else seen

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bidwright.duration.intake.follow_up import Floats
-from bidwright.schemas.duration_progress import Correlations
+from bidwright.schemas.duration_card import Correlations
 from bidwright.schemas.portfolio import Total
 
 # For a model with no backtest of its own: about what backtests on the US military reports needed.

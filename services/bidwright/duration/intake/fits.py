@@ -60,8 +60,8 @@ def discord(one: Floats, other: Floats) -> float:
 def are_bands(labels: Floats, measure: Floats) -> bool:
     """Whether the labels are just ranges of `measure`, such as 'short' and 'long'.
 
-    Kinds of work may also follow a measure, but they meet where its values are sparse, and ranges cut where they are
-    dense.
+    Real kinds of work may also follow a measure, but few projects lie at the border between two kinds. Many lie at the
+    border between two ranges.
     """
     order = np.argsort(measure)
     logs, (levels, codes) = np.log(measure[order]), np.unique(labels[order], return_inverse=True)

@@ -108,10 +108,10 @@ class FollowUp:
         return date.fromordinal(int(day)) if had_time and evidence.max() > CUT_OFF_EVIDENCE else None
 
     def thinned(self) -> Self | None:
-        """The follow-up in a table that loses its finished projects little by little, if this is one.
+        """The follow-up corrected for a table that loses its finished projects little by little. None for any other.
 
-        Old finishes are then few, and old projects look slow. Each project is given a cut-off of its own, drawn at
-        random from before its last day, at the rate of loss under which the old ones look no slower than the new.
+        Such a table keeps each finished project for an unknown time. That time is simulated, which gives each project a
+        cut-off of its own. The mean time is shortened until the old projects look no slower than the new ones.
         """
         ends = self.last_seen[~self.running & ~np.isnan(self.start)]
         if len(ends) < ENOUGH_TO_JUDGE or self.lacks_running:

@@ -180,9 +180,10 @@ def _waits_for_the_end(offsets: Floats, evidence: Evidence) -> bool:
 
 
 def _is_tied(misses: Floats) -> bool:
-    """Whether a date follows the end too closely to be a plan. `misses` are shares of the duration.
+    """Whether a date follows the actual end too closely to be a plan. `misses` are shares of the duration.
 
-    What happened lies just short of the end, or beyond it. A plan is met on the day, or missed by a good deal.
+    It does if it nearly always comes after the end, or is nearly always close to the end without hitting it. A real
+    plan is sometimes met on the very day, and sometimes missed by a good deal.
     """
     closeness = _JUST_SHORT if share(misses > 0) < _NEVER else _JUST_BESIDE
     return share(misses > 0) > MOST or (share(misses == 0) < _SELDOM and np.quantile(np.abs(misses), 0.75) < closeness)
@@ -249,7 +250,8 @@ def by_values(column: Profile, evidence: Evidence) -> str | None:
 def _sets_running_apart(column: Profile, evidence: Evidence) -> str | None:
     """Whether a column tells finished projects from running ones of the same age.
 
-    Among projects of one age the large ones are still running, so it is suspect only that the finished have more.
+    Among projects of one age, the large ones are the ones still running. So a column is suspect only if its values are
+    higher for the finished ones, as the amount paid is.
     """
     running = np.isnan(evidence.days)
     if running.sum() < _FEWEST_RUNNING or np.isnan(evidence.starts).all() or column.form == "date":
@@ -289,7 +291,10 @@ def _age_groups(starts: Floats, running: Mask) -> tuple[list[Mask], list[int]]:
 
 
 def _as_numbers(column: Profile, values: Floats) -> Iterator[tuple[Floats, float]]:
-    """Ways to score a column (filled, empty, its value, each label), each with the chance that makes it suspect."""
+    """Several ways to turn a column into numbers: whether it is filled, whether it is empty, its value, and each label.
+
+    Each comes with a threshold: the chance of a finished project outscoring a running one above which it is suspect.
+    """
     is_filled = ~np.isnan(values) & ((values != 0) | (column.form == "label"))
     yield is_filled.astype(np.float64), _BY_FILLING
     yield (~is_filled).astype(np.float64), _BY_GAP  # such as the work that remains
@@ -378,7 +383,8 @@ def _grades(days: Floats, values: Floats, plan: Floats) -> bool:
 def _completes(days: Floats, values: Floats, other: Floats) -> bool:
     """Whether this column, with another, gives the duration away, as an extension of time does with the planned days.
 
-    Two honest inputs may also halve each other's error, so the column must be a change, or the lesser of an exact pair.
+    Two honest inputs may also halve each other's error. So the column must either be zero for many projects, as a
+    change order is, or give the exact duration with the other while saying less than it alone.
     """
     # An extension of time is zero for every project that was not late, and exact only for the others.
     is_change, moved = share(values > 0) < MOST, values != 0

@@ -124,7 +124,7 @@ def _why_an_id(column: Profile) -> str | None:
 
 
 def _never_repeat(values: Floats) -> bool:
-    """Whether measurements that lay so close together would have repeated many times by chance."""
+    """Whether numbers that never repeat must be ids, because measurements so close together would often be equal."""
     low, high = np.quantile(values, [0.1, 0.9])
     return bool(len(values) ** 2 / (2 * (high - low + 1)) > max(10, 0.03 * len(values)))
 

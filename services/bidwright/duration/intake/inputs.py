@@ -87,7 +87,7 @@ def _why_a_calendar(column: Profile, evidence: Evidence) -> str | None:
 def _why_a_status(draft: Draft, column: Profile) -> str | None:
     """The reason to suspect a column of being a status, by its header.
 
-    Beside a status that was found, `Estado` is more likely a state of the union.
+    If the table already has a status, a header such as `Estado` more likely names a region.
     """
     if not column.says("status") or column.distinct > FEW_VALUES:
         return None

@@ -96,9 +96,9 @@ def _likeliest(draft: Draft, dates: _Dates) -> Profile | None:
 
 
 def _separation(column: Profile, dates: _Dates) -> tuple[float, float]:
-    """How well its words part the rows that had ended from the rest, or 0, and the day by which they had.
+    """Score how well a column's words tell ended rows from open ones, and give the day of the table that this implies.
 
-    Each of the commonest words is tried as the one for finished, and its last end as the day of the table.
+    Each of the commonest words is tried as the one for finished. The score is 0 if none of them works.
     """
     words, best = dates.words(column), (0.0, dates.latest)
     has_started = ~np.isnan(dates.starts) | np.isnan(dates.starts).all()

@@ -174,7 +174,10 @@ def _leave_out_duplicates(outcomes: Outcomes, inputs: list[list[Value]]) -> None
 
 
 def _is_detailed(contents: Sequence[tuple[Hashable, ...]]) -> bool:
-    """Whether some column has many values, and far more rows match than the columns' own repeats would explain."""
+    """Whether the table is so detailed that two identical rows must be one project entered twice.
+
+    It is if some column has many values, and identical rows are far commoner than chance would make them.
+    """
     columns, rows = [Counter(values) for values in zip(*contents, strict=True)], Counter(contents)
 
     def chance_of_match(counts: Counter[Any]) -> float:

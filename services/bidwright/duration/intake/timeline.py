@@ -103,9 +103,9 @@ def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -
 
 
 def _is_a_term(gaps: Floats) -> bool:
-    """Whether these lengths of time are round, as contracts' terms are.
+    """Whether these numbers of days are round, as the times allowed in contracts are.
 
-    Contracts allow 90 or 365 days, with or without the first. Real work takes a multiple of 5 one time in five.
+    A contract allows 90 or 365 days, counting the first day or not. Real work takes a multiple of 5 one time in five.
     """
     return len(gaps) >= FEWEST and max(share(gaps % 5 == 0), share(gaps % 5 == 4)) > MOST
 
@@ -113,7 +113,7 @@ def _is_a_term(gaps: Floats) -> bool:
 def _claim_as_start(start: Profile, end: Profile, rivals: list[Profile]) -> float:
     """A score for how much a date is like the start of work.
 
-    Of those in the first half of the span, the last is best.
+    Take the time from the earliest of the `rivals` to the end. The best date is the latest in its first half.
     """
     place = np.median(_gaps(start, end)) / max(np.median(_gaps(rival, end)) for rival in rivals)
     by_values = (1 - place if place > 0.5 or start.says("start") else -2) + 3 * len(_gaps(start, end)) / end.known.sum()

@@ -145,7 +145,8 @@ def hindcast(model: DurationModel, projects: Sequence[DurationOutcome]) -> Outpu
 def merge(stored: Content, sent: Content) -> tuple[Content, bool]:
     """What to store when a known project is sent again, and whether that only adds reports to its record.
 
-    A project with reports keeps the inputs that are left out, and an old report never sets it back.
+    Without reports, what is sent replaces the record. With them it is one more month's news: inputs that it does not
+    give are kept, and an old report never makes a finished project run again.
     """
     known, arriving = _reports(stored), _reports(sent)
     reports, content = known | arriving, sent

@@ -111,7 +111,7 @@ class Distribution:
         return spread
 
     def share_in_sight(self) -> float:
-        """The chance of finishing by `most` days, given `least`, had the distribution not been cut there."""
+        """Of the projects that outlast `least` days, the share that finish within `most` days."""
         return 1 - self._outlasting(self.most) / self._outlasting(self.least) if self.most < inf else 1.0
 
     def chance_of_finishing(self, days: float) -> float:

@@ -82,7 +82,7 @@ class ProgressDistribution(Distribution):
     punctual: float
 
     def __init__(self, standing: Standing, output: Sequence[float], horizon: float) -> None:
-        """A project that slips by more than `horizon` days counts as stalled."""
+        """A finish more than `horizon` days after the date that is due counts as a stall."""
         location, scale, skew, early, punctual, self.power, stall = output
         self.lasted, self.due = standing.lasted, standing.lasted + days_until_due(standing)
         super().__init__(location, scale, skew, self.due, self.due + horizon, self.due - MONTH)

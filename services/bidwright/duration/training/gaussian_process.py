@@ -219,7 +219,7 @@ class Process(nn.Module):
         direction = uses / by_input(uses.square()).sqrt().clamp(min=1)
 
         def effects(weights: Tensor) -> Tensor:
-            """Each input's terms have no effect on average, so that an input which is missing has the usual one."""
+            """Turn weights into the terms' effects, centred so that a missing input has the average effect."""
             return kernel.term_sd * (weights - direction * by_input(direction * weights))
 
         def term_sum(weights: Tensor) -> Tensor:

@@ -82,10 +82,11 @@ class Evidence:
         return _or_stalled(logsigmoid(-standard(self.entry)), stall) - seen
 
     def misfit(self, location: Tensor, scale: float) -> Tensor:
-        """A softened absolute error, in units of `scale`, whose expected slope is zero at the true median.
+        """The loss of each project: a softened absolute error in units of `scale`, which is least at the true median.
 
-        A running project has the gradient that it is expected to have once it has finished, and none if it has
-        stalled. The projects that are missing from the table get theirs in the same way, through those that were seen.
+        A running project gets the loss that it is expected to have once it has finished, and none if it has stalled.
+        Where the table leaves projects out, each one that was seen also carries the expected loss of those like it that
+        are missing.
         """
 
         def outlasting(log_days: Tensor) -> Tensor:
@@ -128,9 +129,9 @@ def _expected_error(z: Tensor) -> Tensor:
 
 
 def _expected_slope(z: Tensor) -> Tensor:
-    """The descent that a project is expected to have, given that it outlasts z.
+    """The slope of the trees' loss that an unfinished project is expected to have, given that it outlasts z.
 
-    It is close to E[tanh(SHARPNESS · Z) | Z > z], which rises as exp(z) does and then levels off at one.
+    It is close to E[tanh(SHARPNESS · Z) given Z > z], which rises as exp(z) does and then levels off at one.
     """
     return (logsigmoid(2 * SHARPNESS * z) / (2 * SHARPNESS)).exp()
 

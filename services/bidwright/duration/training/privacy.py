@@ -30,9 +30,9 @@ def groups(rows: Tensor, most: int, random: torch.Generator | None = None) -> Te
 
 
 def most_groups(projects: int) -> int:
-    """How many groups of five may be stored, so that either no project or more than five are in none.
+    """How many groups of five may be stored. The projects that are left over must number zero or more than five.
 
-    The mean of all projects, less that of the groups, gives away the mean of those that are left out.
+    The mean of all projects, less that of the groups, gives away the mean of those that are left over.
     """
     return projects // GROUP_SIZE - (projects % GROUP_SIZE > 0)
 

@@ -61,8 +61,8 @@ class History:
         """Between which days the start date may move an estimate.
 
         Of the recent starts only the quick ones have finished, and of those before a cut-off only the slow ones are
-        left. So neither get a level of their own. A history that thins out, or that is short, cannot show a trend at
-        all.
+        left. So the model may not learn an effect of the date from either. A history that thins out, or that is short,
+        cannot show a trend at all.
         """
         if self.as_of is None:
             return None

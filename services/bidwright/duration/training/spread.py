@@ -38,7 +38,10 @@ class Spread(nn.Module):
     def __init__(
         self, features: Tensor, timeless: Tensor, location: Tensor, added: Tensor, evidence: Evidence, *, varies: bool
     ) -> None:
-        """`location` is out of sample. `added` is the variance that is already allowed for each project's gaps."""
+        """Fit it to the held-out `location`.
+
+        `added` is what `Widening` already adds to each project's squared scale.
+        """
         super().__init__()
         self.stalls = bool(evidence.stall.any())
         middle = torch.cat([features, location], 1).mean(0)
@@ -82,7 +85,7 @@ def stall_chance(parameter: Tensor) -> Tensor:
 
 
 class Widening(nn.Module):
-    """The squared scale that is added for missing inputs, and for values outside the range that was seen."""
+    """What is added to a project's squared scale for missing inputs, and for values outside the range that was seen."""
 
     def __init__(self, layout: Features, locate: nn.Module, raw: Tensor, usual: float) -> None:
         """`usual` is a typical project's squared scale."""

@@ -8,8 +8,7 @@ from bidwright.presentation.charts import Axis, Chart, Line, Marker, Plot, Row, 
 from bidwright.presentation.figures import amount, counted, day, listed, number, percent, sentence, words
 from bidwright.schemas.base import DAYS_PER_MONTH, FormField
 from bidwright.schemas.duration import BAND_LABELS, START_DATE
-from bidwright.schemas.duration_card import ChartPoint, ModelCard, Scores
-from bidwright.schemas.duration_progress import ProgressCard
+from bidwright.schemas.duration_card import ChartPoint, ModelCard, ProgressCard, Scores
 
 GRAVE = ("biased", "poor_coverage", "wide_interval", "drift")
 FACTORS_DRAWN, CHOICES_LISTED = 12, 30

@@ -45,8 +45,8 @@ class ScoreRange:
 
         `filled_in` are the scores of the stand-in rows, which show what a blank does to several criteria at once.
 
-        The model's own errors are taken as independent between criteria. Each side has its own sum of squares, since a
-        scale may end close by, and bad answers cost more than good ones gain.
+        The model's own errors are taken as independent between criteria. Each side has its own sum of squares, since an
+        estimate may lie near the end of its rating scale, and bad answers cost more than good ones gain.
         """
         below = above = 0.0
         if filled_in:

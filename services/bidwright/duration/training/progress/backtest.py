@@ -12,7 +12,7 @@ from bidwright.duration.intake.follow_up import Floats, FollowUp
 from bidwright.duration.model.distribution import Distribution
 from bidwright.duration.model.progress import MONTH, days_until_due
 from bidwright.duration.training.progress.history import ReportHistory, Whole
-from bidwright.schemas.duration_progress import ProgressMethod, ProgressScores
+from bidwright.schemas.duration_card import ProgressMethod, ProgressScores
 
 COVERAGE = 0.8
 # The backtest stands on the days by which these shares of the reports had been made.
@@ -24,8 +24,8 @@ FRESH_GAPS, FRESH_DAYS = 1.5, 45
 QUARTER_DAYS, QUARTERS_CHECKED = 91, 4
 
 
-class Stand(NamedTuple):
-    """The running projects of one day, by the place of their latest report, and a forecast for each."""
+class BacktestDay(NamedTuple):
+    """One past day of a backtest: the row of each running project's latest report, and the forecast made from it."""
 
     day: int
     rows: Whole
@@ -42,12 +42,12 @@ def stands(history: ReportHistory, after: int = 0) -> Iterator[tuple[int, Whole]
             yield day, rows
 
 
-def remaining_at(chance: float, history: ReportHistory, backtests: Sequence[Stand]) -> Floats:
+def remaining_at(chance: float, history: ReportHistory, backtests: Sequence[BacktestDay]) -> Floats:
     pairs = (pair for stand in backtests for pair in zip(stand.rows, stand.forecasts, strict=True))
     return np.array([forecast.days_at(chance) - history.standings[row].lasted for row, forecast in pairs])
 
 
-def stand_scores(history: ReportHistory, backtests: Sequence[Stand]) -> Floats:
+def stand_scores(history: ReportHistory, backtests: Sequence[BacktestDay]) -> Floats:
     """The log score of each forecast, whether or not its project has finished."""
     rows = np.concatenate([stand.rows for stand in backtests])
     forecasts = [each for stand in backtests for each in stand.forecasts]
@@ -74,7 +74,7 @@ def score(
     )
 
 
-def scores(history: ReportHistory, backtests: dict[ProgressMethod, Sequence[Stand]]) -> Iterator[ProgressScores]:
+def scores(history: ReportHistory, backtests: dict[ProgressMethod, Sequence[BacktestDay]]) -> Iterator[ProgressScores]:
     """Score each forecaster, and the two usual rules, on the projects that have since finished.
 
     A rule is scored only where the report gave what it needs.
@@ -95,7 +95,7 @@ def scores(history: ReportHistory, backtests: dict[ProgressMethod, Sequence[Stan
             yield score(method, actual[scored], estimated[scored])
 
 
-def correlations_needed(history: ReportHistory, backtests: Sequence[Stand]) -> tuple[list[float], list[float]]:
+def correlations_needed(history: ReportHistory, backtests: Sequence[BacktestDay]) -> tuple[list[float], list[float]]:
     """For each range that a portfolio would have given, the least correlation at which it held the true count.
 
     First come the counts of those that finish in a quarter, and then of those that have finished by its end.

@@ -73,7 +73,7 @@ class ReportHistory:
 
     @property
     def watched(self) -> Whole:
-        """The most days that could have been seen to follow each report."""
+        """For each report, the days for which its project could have been followed before the data ends."""
         return np.where(self.finished, self.last_seen.max(), self.last_seen) - self.day
 
     @property

@@ -13,12 +13,12 @@ from bidwright.duration.model.distribution import Distribution, Outputs
 from bidwright.duration.model.progress import PROGRESS_GRAPH, ProgressPredictor, distributions, terms
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.training.progress import backtest, network
-from bidwright.duration.training.progress.backtest import COVERAGE, LEAST_FINISHED, Stand
+from bidwright.duration.training.progress.backtest import COVERAGE, LEAST_FINISHED, BacktestDay
 from bidwright.duration.training.progress.history import ReportHistory, Whole
 from bidwright.learning.export import export
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.duration import DurationOutcome
-from bidwright.schemas.duration_progress import Correlations, ProgressCard
+from bidwright.schemas.duration_card import Correlations, ProgressCard
 from bidwright.store.bundle import Bundle
 
 # The backtest decides nothing on fewer projects than this, and sets no correlation on fewer checks.
@@ -69,7 +69,7 @@ def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle
     backtests = _backtest(network.Examples.of(history), history, after=learned_until)
     if not backtests:
         return None
-    as_live = [Stand(day, rows, _live_forecasts(model.progress, history, rows)) for day, rows, _ in backtests]
+    as_live = [BacktestDay(day, rows, _live_forecasts(model.progress, history, rows)) for day, rows, _ in backtests]
     ours, theirs, is_better = _compare(history, backtests, as_live)
     if not is_better:
         return None
@@ -79,7 +79,7 @@ def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle
     )
 
 
-def _backtest(examples: network.Examples, history: ReportHistory, after: int = 0) -> list[Stand]:
+def _backtest(examples: network.Examples, history: ReportHistory, after: int = 0) -> list[BacktestDay]:
     """Forecast from each of some past days, with networks fitted to what was known then.
 
     Empty if too few can be judged.
@@ -89,7 +89,7 @@ def _backtest(examples: network.Examples, history: ReportHistory, after: int = 0
     if len(set(history.project[rows])) < LEAST_JUDGED or not history.finished[rows].any():
         return []
     return [
-        Stand(day, rows, _forecasts(network.fit(examples, history.known_on(day)), history, rows))
+        BacktestDay(day, rows, _forecasts(network.fit(examples, history.known_on(day)), history, rows))
         for day, rows in stands
     ]
 
@@ -110,7 +110,9 @@ def _live_forecasts(live: ProgressPredictor, history: ReportHistory, rows: Whole
     ]
 
 
-def _compare(history: ReportHistory, ours: Sequence[Stand], theirs: Sequence[Stand]) -> tuple[float, float, bool]:
+def _compare(
+    history: ReportHistory, ours: Sequence[BacktestDay], theirs: Sequence[BacktestDay]
+) -> tuple[float, float, bool]:
     """The two mean log scores, and whether ours is the smaller by more than a standard error.
 
     The forecasts of one project go together, so they count as one.
@@ -121,9 +123,9 @@ def _compare(history: ReportHistory, ours: Sequence[Stand], theirs: Sequence[Sta
     return float(own.mean()), float(other.mean()), bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
 
 
-def _judge(history: ReportHistory, informed: Sequence[Stand]) -> dict[str, Any]:
+def _judge(history: ReportHistory, informed: Sequence[BacktestDay]) -> dict[str, Any]:
     """Decide whether the progress model is served, and give the fields of the card that say why."""
-    alone = [Stand(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
+    alone = [BacktestDay(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
     ours, theirs, served = _compare(history, informed, alone)
     compared = (
         f"On later reports, with the projects that are still running counted, its log score (lower is better) was "

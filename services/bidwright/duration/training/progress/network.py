@@ -129,9 +129,9 @@ def fit(examples: Examples, history: ReportHistory) -> ProgressNetwork:
 def _weights(history: ReportHistory) -> Floats:
     """How much each report counts in the fit.
 
-    A forecast is for a project that will be seen through, and one that leaves the reports never shows its finish. So
-    those that have left count for little, and those still running by the share that are expected to stay. A stalled
-    project counts in full, however it left: that it did not finish is what there is to learn.
+    A project that dropped out of the reports unfinished counts for little, since its end can never be seen. One that is
+    still running counts by the share that are expected to stay. One that has finished, or has lasted three times its
+    plan and so has stalled, counts in full.
     """
     left, finished = history.has_left, history.projects(history.finished)
     staying = max(finished / (finished + history.projects(left)), LEAST_STAYING)
