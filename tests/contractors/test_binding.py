@@ -3,7 +3,7 @@
 import pytest
 
 from bidwright.contractor_bfpm import rank, service, tally, views
-from bidwright.schemas.contractors import RankRequest
+from bidwright.schemas.contractors import RankRequest, RulesRequest
 from bidwright.workbench import reports
 from tests.contractors.tenders import changed, faults, rated, scored
 
@@ -48,3 +48,11 @@ def test_an_answer_that_is_no_reason_removes_nobody(answer):
 
 def test_a_tally_of_ratings_points_to_rank():
     assert "rank the bids" in faults(rated(BIDS), tally)["award_method"]
+
+
+def test_a_tender_by_points_runs_no_curve_of_bfpm(monkeypatch):
+    monkeypatch.delattr("bidwright.contractor_bfpm.methods.bfpm.curves.Prelec")
+    monkeypatch.delattr("bidwright.contractor_bfpm.tender.rule_checks.beta_fixing")
+    tender = scored({"A": [(50, 30), (20, 10)], "B": [(55, 35), (55, 35)]})
+    assert service.write_up(RankRequest(**tender), "A").record.award.winner == "B"
+    assert service.publish(RulesRequest(**tender)).consequences.statements

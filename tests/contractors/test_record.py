@@ -188,6 +188,7 @@ def test_an_earlier_releases_wording_is_not_checked_and_the_true_statement_is_gi
         ("library", "summary/members/0/values/Alder", 1.0),
         ("library", "summary/members/0/values/findings", 1.0),
         ("library", "summary/members/0", None),
+        ("library", "summary/award/barred", ["Alder cannot win."]),
         ("library", "debrief/own/rank", 9),
         ("library", "debrief/winner", None),
         ("footbridge", "record/tally/bids/0/score", 1.0),

@@ -11,7 +11,7 @@ from pytest import approx
 from bidwright.contractor_bfpm import rank
 from bidwright.contractor_bfpm.methods.bfpm import preferences
 from bidwright.contractor_bfpm.methods.bfpm.curves import Weighting
-from bidwright.contractor_bfpm.tender.parameters import resolve
+from bidwright.contractor_bfpm.tender.rules import resolve
 from bidwright.schemas.contractors import Parameters
 from tests.contractors.tenders import changed, example, rated, values
 

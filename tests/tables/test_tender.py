@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidwright.contractor_bfpm import rank, tally, views
+from bidwright.contractor_bfpm.named_rules import example_tender
 from bidwright.contractor_bfpm.sheets.calibration import calibration_sheets, read_calibration
 from bidwright.contractor_bfpm.sheets.tender import member_sheets, read_tender, tender_sheets
 from bidwright.presentation import workbook
 from bidwright.schemas.contractors import CalibrationRequest, RankRequest, TallyRequest, Tender
-from bidwright.schemas.contractors.example import example_tender
 from bidwright.tables.cells import text
 from bidwright.tables.reader import read_file
 from tests.support.processes import ROOT

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from bidwright.schemas.contractors import Tender
-from bidwright.schemas.contractors.example import example_tender
+from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, TERM_NAMES, Bid, Member, RankRequest, Tender, Term
 
 _PRICE, _DAYS = "bids.price", "bids.days"
 _ITEMS = "tally.items"
@@ -40,7 +39,20 @@ _BIDS = {
 _LEANINGS = (0, -0.05, 0.05)  # of the three members
 
 
+# Price, months, quality commitment, and the terms nearest to the paper's chances on duration, cost and quality.
+_STATION_BIDS: dict[str, tuple[float, float, float, list[Term]]] = {
+    "A": (177_072_000, 37, 18.8, ["HVH", "H", "HVH"]),
+    "B": (173_121_000, 36, 20.86, ["FH", "FH", "FH"]),
+    "C": (170_884_000, 40, 19.87, ["VH", "F", "H"]),
+    "D": (178_937_000, 34, 19.58, ["F", "VH", "H"]),
+    "E": (175_393_000, 37, 19.87, ["HVH", "H", "H"]),
+}
+_STATION_LEANINGS = (0, -1, 0, 1, 0, 0, -1)
+
+
 class NamedRule(NamedTuple):
+    """A common award rule, with an example of it."""
+
     title: str
     sentence: str
     fields: tuple[str, ...]  # what the rule needs. `bids.price` is each bid's price
@@ -57,7 +69,7 @@ def _footbridge(
     pass_mark: float | None = None,
     **tally: Any,
 ) -> Tender:
-    """Members share out `quality` points, and a formula the rest of 100."""
+    """A made-up tender in which the members share out `quality` points, and a formula the rest of 100."""
     judged: list[dict[str, Any]] = [
         {"id": "method", "label": "Design and method", "points": 0.6 * quality, "minimum": minimum},
         {"id": "team", "label": "Team and track record", "points": 0.4 * quality},
@@ -98,6 +110,47 @@ def _footbridge(
             "consensus": {"reasons": reasons} if judged else None,
         }
     )
+
+
+def example_tender() -> RankRequest:
+    """The paper's transit station: its bids and weights, with made-up members' sheets."""
+    return RankRequest(
+        title="Transit station (members' sheets are made up)",
+        currency="TWD",
+        budget=199_000_000,
+        planned_months=40,
+        weights={"duration": 40, "cost": 30, "quality": 30},
+        bids=[
+            Bid(bidder=bidder, price=price, months=months, commitment_pct={"quality": quality})
+            for bidder, (price, months, quality, _) in _STATION_BIDS.items()
+        ],
+        members=[_member(number) for number in range(1, 6)],
+    )
+
+
+def _member(number: int) -> Member:
+    return Member(
+        id=f"M{number}",
+        expert=number <= 2,
+        importance={
+            name: [_near("F", number + 3 * place) for place in range(len(factors) - 1)]
+            for name, factors in DEFAULT_FACTORS.items()
+        },
+        ratings={
+            bidder: {
+                factor.id: _near(term, number * row + place)
+                for name, term in zip(CRITERIA, terms, strict=True)
+                for place, factor in enumerate(DEFAULT_FACTORS[name])
+            }
+            for row, (bidder, (*_, terms)) in enumerate(_STATION_BIDS.items(), 1)
+        },
+    )
+
+
+def _near(term: Term, turn: int) -> Term:
+    """The term, or one beside it, so that the made-up members differ a little."""
+    scale = list(TERM_NAMES)
+    return scale[min(scale.index(term) + _STATION_LEANINGS[turn % len(_STATION_LEANINGS)], len(scale) - 1)]
 
 
 NAMED_RULES: dict[str, NamedRule] = {

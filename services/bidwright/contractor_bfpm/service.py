@@ -12,8 +12,8 @@ from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.checks import checked
 from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest
 from bidwright.contractor_bfpm.tender.faults import refuse, unknown_name
-from bidwright.contractor_bfpm.tender.parameters import resolve
 from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
+from bidwright.contractor_bfpm.tender.rules import resolve
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import (
     AnyResult,

@@ -155,7 +155,7 @@ class _Comparison:
         fields = {name: value for name, value in fields.items() if name not in _NOT_BINDING}
         if "release" in fields:
             fields["release"] = self.release
-        if isinstance(bars := stored.get("barred"), list) and len(bars) == len(fields.get("barred", [None])):
+        if "barred" in fields and isinstance(bars := stored.get("barred"), list) and len(bars) == len(fields["barred"]):
             fields["barred"] = bars  # other words are no other facts, but a bar more or less is
         if self.release == _FIRST_RELEASE:
             fields = {name: value for name, value in fields.items() if name not in _LATER_FIELDS}

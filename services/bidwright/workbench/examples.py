@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from bidwright.schemas.contractors.example import example_tender
+from bidwright.contractor_bfpm.named_rules import example_tender
 from bidwright.schemas.duration import EstimateRequest, Project
 from bidwright.schemas.selector import AssessRequest
 

@@ -12,7 +12,7 @@ from bidwright.contractor_bfpm.documents.withholding import Withholder
 from bidwright.contractor_bfpm.methods.bfpm.curves import prospect
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import says_why
-from bidwright.contractor_bfpm.tender.parameters import FULL_MARKS
+from bidwright.contractor_bfpm.tender.rules import FULL_MARKS
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import (
     CRITERIA,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.traits import traits_of
+from bidwright.contractor_bfpm.tender.rules import traits_of
 from bidwright.presentation.figures import amount, in_full, number, places_to_tell_apart
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import (

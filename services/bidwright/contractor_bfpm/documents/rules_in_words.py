@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.methods.bfpm.panel import weights_of
-from bidwright.contractor_bfpm.tender.traits import passes_on_points, traits_of
+from bidwright.contractor_bfpm.tender.rules import passes_on_points, traits_of
 from bidwright.presentation.figures import in_full, listed, share
 from bidwright.schemas.contractors import CRITERIA, AwardMethod, Item, Rules, TallyRules
 

@@ -5,8 +5,7 @@ from functools import cached_property
 from importlib.metadata import version
 
 from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest, input_digest
-from bidwright.contractor_bfpm.tender.parameters import resolve
-from bidwright.contractor_bfpm.tender.traits import traits_of
+from bidwright.contractor_bfpm.tender.rules import resolve, traits_of
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import counted
 from bidwright.schemas.contractors import (

@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import TypeVar
 
 from bidwright.contractor_bfpm.tender.faults import Fault, duplicates, unknown
-from bidwright.contractor_bfpm.tender.parameters import FULL_MARKS, parameter_faults
-from bidwright.contractor_bfpm.tender.traits import passes_on_points, traits_of
+from bidwright.contractor_bfpm.tender.rules import FULL_MARKS, beta_fixing, passes_on_points, resolve, traits_of
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import in_full, sentence
-from bidwright.schemas.contractors import CRITERIA, METHOD_NAMES, Formula, Item, Rules, TallyRules
+from bidwright.schemas.contractors import CRITERIA, METHOD_NAMES, Formula, Item, Parameters, Rules, TallyRules
+
+MAX_CURVATURE = 50  # (high - low) / rho. Past it a curve is a step.
+_LEAST_GAP = 0.0099  # 0.01, less a little, since 0.21 - 0.2 is just under it in floats
 
 Key = TypeVar("Key", bound=str)
 
@@ -121,3 +123,26 @@ def _formula_faults(path: str, formula: Formula) -> Iterator[Fault]:
         yield f"{path}.zero_at", say("formula_limits_reversed")
     if formula.negative and formula.rule != "from_lowest":
         yield f"{path}.negative", say("formula_cannot_be_negative")
+
+
+def parameter_faults(parameters: Parameters) -> Iterator[Fault]:
+    """The overrides of BFPM's constants that would not give valid curves."""
+    if parameters.model_fields_set <= {"preset"}:
+        return
+    constants = resolve(parameters)
+    for criterion, curve in constants.utility.items():
+        path, span = f"parameters.utility.{criterion}", curve.high - curve.low
+        if span < _LEAST_GAP:
+            yield f"{path}.high", say("utility_does_not_rise", low=curve.low)
+        elif abs(curve.rho) * MAX_CURVATURE < span:
+            yield f"{path}.rho", say("utility_is_a_step", least=span / MAX_CURVATURE)
+
+    # Eq. 15c holds exactly when the prior's own fixed point lies between the joints, and the others outside them.
+    (lower, upper), (first, last) = constants.joints, constants.fixed_points
+    least, most = beta_fixing(upper, constants.alpha), beta_fixing(lower, constants.alpha)
+    if upper - lower < _LEAST_GAP:
+        yield "parameters.joints", say("joints_out_of_order")
+    elif min(lower - first, last - upper) < _LEAST_GAP:
+        yield "parameters.fixed_points", say("fixed_points_inside_joints", lower=lower, upper=upper)
+    elif not least < constants.beta < most:
+        yield "parameters.beta", say("beta_out_of_range", alpha=constants.alpha, least=least, most=most)

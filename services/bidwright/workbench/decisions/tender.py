@@ -2,6 +2,7 @@
 
 from bidwright.contractor_bfpm import views
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
+from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import DocumentsResponse, RankAnswer
 from bidwright.schemas.errors import Malformed
 from bidwright.workbench import examples, project, reports
@@ -84,7 +85,7 @@ def _request(visit: Visit) -> Download:
 def _rows(visit: Visit) -> Rows:
     rows = tuple(visit.posted.path)
     if rows not in LIMITS:
-        raise Malformed("A tender has no such table.")
+        raise Malformed(say("no_such_tender_table"))
     return rows
 
 

@@ -1,11 +1,12 @@
 """What the page itself refuses in a tender, and where on the page each complaint about a tender belongs."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.errors import FieldError, InvalidInput, field_path
+from bidwright.schemas.names import as_read
 from bidwright.tables.cells import is_gap, text
 from bidwright.workbench.decisions.tender_draft import (
     BIDS,
@@ -32,9 +33,6 @@ from bidwright.workbench.forms.form import Fault
 BIDS_ON_A_SHEET = 10
 CONSENSUS = "consensus"
 
-_NOT_POINTS = "Write a number of points, from 0 up, with a point before any decimals: 7.5"
-_UNSURE = "Is this a reason? Any reason puts it out, and stays in the record. Write it in full, or leave this empty."
-
 
 def own_faults(draft: Draft) -> list[FieldError]:
     """The faults that the page finds itself. They hold at any stage of a tender, so they show as they are typed."""
@@ -42,22 +40,24 @@ def own_faults(draft: Draft) -> list[FieldError]:
 
 
 def twins(draft: Draft) -> Iterator[FieldError]:
+    """The bidders, members and items whose name an earlier row has."""
     complete(draft)
     for rows in (BIDS, MEMBERS, ITEMS):
         seen: dict[str, str] = {}
         for index, row in enumerate(filled(draft, rows)):
             if isinstance(name := name_of(row, rows), str):
-                spelling = " ".join(unicodedata.normalize("NFKC", text(name)).casefold().split())
+                spelling = as_read(text(name))
                 if spelling in seen:
-                    yield _fault([*rows, index, name_column(rows)], f"“{seen[spelling]}” is already in the list.")
+                    yield _fault([*rows, index, name_column(rows)], say("already_listed", name=seen[spelling]))
                 seen.setdefault(spelling, name)
 
 
 def _unsure_reasons(draft: Draft) -> Iterator[FieldError]:
+    """Reasons such as a question mark, which would put a bid or a member out and may not be meant to."""
     for rows, field in REASONS:
         for index, row in enumerate(filled(draft, rows)):
             if row.get(field) and is_gap(row[field]) and not says_no(row[field]):
-                yield _fault([*rows, index, field], _UNSURE)
+                yield _fault([*rows, index, field], say("unsure_reason"))
 
 
 def _unreadable_points(draft: Draft) -> Iterator[FieldError]:
@@ -65,11 +65,11 @@ def _unreadable_points(draft: Draft) -> Iterator[FieldError]:
     bidders, items = names(draft, BIDS), names(draft, ITEMS)
     for path, sheet in (sheets | {(CONSENSUS,): draft.table(SECTION, CONSENSUS)}).items():
         for bid, item in unreadable_points(sheet):
-            yield _fault([*path, "scores", bidders.get(bid, bid), items.get(item, item)], _NOT_POINTS)
+            yield _fault([*path, "scores", bidders.get(bid, bid), items.get(item, item)], say("not_points"))
 
 
 def _fault(path: list[Step], message: str) -> FieldError:
-    return FieldError(field=field_path([SECTION, *path]), message=message)
+    return FieldError.at(field_path([SECTION, *path]), message)
 
 
 @contextmanager

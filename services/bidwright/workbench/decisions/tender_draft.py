@@ -6,6 +6,7 @@ sheets hold the keys, so a name can be corrected, or be wrong for a while, witho
 
 from typing import Any
 
+from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, Tender
 from bidwright.schemas.contractors.terms import MAX_BIDS, MAX_FACTORS, MAX_ITEMS, MAX_MEMBERS
 from bidwright.schemas.errors import InvalidInput
@@ -128,7 +129,7 @@ def renamed(table: Any, rows: dict[str, str], columns: dict[str, str]) -> Any:
 def add(draft: Draft, rows: Rows) -> str:
     """Add an empty row to a table, and give its key."""
     if len(draft.rows(SECTION, *rows)) >= LIMITS[rows]:
-        raise InvalidInput(f"That table can have {LIMITS[rows]} rows at most.")
+        raise InvalidInput(say("tender_table_full", most=LIMITS[rows]))
     key = new_key()
     draft.put(SECTION, *rows, value=[*draft.rows(SECTION, *rows), {"key": key}])
     return key

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import Tender
 from bidwright.schemas.errors import InvalidInput
 from bidwright.workbench import project
@@ -33,13 +34,8 @@ def load(visit: Visit, tender: Tender) -> None:
                 continue
             if is_same:
                 draft.put(SECTION, *rows, now[name], field, value=reason)
-                visit.note(
-                    f"{name} stays {field} (“{reason}”), though the file does not say so. To lift that, clear it."
-                )
-            else:
-                visit.note(
-                    f"{name} was {field} (“{reason}”) on this page, but is not in the file, which has another title."
-                )
+            case = "put_out_on_page.kept" if is_same else "put_out_on_page.lifted"
+            visit.note(say(case, name=name, status=field, reason=reason))
 
 
 def are_of_a_tender(sheets: list[Sheet]) -> bool:
@@ -72,7 +68,7 @@ def _take_members_files(visit: Visit, sheets: list[Sheet]) -> None:
 
     draft = visit.draft
     if not keys(draft, BIDS):
-        raise InvalidInput("These are members' files. Open their tender first, or choose its workbook with them.")
+        raise InvalidInput(say("members_files_alone"))
     blank = Download.workbook("tender", tender_sheets(_outline(visit)))
     parsed = read_tender([*read_sheets("the open tender", blank.data), *sheets], Tender)
     read, members, bidders = as_json(parsed.request), keys(draft, MEMBERS), keys(draft, BIDS)
@@ -90,7 +86,7 @@ def _take_members_files(visit: Visit, sheets: list[Sheet]) -> None:
                 draft.put(*path, table, value=entries or None)
             taken.append(name or "the consensus")
     visit.places = parsed.places
-    visit.note(f"Sheets taken from the files: {', '.join(taken)}." if taken else "Nothing is filled in there yet.")
+    visit.note(say("sheets_taken" if taken else "sheets_taken.none", members=", ".join(taken)))
     visit.note(*parsed.notes)
 
 
@@ -133,5 +129,5 @@ def members_file(visit: Visit) -> Download:
     owner = str(visit.posted.value)
     member = CONSENSUS if owner == CONSENSUS else visit.draft.text(SECTION, *MEMBERS, owner, "id")
     if not member:
-        raise InvalidInput("Name the member first.")
+        raise InvalidInput(say("member_unnamed"))
     return Download.workbook(f"sheet-{member}", member_sheets(_outline(visit, member), member))

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from bidwright.contractor_bfpm import views
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
+from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.blocks import View
 from bidwright.presentation.html import report
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, PublishedRules, Rules
@@ -21,7 +22,7 @@ _THE_OWNERS = (("tally", "value_per_day"), ("tally", "value_per_point"), ("weigh
 
 def _use_rule(visit: Visit) -> None:
     if not (rule := NAMED_RULES.get(visit.draft.text("rule"))):
-        raise InvalidInput.at("rule", "Choose a rule first.")
+        raise InvalidInput.at("rule", say("no_rule_chosen"))
     draft, example = visit.draft, Draft(as_json(rule.tender()))
     with project.undoable(visit, "changing the rule", SECTION):
         for path in _OF_A_RULE:

@@ -32,7 +32,6 @@ from bidwright.schemas.contractors.terms import (
     AwardMethod,
     Criterion,
     Term,
-    Vote,
 )
 
 __all__ = [
@@ -78,5 +77,4 @@ __all__ = [
     "TenderFinding",
     "Term",
     "Verification",
-    "Vote",
 ]

@@ -16,7 +16,8 @@ from scipy.optimize import OptimizeResult, least_squares
 from bidwright.contractor_bfpm.arrays import Floats, Indices
 from bidwright.contractor_bfpm.methods.bfpm.curves import Prelec, Utility
 from bidwright.contractor_bfpm.tender.faults import Fault, refuse
-from bidwright.contractor_bfpm.tender.parameters import FULL_MARKS, beta_fixing, parameter_faults, resolve
+from bidwright.contractor_bfpm.tender.rule_checks import parameter_faults
+from bidwright.contractor_bfpm.tender.rules import FULL_MARKS, beta_fixing, resolve
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import listed
 from bidwright.schemas.contractors import CRITERIA, CalibrationRequest, CalibrationResponse, Constants, Parameters

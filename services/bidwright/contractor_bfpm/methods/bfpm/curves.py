@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Floats
-from bidwright.contractor_bfpm.tender.parameters import FULL_MARKS
+from bidwright.contractor_bfpm.tender.rules import FULL_MARKS
 from bidwright.schemas.contractors import CRITERIA, AwardMethod, Constants
 
 

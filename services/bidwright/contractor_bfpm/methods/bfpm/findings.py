@@ -61,7 +61,7 @@ def _disagreement(panel: Panel) -> Iterator[TenderFinding]:
     scales: list[tuple[Floats, int, list[str]]] = [
         (by_criterion, MARKED_ON_CRITERION, list(CRITERIA)),
         (np.where(ratings > 0, ratings, np.nan), MARKED_ON_FACTOR, panel.factors),
-        (np.where(votes > 0, votes, np.nan), MARKED_ON_VOTE, [f"its {name} offer" for name in CRITERIA]),
+        (np.where(votes > 0, votes, np.nan), MARKED_ON_VOTE, [say("voted_offer", criterion=name) for name in CRITERIA]),
     ]
     reported: set[int] = set()
     for steps, marked, subjects in scales:

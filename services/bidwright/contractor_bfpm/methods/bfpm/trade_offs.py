@@ -9,7 +9,7 @@ from bidwright.contractor_bfpm.methods.bfpm.curves import Utility, Weighting, pr
 from bidwright.contractor_bfpm.methods.bfpm.panel import COST, DURATION, QUALITY, weights_of
 from bidwright.contractor_bfpm.methods.bfpm.preferences import TERM_SUCCESS
 from bidwright.contractor_bfpm.methods.interface import Advantage, NewWeights, TradeOffs
-from bidwright.contractor_bfpm.tender.parameters import resolve
+from bidwright.contractor_bfpm.tender.rules import resolve
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import amount, in_full, listed, share
 from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, Rules, Term

@@ -10,7 +10,7 @@ from bidwright.contractor_bfpm.arrays import Flags, Floats, Indices
 from bidwright.contractor_bfpm.methods.interface import limit_bars
 from bidwright.contractor_bfpm.methods.tallies.arithmetic import Arithmetic, Grid, Numbers
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.traits import traits_of
+from bidwright.contractor_bfpm.tender.rules import traits_of
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import AwardMethod, Item
 from bidwright.schemas.contractors.terms import LAST_ROUND, LOWEST_WINS

@@ -10,7 +10,7 @@ import numpy as np
 from bidwright.contractor_bfpm.methods.tallies.arithmetic import Grid, exact
 from bidwright.contractor_bfpm.methods.tallies.count import Count
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.traits import measures_against_rivals
+from bidwright.contractor_bfpm.tender.rules import measures_against_rivals
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import amount, in_full, listed
 from bidwright.schemas.contractors import METHOD_NAMES, TallyRules, TenderFinding

@@ -18,8 +18,8 @@ from bidwright.contractor_bfpm.methods.tallies.findings import point_findings
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.checks import UNIT_MISTAKE
 from bidwright.contractor_bfpm.tender.faults import refuse
+from bidwright.contractor_bfpm.tender.rules import measures_against_rivals
 from bidwright.contractor_bfpm.tender.sheet_checks import missing_offers
-from bidwright.contractor_bfpm.tender.traits import measures_against_rivals
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import Award, TenderFinding
 from bidwright.schemas.contractors.award import MemberResult

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.methods.interface import Advantage, NewWeights, TradeOffs
-from bidwright.contractor_bfpm.tender.traits import traits_of
+from bidwright.contractor_bfpm.tender.rules import traits_of
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import amount, in_full, listed
 from bidwright.schemas.base import DAYS_PER_MONTH
@@ -128,7 +128,10 @@ class PointTradeOffs(TradeOffs):
     def _on_newcomers(self, worth: dict[str, str]) -> Iterator[Worded]:
         items = self.tally.judged
         if worth:
-            yield say("newcomer.by_item", losses="; ".join(f"{worth[item.id]}, on {item.name}" for item in items))
+            yield say(
+                "newcomer.by_item",
+                losses="; ".join(say("newcomer.loss", worth=worth[item.id], item=item.name) for item in items),
+            )
         else:
             yield say("newcomer.as_judged" if self.rules.pass_mark or items else "newcomer.nothing")
         if barring := [item.name for item in items if item.minimum]:

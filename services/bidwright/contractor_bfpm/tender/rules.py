@@ -1,8 +1,31 @@
-"""What each award method counts. The checks, the count and the documents ask these traits, not the method's name."""
+"""What a tender's rules come to: what its award method counts, and the constants that its preset gives BFPM."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
-from bidwright.schemas.contractors import TALLY_METHODS, AwardMethod, Rules, TallyRules
+from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, AwardMethod, Constants, Parameters, Rules, TallyRules
+
+FULL_MARKS = 1000  # the highest utility, and so the highest value
+
+_WEIGHTING = {"alpha": 0.62, "beta": 0.97, "joints": [0.2, 0.66], "fixed_points": [0.1, 0.83]}
+_PRESETS: dict[str, dict[str, Any]] = {
+    "tender": {
+        "neutral_vote": 5.6824821147,  # the centroid of the vote "indifferent", to ten places
+        "utility": {
+            "duration": {"low": -0.5, "high": 0.25, "rho": 0.375},
+            "cost": {"low": -0.2, "high": 0.3, "rho": 0.25},
+            "quality": {"low": -0.3, "high": 0.3, "rho": 0.3},
+        },
+    },
+    "paper": {
+        "neutral_vote": 5,
+        "utility": {
+            "duration": {"low": 0, "high": 1, "rho": 0.2},
+            "cost": {"low": 0, "high": 1, "rho": 0.06},
+            "quality": {"low": 0, "high": 1, "rho": 0.12},
+        },
+    },
+}
 
 
 class Traits(NamedTuple):
@@ -48,3 +71,15 @@ def passes_on_points(rules: Rules) -> bool:
 def measures_against_rivals(rules: TallyRules) -> bool:
     """Whether one bid's points can depend on another bid."""
     return rules.scale_to_best or any(item.formula and item.formula.rule != "between" for item in rules.items)
+
+
+def resolve(parameters: Parameters) -> Constants:
+    """Every constant: the preset's, with the tender's overrides."""
+    preset, stated = _PRESETS[parameters.preset], parameters.model_dump()
+    curves = {name: preset["utility"][name] | stated["utility"].get(name, {}) for name in CRITERIA}
+    return Constants.model_validate(_WEIGHTING | preset | stated | {"utility": curves})
+
+
+def beta_fixing(chance: float, alpha: float) -> float:
+    """Eq. 15d: the beta with which Prelec's curve crosses the diagonal at `chance`."""
+    return math.pow(-math.log(chance), 1 - alpha)
