@@ -6,6 +6,7 @@ from fastapi import Path, Query
 
 from bidwright.duration.service import DurationService
 from bidwright.duration.v2.routes import add_inference_routes
+from bidwright.duration.wording import say
 from bidwright.schemas.base import MODEL_NAME, Version
 from bidwright.schemas.column_map import ColumnMap, Proposal, RecordTableOptions, TableOptions
 from bidwright.schemas.duration_card import ModelCard, ModelList
@@ -91,6 +92,6 @@ def _read(options: TableOptions, uploads: Uploads) -> tuple[list["Sheet"], Colum
     from bidwright.tables.reader import read_uploads
 
     if "file" not in uploads:
-        raise InvalidInput.at("file", "Choose a spreadsheet.")
+        raise InvalidInput.at("file", say("no_spreadsheet"))
     reading = ReadOptions(options.date_order, options.decimal, options.encoding, options.sheet)
     return read_uploads([uploads["file"]], reading), read_map(*uploads["columns"]) if "columns" in uploads else None

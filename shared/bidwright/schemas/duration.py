@@ -17,6 +17,7 @@ from bidwright.schemas.base import (
     one_complaint,
     optional,
 )
+from bidwright.schemas.wording import say
 
 MAX_PROJECTS = 10_000
 MAX_RECORDED = 100_000
@@ -230,21 +231,21 @@ class DurationOutcome(Schema):
     @model_validator(mode="after")
     def _has_one_outcome(self) -> Self:
         if [self.end_date, self.running_on, self.duration_days].count(None) != 2:
-            raise ValueError("Give exactly one of end_date, running_on and duration_days")
+            raise ValueError(say("not_one_outcome"))
         if self.duration_days is None and self.start_date is None:
-            raise ValueError("Give start_date with end_date or running_on")
+            raise ValueError(say("outcome_without_start"))
         if self.end_date and self.days <= 0:
-            raise ValueError("end_date must come after start_date")
+            raise ValueError(say("end_not_after_start"))
         if self.days < 0:
-            raise ValueError("running_on must not come before start_date")
+            raise ValueError(say("running_before_start"))
         if self.days > MAX_DAYS:
-            raise ValueError("A project may last 100 years at most")
+            raise ValueError(say("outcome_too_long"))
         if self.running_on is None and (self.percent_complete is not None or self.expected_finish):
-            raise ValueError("percent_complete and expected_finish belong to a running project: give running_on")
+            raise ValueError(say("progress_of_finished"))
         if self.reports and self.start_date is None:
-            raise ValueError("Give start_date with reports")
+            raise ValueError(say("outcome_without_start"))
         if self.running_on and any(each.reported_on > self.running_on for each in self.reports or ()):
-            raise ValueError("running_on is the latest report, so none of reports may come after it")
+            raise ValueError(say("report_after_latest"))
         return self
 
     @property
