@@ -9,9 +9,10 @@ SOAK_SECONDS ?= 600
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 SUPPORTED := Bidwright needs Python 3.11 to 3.14, for which ONNX Runtime is built. Choose one: make PYTHON=python3.13
+PYTEST := DATA=$(abspath $(DATA)) $(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/stress
 PINS := pyproject.toml constraints.txt
 
-.PHONY: run install test lint stress models accuracy bench
+.PHONY: run install test test-slow lint stress models accuracy bench
 
 run: .venv/.serving
 	$(BIN)/bidwright serve --port $(PORT) --appraise examples/appraisal.json
@@ -19,7 +20,10 @@ run: .venv/.serving
 install: .venv/.testing
 
 test: .venv/.testing
-	DATA=$(abspath $(DATA)) $(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/stress
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/.testing
+	$(PYTEST) -m slow
 
 lint: .venv/.testing
 	$(BIN)/ruff check .

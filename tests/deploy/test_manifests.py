@@ -60,6 +60,7 @@ def appraises_and_records(client, prefix=""):
     assert client.get(f"{prefix}/v1/trainings").json()["trainer_running"]
 
 
+@pytest.mark.slow
 def test_the_compose_file_runs_on_postgres(tmp_path, new_postgres):
     variables = {"BIDWRIGHT_API_KEYS": ENTRY, "POSTGRES_PASSWORD": "x", "COMPOSE_PROFILES": "training"}
     config = output_of("docker-compose", "config", "--format=json", **variables)
@@ -95,6 +96,7 @@ def test_the_manifests_are_valid_and_each_app_scales_alone(manifests):
     assert "bidwright-trainer" not in of_kind(manifests, "HorizontalPodAutoscaler")
 
 
+@pytest.mark.slow
 def test_the_manifests_run_behind_their_ingress_and_the_job_does_not_promote(
     manifests, tmp_path, new_postgres, cli, monkeypatch
 ):

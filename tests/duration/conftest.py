@@ -1,12 +1,10 @@
-from datetime import timedelta
-
 import pytest
 
 from benchmarks.simulated_projects import simulate
 from bidwright.duration.app import create_app
 from bidwright.duration.service import DurationService
 from bidwright.duration.training import train
-from tests.duration.support import FIELDS, outcomes
+from tests.duration.support import FIELDS, long_after, outcomes
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +14,7 @@ def past():
 
 @pytest.fixture(scope="session")
 def bundle(past):
-    return train.fit(train.Recipe(FIELDS, max(each.start_date for each in past) + timedelta(days=2000)), past)
+    return train.fit(train.Recipe(FIELDS, long_after(past)), past)
 
 
 @pytest.fixture

@@ -31,6 +31,11 @@ def outcomes(rows, as_of=None):
     return projects
 
 
+def long_after(projects):
+    """A day by which even the slowest of the latest starts would have finished."""
+    return max(each.start_date for each in projects) + timedelta(days=2000)
+
+
 def prepared(projects, as_of=None, fields=FIELDS):
     return Prepared.of(Sample.of(fields, History.of(projects, as_of)))
 

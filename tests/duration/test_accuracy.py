@@ -9,6 +9,8 @@ from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
 from tests.duration.support import answered, trained
 
+pytestmark = pytest.mark.slow
+
 CHILE = {"title": "text", "service": "choice", "funding": "choice", "region": "choice", "cost_thousand_clp": "number"}
 TEHRAN = {"locality": "choice"} | dict.fromkeys(
     ["floor_area_m2", "site_m2", "cost_estimate", "unit_cost", "unit_cost_base_year", "unit_price"], "number"

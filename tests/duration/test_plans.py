@@ -10,16 +10,16 @@ from bidwright.duration.forecast.columns import estimate_columns
 from bidwright.duration.views.card import card
 from bidwright.duration.views.estimates import estimates
 from bidwright.schemas.base import FormField
-from tests.duration.support import FIELDS, SCHOOL, answered, codes, outcomes, trained
+from tests.duration.support import FIELDS, SCHOOL, answered, codes, long_after, opened, outcomes, trained
 from tests.support.views import agreed_text
 
 
 def with_plan(field, planned):
     """A model of simulated projects, each with the plan that `planned` gives it."""
-    projects = outcomes(simulate(120))
+    projects = outcomes(simulate(200))
     for each in projects:
         each.inputs[field.id] = planned(each)
-    return trained(projects, [*FIELDS, field])
+    return trained(projects, [*FIELDS, field], long_after(projects))
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +51,10 @@ def test_the_card_scores_the_plan_beside_a_model_that_beats_it(overrun):
     assert f"the plan as written by {np.expm1(scores.plan.error):.0%}" in agreed_text(card(overrun.card))
 
 
-def test_with_the_plan_left_blank_it_answers_as_a_model_that_never_saw_one(overrun):
+def test_with_the_plan_left_blank_it_answers_as_a_model_that_never_saw_one(overrun, bundle):
     projects = [{"inputs": SCHOOL}, {"inputs": SCHOOL | {"days_allowed": 200}}]
     blank, planned = answered(overrun, *projects).estimates
-    [never] = answered(trained(outcomes(simulate(120))), projects[0]).estimates
+    [never] = answered(opened(bundle), projects[0]).estimates
     assert (blank.days, blank.high_days) == (never.days, never.high_days)
     assert planned.days == pytest.approx(300, rel=0.1)
     columns = {name: [value] * 2 for name, value in SCHOOL.items()} | {"days_allowed": [None, 200]}

@@ -64,6 +64,7 @@ def test_a_step_in_the_ratio_of_two_inputs_is_learned():
     assert np.abs(located.numpy() - truth[300:]).mean() < 0.11
 
 
+@pytest.mark.slow
 def test_running_projects_count_as_at_least_so_long_and_reveal_a_real_slowdown():
     def slowdown(row):
         return np.exp(0.08 * (row["start_date"] - FIRST_START).days / 365)
@@ -129,6 +130,7 @@ def test_too_few_projects_are_refused_with_the_number_needed(past):
         train.fit(train.Recipe(FIELDS), past[:29])
 
 
+@pytest.mark.slow
 def test_the_papers_networks_train_in_both_stages(store):
     early = [each.field for each in FACTORS if each.planning and each.field.kind == "number"]
     early += [each.field for each in FACTORS if each.planning and each.field.kind == "choice"]

@@ -68,6 +68,7 @@ def test_an_id_stays_an_id_through_the_gateway(stack, record_id):
     assert [each["id"] for each in stack.get(path, params=model).json()] == [record_id] * 2
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_schema(tmp_path):
     status, output = fuzz(tmp_path, "--max-examples=10", "--phases=examples,fuzzing")
     assert (status, "passed" in output) == (0, True), output

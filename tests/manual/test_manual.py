@@ -113,10 +113,12 @@ def test_every_output_shown_belongs_to_a_block_that_is_run(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(text_of(page)) and page != INTEGRATOR], ids=lambda page: page.name
 )
+@pytest.mark.slow
 def test_what_a_page_shows_works(page, server, tmp_path):
     follow(page, server, tmp_path)
 
 
+@pytest.mark.slow
 def test_the_integrators_page_trains_with_no_terminal_and_no_server_imports_pytorch(server, tmp_path):
     follow(INTEGRATOR, server, tmp_path)
     name = "county-works"

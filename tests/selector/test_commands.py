@@ -36,6 +36,7 @@ def test_the_example_in_an_empty_template_is_not_filed_as_the_users_project(cli,
     assert result_of(cli, "assess", tmp_path / "depot.xlsx")["name"] == "A made-up example"
 
 
+@pytest.mark.slow
 def test_the_loop_from_record_to_rollback_under_a_running_service(cli, api, example):
     def assessed(**pin):
         return api.post("/v1/selector/assess", json=example("suitable") | pin).json()
@@ -58,6 +59,7 @@ def test_the_loop_from_record_to_rollback_under_a_running_service(cli, api, exam
     eventually(lambda: assessed()["model"]["version"] == 1)
 
 
+@pytest.mark.slow
 def test_the_papers_adapted_networks_can_be_served(cli, store, example):
     cli("selector", "record", SIMULATED)
     trained = result_of(cli, "train", "--architecture", "paper")

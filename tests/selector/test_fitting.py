@@ -112,6 +112,7 @@ def test_projects_that_finish_last_because_they_ran_late_are_not_drift(data_fold
     assert fit(history).criteria[SCHEDULE].forgetting == Forgetting()
 
 
+@pytest.mark.slow
 def test_it_meets_its_targets_on_real_outcomes(data_folder):
     assert [target for target, met in real_outcomes(data_folder).items() if not met] == []
 

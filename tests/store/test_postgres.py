@@ -67,6 +67,7 @@ def test_a_database_in_sql_ascii_keeps_any_text(new_postgres):
         assert [(each.id, each.project) for each in store.records.current("m")] == [(longest_id, {"use": "école"})]
 
 
+@pytest.mark.slow
 def test_a_slow_link_may_take_its_time_but_a_silent_one_may_not(new_postgres, monkeypatch):
     url = new_postgres()
     with Relay(sqlalchemy.make_url(url).port or 5432) as link, closing(Store.open(on_port(url, link.port))) as store:

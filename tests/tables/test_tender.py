@@ -257,3 +257,10 @@ def test_a_file_of_another_kind_is_told_what_a_tender_has():
 def test_only_a_member_who_rates_is_told_that_a_cell_may_stay_empty(name, may):
     _, help_page = reread(member_sheets(example(name), "M1"))
     assert ("Empty cells" in [row[0] for row in help_page.rows]) == may
+
+
+def test_an_unreadable_price_hides_no_other_fault_but_an_unreadable_rule_brings_no_echo():
+    twice = SMALL.replace("Bolt,95", "Acme,95")
+    found = " ".join(faults(merged, tender=twice.replace("Acme,96", "Acme,abc")))
+    assert "'abc' is not a number" in found and "Duplicate name" in found
+    assert "award_method" in the_fault(merged, tender=twice.replace("budget,100", "budget,100\naward_method,dice"))

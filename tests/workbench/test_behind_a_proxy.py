@@ -11,6 +11,8 @@ from tests.conftest import skip_outside_ci
 from tests.support.processes import answers, eventually, running
 from tests.workbench.firefox import firefox
 
+pytestmark = pytest.mark.slow
+
 NGINX = """
 daemon off;
 master_process off;

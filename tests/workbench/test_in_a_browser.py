@@ -25,6 +25,8 @@ from tests.workbench.steps import (
     visit,
 )
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "<script>document.title='run'</script>\"><img src=x>"
 
 

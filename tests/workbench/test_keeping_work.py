@@ -26,6 +26,8 @@ from tests.workbench.steps import (
     visit,
 )
 
+pytestmark = pytest.mark.slow
+
 POINTS = EXAMPLES / "footbridge-points-made-up.json"
 SCOPE = "How well the scope is defined"
 

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from bidwright.duration.app import create_app as create_duration
@@ -23,6 +24,8 @@ from tests.workbench.steps import (
 )
 
 _, *ROWS = (EXAMPLES / "projects-simulated.csv").read_text("utf-8").splitlines()
+
+pytestmark = pytest.mark.slow
 
 
 def export(path, rows):

@@ -81,4 +81,4 @@ class ModelRef(Schema):
     """The model that made an answer."""
 
     name: str = Field(description="The model's name in the registry.")
-    version: int = Field(description="Send it as `version` to get the same answer again.")
+    version: int = Field(description="Send it as `version` to ask the same model again.")

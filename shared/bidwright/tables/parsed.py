@@ -32,9 +32,13 @@ class Log:
         if message not in self.notes:
             self.notes.append(message)
 
+    def refusal(self) -> InvalidInput:
+        """One error that lists the faults."""
+        return InvalidInput.of([FieldError.at(place, why) for place, why in self.faults.items()])
+
     def raise_faults(self) -> None:
         if self.faults:
-            raise InvalidInput.of([FieldError.at(place, why) for place, why in self.faults.items()])
+            raise self.refusal()
 
 
 @dataclass
@@ -104,7 +108,6 @@ def check(schema: type[Request], content: dict[str, Any], places: Places, log: L
 
 def build(schema: type[Request], content: dict[str, Any], places: Places, log: Log) -> Parsed[Request]:
     """The request, or one error that lists every fault."""
-    request = check(schema, content, places, log)
-    log.raise_faults()
-    assert request is not None
+    if (request := check(schema, content, places, log)) is None or log.faults:
+        raise log.refusal()
     return Parsed(request, places, log.notes)

@@ -1,5 +1,6 @@
 """Finds every fault of a tender in one pass: those of its single fields, its rules, its bids and its sheets."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -20,7 +21,7 @@ UNIT_MISTAKE = 10  # so many times the budget or plan, or so small a part of it
 # The rest of a tender means the same without one of these fields, or without one row of these tables.
 _SEPARATE_FIELDS = {
     *("title", "currency", "budget", "estimate", "planned_months", "planned_days", "max_price", "max_months"),
-    *("max_days", "price", "months", "days", "score", "debrief_address", "expert"),
+    *("max_days", "price", "months", "days", "score", "debrief_address", "expert", "tie_break", "pass_mark"),
 }
 _SEPARATE_ROWS = {"weights", "success", "scores", "reasons", "resolutions"}
 
@@ -70,6 +71,11 @@ def parsed(schema: type[Request], given: bytes | Mapping[str, Any]) -> Request:
     gaps = [field_path(part) for part in parts]
     others = (fault for fault in tender_faults(case) if not any(_overlap(fault[0], gap) for gap in gaps))
     raise InvalidInput.of([*refusal.errors, *field_errors(others)])
+
+
+def is_separate(path: str) -> bool:
+    """Whether the rest of a tender can be checked without the field at this path."""
+    return bool(_separate_part(tuple(re.split(r"[.\[]", path))))
 
 
 def _separate_part(location: Location) -> Location:

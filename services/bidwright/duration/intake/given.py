@@ -66,9 +66,8 @@ def wished_columns(table: Table, wishes: Wishes) -> list[MappedColumn]:
 def headers_named(table: Table, names: Collection[str], wish: str) -> list[str]:
     """The table's headers for these names. A name that it lacks is a fault in that `wish`."""
     present = {identity(column.name): column.name for column in table.columns}
-    for name in names:
-        if identity(name) not in present:
-            table.log.fault(f"{wish} '{name}'", say("no_such_header", hint=suggestion(name, present.values())))
+    if unknown := [name for name in names if identity(name) not in present]:
+        table.log.fault(wish, say("no_such_header", header=unknown[0], hint=suggestion(unknown[0], present.values())))
     return [present[identity(name)] for name in names if identity(name) in present]
 
 

@@ -6,11 +6,12 @@ from typing import Any, TypeVar
 from bidwright.contractor_bfpm.sheets.leaves import Leaf, read_form, read_records
 from bidwright.contractor_bfpm.sheets.tender import layout
 from bidwright.contractor_bfpm.sheets.tender.members import MemberSheets
+from bidwright.contractor_bfpm.tender.checks import checked, is_separate, parsed
 from bidwright.contractor_bfpm.wording import say
-from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, Tender
+from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, TallyRequest, Tender
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables.cells import key
-from bidwright.tables.parsed import Log, Parsed, Places, build
+from bidwright.tables.parsed import Log, Parsed, Places, check
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table
 
@@ -44,7 +45,28 @@ def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) 
     authors = [layout.CONSENSUS, *(member.get("id", "") for member in content["members"])]
     _report_strangers(strangers, parts, set(map(key, authors)), log)
     places.single["body"] = next((table.sheet.place() for table in parts["settings"]), sheets[0].file if sheets else "")
-    return build(schema, content, places, log)
+    if (request := check(schema, content, places, log)) and not log.faults:
+        return Parsed(request, places, log.notes)
+    if issubclass(schema, RankRequest):
+        _log_faults_of_the_rest(schema, content, places, log)
+    raise log.refusal()
+
+
+def _log_faults_of_the_rest(schema: type[RankRequest], content: Content, places: Places, log: Log) -> None:
+    """Add the tender's other faults to those of its cells, unless a faulty cell changes what the rest means."""
+    try:
+        checked(parsed(schema, content), only_tally=issubclass(schema, TallyRequest))
+    except InvalidInput as refusal:
+        of_bids = [
+            path.replace("[]", f"[{row}]")
+            for path in places.listed
+            if path.startswith("bids")
+            for row in range(len(content["bids"]))
+        ]
+        paths = [*places.single, *of_bids, *(each.field for each in refusal.errors)]
+        if log.faults.keys() <= {places.nearest(path) for path in paths if is_separate(path)}:
+            for each in refusal.errors:
+                log.fault(places.nearest(each.field), each.worded)
 
 
 def _report_strangers(
