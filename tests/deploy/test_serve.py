@@ -13,13 +13,14 @@ from bidwright.serving.supervisor import free_ports
 from tests.support.processes import EXAMPLES, eventually, serving
 from tests.support.relay import Relay
 
-pytestmark = pytest.mark.slow
-
 APPRAISAL = json.loads((EXAMPLES / "appraisal.json").read_bytes())
 ESTIMATE = {"model": "taipei-buildings", "projects": [{"inputs": {}}]}
 ONE_USE = {"connection": "close"}
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="These tests send signals and pin processors.")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="These tests send signals and pin processors."),
+]
 
 
 def counted(metrics, route):

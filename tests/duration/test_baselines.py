@@ -42,6 +42,7 @@ def test_a_lead_that_luck_could_give_serves_nothing_but_the_median():
     assert choose({"median": np.abs(actual), "time-cost-law": np.abs(actual) / 2}) == "time-cost-law"
 
 
+@pytest.mark.slow
 def test_a_median_with_an_absurd_interval_exports_and_its_card_says_so_first():
     fields, projects = noise("cost", spread=3)
     card = trained(projects, fields).card
@@ -66,6 +67,7 @@ def test_gross_bias_and_poor_coverage_are_said_plainly(bundle, scores, said):
     assert [said in each for each in messages] == [True] * bool(said)
 
 
+@pytest.mark.slow
 def test_a_median_claims_to_follow_no_trend():
     fields, projects = noise("cost")
     starts = (date(2020, 1, 1) + timedelta(10 * number) for number in range(len(projects)))

@@ -13,6 +13,8 @@ from bidwright.schemas.base import FormField
 from tests.duration.support import FIELDS, SCHOOL, answered, codes, long_after, opened, outcomes, trained
 from tests.support.views import agreed_text
 
+pytestmark = pytest.mark.slow
+
 
 def with_plan(field, planned):
     """A model of simulated projects, each with the plan that `planned` gives it."""

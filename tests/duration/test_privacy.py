@@ -132,6 +132,7 @@ def test_a_rounded_range_holds_the_true_one_and_keeps_its_sign(ends):
     assert low <= min(ends) and max(ends) <= high and (low < 0) == (min(ends) < 0)
 
 
+@pytest.mark.slow
 def test_a_model_of_the_first_release_is_shared_only_once_it_is_retrained(store, forty):
     old = Bundle.unpack((TESTS / "released" / "0.1.0" / "our-works.bwmodel").read_bytes())
     rows = forty[0].projects()

@@ -18,6 +18,8 @@ from bidwright.schemas.duration import DurationOutcome, DurationOutcomes, Progre
 from tests.duration.support import SCHOOL, codes, estimate, request
 from tests.support.views import agreed_text
 
+pytestmark = pytest.mark.slow
+
 DAY = date(2016, 1, 1)
 
 

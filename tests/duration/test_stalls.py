@@ -91,6 +91,7 @@ def test_a_finish_in_the_past_is_never_given_without_saying_so(model, age, said)
     assert [each.code for each in answered(model, project).findings or ()] == said
 
 
+@pytest.mark.slow
 def test_a_young_programme_that_finishes_by_season_has_no_stalls_and_has_lost_nothing():
     """It is nine months old. Most work finishes in the autumn, and the rest in the next one."""
     draw, autumn = np.random.default_rng(0), date(2018, 10, 1)

@@ -105,6 +105,7 @@ def test_columns_of_texts_give_what_requests_do(service):
     assert figures["unusual_inputs"].tolist() == [0, 0, 0, 1, 0]
 
 
+@pytest.mark.slow
 def test_a_long_label_is_still_a_choice():
     table = read_training_table(read_file(INPUTS / "long-labels.csv"))
     with train.seeded(0):
@@ -114,6 +115,7 @@ def test_a_long_label_is_still_a_choice():
     assert (trial.located[trial.served][:, 0] - data.evidence.lasted).abs().mean() < 0.17
 
 
+@pytest.mark.slow
 def test_a_text_that_says_nothing_does_no_harm():
     draw = np.random.default_rng(0)
     costs, idle = draw.lognormal(14, 1, 400), ["".join(draw.choice(list("abcdefgh"), 5)) for _ in range(80)]
@@ -128,6 +130,7 @@ def test_a_text_that_says_nothing_does_no_harm():
     assert errors[1] < 1.03 * errors[0]
 
 
+@pytest.mark.slow
 def test_every_one_of_many_contractors_has_its_own_effect():
     draw = np.random.default_rng(0)
     firms, pace = np.tile(np.arange(450), 5), draw.normal(0, 0.4, 450)

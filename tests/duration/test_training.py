@@ -95,6 +95,7 @@ def test_the_parity_check_covers_every_label_with_gaps_and_huge_values(past):
     assert np.isnan(rows).any() and np.nanmax(rows) == 1e300
 
 
+@pytest.mark.slow
 def test_where_the_model_cannot_beat_a_baseline_that_is_served_and_the_seed_repeats_it(store):
     luck = np.random.default_rng(1).lognormal(0, 0.1, 40)
     rows = [
@@ -186,6 +187,7 @@ def test_a_bundle_whose_graph_does_not_fit_is_refused(service):
         load(replace(stored, bundle=replace(stored.bundle, graphs={"model": b"not a graph"})))
 
 
+@pytest.mark.slow
 def test_another_date_counts_from_the_start_where_there_is_one():
     draw, promised = np.random.default_rng(0), FormField(id="promised", label="promised", kind="date")
     projects = []
@@ -206,6 +208,7 @@ def test_another_date_counts_from_the_start_where_there_is_one():
     assert columns["days"] == pytest.approx([each.days for each in answer.estimates], abs=0.11)
 
 
+@pytest.mark.slow
 def test_the_interval_is_as_wide_as_it_should_be_when_there_is_little_noise():
     draw, cost = np.random.default_rng(1), FormField(id="cost", label="cost", kind="number")
     costs = draw.lognormal(5, 1, 400)

@@ -146,6 +146,7 @@ def test_advice_cites_studies_only_for_a_criterion_that_they_cover(assess, answe
     assert advice.support == support
 
 
+@pytest.mark.slow
 def test_advice_cites_the_records_only_for_a_change_that_they_favour(service, store, assess):
     agency = Agency.pure_noise(0)
     column = 1 + [it.key for it in COLUMNS].index("partnering")

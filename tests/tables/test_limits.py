@@ -36,6 +36,7 @@ def altered(part, before, addition, rows=(("cost", "area"), (1, 2))):
     return zipped(parts | {part: parts[part].replace(before, addition + before)})
 
 
+@pytest.mark.slow
 def test_files_that_would_fill_the_memory_are_refused_under_a_cap(tmp_path):
     tall = [["cost"], *([1] for _ in range(2000))]
     files = {

@@ -206,7 +206,7 @@ def test_sheets_that_contradict_each_other_are_refused(returned, cause):
     ("old", "new", "cause"), [("0.7,no", "0.7,yes", "reason in words"), ("cost,30%", "cost,30", "Write all alike")]
 )
 def test_a_cell_that_could_change_the_award_unnoticed_is_refused(old, new, cause):
-    assert cause in the_fault(merged, tender=SMALL.replace(old, new))
+    assert cause in next(iter(faults(merged, tender=SMALL.replace(old, new)).values()))
 
 
 def test_rules_under_a_broken_header_are_not_passed_over():
@@ -261,6 +261,6 @@ def test_only_a_member_who_rates_is_told_that_a_cell_may_stay_empty(name, may):
 
 def test_an_unreadable_price_hides_no_other_fault_but_an_unreadable_rule_brings_no_echo():
     twice = SMALL.replace("Bolt,95", "Acme,95")
-    found = " ".join(faults(merged, tender=twice.replace("Acme,96", "Acme,abc")))
+    found = " ".join(faults(merged, tender=twice.replace("Acme,96", "Acme,abc")).values())
     assert "'abc' is not a number" in found and "Duplicate name" in found
     assert "award_method" in the_fault(merged, tender=twice.replace("budget,100", "budget,100\naward_method,dice"))

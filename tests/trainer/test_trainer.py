@@ -14,6 +14,8 @@ from bidwright.trainer.app import Worker
 from bidwright.trainer.job import run
 from tests.support.processes import EXAMPLES, ROOT, eventually
 
+pytestmark = pytest.mark.slow
+
 PAST = EXAMPLES / "projects-simulated.csv"
 AS_OF = "2026-06-30"
 

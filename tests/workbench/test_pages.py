@@ -341,6 +341,7 @@ ODD = st.sampled_from([None, True, -1, 0, 1.5, 1e300, "", "x", "summary", [], [N
 
 @settings(max_examples=150, suppress_health_check=list(HealthCheck))
 @given(st.data())
+@pytest.mark.slow
 def test_no_draft_and_no_button_makes_a_page_fail(stack, full_draft, data):
     node = draft = copy.deepcopy(full_draft)
     while True:

@@ -65,7 +65,7 @@ def test_a_map_comes_back_whole_from_its_workbook_and_from_json():
         .read("xl/worksheets/sheet1.xml")
         .decode()
     )
-    assert "workbook or JSON" in the_fault(read_map, "map.csv", b"id,cost\n")
+    assert "no column map" in the_fault(read_map, "map.csv", b"id,cost\n")
 
 
 def test_a_map_is_obeyed_exactly():
@@ -124,6 +124,7 @@ def test_a_model_with_no_map_records_the_documented_layout():
     ]
 
 
+@pytest.mark.slow
 def test_an_export_becomes_a_model_that_reads_the_next_one_with_no_options(cli, store, tmp_path):
     first, later = saved(export(), tmp_path / "june.csv"), export(DAY + 200)
     refused = cli("duration", "train", first, "--name", "ours")

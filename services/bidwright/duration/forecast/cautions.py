@@ -65,11 +65,10 @@ def of_report(report: Progress) -> Iterator[EstimateFinding]:
 
 def of_old_reports(forecasts: Sequence[Forecast]) -> list[EstimateFinding]:
     """Warn once if any forecast finish has already passed, as happens with an old report."""
-    today = date.today()
     passed = [
         each.project.progress.reported_on
         for each in forecasts
-        if each.project.progress and each.day(each.spread.days_at(0.5)) < today
+        if each.project.progress and each.day(each.spread.days_at(0.5)) < date.today()
     ]
     if not passed:
         return []
