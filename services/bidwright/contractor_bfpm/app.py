@@ -2,11 +2,8 @@
 
 from bidwright.contractor_bfpm import service
 from bidwright.contractor_bfpm.tender.checks import parsed
-from bidwright.schemas.contractors import RankAnswer, RankRequest, TallyRequest
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.contractors import RankAnswer, RankRequest
 from bidwright.serving.api import Api
-from bidwright.serving.exchange import Call, Reply
-from bidwright.serving.limits import SMALL_BODY_BYTES
 from bidwright.serving.settings import Settings
 
 _QUICK_ROWS = 200  # bids times members. Larger tenders are worked in a thread
@@ -15,31 +12,11 @@ _OWN_ROWS = 4  # a bid itself takes about as long as four members' rows on it
 
 def create_app(settings: Settings) -> Api:
     app = Api("contractor-bfpm", settings)
-    app.json_post("/v1/contractors/rank", rank, slow=_is_long)
-    app.json_post("/v1/contractors/tally", service.tally, slow=_is_long)
+    app.json_post("/v1/contractors/rank", rank, slow=_is_long, parse=parsed)
+    app.json_post("/v1/contractors/tally", service.tally, slow=_is_long, parse=parsed)
     app.json_post("/v1/contractors/documents", service.documents, slow=lambda _: True)
     app.json_post("/v1/contractors/rules", service.publish)
-    _report_every_fault(app, "/v1/contractors/rank", RankRequest)
-    _report_every_fault(app, "/v1/contractors/tally", TallyRequest)
     return app
-
-
-def _report_every_fault(app: Api, path: str, schema: type[RankRequest]) -> None:
-    """Make a route that refuses a tender for its invalid fields list the faults of the valid rest too."""
-    route = app.pipeline.fast_routes[path]
-
-    async def answer(call: Call) -> Reply:
-        try:
-            return await route(call)
-        except InvalidInput:
-            # Parsing raises the fuller error, unless every field was valid.
-            if len(call.body) > SMALL_BODY_BYTES:
-                await app.large_lane.run(lambda: parsed(schema, call.body))
-            else:
-                parsed(schema, call.body)
-            raise
-
-    app.pipeline.fast_routes[path] = answer
 
 
 def rank(request: RankRequest) -> RankAnswer:

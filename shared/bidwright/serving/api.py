@@ -85,18 +85,19 @@ class Api(FastAPI):
         together: Callable[[list[routes.Request]], list[Reply]] | None = None,
         scope: Callable[[routes.Request], str | None] | None = None,
         as_reply: Callable[[routes.Request], Reply] | None = None,
+        parse: Callable[[type[routes.Request], bytes], routes.Request] = routes.parse_json,
     ) -> None:
         """Add a POST route for a function that takes one schema and returns another.
 
         Requests for which `slow` is true run in a thread. The others go to `together` when several arrive at once.
         `scope` names a key scope that a request needs beyond that of its route. `as_reply` gives the same JSON as
-        `function` without building its schema.
+        `function` without building its schema. `parse` reads the body, for a route that has more to say of a bad one.
         """
         request_type, response_type = get_type_hints(function).values()
         reply = as_reply or (lambda request: json_reply(function(request)))
         batcher = routes.TickBatcher(reply, together) if together else None
         slow_lane = Lane(2, self.settings.max_queued)
-        route = routes.JsonRoute(request_type, reply, slow, scope, batcher, slow_lane, self.large_lane)
+        route = routes.JsonRoute(request_type, parse, reply, slow, scope, batcher, slow_lane, self.large_lane)
         self.fast_post(path, route, Bodies(request_type, response_type), inspect.getdoc(function) or "")
 
     def form_post(

@@ -52,11 +52,20 @@ class TickBatcher(Generic[Request]):
         return replies if len(replies) == len(requests) else []
 
 
+def parse_json(request_type: type[Request], body: bytes) -> Request:
+    """Validate a JSON body, or raise an error that names each field at fault."""
+    try:
+        return request_type.model_validate_json(body)
+    except ValidationError as error:
+        raise from_validation(error) from None
+
+
 @dataclass
 class JsonRoute(Generic[Request]):
     """Parses a request, chooses where to run it, and answers it. `Api.json_post` explains the optional parts."""
 
     request_type: type[Request]
+    parse: Callable[[type[Request], bytes], Request]
     reply: Callable[[Request], Reply]
     slow: Callable[[Request], object] | None
     scope: Callable[[Request], str | None] | None
@@ -77,10 +86,7 @@ class JsonRoute(Generic[Request]):
         return self.reply(self._parse(call))
 
     def _parse(self, call: Call) -> Request:
-        try:
-            request = self.request_type.model_validate_json(call.body)
-        except ValidationError as error:
-            raise from_validation(error) from None
+        request = self.parse(self.request_type, call.body)
         if self.scope:
             call.require(self.scope(request))
         return request
