@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bidwright.duration.intake.profiles import FEW_VALUES, MOST, Floats, share
+from bidwright.duration.intake.follow_up import Floats
+from bidwright.duration.intake.profiles import FEW_VALUES, MOST, share
 
 FEWEST = 20  # projects to judge by
 SIGNIFICANT = 3  # standard errors, since every column of a table is tested

@@ -13,9 +13,10 @@ import numpy as np
 from bidwright.duration.intake import fits, vocabulary
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import FEWEST, SIGNIFICANT
+from bidwright.duration.intake.follow_up import Floats, Mask
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.outcomes import Indexes, Outcomes
-from bidwright.duration.intake.profiles import FEW_VALUES, MOST, Floats, Mask, Profile, share, year_of
+from bidwright.duration.intake.profiles import FEW_VALUES, MOST, Profile, share, year_of
 
 _SAMPLE = 1000
 _PARTNERS = 4

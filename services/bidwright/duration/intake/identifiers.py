@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.intake.draft import Draft
-from bidwright.duration.intake.profiles import MANY_CODES, MANY_VALUES, MOST, Floats, Profile, share
+from bidwright.duration.intake.follow_up import Floats
+from bidwright.duration.intake.profiles import MANY_CODES, MANY_VALUES, MOST, Profile, share
 
 # Rows that are unique, or in agreement, but for slips of the pen.
 _NEARLY_ALL, _ALL = 0.98, 0.998

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.intake.profiles import Floats, Mask, share
+from bidwright.duration.intake.follow_up import Floats, Mask
+from bidwright.duration.intake.profiles import share
 from bidwright.duration.intake.rows import Rows
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list

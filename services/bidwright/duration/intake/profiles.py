@@ -12,9 +12,9 @@ from itertools import islice
 from typing import Literal, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.follow_up import Floats, Mask
 from bidwright.duration.wording import say
 from bidwright.schemas.column_map import Kind, MappedColumn, Role
 from bidwright.tables import dates, numbers
@@ -23,8 +23,6 @@ from bidwright.tables.column import Column
 from bidwright.tables.parsed import Log
 
 T = TypeVar("T")
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 Form = Literal["number", "date", "period", "label"]
 
 FORMS: dict[Role | Kind | None, Form] = {

@@ -84,9 +84,11 @@ def read_training_table(
     found = ProjectTable.read(outcomes, draft.column_map(), factors)
     if finished_since is None and known and known.whole_history:
         finished_since = "all"
-    since = None if finished_since == "all" else finished_since or _cut_off(outcomes, column_map)
-    if since and (earlier_finishes := int(_follow_up(outcomes).ended_before(since).sum())):
-        table.log.note(say("finished_too_early", day=since, projects=counted(earlier_finishes, "project")))
+    seen = _follow_up(outcomes)
+    since = None if finished_since == "all" else finished_since or _cut_off(seen, column_map)
+    strays = int(seen.ended_before(since).sum()) if since else 0
+    if strays:
+        table.log.note(say("finished_too_early", day=since, projects=counted(strays, "project")))
     order = table.sheet.options.date_order or only(dates.order_shown(_cells(draft, "date")))
     mark = table.sheet.options.decimal or only(numbers.mark_shown(_cells(draft, "number")))
     proposal = Proposal(
@@ -103,7 +105,7 @@ def read_training_table(
         refusals=[],
     )
     # Set after validation, which would turn them into plain strings without their codes.
-    proposal.notes, proposal.refusals = list(table.log.notes), list(_refusals(draft, found, since))
+    proposal.notes, proposal.refusals = list(table.log.notes), list(_refusals(draft, found, since, strays))
     return TrainingTable(proposal.to_keep(), outcomes, found.inputs, proposal)
 
 
@@ -138,10 +140,9 @@ def _follow_up(outcomes: Outcomes) -> FollowUp:
     return FollowUp.from_arrays(outcomes.starts[kept], outcomes.days[kept], outcomes.running[kept], outcomes.as_of)
 
 
-def _cut_off(outcomes: Outcomes, column_map: ColumnMap | None) -> date | None:
+def _cut_off(seen: FollowUp, column_map: ColumnMap | None) -> date | None:
     """The day since which the table keeps finished projects. A map may be from an earlier export, which kept more."""
-    shown = _follow_up(outcomes).cut_off()
-    return max(filter(None, [shown, column_map.finished_since if column_map else None]), default=None)
+    return max(filter(None, [seen.cut_off(), column_map.finished_since if column_map else None]), default=None)
 
 
 def _cells(draft: Draft, form: Form) -> list[Cell]:
@@ -198,8 +199,8 @@ def _questions(draft: Draft, outcomes: Outcomes) -> list[ColumnQuestion]:
     return questions
 
 
-def _refusals(draft: Draft, table: ProjectTable, since: date | None) -> Iterator[str]:
-    """Why the table cannot be trained on, if it cannot."""
+def _refusals(draft: Draft, table: ProjectTable, since: date | None, strays: int) -> Iterator[str]:
+    """Why the table cannot be trained on, if it cannot. `strays` projects finished before the day `since`."""
     if not draft.has_outcome:
         forecast = draft.one("expected_finish", "planned_finish")
         yield say("only_a_forecast", header=forecast.name) if forecast else say("no_outcome_column")
@@ -208,7 +209,7 @@ def _refusals(draft: Draft, table: ProjectTable, since: date | None) -> Iterator
     if finished < MIN_FINISHED:
         reasons = (f" Left out, {row_list(each.rows, each.count, 5)}: {each.message}" for each in outcomes.left_out)
         yield say("too_few_projects.table", least=MIN_FINISHED, finished=finished, reasons="".join(reasons))
-    elif since and (recent := finished - int(_follow_up(outcomes).ended_before(since).sum())) < MIN_FINISHED:
+    elif (recent := finished - strays) < MIN_FINISHED:
         yield say("too_few_projects.since", least=MIN_FINISHED, day=since, finished=recent)
     if len(table) > MAX_TRAINED:
         yield say("too_many_projects.table", most=MAX_TRAINED, projects=len(table))

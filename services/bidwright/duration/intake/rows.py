@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.intake.layout import DAYS_IN, LONGEST_NAME, NAMES, SHARE, STATUSES
-from bidwright.duration.intake.profiles import Floats, form_of, ordinals, with_days
+from bidwright.duration.intake.profiles import form_of, ordinals, with_days
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import DAYS_PER_MONTH

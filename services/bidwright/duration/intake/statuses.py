@@ -8,10 +8,11 @@ import numpy as np
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import SIGNIFICANT, precedence
+from bidwright.duration.intake.follow_up import Floats, Mask
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import SHARE, STATUSES
 from bidwright.duration.intake.outcomes import NEARLY_DONE, latest_day
-from bidwright.duration.intake.profiles import MANY_CODES, Floats, Mask, Profile, ordinals, share
+from bidwright.duration.intake.profiles import MANY_CODES, Profile, ordinals, share
 from bidwright.schemas.column_map import Status
 from bidwright.tables.cells import key
 

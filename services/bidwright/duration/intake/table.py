@@ -10,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.follow_up import Mask
 from bidwright.duration.intake.layout import documented_role
 from bidwright.duration.intake.outcomes import Outcomes
-from bidwright.duration.intake.profiles import Mask, ordinals
+from bidwright.duration.intake.profiles import ordinals
 from bidwright.duration.intake.rows import cells_of
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list

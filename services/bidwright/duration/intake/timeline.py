@@ -6,9 +6,10 @@ import numpy as np
 
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import FEWEST, is_put_off
+from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import DAYS_IN, time_unit
-from bidwright.duration.intake.profiles import MOST, Floats, Profile, has_months, share
+from bidwright.duration.intake.profiles import MOST, Profile, has_months, share
 from bidwright.duration.intake.vocabulary import time_units
 from bidwright.schemas.column_map import Role
 
