@@ -23,7 +23,8 @@ from bidwright.cli.duration_common import (
     required_model,
     target_option,
 )
-from bidwright.cli.duration_estimate import estimate, portfolio
+from bidwright.cli.duration_estimate import estimate
+from bidwright.cli.duration_portfolio import portfolio
 from bidwright.cli.duration_train import columns, train
 from bidwright.cli.models import show_next_step
 from bidwright.cli.withdrawals import add_withdrawal_commands

@@ -14,8 +14,10 @@ from bidwright.cli import common
 
 if TYPE_CHECKING:
     from bidwright.duration.service import DurationService
+    from bidwright.duration.sheets.projects import ProjectSheet
     from bidwright.schemas.base import Schema
     from bidwright.schemas.column_map import ColumnMap
+    from bidwright.tables.options import ReadOptions
     from bidwright.tables.parsed import Parsed
 
 Request = TypeVar("Request", bound="Schema")
@@ -40,6 +42,9 @@ columns_option = click.option(
     "--columns", type=common.FILE, metavar="MAP", help="A map from `duration columns`, to obey."
 )
 model_option = click.option("--model", metavar="NAME", help="The model. A JSON file may name it instead.")
+version_option = click.option(
+    "--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one."
+)
 
 
 def open_service() -> DurationService:
@@ -80,3 +85,16 @@ def required_model(model: str | None) -> str:
     if model is None:
         raise click.UsageError("Name the model with --model. `bidwright models list` shows them.")
     return model
+
+
+def read_sheet(
+    service: DurationService, file: Path, reading: ReadOptions, given: dict[str, Any], **how: Any
+) -> ProjectSheet:
+    """Read a spreadsheet by the inputs and the map of the `given` model, and pin that model's version in `given`."""
+    from bidwright.duration.sheets.projects import read_projects
+    from bidwright.tables.reader import read_file
+
+    model = service.models.get(required_model(given.get("model")), given.get("version"))
+    # One version answers every batch, even if another is promoted meanwhile.
+    given["version"] = model.ref.version
+    return read_projects(read_file(file, reading), model.card.inputs, model.card.column_map, **how)

@@ -1,4 +1,4 @@
-"""bidwright duration estimate and portfolio: forecasts for single projects, and for a programme."""
+"""bidwright duration estimate: forecasts for single projects."""
 
 from __future__ import annotations
 
@@ -12,10 +12,17 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, Output, result_options, sheet_options
-from bidwright.cli.duration_common import as_of_option, ask, json_with, model_option, open_service, required_model
+from bidwright.cli.duration_common import (
+    as_of_option,
+    ask,
+    json_with,
+    model_option,
+    open_service,
+    read_sheet,
+    version_option,
+)
 
 if TYPE_CHECKING:
-    from bidwright.duration.service import DurationService
     from bidwright.duration.sheets.projects import ProjectSheet
     from bidwright.presentation.blocks import View
     from bidwright.schemas.duration import EstimateResponse
@@ -23,10 +30,6 @@ if TYPE_CHECKING:
 
 EXPLAINED_IN_A_REPORT = 50
 MOST_PRINTED = 100
-
-_version_option = click.option(
-    "--version", type=click.IntRange(1, 1_000_000), help="A version of the model other than the live one."
-)
 
 
 @click.command(
@@ -37,7 +40,7 @@ Examples:
 )
 @click.argument("file", type=FILE)
 @model_option
-@_version_option
+@version_option
 @click.option("--stage", type=click.Choice(["planning", "initial-design"]), help="For a model trained in stages.")
 @click.option("--coverage", type=float, help="The chance that the interval holds the duration.  [default: 0.8]")
 @click.option("--confidence", type=float, multiple=True, help="A chance, such as 0.8, to get the time that it needs.")
@@ -58,62 +61,12 @@ def estimate(file: Path, as_of: date | None, reading: ReadOptions, output: Outpu
         return service.estimate(request)
 
     if not common.is_json(file):
-        sheet = _read_sheet(service, file, reading, given, as_of=as_of)
+        sheet = read_sheet(service, file, reading, given, as_of=as_of)
         _show_estimates((ask(answer, batch) for batch in sheet.batches(**given)), output, sheet)
     elif as_of:
         raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its progress.")
     else:
         _show_estimates([answer(json_with(file, EstimateRequest, given))], output, None)
-
-
-@click.command(
-    epilog="""\b
-Examples:
-  bidwright duration portfolio examples/running-simulated.csv --model us-military-construction --report board.html
-  bidwright duration portfolio --model our-works --out portfolio.xlsx"""
-)
-@click.argument("file", type=FILE, required=False)
-@model_option
-@_version_option
-@click.option("--coverage", type=float, help="The chance that each range holds the outcome.  [default: 0.8]")
-@click.option("--value", "value_input", metavar="INPUT", help="The input to add up, if not the model's cost.")
-@as_of_option
-@sheet_options
-@result_options
-def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, output: Output, **options: Any) -> None:
-    """Forecast a programme as a whole: the projects in FILE or, with none, the running ones on record."""
-    from bidwright.duration.views.portfolio import portfolio as portfolio_view
-    from bidwright.schemas.errors import validating
-    from bidwright.schemas.portfolio import PortfolioRequest
-
-    given = {name: value for name, value in options.items() if value is not None}
-    service = open_service()
-    if file and not common.is_json(file):
-        sheet = _read_sheet(service, file, reading, given, as_of=as_of, only_open=True)
-        result = ask(service.portfolio, sheet.request(PortfolioRequest, **given))
-    elif as_of:
-        raise click.UsageError("--as-of is for spreadsheets. In JSON and on record, each project has its own report.")
-    elif file:
-        result = service.portfolio(json_with(file, PortfolioRequest, given))
-    else:
-        required_model(given.get("model"))
-        with validating():
-            request = PortfolioRequest.model_validate(given)
-        result = service.portfolio(request)
-    output.show(result, portfolio_view)
-
-
-def _read_sheet(
-    service: DurationService, file: Path, reading: ReadOptions, given: dict[str, Any], **how: Any
-) -> ProjectSheet:
-    """Read a spreadsheet by the inputs and the map of the `given` model, and pin that model's version in `given`."""
-    from bidwright.duration.sheets.projects import read_projects
-    from bidwright.tables.reader import read_file
-
-    model = service.models.get(required_model(given.get("model")), given.get("version"))
-    # One version answers every batch, even if another is promoted meanwhile.
-    given["version"] = model.ref.version
-    return read_projects(read_file(file, reading), model.card.inputs, model.card.column_map, **how)
 
 
 def _show_estimates(responses: Iterable[EstimateResponse], output: Output, sheet: ProjectSheet | None) -> None:

@@ -1,0 +1,62 @@
+"""bidwright duration portfolio: the forecast for a programme as a whole."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bidwright.cli import common
+from bidwright.cli.common import FILE, Output, result_options, sheet_options
+from bidwright.cli.duration_common import (
+    as_of_option,
+    ask,
+    json_with,
+    model_option,
+    open_service,
+    read_sheet,
+    required_model,
+    version_option,
+)
+
+if TYPE_CHECKING:
+    from bidwright.tables.options import ReadOptions
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  bidwright duration portfolio examples/running-simulated.csv --model us-military-construction --report board.html
+  bidwright duration portfolio --model our-works --out portfolio.xlsx"""
+)
+@click.argument("file", type=FILE, required=False)
+@model_option
+@version_option
+@click.option("--coverage", type=float, help="The chance that each range holds the outcome.  [default: 0.8]")
+@click.option("--value", "value_input", metavar="INPUT", help="The input to add up, if not the model's cost.")
+@as_of_option
+@sheet_options
+@result_options
+def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, output: Output, **options: Any) -> None:
+    """Forecast a programme as a whole: the projects in FILE or, with none, the running ones on record."""
+    from bidwright.duration.views.portfolio import portfolio as portfolio_view
+    from bidwright.schemas.errors import validating
+    from bidwright.schemas.portfolio import PortfolioRequest
+
+    given = {name: value for name, value in options.items() if value is not None}
+    service = open_service()
+    if file and not common.is_json(file):
+        sheet = read_sheet(service, file, reading, given, as_of=as_of, only_open=True)
+        result = ask(service.portfolio, sheet.request(PortfolioRequest, **given))
+    elif as_of:
+        raise click.UsageError("--as-of is for spreadsheets. In JSON and on record, each project has its own report.")
+    elif file:
+        result = service.portfolio(json_with(file, PortfolioRequest, given))
+    else:
+        required_model(given.get("model"))
+        with validating():
+            request = PortfolioRequest.model_validate(given)
+        result = service.portfolio(request)
+    output.show(result, portfolio_view)
