@@ -21,9 +21,13 @@ Role = Literal[
     "expected_finish",
     "planned_finish",
     "input",
+    "contractor",
+    "unconfirmed",
     "hindsight",
     "ignore",
 ]
+INPUT_ROLES: tuple[Role, ...] = ("input", "planned_finish", "contractor")
+UNUSED_ROLES: tuple[Role, ...] = ("unconfirmed", "hindsight", "ignore")
 Kind = Literal["number", "choice", "date", "text"]
 Status = Literal["finished", "running", "cancelled", "not-started"]
 Word = Annotated[str, Field(max_length=200_000)]
@@ -34,7 +38,10 @@ class MappedColumn(Schema):
     """One column, and what it holds."""
 
     name: Word = Field(description="The header, as the file has it.")
-    role: Role = Field(description="What the column holds. The model learns from `input` and `planned_finish`.")
+    role: Role = Field(
+        description="What the column holds. The model learns from `input`, `planned_finish` and `contractor`. An "
+        "`unconfirmed` column might have been known before the start, and is not used until a person says so."
+    )
     kind: Kind | None = optional("The type of its values, which matters for an input. If left out, they decide.")
     unit: Word | None = optional("The unit of a number. A `duration` is in days, weeks, months, quarters or years.")
     statuses: dict[Word, Status] | None = optional(
@@ -49,7 +56,7 @@ class MappedColumn(Schema):
     @property
     def input_id(self) -> str | None:
         """The key under which a request gives this column's value; None if the column is no input."""
-        return (self.input or self.name) if self.role in ("input", "planned_finish") else None
+        return (self.input or self.name) if self.role in INPUT_ROLES else None
 
 
 class ColumnMap(Schema):
@@ -70,7 +77,7 @@ class ColumnMap(Schema):
         """As it is kept with a model, which holds no project's values."""
         kept = []
         for column in self.columns:
-            fields = {"name", "role"} | (set() if column.role in ("hindsight", "ignore") else _READING)
+            fields = {"name", "role"} | (set() if column.role in UNUSED_ROLES else _READING)
             kept.append(MappedColumn(**column.model_dump(include=fields)))
         return ColumnMap(columns=kept, **self.model_dump(include=ColumnMap.model_fields.keys() - {"columns"}))
 
@@ -78,6 +85,11 @@ class ColumnMap(Schema):
     def planned_finish(self) -> str | None:
         """The id of the input that holds the finish promised at the start."""
         return next((column.input_id for column in self.having("planned_finish")), None)
+
+    @property
+    def contractor(self) -> str | None:
+        """The id of the input that names the firm which does the work."""
+        return next((column.input_id for column in self.having("contractor")), None)
 
 
 class ColumnQuestion(Schema):

@@ -276,3 +276,13 @@ def test_the_training_templates_example_is_never_trained_on():
 @pytest.mark.parametrize(("day", "role"), [(DAY, "reported_on"), (DAY - 1500, "ignore"), (DAY + 9000, "ignore")])
 def test_one_day_in_every_row_dates_the_export_if_it_follows_the_starts_and_has_passed(day, role):
     assert roles(intake(export() | {"Qg": np.full(120, day)}))["Qg"] == role
+
+
+@pytest.mark.parametrize("header", ["contractor", "Vendor Name", "CONTRATISTA", "承攬廠商"])
+def test_the_contractor_is_one_choice_among_the_inputs_however_many_firms_there_are(header):
+    firms = {header: [f"Firm {row % 70} and Sons" for row in range(ROWS)], "Contractor type": ["a", "b"] * (ROWS // 2)}
+    table = intake(simulated() | firms)
+    assert (table.column_map.contractor, roles(table)["Contractor type"]) == (header, "choice")
+    assert {field.id: field.kind for field in table.fields}[header] == "choice"
+    table.column_map.columns[1].role = "contractor"
+    assert "Only one column" in the_fault(intake, simulated() | firms, column_map=table.column_map)

@@ -6,7 +6,7 @@ from typing import Any
 
 from bidwright.duration.intake import layout
 from bidwright.duration.intake.profiles import MANY_VALUES, Form, Profile, profile, spread
-from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, Kind, MappedColumn, Role
+from bidwright.schemas.column_map import INPUT_ROLES, UNUSED_ROLES, ColumnMap, ColumnQuestion, Kind, MappedColumn, Role
 from bidwright.tables.cells import text
 from bidwright.tables.table import Table
 
@@ -49,13 +49,14 @@ class Draft:
     def settle(self, column: Profile, role: Role, why: str, **details: Any) -> None:
         """Give a column its role. One that is left out gets a kind too, so that a person need change only its role."""
         found = {
-            "kind": kind_of(column) if role in ("input", "planned_finish", "hindsight", "ignore") else None,
+            "kind": kind_of(column) if role in (*INPUT_ROLES, *UNUSED_ROLES) else None,
             "unit": column.unit,
             "blanks": [code for code, _ in column.codes.most_common()] if role not in ("id", "status") else None,
         }
         given = {name: value for name, value in details.items() if value is not None}
         examples = [text(cell)[:_EXAMPLE_LENGTH] for cell in spread(column.cells.distinct, _EXAMPLES)]
         described: dict[str, Any] = {name: value or None for name, value in found.items()} | given
+        described |= {"kind": "choice"} if role == "contractor" else {}
         self.settled[column] = MappedColumn(name=column.name, role=role, why=why, examples=examples, **described)
 
     def doubt(self, column: Profile, why: str, instead: Role = "input") -> None:

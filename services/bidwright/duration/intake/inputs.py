@@ -20,6 +20,14 @@ _WHY_AN_INPUT = {
 }
 
 
+def find_contractor(draft: Draft) -> None:
+    """Settle the column whose header plainly names the firm that does the work, and not its type or its number."""
+    named = [each for each in draft.open("label") if each.says("contractor") and each.distinct > 1]
+    plain = [each for each in named if not each.says("category", "status", "size", "remarks", "hindsight", "of_a_firm")]
+    if plain and not draft.one("contractor"):
+        draft.settle(min(plain, key=lambda each: each.says("id")), "contractor", "Its header names the contractor.")
+
+
 def find_inputs(draft: Draft, outcomes: Outcomes) -> None:
     """Give every column that is still open a role: input, progress, plan, hindsight or ignore."""
     evidence = Evidence(outcomes, [])

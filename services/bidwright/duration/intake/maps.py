@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from typing import get_args
 
 from bidwright.duration.intake import given, layout
 from bidwright.duration.intake.draft import Draft
@@ -12,21 +13,20 @@ from bidwright.duration.intake.table import ProjectTable
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import listed
 from bidwright.schemas.base import FormField
-from bidwright.schemas.column_map import ColumnMap, MappedColumn
+from bidwright.schemas.column_map import UNUSED_ROLES, ColumnMap, MappedColumn, Role
 from bidwright.schemas.duration import START_DATE
 from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.tables.cells import key
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table, field_names
 
-_SINGLE = [role for role in layout.NAMES if role not in ("id", "duration")]
+_SINGLE = [role for role in get_args(Role) if role not in ("id", "duration", "input", *UNUSED_ROLES)]
 _CODES_LISTED = 15
-_UNUSED = ("hindsight", "ignore")
 
 
 def obey(table: Table, column_map: ColumnMap, wished: Sequence[MappedColumn]) -> Draft:
     """A draft that follows a given map, with the `wished` entries over it. It adds no column, status word or code."""
-    _require(table, [each for each in column_map.columns if each.role not in _UNUSED])
+    _require(table, [each for each in column_map.columns if each.role not in UNUSED_ROLES])
     draft = given.start_draft(table, [*column_map.columns, *wished])
     exact = {key(each.name): each for each in column_map.columns if key(each.name) not in {key(c.name) for c in wished}}
     for column, entry in draft.settled.items():
@@ -58,7 +58,7 @@ def read_later_table(
         mapped = [each for each in mapped if each.role == "id" or not layout.documented_role(each.name)]
         mapped = [each for each in mapped if each.role not in given.OUTCOME_ROLES]
     # Records outlive versions, so they take the inputs of any.
-    used = [each for each in mapped if each.role not in _UNUSED]
+    used = [each for each in mapped if each.role not in UNUSED_ROLES]
     by_field = [
         MappedColumn(name=column.name, role="input", kind=each.kind, input=each.id)
         for each in inputs
@@ -98,7 +98,7 @@ def check_roles(draft: Draft) -> None:
 def note_codes(draft: Draft) -> None:
     """Note the codes that are read as blank in each column that is used, with their counts."""
     for column, entry in draft.settled.items():
-        blanks = set(entry.blanks or ()) if entry.role not in _UNUSED else set()
+        blanks = set(entry.blanks or ()) if entry.role not in UNUSED_ROLES else set()
         if codes := [f"'{code[:40]}' ({count:,})" for code, count in column.codes.most_common() if code in blanks]:
             more = f" and {len(codes) - _CODES_LISTED:,} more" if len(codes) > _CODES_LISTED else ""
             named = ", ".join(codes[:_CODES_LISTED])

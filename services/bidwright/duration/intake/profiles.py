@@ -28,7 +28,7 @@ Form = Literal["number", "date", "period", "label"]
 FORMS: dict[Role | Kind | None, Form] = {
     **dict.fromkeys(("start", "end", "reported_on", "expected_finish", "planned_finish", "date"), "date"),
     **dict.fromkeys(("duration", "percent_complete", "number"), "number"),
-    **dict.fromkeys(("status", "choice", "text"), "label"),
+    **dict.fromkeys(("status", "contractor", "choice", "text"), "label"),
     "period": "period",
 }
 

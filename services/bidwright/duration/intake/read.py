@@ -13,7 +13,7 @@ from bidwright.duration.intake.factors import ENOUGH_FACTORS, factor_named
 from bidwright.duration.intake.follow_up import FollowUp
 from bidwright.duration.intake.given import Wishes
 from bidwright.duration.intake.identifiers import find_day_of_export, find_ids, find_reports
-from bidwright.duration.intake.inputs import find_inputs
+from bidwright.duration.intake.inputs import find_contractor, find_inputs
 from bidwright.duration.intake.maps import check_roles, note_codes, obey
 from bidwright.duration.intake.outcomes import MIN_FINISHED, Outcomes, read_outcomes
 from bidwright.duration.intake.profiles import Form, spread
@@ -24,7 +24,7 @@ from bidwright.duration.intake.timeline import find_outcome
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import counted, row_list
 from bidwright.schemas.base import FormField
-from bidwright.schemas.column_map import ColumnMap, ColumnQuestion, MappedColumn, Proposal
+from bidwright.schemas.column_map import INPUT_ROLES, ColumnMap, ColumnQuestion, MappedColumn, Proposal
 from bidwright.schemas.duration import MAX_INPUTS
 from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.tables import dates, numbers
@@ -130,6 +130,7 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
         find_reports(draft)
         find_outcome(draft)
         find_day_of_export(draft)
+    find_contractor(draft)
     find_status(draft)
     find_ids(draft)
     return draft
@@ -165,7 +166,7 @@ def _keep_factors(draft: Draft, kept: Collection[str]) -> None:
     present = {given.identity(each.name) for each in draft.profiles}
     if present.isdisjoint(wanted):
         raise InvalidInput.at("factors", say("no_kept_factor"))
-    for column in draft.having("input", "planned_finish"):
+    for column in draft.having(*INPUT_ROLES):
         if given.identity(column.name) not in wanted:
             draft.settle(column, "ignore", "It is not among the kept factors.")
     if absent := [name for identity, name in wanted.items() if identity not in present]:

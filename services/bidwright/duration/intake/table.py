@@ -18,7 +18,7 @@ from bidwright.duration.intake.rows import cells_of
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
-from bidwright.schemas.column_map import ColumnMap, MappedColumn
+from bidwright.schemas.column_map import INPUT_ROLES, UNUSED_ROLES, ColumnMap, MappedColumn
 from bidwright.schemas.duration import (
     FIRST_DATE,
     LAST_DATE,
@@ -54,7 +54,7 @@ class ProjectTable:
         `known` fields lend their label, unit and spellings to the inputs that have their id.
         """
         table = outcomes.rows.table
-        inputs = [_input(table, each, outcomes, known) for each in column_map.having("input", "planned_finish")]
+        inputs = [_input(table, each, outcomes, known) for each in column_map.having(*INPUT_ROLES)]
         table.log.raise_faults()
         for field, values in inputs:
             why = say("impossible.date" if field.kind == "date" else "impossible.negative", input=field.id)
@@ -105,7 +105,7 @@ class ProjectTable:
     def unused_inputs(self, fields: Sequence[FormField], earlier: ColumnMap | None) -> list[dict[str, Value]]:
         """Each project's values in the columns that this table leaves out, but that are among these `fields`."""
         table, kept = self.outcomes.rows.table, np.flatnonzero(self.outcomes.kept).tolist()
-        left_out = {key(each.name): each.name for each in self.column_map.having("ignore", "hindsight")}
+        left_out = {key(each.name): each.name for each in self.column_map.having(*UNUSED_ROLES)}
         entries = {each.input_id: each for each in (earlier.columns if earlier else ())}
         columns = {}
         for field in fields:

@@ -23,7 +23,8 @@ _SETTINGS = {"date_order": ("dmy", "mdy"), "decimal": ("point", "comma")}
 _SINCE, _ALL = "finished_since", "all"
 _SETTINGS_HELP = f"{_SINCE}: the day from which the export keeps finished projects, or {_ALL} if it keeps every one."
 _ROLE_HELP = (
-    "input: known before the start. hindsight, ignore: not used. start, end, period, duration: the outcome. "
+    "input: known before the start. contractor: the firm. unconfirmed, hindsight, ignore: not used. "
+    "start, end, period, duration: the outcome. "
     "planned_finish: promised at the start. reported_on, percent_complete, expected_finish: a progress report."
 )
 

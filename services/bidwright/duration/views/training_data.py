@@ -20,6 +20,8 @@ ROLE_LABELS: dict[Role, str] = {
     "expected_finish": "Finish expected now",
     "planned_finish": "Finish promised at the start",
     "input": "Known before the start",
+    "contractor": "The contractor",
+    "unconfirmed": "Not confirmed, so not used",
     "hindsight": "Known only later",
     "ignore": "Not used",
 }
