@@ -10,6 +10,7 @@ from bidwright.schemas.contractors.documents import (
     Summary,
     Verification,
 )
+from bidwright.schemas.contractors.lots import LotDocumentsRequest, LotsRequest, LotsResponse
 from bidwright.schemas.contractors.published import PublishedRules, RulesRequest
 from bidwright.schemas.contractors.ranking import AnyResult, RankAnswer, RankedBid, RankResponse, TallyResponse
 from bidwright.schemas.contractors.rules import (
@@ -58,6 +59,9 @@ __all__ = [
     "Formula",
     "FullRecord",
     "Item",
+    "LotDocumentsRequest",
+    "LotsRequest",
+    "LotsResponse",
     "Member",
     "Parameters",
     "PlacedBid",

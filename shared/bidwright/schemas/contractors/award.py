@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from bidwright.schemas.base import Finding, Schema, optional
-from bidwright.schemas.contractors.terms import AwardMethod, Criterion
+from bidwright.schemas.contractors.terms import MAX_LOTS, Allocation, AwardMethod, Criterion
 
 FindingCode = Literal[
     "abnormally_low_price",
@@ -40,7 +40,17 @@ FindingCode = Literal[
     "too_few_experts",
 ]
 TenderFinding = Finding[FindingCode]
-Outcome = Literal["winner", "tie", "evaluate-again", "lots-required", "no-eligible-bid"]
+Outcome = Literal[
+    "winner",
+    "tie",
+    "evaluate-again",
+    "lots-required",
+    "no-eligible-bid",
+    "prices-sealed",
+    "shortlist",
+    "awaits-other-lot",
+    "unallocated",
+]
 
 
 Verdict = Literal["clear", "too-close-to-call", "too-few-sheets", "no-eligible-bid", "comparison-only"]
@@ -109,14 +119,36 @@ class PlacedBid(Schema):
     barred: list[str] = Field(description="Each published rule that keeps it from winning.")
 
 
+class LotRules(Schema):
+    """How the lots of one procurement are shared out among the bidders."""
+
+    max_lots_per_bidder: int | None = optional("The most lots that one bidder may win.", ge=1, le=MAX_LOTS)
+    allocation: Allocation = Field(
+        "in-order",
+        description="`in-order` gives each lot, as listed, to its best bid that is under the cap. `best-combination` "
+        "awards as many lots as can be, with the best sum of the values that the method ranks by.",
+    )
+
+
+class PassedOver(Schema):
+    """A bid that would have had a lot, but for the cap on each bidder."""
+
+    bidder: str = Field(description="The bidder.")
+    why: str = Field(description="The reason in words. It names no other bidder.")
+
+
 class Award(Schema):
     """The result under one method."""
 
     method: AwardMethod = Field(description="The method.")
     outcome: Outcome = Field(description="Whether there is a winner and, if not, what has to happen.")
     winner: str | None = Field(description="The winning bidder, if there is one.")
-    tied: list[str] = Field(description="The bidders who share first place, if there is no winner.")
-    drew_lots: list[str] | None = optional("The bidders who tied, if lots gave the winner.")
+    tied: list[str] = Field(
+        description="The bidders who tie: for the award, if there is no winner, or at a shortlist's cut."
+    )
+    drew_lots: list[str] | None = optional("The bidders who tied, if a draw settled the tie.")
+    shortlisted: list[str] | None = optional("For a shortlist: who goes on, best first. A draw may still add to them.")
+    passed_over: list[PassedOver] | None = optional("For one of several lots: who would have had it but for the cap.")
     statement: str = Field(description="The outcome in one sentence.")
     standings: list[PlacedBid] = Field(description="Every evaluated bid, best first.")
 
@@ -154,6 +186,7 @@ class Heading(Schema):
     release: str = Field("0.1.0", description="The release of Bidwright that wrote it. The first did not say.")
     method_version: str = Field(description="Changes whenever the same tender could give another result.")
     rules_digest: str = Field(description="SHA-256 of the rules alone. It should equal the published one.")
+    lot_rules: LotRules | None = optional("For one of several lots: how they were shared out.")
 
 
 class Identified(Heading):
@@ -165,6 +198,10 @@ class Identified(Heading):
 class Result(Identified):
     """The part of an answer that does not depend on the kind of sheet."""
 
+    quality_digest: str | None = optional(
+        "SHA-256 of the rules and of every score but those on the price. It is the same before and after the prices "
+        "are opened, unless a score has moved."
+    )
     winner: str | None = Field(
         description="The winner in `award`; null on a tie, or if none may win. In a tally, see `binding`."
     )

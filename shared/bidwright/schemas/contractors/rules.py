@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bidwright.schemas.base import Name, Schema, optional
-from bidwright.schemas.contractors.terms import MAX_FACTORS, MAX_ITEMS, AwardMethod, Criterion, FormulaRule
+from bidwright.schemas.contractors.terms import MAX_BIDS, MAX_FACTORS, MAX_ITEMS, AwardMethod, Criterion, FormulaRule
 
 Money = Annotated[float, Field(ge=0.01, le=1e18)]
 Time = Annotated[float, Field(ge=0.01, le=100_000)]
@@ -113,6 +113,9 @@ class Item(Schema):
     id: Name = Field(description="The key under which members score it.")
     label: Name | None = optional("What a member sees.")
     points: float = Field(ge=0.01, le=1e6, description="The most that a bid can get on it.")
+    scale: float | None = optional(
+        "Members and the consensus mark it from 0 to this, and a mark earns its share of the points.", ge=1, le=1000
+    )
     kind: Literal["technical", "price", "time", "presentation"] = Field(
         "technical", description="What it is about. An item with a formula is about `price` or `time`."
     )
@@ -122,6 +125,11 @@ class Item(Schema):
     @property
     def name(self) -> str:
         return self.label or self.id
+
+    @property
+    def top_mark(self) -> float:
+        """The most that a member can enter for it."""
+        return self.scale or self.points
 
 
 class TallyRules(Schema):
@@ -177,6 +185,12 @@ class Rules(Schema):
         "formula, and otherwise to the value. Under `lowest_bid` that is the BFPM value if there are `weights`.",
         ge=0,
         le=1e8,
+    )
+    shortlist: int | None = optional(
+        "So many of the best bids go on to the next stage, and none wins.", ge=1, le=MAX_BIDS
+    )
+    shortlist_tie: Literal["all_go_on", "draw"] = Field(
+        "all_go_on", description="For bids that still tie at the cut of a shortlist after any `tie_break`."
     )
     max_price: Money | None = optional("A dearer bid cannot win.")
     max_months: Time | None = optional("A slower bid cannot win.")

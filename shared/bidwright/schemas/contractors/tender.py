@@ -31,6 +31,9 @@ class Bid(Schema):
 
     bidder: Name = Field(description="The bidder's name.")
     price: Money | None = optional("The price, in the unit of the budget. Not needed where it does not count.")
+    price_confirmed: bool | None = optional(
+        "Yes if the price is right, though under a tenth or over ten times the rest."
+    )
     months: Time | None = optional("The promised time.")
     days: Time | None = optional("The promised time in calendar days.")
     commitment_pct: dict[Criterion, Annotated[float, Field(ge=-1000, le=1000)]] = Field(
@@ -44,6 +47,7 @@ class Bid(Schema):
     score: Points | None = optional("For a tally: the committee's points without any formula's, in place of `scores`.")
     excluded: Reason | None = optional("Why the bid is not evaluated. The bidder will read this text in its debrief.")
     tied: bool | None = optional("For the second try at a tie: yes for the bids that tied. Only they compete.")
+    won_draw: bool | None = optional("Yes if the bid won the draw that settled a tie for a shortlist or for a lot.")
     debrief_address: Reason | None = optional("The bidder's addresses and identifier, for the head of its debrief.")
 
     @property
@@ -58,7 +62,15 @@ class Member(Schema):
     id: Name = Field(description="The member's name or code.")
     expert: bool | None = optional("Whether the member is an outside expert or scholar.")
     absent: Reason | None = optional("Why the member gave no sheet. The reason stays in the record.")
-    withdrawn: Reason | None = optional("Why the member's sheets do not count. The reason stays in the record.")
+    withdrawn: Reason | None = optional(
+        "Why none of the member's sheets count, such as a conflict of interest with any one bidder. The reason stays "
+        "in the record."
+    )
+    items: list[Name] | None = optional(
+        "For a specialist: the only items that the member scores. An item's score is the mean of those who score it.",
+        min_length=1,
+        max_length=MAX_ITEMS,
+    )
     importance: dict[Criterion, Annotated[list[Term], Field(max_length=MAX_FACTORS - 1)]] = Field(
         default_factory=dict, description="How much each factor matters against the next one. `F` means equally."
     )
@@ -73,7 +85,9 @@ class Member(Schema):
         description="By bidder and criterion: how the offer compares with that of `reference_bidder`.",
     )
     scores: dict[str, Scores] = Field(
-        default_factory=dict, max_length=MAX_BIDS, description="For a tally: points by bidder and item."
+        default_factory=dict,
+        max_length=MAX_BIDS,
+        description="For a tally: points, or marks on a `scale`, by bidder and item.",
     )
     reasons: dict[str, Reasons] = Field(
         default_factory=dict,
@@ -120,6 +134,14 @@ class Tender(Rules):
         False, description="For a tally: these sheets are the second try at a tie. Mark the bids that `tied`."
     )
     lots_won_by: Name | None = optional("After a tie for first place: the bidder who won the drawing of lots.")
+    prices_sealed: bool = Field(
+        False, description="The prices are not open yet. Gives the quality result and its digest, and no winner."
+    )
+    names_checked: list[Annotated[str, Field(min_length=1, max_length=1000)]] = Field(
+        default_factory=list,
+        max_length=2000,
+        description="The paths of typed texts that seem to name another party, and that you have read and cleared.",
+    )
     robustness: bool = Field(False, description="Add advice for the committee on how firm the result is.")
 
 
