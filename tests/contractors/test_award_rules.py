@@ -212,4 +212,4 @@ def test_every_piece_of_advice_is_what_the_exact_count_gives(seed):
 def test_resampling_gives_each_bid_the_share_of_committees_that_it_would_win():
     tender = scored({"A": [(60, 40), (40, 30), (40, 30)], "B": [(45, 30)] * 3}) | {"robustness": True}
     advice = tally(tender).robustness
-    assert (advice.verdict, advice.first_place["B"]) == ("too-close-to-call", pytest.approx((2 / 3) ** 3, abs=0.03))
+    assert (advice.verdict, advice.first_place["B"]) == ("too-close-to-call", pytest.approx((2 / 3) ** 3))

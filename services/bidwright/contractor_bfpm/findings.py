@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import median
 
-from bidwright.contractor_bfpm.firmness import rerankings
+from bidwright.contractor_bfpm.firmness import overturning, rerankings
 from bidwright.contractor_bfpm.methods.interface import Method
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import says_why
@@ -34,6 +34,7 @@ def findings_of(method: Method, award: Award) -> list[TenderFinding]:
         findings += [*_price(case, bid), *_time(case, bid)]
     findings += method.findings(award)
     if method.binds:
+        findings += [finding(overturned)] if (overturned := overturning(method, award)) else []
         findings += [*_reversals(method, award), *_unresolved(case, disputed(findings)), *_missing_reasons(case)]
     return findings
 

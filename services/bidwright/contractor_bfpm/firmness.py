@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from bidwright.contractor_bfpm.arrays import Flags, Floats
+from bidwright.contractor_bfpm.arrays import Floats
 from bidwright.contractor_bfpm.methods.interface import Method, PriceSearch, Recount
+from bidwright.contractor_bfpm.methods.resampling import Resamples
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import in_full, listed, share_down
 from bidwright.schemas.contractors import Award, Robustness
 from bidwright.schemas.contractors.award import Reranking, Verdict, WinningPrice
 from bidwright.schemas.contractors.terms import CLEAR_SHARE
+from bidwright.schemas.wording import Worded
 
 _PRICE_DIGITS = 6
 _MOST_HALVINGS = 64  # enough for the highest price
@@ -20,14 +22,19 @@ _MOST_HALVINGS = 64  # enough for the highest price
 
 def firmness_of(method: Method, award: Award) -> Robustness:
     """The advice for the committee on the award that this method gave."""
-    case, firsts = method.case, method.resampled_firsts()
+    case, resamples = method.case, method.resamples()
     leaders = award.drew_lots or award.tied or ([award.winner] if award.winner else [])
-    shares = _first_place_shares(case.bidders, firsts) if len(firsts) else {}
-    verdict, statement = _verdict(case, leaders, shares, len(firsts))
+    shares = _first_place_shares(case.bidders, resamples)
+    verdict, statement = _verdict(case, leaders, shares, resamples)
+    if overturned := overturning(method, award):
+        verdict, statement = "too-close-to-call", overturned
+    elif shares and case.consensus_binds:
+        statement = f"{statement} {say('by_own_sheets')}"
     return Robustness(
         verdict=verdict,
-        statement=f"{statement} {say('by_own_sheets')}" if shares and case.consensus_binds else statement,
-        resamples=len(firsts),
+        statement=statement,
+        resamples=len(resamples.firsts),
+        exact=resamples.ways is not None,
         first_place=shares,
         without_member=rerankings(case, method.without_each_member()),
         without_bidder=rerankings(case, method.without_each_bidder()),
@@ -35,6 +42,14 @@ def firmness_of(method: Method, award: Award) -> Robustness:
         winning_prices=[each for each in _winning_prices(method) if each.bidder != award.winner],
         rating_steps=list(method.rating_steps()),
     )
+
+
+def overturning(method: Method, award: Award) -> Worded | None:
+    """Say so if the agreed scores give a winner that no member's own sheet does."""
+    choices = method.members_choices() if award.winner else []
+    if choices and award.winner not in choices:
+        return say("consensus_overturns_members", winner=award.winner, choices=listed(choices))
+    return None
 
 
 def rerankings(case: Case, recounts: Iterable[Recount]) -> list[Reranking]:
@@ -50,31 +65,46 @@ def rerankings(case: Case, recounts: Iterable[Recount]) -> list[Reranking]:
     return results
 
 
-def _first_place_shares(bidders: list[str], firsts: Flags) -> dict[str, float]:
-    """Each bidder's share of first places in [resample, bid], with ties split. The largest comes first."""
-    shares = (firsts / np.maximum(firsts.sum(axis=1, keepdims=True), 1)).mean(axis=0).tolist()
+def _first_place_shares(bidders: list[str], resamples: Resamples) -> dict[str, float]:
+    """Each bidder's chance of first place, with ties split. The largest comes first."""
+    firsts, ways = resamples
+    if not len(firsts):
+        return {}
+    shares = np.average(firsts / np.maximum(firsts.sum(axis=1, keepdims=True), 1), axis=0, weights=ways).tolist()
     return dict(sorted(zip(bidders, shares, strict=True), key=lambda pair: -pair[1]))
 
 
-def _verdict(case: Case, leaders: list[str], shares: dict[str, float], resamples: int) -> tuple[Verdict, str]:
+def _verdict(case: Case, leaders: list[str], shares: dict[str, float], resamples: Resamples) -> tuple[Verdict, str]:
     """Whether the lead is clear, and the statement that says so."""
     if not leaders:
         return "no-eligible-bid", say("verdict.no_bid")
     if len(leaders) > 1:
         return "too-close-to-call", say("verdict.tied")
-    if not resamples and not case.has_points:
+    if not shares and not case.has_points:
         return "clear", say("verdict.offers_alone")
-    if case.sheets and (not resamples or 2 * case.sheets.counted < case.sheets.listed):
+    if case.sheets and (not shares or 2 * case.sheets.counted < case.sheets.listed):
         return "too-few-sheets", say("verdict.few_sheets", sheets=case.sheets.statement)
-    if not resamples:
+    if not shares:
         return "too-few-sheets", say("verdict.no_sheets")
     winner = leaders[0]
-    lead = {"winner": winner, "share": share_down(shares[winner]), "resamples": resamples}
+    lead = {"winner": winner, "how_often": _how_often(resamples, case.bidders.index(winner), shares[winner])}
     if shares[winner] >= CLEAR_SHARE:
         return "clear", say("verdict.clear", **lead)
     if rival := next((bidder for bidder, won in shares.items() if bidder != winner and won), None):
-        return "too-close-to-call", say("verdict.rival", rival=rival, rivals_share=share_down(shares[rival]), **lead)
+        key = "verdict.outvoted" if case.consensus_binds and shares[rival] > shares[winner] else "verdict.rival"
+        return "too-close-to-call", say(key, rival=rival, rivals_share=share_down(shares[rival]), **lead)
     return "too-close-to-call", say("verdict.pass_mark", **lead)
+
+
+def _how_often(resamples: Resamples, row: int, chance: float) -> Worded:
+    """How often a bid comes first: in a share of the sample, or with so many of all the committees that there are."""
+    firsts, count = resamples.firsts, len(resamples.firsts)
+    if resamples.ways is None:
+        return say("how_often.sampled", share=share_down(chance), count=count)
+    won = int((firsts[:, row] & (firsts.sum(axis=1) == 1)).sum())
+    return say(
+        "how_often.always" if won == count else "how_often.counted", won=won, count=count, share=share_down(chance)
+    )
 
 
 def _winning_prices(method: Method) -> Iterator[WinningPrice]:

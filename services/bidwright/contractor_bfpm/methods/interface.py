@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from bidwright.contractor_bfpm.arrays import Flags, Floats
+from bidwright.contractor_bfpm.methods.resampling import Resamples
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import amount, in_full, places_to_tell_apart
@@ -60,8 +61,8 @@ class Method(ABC):
         """What only this kind of sheet can show."""
 
     @abstractmethod
-    def resampled_firsts(self) -> Flags:
-        """[resample, bid]: who comes first under committees drawn with replacement. Empty with too few sheets."""
+    def resamples(self) -> Resamples:
+        """Who comes first under committees drawn with replacement."""
 
     @abstractmethod
     def without_each_member(self) -> Iterable[Recount]: ...
@@ -71,6 +72,10 @@ class Method(ABC):
 
     @abstractmethod
     def price_search(self) -> PriceSearch: ...
+
+    def members_choices(self) -> list[str]:
+        """Where agreed scores bind: the bidders who come first on any member's own sheet, or on all together."""
+        return []
 
     def weight_change(self, winner: int) -> WeightChange | None:
         """The least change of criterion weights that unseats this bid, if the method has weights."""

@@ -1,15 +1,49 @@
-"""Draws committees that might have sat instead. The same tender always gets the same draws."""
+"""The committees that might have sat instead: all of them or, where they are many, always the same sample."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement, product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.contractor_bfpm.arrays import Floats, Indices
+from bidwright.contractor_bfpm.arrays import Flags, Floats, Indices
 from bidwright.contractor_bfpm.tender.case import Case
 
 MOST_RESAMPLES = 2000
 _CELLS_AT_ONCE = 1_000_000  # it orders the draws, so it is part of the method
+
+
+class Committees(NamedTuple):
+    """Committees of the true size, in which a member may have several seats or none."""
+
+    seats: Indices  # [committee, member]
+    ways: list[int] | None  # in how many ways each can be drawn, if all are here. None for a sample
+
+
+class Resamples(NamedTuple):
+    """Who comes first under each committee. There are no rows if there are too few sheets."""
+
+    firsts: Flags  # [committee, bid]
+    ways: list[int] | None = None
+
+
+def other_committees(case: Case, panels: Sequence[int]) -> Committees:
+    """Fill each panel's seats from its own members. `panels` are their sizes, and their members follow one another."""
+    if math.prod(math.comb(2 * size - 1, size) for size in panels) > MOST_RESAMPLES:
+        random = seeded(case)
+        return Committees(np.hstack([_seats(committees(random, MOST_RESAMPLES, size)) for size in panels]), None)
+    choices = [_seats(np.array(list(combinations_with_replacement(range(size), size)))).tolist() for size in panels]
+    seats = [[count for panel in committee for count in panel] for committee in product(*choices)]
+    orders = math.prod(map(math.factorial, panels))
+    return Committees(np.array(seats), [orders // math.prod(map(math.factorial, each)) for each in seats])
+
+
+def _seats(drawn: Indices) -> Indices:
+    """From who has each seat to how many seats each member has."""
+    seats: Indices = (drawn[..., None] == np.arange(drawn.shape[-1])).sum(axis=1)
+    return seats
 
 
 def seeded(case: Case) -> np.random.PCG64:

@@ -9,7 +9,7 @@ from bidwright.schemas.contractors.award import Result
 from bidwright.tables.writer import OutputSheet, Value
 
 _QUESTION = "Who should win?"
-_GRAVE = {"bid_barred", "no_quorum", "rank_reversal"}
+_GRAVE = {"bid_barred", "consensus_overturns_members", "no_quorum", "rank_reversal"}
 
 
 def in_brief(result: AnyResult) -> Decision:
@@ -18,9 +18,12 @@ def in_brief(result: AnyResult) -> Decision:
     if isinstance(result, TallyResponse) and not result.binding:
         return Decision("The tally, for comparison only", "This count names no winner", [award.statement, sheets])
     verdict = advice.verdict if advice else None
+    doubt = ", but it is close" if verdict == "too-close-to-call" and award.winner else ""
+    if any(each.code == "consensus_overturns_members" for each in result.findings):
+        doubt = ", against every member's own sheet"
     return Decision(
         _QUESTION,
-        headline(award) + (", but it is close" if verdict == "too-close-to-call" and award.winner else ""),
+        headline(award) + doubt,
         [
             f"{award.statement} {sheets or ''}".rstrip(),
             advice.statement if advice else "How firm that is was not tested.",

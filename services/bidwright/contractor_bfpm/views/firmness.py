@@ -26,7 +26,12 @@ def _first_place(advice: Robustness) -> Section:
         Row(bidder, share_down(won), [Span(0, 100 * won, "muted" if place else "main"), line])
         for place, (bidder, won) in enumerate(shares[:BIDS_DRAWN])
     ]
-    lead = f"In {number(advice.resamples)} resamples of the members' sheets. It is clear from {share(CLEAR_SHARE)}."
+    count, clear = number(advice.resamples), share(CLEAR_SHARE)
+    tried = f"All {count} such committees were counted" if advice.exact else f"That was done {count} times (resamples)"
+    lead = (
+        "Suppose that each seat were filled by drawing one of the members' names from a hat, so that some count twice "
+        f"and some not at all. {tried}. A win is clear from a chance of {clear}."
+    )
     return Section(
         "The chance of first place", [Chart("Bidder", "% first", rows, PERCENT), only_the_first(shares)], lead
     )

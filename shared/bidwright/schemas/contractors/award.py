@@ -15,6 +15,7 @@ FindingCode = Literal[
     "bid_excluded",
     "comparison_only",
     "consensus_outside_range",
+    "consensus_overturns_members",
     "contradictory_comparisons",
     "criterion_did_not_separate",
     "difference_unresolved",
@@ -99,7 +100,8 @@ class Robustness(Schema):
     )
     statement: str = Field(description="The verdict in plain words.")
     resamples: int = Field(description="How many were drawn: 2,000, fewer for a very large tender, or none.")
-    first_place: dict[str, float] = Field(description="Each bidder's share of first places. Ties are split.")
+    exact: bool = Field(False, description="Whether they are all the committees that the members can form.")
+    first_place: dict[str, float] = Field(description="Each bidder's chance of first place. Ties are split.")
     without_member: list[Reranking] = Field(description="The ranking without each member.")
     without_bidder: list[Reranking] = Field(description="The ranking without each bidder.")
     weight_change: WeightChange | None = Field(description="Null if no weights change the winner, or there are none.")

@@ -12,7 +12,7 @@ from bidwright.contractor_bfpm.methods.bfpm.findings import rating_findings
 from bidwright.contractor_bfpm.methods.bfpm.panel import Panel, Sheets, moved
 from bidwright.contractor_bfpm.methods.bfpm.sensitivity import TOLERANCE, Contest
 from bidwright.contractor_bfpm.methods.interface import Bars, Method, PriceSearch, Recount, mark_bar
-from bidwright.contractor_bfpm.methods.resampling import MOST_RESAMPLES, batches, committees, seeded, uniform
+from bidwright.contractor_bfpm.methods.resampling import MOST_RESAMPLES, Resamples, batches, committees, seeded, uniform
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import METHOD_NAMES, TERM_NAMES, VOTE_NAMES, Award, AwardMethod, TenderFinding
@@ -65,7 +65,7 @@ class Ranking(Method):
     def findings(self, award: Award) -> Iterable[TenderFinding]:
         return rating_findings(self.panel, self.valued, self.places_by, self.bars, award)
 
-    def resampled_firsts(self) -> Flags:
+    def resamples(self) -> Resamples:
         """Members are drawn with replacement, then every term and stated chance is disturbed.
 
         A cell that none of the drawn members filled keeps the committee's mean.
@@ -81,7 +81,7 @@ class Ranking(Method):
             shifts = STATED_CHANCE_SPREAD * (2 * uniform(random, len(batch), *panel.success.shape) - 1)
             opinion, stated = panel.pool(sheets).filled_from(panel.opinion), np.clip(panel.success + shifts, 0, 1)
             values.append(panel.value(opinion, self.contest.scale, stated).value)
-        return self.contest.first(np.concatenate(values))
+        return Resamples(self.contest.first(np.concatenate(values)))
 
     def without_each_member(self) -> Iterator[Recount]:
         panel, others = self.panel, np.arange(len(self.panel.members) - 1)

@@ -112,7 +112,7 @@ def price_search(contest: Contest) -> PriceSearch:
         else:
             merit, rivals = -np.where(own, prices, contest.prices), contest.eligible(values)
         best_rival = np.where(rivals & ~own, merit, -np.inf).max(axis=1)
-        return (merit.diagonal() >= best_rival + _MARGIN) & (values.diagonal() >= contest.pass_mark), barred
+        return (merit.diagonal() - best_rival >= _MARGIN) & (values.diagonal() >= contest.pass_mark), barred
 
     asked = np.array([bid.price or budget for bid in case.bids])
     floor = budget * max(1 - float(panel.utility.high[COST]), 1 / UNIT_MISTAKE)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -68,7 +69,12 @@ class Arithmetic:
 
 
 EXACT = Arithmetic(exact, 0)  # for the award: a tie is a tie, and nothing else is
-FAST = Arithmetic(float, 1e-12)  # for advice. The slack is far above rounding errors, and below any typed difference
+
+
+def fast_for(prices: Sequence[float]) -> Arithmetic:
+    """Floats, for advice. The slack is above rounding errors, and well below the least difference between prices."""
+    least_gap = min([1, *(dearer - price for price, dearer in pairwise(sorted(set(prices))))])
+    return Arithmetic(float, min(max(least_gap / max(prices) / 50, 5e-16), 1e-12))
 
 
 @dataclass(frozen=True)

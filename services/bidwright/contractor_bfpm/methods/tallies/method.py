@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from bidwright.contractor_bfpm.arrays import Flags, Floats
+from bidwright.contractor_bfpm.arrays import Flags, Floats, Indices
 from bidwright.contractor_bfpm.methods.interface import Bars, Method, PriceSearch, Recount, limit_bars, mark_bar
-from bidwright.contractor_bfpm.methods.resampling import MOST_RESAMPLES, batches, committees, seeded
-from bidwright.contractor_bfpm.methods.tallies.arithmetic import EXACT, FAST, Grid, Numbers
+from bidwright.contractor_bfpm.methods.resampling import Resamples, batches, other_committees
+from bidwright.contractor_bfpm.methods.tallies.arithmetic import EXACT, Grid, Numbers, fast_for
 from bidwright.contractor_bfpm.methods.tallies.count import Count, Entries
 from bidwright.contractor_bfpm.methods.tallies.findings import point_findings
 from bidwright.contractor_bfpm.tender.case import Case
@@ -77,15 +77,23 @@ class Tally(Method):
     def findings(self, award: Award) -> Iterable[TenderFinding]:
         return point_findings(self.count, self.own, by_item=self.by_item)
 
-    def resampled_firsts(self) -> Flags:
+    def resamples(self) -> Resamples:
         members, bids, items = self.own.units.shape
         if members < 2:
-            return np.empty((0, bids), dtype=bool)
-        random, firsts = seeded(self.case), []
-        for batch in batches(MOST_RESAMPLES, bids * (members + items)):
-            seats = (committees(random, len(batch), members)[..., None] == np.arange(members)).sum(axis=1)
-            firsts.append(np.broadcast_to(Count(self._own_entries, seats).first, (len(batch), bids)))
-        return np.concatenate(firsts)
+            return Resamples(np.empty((0, bids), dtype=bool))
+        seats, ways = other_committees(self.case, [members])
+        firsts = [self._first_under(seats[batch]) for batch in batches(len(seats), bids * (members + items))]
+        return Resamples(np.concatenate(firsts), ways)
+
+    def members_choices(self) -> list[str]:
+        if not (self.case.has_agreed_scores and (members := len(self.own))):
+            return []
+        alone_and_together = np.vstack([members * np.eye(members, dtype=np.intp), np.ones(members, np.intp)])
+        return [self.case.bidders[row] for row in np.flatnonzero(self._first_under(alone_and_together).any(axis=0))]
+
+    def _first_under(self, seats: Indices) -> Flags:
+        """[committee, bid]: who comes first on the members' own sheets."""
+        return np.broadcast_to(Count(self._own_entries, seats).first, (len(seats), len(self.case.bids)))
 
     def without_each_member(self) -> Iterable[Recount]:
         members = [member.id for member in self.case.scorers]
@@ -140,7 +148,7 @@ class Tally(Method):
     @cached_property
     def _entries(self) -> Entries:
         """What binds, in floats."""
-        return Entries.of(self.case, self.binding, FAST)
+        return Entries.of(self.case, self.binding, fast_for([bid.price or 1 for bid in self.case.bids]))
 
     @cached_property
     def _own_entries(self) -> Entries:
