@@ -54,6 +54,14 @@ def test_a_card_is_the_apis_and_has_a_report(cli, stack, tmp_path, name, route):
     assert name in (tmp_path / "card.html").read_text(encoding="utf-8") and name in cli("models", "show", name).stdout
 
 
+def test_a_model_is_renamed_and_is_deleted_only_when_that_is_confirmed(cli, exported):
+    cli("models", "import", exported)
+    assert (cli("models", "rename", "shared", "ours").exit_code, "shared" in live(cli)) == (0, False)
+    assert "Did you mean 'ours'" in cli("models", "delete", "our").stderr
+    assert ("cannot be undone" in cli("models", "delete", "ours").output, "ours" in live(cli)) == (True, True)
+    assert (cli("models", "delete", "ours", "--yes").exit_code, "ours" in live(cli)) == (0, False)
+
+
 def test_backup_and_restore_carry_an_imported_model(cli, exported, tmp_path, monkeypatch):
     cli("models", "import", exported)
     assert "4 model versions" in cli("db", "backup", tmp_path / "monday.bwdb").stdout

@@ -48,6 +48,8 @@ def test_every_request_has_an_example_that_works(stack, document):
         path: post.get("requestBody", {}).get("content", {}).get("application/json") for path, post in posts.items()
     }
     assert sum(map(bool, bodies.values())) > 10
+    # A starter cannot be renamed. tests/trainer renames a model of its own.
+    del bodies["/v1/models/{name}/rename"]
     for path in filter(bodies.get, bodies):
         name = bodies[path]["schema"]["$ref"].rpartition("/")[2]
         for example in document["components"]["schemas"][name]["examples"]:

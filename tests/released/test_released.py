@@ -31,6 +31,9 @@ def holds_everything(cli, release, url):
         counts = {name: len(store.records.current(name)) for name in ("selector", "our-works")}
         assert counts == json.loads((release / "answers.json").read_bytes())["records"]
         assert [each.project is None for each in store.records.history("selector", "simulated-007")] == [False, True]
+        for live in (each for each in store.registry.versions() if each.live):
+            changes = store.registry.live_changes(live.name)
+            assert (changes[0].version, changes[-1].version, changes[-1].is_assumed) == (1, live.version, False)
     for arguments in (["models", "show", "our-works"], ["duration", "records", "our-works"], ["selector", "records"]):
         assert cli(*arguments).exit_code == 0
 
@@ -47,6 +50,15 @@ def test_its_backup_restores(cli, release, database_url, monkeypatch):
     monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", database_url)
     assert cli("db", "restore", release / "bidwright.db").exit_code == 0
     holds_everything(cli, release, database_url)
+
+
+@RELEASES
+def test_its_database_is_backed_up_before_it_is_upgraded(cli, release, tmp_path, monkeypatch):
+    shutil.copyfile(release / "bidwright.db", tmp_path / "bidwright.db")
+    assert cli("db", "backup", tmp_path / "before.bwdb").exit_code == 0
+    monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", url := f"sqlite:///{tmp_path / 'new.db'}")
+    assert cli("db", "restore", tmp_path / "before.bwdb").exit_code == 0
+    holds_everything(cli, release, url)
 
 
 @RELEASES

@@ -1,9 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
 import pytest
 
 from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound
 from bidwright.store.bundle import Bundle
+from bidwright.store.registry import LiveChange
 from tests.support.bundles import bundle, corrupt
 
 
@@ -25,6 +27,7 @@ def test_rollback_undoes_promotions_in_order_and_not_by_number(store):
         store.registry.promote("schools", version)
     assert [store.registry.rollback("schools").version for _ in range(2)] == [3, 1]
     assert [each.live for each in store.registry.versions()] == [True, False, False]
+    assert store.registry.live_changes("schools") == [LiveChange(each, date.today(), False) for each in (1, 3, 2, 3, 1)]
     with pytest.raises(InvalidInput, match="No earlier version"):
         store.registry.rollback("schools")
 

@@ -17,6 +17,7 @@ def job(name="schools"):
 
 
 def test_trainers_never_share_a_job_or_a_model(store):
+    store.registry.add("a", bundle())
     for name in ("a", "a", "b", "c"):
         store.trainings.submit(job(name))
     with ThreadPoolExecutor(8) as threads:
@@ -61,7 +62,7 @@ def test_the_job_of_a_dead_trainer_is_taken_up_again_but_not_for_ever(store, mon
 def test_the_queue_and_its_history_are_bounded(store, monkeypatch):
     monkeypatch.setattr(trainings, "MAX_UNFINISHED", 2)
     monkeypatch.setattr(trainings, "MAX_KEPT", 2)
-    waiting = store.trainings.submit(job())
+    waiting = store.trainings.submit(job("roads"))
     for _ in range(3):
         store.trainings.cancel(store.trainings.submit(job()).id)
     store.trainings.submit(job())

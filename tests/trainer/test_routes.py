@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bidwright.client import Client, Conflict, Forbidden, NotFound
+from bidwright.client import Client, Conflict, Forbidden, InvalidInput, NotFound
 from bidwright.duration.app import create_app as duration
 from bidwright.gateway.app import create_app as gateway
 from bidwright.selector.app import create_app as selector
@@ -48,6 +48,7 @@ def test_a_key_of_before_can_neither_train_nor_promote(http):
             lambda: old.cancel_training(1),
         ]
         attempts += [lambda: old.promote(STARTER, 1), lambda: old.rollback("selector"), lambda: old.columns(__file__)]
+        attempts += [lambda: old.rename_model("a", "b"), lambda: old.delete_model("a")]
         for attempt in attempts:
             with pytest.raises(Forbidden, match="'train'"):
                 attempt()
@@ -96,6 +97,17 @@ def test_a_promotion_is_served_at_once_and_a_damaged_version_is_not(http, client
         ]
         assert card().version == 1
     assert http.get(f"/v2/models/{STARTER}/versions/3/ready").status_code == 503
+
+
+def test_a_model_answers_under_its_new_name_at_once_and_not_after_its_deletion(client, store):
+    store.registry.add("roads", store.registry.load(STARTER).bundle)
+    assert [each.name for each in client.rename_model("roads", "streets").versions] == ["streets"]
+    assert client.duration_model("streets").name == "streets"
+    client.delete_model("streets")
+    assert {each.name for each in client.duration_models().models} == {STARTER, "us-military-construction"}
+    for attempt in (lambda: client.delete_model("selector"), lambda: client.rename_model("selector", "ours")):
+        with pytest.raises(InvalidInput, match="comes with Bidwright"):
+            attempt()
 
 
 def test_a_running_service_forgets_what_is_withdrawn_erased_or_restored_away(client, store, tmp_path):

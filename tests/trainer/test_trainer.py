@@ -6,7 +6,8 @@ import psutil
 import pytest
 
 from bidwright import trainer
-from bidwright.client import InvalidInput
+from bidwright.client import Conflict, InvalidInput
+from bidwright.duration import workflows
 from bidwright.schemas.base import Upload
 from bidwright.schemas.trainings import TrainingOptions
 from bidwright.store.trainings import Job
@@ -46,10 +47,10 @@ def worker(store, settings):
         yield started
 
 
-def submit(store, content=None):
+def submit(store, content=None, name="works"):
     file = Upload("past.csv", content or PAST.read_bytes())
     return store.trainings.submit(
-        Job(TrainingOptions.model_validate({"name": "works", "as_of": AS_OF}, strict=False), file)
+        Job(TrainingOptions.model_validate({"name": name, "as_of": AS_OF}, strict=False), file)
     ).id
 
 
@@ -58,7 +59,7 @@ def job_processes():
 
 
 def test_a_job_that_is_stopped_killed_or_cancelled_stores_nothing(worker, store):
-    cancelled, killed, stopped = submit(store), submit(store), submit(store)
+    cancelled, killed, stopped = submit(store, name="a"), submit(store, name="b"), submit(store)
     worker.until(cancelled, "running")
     [process] = eventually(job_processes)
     store.trainings.cancel(cancelled)
@@ -73,7 +74,28 @@ def test_a_job_that_is_stopped_killed_or_cancelled_stores_nothing(worker, store)
     worker.stop()
     after = store.trainings.latest()
     assert (after.trainings[0].state, after.trainer_running, job_processes()) == ("queued", False, [])
-    assert (store.registry.versions("works"), store.records.current("works")) == ([], [])
+    assert not any(store.registry.versions(name) or store.records.current(name) for name in ("a", "b", "works"))
+
+
+def test_a_first_training_is_refused_if_its_name_was_taken_while_it_waited(cli, store):
+    submit(store)
+    cli("models", "import", ROOT / "tests/released/0.1.0/our-works.bwmodel", "--name", "works")
+    with pytest.raises(Conflict, match="Somebody else"):
+        run(store, store.trainings.claim(), lambda step, share: None)
+    assert (len(store.registry.versions("works")), store.records.current("works")) == (1, [])
+
+
+def test_a_first_training_in_a_terminal_is_refused_if_another_ends_before_it(cli, store, monkeypatch):
+    fit = workflows.fit
+
+    def overtaken(*arguments, **recipe):
+        store.registry.add("works", store.registry.load("taipei-buildings").bundle)
+        return fit(*arguments, **recipe)
+
+    monkeypatch.setattr(workflows, "fit", overtaken)
+    refused = cli("duration", "train", PAST, "--name", "works", "--as-of", AS_OF, "--yes")
+    assert (refused.exit_code, "Somebody else" in refused.stderr) == (3, True)
+    assert (len(store.registry.versions("works")), store.records.current("works")) == (1, [])
 
 
 def test_a_file_that_cannot_be_used_fails_with_its_reason_and_leaves_no_copy(worker, store, tmp_path):

@@ -113,6 +113,8 @@ def train(
 
     service = open_service()
     service.check_trainable(name)
+    if not service.store.registry.versions(name):
+        service.store.registry.pin_as_new(name)
     recipe = {each: options.pop(each) for each in ("architecture", "seed", "credit")}
     column_map, factors = given_map(options.pop("columns")), options.pop("factors")
     options |= {

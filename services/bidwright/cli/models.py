@@ -1,4 +1,4 @@
-"""`bidwright models`: list, show, promote, roll back, export and import model versions."""
+"""`bidwright models`: list, show, promote, roll back, export and import versions; rename and delete models."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ Examples:
   bidwright models rollback schools
   bidwright models export schools schools.bwmodel
   bidwright models import schools.bwmodel --name county-schools
+  bidwright models rename schools city-schools
+  bidwright models delete trial
 """
 
 VERSION = click.IntRange(1, 1_000_000)
@@ -30,7 +32,7 @@ version_option = click.option("--version", type=VERSION, help="By default the li
 
 @click.group(epilog=EPILOG)
 def models() -> None:
-    """List, promote, roll back and share model versions."""
+    """List, promote, roll back and share model versions. Rename and delete models."""
 
 
 @models.command("list", epilog=EPILOG)
@@ -117,6 +119,33 @@ def import_bundle(file: Path, name: str | None) -> None:
     added = seeded_store().registry.add_imported(name, bundle)
     state = "It is live." if added.live else f"To use it: bidwright models promote {name} {added.version}"
     click.echo(f"{file} is version {added.version} of '{name}'. {state}")
+
+
+@models.command(epilog=EPILOG)
+@click.argument("old")
+@click.argument("new")
+def rename(old: str, new: str) -> None:
+    """Give the model OLD the name NEW. Its versions, records and trainings go with it."""
+    from bidwright.store import naming
+
+    naming.rename(seeded_store().database, old, new)
+    click.echo(f"'{old}' is now '{new}'. Programs and saved projects that ask for '{old}' need the new name.")
+
+
+@models.command(epilog=EPILOG)
+@click.argument("name")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def delete(name: str, yes: bool) -> None:
+    """Delete a model for good, with its versions, its recorded projects and its trainings."""
+    from bidwright.store import naming
+
+    store = seeded_store()
+    naming.check_own(store.database, name)
+    if not yes:
+        question = f"This cannot be undone. Delete '{name}', with every version and every project recorded under it?"
+        click.confirm(question, abort=True)
+    naming.delete(store.database, name)
+    click.echo(f"'{name}' is deleted. Earlier backups and exported files still hold it.")
 
 
 def show_next_step(promotion: Promotion) -> None:

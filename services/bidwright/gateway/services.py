@@ -53,10 +53,16 @@ ROUTES = {
         "/v1/duration/outcomes/{id:path}/reinstate",
         "/v1/models/{name}/promote",
         "/v1/models/{name}/rollback",
+        "/v1/models/{name}/rename",
         "/v1/trainings",
         *(f"{model}/infer" for model in _MODEL),
     ],
-    "DELETE": ["/v1/selector/outcomes/{id:path}", "/v1/duration/outcomes/{id:path}", "/v1/trainings/{id}"],
+    "DELETE": [
+        "/v1/selector/outcomes/{id:path}",
+        "/v1/duration/outcomes/{id:path}",
+        "/v1/trainings/{id}",
+        "/v1/models/{name}",
+    ],
 }
 
 

@@ -34,6 +34,8 @@ def run(store: Store, claim: str, report: Report) -> None:
     for package in ("bidwright.selector", "bidwright.duration"):
         seed_starters(store, package)
     store.database.pin_generation()
+    if job.is_first:
+        store.registry.pin_as_new(job.options.name)
     with store.database.one_transaction():
         train = _train_selector if job.options.name == "selector" else _train_duration
         store.trainings.finish(claim, train(store, job, report))

@@ -168,6 +168,13 @@ class Client:
     def rollback(self, name: str) -> ModelVersions:
         return self._call(ModelVersions, f"/v1/models/{_segment(name)}/rollback", {}, writes=True)
 
+    def rename_model(self, name: str, new_name: str) -> ModelVersions:
+        return self._call(ModelVersions, f"/v1/models/{_segment(name)}/rename", {"name": new_name}, writes=True)
+
+    def delete_model(self, name: str) -> None:
+        """Delete a model for good, with its versions, records and trainings."""
+        self._transport.send("DELETE", f"/v1/models/{_segment(name)}", writes=True)
+
     def _call(
         self, answer: type[Answer], target: str, request: BaseModel | Plain | None = None, *, writes: bool = False
     ) -> Answer:

@@ -81,3 +81,11 @@ class PromoteRequest(Schema):
     model_config = ConfigDict(defer_build=False, json_schema_extra={"examples": [{"version": 1}]})
 
     version: Version = Field(description="The version that is to answer from now on.")
+
+
+class RenameRequest(Schema):
+    """Give a model another name."""
+
+    model_config = ConfigDict(defer_build=False, json_schema_extra={"examples": [{"name": "county-roads"}]})
+
+    name: ModelName = Field(description="The new name, which no model may have yet.")

@@ -101,7 +101,7 @@ def required_scope(method: str, path: str) -> str | None:
     """The scope that a route needs, or None if any valid key will do, as for cards, documents and metrics."""
     if path.startswith(_RECORDS):
         return "record"
-    if path.startswith(FORM_PATHS) or (method == "POST" and path.startswith("/v1/models/")):
+    if path.startswith(FORM_PATHS) or (method in ("POST", "DELETE") and path.startswith("/v1/models/")):
         return "train"
     return "score" if method == "POST" and is_api(path) else None
 

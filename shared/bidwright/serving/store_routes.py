@@ -14,6 +14,7 @@ from bidwright.schemas.trainings import (
     ModelVersion,
     ModelVersions,
     PromoteRequest,
+    RenameRequest,
     Training,
     TrainingList,
     TrainingOptions,
@@ -21,10 +22,12 @@ from bidwright.schemas.trainings import (
 from bidwright.serving.api import Api
 from bidwright.serving.forms import Uploads
 from bidwright.serving.models import LiveModels
+from bidwright.store import naming
 from bidwright.store.store import Store
 from bidwright.store.trainings import Job
 
 RecordId = Annotated[str, Path(max_length=200, pattern=NAME, description="The id under which it was recorded.")]
+NamedModel = Annotated[str, Path(pattern=MODEL_NAME, description="A duration model, or `selector`.")]
 TrainingId = Annotated[int, Path(ge=1, lt=2**31, description="The `id` that starting it gave.")]
 
 
@@ -72,12 +75,12 @@ def add_record_routes(app: Api, path: str, store: Store, collection: str | None)
 
 
 def add_version_routes(app: Api, store: Store, models: LiveModels[Any], refresh: Callable[[], None]) -> None:
-    """Add the routes that list, promote and roll back a model's versions.
+    """Add the routes that list, promote and roll back a model's versions, and that rename and delete it.
 
     `refresh` makes this process serve a change at once. Other replicas follow within seconds.
     """
 
-    def named(name: Annotated[str, Path(pattern=MODEL_NAME, description="A duration model, or `selector`.")]) -> str:
+    def named(name: NamedModel) -> str:
         store.registry.check_known(name, models.service)
         return name
 
@@ -106,6 +109,19 @@ def add_version_routes(app: Api, store: Store, models: LiveModels[Any], refresh:
         store.registry.rollback(model)
         refresh()
         return list_versions(model)
+
+    @app.post("/v1/models/{name}/rename")
+    def rename_model(request: RenameRequest, name: NamedModel) -> ModelVersions:
+        """Give a model of your own another name. Its versions, records and trainings go with it."""
+        naming.rename(store.database, name, request.name)
+        refresh()
+        return list_versions(request.name)
+
+    @app.delete("/v1/models/{name}", status_code=204, response_class=Response)
+    def delete_model(name: NamedModel) -> None:
+        """Delete a model of your own for good, with its versions, records and trainings."""
+        naming.delete(store.database, name)
+        refresh()
 
 
 def add_training_routes(

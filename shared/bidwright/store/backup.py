@@ -106,10 +106,10 @@ def _holds_own_data(connection: sa.Connection) -> bool:
 def _copy(source: sa.Connection, target: sa.Connection) -> tuple[int, int]:
     """Copy the tables that a backup holds. Returns the number of model versions and of record entries.
 
-    The columns are read from the target, since a backup may be of an older release.
+    The tables and their columns are read from the target, since a backup may be of an older release.
     """
     found = sa.MetaData()
-    found.reflect(target, only=[table.name for table in LASTING])
+    found.reflect(target, only=lambda name, _: name in (table.name for table in LASTING))
     counts = dict.fromkeys(found.tables, 0)
     for table in found.sorted_tables:
         at_once = 1 if table.name == model_versions.name else ROWS_A_QUERY

@@ -15,14 +15,14 @@ from bidwright.store.engines import LOCK_WAIT_SECONDS, engine_for, make_private
 from bidwright.store.tables import alembic_version, markers, metadata
 
 # The newest migration. Knowing it saves importing Alembic at every start.
-REVISION = "0002"
+REVISION = "0003"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 STALLED_WRITER_SECONDS = 60
 # The number of PostgreSQL's advisory lock. Any would do; this one spells "bidw".
 WRITE_LOCK = 0x62696477
 
-# `generation` rises whenever stored data is taken back, by a restore or an erasure.
+# `generation` rises whenever stored data is taken back, by a restore, an erasure, or a change of a model's name.
 # `trainer_until` is the Unix time until which a trainer is taken to be running.
 Marker = Literal["generation", "trainer_until"]
 
@@ -72,12 +72,12 @@ class Database:
             self._one_transaction = self._uncommitted = None
 
     def generation(self) -> int:
-        """A number that rises with each restore or erasure, after which nothing read earlier can be relied on."""
+        """A number that rises with each restore, erasure or renaming. Nothing read before it can be relied on."""
         with self.reading() as connection:
             return read_marker(connection, "generation")
 
     def pin_generation(self) -> None:
-        """Make later writes fail if the database is restored, or a project erased, from now on.
+        """Make later writes fail if the generation changes from now on.
 
         A command or a job reads, works and then writes, and must not bring discarded data back.
         """

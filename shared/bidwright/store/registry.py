@@ -3,17 +3,18 @@
 import json
 import re
 from dataclasses import dataclass
+from datetime import date, datetime
 
 import sqlalchemy as sa
 
 from bidwright.operations.wording import say
 from bidwright.schemas.base import MODEL_NAME
-from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound, suggestion
+from bidwright.schemas.errors import Conflict, InvalidInput, ModelFault, NotFound, suggestion
 from bidwright.schemas.trainings import Origin
 from bidwright.store import records as record_log
 from bidwright.store.bundle import Bundle, Service
 from bidwright.store.database import Database, now
-from bidwright.store.tables import live_models, model_versions
+from bidwright.store.tables import live_changes, live_models, model_versions
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,20 @@ class StoredModel:
     bundle: Bundle
 
 
+@dataclass(frozen=True)
+class LiveChange:
+    """A version going live: as the first, by a promotion or by a rollback."""
+
+    version: int
+    day: date
+    is_assumed: bool
+    """The day was not kept at the time, and is the earliest that it can have been."""
+
+
 class Registry:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._new_names: set[str] = set()
 
     def versions(self, name: str | None = None) -> list[VersionInfo]:
         with self._database.reading() as connection:
@@ -52,6 +64,24 @@ class Registry:
         known = [each.name for each in self.versions() if each.live and each.service == service]
         if name not in known:
             raise unknown_model(name, known)
+
+    def live_changes(self, name: str) -> list[LiveChange]:
+        """Each time that a version of the model went live, oldest first."""
+        query = live_changes.select().filter_by(name=name).order_by(live_changes.c.sequence)
+        with self._database.reading() as connection:
+            return [
+                LiveChange(row.version, datetime.fromisoformat(row.since).astimezone().date(), row.is_assumed)
+                for row in connection.execute(query)
+            ]
+
+    def pin_as_new(self, name: str) -> None:
+        """Make the next `add` under this name fail if somebody else has used the name by then.
+
+        Two people who each train a new model would otherwise get one model, with the projects of both.
+        """
+        with self._database.reading() as connection:
+            _check_free(connection, name)
+        self._new_names.add(name)
 
     def damaged(self) -> list[VersionInfo]:
         """The versions that cannot be opened, or do not match their checksums."""
@@ -84,6 +114,9 @@ class Registry:
         """Store a new version, with the `records` that it was trained on. The first under a name is live at once."""
         check_name(name, bundle.service)
         with self._database.writing() as connection:
+            if name in self._new_names:
+                _check_free(connection, name)
+                self._new_names.remove(name)
             if records is not None:
                 record_log.put(connection, name, records, merge)
                 trained_through = record_log.last_sequence(connection, name)
@@ -155,6 +188,11 @@ def mend(connection: sa.Connection, info: VersionInfo, bundle: Bundle) -> None:
     connection.execute(stored, {"bundle": bundle.pack()})
 
 
+def _check_free(connection: sa.Connection, name: str) -> None:
+    if _versions(connection, name):
+        raise Conflict.at("name", say("model_name_taken.meanwhile", name=name))
+
+
 def _is_intact(connection: sa.Connection, info: VersionInfo) -> bool:
     try:
         _load(connection, info.name, info.version)
@@ -221,6 +259,10 @@ def _live_history(connection: sa.Connection, name: str) -> list[int]:
 
 
 def _set_live_history(connection: sa.Connection, name: str, history: list[int]) -> None:
+    if _live_history(connection, name)[-1:] != history[-1:]:
+        count = connection.execute(sa.select(sa.func.count()).where(live_changes.c.name == name)).scalar_one()
+        change = {"name": name, "sequence": count + 1, "version": history[-1], "since": now(), "is_assumed": False}
+        connection.execute(live_changes.insert(), change)
     connection.execute(live_models.delete().filter_by(name=name))
     connection.execute(
         live_models.insert(), {"name": name, "version": history[-1], "earlier": json.dumps(history[:-1])}

@@ -28,6 +28,18 @@ live_models = Table(
     Column("earlier", Text, nullable=False),
 )
 
+# A log of promotions and rollbacks: which version was live from when.
+live_changes = Table(
+    "live_changes",
+    metadata,
+    Column("name", String(64), primary_key=True),
+    Column("sequence", Integer, primary_key=True, autoincrement=False),
+    Column("version", Integer, nullable=False),
+    Column("since", String(40), nullable=False),
+    # It dates from a release that kept no such log, and `since` is the earliest that it can have been.
+    Column("is_assumed", Boolean, nullable=False),
+)
+
 # A log: a correction or a withdrawal (no content) adds a row and marks the one before as superseded.
 records = Table(
     "records",
@@ -54,6 +66,8 @@ trainings = Table(
     Column("columns_name", Text),
     Column("columns", LargeBinary),
     Column("created_at", String(40), nullable=False),
+    # No model had the name when this was asked for.
+    Column("is_first", Boolean),
 )
 
 # Apart from the uploads, which SQLite would otherwise write again with every report of progress.
@@ -79,7 +93,8 @@ markers = Table(
 )
 
 # What a backup holds. The rest concerns only the processes that are running now.
-LASTING = (model_versions, live_models, records)
+# Each names its model in the column `collection` or `name`, by which a model is renamed or deleted.
+LASTING = (model_versions, live_models, live_changes, records)
 
 # Alembic's own, so not in `metadata`.
 alembic_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))

@@ -7,7 +7,7 @@ job that is killed or cancelled store nothing, and one that is repeated store no
 import json
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,8 +17,8 @@ from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import BidwrightError, Conflict, NotFound, Unavailable
 from bidwright.schemas.trainings import Training, TrainingList, TrainingOptions, TrainingResult, TrainingState
 from bidwright.store.database import Database, now, read_marker, write_marker
+from bidwright.store.tables import model_versions, trainings
 from bidwright.store.tables import training_states as states
-from bidwright.store.tables import trainings
 
 MAX_UNFINISHED = 20
 MAX_KEPT = 100
@@ -41,6 +41,8 @@ class Job:
     options: TrainingOptions
     file: Upload | None = None
     columns: Upload | None = None
+    is_first: bool = field(default=False, compare=False)
+    """It is to make a new model. The queue sets this, as it takes the job."""
 
 
 class Trainings:
@@ -60,6 +62,11 @@ class Trainings:
         with self._database.writing() as connection:
             if connection.execute(sa.select(sa.func.count()).where(_UNFINISHED)).scalar_one() >= MAX_UNFINISHED:
                 raise Unavailable(say("training_queue_full", count=MAX_UNFINISHED))
+            name = job.options.name
+            is_known = connection.scalar(sa.select(sa.exists().where(model_versions.c.name == name)))
+            row["is_first"] = bool(job.file) and not is_known
+            if row["is_first"] and is_under_way(connection, name):
+                raise Conflict.at("name", say("model_name_taken.training", name=name))
             number = (connection.scalar(sa.select(sa.func.max(states.c.id))) or 0) + 1
             connection.execute(trainings.insert(), row | {"id": number})
             connection.execute(states.insert(), _QUEUED | {"id": number, "crashes": 0})
@@ -127,6 +134,7 @@ class Trainings:
             TrainingOptions.model_validate_json(row.options),
             None if row.file is None else Upload(row.file_name, row.file),
             None if row.columns is None else Upload(row.columns_name, row.columns),
+            bool(row.is_first),
         )
 
     def renew(self, claim: str, step: str, progress: float) -> bool:
@@ -150,6 +158,38 @@ class Trainings:
             if number := connection.scalar(sa.select(states.c.id).filter_by(claim=claim)):
                 _end(connection, number, "failed", {"error": error.problem().model_dump()})
         return bool(number)
+
+
+def is_under_way(connection: sa.Connection, name: str) -> bool:
+    """Whether a training under this name is waiting or running."""
+    return bool(connection.scalar(sa.select(sa.exists().where(_is_of(name), _UNFINISHED))))
+
+
+def rename(connection: sa.Connection, name: str, new_name: str) -> None:
+    """Give a model's trainings its new name, in what they were asked to do and in what they have left."""
+    query = sa.select(trainings.c.id, trainings.c.options, states.c.result).select_from(_JOINED).where(_is_of(name))
+    for row in connection.execute(query).all():
+        options = json.dumps(json.loads(row.options) | {"name": new_name})
+        connection.execute(trainings.update().filter_by(id=row.id), {"name": new_name, "options": options})
+        result = json.loads(row.result or "{}")
+        result |= {part: result[part] | {"name": new_name} for part in ("card", "promotion") if result.get(part)}
+        connection.execute(states.update().filter_by(id=row.id), {"result": json.dumps(result)})
+
+
+def forget(connection: sa.Connection, name: str) -> None:
+    """Stop a model's trainings, and delete their uploads and results. Their numbers are not given out again."""
+    for number in connection.scalars(sa.select(states.c.id).where(_is_of(name))).all():
+        _end(connection, number, "cancelled")
+    connection.execute(trainings.delete().filter_by(name=name))
+
+
+def restart_running(connection: sa.Connection) -> None:
+    """Put every running job back in the queue."""
+    connection.execute(states.update().filter_by(state="running"), _QUEUED)
+
+
+def _is_of(name: str) -> sa.ColumnElement[bool]:
+    return states.c.id.in_(sa.select(trainings.c.id).filter_by(name=name).correlate(None))
 
 
 def _claim_expiry() -> int:
