@@ -1,6 +1,7 @@
-"""Turns the places that a method gave into an award: a winner, a tie or neither."""
+"""Turns the places that a method gave into an award: a winner, a shortlist, a tie, or the quality result alone."""
 
 from bidwright.contractor_bfpm.methods.interface import Method
+from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import listed
 from bidwright.schemas.contractors import METHOD_NAMES, Award, PlacedBid
@@ -10,19 +11,53 @@ from bidwright.schemas.errors import InvalidInput
 
 
 def award_by(method: Method) -> Award:
-    """The award, with any lots that were drawn. That of a method which does not bind says so."""
-    case, name, rows = method.case, METHOD_NAMES[method.name], _standings(method)
-    first = [row.bidder for row in rows if row.rank == 1 and not row.barred]
-    outcome: Outcome = "winner" if len(first) == 1 else method.on_tie if first else "no-eligible-bid"
-    statement = say(f"outcome.{outcome}", first=listed(first) if first else "", method=name)
-    winner, tied = (first[0], []) if len(first) == 1 else (None, first)
-    if winner and method.settled_tie:
-        statement = say("tie_settled", statement=statement, option=TIE_OPTIONS[case.tally_rules.tie_break])
+    """The award, after any draw or any sharing out of lots. That of a method which does not bind says so."""
+    case = method.case
+    if case.lot_award and method.binds:
+        return case.lot_award
+    award = award_by_places(method)
     if not method.binds:
-        statement = say("for_comparison", statement=statement, method=METHOD_NAMES[case.tender.award_method])
-    award = Award(method=method.name, outcome=outcome, winner=winner, tied=tied, statement=statement, standings=rows)
-    drawn = case.tender.lots_won_by
-    return _after_lots(award, drawn) if drawn and method.binds else award
+        binding = METHOD_NAMES[case.tender.award_method]
+        return award.model_copy(update={"statement": say("for_comparison", statement=award.statement, method=binding)})
+    return _after_draw(case, award) if case.drawn else award
+
+
+def award_by_places(method: Method) -> Award:
+    """The award that the places give by themselves."""
+    case, name, rows = method.case, METHOD_NAMES[method.name], _standings(method)
+    room = case.tender.shortlist or 1
+    ahead = {row.bidder: row.rank for row in rows if row.rank <= room and not row.barred}
+    tied = [bidder for bidder, rank in ahead.items() if rank == max(ahead.values())] if len(ahead) > room else []
+    sure = [bidder for bidder in ahead if bidder not in tied]
+    outcome: Outcome
+    shortlisted = None
+    if not ahead:
+        outcome, statement = "no-eligible-bid", say("outcome.no-eligible-bid")
+    elif case.tender.prices_sealed:
+        key = "sealed.ratings" if method.sheets == "ratings" else "sealed.points"
+        outcome, tied, statement = "prices-sealed", [], say(key, first=listed(list(ahead), None))
+    elif not case.tender.shortlist:
+        outcome = method.on_tie if tied else "winner"
+        statement = say(f"outcome.{outcome}", first=listed(list(ahead)), method=name)
+    elif tied and case.tender.shortlist_tie == "draw":
+        outcome, shortlisted = "lots-required", sure
+        statement = say("shortlist.draw", tied=listed(tied, None), method=name, left=room - len(sure), room=room)
+    else:
+        outcome, shortlisted = "shortlist", list(ahead)
+        key = "shortlist.tied" if tied else "shortlist.short" if len(ahead) < room else "shortlist"
+        statement = say(key, names=listed(shortlisted, None), tied=listed(tied, None), method=name, room=room)
+    if method.settled_tie and sure and not tied:
+        key = "tie_settled.cut" if shortlisted else "tie_settled"
+        statement = say(key, statement=statement, option=TIE_OPTIONS[case.tally_rules.tie_break])
+    return Award(
+        method=method.name,
+        outcome=outcome,
+        winner=sure[0] if outcome == "winner" else None,
+        tied=tied,
+        shortlisted=shortlisted,
+        statement=statement,
+        standings=rows,
+    )
 
 
 def _standings(method: Method) -> list[PlacedBid]:
@@ -42,20 +77,31 @@ def _standings(method: Method) -> list[PlacedBid]:
     return sorted(rows, key=lambda row: row.rank)
 
 
-def _after_lots(award: Award, drawn: str) -> Award:
-    """The award once the result of drawing lots has been entered."""
-    if award.outcome not in ("tie", "lots-required"):
-        raise InvalidInput.at("lots_won_by", say("no_lots_due", statement=award.statement))
-    if drawn not in award.tied:
-        raise InvalidInput.at("lots_won_by", say("not_in_the_lots", tied=listed(award.tied)))
-    losers = set(award.tied) - {drawn}
-    rows = [row.model_copy(update={"rank": 2}) if row.bidder in losers else row for row in award.standings]
+def _after_draw(case: Case, award: Award) -> Award:
+    """The award once the result of a draw has been entered. Those who lost it come next after those who won it."""
+    room, sure, drawn = case.tender.shortlist or 1, award.shortlisted or [], list(case.drawn)
+    for bidder, path in case.drawn.items():
+        if award.outcome not in ("tie", "lots-required"):
+            raise InvalidInput.at(path, say("no_lots_due", statement=award.statement))
+        if bidder not in award.tied:
+            raise InvalidInput.at(path, say("not_in_the_lots", tied=listed(award.tied)))
+        if len(sure) + len(drawn) != room:
+            raise InvalidInput.at(path, say("draw_miscounted", left=room - len(sure), marked=len(drawn)))
+    losers = set(award.tied) - set(drawn)
+    rows = [row.model_copy(update={"rank": room + 1}) if row.bidder in losers else row for row in award.standings]
+    shortlisted = [*sure, *drawn] if case.tender.shortlist else None
     return Award(
         method=award.method,
-        outcome="winner",
-        winner=drawn,
+        outcome="shortlist" if shortlisted else "winner",
+        winner=None if shortlisted else drawn[0],
         tied=[],
         drew_lots=award.tied,
-        statement=say("won_by_lots", tied=listed(award.tied), method=METHOD_NAMES[award.method], winner=drawn),
+        shortlisted=shortlisted,
+        statement=say(
+            "shortlist.drawn" if shortlisted else "won_by_lots",
+            names=listed(shortlisted or drawn, None),
+            tied=listed(award.tied),
+            method=METHOD_NAMES[award.method],
+        ),
         standings=sorted(rows, key=lambda row: row.rank),
     )

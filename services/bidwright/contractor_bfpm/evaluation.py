@@ -24,7 +24,7 @@ def evaluate(case: Case, *, robustness: bool) -> AnyResult:
     if case.only_tally or not case.is_rated:
         return tally_result(Tally(case), robustness=robustness)
     tally = Tally(case) if case.is_tallied else None
-    ranking = Ranking(case, tally.bars if tally else [limit_bars(case.tender, bid) for bid in case.bids])
+    ranking = _ranking(case, tally)
     counted = tally_result(tally, robustness=robustness) if tally else None
     award = counted.award if counted and counted.binding else award_by(ranking)
     fields, shown = _common_fields(ranking, award, robustness), [*ranking.values_by]
@@ -35,6 +35,16 @@ def evaluate(case: Case, *, robustness: bool) -> AnyResult:
         shown += [counted.award.method, *counted.bids[0].compared]
     comparisons = [name for name in shown if name != award.method]
     return RankResponse(**fields, **working(ranking), comparisons=comparisons, tally=counted)
+
+
+def binding_method(case: Case) -> Method:
+    """The method that gives the award, applied to the tender."""
+    tally = Tally(case) if case.is_tallied else None
+    return tally if tally and tally.binds else _ranking(case, tally)
+
+
+def _ranking(case: Case, tally: Tally | None) -> Ranking:
+    return Ranking(case, tally.bars if tally else [limit_bars(case.tender, bid) for bid in case.bids])
 
 
 def tally_result(tally: Tally, *, robustness: bool) -> TallyResponse:
@@ -54,7 +64,10 @@ def tally_result(tally: Tally, *, robustness: bool) -> TallyResponse:
 def _common_fields(method: Method, award: Award, robustness: bool) -> dict[str, Any]:
     """The fields of `Result`, which every answer has."""
     case = method.case
+    # Firmness is about first place, so it says nothing of an award that does not go by first place.
+    by_first_place = not (case.tender.prices_sealed or case.tender.shortlist or award.passed_over)
     return vars(case.identity) | {
+        "quality_digest": case.quality_digest,
         "winner": award.winner,
         "award": award,
         "members": method.members(),
@@ -62,6 +75,6 @@ def _common_fields(method: Method, award: Award, robustness: bool) -> dict[str, 
         "withdrawn": case.withdrawn,
         "absent": case.absent,
         "sheets": case.sheets,
-        "robustness": firmness_of(method, award) if robustness and method.binds else None,
+        "robustness": firmness_of(method, award) if robustness and method.binds and by_first_place else None,
         "findings": findings_of(method, award),
     }

@@ -42,6 +42,7 @@ _LATER_FIELDS = {
     "days",
     "resolutions",
     "computed",
+    "quality_digest",
 }
 # Faults that it let pass. They do not keep a tender from being worked out.
 _LATER_FAULTS = {"member_sheet_missing", "second_try"}

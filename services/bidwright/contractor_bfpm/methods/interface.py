@@ -48,7 +48,7 @@ class Method(ABC):
     places: Sequence[int]
     bars: list[Bars]
     on_tie: Outcome = "tie"
-    settled_tie = False  # whether the published option broke a tie for first place
+    settled_tie = False  # whether the published option broke a tie for first place, or at a shortlist's cut
     shows_time = False  # whether the standings give each bid's time
     depends_on_rivals = False  # whether a bid's value can depend on who else bid
 

@@ -3,14 +3,16 @@
 import math
 from functools import cached_property
 from importlib.metadata import version
+from typing import NamedTuple
 
-from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest, input_digest
-from bidwright.contractor_bfpm.tender.rules import resolve, traits_of
+from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest, input_digest, quality_digest
+from bidwright.contractor_bfpm.tender.rules import resolve, traits_of, without_offers
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import counted
 from bidwright.schemas.contractors import (
     CRITERIA,
     TALLY_METHODS,
+    Award,
     AwardMethod,
     Bid,
     Consensus,
@@ -18,26 +20,37 @@ from bidwright.schemas.contractors import (
     TallyRules,
     Tender,
 )
-from bidwright.schemas.contractors.award import Identified, Removal, SheetCount
+from bidwright.schemas.contractors.award import Identified, LotRules, Removal, SheetCount
 
 RELEASE = version("bidwright")
 # Raise it when a tender would give other figures or ranks. New wording, fields or findings do not count.
 METHOD_VERSION = "bfpm-1"
 
 
+class ItemPanel(NamedTuple):
+    """Items that the same members score, by their places among the items that are judged and among the scorers."""
+
+    items: list[int]
+    members: list[int]
+
+
 class Case:
     """A tender to evaluate: who takes part, and which kind of sheet binds. `checks.checked` gives a valid one.
 
-    With `only_tally`, the points are counted and any ratings are left aside.
+    With `only_tally`, the points are counted and any ratings are left aside. One of several lots has `lot_rules`,
+    and is given its `lot_award` once they have been shared out.
     """
 
-    def __init__(self, tender: Tender, *, only_tally: bool = False) -> None:
+    def __init__(self, tender: Tender, *, only_tally: bool = False, lot_rules: LotRules | None = None) -> None:
+        self.lot_rules = lot_rules
+        self.lot_award: Award | None = None
         self.tender, self.only_tally = tender, only_tally  # as given, for the paths of faults
         bids = sorted(tender.bids, key=lambda bid: bid.bidder)
         members = sorted(tender.members, key=lambda member: member.id)
         self.ordered = tender.model_copy(update={"bids": bids, "members": members, "robustness": False})
         self.constants = resolve(tender.parameters)
-        self.tally_rules = tender.tally or TallyRules()
+        sealed, published = tender.prices_sealed, tender.tally or TallyRules()
+        self.published_items, self.tally_rules = published.items, without_offers(published) if sealed else published
         self.consensus = tender.consensus or Consensus()
 
         not_tied = say("not_in_the_tie") if any(bid.tied for bid in bids) else None
@@ -48,8 +61,13 @@ class Case:
         self.bids = [bid for bid in bids if not left_out[bid.bidder]]
         self.bidders = [bid.bidder for bid in self.bids]
         self.reference = next((bid for bid in bids if bid.bidder == tender.reference_bidder), None)
+        # The bidders who won a draw, each with the path of the field that says so.
+        self.drawn = {bid.bidder: f"{self.bid_path(bid)}.won_draw" for bid in bids if bid.won_draw}
+        self.drawn |= {tender.lots_won_by: "lots_won_by"} if tender.lots_won_by else {}
 
-        self.members = [member for member in members if not (member.withdrawn or member.absent)]
+        waiting = {item.id for item in published.judged if sealed and item.kind == "price"}
+        present = [member for member in members if not (member.withdrawn or member.absent)]
+        self.members = [member for member in present if not (member.items and waiting.issuperset(member.items))]
         self.scorers = [member for member in self.members if any(map(member.scores.get, self.bidders))]
         self.weighers = [member for member in self.members if any(member.importance.values())]
         rated = [member for member in self.members if any(member.ratings.values()) or any(member.differences.values())]
@@ -62,9 +80,11 @@ class Case:
         self.tally_binds = method in TALLY_METHODS or (method == "lowest_bid" and not self.is_rated)
         self.consensus_binds = self.tally_binds and self.has_agreed_scores
         # Where ratings decide, any points are added up as a comparison.
-        self.tally_method: AwardMethod = method if self.tally_binds else "total_score"
+        self.tally_method: AwardMethod = method if self.tally_binds and not sealed else "total_score"
         self.traits = traits_of(self.tally_method)
         self.judges = self.scorers if self.tally_binds else self.raters  # those whose kind of sheet binds
+        # A pass mark on a figure that the price enters cannot be applied before the prices are open.
+        self.pass_mark = None if waiting or (sealed and not self.tally_binds) else tender.pass_mark
 
     @cached_property
     def identity(self) -> Identified:
@@ -77,7 +97,31 @@ class Case:
             method_version=METHOD_VERSION,
             input_digest=input_digest(self.ordered, rules_digest),
             rules_digest=rules_digest,
+            lot_rules=self.lot_rules,
         )
+
+    @cached_property
+    def quality_digest(self) -> str | None:
+        """None if nothing is judged."""
+        return quality_digest(self.ordered, self.identity.rules_digest) if self.has_points or self.is_rated else None
+
+    def scorers_of(self, item: str) -> list[Member]:
+        """The members whose points on an item count."""
+        return [member for member in self.scorers if not member.items or item in member.items]
+
+    @cached_property
+    def panels(self) -> list[ItemPanel]:
+        """The items in groups that have the same scorers. Without specialists there is one group."""
+        groups: dict[tuple[int, ...], list[int]] = {}
+        for column, item in enumerate(self.tally_rules.judged):
+            rows = (row for row, member in enumerate(self.scorers) if not member.items or item.id in member.items)
+            groups.setdefault(tuple(rows), []).append(column)
+        return [ItemPanel(columns, list(rows)) for rows, columns in groups.items()]
+
+    @property
+    def has_specialists(self) -> bool:
+        """Whether some member who gave points scores only some of the items."""
+        return any(len(panel.members) < len(self.scorers) for panel in self.panels)
 
     @property
     def is_rated(self) -> bool:
@@ -102,7 +146,8 @@ class Case:
         """By criterion, the share by which a bid beats the plan: as stated, or from its offer. NaN if neither tells."""
         tender, stated = self.tender, bid.commitment_pct
         plan, time = (tender.planned_months, bid.months) if bid.months else (tender.planned_days, bid.days)
-        unpriced = 0 if bid.price is None and tender.weights and not tender.weights.get("cost") else math.nan
+        needs_no_price = tender.prices_sealed or (tender.weights and not tender.weights.get("cost"))
+        unpriced = 0 if bid.price is None and needs_no_price else math.nan
         offered = [
             1 - time / plan if time and plan else math.nan,
             1 - bid.price / tender.budget if bid.price and tender.budget else unpriced,

@@ -7,16 +7,14 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from bidwright.contractor_bfpm.tender.bid_checks import bid_faults
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import Fault, duplicates, field_errors, refuse, says_why, unknown_name
 from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
 from bidwright.contractor_bfpm.tender.sheet_checks import sheet_faults
 from bidwright.contractor_bfpm.wording import say
-from bidwright.presentation.figures import in_full
 from bidwright.schemas.contractors import RankRequest, TallyRequest, Tender
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, InvalidInput, field_path, from_validation, validating
-
-UNIT_MISTAKE = 10  # so many times the budget or plan, or so small a part of it
 
 # The rest of a tender means the same without one of these fields, or without one row of these tables.
 _SEPARATE_FIELDS = {
@@ -40,7 +38,8 @@ def tender_faults(case: Case) -> Iterator[Fault]:
     """Where fields that are each valid do not agree with each other."""
     tender = case.tender
     yield from rule_faults(tender)
-    yield from _unit_faults(case)
+    yield from bid_faults(case)
+    yield from _sealed_faults(case) if tender.prices_sealed else ()
     yield from duplicates((f"bids[{index}].bidder", bid.bidder) for index, bid in enumerate(tender.bids))
     yield from duplicates((f"members[{index}].id", member.id) for index, member in enumerate(tender.members))
     yield from _removal_faults(tender)
@@ -107,6 +106,8 @@ def _second_try_faults(tender: Tender) -> Iterator[Fault]:
     if not tender.tie_evaluated_again:
         if tied:
             yield f"bids[{tied[0]}].tied", say("second_try.not_set")
+    elif tender.shortlist:
+        yield "tie_evaluated_again", say("shortlist_evaluated_again")
     elif len(tied) == 1 or (not tied and sum(not bid.excluded for bid in tender.bids) > 2):
         yield "tie_evaluated_again", say("second_try.not_marked")
 
@@ -123,34 +124,16 @@ def _removal_faults(tender: Tender) -> Iterator[Fault]:
         yield "bids", say("every_bid_excluded")
 
 
-def _unit_faults(case: Case) -> Iterator[Fault]:
-    """Times in both months and days, and figures so far from the budget or the plan that their unit must be wrong."""
+def _sealed_faults(case: Case) -> Iterator[Fault]:
+    """While prices are sealed, the tender must hold no price and no judgement of one, and some judgement of quality."""
     tender = case.tender
-    # An excluded reference bidder's offer still anchors the votes.
-    bids = {f"bids[{index}]": bid for index, bid in enumerate(tender.bids) if not bid.excluded or bid is case.reference}
-    months = {"planned_months": tender.planned_months, "max_months": tender.max_months}
-    months |= {f"{path}.months": bid.months for path, bid in bids.items()}
-    days = {"planned_days": tender.planned_days, "max_days": tender.max_days}
-    days |= {f"{path}.days": bid.days for path, bid in bids.items()}
-    rare, usual = sorted(([path for path, time in unit.items() if time] for unit in (days, months)), key=len)
-    for path in rare:
-        yield path, say("months_and_days", unit="days" if usual[0] in days else "months")
-    for path, bid in bids.items():
-        if (tender.max_months or tender.max_days) and not (bid.time or bid.excluded):
-            yield f"{path}.{'months' if tender.max_months else 'days'}", say("offer_needed.maximum_time")
-
-    prices = {"max_price": tender.max_price, "estimate": tender.estimate}
-    prices |= {f"{path}.price": bid.price for path, bid in bids.items()}
-    times: dict[str, float | None] = {}
-    for index, item in enumerate(case.tally_rules.items):
-        if item.formula:
-            (prices if item.kind == "price" else times)[f"tally.items[{index}].formula.zero_at"] = item.formula.zero_at
-    for name, base, figures in [
-        ("budget", tender.budget, prices),
-        ("planned time", tender.planned_months, months | times),
-        ("planned time", tender.planned_days, days | times),
-    ]:
-        for path, figure in figures.items():
-            if base and figure and not base / UNIT_MISTAKE <= figure <= base * UNIT_MISTAKE:
-                key = "unit_mistake.over" if figure > base else "unit_mistake.under"
-                yield path, say(key, name=name, base=in_full(base))
+    for index, bid in enumerate(tender.bids):
+        if bid.price or "cost" in bid.commitment_pct:
+            yield f"bids[{index}].{'price' if bid.price else 'commitment_pct.cost'}", say("price_not_sealed")
+    for index, member in enumerate(tender.members):
+        for bidder in (bidder for bidder, votes in member.differences.items() if "cost" in votes):
+            yield f"members[{index}].differences.{bidder}.cost", say("price_not_sealed.judged")
+    if tender.shortlist:
+        yield "prices_sealed", say("sealed_shortlist")
+    elif not (case.is_rated or case.has_points or case.tally_rules.items):
+        yield "prices_sealed", say("no_quality_to_judge")

@@ -6,7 +6,7 @@ hashed, which lets a later release add optional ones.
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bidwright.schemas.contractors import DEFAULT_FACTORS, Bid, Consensus, Constants, Member, Rules, Tender
@@ -41,18 +41,47 @@ def input_digest(tender: Tender, rules_digest: str) -> str:
     return digest([*lines, *(_canonical(_sheets(member)) for member in tender.members)])
 
 
+def quality_digest(tender: Tender, rules_digest: str) -> str:
+    """The digest of all that is judged before prices are opened, and of whose judgement counts.
+
+    It leaves out what may rightly come later: offers, scores on the price, exclusions, draws and the words of reasons.
+    """
+    on_price = {item.id for item in (tender.tally.items if tender.tally else ()) if item.kind == "price"}
+
+    def judged(author: Member | Consensus) -> dict[str, Any]:
+        sheets = {name: getattr(author, name, {}) for name in ("importance", "ratings")}
+        sheets["scores"] = {bidder: _without(row, on_price) for bidder, row in author.scores.items()}
+        votes = getattr(author, "differences", {})
+        sheets["differences"] = {bidder: _without(row, {"cost"}) for bidder, row in votes.items()}
+        return {name: filled for name, sheet in sheets.items() if (filled := _filled(sheet))}
+
+    members = {member.id: judged(member) for member in tender.members if not (member.withdrawn or member.absent)}
+    stated = {bid.bidder: [bid.score, bid.success, bid.commitment_pct.get("quality")] for bid in tender.bids}
+    agreed = judged(tender.consensus or Consensus())
+    return digest([rules_digest, _canonical([tender.title, tender.reference_bidder, stated, _filled(members), agreed])])
+
+
 def digest(lines: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
 def _sheets(author: Member | Consensus) -> dict[str, Any]:
     """The fields of a member or of the consensus, without empty rows, which say no more than no row."""
-    sheets = {
-        name: {key: row for key, row in value.items() if row} if isinstance(value, dict) else value
-        for name, value in _given(author).items()
-    }
+    sheets = {name: _filled(value) if isinstance(value, dict) else value for name, value in _given(author).items()}
+    if "items" in sheets:
+        sheets["items"] = sorted(set(sheets["items"]))
     return {name: value for name, value in sheets.items() if value != {}}
 
 
+def _filled(sheet: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {key: row for key, row in sheet.items() if row}
+
+
+def _without(row: Mapping[Any, Any], keys: set[str]) -> Mapping[Any, Any]:
+    return row if keys.isdisjoint(row) else {key: value for key, value in row.items() if key not in keys}
+
+
 def _given(part: Bid | Member | Consensus) -> dict[str, Any]:
-    return {name: value for name, value in vars(part).items() if value is not None and value != {}}
+    """The fields that say something. A bid's price that is not confirmed, or a draw that it did not win, does not."""
+    given = {name: value for name, value in vars(part).items() if value is not None and value != {}}
+    return {name: value for name, value in given.items() if value or name not in ("price_confirmed", "won_draw")}

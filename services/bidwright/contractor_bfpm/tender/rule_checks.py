@@ -88,6 +88,8 @@ def _tally_faults(rules: Rules, tally: TallyRules) -> Iterator[Fault]:
         yield "tally.value_per_point" if tally.judged else "tally.value_per_day", say("value_needed.either")
     if not traits.credits_points and tally.value_per_point:
         yield "tally.value_per_point", say("value_of_point_unused")
+    if tally.tie_break == "evaluate_again" and rules.shortlist:
+        yield "tally.tie_break", say("shortlist_evaluated_again")
     if tally.scale_to_best and not tally.judged:
         yield "tally.scale_to_best", say("nothing_to_scale")
 
@@ -106,6 +108,8 @@ def _item_faults(path: str, item: Item, tally: TallyRules, rules: Rules) -> Iter
         yield f"{path}.minimum", say("mark_out_of_reach.item", most=in_full(item.points))
     if not item.formula:
         return
+    if item.scale:
+        yield f"{path}.scale", say("points_are_computed")
     if item.kind not in ("price", "time"):
         yield f"{path}.kind", say("formula_kind_needed")
     elif tally.computed(item.kind) is not item:

@@ -73,6 +73,14 @@ def measures_against_rivals(rules: TallyRules) -> bool:
     return rules.scale_to_best or any(item.formula and item.formula.rule != "between" for item in rules.items)
 
 
+def without_offers(rules: TallyRules) -> TallyRules:
+    """The rules of a quality result: the plain points on the items that members can score without seeing a price."""
+    items = [item for item in rules.judged if item.kind != "price"]
+    return TallyRules(
+        items=items, committee_score=rules.committee_score, decimals=rules.decimals, equal_ranks=rules.equal_ranks
+    )
+
+
 def resolve(parameters: Parameters) -> Constants:
     """Every constant: the preset's, with the tender's overrides."""
     preset, stated = _PRESETS[parameters.preset], parameters.model_dump()

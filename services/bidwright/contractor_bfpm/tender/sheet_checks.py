@@ -8,9 +8,10 @@ from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import Fault, unknown
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import in_full, listed
-from bidwright.schemas.contractors import CRITERIA, METHOD_NAMES, Bid, Criterion
+from bidwright.schemas.contractors import CRITERIA, METHOD_NAMES, Bid, Consensus, Criterion, Item, Member
 from bidwright.schemas.contractors.terms import OVERALL
 from bidwright.schemas.errors import field_path
+from bidwright.schemas.wording import Worded
 
 
 def sheet_faults(case: Case) -> Iterator[Fault]:
@@ -32,25 +33,32 @@ def sheet_faults(case: Case) -> Iterator[Fault]:
 
 
 def _unknown_names(case: Case) -> Iterator[Fault]:
-    """Entries for a bidder, factor or item that the tender does not have, or for an item that a formula scores."""
+    """Entries for a bidder, factor or item that the tender does not have, or for an item that nobody may score."""
     tender, bidders = case.tender, {bid.bidder for bid in case.tender.bids}
     factors = {factor.id for group in tender.factors_in_use().values() for factor in group}
-    judged, items = {item.id for item in case.tally_rules.judged}, {item.id for item in case.tally_rules.items}
+    judged, items = {item.id for item in case.tally_rules.judged}, {item.id for item in case.published_items}
+    formulas = {item.id for item in case.published_items if item.formula}
     subjects = {OVERALL, *items, *([*CRITERIA, *factors] if tender.has_weights else ())}
 
     def faults(path: str, sheet: Mapping[str, Mapping[str, object]], columns: set[str], kind: str) -> Iterator[Fault]:
         yield from unknown(path, sheet, bidders, "bidder")
         for bidder, row in sheet.items():
             if not columns.issuperset(row):
-                place, computed = field_path([path, bidder]), items - judged if columns is judged else set()
-                for name in sorted(computed.intersection(row)):
-                    yield f"{place}.{name}", say("points_are_computed")
-                yield from unknown(place, (name for name in row if name not in computed), columns, kind)
+                place, closed = field_path([path, bidder]), items - judged if columns is judged else set()
+                for name in sorted(closed.intersection(row)):
+                    yield (
+                        f"{place}.{name}",
+                        say("points_are_computed" if name in formulas else "price_not_sealed.judged"),
+                    )
+                yield from unknown(place, (name for name in row if name not in closed), columns, kind)
 
     members = {f"members[{index}]": member for index, member in enumerate(tender.members)}
     for path, member in members.items():
         yield from unknown(f"{path}.differences", member.differences, bidders, "bidder")
         yield from faults(f"{path}.ratings", member.ratings, factors, "factor")
+        for name in member.items or ():
+            if name not in items - formulas:
+                yield f"{path}.items", say("specialist_item", name=name, items=listed(sorted(items - formulas), None))
     for path, author in (members | {"consensus": case.consensus}).items():
         yield from faults(f"{path}.scores", author.scores, judged, "item")
         yield from faults(f"{path}.reasons", author.reasons, subjects, "item or criterion")
@@ -73,28 +81,55 @@ def _missing_sheets(case: Case) -> Iterator[Fault]:
 
 
 def _point_faults(case: Case) -> Iterator[Fault]:
-    """Every cell of a point sheet must be filled, and within its item's points."""
+    """Every item needs a scorer, and every cell that is a member's to fill must be filled and within its top mark."""
     for bid in case.bids:
         if bid.score is not None:
             yield f"{case.bid_path(bid)}.score", say("score_and_point_sheets")
-    sheets = {case.member_path(member): member.scores for member in case.scorers}
-    sheets |= {"consensus": case.consensus.scores} if case.has_agreed_scores else {}
-    most = [(item.id, item.points, item.name) for item in case.tally_rules.judged]
-    for path, sheet in sheets.items():
+    if case.has_specialists:
+        yield from _specialist_faults(case)
+    authors: dict[str, Member | Consensus] = {case.member_path(member): member for member in case.scorers}
+    authors |= {"consensus": case.consensus} if case.has_agreed_scores else {}
+    marks = [(item, item.id, item.top_mark) for item in case.tally_rules.judged]
+    for path, author in authors.items():
+        own = author.items if isinstance(author, Member) else None
         for bidder in case.bidders:
-            row = sheet.get(bidder, {})
-            for item, points, name in most:
-                if item not in row:
-                    yield f"{path}.scores.{bidder}.{item}", say("points_missing", bidder=bidder, item=name)
-                elif row[item] > points:
-                    yield f"{path}.scores.{bidder}.{item}", say("too_many_points.item", most=in_full(points))
+            row = author.scores.get(bidder, {})
+            for item, name, most in marks:
+                if own and name not in own:
+                    if name in row:
+                        yield f"{path}.scores.{bidder}.{name}", say("not_own_item", item=item.name)
+                elif name not in row:
+                    yield f"{path}.scores.{bidder}.{name}", _points_missing(author, bidder, item)
+                elif row[name] > most:
+                    key = "too_many_points.mark" if item.scale else "too_many_points.item"
+                    yield f"{path}.scores.{bidder}.{name}", say(key, most=in_full(most))
+
+
+def _points_missing(author: Member | Consensus, bidder: str, item: Item) -> Worded:
+    """An empty cell. One of a whole bidder suggests a conflict of interest, and one of a whole item a specialist."""
+    if isinstance(author, Member) and not author.scores.get(bidder):
+        return say("points_missing.bidder", member=author.id, bidder=bidder)
+    if isinstance(author, Member) and not any(item.id in row for row in author.scores.values()):
+        return say("points_missing.item", member=author.id, item=item.name)
+    return say("points_missing", bidder=bidder, item=item.name)
+
+
+def _specialist_faults(case: Case) -> Iterator[Fault]:
+    """Items that nobody scores, and rules that need each member's own total."""
+    for index, item in enumerate(case.published_items):
+        if item in case.tally_rules.judged and not case.scorers_of(item.id):
+            yield f"tally.items[{index}].id", say("item_without_scorer", item=item.name)
+    if case.tender.award_method == "rank_sum":
+        yield "award_method", say("specialists_have_no_total.ranks")
+    elif case.tally_rules.committee_score == "sum":
+        yield "tally.committee_score", say("specialists_have_no_total.sum")
 
 
 def _stated_score_faults(case: Case) -> Iterator[Fault]:
     """Without point sheets, each bid must state its score if that counts, and no rule may need points by item."""
     rules, judged = case.tally_rules, case.tally_rules.judged
     has_minimum = any(item.minimum for item in judged)
-    has_bar = has_minimum or (case.tally_binds and case.tender.pass_mark)
+    has_bar = has_minimum or (case.tally_binds and case.pass_mark)
     is_needed = case.has_points or has_bar or (case.traits.counts_points(rules) and (judged or not rules.items))
     if is_needed and judged and case.members and not case.has_points:
         for member in case.members:
@@ -117,7 +152,7 @@ def _stated_score_faults(case: Case) -> Iterator[Fault]:
 
 
 def _can_fail_on_points(case: Case) -> bool:
-    return bool(case.tally_binds and case.tender.pass_mark) or any(item.minimum for item in case.tally_rules.judged)
+    return bool(case.tally_binds and case.pass_mark) or any(item.minimum for item in case.tally_rules.judged)
 
 
 def missing_offers(case: Case, passed: Iterable[Bid]) -> Iterator[Fault]:
@@ -125,9 +160,11 @@ def missing_offers(case: Case, passed: Iterable[Bid]) -> Iterator[Fault]:
     rules, method = case.tally_rules, METHOD_NAMES[case.tally_method]
     priced, timed = case.traits.counts_price(rules) or case.tender.max_price, case.traits.counts_time(rules)
     unit = case.tender.time_unit or ("months" if any(bid.months for bid in case.bids) else "days")
-    for bid in passed:
+    before_opening = not any(bid.price for bid in case.bids) and case.has_points
+    for bid in () if case.tender.prices_sealed else passed:
         if priced and not bid.price:
-            yield f"{case.bid_path(bid)}.price", say("offer_needed.tally", offer="price", method=method)
+            key = "offer_needed.sealed" if before_opening else "offer_needed.tally"
+            yield f"{case.bid_path(bid)}.price", say(key, offer="price", method=method)
         if timed and not bid.time:
             yield f"{case.bid_path(bid)}.{unit}", say("offer_needed.tally", offer="time", method=method)
 
@@ -173,8 +210,9 @@ def _commitment_faults(case: Case) -> Iterator[Fault]:
             voted[bidder].update(member.differences[bidder])
     if any(voted.values()) and case.reference is None:
         yield "reference_bidder", say("reference_needed")
+    compares_prices = case.tender.max_price or case.tender.award_method == "lowest_bid"
     for bid in case.bids:
-        if not bid.price and (case.tender.max_price or case.tender.award_method == "lowest_bid"):
+        if compares_prices and not (bid.price or case.tender.prices_sealed):
             yield f"{case.bid_path(bid)}.price", say("offer_needed.compared")
         for criterion, commitment in zip(CRITERIA, case.commitments(bid), strict=True):
             if criterion in voted[bid.bidder] and criterion in bid.commitment_pct:

@@ -13,6 +13,8 @@ FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
 BIDS_DRAWN = 25
 
 _NO_WINNER = {
+    "prices-sealed": "The quality result",
+    "shortlist": "The shortlist",
     "tie": "A tie for first place",
     "evaluate-again": "A tie: evaluate again",
     "lots-required": "A tie: lots are required",

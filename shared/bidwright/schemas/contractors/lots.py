@@ -1,5 +1,7 @@
 """A procurement divided into lots, each a tender of its own, with a cap on how many one bidder may win."""
 
+from typing import Any
+
 from pydantic import ConfigDict, Field
 
 from bidwright.schemas.base import Name, Schema, optional
@@ -9,7 +11,7 @@ from bidwright.schemas.contractors.ranking import AnyResult
 from bidwright.schemas.contractors.tender import RankRequest
 from bidwright.schemas.contractors.terms import MAX_LOTS
 
-LOTS_EXAMPLE = {
+LOTS_EXAMPLE: dict[str, Any] = {
     "max_lots_per_bidder": 1,
     "allocation": "best-combination",
     "lots": [

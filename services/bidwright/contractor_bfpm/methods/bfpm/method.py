@@ -31,7 +31,7 @@ class Ranking(Method):
 
     def __init__(self, case: Case, bars: list[Bars]) -> None:
         self.case, self.binds, self.bars = case, not case.tally_binds, [dict(each) for each in bars]
-        self.name = case.tender.award_method if self.binds else "bfpm"
+        self.name = case.tender.award_method if self.binds and not case.tender.prices_sealed else "bfpm"
         self.panel = panel = Panel(case)
         self.valued = valued = panel.value(panel.opinion)
         self.prior = panel.weighting.prior(valued.success)
@@ -41,7 +41,7 @@ class Ranking(Method):
         self.values_by["mcdm"] = panel.overall(valued.utility)
         self.values_by["mcpm"] = panel.overall(prospect(valued.utility, self.prior))
 
-        mark = case.tender.pass_mark if self.binds and case.tender.pass_mark is not None else -math.inf
+        mark = case.pass_mark if self.binds and case.pass_mark is not None else -math.inf
         scale: AwardMethod = "bfpm" if self.name == "lowest_bid" else self.name
         for row in np.flatnonzero(self.values_by[scale] < mark - TOLERANCE):
             self.bars[row]["value"] = mark_bar(f"{METHOD_NAMES[scale]} value", float(self.values_by[scale][row]), mark)

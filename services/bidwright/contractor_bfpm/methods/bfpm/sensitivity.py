@@ -12,7 +12,7 @@ from bidwright.contractor_bfpm.methods.bfpm.curves import prospect, reliance
 from bidwright.contractor_bfpm.methods.bfpm.panel import COST, Panel, Valuation, moved
 from bidwright.contractor_bfpm.methods.bfpm.preferences import TERM_SUCCESS
 from bidwright.contractor_bfpm.methods.interface import Bars, PriceSearch
-from bidwright.contractor_bfpm.tender.checks import UNIT_MISTAKE
+from bidwright.contractor_bfpm.tender.bid_checks import UNIT_MISTAKE
 from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, AwardMethod
 from bidwright.schemas.contractors.award import RatingStep, WeightChange
 

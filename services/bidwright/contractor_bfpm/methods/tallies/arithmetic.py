@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.contractor_bfpm.arrays import Flags, Floats
-from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.case import Case, ItemPanel
 
 Numbers = NDArray[Any]
 
@@ -93,10 +93,24 @@ class Grid:
 
     @classmethod
     def of_sheets(cls, case: Case, sheets: Sequence[Mapping[str, Mapping[str, float]]]) -> Self:
-        """From checked sheets, each with its points by bidder and item."""
-        items = [item.id for item in case.tally_rules.judged]
-        points = [sheet[bidder][item] for sheet in sheets for bidder in case.bidders for item in items]
-        return cls.of(points, len(sheets), len(case.bids), len(items))
+        """From checked sheets, each with its points or marks by bidder and item. A blank stands as 0."""
+        items, names = case.tally_rules.judged, [item.id for item in case.tally_rules.judged]
+        marks = [sheet[bidder].get(name, 0.0) for sheet in sheets for bidder in case.bidders for name in names]
+        grid = cls.of(marks, len(sheets), len(case.bids), len(items))
+        if not any(item.scale for item in items):
+            return grid
+        worth, common = EXACT.as_whole(np.array([exact(item.points) / exact(item.top_mark) for item in items]))
+        return cls(grid.units * worth[0], grid.per_point * common)
+
+    def filled(self, panels: Sequence[ItemPanel]) -> "Grid":
+        """With the mean of an item's scorers on every other sheet, so that it is also the mean of all sheets."""
+        common = math.lcm(*(len(panel.members) for panel in panels))
+        units = self.units * common
+        for items, members in panels:
+            others = [row for row in range(len(self)) if row not in members]
+            for item in items:
+                units[others, :, item] = units[members, :, item].sum(axis=0) // len(members)
+        return Grid(units, self.per_point * common)
 
     def __len__(self) -> int:
         return len(self.units)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bidwright.contractor_bfpm.arrays import Flags, Floats, Indices
+from bidwright.contractor_bfpm.arrays import Flags, Floats
 from bidwright.contractor_bfpm.methods.interface import limit_bars
 from bidwright.contractor_bfpm.methods.tallies.arithmetic import Arithmetic, Grid, Numbers
 from bidwright.contractor_bfpm.tender.case import Case
@@ -54,24 +54,31 @@ class Shortfall(NamedTuple):
 
 
 class Count:
-    """Counts the entries. `seats` says how many times each sheet counts, and `removed` which bids were never made."""
+    """Counts the entries. `removed` says which bids were never made.
 
-    def __init__(self, entries: Entries, seats: Indices | None = None, removed: Flags | None = None) -> None:
+    `seats` says how many times each sheet counts: [variant, sheet], or [variant, sheet, item] with specialists. Every
+    item then has as many seats in all.
+    """
+
+    def __init__(self, entries: Entries, seats: Numbers | None = None, removed: Flags | None = None) -> None:
         self.entries, self.rules, self.removed = entries, entries.case.tally_rules, removed
         self.method = entries.case.tally_method
         self.arithmetic, self.number, grid = entries.arithmetic, entries.arithmetic.number, entries.grid
         self.seats = np.ones(len(grid), np.intp) if seats is None else seats
-        members = int(self.seats.sum(axis=-1).max())
+        by_item = self.seats.ndim == 3
+        members = round(self.seats.sum(axis=-2 if by_item else -1).max())
         # Points are worked as the members' mean. Where they are summed, they are multiplied at the end.
         self.summed = members if self.rules.committee_score == "sum" else 1
         self.to_mean = self.number(1) / (grid.per_point * members)
-        self.units: Numbers = np.tensordot(self.seats, grid.units, 1)  # [bid, item]
+        self.units: Numbers = (  # [bid, item]
+            np.einsum("vmi,mbi->vbi", self.seats, grid.units) if by_item else np.tensordot(self.seats, grid.units, 1)
+        )
         self.judged: Numbers = self.units.sum(axis=-1) * self.to_mean
 
         self.barred: Flags = entries.over_limit | entries.lacking | (False if removed is None else removed)
         self.shortfalls: list[Shortfall] = []
         if entries.case.tally_binds:
-            self._bar(None, entries.case.tender.pass_mark, self.judged)
+            self._bar(None, entries.case.pass_mark, self.judged)
         for column, item in enumerate(self.rules.judged):
             if item.minimum:
                 self._bar(item, item.minimum, self.units[..., column] * self.to_mean)
@@ -118,13 +125,15 @@ class Count:
 
     @cached_property
     def places(self) -> Floats:
-        """The places, after the published option for a tie for first place."""
-        option, places = self.rules.tie_break, self.level_places
-        tied = (places == 1) & ~self.barred
-        has_option = (
-            option in ("heaviest_item", "first_places") and self.entries.case.tender.evaluation_round < LAST_ROUND
-        )
-        if not has_option or tied.sum(axis=-1).max() < 2:
+        """The places, after the published option for a tie for first place, or at the cut of a shortlist."""
+        option, places, tender = self.rules.tie_break, self.level_places, self.entries.case.tender
+        if option not in ("heaviest_item", "first_places") or tender.evaluation_round == LAST_ROUND:
+            return places
+        room = tender.shortlist or 1
+        ahead = (places <= room) & ~self.barred
+        last = np.where(ahead, places, 0).max(axis=-1, keepdims=True)
+        tied = ahead & (places == last) & (ahead.sum(axis=-1, keepdims=True) > room)
+        if not tied.any():
             return places
         merit = self._heaviest() if option == "heaviest_item" else self._over_seats(self.member_firsts)
         return self.arithmetic.ranks(-(places + tied * (self.arithmetic.ranks(merit) - 1) / places.shape[-1]))

@@ -1,7 +1,7 @@
 """The awards by points, prices and times, behind the interface of an award method."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -9,14 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
-from bidwright.contractor_bfpm.arrays import Flags, Floats, Indices
+from bidwright.contractor_bfpm.arrays import Flags, Floats
 from bidwright.contractor_bfpm.methods.interface import Bars, Method, PriceSearch, Recount, limit_bars, mark_bar
 from bidwright.contractor_bfpm.methods.resampling import Resamples, batches, other_committees
 from bidwright.contractor_bfpm.methods.tallies.arithmetic import EXACT, Grid, Numbers, fast_for
 from bidwright.contractor_bfpm.methods.tallies.count import Count, Entries
 from bidwright.contractor_bfpm.methods.tallies.findings import point_findings
+from bidwright.contractor_bfpm.tender.bid_checks import UNIT_MISTAKE
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.checks import UNIT_MISTAKE
 from bidwright.contractor_bfpm.tender.faults import refuse
 from bidwright.contractor_bfpm.tender.rules import measures_against_rivals
 from bidwright.contractor_bfpm.tender.sheet_checks import missing_offers
@@ -39,6 +39,8 @@ class Tally(Method):
         self.case, self.name, self.binds = case, case.tally_method, case.tally_binds
         tender, rules = case.tender, case.tally_rules
         self.own = Grid.of_sheets(case, [member.scores for member in case.scorers])
+        if case.has_specialists:
+            self.own = self.own.filled(case.panels)
         if case.has_agreed_scores:
             self.binding = Grid.of_sheets(case, [case.consensus.scores])
         else:
@@ -56,7 +58,7 @@ class Tally(Method):
         self.values, self.places, self.bars = _floats(count.value), count.places.astype(int).tolist(), self._bars()
         again = rules.tie_break == "evaluate_again" and not tender.tie_evaluated_again
         self.on_tie = "evaluate-again" if again and tender.evaluation_round < LAST_ROUND else "lots-required"
-        self.settled_tie = (count.level_places == 1).sum() > 1
+        self.settled_tie = bool((count.level_places != count.places).any())
         self.shows_time = case.traits.counts_time(rules)
         self.depends_on_rivals = self.name == "rank_sum" or measures_against_rivals(rules)
 
@@ -78,20 +80,25 @@ class Tally(Method):
         return point_findings(self.count, self.own, by_item=self.by_item)
 
     def resamples(self) -> Resamples:
-        members, bids, items = self.own.units.shape
-        if members < 2:
+        """Each item is scored by members drawn from among its own scorers."""
+        (members, bids, items), sizes = self.own.units.shape, [len(panel.members) for panel in self.case.panels]
+        if max(sizes, default=0) < 2:
             return Resamples(np.empty((0, bids), dtype=bool))
-        seats, ways = other_committees(self.case, [members])
-        firsts = [self._first_under(seats[batch]) for batch in batches(len(seats), bids * (members + items))]
+        seats, ways = other_committees(self.case, sizes)
+        firsts = [
+            self._first_under(self._seats(np.hsplit(seats[batch], np.cumsum(sizes)[:-1])))
+            for batch in batches(len(seats), bids * (members + items))
+        ]
         return Resamples(np.concatenate(firsts), ways)
 
     def members_choices(self) -> list[str]:
         if not (self.case.has_agreed_scores and (members := len(self.own))):
             return []
         alone_and_together = np.vstack([members * np.eye(members, dtype=np.intp), np.ones(members, np.intp)])
-        return [self.case.bidders[row] for row in np.flatnonzero(self._first_under(alone_and_together).any(axis=0))]
+        seats = alone_and_together[-1:] if self.case.has_specialists else alone_and_together
+        return [self.case.bidders[row] for row in np.flatnonzero(self._first_under(seats).any(axis=0))]
 
-    def _first_under(self, seats: Indices) -> Flags:
+    def _first_under(self, seats: Numbers) -> Flags:
         """[committee, bid]: who comes first on the members' own sheets."""
         return np.broadcast_to(Count(self._own_entries, seats).first, (len(seats), len(self.case.bids)))
 
@@ -99,8 +106,13 @@ class Tally(Method):
         members = [member.id for member in self.case.scorers]
         if len(members) < 2:
             return ()
-        count = Count(self._own_entries, 1 - np.eye(len(members), dtype=np.intp))
-        return _recounts(members, count, say("by_own_sheets") if self.case.has_agreed_scores else None)
+        others, panels = 1 - np.eye(len(members), dtype=np.intp), self.case.panels
+        alone = {members[panel.members[0]] for panel in panels if len(panel.members) == 1}
+        count = Count(self._own_entries, self._seats([others[:, panel.members] for panel in panels]))
+        recounts = _recounts(members, count, say("by_own_sheets") if self.case.has_agreed_scores else None)
+        return (
+            Recount(each.without, [], [], say("only_rater")) if each.without in alone else each for each in recounts
+        )
 
     def without_each_bidder(self) -> Iterable[Recount]:
         return _recounts(self.case.bidders, Count(self._entries, removed=np.eye(len(self.case.bids), dtype=bool)))
@@ -128,7 +140,9 @@ class Tally(Method):
         items = {name: _floats(units * factor.numerator / factor.denominator) for name, units in points.items()}
         items |= {name: _floats(computed * count.summed) for name, computed in count.computed.items()}
         is_completed = bool(count.computed) or rules.scale_to_best
-        firsts = count.member_firsts.sum(axis=0).tolist() if self.binding is self.own else None
+        firsts = (
+            count.member_firsts.sum(axis=0).tolist() if self.binding is self.own and not case.has_specialists else None
+        )
         decimals, lacking = _decimals(count.value), count.entries.lacking
         for placed in award.standings:
             row = case.bidders.index(placed.bidder)
@@ -154,6 +168,18 @@ class Tally(Method):
     def _own_entries(self) -> Entries:
         """The same with the members' own sheets."""
         return replace(self._entries, grid=self.own.in_floats())
+
+    def _seats(self, by_panel: Sequence[Numbers]) -> Numbers:
+        """The seats for `Count`, from [variant, member] for each panel. A panel shares all seats on its own items."""
+        if not self.case.has_specialists:
+            return by_panel[0]
+        members, _, items = self.own.units.shape
+        seats = np.zeros((len(by_panel[0]), members, items))
+        for panel, taken in zip(self.case.panels, by_panel, strict=True):
+            shares = taken / np.maximum(taken.sum(axis=1, keepdims=True), 1)
+            rows, columns = np.ix_(panel.members, panel.items)
+            seats[:, rows, columns] = members * shares[..., None]
+        return seats
 
     def _bars(self) -> list[Bars]:
         """Why each bid cannot win: its offers, its points, or the lack of any points to divide by."""
@@ -186,7 +212,7 @@ def _comparable(case: Case) -> Iterator[TallyMethod]:
     yield "total_score"
     if priced and all(item.kind != "price" for item in rules.items):
         yield "price_per_point"
-    if case.scorers and not case.has_agreed_scores:
+    if case.scorers and not (case.has_agreed_scores or case.has_specialists):
         yield "rank_sum"
     if priced and rules.value_per_day is not None and (not rules.value_per_day or all(bid.time for bid in case.bids)):
         yield "adjusted_score"
