@@ -54,6 +54,17 @@ records = Table(
     Index("records_by_id", "collection", "id"),
 )
 
+# A person's word that a contractor's name, in a model's records or among bidders, stands for another firm's.
+merged_names = Table(
+    "merged_names",
+    metadata,
+    Column("collection", String(64), primary_key=True),
+    Column("alias", Text, primary_key=True),
+    Column("merged_into", Text, nullable=False),
+    Column("merged_by", Text, nullable=False),
+    Column("merged_at", String(40), nullable=False),
+)
+
 # What was asked for. The uploads are deleted when the job ends.
 trainings = Table(
     "trainings",
@@ -94,7 +105,7 @@ markers = Table(
 
 # What a backup holds. The rest concerns only the processes that are running now.
 # Each names its model in the column `collection` or `name`, by which a model is renamed or deleted.
-LASTING = (model_versions, live_models, live_changes, records)
+LASTING = (model_versions, live_models, live_changes, records, merged_names)
 
 # Alembic's own, so not in `metadata`.
 alembic_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))

@@ -1,0 +1,25 @@
+"""The names of contractors that a person has merged. They are kept apart from the projects, so later ones follow."""
+
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from bidwright.store.database import now
+from bidwright.store.tables import merged_names
+
+Merged = sa.Row[tuple[str, str, str, str]]
+
+
+def listed(connection: sa.Connection, model: str) -> list[Merged]:
+    """Each alias, the name that it was merged into, by whom and when."""
+    columns = merged_names.c["alias", "merged_into", "merged_by", "merged_at"]
+    return sorted(connection.execute(sa.select(*columns).filter_by(collection=model)))
+
+
+def add(connection: sa.Connection, model: str, alias: str, into: str, by: str) -> None:
+    row = {"collection": model, "alias": alias, "merged_into": into, "merged_by": by, "merged_at": now()}
+    connection.execute(merged_names.insert(), row)
+
+
+def remove(connection: sa.Connection, model: str, aliases: Iterable[str]) -> None:
+    connection.execute(merged_names.delete().filter_by(collection=model).where(merged_names.c.alias.in_(aliases)))
