@@ -2,8 +2,11 @@ from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bidwright.duration.app import create_app
+from bidwright.duration.forecast.programme import latest_report_day
 from bidwright.duration.forecast.totals import Sum
 from bidwright.duration.views.portfolio import portfolio
 from bidwright.schemas.duration import DurationOutcome, DurationOutcomes, Project
@@ -85,6 +88,47 @@ def test_a_project_whose_place_in_time_is_not_known_is_named_and_not_counted(ser
     result = forecast(service, [*PROJECTS, Project(id="vague", inputs=inputs)])
     assert len(result.projects) == 30 and "vague" in result.findings[1].message
     assert result.unscheduled == ["vague"] * (not inputs)
+
+
+@pytest.mark.parametrize("slips", [[date(2019, 5, 31)], [date(2016, 12, 5), date(2026, 5, 31)]])
+def test_a_mistyped_report_day_is_named_and_drops_no_other_project(service, slips):
+    result = forecast(service, [*PROJECTS, *(project(31 + at, each) for at, each in enumerate(slips))])
+    assert (result.as_of, len(result.projects + result.stalled)) == (DAY, 30 + len(slips))
+    [doubt] = [each.message for each in result.findings if each.code == "report_day_in_doubt"]
+    assert f"P31 ({slips[0]})" in doubt
+
+
+@given(st.lists(st.integers(0, 60), min_size=1, max_size=200), st.integers(153, 5000))
+def test_one_far_later_day_never_moves_the_day_of_a_portfolio(days, slip):
+    days = [DAY + timedelta(each) for each in days]
+    assert latest_report_day([DAY + timedelta(slip), *days]) == latest_report_day(days) == max(days)
+
+
+def test_the_groups_add_up_to_the_whole_whatever_the_spelling_of_their_labels(service):
+    regions = [["North", "north ", "South", None][at % 4] for at in range(30)]
+    labels = [{"Region": region, "Project name": f"School {at}"} for at, region in enumerate(regions, 1)]
+    result = forecast(service, by="region", labels=labels)
+    assert [(each.label, each.projects) for each in result.groups] == [("North", 16), ("South", 7), (None, 7)]
+    assert sum(each.value for each in result.groups) == 465e6
+    assert sum(each.late.value.expected for each in result.groups) == pytest.approx(result.late.value.expected)
+    in_a_year = result.year_ahead[-1].finished.expected
+    assert sum(each.finished.expected for each in result.groups) == pytest.approx(in_a_year, abs=0.02)
+    text = agreed_text(portfolio(result))
+    assert "Totals by Region" in text and f"{result.projects[0].id}: School {result.projects[0].id[1:]}" in text
+    assert result.quarters == forecast(service).quarters
+    with pytest.raises(InvalidInput, match="Did you mean 'Region'"):
+        forecast(service, by="regoin", labels=labels)
+
+
+def test_a_file_gives_titles_and_labels_that_the_model_does_not_take(cli, tmp_path):
+    header, *rows = (EXAMPLES / "running-simulated.csv").read_text().splitlines()
+    rows = [f"{row},Firm {at},Hangar {at},{at % 2}" for at, row in enumerate(rows)]
+    (sheet := tmp_path / "running.csv").write_text("\n".join([f"{header},Contractor name,Title,Zone", *rows]))
+    asked = ["duration", "portfolio", sheet, "--model", "us-military-construction", "--json"]
+    result = PortfolioResponse.model_validate_json(cli(*asked, "--by", "zone").stdout)
+    assert {each.label: each.projects + each.stalled for each in result.groups} == {"0": 20, "1": 20}
+    assert {each.id: each.title for each in result.projects}["simulated-02"] == "Hangar 1"
+    assert "--since: This is for the projects on record" in cli(*asked, "--since", "2026-01-01").stderr
 
 
 def test_a_range_holds_a_count_of_projects_that_slip_together_only_once_it_is_widened():

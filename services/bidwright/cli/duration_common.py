@@ -28,13 +28,11 @@ def _as_date(_context: click.Context, _option: click.Parameter, moment: datetime
     return moment.date() if moment else None
 
 
-as_of_option = click.option(
-    "--as-of",
-    type=click.DateTime(["%Y-%m-%d"]),
-    callback=_as_date,
-    metavar="YYYY-MM-DD",
-    help="The day on which the table was true. By default its last start or finish.",
-)
+def day_option(name: str, about: str) -> Callable[[common.Command], common.Command]:
+    return click.option(name, type=click.DateTime(["%Y-%m-%d"]), callback=_as_date, metavar="YYYY-MM-DD", help=about)
+
+
+as_of_option = day_option("--as-of", "The day on which the table was true. By default its last start or finish.")
 target_option = click.option(
     "--target", metavar="COLUMN", help="The column that holds the duration, if it has another name."
 )

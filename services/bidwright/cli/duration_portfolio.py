@@ -11,8 +11,8 @@ import click
 from bidwright.cli import common
 from bidwright.cli.common import FILE, Output, result_options, sheet_options
 from bidwright.cli.duration_common import (
-    as_of_option,
     ask,
+    day_option,
     json_with,
     model_option,
     open_service,
@@ -29,14 +29,17 @@ if TYPE_CHECKING:
     epilog="""\b
 Examples:
   bidwright duration portfolio examples/running-simulated.csv --model us-military-construction --report board.html
-  bidwright duration portfolio --model our-works --out portfolio.xlsx"""
+  bidwright duration portfolio --model our-works --out portfolio.xlsx --by region
+  bidwright duration portfolio --model our-works --as-of 2026-06-30 --since 2025-12-31"""
 )
 @click.argument("file", type=FILE, required=False)
 @model_option
 @version_option
 @click.option("--coverage", type=float, help="The chance that each range holds the outcome.  [default: 0.8]")
 @click.option("--value", "value_input", metavar="INPUT", help="The input to add up, if not the model's cost.")
-@as_of_option
+@click.option("--by", metavar="COLUMN", help="Give totals for each label in this column, such as the region.")
+@day_option("--since", "Say what has changed on record since this day. By default the last quarter.")
+@day_option("--as-of", "Make a past day's forecast again. With FILE: the day on which the table was true.")
 @sheet_options
 @result_options
 def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, output: Output, **options: Any) -> None:
@@ -48,15 +51,13 @@ def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, outpu
     given = {name: value for name, value in options.items() if value is not None}
     service = open_service()
     if file and not common.is_json(file):
-        sheet = read_sheet(service, file, reading, given, as_of=as_of, only_open=True)
+        sheet = read_sheet(service, file, reading, given, as_of=as_of, only_open=True, by=given.get("by"))
         result = ask(service.portfolio, sheet.request(PortfolioRequest, **given))
-    elif as_of:
-        raise click.UsageError("--as-of is for spreadsheets. In JSON and on record, each project has its own report.")
     elif file:
-        result = service.portfolio(json_with(file, PortfolioRequest, given))
+        result = service.portfolio(json_with(file, PortfolioRequest, given | ({"as_of": as_of} if as_of else {})))
     else:
         required_model(given.get("model"))
         with validating():
-            request = PortfolioRequest.model_validate(given)
+            request = PortfolioRequest.model_validate(given | {"as_of": as_of})
         result = service.portfolio(request)
     output.show(result, portfolio_view)

@@ -23,7 +23,20 @@ messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft
 
 
 # A fault in one of these fields is shown under the option that gives it.
-_OPTIONS = ("as_of", "date_order", "decimal", "encoding", "factors", "ignore", "population", "sheet", "target", "trust")
+_OPTIONS = (
+    "as_of",
+    "by",
+    "since",
+    "date_order",
+    "decimal",
+    "encoding",
+    "factors",
+    "ignore",
+    "population",
+    "sheet",
+    "target",
+    "trust",
+)
 
 
 def show_view(view: "View") -> None:

@@ -68,7 +68,7 @@ def of_old_reports(forecasts: Sequence[Forecast]) -> list[EstimateFinding]:
     passed = [
         each.project.progress.reported_on
         for each in forecasts
-        if each.project.progress and each.day(each.spread.days_at(0.5)) < date.today()
+        if each.project.progress and each.finish_date < date.today()
     ]
     if not passed:
         return []

@@ -19,12 +19,26 @@ LAST_ORDINAL = date.max.toordinal()
 class Forecast:
     """One project, checked against a model. `complete` then gives it `output` and `spread`."""
 
-    __slots__ = ("findings", "inputs", "output", "planned", "project", "row", "spread", "standing", "start", "used")
+    __slots__ = (
+        "current",
+        "findings",
+        "inputs",
+        "output",
+        "planned",
+        "project",
+        "row",
+        "spread",
+        "standing",
+        "start",
+        "used",
+    )
     output: list[float]
     spread: Distribution
 
     def __init__(self, model: DurationModel, predictor: Predictor, project: Project) -> None:
         self.project, self.inputs = project, project.inputs
+        self.current = project.inputs
+        """Its values as they stand today, for totals and labels. The forecast rests on those known at the start."""
         self.standing: Standing | None = None
         self.used: Standing | None = None
         """What the progress model was given, if it answered."""
@@ -53,6 +67,11 @@ class Forecast:
     def is_stalled(self) -> bool:
         """Whether it is under way, with under an even chance of finishing within the model's horizon."""
         return self.standing is not None and self.spread.stall > STALLED
+
+    @property
+    def finish_date(self) -> date:
+        """The median finish."""
+        return self.day(self.spread.days_at(0.5))
 
     def day(self, days: float) -> date:
         ordinal = self.start + round(days)

@@ -1,29 +1,30 @@
 """A programme as a whole: how many projects finish when, how many are late, and which dates to doubt."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import partial
-from itertools import filterfalse
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from bidwright.duration.forecast import cautions
-from bidwright.duration.forecast.forecasts import Forecast, complete
+from bidwright.duration.forecast.forecasts import Forecast
+from bidwright.duration.forecast.labels import Labelling
+from bidwright.duration.forecast.programme import UNSCHEDULED, Programme
 from bidwright.duration.forecast.totals import USUAL, Sum
 from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.model.distribution import NOTABLE_STALL
-from bidwright.duration.model.encoding import for_each_project, read_ordinal
+from bidwright.duration.model.encoding import for_each_project
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.wording import say
-from bidwright.presentation.figures import ago, day, in_unit, listed
+from bidwright.presentation.figures import in_unit
 from bidwright.schemas.base import FormField
-from bidwright.schemas.duration import START_DATE, Project
+from bidwright.schemas.duration import Project
 from bidwright.schemas.duration_card import Correlations
-from bidwright.schemas.errors import InvalidInput, suggestion
+from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.portfolio import (
+    Group,
     Lateness,
     PortfolioFinding,
     PortfolioRequest,
@@ -37,61 +38,58 @@ from bidwright.schemas.portfolio import (
 # Quarters are listed until this share of the projects is expected to have finished, within these numbers of them.
 NEARLY_ALL, LEAST_QUARTERS, MOST_QUARTERS = 0.95, 5, 20
 QUARTER_DAYS = 92
-# A project that has had no report for this long, while others have, has probably finished or been dropped.
-STALE = timedelta(days=366)
-# More than any currency needs, and little enough that its square is a finite number.
-MAX_VALUE = 1e30
-# Reports that are older than this are not of today.
-FRESH = timedelta(days=92)
-UNSCHEDULED = "left_out.no_start"
-
-_is_stalled = attrgetter("is_stalled")
 
 
 def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequence[Project]) -> PortfolioResponse:
-    """Forecast each project, and add the forecasts up by quarter. Those that have stalled are listed apart."""
-    valued = _value_field(model, request.value_input)
-    # The answer is in another order, so a project with no id is named by its place.
-    projects = [
-        each if each.id else each.model_copy(update={"id": f"Project {at}"}) for at, each in enumerate(projects, 1)
-    ]
-    forecasts = for_each_project(partial(Forecast, model, model.predictor()), projects)
-    as_of = max((each.progress.reported_on for each in projects if each.progress), default=date.today())
-    # A project with no start is taken to begin today only if nothing else places the programme in time.
-    is_placed = [bool(each.progress or each.inputs.get(START_DATE)) for each in projects]
-    left_out = [
-        _why_left_out(each, as_of) if placed or not any(is_placed) else UNSCHEDULED
-        for each, placed in zip(projects, is_placed, strict=True)
-    ]
-    forecasts = [each for each, why in zip(forecasts, left_out, strict=True) if not why]
-    if not forecasts:
+    """Forecast projects that were sent, and add them up."""
+    for name in ("as_of", "since"):
+        if getattr(request, name):
+            raise InvalidInput.at(name, say("only_on_record"))
+    forecasts = for_each_project(partial(Forecast, model, model.predictor()), _named(projects))
+    for forecast, labels in zip(forecasts, request.labels or (), strict=False):
+        forecast.current = forecast.current | labels
+    programme = Programme.of(model, forecasts)
+    if not programme.counted:
         raise InvalidInput.at("projects", say("nothing_to_forecast"))
-    complete(model, model.predictor(), forecasts)
-    moving, stalled = list(filterfalse(_is_stalled, forecasts)), list(filter(_is_stalled, forecasts))
-    correlations, coverage = (model.card.progress and model.card.progress.correlations) or USUAL, request.coverage
-    rows = [_project(each, coverage, valued) for each in moving]
+    return add_up(programme, request, Labelling.of(model, request, [each.current for each in forecasts]))
+
+
+def add_up(programme: Programme, request: PortfolioRequest, labelling: Labelling) -> PortfolioResponse:
+    """Add the forecasts up by quarter and by group. Those that have stalled are listed apart."""
+    model, as_of, moving, stalled = programme.model, programme.as_of, programme.moving, programme.stalled
+    correlations, coverage, valued = correlations_of(model), request.coverage, labelling.valued
+    rows = [_project(each, coverage, labelling) for each in moving]
     planned = [each for each in rows if each.planned_finish]
     own_dates = [each.own_date for each in rows if each.own_date]
     ends = _quarter_ends(as_of, model.predictor().horizon)
     quarters, later = _quarters(moving, own_dates, ends, correlations, coverage)
     for quarter in quarters if stalled else ():
-        quarter.stalled_finished = round(float(_finished_by(stalled, quarter.ends_on).sum()), 2)
-    return PortfolioResponse(
+        quarter.stalled_finished = round(float(finished_by(stalled, quarter.ends_on).sum()), 2)
+    result = PortfolioResponse(
         model=model.ref,
         as_of=as_of,
         coverage=coverage,
         quarters=quarters,
         later=later,
-        late=_late(planned, valued, correlations.by_a_date, coverage) if planned else None,
+        late=_late(planned, valued, correlations.by_a_date, coverage),
         correlations=correlations,
-        findings=[*_old_reports(as_of), *_left_out(projects, left_out), *_findings(model, moving, planned, valued)],
+        findings=[*programme.findings(request.as_of or date.today()), *_findings(model, moving, planned, valued)],
         projects=sorted(rows, key=_worst_first),
-        stalled=sorted((_stalled(each, valued) for each in stalled), key=lambda each: -(each.value or 0)),
-        unscheduled=[str(each.id) for each, why in zip(projects, left_out, strict=True) if why == UNSCHEDULED],
+        stalled=sorted((_stalled(each, labelling) for each in stalled), key=lambda each: -(each.value or 0)),
+        unscheduled=programme.left_out.get(UNSCHEDULED, []),
+        by=labelling.group_header,
+        value_label=in_unit(valued.label, valued.unit) if valued else None,
     )
+    if labelling.group:
+        result.groups = _groups(result, rows, finished_by(moving, result.year_ahead[-1].ends_on), valued)
+    return result
 
 
-def _finished_by(forecasts: Sequence[Forecast], end: date) -> Floats:
+def correlations_of(model: DurationModel) -> Correlations:
+    return (model.card.progress and model.card.progress.correlations) or USUAL
+
+
+def finished_by(forecasts: Sequence[Forecast], end: date) -> Floats:
     """Each project's chance of having finished by that day."""
     return np.array([each.spread.chance_of_finishing(end.toordinal() - each.start) for each in forecasts], np.float64)
 
@@ -104,7 +102,7 @@ def _quarters(
     quarters: list[Quarter] = []
     before, ever = np.zeros(len(forecasts)), sum(1 - each.spread.stall for each in forecasts)
     for end in ends:
-        by_end = _finished_by(forecasts, end)
+        by_end = finished_by(forecasts, end)
         quarter = Quarter(
             quarter=f"{end.year}-Q{end.month // 3}",
             ends_on=end,
@@ -121,8 +119,12 @@ def _quarters(
     return quarters, Sum.of(1 - before).total(correlations.by_a_date, coverage)
 
 
-def _late(planned: list[ProjectForecast], valued: FormField | None, correlation: float, coverage: float) -> Lateness:
+def _late(
+    planned: list[ProjectForecast], valued: FormField | None, correlation: float, coverage: float
+) -> Lateness | None:
     """How many projects will miss their planned finish, and what they are worth."""
+    if not planned:
+        return None
     missing = 1 - np.array([each.planned_finish_probability for each in planned], np.float64)
     already = sum((each.planned_finish or date.max) <= (each.reported_on or date.min) for each in planned)
     late = Lateness(projects=len(planned), already=already, count=Sum.of(missing).total(correlation, coverage))
@@ -133,51 +135,56 @@ def _late(planned: list[ProjectForecast], valued: FormField | None, correlation:
     return late
 
 
-def _why_left_out(project: Project, as_of: date) -> str:
-    """The key of the finding that says why, or nothing for a project that is counted."""
-    if project.progress:
-        return "left_out.stale" * (project.progress.reported_on < as_of - STALE)
-    start = project.inputs.get(START_DATE)
-    return "left_out.no_report" * (read_ordinal(start) < as_of.toordinal())
+def _groups(
+    result: PortfolioResponse, rows: list[ProjectForecast], chances: Floats, valued: FormField | None
+) -> list[Group]:
+    """The totals for each label, in any letter case, the most valuable first. `chances` are those of `rows`."""
+    places: dict[str, list[int]] = defaultdict(list)
+    labels: dict[str, str | None] = {}
+    everyone: list[ProjectForecast | StalledProject] = [*rows, *result.stalled]
+    for at, each in enumerate(everyone):
+        name = (each.group or "").casefold()
+        each.group = labels.setdefault(name, each.group)
+        places[name].append(at)
+    correlation, groups = result.correlations.by_a_date, []
+    for name, members in places.items():
+        moving = [at for at in members if at < len(rows)]
+        own = [rows[at] for at in moving]
+        values = [each.value for each in own if each.value is not None]
+        group = Group(
+            label=labels[name],
+            projects=len(own),
+            stalled=len(members) - len(own),
+            value=sum(values) if values else None,
+            finished=Sum.of(chances[moving]).total(correlation, result.coverage),
+            late=_late([each for each in own if each.planned_finish], valued, correlation, result.coverage),
+        )
+        groups.append(group)
+    return sorted(groups, key=lambda each: (each.label is None, -(each.value or 0), -each.projects, each.label))
 
 
-def _old_reports(as_of: date) -> Iterator[PortfolioFinding]:
-    if as_of < date.today() - FRESH:
-        yield PortfolioFinding.of(say("old_reports", day=day(as_of), ago=ago(as_of)))
+def _named(projects: Sequence[Project]) -> list[Project]:
+    """Name each project that has no id by its place, since the answer is in another order."""
+    return [each if each.id else each.model_copy(update={"id": f"Project {at}"}) for at, each in enumerate(projects, 1)]
 
 
-def _left_out(projects: Sequence[Project], reasons: Sequence[str]) -> Iterator[PortfolioFinding]:
-    for why in filter(None, dict.fromkeys(reasons)):
-        names = [str(each.id) for each, own in zip(projects, reasons, strict=True) if own == why]
-        yield PortfolioFinding.of(say(why, projects=listed(names)))
-
-
-def _value_field(model: DurationModel, name: str | None) -> FormField | None:
-    """The input whose values are added up: the one that was named, or else the model's cost or size."""
-    numbers = {field.id: field for field in model.card.inputs if field.kind == "number"}
-    if name is not None and name not in numbers:
-        raise InvalidInput.at("value_input", say("unknown_value_input", hint=suggestion(name, numbers)))
-    return numbers.get(name or model.size_input)
-
-
-def _as_reported(forecast: Forecast, valued: FormField | None) -> dict[str, Any]:
+def _as_reported(forecast: Forecast, labelling: Labelling) -> dict[str, Any]:
     """What the agency itself says of a project."""
     report, own = forecast.project.progress, forecast.own_days
-    value = forecast.inputs.get(valued.id) if valued else None
     return {
         "id": forecast.project.id,
         "reported_on": report and report.reported_on,
         "percent_complete": report and report.percent_complete,
         "own_date": None if own is None else forecast.day(own),
-        "value": value if isinstance(value, float) and 0 <= value <= MAX_VALUE else None,
+        **labelling.describe(forecast.current),
     }
 
 
-def _project(forecast: Forecast, coverage: float, valued: FormField | None) -> ProjectForecast:
+def _project(forecast: Forecast, coverage: float, labelling: Labelling) -> ProjectForecast:
     spread, planned, own = forecast.spread, forecast.planned, forecast.own_days
     return ProjectForecast(
-        **_as_reported(forecast, valued),
-        finish_date=forecast.day(spread.days_at(0.5)),
+        **_as_reported(forecast, labelling),
+        finish_date=forecast.finish_date,
         low_date=forecast.day(spread.days_at((1 - coverage) / 2)),
         high_date=forecast.day(spread.days_at((1 + coverage) / 2)),
         stall_probability=round(spread.stall, 3) if spread.stall >= NOTABLE_STALL else None,
@@ -187,9 +194,9 @@ def _project(forecast: Forecast, coverage: float, valued: FormField | None) -> P
     )
 
 
-def _stalled(forecast: Forecast, valued: FormField | None) -> StalledProject:
+def _stalled(forecast: Forecast, labelling: Labelling) -> StalledProject:
     chance = round(forecast.spread.stall, 3)
-    return StalledProject(**_as_reported(forecast, valued), start_date=forecast.day(0), stall_probability=chance)
+    return StalledProject(**_as_reported(forecast, labelling), start_date=forecast.day(0), stall_probability=chance)
 
 
 def _worst_first(project: ProjectForecast) -> tuple[float, int]:

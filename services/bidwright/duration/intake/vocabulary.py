@@ -17,6 +17,12 @@ def hints(header: str) -> frozenset[str]:
     return frozenset(_matching("header", header))
 
 
+def is_title(header: str) -> bool:
+    """Whether a header may be that of the project's own name, and not that of its contractor or its district."""
+    said = hints(header)
+    return "title" in said and said.isdisjoint({"contractor", "category", "status"})
+
+
 def time_units(header: str) -> list[str]:
     """The units of time that a header names."""
     return _matching("unit", header)

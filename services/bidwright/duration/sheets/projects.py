@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
+from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.headers import ROLE_NAMES, Headers, input_names
 from bidwright.duration.intake.layout import lend_habits, without_estimates
 from bidwright.duration.intake.profiles import dates_of
@@ -46,6 +47,8 @@ class ProjectSheet:
     inputs: FieldValues = field(default_factory=lambda: FieldValues({}))
     extras: FieldValues = field(default_factory=lambda: FieldValues({}))
     kept: Sequence[int] = ()
+    labels: FieldValues = field(default_factory=lambda: FieldValues({}))
+    """The columns that only name or group the projects of a portfolio."""
 
     @property
     def summary(self) -> str:
@@ -67,7 +70,8 @@ class ProjectSheet:
 
     def request(self, schema: type[Request], **request_fields: Any) -> Parsed[Request]:
         """All the projects in one request."""
-        return self._request(schema, self.kept, request_fields)
+        labels = {"labels": list(self.labels.of(self.kept))} if self.labels.columns else {}
+        return self._request(schema, self.kept, request_fields | labels)
 
     def _request(self, schema: type[Request], rows: Sequence[int], fields: dict[str, Any]) -> Parsed[Request]:
         projects = [
@@ -84,10 +88,12 @@ def read_projects(
     *,
     as_of: date | None = None,
     only_open: bool = False,
+    by: str | None = None,
 ) -> ProjectSheet:
     """Read the projects to estimate with a model that has these inputs and this map.
 
-    With `only_open`, each project counts once, by its latest report, and not if it is finished or cancelled.
+    With `only_open`, each project counts once, by its latest report, and not if it is finished or cancelled. Its
+    title is then read too, and its label in the column `by`.
     """
     column_map = column_map or ColumnMap.model_construct(columns=[])
     inputs = [each for each in fields if each.id != START_DATE]
@@ -104,6 +110,8 @@ def read_projects(
     progress = read_progress(headers, columns, as_of, needs_status=only_open)
     _add_progress(found, progress, columns)
     _read_deadlines(found, headers)
+    if only_open:
+        _read_labels(found, by)
     # The map's other columns are known, and are no concern of an estimate.
     table.used.update(filter(headers.entry, table.unused))
     if band := table.find("band"):
@@ -179,6 +187,14 @@ def _add_progress(found: ProjectSheet, progress: RowProgress, columns: Mapping[R
     for role, path in _PATHS.items():
         if columns[role]:
             found.places.listed[f"projects[].{path}"] = columns[role][0].place
+
+
+def _read_labels(found: ProjectSheet, by: str | None) -> None:
+    """Read the column `by` and those that may hold titles, where they are no inputs."""
+    for column in found.table.unused:
+        if (by and key(column.name) == key(by)) or vocabulary.is_title(column.name):
+            found.table.used.add(column)
+            found.labels.columns[column.name] = column.texts()
 
 
 def _read_deadlines(found: ProjectSheet, headers: Headers) -> None:

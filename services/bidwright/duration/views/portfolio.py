@@ -4,28 +4,44 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import filterfalse
 
+from bidwright.duration.views import looking_back
+from bidwright.duration.views.cells import filled, range_of, titled, with_range
 from bidwright.duration.views.charts import MISSED, percent
 from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Section, Table, View, basis, findings
 from bidwright.presentation.charts import Chart, Dot, Row, Scale, Span, Threshold
 from bidwright.presentation.figures import ago, amount, chance, counted, day, number
 from bidwright.schemas.base import Schema
-from bidwright.schemas.portfolio import Lateness, PortfolioResponse, ProjectForecast, Quarter, StalledProject, Total
-from bidwright.tables.writer import OutputSheet
+from bidwright.schemas.portfolio import (
+    Group,
+    Lateness,
+    PortfolioFinding,
+    PortfolioResponse,
+    ProjectForecast,
+    StalledProject,
+    Total,
+)
+from bidwright.tables.writer import OutputSheet, Value
 
 # A board knows which dates have passed, so those must not crowd out the ones that it still counts on.
 MISSED_LISTED, AHEAD_LISTED, STALLED_LISTED = 10, 20, 10
-YEAR_DAYS = 365
+GROUPS_LISTED = 40
+# Findings that are said at the top, and not among the others.
+_OLD, _REMADE = "old_reports", ("past_day", "outcomes_seen")
 
 
 def portfolio(result: PortfolioResponse) -> View:
     coverage, count = percent(result.coverage), len(result.projects) + len(result.stalled)
     dated = [each for each in result.projects if each.own_date]
+    remade = [each for each in result.findings if each.code in _REMADE]
     blocks: list[Block] = [
-        *(_old(result, each.message) for each in result.findings if each.code == "old_reports"),
+        _remade(remade) if remade else None,
+        *(_old(result, each.message) for each in result.findings if each.code == _OLD),
         _finishing(result, has_own_dates=bool(dated)),
         _late(result.late, coverage) if result.late else None,
         _stalling(result) if result.stalled else None,
-        findings([each for each in result.findings if each.code != "old_reports"]),
+        findings([each for each in result.findings if each.code not in (_OLD, *_REMADE)]),
+        *(looking_back.changes(result.changes, result.model.version) if result.changes else ()),
+        _groups(result, result.groups) if result.groups else None,
         Section(
             "Finishes in each quarter",
             [_chart(result, has_own_dates=bool(dated))],
@@ -35,6 +51,7 @@ def portfolio(result: PortfolioResponse) -> View:
         Section("Finished by the end of each quarter", [_cumulative(result, has_own_dates=bool(dated))]),
         _least_believable(dated, coverage, result.as_of),
         _stalled(result.stalled),
+        looking_back.hindcast(result.hindcast, coverage) if result.hindcast else None,
         basis(
             f"The model “{result.model.name}”, version {result.model.version}, and the reports up to "
             f"{day(result.as_of)}. The ranges allow for projects slipping together. "
@@ -44,25 +61,70 @@ def portfolio(result: PortfolioResponse) -> View:
     data = [_sheet("Projects", ProjectForecast, result.projects)]
     data += [_sheet("Stalled", StalledProject, result.stalled)] * bool(result.stalled)
     data += [OutputSheet("No start date", ["id"], [[each] for each in result.unscheduled])] * bool(result.unscheduled)
+    data += [_groups_sheet(result, result.groups)] if result.groups else []
+    data += [looking_back.changes_sheet(result.changes)] if result.changes else []
     return View("Portfolio forecast", blocks, f"{counted(count, 'project')}, as of {day(result.as_of)}", data=data)
 
 
-def _sheet(name: str, schema: type[Schema], projects: Sequence[Schema]) -> OutputSheet:
-    columns = list(schema.model_fields)
+def _sheet(name: str, schema: type[Schema], projects: Sequence[ProjectForecast | StalledProject]) -> OutputSheet:
+    unused = [column for column in ("title", "group") if not any(getattr(each, column) for each in projects)]
+    columns = [column for column in schema.model_fields if column not in unused]
     return OutputSheet(name, columns, [[getattr(each, column) for column in columns] for each in projects])
+
+
+def _remade(found: Sequence[PortfolioFinding]) -> Decision:
+    is_faithful = len(found) == 1
+    headline = "A past day's forecast" if is_faithful else "A past day's forecast, made with hindsight"
+    return Decision("What is this?", headline, [each.message for each in found], "plain" if is_faithful else "doubt")
+
+
+def _groups(result: PortfolioResponse, groups: list[Group]) -> Section:
+    lead = f"Small print gives the {percent(result.coverage)} range."
+    lead += f" The value is “{result.value_label}”, as last reported." * any(each.value for each in groups)
+    lead += f" These are the first {GROUPS_LISTED} of {len(groups):,}, and the workbook holds all." * (
+        len(groups) > GROUPS_LISTED
+    )
+    shown = groups[:GROUPS_LISTED]
+    columns: dict[str, list[Cell]] = {
+        "Projects": [number(each.projects) for each in shown],
+        "Value": [number(each.value) for each in shown],
+        f"Finished by {result.year_ahead[-1].quarter}": [with_range(each.finished) for each in shown],
+        "Late": [with_range(each.late.count if each.late else None) for each in shown],
+        "Late value": [number(_late_value(each)) for each in shown],
+        "Stalled, apart": [number(each.stalled or None) for each in shown],
+    }
+    return Section(
+        f"Totals by {result.by}", [filled(str(result.by), [each.label or "(none)" for each in shown], columns)], lead
+    )
+
+
+def _late_value(group: Group) -> float | None:
+    return group.late.value.expected if group.late and group.late.value else None
+
+
+def _groups_sheet(result: PortfolioResponse, groups: list[Group]) -> OutputSheet:
+    header = [
+        "label",
+        "projects",
+        "stalled",
+        "value",
+        f"finished_by_{result.year_ahead[-1].ends_on}",
+        "late",
+        "late_value",
+    ]
+    rows: list[list[Value]] = []
+    for each in groups:
+        late = [each.late.count.expected if each.late else None, _late_value(each)]
+        rows.append([each.label, each.projects, each.stalled, each.value, each.finished.expected, *late])
+    return OutputSheet("Groups", header, rows)
 
 
 def _old(result: PortfolioResponse, message: str) -> Decision:
     return Decision("How old is this forecast?", f"Its reports end {ago(result.as_of)}", [message], "doubt")
 
 
-def _year_ahead(result: PortfolioResponse) -> list[Quarter]:
-    """The quarters up to the first that ends a year or more after the reports."""
-    return result.quarters[: sum((each.ends_on - result.as_of).days < YEAR_DAYS for each in result.quarters) + 1]
-
-
 def _stalling(result: PortfolioResponse) -> Decision:
-    last, value = _year_ahead(result)[-1], sum(each.value or 0 for each in result.stalled)
+    last, value = result.year_ahead[-1], sum(each.value or 0 for each in result.stalled)
     worth = f" They are worth {_roughly(value)}." if value else ""
     still = round(last.stalled_finished or 0)
     in_all = round(last.finished.expected) + still
@@ -80,7 +142,12 @@ def _stalling(result: PortfolioResponse) -> Decision:
 
 def _stalled(stalled: list[StalledProject]) -> Section:
     rows: list[list[Cell]] = [
-        [Noted(each.id, _done(each)), str(each.start_date), chance(each.stall_probability), amount(each.value, 0)]
+        [
+            Noted(titled(each.id, each.title), _done(each)),
+            str(each.start_date),
+            chance(each.stall_probability),
+            amount(each.value, 0),
+        ]
         for each in stalled[:STALLED_LISTED]
     ]
     lead = "Ask of each whether it goes on, was given up, or has finished without being closed."
@@ -89,13 +156,13 @@ def _stalled(stalled: list[StalledProject]) -> Section:
 
 
 def _finishing(result: PortfolioResponse, *, has_own_dates: bool) -> Decision:
-    quarters = _year_ahead(result)
+    quarters = result.year_ahead
     finished, promised = quarters[-1].finished, sum(each.by_own_dates for each in quarters)
     return Decision(
         "How many will finish?",
         f"About {number(finished.expected)} of {len(result.projects):,} by {day(quarters[-1].ends_on)}",
         [
-            f"The {percent(result.coverage)} range is {_range(finished)}."
+            f"The {percent(result.coverage)} range is {range_of(finished)}."
             + f" By the agency's own dates it would be {promised:,}." * has_own_dates
         ],
     )
@@ -110,7 +177,7 @@ def _late(late: Lateness, coverage: str) -> Decision:
     return Decision(
         "How many will miss their planned finish?",
         f"About {number(late.count.expected)} of {late.projects:,}",
-        [f"The {coverage} range is {_range(late.count)}. Already past it: {late.already:,}.", Facts(facts)],
+        [f"The {coverage} range is {range_of(late.count)}. Already past it: {late.already:,}.", Facts(facts)],
         "doubt" if late.count.expected > late.projects / 2 else "plain",
     )
 
@@ -118,7 +185,7 @@ def _late(late: Lateness, coverage: str) -> Decision:
 def _chart(result: PortfolioResponse, *, has_own_dates: bool) -> Chart:
     def row(name: str, total: Total, *own: Threshold) -> Row:
         marks: list[Span | Dot | Threshold] = [Span(total.low, total.high, "soft", "band"), Dot(total.expected), *own]
-        return Row(name, number(total.expected, 1), marks, figure_note=_range(total))
+        return Row(name, number(total.expected, 1), marks, figure_note=range_of(total))
 
     rows = [
         row(each.quarter, each.finishing, *[Threshold(each.by_own_dates)] * has_own_dates) for each in result.quarters
@@ -161,16 +228,12 @@ def _done(project: ProjectForecast | StalledProject) -> str:
 
 def _doubted(project: ProjectForecast) -> list[Cell]:
     return [
-        Noted(project.id, _done(project)),
+        Noted(titled(project.id, project.title), _done(project)),
         str(project.own_date),
         MISSED if _has_passed(project) else chance(project.own_date_probability or 0),
         str(project.finish_date),
         f"{project.low_date} to {project.high_date}",
     ]
-
-
-def _range(total: Total) -> str:
-    return f"{number(total.low)} to {number(total.high)}"
 
 
 def _roughly(value: float) -> str:
