@@ -10,6 +10,7 @@ from bidwright.schemas.errors import InvalidInput
 from tests.support.processes import ROOT
 
 EXAMPLES = ROOT / "examples"
+ADDRESS = "2 Mill Lane, Leeds\nbids@example.org\nPPON 0123"
 EQUAL_FACTORS = {name: {factor.id: 1 for factor in factors} for name, factors in DEFAULT_FACTORS.items()}
 
 

@@ -5,14 +5,13 @@ from itertools import permutations
 import pytest
 
 from bidwright.contractor_bfpm import rank, service, views
-from bidwright.contractor_bfpm.documents.withholding import Withholder
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.schemas.contractors import RankRequest
 from bidwright.schemas.errors import InvalidInput
-from tests.contractors.tenders import changed, example, found, rated, scored, subjects
+from tests.contractors.tenders import ADDRESS, changed, example, found, rated, scored, subjects
 from tests.support.views import agreed_text
 
-ROOFS = example("school-roofs-made-up")
+ROOFS = changed(example("school-roofs-made-up"), "bids/1/debrief_address", ADDRESS)
 
 
 def documents(tender, bidder=None, only=None):
@@ -40,11 +39,11 @@ def test_the_record_holds_every_reason_and_a_debrief_only_the_consensus_that_it_
 
 @pytest.mark.parametrize(("jurisdiction", "by_item"), [("taiwan", True), ("us", False)])
 def test_where_the_law_keeps_the_winners_assessment_a_loser_reads_only_why_it_won_overall(jurisdiction, by_item):
-    tender = changed(ROOFS, "consensus/reasons/Alder/overall", "Safer than Cedar.") | {"jurisdiction": jurisdiction}
+    tender = changed(ROOFS, "consensus/reasons/Alder/overall", "The safest plan.") | {"jurisdiction": jurisdiction}
     made = documents(tender, "Birch").debrief
     text = agreed_text(views.debrief(made))
     assert not any(reason in made.model_dump_json() for reason in ROOFS["consensus"]["reasons"]["Alder"].values())
-    assert "Safer than [withheld]." in text
+    assert "The safest plan." in text
     assert "gave the winning bid 35 of 40 points" in text
     assert any(part.winner for part in made.parts) == ("more points than your bid" in text) == by_item
 
@@ -83,8 +82,8 @@ def test_a_consensus_does_not_excuse_the_members_sheets():
 
 def test_how_a_marked_difference_was_handled_is_recorded_or_else_missed():
     made = documents(ROOFS)
-    assert made.record.resolutions[0].handling.startswith("M3 had read")
-    assert made.summary.resolutions[0].handling.startswith("[withheld] had read")
+    typed = ROOFS["consensus"]["resolutions"]["Birch"]
+    assert made.record.resolutions[0].handling == made.summary.resolutions[0].handling == typed
     assert "M2 gave it 29 points and M3 21" in agreed_text(views.record(made.record))
     assert subjects(rank(changed(ROOFS, "consensus", None)), "difference_unresolved") == ["Birch"]
 
@@ -117,8 +116,6 @@ def test_a_bfpm_debrief_tells_confidence_from_the_offer_and_quotes_the_consensus
         None,
     ]
     assert "no defects" not in debrief.model_dump_json()
-    in_the_uk = documents(tender | {"jurisdiction": "uk"}, "B").debrief
-    assert [part.winner_explanation for part in in_the_uk.parts] == [None, None, "Unlike B, no defects."]
 
 
 def test_a_rank_sum_debrief_does_not_blame_points():
@@ -140,27 +137,6 @@ def test_what_bidders_read_is_the_same_whoever_gave_which_sheet():
         ]
         seen.add(tuple(documents(tender, "A", kind).model_dump_json() for kind in ("summary", "debrief")))
     assert len(seen) == 1
-
-
-@pytest.mark.parametrize(
-    ("typed", "read"),
-    [
-        ("Carla saw it with Cedar.", "# saw it with #."),
-        ("Ms DIAZ's note on cedar builders ltd", "Ms #'s note on #"),
-        ("Ce\u200bdar and Ｃｅｄａｒ", "# and #"),
-        ("Other builders, and Alder Builders, of Cedarwood", "Other builders, and Alder Builders, of Cedarwood"),
-        ("Mr Li said: a li is a unit", "Mr # said: a li is a unit"),
-        ("與大成圍標，王委員和小明看到", "與#圍標，#委員和#看到"),
-    ],
-)
-def test_any_distinctive_word_of_another_partys_name_is_withheld(typed, read):
-    secret = ["Carla Díaz", "Cedar Builders Ltd", "Wei Li", "大成營造股份有限公司", "王小明"]
-    assert Withholder(secret, ["Alder Builders"])(typed) == read.replace("#", "[withheld]")
-
-
-def test_a_consensus_reason_names_no_other_loser():
-    tender = changed(ROOFS, "consensus/reasons/Birch/overall", "Safer than Cedar, said M2, but behind Alder.")
-    assert documents(tender, "Birch").debrief.explanation == "Safer than [withheld], said [withheld], but behind Alder."
 
 
 def test_a_bid_that_shares_first_place_is_not_called_a_loser():

@@ -279,15 +279,6 @@ def test_a_debriefs_parts_add_up_to_the_two_results(method):
     assert any("put the winner" in reason for reason in debrief.reasons)
 
 
-def test_the_reason_for_an_exclusion_names_no_member_and_no_other_loser():
-    reason = "Elm met BIRCH and Alder at Birchwood, said M3 and M6. 與Cedar圍標"
-    made = documents(changed(LIBRARY, "bids/4/excluded", reason), "Elm")
-    assert made.debrief.reasons == [
-        "Elm met [withheld] and Alder at Birchwood, said [withheld] and [withheld]. 與[withheld]圍標"
-    ]
-    assert made.record.ranking.excluded[0].reason == reason
-
-
 def test_a_debrief_by_adjusted_score_says_where_the_winner_was_better():
     assert documents(example("i-35w"), "Ames/Lunda").debrief.reasons[1:] == [
         "Its score was higher: 91.47, against your 55.98."

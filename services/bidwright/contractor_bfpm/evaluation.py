@@ -9,6 +9,7 @@ from bidwright.contractor_bfpm.methods.bfpm.method import Ranking
 from bidwright.contractor_bfpm.methods.bfpm.working import working
 from bidwright.contractor_bfpm.methods.interface import Method, limit_bars
 from bidwright.contractor_bfpm.methods.tallies.method import Tally
+from bidwright.contractor_bfpm.rationale import why_it_won
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.schemas.contractors import AnyResult, Award, RankResponse, TallyResponse
 
@@ -16,6 +17,7 @@ from bidwright.schemas.contractors import AnyResult, Award, RankResponse, TallyR
 _ON_POINT_SHEETS = {
     *("benchmark_from_bids", "consensus_outside_range", "difference_unresolved", "item_share", "member_rates_alike"),
     *("members_disagree", "missing_terms", "price_points_out_of_order", "rank_reversal", "reason_missing"),
+    *("marks_look_like_scale", "odd_total"),
 }
 
 
@@ -34,7 +36,10 @@ def evaluate(case: Case, *, robustness: bool) -> AnyResult:
         counted.robustness = None
         shown += [counted.award.method, *counted.bids[0].compared]
     comparisons = [name for name in shown if name != award.method]
-    return RankResponse(**fields, **working(ranking), comparisons=comparisons, tally=counted)
+    result = RankResponse(**fields, **working(ranking), comparisons=comparisons, tally=counted)
+    if ranking.binds:
+        award.why = why_it_won(case, result)
+    return result
 
 
 def binding_method(case: Case) -> Method:
@@ -50,7 +55,7 @@ def _ranking(case: Case, tally: Tally | None) -> Ranking:
 def tally_result(tally: Tally, *, robustness: bool) -> TallyResponse:
     """The answer for a count of points, whether it binds or is only a comparison."""
     case, award = tally.case, award_by(tally)
-    return TallyResponse(
+    result = TallyResponse(
         **_common_fields(tally, award, robustness),
         binding=tally.binds,
         rules=case.tally_rules,
@@ -59,13 +64,16 @@ def tally_result(tally: Tally, *, robustness: bool) -> TallyResponse:
         bids=list(tally.tallied_bids(award)),
         without_member=rerankings(case, tally.without_each_member()) if robustness else None,
     )
+    if tally.binds:
+        award.why = why_it_won(case, result)
+    return result
 
 
 def _common_fields(method: Method, award: Award, robustness: bool) -> dict[str, Any]:
     """The fields of `Result`, which every answer has."""
     case = method.case
     # Firmness is about first place, so it says nothing of an award that does not go by first place.
-    by_first_place = not (case.tender.prices_sealed or case.tender.shortlist or award.passed_over)
+    by_first_place = not (case.tender.is_early or award.passed_over)
     return vars(case.identity) | {
         "quality_digest": case.quality_digest,
         "winner": award.winner,

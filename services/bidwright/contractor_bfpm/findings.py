@@ -8,7 +8,7 @@ from bidwright.contractor_bfpm.methods.interface import Method
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import says_why
 from bidwright.contractor_bfpm.wording import say
-from bidwright.presentation.figures import counted, in_full, listed, share_down
+from bidwright.presentation.figures import counted, in_full, listed, share, share_down
 from bidwright.schemas.contractors import Award, Bid, Member, TenderFinding
 from bidwright.schemas.contractors.terms import OVERALL
 
@@ -19,9 +19,11 @@ LOW_AGAINST_ESTIMATE = 0.8
 LOW_AGAINST_BUDGET = 0.7
 # No rule sets these. They mirror the budget's.
 LOW_AGAINST_OTHERS = SHORT_AGAINST_PLAN = 0.7
+WELL_OVER_ESTIMATE = 1.1  # nor this
 
 # What was scored: by bidder, each item or criterion, with the factors whose reasons together would do in its place.
 Scored = Mapping[str, Mapping[str, Sequence[str]]]
+Reasons = Mapping[str, Mapping[str, str]]
 
 finding = TenderFinding.of
 
@@ -29,7 +31,7 @@ finding = TenderFinding.of
 def findings_of(method: Method, award: Award) -> list[TenderFinding]:
     """All findings on one method's result. Those on the award's firmness and its record need the method to bind."""
     case = method.case
-    findings = [*_award(case, award), *_committee(case)]
+    findings = [*_award(case, award), *_competition(case, award), *_identical_prices(case), *_committee(case)]
     for bid in case.bids:
         findings += [*_price(case, bid), *_time(case, bid)]
     findings += method.findings(award)
@@ -54,6 +56,36 @@ def _award(case: Case, award: Award) -> Iterator[TenderFinding]:
     removals = {"bid_excluded": case.excluded, "member_withdrawn": case.withdrawn, "member_absent": case.absent}
     for code, removed in removals.items():
         yield from (finding(say(code, name=each.name, reason=each.reason), each.name) for each in removed)
+
+
+def _competition(case: Case, award: Award) -> Iterator[TenderFinding]:
+    """A bid that had no rival, or none that could win, and a winner that is well over the estimate."""
+    contenders, estimate = [row.bidder for row in award.standings if not row.barred], case.tender.estimate
+    if len(case.tender.bids) == 1:
+        yield finding(say("single_bid", bidder=case.bidders[0]), case.bidders[0])
+    elif len(contenders) == 1 and not case.tender.tie_evaluated_again:
+        yield finding(say("all_rivals_excluded", bidder=contenders[0]), contenders[0])
+    price = next((row.price for row in award.standings if row.bidder == award.winner), None)
+    if price and estimate and round(price / estimate, 12) > WELL_OVER_ESTIMATE:
+        figures = {"price": in_full(price), "share": share(price / estimate - 1, 1), "estimate": in_full(estimate)}
+        yield finding(say("winner_over_estimate", bidder=award.winner, **figures), award.winner)
+
+
+def _identical_prices(case: Case) -> Iterator[TenderFinding]:
+    """Bidders who ask the same price, unless all do in a contest at a fixed price."""
+    asking: dict[float, list[str]] = {}
+    for bid in case.ordered.bids:
+        if bid.price:
+            asking.setdefault(bid.price, []).append(bid.bidder)
+    for price, bidders in asking.items():
+        if len(bidders) > 1 and (len(asking) > 1 or _price_counts(case)):
+            yield finding(say("identical_prices", bidders=listed(bidders), price=in_full(price)))
+
+
+def _price_counts(case: Case) -> bool:
+    if case.tally_binds:
+        return case.traits.uses_price or any(item.kind == "price" for item in case.tally_rules.items)
+    return case.tender.award_method == "lowest_bid" or (case.tender.weights or {}).get("cost") != 0
 
 
 def _committee(case: Case) -> Iterator[TenderFinding]:
@@ -108,7 +140,12 @@ def _time(case: Case, bid: Bid) -> Iterator[TenderFinding]:
 
 def _reversals(method: Method, award: Award) -> Iterator[TenderFinding]:
     """Each losing bid without which the winner would not have won."""
-    if not (method.depends_on_rivals and award.winner) or award.drew_lots or len(method.case.bids) < 3:
+    if (
+        not (method.depends_on_rivals and award.winner)
+        or award.drew_lots
+        or award.passed_over
+        or len(method.case.bids) < 3
+    ):
         return
     cause = say("reversal_cause.ranks" if method.name == "rank_sum" else "reversal_cause.points")
     for recount in rerankings(method.case, method.without_each_bidder()):
@@ -127,16 +164,16 @@ def _unresolved(case: Case, bidders: Iterable[str]) -> Iterator[TenderFinding]:
 
 def _missing_reasons(case: Case) -> Iterator[TenderFinding]:
     """The scores that have no reason. Awards are set aside for the lack of them."""
-    agreed = _scored_by_committee(case)
+    agreed = scored_by_committee(case)
     if not any(agreed.values()):
         return
     if not any(case.consensus.reasons.values()) and not any(any(each.reasons.values()) for each in case.members):
         yield finding(say("reason_missing"))
         return
     for member in case.members:
-        if gaps := _unexplained(case, _scored_by(member, case), member.reasons):
+        if gaps := _gaps(case, _scored_by(member, case), member.reasons):
             yield finding(say("reason_missing.member", member=member.id, scores=gaps), member.id)
-    if gaps := _unexplained(case, agreed, case.consensus.reasons):
+    if gaps := _gaps(case, agreed, case.consensus.reasons):
         yield finding(say("reason_missing.consensus", scores=gaps), "consensus")
 
 
@@ -146,7 +183,8 @@ def _factors(case: Case) -> dict[str, list[str]]:
     return {criterion: [factor.id for factor in group] for criterion, group in groups.items()}
 
 
-def _scored_by_committee(case: Case) -> Scored:
+def scored_by_committee(case: Case) -> Scored:
+    """What the committee as a whole must give a reason for."""
     items = [item.id for item in case.tally_rules.judged] if case.has_item_points else [OVERALL] * case.has_points
     subjects: dict[str, Sequence[str]] = {**dict.fromkeys(items, ()), **({} if case.tally_binds else _factors(case))}
     return dict.fromkeys(case.bidders, subjects)
@@ -166,13 +204,17 @@ def _scored_by(member: Member, case: Case) -> Scored:
     }
 
 
-def _unexplained(case: Case, scored: Scored, reasons: Mapping[str, Mapping[str, str]]) -> str | None:
-    """The scores that have no reason, counted and listed. None if all have one."""
+def unexplained(case: Case, scored: Scored, reasons: Reasons) -> Iterator[tuple[str, str, str]]:
+    """Each score that has no reason: its bidder, and the key and the name of what was scored."""
     names = {item.id: item.name for item in case.tally_rules.items} | {OVERALL: "the whole bid"}
-    gaps = []
     for bidder, subjects in scored.items():
         given = {subject for subject, text in reasons.get(bidder, {}).items() if says_why(text)}
         for subject, factors in subjects.items():
             if subject not in given and not (factors and given.issuperset(factors)):
-                gaps.append(f"{bidder} on {names.get(subject, subject)}")
+                yield bidder, subject, names.get(subject, subject)
+
+
+def _gaps(case: Case, scored: Scored, reasons: Reasons) -> str | None:
+    """The scores that have no reason, counted and listed. None if all have one."""
+    gaps = [f"{bidder} on {name}" for bidder, _, name in unexplained(case, scored, reasons)]
     return f"{counted(len(gaps), 'score')}: {listed(gaps)}" if gaps else None

@@ -30,6 +30,9 @@ def firmness_of(method: Method, award: Award) -> Robustness:
         verdict, statement = "too-close-to-call", overturned
     elif shares and case.consensus_binds:
         statement = f"{statement} {say('by_own_sheets')}"
+    if shares and case.tally_binds and (lone := [panel.items for panel in case.panels if len(panel.members) == 1]):
+        items = [case.tally_rules.judged[column].name for columns in lone for column in columns]
+        statement = f"{statement} {say('one_scorer', items=listed(items))}"
     return Robustness(
         verdict=verdict,
         statement=statement,
@@ -46,7 +49,7 @@ def firmness_of(method: Method, award: Award) -> Robustness:
 
 def overturning(method: Method, award: Award) -> Worded | None:
     """Say so if the agreed scores give a winner that no member's own sheet does."""
-    choices = method.members_choices() if award.winner else []
+    choices = method.members_choices() if award.winner and not award.passed_over else []
     if choices and award.winner not in choices:
         return say("consensus_overturns_members", winner=award.winner, choices=listed(choices))
     return None
@@ -80,6 +83,8 @@ def _verdict(case: Case, leaders: list[str], shares: dict[str, float], resamples
         return "no-eligible-bid", say("verdict.no_bid")
     if len(leaders) > 1:
         return "too-close-to-call", say("verdict.tied")
+    if len(case.bids) == 1 and shares.get(leaders[0], 1) >= CLEAR_SHARE:
+        return "uncontested", say("verdict.uncontested")
     if not shares and not case.has_points:
         return "clear", say("verdict.offers_alone")
     if case.sheets and (not shares or 2 * case.sheets.counted < case.sheets.listed):

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from bidwright.contractor_bfpm.consequences import consequences_of
+from bidwright.contractor_bfpm.documents.clearance import document_faults
 from bidwright.contractor_bfpm.documents.debrief import debrief
 from bidwright.contractor_bfpm.documents.minutes import full_record, summary
 from bidwright.contractor_bfpm.documents.rules_in_words import rules_in_words
@@ -59,8 +60,17 @@ def write_up(tender: RankRequest, bidder: str | None = None, only: DocumentKind 
     return documents_of(checked(tender), bidder, {only} if only else {"record", "summary", "debrief"})
 
 
-def documents_of(case: Case, bidder: str | None, wanted: Collection[str]) -> DocumentsResponse:
-    """The wanted documents of a checked tender."""
+def documents_of(
+    case: Case, bidder: str | None, wanted: Collection[str], other_bidders: Collection[str] = ()
+) -> DocumentsResponse:
+    """The wanted documents of a checked tender, if they may go out. `other_bidders` are those for other lots."""
+    drafts = drafts_of(case, bidder, wanted)
+    refuse(document_faults(case, drafts, other_bidders))
+    return drafts
+
+
+def drafts_of(case: Case, bidder: str | None, wanted: Collection[str]) -> DocumentsResponse:
+    """The same documents, whether or not they may go out."""
     result = evaluate(case, robustness="record" in wanted)
     return DocumentsResponse(
         record=full_record(case, result) if "record" in wanted else None,

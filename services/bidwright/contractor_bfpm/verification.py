@@ -8,20 +8,22 @@ import math
 import re
 from collections.abc import Iterator
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
 from bidwright.contractor_bfpm.evaluation import evaluate
-from bidwright.contractor_bfpm.service import documents_of
+from bidwright.contractor_bfpm.service import drafts_of
 from bidwright.contractor_bfpm.tender.case import METHOD_VERSION, RELEASE, Case
 from bidwright.contractor_bfpm.tender.checks import tender_faults
 from bidwright.contractor_bfpm.tender.faults import refuse
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.base import Schema
-from bidwright.schemas.contractors import RankRequest, Summary, Tender, Verification
+from bidwright.schemas.contractors import Debrief, RankRequest, Summary, Tender, Verification
 from bidwright.schemas.contractors.award import MemberResult
+from bidwright.schemas.contractors.documents import DebriefPart
 from bidwright.schemas.errors import InvalidInput, field_path
-from bidwright.schemas.names import as_stored
+from bidwright.schemas.names import as_stored, visible
 
 _MOST_LISTED = 20
 # Each document, with a field by which it is known when it was stored by itself.
@@ -29,7 +31,10 @@ _DOCUMENTS = {"debrief": "parts", "record": "member_codes", "summary": "marked_d
 # Advice, wording, and the codes that stand for members. A release may change these without changing an award.
 _NOT_BINDING = {
     *("robustness", "without_member", "findings", "difference", "statement", "reasons", "in_words", "member_codes"),
+    "why",
 }
+# Typed text, in which releases up to 0.2.0 put this mark for a name.
+_TYPED, _BLANK = ("explanation", "winner_explanation", "handling"), "[withheld]"
 # The first release did not name itself, and wrote none of these fields.
 _FIRST_RELEASE = "0.1.0"
 _LATER_FIELDS = {
@@ -42,9 +47,10 @@ _LATER_FIELDS = {
     "days",
     "resolutions",
     "computed",
-    "quality_digest",
 }
-# Faults that it let pass. They do not keep a tender from being worked out.
+# Neither it nor release 0.2.0 wrote these.
+_FIELDS_SINCE_0_3 = {"quality_digest", "overall_ranking", "absent_members"}
+# Faults that the first let pass. They do not keep a tender from being worked out.
 _LATER_FAULTS = {"member_sheet_missing", "second_try"}
 
 Path = tuple[str | int, ...]
@@ -117,7 +123,7 @@ def _recomputed(stored: dict[str, Any], heading: dict[str, Any], case: Case) -> 
     debrief = stored.get("debrief")
     named = debrief.get("bidder") if isinstance(debrief, dict) else None
     bidder = next((bid.bidder for bid in case.tender.bids if bid.bidder == named), None)
-    made = documents_of(case, bidder, {*stored, "summary"})
+    made = drafts_of(case, bidder, {*stored, "summary"})
     assert made.summary
     statement = made.summary.award.statement + (f" To {bidder}: {made.debrief.statement}" if made.debrief else "")
     return {name: document for name, document in made if name in stored}, statement
@@ -158,6 +164,11 @@ class _Comparison:
             fields["release"] = self.release
         if "barred" in fields and isinstance(bars := stored.get("barred"), list) and len(bars) == len(fields["barred"]):
             fields["barred"] = bars  # other words are no other facts, but a bar more or less is
+        if _numbers(self.release) < [0, 3]:
+            fields = {name: value for name, value in fields.items() if name not in _FIELDS_SINCE_0_3}
+            fields |= {name: stored[name] for name in _TYPED if _is_blanked(stored.get(name), fields.get(name))}
+            if isinstance(fresh, Debrief) and self.case.tender.jurisdiction == "uk":
+                fields["parts"] = _as_kept_back(stored.get("parts"), fresh.parts)
         if self.release == _FIRST_RELEASE:
             fields = {name: value for name, value in fields.items() if name not in _LATER_FIELDS}
             if "input_digest" in fields:  # it gave bidders the tender's digest too
@@ -177,6 +188,24 @@ class _Comparison:
                     ordered.append(recoded)
                     break
         return ordered + left
+
+
+def _is_blanked(stored: Any, typed: str | None) -> bool:
+    """Whether the stored text is the typed one, but for names that were taken out of it."""
+    if not (isinstance(stored, str) and typed):
+        return False
+    pattern = "".join(f"(?>.+?{re.escape(piece)})" for piece in stored.split(_BLANK)[1:-1])
+    first, blank, _ = stored.partition(_BLANK)
+    last = f".+{re.escape(stored.rpartition(_BLANK)[2])}" if blank else ""
+    return bool(re.fullmatch(re.escape(first) + pattern + last, normalize("NFC", visible(typed)), re.DOTALL))
+
+
+def _as_kept_back(stored: Any, parts: list[DebriefPart]) -> list[DebriefPart]:
+    """The parts without the points that the stored debrief lacks. Up to 0.2.0, a small committee's were kept back."""
+    listed = stored if isinstance(stored, list) else []
+    shown = [each.get("name") for each in listed if isinstance(each, dict) and each.get("own") is not None]
+    bare = (each if each.name in shown else each.model_copy(update={"own": None, "winner": None}) for each in parts)
+    return [each for each in bare if not each.is_empty]
 
 
 def _digest_of(stored: Any) -> str | None:

@@ -101,6 +101,12 @@ def places_to_tell_apart(numbers: Iterable[float], least: int = 2) -> int:
     return _MOST_PLACES
 
 
+def told_apart(*numbers: float) -> list[Figure]:
+    """Numbers with the decimals that it takes to tell them apart, and with none if all are whole."""
+    places = places_to_tell_apart(numbers) if any(each % 1 for each in numbers) else 0
+    return [number(each, places) for each in numbers]
+
+
 def places_apart(values: Iterable[float | None], least: int = 2) -> int:
     """The fewest decimals at which values that differ by more than a millionth are seen to differ."""
     return places_to_tell_apart((round(value, 6) for value in values if value is not None), least)

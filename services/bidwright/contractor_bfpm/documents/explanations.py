@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.rules import traits_of
-from bidwright.presentation.figures import amount, in_full, number, places_to_tell_apart
+from bidwright.presentation.figures import amount, in_full, number, places_to_tell_apart, told_apart
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import (
     CRITERIA,
@@ -36,16 +36,18 @@ def why_it_lost(
         return list(_by_ranks(ours, theirs))
     if not traits_of(method).uses_price:
         totals = _against(theirs.score, ours.score)
-        return [f"The winning bid had more points in all: {totals}.", *_by_item(result, parts)]
+        return [f"The winning bid had more points in all: {totals}.", *_by_item(result, ours, theirs, parts)]
     return [f"The winning bid had the lower {METHOD_NAMES[method]}: {values}.", *_by_term(result, ours, theirs, parts)]
 
 
 def working(case: Case, result: TallyResponse, bidder: str) -> Iterator[str]:
     """Where the points came from, and the sums by which a bidder can check its own result and the winner's."""
-    rules, method = result.rules, result.award.method
+    rules, method, early = result.rules, result.award.method, case.tender.is_early
     if result.consensus:
         order = " They put the bids in one order, in place of each member's." if method == "rank_sum" else ""
         yield f"The committee's points are those that it agreed as a whole.{order}"
+    elif case.has_specialists:
+        yield "On each item, the committee's points are the mean of the members who scored that item."
     elif len(result.members) > 1:
         yield f"The committee's points are the {rules.committee_score} of {len(result.members)} members' points."
     available = sum(item.points for item in rules.judged) * sheets_summed(result)
@@ -54,11 +56,11 @@ def working(case: Case, result: TallyResponse, bidder: str) -> Iterator[str]:
     for bid in both:
         whose = "your bid" if bid.bidder == bidder else "the winning bid"
         if case.has_points:
-            given = bid.score or 0 if bid.judged is None else bid.judged
+            given = bid.given or 0
             out_of = f" of {amount(available)}" if available else ""
-            scaled = f", which scale to {amount(given * result.scale)}" if result.scale else ""
+            scaled = f", which scale to {amount(given * result.scale)}" if result.scale and not early else ""
             yield f"The committee gave {whose} {amount(given)}{out_of} points{scaled}."
-        if bid.value is not None and len(terms := list(_terms(result, bid))) > 1:
+        if not early and bid.value is not None and len(terms := list(_terms(result, bid))) > 1:
             value = number(bid.value, places) if bid.value % 1 else amount(bid.value)
             yield f"The {METHOD_NAMES[method]} of {whose} is {value}: {', '.join(terms)}."
 
@@ -81,9 +83,7 @@ def _terms(result: TallyResponse, bid: TalliedBid) -> Iterator[str]:
 
 
 def _against(theirs: float | None, yours: float | None) -> str:
-    figures = [theirs or 0, yours or 0]
-    places = places_to_tell_apart(figures) if any(figure % 1 for figure in figures) else 0
-    return f"{number(theirs, places)}, against your {number(yours, places)}"
+    return ", against your ".join(told_apart(theirs or 0, yours or 0))
 
 
 def _gaps(parts: list[DebriefPart]) -> list[tuple[float, DebriefPart]]:
@@ -92,12 +92,18 @@ def _gaps(parts: list[DebriefPart]) -> list[tuple[float, DebriefPart]]:
     return sorted((each for each in gaps if abs(each[0]) >= _LEAST_GAP), key=lambda each: -each[0])
 
 
-def _by_item(result: TallyResponse, parts: list[DebriefPart]) -> Iterator[str]:
-    for gap, part in _gaps(parts):
-        giver = "the published formula" if part.computed else "the committee"
+def _by_item(result: TallyResponse, ours: TalliedBid, theirs: TalliedBid, parts: list[DebriefPart]) -> Iterator[str]:
+    """The gap on each item. Items whose points are not shown are taken together, so that the gaps add up."""
+    gaps = [(gap, part.name, part.computed) for gap, part in _gaps(parts)]
+    shown = [gap for gap, _, computed in gaps if not computed]
+    rest = (theirs.given or 0) - (ours.given or 0) - sum(shown)
+    if gaps and abs(rest) >= _LEAST_GAP * len(result.rules.items):
+        gaps.append((rest, f"the {'other ' * bool(shown)}items that it scored", False))
+    for gap, name, computed in sorted(gaps, key=lambda each: -each[0]):
+        giver = "the published formula" if computed else "the committee"
         ahead, behind = ("the winner", "your bid") if gap > 0 else ("your bid", "the winner")
-        scaled = f", or {number(abs(gap) * result.scale, 2)} once scaled" if result.scale and not part.computed else ""
-        yield f"On {part.name}, {giver} gave {ahead} {number(abs(gap), 2)} more points than {behind}{scaled}."
+        scaled = f", or {number(abs(gap) * result.scale, 2)} once scaled" if result.scale and not computed else ""
+        yield f"On {name}, {giver} gave {ahead} {number(abs(gap), 2)} more points than {behind}{scaled}."
 
 
 def _by_ranks(ours: TalliedBid, theirs: TalliedBid) -> Iterator[str]:
@@ -117,7 +123,7 @@ def _by_term(result: TallyResponse, ours: TalliedBid, theirs: TalliedBid, parts:
         yield f"Its time, in {'days' if ours.days else 'months'}, was shorter: {_against(their_time, your_time)}."
     if (theirs.score or 0) > (ours.score or 0) and method.counts_points(rules):
         yield f"Its score was higher: {_against(theirs.score, ours.score)}."
-        yield from _by_item(result, parts)
+        yield from _by_item(result, ours, theirs, parts)
 
 
 def _by_criterion(

@@ -3,7 +3,6 @@
 from typing import Any
 
 from bidwright.contractor_bfpm.documents.rules_in_words import rules_in_words
-from bidwright.contractor_bfpm.documents.withholding import Withholder
 from bidwright.contractor_bfpm.findings import disputed
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.schemas.contractors import AnyResult, FullRecord, RankResponse, Summary, TallyResponse
@@ -17,7 +16,7 @@ def full_record(case: Case, result: AnyResult) -> FullRecord:
         **vars(case.identity),
         award=result.award,
         tender=case.ordered,
-        in_words=rules_in_words(case.tender),
+        in_words=rules_in_words(case.tender, case.lot_rules),
         ranking=result if isinstance(result, RankResponse) else None,
         tally=result if isinstance(result, TallyResponse) else None,
         resolutions=_resolutions(case, result),
@@ -26,20 +25,18 @@ def full_record(case: Case, result: AnyResult) -> FullRecord:
 
 
 def summary(case: Case, result: AnyResult) -> Summary:
-    codes, withheld = _member_codes(case, result), Withholder((each.id for each in case.tender.members), case.bidders)
+    codes = _member_codes(case, result)
     coded = [member.model_copy(update={"id": codes[member.id]}) for member in binding(result).members]
     return Summary(
         **heading_for_bidders(case),
         award=result.award,
         members=sorted(coded, key=lambda member: member.id),
         marked_differences=list(_differences(case, result)),
-        resolutions=[
-            Resolution(bidder=each.bidder, handling=each.handling and withheld(each.handling))
-            for each in _resolutions(case, result)
-        ],
+        resolutions=[Resolution(bidder=each.bidder, handling=each.handling) for each in _resolutions(case, result)],
         consensus=case.consensus_binds,
         excluded=[bid.name for bid in case.excluded],
         withdrawn_members=len(case.withdrawn),
+        absent_members=len(case.absent) or None,
     )
 
 

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.methods.bfpm.panel import weights_of
 from bidwright.contractor_bfpm.tender.rules import passes_on_points, traits_of
-from bidwright.presentation.figures import in_full, listed, share
+from bidwright.presentation.figures import counted, in_full, listed, share
 from bidwright.schemas.contractors import CRITERIA, AwardMethod, Item, Rules, TallyRules
+from bidwright.schemas.contractors.award import LotRules
+from bidwright.schemas.contractors.terms import SETTINGS
 
 _VALUED = "Each bid's offers on duration, cost and quality are valued"
 _WHO_WINS: dict[AwardMethod, str] = {
@@ -21,13 +23,30 @@ _WHO_WINS: dict[AwardMethod, str] = {
 }
 
 
-def rules_in_words(rules: Rules) -> list[str]:
-    tally = rules.tally or TallyRules()
+def rules_in_words(rules: Rules, lots: LotRules | None = None) -> list[str]:
+    tally, method = rules.tally or TallyRules(), _WHO_WINS[rules.award_method]
     return [
-        _WHO_WINS[rules.award_method],
+        *(_shortlist(rules, method) if rules.shortlist else [method]),
         *(_points(tally, rules) if passes_on_points(rules) else _weights(rules)),
         *_bars(rules, tally),
+        *(_sharing(lots) if lots else ()),
     ]
+
+
+def _shortlist(rules: Rules, method: str) -> Iterator[str]:
+    yield method.split(" The price that is paid")[0].replace(" wins.", " ranks first.")
+    tie = "all go on" if rules.shortlist_tie == "all_go_on" else "are parted by a draw"
+    yield f"The best {counted(rules.shortlist or 0, 'bid')} go on to the next stage. Bids that tie at the cut {tie}."
+
+
+def _sharing(lots: LotRules) -> Iterator[str]:
+    if not lots.max_lots_per_bidder:
+        return
+    yield f"This is one of several lots, and no bidder may win more than {counted(lots.max_lots_per_bidder, 'lot')}."
+    if lots.allocation == "in-order":
+        yield "The lots are awarded in their published order, each to the best bid whose bidder is under that cap."
+    else:
+        yield "As many lots as can be are awarded, in the combination whose results add up best under that cap."
 
 
 def _weights(rules: Rules) -> list[str]:
@@ -40,6 +59,9 @@ def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
     if tally.judged:
         items = [f"{item.name} out of {in_full(item.points)}" for item in tally.judged]
         yield f"The committee scores {listed(items, None)}."
+    for scale in dict.fromkeys(item.scale for item in tally.judged if item.scale):
+        marked, top = listed([item.name for item in tally.judged if item.scale == scale], None), in_full(scale)
+        yield f"It marks {marked} from 0 to {top}. A bid gets the item's points times its mark, divided by {top}."
     if tally.scale_to_best:
         yield "The committee's points are scaled so that the best bid that may win has all of them."
     formulas = [_formula(item) for item in tally.items if item.formula]
@@ -52,6 +74,8 @@ def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
         yield f"For the comparison, each point takes {in_full(tally.value_per_point)} off a bid's price."
     if tally.decimals is not None:
         yield f"Scores are rounded half up to {tally.decimals} decimal places."
+    if not rules.shortlist:
+        yield f"A tie for first place is settled by {SETTINGS['tie_break'][tally.tie_break]}."
 
 
 def _formula(item: Item) -> str:

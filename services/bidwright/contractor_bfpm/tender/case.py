@@ -140,7 +140,8 @@ class Case:
         """How many of the committee's sheets stand behind the result."""
         count, listed = len(self.judges), len(self.tender.members)
         statement = say("sheets_counted", count=count, sheets=counted(listed, "sheet"))
-        return SheetCount(counted=count, listed=listed, statement=statement) if count else None
+        specialists = (self.tally_binds and self.has_specialists) or None
+        return SheetCount(counted=count, listed=listed, specialists=specialists, statement=statement) if count else None
 
     def commitments(self, bid: Bid) -> list[float]:
         """By criterion, the share by which a bid beats the plan: as stated, or from its offer. NaN if neither tells."""

@@ -1,34 +1,39 @@
 """A ranking and a tally, for the committee. Whatever binds comes first."""
 
 from bidwright.contractor_bfpm.views import bfpm, count, firmness
-from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, standings
+from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, outcome, result_table
 from bidwright.presentation.blocks import Block, Decision, View, basis, findings
-from bidwright.presentation.figures import amount, counted, share, words
+from bidwright.presentation.figures import amount, counted, share
 from bidwright.schemas.contractors import AnyResult, TallyResponse
 from bidwright.schemas.contractors.award import Result
+from bidwright.schemas.contractors.terms import SETTINGS
 from bidwright.tables.writer import OutputSheet, Value
 
-_QUESTION = "Who should win?"
-_GRAVE = {"bid_barred", "consensus_overturns_members", "no_quorum", "rank_reversal"}
+# Findings that put the result itself in doubt, with what the headline then adds. They are said beside it.
+_DOUBTS = {
+    "marks_look_like_scale": ", but check the marks",
+    "consensus_overturns_members": ", against every member's own sheet",
+    "winner_over_estimate": ", well over the estimate",
+}
+_GRAVE = {*_DOUBTS, "all_rivals_excluded", "bid_barred", "no_quorum", "rank_reversal", "single_bid"}
 
 
 def in_brief(result: AnyResult) -> Decision:
     award, advice = result.award, result.robustness
-    sheets = result.sheets.statement if result.sheets else None
     if isinstance(result, TallyResponse) and not result.binding:
-        return Decision("The tally, for comparison only", "This count names no winner", [award.statement, sheets])
+        return Decision("The tally, for comparison only", "This count names no winner", outcome(award, result.sheets))
     verdict = advice.verdict if advice else None
-    doubt = ", but it is close" if verdict == "too-close-to-call" and award.winner else ""
-    if any(each.code == "consensus_overturns_members" for each in result.findings):
-        doubt = ", against every member's own sheet"
+    found: dict[str, str] = {each.code: each.message for each in reversed(result.findings)}
+    doubts = {words: found[code] for code, words in _DOUBTS.items() if code in found}
+    close = ", but it is close" if verdict == "too-close-to-call" and award.winner else ""
+    is_early = award.outcome == "prices-sealed" or award.shortlisted is not None
+    how_firm = advice.statement if advice else None if is_early else "How firm that is was not tested."
+    is_settled = award.outcome in ("winner", "shortlist", "prices-sealed")
     return Decision(
-        _QUESTION,
-        headline(award) + doubt,
-        [
-            f"{award.statement} {sheets or ''}".rstrip(),
-            advice.statement if advice else "How firm that is was not tested.",
-        ],
-        "doubt" if verdict == "too-close-to-call" or not award.winner else "good" if verdict == "clear" else "plain",
+        "Who should go on?" if is_early else "Who should win?",
+        headline(award) + next(iter(doubts), close),
+        list(dict.fromkeys([*outcome(award, result.sheets), *doubts.values(), how_firm])),
+        "doubt" if doubts or close or not is_settled else "good" if verdict == "clear" else "plain",
     )
 
 
@@ -75,8 +80,8 @@ def tally(result: TallyResponse) -> View:
         *count.sections(result),
         *firmness.sections(result),
         basis(
-            f"The bids, the published rules and {counts}, counted in exact arithmetic. "
-            f"The option for a tie is “{words(rules.tie_break)}”.",
+            f"The bids, the published rules and {counts}, counted in exact arithmetic.",
+            None if result.award.shortlisted else f"A tie is settled by {SETTINGS['tie_break'][rules.tie_break]}.",
             *(f"A {unit} is valued at {amount(value)} {money}." for unit, value in values.items() if value),
             identity(result),
         ),
@@ -91,25 +96,25 @@ def tally(result: TallyResponse) -> View:
 
 
 def _opening(result: AnyResult) -> list[Block]:
-    award, binds = result.award, not isinstance(result, TallyResponse) or result.binding
-    title = "The binding result" if binds else "The count, for comparison"
     return [
         in_brief(result),
-        standings(title, award.method, award.standings, result.currency, award.winner),
+        result_table(result.award, result.currency, binds=not isinstance(result, TallyResponse) or result.binding),
         findings(result.findings, "What the committee should know before it signs", grave=_GRAVE),
     ]
 
 
 def _ranking_sheet(result: Result, beside: dict[str, dict[str, Value]], first: str = "winner") -> OutputSheet:
+    passed_over = {each.bidder: each.why for each in result.award.passed_over or ()}
     rows: list[dict[str, Value]] = [
         {
             "rank": bid.rank,
             "bidder": bid.bidder,
-            first: bid.bidder == result.winner,
+            first if result.award.shortlisted is None else "shortlisted": bid.bidder in result.award.chosen,
             "method": result.award.method,
             "value": bid.value,
             "price": bid.price,
             "barred": " ".join(bid.barred) or None,
+            "passed_over": passed_over.get(bid.bidder),
             **beside.get(bid.bidder, {}),
         }
         for bid in result.award.standings

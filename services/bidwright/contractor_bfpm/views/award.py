@@ -1,36 +1,60 @@
 """What the views of a tender share, whichever method binds."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 
 from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Section, Table
 from bidwright.presentation.charts import Chart, Dot, Row, Span
-from bidwright.presentation.figures import MISSING, amount, in_unit, number, places_apart, sentence
+from bidwright.presentation.figures import MISSING, amount, in_unit, listed, number, places_apart, sentence
 from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, PlacedBid, RankedBid
-from bidwright.schemas.contractors.award import Award, Heading, MemberResult
+from bidwright.schemas.contractors.award import Award, Heading, MemberResult, SheetCount
 from bidwright.schemas.contractors.terms import LOWEST_WINS
 
 FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
 BIDS_DRAWN = 25
 
 _NO_WINNER = {
-    "prices-sealed": "The quality result",
-    "shortlist": "The shortlist",
-    "tie": "A tie for first place",
+    "tie": "A tie for the award",
     "evaluate-again": "A tie: evaluate again",
-    "lots-required": "A tie: lots are required",
+    "lots-required": "A tie: a draw is required",
     "no-eligible-bid": "No bid may win",
+    "prices-sealed": "The quality result: nobody has won yet",
+    "awaits-other-lot": "This lot waits for a tie on another",
+    "unallocated": "No bidder can be given this lot",
 }
 
 
 def headline(award: Award) -> str:
+    if award.outcome == "shortlist":
+        return f"On the shortlist: {listed(award.shortlisted or [])}"
     return f"The winner is {award.winner}" if award.winner else _NO_WINNER[award.outcome]
 
 
+def outcome(award: Award, sheets: SheetCount | None) -> list[str | None]:
+    """The award in sentences: what it is, who was passed over for it, and why the winner won."""
+    passed_over = (f"{each.bidder} was passed over. {each.why}" for each in award.passed_over or ())
+    return [f"{award.statement} {sheets.statement if sheets else ''}".rstrip(), *passed_over, award.why]
+
+
+def result_table(award: Award, currency: str | None, *, binds: bool = True) -> Section:
+    """The standings of an award, with what became of each bid."""
+    title = "The quality result" if award.outcome == "prices-sealed" else "The binding result"
+    notes = dict.fromkeys(award.shortlisted or (), "Shortlisted.")
+    notes |= {each.bidder: "Passed over." for each in award.passed_over or ()}
+    return standings(
+        title if binds else "The count, for comparison", award.method, award.standings, currency, award.chosen, notes
+    )
+
+
 def standings(
-    title: str, method: AwardMethod, bids: Sequence[PlacedBid], currency: str | None, marked: str | None
+    title: str,
+    method: AwardMethod,
+    bids: Sequence[PlacedBid],
+    currency: str | None,
+    marked: Collection[str],
+    notes: Mapping[str, str] | None = None,
 ) -> Section:
     name = "the Bayesian fuzzy prospect model (BFPM)" if method == "bfpm" else METHOD_NAMES[method]
-    lead = f"By {name}, where the {'lowest' if method in LOWEST_WINS else 'highest value'} wins."
+    lead = f"By {name}, where the {'lowest' if method in LOWEST_WINS else 'highest value'} ranks first."
     value = sentence(METHOD_NAMES[method]) + ("" if method in TALLY_METHODS else " value")
     places = places_apart(bid.value for bid in bids)
     prices = [bid.price for bid in bids if bid.price]
@@ -45,16 +69,20 @@ def standings(
     rows: list[list[Cell]] = [
         [
             number(bid.rank),
-            Noted(bid.bidder, " ".join(["Cannot win.", *bid.barred]) if bid.barred else ""),
+            Noted(
+                bid.bidder, " ".join(["Cannot win.", *bid.barred]) if bid.barred else (notes or {}).get(bid.bidder, "")
+            ),
             *(cells[row] for cells in columns.values()),
         ]
         for row, bid in enumerate(bids)
     ]
-    bold = [row for row, bid in enumerate(bids) if bid.bidder == marked]
+    bold = [row for row, bid in enumerate(bids) if bid.bidder in marked]
     return Section(title, [Table(["Rank", "Bidder", *columns], rows, bold, names=2)], lead)
 
 
-def members(results: Sequence[MemberResult], bids: Iterable[PlacedBid | RankedBid]) -> Iterator[Section]:
+def members(
+    results: Sequence[MemberResult], bids: Iterable[PlacedBid | RankedBid], sheets: SheetCount | None = None
+) -> Iterator[Section]:
     """How far the members agree, and each one's result. Only point sheets give each member's ranks."""
     bidders, ranked = [bid.bidder for bid in bids], any(member.ranks for member in results)
     figure = "the members' total points" if ranked else "the BFPM values from each member's sheet alone"
@@ -73,7 +101,9 @@ def members(results: Sequence[MemberResult], bids: Iterable[PlacedBid | RankedBi
     if results:
         rows: list[list[Cell]] = [[bidder, *(cell(member, bidder) for member in results)] for bidder in bidders]
         table = Table(["Bidder", *(member.id for member in results)], rows)
-        yield Section("Each member's result", [table], f"These are {figure}.")
+        filled = "On an item that a member did not score, its total has the mean of those who did."
+        note = Note(filled) if sheets and sheets.specialists else None
+        yield Section("Each member's result", [table, note], f"These are {figure}.")
 
 
 def only_the_first(bids: Sized) -> Note | None:
@@ -83,4 +113,5 @@ def only_the_first(bids: Sized) -> Note | None:
 def identity(result: Heading) -> Facts:
     facts = {"Release": result.release, "Method version": result.method_version}
     facts |= {"Digest of the rules": result.rules_digest, "Digest of the tender": getattr(result, "input_digest", "")}
+    facts["Digest of the quality scores"] = getattr(result, "quality_digest", "")
     return Facts({name: value for name, value in facts.items() if value}, verbatim=True)

@@ -12,7 +12,7 @@ from bidwright.schemas.contractors import METHOD_NAMES, TallyResponse
 def sections(result: TallyResponse) -> Iterator[Section | None]:
     yield _scores(result) if result.bids[0].score is not None else None
     yield _by_method(result)
-    yield from members(result.members, result.bids)
+    yield from members(result.members, result.bids, result.sheets)
 
 
 def _scores(result: TallyResponse) -> Section:
@@ -21,14 +21,16 @@ def _scores(result: TallyResponse) -> Section:
         Row(
             bid.bidder,
             number(bid.score, places),
-            [Span(0, bid.score or 0, "main" if bid.bidder == result.winner else "muted")],
+            [Span(0, bid.score or 0, "main" if bid.bidder in result.award.chosen else "muted")],
             "cannot win" if bid.barred else "",
         )
         for bid in result.bids[:BIDS_DRAWN]
     ]
     items: list[list[Cell]] = [
         [
-            Noted(item.name, "computed" if item.formula else ""),
+            Noted(
+                item.name, "computed" if item.formula else f"marked out of {amount(item.scale)}" if item.scale else ""
+            ),
             number(item.points, 2),
             *(number(bid.items.get(item.id), 2) for bid in result.bids),
         ]
@@ -45,6 +47,8 @@ def _scores(result: TallyResponse) -> Section:
 
 def _source(result: TallyResponse) -> str:
     pooled = f"The {result.rules.committee_score} of the members' points" if result.members else "The points as stated"
+    if result.sheets and result.sheets.specialists:
+        pooled = "On each item, the mean of the members who scored it"
     steps = ["The points that the committee agreed" if result.consensus else pooled]
     steps += [f"multiplied by {amount(result.scale, 4)} so that the best bid has them all"] if result.scale else []
     steps += ["with those from the formulas"] if any(item.formula for item in result.rules.items) else []
@@ -58,4 +62,5 @@ def _by_method(result: TallyResponse) -> Section | None:
     ]
     table = Table(["Bidder", *(sentence(METHOD_NAMES[method]) for method in methods)], rows)
     lead = f"Only {METHOD_NAMES[result.award.method]} binds." if result.binding else "None of these binds."
-    return Section("Rank by tally", [table], lead) if len(methods) > 1 else None
+    is_wanted = len(methods) > 1 and result.award.outcome != "prices-sealed"
+    return Section("Rank by tally", [table], lead) if is_wanted else None

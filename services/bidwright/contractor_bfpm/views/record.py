@@ -4,18 +4,33 @@ The tender is written out from its own fields, whatever they are, so that a new 
 """
 
 from collections.abc import Iterator, Mapping
+from datetime import date
 from typing import Any
 
 from bidwright.contractor_bfpm.views import answers
 from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE
 from bidwright.presentation.blocks import Block, Chapter, Facts, Note, Points, Section, Table, View
-from bidwright.presentation.figures import MISSING, amount, number, sentence, share, words
-from bidwright.schemas.contractors import METHOD_NAMES, Consensus, FullRecord, Member, RankResponse, Tender
-from bidwright.schemas.contractors.terms import TERM_NAMES
+from bidwright.presentation.figures import MISSING, amount, day, listed, number, sentence, share, words
+from bidwright.schemas.contractors import Consensus, FullRecord, Member, RankResponse, Tender
+from bidwright.schemas.contractors.terms import SETTINGS, TERM_NAMES
 
 _PLACES = 10  # a stated figure is recorded as it was given
 # Beneath these fields, the keys are names that a user chose, and stay as they were typed.
 _KEYED_BY_NAMES = {"factor_weights"}
+# The fields whose own names would not do for a reader.
+_FIELD_NAMES = {
+    "id": "code",
+    "commitment_pct": "commitment in percent",
+    "success": "chance of delivery",
+    "equal_ranks": "a member's equal totals rank",
+    "tie_break": "a tie is settled by",
+    "shortlist_tie": "on a tie at the cut",
+    "lots_won_by": "the draw was won by",
+    "full_at": "all points at",
+    "zero_at": "no points at",
+    "negative": "may go below zero",
+}
+_LINE = "_" * 28  # to write on
 
 
 def record(document: FullRecord) -> View:
@@ -36,6 +51,8 @@ def record(document: FullRecord) -> View:
     blocks = [
         *(answers.ranking(result).blocks if result else ()),
         _resolutions(document),
+        _committee(tender),
+        _signatures(tender),
         Chapter("The tender as it was evaluated", evaluated),
     ]
     return View("Full record of the award", blocks, document.title, FOR_THE_COMMITTEE)
@@ -43,7 +60,8 @@ def record(document: FullRecord) -> View:
 
 def _rules(tender: Tender, ranking: RankResponse | None) -> Iterator[Section]:
     rules = tender.model_dump(exclude={"bids", "members", "consensus", "robustness", "parameters"}, exclude_none=True)
-    rules["award_method"] = METHOD_NAMES[tender.award_method]
+    if not tender.shortlist:
+        del rules["shortlist_tie"]
     items = rules.get("tally", {}).pop("items", [])
     # A ranking holds every constant that was used, those of the preset among them.
     stated = tender.parameters.model_dump(exclude_defaults=True)
@@ -71,6 +89,28 @@ def _resolutions(document: FullRecord) -> Section:
         [each.bidder, each.difference or MISSING, each.handling or "Not recorded."] for each in document.resolutions
     ]
     return Section("Marked differences between members", [Table(["Bidder", "Difference", "How it was handled"], rows)])
+
+
+def _committee(tender: Tender) -> Section:
+    names = {item.id: item.name for item in (tender.tally.items if tender.tally else ())}
+
+    def part(member: Member) -> str:
+        if member.withdrawn or member.absent:
+            return f"Withdrawn: {member.withdrawn}" if member.withdrawn else f"Absent: {member.absent}"
+        return (
+            f"Scored {listed([names.get(each, each) for each in member.items], None)}" if member.items else "Took part"
+        )
+
+    return Section("The committee", [Table(["Member", "Part"], [[each.id, part(each)] for each in tender.members])])
+
+
+def _signatures(tender: Tender) -> Section:
+    signers = [member.id for member in tender.members if not (member.withdrawn or member.absent)] or [
+        "For the committee"
+    ]
+    table = Table(["Name", "Signature", "Date"], [[name, _LINE, _LINE[:14]] for name in [*signers, "The secretary"]])
+    lead = f"Drawn up on {day(date.today())}. Those who sign confirm that it is a true record of the evaluation."
+    return Section("Signatures", [table], lead)
 
 
 def _sheets(title: str, member: Member | Consensus, tender: Tender, code: str | None) -> Section:
@@ -113,13 +153,15 @@ def _rows(entries: list[dict[str, Any]]) -> Table:
 def _leaves(fields: Mapping[str, Any], *path: str) -> Iterator[tuple[str, str]]:
     """Each value under its whole name, such as "Tally, tie break"."""
     for field, value in fields.items():
-        name = field if len(path) > 1 and path[0].replace(" ", "_") in _KEYED_BY_NAMES else words(field)
+        is_typed = len(path) > 1 and path[0].replace(" ", "_") in _KEYED_BY_NAMES
+        name = field if is_typed else _FIELD_NAMES.get(field, words(field))
         if isinstance(value, dict):
             yield from _leaves(value, *path, name)
         elif isinstance(value, list) and value and isinstance(value[0], dict):
             yield from _leaves({str(place): each for place, each in enumerate(value, 1)}, *path, name)
-        elif value is not None:
-            yield sentence(", ".join([*path, name])), _text(value)
+        elif value is not None and value != []:
+            meaning = SETTINGS.get(field, {}).get(value) if isinstance(value, str) else None
+            yield sentence(", ".join([*path, name])), meaning or _text(value)
 
 
 def _text(value: object) -> str:

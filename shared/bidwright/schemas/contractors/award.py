@@ -10,6 +10,7 @@ from bidwright.schemas.contractors.terms import MAX_LOTS, Allocation, AwardMetho
 FindingCode = Literal[
     "abnormally_low_price",
     "abnormally_short_time",
+    "all_rivals_excluded",
     "benchmark_from_bids",
     "bid_barred",
     "bid_excluded",
@@ -20,7 +21,9 @@ FindingCode = Literal[
     "criterion_did_not_separate",
     "difference_unresolved",
     "experts_not_stated",
+    "identical_prices",
     "item_share",
+    "marks_look_like_scale",
     "member_absent",
     "member_rates_alike",
     "member_withdrawn",
@@ -28,6 +31,7 @@ FindingCode = Literal[
     "methods_disagree",
     "missing_terms",
     "no_quorum",
+    "odd_total",
     "over_budget",
     "over_planned_time",
     "price_far_below_others",
@@ -35,10 +39,13 @@ FindingCode = Literal[
     "price_points_out_of_order",
     "rank_reversal",
     "reason_missing",
+    "single_bid",
+    "single_scorer",
     "small_committee",
     "tie",
     "time_not_used",
     "too_few_experts",
+    "winner_over_estimate",
 ]
 TenderFinding = Finding[FindingCode]
 Outcome = Literal[
@@ -54,7 +61,7 @@ Outcome = Literal[
 ]
 
 
-Verdict = Literal["clear", "too-close-to-call", "too-few-sheets", "no-eligible-bid", "comparison-only"]
+Verdict = Literal["clear", "too-close-to-call", "too-few-sheets", "uncontested", "no-eligible-bid", "comparison-only"]
 
 
 class Reranking(Schema):
@@ -96,7 +103,8 @@ class Robustness(Schema):
 
     verdict: Verdict = Field(
         description="`clear` when the winner is first in at least 95% of resamples. `too-few-sheets` when "
-        "there are none to resample, or under half of the committee's. Only release 0.1.0 wrote `comparison-only`."
+        "there are none to resample, or under half of the committee's. `uncontested` for a lone bid. "
+        "Only release 0.1.0 wrote `comparison-only`."
     )
     statement: str = Field(description="The verdict in plain words.")
     resamples: int = Field(description="How many were drawn: 2,000, fewer for a very large tender, or none.")
@@ -152,7 +160,13 @@ class Award(Schema):
     shortlisted: list[str] | None = optional("For a shortlist: who goes on, best first. A draw may still add to them.")
     passed_over: list[PassedOver] | None = optional("For one of several lots: who would have had it but for the cap.")
     statement: str = Field(description="The outcome in one sentence.")
+    why: str | None = optional("What the winner had for it and against it, beside the next bid and the cheapest.")
     standings: list[PlacedBid] = Field(description="Every evaluated bid, best first.")
+
+    @property
+    def chosen(self) -> list[str]:
+        """The winner, or those on the shortlist."""
+        return [self.winner] if self.winner else self.shortlisted or []
 
 
 class Removal(Schema):
@@ -167,6 +181,7 @@ class SheetCount(Schema):
 
     counted: int = Field(description="The members whose sheets count.")
     listed: int = Field(description="All members, with those absent or withdrawn.")
+    specialists: bool | None = optional("True if some members scored only some of the items.")
     statement: str = Field(description="The same in words.")
 
 

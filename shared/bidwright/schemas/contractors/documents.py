@@ -64,6 +64,7 @@ class Summary(ForBidders):
     consensus: bool = Field(False, description="Whether the committee's agreed scores bind, and not its members' own.")
     excluded: list[str] = Field(description="The bidders who were not evaluated.")
     withdrawn_members: int = Field(description="How many members' sheets did not count.")
+    absent_members: int | None = optional("How many members gave no sheet, if any.")
 
 
 class DebriefPart(Schema):
@@ -73,9 +74,22 @@ class DebriefPart(Schema):
     available: float = Field(description="The most that a bid can earn on it.")
     own: float | None = Field(description="What this bid earned; null where it would show one member's sheet.")
     winner: float | None = optional("What the winning bid earned.")
+    scale: float | None = optional("The top mark, if the item was marked on a scale. `own` and `winner` are points.")
     computed: bool = Field(False, description="Whether a formula gave the points.")
     explanation: str | None = optional("The committee's agreed reason for this bid's score. Never a single member's.")
     winner_explanation: str | None = optional("The same for the winner's score.")
+
+    @property
+    def is_empty(self) -> bool:
+        return self.own is None and not self.explanation and not self.winner_explanation
+
+
+class Place(Schema):
+    """One bid in the overall ranking of a debrief."""
+
+    rank: int = Field(description="1 is best.")
+    bidder: str | None = Field(description="Null for any bidder but the reader and the winner.")
+    barred: bool = Field(description="Whether a published rule kept it from winning.")
 
 
 class Debrief(ForBidders):
@@ -87,10 +101,13 @@ class Debrief(ForBidders):
     outcome: Outcome = Field(description="Whether the tender has a winner.")
     statement: str = Field(description="The bidder's result in one sentence.")
     in_words: list[str] = Field(default_factory=list, description="How the winner is found under the published rules.")
-    own: PlacedBid | None = optional("The bid's result, unless it was excluded.")
+    own: PlacedBid | None = optional("The bid's result, unless it was excluded or the stage is one before the award.")
     winner: PlacedBid | None = optional("The winner's name, price and result.")
+    overall_ranking: list[Place] | None = optional(
+        "Under `us`, once there is a winner: the place of every evaluated bid."
+    )
     parts: list[DebriefPart] = Field(description="The breakdown. Without what would show one member's sheet.")
-    reasons: list[str] = Field(description="Why the bid did not win. Other losers' and members' names are withheld.")
+    reasons: list[str] = Field(description="Why the bid did not win.")
     explanation: str | None = optional("The committee's agreed reason on the bid as a whole.")
     winner_explanation: str | None = optional("The same for the winning bid.")
 

@@ -77,6 +77,11 @@ class TalliedBid(PlacedBid):
     first_places: int | None = optional("How many members ranked it first.")
     compared: dict[TallyMethod, TallyPlace] = Field(description="The other tallies that the sheets allow.")
 
+    @property
+    def given(self) -> float | None:
+        """The points that the committee gave, without those of any formula."""
+        return self.score if self.judged is None else self.judged
+
 
 class TallyResponse(Result):
     """A count of points, prices and times, worked in exact arithmetic."""

@@ -144,6 +144,11 @@ class Tender(Rules):
     )
     robustness: bool = Field(False, description="Add advice for the committee on how firm the result is.")
 
+    @property
+    def is_early(self) -> bool:
+        """Whether this is a stage before the award: a shortlist, or the quality result while prices are sealed."""
+        return bool(self.shortlist or self.prices_sealed)
+
 
 RANK_EXAMPLE: dict[str, Any] = {
     "title": "A made-up depot",

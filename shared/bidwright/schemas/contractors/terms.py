@@ -1,6 +1,7 @@
 """The words of a tender: criteria, terms, award methods and limits of size."""
 
-from typing import Literal, get_args
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
 
 MAX_BIDS = 200
 MAX_MEMBERS = 50
@@ -52,6 +53,22 @@ METHOD_NAMES: dict[AwardMethod, str] = {
     "adjusted_price": "adjusted price",
 }
 TIE_OPTIONS = {"heaviest_item": "the item with most points", "first_places": "the number of first places"}
+# What a reader sees in place of each setting's codes.
+SETTINGS: dict[str, Mapping[Any, str]] = {
+    "award_method": METHOD_NAMES,
+    "jurisdiction": {"taiwan": "Taiwan", "uk": "the United Kingdom", "us": "the United States"},
+    "preset": {"tender": "the constants for real tenders", "paper": "the constants of the paper"},
+    "committee_score": {"mean": "the mean of the members' points", "sum": "the sum of the members' points"},
+    "equal_ranks": {"1224": "1st, 2nd, 2nd, 4th", "1223": "1st, 2nd, 2nd, 3rd", "average": "1, 2.5, 2.5, 4"},
+    "tie_break": {"lots": "a draw", "evaluate_again": "a second evaluation, and then by a draw"}
+    | {option: f"{words}, and then by a draw" for option, words in TIE_OPTIONS.items()},
+    "shortlist_tie": {"all_go_on": "all go on", "draw": "a draw"},
+    "rule": {
+        "lowest_over_own": "the lowest offer divided by its own",
+        "from_lowest": "by the share above the lowest offer",
+        "between": "between two limits",
+    },
+}
 LOWEST_WINS: frozenset[AwardMethod] = frozenset(
     {"lowest_bid", "price_per_point", "rank_sum", "adjusted_score", "adjusted_price"}
 )

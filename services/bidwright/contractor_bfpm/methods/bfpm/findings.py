@@ -37,7 +37,8 @@ def rating_findings(
     best_first = sorted(range(len(bars)), key=places["bfpm"].__getitem__)
     yield from _unused_offers(panel, valued, best_first)
     for criterion, weight, spread in zip(CRITERIA, panel.weights, np.ptp(valued.prospect, axis=0), strict=True):
-        if weight and len(bars) > 1 and spread < LEAST_SEPARATION:
+        is_sealed = criterion == "cost" and panel.case.tender.prices_sealed
+        if weight and not is_sealed and len(bars) > 1 and spread < LEAST_SEPARATION:
             yield finding(say("criterion_did_not_separate", criterion=criterion.capitalize(), weight=weight), criterion)
 
     for method in COMPARED_METHODS:
@@ -92,11 +93,14 @@ def _members(panel: Panel) -> Iterator[TenderFinding]:
     given = np.hstack([sheet.reshape(len(panel.members), -1) > 0 for sheet in panel.sheets])
     answered = dict(zip((member.id for member in panel.members), given.sum(axis=1).tolist(), strict=True))
     cells = int(given.any(axis=0).sum())
+    rated = ratings.sum(axis=-1) > 0  # [member, bid]
+    skipped = ~rated & rated.any(axis=0) & rated.any(axis=1, keepdims=True)
+    skipped_by = dict(zip((member.id for member in panel.members), skipped, strict=True))
     for member in panel.case.members:
         if blanks := cells - answered.get(member.id, 0):
-            yield finding(
-                say("missing_terms", member=member.id, blanks=counted(blanks, "cell"), cells=cells), member.id
-            )
+            unrated = [panel.case.bidders[row] for row in np.flatnonzero(skipped_by.get(member.id, []))]
+            key, gaps = "missing_terms.bidder" if unrated else "missing_terms", counted(blanks, "cell")
+            yield finding(say(key, member=member.id, blanks=gaps, cells=cells, bidders=listed(unrated)), member.id)
 
     uniform = ((ratings == ratings.max(axis=1, keepdims=True)) | (ratings == 0)).all(axis=(1, 2))
     for index in np.flatnonzero(uniform):

@@ -1,5 +1,6 @@
 """Findings on point sheets and on the rules that count them."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
@@ -9,7 +10,7 @@ import numpy as np
 
 from bidwright.contractor_bfpm.methods.tallies.arithmetic import Grid, exact
 from bidwright.contractor_bfpm.methods.tallies.count import Count
-from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.case import Case, ItemPanel
 from bidwright.contractor_bfpm.tender.rules import measures_against_rivals
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import amount, in_full, listed
@@ -23,6 +24,8 @@ _LAWFUL_SHARES = {"price": (20, 50), "presentation": (0, 20)}
 MARKED_GAP = Fraction(1, 5)
 MARKED_GAP_IF_DECISIVE = Fraction(1, 10)
 HIGH_ON_ITEM = Fraction(4, 5)
+
+USUAL_SCALES = (5, 10)  # marks that never pass one of these are suspect on an item of twice as many points
 
 finding = TenderFinding.of
 
@@ -39,10 +42,13 @@ class Opinion(NamedTuple):
 def point_findings(count: Count, own: Grid, *, by_item: bool) -> Iterator[TenderFinding]:
     """The findings that only points can give. `own` has the members' own sheets."""
     case = count.entries.case
+    published = case.tender.tally or case.tally_rules  # with the price, even while it is sealed
     if not case.tally_binds:
         yield finding(say("comparison_only", method=METHOD_NAMES[case.tender.award_method]))
     if case.tender.jurisdiction == "taiwan":
-        yield from _taiwans_rules(case.tally_rules)
+        yield from _taiwans_rules(published)
+    yield from map(finding, odd_total(published))
+    yield from _marks_on_a_scale(case)
     if case.scorers:
         yield from _members(case, own)
     if case.scorers and case.has_agreed_scores:
@@ -50,6 +56,38 @@ def point_findings(count: Count, own: Grid, *, by_item: bool) -> Iterator[Tender
     if by_item:
         yield from _typed_price_points(case, count)
     yield from _level_formulas(case, count)
+
+
+def odd_total(rules: TallyRules) -> Iterator[Worded]:
+    """Points that add up to nearly 100 or 1,000, or to a large number that is no multiple of five."""
+    total = round(math.fsum(item.points for item in rules.items), 6)
+    if any(0 < abs(total - usual) <= usual / 10 for usual in (100, 1000)) or (total > 30 and total % 5):
+        yield say("odd_total", total=in_full(total))
+
+
+def _marks_on_a_scale(case: Case) -> Iterator[TenderFinding]:
+    """Items, and single sheets, whose points are all so low that they look like marks out of 5 or 10."""
+    items = [item for item in case.tally_rules.judged if not item.scale]
+    sheets = {member.id: member.scores for member in case.scorers} | {say("the_consensus"): case.consensus.scores}
+    highest = {
+        name: [max([sheet.get(bidder, {}).get(item.id, 0) for bidder in case.bidders]) for item in items]
+        for name, sheet in sheets.items()
+    }
+    suspects = [
+        (item, scale)
+        for item, marks in zip(items, zip(*highest.values(), strict=True), strict=True)
+        if (scale := _likely_scale(max(marks), item.points))
+    ]
+    for item, scale in suspects:
+        yield finding(say("marks_look_like_scale", item=item.name, points=in_full(item.points), scale=scale), item.id)
+    for name, marks in highest.items() if items and not suspects else ():
+        most = max((item.points for item, mark in zip(items, marks, strict=True) if mark), default=0)
+        if scale := _likely_scale(max(marks), most):
+            yield finding(say("marks_look_like_scale.sheet", member=name, points=in_full(most), scale=scale), name)
+
+
+def _likely_scale(highest_mark: float, points: float) -> int | None:
+    return next((scale for scale in USUAL_SCALES if 0 < highest_mark <= scale <= points / 2), None)
 
 
 def _taiwans_rules(rules: TallyRules) -> Iterator[TenderFinding]:
@@ -63,26 +101,44 @@ def _taiwans_rules(rules: TallyRules) -> Iterator[TenderFinding]:
 
 
 def _members(case: Case, own: Grid) -> Iterator[TenderFinding]:
-    """Members who gave no points or the same to all, and the bidders on whom members differ markedly."""
-    names, totals = [member.id for member in case.scorers], own.units.sum(axis=-1).tolist()
+    """Members who gave no points or the same to all, lone scorers, and the bidders on whom members differ markedly."""
+    names, items = [member.id for member in case.scorers], case.tally_rules.judged
     for member in case.members:
         if member.id not in names:
             yield finding(say("missing_terms.points", member=member.id), member.id)
-    ends = [(min(sheet), max(sheet)) for sheet in totals]
-    for name, (low, high) in zip(names, ends, strict=True):
-        if len(case.bids) > 1 and low == high:
-            yield finding(say("member_rates_alike.points", member=name), name)
+    for member, sheet in zip(case.scorers, own.units, strict=True):
+        columns = [column for column, item in enumerate(items) if not member.items or item.id in member.items]
+        if len(case.bids) > 1 and len(set(sheet[:, columns].sum(axis=-1).tolist())) == 1:
+            yield finding(say("member_rates_alike.points", member=member.id), member.id)
+    for panel in case.panels:
+        if len(panel.members) == 1 < len(names):
+            name, scored = names[panel.members[0]], listed([items[column].name for column in panel.items])
+            yield finding(say("single_scorer", member=name, items=scored), name)
 
-    available = own.per_point * sum(exact(item.points) for item in case.tally_rules.judged)
+    splits = zip(*(_splits_in(panel, case, own) for panel in case.panels), strict=True)
+    for row, (bidder, by_panel) in enumerate(zip(case.bidders, splits, strict=True)):
+        if pattern := next(filter(None, by_panel), None) or _split_on_item(case, own, row):
+            yield finding(say("members_disagree.points", bidder=bidder, split=pattern), bidder)
+
+
+def _splits_in(panel: ItemPanel, case: Case, own: Grid) -> Iterator[Worded | None]:
+    """For each bid, any marked difference between the totals that one panel's members gave it on the panel's items."""
+    items, is_whole = [case.tally_rules.judged[column] for column in panel.items], len(case.panels) == 1
+    names = [case.scorers[row].id for row in panel.members]
+    totals = own.units[panel.members][..., panel.items].sum(axis=-1).tolist()
+    ends = [(min(sheet), max(sheet)) for sheet in totals]
+    available = own.per_point * sum(exact(item.points) for item in items)
     gaps = MARKED_GAP * Fraction(available), MARKED_GAP_IF_DECISIVE * Fraction(available)
-    mark = own.per_point * exact(case.tender.pass_mark or 0) if case.tally_binds else Fraction(0)
-    for row, bidder in enumerate(case.bidders):
+    mark = own.per_point * exact(case.pass_mark or 0) if case.tally_binds and is_whole else Fraction(0)
+    for row in range(len(case.bids)):
         opinions = sorted(
             Opinion(sheet[row], name, low < sheet[row] == high, low == sheet[row] < high)
             for name, sheet, (low, high) in zip(names, totals, ends, strict=True)
         )
-        if pattern := _split_on_total(opinions, own.per_point, *gaps, mark) or _split_on_item(case, own, row):
-            yield finding(say("members_disagree.points", bidder=bidder, split=pattern), bidder)
+        split = _split_on_total(opinions, own.per_point, *gaps, mark)
+        if split and not is_whole:
+            split = say("split.panel", items=listed([item.name for item in items]), split=split)
+        yield split
 
 
 def _split_on_total(

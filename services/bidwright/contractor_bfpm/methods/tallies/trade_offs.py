@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.methods.interface import Advantage, NewWeights, TradeOffs
+from bidwright.contractor_bfpm.methods.tallies.findings import odd_total
 from bidwright.contractor_bfpm.tender.rules import traits_of
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import amount, in_full, listed
@@ -97,6 +98,7 @@ class PointTradeOffs(TradeOffs):
         return advantage._replace(money=lost * _span(self.formula))
 
     def _on_points(self) -> Iterator[Worded]:
+        yield from odd_total(self.tally)
         if not self.points_have_a_price:
             if self.traits.uses_price:
                 yield say("points_count.to_pass")
@@ -124,6 +126,7 @@ class PointTradeOffs(TradeOffs):
             else:
                 yield say("price_counts.always" if formula.negative else "price_counts.to_twice")
             yield say("price_counts.against_rivals")
+            yield say("price_counts.reveals_lowest")
 
     def _on_newcomers(self, worth: dict[str, str]) -> Iterator[Worded]:
         items = self.tally.judged

@@ -1,0 +1,141 @@
+"""Finds people's and firms' names in typed text. It errs towards finding one, since a person then reads the passage."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from bidwright.schemas.names import visible
+
+# Titles, joining words and legal forms: a name is the same name without them.
+_TRIMMINGS = """
+    and et und y the dr mr mrs ms prof professor ab ag as bv co company corp corporation gmbh inc incorporated jv kg
+    limited llc llp lp ltd nv oy plc pte pty sa sarl sas spa srl
+"""
+# Words that many names share. One of them alone gives no name away.
+_COMMON = """
+    at by de del der des di du for in la le of on van von group holding holdings joint venture consortium partners
+    partnership associates brothers bros son sons bau build builder builders building civil civils construction
+    constructions constructors contracting contractor contractors design development engineering engineers enterprises
+    industries infrastructure international services solutions works bid bidder chair evaluator firm member team
+    asphalt bridge concrete electrical general highway highways mechanical paving project projects road roads roof
+    roofing steel structures systems water
+"""
+# These are names only when they have a capital, as is a single letter.
+_ALSO_WORDS = frozenset(["am", "an", "be", "do", "go", "he", "is", "it", "me", "my", "no", "or", "so", "to", "we"])
+_COMMON_CHINESE = re.compile(
+    "股份|有限|公司|株式会社|營造廠?|营造|工程|建設|建设|建築|建筑|企業|企业|集團|集团|事務所|委員|委员"
+)
+_CHINESE_TITLES = "委員|委员|教授|先生|女士|小姐|主任|技師|建築師"
+# Thai, Lao, Japanese, Chinese and Korean, in which no space marks where a name ends.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(f"[{_UNSPACED}]+|(?:[^\\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "a", "œ": "o", "ς": "σ"})
+_INFLECTED = re.compile("(?<=...)(?:nen|e[ck]|[aeiouyаеийоуыьэюяαεηιου]+[sσ]?|s)$")
+_WORDS_AROUND = 6
+
+
+class Mention(NamedTuple):
+    """A name, and the passage that may refer to it."""
+
+    name: str
+    passage: str
+
+
+class NameFinder:
+    """Looks for the `secret` names, and for each telling word of one. Part of a `public` name is passed over."""
+
+    def __init__(self, secret: Iterable[str], public: Iterable[str] = ()) -> None:
+        self._secret = {name: re.compile("|".join(_patterns(name)) or "(?!)") for name in secret}
+        self._public = [re.compile(rf"(?<!\S){re.escape(' '.join(_words(name)))}(?!\S)", re.I) for name in public]
+
+    def first_in(self, typed: str) -> Mention | None:
+        text = unicodedata.normalize("NFKC", visible(typed))
+        words = list(_WORD.finditer(text))
+        plain = " ".join(_plain(word[0]) for word in words)
+        public = [found.span() for pattern in self._public for found in pattern.finditer(plain)]
+        for name, pattern in self._secret.items():
+            for found in pattern.finditer(plain):
+                if not any(_is_part(found.span(), span) for span in public):
+                    first, last = (plain.count(" ", 0, place) for place in found.span())
+                    return Mention(name, _passage(text, words, first - _WORDS_AROUND, last + _WORDS_AROUND))
+        return None
+
+
+def _is_part(span: tuple[int, int], whole: tuple[int, int]) -> bool:
+    return whole[0] <= span[0] and span[1] <= whole[1] and span != whole
+
+
+def _passage(text: str, words: list[re.Match[str]], first: int, last: int) -> str:
+    """The text from one word to another, with dots where it goes on."""
+    start, end = words[first].start() if first > 0 else 0, words[last].end() if last < len(words) - 1 else len(text)
+    return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+
+
+def _plain(word: str) -> str:
+    """A word without case or accents, so that MUELLER and Muller are both found for Müller."""
+    letters = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))
+    plain = re.sub("(?<=[aou])e(?=.)", "", letters.casefold().translate(_PLAIN_LETTERS))
+    return plain.upper() if _needs_capital(plain) and word[0].isupper() else plain
+
+
+def _needs_capital(word: str) -> bool:
+    return len(word) == 1 or word in _ALSO_WORDS
+
+
+def _words(name: str) -> list[str]:
+    return [_plain(word) for word in _WORD.findall(unicodedata.normalize("NFKC", visible(name)))]
+
+
+@cache
+def _listed(words: str) -> list[str]:
+    return _words(words)
+
+
+def _patterns(name: str) -> Iterator[str]:
+    """How a name may appear among plain words: whole, by its first two words, by its initials, or by one word."""
+    trimmings, common = _listed(_TRIMMINGS), _listed(_COMMON)
+    whole = [word.lower() for word in _words(re.sub("(?<=[A-Za-z])(?=[A-Z][a-z]{2})", " ", name))]
+    words = [word for word in whole if word not in trimmings] or whole
+    between = f" ?(?:(?:{'|'.join(trimmings)}) )?"
+    if len(words) > 1:
+        opening = words[:2] if len(words[1]) > 2 else words
+        for phrase in (words, opening):
+            yield _as_a_word(f"(?i:{between.join([*phrase[:-1], _with_endings(phrase[-1])])})")
+    if len(words) > 2:
+        yield _as_a_word(f"(?i:{' ?'.join(word[0] for word in words)})")
+    for word in words:
+        if re.match(f"[{_UNSPACED}]", word):
+            yield from _unspaced(word)
+        elif len(words) == 1 or not (word in common or word.isdigit() or len(word) == 1):
+            is_plain_word = _needs_capital(word) and word not in _words(name)
+            yield _as_a_word(word.upper() if is_plain_word else f"(?i:{_with_endings(word)})")
+
+
+def _as_a_word(pattern: str) -> str:
+    return rf"(?<!\S)(?:{pattern})(?!\S)"
+
+
+def _with_endings(word: str) -> str:
+    """The word as grammar may bend it: Novák as Nováková, Kowalski as Kowalskiego. A short one bends less."""
+    stem = _INFLECTED.sub("", word)
+    if word[-1].isdigit() or len(word) < 3:
+        return " ?".join(word)
+    if len(stem) > 3:
+        return rf"{stem}\S*"
+    if stem != word:
+        return rf"(?:{word}\S*|{stem}\S{{0,2}})"
+    return f"{' ?'.join(word)}(?:e?s|[aeiouy]n?)?"  # the spaces find A.B.C. for ABC
+
+
+def _unspaced(word: str) -> Iterator[str]:
+    """The word anywhere, with or without its common parts. Of a Chinese name, the given name or a titled surname."""
+    yield word
+    for part in _COMMON_CHINESE.sub(" ", word).split():
+        if len(part) > 1:
+            yield part
+        if re.fullmatch("[\u3400-\u9fff]{1,3}", part):
+            yield f"{part[0]} ?(?:{_CHINESE_TITLES})"
+        if len(part) == 3:
+            yield part[1:]
