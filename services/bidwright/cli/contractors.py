@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,16 +11,17 @@ import click
 from bidwright.cli.common import (
     FILE,
     SHEET_FILE,
+    Command,
     Output,
     is_json,
     json_option,
     read_json,
     report_option,
-    request_bytes,
     result_options,
     save_template,
     sheet_options,
 )
+from bidwright.cli.tender_files import read_lots, read_tender
 
 if TYPE_CHECKING:
     from bidwright.schemas.contractors import Tender
@@ -45,6 +45,19 @@ robustness_option = click.option(
 )
 
 
+def lot_options(command: Command) -> Command:
+    """Adds the cap on each bidder and the rule by which lots are shared out."""
+    cap = click.option(
+        "--max-lots", type=click.IntRange(1, 100), metavar="N", help="The most lots that one bidder may win."
+    )
+    rule = click.option(
+        "--allocation",
+        type=click.Choice(["in-order", "best-combination"]),
+        help="Give out the lots in the order listed, which is the default, or by the best sum of the bids' values.",
+    )
+    return cap(rule(command))
+
+
 def examples(*commands: str) -> str:
     return "\n  ".join(["\b\nExamples:", *(f"bidwright contractors {command}" for command in commands)])
 
@@ -66,7 +79,7 @@ def rank(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions,
     from bidwright.contractor_bfpm import service, views
     from bidwright.schemas.contractors import RankRequest
 
-    with _tender(files, reading, RankRequest) as tender:
+    with read_tender(files, reading, RankRequest) as tender:
         result = service.rank(_advised(tender, robustness, output))
     output.show(result, views.ranking)
 
@@ -81,9 +94,26 @@ def tally(files: tuple[Path, ...], robustness: bool | None, reading: ReadOptions
     from bidwright.contractor_bfpm import service, views
     from bidwright.schemas.contractors import TallyRequest
 
-    with _tender(files, reading, TallyRequest) as tender:
+    with read_tender(files, reading, TallyRequest) as tender:
         result = service.tally(_advised(tender, robustness, output))
     output.show(result, views.tally)
+
+
+@contractors.command(epilog=examples("lots north.xlsx south.xlsx --max-lots 1 --allocation best-combination"))
+@tender_files
+@lot_options
+@sheet_options
+@result_options
+def lots(
+    files: tuple[Path, ...], max_lots: int | None, allocation: str | None, reading: ReadOptions, output: Output
+) -> None:
+    """Award several lots together. Each is a tender in a file of its own, and members' files join the lot they name."""
+    from bidwright.contractor_bfpm import service, views
+    from bidwright.schemas.contractors import LotsRequest
+
+    with read_lots(files, reading, LotsRequest, max_lots_per_bidder=max_lots, allocation=allocation) as request:
+        result = service.lots(request)
+    output.show(result, views.lots)
 
 
 @contractors.command(epilog=examples("rules tender.xlsx", "rules examples/library-made-up.json --step-worth 8"))
@@ -104,7 +134,7 @@ def rules(
     from bidwright.contractor_bfpm import service, views
     from bidwright.schemas.contractors import RulesRequest
 
-    with _tender(files, reading, RulesRequest) as tender:
+    with read_tender(files, reading, RulesRequest) as tender:
         result = service.publish(tender.model_copy(update={"step_worth_pct": step_worth or tender.step_worth_pct}))
     Output(as_json, report=report).show(result, views.rules)
 
@@ -115,6 +145,8 @@ def rules(
 @click.argument("kind", type=click.Choice(["record", "summary", "debrief"]))
 @tender_files
 @click.option("--bidder", help="The bidder to debrief.")
+@click.option("--lot", help="The title of the lot to write up, where the files are all the lots of a procurement.")
+@lot_options
 @sheet_options
 @json_option
 @report_option
@@ -122,6 +154,9 @@ def documents(
     kind: DocumentKind,
     files: tuple[Path, ...],
     bidder: str | None,
+    lot: str | None,
+    max_lots: int | None,
+    allocation: str | None,
     reading: ReadOptions,
     as_json: bool,
     report: Path | None,
@@ -131,12 +166,23 @@ def documents(
     The record is confidential, the summary has members coded, and a debrief is for one bidder.
     """
     from bidwright.contractor_bfpm import service, views
-    from bidwright.schemas.contractors import RankRequest
+    from bidwright.schemas.contractors import LotDocumentsRequest, RankRequest
 
     if (kind == "debrief") != (bidder is not None):
         raise click.UsageError("A debrief needs --bidder, and the other documents take none.")
-    with _tender(files, reading, RankRequest) as tender:
-        result = service.write_up(tender, bidder, kind)
+    if lot:
+        rules = {"max_lots_per_bidder": max_lots, "allocation": allocation}
+        with read_lots(files, reading, LotDocumentsRequest, **rules, lot=lot, bidder=bidder, only=kind) as request:
+            if not (request.max_lots_per_bidder and (allocation or len(files) == 1)):
+                raise click.UsageError(
+                    "Give --max-lots and --allocation as for the award. Without a cap, write up the lot alone."
+                )
+            result = service.lot_documents(request)
+    elif max_lots or allocation:
+        raise click.UsageError("Say with --lot which of the lots to write up.")
+    else:
+        with read_tender(files, reading, RankRequest) as tender:
+            result = service.write_up(tender, bidder, kind)
     Output(as_json, report=report).show(result, views.document)
 
 
@@ -146,21 +192,26 @@ def documents(
 @sheet_options
 @json_option
 def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json: bool) -> None:
-    """Recompute the stored JSON of rank, tally or documents.
+    """Recompute the stored JSON of rank, tally, lots or documents.
 
     Exits with 1 if anything differs. Of an earlier release's result, the advice and the wording are not checked.
+    Given a quality result and the tender with its prices, it checks that no score has moved.
     """
     from pydantic import RootModel
 
     from bidwright.contractor_bfpm import verification, views
-    from bidwright.schemas.contractors import RankRequest
+    from bidwright.schemas.contractors import LotsRequest, RankRequest
     from bidwright.schemas.names import as_stored
 
     if result.suffix.lower() in (".xlsx", ".csv", ".html"):
         raise click.UsageError("RESULT is the JSON that --json wrote. A workbook or a page cannot be verified.")
     stored = read_json(result, RootModel[Any]).root
-    with as_stored(), _tender(files, reading, RankRequest) as tender:
-        outcome = verification.verify(stored, tender)
+    if verification.is_of_lots(stored):
+        with read_lots(files, reading, LotsRequest) as request:
+            outcome = verification.verify_lots(stored, request.lots)
+    else:
+        with as_stored(), read_tender(files, reading, RankRequest) as tender:
+            outcome = verification.verify(stored, tender)
     Output(as_json).show(outcome, views.verification)
     if not outcome.verified:
         raise click.exceptions.Exit(1)
@@ -224,29 +275,9 @@ def template(
     else:
         rule = NAMED_RULES.get(kind or "", NAMED_RULES["bfpm"])
         example = Tender.model_validate(TALLY_EXAMPLE) if kind == "tally" else rule.tender()
-        with _tender(source, reading, Tender) if source else nullcontext(example) as tender:
+        with read_tender(source, reading, Tender) if source else nullcontext(example) as tender:
             sheets = member_sheets(tender, member) if member else tender_sheets(tender)
     save_template(file or Path(f"{'member' if member else kind or 'tender'}.xlsx"), sheets)
-
-
-@contextmanager
-def _tender(files: tuple[Path, ...], reading: ReadOptions, schema: type[AnyTender]) -> Iterator[AnyTender]:
-    """The tender in one JSON file or in any number of spreadsheets. Faults in those are reported at their cells."""
-    if any(map(is_json, files)):
-        if len(files) > 1:
-            raise click.UsageError("Give one JSON file, or only spreadsheets.")
-        from bidwright.contractor_bfpm.tender.checks import parsed as parsed_json
-
-        yield parsed_json(schema, request_bytes(files[0], schema))
-        return
-    from bidwright.cli.terminal import show_notes
-    from bidwright.contractor_bfpm.sheets.tender import read_tender
-    from bidwright.tables.reader import read_file
-
-    parsed = read_tender([sheet for file in files for sheet in read_file(file, reading)], schema)
-    show_notes(parsed.notes)
-    with parsed.located():
-        yield parsed.request
 
 
 def _advised(tender: AnyTender, robustness: bool | None, output: Output) -> AnyTender:

@@ -16,6 +16,8 @@ def create_app(settings: Settings) -> Api:
     app.json_post("/v1/contractors/tally", service.tally, slow=_is_long, parse=parsed)
     app.json_post("/v1/contractors/documents", service.documents, slow=lambda _: True)
     app.json_post("/v1/contractors/rules", service.publish)
+    app.json_post("/v1/contractors/lots", service.lots, slow=lambda _: True)
+    app.json_post("/v1/contractors/lots/documents", service.lot_documents, slow=lambda _: True)
     return app
 
 

@@ -73,7 +73,7 @@ def _common_fields(method: Method, award: Award, robustness: bool) -> dict[str, 
     """The fields of `Result`, which every answer has."""
     case = method.case
     # Firmness is about first place, so it says nothing of an award that does not go by first place.
-    by_first_place = not (case.tender.is_early or award.passed_over)
+    by_first_place = not (case.tender.is_early or award.passed_over or award.outcome == "awaits-other-lot")
     return vars(case.identity) | {
         "quality_digest": case.quality_digest,
         "winner": award.winner,

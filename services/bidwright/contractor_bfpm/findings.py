@@ -56,6 +56,8 @@ def _award(case: Case, award: Award) -> Iterator[TenderFinding]:
     removals = {"bid_excluded": case.excluded, "member_withdrawn": case.withdrawn, "member_absent": case.absent}
     for code, removed in removals.items():
         yield from (finding(say(code, name=each.name, reason=each.reason), each.name) for each in removed)
+    if case.tender.unmatched_files:
+        yield finding(say("file_not_matched", members=listed(case.tender.unmatched_files)))
 
 
 def _competition(case: Case, award: Award) -> Iterator[TenderFinding]:

@@ -8,11 +8,12 @@ from bidwright.contractor_bfpm.documents.debrief import debrief
 from bidwright.contractor_bfpm.documents.minutes import full_record, summary
 from bidwright.contractor_bfpm.documents.rules_in_words import rules_in_words
 from bidwright.contractor_bfpm.evaluation import evaluate, tally_result
+from bidwright.contractor_bfpm.lots.awards import lots_result, shared_out
 from bidwright.contractor_bfpm.methods.tallies.method import Tally
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.checks import checked
 from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest
-from bidwright.contractor_bfpm.tender.faults import refuse, unknown_name
+from bidwright.contractor_bfpm.tender.faults import refuse, unknown_name, within
 from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
 from bidwright.contractor_bfpm.tender.rules import resolve
 from bidwright.contractor_bfpm.wording import say
@@ -20,6 +21,9 @@ from bidwright.schemas.contractors import (
     AnyResult,
     DocumentsRequest,
     DocumentsResponse,
+    LotDocumentsRequest,
+    LotsRequest,
+    LotsResponse,
     PublishedRules,
     RankRequest,
     Rules,
@@ -52,12 +56,36 @@ def documents(request: DocumentsRequest) -> DocumentsResponse:
 
 def write_up(tender: RankRequest, bidder: str | None = None, only: DocumentKind | None = None) -> DocumentsResponse:
     """Write the documents, as `documents` does, but with the paths of any faults starting at the tender."""
+    wanted = _wanted(tender, bidder, only)
+    return documents_of(checked(tender), bidder, wanted)
+
+
+def lots(request: LotsRequest) -> LotsResponse:
+    """Award the lots of one procurement, with a cap on how many one bidder may win."""
+    return lots_result(request, shared_out(request))
+
+
+def lot_documents(request: LotDocumentsRequest) -> DocumentsResponse:
+    """The documents of one lot, which say why any bid was passed over for the cap."""
+    cases, titles = shared_out(request), [str(lot.title) for lot in request.lots]
+    if request.lot not in titles:
+        raise InvalidInput.at("lot", unknown_name(request.lot, titles, "lot"))
+    index = titles.index(request.lot)
+    wanted = _wanted(request.lots[index], request.bidder, request.only)
+    with within(f"lots[{index}]"):
+        return documents_of(
+            cases[index], request.bidder, wanted, {bid.bidder for lot in request.lots for bid in lot.bids}
+        )
+
+
+def _wanted(tender: RankRequest, bidder: str | None, only: DocumentKind | None) -> set[str]:
+    """The documents to write. A debrief needs one of the tender's bidders."""
     bidders = [bid.bidder for bid in tender.bids]
     if bidder is None and only == "debrief":
         raise InvalidInput.at("bidder", say("debrief_needs_bidder"))
     if bidder is not None and bidder not in bidders:
         raise InvalidInput.at("bidder", unknown_name(bidder, bidders, "bidder"))
-    return documents_of(checked(tender), bidder, {only} if only else {"record", "summary", "debrief"})
+    return {only} if only else {"record", "summary", "debrief"}
 
 
 def documents_of(

@@ -13,16 +13,18 @@ from unicodedata import normalize
 from pydantic import ValidationError
 
 from bidwright.contractor_bfpm.evaluation import evaluate
+from bidwright.contractor_bfpm.lots.awards import lots_result, shared_out
 from bidwright.contractor_bfpm.service import drafts_of
 from bidwright.contractor_bfpm.tender.case import METHOD_VERSION, RELEASE, Case
 from bidwright.contractor_bfpm.tender.checks import tender_faults
+from bidwright.contractor_bfpm.tender.digests import digest
 from bidwright.contractor_bfpm.tender.faults import refuse
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.base import Schema
-from bidwright.schemas.contractors import Debrief, RankRequest, Summary, Tender, Verification
+from bidwright.schemas.contractors import Debrief, LotsRequest, RankRequest, Summary, Tender, Verification
 from bidwright.schemas.contractors.award import MemberResult
 from bidwright.schemas.contractors.documents import DebriefPart
-from bidwright.schemas.errors import InvalidInput, field_path
+from bidwright.schemas.errors import InvalidInput, field_path, validating
 from bidwright.schemas.names import as_stored, visible
 
 _MOST_LISTED = 20
@@ -50,8 +52,9 @@ _LATER_FIELDS = {
 }
 # Neither it nor release 0.2.0 wrote these.
 _FIELDS_SINCE_0_3 = {"quality_digest", "overall_ranking", "absent_members"}
-# Faults that the first let pass. They do not keep a tender from being worked out.
-_LATER_FAULTS = {"member_sheet_missing", "second_try"}
+# Faults that earlier releases let pass. They do not keep a tender from being worked out.
+_FAULTS_SINCE_SECOND_RELEASE = {"not_a_bid", "unit_mistake"}
+_LATER_FAULTS = {"member_sheet_missing", "second_try", *_FAULTS_SINCE_SECOND_RELEASE}
 
 Path = tuple[str | int, ...]
 Difference = tuple[Path, str]
@@ -70,22 +73,91 @@ _NOTHING = _Nothing()
 def verify(stored: Any, tender: RankRequest) -> Verification:
     """Whether the tender gives the JSON that was stored from a ranking, a tally or a document."""
     heading = _heading(stored)
+    case = Case(tender, only_tally="binding" in stored)
+    let_pass = {_FIRST_RELEASE: _LATER_FAULTS, RELEASE: set()}.get(_release_of(heading), _FAULTS_SINCE_SECOND_RELEASE)
+    faults = list(tender_faults(case))
+    refuse(fault for fault in faults if fault[1].code not in let_pass)
+    notes = [f"{path}: {say('refused_today', fault=fault)}" for path, fault in faults]
+    if (sealed := _quality_result(stored)) and not tender.prices_sealed:
+        return _scores_unmoved(sealed, case)
+    return _verified(stored, case).model_copy(update={"notes": notes[:_MOST_LISTED]})
+
+
+def is_of_lots(stored: Any) -> bool:
+    """Whether the stored JSON is the award of several lots, or a document of one of them."""
+    return isinstance(stored, dict) and ("lots" in stored or "lot_rules" in _heading(stored))
+
+
+def verify_lots(stored: dict[str, Any], lots: list[RankRequest]) -> Verification:
+    """Whether the lots give the stored JSON, when they are shared out by the cap and the rule that it states."""
+    kept = stored.get("lots")
+    results = [each.get("result") for each in kept if isinstance(each, dict)] if isinstance(kept, list) else [stored]
+    headings = [_heading(each) for each in results or [None]]
+    rules = headings[0].get("lot_rules")
+    with validating():
+        request = LotsRequest.model_validate((rules if isinstance(rules, dict) else {}) | {"lots": lots})
+    cases = shared_out(request)
+    if "lots" not in stored:
+        return _verified(
+            stored, next((each for each in cases if each.tender.title == headings[0].get("title")), cases[0])
+        )
+    if len(headings) != len(cases):
+        raise InvalidInput.at("result", say("differs.lots", stored=len(headings), given=len(cases)))
+    fresh, release = lots_result(request, cases), _release_of(headings[0])
+    found = [
+        (("lots", index, "result", *path), text)
+        for index, (heading, case) in enumerate(zip(headings, cases, strict=True))
+        for path, text in _wrong_heading(heading, case)
+    ]
+    found = found or list(_Comparison(cases[0], release).of(stored, fresh, ()))
+    return _outcome(found, release, fresh.statement, digest(case.identity.input_digest for case in cases))
+
+
+def _verified(stored: dict[str, Any], case: Case) -> Verification:
+    """Compare the stored result or documents of one tender with fresh ones."""
+    heading = _heading(stored)
     stored = next(({name: stored} for name, field in _DOCUMENTS.items() if field in stored), stored)
-    release = str(heading.get("release", _FIRST_RELEASE))[:40]
-    case, let_pass = Case(tender, only_tally="binding" in stored), set() if "release" in heading else _LATER_FAULTS
-    refuse(fault for fault in tender_faults(case) if fault[1].code not in let_pass)
-    fresh, statement = _recomputed(stored, heading, case)
+    release, (fresh, statement) = _release_of(heading), _recomputed(stored, heading, case)
     found = list(_wrong_heading(heading, case)) or list(_Comparison(case, release).of(stored, fresh, ()))
-    notes = [f"{path}: {say('refused_today', fault=fault)}" for path, fault in tender_faults(case)]
+    return _outcome(found, release, statement, case.identity.input_digest)
+
+
+def _quality_result(stored: dict[str, Any]) -> dict[str, Any] | None:
+    """The stored result, by itself or in a record, if it was made while the prices were sealed."""
+    heading = _heading(stored)
+    result: Any = (heading.get("ranking") or heading.get("tally")) if "member_codes" in heading else heading
+    match result:
+        case {"quality_digest": _, "award": {"outcome": "prices-sealed"}}:
+            return dict(result)
+    return None
+
+
+def _scores_unmoved(sealed: dict[str, Any], case: Case) -> Verification:
+    """Whether a tender whose prices are open still has the rules and the scores of its quality result."""
+    found: list[Difference] = []
+    if sealed.get("rules_digest") != case.identity.rules_digest:
+        found.append((("rules_digest",), say("differs.rules")))
+    elif sealed["quality_digest"] != case.quality_digest:
+        found.append((("quality_digest",), say("differs.quality")))
+    statement = evaluate(case, robustness=False).award.statement
+    outcome = _outcome(found, _release_of(sealed), statement, case.identity.input_digest)
+    return outcome.model_copy(update={"wording_checked": False, "quality_digest": case.quality_digest})
+
+
+def _outcome(found: list[Difference], release: str, statement: str, input_digest: str) -> Verification:
     return Verification(
         verified=not found,
         release=release,
         wording_checked=release == RELEASE,
         statement=statement,
-        input_digest=case.identity.input_digest,
+        input_digest=input_digest,
         differences=[f"{field_path(path)}: {text}" for path, text in found[:_MOST_LISTED]],
-        notes=notes[:_MOST_LISTED],
+        notes=[],
     )
+
+
+def _release_of(heading: dict[str, Any]) -> str:
+    return str(heading.get("release", _FIRST_RELEASE))[:40]
 
 
 def _heading(stored: Any) -> dict[str, Any]:

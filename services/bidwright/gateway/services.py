@@ -44,6 +44,8 @@ ROUTES = {
         "/v1/contractors/tally",
         "/v1/contractors/documents",
         "/v1/contractors/rules",
+        "/v1/contractors/lots",
+        "/v1/contractors/lots/documents",
         "/v1/duration/estimate",
         "/v1/duration/portfolio",
         "/v1/duration/outcomes",

@@ -17,6 +17,9 @@ from bidwright.schemas.contractors import (
     AnyResult,
     DocumentsRequest,
     DocumentsResponse,
+    LotDocumentsRequest,
+    LotsRequest,
+    LotsResponse,
     PublishedRules,
     RankAnswer,
     RankRequest,
@@ -83,6 +86,12 @@ class Client:
 
     def documents(self, request: DocumentsRequest | Plain) -> DocumentsResponse:
         return self._call(DocumentsResponse, "/v1/contractors/documents", request)
+
+    def lots(self, request: LotsRequest | Plain) -> LotsResponse:
+        return self._call(LotsResponse, "/v1/contractors/lots", request)
+
+    def lot_documents(self, request: LotDocumentsRequest | Plain) -> DocumentsResponse:
+        return self._call(DocumentsResponse, "/v1/contractors/lots/documents", request)
 
     def duration_models(self) -> ModelList:
         return self._call(ModelList, "/v1/duration/models")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -72,6 +72,17 @@ class Places:
         whole = self.single.get("body")
         return f"{whole} ({path})" if whole else path
 
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        """Report a service's complaint about a field of the request at the cell that it came from."""
+        try:
+            yield
+        except BidwrightError as error:
+            if not error.errors:
+                raise
+            at_cells = [each.moved_to(self.nearest(each.field)) for each in error.errors]
+            raise type(error).of(at_cells) from None
+
 
 @dataclass(frozen=True)
 class Parsed(Generic[Request]):
@@ -81,16 +92,8 @@ class Parsed(Generic[Request]):
     places: Places
     notes: list[str]
 
-    @contextmanager
-    def located(self) -> Iterator[None]:
-        """Report a service's complaint about a field of the request at the cell that it came from."""
-        try:
-            yield
-        except BidwrightError as error:
-            if not error.errors:
-                raise
-            at_cells = [each.moved_to(self.places.nearest(each.field)) for each in error.errors]
-            raise type(error).of(at_cells) from None
+    def located(self) -> AbstractContextManager[None]:
+        return self.places.located()
 
 
 def check(schema: type[Request], content: dict[str, Any], places: Places, log: Log) -> Request | None:

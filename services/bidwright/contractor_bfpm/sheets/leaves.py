@@ -11,10 +11,10 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.base import Schema
 from bidwright.schemas.errors import field_path
-from bidwright.tables.cells import NO_REASON, YES, is_gap, key, text
+from bidwright.tables.cells import NO_REASON, YES, Cell, is_gap, key, text
 from bidwright.tables.column import Column, refuse_mixed_scales, spellings
 from bidwright.tables.parsed import Places
-from bidwright.tables.table import Table
+from bidwright.tables.table import Table, header_key
 from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 
 # 76% is 0.76 in these, and 76 elsewhere.
@@ -22,6 +22,14 @@ _SHARES = {"success", "probability", "joints", "fixed_points", "utility", "weigh
 _REASONS = {"excluded", "withdrawn", "absent"}
 _RATIOS = {"least", "likeliest", "most"}  # a third may be typed as 1/3
 _PAIRS = {"joints", "fixed_points"}
+# What bid tabs call these columns, as keys. They are read where no column has our own name.
+OTHER_HEADERS = {
+    "bidder": {"biddername", "nameofbidder", "tenderer", "contractor", "contractorname", "company", "firm"},
+    "price": {
+        *("totalprice", "pricetotal", "bidprice", "tenderprice", "totalbidprice", "bidamount", "totalbidamount"),
+        *("totalbid", "bidtotal", "basebid", "tendersum", "tendertotal", "totalamount"),
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -43,11 +51,19 @@ class Leaf:
         return ("yes", "no") if self.kind is bool else get_args(self.kind)
 
     def find(self, table: Table) -> Column | None:
-        return table.find(self.name, self.name.replace(".", " "), ".".join(map(str, self.path)))
+        if column := table.find(self.name, self.name.replace(".", " "), ".".join(map(str, self.path))):
+            return column
+        others = [each for each in table.unused if header_key(each.name) in OTHER_HEADERS.get(self.name, ())]
+        for column in others[1:]:
+            column.fault(None, say("tender_column_in_doubt", other=others[0].name, name=self.name))
+        table.used.update(others)
+        return next(iter(others), None)
 
     def read(self, column: Column) -> list[Any]:
         if self.kind is bool:
             return column.flags()
+        if self.kind is list:
+            return [None if is_gap(cell) else [*filter(None, map(text, _lines(cell)))] for cell in column.cells]
         if self.name in _RATIOS:
             return column.ratios()
         if self.kind in (float, int):
@@ -63,6 +79,8 @@ class Leaf:
         for step in self.path:
             if content:
                 content = content[step] if isinstance(step, int) else content.get(step)
+        if self.kind is list:
+            return "\n".join(content or ()) or None
         return None if isinstance(content, dict) else content
 
     def put(self, content: dict[str, Any], value: Any) -> None:
@@ -75,7 +93,7 @@ class Leaf:
 
 
 def leaves(schema: type[Schema], **headers: str) -> list[Leaf]:
-    """Every single value of a schema. Lists and open-ended objects are left out: they need tables of their own."""
+    """Every single value of a schema. A list of texts counts as one. Other lists need tables of their own."""
     return [
         Leaf(path, kind, help.replace("`", ""), field.is_required() and len(path) == 1, headers.get(name, ""))
         for name, field in schema.model_fields.items()
@@ -111,7 +129,7 @@ def read_form(form: Table, fields: Sequence[Leaf], places: Places) -> dict[str, 
 
 def entry_sheet(name: str, fields: Sequence[Leaf], records: Sequence[dict[str, Any]]) -> OutputSheet:
     """A table to fill in, which `read_records` reads back."""
-    headings = [Heading(leaf.name, leaf.help, leaf.choices, is_text=leaf.kind is str) for leaf in fields]
+    headings = [Heading(leaf.name, leaf.help, leaf.choices, is_text=leaf.kind in (str, list)) for leaf in fields]
     return OutputSheet(
         name, headings, [[Entry(leaf.get(row)) for leaf in fields] for row in records], is_essential=True
     )
@@ -133,6 +151,8 @@ def _walk(path: tuple[str | int, ...], kind: Any, help: str) -> Iterator[tuple[t
             yield from _walk((*path, name), arguments[1], help)
     elif origin is list and path[-1] in _PAIRS:
         yield from (((*path, end), float, help) for end in (0, 1))
+    elif origin is list and get_args(arguments[0])[:1] == (str,):
+        yield path, list, f"{help} One to a line."
     elif origin is None and issubclass(kind, Schema):
         for name, field in kind.model_fields.items():
             yield from _walk((*path, name), field.annotation, field.description or "")
@@ -145,6 +165,9 @@ def read_reasons(column: Column) -> list[str | None]:
     for index, cell in enumerate(column.cells):
         if key(cell) in (*YES, "x"):
             column.fault(index, say("reason_is_a_tick"))
-        lines = cell.strip().split("\n") if isinstance(cell, str) else [cell]
-        reasons.append(None if is_gap(cell) or key(cell) in NO_REASON else "\n".join(map(text, lines)))
+        reasons.append(None if is_gap(cell) or key(cell) in NO_REASON else "\n".join(map(text, _lines(cell))))
     return reasons
+
+
+def _lines(cell: Cell) -> Sequence[Cell]:
+    return cell.strip().split("\n") if isinstance(cell, str) else [cell]

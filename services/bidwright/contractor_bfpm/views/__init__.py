@@ -2,6 +2,7 @@
 
 from bidwright.contractor_bfpm.views.answers import in_brief, ranking, tally
 from bidwright.contractor_bfpm.views.documents import debrief, document, summary
+from bidwright.contractor_bfpm.views.lots import lots
 from bidwright.contractor_bfpm.views.notices import calibration, rules, verification
 from bidwright.contractor_bfpm.views.record import record
 
@@ -10,6 +11,7 @@ __all__ = [
     "debrief",
     "document",
     "in_brief",
+    "lots",
     "ranking",
     "record",
     "rules",

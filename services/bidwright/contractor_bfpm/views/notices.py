@@ -36,6 +36,11 @@ def rules(published: PublishedRules) -> View:
 def verification(outcome: Verification) -> View:
     if not outcome.verified:
         verdict = "NOT verified: the tender does not give this result."
+    elif outcome.quality_digest:
+        verdict = (
+            "Verified: no rule and no score has moved since this quality result, whose digest the tender still gives. "
+            "To check its figures too, give the tender as it was while the prices were sealed."
+        )
     elif outcome.wording_checked:
         verdict = "Verified: the tender gives this result, in every word."
     else:

@@ -81,6 +81,9 @@ def request_of(draft: Draft) -> Json:
         for bid, item in unreadable_points(sheet):  # The page refuses these, so the service can name the other faults.
             del sheet["scores"][bid][item]
         sheet |= {table: renamed(sheet[table], bidders, subjects[table]) for table in SHEET_TABLES if table in sheet}
+    for member in request.rows(*MEMBERS):
+        if isinstance(member.get("items"), list):
+            member["items"] = [subjects["scores"].get(str(item), item) for item in member["items"]]
     request.put("factor_weights", value=renamed(request.get("factor_weights"), {}, names(draft, *FACTORS)))
     for field in _NAMING_A_BIDDER:
         request.put(field, value=bidders.get(request.text(field), request.get(field)))
@@ -146,6 +149,8 @@ def remove(draft: Draft, rows: Rows, index: int) -> None:
                 sheet.put(table, key, value=None)
             for bidder in list(sheet.table(table)) if rows in subjects else ():
                 sheet.put(table, bidder, key, value=None)
+        if rows == ITEMS and (others := [item for item in sheet.values("items") if item != key]):
+            sheet.put("items", value=others)
         if rows in FACTORS:
             _close_gap(sheet, rows[1], index, len(left))
     if rows in FACTORS:

@@ -62,7 +62,7 @@ def _tables_in(sheets: list[Sheet]) -> set[str]:
 
 
 def _take_members_files(visit: Visit, sheets: list[Sheet]) -> None:
-    """Take members' files into the open tender. Each replaces the sheet of its own member, and nothing else."""
+    """Take members' files into the open tender. Each replaces what it has filled in of its own member's sheet."""
     from bidwright.contractor_bfpm.sheets.tender import read_tender, tender_sheets
     from bidwright.tables.reader import read_sheets
 
@@ -80,11 +80,13 @@ def _take_members_files(visit: Visit, sheets: list[Sheet]) -> None:
                 members[name] = tender_draft.add(draft, MEMBERS)
                 draft.put(SECTION, *MEMBERS, members[name], "id", value=name)
             path = (SECTION, *MEMBERS, members[name]) if name else (SECTION, CONSENSUS)
-            for table in _ON_A_SHEET:
+            for table in filter(sheet.get, _ON_A_SHEET):
                 subjects = keys(draft, *SHEET_TABLES.get(table, ()))
                 entries = tender_draft.renamed(sheet.get(table), bidders if table in SHEET_TABLES else {}, subjects)
-                draft.put(*path, table, value=entries or None)
+                draft.put(*path, table, value=entries)
             taken.append(name or "the consensus")
+    if unmatched := parsed.request.unmatched_files:
+        draft.put(SECTION, "unmatched_files", value=unmatched)
     visit.places = parsed.places
     visit.note(say("sheets_taken" if taken else "sheets_taken.none", members=", ".join(taken)))
     visit.note(*parsed.notes)
@@ -97,7 +99,7 @@ def _outline(visit: Visit, with_sheet_of: str | None = None) -> Tender:
         request.pop(CONSENSUS, None)
     request["bids"] = [_only(bid, "bidder", "success") for bid in request.get("bids", [])]
     request["members"] = [
-        _only(member, "id", *(_ON_A_SHEET if member.get("id") == with_sheet_of else ()))
+        _only(member, "id", "items", *(_ON_A_SHEET if member.get("id") == with_sheet_of else ()))
         for member in request.get("members", [])
     ]
     for member in request["members"]:  # A sheet has no way to hold a gap among the terms of importance.

@@ -21,6 +21,7 @@ FindingCode = Literal[
     "criterion_did_not_separate",
     "difference_unresolved",
     "experts_not_stated",
+    "file_not_matched",
     "identical_prices",
     "item_share",
     "marks_look_like_scale",

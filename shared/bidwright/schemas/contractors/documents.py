@@ -128,5 +128,9 @@ class Verification(Schema):
     wording_checked: bool = Field(description="False for an earlier release: its advice and wording may differ.")
     statement: str = Field(description="The true outcome in one sentence, as this release words it.")
     input_digest: str = Field(description="The digest of the tender.")
+    quality_digest: str | None = optional(
+        "Where a quality result is checked against the tender with its prices open: the tender's quality digest. Only "
+        "that and the rules' digest are then compared."
+    )
     differences: list[str] = Field(description="Where the stored result is not the true one: the first 20.")
     notes: list[str] = Field(description="For an earlier release: each fault for which this one would refuse it.")

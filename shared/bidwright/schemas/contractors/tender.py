@@ -142,6 +142,12 @@ class Tender(Rules):
         max_length=2000,
         description="The paths of typed texts that seem to name another party, and that you have read and cleared.",
     )
+    unmatched_files: list[Name] = Field(
+        default_factory=list,
+        max_length=MAX_MEMBERS + 1,
+        description="Filled in when files are read: the members whose own files name no tender. Clear it once you "
+        "have checked that they are this tender's.",
+    )
     robustness: bool = Field(False, description="Add advice for the committee on how firm the result is.")
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, get_args
 
-from bidwright.contractor_bfpm.sheets.leaves import Leaf, leaves
+from bidwright.contractor_bfpm.sheets.leaves import OTHER_HEADERS, Leaf, leaves
 from bidwright.schemas.contractors import Bid, Factor, Item, Member, Tender
 from bidwright.schemas.contractors.terms import Criterion
 from bidwright.tables.parsed import Log
@@ -56,6 +56,13 @@ _MARKERS: list[tuple[Part, set[str]]] = [
     ("committee", {"member", "expert"}),
     ("committee", {"member", "withdrawn"}),
     ("committee", {"member", "absent"}),
+    ("committee", {"member", "items"}),
+]
+# These mark the bids only where no table has our own headers for them.
+_OTHER_BIDS: list[tuple[Part, set[str]]] = [
+    ("bids", {bidder, price})
+    for bidder in ("bidder", *OTHER_HEADERS["bidder"])
+    for price in ("price", *OTHER_HEADERS["price"])
 ]
 # A word so common that it marks the bids only where no table has their prices.
 _UNPRICED_BIDS: tuple[Part, set[str]] = ("bids", {"bidder"})
@@ -67,8 +74,9 @@ def find_parts(sheets: Sequence[Sheet], log: Log) -> tuple[dict[Part, list[Table
     keys = {cell: header_key(cell) for cell in texts}
     found = [_headers(sheet, keys, _MARKERS) for sheet in sheets]
     kinds = {part for headers in found for _, part in headers}
-    if "bids" not in kinds and "settings" in kinds:
-        found = [_headers(sheet, keys, [*_MARKERS, _UNPRICED_BIDS]) for sheet in sheets]
+    if "bids" not in kinds:
+        markers = [*_MARKERS, *_OTHER_BIDS, *([_UNPRICED_BIDS] if "settings" in kinds else [])]
+        found = [_headers(sheet, keys, markers) for sheet in sheets]
     parts: dict[Part, list[Table]] = {part: [] for part in get_args(Part)}
     strangers = []
     for sheet, headers in zip(sheets, found, strict=True):
@@ -88,6 +96,6 @@ def _headers(sheet: Sheet, keys: dict[str, str], markers: list[tuple[Part, set[s
     headers = []
     for index, row in enumerate(sheet.rows):
         names = {keys[cell] for cell in row if isinstance(cell, str)}
-        if part := next((part for part, marks in markers if marks <= names), None):
+        if names and (part := next((part for part, marks in markers if marks <= names), None)):
             headers.append((index, part))
     return headers

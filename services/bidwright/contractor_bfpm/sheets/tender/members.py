@@ -1,5 +1,6 @@
 """Reads members' and consensus sheets: a row for each subject, and a column for each bidder."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import PurePath
@@ -11,7 +12,7 @@ from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, TERM_NAMES, VOTE_NAMES
 from bidwright.schemas.contractors.terms import OVERALL
 from bidwright.schemas.errors import suggestion
-from bidwright.tables.cells import is_gap, key, text
+from bidwright.tables.cells import Row, is_gap, key, text
 from bidwright.tables.column import Column, spellings
 from bidwright.tables.parsed import Places
 from bidwright.tables.sheet import Sheet
@@ -29,6 +30,10 @@ _READERS: dict[EntryKind, Callable[[Column], Sequence[Any]]] = {
 }
 _AGREED = -1  # stands for the consensus among the members' places
 _ONLY_MEMBERS: set[EntryKind] = {"rating", "difference"}
+_OWN_SUM = re.compile(
+    r"((\w+ )?(sub-?)?totals?|sum|average|mean|rank(ing)?)\b.{0,25}|[合總总小][計计分]", re.IGNORECASE
+)
+_CONFLICT = re.compile(r"conflict|recus|withdr|abstain|\bcoi\b|迴避|回避", re.IGNORECASE)
 
 
 class Names:
@@ -68,11 +73,18 @@ class MemberSheets:
         scored = [name for names in self.subjects.values() for name in names.listed]
         self.subjects["reason"] = Names("items or criteria", [*scored, OVERALL])
         self.subjects["resolution"] = Names(f"subjects of a resolution: write '{OVERALL}'", [OVERALL])
+        for member in self.members:
+            if "items" in member:
+                member["items"] = self._items(member["items"])
         self.importance: dict[int, dict[str, str]] = {}
         self.importance_columns: dict[int, tuple[Column, list[str]]] = {}
         self.sheets: dict[tuple[int, str], Sheet] = {}
 
-    def read(self, table: Table) -> None:
+    def read(self, table: Table) -> list[str]:
+        """Enter what a table holds, and say whose sheets it filled."""
+        table = table.take(
+            [index for index, row in enumerate(table.rows) if not self._is_sum(table.sheet.rows[row - 1])]
+        )
         owners, kinds = _first(table, "member"), _first(table, "entry")
         subjects, importance = _first(table, "subject", "factor", "item"), _first(table, "importance")
         _first(table, "description")
@@ -91,6 +103,7 @@ class MemberSheets:
                     subjects.fault(row, say("subject_twice", subject=subject, member=owner))
             elif row in filled:
                 subjects.fault(row, self.subjects[kind].unknown(typed or ""))
+        authors = []
         for (owner, kind), rows in groups.items():
             is_filled = not filled.isdisjoint(rows.values())
             member = self._member(owner, table, is_filled=is_filled)
@@ -99,6 +112,8 @@ class MemberSheets:
                 subjects.fault(min(rows.values()), say(belongs, kind=kind))
             elif member is not None:
                 self._enter(member, kind, rows, offers, importance)
+                authors += [CONSENSUS if member == _AGREED else self.members[member]["id"]] if is_filled else []
+        return authors
 
     def finish(self) -> None:
         """Put each member's importance terms in the order of the factors."""
@@ -114,6 +129,17 @@ class MemberSheets:
                 if count:
                     listed = [terms[factor] for factor in factors[:count] if factor in terms]
                     self.members[member].setdefault("importance", {})[criterion] = listed
+
+    def _items(self, lines: list[str]) -> list[str]:
+        """A specialist's items, which may also be typed on one line with commas."""
+        items = self.subjects["score"]
+        typed = [part.strip() for line in lines for part in ([line] if items.find(line) else re.split("[,;、]", line))]
+        return [items.find(name) or name for name in typed if name]
+
+    def _is_sum(self, row: Row) -> bool:
+        """Whether a member added this row to total their own scores."""
+        labels = [text(cell) for cell in row[:4] if isinstance(cell, str)]
+        return any(map(_OWN_SUM.fullmatch, labels)) and not any(map(self.subjects["reason"].find, labels))
 
     def _bidder_columns(self, table: Table) -> dict[str, Column]:
         offers: dict[str, Column] = {}
@@ -156,6 +182,9 @@ class MemberSheets:
         owner = "consensus" if member == _AGREED else f"members[{member}]"
         for bidder, whole in offers.items():
             column = whole.take(list(rows.values()))
+            for row, cell in enumerate(column.cells if kind in ("score", *_ONLY_MEMBERS) else ()):
+                if isinstance(cell, str) and _CONFLICT.search(cell):
+                    column.fault(row, say("conflict_of_interest"))
             values = _READERS[kind](column)
             path, locate = f"{owner}.{field}.{bidder}", partial(_place, column, subjects)
             if any(value is not None for value in values):

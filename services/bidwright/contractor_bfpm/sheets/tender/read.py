@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from bidwright.contractor_bfpm.sheets.leaves import Leaf, read_form, read_records
 from bidwright.contractor_bfpm.sheets.tender import layout
 from bidwright.contractor_bfpm.sheets.tender.members import MemberSheets
+from bidwright.contractor_bfpm.sheets.tender.origin import Origin
 from bidwright.contractor_bfpm.tender.checks import checked, is_separate, parsed
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, TallyRequest, Tender
@@ -38,10 +39,7 @@ def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) 
         raise InvalidInput.at(
             sheets[0].file if sheets else "file", say("no_bids_table.members" if parts["entries"] else "no_bids_table")
         )
-    members = MemberSheets(content, places, has_committee=bool(parts["committee"]))
-    for table in parts["entries"]:
-        members.read(table)
-    members.finish()
+    _read_members(parts, content, places, log)
     authors = [layout.CONSENSUS, *(member.get("id", "") for member in content["members"])]
     _report_strangers(strangers, parts, set(map(key, authors)), log)
     places.single["body"] = next((table.sheet.place() for table in parts["settings"]), sheets[0].file if sheets else "")
@@ -50,6 +48,41 @@ def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) 
     if issubclass(schema, RankRequest):
         _log_faults_of_the_rest(schema, content, places, log)
     raise log.refusal()
+
+
+def split_lots(files: Sequence[Sequence[Sheet]]) -> list[list[Sheet]]:
+    """The sheets of each lot, in the order given: a file that has bids, with the members' files that name its title."""
+    found = [(sheets, layout.find_parts(sheets, Log())[0]) for sheets in files if sheets]
+    lots = [
+        (_the_one(parts["settings"], _settings, Places()).get("title"), [*sheets])
+        for sheets, parts in found
+        if parts["bids"]
+    ]
+    for sheets, parts in found:
+        if not parts["bids"]:
+            origin = next(map(Origin.of_table, parts["entries"]), None)
+            lot = next((own for title, own in lots if origin and origin.is_for(title)), None)
+            if lot is None:
+                fault = say("file_of_no_lot.named", title=origin.title) if origin else say("file_of_no_lot")
+                raise InvalidInput.at(sheets[0].file, fault)
+            lot += sheets
+    return [sheets for _, sheets in lots]
+
+
+def _read_members(parts: dict[layout.Part, list[Table]], content: Content, places: Places, log: Log) -> None:
+    """Enter the members' sheets. One that was made for another tender is refused, and one that names none is listed."""
+    members = MemberSheets(content, places, has_committee=bool(parts["committee"]))
+    tender, unmatched = Origin.of_tender(content), []
+    own_files = {table.sheet.file for table in parts["bids"] + parts["settings"]}
+    for table in parts["entries"]:
+        origin = Origin.of_table(table)
+        if origin and (fault := origin.fault_under(tender)):
+            log.fault(table.sheet.place(), fault)
+        elif (authors := members.read(table)) and table.sheet.file not in own_files:
+            unmatched += [] if origin and origin.is_telling else authors
+    members.finish()
+    if unmatched:
+        content["unmatched_files"] = sorted({*content.get("unmatched_files", ()), *unmatched})
 
 
 def _log_faults_of_the_rest(schema: type[RankRequest], content: Content, places: Places, log: Log) -> None:

@@ -1,10 +1,12 @@
 """Writes a tender as a workbook to fill in, which reads back as the same tender."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from bidwright.contractor_bfpm.sheets.leaves import Leaf, entry_sheet, form_sheet
 from bidwright.contractor_bfpm.sheets.tender import layout
+from bidwright.contractor_bfpm.sheets.tender.origin import Origin
 from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, VOTE_NAMES, Consensus, Member, Tender
 from bidwright.schemas.contractors.terms import OVERALL, TALLY_METHODS
 from bidwright.tables.cells import key
@@ -14,7 +16,7 @@ from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 Row = list[Value | Entry]
 
 _FOR_BFPM = {"weights", "parameters", "reference_bidder", "commitment_pct", "success"}
-_FOR_TALLY = {"tally", "evaluation_round", "tie_evaluated_again", "score", "tied"}
+_FOR_TALLY = {"tally", "evaluation_round", "tie_evaluated_again", "score", "tied", "items"}
 _TERMS, _VOTES = list(TERM_NAMES)[::-1], list(VOTE_NAMES)[::-1]
 _CHOICES: dict[layout.EntryKind, Sequence[str]] = {"rating": _TERMS, "difference": _VOTES}
 _REASON_WIDTH = 40  # characters, beyond which a bidder's column wraps
@@ -26,7 +28,9 @@ def tender_sheets(tender: Tender) -> list[OutputSheet]:
     """The sheets of a tender's workbook. What its award method has no use for is shown only if it has a value."""
     content = tender.model_dump()
     hidden = (
-        {"robustness"} | (set() if _uses_bfpm(tender) else _FOR_BFPM) | (set() if _uses_tally(tender) else _FOR_TALLY)
+        {"robustness", "unmatched_files"}
+        | (set() if _uses_bfpm(tender) else _FOR_BFPM)
+        | (set() if _uses_tally(tender) else _FOR_TALLY)
     )
     plain = type(tender).model_construct(bids=[]).model_dump()
     settings = [leaf for leaf in layout.SETTINGS if leaf.path[0] not in hidden or leaf.get(content) != leaf.get(plain)]
@@ -43,7 +47,13 @@ def tender_sheets(tender: Tender) -> list[OutputSheet]:
         sheets.append(
             entry_sheet(layout.SHEET_NAMES["items"], layout.ITEM_COLUMNS, content.get("tally", {}).get("items", []))
         )
-    sheets.append(entry_sheet(layout.SHEET_NAMES["committee"], layout.COMMITTEE_COLUMNS, content["members"]))
+    sheets.append(
+        entry_sheet(
+            layout.SHEET_NAMES["committee"],
+            _shown(layout.COMMITTEE_COLUMNS, hidden, content["members"]),
+            content["members"],
+        )
+    )
     return [
         *sheets,
         *(_sheet_of(each, tender) for each in tender.members),
@@ -53,10 +63,11 @@ def tender_sheets(tender: Tender) -> list[OutputSheet]:
 
 
 def member_sheets(tender: Tender, member_id: str) -> list[OutputSheet]:
-    """The file for one member, or for the consensus. It holds no price, and nothing of any other member."""
+    """The file for one member, or for the consensus. It names its tender, and holds no price or other sheet."""
     other = tender.consensus or Consensus() if key(member_id) == key(layout.CONSENSUS) else Member(id=member_id)
     member = next((each for each in tender.members if each.id == member_id), other)
-    return [_sheet_of(member, tender), help_sheet(_member_help(tender))]
+    origin = Origin.of_tender(tender.model_dump())
+    return [replace(_sheet_of(member, tender), above=origin.lines()), help_sheet(_member_help(tender))]
 
 
 def _uses_bfpm(tender: Tender) -> bool:
@@ -96,7 +107,7 @@ def _sheet_of(member: Member | Consensus, tender: Tender) -> OutputSheet:
     entries: dict[layout.EntryKind, Mapping[str, Mapping[Any, Any]]] = {
         kind: getattr(member, field) for kind, field in layout.ENTRY_FIELDS.items() if hasattr(member, field)
     }
-    asked = _subjects(tender)
+    asked = _subjects(tender, member.items if isinstance(member, Member) else None)
     if isinstance(member, Member):
         owner, importance = member.id, _importance(member, tender)
         name = f"{layout.SHEET_NAMES['entries']} {member.id.removeprefix('Member ')}"
@@ -123,7 +134,7 @@ def _sheet_of(member: Member | Consensus, tender: Tender) -> OutputSheet:
     return OutputSheet(name, header, rows, is_essential=True)
 
 
-def _subjects(tender: Tender) -> dict[layout.EntryKind, dict[str, Any]]:
+def _subjects(tender: Tender, own_items: Sequence[str] | None = None) -> dict[layout.EntryKind, dict[str, Any]]:
     """What members are asked about, each with its description. What every bid states is not asked."""
     factors: dict[str, Any] = {}
     for criterion, listed in tender.factors_in_use().items():
@@ -131,11 +142,14 @@ def _subjects(tender: Tender) -> dict[layout.EntryKind, dict[str, Any]]:
         is_weighed = any(criterion in member.importance for member in tender.members)
         if is_weighed or (_uses_bfpm(tender) and not is_stated):
             factors |= {factor.id: f"{criterion.capitalize()}: {factor.label}" for factor in listed}
-    items = tender.tally.judged if tender.tally else []
+    items = [item for item in (tender.tally.judged if tender.tally else ()) if not own_items or item.id in own_items]
+    tops = {
+        item.id: f"a mark from 0 to {item.scale:g}" if item.scale else f"0 to {item.points:g} points" for item in items
+    }
     return {
         "rating": factors,
         "difference": dict.fromkeys(CRITERIA if tender.reference_bidder else (), f"Against {tender.reference_bidder}"),
-        "score": {item.id: f"{item.name} (0 to {item.points:g} points)" for item in items},
+        "score": {item.id: f"{item.name} ({tops[item.id]})" for item in items},
         "reason": {name: f"Why: {name}" for name in (CRITERIA if _uses_bfpm(tender) else ())}
         | {item.id: f"Why: {item.name}" for item in items},
     }
@@ -168,6 +182,8 @@ _SECRETARY_HELP = [
     ("Committee", "List each member here. For a new one, copy a member's sheet and change the name in its first row."),
     ("Separate files", "Members may return their sheets as separate files. Give them together with this one."),
     ("No sheet", "For a member who gives no sheet, enter the reason under absent."),
+    ("Specialists", "For a member who scores only some items, list them under items, and leave the others empty."),
+    ("Conflict of interest", "The member withdraws from the whole tender. Enter the reason under withdrawn."),
     ("Consensus", "Enter the reasons that the committee agreed: debriefs quote them. Scores entered there bind."),
     ("Then", "Open it on the workbench's Tender page."),
     ("Or run", "bidwright contractors rank FILE"),
@@ -189,7 +205,8 @@ def _member_help(tender: Tender) -> list[tuple[str, str]]:
         votes = ", ".join(f"{vote} ({VOTE_NAMES[vote].lower()})" for vote in _VOTES)
         lines.append(("difference", f"How the offer compares with {tender.reference_bidder}'s: {votes}."))
     if asked["score"]:
-        lines.append(("score", "Your points for the bid on this item. A tally needs every cell filled."))
+        lines.append(("score", "Your points or mark for the bid on this item. A tally needs every cell filled."))
     if asked["reason"]:
         lines.append(("reason", "What in the bid led to your score. It stays in the confidential record."))
+    lines.append(("An interest in a bidder", "Score no bid at all, and tell the secretary that you withdraw."))
     return lines

@@ -1,0 +1,61 @@
+"""Checks that tenders can be shared out as the lots of one procurement."""
+
+import re
+from collections.abc import Iterator
+
+from bidwright.contractor_bfpm.tender.faults import Fault, duplicates
+from bidwright.contractor_bfpm.wording import say
+from bidwright.schemas.contractors import METHOD_NAMES, LotsRequest, Tender
+from bidwright.schemas.contractors.terms import MAX_BIDS_ON_LOTS
+from bidwright.schemas.names import as_read
+from bidwright.tables.cells import key
+
+# What one firm's name may have on one lot and lack on another.
+_LEGAL_FORMS = re.compile(
+    r"\b(the|and|ltd|limited|plc|llc|llp|inc|incorporated|corp|corporation|co|company|gmbh|ag|sa|bv|pty)\b|股份|有限|公司"
+)
+
+
+def lot_faults(request: LotsRequest) -> Iterator[Fault]:
+    """The faults of the lots taken together. Each is checked as a tender afterwards."""
+    lots = {f"lots[{index}]": lot for index, lot in enumerate(request.lots)}
+    if sum(len(lot.bids) for lot in request.lots) > MAX_BIDS_ON_LOTS:
+        yield "lots", say("too_many_bids_on_lots", most=MAX_BIDS_ON_LOTS)
+        return
+    yield from duplicates((f"{path}.title", lot.title) for path, lot in lots.items() if lot.title)
+    currency = next((lot.currency for lot in request.lots if lot.currency), "")
+    for path, lot in lots.items():
+        if not lot.title:
+            yield f"{path}.title", say("lot_needs_title")
+        if lot.currency and as_read(lot.currency) != as_read(currency):
+            yield f"{path}.currency", say("lots_differ.currency", currency=currency)
+        if lot.prices_sealed or lot.shortlist:
+            yield f"{path}.{'shortlist' if lot.shortlist else 'prices_sealed'}", say("lot_has_no_winner_yet")
+        if request.allocation == "best-combination":
+            yield from _sum_faults(path, lot, request.lots[0])
+        if request.max_lots_per_bidder and lot.tie_evaluated_again:
+            yield f"{path}.tie_evaluated_again", say("lot_evaluated_again")
+        if request.max_lots_per_bidder and lot.tally and lot.tally.tie_break == "evaluate_again":
+            yield f"{path}.tally.tie_break", say("lot_evaluated_again")
+    if request.max_lots_per_bidder:
+        yield from _respelled_bidders(request)
+
+
+def _sum_faults(path: str, lot: Tender, first: Tender) -> Iterator[Fault]:
+    """Values can be added only if one method gave them all, and they are no ranks."""
+    if lot.award_method == "rank_sum":
+        yield f"{path}.award_method", say("ranks_have_no_sum")
+    elif lot.award_method != first.award_method:
+        yield f"{path}.award_method", say("lots_differ.method", method=METHOD_NAMES[first.award_method])
+
+
+def _respelled_bidders(request: LotsRequest) -> Iterator[Fault]:
+    """A firm that is spelled in two ways would escape the cap. Two names on the same lot are two firms."""
+    on_lots = [{bid.bidder for bid in lot.bids} for lot in request.lots]
+    spellings: dict[str, str] = {}
+    for index, lot in enumerate(request.lots):
+        for row, bid in enumerate(lot.bids):
+            bare = key(_LEGAL_FORMS.sub("", as_read(bid.bidder).replace(".", ""))) or bid.bidder
+            first = spellings.setdefault(bare, bid.bidder)
+            if first != bid.bidder and not any({first, bid.bidder} <= names for names in on_lots):
+                yield f"lots[{index}].bids[{row}].bidder", say("bidder_respelled", name=first)

@@ -1,0 +1,63 @@
+"""The award of all the lots of a procurement, for the committee."""
+
+from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, identity, standings
+from bidwright.presentation.blocks import Block, Cell, Decision, Points, Section, Table, View, basis, findings
+from bidwright.presentation.figures import MISSING, amount, in_unit
+from bidwright.schemas.contractors import LotsResponse, PlacedBid
+from bidwright.schemas.contractors.lots import Lot
+from bidwright.tables.writer import OutputSheet, Value
+
+_NO_WINNER = {
+    "awaits-other-lot": "Waits for a draw on another lot",
+    "unallocated": "Nobody, because of the cap",
+    "no-eligible-bid": "No bid may win",
+    "evaluate-again": "A tie: evaluate again",
+}
+
+
+def lots(result: LotsResponse) -> View:
+    won = {lot.title: row for lot in result.lots for row in lot.result.award.standings if row.bidder == lot.winner}
+    rows = [_cells(lot, won.get(lot.title)) for lot in result.lots]
+    total = f"{amount(result.total_price)} {result.currency or ''}".rstrip()
+    is_whole = len(won) == len(result.lots)
+    headline = ("Every lot has a winner" if is_whole else "Not every lot has a winner") + (
+        f": {total} in all" if is_whole and result.total_price else ""
+    )
+    blocks: list[Block] = [
+        Decision("Who gets each lot?", headline, [result.statement], "plain" if is_whole else "doubt"),
+        Section("The lots", [Table(["Lot", "Winner", "Its rank", in_unit("Price", result.currency)], rows, names=2)]),
+        *map(_lot, result.lots),
+        basis(
+            "Each lot's own bids, rules and sheets, and the cap on each bidder. Write up a lot together with the "
+            "others: taken alone, it knows nothing of the cap.",
+            *(Section(lot.title, [identity(lot.result)]) for lot in result.lots),
+        ),
+    ]
+    header = ["lot", "winner", "rank", "price", "outcome", "passed_over"]
+    sheet = OutputSheet("Lots", header, [_row(lot, won.get(lot.title)) for lot in result.lots])
+    return View("Award of lots", blocks, None, FOR_THE_COMMITTEE, [sheet])
+
+
+def _lot(lot: Lot) -> Section:
+    award = lot.result.award
+    blocks: list[Block] = [
+        Points(_passed_over(lot)),
+        standings("The ranking", award.method, award.standings, lot.result.currency, lot.winner),
+        findings(lot.result.findings, "What the committee should know before it signs"),
+    ]
+    return Section(lot.title, blocks, award.statement)
+
+
+def _passed_over(lot: Lot) -> list[str]:
+    return [f"{each.bidder} was passed over. {each.why}" for each in lot.passed_over]
+
+
+def _cells(lot: Lot, won: PlacedBid | None) -> list[Cell]:
+    if won is None:
+        return [lot.title, _NO_WINNER.get(lot.result.award.outcome, "A tie: a draw is needed"), MISSING, MISSING]
+    return [lot.title, won.bidder, amount(won.rank), amount(won.price)]
+
+
+def _row(lot: Lot, won: PlacedBid | None) -> list[Value]:
+    figures = [won.rank, won.price] if won else [None, None]
+    return [lot.title, lot.winner, *figures, lot.result.award.statement, " ".join(_passed_over(lot)) or None]
