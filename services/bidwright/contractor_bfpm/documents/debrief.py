@@ -24,7 +24,7 @@ from bidwright.schemas.contractors import (
     RankResponse,
     TallyResponse,
 )
-from bidwright.schemas.contractors.documents import DebriefPart, Place
+from bidwright.schemas.contractors.documents import DebriefPart, OverallPlace
 from bidwright.schemas.contractors.terms import OVERALL, TIE_OPTIONS
 
 # With fewer, a committee's figure is one member's, or one member can work out the other's.
@@ -143,11 +143,11 @@ def _on_the_cap(award: Award, bidder: str, winner: PlacedBid | None) -> Iterator
         yield "Each bid that ranked above the winner's was passed over, under the published cap on lots for one bidder."
 
 
-def _ranking(award: Award, bidder: str) -> list[Place]:
+def _ranking(award: Award, bidder: str) -> list[OverallPlace]:
     """The overall ranking that FAR 15.506(d)(3) asks for. Other losers have a place in it, but no name."""
     named = {bidder, award.winner}
     places = [
-        Place(rank=row.rank, bidder=row.bidder if row.bidder in named else None, barred=bool(row.barred))
+        OverallPlace(rank=row.rank, bidder=row.bidder if row.bidder in named else None, barred=bool(row.barred))
         for row in award.standings
     ]
     return sorted(places, key=lambda place: (place.rank, place.bidder is None))  # the order of names tells of them

@@ -1,18 +1,11 @@
 """The award of all the lots of a procurement, for the committee."""
 
-from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, identity, standings
-from bidwright.presentation.blocks import Block, Cell, Decision, Points, Section, Table, View, basis, findings
+from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, outcome, result_table
+from bidwright.presentation.blocks import Block, Cell, Decision, Section, Table, View, basis, findings
 from bidwright.presentation.figures import MISSING, amount, in_unit
 from bidwright.schemas.contractors import LotsResponse, PlacedBid
 from bidwright.schemas.contractors.lots import Lot
 from bidwright.tables.writer import OutputSheet, Value
-
-_NO_WINNER = {
-    "awaits-other-lot": "Waits for a draw on another lot",
-    "unallocated": "Nobody, because of the cap",
-    "no-eligible-bid": "No bid may win",
-    "evaluate-again": "A tie: evaluate again",
-}
 
 
 def lots(result: LotsResponse) -> View:
@@ -20,11 +13,11 @@ def lots(result: LotsResponse) -> View:
     rows = [_cells(lot, won.get(lot.title)) for lot in result.lots]
     total = f"{amount(result.total_price)} {result.currency or ''}".rstrip()
     is_whole = len(won) == len(result.lots)
-    headline = ("Every lot has a winner" if is_whole else "Not every lot has a winner") + (
+    answer = ("Every lot has a winner" if is_whole else "Not every lot has a winner") + (
         f": {total} in all" if is_whole and result.total_price else ""
     )
     blocks: list[Block] = [
-        Decision("Who gets each lot?", headline, [result.statement], "plain" if is_whole else "doubt"),
+        Decision("Who gets each lot?", answer, [result.statement], "plain" if is_whole else "doubt"),
         Section("The lots", [Table(["Lot", "Winner", "Its rank", in_unit("Price", result.currency)], rows, names=2)]),
         *map(_lot, result.lots),
         basis(
@@ -41,23 +34,25 @@ def lots(result: LotsResponse) -> View:
 def _lot(lot: Lot) -> Section:
     award = lot.result.award
     blocks: list[Block] = [
-        Points(_passed_over(lot)),
-        standings("The ranking", award.method, award.standings, lot.result.currency, lot.winner),
+        *outcome(award, lot.result.sheets),
+        result_table(award, lot.result.currency),
         findings(lot.result.findings, "What the committee should know before it signs"),
     ]
-    return Section(lot.title, blocks, award.statement)
-
-
-def _passed_over(lot: Lot) -> list[str]:
-    return [f"{each.bidder} was passed over. {each.why}" for each in lot.passed_over]
+    return Section(lot.title, blocks)
 
 
 def _cells(lot: Lot, won: PlacedBid | None) -> list[Cell]:
     if won is None:
-        return [lot.title, _NO_WINNER.get(lot.result.award.outcome, "A tie: a draw is needed"), MISSING, MISSING]
+        return [lot.title, headline(lot.result.award), MISSING, MISSING]
     return [lot.title, won.bidder, amount(won.rank), amount(won.price)]
 
 
 def _row(lot: Lot, won: PlacedBid | None) -> list[Value]:
     figures = [won.rank, won.price] if won else [None, None]
-    return [lot.title, lot.winner, *figures, lot.result.award.statement, " ".join(_passed_over(lot)) or None]
+    return [
+        lot.title,
+        lot.winner,
+        *figures,
+        lot.result.award.statement,
+        ", ".join(each.bidder for each in lot.passed_over) or None,
+    ]

@@ -84,7 +84,7 @@ class DebriefPart(Schema):
         return self.own is None and not self.explanation and not self.winner_explanation
 
 
-class Place(Schema):
+class OverallPlace(Schema):
     """One bid in the overall ranking of a debrief."""
 
     rank: int = Field(description="1 is best.")
@@ -103,7 +103,7 @@ class Debrief(ForBidders):
     in_words: list[str] = Field(default_factory=list, description="How the winner is found under the published rules.")
     own: PlacedBid | None = optional("The bid's result, unless it was excluded or the stage is one before the award.")
     winner: PlacedBid | None = optional("The winner's name, price and result.")
-    overall_ranking: list[Place] | None = optional(
+    overall_ranking: list[OverallPlace] | None = optional(
         "Under `us`, once there is a winner: the place of every evaluated bid."
     )
     parts: list[DebriefPart] = Field(description="The breakdown. Without what would show one member's sheet.")
