@@ -20,6 +20,7 @@ from bidwright.presentation import figures
 from bidwright.serving.access import new_key
 from bidwright.serving.supervisor import free_ports
 from bidwright.store.bundle import Bundle
+from bidwright.workbench.forms.draft import shrink
 from bidwright.workbench.pages import PAGES
 from tests.support.processes import EXAMPLES
 from tests.workbench.steps import draft_in, post
@@ -353,3 +354,16 @@ def test_no_draft_and_no_button_makes_a_page_fail(stack, full_draft, data):
     page, verb = data.draw(st.sampled_from(BUTTONS))
     path = data.draw(st.sampled_from([[], [0], ["bids"], ["member"], ["factors", "cost"], ["tally", "items"]]))
     assert post(stack, page, verb, draft, path=path, value=data.draw(ODD)).status_code < 500
+
+
+def test_a_text_that_may_name_a_rival_holds_its_debrief_until_it_is_cleared_on_the_page(stack):
+    content = json.loads((EXAMPLES / "school-roofs-made-up.json").read_bytes())
+    content["consensus"]["reasons"]["Alder"]["team"] = "It has laid <b>cedar</b> shingles."
+    refused = post(stack, "/tender", "document", draft_in(opened(stack, content)), value="debrief")
+    assert "may name Cedar: “It has laid &lt;b&gt;cedar&lt;/b&gt; shingles.”" in refused.text
+    button = re.search(r'value="([^"]+)" data-verb="clear-text"', refused.text)[1]
+    cleared = stack.post("/tender", data={"draft": shrink(draft_in(refused)), "do": button})
+    assert "It has laid &lt;b&gt;cedar" in post(stack, "/tender", "document", draft_in(cleared), value="debrief").text
+    assert "Please correct" not in post(stack, "/tender", "document", draft_in(cleared), value="debrief").text
+    again = post(stack, "/tender", "check-text", draft_in(cleared), value="consensus.reasons.Alder.team")
+    assert "may name Cedar" in post(stack, "/tender", "document", draft_in(again), value="debrief").text

@@ -4,7 +4,7 @@ from bidwright.contractor_bfpm import views
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import DocumentsResponse, RankAnswer
-from bidwright.schemas.errors import Malformed
+from bidwright.schemas.errors import InvalidInput, Malformed
 from bidwright.workbench import examples, project, reports
 from bidwright.workbench.decisions import tender_checks, tender_draft, tender_files, tender_rules
 from bidwright.workbench.decisions.tender_checks import BIDS_ON_A_SHEET, CONSENSUS, checking
@@ -69,13 +69,27 @@ def _document(visit: Visit) -> Download:
         checking(visit.draft),
         renaming(lambda path: SECTION + path.removeprefix("tender") if path.startswith("tender") else "debrief"),
     ):
-        documents = visit.post("/v1/contractors/documents", request, DocumentsResponse)
+        try:
+            documents = visit.post("/v1/contractors/documents", request, DocumentsResponse)
+        except InvalidInput as error:
+            visit.shown["mentions"] = [each.values for each in error.errors if each.code == "names_another_party"]
+            raise
     if documents.debrief:
         return Download.report(f"debrief-{bidder}", reports.debrief(documents.debrief))
     if documents.record:
         return Download.report("record-confidential", reports.record(documents.record))
     assert documents.summary
     return Download.report("summary", reports.summary(documents.summary))
+
+
+def _clear_text(visit: Visit) -> None:
+    """Add a text to the names checked, or take it off that list again."""
+    path, checked = str(visit.posted.value), visit.draft.values(SECTION, "names_checked")
+    others = [each for each in checked if each != path]
+    if visit.posted.verb == "clear-text":
+        others.append(path)
+        visit.note(say("text_cleared"))
+    visit.draft.put(SECTION, "names_checked", value=others or None)
 
 
 def _request(visit: Visit) -> Download:
@@ -122,6 +136,8 @@ EDITING: dict[str, Action] = tender_rules.ACTIONS | {
     "add": _add,
     "remove": _remove,
     "sheet": _show_sheet,
+    "clear-text": _clear_text,
+    "check-text": _clear_text,
     "plain-weights": _drop_comparisons,
 }
 
