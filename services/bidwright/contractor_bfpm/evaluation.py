@@ -71,7 +71,7 @@ def tally_result(tally: Tally, *, robustness: bool) -> TallyResponse:
 
 def _common_fields(method: Method, award: Award, robustness: bool) -> dict[str, Any]:
     """The fields of `Result`, which every answer has."""
-    case = method.case
+    case, findings = method.case, findings_of(method, award)
     # Firmness is about first place, so it says nothing of an award that does not go by first place.
     by_first_place = not (case.tender.is_early or award.passed_over or award.outcome == "awaits-other-lot")
     return vars(case.identity) | {
@@ -83,6 +83,6 @@ def _common_fields(method: Method, award: Award, robustness: bool) -> dict[str, 
         "withdrawn": case.withdrawn,
         "absent": case.absent,
         "sheets": case.sheets,
-        "robustness": firmness_of(method, award) if robustness and method.binds and by_first_place else None,
-        "findings": findings_of(method, award),
+        "robustness": firmness_of(method, award, findings) if robustness and method.binds and by_first_place else None,
+        "findings": findings,
     }

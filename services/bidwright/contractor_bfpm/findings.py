@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import median
 
-from bidwright.contractor_bfpm.firmness import overturning, rerankings
+from bidwright.contractor_bfpm.firmness import rerankings
 from bidwright.contractor_bfpm.methods.interface import Method
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import says_why
@@ -36,7 +36,7 @@ def findings_of(method: Method, award: Award) -> list[TenderFinding]:
         findings += [*_price(case, bid), *_time(case, bid)]
     findings += method.findings(award)
     if method.binds:
-        findings += [finding(overturned)] if (overturned := overturning(method, award)) else []
+        findings += _overturning(method, award)
         findings += [*_reversals(method, award), *_unresolved(case, disputed(findings)), *_missing_reasons(case)]
     return findings
 
@@ -138,6 +138,13 @@ def _time(case: Case, bid: Bid) -> Iterator[TenderFinding]:
         yield finding(say("over_planned_time", bidder=name, time=in_full(time), unit=unit, plan=in_full(plan)), name)
     if (part := round(time / plan, 12)) < SHORT_AGAINST_PLAN:
         yield finding(say("abnormally_short_time", bidder=name, share=share_down(part), least=SHORT_AGAINST_PLAN), name)
+
+
+def _overturning(method: Method, award: Award) -> Iterator[TenderFinding]:
+    """Agreed scores that give a winner whom no member's own sheet gives."""
+    choices = method.members_choices() if award.winner and not award.passed_over else []
+    if choices and award.winner not in choices:
+        yield finding(say("consensus_overturns_members", winner=award.winner, choices=listed(choices)))
 
 
 def _reversals(method: Method, award: Award) -> Iterator[TenderFinding]:

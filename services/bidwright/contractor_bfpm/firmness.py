@@ -11,7 +11,7 @@ from bidwright.contractor_bfpm.methods.resampling import Resamples
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import in_full, listed, share_down
-from bidwright.schemas.contractors import Award, Robustness
+from bidwright.schemas.contractors import Award, Robustness, TenderFinding
 from bidwright.schemas.contractors.award import Reranking, Verdict, WinningPrice
 from bidwright.schemas.contractors.terms import CLEAR_SHARE
 from bidwright.schemas.wording import Worded
@@ -20,13 +20,16 @@ _PRICE_DIGITS = 6
 _MOST_HALVINGS = 64  # enough for the highest price
 
 
-def firmness_of(method: Method, award: Award) -> Robustness:
+def firmness_of(method: Method, award: Award, findings: Iterable[TenderFinding]) -> Robustness:
     """The advice for the committee on the award that this method gave."""
     case, resamples = method.case, method.resamples()
     leaders = award.drew_lots or award.tied or ([award.winner] if award.winner else [])
     shares = _first_place_shares(case.bidders, resamples)
     verdict, statement = _verdict(case, leaders, shares, resamples)
-    if overturned := overturning(method, award):
+    found = {each.code: each.message for each in findings}
+    if verdict == "clear" and "marks_look_like_scale" in found:
+        verdict, statement = "check-the-marks", say("verdict.check_marks")
+    if overturned := found.get("consensus_overturns_members"):
         verdict, statement = "too-close-to-call", overturned
     elif shares and case.consensus_binds:
         statement = f"{statement} {say('by_own_sheets')}"
@@ -45,14 +48,6 @@ def firmness_of(method: Method, award: Award) -> Robustness:
         winning_prices=[each for each in _winning_prices(method) if each.bidder != award.winner],
         rating_steps=list(method.rating_steps()),
     )
-
-
-def overturning(method: Method, award: Award) -> Worded | None:
-    """Say so if the agreed scores give a winner that no member's own sheet does."""
-    choices = method.members_choices() if award.winner and not award.passed_over else []
-    if choices and award.winner not in choices:
-        return say("consensus_overturns_members", winner=award.winner, choices=listed(choices))
-    return None
 
 
 def rerankings(case: Case, recounts: Iterable[Recount]) -> list[Reranking]:

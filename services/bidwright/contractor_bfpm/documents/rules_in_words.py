@@ -7,7 +7,7 @@ from bidwright.contractor_bfpm.tender.rules import passes_on_points, traits_of
 from bidwright.presentation.figures import counted, in_full, listed, share
 from bidwright.schemas.contractors import CRITERIA, AwardMethod, Item, Rules, TallyRules
 from bidwright.schemas.contractors.award import LotRules
-from bidwright.schemas.contractors.terms import SETTINGS
+from bidwright.schemas.contractors.terms import SETTINGS, TIE_OPTIONS
 
 _VALUED = "Each bid's offers on duration, cost and quality are valued"
 _WHO_WINS: dict[AwardMethod, str] = {
@@ -36,7 +36,7 @@ def rules_in_words(rules: Rules, lots: LotRules | None = None) -> list[str]:
 def _shortlist(rules: Rules, method: str) -> Iterator[str]:
     yield method.split(" The price that is paid")[0].replace(" wins.", " ranks first.")
     tie = "all go on" if rules.shortlist_tie == "all_go_on" else "are parted by a draw"
-    yield f"The best {counted(rules.shortlist or 0, 'bid')} go on to the next stage. Bids that tie at the cut {tie}."
+    yield f"The shortlist has room for {counted(rules.shortlist or 0, 'bid')}. Bids that are level at the cut {tie}."
 
 
 def _sharing(lots: LotRules) -> Iterator[str]:
@@ -76,6 +76,8 @@ def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
         yield f"Scores are rounded half up to {tally.decimals} decimal places."
     if not rules.shortlist:
         yield f"A tie for first place is settled by {SETTINGS['tie_break'][tally.tie_break]}."
+    elif option := TIE_OPTIONS.get(tally.tie_break):
+        yield f"At the cut, equal results are first parted by {option}."
 
 
 def _formula(item: Item) -> str:

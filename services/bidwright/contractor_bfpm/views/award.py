@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 
-from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Section, Table
+from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Points, Section, Table
 from bidwright.presentation.charts import Chart, Dot, Row, Span
 from bidwright.presentation.figures import MISSING, amount, in_unit, listed, number, places_apart, sentence
-from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, PlacedBid, RankedBid
+from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, PlacedBid, RankedBid, Rules
 from bidwright.schemas.contractors.award import Award, Heading, MemberResult, SheetCount
 from bidwright.schemas.contractors.terms import LOWEST_WINS
 
@@ -27,6 +27,10 @@ def headline(award: Award) -> str:
     if award.outcome == "shortlist":
         return f"On the shortlist: {listed(award.shortlisted or [])}"
     return f"The winner is {award.winner}" if award.winner else _NO_WINNER[award.outcome]
+
+
+def rules_section(rules: Rules, in_words: Sequence[str]) -> Section:
+    return Section("How the shortlist is made" if rules.shortlist else "How the winner is found", [Points(in_words)])
 
 
 def outcome(award: Award, sheets: SheetCount | None) -> list[str | None]:

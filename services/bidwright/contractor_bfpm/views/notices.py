@@ -1,5 +1,6 @@
 """The short answers: the rules to publish, a verification and a calibration."""
 
+from bidwright.contractor_bfpm.views.award import rules_section
 from bidwright.presentation.blocks import Block, Facts, Points, Section, Table, View, findings
 from bidwright.presentation.figures import amount, in_unit, listed, number, share
 from bidwright.schemas.contractors import CRITERIA, CalibrationResponse, PublishedRules, Verification
@@ -22,7 +23,7 @@ def rules(published: PublishedRules) -> View:
     reweighting = follows.reweighting.statement if follows.reweighting else None
     measure = f"For a price of {amount(follows.price)}." if follows.price else "State a budget to see this in money."
     blocks: list[Block] = [
-        Section("How the winner is found", [Points(published.in_words)]),
+        rules_section(stated, published.in_words),
         Section("What follows from these rules", [Points(follows.statements), reweighting]),
         Section("How much more a bid can ask for an advantage, and still draw level", [worth], measure),
         Section(

@@ -8,8 +8,8 @@ from datetime import date
 from typing import Any
 
 from bidwright.contractor_bfpm.views import answers
-from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE
-from bidwright.presentation.blocks import Block, Chapter, Facts, Note, Points, Section, Table, View
+from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, rules_section
+from bidwright.presentation.blocks import Block, Chapter, Facts, Note, Section, Table, View
 from bidwright.presentation.figures import MISSING, amount, day, listed, number, sentence, share, words
 from bidwright.schemas.contractors import Consensus, FullRecord, Member, RankResponse, Tender
 from bidwright.schemas.contractors.terms import SETTINGS, TERM_NAMES
@@ -37,7 +37,7 @@ def record(document: FullRecord) -> View:
     tender, ranking = document.tender, document.ranking
     result = ranking or document.tally
     evaluated = [
-        Section("How the winner is found", [Points(document.in_words)]),
+        rules_section(tender, document.in_words),
         *_rules(tender, ranking),
         Section("The bids", [_rows([bid.model_dump(exclude_none=True) for bid in tender.bids])]),
         _factors(tender, ranking) if ranking else None,

@@ -62,7 +62,15 @@ Outcome = Literal[
 ]
 
 
-Verdict = Literal["clear", "too-close-to-call", "too-few-sheets", "uncontested", "no-eligible-bid", "comparison-only"]
+Verdict = Literal[
+    "clear",
+    "too-close-to-call",
+    "too-few-sheets",
+    "uncontested",
+    "check-the-marks",
+    "no-eligible-bid",
+    "comparison-only",
+]
 
 
 class Reranking(Schema):
@@ -105,6 +113,7 @@ class Robustness(Schema):
     verdict: Verdict = Field(
         description="`clear` when the winner is first in at least 95% of resamples. `too-few-sheets` when "
         "there are none to resample, or under half of the committee's. `uncontested` for a lone bid. "
+        "`check-the-marks` in place of `clear`, when points look like marks on a scale. "
         "Only release 0.1.0 wrote `comparison-only`."
     )
     statement: str = Field(description="The verdict in plain words.")
