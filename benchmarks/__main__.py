@@ -17,6 +17,7 @@ PARTS = {
         routes.footprint,
         routes.largest,
         routes.tenders,
+        routes.shared_out_lots,
         routes.every_route,
         running.running_projects,
         pages.pages,

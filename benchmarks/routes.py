@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import workloads
 from benchmarks.rig import HEADERS, Contender, Rig, compact, mebibytes, show
-from benchmarks.tenders import TARGETS, point_tender, tender
+from benchmarks.tenders import TARGETS, lots, point_tender, tender
 
 ESTIMATE, RANK = "/v1/duration/estimate", "/v1/contractors/rank"
 REPEATS = 9
@@ -83,6 +83,15 @@ def tenders():
                 figures = Contender(label, server, path, bodies).load(1, 3)
                 rows.append([label, "yes" if robustness else "no", figures.median, figures.p99, target])
     show("A tender of 10 bids and 9 members", ["Rule", "Firmness", "Median ms", "p99 ms", "Target ms"], rows)
+
+
+def shared_out_lots():
+    with Rig() as rig, rig.ours("contractor-bfpm").client(headers=HEADERS) as client:
+        rows = []
+        for allocation in ("in-order", "best-combination"):
+            bodies = [compact(lots(30, 20, 5, allocation, seed=seed)).encode() for seed in range(3)]
+            rows.append([allocation, milliseconds(client, "POST", "/v1/contractors/lots", bodies), 1000])
+    show("30 lots, each of 20 bids and 5 members", ["Allocation", "Median ms", "Target ms"], rows)
 
 
 def every_route():

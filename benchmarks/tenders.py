@@ -79,6 +79,12 @@ def formula_tender(bids: int, members: int, *, seed: int = 0) -> dict[str, Any]:
     return request | {"members": members_with_reasons, "consensus": {"reasons": reasons}}
 
 
+def lots(count: int, bids: int, members: int, allocation: str, *, seed: int = 0) -> dict[str, Any]:
+    """A procurement in which every bidder bids on every lot, and may win two."""
+    tenders = [formula_tender(bids, members, seed=seed * count + n) | {"title": f"Lot {n + 1}"} for n in range(count)]
+    return {"lots": tenders, "max_lots_per_bidder": 2, "allocation": allocation}
+
+
 # Ten bids and nine members through HTTP: the route, the tender, and the most milliseconds without and with firmness.
 TARGETS = {
     "Tally by rank sum": ("/v1/contractors/tally", point_tender, (3, 100)),

@@ -166,3 +166,25 @@ def test_figures_are_rounded_as_the_tally_rounds_and_tell_the_bids_apart(run):
         "0.120",
         "0.121",
     }
+
+
+def test_lots_are_awarded_written_up_and_verified_from_any_files(run):
+    north, south = (Path(__file__).parent / "inputs" / f"lot-{name}.json" for name in ("north", "south"))
+    run("template", "south.csv", "--from", south)
+    files, rules = [north, "south.csv"], ["--max-lots", "1", "--allocation", "best-combination"]
+    assert "3,820,000" in run("lots", *files, *rules)
+    assert "Verified" in run("verify", saved(run("lots", *files, *rules, "--json"), "lots.json"), *files)
+    summary = ["documents", "summary", *files, "--lot", "Lot 1 North"]
+    assert "Alder Paving was passed over" in run(*summary, *rules)
+    assert "as for the award" in run(*summary, *rules[:2], code=2)
+    unpriced = saved(changed(json.loads(south.read_text()), "bids/1/price", None), "unpriced.json")
+    assert "unpriced.json (bids[1].price)" in run("lots", north, unpriced, code=3)
+
+
+def test_verify_says_whether_a_score_moved_once_the_prices_were_open(run):
+    opened = scored({"A": [(50, 30)], "B": [(45, 30)]}, "price_per_point")
+    sealed = saved(opened | {"bids": [{"bidder": "A"}, {"bidder": "B"}], "prices_sealed": True}, "sealed.json")
+    quality = saved(run("documents", "record", sealed, "--json"), "quality.json")
+    assert "in every word" in run("verify", quality, sealed)
+    assert "no score has moved" in run("verify", quality, saved(opened))
+    assert "has changed since" in run("verify", quality, saved(changed(opened, "members/0/scores/B/team", 31)), code=1)

@@ -100,10 +100,11 @@ class Needs:
         subjects = [*items, *(factor for rows in FACTORS for factor in filled(draft, rows))]
         self._labels = {each["key"]: str(each.get("label") or each.get("id")) for each in subjects}
 
-    def items_on(self, scores: Json) -> list[Json]:
-        """The rows of a point sheet: what members judge, and any item on which the sheet has points nonetheless."""
+    def items_on(self, scores: Json, own: list[object]) -> list[Json]:
+        """The rows of a point sheet: what its member judges, and any item on which the sheet has points nonetheless."""
         scored = {item for row in scores.values() if isinstance(row, dict) for item in row}
-        return [item for item in self._items if item in self.judged_items or item["key"] in scored]
+        asked = [item for item in self.judged_items if not own or item["key"] in own]
+        return [item for item in self._items if item in asked or item["key"] in scored]
 
     def reasons_on(self, given: Json, is_consensus: bool) -> dict[str, str]:
         """What a sheet can give a reason for: its label, by its key."""
