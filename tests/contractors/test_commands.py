@@ -175,7 +175,7 @@ def test_lots_are_awarded_written_up_and_verified_from_any_files(run):
     assert "3,820,000" in run("lots", *files, *rules)
     assert "Verified" in run("verify", saved(run("lots", *files, *rules, "--json"), "lots.json"), *files)
     summary = ["documents", "summary", *files, "--lot", "Lot 1 North"]
-    assert "Alder Paving was passed over" in run(*summary, *rules)
+    assert "Passed over: Alder Paving has rank 1" in run(*summary, *rules)
     assert "as for the award" in run(*summary, *rules[:2], code=2)
     unpriced = saved(changed(json.loads(south.read_text()), "bids/1/price", None), "unpriced.json")
     assert "unpriced.json (bids[1].price)" in run("lots", north, unpriced, code=3)

@@ -8,7 +8,8 @@ import pytest
 from benchmarks.tenders import formula_tender, point_tender
 from benchmarks.tenders import tender as simulated
 from bidwright.contractor_bfpm import rank, service, views
-from bidwright.schemas.contractors import RankRequest, RulesRequest
+from bidwright.schemas.contractors import LotDocumentsRequest, RankRequest, RulesRequest
+from bidwright.schemas.errors import InvalidInput
 from tests.contractors.tenders import changed, example, found, priced, rated, scored, subjects
 from tests.support.views import agreed_text
 
@@ -200,3 +201,42 @@ def test_a_debrief_gives_the_mark_beside_its_points():
 def test_a_member_who_rates_one_bidder_on_nothing_is_led_to_withdraw():
     tender = changed(rated({"A": (95, 22, "H"), "B": (97, 22, "F")}, members=3), "members/0/ratings/B", None)
     assert "withdraws from the whole tender" in found(rank(tender), "missing_terms")[0].message
+
+
+def lot_documents(prices, allocation, lot, bidder, **changes):
+    lots = [lowest_of(*own, title=f"Lot {number}", **changes) for number, own in enumerate(prices, 1)]
+    request = {"lots": lots, "max_lots_per_bidder": 1, "allocation": allocation, "lot": lot, "bidder": bidder}
+    return service.lot_documents(LotDocumentsRequest.model_validate(request))
+
+
+def test_every_document_of_a_lot_says_why_its_best_bid_was_passed_over():
+    prices = [(100, 102, 110), (50, 60, 70)]
+    made = lot_documents(prices, "in-order", "Lot 2", "A")
+    why = "A has rank 1 on this lot, but a bidder may win at most 1 lot, and it had already won Lot 1."
+    for view in (views.record(made.record), views.summary(made.summary), views.debrief(made.debrief)):
+        assert why in agreed_text(view)
+    assert made.debrief.statement == "Your bid has rank 1 by lowest bid, but was passed over, and B won."
+    assert made.summary.award.why == "Why B beat C, which came next: it cost less (60 against 70)."
+    third = lot_documents(prices, "in-order", "Lot 2", "C").debrief
+    assert "passed over, under the published cap" in third.reasons[-1]
+    assert not re.search(r'"A"|\bA has|Lot 1', third.model_dump_json())
+
+
+@pytest.mark.parametrize("allocation", ["in-order", "best-combination"])
+def test_no_debrief_of_a_lot_blames_a_price_or_a_rank_that_was_not_worse(allocation):
+    draw = random.Random(1)
+    for _ in range(6):
+        prices = [[draw.randint(100, 103) for _ in range(draw.randint(2, 3))] for _ in range(3)]
+        lot = draw.randrange(3)
+        for bidder, price in zip("ABC", prices[lot], strict=False):
+            debrief = lot_documents(prices, allocation, f"Lot {lot + 1}", bidder).debrief
+            reasons = " ".join(debrief.reasons)
+            assert "winning price was lower" not in reasons or debrief.winner.price < price
+            assert "Other bids ranked higher" not in reasons or price > min(prices[lot])
+            assert reasons or debrief.winner == debrief.own or "tied" in debrief.statement
+
+
+def test_a_text_that_names_a_bidder_for_another_lot_holds_the_debrief():
+    with pytest.raises(InvalidInput, match=r"lots\[0\].consensus.reasons.A.overall.*may name C"):
+        reasons = {"reasons": {"A": {"overall": "Cheaper than C."}}}
+        lot_documents([(100, 102), (50, 60, 70)], "in-order", "Lot 1", "A", consensus=reasons)

@@ -121,8 +121,10 @@ def _passed_over(alone: Award, share: Share, rules: LotRules, winners: dict[str,
     for bidder, rank, _ in offers:
         if bidder in share.candidates:
             if share.drawn not in (None, bidder):
-                yield PassedOver(bidder=bidder, why=say("passed_over.draw", rank=rank))
+                yield PassedOver(bidder=bidder, why=say("passed_over.draw", bidder=bidder, rank=rank))
         elif rank <= lowest:
             won = [title for title, winner in winners.items() if winner == bidder]
             key = f"passed_over.{rules.allocation}" if len(won) == cap else "passed_over.open"
-            yield PassedOver(bidder=bidder, why=say(key, rank=rank, most=counted(cap, "lot"), won=listed(won, None)))
+            yield PassedOver(
+                bidder=bidder, why=say(key, bidder=bidder, rank=rank, most=counted(cap, "lot"), won=listed(won, None))
+            )

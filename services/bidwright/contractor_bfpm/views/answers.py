@@ -1,21 +1,21 @@
 """A ranking and a tally, for the committee. Whatever binds comes first."""
 
 from bidwright.contractor_bfpm.views import bfpm, count, firmness
-from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, outcome, result_table
-from bidwright.presentation.blocks import Block, Decision, View, basis, findings
+from bidwright.contractor_bfpm.views.award import (
+    FOR_THE_COMMITTEE,
+    doubts_of,
+    headline,
+    identity,
+    outcome,
+    result_table,
+    to_know,
+)
+from bidwright.presentation.blocks import Block, Decision, View, basis
 from bidwright.presentation.figures import amount, counted, share
 from bidwright.schemas.contractors import AnyResult, TallyResponse
 from bidwright.schemas.contractors.award import Result
 from bidwright.schemas.contractors.terms import SETTINGS
 from bidwright.tables.writer import OutputSheet, Value
-
-# Findings that put the result itself in doubt, with what the headline then adds. They are said beside it.
-_DOUBTS = {
-    "marks_look_like_scale": ", but check the marks",
-    "consensus_overturns_members": ", against every member's own sheet",
-    "winner_over_estimate": ", well over the estimate",
-}
-_GRAVE = {*_DOUBTS, "all_rivals_excluded", "bid_barred", "no_quorum", "rank_reversal", "single_bid"}
 
 
 def in_brief(result: AnyResult) -> Decision:
@@ -23,8 +23,7 @@ def in_brief(result: AnyResult) -> Decision:
     if isinstance(result, TallyResponse) and not result.binding:
         return Decision("The tally, for comparison only", "This count names no winner", outcome(award, result.sheets))
     verdict = advice.verdict if advice else None
-    found: dict[str, str] = {each.code: each.message for each in reversed(result.findings)}
-    doubts = {words: found[code] for code, words in _DOUBTS.items() if code in found}
+    doubts = doubts_of(result)
     close = ", but it is close" if verdict == "too-close-to-call" and award.winner else ""
     is_early = award.outcome == "prices-sealed" or award.shortlisted is not None
     how_firm = advice.statement if advice else None if is_early else "How firm that is was not tested."
@@ -99,7 +98,7 @@ def _opening(result: AnyResult) -> list[Block]:
     return [
         in_brief(result),
         result_table(result.award, result.currency, binds=not isinstance(result, TallyResponse) or result.binding),
-        findings(result.findings, "What the committee should know before it signs", grave=_GRAVE),
+        to_know(result),
     ]
 
 

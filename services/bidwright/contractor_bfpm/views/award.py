@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 
-from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Points, Section, Table
+from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Points, Section, Table, findings
 from bidwright.presentation.charts import Chart, Dot, Row, Span
 from bidwright.presentation.figures import MISSING, amount, in_unit, listed, number, places_apart, sentence
 from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, PlacedBid, RankedBid, Rules
-from bidwright.schemas.contractors.award import Award, Heading, MemberResult, SheetCount
+from bidwright.schemas.contractors.award import Award, Heading, MemberResult, Result, SheetCount
 from bidwright.schemas.contractors.terms import LOWEST_WINS
 
 FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
@@ -21,6 +21,24 @@ _NO_WINNER = {
     "awaits-other-lot": "This lot waits for a tie on another",
     "unallocated": "No bidder can be given this lot",
 }
+# Findings that put the result itself in doubt, with what the headline then adds. They are said beside it.
+_DOUBTS = {
+    "file_not_matched": ", if the members' files are this tender's",
+    "marks_look_like_scale": ", but check the marks",
+    "consensus_overturns_members": ", against every member's own sheet",
+    "winner_over_estimate": ", well over the estimate",
+}
+_GRAVE = {*_DOUBTS, "all_rivals_excluded", "bid_barred", "no_quorum", "rank_reversal", "single_bid"}
+
+
+def doubts_of(result: Result) -> dict[str, str]:
+    """The first finding of each kind that puts the result in doubt, under the words that a headline adds for it."""
+    found: dict[str, str] = {each.code: each.message for each in reversed(result.findings)}
+    return {words: found[code] for code, words in _DOUBTS.items() if code in found}
+
+
+def to_know(result: Result) -> Section:
+    return findings(result.findings, "What the committee should know before it signs", grave=_GRAVE)
 
 
 def headline(award: Award) -> str:
@@ -35,7 +53,7 @@ def rules_section(rules: Rules, in_words: Sequence[str]) -> Section:
 
 def outcome(award: Award, sheets: SheetCount | None) -> list[str | None]:
     """The award in sentences: what it is, who was passed over for it, and why the winner won."""
-    passed_over = (f"{each.bidder} was passed over. {each.why}" for each in award.passed_over or ())
+    passed_over = (f"Passed over: {each.why}" for each in award.passed_over or ())
     return [f"{award.statement} {sheets.statement if sheets else ''}".rstrip(), *passed_over, award.why]
 
 

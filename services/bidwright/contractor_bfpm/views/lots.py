@@ -1,7 +1,15 @@
 """The award of all the lots of a procurement, for the committee."""
 
-from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, outcome, result_table
-from bidwright.presentation.blocks import Block, Cell, Decision, Section, Table, View, basis, findings
+from bidwright.contractor_bfpm.views.award import (
+    FOR_THE_COMMITTEE,
+    doubts_of,
+    headline,
+    identity,
+    outcome,
+    result_table,
+    to_know,
+)
+from bidwright.presentation.blocks import Block, Cell, Decision, Section, Table, Tone, View, basis
 from bidwright.presentation.figures import MISSING, amount, in_unit
 from bidwright.schemas.contractors import LotsResponse, PlacedBid
 from bidwright.schemas.contractors.lots import Lot
@@ -16,8 +24,10 @@ def lots(result: LotsResponse) -> View:
     answer = ("Every lot has a winner" if is_whole else "Not every lot has a winner") + (
         f": {total} in all" if is_whole and result.total_price else ""
     )
+    doubts = [f"{lot.title}: {doubt}" for lot in result.lots for doubt in doubts_of(lot.result).values()]
+    tone: Tone = "plain" if is_whole and not doubts else "doubt"
     blocks: list[Block] = [
-        Decision("Who gets each lot?", answer, [result.statement], "plain" if is_whole else "doubt"),
+        Decision("Who gets each lot?", answer, [result.statement, *doubts], tone),
         Section("The lots", [Table(["Lot", "Winner", "Its rank", in_unit("Price", result.currency)], rows, names=2)]),
         *map(_lot, result.lots),
         basis(
@@ -36,7 +46,7 @@ def _lot(lot: Lot) -> Section:
     blocks: list[Block] = [
         *outcome(award, lot.result.sheets),
         result_table(award, lot.result.currency),
-        findings(lot.result.findings, "What the committee should know before it signs"),
+        to_know(lot.result),
     ]
     return Section(lot.title, blocks)
 

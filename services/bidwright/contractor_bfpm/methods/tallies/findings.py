@@ -69,10 +69,8 @@ def _marks_on_a_scale(case: Case) -> Iterator[TenderFinding]:
     """Items, and single sheets, whose points are all so low that they look like marks out of 5 or 10."""
     items = [item for item in case.tally_rules.judged if not item.scale]
     sheets = {member.id: member.scores for member in case.scorers} | {say("the_consensus"): case.consensus.scores}
-    highest = {
-        name: [max([sheet.get(bidder, {}).get(item.id, 0) for bidder in case.bidders]) for item in items]
-        for name, sheet in sheets.items()
-    }
+    rows = {name: [sheet.get(bidder, {}) for bidder in case.bidders] for name, sheet in sheets.items()}
+    highest = {name: [max([row.get(item.id, 0) for row in own]) for item in items] for name, own in rows.items()}
     suspects = [
         (item, scale)
         for item, marks in zip(items, zip(*highest.values(), strict=True), strict=True)
@@ -128,8 +126,9 @@ def _splits_in(panel: ItemPanel, case: Case, own: Grid) -> Iterator[Worded | Non
     totals = own.units[panel.members][..., panel.items].sum(axis=-1).tolist()
     ends = [(min(sheet), max(sheet)) for sheet in totals]
     available = own.per_point * sum(exact(item.points) for item in items)
-    gaps = MARKED_GAP * Fraction(available), MARKED_GAP_IF_DECISIVE * Fraction(available)
-    mark = own.per_point * exact(case.pass_mark or 0) if case.tally_binds and is_whole else Fraction(0)
+    # Totals are whole numbers, so these can be too, which compare far faster than fractions.
+    gaps = math.ceil(MARKED_GAP * available), math.ceil(MARKED_GAP_IF_DECISIVE * available)
+    mark = math.ceil(own.per_point * exact(case.pass_mark or 0)) if case.tally_binds and is_whole else 0
     for row in range(len(case.bids)):
         opinions = sorted(
             Opinion(sheet[row], name, low < sheet[row] == high, low == sheet[row] < high)
@@ -141,9 +140,7 @@ def _splits_in(panel: ItemPanel, case: Case, own: Grid) -> Iterator[Worded | Non
         yield split
 
 
-def _split_on_total(
-    opinions: list[Opinion], per_point: int, marked: Fraction, decisive: Fraction, mark: Fraction
-) -> Worded | None:
+def _split_on_total(opinions: list[Opinion], per_point: int, marked: int, decisive: int, mark: int) -> Worded | None:
     """Two members whose totals differ by `marked`, or by `decisive` where that changes a pass or a place."""
 
     def pair(key: str, high: Opinion, low: Opinion) -> Worded:
