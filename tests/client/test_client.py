@@ -4,7 +4,7 @@ import pytest
 
 from bidwright.client import BidwrightError, Client, DeadlineExceeded, InvalidInput, NotFound, Unauthorized, Unavailable
 from bidwright.schemas.appraisal import AppraisalRequest
-from bidwright.schemas.contractors import DocumentsRequest, TallyRequest
+from bidwright.schemas.contractors import DocumentsRequest, LotDocumentsRequest, LotsRequest, TallyRequest
 from bidwright.schemas.selector import SelectorOutcomes
 from bidwright.serving.access import new_key
 from bidwright.serving.api import Api
@@ -34,6 +34,8 @@ def test_every_decision_comes_back_typed(client):
     assert client.rank(json.loads((EXAMPLES / "transit-station-bids.json").read_bytes())) == appraisal.contractors
     assert client.tally(example_of(TallyRequest)).winner == "A"
     assert client.documents(example_of(DocumentsRequest)).model_dump()
+    assert client.lots(example_of(LotsRequest)).total_price == 152_000
+    assert client.lot_documents(example_of(LotDocumentsRequest)).debrief.winner.bidder == "B"
 
 
 def test_models_describe_themselves(client):

@@ -10,7 +10,7 @@ import pytest
 from benchmarks.tenders import tender as simulated
 from bidwright.contractor_bfpm import rank, tally
 from bidwright.contractor_bfpm.app import create_app
-from bidwright.schemas.contractors import DocumentsRequest, RankRequest, TallyRequest
+from bidwright.schemas.contractors import DocumentsRequest, LotDocumentsRequest, LotsRequest, RankRequest, TallyRequest
 from tests.contractors.tenders import changed, example
 
 JSON = {"content-type": "application/json"}
@@ -35,7 +35,14 @@ def test_the_api_answers_what_the_embedded_call_returns(client, route, call, ten
 
 
 @pytest.mark.parametrize(
-    ("route", "schema"), [("rank", RankRequest), ("tally", TallyRequest), ("documents", DocumentsRequest)]
+    ("route", "schema"),
+    [
+        ("rank", RankRequest),
+        ("tally", TallyRequest),
+        ("documents", DocumentsRequest),
+        ("lots", LotsRequest),
+        ("lots/documents", LotDocumentsRequest),
+    ],
 )
 def test_each_documented_example_is_answered(client, route, schema):
     assert client.post(f"/v1/contractors/{route}", json=schema.model_json_schema()["examples"][0]).status_code == 200
