@@ -54,12 +54,14 @@ def refusals(tender, bidder=None, only="debrief"):
         ("王小明", "王委員看到"),
         ("王小明", "小明看到"),
         ("김민수", "김민수는 반대했다"),
+        ("محمد علي", "قال لمحمد"),
+        ("Carla Díaz", "Ms Di\u0301az"),
         ("Alder Paving North", "Alder Paving North was dearer."),
         ("Tom Alder", "Mr Alder disagreed."),
     ],
 )
 def test_a_name_is_found_whatever_its_case_accents_or_ending(name, typed):
-    assert NameFinder([name], ["Alder Paving"]).first_in(typed).name == name
+    assert NameFinder([name], ["Alder Paving"]).mentions_in(typed).names == [name]
 
 
 @pytest.mark.parametrize(
@@ -76,11 +78,11 @@ def test_a_name_is_found_whatever_its_case_accents_or_ending(name, typed):
     ],
 )
 def test_ordinary_words_and_a_public_name_are_no_mention(name, typed):
-    assert NameFinder([name], ["Alder Paving"]).first_in(typed) is None
+    assert NameFinder([name], ["Alder Paving"]).mentions_in(typed) is None
 
 
 def test_a_word_that_is_a_members_surname_and_a_bidders_whole_name_is_a_mention():
-    assert NameFinder(["Ngozi Okafor"], ["Okafor"]).first_in("Ms Okafor disagreed.")
+    assert NameFinder(["Ngozi Okafor"], ["Okafor"]).mentions_in("Ms Okafor disagreed.")
 
 
 def test_any_name_is_found_when_it_is_typed_in_full():
@@ -90,13 +92,32 @@ def test_any_name_is_found_when_it_is_typed_in_full():
             "".join(draw.choices("aeoueknsAÉøßİł王明и12", k=draw.randint(1, 7))) for _ in range(draw.randint(1, 3))
         ]
         name = draw.choice(" -.&").join([*words, *draw.choice([[], ["Ltd"], ["and", "Sons"]])])
-        assert NameFinder([name]).first_in(f"Worse than {name}, we felt."), name
+        assert NameFinder([name]).mentions_in(f"Worse than {name}, we felt."), name
 
 
 def test_the_passage_is_the_words_around_the_name():
     typed = "one two three four five six seven Cedar,\nthen two three four five six seven."
     passage = "…two three four five six seven Cedar, then two three four five six…"
-    assert NameFinder(["Cedar"]).first_in(typed).passage == passage
+    assert NameFinder(["Cedar"]).mentions_in(typed).passage == passage
+
+
+def test_an_innocent_match_hides_no_later_one():
+    found = NameFinder(["Jo Price", "Cedar"]).mentions_in(
+        "The price is low" + ", and so" * 9 + ". Ms Price likes Cedar."
+    )
+    assert found.names == ["Jo Price", "Cedar"]
+    assert found.passage == "The price is low, and so, and so…so, and so, and so. Ms Price likes Cedar."
+
+
+@pytest.mark.slow
+def test_a_text_is_cleared_in_a_workbook_and_refused_at_its_cell(cli, tmp_path):
+    tender, book = changed(ROOFS, "consensus/reasons/Birch/team", "Knows cedar roofs."), tmp_path / "tender.xlsx"
+    for checked, words in [([], "sheet 'Consensus'"), (["x, y", "consensus.reasons.Birch.team"], "Team: Knows cedar")]:
+        book.unlink(missing_ok=True)
+        (source := tmp_path / "tender.json").write_text(json.dumps(tender | {"names_checked": checked}))
+        cli("contractors", "template", book, "--from", source)
+        run = cli("contractors", "documents", "debrief", book, "--bidder", "Birch")
+        assert (words in run.output, run.exit_code == 0) == (True, bool(checked))
 
 
 def test_a_debrief_waits_until_a_text_that_may_name_a_member_is_cleared_and_then_quotes_it_unchanged():

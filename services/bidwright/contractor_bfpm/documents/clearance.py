@@ -9,6 +9,7 @@ from bidwright.contractor_bfpm.findings import scored_by_committee, unexplained
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import Fault
 from bidwright.contractor_bfpm.wording import say
+from bidwright.presentation.figures import listed
 from bidwright.schemas.contractors import Bid, Debrief, DocumentsResponse
 
 _EMAIL = re.compile(r"(?<![^\s@])[^\s@]+@[^\s@]+")
@@ -39,8 +40,8 @@ def document_faults(case: Case, documents: DocumentsResponse, other_bidders: Ite
 def _names(case: Case, finder: NameFinder, texts: Iterable[Typed]) -> Iterator[Fault]:
     checked = {path.strip().removeprefix("tender.") for path in case.tender.names_checked}
     for text, field, path in texts:
-        if checked.isdisjoint((field, path)) and (mention := finder.first_in(text)):
-            yield field, say("names_another_party", name=mention.name, passage=mention.passage, path=path)
+        if checked.isdisjoint((field, path)) and (found := finder.mentions_in(text)):
+            yield field, say("names_another_party", name=listed(found.names), passage=found.passage, path=path)
 
 
 def _quoted(case: Case, debrief: Debrief, bid: Bid) -> Iterator[Typed]:
