@@ -143,6 +143,10 @@ def test_the_quality_digest_moves_with_the_scores_alone(path, value, moves):
     assert (rank(changed(tender, path, value)).quality_digest != rank(sealed(tender)).quality_digest) == moves
 
 
+def test_a_quality_digest_that_was_filed_never_changes():
+    assert rank(two_envelopes()).quality_digest == "ddf6683a7c27aa8878b955f9c08c18c2a62c38f014ff9f1ef50d9c2e41cc0c90"
+
+
 def test_a_member_who_scores_the_price_joins_once_it_is_open():
     tender = with_price_points(scored(THREE)) | {"pass_mark": 120}
     tender["members"] = [member | {"items": ["design", "team"]} for member in tender["members"]]

@@ -5,7 +5,7 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import NamedTuple
 
-from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest, input_digest, quality_digest
+from bidwright.contractor_bfpm.tender.digests import TenderDigests
 from bidwright.contractor_bfpm.tender.rules import resolve, traits_of, without_offers
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import counted
@@ -89,21 +89,24 @@ class Case:
     @cached_property
     def identity(self) -> Identified:
         """The heading of every result, with the two digests."""
-        rules_digest = digest([canonical_rules(self.tender, self.constants)])
         return Identified(
             title=self.tender.title,
             currency=self.tender.currency,
             release=RELEASE,
             method_version=METHOD_VERSION,
-            input_digest=input_digest(self.ordered, rules_digest),
-            rules_digest=rules_digest,
+            input_digest=self._digests.of_input(),
+            rules_digest=self._digests.rules,
             lot_rules=self.lot_rules,
         )
 
     @cached_property
     def quality_digest(self) -> str | None:
         """None if nothing is judged."""
-        return quality_digest(self.ordered, self.identity.rules_digest) if self.has_points or self.is_rated else None
+        return self._digests.of_quality() if self.has_points or self.is_rated else None
+
+    @cached_property
+    def _digests(self) -> TenderDigests:
+        return TenderDigests(self.ordered, self.constants)
 
     def scorers_of(self, item: str) -> list[Member]:
         """The members whose points on an item count."""

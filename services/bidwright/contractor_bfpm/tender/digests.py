@@ -31,33 +31,46 @@ def canonical_rules(rules: Rules, constants: Constants) -> str:
     return _canonical(stated | spelled_out)
 
 
-def input_digest(tender: Tender, rules_digest: str) -> str:
-    """The digest of a tender: of one line each for the rules' digest, the other fields, the bids and each member."""
-    others = tender.model_dump(include=_OTHER_FIELDS, exclude_defaults=True)
-    if tender.consensus and (agreed := _sheets(tender.consensus)):
-        others["consensus"] = agreed
-    lines = [rules_digest, _canonical(others), _canonical([_given(bid) for bid in tender.bids])]
-    return digest([*lines, *(_canonical(_sheets(member)) for member in tender.members)])
+class TenderDigests:
+    """The digests of a tender in its fixed order. They share the members' sheets as JSON, which is most of the work."""
 
+    def __init__(self, tender: Tender, constants: Constants) -> None:
+        self.tender, self.rules = tender, digest([canonical_rules(tender, constants)])
+        self._members = [_encoded(_sheets(member)) for member in tender.members]
 
-def quality_digest(tender: Tender, rules_digest: str) -> str:
-    """The digest of all that is judged before prices are opened, and of whose judgement counts.
+    def of_input(self) -> str:
+        """Of one line each for the rules' digest, the other fields, the bids and each member."""
+        tender, others = self.tender, self.tender.model_dump(include=_OTHER_FIELDS, exclude_defaults=True)
+        if tender.consensus and (agreed := _sheets(tender.consensus)):
+            others["consensus"] = agreed
+        lines = [self.rules, _canonical(others), _canonical([_given(bid) for bid in tender.bids])]
+        return digest([*lines, *map(_joined, self._members)])
 
-    It leaves out what may rightly come later: offers, scores on the price, exclusions, draws and the words of reasons.
-    """
-    on_price = {item.id for item in (tender.tally.items if tender.tally else ()) if item.kind == "price"}
+    def of_quality(self) -> str:
+        """Of all that is judged before prices are opened, and of whose judgement counts.
 
-    def judged(author: Member | Consensus) -> dict[str, Any]:
-        sheets = {name: getattr(author, name, {}) for name in ("importance", "ratings")}
-        sheets["scores"] = {bidder: _without(row, on_price) for bidder, row in author.scores.items()}
-        votes = getattr(author, "differences", {})
-        sheets["differences"] = {bidder: _without(row, {"cost"}) for bidder, row in votes.items()}
-        return {name: filled for name, sheet in sheets.items() if (filled := _filled(sheet))}
+        It leaves out what may rightly come later: offers, scores on the price, exclusions, draws and reasons.
+        """
+        tender, consensus = self.tender, self.tender.consensus or Consensus()
+        stated = {bid.bidder: [bid.score, bid.success, bid.commitment_pct.get("quality")] for bid in tender.bids}
+        agreed = self._judged(consensus, _encoded({"scores": _filled(consensus.scores)}))
+        lines = [self.rules, _canonical([tender.title, tender.reference_bidder, stated]), _joined(agreed)]
+        for member, fields in zip(tender.members, self._members, strict=True):
+            if not (member.withdrawn or member.absent) and (judged := self._judged(member, fields)):
+                lines.append(_joined(judged | {"id": fields["id"]}))
+        return digest(lines)
 
-    members = {member.id: judged(member) for member in tender.members if not (member.withdrawn or member.absent)}
-    stated = {bid.bidder: [bid.score, bid.success, bid.commitment_pct.get("quality")] for bid in tender.bids}
-    agreed = judged(tender.consensus or Consensus())
-    return digest([rules_digest, _canonical([tender.title, tender.reference_bidder, stated, _filled(members), agreed])])
+    def _judged(self, author: Member | Consensus, fields: dict[str, str]) -> dict[str, str]:
+        """Of an author's encoded fields, the judgements that are not about the price."""
+        items = self.tender.tally.judged if self.tender.tally else ()
+        on_price = {"scores": {item.id for item in items if item.kind == "price"}, "differences": {"cost"}}
+        judged = {name: text for name, text in fields.items() if name in ("importance", "ratings", *on_price)}
+        for name, keys in on_price.items():
+            if keys and name in judged:
+                rows = getattr(author, name).items()
+                kept = {bidder: {key: row[key] for key in row.keys() - keys} for bidder, row in rows}
+                judged[name] = _canonical(_filled(kept))
+        return {name: text for name, text in judged.items() if text != "{}"}
 
 
 def digest(lines: Iterable[str]) -> str:
@@ -76,8 +89,13 @@ def _filled(sheet: Mapping[Any, Any]) -> dict[Any, Any]:
     return {key: row for key, row in sheet.items() if row}
 
 
-def _without(row: Mapping[Any, Any], keys: set[str]) -> Mapping[Any, Any]:
-    return row if keys.isdisjoint(row) else {key: value for key, value in row.items() if key not in keys}
+def _encoded(fields: dict[str, Any]) -> dict[str, str]:
+    return {name: _canonical(value) for name, value in fields.items()}
+
+
+def _joined(encoded: dict[str, str]) -> str:
+    """The canonical JSON of an object whose values are encoded already."""
+    return "{" + ",".join(f'"{name}":{text}' for name, text in sorted(encoded.items())) + "}"
 
 
 def _given(part: Bid | Member | Consensus) -> dict[str, Any]:
