@@ -200,13 +200,25 @@ def test_a_draw_fills_exactly_the_places_left_on_a_shortlist():
 
 @pytest.mark.parametrize(
     "name",
-    ["Engineer's Estimate", "ENGINEER’S ESTIMATE", "Engr. Est.", "Owner estimate (2026)", "IGE", "Pre-tender estimate"],
+    [
+        "Engineer's Estimate",
+        "ENGINEER’S ESTIMATE",
+        "Engr. Est.",
+        "Owner estimate (2026)",
+        "IGE",
+        "WSDOT estimate",
+        "Engineer's Estimate (HDR)",
+        "Opinion of probable construction cost",
+        "Budget",
+    ],
 )
 def test_the_owners_estimate_is_no_bid(name):
     assert "setting estimate" in faults(lowest(A=512, **{name: 470}))["bids[1].bidder"]
 
 
-@pytest.mark.parametrize("name", ["Budget Paving", "Total", "Estimate Builders Ltd", "State Construction", "Est Ouest"])
+@pytest.mark.parametrize(
+    "name", ["Budget Construction", "Total", "Estimate Builders Ltd", "State Construction", "Est Ouest"]
+)
 def test_a_firm_with_such_a_word_in_its_name_is_a_bidder(name):
     assert rank(lowest(A=512, **{name: 470})).winner == name
 

@@ -3,17 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from bidwright.contractor_bfpm.tender.faults import Fault, duplicates
+from bidwright.contractor_bfpm.tender.faults import LEGAL_FORMS, Fault, duplicates
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import METHOD_NAMES, LotsRequest, Tender
 from bidwright.schemas.contractors.terms import MAX_BIDS_ON_LOTS
 from bidwright.schemas.names import as_read
 from bidwright.tables.cells import key
-
-# What one firm's name may have on one lot and lack on another.
-_LEGAL_FORMS = re.compile(
-    r"\b(the|and|ltd|limited|plc|llc|llp|inc|incorporated|corp|corporation|co|company|gmbh|ag|sa|bv|pty)\b|股份|有限|公司"
-)
 
 
 def lot_faults(request: LotsRequest) -> Iterator[Fault]:
@@ -55,7 +50,7 @@ def _respelled_bidders(request: LotsRequest) -> Iterator[Fault]:
     spellings: dict[str, str] = {}
     for index, lot in enumerate(request.lots):
         for row, bid in enumerate(lot.bids):
-            bare = key(_LEGAL_FORMS.sub("", as_read(bid.bidder).replace(".", ""))) or bid.bidder
+            bare = key(LEGAL_FORMS.sub("", re.sub(r"[.&,]|\b(the|and)\b", "", as_read(bid.bidder)))) or bid.bidder
             first = spellings.setdefault(bare, bid.bidder)
             if first != bid.bidder and not any({first, bid.bidder} <= names for names in on_lots):
                 yield f"lots[{index}].bids[{row}].bidder", say("bidder_respelled", name=first)

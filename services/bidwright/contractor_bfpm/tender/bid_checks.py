@@ -5,23 +5,22 @@ from collections.abc import Iterator
 from statistics import median_high
 
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.faults import Fault
+from bidwright.contractor_bfpm.tender.faults import LEGAL_FORMS, Fault
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import in_full
 from bidwright.schemas.contractors import Bid
 
 UNIT_MISTAKE = 10  # so many times the budget, the plan or the other prices, or so small a part of it
 
-# A bid tab lists the owner's own figures and its sums among the bids. Such a row has one of the first words in its
-# name, and no word but those and the second, so "Budget Paving" is a bidder.
-_OWN_FIGURES = {"estimate", "estimated", "est", "budget", "probable", "ige", "igce", "opcc", "pte", "底價", "預算"}
-_SUMS = {"average", "avg", "mean", "median", "subtotal"}
+# A bid tab lists the owner's own figure, and sums of the bids, among the bids. The first words give such a row away
+# wherever they stand. The others do so only alone, since "Budget Paving" is a bidder.
+_ESTIMATE = re.compile(r"\b(estimate|probable|estimación|estimativa|kostenschätzung)\b|底[價价]|[預预]算")
+_OWN_FIGURES = {"est", "estimated", "estimation", "budget", "presupuesto", "ige", "igce", "opcc", "pte"}
+_SUMS = {"average", "avg", "mean", "median", "subtotal", "lowest"}
 _BESIDE_THEM = {
-    *("the", "s", "of", "all", "our", "own", "engineer", "engineers", "engr", "engrs", "eng", "engineering", "owner"),
-    *("owners", "architect", "architects", "consultant", "consultants", "client", "clients", "agency", "department"),
-    *("city", "county", "state", "council", "government", "independent", "official", "internal", "qs", "dot", "pre"),
-    *("tender", "pretender", "bid", "bids", "cost", "costs", "price", "value", "amount", "opinion", "construction"),
-    *("project", "contract", "total", "base", "final", "revised", "approved"),
+    *("the", "s", "of", "all", "engineer", "engineers", "engr", "engrs", "eng", "owner", "owners", "client", "city"),
+    *("official", "oficial", "tender", "bid", "bids", "cost", "price", "value", "amount", "project", "contract"),
+    *("total", "approved"),
 }
 
 
@@ -31,8 +30,10 @@ def bid_faults(case: Case) -> Iterator[Fault]:
     given = enumerate(case.tender.bids)
     bids = {f"bids[{index}]": bid for index, bid in given if not bid.excluded or bid is case.reference}
     for path, bid in bids.items():
-        words = set(re.findall(r"[^\W\d]+", bid.bidder.casefold())) - _BESIDE_THEM
-        if words and words <= _OWN_FIGURES | _SUMS and not bid.price_confirmed:
+        name = bid.bidder.casefold()
+        words = set(re.findall(r"[^\W\d]+", name)) - _BESIDE_THEM
+        is_estimate = _ESTIMATE.search(name) and not LEGAL_FORMS.search(name)
+        if (is_estimate or (words and words <= _OWN_FIGURES | _SUMS)) and not bid.price_confirmed:
             yield f"{path}.bidder", say("not_a_bid.sum" if words & _SUMS else "not_a_bid", name=bid.bidder)
     yield from _time_faults(case, bids)
     yield from _price_faults(case, bids)
