@@ -29,6 +29,7 @@ from bidwright.tables.reader import read_file
 
 TRIAL = ModelRef(name="trial", version=1)
 STALL_DAY, FRESH_DAYS = date(2018, 7, 5), 45
+OHIO_DAY = date(2021, 6, 5)  # its last end: every project in it has finished
 GAP_YEARS = {"colorado": (2008, 2010), "taipei": (2008, 2012)}
 
 
@@ -52,7 +53,7 @@ def finished(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def plan(data: Path) -> None:
-    table = read_training_table(read_file(data.parent / "exports" / "ohio-resurfacing.xlsx"))
+    table = read_training_table(read_file(data.parent / "exports" / "ohio-resurfacing.xlsx"), as_of=OHIO_DAY)
     projects, recipe = table.projects(), Recipe(table.fields, table.as_of, column_map=table.column_map)
     served, planned, actual = [], [], []
     for fold in np.array_split(np.random.default_rng(0).permutation(len(projects)), 5):

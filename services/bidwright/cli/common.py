@@ -121,7 +121,9 @@ def result_options(command: Command) -> Command:
 def sheet_options(command: Command) -> Command:
     """Adds the options that settle an ambiguous spreadsheet, and passes them as `reading`."""
 
-    @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date such as 03/04/2020.")
+    @click.option(
+        "--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read a date such as 03/04/2020."
+    )
     @click.option("--decimal", type=click.Choice(["point", "comma"]), help="How to read a number such as 1.234.")
     @click.option("--encoding", help="The encoding of a CSV file, such as cp950, if it is misread.")
     @click.option("--sheet", help="The sheet to read, in a workbook with several.")

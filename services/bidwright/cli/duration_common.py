@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
@@ -49,6 +49,22 @@ def open_service() -> DurationService:
     from bidwright.duration.service import DurationService
 
     return DurationService(common.open_store())
+
+
+def pairs(typed: Iterable[str]) -> dict[str, str]:
+    """An option's values, each written as NAME=VALUE."""
+    parts = [each.rpartition("=") for each in typed]
+    if lacking := [value for _, sign, value in parts if not sign]:
+        raise click.BadParameter(f"'{lacking[0]}' has no '='.")
+    return {name.strip(): value.strip() for name, _, value in parts}
+
+
+def is_request(file: Path) -> bool:
+    """Whether a file is a request in JSON, and not a table. A JSON list of objects is a table."""
+    if not common.is_json(file):
+        return False
+    with file.open("rb") as opened:
+        return not opened.read(400).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"[")
 
 
 def given_map(file: Path | None) -> ColumnMap | None:

@@ -15,9 +15,11 @@ from bidwright.cli.common import FILE, Output, result_options, sheet_options
 from bidwright.cli.duration_common import (
     as_of_option,
     ask,
+    is_request,
     json_with,
     model_option,
     open_service,
+    pairs,
     read_sheet,
     version_option,
 )
@@ -45,10 +47,13 @@ Examples:
 @click.option("--coverage", type=float, help="The chance that the interval holds the duration.  [default: 0.8]")
 @click.option("--confidence", type=float, multiple=True, help="A chance, such as 0.8, to get the time that it needs.")
 @click.option("--explain", flag_value=True, default=None, help="Show the days that each input adds or takes away.")
+@click.option("--match", metavar="HEADER=INPUT", multiple=True, help="The input that a column gives. Repeatable.")
 @as_of_option
 @sheet_options
 @result_options
-def estimate(file: Path, as_of: date | None, reading: ReadOptions, output: Output, **options: Any) -> None:
+def estimate(
+    file: Path, as_of: date | None, match: tuple[str, ...], reading: ReadOptions, output: Output, **options: Any
+) -> None:
     """Estimate the projects in FILE, a spreadsheet or JSON."""
     from bidwright.schemas.duration import EstimateRequest
 
@@ -60,9 +65,11 @@ def estimate(file: Path, as_of: date | None, reading: ReadOptions, output: Outpu
         request.explain |= output.report is not None and len(request.projects) <= EXPLAINED_IN_A_REPORT
         return service.estimate(request)
 
-    if not common.is_json(file):
-        sheet = read_sheet(service, file, reading, given, as_of=as_of)
+    if not is_request(file):
+        sheet = read_sheet(service, file, reading, given, as_of=as_of, matches=pairs(match))
         _show_estimates((ask(answer, batch) for batch in sheet.batches(**given)), output, sheet)
+    elif match:
+        raise click.UsageError("--match is for spreadsheets. In JSON, give each input under its own name.")
     elif as_of:
         raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its progress.")
     else:

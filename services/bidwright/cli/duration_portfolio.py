@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bidwright.cli import common
 from bidwright.cli.common import FILE, Output, result_options, sheet_options
 from bidwright.cli.duration_common import (
     ask,
     day_option,
+    is_request,
     json_with,
     model_option,
     open_service,
@@ -50,7 +50,7 @@ def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, outpu
 
     given = {name: value for name, value in options.items() if value is not None}
     service = open_service()
-    if file and not common.is_json(file):
+    if file and not is_request(file):
         sheet = read_sheet(service, file, reading, given, as_of=as_of, only_open=True, by=given.get("by"))
         result = ask(service.portfolio, sheet.request(PortfolioRequest, **given))
     elif file:

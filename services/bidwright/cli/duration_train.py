@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, report_option, sheet_options
-from bidwright.cli.duration_common import as_of_option, columns_option, given_map, open_service, target_option
+from bidwright.cli.duration_common import as_of_option, columns_option, given_map, open_service, pairs, target_option
 
 if TYPE_CHECKING:
     from bidwright.duration.workflows import Trained
@@ -32,6 +33,24 @@ finished_since_option = click.option(
 )
 
 
+def _meanings(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
+    choice = click.Choice(["finished", "running", "cancelled", "not-started"], case_sensitive=False)
+    return {word: choice(meaning) for word, meaning in pairs(typed).items()}
+
+
+def answer_options(command: common.Command) -> common.Command:
+    """Adds the options that answer a question about a column or a status word."""
+    ignore = click.option(
+        "--ignore", metavar="COLUMN", multiple=True, help="A column that is not to be an input. Repeatable."
+    )
+    trust = click.option(
+        "--trust", metavar="COLUMN", multiple=True, help="A column that was known at the start. Repeatable."
+    )
+    about = "What a status word means: finished, running, cancelled or not-started. Repeatable."
+    status = click.option("--status", "statuses", metavar="WORD=MEANING", multiple=True, callback=_meanings, help=about)
+    return ignore(trust(status(command)))
+
+
 @click.command(
     epilog="""\b
 Examples:
@@ -43,6 +62,7 @@ Examples:
 @click.option("--out", type=NewFile(".xlsx", ".json"), help="Write the map to this .xlsx or .json file, to edit.")
 @as_of_option
 @finished_since_option
+@answer_options
 @columns_option
 @click.option("--model", metavar="NAME", help="Start from the map that is kept with this model.")
 @sheet_options
@@ -54,7 +74,7 @@ def columns(
     model: str | None,
     reading: ReadOptions,
     as_json: bool,
-    **days: Any,
+    **said: Any,
 ) -> None:
     """Propose what each column of FILE holds, and count its projects. Nothing is trained or stored."""
     from bidwright.duration.intake.read import read_training_table
@@ -63,15 +83,25 @@ def columns(
     from bidwright.tables.reader import read_file
 
     earlier = open_service().models.get(model).card.column_map if model else None
-    proposal = read_training_table(read_file(file, reading), given_map(columns), earlier=earlier, **days).proposal
+    proposal = read_training_table(read_file(file, reading), given_map(columns), earlier=earlier, **said).proposal
     Output(as_json).show(proposal, proposal_view)
     if out and common.is_json(out):
         common.save(out, proposal.model_dump_json(indent=1).encode())
     elif out:
         common.save_sheets(out, map_sheets(proposal))
     if not as_json and not proposal.refusals:
-        answer = f"--columns {shlex.quote(str(out or columns))}" if out or columns else "--yes"
-        click.echo(f"\nTo train: bidwright duration train {shlex.quote(str(file))} --name NAME {answer}", err=True)
+        words = _without(
+            click.get_current_context().meta["arguments"][2:], "--out", "--model", *["--columns"] * bool(out)
+        )
+        answer = ["--columns", str(out)] if out else [] if columns else ["--yes"]
+        click.echo(f"\nTo train: bidwright duration train {shlex.join([*words, '--name', 'NAME', *answer])}", err=True)
+
+
+def _without(words: list[str], *options: str) -> list[str]:
+    """A command's words without these options and their values."""
+    return [
+        word for before, word in pairwise(["", *words]) if before not in options and word.split("=")[0] not in options
+    ]
 
 
 @click.command(
@@ -83,12 +113,11 @@ Examples:
 @click.argument("file", type=FILE)
 @click.option("--name", required=True, help="The model's name. Its first version is live at once.")
 @columns_option
-@click.option("--yes", is_flag=True, help="Accept the proposed map, and ask nothing.")
+@click.option("--yes", is_flag=True, help="Accept what is proposed. It stops at a question with no safe answer.")
 @as_of_option
 @finished_since_option
 @target_option
-@click.option("--ignore", metavar="COLUMN", multiple=True, help="A column that is not to be an input. Repeatable.")
-@click.option("--trust", metavar="COLUMN", multiple=True, help="A column in doubt that was known at the start.")
+@answer_options
 @click.option("--factors", type=FILE, help="Use only the factors that `screen` kept, from its --out or --json.")
 @click.option(
     "--architecture",
@@ -122,14 +151,11 @@ def train(
         "earlier": service.column_map(name),
         "kept": factors and kept_factors(factors),
     }
-    interview = Interview(read_file(file, reading), options)
-    is_asking = interview.confirm(file, as_json=as_json, yes=yes)
-    while True:
-        with common.needs_training(), progress() as step:
-            fitted = workflows.fit(service.store, name, interview.table, step, **recipe)
-        if not (is_asking and interview.doubts_heaviest(fitted.bundle.card["evaluation"]["factors"])):
-            break
-    show_notes(fitted.proposal.notes[len(interview.table.proposal.notes) :])
+    interview = Interview(read_file(file, reading), options, yes=yes)
+    table = interview.confirm(file, as_json=as_json)
+    with common.needs_training(), progress() as step:
+        fitted = workflows.fit(service.store, name, table, step, **recipe)
+    show_notes(fitted.proposal.notes[len(table.proposal.notes) :])
     trained = workflows.register(service, name, fitted)
     Output(as_json, report=report).show(trained.card, card_view)
     click.echo(f"\nVersion {trained.card.version} {_next_step(trained)}", err=True)

@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -12,17 +13,16 @@ import click
 
 from bidwright.cli.terminal import show_view
 from bidwright.duration.intake.read import TrainingTable, read_training_table
+from bidwright.duration.intake.statuses import LEFT_OUT
 from bidwright.duration.views.training_data import proposal_view, question_text
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import plain
-from bidwright.schemas.column_map import ColumnQuestion, MappedColumn, Proposal
-from bidwright.schemas.duration import START_DATE
+from bidwright.schemas.column_map import ColumnQuestion, MappedColumn
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables.sheet import Sheet
 
-# Of the movement in estimates: a leak would hold far more.
-_HEAVY_PCT, _MOST_ASKED = 10, 3
 _NONE = "none of them"
+_ORDERS = {"day/month/year": "dmy", "month/day/year": "mdy", "year/month/day": "ymd"}
 
 
 class _Unanswered(click.ClickException):
@@ -30,101 +30,105 @@ class _Unanswered(click.ClickException):
 
     exit_code = 3
 
-    def __init__(self, proposal: Proposal, file: Path) -> None:
-        context = click.get_current_context()
-        again, path = shlex.join(["bidwright", *context.meta["arguments"]]), shlex.quote(str(file))
+    def __init__(self, questions: Sequence[ColumnQuestion], file: Path) -> None:
+        words = [each for each in click.get_current_context().meta["arguments"] if each != "--yes"]
+        again, needed = shlex.join(["bidwright", *words]), [_option(each) for each in questions if not each.proposed]
         lines = [
             "Nothing was trained, since a person must first confirm how the table is read.",
-            *(f"  {number}. {question_text(each)}" for number, each in enumerate(proposal.questions, 1)),
-            "To accept what is proposed:",
-            f"  {again} --yes",
+            *(f"  {number}. {question_text(each)}" for number, each in enumerate(questions, 1)),
+            "To answer what has no proposal, and accept the rest:" if needed else "To accept what is proposed:",
+            f"  {' '.join([again, *needed])} --yes",
         ]
-        if any(each.about != "as_of" for each in proposal.questions):
+        if any(each.about == "status" and not each.proposed for each in questions):
+            lines.append("A MEANING is finished, running, cancelled or not-started.")
+        if any(each.about != "as_of" for each in questions) and "--columns" not in words:
             lines += [
-                "To change it, write the map, edit it, and train with it:",
-                f"  bidwright duration columns {path} --out map.xlsx",
+                "To change the map, write it, edit it, and train with it:",
+                f"  bidwright duration columns {shlex.quote(str(file))} --out map.xlsx",
                 f"  {again} --columns map.xlsx",
             ]
-        if any(each.about == "as_of" for each in proposal.questions):
+        if any(each.about == "as_of" and each.proposed for each in questions):
             lines.append("To give the day on which the table was true, add: --as-of YYYY-MM-DD")
         super().__init__(plain("\n".join(lines)))
 
 
-class Interview:
-    """Holds a table as it is read with the answers so far. `options` are those of `read_training_table`."""
+def _option(question: ColumnQuestion) -> str:
+    """The option that answers a question about the day or a status word."""
+    return "--as-of YYYY-MM-DD" if question.about == "as_of" else f"--status {shlex.quote(f'{question.word}=MEANING')}"
 
-    def __init__(self, sheets: Sequence[Sheet], options: dict[str, Any]) -> None:
+
+class Interview:
+    """Holds a table as it is read with the answers so far. `options` are those of `read_training_table`.
+
+    With `yes`, or with a map, what is proposed counts as the answer.
+    """
+
+    def __init__(self, sheets: Sequence[Sheet], options: dict[str, Any], *, yes: bool) -> None:
         self._sheets, self._options = sheets, options
+        self._can_ask, self._accepts = sys.stdin.isatty() and not yes, yes or bool(options["column_map"])
         self._answers: dict[str, MappedColumn] = {}
         self._asked: set[object] = set()
-        self.table = self._read()
+        self._table = self._read()
 
-    def confirm(self, file: Path, *, as_json: bool, yes: bool) -> bool:
-        """Show how the table is read, and settle its questions. Returns whether a person was asked."""
+    def confirm(self, file: Path, *, as_json: bool) -> TrainingTable:
+        """Show how the table is read, and settle its questions. Returns it only if it can be trained on."""
         self._show(as_json)
-        is_asking = bool(self.table.proposal.questions) and not yes
-        if is_asking and not sys.stdin.isatty():
-            self.table.require_trainable()
-            raise _Unanswered(self.table.proposal, file)
-        if is_asking and self._ask_open_questions():
+        if self._can_ask and self._ask_open_questions():
             self._show(as_json)
-        self.table.require_trainable()
-        return is_asking
+        if questions := self._open_questions():
+            if set(self._table.proposal.refusals) - {each.text for each in questions}:
+                self._table.require_trainable()  # no answer would help
+            raise _Unanswered(questions, file)
+        self._table.require_trainable()
+        return self._table
+
+    def _open_questions(self) -> list[ColumnQuestion]:
+        questions = self._table.proposal.questions
+        return [each for each in questions if _topic(each) not in self._asked and not (self._accepts and each.proposed)]
 
     def _show(self, as_json: bool) -> None:
         """Print the proposal without its questions and refusals, which are put apart from it."""
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            show_view(proposal_view(self.table.proposal.model_copy(update={"questions": [], "refusals": []})))
+            show_view(proposal_view(self._table.proposal.model_copy(update={"questions": [], "refusals": []})))
 
     def _ask_open_questions(self) -> bool:
         """Ask until no question is left. Returns whether any answer differed from the proposal."""
         changed = False
-        while question := next(
-            (each for each in self.table.proposal.questions if _topic(each) not in self._asked), None
-        ):
-            self._asked.add(_topic(question))
+        while questions := self._open_questions():
+            self._asked.add(_topic(question := questions[0]))
             reply = _ask(question)
             self._note(question, reply)
             if reply != question.proposed:
-                self.table, changed = self._read(), True
+                self._table, changed = self._read(), True
         return changed
 
-    def doubts_heaviest(self, factors: Sequence[dict[str, Any]]) -> bool:
-        """Ask whether the inputs that move estimates most were known at the start. Returns whether any was dropped."""
-        headers = {each.input_id: each.name for each in self.table.proposal.columns}
-        heaviest = [each for each in factors if each["share_pct"] >= _HEAVY_PCT and each["input"] != START_DATE]
-        doubted = False
-        for factor in heaviest[:_MOST_ASKED]:
-            name = headers[factor["input"]]
-            if name in self._answers:
-                continue
-            weight = f"'{name}' makes {factor['share_pct']:.0f}% of the movement in estimates."
-            if click.confirm(plain(f"\n{weight} Was it really known before the start?"), default=True, err=True):
-                self._answers[name] = next(each for each in self.table.proposal.columns if each.name == name)
-            else:
-                self._answers[name], doubted = MappedColumn(name=name, role="hindsight"), True
-        if doubted:
-            self.table = self._read()
-        return doubted
-
     def _read(self) -> TrainingTable:
-        return read_training_table(self._sheets, answers=list(self._answers.values()), **self._options)
+        """Read the table. Nothing can be proposed until the order of its dates is known, so that is asked first."""
+        try:
+            return read_training_table(self._sheets, answers=list(self._answers.values()), **self._options)
+        except InvalidInput as refusal:
+            doubt = next((each for each in refusal.errors if each.code == "date_order_unclear"), None)
+            if not (doubt and self._can_ask):
+                raise
+        click.echo(plain(f"{doubt.field}: {doubt.message}"), err=True)
+        order: Any = _ORDERS[_choose(list(_ORDERS), None)]
+        for sheet in self._sheets:
+            sheet.options = replace(sheet.options, date_order=order)
+        return self._read()
 
     def _note(self, question: ColumnQuestion, reply: Any) -> None:
         """Keep an answer for the next reading of the table."""
         if question.about == "as_of":
             self._options["as_of"] = date.fromisoformat(reply)
         elif reply == _NONE:
-            self.table.require_trainable()
+            self._table.require_trainable()
             raise InvalidInput.at("file", say("outcome_column_needed", role=question.role))
         elif question.about == "outcome":
             self._answers[reply] = MappedColumn.model_validate({"name": reply, "role": question.role})
         elif question.about == "role":
             self._answers[str(question.column)] = MappedColumn(name=str(question.column), role=reply)
-        else:
-            column = next(each for each in self.table.proposal.columns if each.name == question.column)
-            entry = self._answers.setdefault(column.name, MappedColumn(name=column.name, role=column.role))
-            entry.statuses = (entry.statuses or {}) | {question.word or "": reply}
+        elif reply != LEFT_OUT:
+            self._options["statuses"] |= {question.word: reply}
 
 
 def _topic(question: ColumnQuestion) -> object:
@@ -136,10 +140,15 @@ def _ask(question: ColumnQuestion) -> str:
     click.echo(plain(f"\n{question.text}"), err=True)
     if question.about == "as_of":
         return str(click.prompt("Day", question.proposed, value_proc=_past_day, err=True))
-    options = [*question.options, *[_NONE] * (question.about == "outcome")]
+    if question.about == "outcome":
+        return _choose([*question.options, _NONE], question.proposed or _NONE)
+    return _choose(question.options, question.proposed)
+
+
+def _choose(options: list[str], proposed: str | None) -> str:
     for number, option in enumerate(options, 1):
         click.echo(plain(f"  {number}. {option}"), err=True)
-    default = options.index(question.proposed) + 1 if question.proposed in options else len(options)
+    default = options.index(proposed) + 1 if proposed in options else None
     return options[int(click.prompt("Answer", default, type=click.IntRange(1, len(options)), err=True)) - 1]
 
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from bidwright.schemas.base import ModelName, Schema, optional
 
 MAX_MAPPED = 2000
+WORTH_ASKING_PCT = 2
 
 Role = Literal[
     "id",
@@ -31,7 +32,7 @@ UNUSED_ROLES: tuple[Role, ...] = ("unconfirmed", "hindsight", "ignore")
 Kind = Literal["number", "choice", "date", "text"]
 Status = Literal["finished", "running", "cancelled", "not-started"]
 Word = Annotated[str, Field(max_length=200_000)]
-_READING = {"kind", "unit", "statuses", "blanks", "input"}
+_READING = {"kind", "unit", "statuses", "blanks", "input", "stand_in"}
 
 
 class MappedColumn(Schema):
@@ -49,6 +50,10 @@ class MappedColumn(Schema):
     )
     blanks: list[Word] | None = optional("Codes that stand for no value.")
     input: Word | None = optional("The input's id on the model's card, where that is not the header.")
+    stand_in: Word | None = optional(
+        "For an input, the header of a column that estimates read where this one is empty, as before the award."
+    )
+    gain_pct: float | None = optional("For an unconfirmed column, roughly how much less the error would be with it.")
     why: str = Field("", description="The reason for the proposal. It is not kept with the model.")
     examples: list[str] | None = optional("A few of its values. They are not kept with the model.")
     status_counts: dict[str, int] | None = optional("How many rows have each status word.")
@@ -63,7 +68,9 @@ class ColumnMap(Schema):
     """How to read an agency's table of projects."""
 
     columns: list[MappedColumn] = Field(min_length=1, max_length=MAX_MAPPED, description="The table's columns.")
-    date_order: Literal["dmy", "mdy"] | None = optional("How to read 03/04/2020 in a file that does not show it.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = optional(
+        "How to read 03/04/2020 in a file that does not show it."
+    )
     decimal: Literal["point", "comma"] | None = optional("How to read 1.234 in a file that does not show it.")
     finished_since: date | None = optional(
         "The export keeps a finished project only if it ended on or after this day. If left out, the values decide."
@@ -75,11 +82,18 @@ class ColumnMap(Schema):
 
     def to_keep(self) -> "ColumnMap":
         """As it is kept with a model, which holds no project's values."""
-        kept = []
+        kept, stand_ins = [], {column.stand_in for column in self.columns}
         for column in self.columns:
-            fields = {"name", "role"} | (set() if column.role in UNUSED_ROLES else _READING)
+            is_read = column.role not in UNUSED_ROLES or column.name in stand_ins
+            fields = {"name", "role", "gain_pct"} | (_READING if is_read else set())
             kept.append(MappedColumn(**column.model_dump(include=fields)))
         return ColumnMap(columns=kept, **self.model_dump(include=ColumnMap.model_fields.keys() - {"columns"}))
+
+    @property
+    def worth_confirming(self) -> list[MappedColumn]:
+        """The unconfirmed columns that would make a model better, best first."""
+        worth = [column for column in self.having("unconfirmed") if (column.gain_pct or 0) >= WORTH_ASKING_PCT]
+        return sorted(worth, key=lambda column: -(column.gain_pct or 0))
 
     @property
     def planned_finish(self) -> str | None:
@@ -93,7 +107,7 @@ class ColumnMap(Schema):
 
 
 class ColumnQuestion(Schema):
-    """Something that the values could not settle. To answer it, edit the map."""
+    """Something that the values could not settle. To answer it, edit the map or give `as_of`."""
 
     about: Literal["role", "status", "outcome", "as_of"] = Field(
         description="`role`: what `column` holds. `status`: what its `word` means. `outcome`: which column has "
@@ -104,7 +118,9 @@ class ColumnQuestion(Schema):
     word: str | None = optional("The status word in question.")
     role: Role | None = optional("The role in question.")
     options: list[str] = Field(description="The likely answers: roles, meanings, headers or days.")
-    proposed: str | None = Field(description="The answer that the proposal assumes; null if it has none.")
+    proposed: str | None = Field(
+        description="The answer that the proposal assumes. Null if none is safe: training then waits for an answer."
+    )
 
 
 class Counts(Schema):
@@ -143,7 +159,7 @@ class TableOptions(Schema):
 
     model: ModelName | None = optional("A model whose stored map is to be the start of the proposal.")
     as_of: date | None = optional("The day on which the file was true. By default its last start or finish.")
-    date_order: Literal["dmy", "mdy"] | None = optional("How to read a date such as 03/04/2020.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = optional("How to read a date such as 03/04/2020.")
     decimal: Literal["point", "comma"] | None = optional("How to read a number such as 1.234.")
     encoding: str | None = optional("The encoding of a CSV file, such as cp950.", max_length=40)
     sheet: str | None = optional("The sheet to read, in a workbook with several.", max_length=200)

@@ -25,6 +25,7 @@ CardFinding = Finding[
         "thinning_history",
         "stalls",
         "few_projects",
+        "unconfirmed_columns",
         "drift",
     ]
 ]

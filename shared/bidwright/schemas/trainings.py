@@ -21,7 +21,7 @@ class TrainingOptions(Schema):
     name: ModelName = Field(description="A duration model's name, new or known, or `selector`.")
     as_of: date | None = optional("The day on which the file was true.")
     promote: bool = Field(True, description="With no file: make the new version live if it is shown to be better.")
-    date_order: Literal["dmy", "mdy"] | None = optional("How to read a date such as 03/04/2020.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = optional("How to read a date such as 03/04/2020.")
     decimal: Literal["point", "comma"] | None = optional("How to read a number such as 1.234.")
     encoding: str | None = optional("The encoding of a CSV file, such as cp950.", max_length=40)
     sheet: str | None = optional("The sheet to read, in a workbook with several.", max_length=200)

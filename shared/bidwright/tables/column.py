@@ -85,10 +85,12 @@ class Column:
 
     def odd_cells(self, kind: Literal["number", "date"], unit: str | None = None) -> Counter[str]:
         """How often each cell occurs that is neither of this kind nor a gap. Nothing is logged."""
-        units = self.units | {key(unit or "")}
-        is_of_kind = dates.is_one if kind == "date" else lambda cell: numbers.readings(cell, units)
-        unclear = (cell for cell in self.distinct if kind == "date" or not _is_plain_number(cell))
-        odd = {cell for cell in unclear if not is_of_kind(cell) and not _has_no_value(cell)}
+        if kind == "date":
+            odd = {cell for cell in self.distinct if not (self._is_date(cell) or _has_no_date(cell))}
+        else:
+            units = self.units | {key(unit or "")}
+            unclear = (cell for cell in self.distinct if not _is_plain_number(cell))
+            odd = {cell for cell in unclear if not (numbers.readings(cell, units) or _has_no_value(cell))}
         return Counter(text(cell) for cell in self.cells if cell in odd)
 
     def values(self, field: FormField) -> list[Any]:
@@ -188,19 +190,32 @@ class Column:
     def dates(self) -> list[date | None]:
         def usual_order() -> Any:
             shown = dates.order_shown(self.distinct)
-            return only(shown) if shown else self.sheet.date_order
+            return only(shown) if shown else self.sheet.date_order or self.sheet.earlier_order
 
-        has_era = any(map(dates.is_minguo, self.distinct))
-        if damage := dates.conversion_damage(self.distinct, has_era=has_era):
+        if damage := dates.conversion_damage(self.distinct, has_era=self._has_era):
             self.fault(None, damage)
-        order, stated = cache(usual_order), self.sheet.options.date_order
+        order, stated = cache(usual_order), self.sheet.stated_order
+        if not stated and not self._has_era and (doubt := dates.doubt_of_year(self.distinct)):
+            stated = self.sheet.earlier_order
+            if not stated:
+                self.fault(None, doubt)
+                return [None] * len(self.cells)
 
         def read(cell: Cell) -> date:
             if self.sheet.serial_zero != dates.SERIAL_ZERO:
                 cell = dates.counted_from(self.sheet.serial_zero, cell)
-            return dates.settle(dates.with_era(cell) if has_era else cell, stated, order)
+            return dates.settle(dates.with_era(cell) if self._has_era else cell, stated, order)
 
-        return self._read(read, _has_no_value)
+        return self._read(read, _has_no_date)
+
+    @cached_property
+    def _has_era(self) -> bool:
+        return any(map(dates.is_minguo, self.distinct))
+
+    def _is_date(self, cell: Cell) -> bool:
+        if dates.is_one(cell) or (self._has_era and dates.is_one(dates.with_era(cell))):
+            return True
+        return self.sheet.stated_order == "ymd" and bool(dates.year_first(cell))
 
     @cached_property
     def units(self) -> set[str]:
@@ -286,6 +301,10 @@ def _is_plain_number(cell: Cell) -> bool:
 def _has_no_value(cell: Cell) -> bool:
     """Whether a cell among numbers or dates is a gap. Among choices, "unknown" and "none" are ordinary labels."""
     return is_gap(cell) or key(cell) in (UNKNOWN, "none")
+
+
+def _has_no_date(cell: Cell) -> bool:
+    return _has_no_value(cell) or dates.is_placeholder(cell)
 
 
 def _refuse_error_value(cell: Cell) -> None:

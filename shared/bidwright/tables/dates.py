@@ -26,6 +26,11 @@ _MINGUO = re.compile(
 _MINGUO_COMPACT = re.compile(r"(0[4-9]\d|1[0-4]\d)(\d\d)(\d\d)")
 _SHORT_YEAR_FIRST = re.compile(rf"[4-9]\d(?:{_MONTH_AND_DAY}|\d{{4}})")
 _YEAR_LAST = re.compile(rf"{_WEEKDAY}(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_YEAR_WORD}{_TIME}")
+_TWO_DIGITS_EACH = re.compile(rf"(\d\d){_MONTH_AND_DAY}")
+_PLACEHOLDER = re.compile(r"\b(?:0000|0001|1899|1900|2999|9999)\b")
+_COARSE = re.compile(
+    r"(?:[^\W\d]{1,9} ?[1-4]?[-/ ]?|[1-4] ?[^\W\d]{1,3}[-/ ]?)?(?:19|20)\d\d(?:\W?[^\W\d]{1,2}[1-4]?)?"
+)
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
 _MILLISECONDS = re.compile(r"(?:[6-9]|1\d|2[01])\d{8}000")  # from 1989 to 2039, as map servers export a date
 _MONTH_LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl", "pl", "ru", "tr", "id", "ar")
@@ -43,6 +48,7 @@ _MONTH_ONLY = [
     re.compile(rf"{_MONTH}{_BETWEEN}{_YEAR}"),
 ]
 _UNTIL = re.compile(r" [^\W\d]{1,5} | ?[-–—~～至到/] ?")  # between the two dates of a period
+_FEWEST_TO_DOUBT, _NO_CHANCE = 10, 1e-3  # different dates, and a probability
 _LONGEST = 60  # characters: a longer cell is prose
 
 
@@ -65,7 +71,8 @@ def readings(cell: Cell) -> dict[DateOrder, date]:
         year, minguo_year = _full_year(written[:2]), _MINGUO_ZERO + int(written[:2])
         raise Unreadable(say("calendar_unclear", cell=quoted(cell), year=year, minguo_year=minguo_year))
     if not found:
-        raise Unreadable(say("cell_not_a_date", cell=quoted(cell)))
+        is_coarse = len(written) <= _LONGEST and _COARSE.fullmatch(written)
+        raise Unreadable(say("cell_not_a_date.coarse" if is_coarse else "cell_not_a_date", cell=quoted(cell)))
     if (year := min(found.values()).year) not in _YEARS:
         raise Unreadable(say("date_too_far.past" if year < _YEARS.start else "date_too_far.future", cell=quoted(cell)))
     return found
@@ -164,10 +171,38 @@ def order_shown(cells: Iterable[Cell]) -> set[DateOrder]:
     return orders
 
 
+def year_first(cell: Cell) -> date | None:
+    """The day that a cell such as 13/10/17 names if its year comes first."""
+    with suppress(ValueError):
+        if isinstance(cell, str) and (parts := _TWO_DIGITS_EACH.fullmatch(cell.strip())):
+            return date(_full_year(parts[1]), int(parts[2]), int(parts[3]))
+    return None
+
+
+def doubt_of_year(cells: Iterable[Cell]) -> str | None:
+    """The fault of a column of dates such as 13/10/17, if their first parts lie too close together to be days."""
+    short = [cell for cell in cells if isinstance(cell, str) and _TWO_DIGITS_EACH.fullmatch(cell.strip())]
+    years = [day.year for day in map(year_first, short) if day]
+    if len(years) < max(_FEWEST_TO_DOUBT, 0.98 * len(short)):
+        return None
+    # Days cover the month, though they may miss a few at its ends.
+    is_narrow = ((max(years) - min(years) + 1) / 28) ** len(years) < _NO_CHANCE
+    return say("date_order_unclear.year", cell=quoted(short[0])) if is_narrow else None
+
+
+def is_placeholder(cell: Cell) -> bool:
+    """Whether a cell is a date that databases write where they have none, such as 9999-12-31 or 01/01/1900."""
+    written = text(cell)
+    return bool(_PLACEHOLDER.search(written) and (_YEAR_FIRST.fullmatch(written) or _YEAR_LAST.fullmatch(written)))
+
+
 def settle(cell: Cell, stated: DateOrder | None, usual: Callable[[], DateOrder | None]) -> date:
     """The one day of a cell: by the order that the user stated, or else by the one that its neighbours use."""
+    if stated == "ymd" and (day := year_first(cell)):
+        return day
     found = readings(cell)
-    if stated and stated not in found:
+    is_ordered = isinstance(cell, str) and _YEAR_LAST.fullmatch(_written(cell))
+    if stated and stated not in found and is_ordered:
         raise Unreadable(say("other_date_order", cell=quoted(cell), order=stated))
     if len(days := set(found.values())) == 1:
         return days.pop()

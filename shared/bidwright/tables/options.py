@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal["point", "comma"]
 
 

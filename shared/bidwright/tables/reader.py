@@ -1,7 +1,8 @@
-"""The one reader: the bytes of a CSV, TSV, xlsx or ods file become sheets."""
+"""The one reader: the bytes of a CSV, TSV, xlsx or ods file, or of a JSON list, become sheets."""
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,7 @@ from bidwright.tables.writer import FORMULA_STARTS
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = re.compile(rb"%PDF|\x89PNG|\xff\xd8\xff|\x1f\x8b|(\xef\xbb\xbf)?\s*(<[?!a-z]|\{\s*\")", re.IGNORECASE)
+_JSON_LIST = re.compile(r"\s*\[\s*\{")
 _SEPARATORS = "\t;,|"
 _SAMPLE_LINES, _SAMPLE_WIDTH = 200, 20_000  # how much of a file shows its separator
 _DEFAULTS = ReadOptions()
@@ -50,9 +52,36 @@ def _read(name: str, data: bytes, options: ReadOptions, budget: Budget) -> list[
         from bidwright.tables.workbook import read_workbook
 
         return read_workbook(name, data, options, budget)
+    if _is_json_list(data):
+        return [_read_json(name, data, options, budget)]
     if _OTHER_FORMATS.match(data):
         raise Unsupported.at(name, say("not_a_spreadsheet"))
     return [_read_text(name, data, options, budget)]
+
+
+def _is_json_list(data: bytes) -> bool:
+    """Whether a file begins as a JSON list of objects does."""
+    return bool(_JSON_LIST.match(data[:400].decode(json.detect_encoding(data), errors="ignore")))
+
+
+def _read_json(name: str, data: bytes, options: ReadOptions, budget: Budget) -> Sheet:
+    """A list of flat objects as a sheet, with their keys as its header."""
+    budget.spend(name, sheets=1, unpacked=len(data), cells=data.count(b",") // 2)
+    try:
+        objects = json.loads(data, parse_int=str, parse_constant=lambda _: None)  # a long id keeps all its digits
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput.at(name, say("not_a_flat_list", reason=f": {error}")) from None
+    for number, each in enumerate(objects, 1):
+        if not isinstance(each, dict) or any(isinstance(value, dict | list) for value in each.values()):
+            raise InvalidInput.at(name, say("not_a_flat_list", reason=f", and item {number} is not"))
+    header = tuple(dict.fromkeys(chain.from_iterable(objects)))
+    budget.spend(name, cells=max(len(header), ROW_CELLS) * len(objects) - data.count(b",") // 2)
+    rows = [tuple(_json_cell(each.get(key)) for key in header) for each in objects]
+    return Sheet(name, "", [header, *rows], options)
+
+
+def _json_cell(value: str | float | bool | None) -> Cell:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else value
 
 
 def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> Sheet:

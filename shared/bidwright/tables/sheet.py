@@ -25,6 +25,7 @@ class Sheet:
     separator: str = ""
     notes: list[str] = field(default_factory=list)
     serial_zero: date = dates.SERIAL_ZERO  # the day that a workbook counts its dates from
+    earlier_order: DateOrder | None = None  # the order of dates in earlier files from the same source
 
     def place(self, row: int | None = None, position: int | None = None, heading: str = "") -> str:
         """Where something is, in words: projects.xlsx, sheet 'Bids', row 4, column C (price)."""
@@ -42,6 +43,11 @@ class Sheet:
     @cached_property
     def date_order(self) -> DateOrder | None:
         return only(dates.order_shown(self._distinct()))
+
+    @property
+    def stated_order(self) -> DateOrder | None:
+        """The order that a person gave. 'Year first' holds for later files too, as no cell can show it."""
+        return self.options.date_order or ("ymd" if self.earlier_order == "ymd" else None)
 
     def _distinct(self) -> set[Cell]:
         return set(chain.from_iterable(self.rows))

@@ -12,6 +12,9 @@ from tests.tables.support import reread
 ROWS = 80
 INPUTS = ROOT / "tests" / "inputs"
 DAY = np.datetime64("2015-06-30")
+# What only a person can say of `export()`, as keywords and as options.
+SAID = {"statuses": {"blip": "finished", "blop": "running"}, "trust": ["Qc"]}
+ANSWERS = ["--status=blip=finished", "--status=blop=running", "--trust=Qc"]
 
 
 def simulated(seed=0, rows=ROWS, noise=0.15):
@@ -66,6 +69,10 @@ def saved(columns, path):
 
 def intake(columns, suffix=".csv", **keywords):
     return read_training_table(sheets(columns, suffix), **keywords)
+
+
+def answered(columns, **keywords):
+    return intake(columns, **SAID | keywords)
 
 
 def roles(table):

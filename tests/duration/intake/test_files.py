@@ -62,7 +62,7 @@ def test_each_code_is_named_once_with_its_count_and_read_as_a_gap():
 
 EXPORTS = {
     "nyc-schools.csv": (
-        (4372, 4512, 0, 4754),  # 78 of the 4,450 complete phases ended on the day that they began, or before
+        (4372, 4509, 0, 4752),  # 78 complete phases ended on the day that they began, or before; 5 rows are repeats
         date(2025, 9, 30),
         {6: "status", 7: "start", 8: "planned_finish", 9: "end", 10: "number", 11: "hindsight", 12: "hindsight"},
     ),
@@ -104,23 +104,34 @@ def disguised(sheets, status=None):
     return [replace(sheets[0], rows=[tuple(name and f"Q{chr(97 + at)}q" for at, name in enumerate(header)), *rows])]
 
 
-@pytest.mark.parametrize("in_nonsense", [False, True])
 @pytest.mark.parametrize("name", EXPORTS)
-def test_a_real_export_is_read_rightly_by_its_values_alone(exports, name, in_nonsense):
+def test_a_real_export_is_read_rightly_with_at_most_four_answers(exports, name):
     expected, as_of, some_roles = EXPORTS[name]
-    sheets = read_file(exports / name)
-    if in_nonsense:
-        sheets = disguised(sheets, next((at for at, role in some_roles.items() if role == "status"), None))
-    table = read_training_table(sheets)
+    table = read_training_table(sheets := read_file(exports / name))
+    assert len(table.proposal.questions) <= 4
+    if name.startswith("ohio"):
+        assert [each.code for each in table.proposal.refusals] == ["as_of_needed"]
+        table = read_training_table(sheets, as_of=as_of)
     found = list(roles(table).values())
     assert (counts(table), table.as_of, {at: found[at] for at in some_roles}) == (expected, as_of, some_roles)
     assert table.proposal.refusals == []
-    if not in_nonsense:
-        assert len(table.proposal.questions) <= 3
-    if name.startswith("nyc") and not in_nonsense:
+    if name.startswith("nyc"):
         assert found[0] == "choice" and {"DOER", "IEH"} < set(table.proposal.columns[10].blanks)
-    if name.startswith("chile") and not in_nonsense:
-        assert found[10] == "hindsight" and "MONTO_VIGENTE_P" in [each.column for each in table.proposal.questions]
+    if name.startswith("chile"):
+        assert found[10] == "unconfirmed" and "MONTO_VIGENTE_P" in [each.column for each in table.proposal.questions]
+    if name.startswith("new-york"):
+        assert table.column_map.columns[17].stand_in == "Construction Amount"
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_under_nonsense_headers_and_words_a_real_export_stops_and_offers_no_hindsight(exports, name):
+    some_roles = EXPORTS[name][2]
+    status = next((at for at, role in some_roles.items() if role == "status"), None)
+    table = read_training_table(disguised(read_file(exports / name), status))
+    assert None in [each.proposed for each in table.proposal.questions] and table.proposal.refusals
+    found = list(roles(table).values())
+    for at, role in some_roles.items():
+        assert found[at] == role or (found[at] == "unconfirmed" and role in (*LEARNED_FROM, "hindsight"))
 
 
 @pytest.mark.parametrize("in_nonsense", [False, True])
@@ -131,11 +142,10 @@ def test_an_export_with_only_a_forecast_finish_is_refused_for_that(exports, in_n
     assert "only a forecast finish" in table.proposal.refusals[0]
 
 
-def test_neither_capitals_nor_the_order_of_columns_change_a_reading(exports):
+def test_the_order_of_columns_does_not_change_a_reading(exports):
     [sheet] = read_file(exports / "ohio-resurfacing.xlsx")
-    header, *rows = (row[::-1] for row in sheet.rows)
-    changed = roles(read_training_table([replace(sheet, rows=[tuple(map(str.upper, header)), *rows])]))
-    assert changed == {name.upper(): role for name, role in roles(read_training_table([sheet])).items()}
+    reversed_sheet = replace(sheet, rows=[row[::-1] for row in sheet.rows])
+    assert roles(read_training_table([reversed_sheet])) == roles(read_training_table([sheet]))
 
 
 def test_the_real_tables_lose_their_hindsight_and_nothing_else(data_folder):

@@ -21,7 +21,20 @@ from bidwright.duration.views.training_data import proposal_view
 from bidwright.schemas.base import FormField
 from bidwright.store.bundle import Bundle
 from bidwright.tables.writer import write_sheets
-from tests.duration.intake.support import DAY, counts, export, intake, roles, saved, sheets, simulated, without
+from tests.duration.intake.support import (
+    ANSWERS,
+    DAY,
+    INPUTS,
+    answered,
+    counts,
+    export,
+    intake,
+    roles,
+    saved,
+    sheets,
+    simulated,
+    without,
+)
 from tests.support.views import agreed_text
 from tests.tables.support import csv_sheets, faults, the_fault
 
@@ -33,11 +46,7 @@ def quick_fit(monkeypatch, bundle):
 
     def fit(recipe, projects, report):
         recipes.append(recipe)
-        factors = [{"input": field.id, "label": field.id, "share_pct": 50} for field in recipe.fields[-1:]]
         card = bundle.card | {"column_map": recipe.column_map.model_dump(mode="json"), "seed": len(recipes)}
-        card["evaluation"] = card["evaluation"] | {
-            "factors": [*factors, *({**each, "share_pct": 0} for each in card["evaluation"]["factors"])]
-        }
         return Bundle("duration", card, bundle.spec, bundle.graphs)
 
     monkeypatch.setattr(train, "fit", fit)
@@ -45,7 +54,7 @@ def quick_fit(monkeypatch, bundle):
 
 
 def test_the_proposal_shows_roles_values_words_codes_and_counts():
-    table = intake(export())
+    table = answered(export())
     shown = agreed_text(proposal_view(table.proposal))
     finished, running, *_ = counts(table)
     assert all(
@@ -56,7 +65,8 @@ def test_the_proposal_shows_roles_values_words_codes_and_counts():
 
 def test_a_map_comes_back_whole_from_its_workbook_and_from_json():
     for columns in (export(), without(export(), "Qd")):
-        proposal = intake(columns).proposal
+        proposal = intake(columns, ignore=["Qc"]).proposal
+        proposal.columns[1].stand_in = "Qc"
         for data in (write_sheets(map_sheets(proposal), ".xlsx"), proposal.model_dump_json().encode("utf-16")):
             assert read_map("map", data).to_keep() == proposal.to_keep()
     assert (
@@ -70,7 +80,7 @@ def test_a_map_comes_back_whole_from_its_workbook_and_from_json():
 
 def test_a_map_is_obeyed_exactly():
     columns = export()
-    column_map = intake(columns).column_map
+    column_map = answered(columns).column_map
     _, use, cost, status, *_ = column_map.columns
     use.role, cost.kind, status.statuses["blop"] = "ignore", "choice", "cancelled"
     table = intake(columns | {"Qnew": np.arange(120) % 3}, column_map=column_map)
@@ -88,11 +98,11 @@ def test_a_map_is_obeyed_exactly():
 
 
 def test_next_months_new_words_are_named_and_not_guessed():
-    column_map, columns = intake(export()).column_map, export(DAY + 30)
+    column_map, columns = answered(export()).column_map, export(DAY + 30)
     columns["Qd"] = np.where(np.arange(120) < 7, "Completed", columns["Qd"])
     assert "'Completed', in 7 of the rows" in the_fault(read_later_table, sheets(columns), column_map, [])
     questions = intake(columns | {"Qnew": np.arange(120) % 3}, earlier=column_map).proposal.questions
-    assert [(each.column, each.word) for each in questions] == [("Qnew", None), ("Qd", "Completed")]
+    assert [(each.column, each.word) for each in questions] == [("Qd", "Completed")]
     assert "no such column" in the_fault(read_later_table, sheets(without(export(), "Qd")), column_map, [])
 
 
@@ -128,9 +138,9 @@ def test_a_model_with_no_map_records_the_documented_layout():
 def test_an_export_becomes_a_model_that_reads_the_next_one_with_no_options(cli, store, tmp_path):
     first, later = saved(export(), tmp_path / "june.csv"), export(DAY + 200)
     refused = cli("duration", "train", first, "--name", "ours")
-    assert refused.exit_code == 3 and f"train {first} --name ours --yes" in refused.stderr
+    assert refused.exit_code == 3 and f"train {first} --name ours --status blip=MEANING" in refused.stderr
     assert "What does 'blop' mean" in refused.stderr and store.registry.versions("ours") == []
-    cli("duration", "columns", first, "--out", tmp_path / "map.xlsx")
+    cli("duration", "columns", first, "--out", tmp_path / "map.xlsx", *ANSWERS)
     card = json.loads(
         cli("duration", "train", first, "--name", "ours", "--columns", tmp_path / "map.xlsx", "--json").stdout
     )
@@ -147,14 +157,18 @@ def test_an_export_becomes_a_model_that_reads_the_next_one_with_no_options(cli, 
     assert json.loads(cli("duration", "columns", first, "--model", "ours", "--json").stdout)["questions"] == []
 
 
-def test_a_terminal_is_asked_the_open_questions_and_then_about_the_heaviest_inputs(quick_fit, tmp_path, monkeypatch):
+def test_a_terminal_is_asked_the_open_questions(quick_fit, tmp_path, monkeypatch):
+    def train(path, *answers):
+        arguments = ["duration", "train", str(path), "--name", path.stem]
+        assert click.testing.CliRunner().invoke(bidwright, arguments, "\n".join(answers) + "\n").exit_code == 0
+        return quick_fit[-1]
+
     monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda _: True)
-    answers = ["", "", "3", "n", "y"]  # the end; blip; blop is cancelled; then Qc, and Qb
-    arguments = ["duration", "train", str(saved(export(), tmp_path / "june.csv")), "--name", "ours"]
-    result = click.testing.CliRunner().invoke(bidwright, arguments, "\n".join(answers) + "\n", catch_exceptions=False)
-    assert result.exit_code == 0
-    assert [[field.id for field in each.fields] for each in quick_fit] == [["Qb", "Qc"], ["Qb"]]
-    assert quick_fit[-1].column_map.having("status")[0].statuses["blop"] == "cancelled"
+    # The end; blip, which has no default; blop is cancelled; Qc is an input.
+    recipe = train(saved(export(), tmp_path / "june.csv"), "", "", "1", "3", "1")
+    assert [field.id for field in recipe.fields] == ["Qb", "Qc"]
+    assert recipe.column_map.having("status")[0].statuses == {"blip": "finished", "blop": "cancelled"}
+    assert train(INPUTS / "year-first-dates.csv", "3").column_map.date_order == "ymd"
 
 
 @pytest.mark.parametrize(
@@ -185,7 +199,7 @@ def test_a_later_export_leaves_the_first_inputs_and_a_person_can_correct_them(cl
         receipt = cli("duration", "record", saved(columns, tmp_path / "next.csv"), "--model", "ours").stdout
         return receipt, {each.id: each.project["inputs"].get("Qc") for each in store.records.current("ours")}
 
-    cli("duration", "train", saved(export(), tmp_path / "june.csv"), "--name", "ours", "--yes")
+    cli("duration", "train", saved(export(), tmp_path / "june.csv"), "--name", "ours", "--yes", *ANSWERS)
     _, first = record(export())
     receipt, later = record(export(DAY + 200) | {"Qc": np.full(120, 7)})
     assert "'Qc' has changed" in receipt and later == {name: cost or 7 for name, cost in first.items()}
@@ -193,7 +207,7 @@ def test_a_later_export_leaves_the_first_inputs_and_a_person_can_correct_them(cl
 
 
 def test_a_new_status_word_is_explained_once(cli, store, quick_fit, tmp_path):
-    cli("duration", "train", saved(export(), tmp_path / "june.csv"), "--name", "ours", "--yes")
+    cli("duration", "train", saved(export(), tmp_path / "june.csv"), "--name", "ours", "--yes", *ANSWERS)
     columns = export()
     path = saved(columns | {"Qd": np.where(columns["Qd"] == "blop", "Ongoing", columns["Qd"])}, tmp_path / "july.csv")
     record = ["duration", "record", path, "--model", "ours"]
@@ -228,9 +242,10 @@ def test_the_routes_propose_and_record(api, cli, tmp_path):
     path = saved(export(), tmp_path / "june.csv")
     proposal = api.post("/v1/duration/columns", files={"file": (path.name, path.read_bytes())})
     assert proposal.text == cli("duration", "columns", path, "--json").stdout.strip()
-    form = {"file": (path.name, path.read_bytes()), "columns": ("map.json", proposal.content)}
+    column_map = cli("duration", "columns", path, "--json", *ANSWERS).stdout
+    form = {"file": (path.name, path.read_bytes()), "columns": ("map.json", column_map)}
     receipt = api.post("/v1/duration/records", data={"model": "works"}, files=form).json()
-    assert receipt["added"] + receipt["corrected"] == sum(counts(intake(export()))[:2])
+    assert receipt["added"] + receipt["corrected"] == sum(counts(answered(export()))[:2])
     assert api.post("/v1/duration/columns", files={"columns": form["columns"]}).status_code == 422
 
 

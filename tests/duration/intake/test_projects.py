@@ -54,6 +54,7 @@ def test_impossible_rows_are_reported_by_number():
 def test_a_repeated_row_is_dropped_unless_it_could_be_another_project_or_contract():
     doubled = {name: np.append(values, values[:1]) for name, values in simulated().items()}
     assert left_out(intake(without(doubled, "id"))) == {ROWS + 2: "duplicate"}
+    doubled["duration_days"][-1] += 1
     assert left_out(intake(doubled)) == {2: "duplicate"}
     doubled["cost"][-1] += 1000
     assert len(intake(doubled)) == ROWS + 1
@@ -89,7 +90,7 @@ def test_a_report_that_names_only_its_month_closes_it():
     assert [str(each.reported_on) for each in first.all_reports] == ["2020-03-31", "2020-06-30"]
 
 
-def test_reports_are_found_under_any_names_and_what_changes_between_them_is_hindsight():
+def test_reports_are_found_under_any_names_and_what_changes_between_them_is_not_used():
     columns = simulated(rows=40)
     turn = np.tile([1, 2, 3], 40)
     start, days = np.repeat(columns["start_date"], 3), np.repeat(columns["duration_days"], 3)
@@ -100,9 +101,10 @@ def test_reports_are_found_under_any_names_and_what_changes_between_them_is_hind
             "Qc": np.repeat(columns["use"], 3),
             "Qd": start + 30 * turn,
             "Qe": start,
-            "Qf": start + days.astype(int),
+            "Qf": start + days.astype(int),  # filled in afterwards, so that a steady column shows nothing
             "Qg": 1000 * turn + np.arange(120),
-        }
+        },
+        as_of=date(2020, 1, 1),
     )
-    assert list(roles(table).values()) == ["id", "number", "choice", "reported_on", "start", "end", "hindsight"]
+    assert list(roles(table).values()) == ["id", "unconfirmed", "choice", "reported_on", "start", "end", "unconfirmed"]
     assert counts(table) == (40, 0, 0, 0)

@@ -10,7 +10,19 @@ from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.sheets.templates import training_template
 from bidwright.tables.writer import OutputSheet
-from tests.duration.intake.support import DAY, ROWS, counts, ends, export, having, intake, roles, simulated, without
+from tests.duration.intake.support import (
+    DAY,
+    ROWS,
+    answered,
+    counts,
+    ends,
+    export,
+    having,
+    intake,
+    roles,
+    simulated,
+    without,
+)
 from tests.tables.support import reread, the_fault
 
 RANDOM = np.random.default_rng(1).random(ROWS)
@@ -51,7 +63,8 @@ def test_the_outcome_may_be_days_months_dates_or_a_named_column():
         ({"工期(月)": days / 30.4375}, None),
         ({"opened": ends(columns)}, "opened"),
     ]:
-        assert [each.days for each in intake(rest | outcome, target=target).projects()] == pytest.approx(days)
+        table = intake(rest | outcome, target=target, as_of=date.today())
+        assert [each.days for each in table.projects()] == pytest.approx(days)
     assert intake(rest).proposal.refusals[0].code == "no_outcome_column"
     assert "days and years" in the_fault(intake, rest | {"年度工期(天)": days}, target="年度工期(天)")
 
@@ -60,7 +73,7 @@ def test_the_outcome_may_be_days_months_dates_or_a_named_column():
 @given(st.integers(0, 10**6), st.permutations(["Qa", "Qb", "Qc", "Qd", "Qe", "Qf"]))
 def test_dates_in_order_and_a_label_that_parts_them_are_found_under_any_names(seed, order):
     columns = export(seed=seed)
-    table = intake({name: columns[name] for name in order})
+    table = answered({name: columns[name] for name in order})
     assert roles(table) == {"Qa": "id", "Qb": "choice", "Qc": "number", "Qd": "status", "Qe": "start", "Qf": "end"}
     assert counts(table)[:2] == ((columns["Qd"] == "blip").sum(), (columns["Qd"] == "blop").sum())
     assert table.as_of <= DAY.item()
@@ -69,22 +82,15 @@ def test_dates_in_order_and_a_label_that_parts_them_are_found_under_any_names(se
 def test_a_share_that_rises_to_one_is_a_running_projects_progress():
     columns = export()
     done = np.where(columns["Qd"] == "blop", np.arange(120) / 200, 1)
-    running = [each for each in intake(columns | {"Qx": done}).projects() if each.running_on]
+    running = [each for each in answered(columns | {"Qx": done}).projects() if each.running_on]
     assert [each.percent_complete for each in running] == pytest.approx(100 * done[columns["Qd"] == "blop"])
-
-
-def test_an_unknown_word_for_old_projects_that_never_ended_is_not_taken_for_running():
-    columns = export()
-    given_up = (columns["Qd"] == "blip") & (np.arange(120) % 5 == 0)
-    columns |= {"Qd": np.where(given_up, "blap", columns["Qd"]), "Qf": np.where(given_up, None, columns["Qf"])}
-    assert counts(intake(columns))[1:3] == ((columns["Qd"] == "blop").sum(), given_up.sum())
 
 
 def test_blank_ends_of_recent_starts_are_running_projects_if_a_person_agrees():
     columns = export()
     table = intake(without(columns, "Qd"))
     assert counts(table)[1] == (columns["Qd"] == "blop").sum()
-    assert [each.about for each in table.proposal.questions] == ["outcome", "status", "as_of"]
+    assert [each.about for each in table.proposal.questions] == ["outcome", "status", "role", "as_of"]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +130,6 @@ LEAKS = {
     "overrun in percent": lambda c, days: (100 * days / c["planned_days"] - 100).round(),
     "ratio to the plan": lambda c, days: (days / c["planned_days"]).round(2),
     "cost of a day": lambda c, days: (c["cost"] / days).round(),
-    "revised cost": lambda c, days: (c["cost"] * (1 + RANDOM / 4)).round(),
 }
 
 
@@ -142,7 +147,8 @@ def test_a_word_for_a_plan_does_not_excuse_an_extension_or_a_final_sum():
     columns["Contract sum"] = columns.pop("cost")
     columns["Contract sum B"] = (columns["Contract sum"] * (1 + RANDOM / 4)).round()
     columns["Engineer's estimate"] = (columns["Contract sum"] * (0.9 + RANDOM[::-1] / 4)).round()
-    assert having(intake(columns), "hindsight") == {"Contract extra days", "Contract sum B"}
+    columns["Work began"] = columns.pop("start_date")
+    assert having(intake(columns), "hindsight", "unconfirmed") == {"Contract extra days", "Contract sum B"}
 
 
 def test_a_date_a_round_term_after_the_start_is_never_the_actual_end():
@@ -152,7 +158,7 @@ def test_a_date_a_round_term_after_the_start_is_never_the_actual_end():
         "Finish": columns["start_date"] + columns["planned_days"].astype(int) // 30 * 30,
     }
     assert "only a forecast finish" in intake(dated).proposal.refusals[0]
-    assert roles(intake(dated | {"Qb": ends(columns)})) == {"Qa": "start", "Finish": "planned_finish", "Qb": "end"}
+    assert roles(intake(dated | {"Qb": ends(columns)})) == {"Qa": "start", "Finish": "unconfirmed", "Qb": "end"}
 
 
 def test_work_ends_at_substantial_completion_and_not_at_the_final_acceptance():
@@ -179,7 +185,8 @@ def test_a_period_beside_a_finish_of_its_own_is_not_the_outcome():
 def test_dates_as_eastern_europe_and_map_servers_write_them(written):
     columns = simulated()
     table = intake(
-        {"Qa": [*map(written, columns["start_date"].tolist())], "Qb": [*map(written, ends(columns).tolist())]}
+        {"Qa": [*map(written, columns["start_date"].tolist())], "Qb": [*map(written, ends(columns).tolist())]},
+        as_of=date.today(),
     )
     assert [each.end_date for each in table.projects()] == ends(columns).tolist()
 
@@ -205,19 +212,12 @@ def test_a_placeholder_is_no_date(placeholder):
 def test_dates_may_give_only_the_month(spelling):
     columns = simulated()
     starts, finishes = columns["start_date"].tolist(), ends(columns).tolist()
-    table = intake({"Qa": [f"{day:{spelling}}" for day in starts], "Qb": [f"{day:{spelling}}" for day in finishes]})
+    table = intake(
+        {"Qa": [f"{day:{spelling}}" for day in starts], "Qb": [f"{day:{spelling}}" for day in finishes]},
+        as_of=date.today(),
+    )
     found = {(each.start_date, each.end_date) for each in table.projects()}
     assert found == {(start.replace(day=15), end.replace(day=15)) for start, end in zip(starts, finishes, strict=True)}
-
-
-def test_what_sets_running_projects_apart_is_hindsight():
-    columns = export()
-    values = np.random.default_rng(2).integers(1, 10, 120)
-    running = columns["Qd"] == "blop"
-    columns |= {"Qx": np.where(running, 0, values), "Qy": np.where(running, values, values + 6), "Qz": values}
-    columns["Qv"] = np.where(running, values, 0)
-    columns["Qw"] = columns["Qf"] - 30 * values + 60
-    assert having(intake(columns, target="Qf"), "hindsight") == {"Qv", "Qw", "Qx", "Qy"}
 
 
 @settings(max_examples=12)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bidwright.duration.intake import layout
-from bidwright.duration.intake.profiles import MANY_VALUES, Form, Profile, profile, spread
+from bidwright.duration.intake.profiles import FORMS, MANY_VALUES, Form, Profile, profile, spread
 from bidwright.schemas.column_map import INPUT_ROLES, UNUSED_ROLES, ColumnMap, ColumnQuestion, Kind, MappedColumn, Role
 from bidwright.tables.cells import text
 from bidwright.tables.table import Table
@@ -20,10 +20,14 @@ class Draft:
 
     table: Table
     profiles: list[Profile]
+    given: set[str]
+    """The headers whose roles a person gave."""
     settled: dict[Profile, MappedColumn] = field(default_factory=dict)
     questions: list[ColumnQuestion] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+    """What must be answered or corrected before training."""
     is_documented: bool = False
-    """Whether the outcome stands under the documented headers."""
+    """Whether the outcome stands under the documented headers to the letter, so that the table was prepared for us."""
     is_confirmed: bool = False
     """Whether it began as a map that a person had confirmed."""
 
@@ -41,9 +45,9 @@ class Draft:
     def has_outcome(self) -> bool:
         return layout.has_outcome([each.role for each in self.settled.values()])
 
-    def reread(self, column: Profile, form: Form | None) -> Profile:
-        """Profile a column again, as holding values of this form."""
-        self.profiles[self.profiles.index(column)] = again = profile(column.cells, form)
+    def reread(self, column: Profile, role: Role) -> Profile:
+        """Profile a column again, as holding the values that this role calls for."""
+        self.profiles[self.profiles.index(column)] = again = profile(column.cells, FORMS[role], role)
         return again
 
     def settle(self, column: Profile, role: Role, why: str, **details: Any) -> None:
@@ -54,25 +58,21 @@ class Draft:
             "blanks": [code for code, _ in column.codes.most_common()] if role not in ("id", "status") else None,
         }
         given = {name: value for name, value in details.items() if value is not None}
-        examples = [text(cell)[:_EXAMPLE_LENGTH] for cell in spread(column.cells.distinct, _EXAMPLES)]
+        values = [cell for cell in spread(column.cells.distinct) if text(cell) not in column.codes]
+        examples = [text(cell)[:_EXAMPLE_LENGTH] for cell in spread(values or column.cells.distinct, _EXAMPLES)]
         described: dict[str, Any] = {name: value or None for name, value in found.items()} | given
         described |= {"kind": "choice"} if role == "contractor" else {}
         self.settled[column] = MappedColumn(name=column.name, role=role, why=why, examples=examples, **described)
-
-    def doubt(self, column: Profile, why: str, instead: Role = "input") -> None:
-        """Leave a column out as hindsight, and ask whether it was known at the start."""
-        self.settle(column, "hindsight", why)
-        self.ask_role(column, f"Was '{column.name}' known before the start? {why}", instead)
 
     def ask(self, about: Any, question: str, options: Sequence[str], proposed: str | None, **subject: Any) -> None:
         self.questions.append(
             ColumnQuestion(about=about, text=question, options=[*options], proposed=proposed, **subject)
         )
 
-    def ask_role(self, column: Profile, question: str, other: Role) -> None:
-        """Ask whether a column has the role that it was given, or the `other`."""
-        role = self.settled[column].role
-        self.ask("role", question, [role, other], role, column=column.name)
+    def insist(self, about: Any, question: str, options: Sequence[str], **subject: Any) -> None:
+        """Ask a question that has no safe answer. Nothing is trained until it is answered."""
+        self.ask(about, question, options, None, **subject)
+        self.refusals.append(question)
 
     def ask_which(self, role: Role, question: str, among: Sequence[Profile]) -> None:
         """Ask which of these columns has a role."""

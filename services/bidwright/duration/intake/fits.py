@@ -3,13 +3,12 @@
 import numpy as np
 
 from bidwright.duration.intake.follow_up import Floats
-from bidwright.duration.intake.profiles import FEW_VALUES, MOST, share
+from bidwright.duration.intake.profiles import FEW_VALUES, MANY_VALUES, MOST, share
 
 FEWEST = 20  # projects to judge by
 SIGNIFICANT = 3  # standard errors, since every column of a table is tested
 _OFTEN = 0.15  # of the projects
-# The share of projects that may be in the wrong one of several bands. Two bands fit by chance more easily.
-_MISPLACED, _MISPLACED_OF_TWO = 0.03, 0.0075
+_RIDGE = 0.3
 
 
 def precedence(one: Floats, other: Floats) -> tuple[float, float]:
@@ -22,77 +21,67 @@ def precedence(one: Floats, other: Floats) -> tuple[float, float]:
     return chance, (chance - 0.5) / float(np.sqrt((one.size + other.size + 1) / (12 * one.size * other.size)))
 
 
-def error(days: Floats, *columns: Floats) -> float:
-    """The typical relative error of the best simple fit to the durations: a power law, or a sum with a product."""
-    if not columns:
-        return float(np.median(np.abs(np.log(days / np.median(days)))))
-    terms = [*columns, np.prod(columns, axis=0)] if len(columns) > 1 else list(columns)
-    errors = [_residual(_design(terms) / days[:, None], np.ones_like(days))]
-    if all((each > 0).mean() > MOST for each in columns):
-        rows = np.all([each > 0 for each in columns], axis=0)
-        errors.append(_residual(_design([np.log(each[rows]) for each in columns]), np.log(days[rows])))
-    return min(errors)
-
-
-def elasticity(days: Floats, values: Floats) -> float:
-    """The power of the values that the durations follow: about a third for a cost, and one for a length of time."""
-    rows = values > 0
-    if rows.mean() < MOST or np.ptp(values[rows]) == 0:
-        return np.nan
-    # A slip at either extreme would tilt the whole line.
-    low, high = np.quantile(values[rows], [0.03, 0.97])
-    if low < high:
-        rows &= (low <= values) & (values <= high)
-    return float(np.polyfit(np.log(values[rows]), np.log(days[rows]), 1)[0])
-
-
 def is_put_off(changes: Floats) -> bool:
-    """Whether a date or an amount often stays as it was, and otherwise mostly rises."""
-    changes = changes[~np.isnan(changes)]
+    """Whether a date often stays as it was, and otherwise mostly moves later."""
     return share(changes == 0) > _OFTEN and share(changes > 0) > max(_OFTEN, 2 * share(changes < 0))
 
 
-def discord(one: Floats, other: Floats) -> float:
-    """The share of pairs of projects that `other` ranks the other way round, among the pairs that `one` tells apart."""
-    is_less = one[:, None] < one
-    return float((is_less & (other[:, None] > other)).sum() / max(is_less.sum(), 1))
-
-
-def are_bands(labels: Floats, measure: Floats) -> bool:
-    """Whether the labels are just ranges of `measure`, such as 'short' and 'long'.
-
-    Real kinds of work may also follow a measure, but few projects lie at the border between two kinds. Many lie at the
-    border between two ranges.
-    """
-    order = np.argsort(measure)
-    logs, (levels, codes) = np.log(measure[order]), np.unique(labels[order], return_inverse=True)
-    if not 2 <= len(levels) <= FEW_VALUES:
+def are_ranges(values: Floats, measure: Floats) -> bool:
+    """Whether the values only restate `measure`: in the same order, or as ranges of it, such as 'short' and 'long'."""
+    known = ~np.isnan(values + measure)
+    order = np.lexsort((values[known], measure[known]))
+    values, measure, levels = values[known][order], measure[known][order], len(np.unique(values[known]))
+    if len(values) < FEWEST or levels < 2 or len(np.unique(measure)) < max(levels, FEW_VALUES):
         return False
-    ranks = np.argsort(np.argsort([np.median(logs[codes == code]) for code in range(len(levels))]))[codes]
-    # Each cut is put where it misplaces the fewest projects.
-    cuts = sorted(1 + int(np.argmax(np.cumsum(np.where(ranks < rank, 1, -1)))) for rank in range(1, len(levels)))
-    misplaced = np.mean(np.searchsorted(cuts, np.arange(len(logs)), side="right") != ranks)
-    if misplaced > (_MISPLACED if len(levels) > 2 else _MISPLACED_OF_TWO):
-        return False
-    # The stretch that some projects cover about each cut, and that as many cover amid the band on either side.
-    at_cuts, amid_bands = 0.0, 0.0
-    for low, cut, high in zip([0, *cuts[:-1]], cuts, [*cuts[1:], len(logs)], strict=True):
-        if (reach := min(cut - low, high - cut) // 3) >= 2:
-            at_cut, *amid = (np.ptp(logs[at - reach : at + reach]) for at in (cut, (low + cut) // 2, (cut + high) // 2))
-            at_cuts, amid_bands = at_cuts + at_cut, amid_bands + max(amid)
-    return bool(at_cuts < (1 if misplaced else 1.25) * amid_bands)
+    steps = np.diff(values)
+    if levels > FEW_VALUES:
+        return min(share(steps < 0), share(steps > 0)) < 0.02 and (steps != 0).sum() < 1.1 * levels
+    # Kinds of work may also keep apart, but then few projects lie at the border between two.
+    is_gapless = np.diff(measure)[steps != 0].max() < np.ptp(measure) / 5
+    is_shared = 1 - np.unique(values, return_counts=True)[1].max() / len(values) > _OFTEN
+    return bool((steps != 0).sum() < levels + 0.02 * len(values) and is_gapless and is_shared)
 
 
-def _design(terms: list[Floats]) -> Floats:
-    """The design matrix: a column of ones, and each term scaled to at most 1."""
-    scaled = [term / (np.abs(term).max() or 1) for term in terms]
-    return np.column_stack([np.ones_like(terms[0]), *scaled])
+def label_terms(labels: Floats) -> Floats:
+    """The terms of a regression for a column of labels: whether a project has each of the commonest."""
+    names, counts = np.unique(labels[~np.isnan(labels)], return_counts=True)
+    return np.equal.outer(labels, names[np.argsort(-counts)[:MANY_VALUES]]).astype(np.float64)
 
 
-def _residual(design: Floats, target: Floats) -> float:
-    """The median absolute residual of a least-squares fit, which is repeated without the worst tenth."""
-    used = np.ones(len(target), dtype=np.bool_)
-    for _ in range(3):
-        residuals = np.abs(design @ np.linalg.lstsq(design[used], target[used])[0] - target)
-        used = residuals <= np.sort(residuals)[int(MOST * len(target))]
-    return float(np.median(residuals))
+def number_terms(values: Floats) -> Floats:
+    """The terms of a regression for a column of numbers: its logarithm, its rank, and whether it is given."""
+    known = np.isfinite(values)
+    given = np.sort(values[known]) if known.any() else np.zeros(1)
+    filled = np.where(known, values, np.median(given)).clip(*np.quantile(given, [0.01, 0.99]))
+    logs = np.log(filled) if filled.min() > 0 else np.arcsinh(filled / (np.abs(filled).mean() or 1))
+    terms = np.column_stack([logs, np.searchsorted(given, filled), known])
+    scaled: Floats = (terms - terms.mean(axis=0)) / terms.std(axis=0).clip(min=1e-9)
+    return scaled
+
+
+class QuickFit:
+    """A ridge regression of log durations on some terms, to which others can be added one set at a time."""
+
+    def __init__(self, days: Floats, terms: list[Floats]) -> None:
+        self._design = np.column_stack([np.ones(len(days)), *terms])
+        self._solver = _solver(self._design)
+        logs = np.log(days / np.median(days))
+        self._misses = logs - self._design @ (self._solver @ logs)
+        self._leverage = (self._design * self._solver.T).sum(axis=1)
+        self.error = _error(self._misses, self._leverage)
+
+    def error_with(self, terms: Floats) -> float:
+        """The error with these terms too. Only the part of them that the others do not explain is fitted."""
+        new = terms - self._design @ (self._solver @ terms)
+        solver = _solver(new)
+        return _error(self._misses - new @ (solver @ self._misses), self._leverage + (new * solver.T).sum(axis=1))
+
+
+def _solver(design: Floats) -> Floats:
+    return np.linalg.solve(design.T @ design + _RIDGE * np.eye(design.shape[1]), design.T)
+
+
+def _error(misses: Floats, leverage: Floats) -> float:
+    """The mean miss on a project that is left out of the fit, without the worst tenth."""
+    unseen = np.sort(np.abs(misses) / (1 - leverage).clip(min=0.01))
+    return max(float(unseen[: int(MOST * len(unseen))].mean()), 1e-6)

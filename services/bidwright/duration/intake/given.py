@@ -1,7 +1,7 @@
 """Settles the roles that need no judging: those that a person gave, and those of the documented headers."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from bidwright.duration.intake import layout
 from bidwright.duration.intake.draft import Draft
@@ -9,7 +9,7 @@ from bidwright.duration.intake.factors import factor_named
 from bidwright.duration.intake.profiles import FORMS, Profile, form_of, may_be_serials, profile, share
 from bidwright.duration.intake.timeline import unit_against_dates
 from bidwright.duration.wording import say
-from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
+from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role, Status
 from bidwright.schemas.errors import suggestion
 from bidwright.tables.cells import key
 from bidwright.tables.table import Table
@@ -25,6 +25,8 @@ class Wishes:
     target: str | None = None
     ignore: Collection[str] = ()
     trust: Collection[str] = ()
+    statuses: Mapping[str, Status] = field(default_factory=dict)
+    """What some status words mean. The empty word stands for an empty end."""
     kept: Collection[str] | None = None
     """The factors that a screening kept."""
 
@@ -33,16 +35,19 @@ def start_draft(table: Table, given: Sequence[MappedColumn]) -> Draft:
     """A draft in which the `given` columns are settled, if the table has them, under its spelling of their headers."""
     by_key = {key(each.name): each for each in given}
     entries = [by_key.get(key(column.name)) for column in table.columns]
-    profiles = [profile(column, form_of(entry)) for column, entry in zip(table.columns, entries, strict=True)]
+    profiles = [
+        profile(column, form_of(entry), entry and entry.role)
+        for column, entry in zip(table.columns, entries, strict=True)
+    ]
     if not any(each.form in ("date", "period") for each in profiles) and sum(map(may_be_serials, profiles)) > 1:
         profiles = [profile(each.cells, "date") if may_be_serials(each) else each for each in profiles]
-    draft = Draft(table, profiles)
+    draft = Draft(table, profiles, {each.name for each, entry in zip(profiles, entries, strict=True) if entry})
     for column, entry in zip(profiles, entries, strict=True):
         if entry:
-            details = entry.model_dump(include={"kind", "unit", "statuses", "input"})
+            details = entry.model_dump(include={"kind", "unit", "statuses", "input", "stand_in"})
             details["unit"] = entry.unit or (layout.time_unit(column.cells) if entry.role == "duration" else None)
             blanks = [*(entry.blanks or ()), *(column.codes if entry.role not in ("id", "status") else ())]
-            why = entry.why or "It was confirmed."
+            why = entry.why or "The column map says so."
             draft.settle(column, entry.role, why, **details, blanks=list(dict.fromkeys(blanks)) or None)
     return draft
 
@@ -93,13 +98,14 @@ def settle_documented(draft: Draft) -> None:
         if form not in (None, "label", column.form):
             if column.cells.is_called("start", "end", "period", "duration") and not column.cells.is_blank:
                 continue  # such as the mileposts of a road
-            column = draft.reread(column, form)
+            column = draft.reread(column, role)
         unit = layout.time_unit(column.cells) if role == "duration" else None
         if role == "percent_complete" and column.distinct > 2 and column.values[column.known].max() <= 1:
             unit = None if column.unit else layout.SHARE
         draft.settle(column, role, "Its header names this role.", unit=unit)
     _settle_bare_duration(draft)
-    named = [each for each in draft.having(*OUTCOME_ROLES) if roles.get(each.cells) == draft.settled[each].role]
+    # An agency's own export may well have a "Start Date" and an "End Date".
+    named = [each for each in draft.having(*OUTCOME_ROLES) if each.name in layout.OUTCOME_HEADERS]
     draft.is_documented = layout.has_outcome([draft.settled[each].role for each in named])
 
 

@@ -1,5 +1,6 @@
 """Finds the columns of a table of projects to estimate: by the model's column map, or else by their usual names."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bidwright.duration.intake.layout import NAMES
@@ -8,7 +9,7 @@ from bidwright.duration.intake.rows import as_mapped
 from bidwright.duration.wording import say
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role
-from bidwright.schemas.duration import PLANNED_FINISH
+from bidwright.schemas.duration import PLANNED_FINISH, START_DATE
 from bidwright.tables.cells import key, quoted
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table, field_names
@@ -35,6 +36,8 @@ class Headers:
 
     table: Table
     column_map: ColumnMap
+    matches: Mapping[str, str]
+    """By an input's id, a header under which a person says that this table has it."""
 
     def entry(self, column: Column) -> MappedColumn | None:
         """What the map says of a column."""
@@ -49,8 +52,17 @@ class Headers:
         column = as_mapped(column, entry)
         return column.blanked(_new_codes(column, entry))
 
+    def columns_for(self, field: FormField) -> list[Column]:
+        """An input's own column, and then any that stands in where that is empty."""
+        stand_ins = [each.stand_in for each in self.column_map.columns if each.input_id == field.id]
+        own = self.find(*input_names(field, self.column_map))
+        others = map(self.find, filter(None, [self.matches.get(field.id), *stand_ins]))
+        return list(filter(None, [own, *others]))
+
     def having(self, role: Role) -> list[Column]:
         """The columns that the map gives this role, or else the one that has the role's usual name."""
+        if role == "start" and (column := START_DATE in self.matches and self.find(self.matches[START_DATE])):
+            return [column]
         if found := [column for each in self.column_map.having(role) if (column := self.find(each.name))]:
             return found
         # A name to which the map gives another meaning keeps it, unless it only labels the row or starts the clock.

@@ -25,17 +25,20 @@ Rows = NDArray[np.intp]
 def find_reports(draft: Draft) -> None:
     """Settle the id and the day of report, if rows share a name, differ in one date, and agree in most else."""
     dates, named_day = draft.open("date"), draft.one("reported_on")
+    years = [each for each in draft.open("number", "label") if each.years is not None and not each.names_files]
     keys = draft.having("id") or sorted(filter(_repeats, draft.open("number", "label")), key=_unlike_an_id)
     is_outcome_apart = len(dates) + len(draft.having("start", "end")) > 2 or draft.one("duration", "period")
     days = [each for each in dates if each.says("reported") or is_outcome_apart]
-    days = [named_day] if named_day else sorted(days, key=lambda each: not each.says("reported"))
+    days = [named_day] if named_day else sorted(days, key=lambda each: not each.says("reported")) + years
     for day in [each for each in days if each is named_day or not each.says("start", "end", "award")][:_MOST_TRIED]:
         for name in keys[:_MOST_TRIED]:
             if _are_reports(draft, name, day):
                 if name not in draft.settled:
                     draft.settle(name, "id", "Rows that share it are reports on one project.")
                 if not named_day:
-                    draft.settle(day, "reported_on", "It dates the repeated reports on a project.")
+                    draft.settle(
+                        draft.reread(day, "reported_on"), "reported_on", "It dates the repeated reports on a project."
+                    )
                 return
 
 
@@ -57,40 +60,62 @@ def find_day_of_export(draft: Draft) -> None:
 
 def find_ids(draft: Draft) -> None:
     """Settle each column of identifiers: as part of the project's id if that needs it, and otherwise as ignored."""
+    is_grouped = not (draft.one("reported_on") or draft.is_confirmed) and _find_shared_id(draft)
     given = draft.having("id")
-    is_named = bool(given) and (bool(draft.one("reported_on")) or _uniqueness(given) >= _NEARLY_ALL)
+    is_named = bool(given) and (is_grouped or bool(draft.one("reported_on")) or _uniqueness(given) >= _NEARLY_ALL)
     for column in sorted(draft.open("number", "label"), key=lambda each: -each.distinct):
         if not (why := _why_an_id(column)):
             continue
         is_exact = column.says("id") or column.distinct > _ALL * column.known.sum()
         is_needless = is_named or (not is_exact and bool(ids := draft.having("id")) and _uniqueness(ids) >= _NEARLY_ALL)
         # Next month's export may give a row's number to another project.
-        if is_needless or _counts_rows(column):
+        if is_needless or _counts_rows(column) or column.distinct < _OWN_ID * column.known.sum():
             draft.settle(column, "ignore", why)
         else:
             draft.settle(column, "id", why)
 
 
-def successive_reports(names: list[Profile], day: Profile) -> tuple[Rows, Rows, Floats]:
-    """Pairs of successive reports on a project: the earlier rows, the later rows, and a number for each project."""
+def _find_shared_id(draft: Draft) -> bool:
+    """Settle the id, if a project has a row for each of its places or orders, all with the same start and end."""
+    dates, given = draft.having("start", "end", "period", "duration"), draft.having("id")
+    is_fixed = draft.is_documented or any(each.name in draft.given for each in given)
+    if not draft.one("start", "period"):
+        return False
+    for name in given + sorted([] if is_fixed else draft.open("number", "label"), key=_unlike_an_id):
+        repeats = name.known.sum() - name.distinct
+        # An id may repeat seldom. Anything else must do so too often for chance, and there must be no better name.
+        is_likely = name.says("id") or (not given and repeats > _REPEATED * len(name.values))
+        if not (is_likely and repeats >= _FEWEST_PROJECTS <= name.distinct and share(name.known) > MOST):
+            continue
+        if _uniqueness([name, *dates]) * name.known.sum() - name.distinct < (1 - MOST) * min(repeats, name.distinct):
+            for other in given:
+                draft.settle(other, "ignore", "It numbers the rows of a project.")
+            draft.settle(name, "id", "Rows that share it, a start and an end are one project.")
+            return True
+    return False
+
+
+def successive_reports(names: list[Profile], day: Profile) -> tuple[Rows, Rows]:
+    """Pairs of successive reports on a project: the earlier rows, and the later rows."""
     project = np.unique([each.values for each in names], axis=1, return_inverse=True)[1].ravel()
     order = np.lexsort((day.values, project))
     order = order[names[0].known[order] & day.known[order]]
     follows = project[order[1:]] == project[order[:-1]]
-    return order[:-1][follows], order[1:][follows], project[order[1:]][follows].astype(np.float64)
+    return order[:-1][follows], order[1:][follows]
 
 
 def _are_reports(draft: Draft, name: Profile, day: Profile) -> bool:
     """Whether rows with the same `name` are reports on one project, dated by `day`."""
-    earlier, later, _ = successive_reports([name], day)
+    earlier, later = successive_reports([name], day)
     if len(later) < _REPEATED * len(name.values) or share(day.values[earlier] < day.values[later]) < _NEARLY_ALL:
         return False
     others = [each for each in draft.profiles if each not in (name, day) and each.distinct > 1]
     steady = {each: 1 - share(np.abs(each.values[earlier] - each.values[later]) > 0) for each in others}
     if day.says("reported") or day in draft.settled:
         return any(steady[each] > MOST for each in others if each.distinct > 0.3 * name.distinct)
-    has_one_start = any(steady[each] > MOST for each in others if each.form in ("date", "period"))
-    return has_one_start and float(np.mean(list(steady.values()))) >= _STEADY
+    dates = [each for each in others if each.form in ("date", "period") and steady[each] > MOST]
+    is_steady = bool(dates) and float(np.mean(list(steady.values()))) >= _STEADY
+    return is_steady or any(each.says("start") and each.distinct > 0.3 * name.distinct for each in dates)
 
 
 def _repeats(column: Profile) -> bool:
@@ -111,7 +136,10 @@ def _uniqueness(columns: list[Profile]) -> float:
 
 def _why_an_id(column: Profile) -> str | None:
     rows, distinct = int(column.known.sum()), column.distinct
-    is_named = column.says("id") and not column.says("count", "size", "money", "schedule")
+    is_count = column.says("count") and column.form == "number" and not column.is_coded
+    is_named = column.says("id") and not (is_count or column.says("size", "money", "schedule"))
+    if is_named and distinct > MANY_VALUES and not column.says("category", "title"):
+        return "Its header names an id."
     if distinct < max(2 * _FEWEST_PROJECTS, _OWN_ID * rows) or column.is_worded:
         return None
     if column.form == "label":

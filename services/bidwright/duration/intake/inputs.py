@@ -2,22 +2,21 @@
 
 import numpy as np
 
-from bidwright.duration.intake import hindsight, vocabulary
+from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.draft import Draft, kind_of
-from bidwright.duration.intake.hindsight import Evidence
-from bidwright.duration.intake.layout import SHARE
+from bidwright.duration.intake.evidence import Evidence, names_plan_or_size, why_hindsight
+from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.intake.outcomes import Outcomes
-from bidwright.duration.intake.profiles import FEW_VALUES, MANY_CODES, MANY_VALUES, MOST, Profile, share, year_of
+from bidwright.duration.intake.profiles import MANY_CODES, MANY_VALUES, MOST, Profile, share, year_of
+from bidwright.duration.wording import say
+from bidwright.schemas.column_map import INPUT_ROLES, Role
 
-_FEWEST_VALUES = 3
-# Shares of the projects: the finished are nearly done, and some of the running are not.
-_NAMED_DONE, _DONE, _PART_DONE = 0.6, 0.8, 0.3
-_WHY_AN_INPUT = {
-    "number": "It holds numbers.",
-    "choice": "It holds labels.",
-    "date": "It is a date that was known at the start.",
-    "text": "It is a title or a description, whose words may tell kinds of work apart.",
-}
+_FEWEST_VALUES, _FEWEST_FINISHED = 3, 10
+_STILL_AHEAD = 0.3  # of the running projects: a forecast is often overdue
+_NEAR_THE_END = 0.4  # of the duration
+# Three quarters of the misses are within this share of the duration, for a date that is never late, or is sometimes.
+_JUST_SHORT, _JUST_BESIDE = 0.2, 0.08
+_NEVER, _SELDOM = 0.02, 0.15
 
 
 def find_contractor(draft: Draft) -> None:
@@ -29,31 +28,109 @@ def find_contractor(draft: Draft) -> None:
 
 
 def find_inputs(draft: Draft, outcomes: Outcomes) -> None:
-    """Give every column that is still open a role: input, progress, plan, hindsight or ignore."""
-    evidence = Evidence(outcomes, [])
+    """Give every column that is still open a role, and measure what each unconfirmed one would gain."""
+    evidence = Evidence(draft, outcomes)
     for column in draft.open():
         if why := _why_useless(column, evidence):
             draft.settle(column, "ignore", why)
-        elif _is_percent_complete(column, outcomes):
-            _settle_percent(draft, column, outcomes)
     # The original finish comes before any revised one.
-    for column in sorted(draft.open("date"), key=lambda each: (not each.is_plan, np.nanmean(each.values))):
-        hindsight.judge_later_date(draft, column, evidence)
-    evidence.columns = draft.open() + draft.having("input", "planned_finish")
-    revisions = hindsight.find_revisions(evidence)
-    for column in draft.open():
-        by_values = hindsight.changes_between_reports(draft, column) or revisions.get(column)
-        by_values = by_values or hindsight.by_values(column, evidence)
-        by_header = hindsight.by_header(column)
-        doubt = hindsight.doubt_by_header(column) or _why_a_status(draft, column)
-        if by_header or (by_values and doubt):
-            draft.settle(column, "hindsight", " ".join(filter(None, [by_values, by_header or doubt])))
-        elif why := by_values or doubt:
-            draft.doubt(column, why)
-        elif why := _why_a_calendar(column, evidence):
-            draft.settle(column, "ignore", why)
-        else:
-            draft.settle(column, "input", _WHY_AN_INPUT[kind_of(column)])
+    later = list(filter(evidence.is_later_date, draft.open("date")))
+    for column in sorted(later, key=lambda each: (not each.is_plan, each.values[each.known].mean())):
+        _find_finish(draft, column, evidence)
+    for column, (role, why) in {each: _judge(each, evidence) for each in draft.open()}.items():
+        draft.settle(column, role, why)
+    for column, gain in evidence.gains(draft.having("unconfirmed"), draft.having(*INPUT_ROLES)).items():
+        draft.settled[column].gain_pct = gain
+    _find_stand_in(draft, evidence)
+
+
+def ask_unconfirmed(draft: Draft) -> None:
+    """Ask about each unconfirmed column that is worth it, best first, unless a person has left it so."""
+    forms = {each.name: each.form for each in draft.profiles}
+    for entry in draft.column_map().worth_confirming:
+        if entry.name not in draft.given:
+            asked = say(
+                "known_before",
+                header=entry.name,
+                gain=entry.gain_pct,
+                values="; ".join(entry.examples or ()),
+                why=entry.why,
+            )
+            may_be_plan = forms[entry.name] == "date" and not draft.one("planned_finish")
+            options = [*["planned_finish"] * may_be_plan, "input", "hindsight", "unconfirmed"]
+            draft.ask("role", asked, options, "unconfirmed", column=entry.name)
+
+
+def _judge(column: Profile, evidence: Evidence) -> tuple[Role, str]:
+    """A column's role, with the reason."""
+    if why := why_hindsight(column):
+        return "hindsight", why
+    if column.says("current") and (first := evidence.twin_of(column)) and not first.says("current"):
+        return "hindsight", f"It is a later figure for '{first.name}'."
+    if evidence.gives_duration_away(column):
+        return "hindsight", "It gives the duration away."
+    if why := _why_a_calendar(column, evidence):
+        return "ignore", why
+    if why := evidence.why_doubted(column):
+        return "unconfirmed", why
+    if why := evidence.why_known(column):
+        return "input", why
+    return "unconfirmed", "Nothing shows that it was known before the start."
+
+
+def _find_finish(draft: Draft, column: Profile, evidence: Evidence) -> None:
+    """Settle a date that comes after the start as the expected finish or the planned one, if it is either."""
+    outcomes, reached = evidence.outcomes, evidence.values(column) / evidence.days
+    reached = reached[~np.isnan(reached)]
+    if len(reached) and np.median(reached) < _NEAR_THE_END:
+        return
+    is_kept_up = len(reached) >= _FEWEST_FINISHED and share(reached == 1) > MOST
+    is_revised = is_kept_up or column.says("current") or evidence.changes(column)
+    is_ahead = share((column.values[outcomes.last] > outcomes.starts + outcomes.days)[outcomes.running]) > _STILL_AHEAD
+    if (is_revised or not (len(reached) or column.says("planned"))) and is_ahead and not draft.one("expected_finish"):
+        draft.settle(column, "expected_finish", "It is the finish that is expected for running projects.")
+    elif not column.is_plan and len(reached) >= _FEWEST_FINISHED and (is_kept_up or _is_tied(reached - 1)):
+        draft.settle(column, "hindsight", "It follows the end too closely to be a plan.")
+    elif not (is_revised or draft.one("planned_finish") or evidence.follows_status(column)) and _names_plan(
+        draft, column
+    ):
+        draft.settle(column, "planned_finish", "Its header names a finish, which misses the end as a plan does.")
+        if not column.says("planned") and not draft.is_documented:
+            asked = f"Is '{column.name}' the finish that was promised at the start?"
+            draft.ask("role", asked, ["planned_finish", "hindsight"], "planned_finish", column=column.name)
+
+
+def _names_plan(draft: Draft, column: Profile) -> bool:
+    """Whether a header names the planned finish: in so many words, or as the bare finish beside an actual one."""
+    is_bare = column.says("end") and vocabulary.has_only(column.name, "end", "date")
+    has_actual = any(each.says("actual", "current") for each in draft.having("end"))
+    is_named = names_plan_or_size(column) or (column.is_plan and draft.is_documented)
+    return (is_named or (is_bare and (has_actual or draft.is_documented))) and not column.says("start", "early")
+
+
+def _is_tied(misses: Floats) -> bool:
+    """Whether a date follows the actual end too closely to be a plan. `misses` are shares of the duration.
+
+    It does if it nearly always comes after the end, or is nearly always close to the end without hitting it. A real
+    plan is sometimes met on the very day, and sometimes missed by a good deal.
+    """
+    closeness = _JUST_SHORT if share(misses > 0) < _NEVER else _JUST_BESIDE
+    return share(misses > 0) > MOST or (share(misses == 0) < _SELDOM and np.quantile(np.abs(misses), 0.75) < closeness)
+
+
+def _find_stand_in(draft: Draft, evidence: Evidence) -> None:
+    """Where projects lack the amount until the award, name the one other amount that they have by then."""
+
+    def amounts(*roles: Role) -> dict[Profile, float]:
+        named = [each for each in draft.having(*roles) if each.says("money") and names_plan_or_size(each)]
+        return {each: share(each.known[evidence.not_started]) for each in named if each.name not in draft.given}
+
+    lacking = [each for each, filled in amounts("input").items() if filled < 1 - MOST]
+    filled = [each for each, filled in amounts("input", "ignore", "unconfirmed").items() if filled > 1 - MOST]
+    if len(lacking) == len(filled) == 1:
+        entry = draft.settled[lacking[0]]
+        entry.stand_in = filled[0].name
+        entry.why += f" Until then, estimates read '{entry.stand_in}' in its place."
 
 
 def _why_useless(column: Profile, evidence: Evidence) -> str | None:
@@ -67,6 +144,8 @@ def _why_useless(column: Profile, evidence: Evidence) -> str | None:
         return "It has only one value."
     if column.form == "period":
         return "It is a second period."
+    if column.names_files:
+        return "It names files."
     if kind_of(column) == "choice" and not column.is_worded:
         is_code = column.says("id") or column.is_coded
         if (is_code and column.distinct > MANY_CODES) or (column.distinct > max(MANY_VALUES, 0.8 * column.known.sum())):
@@ -90,35 +169,3 @@ def _why_a_calendar(column: Profile, evidence: Evidence) -> str | None:
     if column.is_worded or share(apart[~np.isnan(apart)] <= 1) > MOST:
         return "It dates the project, as the start does. It would make recent projects look quick."
     return None
-
-
-def _why_a_status(draft: Draft, column: Profile) -> str | None:
-    """The reason to suspect a column of being a status, by its header.
-
-    If the table already has a status, a header such as `Estado` more likely names a region.
-    """
-    if not column.says("status") or column.distinct > FEW_VALUES:
-        return None
-    is_suspect = not draft.one("status") or any(map(vocabulary.meaning, column.label_counts))
-    return "Its header names a status." if is_suspect else None
-
-
-def _is_percent_complete(column: Profile, outcomes: Outcomes) -> bool:
-    """Whether a column is nearly full for finished projects and less for running ones, as the work done is."""
-    if not (full := column.full_mark):
-        return False
-    most, last = np.nanmax(column.values), column.values[outcomes.last]
-    done, under_way = (last[rows & ~np.isnan(last)] for rows in (outcomes.finished, outcomes.kept & outcomes.running))
-    if column.says("progress") and (column.says("rate") or most == full):
-        return share(done >= MOST * full) > _NAMED_DONE or not done.size
-    is_part_done = share(under_way < MOST * full) > _PART_DONE if under_way.size else most == 100
-    return is_part_done and column.distinct > 2 and share(done >= MOST * full) > _DONE
-
-
-def _settle_percent(draft: Draft, column: Profile, outcomes: Outcomes) -> None:
-    has_progress = outcomes.running.any() or draft.one("reported_on")
-    if has_progress and not column.is_plan and not draft.one("percent_complete"):
-        unit = SHARE if column.full_mark == 1 else None
-        draft.settle(column, "percent_complete", "It rises to 100% as a project finishes.", unit=unit)
-    else:
-        draft.settle(column, "hindsight", "It says how much of the work is done.")

@@ -34,6 +34,7 @@ NAMES: dict[Role, tuple[str, ...]] = {
     "expected_finish": ("expected_finish",),
     "planned_finish": ("planned_finish",),
 }
+OUTCOME_HEADERS = (START_DATE, "end_date", "duration_days", "duration_months")
 DAYS_IN = {
     "days": 1.0,
     "weeks": 7.0,
@@ -111,7 +112,7 @@ def project_table(sheets: Sequence[Sheet], column_map: ColumnMap | None, names: 
 def lend_habits(column_map: ColumnMap | None, sheet: Sheet) -> None:
     """Give a sheet the map's order of dates and decimal mark, where it does not show its own."""
     if column_map:
-        sheet.date_order = sheet.date_order or column_map.date_order
+        sheet.earlier_order = column_map.date_order
         sheet.decimal_mark = sheet.decimal_mark or column_map.decimal
 
 

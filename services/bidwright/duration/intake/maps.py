@@ -32,8 +32,8 @@ def obey(table: Table, column_map: ColumnMap, wished: Sequence[MappedColumn]) ->
     for column, entry in draft.settled.items():
         if key(column.name) in exact:
             entry.blanks = exact[key(column.name)].blanks
-        if entry.role == "status":
-            entry.status_counts = dict(column.label_counts.most_common())
+        if entry.stand_in:
+            entry.stand_in = next(iter(given.headers_named(table, [entry.stand_in], "stand_in")), None)
     _pass_over_new(draft)
     return draft
 
@@ -80,7 +80,10 @@ def read_later_table(
     note_codes(draft)
     rows = Rows.read(table, draft.column_map())
     table.log.raise_faults()
-    return ProjectTable.read(read_outcomes(rows, as_of), draft.column_map(), {each.id: each for each in inputs})
+    outcomes = read_outcomes(rows, as_of)
+    if outcomes.day_question:
+        raise InvalidInput.at("as_of", outcomes.day_question)
+    return ProjectTable.read(outcomes, draft.column_map(), {each.id: each for each in inputs})
 
 
 def check_roles(draft: Draft) -> None:

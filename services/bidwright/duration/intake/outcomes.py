@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.follow_up import Floats, Mask
-from bidwright.duration.intake.profiles import share
-from bidwright.duration.intake.rows import Rows
+from bidwright.duration.intake.profiles import MATTERS, share
+from bidwright.duration.intake.rows import UNKNOWN, Rows
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.column_map import Counts, LeftOut
@@ -25,7 +26,6 @@ MIN_FINISHED = 30  # projects, to learn from
 _ROWS_LISTED = 50
 # An end that is still to come is taken for a slip if it implies this many times the longest finished project.
 _BELIEVABLE = 3
-NEARLY_DONE = 90  # percent: finished work is often not booked as the full 100
 _FEWEST_EXPECTED = 3  # ends, to be no slips
 
 
@@ -49,6 +49,8 @@ class Outcomes:
     as_of: date | None = None
     is_day_inferred: bool = False
     """Whether some project counts as running until an `as_of` that nobody gave."""
+    day_question: str | None = None
+    """Set if nobody gave the day, and it decides whether many projects have finished."""
     left_out: list[LeftOut] = field(default_factory=list)
 
     @property
@@ -92,6 +94,8 @@ def read_outcomes(rows: Rows, as_of: date | None) -> Outcomes:
     if as_of and as_of > date.today():
         raise InvalidInput.at("as_of", say("as_of_in_future", day=as_of))
     outcomes = _as_written(rows, as_of)
+    if joined := [each for each in outcomes.reports if len(each) > 1 and not _are_reports(rows, each)]:
+        rows.table.log.note(say("rows_joined", rows=sum(map(len, joined)), projects=len(joined)))
     _see_as_of(outcomes, as_of)
     return outcomes
 
@@ -107,7 +111,8 @@ def _as_written(rows: Rows, as_of: date | None) -> Outcomes:
     """Group the rows into projects, tell the running from the finished, and leave out those that cannot be used."""
     today = date.today().toordinal()
     reports = _by_project(rows, as_of.toordinal() if as_of else today)
-    first, last = (np.array([each[end] for each in reports], dtype=np.intp) for end in (0, -1))
+    last = np.array([each[-1] for each in reports], dtype=np.intp)
+    first = np.array([each[0] if _are_reports(rows, each) else each[-1] for each in reports], np.intp)
     starts = np.array([next((day for row in each if (day := rows.starts[row]) == day), np.nan) for each in reports])
     days = np.where(np.isnan(rows.durations[last]), rows.ends[last] - starts, rows.durations[last])
     statuses, seen, ends = rows.statuses[last], rows.reported[last], starts + days
@@ -116,8 +121,8 @@ def _as_written(rows: Rows, as_of: date | None) -> Outcomes:
     is_to_come = (ends > today) & (days <= _BELIEVABLE * longest) & ~np.isnan(rows.ends[last])
     ends_move = _ends_move(rows, reports)
     is_open = is_to_come | (~np.isnan(seen) & (np.isnan(days) | ((ends > seen) & ends_move)))
-    # Work that is far from done goes on, unless this table leaves the end blank until it is reached.
-    is_short = np.isnan(seen) & (rows.percents[last] < NEARLY_DONE)
+    # Work that is not done goes on, unless this table leaves the end blank until it is reached.
+    is_short = rows.is_short[last] & (np.isnan(seen) | ends_move)
     is_open |= is_short & (np.isnan(days) | (share(np.isnan(days[is_short])) < 0.5))
     running = (statuses == "running") | ((statuses == "") & is_open)
     outcomes = Outcomes(
@@ -126,6 +131,7 @@ def _as_written(rows: Rows, as_of: date | None) -> Outcomes:
 
     outcomes.leave_out(statuses == "cancelled", say("cancelled"))
     outcomes.leave_out((statuses == "not-started") | (starts > today), say("not-started"))
+    outcomes.leave_out(statuses == UNKNOWN, say("no-outcome.unknown"))
     outcomes.leave_out(running & np.isnan(starts), say("no-outcome.running"))
     outcomes.leave_out(~running & np.isnan(days), say("no-outcome"))
     outcomes.leave_out(~running & (days <= 0), say("impossible.not_positive"))
@@ -147,13 +153,24 @@ def latest_day(days: Floats) -> float:
     return float(tail[np.argmax(is_far)] if is_far.any() else tail[-1])
 
 
-def _day_shown(outcomes: Outcomes) -> float:
-    """The table's last report, start or finish, which is the earliest day on which it can have been true."""
-    rows, last, undated = outcomes.rows, outcomes.last, outcomes.undated
-    # Where expected ends stand among the actual ones, an end proves nothing unless its row says that it was reached.
+def _may_be_forecasts(outcomes: Outcomes) -> Mask:
+    """The projects that seem to have finished by their end alone, in a table whose ends may be forecasts.
+
+    They may be if some are surely forecasts, or if the header is not plainly an end's and none is left blank.
+    """
+    rows, last = outcomes.rows, outcomes.last
     is_unsaid = (rows.statuses[last] == "") & ~(rows.percents[last] >= 100)
-    is_mixed = (undated & is_unsaid & ~np.isnan(outcomes.days)).sum() >= _FEWEST_EXPECTED
-    finishes = np.where(is_mixed & is_unsaid & outcomes.kept, outcomes.starts, outcomes.ends)
+    is_mixed = (outcomes.undated & is_unsaid & ~np.isnan(outcomes.days)).sum() >= _FEWEST_EXPECTED
+    is_plain = rows.has_actual_ends or vocabulary.has_only(rows.end_header, "end", "date", "usable")
+    has_blanks = share(np.isnan(rows.ends[last][~np.isnan(outcomes.starts)])) > MATTERS
+    is_unsure: Mask = outcomes.finished & is_unsaid & (is_mixed or not (is_plain or has_blanks))
+    return is_unsure
+
+
+def _day_shown(outcomes: Outcomes) -> float:
+    """The table's last report, start or sure finish, which is the earliest day on which it can have been true."""
+    rows, last, undated = outcomes.rows, outcomes.last, outcomes.undated
+    finishes = np.where(_may_be_forecasts(outcomes), outcomes.starts, outcomes.ends)
     events = np.concatenate([outcomes.starts[undated], finishes])
     shown = latest_day(events) if undated.any() else np.fmax.reduce(events, initial=np.nan)
     return float(min(np.fmax.reduce(rows.reported[last][outcomes.kept], initial=shown), date.today().toordinal()))
@@ -168,7 +185,10 @@ def _see_as_of(outcomes: Outcomes, given: date | None) -> None:
     is_stated = (outcomes.rows.statuses[outcomes.last] == "running").any()
     if not given and is_stated and undated.any() and day <= starts[undated].min():
         raise InvalidInput.at("as_of", say("as_of_needed", rows=row_list(outcomes.numbers(undated))))
-    outcomes.as_of, outcomes.is_day_inferred = date.fromordinal(int(day)), not given and bool(undated.any())
+    unsure = outcomes.finished & (ends > day) & (not given)
+    outcomes.as_of, outcomes.is_day_inferred = date.fromordinal(int(day)), not given and bool((undated | unsure).any())
+    if unsure.sum() > MATTERS * outcomes.kept.sum() and np.isnan(outcomes.rows.reported).all():
+        outcomes.day_question = say("as_of_needed.forecasts", count=unsure.sum(), day=outcomes.as_of)
     outcomes.is_current = outcomes.running & (day >= shown)
     until = np.fmin(np.where(outcomes.running, outcomes.rows.reported[outcomes.last], np.nan), day)
     outcomes.leave_out(starts > until, say("after-as-of", day=outcomes.as_of))
@@ -184,9 +204,11 @@ def _see_as_of(outcomes: Outcomes, given: date | None) -> None:
 def _by_project(rows: Rows, until: int) -> list[list[int]]:
     """The rows of each project, oldest first, without the reports made after `until`.
 
-    Rows under one id are reports on one project if their dates differ, and otherwise several contracts.
+    Rows under one id are reports on one project if their days of report differ. Otherwise they are one project if
+    they share a start and an end (and a phase, if the table has phases), and several contracts if not.
     """
     reported, starts = np.nan_to_num(rows.reported, nan=np.inf).tolist(), np.nan_to_num(rows.starts).tolist()
+    lengths = np.nan_to_num(np.where(np.isnan(rows.durations), rows.ends, rows.durations)).tolist()
     named: dict[Hashable, list[int]] = defaultdict(list)
     for row, name in enumerate(rows.ids):
         named[name or row].append(row)
@@ -195,9 +217,16 @@ def _by_project(rows: Rows, until: int) -> list[list[int]]:
         days = Counter(reported[row] for row in own)
         has_contracts = len({(reported[row], starts[row]) for row in own}) > len(days)
         for row in sorted(own, key=reported.__getitem__):
-            projects[(project, row if len(days) == 1 else starts[row] * has_contracts)].append(row)
+            dates = (starts[row], lengths[row], rows.phases[row]) if starts[row] else row
+            projects[(project, dates if len(days) == 1 else starts[row] * has_contracts)].append(row)
     known = [[row for row in each if not until < reported[row] < np.inf] or each[:1] for each in projects.values()]
-    return sorted(known, key=min)
+    # Of rows that only repeat a project, the first speaks for it, so it stands where the latest report would.
+    return sorted((each if _are_reports(rows, each) else each[::-1] for each in known), key=min)
+
+
+def _are_reports(rows: Rows, own: list[int]) -> bool:
+    """Whether a project's rows are reports from different days."""
+    return len(own) > 1 and bool(rows.reported[own[0]] > 0 and rows.reported[own[0]] != rows.reported[own[-1]])
 
 
 def _ends_move(rows: Rows, reports: list[list[int]]) -> bool:
@@ -205,6 +234,6 @@ def _ends_move(rows: Rows, reports: list[list[int]]) -> bool:
 
     If no end ever differs between two reports on a project, each was filled in afterwards.
     """
-    repeated = [each for each in reports if len(each) > 1]
+    repeated = [each for each in reports if _are_reports(rows, each)]
     ends = np.nan_to_num(rows.ends)
     return not repeated or any(ends[each[0]] != ends[each[-1]] for each in repeated)

@@ -38,6 +38,7 @@ FEW_VALUES = 12
 # With more different values than these, a column that seldom repeats names its rows, and one of codes is no choice.
 MANY_VALUES, MANY_CODES = 20, 50
 MOST = 0.9  # of the rows: the rest may be slips of the pen
+MATTERS = 0.05  # an answer that would move more than this share of the rows is never guessed
 # Serial numbers and postcodes have five digits or more, and differ far less than amounts do.
 _SHORTEST_CODE, _CODE_SPREAD, _LONGEST_AMOUNT = 10_000, 1.6, 1e12
 _MOST_PERCENT = 110  # work is sometimes measured at a little over the whole
@@ -45,6 +46,7 @@ _MOST_PERCENT = 110  # work is sometimes measured at a little over the whole
 _LIKELY_SERIALS = (32_874, 51_136)
 _MONTHS_TRIED, _MID_MONTH = 50, 15
 _YEAR = re.compile(r"\D{0,10}(19[5-9]\d|20\d\d)(?:\.0|年度?|\W?Q[1-4]|[-/]\d\d|[-/]20\d\d)?", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\.(csv|tsv|txt|xls[xm]?|ods|pdf|docx?|json|xml|html?|zip)$", re.IGNORECASE)
 _DAYS_A_YEAR = 365.2425
 
 
@@ -58,6 +60,7 @@ class Profile:
     unit: str | None = None
     codes: Counter[str] = field(default_factory=Counter)
     """The cells that are not of the column's form, each with its count."""
+    dates_reports: bool = False
 
     @property
     def name(self) -> str:
@@ -84,7 +87,7 @@ class Profile:
         values = self._read(cells := self.quiet())
         if cells.log.faults:
             # Either reading of an ambiguous cell will do to judge by. It is reported if the column is used.
-            options = replace(cells.sheet.options, date_order="dmy", decimal="point")
+            options = replace(cells.sheet.options, date_order=cells.sheet.stated_order or "dmy", decimal="point")
             values = np.where(
                 np.isnan(values), self._read(replace(cells, sheet=replace(cells.sheet, options=options))), values
             )
@@ -130,6 +133,17 @@ class Profile:
             is_named = self.says("planned", "forecast", "contract", "award") or {"early", "money"} <= self.hints
         return is_named and not self.says("actual", "current")
 
+    @cached_property
+    def is_flag(self) -> bool:
+        """Whether it holds a yes or a no, or one mark among blanks."""
+        is_yes_or_no = all(vocabulary.is_value(label, "flag") for label in islice(self.label_counts, FEW_VALUES))
+        return self.form == "label" and (self.distinct == 1 or is_yes_or_no)
+
+    @cached_property
+    def names_files(self) -> bool:
+        labels = spread(list(self.label_counts)) if self.form == "label" else []
+        return bool(labels) and all(map(_FILE_NAME.search, labels))
+
     @property
     def is_size(self) -> bool:
         """Whether its header names a size or a sum of money, and not a rate."""
@@ -161,19 +175,23 @@ class Profile:
         cells = cells.blanked(self.codes)
         if self.form == "number":
             return np.array(cells.numbers(self.unit), dtype=np.float64)
-        return ordinals(cells.periods()[1] if self.form == "period" else with_days(cells).dates())
+        return ordinals(
+            cells.periods()[1] if self.form == "period" else with_days(cells, is_report=self.dates_reports).dates()
+        )
 
 
-def profile(cells: Column, form: Form | None = None) -> Profile:
+def profile(cells: Column, form: Form | None = None, role: Role | None = None) -> Profile:
     """Find a column's form, unit and codes. `form` is given where its role or kind is already known."""
-    found = Profile(cells, vocabulary.hints(cells.name))
+    found = Profile(cells, vocabulary.hints(cells.name), dates_reports=role == "reported_on")
     sample = [cell for cell in spread(cells.distinct) if not is_gap(cell)]
     unit = _unit(sample)
     found.form = form or _form(found, sample, unit)
     if found.form == "period":
         found.codes = Counter(text(cell) for cell in cells.cells if not (is_gap(cell) or _is_period(cell)))
-    elif found.form != "label":
-        found.codes = (with_days(found.quiet()) if found.form == "date" else cells).odd_cells(found.form, unit)
+    elif found.form == "date":
+        found.codes = with_days(found.quiet(), is_report=found.dates_reports).odd_cells("date")
+    elif found.form == "number":
+        found.codes = cells.odd_cells("number", unit)
     is_few = len(cells.distinct) - len(found.codes) <= FEW_VALUES
     if not form and found.form == "number" and is_few and found.codes.total() > max(2, 0.05 * len(cells.cells)):
         return profile(cells, "label")
@@ -203,16 +221,28 @@ def has_months(column: Column) -> bool:
 
 
 def with_days(column: Column, *, is_report: bool = False) -> Column:
-    """The column with each month as its 15th or, for a report, as its last day. The current month stops at today."""
-    if not has_months(column):
-        return column
-    column.log.note(say("only_months.report" if is_report else "only_months", header=column.name))
+    """The column with each month as its 15th or, for a report, with each month or year as its last day.
+
+    The current month or year stops at today.
+    """
+    # Among whole dates, only a month in words is surely one: 2010/11 may be a fiscal year.
+    cells = column.distinct if has_months(column) else [cell for cell in column.distinct if _is_named_month(cell)]
     today, days = date.today(), dict[Cell, Cell]()
-    for cell in column.distinct:
+    for cell in cells:
         if first := dates.month_of(cell):
             day = first.replace(day=monthrange(first.year, first.month)[1] if is_report else _MID_MONTH)
             days[cell] = min(day, today) if first <= today else day
+    for cell in column.distinct if is_report else ():
+        if cell not in days and (year := _YEAR.fullmatch(text(cell))) and int(year[1]) <= today.year:
+            days[cell] = min(date(int(year[1]), 12, 31), today)
+    if not days:
+        return column
+    column.log.note(say("only_months.report" if is_report else "only_months", header=column.name))
     return replace(column, cells=[days.get(cell, cell) for cell in column.cells])
+
+
+def _is_named_month(cell: Cell) -> bool:
+    return isinstance(cell, str) and cell[:3].isalpha() and cell[-4:].isdigit()
 
 
 def ordinals(days: Iterable[date | None]) -> Floats:
@@ -246,6 +276,8 @@ def _form(column: Profile, sample: list[Cell], unit: str | None) -> Form:
         return "period"
     if has_months(column.cells) and not column.says("money", "size", "id"):
         return "date"
+    if column.cells.sheet.stated_order == "ymd":
+        figures = [dates.year_first(cell) or cell for cell in figures]
     are_dates = sum(map(dates.is_one, figures))
     is_compact = are_dates > MOST * len(figures) > FEW_VALUES and all(len(text(cell)) > 6 for cell in figures)
     is_named = column.says("date") or (column.says("start", "end") and not column.says("money", "size"))

@@ -98,7 +98,7 @@ def _on_day(rows: Rows, as_of: date | None, *, only_running_are_dated: bool) -> 
         ended_later = ~is_dated & (ends > seen) & np.isin(statuses, ("", "finished"))
         statuses[ended_later] = "running"
         ends[ended_later & (ends <= date.today().toordinal())] = np.nan
-    statuses[(statuses == "") & (ends <= seen)] = "finished"
+    statuses[(statuses == "") & (ends <= seen) & ~rows.is_short] = "finished"
     statuses[(statuses == "") & (is_dated | (np.nan_to_num(rows.percents) != 0))] = "running"
     statuses[(statuses == "running") & (rows.starts > seen)] = "not-started"
     is_under_way = (statuses == "running") & (~np.isnan(rows.starts) | (is_dated & only_running_are_dated))

@@ -13,24 +13,28 @@ from bidwright.duration.intake.factors import ENOUGH_FACTORS, factor_named
 from bidwright.duration.intake.follow_up import FollowUp
 from bidwright.duration.intake.given import Wishes
 from bidwright.duration.intake.identifiers import find_day_of_export, find_ids, find_reports
-from bidwright.duration.intake.inputs import find_contractor, find_inputs
+from bidwright.duration.intake.inputs import ask_unconfirmed, find_contractor, find_inputs
 from bidwright.duration.intake.maps import check_roles, note_codes, obey
 from bidwright.duration.intake.outcomes import MIN_FINISHED, Outcomes, read_outcomes
-from bidwright.duration.intake.profiles import Form, spread
-from bidwright.duration.intake.rows import Rows
-from bidwright.duration.intake.statuses import find_status
+from bidwright.duration.intake.profiles import MATTERS, Form, spread
+from bidwright.duration.intake.rows import UNKNOWN, Rows
+from bidwright.duration.intake.statuses import find_status, settle_words
 from bidwright.duration.intake.table import MAX_TRAINED, ProjectTable
 from bidwright.duration.intake.timeline import find_outcome
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import counted, row_list
 from bidwright.schemas.base import FormField
-from bidwright.schemas.column_map import INPUT_ROLES, ColumnMap, ColumnQuestion, MappedColumn, Proposal
+from bidwright.schemas.column_map import INPUT_ROLES, ColumnMap, MappedColumn, Proposal
 from bidwright.schemas.duration import MAX_INPUTS
 from bidwright.schemas.errors import FieldError, InvalidInput
+from bidwright.schemas.wording import Worded
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import Cell, key
+from bidwright.tables.cells import Cell, Unreadable, key
+from bidwright.tables.parsed import Log
 from bidwright.tables.sheet import Sheet, only
 from bidwright.tables.table import Table
+
+_MOST_CODES = 3  # that have figures, such as 0 or 00/00/00
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class TrainingTable(ProjectTable):
             raise InvalidInput.of([FieldError.at(self.place, each) for each in self.proposal.refusals])
 
 
+@np.errstate(all="ignore")  # a gap is NaN, and so is whatever is worked out from it
 def read_training_table(
     sheets: Sequence[Sheet],
     column_map: ColumnMap | None = None,
@@ -68,18 +73,24 @@ def read_training_table(
     wished = given.wished_columns(table, wishes)
     draft = obey(table, column_map, wished) if column_map else _propose_outcome(table, wished, earlier, wishes)
     check_roles(draft)
-    rows = Rows.read(table, draft.column_map())
+    settle_words(draft, wishes.statuses)
+    rows = Rows.read(table, draft.column_map(), is_draft=True)
     table.log.raise_faults()
     outcomes = read_outcomes(rows, as_of)
     if given.headers_named(table, start, "ignore"):
         _hide_starts(outcomes)
-    progress = draft.having("percent_complete", "expected_finish")  # more may be found among the would-be inputs
-    find_inputs(draft, outcomes)
-    if draft.having("percent_complete", "expected_finish") != progress:
-        outcomes.rows = Rows.read(table, draft.column_map())
+    expected = draft.one("expected_finish")  # it may be found among the would-be inputs
+    find_inputs(draft, _at_face_value(outcomes, as_of) if draft.refusals or outcomes.day_question else outcomes)
+    if draft.one("expected_finish") is not expected:
+        outcomes.rows = Rows.read(table, draft.column_map(), is_draft=True)
     if wishes.kept is not None:
         _keep_factors(draft, wishes.kept)
     factors = _name_factors(draft)
+    if not (column_map or draft.is_documented):
+        ask_unconfirmed(draft)
+    _ask_day(draft, outcomes, is_mapped=bool(column_map))
+    if not column_map:
+        _refuse_unreadable_dates(draft)
     note_codes(draft)
     found = ProjectTable.read(outcomes, draft.column_map(), factors)
     if finished_since is None and known and known.whole_history:
@@ -89,7 +100,7 @@ def read_training_table(
     strays = int(seen.ended_before(since).sum()) if since else 0
     if strays:
         table.log.note(say("finished_too_early", day=since, projects=counted(strays, "project")))
-    order = table.sheet.options.date_order or only(dates.order_shown(_cells(draft, "date")))
+    order = table.sheet.stated_order or only(dates.order_shown(_cells(draft, "date")))
     mark = table.sheet.options.decimal or only(numbers.mark_shown(_cells(draft, "number")))
     proposal = Proposal(
         columns=draft.columns(),
@@ -97,7 +108,7 @@ def read_training_table(
         decimal=mark or (known.decimal if known else None),
         finished_since=since,
         whole_history=finished_since == "all" or None,
-        questions=[] if column_map else _questions(draft, outcomes),
+        questions=draft.questions,
         counts=outcomes.counts,
         as_of=outcomes.as_of,
         left_out=outcomes.left_out,
@@ -123,15 +134,13 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
         draft = given.start_draft(table, [*earlier.columns, *wished])
         draft.is_confirmed = True
         for column in draft.open():
-            draft.settle(column, "ignore", "It is new since the map was confirmed.")
-            draft.ask_role(column, f"'{column.name}' is a new column. Was it known before the start?", "input")
+            draft.settle(column, "unconfirmed", "It is new since the map was confirmed.")
     else:
-        draft.is_documented |= bool(wishes.target) and not draft.open("date")
         find_reports(draft)
         find_outcome(draft)
         find_day_of_export(draft)
     find_contractor(draft)
-    find_status(draft)
+    find_status(draft, wishes.statuses)
     find_ids(draft)
     return draft
 
@@ -184,20 +193,37 @@ def _name_factors(draft: Draft) -> dict[str, FormField]:
     return {factor.id: factor.model_copy(update={"choices": None}) for factor in found.values()}
 
 
-def _questions(draft: Draft, outcomes: Outcomes) -> list[ColumnQuestion]:
-    """The questions to put to a person. In the documented layout, a doubtful column is left out without one."""
-    statuses = [each.name for each in draft.having("status")]
-    questions = [
-        each
-        for each in draft.questions
-        if not (draft.is_documented and each.about == "role") or each.column in statuses
-    ]
+def _at_face_value(outcomes: Outcomes, as_of: date | None) -> Outcomes:
+    """The projects as their dates alone would have them, by which to judge the columns while a question is open."""
+    rows = outcomes.rows
+    by_dates = np.where(np.isnan(rows.ends) & np.isnan(rows.durations), "running", "")
+    statuses = np.where(rows.statuses == UNKNOWN, by_dates, rows.statuses)
+    return read_outcomes(replace(rows, statuses=statuses, table=replace(rows.table, log=Log())), as_of or date.today())
+
+
+def _ask_day(draft: Draft, outcomes: Outcomes, *, is_mapped: bool) -> None:
+    """Ask on what day the table was true, if any project counts as running until then."""
     is_stated = (outcomes.rows.statuses == "running").any() or not draft.is_documented
-    if outcomes.is_day_inferred and is_stated and not draft.is_confirmed:
+    if outcomes.day_question:
+        draft.insist("as_of", outcomes.day_question, [])
+    elif outcomes.is_day_inferred and is_stated and not (draft.is_confirmed or is_mapped):
         day = str(outcomes.as_of)
-        asked = f"On what day was the table true? Its last start or finish is on {day}."
-        questions.append(ColumnQuestion(about="as_of", text=asked, options=[day], proposed=day))
-    return questions
+        draft.ask("as_of", f"On what day was the table true? Its last start or finish is on {day}.", [day], day)
+
+
+def _refuse_unreadable_dates(draft: Draft) -> None:
+    """Refuse to take many different cells with figures for codes, among starts or ends. They are dates of some kind."""
+    for column in draft.having("start", "end"):
+        figures = {code: count for code, count in column.codes.items() if any(map(str.isdigit, code))}
+        if len(figures) > _MOST_CODES and (count := sum(figures.values())) > MATTERS * len(draft.table):
+            entry = draft.settled[column]
+            entry.blanks = [code for code in entry.blanks or () if code not in figures] or None
+            try:
+                dates.readings(next(iter(figures)))
+            except Unreadable as fault:
+                [why] = fault.args
+                worded = say("unreadable_dates", count=count, header=column.name, reason=why)
+                draft.refusals.append(Worded.of(worded, why.code, why.values))
 
 
 def _refusals(draft: Draft, table: ProjectTable, since: date | None, strays: int) -> Iterator[str]:
@@ -205,6 +231,9 @@ def _refusals(draft: Draft, table: ProjectTable, since: date | None, strays: int
     if not draft.has_outcome:
         forecast = draft.one("expected_finish", "planned_finish")
         yield say("only_a_forecast", header=forecast.name) if forecast else say("no_outcome_column")
+        return
+    if draft.refusals:
+        yield from draft.refusals  # the counts wait for these
         return
     outcomes, finished = table.outcomes, table.outcomes.counts.finished
     if finished < MIN_FINISHED:

@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.intake.follow_up import Floats
-from bidwright.duration.intake.layout import DAYS_IN, LONGEST_NAME, NAMES, SHARE, STATUSES
-from bidwright.duration.intake.profiles import form_of, ordinals, with_days
+from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.follow_up import Floats, Mask
+from bidwright.duration.intake.layout import DAYS_IN, LONGEST_NAME, NAMES, OUTCOME_HEADERS, SHARE, STATUSES
+from bidwright.duration.intake.profiles import MANY_VALUES, form_of, ordinals, with_days
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import DAYS_PER_MONTH
@@ -19,6 +20,8 @@ from bidwright.tables.cells import Cell, is_gap, key, quoted
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table
 
+UNKNOWN = "unknown"  # the status of a row whose word nobody has explained
+NEARLY_DONE = 90  # percent: finished work is often not booked as the full 100
 _WORDS_NAMED = 50
 _OWN_WORDS: dict[str, str] = {key(status): status for status in STATUSES} | {"canceled": "cancelled"}
 
@@ -36,16 +39,37 @@ class Rows:
     reported: Floats
     percents: Floats
     expected: Floats
+    phases: Sequence[Cell]
+    """In a table with a row for each phase of a project, each phase has a duration of its own."""
+    end_header: str
+    """The header of the ends, or nothing if the table has none."""
+
+    @property
+    def has_actual_ends(self) -> bool:
+        """Whether the header of the ends says that they happened."""
+        hints = vocabulary.hints(self.end_header)
+        return self.end_header in ("", *OUTCOME_HEADERS) or ("actual" in hints and "forecast" not in hints)
+
+    @property
+    def is_short(self) -> Mask:
+        """Whether each row reports too little of the work done to have finished, whatever its date."""
+        return self.percents < (NEARLY_DONE if self.has_actual_ends else 100)
 
     @classmethod
-    def read(cls, table: Table, column_map: ColumnMap) -> Self:
-        """Read a table by a map that fits it. A status word that the map lacks is a fault, and is never guessed."""
+    def read(cls, table: Table, column_map: ColumnMap, *, is_draft: bool = False) -> Self:
+        """Read a table by a map that fits it.
+
+        A status word that the map lacks is never guessed. It is a fault, unless the map is a draft that asks about it.
+        """
         columns = [(each, cells_of(table, each)) for each in column_map.having(*NAMES)]
+        rows = cls.of(table, columns)
         for mapped, cells in columns:
-            for word in unknown_statuses(mapped, cells)[:_WORDS_NAMED] if mapped.role == "status" else ():
-                why = say("unmapped_status", word=quoted(word), count=cells.cells.count(word))
-                cells.fault(cells.cells.index(word), why)
-        return cls.of(table, columns)
+            if mapped.role == "status" and (unknown := dict.fromkeys(unknown_statuses(mapped, cells))):
+                rows.statuses[[cell in unknown for cell in cells.cells]] = UNKNOWN
+                for word in [] if is_draft else list(unknown)[:_WORDS_NAMED]:
+                    why = say("unmapped_status", word=quoted(word), count=cells.cells.count(word))
+                    cells.fault(cells.cells.index(word), why)
+        return rows
 
     @classmethod
     def of(cls, table: Table, columns: Sequence[tuple[MappedColumn, Column]]) -> Self:
@@ -69,7 +93,9 @@ class Rows:
             where = row_list([table.rows[row] for row in np.flatnonzero(at_odds).tolist()])
             table.log.note(say("dates_against_duration", rows=where))
         reported, expected = days("reported_on"), days("expected_finish")
-        return cls(table, ids, statuses, starts, ends, durations, reported, percents, expected)
+        phases = next((each.cells for each in table.columns if _names_phases(each)), [""] * len(table))
+        end_header = next((mapped.name for mapped, _ in having("end")), "")
+        return cls(table, ids, statuses, starts, ends, durations, reported, percents, expected, phases, end_header)
 
 
 def unknown_statuses(mapped: MappedColumn, cells: Column) -> list[Cell]:
@@ -92,6 +118,12 @@ def as_mapped(column: Column, mapped: MappedColumn) -> Column:
 
 def _column(table: Table, mapped: MappedColumn) -> Column:
     return next(column for column in table.columns if column.name == mapped.name)
+
+
+def _names_phases(column: Column) -> bool:
+    """Whether a column says which phase each row is about, such as the design or the construction."""
+    is_named = vocabulary.hints(column.name) & {"phase", "status", "date", "money", "current"} == {"phase"}
+    return is_named and len(column.distinct) <= MANY_VALUES
 
 
 def _first_given(table: Table, columns: list[Floats]) -> Floats:

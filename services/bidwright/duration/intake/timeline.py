@@ -90,7 +90,7 @@ def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -
     gaps = _gaps(start, end)
     # An actual end is blank while work goes on, and stops at the table's day, as the starts do. A plan runs on.
     has_blanks = share(~end.known[start.known]) > 0.02
-    stops = np.nanquantile(end.values, 0.99) < np.nanmax(start.values) + np.median(gaps) / 4
+    stops = np.quantile(end.values[end.known], 0.99) < start.values[start.known].max() + np.median(gaps) / 4
     # Work is more often late than early.
     lateness = np.mean([share(_gaps(rival, end) > 0) for rival in rivals])
     is_early = any(
@@ -140,7 +140,7 @@ def _is_forecast(draft: Draft, end: Profile) -> bool:
     day, names = draft.one("reported_on"), draft.having("id")
     if not (day and names):
         return False
-    earlier, later, _ = successive_reports(names, day)
+    earlier, later = successive_reports(names, day)
     last = np.setdiff1d(later, earlier)
     is_ahead = share((end.values > day.values)[last][end.known[last]]) > 0.85
     return is_ahead and share(np.abs(end.values[later] - end.values[earlier]) > 0) > 0.05

@@ -5,7 +5,7 @@ import tomllib
 import unicodedata
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 from bidwright.schemas.column_map import Status
 
@@ -23,14 +23,22 @@ def is_title(header: str) -> bool:
     return "title" in said and said.isdisjoint({"contractor", "category", "status"})
 
 
+def has_only(header: str, *groups: str) -> bool:
+    """Whether every word of a header is filler or from these groups. One unknown word may change all its meaning."""
+    words = " ".join(_vocabulary()["header"][group] for group in (*groups, "filler"))
+    # Here a star stands only for an ending, since a compound such as "Mehrkosten" is another word.
+    entries = sorted((entry.lstrip("*").replace("*", r"\w{0,4}") for entry in words.split()), key=len, reverse=True)
+    return not _pattern(" ".join(entries)).sub("", _plain(header)).strip()
+
+
 def time_units(header: str) -> list[str]:
     """The units of time that a header names."""
     return _matching("unit", header)
 
 
-def is_light(label: str) -> bool:
-    """Whether a label is a colour of a traffic light."""
-    return bool(_matching("value", label))
+def is_value(label: str, group: Literal["light", "flag"]) -> bool:
+    """Whether a label is a colour of a traffic light, or a yes or a no."""
+    return bool(_pattern(_vocabulary()["value"][group]).fullmatch(_plain(label)))
 
 
 def meaning(word: str) -> Status | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from bidwright.duration.wording import say
-from bidwright.schemas.column_map import ColumnMap, Kind, Proposal, Role, Status
+from bidwright.schemas.column_map import ColumnMap, Kind, MappedColumn, Proposal, Role, Status
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
 from bidwright.tables.cells import key, quoted
 from bidwright.tables.column import spellings
@@ -19,7 +19,7 @@ from bidwright.tables.writer import Entry, Heading, OutputSheet
 _ROLES, _KINDS = get_args(Role), get_args(Kind)
 _BLANK, _EMPTY = "blank", "(empty)"
 _MEANINGS = (*get_args(Status), _BLANK)
-_SETTINGS = {"date_order": ("dmy", "mdy"), "decimal": ("point", "comma")}
+_SETTINGS = {"date_order": ("dmy", "mdy", "ymd"), "decimal": ("point", "comma")}
 _SINCE, _ALL = "finished_since", "all"
 _SETTINGS_HELP = f"{_SINCE}: the day from which the export keeps finished projects, or {_ALL} if it keeps every one."
 _ROLE_HELP = (
@@ -42,6 +42,8 @@ def map_sheets(proposal: Proposal) -> list[OutputSheet]:
             each.why,
             "; ".join(each.examples or ()),
             each.input,
+            Entry(each.stand_in),
+            each.gain_pct,
         ]
         for each in proposal.columns
     ]
@@ -54,7 +56,7 @@ def map_sheets(proposal: Proposal) -> list[OutputSheet]:
             asked.get((each.name, word)),
         ]
         for each in proposal.columns
-        for word, meaning in (dict.fromkeys(each.blanks or (), _BLANK) | (each.statuses or {})).items()
+        for word, meaning in _meanings(each).items()
     ]
     settings: list[list[str | Entry]] = [
         [name, Entry(getattr(proposal, name), choices)] for name, choices in _SETTINGS.items()
@@ -62,12 +64,23 @@ def map_sheets(proposal: Proposal) -> list[OutputSheet]:
     settings.append([_SINCE, Entry(_ALL if proposal.whole_history else proposal.finished_since)])
     header: list[str | Heading] = [Heading("column", is_text=True), Heading("role", _ROLE_HELP), "kind", "unit"]
     about = [Heading(name, widest=50) for name in ("question", "why", "examples")]
+    more = [
+        Heading("input", "Its id in the model, if not its header."),
+        Heading("stand_in", "A column that estimates read where this one is empty, as before the award."),
+        Heading("gain_pct", "Roughly how much less the error would be with an unconfirmed column."),
+    ]
     meaning = Heading("meaning", "A status, or blank for a code that stands for no value.", _MEANINGS)
     return [
-        OutputSheet("Columns", [*header, *about, Heading("input", "Its id in the model, if not its header.")], columns),
+        OutputSheet("Columns", [*header, *about, *more], columns),
         OutputSheet("Words", [header[0], Heading("word", is_text=True), meaning, "rows", "question"], words),
         OutputSheet("Reading", ["setting", Heading("value", _SETTINGS_HELP)], settings),
     ]
+
+
+def _meanings(column: MappedColumn) -> dict[str, str | None]:
+    """Each of a column's words with its meaning, or with None where a person has yet to say."""
+    unexplained: dict[str, str | None] = dict.fromkeys(column.status_counts or ())
+    return unexplained | dict.fromkeys(column.blanks or (), _BLANK) | (column.statuses or {})
 
 
 def read_map(name: str, data: bytes) -> ColumnMap:
@@ -95,7 +108,7 @@ def _from_workbook(name: str, sheets: list[Sheet]) -> ColumnMap:
     names, roles = table.require("column"), table.require("role")
     values: dict[str, list[Any]] = {"name": names.texts(), "role": roles.choices(spellings(_ROLES))}
     values |= {"kind": kinds.choices(spellings(_KINDS))} if (kinds := table.find("kind")) else {}
-    values |= {field: column.texts() for field in ("unit", "input") if (column := table.find(field))}
+    values |= {field: column.texts() for field in ("unit", "input", "stand_in") if (column := table.find(field))}
     columns = [{field: each[row] for field, each in values.items() if each[row]} for row in range(len(table))]
     content: dict[str, Any] = {"columns": columns}
     if words := sheet("Words", "column", "word", "meaning"):

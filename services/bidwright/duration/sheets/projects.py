@@ -9,6 +9,7 @@ from datetime import date
 from typing import Any
 
 from bidwright.duration.intake import vocabulary
+from bidwright.duration.intake.given import headers_named
 from bidwright.duration.intake.headers import ROLE_NAMES, Headers, input_names
 from bidwright.duration.intake.layout import lend_habits, without_estimates
 from bidwright.duration.intake.profiles import dates_of
@@ -19,7 +20,7 @@ from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, Role
 from bidwright.schemas.duration import BAND_LABELS, MAX_EXPLAINED, PLANNED_FINISH, START_DATE, EstimateRequest
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.schemas.wording import Worded
 from bidwright.tables import dates
 from bidwright.tables.cells import is_gap, key, quoted
@@ -89,20 +90,21 @@ def read_projects(
     as_of: date | None = None,
     only_open: bool = False,
     by: str | None = None,
+    matches: Mapping[str, str] | None = None,
 ) -> ProjectSheet:
     """Read the projects to estimate with a model that has these inputs and this map.
 
     With `only_open`, each project counts once, by its latest report, and not if it is finished or cancelled. Its
-    title is then read too, and its label in the column `by`.
+    title is then read too, and its label in the column `by`. `matches` names, by header, the input that a column gives.
     """
     column_map = column_map or ColumnMap.model_construct(columns=[])
     inputs = [each for each in fields if each.id != START_DATE]
-    table = _find_table(without_estimates(sheets), inputs, column_map)
-    headers = Headers(table, column_map)
+    table = _find_table(without_estimates(sheets), inputs, column_map, list(matches or ()))
+    headers = Headers(table, column_map, _matched(table, fields, column_map, matches or {}))
     own = OwnSheet(next(sheet for sheet in sheets if sheet.name == table.sheet.name), table.header_row)
     found = ProjectSheet(table, places_of_rows(table, "projects"), own)
     for each in inputs:
-        if column := headers.find(*input_names(each, column_map)):
+        for column in headers.columns_for(each):
             _add_input(found, each, column)
     for column in headers.having("planned_finish"):
         _add_input(found, FormField(id=PLANNED_FINISH, label="", kind="date"), column)
@@ -121,7 +123,7 @@ def read_projects(
 
     found.kept = _open_rows(table, progress) if only_open else range(len(table))
     own.rows = [table.rows[index] for index in found.kept]
-    own.remarks = {row: say("row_not_estimated", what=what) for row, what in table.left_out.items()}
+    own.remarks |= {row: say("row_not_estimated", what=what) for row, what in table.left_out.items()}
     _remark_on_statuses(found, progress)
     if plan := column_map.planned_finish:
         _drop_lapsed_plans(found, plan if plan in found.inputs.columns else PLANNED_FINISH)
@@ -160,8 +162,9 @@ def _drop_lapsed_plans(found: ProjectSheet, name: str) -> None:
     _remark(found, lapsed, say("lapsed_plan"))
 
 
-def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map: ColumnMap) -> Table:
+def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map: ColumnMap, more: list[str]) -> Table:
     names = [name for each in inputs for name in input_names(each, column_map)]
+    names += [*more, *(each.stand_in for each in column_map.columns if each.stand_in)]
     names += [*ROLE_NAMES["start"], *([] if inputs else ROLE_NAMES["id"])]
     names += [each.name for each in column_map.having("start", "period")]
     wanted = f"any input of the model ({', '.join([*(each.id for each in inputs[:30]), START_DATE])})"
@@ -170,9 +173,29 @@ def _find_table(sheets: Sequence[Sheet], inputs: Sequence[FormField], column_map
     return table.with_twins(names + [each.name for each in column_map.columns])
 
 
+def _matched(
+    table: Table, fields: Sequence[FormField], column_map: ColumnMap, matches: Mapping[str, str]
+) -> dict[str, str]:
+    """The table's header for each input that a person has matched to one, by the input's id."""
+    ids = {key(name): each.id for each in fields for name in input_names(each, column_map)}
+    for name in matches.values():
+        if key(name) not in ids:
+            table.log.fault(name, say("unknown_input", hint=suggestion(name, ids.values())))
+    headers = headers_named(table, matches, "match")
+    table.log.raise_faults()
+    return {ids[key(name)]: header for header, name in zip(headers, matches.values(), strict=True)}
+
+
 def _add_input(found: ProjectSheet, wanted: FormField, column: Column) -> None:
-    values = found.inputs.columns[wanted.id] = column.values(wanted)
-    found.places.listed[f"projects[].inputs.{wanted.id}"] = column.place
+    """Read an input from a column. If it already has one, this stands in where that is empty."""
+    values, path = column.values(wanted), f"projects[].inputs.{wanted.id}"
+    own, own_place = found.inputs.columns.get(wanted.id), found.places.listed.get(path)
+    found.inputs.columns[wanted.id], found.places.listed[path] = values, column.place
+    if own and own_place:
+        found.inputs.columns[wanted.id] = [new if old is None else old for old, new in zip(own, values, strict=True)]
+        found.places.listed[path] = lambda at: column.place(at) if own[at] is None else own_place(at)
+        used = [at for at, value in enumerate(values) if value is not None and own[at] is None]
+        _remark(found, used, say("stand_in_used", header=column.name, input=wanted.id))
     if wanted.kind in ("number", "date"):
         found.own.read.append((column, values))
 

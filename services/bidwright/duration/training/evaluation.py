@@ -15,6 +15,7 @@ from bidwright.duration.training.sample import History, Sample
 from bidwright.duration.training.stage import FittedGraph
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import counted, day
+from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import BAND_LABELS
 from bidwright.schemas.duration_card import (
     BandScores,
@@ -112,7 +113,9 @@ def _chart(actual: Floats, estimate: Floats, weights: Floats) -> list[ChartPoint
     return points
 
 
-def findings(history: History, sample: Sample, stages: Mapping[str | None, DurationEvaluation]) -> list[CardFinding]:
+def findings(
+    history: History, sample: Sample, stages: Mapping[str | None, DurationEvaluation], column_map: ColumnMap | None
+) -> list[CardFinding]:
     """All the findings of a card, gravest first.
 
     `stages` are by name, with the fullest last. The only stage of a plain model has no name.
@@ -124,7 +127,14 @@ def findings(history: History, sample: Sample, stages: Mapping[str | None, Durat
         *(found for name, each in stages.items() for found in _against_baselines(each, name)),
         *_about_history(history, fullest),
         *_cautions(sample, fullest),
+        *_unconfirmed(column_map),
     ]
+
+
+def _unconfirmed(column_map: ColumnMap | None) -> Iterator[CardFinding]:
+    if column_map and (columns := column_map.worth_confirming):
+        named = ", ".join(f"'{each.name}' ({each.gain_pct:.0f}%)" for each in columns)
+        yield CardFinding.of(say("unconfirmed_columns", columns=named))
 
 
 def warnings(evaluation: DurationEvaluation, stage: str | None = None) -> Iterator[CardFinding]:

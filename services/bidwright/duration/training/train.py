@@ -229,5 +229,5 @@ def _card(recipe: Recipe, history: History, stages: dict[str, FittedStage]) -> M
         column_map=recipe.column_map,
         evaluation=evaluations[MAIN_GRAPH],
         stages=stage_cards,
-        findings=findings(history, main.data.sample, named or {None: evaluations[MAIN_GRAPH]}),
+        findings=findings(history, main.data.sample, named or {None: evaluations[MAIN_GRAPH]}, recipe.column_map),
     )

@@ -2,7 +2,7 @@
 
 from bidwright.presentation.blocks import Decision, Note, Noted, Points, Section, Table, View, findings
 from bidwright.presentation.figures import amount, day, number, row_list
-from bidwright.schemas.column_map import ColumnQuestion, LeftOut, MappedColumn, Proposal, Role
+from bidwright.schemas.column_map import WORTH_ASKING_PCT, ColumnQuestion, LeftOut, MappedColumn, Proposal, Role
 from bidwright.schemas.duration import DurationOutcome, DurationOutcomes
 from bidwright.schemas.screening import ScreenedFactor, ScreeningResult
 from bidwright.tables.writer import OutputSheet
@@ -44,12 +44,12 @@ def proposal_view(proposal: Proposal) -> View:
     ]
     tone = "bad" if proposal.refusals else "doubt" if proposal.questions else "good"
     statuses = [
-        [each.name, word or "(empty)", meaning, number((each.status_counts or {}).get(word))]
+        [each.name, word or "(empty)", meaning or "not known", number((each.status_counts or {}).get(word))]
         for each in proposal.columns
-        for word, meaning in (each.statuses or {}).items()
+        for word, meaning in (dict.fromkeys(each.status_counts or ()) | (each.statuses or {})).items()
     ]
     columns = Table(["Column", "Role", "Some values", "Why"], list(map(_column, proposal.columns)))
-    reminder = "Every input must have been known before the start. A column in doubt is left out as hindsight."
+    reminder = "Every input must have been known before the start. An unconfirmed column is not used until you say so."
     return View(
         "Columns of a table",
         [
@@ -73,6 +73,7 @@ def left_out_text(left_out: LeftOut) -> str:
 
 def _column(column: MappedColumn) -> list[str | Noted]:
     role = f"input: {column.kind}" if column.role == "input" else column.role
+    role += f": {column.gain_pct:.0f}% to gain" if (column.gain_pct or 0) >= WORTH_ASKING_PCT else ""
     return [column.name, role, "; ".join(column.examples or ()), column.why]
 
 

@@ -1,0 +1,253 @@
+"""The evidence that a column was known before the start, or that it was not.
+
+A model that learned from hindsight would look excellent, and be useless. There is always a new kind of it, so a number,
+a date or a flag needs evidence in its favour. Each `why` gives its reason, or None.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from bidwright.duration.intake import fits, vocabulary
+from bidwright.duration.intake.draft import Draft, kind_of
+from bidwright.duration.intake.factors import factor_named
+from bidwright.duration.intake.fits import FEWEST, QuickFit
+from bidwright.duration.intake.follow_up import Floats, Mask
+from bidwright.duration.intake.outcomes import Indexes, Outcomes
+from bidwright.duration.intake.profiles import MANY_VALUES, MATTERS, MOST, Profile, share
+
+_FITTED = 2000  # projects at most
+_FEWEST_OF_A_STATUS = 5
+_PLAN_WORDS = ("planned", "contract", "award", "early", "allowed")
+# No real input brings the error below this, and to this share of what the plan and the size leave.
+_TOO_GOOD, _TOO_MUCH_BETTER = 0.075, 0.65
+# The share of projects by which the finished and the running may differ: in having a value, and in their labels.
+_APART_IN_FILLING, _APART_IN_LABELS = 0.5, 0.7
+_CLOSE = 0.25  # the median of |ln(one / other)|, for two figures of one amount
+
+
+def why_hindsight(column: Profile) -> str | None:
+    """The reason to take a column for hindsight by its header."""
+    is_tracked = column.says("money", "schedule", "contract", "end")
+    is_outcome = column.says("actual", "hindsight") or (column.says("change") and is_tracked)
+    if is_outcome and not column.says("history", "early"):
+        return "Its header names something that is known only once work has begun."
+    if column.says("remarks") and column.form == "label":
+        return "Remarks are mostly written during the work, or after it."
+    return None
+
+
+def names_plan_or_size(column: Profile) -> bool:
+    """Whether a column's header names a plan, a size or an amount, and says nothing more."""
+    if column.form == "date":
+        return column.is_plan and vocabulary.has_only(column.name, *_PLAN_WORDS, "date", "start", "end", "usable")
+    is_term = column.says("allowed") or (column.says(*_PLAN_WORDS) and column.says("schedule", "duration"))
+    groups = (*_PLAN_WORDS, "size", "money", "schedule", "duration") if is_term else (*_PLAN_WORDS, "size", "money")
+    is_named = is_term or column.says("size", "money", "contract")
+    return column.form == "number" and is_named and vocabulary.has_only(column.name, *groups)
+
+
+@dataclass
+class Evidence:
+    """What columns are judged on: the projects that are learned from, each by its first row."""
+
+    draft: Draft
+    outcomes: Outcomes
+
+    @cached_property
+    def rows(self) -> Indexes:
+        return self.outcomes.first[self.outcomes.kept]
+
+    @cached_property
+    def starts(self) -> Floats:
+        return self.outcomes.starts[self.outcomes.kept]
+
+    @cached_property
+    def running(self) -> Mask:
+        return self.outcomes.running[self.outcomes.kept]
+
+    @cached_property
+    def days(self) -> Floats:
+        """Each project's duration, or NaN if it is running."""
+        return np.where(self.running, np.nan, self.outcomes.days[self.outcomes.kept])
+
+    def values(self, column: Profile) -> Floats:
+        """A column's value for each project. A date is counted in days from the start, as the model counts it."""
+        return column.values[self.rows] - (self.starts if column.form == "date" else 0)
+
+    def is_later_date(self, column: Profile) -> bool:
+        offsets = self.values(column)
+        return column.form == "date" and share(offsets[~np.isnan(offsets)] <= 0) < MOST
+
+    def why_known(self, column: Profile) -> str | None:
+        """The evidence that a column was known before the start."""
+        if kind_of(column) in ("choice", "text") and not column.is_flag:
+            return "It holds labels." if kind_of(column) == "choice" else "Its words may tell kinds of work apart."
+        if column.form == "date" and not self.is_later_date(column):
+            return "It comes before the start."
+        if names_plan_or_size(column) and not self._has_earlier_amount(column):
+            return "Its header names a plan, a size or the amount at award."
+        if column.form == "date" and not (column.is_plan and self.draft.is_documented):
+            return None
+        if self.draft.is_documented or factor_named(column.name):
+            return "The table is in the documented layout."
+        if self.twin_of(column):
+            return None
+        if self._is_filled_before_start(column):
+            return "It is filled in for projects that have not started."
+        if self._has_reports and share(self._changed_projects(column)) < MATTERS:
+            return "It stays the same from one report on a project to the next."
+        return None
+
+    def why_doubted(self, column: Profile) -> str | None:
+        """The reason to set aside any evidence for a column."""
+        if self.changes(column):
+            return "It differs between the rows of one project."
+        if self.follows_status(column):
+            return "It sets running projects apart from finished ones."
+        if column.says("current"):
+            return "Its header names a present value, which may have changed since the start."
+        if column.says("duration") and not (column.is_plan or column.says("early", "history", "rate")):
+            return "Its header names a duration, and no plan."
+        labels = list(column.label_counts) if column.form == "label" and column.distinct <= MANY_VALUES else []
+        is_light = len(labels) > 1 and all(vocabulary.is_value(label, "light") for label in labels)
+        if is_light or (column.says("status") and any(map(vocabulary.meaning, labels))):
+            return "It says how the work stands."
+        return None
+
+    def gives_duration_away(self, column: Profile) -> bool:
+        """Whether a column restates the duration, the end or the overrun, or predicts far too well."""
+        values, logs = self.values(column), np.log(self.days)
+        if len(self._fitted) < FEWEST or kind_of(column) == "text":
+            return False
+        if column.is_size or names_plan_or_size(column):
+            ratios = (values / self.days)[~np.isnan(values + logs)]
+            return len(ratios) >= FEWEST and share(np.abs(ratios - np.median(ratios)) < np.median(ratios) / 100) > MOST
+        measures = [logs, logs - np.log(self._plan)]
+        # Where projects follow one another, what is in the order of the starts is in that of the ends too.
+        measures += [] if fits.are_ranges(values, self.starts) else [self.starts + self.days]
+        is_ordered = column.form != "label" or column.distinct <= MANY_VALUES
+        if is_ordered and any(fits.are_ranges(values, measure) for measure in measures):
+            return True
+        limit = min(_TOO_GOOD, _TOO_MUCH_BETTER * self._plain_fit.error)
+        return column.form != "label" and self._plain_fit.error_with(self._terms(column)) < limit
+
+    def gains(self, columns: list[Profile], inputs: list[Profile]) -> dict[Profile, float]:
+        """How much less the error of a quick fit to the `inputs` is with each of these columns, in percent."""
+        if not columns or len(self._fitted) < FEWEST:
+            return {}
+        fit = self._fit([each for each in inputs if kind_of(each) != "text"])
+        return {each: round(max(100 * (1 - fit.error_with(self._terms(each)) / fit.error), 0), 1) for each in columns}
+
+    def changes(self, column: Profile) -> bool:
+        """Whether a column often differs from one of a project's rows to the next. A rare correction does no harm."""
+        earlier, later, _ = self._successive
+        is_often = share(np.abs(column.values[later] - column.values[earlier]) > 0) > 1 - MOST
+        return len(later) > len(self.outcomes.reports) / 4 and (is_often or share(self._changed_projects(column)) > 0.5)
+
+    def follows_status(self, column: Profile) -> bool:
+        """Whether a column is filled in, or labelled, in one way for finished projects and in another for the rest."""
+        values, running = self.values(column), self.running
+        if min(running.sum(), (~running).sum()) < _FEWEST_OF_A_STATUS:
+            return False
+        by_chance = 1 / np.sqrt(min(running.sum(), (~running).sum())) / 2
+        is_filled = ~np.isnan(values) & ((values != 0) | (column.form != "number"))
+        if abs(share(is_filled[running]) - share(is_filled[~running])) > _APART_IN_FILLING + by_chance:
+            return True
+        labels = fits.label_terms(values) if column.form == "label" and column.distinct <= MANY_VALUES else None
+        apart = 0 if labels is None else np.abs(labels[running].mean(axis=0) - labels[~running].mean(axis=0)).sum() / 2
+        return bool(apart > _APART_IN_LABELS + by_chance)
+
+    def twin_of(self, column: Profile) -> Profile | None:
+        """Another amount that lies so close to this one that either may be a later figure for the other."""
+        for other in self._amounts if column in self._amounts else ():
+            both = (column.values > 0) & (other.values > 0)
+            apart = np.abs(np.log(column.values[both] / other.values[both]))
+            if other is not column and both.sum() >= FEWEST and np.median(apart) < _CLOSE:
+                return other
+        return None
+
+    @cached_property
+    def not_started(self) -> Mask:
+        """The rows of projects that have not started."""
+        waiting: Mask = self.outcomes.rows.statuses == "not-started"
+        return waiting | (self.outcomes.rows.starts > date.today().toordinal())
+
+    def _is_filled_before_start(self, column: Profile) -> bool:
+        """Whether projects that have not started have a column's values as others do, and not just a zero or a no."""
+        before, after = column.values[self.not_started], column.values[self.rows]
+        known = before[~np.isnan(before)]
+        if len(known) < _FEWEST_OF_A_STATUS or len(np.unique(known)) < 2:
+            return False
+        usual = np.sort(known)[len(known) // 2] if column.is_flag else 0
+        return share(np.abs(before - usual) > 0) > share(np.abs(after - usual) > 0) / (4 if column.is_flag else 2)
+
+    def _has_earlier_amount(self, column: Profile) -> bool:
+        """Whether an amount that is not called planned stands beside another, and so may be the final one."""
+        if column.says("planned", "award", "early", "size", "schedule", "duration", "allowed") or column.form == "date":
+            return False
+        others = [
+            each for each in self._named if each is not column and each.says("money") and each.known[self.rows].any()
+        ]
+        return any(not (column.says("contract") and each.says("early")) for each in others)
+
+    @cached_property
+    def _has_reports(self) -> bool:
+        """Whether projects have several reports, each as it was written then, and not with the end filled in later."""
+        is_dated = not np.isnan(self.outcomes.rows.reported).all()
+        return is_dated and self.outcomes.ends_are_expected and len(self._successive[0]) >= FEWEST
+
+    @cached_property
+    def _successive(self) -> Indexes:
+        """Pairs of successive rows of one project: the earlier rows, the later rows, and a number for the project."""
+        pairs = [(*pair, project) for project, rows in enumerate(self.outcomes.reports) for pair in pairwise(rows)]
+        return np.array(pairs, dtype=np.intp).reshape(-1, 3).T
+
+    def _changed_projects(self, column: Profile) -> Mask:
+        """For each project with several rows, whether the column differs between them."""
+        earlier, later, projects = self._successive
+        return np.isin(np.unique(projects), projects[np.abs(column.values[later] - column.values[earlier]) > 0])
+
+    @cached_property
+    def _amounts(self) -> list[Profile]:
+        numbers = (each for each in self.draft.profiles if each.form == "number" and each.distinct > MANY_VALUES)
+        return [each for each in numbers if not each.says("size") and share(each.values > 1000) > 1 / 4][:MANY_VALUES]
+
+    @cached_property
+    def _named(self) -> list[Profile]:
+        """The columns that are plans or sizes by their headers, or that are already settled as the plan."""
+        named = [each for each in self.draft.open() + self.draft.having("input") if names_plan_or_size(each)]
+        return named + self.draft.having("planned_finish")
+
+    @cached_property
+    def _plan(self) -> Floats:
+        """The time that each project was planned to take, or NaN."""
+        terms = self.draft.having("planned_finish") + [each for each in self._named if not each.is_size]
+        plan = self.values(terms[0]) if terms else np.full(len(self.rows), np.nan)
+        return np.where(plan > 0, plan, np.nan)
+
+    @cached_property
+    def _fitted(self) -> Indexes:
+        finished = np.flatnonzero(~self.running)
+        return finished[:: 1 + len(finished) // _FITTED]
+
+    @cached_property
+    def _plain_fit(self) -> QuickFit:
+        return self._fit(self._named)
+
+    def _fit(self, columns: list[Profile]) -> QuickFit:
+        return QuickFit(
+            self.days[self._fitted], [fits.number_terms(self.starts[self._fitted]), *map(self._terms, columns)]
+        )
+
+    def _terms(self, column: Profile) -> Floats:
+        """A column's terms in a quick fit. A number may add to the plan, as an extension of time does."""
+        values = self.values(column)[self._fitted]
+        if kind_of(column) in ("choice", "text"):
+            return fits.label_terms(values)
+        if column in self._named:
+            return fits.number_terms(values)
+        return np.column_stack([fits.number_terms(values), fits.number_terms(1 + values / self._plan[self._fitted])])
