@@ -20,7 +20,7 @@ def test_a_spreadsheet_becomes_a_live_model_whose_records_export_and_read_back(c
     card = json.loads(trained.stdout)
     assert (card["version"], card["projects"], card["running"]) == (1, 119, 12)
     assert "floors_above" not in [field["id"] for field in card["inputs"]]
-    assert "row 42" in trained.stderr and "hindsight" in trained.stderr
+    assert "row 42" in trained.stderr and "known before the start" in trained.stderr
     assert (
         "simulated-clinic"
         in cli("duration", "estimate", EXAMPLES / "new-projects-simulated.csv", "--model", "ours").stdout

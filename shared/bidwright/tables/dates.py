@@ -182,6 +182,7 @@ def year_first(cell: Cell) -> date | None:
 def doubt_of_year(cells: Iterable[Cell]) -> str | None:
     """The fault of a column of dates such as 13/10/17, if their first parts lie too close together to be days."""
     short = [cell for cell in cells if isinstance(cell, str) and _TWO_DIGITS_EACH.fullmatch(cell.strip())]
+    short = [cell for cell in short if 0 < int(cell.strip()[:2]) <= 31]  # any other is a year, and is refused as such
     years = [day.year for day in map(year_first, short) if day]
     if len(years) < max(_FEWEST_TO_DOUBT, 0.98 * len(short)):
         return None

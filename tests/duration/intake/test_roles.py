@@ -147,7 +147,7 @@ def test_a_word_for_a_plan_does_not_excuse_an_extension_or_a_final_sum():
     columns["Contract sum"] = columns.pop("cost")
     columns["Contract sum B"] = (columns["Contract sum"] * (1 + RANDOM / 4)).round()
     columns["Engineer's estimate"] = (columns["Contract sum"] * (0.9 + RANDOM[::-1] / 4)).round()
-    columns["Work began"] = columns.pop("start_date")
+    columns["Work ended"] = columns["start_date"] + columns.pop("duration_days").astype(int)
     assert having(intake(columns), "hindsight", "unconfirmed") == {"Contract extra days", "Contract sum B"}
 
 

@@ -23,7 +23,7 @@ _FITTED = 2000  # projects at most
 _FEWEST_OF_A_STATUS = 5
 _PLAN_WORDS = ("planned", "contract", "award", "early", "allowed")
 # No real input brings the error below this, and to this share of what the plan and the size leave.
-_TOO_GOOD, _TOO_MUCH_BETTER = 0.075, 0.65
+_TOO_GOOD, _TOO_MUCH_BETTER = 0.075, 0.7
 # The share of projects by which the finished and the running may differ: in having a value, and in their labels.
 _APART_IN_FILLING, _APART_IN_LABELS = 0.5, 0.7
 _CLOSE = 0.25  # the median of |ln(one / other)|, for two figures of one amount

@@ -78,7 +78,7 @@ class QuickFit:
 
 
 def _solver(design: Floats) -> Floats:
-    return np.linalg.solve(design.T @ design + _RIDGE * np.eye(design.shape[1]), design.T)
+    return np.linalg.solve(design.T @ design + _RIDGE * np.eye(design.shape[1]), design.T).astype(np.float64)
 
 
 def _error(misses: Floats, leverage: Floats) -> float:

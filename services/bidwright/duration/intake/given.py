@@ -36,7 +36,7 @@ def start_draft(table: Table, given: Sequence[MappedColumn]) -> Draft:
     by_key = {key(each.name): each for each in given}
     entries = [by_key.get(key(column.name)) for column in table.columns]
     profiles = [
-        profile(column, form_of(entry), entry and entry.role)
+        profile(column, form_of(entry), entry.role if entry else None)
         for column, entry in zip(table.columns, entries, strict=True)
     ]
     if not any(each.form in ("date", "period") for each in profiles) and sum(map(may_be_serials, profiles)) > 1:

@@ -88,7 +88,7 @@ def settle_words(draft: Draft, said: Mapping[str, Status]) -> None:
     if not (column := draft.one("status")):
         return
     entry, asked = draft.settled[column], {each.word for each in draft.questions}
-    entry.statuses = {words.get(key(word), word): meaning for word, meaning in (entry.statuses or {}).items()}
+    entry.statuses = {words.get(key(word), word): meaning for word, meaning in (entry.statuses or {}).items()} or None
     entry.status_counts = dict(column.label_counts.most_common())
     unknown = set(map(key, unknown_statuses(entry, column.cells)))
     counts = {word: count for word, count in entry.status_counts.items() if key(word) in unknown}
@@ -190,7 +190,9 @@ def _find_open_ends(draft: Draft, dates: _Dates, said: Mapping[str, Status]) -> 
     end = draft.one("end", "period")
     if end is None or draft.settled[end].statuses is not None:
         return
-    statuses = {word: meaning for word in end.codes if (meaning := vocabulary.meaning(word)) and meaning != "finished"}
+    statuses: dict[str, Status] = {
+        word: meaning for word in end.codes if (meaning := vocabulary.meaning(word)) and meaning != "finished"
+    }
     is_blank = np.isnan(dates.ends) & ~np.isnan(dates.starts)
     is_unsaid = not (statuses or "" in said or draft.one("reported_on", "percent_complete") or draft.is_documented)
     if is_unsaid and is_blank.sum() >= _FEWEST_ROWS:
