@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from bidwright.duration.app import create_app as create_duration
 from bidwright.trainer.job import run
+from tests.duration.intake.support import INPUTS
 from tests.support.processes import EXAMPLES, eventually
 from tests.workbench.steps import (
     answer,
@@ -142,7 +143,27 @@ def test_a_status_word_with_no_meaning_is_asked_for_with_no_command(stack, tmp_p
     files = [("works.csv", export(tmp_path / "works.csv", ROWS[:40]).read_bytes())]
     draft = draft_in(post(stack, "/train", "columns", files=files))
     next(each for each in draft["columns"] if each["name"] == "Stage")["statuses"] = {"Done": "finished"}
-    assert "Say what it means." in post(stack, "/train", "train", draft, files=files).text
+    refused = post(stack, "/train", "train", draft, files=files)
+    assert refused.status_code == 422 and "--status" not in refused.text
+    assert re.search("What does .{1,6}Closed.{1,6} mean", refused.text)
+
+
+def test_questions_with_no_proposal_are_answered_on_the_page_and_a_column_is_confirmed(page):
+    visit(page, "/train")
+    upload(page, INPUTS / "finished-then-closed.csv", "Read the columns")
+    page.get_by_label(re.compile("^“Service suspended”")).select_option("finished")
+    press(page, "Check again")
+    expect(answer(page)).to_contain_text("46 finished and 8 running")
+
+    upload(page, INPUTS / "revised-date-and-share-spent.csv", "Check again")
+    expect(answer(page)).to_contain_text("may be forecasts")
+    expect(field(page, "What % Used holds")).to_have_value("unconfirmed")
+    field(page, "What % Used holds").select_option("input")
+    field(page, "The file is true as of").fill("2018-06-30")
+    press(page, "Check again")
+    expect(answer(page)).to_contain_text("32 finished and 28 running")
+    expect(answer(page)).not_to_contain_text("may be forecasts")
+    expect(field(page, "Kind of % Used")).to_have_value("number")
 
 
 def test_a_deadline_before_the_start_is_called_so(stack):
