@@ -42,6 +42,7 @@ accuracy: .venv/.accuracy
 	$(BIN)/python -m benchmarks.accuracy_duration $(DATA)
 	$(BIN)/python -m benchmarks.accuracy_history $(DATA)
 	$(BIN)/python -m benchmarks.accuracy_progress $(DATA)
+	$(BIN)/python -m benchmarks.accuracy_track_records $(DATA)
 	$(BIN)/python -m benchmarks.accuracy_selector $(DATA)
 
 bench: .venv/.testing

@@ -44,12 +44,14 @@ async def _in_process(route: str, body: bytes, for_a_person: bool) -> bytes:
     from pydantic import BaseModel
 
     from bidwright.contractor_bfpm import rank
+    from bidwright.duration.contractors import Contractors
     from bidwright.duration.service import DurationService
-    from bidwright.gateway.appraisal import SECTION_ROUTES
+    from bidwright.gateway.appraisal import PROMISES_ROUTE, SECTION_ROUTES
     from bidwright.schemas.contractors import RankRequest
     from bidwright.schemas.duration import EstimateRequest
     from bidwright.schemas.errors import validating
     from bidwright.schemas.selector import AssessRequest
+    from bidwright.schemas.track_records import PromisesRequest
     from bidwright.selector.service import SelectorService
 
     result: BaseModel
@@ -58,6 +60,8 @@ async def _in_process(route: str, body: bytes, for_a_person: bool) -> bytes:
             result = SelectorService(open_store()).assess(AssessRequest.model_validate_json(body))
         elif route == SECTION_ROUTES["duration"]:
             result = DurationService(open_store()).estimate(EstimateRequest.model_validate_json(body))
+        elif route == PROMISES_ROUTE:
+            result = Contractors(DurationService(open_store())).promises(PromisesRequest.model_validate_json(body))
         else:
             tender = RankRequest.model_validate_json(body)
             result = rank(tender.model_copy(update={"robustness": tender.robustness or for_a_person}))

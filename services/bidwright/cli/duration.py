@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bidwright.cli import common
+from bidwright.cli import common, track_records
 from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
 from bidwright.cli.duration_common import (
     as_of_option,
@@ -50,6 +50,9 @@ duration.add_command(estimate)
 duration.add_command(portfolio)
 duration.add_command(columns)
 duration.add_command(train)
+duration.add_command(track_records.contractors)
+duration.add_command(track_records.merge)
+duration.add_command(track_records.unmerge)
 
 
 @duration.command(epilog="Example: bidwright duration record finished.xlsx --model our-works --as-of 2026-12-31")

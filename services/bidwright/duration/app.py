@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Path, Query
 
+from bidwright.duration.contractor_routes import add_contractor_routes
+from bidwright.duration.contractors import Contractors
 from bidwright.duration.service import DurationService
 from bidwright.duration.v2.routes import add_inference_routes
 from bidwright.duration.wording import say
@@ -42,6 +44,7 @@ def create_app(settings: Settings) -> Api:
     add_record_routes(app, "/v1/duration/outcomes", store, collection=None)
     add_training_routes(app, store, service.check_trainable, service.models.refresh)
     add_version_routes(app, store, service.models, service.models.refresh)
+    add_contractor_routes(app, Contractors(service))
     add_inference_routes(app, service.models)
 
     @app.get("/v1/duration/models")

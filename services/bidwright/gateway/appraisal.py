@@ -5,7 +5,7 @@ Each service validates its own section.
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, get_args
 
 from pydantic_core import from_json, to_json
 
@@ -16,18 +16,21 @@ from bidwright.schemas.duration import MAX_DAYS
 from bidwright.schemas.errors import (
     BidwrightError,
     FieldError,
+    Forbidden,
     InvalidInput,
     Unavailable,
     suggestion,
     unreadable_json,
     without_frames,
 )
+from bidwright.schemas.track_records import PromiseCode
 
 SECTION_ROUTES = {
     "selector": "/v1/selector/assess",
     "duration": "/v1/duration/estimate",
     "contractors": "/v1/contractors/rank",
 }
+PROMISES_ROUTE = "/v1/duration/contractors/promises"
 MAX_OWN_DEADLINES = 300
 UNLIKELY = 0.1
 
@@ -60,7 +63,11 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
         answer = answers["duration"]
         dates = from_json(sections["duration"])["projects"][0].get("deadline_dates") or ()
         checks = _take_schedule_check(answer["estimates"][0], promises, len(dates))
-        findings += answer["estimates"][0]["findings"] + _unlikely_promises(checks, answer["model"]["name"])
+        findings += answer["estimates"][0]["findings"]
+        if promises and "contractor_input" in answer:
+            checks, of_records = await _checks_by_firm(from_json(sections["duration"]), answer, promises, checks, ask)
+            findings += of_records + _offer_of_chances(checks, answers.get("contractors"))
+        findings += _unlikely_promises(checks, answer["model"]["name"])
 
     problems = {section: error.problem() for section, error in errors.items()}
     return to_json(
@@ -132,6 +139,46 @@ def _take_schedule_check(estimate: Json, promises: Promises, dates: int) -> list
         {"bidder": bidder, "months": round(days / DAYS_PER_MONTH, 4), "on_time_probability": chance["probability"]}
         for (bidder, days), chance in zip(promises, chances, strict=True)
     ]
+
+
+async def _checks_by_firm(
+    request: Json, answer: Json, promises: Promises, checks: list[Json], ask: Ask
+) -> tuple[list[Json], list[Finding[str]]]:
+    """The schedule check with each bidder's track record, and the findings about those.
+
+    The duration service decides whether the caller may see records. If not, or if they cannot be had, the chances are
+    those of a firm that is not known, even where the project names one.
+    """
+    project, pinned = request["projects"][0], {"model": request["model"], "version": answer["model"]["version"]}
+    asked = {
+        "stage": request.get("stage"),
+        "project": {name: value for name, value in project.items() if name != "deadlines_days"},
+        "promises": [{"bidder": bidder, "days": days} for bidder, days in promises],
+    }
+    try:
+        given = from_json(await ask(PROMISES_ROUTE, to_json(pinned | asked)))
+    except BidwrightError as error:
+        missing = (
+            say("records_missing.scope")
+            if isinstance(error, Forbidden)
+            else say("records_missing", reason=error.detail)
+        )
+    else:
+        about_records = [each for each in given["findings"] if each["code"] in get_args(PromiseCode)]
+        return given["schedule_check"], [Finding[str](**each) for each in about_records]
+    if project["inputs"].pop(answer["contractor_input"], None) is not None:
+        try:
+            [estimate] = from_json(await ask(SECTION_ROUTES["duration"], to_json(request | pinned)))["estimates"]
+            checks = _take_schedule_check(estimate, promises, len(project.get("deadline_dates") or ()))
+        except BidwrightError:
+            checks = []
+    return checks, [Finding[str].of(missing)]
+
+
+def _offer_of_chances(checks: list[Json], ranking: Json | None) -> list[Finding[str]]:
+    """Under BFPM, the finding that the chances could stand in for the members' ratings on duration."""
+    is_offered = ranking and ranking["award"]["method"] == "bfpm" and any("track_record" in each for each in checks)
+    return [Finding[str].of(say("chances_offered"))] if is_offered else []
 
 
 def _unlikely_promises(checks: list[Json], model: str) -> list[Finding[str]]:

@@ -16,6 +16,8 @@ from bidwright.serving.settings import Settings
 PROBE_SECONDS = 1
 
 _MODEL = ("/v2/models/{name}", "/v2/models/{name}/versions/{version}")
+# Posts that need more than the scope `score`, and change nothing.
+_ONLY_READ = ("/v1/duration/columns", "/v1/duration/contractors/promises")
 
 # Named here, so that the gateway forwards nothing else, and can label its metrics while a service is down.
 ROUTES = {
@@ -24,6 +26,7 @@ ROUTES = {
         "/v1/selector/model",
         "/v1/selector/outcomes",
         "/v1/selector/outcomes/{id:path}",
+        "/v1/duration/contractors",
         "/v1/duration/models",
         "/v1/duration/models/{name}",
         "/v1/duration/outcomes",
@@ -49,6 +52,8 @@ ROUTES = {
         "/v1/duration/estimate",
         "/v1/duration/portfolio",
         "/v1/duration/outcomes",
+        "/v1/duration/contractors/merges",
+        "/v1/duration/contractors/promises",
         "/v1/duration/columns",
         "/v1/duration/records",
         "/v1/selector/outcomes/{id:path}/reinstate",
@@ -62,6 +67,7 @@ ROUTES = {
     "DELETE": [
         "/v1/selector/outcomes/{id:path}",
         "/v1/duration/outcomes/{id:path}",
+        "/v1/duration/contractors/merges",
         "/v1/trainings/{id}",
         "/v1/models/{name}",
     ],
@@ -81,7 +87,7 @@ class Services:
     async def forward(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> Reply:
         """Send a request to the service that owns `target`, a path with its query. Neither body is parsed."""
         # A write that was cut off may have happened, and a second answer would then misreport it.
-        repeatable = method == "GET" or required_scope(method, target) == "score" or target == "/v1/duration/columns"
+        repeatable = method == "GET" or required_scope(method, target) == "score" or target in _ONLY_READ
         return await self._upstreams[_owner(target)].send(call, method, target, body, media_type, repeatable=repeatable)
 
     async def ask(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> bytes:

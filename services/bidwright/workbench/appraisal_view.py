@@ -1,12 +1,13 @@
 """An appraisal: the three answers in brief, then each decision's own view."""
 
 from dataclasses import replace
+from typing import get_args
 
 from bidwright.contractor_bfpm import views as tenders
-from bidwright.duration.views import estimates
+from bidwright.duration.views import estimates, track_records
 from bidwright.presentation.blocks import Chapter, Decision, Tiles, View, findings
 from bidwright.presentation.figures import amount, chance
-from bidwright.schemas.appraisal import AppraisalResponse, Section
+from bidwright.schemas.appraisal import AcrossCode, AppraisalResponse, Section
 from bidwright.selector import views as assessments
 
 _TITLES: dict[Section, str] = {"selector": "Delivery", "duration": "Duration", "contractors": "Award"}
@@ -33,11 +34,16 @@ def appraisal(result: AppraisalResponse) -> View:
         views["contractors"] = tenders.ranking(result.contractors)
     briefs += [Decision(_TITLES[name], "No answer", [problem.detail], "bad") for name, problem in result.errors.items()]
     # The estimate's own findings stand in its chapter.
-    across = [each for each in result.findings if each.code in ("section_missing", "promise_unlikely")]
+    across = [each for each in result.findings if each.code in get_args(AcrossCode)]
     chapters = [Chapter(_TITLES[name], view.blocks) for name, view in views.items()]
     return View(
         "Project appraisal",
-        [Tiles(briefs), findings(across, "Across the decisions", grave={"section_missing"}), *chapters],
+        [
+            Tiles(briefs),
+            findings(across, "Across the decisions", grave={"section_missing"}),
+            track_records.of_bids(result.schedule_check),
+            *chapters,
+        ],
         subject=next((views[name].subject for name in ("contractors", "selector") if name in views), None),
         readers=views["contractors"].readers if result.contractors else "",
     )

@@ -33,6 +33,7 @@ from bidwright.schemas.errors import BidwrightError, DeadlineExceeded, InvalidIn
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
 from bidwright.schemas.records import MAX_PAGE, Receipt, Record, RecordPage
 from bidwright.schemas.selector import AssessRequest, AssessResponse, Questionnaire, SelectorModel, SelectorOutcomes
+from bidwright.schemas.track_records import MergeList, PromisesRequest, PromisesResponse, TrackRecordList
 from bidwright.schemas.trainings import ModelVersions, Training, TrainingList
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -104,6 +105,22 @@ class Client:
 
     def portfolio(self, request: PortfolioRequest | Plain) -> PortfolioResponse:
         return self._call(PortfolioResponse, "/v1/duration/portfolio", request)
+
+    def contractors(self, model: str, contractor: str | None = None) -> TrackRecordList:
+        """Every firm's track record, or that of one firm with its jobs."""
+        query = {"model": model} | ({} if contractor is None else {"contractor": contractor})
+        return self._call(TrackRecordList, f"/v1/duration/contractors?{urlencode(query)}")
+
+    def promises(self, request: PromisesRequest | Plain) -> PromisesResponse:
+        return self._call(PromisesResponse, "/v1/duration/contractors/promises", request)
+
+    def merge_contractors(self, model: str, *names: str, into: str) -> MergeList:
+        request = {"model": model, "names": names, "into": into}
+        return self._call(MergeList, "/v1/duration/contractors/merges", request, writes=True)
+
+    def unmerge_contractor(self, model: str, name: str) -> MergeList:
+        target = f"/v1/duration/contractors/merges?{urlencode({'model': model, 'name': name})}"
+        return _parsed(MergeList, self._transport.send("DELETE", target, writes=True))
 
     def record_selector_outcomes(self, request: SelectorOutcomes | Plain) -> Receipt:
         return self._call(Receipt, "/v1/selector/outcomes", request, writes=True)

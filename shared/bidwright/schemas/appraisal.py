@@ -10,9 +10,11 @@ from bidwright.schemas.contractors.tender import RANK_EXAMPLE
 from bidwright.schemas.duration import EstimateCode, EstimateRequest, EstimateResponse
 from bidwright.schemas.errors import Problem
 from bidwright.schemas.selector import AssessRequest, AssessResponse
+from bidwright.schemas.track_records import PromiseCode, ScheduleCheck
 
 Section = Literal["selector", "duration", "contractors"]
-AppraisalFinding = Finding[Literal["section_missing", "promise_unlikely", EstimateCode]]
+AcrossCode = Literal["section_missing", "promise_unlikely", "records_missing", "chances_offered", PromiseCode]
+AppraisalFinding = Finding[Literal[AcrossCode, EstimateCode]]
 
 _EXAMPLE: dict[str, Any] = {
     "selector": {"answers": {"planned_months": 24}},
@@ -31,14 +33,6 @@ class AppraisalRequest(Schema):
     contractors: RankRequest | None = optional("Which bidder should win it?")
 
 
-class ScheduleCheck(Schema):
-    """A bid's promised time, held against the duration model. It never changes the ranking."""
-
-    bidder: str = Field(description="The bidder.")
-    months: float = Field(description="The time promised.")
-    on_time_probability: float = Field(description="The model's chance that such a project finishes within it.")
-
-
 class AppraisalResponse(Schema):
     """Each section is the response of its own route."""
 
@@ -48,7 +42,7 @@ class AppraisalResponse(Schema):
     contractors: AnyResult | None = optional("The ranking, or the tally of a tender that has no ratings.")
     schedule_check: list[ScheduleCheck] = Field(description="One for each evaluated bid that promises a time.")
     findings: list[AppraisalFinding] = Field(
-        description="Sections that are missing, unlikely promises, and the estimate's findings, since the schedule "
-        "check rests on it."
+        description="Sections that are missing, unlikely promises, the use of track records, and the estimate's findings, "
+        "since the schedule check rests on it."
     )
     errors: dict[Section, Problem] = Field(description="Why each missing section is missing.")

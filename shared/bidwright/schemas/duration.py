@@ -208,6 +208,7 @@ class EstimateResponse(Schema):
 
     model: ModelRef = Field(description="The model that answered.")
     stage: Stage | None = optional("The stage, where the request named one.")
+    contractor_input: str | None = optional("The input that names the firm, if the model has track records.")
     coverage: float = Field(description="The chance that each interval holds the duration.")
     findings: list[EstimateFinding] | None = optional("Cautions that are given once for a batch of projects.")
     estimates: list[Estimate] = Field(description="The estimates.")

@@ -18,7 +18,7 @@ SIGN_IN_PATH = "/sign-in"
 KEY_COOKIE = "bidwright_key"
 
 FORM_PATHS = ("/v1/trainings", "/v1/duration/columns", "/v1/duration/records")
-_RECORDS = ("/v1/selector/outcomes", "/v1/duration/outcomes", "/v1/duration/records")
+_RECORDS = ("/v1/selector/outcomes", "/v1/duration/outcomes", "/v1/duration/records", "/v1/duration/contractors")
 _FORM_TYPES = (b"multipart/form-data", b"application/x-www-form-urlencoded")
 # Inference clients send tensors with no media type. A browser that did so would give itself away by its Origin.
 _TENSOR_TYPES = (JSON, b"application/octet-stream", b"")

@@ -66,6 +66,8 @@ def _response(job: Job) -> dict[str, Any]:
     response: dict[str, Any] = {"model": vars(job.model.ref)}
     if job.request.stage:
         response["stage"] = job.request.stage
+    if job.model.contractor_input:
+        response["contractor_input"] = job.model.contractor_input
     response["coverage"] = job.request.coverage
     about_start = cautions.take_start_caution(job.forecasts) if len(job.forecasts) > 1 else []
     if findings := cautions.of_old_reports(job.forecasts) + about_start:

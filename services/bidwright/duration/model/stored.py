@@ -141,6 +141,11 @@ class DurationModel:
         return self.card.evaluation.plan_input or (self.plan.field.id if self.plan.field else "")
 
     @cached_property
+    def contractor_input(self) -> str:
+        """The input that names the firm, if there is one."""
+        return (self.card.column_map and self.card.column_map.contractor) or ""
+
+    @cached_property
     def biased_bands(self) -> dict[int, list[EstimateFinding]]:
         """The card's warning about a band, for each estimate that falls in it."""
         found = [each for each in self.card.findings if each.code == "biased_band" and each.subject]

@@ -8,9 +8,9 @@ from bidwright.duration.views import charts
 from bidwright.duration.views.charts import Deadline
 from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Points, Section, Table, View, basis
 from bidwright.presentation.figures import amount, chance, counted, day, listed, number
-from bidwright.schemas.appraisal import ScheduleCheck
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.duration import BAND_LABELS, Estimate, EstimateResponse, OnTime
+from bidwright.schemas.track_records import ScheduleCheck
 
 MOST_LISTED, MOST_DRAWN, MOST_CAUTIONS = 2000, 50, 30
 MONTH_STEPS = (12, 6, 3, 1, 0.5, 0.1)

@@ -1,0 +1,157 @@
+"""Track records in words: all firms for the agency, one firm for that firm, and a bid's for a committee."""
+
+from collections.abc import Sequence
+
+from bidwright.duration.wording import say
+from bidwright.presentation.blocks import Cell, Decision, Note, Noted, Points, Section, Table, View, basis
+from bidwright.presentation.figures import Figure, amount, chance, counted, day, listed, number
+from bidwright.schemas.base import ModelRef
+from bidwright.schemas.track_records import (
+    Backtest,
+    Contractor,
+    RecordedJob,
+    ScheduleCheck,
+    TrackRecord,
+    TrackRecordList,
+)
+from bidwright.tables.writer import OutputSheet
+
+_RATIO = "A ratio of 1.20 means that the firm's jobs take a fifth longer than like jobs with like plans."
+_COLUMNS = ["name", "projects", "running", "ratio", "low", "high"]
+
+
+def all_firms(result: TrackRecordList) -> View:
+    persists = bool(result.backtest and result.backtest.persists)
+    rows: list[list[Cell]] = [
+        [each.name, number(each.projects), number(each.running), *_figures(each), *[_verdict(each)] * persists]
+        for each in result.contractors
+    ]
+    table = Table(["Contractor", "Jobs", "Running", "Ratio", "80% range", *["Beside like jobs"] * persists], rows)
+    order = "The quickest come first." if persists else "Firms are listed by name, and none is ranked."
+    proposed = Table(["Name", "May be"], [[each.name, each.into] for each in result.proposed_merges], names=2)
+    merged = [[each.name, each.into, each.by or "", (each.at or "")[:10]] for each in result.merges]
+    asked = Points([say("merges_proposed", model=result.model.name)] if result.proposed_merges else [])
+    blocks = [
+        _tested(result.backtest),
+        Section("Each firm's record", [table], f"{_RATIO} {order}"),
+        Section("Names that may be one firm", [proposed, asked]),
+        Section("Names that were merged", [Table(["Name", "Counts as", "Confirmed by", "On"], merged, names=4)]),
+        _basis(result),
+    ]
+    # Records that have predicted nothing must not pass for a ranking in a spreadsheet either.
+    data = [[*(getattr(each, name) for name in _COLUMNS), "yes" if persists else "no"] for each in result.contractors]
+    sheet = OutputSheet("Contractors", [*_COLUMNS, "records_persist"], data)
+    return View("Track records", blocks, result.model.name, "Confidential: for the agency", [sheet])
+
+
+def one_firm(result: TrackRecordList) -> View:
+    """A firm's own record, for it to answer."""
+    [firm] = result.contractors
+    jobs = firm.jobs or []
+    about = [_range(firm), f"{counted(firm.projects, 'job')} on record, {firm.running:,} of them running."]
+    if result.merges:
+        about.append(f"Also counted as this firm: {listed([each.name for each in result.merges], None)}.")
+    table = Table(["Job", "Start", "Days taken", "Days expected", "Why so many were expected"], list(map(_job, jobs)))
+    lead = (
+        f"An average job takes {number(jobs[0].typical_days)} days, and each reason multiplies that. What was "
+        "expected comes from other firms' jobs, and so owes nothing to this firm's own."
+    )
+    answer = (
+        "The records do not say why a job ran long. The cause may have been the owner, a change of scope or the "
+        "weather. Tell the agency of any such cause, of any wrong date or value, and of any job that is not this firm's."
+    )
+    blocks = [
+        _tested(result.backtest),
+        Decision("How long do its jobs take?", f"{number(firm.ratio, 2)} times as long as like jobs", about),
+        Section("Its jobs", [table], lead),
+        Section("How to answer it", [answer]),
+        _basis(result),
+    ]
+    header = ["id", "start_date", "days", "running", "expected_days", "reasons"]
+    rows = [
+        [job.id, job.start_date, job.days, "yes" if job.running else "no", job.expected_days, _reasons(job)]
+        for job in jobs
+    ]
+    readers = f"Confidential: for the agency and {firm.name}"
+    return View("Track record", blocks, firm.name, readers, [OutputSheet("Jobs", header, rows)])
+
+
+def of_bids(checks: Sequence[ScheduleCheck]) -> Section:
+    """The bidders' records beside their promises. It is empty if records were not used."""
+    rows: list[list[Cell]] = [
+        [
+            Noted(check.bidder, "" if record.projects else "a newcomer"),
+            number(record.projects),
+            *_figures(record),
+            amount(check.months, 1),
+            chance(check.on_time_probability),
+        ]
+        for check in checks
+        if (record := check.track_record)
+    ]
+    header = ["Bidder", "Jobs", "Ratio", "80% range", "Months promised", "Chance of meeting them"]
+    return Section("The bidders' track records", [Table(header, rows)], f"{_RATIO} This never changes the ranking.")
+
+
+def as_evidence(record: TrackRecord, check: ScheduleCheck | None, model: ModelRef, on: str) -> str:
+    """What a committee's members read of one bid. It names no firm."""
+    past = (
+        f"Its {counted(record.projects, 'job')} on record: {number(record.ratio, 2)} times as long as like jobs."
+        if record.projects
+        else "No job on record: it is taken as average."
+    )
+    promise = check and (
+        f"Its chance of meeting the promised {amount(check.months, 1)} months is {chance(check.on_time_probability)}."
+    )
+    source = f"From the records of '{model.name}', version {model.version}, on {on}."
+    return " ".join(filter(None, [past, _range(record), promise, source]))
+
+
+def _tested(backtest: Backtest | None) -> Decision:
+    question = "Have track records predicted later jobs here?"
+    if backtest is None:
+        said = "Too few firms have had three jobs and then another. Until then, judge no firm by its record."
+        return Decision(question, "It cannot be told yet", [said], "doubt")
+    said = (
+        f"Firms' records, as they stood on past days, correlate {number(backtest.correlation, 2)} with how late their "
+        f"next {backtest.projects:,} jobs were."
+    )
+    if backtest.persists:
+        return Decision(question, "Yes", [said], "good")
+    return Decision(question, "No", [f"{said} That may be chance, so judge no firm by its record."], "doubt")
+
+
+def _figures(record: TrackRecord) -> list[Figure]:
+    return [number(record.ratio, 2), Figure(f"{number(record.low, 2)} to {number(record.high, 2)}")]
+
+
+def _range(record: TrackRecord) -> str:
+    return f"With an 80% chance, its own pace is {_figures(record)[1]} times the average."
+
+
+def _verdict(firm: Contractor) -> str:
+    return "slower" if round(firm.low, 2) > 1 else "quicker" if round(firm.high, 2) < 1 else ""
+
+
+def _job(job: RecordedJob) -> list[Cell]:
+    taken = Noted(number(job.days), "so far" if job.running else "")
+    return [job.id, day(job.start_date), taken, number(job.expected_days), _reasons(job)]
+
+
+def _reasons(job: RecordedJob) -> str:
+    values = [each.value if isinstance(each.value, str) else amount(each.value) for each in job.reasons]
+    said = (f"{each.label} {value} (x{each.factor:.2f})" for each, value in zip(job.reasons, values, strict=True))
+    return "; ".join(said) or "An average job"
+
+
+def _basis(result: TrackRecordList) -> Section:
+    fading = result.backtest and result.backtest.half_life_years
+    return basis(
+        Note(
+            f"The jobs recorded under '{result.model.name}', with the inputs of its version {result.model.version}. "
+            "Jobs are alike by those inputs and their start, so hard work that no input shows is put down to the firm. "
+            'A running job counts as "at least this long", and a firm with few jobs is drawn towards the average. '
+            + (f"Half of a pace fades in {fading:g} years, which predicted best. " if fading else "")
+            + "This says nothing of cost or quality."
+        )
+    )
