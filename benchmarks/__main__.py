@@ -22,6 +22,7 @@ PARTS = {
         running.running_projects,
         pages.pages,
         commands.long_tables,
+        commands.track_records,
         commands.every_command,
     )
 }

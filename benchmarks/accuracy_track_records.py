@@ -3,6 +3,7 @@
 `colorado` stands on each 1 January of 2008-2015, and correlates each firm's record with the residuals of the contracts
 that it began in the next year. The residuals are those of a simple regression, which also gives the record to beat.
 It is fitted with and without the days allowed as a term: without, a firm that is given short plans looks slow.
+`tenders` trains a model as of three dates, and forecasts the next two years' contracts without and with the record.
 `simulated` asks how often the 80% intervals hold a known pace, and how often a firm is called slow.
 """
 
@@ -14,13 +15,16 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import simulated_firms
+from benchmarks.accuracy_history import TRIAL
 from bidwright.duration.forecast.track_records.records import Reading, TrackRecords
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.training.sample import History, Sample
+from bidwright.duration.training.train import Recipe, fit
 from bidwright.tables.reader import read_file
 
 YEARS, LEAST_EARLIER, SHRINKAGE = range(2008, 2016), 3, 12
-AGENCIES = 30
+TENDER_YEARS, AGENCIES = (2010, 2012, 2014), 30
 # Jobs, firms and what else is simulated.
 CASES = {
     "1,500 jobs, 100 firms": (1500, 100, {}),
@@ -75,6 +79,32 @@ def next_years(rows, terms, year, ratios):
     return pd.DataFrame({"later": residual[later], "Bidwright": np.log(firms.map(ratios)), "simple": firms.map(simple)})
 
 
+def tenders(data):
+    table, scored = read_training_table(read_file(data / "colorado-contracts.csv")), []
+    for day in (date(year, 1, 1) for year in TENDER_YEARS):
+        past = [as_it_stood(each, day) for each in table.projects() if each.start_date < day]
+        model = DurationModel.open(fit(Recipe(table.fields, day, column_map=table.column_map), past), TRIAL)
+        predictor, records = model.predictor(), records_on(table, day)
+        for job in (each for each in table.projects() if each.end_date and 0 <= each.start_date.year - day.year < 2):
+            inputs = dict(job.inputs)
+            firm = records.firms.find(inputs.pop(model.contractor_input))
+            [output] = predictor.run([predictor.encoder.recorded_row(inputs, job.start_date)]).tolist()
+            for name, each in (
+                ("no record", output),
+                ("its record", records.in_hands_of(firm, inputs, job.start_date, output)),
+            ):
+                spread = predictor.distribution(each)
+                miss, place = np.log(spread.days_at(0.5) / job.days), spread.chance_within(job.days)
+                scored.append({"name": name, "ratio": records.record(firm).ratio, "miss": miss, "place": place})
+    for name, each in pd.DataFrame(scored).groupby("name"):
+        quick, _, slow = (each.place <= 0.5).groupby(pd.qcut(each.ratio, 3), observed=True).mean()
+        print(
+            f"  With {name:10} error {each.miss.abs().mean():.3f}, "
+            f"80% intervals hold {each.place.between(0.1, 0.9).mean():.0%}; "
+            f"a time given an even chance was met by {quick:.0%} of the quickest third, {slow:.0%} of the slowest"
+        )
+
+
 def simulated(_data):
     for name, (jobs, firms, options) in CASES.items():
         held, slow, persists = [], [], []
@@ -92,7 +122,7 @@ def simulated(_data):
 
 
 def main() -> None:
-    trials = {each.__name__: each for each in (colorado, simulated)}
+    trials = {each.__name__: each for each in (colorado, tenders, simulated)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds the tables")
     parser.add_argument("--only", nargs="+", choices=trials, default=trials)

@@ -7,7 +7,7 @@ import subprocess
 import time
 from datetime import date
 
-from benchmarks import workloads
+from benchmarks import simulated_firms, workloads
 from benchmarks.rig import SERVER_CORE, Rig, compact, show
 from benchmarks.simulated_projects import as_exported, simulate, write_table
 from benchmarks.tenders import point_tender, tender
@@ -51,6 +51,19 @@ def long_tables():
             command = f"duration estimate projects.csv {MODEL} --out estimates.csv"
             rows.append([f"{count:,}", *timed(rig.folder, command, 3 if count < 1_000_000 else 1)])
     show("`duration estimate` from CSV to CSV", ["Rows", "Seconds", "Peak MiB"], rows)
+
+
+def track_records():
+    """The target is 2 s for 500 firms on 20,000 jobs."""
+    projects, _ = simulated_firms.simulate(20_000, 500)
+    with Rig() as rig:
+        simulated_firms.write_export(rig.folder / "jobs.csv", projects[:600])
+        simulated_firms.write_export(rig.folder / "all.csv", projects)
+        timed(rig.folder, "duration train jobs.csv --name firms --yes", 1)
+        timed(rig.folder, "duration record all.csv --model firms --yes", 1)
+        commands = ["duration contractors --model firms --json", "duration contractors --model firms"]
+        rows = [[f"`{each}`", *timed(rig.folder, each)] for each in commands]
+    show("Track records of 500 firms on 20,000 jobs", ["Command", "Seconds", "Peak MiB"], rows)
 
 
 def every_command():

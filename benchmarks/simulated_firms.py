@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from benchmarks.simulated_projects import write_table
 from bidwright.duration.forecast.track_records.records import Reading, TrackRecords
 from bidwright.duration.model.encoding import Encoder
 from bidwright.schemas.base import FormField
@@ -60,6 +61,15 @@ def simulate(jobs, firms, spread=0.2, seed=0, noise=0.3, drift=0.0):
 
 def name(number):
     return f"Firm {number:03}"
+
+
+def write_export(path, projects):
+    rows = [
+        {"id": each.id, **each.inputs, "start_date": each.start_date, "end_date": each.end_date}
+        | {"status": "finished" if each.end_date else "running"}
+        for each in projects
+    ]
+    write_table(path, rows)
 
 
 def records_of(projects, **reading):

@@ -12,6 +12,7 @@ from bidwright.cli.common import (
     FILE,
     SHEET_FILE,
     Command,
+    NewFile,
     Output,
     is_json,
     json_option,
@@ -215,6 +216,34 @@ def verify(result: Path, files: tuple[Path, ...], reading: ReadOptions, as_json:
     Output(as_json).show(outcome, views.verification)
     if not outcome.verified:
         raise click.exceptions.Exit(1)
+
+
+@contractors.command(
+    epilog=examples(
+        "evidence tender.xlsx --model our-works --project project.xlsx --out with-records.xlsx",
+        "template M1.xlsx --from with-records.xlsx --member M1",
+    )
+)
+@tender_files
+@click.option("--model", metavar="NAME", required=True, help="The duration model that past jobs are recorded under.")
+@click.option("--project", type=FILE, help="The project, as for `duration estimate`. It adds each promise's chance.")
+@click.option("--state-chances", is_flag=True, help="For BFPM: state those chances for duration, in place of ratings.")
+@click.option("--out", type=NewFile(".xlsx", ".json"), required=True, help="Where to write the tender.")
+@sheet_options
+def evidence(
+    files: tuple[Path, ...], model: str, project: Path | None, state_chances: bool, out: Path, reading: ReadOptions
+) -> None:
+    """Copy a tender with each bidder's track record, which members' sheets and the record then show."""
+    from bidwright.cli.evidence import gather, write
+    from bidwright.contractor_bfpm.tender.evidence import with_evidence
+    from bidwright.schemas.contractors import RankRequest
+
+    if state_chances and not project:
+        raise click.UsageError("--state-chances needs --project.")
+    with _tender(files, reading, RankRequest) as tender:
+        gathered, found = gather(tender, model, project, reading)
+        shown, noticed = with_evidence(tender, gathered, state_chances=state_chances)
+    write(shown, found + noticed, out)
 
 
 @contractors.command(epilog=examples("template answers.xlsx --kind calibration", "calibrate answers.xlsx"))

@@ -42,7 +42,7 @@ class AppraisalResponse(Schema):
     contractors: AnyResult | None = optional("The ranking, or the tally of a tender that has no ratings.")
     schedule_check: list[ScheduleCheck] = Field(description="One for each evaluated bid that promises a time.")
     findings: list[AppraisalFinding] = Field(
-        description="Sections that are missing, unlikely promises, the use of track records, and the estimate's findings, "
-        "since the schedule check rests on it."
+        description="Sections that are missing, unlikely promises, the use of track records, and the estimate's "
+        "findings, since the schedule check rests on it."
     )
     errors: dict[Section, Problem] = Field(description="Why each missing section is missing.")

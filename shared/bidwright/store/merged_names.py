@@ -7,13 +7,11 @@ import sqlalchemy as sa
 from bidwright.store.database import now
 from bidwright.store.tables import merged_names
 
-Merged = sa.Row[tuple[str, str, str, str]]
 
-
-def listed(connection: sa.Connection, model: str) -> list[Merged]:
+def listed(connection: sa.Connection, model: str) -> list[tuple[str, ...]]:
     """Each alias, the name that it was merged into, by whom and when."""
     columns = merged_names.c["alias", "merged_into", "merged_by", "merged_at"]
-    return sorted(connection.execute(sa.select(*columns).filter_by(collection=model)))
+    return sorted(map(tuple, connection.execute(sa.select(*columns).filter_by(collection=model))))
 
 
 def add(connection: sa.Connection, model: str, alias: str, into: str, by: str) -> None:

@@ -39,7 +39,10 @@ def record(document: FullRecord) -> View:
     evaluated = [
         rules_section(tender, document.in_words),
         *_rules(tender, ranking),
-        Section("The bids", [_rows([bid.model_dump(exclude_none=True) for bid in tender.bids])]),
+        Section(
+            "The bids", [_rows([bid.model_dump(exclude={"track_record"}, exclude_none=True) for bid in tender.bids])]
+        ),
+        _track_records(tender),
         _factors(tender, ranking) if ranking else None,
         _sheets("The consensus", tender.consensus, tender, None) if tender.consensus else None,
         *(
@@ -68,6 +71,12 @@ def _rules(tender: Tender, ranking: RankResponse | None) -> Iterator[Section]:
     rules["parameters"] = ranking.parameters.model_dump() if ranking else stated
     yield Section("The rules", [Table(["Rule", "Value"], list(_leaves(rules)))])
     yield Section("The items of a point sheet", [_rows(items)])
+
+
+def _track_records(tender: Tender) -> Section:
+    rows = [[bid.bidder, bid.track_record] for bid in tender.bids if bid.track_record]
+    said = "Members were shown these beside their sheets." if rows else "No track record was shown to the members."
+    return Section("Track records", [said, Table(["Bidder", "What was shown"], rows)])
 
 
 def _factors(tender: Tender, ranking: RankResponse) -> Section:

@@ -1,9 +1,10 @@
 """Track records in words: all firms for the agency, one firm for that firm, and a bid's for a committee."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from bidwright.duration.wording import say
-from bidwright.presentation.blocks import Cell, Decision, Note, Noted, Points, Section, Table, View, basis
+from bidwright.presentation.blocks import Block, Cell, Decision, Note, Noted, Points, Section, Table, View, basis
 from bidwright.presentation.figures import Figure, amount, chance, counted, day, listed, number
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.track_records import (
@@ -31,7 +32,7 @@ def all_firms(result: TrackRecordList) -> View:
     proposed = Table(["Name", "May be"], [[each.name, each.into] for each in result.proposed_merges], names=2)
     merged = [[each.name, each.into, each.by or "", (each.at or "")[:10]] for each in result.merges]
     asked = Points([say("merges_proposed", model=result.model.name)] if result.proposed_merges else [])
-    blocks = [
+    blocks: list[Block] = [
         _tested(result.backtest),
         Section("Each firm's record", [table], f"{_RATIO} {order}"),
         Section("Names that may be one firm", [proposed, asked]),
@@ -54,13 +55,14 @@ def one_firm(result: TrackRecordList) -> View:
     table = Table(["Job", "Start", "Days taken", "Days expected", "Why so many were expected"], list(map(_job, jobs)))
     lead = (
         f"An average job takes {number(jobs[0].typical_days)} days, and each reason multiplies that. What was "
-        "expected comes from other firms' jobs, and so owes nothing to this firm's own."
+        "expected comes from other firms' jobs, and so owes nothing to this firm's own. For work that no other firm "
+        "does it is only a guess, and such jobs count for less in the figure above."
     )
     answer = (
         "The records do not say why a job ran long. The cause may have been the owner, a change of scope or the "
-        "weather. Tell the agency of any such cause, of any wrong date or value, and of any job that is not this firm's."
+        "weather. Tell the agency of any such cause, any wrong date or value, and any job that is not this firm's."
     )
-    blocks = [
+    blocks: list[Block] = [
         _tested(result.backtest),
         Decision("How long do its jobs take?", f"{number(firm.ratio, 2)} times as long as like jobs", about),
         Section("Its jobs", [table], lead),
@@ -93,18 +95,19 @@ def of_bids(checks: Sequence[ScheduleCheck]) -> Section:
     return Section("The bidders' track records", [Table(header, rows)], f"{_RATIO} This never changes the ranking.")
 
 
-def as_evidence(record: TrackRecord, check: ScheduleCheck | None, model: ModelRef, on: str) -> str:
+def as_evidence(record: TrackRecord, check: ScheduleCheck | None, model: ModelRef, on: date) -> str:
     """What a committee's members read of one bid. It names no firm."""
     past = (
         f"Its {counted(record.projects, 'job')} on record: {number(record.ratio, 2)} times as long as like jobs."
         if record.projects
         else "No job on record: it is taken as average."
     )
-    promise = check and (
-        f"Its chance of meeting the promised {amount(check.months, 1)} months is {chance(check.on_time_probability)}."
-    )
-    source = f"From the records of '{model.name}', version {model.version}, on {on}."
-    return " ".join(filter(None, [past, _range(record), promise, source]))
+    said = [past, _range(record)]
+    if check:
+        months, likely = amount(check.months, 1), chance(check.on_time_probability)
+        said.append(f"Its chance of meeting the promised {months} months is {likely}.")
+    source = f"From the records of '{model.name}', version {model.version}, on {day(on)}."
+    return " ".join([*said, source])
 
 
 def _tested(backtest: Backtest | None) -> Decision:

@@ -97,7 +97,7 @@ def _outline(visit: Visit, with_sheet_of: str | None = None) -> Tender:
     request = request_of(visit.draft)
     if with_sheet_of != CONSENSUS:
         request.pop(CONSENSUS, None)
-    request["bids"] = [_only(bid, "bidder", "success") for bid in request.get("bids", [])]
+    request["bids"] = [_only(bid, "bidder", "success", "track_record") for bid in request.get("bids", [])]
     request["members"] = [
         _only(member, "id", "items", *(_ON_A_SHEET if member.get("id") == with_sheet_of else ()))
         for member in request.get("members", [])

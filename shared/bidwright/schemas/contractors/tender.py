@@ -49,6 +49,7 @@ class Bid(Schema):
     tied: bool | None = optional("For the second try at a tie: yes for the bids that tied. Only they compete.")
     won_draw: bool | None = optional("Yes if the bid won the draw that settled a tie for a shortlist or for a lot.")
     debrief_address: Reason | None = optional("The bidder's addresses and identifier, for the head of its debrief.")
+    track_record: Reason | None = optional("The firm's track record, as members are shown it. It changes no result.")
 
     @property
     def time(self) -> float | None:

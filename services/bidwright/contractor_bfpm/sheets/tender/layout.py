@@ -17,6 +17,7 @@ ENTRY_KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
 # Where in a member, or in the consensus, each kind of entry goes.
 ENTRY_FIELDS: dict[EntryKind, str] = {kind: f"{kind}s" for kind in ENTRY_KINDS}
 CONSENSUS = "Consensus"  # its sheet is laid out as a member's, under this name
+EVIDENCE = "evidence"  # a row of a member's sheet that is there to be read, and is never read back
 TRIANGLE = ("least", "likeliest", "most")
 
 SETTINGS = leaves(Tender)

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from bidwright.contractor_bfpm.sheets.leaves import read_reasons
-from bidwright.contractor_bfpm.sheets.tender.layout import CONSENSUS, ENTRY_FIELDS, ENTRY_KINDS, EntryKind
+from bidwright.contractor_bfpm.sheets.tender.layout import CONSENSUS, ENTRY_FIELDS, ENTRY_KINDS, EVIDENCE, EntryKind
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, TERM_NAMES, VOTE_NAMES
 from bidwright.schemas.contractors.terms import OVERALL
@@ -20,7 +20,7 @@ from bidwright.tables.table import Table
 
 _TERMS = spellings(TERM_NAMES, {name: term for term, name in TERM_NAMES.items()})
 _VOTES = spellings(VOTE_NAMES, {name: vote for vote, name in VOTE_NAMES.items()})
-_KINDS = spellings(ENTRY_KINDS, {f"{kind}s": kind for kind in ENTRY_KINDS})
+_KINDS: dict[str, Any] = {**spellings(ENTRY_KINDS, {f"{kind}s": kind for kind in ENTRY_KINDS}), EVIDENCE: EVIDENCE}
 _READERS: dict[EntryKind, Callable[[Column], Sequence[Any]]] = {
     "rating": lambda column: column.choices(_TERMS),
     "difference": lambda column: column.choices(_VOTES),
@@ -97,6 +97,8 @@ class MemberSheets:
         groups: dict[tuple[str, EntryKind], dict[str, int]] = {}
         for row, ((name, kind), typed) in enumerate(zip(named, subjects.texts(), strict=True)):
             owner = name or owner  # a name holds until the next
+            if kind == EVIDENCE:
+                continue
             kind = kind or next((each for each, names in self.subjects.items() if names.find(typed or "")), "rating")
             if subject := self.subjects[kind].find(typed or (OVERALL if kind == "resolution" else "")):
                 if groups.setdefault((owner, kind), {}).setdefault(subject, row) != row:

@@ -28,7 +28,7 @@ def tender_sheets(tender: Tender) -> list[OutputSheet]:
     """The sheets of a tender's workbook. What its award method has no use for is shown only if it has a value."""
     content = tender.model_dump()
     hidden = (
-        {"robustness", "unmatched_files"}
+        {"robustness", "unmatched_files", "track_record"}
         | (set() if _uses_bfpm(tender) else _FOR_BFPM)
         | (set() if _uses_tally(tender) else _FOR_TALLY)
     )
@@ -119,6 +119,9 @@ def _sheet_of(member: Member | Consensus, tender: Tender) -> OutputSheet:
     bidders = list(dict.fromkeys([*evaluated, *(bidder for sheet in entries.values() for bidder in sheet)]))
     has_importance = importance or "importance" in map(key, bidders)  # the first column of that name is ours
     rows: list[Row] = []
+    if records := {bid.bidder: bid.track_record for bid in tender.bids if bid.track_record}:
+        about = [owner, layout.EVIDENCE, "track record", "From the agency's records. Nothing to fill in"]
+        rows.append([*about, *([None] if has_importance else []), *map(records.get, bidders)])
     for kind, subjects in asked.items():
         given, choices = entries[kind], _CHOICES.get(kind, ())
         for subject in subjects | dict.fromkeys(subject for each in given.values() for subject in each):

@@ -30,7 +30,7 @@ class Trial(NamedTuple):
 
 
 def can_fit(jobs: Jobs) -> bool:
-    return (~jobs.running).sum() >= LEAST_FINISHED
+    return int((~jobs.running).sum()) >= LEAST_FINISHED
 
 
 def backtest(jobs: Jobs, families: Places, firms: int) -> tuple[Trial | None, Fit | None]:

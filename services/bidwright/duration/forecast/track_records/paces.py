@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 from operator import itemgetter
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +45,7 @@ class Jobs(NamedTuple):
     """The job would be missing from the records had it been shorter, since the export drops old finished work."""
 
     def where(self, chosen: Mask) -> "Jobs":
-        return Jobs(*(each[chosen] for each in self))
+        return Jobs._make(each[chosen] for each in self)
 
     def on(self, day: float) -> "Jobs":
         """The jobs as they stood on an earlier day."""
@@ -58,7 +58,8 @@ class Jobs(NamedTuple):
         z, z_least = ((np.log(days.clip(1e-30)) - expected) / scale for days in (self.days, self.least_days))
         done, missed, finished = 0.5 + 0.5 * np.tanh(z / 2), 0.5 + 0.5 * np.tanh(z_least / 2), ~self.running
         pull = done - finished * (1 - done)
-        information = np.where(finished, INFORMATION, done * (1 - done)) * (1 - missed) ** 2
+        # Where a pull remains, the information must not vanish, or one step of the fit would have no bound.
+        information = INFORMATION * (1 - self.running * (1 - done) ** 3) * (1 - missed.clip(max=0.8)) ** 2
         return (pull - missed) / scale, information / scale**2, z * pull - z_least * missed - finished
 
 
@@ -180,7 +181,7 @@ def _by_firm(jobs: Jobs, weights: Floats, firms: int) -> Floats:
     return np.column_stack([members.sum(axis=1), members @ jobs.traits])
 
 
-def _filtered(known: Floats, told: Floats, spread: float, half_life: float) -> tuple[float, Paces]:
+def _filtered(known: NDArray[Any], told: NDArray[Any], spread: float, half_life: float) -> tuple[float, Paces]:
     """Follow every firm's pace through the years with a Kalman filter. Returns the log likelihood too, doubled.
 
     For each year and firm, `known` is the information in its jobs, and `told` is that times the pace which they show.

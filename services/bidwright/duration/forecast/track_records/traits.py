@@ -1,4 +1,4 @@
-"""What makes two jobs alike: their inputs and their start, as the columns of a regression. The firm is not among them."""
+"""What makes two jobs alike: their inputs and their start, but never their firm, as the columns of a regression."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -23,6 +23,8 @@ LEAST_JOBS = 3
 BENDS, BENDS_OF_START = np.linspace(0, 1, 6)[1:-1], np.linspace(0, 1, 11)[1:-1]
 # Only a label that this share of the jobs has, and this share lacks, is paired with other traits.
 COMMON = 0.03
+# In standard deviations. A number that lies farther out may be a slip, and must not steer the fit.
+FARTHEST = 4
 # A choice is the firm under another name, such as its vendor number, if each tells the other for this share of jobs.
 SAME_THING = 0.9
 
@@ -99,12 +101,15 @@ def _number(place: int, values: Floats) -> Trait:
     """A number in standard deviations, and 0 where it is missing. One that is never negative is logged first."""
     known = values[~np.isnan(values)]
     low, high = known.min(), known.max()
-    origin, unit = (0, np.quantile(known[known > 0], 0.05) / 4) if low >= 0 else (np.median(known), known.std())
+    origin, unit = (
+        (0, np.quantile(known[known > 0], 0.05) / 4) if low >= 0 else (np.median(known), np.abs(known).mean())
+    )
     bent = np.arcsinh((known - origin) / unit)
     mean, sd = bent.mean(), bent.std() or 1
 
     def standardised(rows: Floats) -> Floats:
-        return np.nan_to_num((np.arcsinh((rows[:, place].clip(low, high) - origin) / unit) - mean) / sd)
+        scores: Floats = (np.arcsinh((rows[:, place].clip(low, high) - origin) / unit) - mean) / sd
+        return np.nan_to_num(scores).clip(-FARTHEST, FARTHEST)
 
     return Trait((place,), (place, "slope"), standardised)
 
