@@ -208,7 +208,7 @@ def test_members_see_the_records_the_result_stays_and_the_record_says_so(firms, 
     assert "scored already" in evidence(cli, tmp_path, tender).stdout
     plain, shown, own = tmp_path / "tender.json", tmp_path / "shown.xlsx", tmp_path / "M1.xlsx"
     assert "Wrote" in cli("contractors", "template", own, "--from", shown, "--member", "M1").stderr
-    slow, newcomer = read_file(own)[0].rows[1][-2:]
+    slow, newcomer = read_file(own)[0].rows[-1][-2:]
     assert ("promised 12 months" in slow, "taken as average" in newcomer) == (True, True)
     before, after = (json.loads(cli("contractors", "rank", *each, "--json").stdout) for each in ([plain], [shown, own]))
     assert (before["award"], before["rules_digest"]) == (after["award"], after["rules_digest"])

@@ -240,7 +240,7 @@ def evidence(
 
     if state_chances and not project:
         raise click.UsageError("--state-chances needs --project.")
-    with _tender(files, reading, RankRequest) as tender:
+    with read_tender(files, reading, RankRequest) as tender:
         gathered, found = gather(tender, model, project, reading)
         shown, noticed = with_evidence(tender, gathered, state_chances=state_chances)
     write(shown, found + noticed, out)

@@ -95,11 +95,12 @@ class MemberSheets:
         blank: list[Any] = [None] * len(table)
         named = zip(owners.texts() if owners else blank, kinds.choices(_KINDS) if kinds else blank, strict=True)
         groups: dict[tuple[str, EntryKind], dict[str, int]] = {}
-        for row, ((name, kind), typed) in enumerate(zip(named, subjects.texts(), strict=True)):
+        for row, ((name, entry), typed) in enumerate(zip(named, subjects.texts(), strict=True)):
             owner = name or owner  # a name holds until the next
-            if kind == EVIDENCE:
+            if entry == EVIDENCE:
                 continue
-            kind = kind or next((each for each, names in self.subjects.items() if names.find(typed or "")), "rating")
+            fitting = (each for each, names in self.subjects.items() if names.find(typed or ""))
+            kind: EntryKind = entry or next(fitting, "rating")
             if subject := self.subjects[kind].find(typed or (OVERALL if kind == "resolution" else "")):
                 if groups.setdefault((owner, kind), {}).setdefault(subject, row) != row:
                     subjects.fault(row, say("subject_twice", subject=subject, member=owner))

@@ -119,15 +119,15 @@ def _sheet_of(member: Member | Consensus, tender: Tender) -> OutputSheet:
     bidders = list(dict.fromkeys([*evaluated, *(bidder for sheet in entries.values() for bidder in sheet)]))
     has_importance = importance or "importance" in map(key, bidders)  # the first column of that name is ours
     rows: list[Row] = []
-    if records := {bid.bidder: bid.track_record for bid in tender.bids if bid.track_record}:
-        about = [owner, layout.EVIDENCE, "track record", "From the agency's records. Nothing to fill in"]
-        rows.append([*about, *([None] if has_importance else []), *map(records.get, bidders)])
     for kind, subjects in asked.items():
         given, choices = entries[kind], _CHOICES.get(kind, ())
         for subject in subjects | dict.fromkeys(subject for each in given.values() for subject in each):
             cells = [Entry(given.get(bidder, {}).get(subject), choices) for bidder in bidders]
             weighing = [importance.get(subject) if kind == "rating" else None] if has_importance else []
             rows.append([None if rows else owner, kind, subject, subjects.get(subject), *weighing, *cells])
+    if records := {bid.bidder: bid.track_record for bid in tender.bids if bid.track_record}:
+        about = [None, layout.EVIDENCE, "track record", "From the agency's records. Nothing to fill in"]
+        rows.append([*about, *([None] if has_importance else []), *map(records.get, bidders)])
     header: list[str | Heading] = [
         Heading("member", "Whose sheet this is. Once, in the first row, is enough.", is_text=True),
         "entry",
