@@ -1,13 +1,16 @@
 """The routes of contractors' track records. They show what is on record, so each needs the scope `record`."""
 
+import asyncio
 from typing import Annotated
 
-from fastapi import Query, Request
+from fastapi import Query
 
 from bidwright.duration.contractors import Contractors
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.track_records import MergeList, MergeRequest, TrackRecordList
-from bidwright.serving.api import Api, call_of
+from bidwright.serving.api import Api
+from bidwright.serving.exchange import Call, Reply, json_reply
+from bidwright.serving.routes import parse_json
 
 PATH = "/v1/duration/contractors"
 
@@ -25,10 +28,11 @@ def add_contractor_routes(app: Api, contractors: Contractors) -> None:
         """How long each firm's jobs take beside like jobs with like plans, and whether that has predicted anything."""
         return contractors.listed(model, contractor)
 
-    @app.post(f"{PATH}/merges")
-    def merge_names(merge: MergeRequest, request: Request) -> MergeList:
-        """Count some names as a firm's from now on."""
-        return contractors.merge(merge, by=call_of(request).key_name or "a caller with no key")
+    async def merge_names(call: Call) -> Reply:
+        request, by = parse_json(MergeRequest, call.body), call.key_name or "a caller with no key"
+        return json_reply(await asyncio.to_thread(contractors.merge, request, by))
+
+    app.fast_post(f"{PATH}/merges", merge_names, (MergeRequest, MergeList), "Count some names as a firm's from now on.")
 
     @app.delete(f"{PATH}/merges")
     def unmerge_name(

@@ -15,7 +15,7 @@ PromiseCode = Literal["records_not_used", "bidder_resembles"]
 PromiseFinding = Finding[Literal[PromiseCode, EstimateCode]]
 
 
-class TrackRecord(Schema):
+class FirmRecord(Schema):
     """How long a firm's jobs take beside like jobs with like plans."""
 
     projects: int = Field(description="How many of its jobs are on record, running ones included. 0 is a newcomer.")
@@ -44,7 +44,7 @@ class RecordedJob(Schema):
     reasons: list[JobReason] = Field(description="The inputs that moved the expected time most.")
 
 
-class Contractor(TrackRecord):
+class Contractor(FirmRecord):
     """One firm's record."""
 
     name: str = Field(description="The firm's name, as the records most often spell it.")
@@ -131,7 +131,7 @@ class ScheduleCheck(Schema):
     on_time_probability: float = Field(
         description="The chance that such a project finishes within it: with `track_record`, in this firm's hands."
     )
-    track_record: TrackRecord | None = optional(
+    track_record: FirmRecord | None = optional(
         "The firm's record, if records have predicted later jobs and the caller has the scope `record`."
     )
 

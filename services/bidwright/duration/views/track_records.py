@@ -10,9 +10,9 @@ from bidwright.schemas.base import ModelRef
 from bidwright.schemas.track_records import (
     Backtest,
     Contractor,
+    FirmRecord,
     RecordedJob,
     ScheduleCheck,
-    TrackRecord,
     TrackRecordList,
 )
 from bidwright.tables.writer import OutputSheet
@@ -95,7 +95,7 @@ def of_bids(checks: Sequence[ScheduleCheck]) -> Section:
     return Section("The bidders' track records", [Table(header, rows)], f"{_RATIO} This never changes the ranking.")
 
 
-def as_evidence(record: TrackRecord, check: ScheduleCheck | None, model: ModelRef, on: date) -> str:
+def as_evidence(record: FirmRecord, check: ScheduleCheck | None, model: ModelRef, on: date) -> str:
     """What a committee's members read of one bid. It names no firm."""
     past = (
         f"Its {counted(record.projects, 'job')} on record: {number(record.ratio, 2)} times as long as like jobs."
@@ -124,11 +124,11 @@ def _tested(backtest: Backtest | None) -> Decision:
     return Decision(question, "No", [f"{said} That may be chance, so judge no firm by its record."], "doubt")
 
 
-def _figures(record: TrackRecord) -> list[Figure]:
+def _figures(record: FirmRecord) -> list[Figure]:
     return [number(record.ratio, 2), Figure(f"{number(record.low, 2)} to {number(record.high, 2)}")]
 
 
-def _range(record: TrackRecord) -> str:
+def _range(record: FirmRecord) -> str:
     return f"With an 80% chance, its own pace is {_figures(record)[1]} times the average."
 
 

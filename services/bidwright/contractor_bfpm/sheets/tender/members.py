@@ -99,8 +99,8 @@ class MemberSheets:
             owner = name or owner  # a name holds until the next
             if entry == EVIDENCE:
                 continue
-            fitting = (each for each, names in self.subjects.items() if names.find(typed or ""))
-            kind: EntryKind = entry or next(fitting, "rating")
+            fitting = [each for each, names in self.subjects.items() if not entry and names.find(typed or "")]
+            kind: EntryKind = entry or (fitting[0] if fitting else "rating")
             if subject := self.subjects[kind].find(typed or (OVERALL if kind == "resolution" else "")):
                 if groups.setdefault((owner, kind), {}).setdefault(subject, row) != row:
                     subjects.fault(row, say("subject_twice", subject=subject, member=owner))

@@ -22,7 +22,7 @@ from bidwright.duration.model.encoding import Encoder, Value, label_text
 from bidwright.duration.wording import say
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.track_records import Backtest, Contractor, JobReason, RecordedJob, TrackRecord
+from bidwright.schemas.track_records import Backtest, Contractor, FirmRecord, JobReason, RecordedJob
 
 REACH = NormalDist().inv_cdf(0.9)
 # A job that has run for less than a day has not been seen at all.
@@ -84,11 +84,11 @@ class TrackRecords:
     def persists(self) -> bool:
         return self.backtest is not None and self.backtest.persists
 
-    def record(self, firm: int | None) -> TrackRecord:
+    def record(self, firm: int | None) -> FirmRecord:
         """One firm's record. None is a newcomer, which may be as quick or as slow as any firm."""
         pace, variance = self._pace(firm)
         low, ratio, high = (round(exp(pace + side * REACH * sqrt(variance)), 3) for side in (-1, 0, 1))
-        return TrackRecord(projects=self._counts[0][firm] if firm else 0, ratio=ratio, low=low, high=high)
+        return FirmRecord(projects=self._counts[0][firm] if firm else 0, ratio=ratio, low=low, high=high)
 
     def contractor(self, firm: int) -> Contractor:
         return Contractor(name=self.firms.names[firm], running=self._counts[1][firm], **vars(self.record(firm)))
