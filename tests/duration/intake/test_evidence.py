@@ -260,3 +260,17 @@ def test_no_table_raises_a_warning(data):
             assert sum(counts(intake(without(columns, data.draw(st.sampled_from(["Status", "Ref"])))))) <= rows
         except InvalidInput as refusal:
             assert refusal.errors
+
+
+def test_bare_ends_after_the_last_start_are_asked_about_and_round_ones_stop_the_training():
+    columns = simulated()
+    dated = {"Start": columns["start_date"], "End": ends(columns)}
+    table = intake(dated)
+    assert ([each.about for each in table.proposal.questions], stops(table), counts(table)[1]) == (["as_of"], [], 0)
+    assert stops(intake(dated | {"End": ends(columns).astype("M8[M]").astype("M8[D]")})) == ["as_of_needed"]
+
+
+def test_years_of_another_calendar_are_refused_as_that():
+    columns = simulated()
+    thai = {name: days + 543 * 365 for name, days in [("Start", columns["start_date"]), ("End", ends(columns))]}
+    assert stops(intake(thai)) == ["another_calendar"]

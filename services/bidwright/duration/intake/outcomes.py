@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.follow_up import Floats, Mask
-from bidwright.duration.intake.profiles import MATTERS, share
+from bidwright.duration.intake.profiles import MATTERS, dates_of, share
 from bidwright.duration.intake.rows import UNKNOWN, Rows
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
@@ -26,6 +26,7 @@ MIN_FINISHED = 30  # projects, to learn from
 _ROWS_LISTED = 50
 # An end that is still to come is taken for a slip if it implies this many times the longest finished project.
 _BELIEVABLE = 3
+_OFTEN_ROUND = 0.3  # of the ends. By chance, one in 15 falls on the first or the last day of a month
 _FEWEST_EXPECTED = 3  # ends, to be no slips
 
 
@@ -156,12 +157,15 @@ def latest_day(days: Floats) -> float:
 def _may_be_forecasts(outcomes: Outcomes) -> Mask:
     """The projects that seem to have finished by their end alone, in a table whose ends may be forecasts.
 
-    They may be if some are surely forecasts, or if the header is not plainly an end's and none is left blank.
+    They may be if some are surely forecasts, or if none is left blank and either the header is not plainly an
+    end's or many fall on the turn of a month.
     """
     rows, last = outcomes.rows, outcomes.last
     is_unsaid = (rows.statuses[last] == "") & ~(rows.percents[last] >= 100)
     is_mixed = (outcomes.undated & is_unsaid & ~np.isnan(outcomes.days)).sum() >= _FEWEST_EXPECTED
     is_plain = rows.has_actual_ends or vocabulary.has_only(rows.end_header, "end", "date", "usable")
+    turns = [day.day == 1 or (day + timedelta(1)).day == 1 for day in dates_of(rows.ends[last]) if day]
+    is_plain &= rows.has_actual_ends or share(np.array(turns)) < _OFTEN_ROUND
     has_blanks = share(np.isnan(rows.ends[last][~np.isnan(outcomes.starts)])) > MATTERS
     is_unsure: Mask = outcomes.finished & is_unsaid & (is_mixed or not (is_plain or has_blanks))
     return is_unsure

@@ -16,7 +16,7 @@ from bidwright.duration.intake.identifiers import find_day_of_export, find_ids, 
 from bidwright.duration.intake.inputs import ask_unconfirmed, find_contractor, find_inputs
 from bidwright.duration.intake.maps import check_roles, note_codes, obey
 from bidwright.duration.intake.outcomes import MIN_FINISHED, Outcomes, read_outcomes
-from bidwright.duration.intake.profiles import MATTERS, Form, spread
+from bidwright.duration.intake.profiles import MATTERS, Form, share, spread
 from bidwright.duration.intake.rows import UNKNOWN, Rows
 from bidwright.duration.intake.statuses import find_status, settle_words
 from bidwright.duration.intake.table import MAX_TRAINED, ProjectTable
@@ -34,6 +34,7 @@ from bidwright.tables.parsed import Log
 from bidwright.tables.sheet import Sheet, only
 from bidwright.tables.table import Table
 
+_DECADE = 3653  # days
 _MOST_CODES = 3  # that have figures, such as 0 or 00/00/00
 
 
@@ -88,7 +89,7 @@ def read_training_table(
     factors = _name_factors(draft)
     if not (column_map or draft.is_documented):
         ask_unconfirmed(draft)
-    _ask_day(draft, outcomes, is_mapped=bool(column_map))
+    _ask_day(draft, outcomes, is_settled=bool(as_of or column_map or draft.is_confirmed))
     if not column_map:
         _refuse_unreadable_dates(draft)
     note_codes(draft)
@@ -141,6 +142,7 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
         find_day_of_export(draft)
     find_contractor(draft)
     find_status(draft, wishes.statuses)
+    draft.is_documented &= all(layout.documented_role(each.name) for each in draft.having("status"))
     find_ids(draft)
     return draft
 
@@ -201,13 +203,19 @@ def _at_face_value(outcomes: Outcomes, as_of: date | None) -> Outcomes:
     return read_outcomes(replace(rows, statuses=statuses, table=replace(rows.table, log=Log())), as_of or date.today())
 
 
-def _ask_day(draft: Draft, outcomes: Outcomes, *, is_mapped: bool) -> None:
-    """Ask on what day the table was true, if any project counts as running until then."""
+def _ask_day(draft: Draft, outcomes: Outcomes, *, is_settled: bool) -> None:
+    """Ask on what day the table was true, if that decides which projects are running or for how long."""
     is_stated = (outcomes.rows.statuses == "running").any() or not draft.is_documented
+    day, last_start = str(outcomes.as_of), np.fmax.reduce(outcomes.starts, initial=0)
+    is_all_over = not (outcomes.running.any() or outcomes.rows.has_actual_ends or draft.one("status", "reported_on"))
     if outcomes.day_question:
         draft.insist("as_of", outcomes.day_question, [])
-    elif outcomes.is_day_inferred and is_stated and not (draft.is_confirmed or is_mapped):
-        day = str(outcomes.as_of)
+    elif is_settled:
+        return
+    elif is_all_over and (later := (outcomes.ends > last_start).sum()) > MATTERS * outcomes.kept.sum():
+        draft.table.log.note(note := say("as_of_inferred.ends", count=later, day=day))
+        draft.ask("as_of", f"On what day was the table true? {note}", [day], day)
+    elif outcomes.is_day_inferred and is_stated:
         draft.ask("as_of", f"On what day was the table true? Its last start or finish is on {day}.", [day], day)
 
 
@@ -236,7 +244,9 @@ def _refusals(draft: Draft, table: ProjectTable, since: date | None, strays: int
         yield from draft.refusals  # the counts wait for these
         return
     outcomes, finished = table.outcomes, table.outcomes.counts.finished
-    if finished < MIN_FINISHED:
+    if share(outcomes.starts > date.today().toordinal() + _DECADE) > MATTERS:
+        yield say("another_calendar", year=date.fromordinal(int(np.fmax.reduce(outcomes.starts))).year)
+    elif finished < MIN_FINISHED:
         reasons = (f" Left out, {row_list(each.rows, each.count, 5)}: {each.message}" for each in outcomes.left_out)
         yield say("too_few_projects.table", least=MIN_FINISHED, finished=finished, reasons="".join(reasons))
     elif (recent := finished - strays) < MIN_FINISHED:
