@@ -5,6 +5,7 @@ from bidwright.duration.app import create_app
 from bidwright.duration.service import DurationService
 from bidwright.duration.training import train
 from tests.duration.support import FIELDS, long_after, outcomes
+from tests.support.records import register
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +21,7 @@ def bundle(past):
 @pytest.fixture
 def service(store, bundle, past):
     """It holds the starters and `works`, which learned from 200 simulated projects."""
-    train.register(store, "works", bundle, past)
+    register(store, "works", bundle, past)
     return DurationService(store)
 
 

@@ -6,10 +6,11 @@ from datetime import date
 import pytest
 
 from benchmarks.simulated_projects import simulate, write_table
-from bidwright.duration.training import train, trials
+from bidwright.duration.training import trials
 from bidwright.schemas.duration import MAX_PROJECTS, DurationOutcome
 from tests.duration.support import SCHOOL, outcomes
 from tests.support.processes import ROOT
+from tests.support.records import counts, put_unchecked, register
 
 EXAMPLES = ROOT / "examples"
 PAST = [EXAMPLES / "projects-simulated.csv", "--as-of", "2026-06-30"]
@@ -29,7 +30,7 @@ def test_a_spreadsheet_becomes_a_live_model_whose_records_export_and_read_back(c
     for name in ("records.xlsx", "records.csv", "records.json"):
         cli("duration", "records", "ours", "--out", tmp_path / name)
         receipt = cli("duration", "record", tmp_path / name, "--model", "ours", "--json")
-        assert json.loads(receipt.stdout) == {"added": 0, "corrected": 0, "unchanged": 119}
+        assert counts(json.loads(receipt.stdout)) == {"added": 0, "corrected": 0, "unchanged": 119}
 
 
 def test_more_records_than_a_request_of_estimates_read_back_all_or_none(cli, service, tmp_path):
@@ -49,11 +50,11 @@ def test_more_records_than_a_request_of_estimates_read_back_all_or_none(cli, ser
 def test_an_export_keeps_long_fractions_and_the_inputs_of_other_versions(cli, service, bundle, tmp_path):
     inputs = [*bundle.card["inputs"], {"id": "soil", "label": "soil", "kind": "choice", "choices": ["clay"]}]
     project = DurationOutcome(id="x", inputs={"soil": "clay", "cost": 1e7 / 3}, duration_days=11.7 * 30.4375)
-    train.register(service.store, "works", replace(bundle, card=bundle.card | {"inputs": inputs}), [project])
+    register(service.store, "works", replace(bundle, card=bundle.card | {"inputs": inputs}), [project])
     for name in ("records.xlsx", "records.json"):
         cli("duration", "records", "works", "--out", tmp_path / name)
         receipt = cli("duration", "record", tmp_path / name, "--model", "works", "--json")
-        assert json.loads(receipt.stdout) == {"added": 0, "corrected": 0, "unchanged": 201}
+        assert counts(json.loads(receipt.stdout)) == {"added": 0, "corrected": 0, "unchanged": 201}
 
 
 def test_an_interrupted_training_leaves_the_registry_as_it_was(cli, store, monkeypatch):
@@ -123,17 +124,6 @@ def test_a_screenings_kept_list_is_read_from_its_sheet_and_from_its_json(cli, tm
     assert kept_factors(tmp_path / "kept.xlsx") == kept_factors(tmp_path / "kept.json") != []
 
 
-def test_an_old_table_that_undoes_a_finish_is_pointed_out(cli, service, tmp_path):
-    def record(**outcome):
-        path = write_table(tmp_path / "table.csv", [{"id": "B-1", "start_date": "2023-01-01", **outcome}])
-        return cli("duration", "record", path, "--model", "works", "--json").stdout
-
-    for news in ({"running_on": "2023-06-01"}, {"running_on": "2023-09-01"}, {"end_date": "2024-01-01"}):
-        assert "findings" not in json.loads(record(**news))
-    [finding] = json.loads(record(running_on="2023-06-01"))["findings"]
-    assert (finding["code"], finding["subject"]) == ("set_back", "B-1")
-
-
 def test_a_table_is_recorded_with_the_target_that_it_was_trained_with(cli, service, tmp_path):
     path = write_table(tmp_path / "table.csv", [{"id": "B-1", "Build time (weeks)": 10}])
     assert cli("duration", "record", path, "--model", "works", "--target", "build time (weeks)").exit_code == 0
@@ -148,7 +138,7 @@ def test_a_missing_as_of_is_not_blamed_on_the_start_date(cli, service, tmp_path)
 
 
 def test_a_negative_size_that_was_recorded_earlier_is_not_learned_from(cli, service):
-    service.store.records.put("works", {"B-9": {"id": "B-9", "inputs": {"cost": -3}, "duration_days": 400}})
+    put_unchecked(service, "works", {"id": "B-9", "inputs": {"cost": -3}, "duration_days": 400})
     result = cli("duration", "retrain", "works")
     assert (result.exit_code, "cost" in result.stderr, "B-9" in result.stderr) == (3, True, True)
 

@@ -51,7 +51,7 @@ def firms_bundle():
 
 @pytest.fixture
 def firms(store, firms_bundle):
-    train.register(store, "firms", firms_bundle, JOBS)
+    register(store, "firms", firms_bundle, JOBS)
 
 
 @pytest.fixture
@@ -186,7 +186,7 @@ def test_a_bidder_under_another_name_is_a_newcomer_until_it_is_merged(clients):
 
 
 def test_records_that_have_predicted_nothing_are_used_in_no_tender(store, firms_bundle, cli, tmp_path):
-    train.register(store, "firms", firms_bundle, simulate(500, 12, spread=0)[0])
+    register(store, "firms", firms_bundle, simulate(500, 12, spread=0)[0])
     (file := tmp_path / "appraisal.json").write_text(json.dumps(appraisal()))
     result = json.loads(cli("appraise", file, "--json").stdout)
     assert [each for each in result["schedule_check"] if "track_record" in each] == []

@@ -1,48 +1,42 @@
-from datetime import date
-
-from bidwright.duration.ledger.identity import contradicted, with_lasting_ids
-from bidwright.schemas.duration import DurationOutcome
+from bidwright.duration.intake.statements import Listed
+from bidwright.duration.ledger.identity import lasting_ids
 
 
-def table(*durations, **inputs):
-    return [
-        DurationOutcome(id=f"row {row}", inputs=inputs, duration_days=days) for row, days in enumerate(durations, 2)
-    ]
+def row(number=None, start=None, days=None, **inputs):
+    fields = {f"inputs.{name}": value for name, value in inputs.items()} | {"start_date": start, "duration_days": days}
+    return Listed(number, [fields], is_kept=True)
 
 
-def ids(projects, recorded=()):
-    return [each.id for each in with_lasting_ids(projects, recorded)]
+def recorded(*rows):
+    return dict(zip(lasting_ids(rows, {}), (each.statements[0] for each in rows), strict=True))
 
 
 def test_a_table_trained_again_with_other_columns_holds_the_same_projects():
-    recorded = with_lasting_ids(table(300, 300, 400, use="school", late="yes"), [])
-    assert len(set(ids(recorded))) == 3
-    assert ids(table(300, 300, 400, use="school", floors=2.0), recorded) == ids(recorded)
+    known = recorded(*(row(days=days, use="school", late="yes") for days in (300, 300, 400)))
+    assert len(known) == 3
+    assert lasting_ids([row(days=days, use="school", floors=2.0) for days in (300, 300, 400)], known) == list(known)
 
 
 def test_rows_of_another_table_are_other_projects_however_coarse_the_inputs():
-    recorded = with_lasting_ids(table(300, 400, use="school"), [])
-    assert len({*ids(recorded), *ids(table(500, 300, 300, use="school"), recorded)}) == 4
+    known = recorded(*(row(days=days, use="school") for days in (300, 400)))
+    assert len({*known, *lasting_ids([row(days=days, use="school") for days in (500, 300, 300)], known)}) == 4
 
 
-def test_a_running_project_without_an_id_is_known_when_it_finishes():
-    row = {"id": "row 2", "inputs": {"cost": 5e6}, "start_date": date(2020, 1, 1)}
-    recorded = with_lasting_ids([DurationOutcome(**row, running_on=date(2021, 1, 1))], [])
-    assert ids([DurationOutcome(**row, end_date=date(2022, 1, 1))], recorded) == ids(recorded)
-
-
-def test_an_id_that_comes_with_another_outcome_is_pointed_out():
-    assert contradicted(table(300, 999, 500), table(300, 400)) == ["row 3"]
+def test_a_project_without_an_id_is_known_when_it_finishes_or_its_amount_title_or_end_changes():
+    known = recorded(row(start="2020-01-01", cost=5e6, use="school"), row(start="2020-01-01", cost=1e6, use="road"))
+    for change in ({"days": 700}, {"cost": 6e6}, {"cost": 6e6, "days": 700}, {"use": "School, north"}):
+        later = row(**{"start": "2020-01-01", "cost": 5e6, "use": "school"} | change)
+        assert lasting_ids([later], known) == list(known)[:1]
+    finished = recorded(row(start="2020-01-01", days=700, cost=5e6))
+    assert lasting_ids([row(start="2020-01-01", days=710, cost=5e6)], finished) == list(finished)
+    assert lasting_ids([row(start="2020-01-01", cost=7e6, use="depot")], known)[0] not in known
 
 
 def test_contracts_under_one_number_keep_their_ids_from_one_export_to_the_next():
     def contracts(*years):
-        return [
-            DurationOutcome(id="P7", inputs={"cost": 1.0 * year}, start_date=date(year, 1, 1), duration_days=90)
-            for year in years
-        ]
+        return [row("P7", f"{year}-01-01", 90, cost=1.0 * year) for year in years]
 
-    recorded = with_lasting_ids(contracts(2019, 2020), [])
-    assert ids(recorded) == ["P7", "P7 #2"]
-    assert ids(contracts(2021, 2020), recorded) == ["P7 #3", "P7 #2"]
-    assert ids(contracts(2020), recorded) == ["P7 #2"]
+    known = recorded(*contracts(2019, 2020))
+    assert list(known) == ["P7", "P7 #2"]
+    assert lasting_ids(contracts(2021, 2020), known) == ["P7 #3", "P7 #2"]
+    assert lasting_ids(contracts(2020), known) == ["P7 #2"]

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.simulated_projects import FIRST_START, simulate
 from bidwright.duration.forecast.drift import with_later_results
-from bidwright.duration.ledger.outcomes import to_records
+from bidwright.duration.ledger.batches import as_sent
 from bidwright.schemas.duration import DurationOutcomes
 from tests.duration.support import codes, outcomes
 
@@ -55,7 +55,7 @@ def test_one_bad_project_is_named_and_none_is_stored(api, change, field):
 
 
 def test_the_rows_of_the_first_training_are_records_but_no_track_record(service, past):
-    assert dict(to_records(service.recorded("works").projects)) == dict(to_records(past))
+    assert list(map(as_sent, service.recorded("works").projects)) == list(map(as_sent, past))
     assert service.card("works").since_training is None
 
 
@@ -63,7 +63,7 @@ def test_the_card_follows_new_outcomes_and_their_withdrawal(service):
     card = record(service, outcomes(simulate(60, seed=3)))
     assert (card.since_training.projects, "drift" in codes(card)) == (60, False)
     assert card.since_training.error < 0.16
-    service.store.records.withdraw("works", "simulated-3-0")
+    service.ledger("works").withdraw("simulated-3-0")
     assert service.card("works").since_training.projects == 59
 
 

@@ -16,6 +16,7 @@ from bidwright.serving.access import new_key
 from bidwright.tables.reader import read_file
 from tests.duration.support import SCHOOL, request
 from tests.support.processes import EXAMPLES
+from tests.support.records import put_unchecked
 from tests.support.views import agreed_text
 
 DAY = date(2016, 5, 31)
@@ -171,7 +172,7 @@ def test_with_no_projects_it_takes_the_running_ones_on_record_and_needs_their_sc
 def test_a_record_that_todays_rules_would_refuse_is_forecast_without_that_input(service):
     inputs = {"cost": -5.0, "retired": 1.0, "use": "school", "planned_finish": "2001-01-01"}
     old = {"id": "A", "inputs": inputs, "start_date": "2016-01-01", "running_on": "2016-05-31"}
-    service.store.records.put("works", {"A": old | {"expected_finish": "2001-01-01"}})
+    put_unchecked(service, "works", old | {"expected_finish": "2001-01-01"})
     [only] = service.portfolio(PortfolioRequest(model="works")).projects
     assert (only.value, only.own_date) == (None, None) and only.finish_date > DAY
 

@@ -23,6 +23,7 @@ from bidwright.schemas.errors import InvalidInput
 from bidwright.store.bundle import Bundle
 from bidwright.tables.reader import read_file
 from tests.duration.support import prepared
+from tests.support.records import register
 
 TESTS = Path(__file__).parents[1]
 
@@ -138,7 +139,7 @@ def test_a_model_of_the_first_release_is_shared_only_once_it_is_retrained(store,
     rows = forty[0].projects()
     name = next(field["id"] for field in old.card["inputs"] if field["kind"] == "number")
     projects = [each.model_copy(update={"inputs": {name: each.inputs["cost_usd"]}}) for each in rows]
-    train.register(store, "works", old, projects)
+    register(store, "works", old, projects)
     DurationService(store)
     check_shareable(store.registry.load("taipei-buildings"))
     with pytest.raises(InvalidInput, match="Retrain it"):

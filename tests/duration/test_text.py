@@ -18,6 +18,7 @@ from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.tables.reader import read_file
 from tests.duration.support import codes, estimate, prepared, width
+from tests.support.records import register
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 JOB = {"cost": 1e6, "start_date": "2018-01-01"}
@@ -31,7 +32,7 @@ def roads():
 
 @pytest.fixture
 def service(store, roads):
-    train.register(store, "works", roads, [])
+    register(store, "works", roads, [])
     return DurationService(store)
 
 

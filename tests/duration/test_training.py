@@ -21,6 +21,7 @@ from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import BAND_EDGES_DAYS, DurationOutcome, DurationOutcomes, EstimateRequest
 from bidwright.schemas.errors import InvalidInput, ModelFault
 from tests.duration.support import FIELDS, SCHOOL, answered, codes, estimate, outcomes, prepared, request, trained
+from tests.support.records import register
 
 AS_OF = date(2014, 1, 1)
 
@@ -103,7 +104,7 @@ def test_where_the_model_cannot_beat_a_baseline_that_is_served_and_the_seed_repe
     ]
     bundle = train.fit(train.Recipe(FIELDS), outcomes(rows))
     assert train.fit(train.Recipe(FIELDS), outcomes(rows)).pack() == bundle.pack()
-    train.register(store, "works", bundle, [])
+    register(store, "works", bundle, [])
     service = DurationService(store)
     card = service.card("works")
     assert card.evaluation.served == "time-cost-law" and "baseline_served" in codes(card)
@@ -142,7 +143,7 @@ def test_the_papers_networks_train_in_both_stages(store):
         inputs = {each.id: str(each.choices[0]) if each.choices else 1.0 for each in early}
         inputs |= {early[0].id: size + random.normal(0, 0.2), late.id: size + random.normal(0, 0.1)}
         projects.append(DurationOutcome(id=str(number), inputs=inputs, duration_days=np.exp(size)))
-    train.register(store, "works", train.fit(train.Recipe([*early, late], architecture="paper"), projects), [])
+    register(store, "works", train.fit(train.Recipe([*early, late], architecture="paper"), projects), [])
     service = DurationService(store)
 
     with pytest.raises(InvalidInput, match="can memorise their projects"):
@@ -165,7 +166,7 @@ def test_the_papers_networks_train_in_both_stages(store):
 
 
 def test_retraining_uses_old_and_new_records_and_promotes_what_is_better(store, bundle):
-    train.register(store, "works", bundle, outcomes(simulate(10)))
+    register(store, "works", bundle, outcomes(simulate(10)))
     service = DurationService(store)
     before = estimate(service)
     slower = [row | {"duration_days": 1.5 * row["duration_days"]} for row in simulate(40, seed=4)]

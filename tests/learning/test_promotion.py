@@ -3,6 +3,7 @@ import pytest
 
 from bidwright.learning.promotion import challenge, compare
 from bidwright.store.bundle import Bundle
+from tests.support.records import put, recording
 
 
 class Mean:
@@ -27,10 +28,12 @@ def values(records):
 
 @pytest.fixture
 def run(store):
-    store.registry.add("m", Bundle("duration", {"projects": 1}, {"mean": 0.0}, {}), records={"old": {"value": 0}})
+    store.registry.add(
+        "m", Bundle("duration", {"projects": 1}, {"mean": 0.0}, {}), record=recording(store, "m", {"old": {"value": 0}})
+    )
 
     def record_and_challenge(new, **options):
-        store.records.put("m", {str(index): {"value": value} for index, value in enumerate(new)})
+        put(store, "m", {str(index): {"value": value} for index, value in enumerate(new)})
         return challenge(store, "m", Mean(), **options)
 
     return record_and_challenge
@@ -40,7 +43,7 @@ def test_a_better_model_is_promoted_on_the_new_records_alone(run, store):
     result = run([5, 6] * 5)
     assert (result.promoted, result.live_version, result.comparison.records) == (True, 2, 10)
     assert "absolute error" in result.reason
-    assert store.registry.load("m").info.trained_through == 11
+    assert store.registry.load("m").info.trained_through == store.records.last_sequence("m")
 
 
 @pytest.mark.parametrize(
@@ -60,7 +63,7 @@ def test_otherwise_the_version_is_kept_for_a_person(run, store, new, options, sa
 
 @pytest.mark.parametrize(("new", "promoted"), [([-1, 2] * 10, True), ([5], True), ([0] * 10, False)])
 def test_another_gain_promotes_a_version_unless_it_is_shown_to_be_worse(run, store, new, promoted):
-    store.records.put("m", {"old": {"value": 0 if promoted else 50}})
+    put(store, "m", {"old": {"value": 0 if promoted else 50}})
     result = run(new, other_gain=lambda _live, _new: "It reads reports.")
     assert (result.promoted, "It reads reports." in result.reason) == (promoted, True)
 
@@ -88,13 +91,13 @@ def test_a_version_that_was_only_compared_can_still_be_promoted_by_training(run)
 
 def test_a_model_of_the_second_table_alone_has_the_first_to_learn_from(run, store):
     second = Bundle("duration", {"projects": 1}, {"mean": 4.0}, {})
-    store.registry.add("m", second, records={"other": {"value": 4}}, promote=True)
+    store.registry.add("m", second, record=recording(store, "m", {"other": {"value": 4}}), promote=True)
     assert run([]).version == 3
     assert store.registry.load("m", 3).bundle.spec["mean"] == 2
 
 
 def test_an_imported_model_does_not_bar_training_on_earlier_records(store):
-    store.records.put("m", {str(index): {"value": 5} for index in range(20)})
+    put(store, "m", {str(index): {"value": 5} for index in range(20)})
     store.registry.add_imported("m", Bundle("duration", {}, {"mean": 0.0}, {}))
     result = challenge(store, "m", Mean())
     assert (result.version, result.promoted, result.comparison) == (2, False, None)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from bidwright.store.store import Store
+from tests.support.records import ledger
 
 FOLDER = Path(__file__).parent
 RELEASES = pytest.mark.parametrize("release", sorted(FOLDER.glob("[0-9]*")), ids=lambda path: path.name)
@@ -30,7 +31,7 @@ def holds_everything(cli, release, url):
     with closing(Store.open(url)) as store:
         counts = {name: len(store.records.current(name)) for name in ("selector", "our-works")}
         assert counts == json.loads((release / "answers.json").read_bytes())["records"]
-        assert [each.project is None for each in store.records.history("selector", "simulated-007")] == [False, True]
+        assert [each.project is None for each in ledger(store, "selector").history("simulated-007")] == [False, True]
         for live in (each for each in store.registry.versions() if each.live):
             changes = store.registry.live_changes(live.name)
             assert (changes[0].version, changes[-1].version, changes[-1].is_assumed) == (1, live.version, False)

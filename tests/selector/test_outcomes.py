@@ -4,6 +4,7 @@ from bidwright.schemas.errors import Unavailable
 from bidwright.schemas.selector import AssessRequest, SelectorOutcomes
 from bidwright.selector.service import SelectorService
 from tests.support.processes import eventually
+from tests.support.records import ledger
 
 OUTCOMES = "/v1/selector/outcomes"
 
@@ -102,7 +103,7 @@ def test_a_running_service_that_saw_each_change_agrees_with_one_started_afterwar
             batch = {"projects": [project(name, conformance=rating)]}
             service.record(SelectorOutcomes.model_validate(batch, strict=False))
         else:
-            store.records.withdraw("selector", name)
+            ledger(store, "selector").withdraw(name)
     fresh = SelectorService(store)
     assert assess({}).benchmark.projects == 3
     assert (assess({}), service.model()) == (fresh.assess(AssessRequest(answers={})), fresh.model())

@@ -8,18 +8,19 @@ from bidwright.store.backup import backup, restore
 from bidwright.store.database import Database
 from bidwright.store.store import Store
 from tests.support.bundles import bundle, corrupt
+from tests.support.records import ledger, put, recording
 
 
 def fill(store):
-    store.registry.add("schools", bundle("a"), records={"1": {"a": 1}, "2": {"a": "校"}})
+    store.registry.add("schools", bundle("a"), record=recording(store, "schools", {"1": {"a": 1}, "2": {"a": "校"}}))
     store.registry.add("schools", bundle("b"), promote=True)
-    store.records.put("schools", {"1": {"a": 2}})
-    store.records.withdraw("schools", "2")
+    put(store, "schools", {"1": {"a": 2}})
+    ledger(store, "schools").withdraw("2")
 
 
 def contents(store):
     models = [store.registry.load(each.name, each.version) for each in store.registry.versions()]
-    return models, [store.records.history("schools", each) for each in "12"], store.records.current("schools")
+    return models, [ledger(store, "schools").history(each) for each in "12"], store.records.current("schools")
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def test_a_backup_of_sqlite_restores_whole_over_the_starters(store, saved):
     restore(store, saved[0])
     assert contents(store) == saved[1]
     assert store.registry.rollback("schools").version == 1
-    assert store.records.put("schools", {"3": {"a": 3}}).added == 1
+    assert put(store, "schools", {"3": {"a": 3}}).added == 1
 
 
 def test_a_backup_of_either_database_restores_to_sqlite(store, tmp_path):
@@ -47,7 +48,7 @@ def test_a_backup_of_either_database_restores_to_sqlite(store, tmp_path):
 
 
 def test_a_restore_discards_nothing_unless_told_to(store, saved):
-    store.records.put("selector", {"kept": {"a": 1}})
+    put(store, "selector", {"kept": {"a": 1}})
     with pytest.raises(InvalidInput, match="already holds records or models"):
         restore(store, saved[0])
     assert len(store.records.current("selector")) == 1
@@ -114,7 +115,7 @@ def test_a_damaged_starter_is_mended_by_a_restore(cli, store, database_url, monk
 def test_work_begun_before_a_restore_cannot_undo_it(store, database_url, saved):
     with closing(Store.open(database_url)) as retraining:
         retraining.database.pin_generation()
-        retraining.records.put("schools", {"discarded": {"a": 1}})
+        put(retraining, "schools", {"discarded": {"a": 1}})
         restore(store, saved[0], replace=True)
         with pytest.raises(Conflict, match="restored"):
             retraining.registry.add("schools", bundle("of discarded data"), promote=True)

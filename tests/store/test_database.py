@@ -16,6 +16,7 @@ from bidwright.store.database import MIGRATIONS, REVISION, Database, run_migrati
 from bidwright.store.store import Store
 from bidwright.store.tables import metadata
 from tests.support.processes import ROOT
+from tests.support.records import put
 
 # Forked from one process, so that the imports are paid for once.
 REPLICAS = """
@@ -77,6 +78,6 @@ def test_the_database_its_journals_and_its_backups_are_private(settings, tmp_pat
     if released:
         shutil.copyfile(ROOT / "tests/released/0.1.0/bidwright.db", tmp_path / "bidwright.db").chmod(0o644)
     with closing(Store.open(settings.database)) as store:
-        store.records.put("m", {"1": {"a": 1}})
+        put(store, "m", {"1": {"a": 1}})
         backup(store.database, tmp_path / "copy.bwdb")
         assert [file.stat().st_mode & 0o777 for file in tmp_path.iterdir()] == [0o600] * 4

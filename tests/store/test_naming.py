@@ -11,6 +11,7 @@ from bidwright.store.store import Store
 from bidwright.store.tables import metadata
 from bidwright.store.trainings import Job
 from tests.support.bundles import bundle
+from tests.support.records import put
 
 
 def job(name):
@@ -21,7 +22,7 @@ def fill(store, name):
     """A model with two versions, a record, a training that is done and one that is running, whose claim is returned."""
     store.registry.add(name, bundle("a"))
     store.registry.add(name, bundle("b"), promote=True)
-    store.records.put(name, {"1": {"title": f"{name} recorded"}})
+    put(store, name, {"1": {"title": f"{name} recorded"}})
     store.trainings.submit(job(name))
     promotion = Promotion(name=name, version=2, live_version=2, promoted=True, reason="")
     store.trainings.finish(store.trainings.claim(), TrainingResult(promotion=promotion))

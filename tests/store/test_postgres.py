@@ -15,6 +15,7 @@ from bidwright.store.bundle import Bundle
 from bidwright.store.store import Store
 from tests.conftest import program
 from tests.support.processes import eventually
+from tests.support.records import put
 from tests.support.relay import Relay
 
 
@@ -54,7 +55,7 @@ default_pool_size = 1
 def test_two_processes_share_pgbouncer_in_transaction_mode(pooled):
     with closing(Store.open(pooled)) as first, closing(Store.open(pooled)) as second:
         for turn, store in enumerate([first, second] * 8):
-            store.records.put("m", {f"{turn}-{row}": {"n": row} for row in range(10)})
+            put(store, "m", {f"{turn}-{row}": {"n": row} for row in range(10)})
             assert len(store.records.current("m")) == 10 * (turn + 1)
 
 
@@ -63,7 +64,7 @@ def test_a_database_in_sql_ascii_keeps_any_text(new_postgres):
     with psycopg.connect(url) as connection:
         assert connection.info.parameter_status("server_encoding") == "SQL_ASCII"
     with closing(Store.open(url)) as store:
-        store.records.put("m", {longest_id: {"use": "école"}})
+        put(store, "m", {longest_id: {"use": "école"}})
         assert [(each.id, each.project) for each in store.records.current("m")] == [(longest_id, {"use": "école"})]
 
 
@@ -76,7 +77,7 @@ def test_a_slow_link_may_take_its_time_but_a_silent_one_may_not(new_postgres, mo
         monkeypatch.setattr(postgres, "SILENCE_SECONDS", 1)
         link.bytes_a_second = 2**20
         assert store.registry.load("m").bundle == model
-        assert store.records.put("m", {str(row): {"note": "x" * 1000} for row in range(1500)}).added == 1500
+        assert put(store, "m", {str(row): {"note": "x" * 1000} for row in range(1500)}).added == 1500
         link.frozen = True
         with pytest.raises(Unavailable):
             store.records.current("m")

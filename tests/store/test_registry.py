@@ -7,6 +7,7 @@ from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound
 from bidwright.store.bundle import Bundle
 from bidwright.store.registry import LiveChange
 from tests.support.bundles import bundle, corrupt
+from tests.support.records import recording
 
 
 def live_mark(store):
@@ -66,9 +67,19 @@ def test_a_newer_starter_replaces_a_starter_but_never_the_agencys_own(store):
 
 def test_a_version_and_its_records_are_stored_together_or_not_at_all(store):
     with pytest.raises(ValueError, match="JSON"):
-        store.registry.add("schools", Bundle("duration", {"x": float("nan")}, {}, {}), records={"1": {"a": 1}})
+        store.registry.add(
+            "schools",
+            Bundle("duration", {"x": float("nan")}, {}, {}),
+            record=recording(store, "schools", {"1": {"a": 1}}),
+        )
     assert (store.registry.versions(), store.records.current("schools")) == ([], [])
-    assert store.registry.add("schools", bundle(), records={"1": {"a": 1}, "2": {"a": 2}}).trained_through == 2
+    assert (
+        store.registry.add(
+            "schools", bundle(), record=recording(store, "schools", {"1": {"a": 1}, "2": {"a": 2}})
+        ).trained_through
+        == store.records.last_sequence("schools")
+        > 0
+    )
 
 
 def test_importing_twice_adds_one_version(store):

@@ -10,6 +10,7 @@ from bidwright.store import trainings
 from bidwright.store.tables import trainings as table
 from bidwright.store.trainings import Job
 from tests.support.bundles import bundle
+from tests.support.records import recording
 
 
 def job(name="schools"):
@@ -44,7 +45,7 @@ def test_a_job_that_is_cancelled_at_the_last_moment_stores_nothing(store):
     number, claim = store.trainings.submit(job()).id, store.trainings.claim()
     store.trainings.cancel(number)
     with pytest.raises(Conflict), store.database.one_transaction():
-        store.registry.add("schools", bundle(), records={"1": {"a": 1}})
+        store.registry.add("schools", bundle(), record=recording(store, "schools", {"1": {"a": 1}}))
         assert store.registry.load("schools").info.live
         store.trainings.finish(claim, TrainingResult(version=1))
     assert (store.registry.versions(), store.records.current("schools")) == ([], [])

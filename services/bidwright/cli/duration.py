@@ -2,37 +2,23 @@
 
 from __future__ import annotations
 
-import sys
-from contextlib import redirect_stdout
-from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import click
 
 from bidwright.cli import common, track_records
 from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
 from bidwright.cli.duration_common import (
-    as_of_option,
     ask,
-    columns_option,
-    given_map,
     json_with,
-    model_option,
     open_service,
-    required_model,
-    target_option,
 )
 from bidwright.cli.duration_estimate import estimate
 from bidwright.cli.duration_portfolio import portfolio
+from bidwright.cli.duration_record import record, retrain
 from bidwright.cli.duration_train import columns, train
-from bidwright.cli.models import show_next_step
-from bidwright.cli.withdrawals import add_withdrawal_commands
+from bidwright.cli.ledger import add_ledger_commands
 from bidwright.tables.options import ReadOptions
-
-if TYPE_CHECKING:
-    from bidwright.duration.service import DurationService
-    from bidwright.schemas.records import Receipt
 
 
 @click.group(
@@ -53,21 +39,8 @@ duration.add_command(train)
 duration.add_command(track_records.contractors)
 duration.add_command(track_records.merge)
 duration.add_command(track_records.unmerge)
-
-
-@duration.command(epilog="Example: bidwright duration record finished.xlsx --model our-works --as-of 2026-12-31")
-@click.argument("file", type=FILE)
-@model_option
-@as_of_option
-@columns_option
-@target_option
-@sheet_options
-@json_option
-def record(file: Path, as_json: bool, **options: Any) -> None:
-    """Store the finished and running projects in FILE, under the headers that the model was trained with."""
-    from bidwright.presentation.blocks import receipt
-
-    Output(as_json).show(_record_file(open_service(), file, **options), receipt)
+duration.add_command(record)
+duration.add_command(retrain)
 
 
 @duration.command(
@@ -78,51 +51,24 @@ Examples:
 )
 @click.argument("name")
 @json_option
-@click.option("--out", type=NewFile(".xlsx", ".csv", ".json"), help="Export them to a file that `record` reads back.")
+@click.option("--out", type=NewFile(".xlsx", ".csv", ".json"), help="Export a copy, to edit and give to `record`.")
 def records(name: str, as_json: bool, out: Path | None) -> None:
     """List or export the projects recorded under the model NAME."""
     from bidwright.duration.sheets.templates import records_sheet
     from bidwright.duration.views.training_data import RECORDS_LISTED, records_view
 
-    batch = open_service().recorded(name)
+    batch = open_service().recorded(name, to_edit=bool(out))
     if out and common.is_json(out):
         common.save(out, batch.model_dump_json(indent=1).encode())
     elif out:
-        common.save_sheets(out, [records_sheet(batch.projects)])
+        common.save_sheets(out, [records_sheet(batch.projects, batch.edit_of)])
     if as_json or not out:
         Output(as_json).show(batch, records_view)
     if not (as_json or out) and len(batch.projects) > RECORDS_LISTED:
         click.echo("For all of them, use --out or --json.", err=True)
 
 
-add_withdrawal_commands(duration)
-
-
-@duration.command(
-    epilog="""\b
-Examples:
-  bidwright duration retrain our-works
-  bidwright duration retrain our-works next-export.csv --no-promote"""
-)
-@click.argument("name")
-@click.argument("file", type=FILE, required=False)
-@click.option("--no-promote", is_flag=True, help="Register the new version, and leave promotion to a person.")
-@json_option
-def retrain(name: str, file: Path | None, no_promote: bool, as_json: bool) -> None:
-    """Train the model NAME again on all its records; promote the result if it is better. FILE is recorded first."""
-    from bidwright.cli.terminal import progress
-    from bidwright.duration import workflows
-    from bidwright.presentation.blocks import receipt
-
-    service = open_service()
-    if file:
-        service.check_trainable(name)
-        with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            Output().show(_record_file(service, file, ReadOptions(), name), receipt)
-    with common.needs_training(), progress() as step:
-        promotion = workflows.retrain(service.store, name, promote=not no_promote, report=step)
-    click.echo(promotion.model_dump_json() if as_json else promotion.reason)
-    show_next_step(promotion)
+add_ledger_commands(duration)
 
 
 @duration.command(
@@ -170,34 +116,3 @@ def template(file: Path | None, model: str | None, survey: bool) -> None:
     else:
         name, sheets = ("survey", survey_template()) if survey else ("past-projects", training_template())
     common.save_template(file or Path(f"{name}.xlsx"), sheets)
-
-
-def _record_file(
-    service: DurationService,
-    file: Path,
-    reading: ReadOptions,
-    model: str | None,
-    as_of: date | None = None,
-    columns: Path | None = None,
-    target: str | None = None,
-) -> Receipt:
-    """Record the projects in a JSON file or a spreadsheet, whose reader is imported only if it is needed."""
-    from bidwright.schemas.duration import DurationOutcomes
-
-    if common.is_json(file):
-        if as_of:
-            raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its running_on.")
-        if target or columns:
-            raise click.UsageError(
-                "--target and --columns are for spreadsheets. In JSON, give duration_days or end_date."
-            )
-        return service.record(json_with(file, DurationOutcomes, {"model": model} if model else {}))
-
-    from bidwright.duration.workflows import keep_words
-    from bidwright.tables.reader import read_file
-
-    name, column_map = required_model(model), given_map(columns)
-    receipt = service.record_table(name, read_file(file, reading), column_map, as_of=as_of, target=target)
-    if column_map and (version := keep_words(service, name, column_map)):
-        click.echo(f"Version {version} is live. It is the same model, and also knows this map's new words.", err=True)
-    return receipt

@@ -12,8 +12,8 @@ import click
 
 from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
+from bidwright.cli.ledger import add_ledger_commands
 from bidwright.cli.models import VERSION, show_next_step
-from bidwright.cli.withdrawals import add_withdrawal_commands
 
 if TYPE_CHECKING:
     from bidwright.schemas.base import Schema
@@ -73,7 +73,7 @@ def assess(
 @json_option
 def record(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Store the finished projects in FILE, all or none. A known id with new content is a correction."""
-    from bidwright.presentation.blocks import receipt
+    from bidwright.presentation.ledger import receipt
     from bidwright.schemas.selector import SelectorOutcomes
 
     with _request(file, SelectorOutcomes, reading) as batch:
@@ -87,7 +87,7 @@ Examples:
   bidwright selector records --out finished.xlsx"""
 )
 @json_option
-@click.option("--out", type=NewFile(".xlsx", ".csv", ".json"), help="Export them to a file that `record` reads back.")
+@click.option("--out", type=NewFile(".xlsx", ".csv", ".json"), help="Export a copy, to edit and give to `record`.")
 def records(as_json: bool, out: Path | None) -> None:
     """List or export the recorded projects."""
     from bidwright.schemas.selector import SelectorOutcomes
@@ -95,17 +95,19 @@ def records(as_json: bool, out: Path | None) -> None:
     from bidwright.selector.questionnaire import QUESTIONNAIRE
     from bidwright.selector.sheets import outcomes_sheets
 
+    service = _service()
+    edit_of = service.last_sequence() if out else None
     # Not validated, since a batch may not be empty and the records may.
-    batch = SelectorOutcomes.model_construct(projects=_service().recorded())
+    batch = SelectorOutcomes.model_construct(projects=service.recorded(), edit_of=edit_of)
     if out and common.is_json(out):
         common.save(out, batch.model_dump_json(indent=1).encode())
     elif out:
-        common.save_sheets(out, outcomes_sheets(QUESTIONNAIRE, batch.projects))
+        common.save_sheets(out, outcomes_sheets(QUESTIONNAIRE, batch.projects, edit_of))
     if as_json or not out:
         Output(as_json).show(batch, views.records)
 
 
-add_withdrawal_commands(selector)
+add_ledger_commands(selector)
 
 
 @selector.command(

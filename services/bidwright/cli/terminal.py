@@ -26,6 +26,7 @@ messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft
 _OPTIONS = (
     "as_of",
     "by",
+    "covers",
     "since",
     "date_order",
     "decimal",
@@ -52,13 +53,13 @@ def show_notes(notes: Iterable[str]) -> None:
         messages.print(plain(with_remedy(note)))
 
 
-def show_error(error: BidwrightError) -> None:
+def show_error(error: BidwrightError, lead: str = "Error") -> None:
     faults = [f"{_as_option(each.field)}: {with_remedy(each.worded)}" for each in error.errors]
     if len(faults) < 2:
-        messages.print(f"Error: {plain(faults[0] if faults else with_remedy(error.worded))}")
+        messages.print(f"{lead}: {plain(faults[0] if faults else with_remedy(error.worded))}")
         return
     cut_short = len(error.errors) == MAX_LISTED_ERRORS
-    messages.print(f"Error: {'at least ' if cut_short else ''}{len(error.errors)} things are wrong.")
+    messages.print(f"{lead}: {'at least ' if cut_short else ''}{len(error.errors)} things are wrong.")
     for fault in faults:
         messages.print(plain(f"  {fault}"))
 

@@ -1,6 +1,6 @@
 """The duration service's routes. The code that reads a spreadsheet is imported only with the first upload."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import Path, Query
 
@@ -13,11 +13,13 @@ from bidwright.schemas.base import MODEL_NAME, Version
 from bidwright.schemas.column_map import ColumnMap, Proposal, RecordTableOptions, TableOptions
 from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.records import Receipt
+from bidwright.schemas.records import ImportReceipt
 from bidwright.serving.api import Api
 from bidwright.serving.forms import Uploads
+from bidwright.serving.record_routes import add_record_routes
 from bidwright.serving.settings import Settings
-from bidwright.serving.store_routes import add_record_routes, add_training_routes, add_version_routes
+from bidwright.serving.store_routes import add_training_routes, add_version_routes
+from bidwright.store.ledger import Ledger
 from bidwright.store.store import Store
 
 
@@ -25,6 +27,10 @@ def create_app(settings: Settings) -> Api:
     store = Store.open(settings.database)
     service = DurationService(store)
     app = Api("duration", settings, refresh=service.models.refresh, ready=service.models.check_ready)
+
+    def ledger_named(model: Annotated[str, Query(pattern=MODEL_NAME, description="Whose records.")]) -> Ledger[Any]:
+        return service.ledger(model)
+
     app.json_post(
         "/v1/duration/estimate",
         service.estimate,
@@ -41,7 +47,7 @@ def create_app(settings: Settings) -> Api:
     )
     app.json_post("/v1/duration/outcomes", service.record, slow=lambda _: True)
     _add_table_routes(app, service)
-    add_record_routes(app, "/v1/duration/outcomes", store, collection=None)
+    add_record_routes(app, store, ledger_named)
     add_training_routes(app, store, service.check_trainable, service.models.refresh)
     add_version_routes(app, store, service.models, service.models.refresh)
     add_contractor_routes(app, Contractors(service))
@@ -80,9 +86,19 @@ def _add_table_routes(app: Api, service: DurationService) -> None:
         earlier = service.column_map(options.model) if options.model else None
         return read_training_table(*_read(options, uploads), as_of=options.as_of, earlier=earlier).proposal
 
-    def record_table(options: RecordTableOptions, uploads: Uploads) -> Receipt:
-        """Record the projects in `file`, read by the model's own column map or by `columns`."""
-        return service.record_table(options.model, *_read(options, uploads), as_of=options.as_of)
+    def record_table(options: RecordTableOptions, uploads: Uploads) -> ImportReceipt:
+        """Import the projects in `file`, read by the model's own column map or by `columns`, which is then kept.
+
+        A file that needs an answer is refused, with an error at the field that gives it. A `preview` lists them.
+        """
+        from bidwright.duration import recording
+
+        answers = recording.Answers(options.as_of, options.covers, options.yes, options.preview)
+        receipt = recording.record_table(service, options.model, *_read(options, uploads), answers)
+        if receipt.questions and not options.preview:
+            raise recording.refusal(receipt)
+        service.models.refresh()
+        return receipt
 
     app.form_post("/v1/duration/columns", columns, files=("file", "columns"))
     app.form_post("/v1/duration/records", record_table, files=("file", "columns"))

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date
-from typing import TYPE_CHECKING
+from functools import partial
 
 import orjson
 from pydantic import BaseModel
@@ -12,14 +11,13 @@ from bidwright.duration.forecast import estimates
 from bidwright.duration.forecast.drift import with_later_results
 from bidwright.duration.forecast.forecasts import running_projects
 from bidwright.duration.forecast.portfolio import portfolio
-from bidwright.duration.ledger import outcomes
+from bidwright.duration.ledger import batches, outcomes
+from bidwright.duration.ledger.projects import Programme, RecordedProject
 from bidwright.duration.model.stored import DurationModel, load
 from bidwright.duration.wording import say
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import (
-    MAX_RECORDED,
-    DurationOutcome,
     DurationOutcomes,
     EstimateRequest,
     EstimateResponse,
@@ -27,14 +25,12 @@ from bidwright.schemas.duration import (
 from bidwright.schemas.duration_card import ModelCard, ModelList, ModelSummary
 from bidwright.schemas.errors import InvalidInput, ModelFault
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
-from bidwright.schemas.records import Receipt, ReceiptFinding
+from bidwright.schemas.records import ImportReceipt, Receipt
 from bidwright.serving.exchange import Reply
 from bidwright.serving.models import LiveModels, seed_starters
+from bidwright.store.ledger import Ledger
 from bidwright.store.registry import check_name
 from bidwright.store.store import Store
-
-if TYPE_CHECKING:
-    from bidwright.tables.sheet import Sheet
 
 QUICK_PROJECTS = 50
 
@@ -46,6 +42,8 @@ class DurationService:
         self.models = LiveModels(store, "duration", load)
         # For each name, the last card that was shown, with the model and the last record that it reflects.
         self._cards: dict[str, tuple[DurationModel, int, ModelCard]] = {}
+        # The one that was last asked for, with its model's name, the generation and the last sequence number.
+        self._programme: tuple[tuple[str, int, int], Programme] | None = None
 
     def estimate(self, request: EstimateRequest) -> EstimateResponse:
         """How long each project will take: a median, an interval, its band and the chance of each deadline."""
@@ -85,47 +83,32 @@ class DurationService:
 
     def record(self, request: DurationOutcomes) -> Receipt:
         """Store finished and running projects, for the model's card and its next training."""
-        model = self.models.get(request.model)
-        unknown = {name for each in request.projects for name in each.inputs} - {each.id for each in model.card.inputs}
+        return Receipt(**self.add_batch(request).model_dump(include={*Receipt.model_fields}))
+
+    def add_batch(self, batch: DurationOutcomes, file: str | None = None, *, preview: bool = False) -> ImportReceipt:
+        """`record`, with a receipt that says what changes."""
+        model, ledger = self.models.get(batch.model), self.ledger(batch.model)
+        unknown = {name for each in batch.projects for name in each.inputs} - {each.id for each in model.card.inputs}
         # Other versions are read only when it matters.
-        known_elsewhere = unknown and unknown & {field.id for field in self.recordable(request.model)}
-        outcomes.check(model, request.projects, known_elsewhere)
-        return self._put(request.model, request.projects)
+        known_elsewhere = unknown and unknown & {field.id for field in self.recordable(batch.model)}
+        outcomes.check(model, batch.projects, known_elsewhere)
+        sent = {each.id: batches.as_sent(each) for each in batch.projects}
+        add = partial(batches.add_batch, projects=sent, edit_of=batch.edit_of, file=file)
+        if preview:
+            return add(ledger.read(sent))[1].model_copy(update={"preview": True, "number": None})
+        return ledger.change(add, sent)
 
-    def record_table(
-        self,
-        name: str,
-        sheets: Sequence["Sheet"],
-        column_map: ColumnMap | None = None,
-        *,
-        as_of: date | None = None,
-        target: str | None = None,
-    ) -> Receipt:
-        """Record an export by the model's own map. Rows that training would leave out are left out, and named."""
-        from bidwright.duration.intake.maps import read_later_table
-        from bidwright.duration.ledger.identity import with_lasting_ids
-        from bidwright.duration.views.training_data import left_out_text
+    def ledger(self, name: str) -> Ledger[RecordedProject]:
+        """A model's imports and corrections. The model is not loaded: it may be damaged, and its ledger intact."""
+        self.store.registry.check_known(name, "duration")
+        return Ledger(self.store.database, name, RecordedProject.of)
 
-        column_map = column_map or self.models.get(name).card.column_map
-        table = read_later_table(sheets, column_map, self.recordable(name), as_of=as_of, target=target)
-        left_out = list(map(left_out_text, table.outcomes.left_out))
-        if not 0 < len(table) <= MAX_RECORDED:
-            key = "too_many_records" if table else "nothing_to_record"
-            raise InvalidInput.at(
-                table.place, say(key, most=MAX_RECORDED, reasons="".join(f" {why}" for why in left_out))
-            )
-        findings = [ReceiptFinding(code="left_out", message=each) for each in left_out]
-        findings += [ReceiptFinding(code="reading", message=each) for each in table.notes]
-        recorded = self.recorded(name).projects
-        projects = with_lasting_ids(table.projects(), recorded)
-        projects, changed = (projects, []) if table.corrects_inputs else outcomes.with_first_inputs(projects, recorded)
-        return self._put(name, projects, changed + findings)
-
-    def _put(self, name: str, projects: Sequence[DurationOutcome], noticed: Sequence[ReceiptFinding] = ()) -> Receipt:
-        running = [each for each in projects if each.running_on]
-        set_back = outcomes.set_back(running, self.store.records.named(name, [each.id for each in running]))
-        receipt = self.store.records.put(name, outcomes.to_records(projects), outcomes.merge)
-        return receipt.model_copy(update={"findings": [*(receipt.findings or ()), *set_back, *noticed] or None})
+    def programme(self, name: str) -> Programme:
+        """A model's projects over time."""
+        mark = name, self.store.database.generation(), self.store.records.last_sequence(name)
+        if (kept := self._programme) is None or kept[0] != mark:
+            kept = self._programme = mark, Programme(self.ledger(name).read())
+        return kept[1]
 
     def column_map(self, name: str) -> ColumnMap | None:
         """The live version's column map.
@@ -150,11 +133,13 @@ class DurationService:
                 fields.setdefault(each.input_id, FormField(id=each.input_id, label=each.name, kind=each.kind or "date"))
         return list(fields.values())
 
-    def recorded(self, name: str) -> DurationOutcomes:
+    def recorded(self, name: str, *, to_edit: bool = False) -> DurationOutcomes:
+        """The projects that can be learned from. A copy `to_edit` says at which point it was made."""
         self.store.registry.check_known(name, "duration")
+        edit_of = self.store.records.last_sequence(name) if to_edit else None
         projects = outcomes.from_records(self.store.records.current(name))
         # Not validated: a batch has a least and a greatest size, and the records have neither.
-        return DurationOutcomes.model_construct(model=name, projects=projects)
+        return DurationOutcomes.model_construct(model=name, projects=projects, edit_of=edit_of)
 
     def check_trainable(self, name: str) -> None:
         """Refuse a name that is malformed, or that is a starter's."""

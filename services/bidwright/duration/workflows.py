@@ -5,24 +5,30 @@ Nothing is stored until a model has been fitted. PyTorch is imported late, so th
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
 from bidwright.duration.intake.read import TrainingTable, read_training_table
-from bidwright.duration.ledger.identity import contradicted, with_lasting_ids
-from bidwright.duration.ledger.outcomes import from_records
+from bidwright.duration.intake.statements import Export
+from bidwright.duration.intake.table import ProjectTable
+from bidwright.duration.ledger.exports import Proposed
+from bidwright.duration.ledger.projects import RecordedProject
 from bidwright.duration.service import DurationService
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import listed
+from bidwright.presentation.ledger import HELD_LISTED
 from bidwright.schemas.column_map import ColumnMap, Proposal
 from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import ModelCard
-from bidwright.schemas.errors import ModelFault, NotFound
+from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound
 from bidwright.schemas.records import Promotion
+from bidwright.schemas.wording import Worded
+from bidwright.store.book import Book
 from bidwright.store.bundle import Bundle
+from bidwright.store.ledger import Ledger
 from bidwright.store.store import Store
-from bidwright.tables.cells import key
 from bidwright.tables.sheet import Sheet
 
 Report = Callable[[str, float], None]
@@ -37,7 +43,8 @@ class Fitted:
     """A model that is not stored yet."""
 
     bundle: Bundle
-    projects: list[DurationOutcome]
+    export: Export
+    file: str
     proposal: Proposal
 
 
@@ -65,68 +72,52 @@ def train(
 
 
 def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly, **recipe: Any) -> Fitted:
-    """Fit a model to the table's projects, leaving out those that were withdrawn. Nothing is stored.
+    """Fit a model to the table's projects, as the ledger will have them. Nothing is stored.
 
     `recipe` holds the architecture, the seed and the credit.
     """
     table.require_trainable()
-    recorded, withdrawn = from_records(store.records.current(name)), store.records.withdrawn(name)
-    named = with_lasting_ids(table.projects(), recorded)
-    projects, notes = [each for each in named if each.id not in withdrawn], []
-    if left_out := [each.id for each in named if each.id in withdrawn]:
-        notes.append(say("withdrawn_left_out", projects=listed(left_out)))
-    if corrected := contradicted(projects, recorded):
-        notes.append(say("outcome_corrected", projects=listed(corrected)))
+    export = Export.of(_with_other_inputs(store, name, table), None if table.outcomes.is_day_inferred else table.as_of)
+    proposed = Proposed.of(Ledger(store.database, name, RecordedProject.of).read(), export, None, None)
+    if doubts := proposed.doubt_about_day():
+        raise InvalidInput.at("as_of", Worded.of(doubts[0].text, doubts[0].code, {}))
+    kept, book = [each for each, row in proposed.projects.items() if row.is_kept], proposed.after
+    withdrawn, day = set(filter(book.is_withdrawn, kept)), export.day.isoformat()
+    projects = [outcome for each in kept if each not in withdrawn and (outcome := book[each].on(day).outcome)]
+    if table.as_of is None:  # It has no starts, or is to be trained without them.
+        projects = [DurationOutcome(id=each.id, inputs=each.inputs, duration_days=each.days) for each in projects]
+    receipt = proposed.receipt()
+    notes = [say("withdrawn_left_out", projects=listed(sorted(withdrawn)))] if withdrawn else []
+    notes += [say("held_in_training", project=each.id, why=each.why) for each in receipt.held[:HELD_LISTED]]
+    notes += [each.worded for each in receipt.findings or () if each.code in ("input_changed", "correction_ended")]
     report("Loading PyTorch", 0)
     from bidwright.duration.training import train as training
 
     bundle = training.fit(
         training.Recipe(table.fields, table.as_of, column_map=table.column_map, **recipe), projects, report
     )
-    to_record = [each for each in _with_other_inputs(store, name, table, named) if each.id not in withdrawn]
-    return Fitted(bundle, to_record, table.proposal.model_copy(update={"notes": [*table.proposal.notes, *notes]}))
+    proposal = table.proposal.model_copy(update={"notes": [*table.proposal.notes, *notes]})
+    return Fitted(bundle, export, table.outcomes.rows.table.sheet.file, proposal)
 
 
-def _with_other_inputs(
-    store: Store, name: str, table: TrainingTable, projects: list[DurationOutcome]
-) -> list[DurationOutcome]:
+def _with_other_inputs(store: Store, name: str, table: TrainingTable) -> ProjectTable:
     """Add the inputs that other versions use and this training leaves out, so that they are recorded too."""
     service = DurationService(store)
     with suppress(NotFound, ModelFault):  # There is no other version yet, or none that opens.
-        others = table.unused_inputs(service.recordable(name), service.column_map(name))
-        return [
-            each.model_copy(update={"inputs": more | each.inputs}) for each, more in zip(projects, others, strict=True)
-        ]
-    return projects
+        return table.with_unused_inputs(service.recordable(name), service.column_map(name))
+    return table
 
 
 def register(service: DurationService, name: str, fitted: Fitted) -> Trained:
-    """Store a fitted model and its projects, and return its card."""
-    from bidwright.duration.training import train as training
+    """Store a fitted model and its table's import together, or neither, and return the model's card."""
 
-    added = training.register(service.store, name, fitted.bundle, fitted.projects)
+    def add(book: Book[RecordedProject]) -> tuple[Book[RecordedProject], None]:
+        proposed = Proposed.of(book, fitted.export, None, fitted.file)
+        return book if proposed.is_repeat else proposed.after, None
+
+    ledger = Ledger(service.store.database, name, RecordedProject.of)
+    added = service.store.registry.add(name, fitted.bundle, record=partial(ledger.change_within, change=add))
     return Trained(service.card(name, added.version), added.live, fitted.proposal)
-
-
-def keep_words(service: DurationService, name: str, given: ColumnMap) -> int | None:
-    """Add a map's status words, codes and unused columns to the live model's own, so that they are given only once.
-
-    A version never changes, so the same model goes live as a new one, whose number is returned.
-    """
-    kept, live = service.column_map(name), service.store.registry.load(name)
-    if kept is None or live.info.origin == "starter":
-        return None
-    columns = {key(each.name): each.model_copy() for each in kept.columns}
-    for new in given.to_keep().columns:
-        if (own := columns.get(key(new.name))) and own.role == new.role:
-            own.statuses = (own.statuses or {}) | (new.statuses or {}) or None
-            own.blanks = list(dict.fromkeys([*(own.blanks or ()), *(new.blanks or ())])) or None
-        elif not own and new.role in ("hindsight", "ignore"):
-            columns[key(new.name)] = new
-    if (amended := kept.model_copy(update={"columns": list(columns.values())})) == kept:
-        return None
-    bundle = replace(live.bundle, card=live.bundle.card | {"column_map": amended.model_dump(mode="json")})
-    return service.store.registry.add(name, bundle, promote=True, trained_through=live.info.trained_through).version
 
 
 def retrain(store: Store, name: str, *, promote: bool = True, report: Report = _quietly) -> Promotion:

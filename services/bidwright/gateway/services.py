@@ -27,6 +27,8 @@ ROUTES = {
         "/v1/selector/outcomes",
         "/v1/selector/outcomes/{id:path}",
         "/v1/duration/contractors",
+        "/v1/selector/imports",
+        "/v1/duration/imports",
         "/v1/duration/models",
         "/v1/duration/models/{name}",
         "/v1/duration/outcomes",
@@ -65,6 +67,8 @@ ROUTES = {
         *(f"{model}/infer" for model in _MODEL),
     ],
     "DELETE": [
+        "/v1/selector/imports/{number}",
+        "/v1/duration/imports/{number}",
         "/v1/selector/outcomes/{id:path}",
         "/v1/duration/outcomes/{id:path}",
         "/v1/duration/contractors/merges",

@@ -6,12 +6,12 @@ from fastapi import Query
 
 from bidwright.schemas.base import Version
 from bidwright.schemas.selector import Questionnaire, SelectorModel
-from bidwright.selector.model import NAME
 from bidwright.selector.questionnaire import QUESTIONNAIRE
 from bidwright.selector.service import SelectorService
 from bidwright.serving.api import Api
+from bidwright.serving.record_routes import add_record_routes
 from bidwright.serving.settings import Settings
-from bidwright.serving.store_routes import add_record_routes, add_version_routes
+from bidwright.serving.store_routes import add_version_routes
 from bidwright.store.store import Store
 
 
@@ -35,6 +35,6 @@ def create_app(settings: Settings) -> Api:
 
     app.json_post("/v1/selector/assess", service.assess, slow=service.needs_store, as_reply=service.assess_as_reply)
     app.json_post("/v1/selector/outcomes", service.record, slow=lambda _: True)
-    add_record_routes(app, "/v1/selector/outcomes", store, collection=NAME)
+    add_record_routes(app, store, lambda: service.ledger)
     add_version_routes(app, store, service.models, service.refresh)
     return app

@@ -15,9 +15,11 @@ from bidwright.selector.assessment import Assessor
 from bidwright.selector.method.history import RecordCache, finished_projects
 from bidwright.selector.model import NAME, Model
 from bidwright.selector.questionnaire import faults, normalise_answers
+from bidwright.selector.records import SentProject, add_batch
 from bidwright.selector.wording import say
 from bidwright.serving.exchange import Reply
 from bidwright.serving.models import PINNED_VERSIONS_KEPT, LiveModels, seed_starters
+from bidwright.store.ledger import Ledger
 from bidwright.store.store import Store
 
 
@@ -27,6 +29,7 @@ class SelectorService:
     def __init__(self, store: Store) -> None:
         seed_starters(store, __package__)
         self._store = store
+        self.ledger = Ledger(store.database, NAME, SentProject.of)
         self.models = LiveModels(store, "selector", Model)
         self._prepared = lru_cache(PINNED_VERSIONS_KEPT)(_prepare)
         self._refreshing = Lock()
@@ -67,10 +70,8 @@ class SelectorService:
         """Store finished projects, all or none. New content under a known id is a correction."""
         if errors := _batch_faults(batch.projects):
             raise InvalidInput.of(errors)
-        stored = (
-            (it.id, {**it.model_dump(mode="json"), "answers": normalise_answers(it.answers)}) for it in batch.projects
-        )
-        receipt = self._store.records.put(NAME, stored)
+        sent = {it.id: it.model_dump(mode="json") | {"answers": normalise_answers(it.answers)} for it in batch.projects}
+        receipt = self.ledger.change(lambda book: add_batch(book, sent, batch.edit_of), sent)
         if self._live:
             # Whoever has just recorded expects the next assessment to know of it.
             with suppress(Unavailable):
@@ -80,6 +81,10 @@ class SelectorService:
     def recorded(self) -> list[FinishedProject]:
         """Every recorded project that has not been withdrawn."""
         return finished_projects(self._store.records.current(NAME))
+
+    def last_sequence(self) -> int:
+        """The place of the last change to the records."""
+        return self._store.records.last_sequence(NAME)
 
     def _assessor(self, version: int | None) -> Assessor:
         if self._live is None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.records import EDIT_OF
 from bidwright.schemas.selector import (
     CRITERIA,
     CRITERION_LABELS,
@@ -139,12 +140,13 @@ def read_outcomes(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Pars
     places.listed |= {"projects[].id": ids.place, "projects[].completed_on": days.place}
     outcomes = read_fields(table, _OUTCOMES, places, "projects[].outcomes").of(rows)
     answers = read_fields(table, questionnaire.questions, places, "projects[].answers", _answers).of(rows)
+    edit_of = table.one_number(EDIT_OF)
     table.report_unused()
     projects = [
         _given({"id": name, "completed_on": day, "outcomes": outcome, "answers": given})
         for name, day, outcome, given in zip(ids.texts(), days.dates(), outcomes, answers, strict=True)
     ]
-    return build(SelectorOutcomes, {"projects": projects}, places, table.log)
+    return build(SelectorOutcomes, _given({"projects": projects, EDIT_OF: edit_of}), places, table.log)
 
 
 def assessment_template(questionnaire: Questionnaire, example: AssessRequest) -> list[OutputSheet]:
@@ -207,10 +209,15 @@ def _explained(question: Question, joiner: str) -> str:
     return joiner.join([question.help, *(f"{choice}: {anchor}" for choice, anchor in anchors)])
 
 
-def outcomes_sheets(questionnaire: Questionnaire, projects: Sequence[FinishedProject]) -> list[OutputSheet]:
+def outcomes_sheets(
+    questionnaire: Questionnaire, projects: Sequence[FinishedProject], edit_of: int | None = None
+) -> list[OutputSheet]:
     """Recorded projects, in the layout that `read_outcomes` reads."""
     headings = _project_headings(questionnaire)
-    return [OutputSheet("Projects", headings, [[row.get(each.name) for each in headings] for row in _flat(projects)])]
+    rows = [[*(row.get(each.name) for each in headings), edit_of] for row in _flat(projects)]
+    return [
+        OutputSheet("Projects", [*headings, Heading(EDIT_OF, "Leave as it is: it tells what you have edited.")], rows)
+    ]
 
 
 def outcomes_template(questionnaire: Questionnaire, example: SelectorOutcomes) -> list[OutputSheet]:

@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable
 
+from bidwright.operations.author import author
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError
 from bidwright.schemas.trainings import TrainingResult
@@ -30,6 +31,7 @@ def run(store: Store, claim: str, report: Report) -> None:
     The model, its records, its promotion and the job's end are stored together, or not at all.
     """
     job = store.trainings.job(claim)
+    author.set(job.author or "")
     # Beforehand, since the first write below takes the database's lock until the end.
     for package in ("bidwright.selector", "bidwright.duration"):
         seed_starters(store, package)

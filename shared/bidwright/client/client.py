@@ -31,7 +31,7 @@ from bidwright.schemas.duration import DurationOutcomes, EstimateRequest, Estima
 from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.schemas.errors import BidwrightError, DeadlineExceeded, InvalidInput
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
-from bidwright.schemas.records import MAX_PAGE, Receipt, Record, RecordPage
+from bidwright.schemas.records import MAX_PAGE, ImportList, ImportReceipt, Receipt, Record, RecordPage, Undone
 from bidwright.schemas.selector import AssessRequest, AssessResponse, Questionnaire, SelectorModel, SelectorOutcomes
 from bidwright.schemas.track_records import MergeList, PromisesRequest, PromisesResponse, TrackRecordList
 from bidwright.schemas.trainings import ModelVersions, Training, TrainingList
@@ -128,30 +128,39 @@ class Client:
     def record_duration_outcomes(self, request: DurationOutcomes | Plain) -> Receipt:
         return self._call(Receipt, "/v1/duration/outcomes", request, writes=True)
 
-    def record_file(self, model: str, file: Path | str, **options: object) -> Receipt:
-        """Record a spreadsheet through the model's own column map. `options` are the form's, such as `as_of`."""
-        return self._post_form(Receipt, "/v1/duration/records", {"model": model} | options, file, None, writes=True)
+    def record_file(
+        self, model: str, file: Path | str, columns: ColumnMap | Plain | None = None, **options: object
+    ) -> ImportReceipt:
+        """Import a spreadsheet through the model's column map. `options` are the form's: `preview`, `as_of`, ..."""
+        fields = {"model": model} | options
+        return self._post_form(ImportReceipt, "/v1/duration/records", fields, file, columns, writes=True)
+
+    def imports(self, model: str) -> ImportList:
+        return self._call(ImportList, _ledger(model, "imports"))
+
+    def undo_import(self, model: str, number: int) -> Undone:
+        return _parsed(Undone, self._transport.send("DELETE", _ledger(model, f"imports/{number:d}"), writes=True))
 
     def records(self, model: str, search: str = "", *, withdrawn: bool = False) -> Iterator[Record]:
         """The projects recorded for a duration model, or for "selector"."""
         after: int | None = 0
         while after is not None:
-            target = _outcomes(model, "", limit=MAX_PAGE, after=after, search=search, withdrawn=withdrawn)
+            target = _ledger(model, "outcomes", limit=MAX_PAGE, after=after, search=search, withdrawn=withdrawn)
             page = self._call(RecordPage, target)
             yield from page.records
             after = page.next
 
     def history(self, model: str, record_id: str) -> list[Record]:
-        return self._call(RootModel[list[Record]], _outcomes(model, f"/{_segment(record_id)}")).root
+        return self._call(RootModel[list[Record]], _ledger(model, f"outcomes/{_segment(record_id)}")).root
 
     def withdraw(self, model: str, record_id: str) -> None:
-        self._transport.send("DELETE", _outcomes(model, f"/{_segment(record_id)}"), writes=True)
+        self._transport.send("DELETE", _ledger(model, f"outcomes/{_segment(record_id)}"), writes=True)
 
     def reinstate(self, model: str, record_id: str) -> Record:
-        return self._call(Record, _outcomes(model, f"/{_segment(record_id)}/reinstate"), {}, writes=True)
+        return self._call(Record, _ledger(model, f"outcomes/{_segment(record_id)}/reinstate"), {}, writes=True)
 
     def erase(self, model: str, record_id: str) -> None:
-        self._transport.send("DELETE", _outcomes(model, f"/{_segment(record_id)}", erase=True), writes=True)
+        self._transport.send("DELETE", _ledger(model, f"outcomes/{_segment(record_id)}", erase=True), writes=True)
 
     def columns(self, file: Path | str, columns: ColumnMap | Plain | None = None, **options: object) -> Proposal:
         """What each column of a spreadsheet is taken to hold. Nothing is stored."""
@@ -238,11 +247,11 @@ def _parsed(answer: type[Answer], content: bytes) -> Answer:
         raise BidwrightError(say("unexpected_answer", schema=answer.__name__)) from error
 
 
-def _outcomes(model: str, rest: str, **query: object) -> str:
-    """The path and query of a model's recorded projects."""
+def _ledger(model: str, rest: str, **query: object) -> str:
+    """The path and query of a route on a model's ledger."""
     if model == "selector":
-        return f"/v1/selector/outcomes{rest}?{urlencode(query)}"
-    return f"/v1/duration/outcomes{rest}?{urlencode(query | {'model': model})}"
+        return f"/v1/selector/{rest}?{urlencode(query)}"
+    return f"/v1/duration/{rest}?{urlencode(query | {'model': model})}"
 
 
 def _pinned(version: int | None) -> str:

@@ -43,11 +43,13 @@ def challenge(
     *,
     promote: bool = True,
     new_design: bool = False,
+    unfit: str | None = None,
     other_gain: Callable[[Bundle, Bundle], str | None] | None = None,
 ) -> Promotion:
     """Register a version trained on the collection `name`, and promote it if it beats the live one.
 
     With `new_design` the learner differs from the one that made the live version, so old records are worth a fit too.
+    `unfit` is a reason why the live version must go, however well it scores.
     `other_gain` says what a new bundle does better than the live one, beyond the loss. Not being worse is then enough.
     """
     live = store.registry.load(name)
@@ -57,7 +59,7 @@ def challenge(
     records = [record for record in store.records.current(name) if record.sequence <= through]
     reason = say("promotion.nothing_new", live=was)
     nothing_new = Promotion(name=name, version=None, live_version=was, promoted=False, reason=reason)
-    if not records or (not new_design and _has_learned(live, records, through)):
+    if not records or (not (new_design or unfit) and _has_learned(live, records, through)):
         return nothing_new
 
     bundle = learner.fit(records)
@@ -75,6 +77,8 @@ def challenge(
         return nothing_new
     wins = comparison is not None and comparison.p_value < SIGNIFICANCE
     reasons = [_evidence(comparison, len(judged), was, version)]
+    if unfit and not wins:
+        wins, reasons = True, [unfit]
     if not wins and other_gain and (gain := other_gain(live.bundle, bundle)):
         wins = comparison is None or comparison.p_value < 1 - SIGNIFICANCE
         reasons += [gain] if wins else [gain, say("promotion.worse")]

@@ -9,7 +9,6 @@ from typing import Literal, TypeAlias
 from bidwright.presentation.charts import Chart, Plot
 from bidwright.presentation.figures import Figure
 from bidwright.schemas.base import Finding
-from bidwright.schemas.records import Receipt
 from bidwright.tables.writer import OutputSheet
 
 Tone = Literal["plain", "good", "doubt", "bad"]
@@ -182,13 +181,3 @@ def findings(
 def basis(*blocks: Block) -> Section:
     """The closing section, which says what model and data a result rests on."""
     return Section("What this rests on", blocks, quiet=True)
-
-
-def receipt(result: Receipt) -> View:
-    """The view of what became of a batch of recorded projects, for either decision that learns."""
-    counts = [f"{result.added:,} added", f"{result.corrected:,} corrected", f"{result.unchanged:,} unchanged"]
-    if result.reported:
-        counts.append(f"{result.reported:,} with a new progress report")
-    if result.withdrawn:
-        counts.append(f"{result.withdrawn:,} left out as withdrawn")
-    return View("Receipt", [f"Recorded: {', '.join(counts)}.", findings(result.findings or (), "What to know")])

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bidwright.schemas.base import ModelName, Schema, optional
+from bidwright.schemas.records import Covers
 
 MAX_MAPPED = 2000
 WORTH_ASKING_PCT = 2
@@ -169,3 +170,8 @@ class RecordTableOptions(TableOptions):
     """The fields of the form that records a table."""
 
     model: ModelName = Field(description="The model whose records its projects join.")
+    preview: bool = Field(False, description="Say what the file would change, and store nothing.")
+    covers: Covers | None = optional(
+        "That the file is this model's, and is the `whole` programme or a `part`. By default its projects decide."
+    )
+    yes: bool = Field(False, description="Accept the proposed answer to any question that has one.")

@@ -17,6 +17,7 @@ from bidwright.schemas.base import (
     one_complaint,
     optional,
 )
+from bidwright.schemas.records import edit_of_field
 from bidwright.schemas.wording import say
 
 MAX_PROJECTS = 10_000
@@ -290,3 +291,4 @@ class DurationOutcomes(Schema):
 
     model: ModelName = Field(description="The model whose records these join.")
     projects: list[DurationOutcome] = Field(min_length=1, max_length=MAX_RECORDED, description="The projects.")
+    edit_of: int | None = edit_of_field()

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import ConfigDict, Field, model_validator
 
 from bidwright.schemas.base import Finding, FormField, ModelRef, Name, Schema, Version, one_complaint, optional
-from bidwright.schemas.records import Promotion, TrackRecord
+from bidwright.schemas.records import Promotion, TrackRecord, edit_of_field
 from bidwright.schemas.wording import say
 
 MAX_PROJECTS = 100_000
@@ -330,6 +330,7 @@ class SelectorOutcomes(Schema):
     )
 
     projects: list[FinishedProject] = Field(min_length=1, max_length=MAX_PROJECTS, description="The projects.")
+    edit_of: int | None = edit_of_field()
 
 
 class Effect(Schema):

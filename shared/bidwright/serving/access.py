@@ -9,6 +9,7 @@ from ipaddress import ip_address
 
 from starlette.requests import cookie_parser
 
+from bidwright.operations.author import author
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import Forbidden, InvalidInput, Unauthorized, Unsupported
 from bidwright.serving.exchange import JSON, Call
@@ -18,7 +19,14 @@ SIGN_IN_PATH = "/sign-in"
 KEY_COOKIE = "bidwright_key"
 
 FORM_PATHS = ("/v1/trainings", "/v1/duration/columns", "/v1/duration/records")
-_RECORDS = ("/v1/selector/outcomes", "/v1/duration/outcomes", "/v1/duration/records", "/v1/duration/contractors")
+_RECORDS = (
+    "/v1/selector/outcomes",
+    "/v1/duration/outcomes",
+    "/v1/duration/records",
+    "/v1/duration/contractors",
+    "/v1/duration/imports",
+    "/v1/selector/imports",
+)
 _FORM_TYPES = (b"multipart/form-data", b"application/x-www-form-urlencoded")
 # Inference clients send tensors with no media type. A browser that did so would give itself away by its Origin.
 _TENSOR_TYPES = (JSON, b"application/octet-stream", b"")
@@ -82,6 +90,7 @@ class Access:
             self._check_key(call)
         if call.method == "POST":
             _check_media_type(call)
+        author.set(call.key_name)
 
     def _check_key(self, call: Call) -> None:
         scheme, _, secret = call.headers.get(b"authorization", b"").partition(b" ")

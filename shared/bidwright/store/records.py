@@ -1,101 +1,46 @@
-"""Recorded projects: one collection for each model name, with every correction kept."""
+"""Each recorded project as it stands now, kept ready for lists and training. Only the ledger writes here."""
 
-import json
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import islice
 from typing import Any, TypeVar
 
+import orjson
 import sqlalchemy as sa
-from pydantic_core import from_json
 
-from bidwright.operations.wording import say
-from bidwright.schemas.errors import Conflict, NotFound
-from bidwright.schemas.records import Receipt, ReceiptFinding, Record, RecordPage
-from bidwright.store.database import Database, now, start_new_generation
+from bidwright.schemas.records import Record, RecordPage
+from bidwright.store.book import WITHDRAWN
+from bidwright.store.database import Database, now
+from bidwright.store.log import Content, Fields
 from bidwright.store.tables import records
 
-# A large batch is worked through in parts, so that its memory is that of one part.
+# Databases limit the number of values in one query.
 ROWS_A_QUERY = 2000
 CHANGES_AT_ONCE = 5000
-IDS_NAMED = 5
+# The row with this id holds the place of the last change, so that no sequence number is ever given out twice.
+_COUNTER = ""
 
 Item = TypeVar("Item")
-Content = dict[str, Any]
-Projects = Mapping[str, Content] | Iterable[tuple[str, Content]]
-"""By id, each id once. As pairs, they can be made one at a time."""
-Merge = Callable[[Content, Content], tuple[Content, bool]]
-"""From what is stored and what was sent, to what is to be stored and whether that only adds to the old."""
-
-
-def overwrite(_stored: Content, sent: Content) -> tuple[Content, bool]:
-    """The default `Merge`: what was sent replaces what is stored."""
-    return sent, False
+Shown = tuple[Content | None, str | None, Fields]
+"""A project's content, its state, and the latest values of its changed inputs."""
 
 
 class Records:
-    """The log of recorded projects.
-
-    A correction or a withdrawal adds an entry, and each entry has a sequence number.
-    """
+    """The records of every model. A record gets a new sequence number whenever its content changes."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, collection: str, projects: Projects, merge: Merge = overwrite) -> Receipt:
-        """Store a batch, whole and durably, or not at all. A project that was withdrawn stays so."""
-        with self._database.writing() as connection:
-            return put(connection, collection, projects, merge)
-
-    def withdraw(self, collection: str, record_id: str) -> None:
-        """Leave a project out of lists and training from now on. Its history stays."""
-        with self._database.writing() as connection:
-            if _history(connection, collection, record_id)[-1].project is None:
-                raise NotFound.at("id", say("already_withdrawn"))
-            _append(connection, collection, {record_id: None})
-
-    def reinstate(self, collection: str, record_id: str) -> Record:
-        """Undo a withdrawal."""
-        with self._database.writing() as connection:
-            history = _history(connection, collection, record_id)
-            if history[-1].project is not None:
-                raise Conflict.at("id", say("not_withdrawn"))
-            _append(connection, collection, {record_id: json.dumps(history[-2].project)})
-            return _history(connection, collection, record_id)[-1]
-
-    def erase(self, collection: str, record_id: str) -> None:
-        """Delete a project with its id and all its history, for good."""
-        with self._database.writing() as connection:
-            _history(connection, collection, record_id)
-            # An entry that names nothing is left, so that no sequence number is ever given out twice.
-            blank = {"collection": collection, "id": "", "recorded_at": now(), "superseded": True}
-            connection.execute(records.insert(), blank | {"sequence": last_sequence(connection, collection) + 1})
-            connection.execute(records.delete().where(_has_id(collection, [record_id])))
-            start_new_generation(connection)
-        self._database.purge_journal()
-
-    def withdrawn(self, collection: str) -> set[str]:
-        """The ids of the withdrawn projects."""
-        with self._database.reading() as connection:
-            return set(connection.scalars(sa.select(records.c.id).where(_is_withdrawn(collection))))
-
     def current(self, collection: str, after: int = 0) -> list[Record]:
-        """The latest entry of each project that is not withdrawn, if its sequence number is above `after`."""
+        """The projects that can be learned from, if their sequence number is above `after`."""
         with self._database.reading() as connection:
             return _read(connection, _in_order(_is_current(collection), records.c.sequence > after))
 
-    def named(self, collection: str, ids: list[str]) -> list[Record]:
-        """The current record of each of these projects that has one."""
-        with self._database.reading() as connection:
-            queries = (_in_order(_is_current(collection), _has_id(collection, part)) for part in _parts(ids))
-            return [record for query in queries for record in _read(connection, query)]
-
     def changes(self, collection: str, after: int) -> list[Record]:
-        """The latest entry, a withdrawal included, of each project that has changed. Ask again until there is none."""
+        """The records that have changed, with no content if they no longer count. Ask again until there is none."""
         with self._database.reading() as connection:
             return _read(
-                connection, _in_order(_is_latest(collection), records.c.sequence > after).limit(CHANGES_AT_ONCE)
+                connection, _in_order(_is_project(collection), records.c.sequence > after).limit(CHANGES_AT_ONCE)
             )
 
     def page(self, collection: str, after: int, limit: int, search: str = "", *, withdrawn: bool = False) -> RecordPage:
@@ -115,85 +60,42 @@ class Records:
         more = len(found) > limit
         return RecordPage(records=found[:limit], total=total, next=found[limit - 1].sequence if more else None)
 
-    def history(self, collection: str, record_id: str) -> list[Record]:
-        """Every entry of one project, oldest first."""
-        with self._database.reading() as connection:
-            return _history(connection, collection, record_id)
-
     def last_sequence(self, collection: str) -> int:
         """A number that rises with every change to the collection."""
         with self._database.reading() as connection:
             return last_sequence(connection, collection)
 
 
-def put(connection: sa.Connection, collection: str, projects: Projects, merge: Merge = overwrite) -> Receipt:
-    """`Records.put`, within a transaction that is already open."""
-    counts = Counter(added=0, corrected=0, unchanged=0)
-    withdrawn = []
-    for part in _parts(projects.items() if isinstance(projects, Mapping) else projects):
-        latest = _latest(connection, collection, [record_id for record_id, _ in part])
-        changed, outgrown = {}, []
-        for record_id, project in part:
-            if record_id not in latest:
-                outcome = "added"
-            elif (text := latest[record_id]) is None:
-                outcome = "withdrawn"
-                withdrawn.append(record_id)
-            else:
-                project, only_adds = merge(from_json(text), project)
-                outcome = "unchanged" if project == from_json(text) else "reported" if only_adds else "corrected"
-            counts[outcome] += 1
-            if outcome not in ("unchanged", "withdrawn"):
-                changed[record_id] = json.dumps(project, allow_nan=False)
-            if outcome == "reported":
-                outgrown.append(record_id)
-        _append(connection, collection, changed, outgrown)
-    return Receipt(**counts, findings=[_left_out(withdrawn)] if withdrawn else None)
-
-
 def last_sequence(connection: sa.Connection, collection: str) -> int:
     return connection.scalar(sa.select(sa.func.max(records.c.sequence)).where(records.c.collection == collection)) or 0
 
 
-def _left_out(ids: list[str]) -> ReceiptFinding:
-    """The finding that these projects were not stored, because they are withdrawn."""
-    named = ", ".join(f"'{each}'" for each in ids[:IDS_NAMED])
-    more = len(ids) - IDS_NAMED
-    worded = say("withdrawn.many" if more > 0 else "withdrawn", ids=named, more=more)
-    return ReceiptFinding.of(worded, ids[0] if len(ids) == 1 else None)
-
-
-def _append(
-    connection: sa.Connection, collection: str, contents: Mapping[str, str | None], outgrown: Iterable[str] = ()
+def update(
+    connection: sa.Connection, collection: str, sequence: int, changed: Mapping[str, tuple[Shown, Shown]]
 ) -> None:
-    """Add an entry for each id, and mark its earlier entry as superseded. None as content is a withdrawal.
-
-    `outgrown` are the ids whose new entry only adds to the earlier one, such as by a progress report. That is no
-    correction, so the earlier entry is deleted and not kept as history.
-    """
-    if not contents:
-        return
-    common = {"collection": collection, "recorded_at": now(), "superseded": False}
-    numbered = enumerate(contents.items(), start=last_sequence(connection, collection) + 1)
-    rows = [common | {"sequence": number, "id": key, "content": content} for number, (key, content) in numbered]
-    if outgrown:
-        connection.execute(records.delete().where(_has_id(collection, outgrown), ~records.c.superseded))
-    connection.execute(
-        records.update().where(_has_id(collection, contents), ~records.c.superseded), {"superseded": True}
-    )
+    """Write a change to the ledger that has this `sequence`. `changed` has each project before and after it."""
+    own, notes = Fields(collection=collection, recorded_at=now()), []
+    rows = [own | {"id": _COUNTER, "sequence": sequence, "content": None, "state": None, "latest": None}]
+    for record_id, (old, (content, state, latest)) in changed.items():
+        noted = {"state": state, "latest": _dump(latest)}
+        if content and content == old[0]:
+            notes.append(noted | {"key": record_id})
+        else:
+            rows.append(own | noted | {"id": record_id, "sequence": sequence + len(rows), "content": _dump(content)})
+    for part in parts(row["id"] for row in rows):
+        connection.execute(records.delete().filter_by(collection=collection).where(records.c.id.in_(part)))
     connection.execute(records.insert(), rows)
+    if notes:
+        connection.execute(records.update().filter_by(collection=collection, id=sa.bindparam("key")), notes)
 
 
-def _latest(connection: sa.Connection, collection: str, ids: list[str]) -> dict[str, str | None]:
-    """The content of each id that is known; None if it is withdrawn."""
-    query = sa.select(records.c.id, records.c.content).where(_has_id(collection, ids), ~records.c.superseded)
-    return {row.id: row.content for row in connection.execute(query)}
+def erase(connection: sa.Connection, collection: str, record_id: str) -> None:
+    update(connection, collection, last_sequence(connection, collection) + 1, {})
+    connection.execute(records.delete().filter_by(collection=collection, id=record_id))
 
 
-def _history(connection: sa.Connection, collection: str, record_id: str) -> list[Record]:
-    if record_id and (found := _read(connection, _in_order(_has_id(collection, [record_id])))):
-        return found
-    raise NotFound.at("id", say("no_such_record"))
+def _dump(value: Content | None) -> str | None:
+    return orjson.dumps(value).decode() if value else None
 
 
 def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str) -> list[int]:
@@ -208,30 +110,26 @@ def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str
         return value is not None and text in str(value).casefold()
 
     rows = connection.execute(_in_order(listed).execution_options(yield_per=ROWS_A_QUERY))
-    return [row.sequence for row in rows if holds(row.id) or holds(from_json(row.content or "null"))]
+    return [row.sequence for row in rows if holds(row.id) or holds(orjson.loads(row.content or "null"))]
 
 
-def _parts(items: Iterable[Item]) -> Iterator[list[Item]]:
+def parts(items: Iterable[Item]) -> Iterator[list[Item]]:
     """The items in lists of ROWS_A_QUERY."""
     remaining = iter(items)
     while part := list(islice(remaining, ROWS_A_QUERY)):
         yield part
 
 
-def _has_id(collection: str, ids: Iterable[str]) -> sa.ColumnElement[bool]:
-    return (records.c.collection == collection) & records.c.id.in_(list(ids))
-
-
-def _is_latest(collection: str) -> sa.ColumnElement[bool]:
-    return (records.c.collection == collection) & ~records.c.superseded
+def _is_project(collection: str) -> sa.ColumnElement[bool]:
+    return (records.c.collection == collection) & (records.c.id != _COUNTER)
 
 
 def _is_current(collection: str) -> sa.ColumnElement[bool]:
-    return _is_latest(collection) & records.c.content.is_not(None)
+    return _is_project(collection) & records.c.content.is_not(None)
 
 
 def _is_withdrawn(collection: str) -> sa.ColumnElement[bool]:
-    return _is_latest(collection) & records.c.content.is_(None)
+    return _is_project(collection) & (records.c.state == WITHDRAWN)
 
 
 def _in_order(*conditions: sa.ColumnElement[bool]) -> sa.Select[Any]:
@@ -244,7 +142,9 @@ def _read(connection: sa.Connection, query: sa.Select[Any]) -> list[Record]:
             id=row.id,
             sequence=row.sequence,
             recorded_at=datetime.fromisoformat(row.recorded_at),
-            project=row.content and from_json(row.content),
+            project=row.content and orjson.loads(row.content),
+            state=row.state,
+            latest=row.latest and orjson.loads(row.latest),
         )
         for row in connection.execute(query)
     ]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -108,17 +109,19 @@ class Registry:
         *,
         promote: bool = False,
         trained_through: int = 0,
-        records: record_log.Projects | None = None,
-        merge: record_log.Merge = record_log.overwrite,
+        record: Callable[[sa.Connection], object] | None = None,
     ) -> VersionInfo:
-        """Store a new version, with the `records` that it was trained on. The first under a name is live at once."""
+        """Store a new version. The first under a name is live at once.
+
+        `record` stores the projects that it was trained on, in the same transaction.
+        """
         check_name(name, bundle.service)
         with self._database.writing() as connection:
             if name in self._new_names:
                 _check_free(connection, name)
                 self._new_names.remove(name)
-            if records is not None:
-                record_log.put(connection, name, records, merge)
+            if record:
+                record(connection)
                 trained_through = record_log.last_sequence(connection, name)
             return _add(connection, name, bundle, "trained", trained_through, promote)
 

@@ -40,17 +40,40 @@ live_changes = Table(
     Column("is_assumed", Boolean, nullable=False),
 )
 
-# A log: a correction or a withdrawal (no content) adds a row and marks the one before as superseded.
+# A SQL_ASCII database would count the length in bytes.
+_PROJECT_ID = String(200).with_variant(Text, "postgresql")
+
+imports = Table(
+    "imports",
+    metadata,
+    Column("collection", String(64), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("whole", Boolean, nullable=False),
+    Column("content", Text, nullable=False),
+)
+
+# What the imports say is kept by project, so that one project is read, or erased, without the rest.
+logs = Table(
+    "logs",
+    metadata,
+    Column("collection", String(64), primary_key=True),
+    Column("id", _PROJECT_ID, primary_key=True),
+    # Orders the projects as they first came.
+    Column("place", BigInteger, nullable=False),
+    Column("log", Text, nullable=False),
+)
+
+# Worked out from the two tables above. A project with no content is withdrawn, cancelled or not started.
 records = Table(
     "records",
     metadata,
     Column("collection", String(64), primary_key=True),
     Column("sequence", BigInteger, primary_key=True, autoincrement=False),
-    # A SQL_ASCII database would count the length in bytes.
-    Column("id", String(200).with_variant(Text, "postgresql"), nullable=False),
+    Column("id", _PROJECT_ID, nullable=False),
     Column("content", Text),
     Column("recorded_at", String(40), nullable=False),
-    Column("superseded", Boolean, nullable=False),
+    Column("state", String(16)),
+    Column("latest", Text),
     Index("records_by_id", "collection", "id"),
 )
 
@@ -79,6 +102,7 @@ trainings = Table(
     Column("created_at", String(40), nullable=False),
     # No model had the name when this was asked for.
     Column("is_first", Boolean),
+    Column("author", Text),
 )
 
 # Apart from the uploads, which SQLite would otherwise write again with every report of progress.
@@ -105,7 +129,7 @@ markers = Table(
 
 # What a backup holds. The rest concerns only the processes that are running now.
 # Each names its model in the column `collection` or `name`, by which a model is renamed or deleted.
-LASTING = (model_versions, live_models, live_changes, records, merged_names)
+LASTING = (model_versions, live_models, live_changes, imports, logs, records, merged_names)
 
 # Alembic's own, so not in `metadata`.
 alembic_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))

@@ -12,6 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from bidwright.operations.author import current_author
 from bidwright.operations.wording import say
 from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import BidwrightError, Conflict, NotFound, Unavailable
@@ -43,6 +44,7 @@ class Job:
     columns: Upload | None = None
     is_first: bool = field(default=False, compare=False)
     """It is to make a new model. The queue sets this, as it takes the job."""
+    author: str | None = field(default=None, compare=False)
 
 
 class Trainings:
@@ -57,6 +59,7 @@ class Trainings:
     def submit(self, job: Job) -> Training:
         """Queue a job, and forget the oldest of those that have ended."""
         row: dict[str, Any] = {"name": job.options.name, "options": job.options.model_dump_json(), "created_at": now()}
+        row["author"] = current_author()
         row["file_name"], row["file"] = job.file or (None, None)
         row["columns_name"], row["columns"] = job.columns or (None, None)
         with self._database.writing() as connection:
@@ -135,6 +138,7 @@ class Trainings:
             None if row.file is None else Upload(row.file_name, row.file),
             None if row.columns is None else Upload(row.columns_name, row.columns),
             bool(row.is_first),
+            row.author,
         )
 
     def renew(self, claim: str, step: str, progress: float) -> bool:
@@ -181,6 +185,16 @@ def forget(connection: sa.Connection, name: str) -> None:
     for number in connection.scalars(sa.select(states.c.id).where(_is_of(name))).all():
         _end(connection, number, "cancelled")
     connection.execute(trainings.delete().filter_by(name=name))
+
+
+def drop_uploads(connection: sa.Connection, name: str) -> None:
+    """Fail a model's trainings that hold a file, and delete the notes on earlier files. Both may name a project."""
+    query = sa.select(states.c.id, states.c.result, trainings.c.file.is_not(None).label("has_file"))
+    for row in connection.execute(query.select_from(_JOINED).where(_is_of(name))).all():
+        if row.has_file:
+            _end(connection, row.id, "failed", {"error": Conflict(say("upload_dropped")).problem().model_dump()})
+        elif (result := json.loads(row.result or "{}")).pop("notes", None):
+            connection.execute(states.update().filter_by(id=row.id), {"result": json.dumps(result)})
 
 
 def restart_running(connection: sa.Connection) -> None:

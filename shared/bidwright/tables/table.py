@@ -76,6 +76,14 @@ class Table:
         hint = suggestion(names[0], [column.name for column in self.unused])
         raise InvalidInput.at(self.sheet.place(), say("missing_column", name=names[0], hint=hint))
 
+    def one_number(self, name: str) -> int | None:
+        """The whole number that a column repeats in every row that has one. None if there is no such column."""
+        column = self.find(name)
+        given = {int(each) for each in column.numbers() if each is not None} if column else set()
+        if column and len(given) > 1:
+            column.fault(None, say("not_one_number"))
+        return min(given, default=None)
+
     def for_field(self, wanted: FormField) -> Column | None:
         """The column headed by a Field's id or label, with or without its unit."""
         return self.find(*field_names(wanted))

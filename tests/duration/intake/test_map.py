@@ -35,6 +35,7 @@ from tests.duration.intake.support import (
     simulated,
     without,
 )
+from tests.support import records
 from tests.support.views import agreed_text
 from tests.tables.support import csv_sheets, faults, the_fault
 
@@ -187,7 +188,7 @@ def test_a_trials_new_projects_are_recorded_with_the_inputs_that_it_left_out(cli
     first = {name: values[:50] for name, values in columns.items()}
     cli("duration", "train", saved(first, tmp_path / "first.csv"), "--name", "ours")
     expected = [*columns["planned_days"][:-1], None]
-    columns["planned_days"][[0, -1]] = 7, -7  # A column that is left out corrects no record, and spoils none.
+    columns["planned_days"][-1] = -7  # A column that is left out spoils no record.
     cli("duration", "train", saved(columns, tmp_path / "all.csv"), "--name", "ours", "--ignore=planned_days")
     recorded = {each.id: each.project["inputs"].get("planned_days") for each in store.records.current("ours")}
     assert "planned_days" not in [field.id for field in quick_fit[-1].fields]
@@ -222,13 +223,13 @@ def test_a_new_status_word_is_explained_once(cli, store, quick_fit, tmp_path):
 def test_a_withdrawn_project_is_not_learned_from_again(cli, store, quick_fit, tmp_path):
     path = saved(simulated(), tmp_path / "past.csv")
     cli("duration", "train", path, "--name", "ours")
-    store.records.withdraw("ours", "P7")
+    DurationService(store).ledger("ours").withdraw("P7")
     assert "left out: P7" in cli("duration", "train", path, "--name", "ours").stderr
 
 
 def test_progress_reports_are_kept_as_reports_and_read_back_from_an_export(cli, service, tmp_path):
     def record(path):
-        return json.loads(cli("duration", "record", path, "--model", "works", "--json").stdout)
+        return records.counts(json.loads(cli("duration", "record", path, "--model", "works", "--json").stdout))
 
     for day, percent in [("2020-03-01", 10), ("2020-04-01", 30)]:
         row = {"id": ["R"], "start_date": ["2020-01-01"], "reported_on": [day], "percent_complete": [percent]}
@@ -244,7 +245,7 @@ def test_the_routes_propose_and_record(api, cli, tmp_path):
     assert proposal.text == cli("duration", "columns", path, "--json").stdout.strip()
     column_map = cli("duration", "columns", path, "--json", *ANSWERS).stdout
     form = {"file": (path.name, path.read_bytes()), "columns": ("map.json", column_map)}
-    receipt = api.post("/v1/duration/records", data={"model": "works"}, files=form).json()
+    receipt = api.post("/v1/duration/records", data={"model": "works", "covers": "part"}, files=form).json()
     assert receipt["added"] + receipt["corrected"] == sum(counts(answered(export()))[:2])
     assert api.post("/v1/duration/columns", files={"columns": form["columns"]}).status_code == 422
 

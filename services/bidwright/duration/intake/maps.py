@@ -16,6 +16,7 @@ from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import UNUSED_ROLES, ColumnMap, MappedColumn, Role
 from bidwright.schemas.duration import START_DATE
 from bidwright.schemas.errors import InvalidInput, suggestion
+from bidwright.schemas.records import EDIT_OF
 from bidwright.tables.cells import key
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table, field_names
@@ -66,7 +67,7 @@ def read_later_table(
         and (column := table.for_field(each))
     ]
     wished = given.wished_columns(table, given.Wishes(target=target))
-    draft = given.start_draft(table, [*mapped, *by_field, *used, *wished])
+    draft = given.start_draft(table, [*mapped, *by_field, *used, *wished, MappedColumn(name=EDIT_OF, role="ignore")])
     given.settle_documented(draft)
     _pass_over_new(draft)
     present = {each.input_id for each in draft.columns()}
@@ -84,6 +85,22 @@ def read_later_table(
     if outcomes.day_question:
         raise InvalidInput.at("as_of", outcomes.day_question)
     return ProjectTable.read(outcomes, draft.column_map(), {each.id: each for each in inputs})
+
+
+def amended(kept: ColumnMap, given: ColumnMap) -> ColumnMap:
+    """A model's map with a person's corrections. Status words and codes are added to those that it has."""
+    columns = {key(each.name): each for each in kept.columns}
+    corrections = {key(each.name): each for each in given.to_keep().columns}
+    # A map for a file under other headers must not take the roles of the usual file's columns.
+    taken = {each.role for name, each in columns.items() if name not in corrections} - {"input", *UNUSED_ROLES}
+    inputs = {each.input_id for name, each in columns.items() if name not in corrections and each.input_id}
+    for name, new in corrections.items():
+        if (own := columns.get(name)) and own.role == new.role:
+            new.statuses = (own.statuses or {}) | (new.statuses or {}) or None
+            new.blanks = list(dict.fromkeys([*(own.blanks or ()), *(new.blanks or ())])) or None
+        if new.role not in taken and new.input_id not in inputs:
+            columns[name] = new
+    return kept.model_copy(update={"columns": list(columns.values())})
 
 
 def check_roles(draft: Draft) -> None:

@@ -28,6 +28,7 @@ from bidwright.schemas.duration import (
     DurationOutcome,
     Progress,
 )
+from bidwright.schemas.records import EDIT_OF
 from bidwright.tables.cells import key
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table
@@ -81,14 +82,19 @@ class ProjectTable:
     def fields(self) -> list[FormField]:
         return [field for field, _ in self.inputs]
 
-    @property
-    def corrects_inputs(self) -> bool:
-        """Whether recording this table may change the inputs on record.
+    def edit_of(self) -> int | None:
+        """For an edited copy of the records, the sequence number at which the copy was made."""
+        table = self.outcomes.rows.table
+        number = table.one_number(EDIT_OF)
+        table.log.raise_faults()
+        return number
 
-        The documented layout is how a person edits projects. An agency's export only reports on them again.
-        """
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is a list of finished projects in the documented layout, and so no report on a programme."""
         dating = self.column_map.having("start", "end", "period", "duration", "reported_on")
-        return all(documented_role(each.name) == each.role and key(each.name) != key("reported_on") for each in dating)
+        is_documented = all(documented_role(each.name) == each.role != "reported_on" for each in dating)
+        return is_documented and not self.outcomes.counts.running and not self.outcomes.counts.cancelled
 
     def projects(self) -> list[DurationOutcome]:
         """The kept projects as records. One without an id is named by its row, and contracts may share an id."""
@@ -102,21 +108,19 @@ class ProjectTable:
             for at in np.flatnonzero(outcomes.kept).tolist()
         ]
 
-    def unused_inputs(self, fields: Sequence[FormField], earlier: ColumnMap | None) -> list[dict[str, Value]]:
-        """Each project's values in the columns that this table leaves out, but that are among these `fields`."""
-        table, kept = self.outcomes.rows.table, np.flatnonzero(self.outcomes.kept).tolist()
+    def with_unused_inputs(self, fields: Sequence[FormField], earlier: ColumnMap | None) -> "ProjectTable":
+        """The table with more inputs: the columns that it leaves out, but that are among these `fields`."""
+        columns, inputs = list(self.column_map.columns), list(self.inputs)
         left_out = {key(each.name): each.name for each in self.column_map.having(*UNUSED_ROLES)}
         entries = {each.input_id: each for each in (earlier.columns if earlier else ())}
-        columns = {}
         for field in fields:
             entry = entries.get(field.id) or MappedColumn(name=field.id, role="input", kind=field.kind)
             if field.id != START_DATE and (header := left_out.get(key(entry.name))):
-                entry = entry.model_copy(update={"name": header, "input": field.id})
-                _, values = _input(table, entry, self.outcomes, {field.id: field})
-                columns[field.id] = [
-                    None if wrong else value for value, wrong in zip(values, cannot_be(field, values), strict=True)
-                ]
-        return [{name: values[at] for name, values in columns.items() if values[at] is not None} for at in kept]
+                columns.append(entry.model_copy(update={"name": header, "input": field.id}))
+                own, values = _input(self.outcomes.rows.table, columns[-1], self.outcomes, {field.id: field})
+                wrong = cannot_be(field, values)
+                inputs.append((own, [None if is_wrong else each for each, is_wrong in zip(values, wrong, strict=True)]))
+        return ProjectTable(self.column_map.model_copy(update={"columns": columns}), self.outcomes, inputs)
 
 
 def cannot_be(field: FormField, values: Sequence[Any]) -> Mask:
@@ -141,14 +145,14 @@ def _input(
         field.unit = mapped.unit or (known[name].unit if name in known else None)
     # What a row that is left out holds is of no interest, and must not stop the rest.
     kept = np.flatnonzero(outcomes.kept).tolist()
-    read = _values(cells_of(table, mapped).take(outcomes.first[kept].tolist()), field, known.get(name))
+    read = input_values(cells_of(table, mapped).take(outcomes.first[kept].tolist()), field, known.get(name))
     if kind == "choice":
         field.choices = sorted({str(label) for label in read if label is not None})
     by_project = dict(zip(kept, read, strict=True))
     return field, list(map(by_project.get, range(len(outcomes.kept))))
 
 
-def _values(cells: Column, field: FormField, known: FormField | None) -> list[Any]:
+def input_values(cells: Column, field: FormField, known: FormField | None) -> list[Any]:
     if field.kind in ("number", "date"):
         return cells.values(field)
     labels = cells.values(field) if field.kind == "text" else cells.labels()

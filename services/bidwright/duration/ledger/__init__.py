@@ -1,1 +1,1 @@
-"""An agency's recorded projects and their progress reports."""
+"""From an agency's imports and corrections, to each project as it stood on a day."""

@@ -1,110 +1,106 @@
-"""Which rows of a training table are projects that are already on record."""
+"""Which rows of a table are projects that are already on record."""
 
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import chain, count
+from typing import Literal
 
-from bidwright.duration.ledger.outcomes import rounded
-from bidwright.schemas.duration import START_DATE, DurationOutcome
+from bidwright.duration.intake.statements import Listed
+from bidwright.duration.ledger.timeline import days_between, is_finished
+from bidwright.store.log import Fields
 
-_BY_ROW = re.compile(r"row \d+")
+Outcome = Literal["same", "open", "any"]
+"""What a match asks of the recorded outcome: to be the row's, to be still open, or nothing."""
+
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _CONTRACT = re.compile(r" #\d+$")
 _LONGEST_NUMBER = 190  # of the 200 characters that an id may have
 _UNNAMED = "unnamed-"
 
 
-def with_lasting_ids(projects: Sequence[DurationOutcome], recorded: Sequence[DurationOutcome]) -> list[DurationOutcome]:
-    """Give each project of a table an id of its own, which it keeps from one export to the next."""
-    return _with_contracts_apart(_with_rows_named(projects, recorded), recorded)
+def lasting_ids(projects: Sequence[Listed], recorded: Mapping[str, Fields]) -> list[str]:
+    """An id for each project of a table, which it keeps from one export to the next.
 
-
-def _with_contracts_apart(
-    projects: list[DurationOutcome], recorded: Sequence[DurationOutcome]
-) -> list[DurationOutcome]:
-    """Name the contracts under one project number `P7`, `P7 #2` and so on, each as it is on record."""
-    places: dict[str, list[int]] = defaultdict(list)
-    for place, project in enumerate(projects):
-        places[project.id].append(place)
-    on_record: dict[str, list[DurationOutcome]] = defaultdict(list)
-    for each in recorded:
-        on_record[each.id if each.id in places else _CONTRACT.sub("", each.id)].append(each)
-    named, taken = list(projects), {*places, *(each.id for each in recorded)}
-    for number, own in places.items():
-        if len(own) == 1 and [each.id for each in on_record[number]] in ([], [number]):
-            continue
-        names = _known_again({place: projects[place] for place in own}, on_record[number])
-        is_free = all(each.id != number for each in on_record[number])
-        new = (name for nth in count(2) if (name := f"{number[:_LONGEST_NUMBER]} #{nth}") not in taken)
-        free = chain([number] * is_free, new)
-        for place in own:
-            named[place] = projects[place].model_copy(update={"id": names.get(place) or next(free)})
-    return named
-
-
-def _known_again(contracts: dict[int, DurationOutcome], recorded: list[DurationOutcome]) -> dict[int, str]:
-    """Match contracts to their recorded ids.
-
-    They are matched on all the columns that both give, failing that on the start and the labels, and then on the start.
+    `recorded` has what was last exported of each known project. Contracts under one number are `P7`, `P7 #2` and so on.
     """
-    shared = sorted(_columns(recorded) & _columns(list(contracts.values())))
-    labels = [name for name in shared if any(isinstance(_values(each).get(name), str) for each in recorded)]
+    listed: dict[str | None, dict[int, Fields]] = defaultdict(dict)
+    for place, project in enumerate(projects):
+        listed[project.id][place] = {name: value for each in project.statements for name, value in each.items()}
+    known: dict[str | None, dict[str, Fields]] = defaultdict(dict)
+    for name, fields in recorded.items():
+        number = name if name in listed else None if name.startswith(_UNNAMED) else _CONTRACT.sub("", name)
+        known[number][name] = fields
+    ids, taken = {}, {*recorded, *listed}
+    for number, rows in listed.items():
+        if number and len(rows) == 1 and known[number].keys() <= {number}:
+            ids[next(iter(rows))] = number
+            continue
+        ids |= _known_again(rows, known[number])
+        first = [number] if number and number not in recorded else []
+        unused: dict[str, Iterator[str]] = {}
+        for place in sorted(rows.keys() - ids.keys()):
+            stem = f"{number[:_LONGEST_NUMBER]} #" if number else f"{_UNNAMED}{_digest(rows[place])}-"
+            ids[place] = next(unused.setdefault(stem, chain(first, _numbered(stem, 2 if number else 1, taken))))
+    return [ids[place] for place in range(len(projects))]
+
+
+def _numbered(stem: str, start: int, taken: set[str | None]) -> Iterator[str]:
+    return (name for nth in count(start) if (name := f"{stem}{nth}") not in taken)
+
+
+def _digest(fields: Fields) -> str:
+    return hashlib.sha256(repr(sorted(fields.items())).encode(errors="replace")).hexdigest()[:12]
+
+
+def _known_again(rows: Mapping[int, Fields], recorded: Mapping[str, Fields]) -> dict[int, str]:
+    """Match rows to recorded projects, the surest matches first. Each project is matched once."""
     names: dict[int, str] = {}
-    for columns in (shared, labels, [START_DATE]):
-        unclaimed, claimed = defaultdict(list), set(names.values())
-        for each in reversed(recorded):
-            if each.id not in claimed:
-                unclaimed[_content(each, columns)].append(each.id)
-        for place, contract in contracts.items():
-            if place not in names and (same := unclaimed[_content(contract, columns)]):
+    free = dict(recorded)
+    for columns, outcome in _likenesses(list(rows.values()), list(recorded.values())):
+        alike = defaultdict(list)
+        for name, fields in reversed(free.items()):
+            if outcome != "open" or not is_finished(fields):
+                alike[_traits(fields, columns, outcome)].append(name)
+        for place, fields in rows.items():
+            if place not in names and (same := alike.get(_traits(fields, columns, outcome))):
                 names[place] = same.pop()
+                del free[names[place]]
     return names
 
 
-def _with_rows_named(projects: Sequence[DurationOutcome], recorded: Sequence[DurationOutcome]) -> list[DurationOutcome]:
-    """Name the rows that have no id. Row 2 of next year's table is another project; a row seen before is not.
+def _likenesses(rows: list[Fields], recorded: list[Fields]) -> Iterator[tuple[list[str], Outcome]]:
+    """The columns that a row and its record must agree on, with their outcome, from the strictest test to the loosest.
 
-    A row is known again by its outcome and the columns that both tables have, since one may have been left out since.
+    Only the columns that both sides have are compared, since one may have been left out since.
     """
-    unnamed = [each for each in recorded if each.id.startswith(_UNNAMED)]
-    shared = sorted(_columns(unnamed) & _columns(projects))
-    unclaimed: dict[tuple[object, ...], list[str]] = defaultdict(list)
-    for each in reversed(unnamed):
-        unclaimed[_content(each, shared), _outcome(each)].append(each.id)
-
-    named, taken = [], {each.id for each in recorded}
-    numbers: dict[str, count[int]] = defaultdict(lambda: count(1))
-    for project in projects:
-        name = project.id
-        if _BY_ROW.fullmatch(name):
-            content = _content(project, shared)
-            if same := unclaimed[content, _outcome(project)] or unclaimed[content, None]:
-                name = same.pop()
-            else:
-                digest = hashlib.sha256(project.model_dump_json(exclude={"id"}).encode()).hexdigest()[:12]
-                name = next(new for number in numbers[digest] if (new := f"{_UNNAMED}{digest}-{number}") not in taken)
-        named.append(project if name == project.id else project.model_copy(update={"id": name}))
-    return named
+    shared = sorted(_given(rows) & _given(recorded))
+    inputs, start = [name for name in shared if name.startswith("inputs.")], ["start_date"] * ("start_date" in shared)
+    examples = {name: value for fields in recorded for name, value in fields.items() if value is not None}
+    numbers = [name for name in inputs if not isinstance(examples[name], str)]
+    labels = [name for name in inputs if name not in numbers and not _DAY.fullmatch(examples[name])]
+    yield [*start, *inputs], "same"
+    yield [*start, *inputs], "open"
+    if start and numbers:
+        yield [*start, *inputs], "any"  # Its end was corrected.
+        yield inputs, "open"  # It has started, or its start was corrected.
+    # An amount or a title has changed.
+    for steady in ([labels, numbers] if numbers else [labels]) if start else ():
+        yield [*start, *steady], "same"
+        yield [*start, *steady], "open"
 
 
-def contradicted(projects: Sequence[DurationOutcome], recorded: Sequence[DurationOutcome]) -> list[str]:
-    """The ids that are on record as finished, and now have another outcome. They may have been used twice."""
-    finished = {each.id: _outcome(each) for each in recorded if not each.running_on}
-    return [each.id for each in projects if each.id in finished and finished[each.id] != _outcome(each)]
+def _traits(fields: Fields, columns: list[str], outcome: Outcome) -> Hashable:
+    return tuple(map(fields.get, columns)), _days(fields) if outcome == "same" else None
 
 
-def _values(project: DurationOutcome) -> dict[str, float | str | None]:
-    return {**project.inputs, START_DATE: project.start_date.isoformat() if project.start_date else None}
+def _given(projects: list[Fields]) -> set[str]:
+    return {name for fields in projects for name, value in fields.items() if value is not None}
 
 
-def _columns(projects: Sequence[DurationOutcome]) -> set[str]:
-    return {name for project in projects for name, value in _values(project).items() if value is not None}
-
-
-def _content(project: DurationOutcome, columns: Sequence[str]) -> tuple[object, ...]:
-    return tuple(map(rounded, map(_values(project).get, columns)))
-
-
-def _outcome(project: DurationOutcome) -> object:
-    return None if project.running_on else rounded(project.days)
+def _days(fields: Fields) -> float | None:
+    """How long it took; None if it has not finished."""
+    if is_finished(fields) and fields.get("end_date") and fields.get("start_date"):
+        return days_between(fields["start_date"], fields["end_date"])
+    return fields.get("duration_days")

@@ -8,6 +8,7 @@ from bidwright.duration.intake.layout import STATUSES
 from bidwright.duration.sheets.projects import BANDS
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import BAND_LABELS, PLANNED_FINISH, START_DATE, DurationOutcome
+from bidwright.schemas.records import EDIT_OF
 from bidwright.schemas.screening import RATING_WORDS
 from bidwright.tables.fields import heading, table_template
 from bidwright.tables.writer import Heading, OutputSheet, Value
@@ -96,14 +97,14 @@ def _about(factor: Factor) -> str:
     return f"Factor {factor.number}, for {'both stages' if factor.planning else 'the initial design stage only'}."
 
 
-def records_sheet(projects: Sequence[DurationOutcome]) -> OutputSheet:
+def records_sheet(projects: Sequence[DurationOutcome], edit_of: int | None = None) -> OutputSheet:
     """Recorded projects as a table that can be recorded again. Each earlier progress report has a row of its own."""
     inputs = list(dict.fromkeys(name for project in projects for name in project.inputs))
     progress = ["percent_complete", "expected_finish"] if any(each.all_reports for each in projects) else []
 
     def rows() -> Iterator[list[Value]]:
         for each in projects:
-            given = [each.inputs.get(name) for name in inputs]
+            given = [*(each.inputs.get(name) for name in inputs), edit_of]
             for report in each.reports or ():
                 seen = [getattr(report, name) for name in progress]
                 yield [each.id, "running", each.start_date, None, report.reported_on, None, *seen, *given]
@@ -111,5 +112,5 @@ def records_sheet(projects: Sequence[DurationOutcome]) -> OutputSheet:
             status = "running" if each.running_on else "finished"
             yield [each.id, status, *outcome, *(getattr(each, name) for name in progress), *given]
 
-    header = ["id", "status", "start_date", "end_date", "running_on", "duration_days", *progress, *inputs]
+    header = ["id", "status", "start_date", "end_date", "running_on", "duration_days", *progress, *inputs, EDIT_OF]
     return OutputSheet("Projects", header, rows())

@@ -20,19 +20,22 @@ from bidwright.duration.wording import say
 from bidwright.learning.promotion import FOLDS, challenge
 from bidwright.presentation.figures import listed
 from bidwright.schemas.base import FormField
+from bidwright.schemas.column_map import UNUSED_ROLES
 from bidwright.schemas.duration import DurationOutcome
+from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import Promotion, Record
 from bidwright.store.bundle import FORMAT, Bundle
 from bidwright.store.registry import StoredModel
 from bidwright.store.store import Store
+from bidwright.tables.cells import key
 
 # Of the time that a retraining takes. The comparison takes the rest.
 FIT_SHARE = 0.7
 
 
 def retrain(store: Store, name: str, *, promote: bool = True, report: Report = train.quietly) -> Promotion:
-    """Train a new version on all the records, with the live one's inputs, architecture and seed, and compare them."""
+    """Train a new version on all the records, with the live one's map, architecture and seed, and compare them."""
     live = store.registry.load(name)
     card = load(live).card
     records = store.records.current(name)
@@ -44,9 +47,11 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
     projects = from_records(records)
     train.require_enough(projects)
     _require_possible(card.inputs, projects)
+    fields = _mapped_inputs(card)
     recipe = train.Recipe(
-        card.inputs, card.as_of, card.architecture, card.seed, credit=card.credit, column_map=card.column_map
+        fields, card.as_of, card.architecture, card.seed, credit=card.credit, column_map=card.column_map
     )
+    dropped = [each.id for each in card.inputs if each not in fields]
 
     def gain_on_running_projects(old: Bundle, new: Bundle) -> str | None:
         with train.seeded(card.seed):
@@ -58,8 +63,20 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
         _Learner(recipe, report),
         promote=promote,
         new_design=live.bundle.format < FORMAT,
+        unfit=say("inputs_withdrawn", inputs=listed(dropped)) if dropped else None,
         other_gain=gain_on_running_projects,
     )
+
+
+def _mapped_inputs(card: ModelCard) -> list[FormField]:
+    """The live version's inputs, as a correction of its map has left them."""
+    columns = card.column_map.columns if card.column_map else []
+    mapped = {each.input_id: each for each in columns if each.input_id}
+    unused = {key(each.name) for each in columns if each.role in UNUSED_ROLES}
+    fields = {each.id: each for each in card.inputs if each.id in mapped or key(each.id) not in unused}
+    for name, each in mapped.items():
+        fields.setdefault(name, FormField(id=name, label=name, kind=each.kind or "date", unit=each.unit))
+    return list(fields.values())
 
 
 def _require_possible(fields: Sequence[FormField], projects: Sequence[DurationOutcome]) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +13,6 @@ from torch import Tensor
 from bidwright.duration.intake.factors import stage_inputs
 from bidwright.duration.intake.outcomes import MIN_FINISHED
 from bidwright.duration.intake.table import MAX_TRAINED
-from bidwright.duration.ledger.outcomes import merge_trained, to_records
 from bidwright.duration.model.distribution import Outputs
 from bidwright.duration.model.stored import LEAST_GROUP, MAIN_GRAPH, NO_PLAN, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.duration.training.baselines import PlanInput, find_plan
@@ -34,8 +32,6 @@ from bidwright.schemas.duration import PLANNED_FINISH, DurationOutcome
 from bidwright.schemas.duration_card import Architecture, DurationEvaluation, ModelCard, StageCard
 from bidwright.schemas.errors import InvalidInput
 from bidwright.store.bundle import Bundle
-from bidwright.store.registry import VersionInfo
-from bidwright.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -143,12 +139,6 @@ class Training:
 def fit(recipe: Recipe, projects: Sequence[DurationOutcome], report: Report = quietly) -> Bundle:
     """Train, evaluate and export a model."""
     return Training.of(recipe, projects, lambda step, share: report(step, 0.9 * share)).bundle(report)
-
-
-def register(store: Store, name: str, bundle: Bundle, projects: Sequence[DurationOutcome]) -> VersionInfo:
-    """Store the model and its projects together, or neither."""
-    merge = partial(merge_trained, {field["id"] for field in bundle.card["inputs"]})
-    return store.registry.add(name, bundle, records=to_records(projects), merge=merge)
 
 
 def require_enough(projects: Sequence[DurationOutcome]) -> None:

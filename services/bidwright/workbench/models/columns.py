@@ -13,11 +13,12 @@ from pydantic_core import to_json
 
 from bidwright.client.transport import encode_form
 from bidwright.duration.views.training_data import ROLE_LABELS, proposal_view
-from bidwright.presentation.blocks import Section, receipt
+from bidwright.presentation.blocks import Section
+from bidwright.presentation.ledger import receipt
 from bidwright.schemas.column_map import Proposal
 from bidwright.schemas.duration_card import ModelList
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.records import Receipt
+from bidwright.schemas.records import ImportReceipt
 from bidwright.schemas.trainings import Training
 from bidwright.workbench.forms.draft import Draft, Json
 from bidwright.workbench.models import trainings
@@ -139,8 +140,10 @@ def _update(visit: Visit) -> None:
     if not (model := _model(visit)) or not _is_confirmed(visit):
         return
     with storing():
-        stored = _send(visit, "/v1/duration/records", Receipt, with_map=True, model=model)
-    visit.note(str(receipt(stored).blocks[0]), *(finding.worded for finding in stored.findings or ()))
+        covers = visit.draft.get("covers")
+        stored = _send(visit, "/v1/duration/records", ImportReceipt, with_map=True, model=model, covers=covers)
+    visit.note(str(receipt(stored).blocks[0]), *(f"“{each.id}” is held back. {each.why}" for each in stored.held[:20]))
+    visit.note(*(finding.worded for finding in stored.findings or ()))
     trainings.retrain(visit, model)
 
 

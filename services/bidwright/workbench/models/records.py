@@ -4,6 +4,7 @@ from urllib.parse import quote, urlencode
 
 from pydantic import TypeAdapter
 
+from bidwright.presentation.ledger import change
 from bidwright.schemas.errors import Conflict, InvalidInput, NotFound
 from bidwright.schemas.records import Receipt, Record, RecordPage
 from bidwright.serving.exchange import JSON
@@ -33,7 +34,7 @@ def _history(visit: Visit, model: str, record_id: str) -> list[Record]:
 
 def _opened(history: list[Record]) -> Json:
     """The draft of a record's page. `sequence` tells whether someone has changed the record since."""
-    content = next(each.project for each in reversed(history) if each.project)
+    content = next((each.project for each in reversed(history) if each.project), {})
     return Draft({"record": content, "sequence": history[-1].sequence}).copy().content
 
 
@@ -57,8 +58,9 @@ def reopen_if_recorded(visit: Visit, model: str, project: Json) -> bool:
     return bool(history)
 
 
-def store(visit: Visit, model: str, project: Json) -> None:
-    request = {"projects": [project]} | ({} if model == SELECTOR else {"model": model})
+def store(visit: Visit, model: str, project: Json, edit_of: object = None) -> None:
+    """Record a project or, with the sequence number at which it was opened, correct one."""
+    request = {"projects": [project], "edit_of": edit_of} | ({} if model == SELECTOR else {"model": model})
     with storing(), renaming(lambda path: path.removeprefix("projects[0]").removeprefix(".")):
         receipt = visit.post(_route(model).partition("?")[0], request, Receipt)
     if receipt.added or receipt.corrected or receipt.reported:
@@ -88,6 +90,7 @@ def _show(visit: Visit) -> None:
     visit.shown |= {"questionnaire": questionnaire_of(visit)} if model == SELECTOR else {"card": card_of(visit, model)}
     if record_id:
         history = visit.shown["history"] = _history(visit, model, record_id)
+        visit.shown["changes"] = ["; ".join(map(change, each.changes or ())) for each in history]
         if visit.draft.get("sequence") != history[-1].sequence:
             visit.draft.content = _opened(history)
 
@@ -106,7 +109,7 @@ def _save(visit: Visit) -> None:
     if project.get("end_date") and project.pop("running_on", None):  # It has finished since its last report.
         project = {field: value for field, value in project.items() if field not in _OF_A_REPORT}
     with renaming(lambda path: f"record.{path or 'end_date'}"):  # What concerns it whole is about its dates.
-        store(visit, model, project)
+        store(visit, model, project, visit.draft.get("sequence") if record_id else None)
     visit.turn_to(_address(model, project["id"]), {})
 
 

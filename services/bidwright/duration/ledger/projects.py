@@ -1,0 +1,154 @@
+"""Each project as it stood on a day: a pure function of the imports and the corrections."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from operator import itemgetter
+from typing import Literal, Self
+
+from bidwright.duration.intake.statements import FIGURES
+from bidwright.duration.ledger.outcomes import from_content
+from bidwright.duration.ledger.timeline import Report, Timeline, days_between, is_finished
+from bidwright.schemas.duration import MAX_REPORTS, DurationOutcome
+from bidwright.store.book import Book
+from bidwright.store.log import Content, Fields, group
+
+State = Literal["running", "finished", "cancelled", "not-started", "gone"]
+OPEN_STATES = ("running", "not-started")
+_EVER = date.max.isoformat()
+
+
+class RecordedProject:
+    """A project with the inputs of its first report, for learning, and those of its latest, for today's totals."""
+
+    def __init__(self, book: "Book[RecordedProject]", project_id: str, timeline: Timeline, day: str) -> None:
+        self.id, self.timeline, self._book, self._day = project_id, timeline, book, day
+        self.reports = timeline.reports[: bisect_right(timeline.reports, day, key=itemgetter(0))]
+        self._last = self.reports[-1].fields if self.reports else {}
+        self.state = self._state()
+
+    @classmethod
+    def of(cls, book: "Book[RecordedProject]", project_id: str) -> Self:
+        """The project as it is last known. This is the rule of a duration model's ledger."""
+        return cls(book, project_id, Timeline.of(book, project_id, book.corrections(project_id)), _EVER)
+
+    def on(self, day: str) -> "RecordedProject":
+        """The project as it was known on that day, so without the corrections of later reports."""
+        book, timeline = self._book, self.timeline
+        if any(book.days[number] > day for number, _ in book.corrections(self.id)):
+            timeline = Timeline.of(
+                book, self.id, [each for each in book.corrections(self.id) if book.days[each[0]] <= day]
+            )
+        return RecordedProject(book, self.id, timeline, day)
+
+    @property
+    def last_day(self) -> str:
+        """The day of its latest report."""
+        return self.reports[-1].day
+
+    @property
+    def start_date(self) -> date | None:
+        return _as_date(self._last.get("start_date"))
+
+    @property
+    def end_date(self) -> date | None:
+        return _as_date(self._last.get("end_date")) if self.state == "finished" else None
+
+    @cached_property
+    def latest(self) -> Fields:
+        """The latest value of each input."""
+        return group(self._last, "inputs")
+
+    @cached_property
+    def inputs(self) -> Fields:
+        """The value that each input first had once the project had started. A later report only fills a gap."""
+        first: Fields = {}
+        for report in self.reports:
+            if not report.fields.get("status"):
+                first = report.fields | first
+                if report.fields is self._last or first.keys() >= self._last.keys():
+                    break
+        return group(self._last | first, "inputs")
+
+    @property
+    def changed_inputs(self) -> Fields:
+        if self.content is None or self.inputs == self.latest:
+            return {}
+        return {name: value for name, value in self.latest.items() if value != self.inputs.get(name)}
+
+    @cached_property
+    def dates(self) -> Fields:
+        """Its start, and then its end, its duration, or its latest progress."""
+        last = self._last
+        start, end, days = last.get("start_date"), last.get("end_date"), last.get("duration_days")
+        if self.state in ("running", "gone"):
+            dates = {"running_on": self.last_day} | {name: last.get(name) for name in FIGURES}
+        elif start and end and days in (None, days_between(start, end)):
+            dates = {"end_date": end}
+        else:
+            dates = {"duration_days": days}
+        return {name: value for name, value in ({"start_date": start} | dates).items() if value is not None}
+
+    @cached_property
+    def content(self) -> Content | None:
+        """The project as a `DurationOutcome` in JSON. None if it is cancelled or has not started."""
+        if self.state not in ("running", "finished", "gone"):
+            return None
+        content = {"id": self.id, "inputs": self.inputs, **self.dates}
+        start, until = content.get("start_date", _EVER), content.get("end_date") or self.last_day
+        if reports := [figures for each in self.reports if start <= each.day < until and (figures := _figures(each))]:
+            content["reports"] = reports[-MAX_REPORTS:]
+        return content
+
+    @cached_property
+    def outcome(self) -> DurationOutcome | None:
+        return from_content(self.content) if self.content else None
+
+    def _state(self) -> State | None:
+        """None if nothing that counts had been said of it."""
+        if not self.reports:
+            return None
+        state: State = self._last.get("status") or ("finished" if is_finished(self._last) else "running")
+        return "gone" if state in OPEN_STATES and self._has_left() else state
+
+    def _has_left(self) -> bool:
+        """Whether the latest export of the whole programme lacks it, and nothing has been heard of it since."""
+        book, last, day = self._book, self.last_day, self._day
+        if any(last < each <= day for each in self.timeline.left_on):
+            return True
+        passed = bisect_right(book.whole_imports, day, key=itemgetter(0))
+        if not passed or (since := book.whole_imports[passed - 1][0]) <= last:
+            return False
+        return not any(since <= book.days[number] <= day for number, _ in book.statements(self.id))
+
+
+@dataclass(frozen=True)
+class Programme:
+    """A model's projects over time."""
+
+    book: Book[RecordedProject]
+
+    @property
+    def days(self) -> list[date]:
+        """The days that the imports speak of, in order."""
+        standing = (self.book.imports[number] for number in self.book.days)
+        return sorted({each.as_of for each in standing if each.kind != "withdrawal"})
+
+    def on(self, day: date | None = None) -> list[RecordedProject]:
+        """The projects that were known on that day, or else those that are known now. None is withdrawn."""
+        projects = [self.book[each] for each in self.book.logs if not self.book.is_withdrawn(each)]
+        if day:
+            text = day.isoformat()
+            projects = [each.on(text) for each in projects]
+        return [each for each in projects if each.state]
+
+
+def _figures(report: Report) -> Content | None:
+    """A report as a `Progress` in JSON, if it says how far the work had got."""
+    figures = {name: value for name in FIGURES if (value := report.fields.get(name)) is not None}
+    return {"reported_on": report.day, **figures} if figures else None
+
+
+def _as_date(day: str | None) -> date | None:
+    return date.fromisoformat(day) if day else None

@@ -1,0 +1,146 @@
+"""One project's reports in the order of their days, with corrections made and contradictions held back.
+
+The order of arrival matters only between two reports of one day, where the later one is a new issue of the earlier.
+"""
+
+from dataclasses import dataclass, field
+from datetime import date
+from operator import itemgetter
+from typing import Any, NamedTuple, Self
+
+from bidwright.duration.intake.statements import FIGURES, LEFT, UNREADABLE
+from bidwright.duration.wording import say
+from bidwright.schemas.wording import Worded
+from bidwright.store.book import Book
+from bidwright.store.log import Correction, Fields, group
+
+# A finish may be taken back, or a start moved, by this many days before that counts as a contradiction.
+SETTLED_DAYS = 366
+
+
+class Report(NamedTuple):
+    """All that was known of a project on a day. What its import did not say is carried over from the report before."""
+
+    day: str
+    number: int
+    fields: Fields
+
+
+@dataclass
+class Timeline:
+    reports: list[Report] = field(default_factory=list)
+    """Those that count, one for each day."""
+    as_exported: Fields = field(default_factory=dict)
+    """The last report, before any correction."""
+    left_on: list[str] = field(default_factory=list)
+    """The days on which a table of repeated reports had stopped reporting on it."""
+    held: dict[int, Worded] = field(default_factory=dict)
+    """By import: why its report does not count."""
+    overruled: dict[str, int] = field(default_factory=dict)
+    """For each corrected field that an export has changed since, the import that did so."""
+
+    @classmethod
+    def of(cls, book: Book[Any], project_id: str, corrections: list[tuple[int, Correction]]) -> Self:
+        timeline = cls()
+        reports = timeline._stated(book, project_id)
+        for number, correction in corrections:
+            reports = timeline._corrected(reports, number, correction)
+        timeline._accept(book, reports)
+        return timeline
+
+    def _stated(self, book: Book[Any], project_id: str) -> list[Report]:
+        """The reports as the imports gave them."""
+        days = book.days
+        dated = [(said.get("day") or days[number], number, said) for number, said in book.statements(project_id)]
+        dated.sort(key=itemgetter(0))
+        reports, previous = [], None
+        for day, number, said in dated:
+            if (status := said.get("status")) in (LEFT, UNREADABLE):
+                self.left_on += [day] * (status == LEFT)
+                continue
+            if said is not previous:
+                self.as_exported, previous = self.as_exported | said, said
+            reports.append(Report(day, number, self.as_exported))
+        return reports
+
+    def _corrected(self, reports: list[Report], number: int, correction: Correction) -> list[Report]:
+        """Write a correction over the reports that the person saw, and over later ones until the export changes."""
+        name, value, day = correction
+        if name == "running_on":
+            # If that day was mistyped far ahead, the exports that come after the correction lie before it, and stay.
+            moved = [
+                each._replace(day=min(each.day, value))
+                if each.day == day or (each.day < day and each.number < number)
+                else each
+                for each in reports
+            ]
+            return sorted(moved, key=itemgetter(0))
+        seen = sum(each.day <= day for each in reports) or len(reports[:1])
+        end = seen
+        while end < len(reports) and reports[end].fields.get(name) == reports[seen - 1].fields.get(name):
+            end += 1
+        self.overruled.pop(name, None)
+        if end < len(reports) and reports[end].fields.get(name) != value and name not in FIGURES:
+            self.overruled[name] = reports[end].number
+        # Earlier figures of progress were true on their own days.
+        start = max(seen - 1, 0) if name in FIGURES else 0
+        corrected = [each._replace(fields=each.fields | {name: value}) for each in reports[start:end]]
+        return reports[:start] + corrected + reports[end:]
+
+    def _accept(self, book: Book[Any], reports: list[Report]) -> None:
+        last = None
+        for report in reports:
+            if not (last and report.fields is last.fields):
+                is_read_again = last and last.day == report.day and _is_same_table(book, last, report)
+                if why := _impossible(report) or (last and not is_read_again and _contradiction(last, report)):
+                    self.held[report.number] = why
+                    continue
+            if last and last.day == report.day:
+                self.reports.pop()
+            self.reports.append(last := report)
+
+
+def is_finished(fields: Fields) -> bool:
+    return not fields.get("status") and bool(fields.get("end_date") or fields.get("duration_days"))
+
+
+def days_between(first: str, last: str) -> int:
+    return (date.fromisoformat(last) - date.fromisoformat(first)).days
+
+
+def _is_same_table(book: Book[Any], one: Report, other: Report) -> bool:
+    digest = book.imports[one.number].digest
+    return digest is not None and digest == book.imports[other.number].digest
+
+
+def _impossible(report: Report) -> Worded | None:
+    """A start and an end may each be possible, and yet not fit once one of them has been corrected."""
+    fields = report.fields
+    start, end = fields.get("start_date"), fields.get("end_date")
+    if fields.get("status") or fields.get("duration_days") or (start and (start < end if end else start <= report.day)):
+        return None
+    return say("held.before_start", start=start, day=end or report.day)
+
+
+def _contradiction(last: Report, report: Report) -> Worded | None:
+    """Why a report cannot be about the project that the last one described, if it cannot."""
+    old, new = last.fields, report.fields
+    if old.get("start_date") != new.get("start_date") and _is_another_project(last, report):
+        return say("held.reused_id", was=old["start_date"], start=new["start_date"])
+    end = old.get("end_date")
+    if end and is_finished(old) and not is_finished(new) and days_between(end, report.day) > SETTLED_DAYS:
+        return say("held.reopened", end=end, status=(new.get("status") or "running").replace("-", " "))
+    return None
+
+
+def _is_another_project(last: Report, report: Report) -> bool:
+    """Whether two reports with different starts show at least two signs of being about different projects."""
+    old, new = last.fields, report.fields
+    was, start, end = old.get("start_date"), new.get("start_date"), old.get("end_date")
+    if not (was and start) or old.get("status") == "not-started" or (end and end == new.get("end_date")):
+        return False
+    differ = [value != new.get(f"inputs.{name}") for name, value in group(old, "inputs").items()]
+    ran_at_other_times = start > (end or last.day) or (new.get("end_date") or report.day) < was
+    was_settled = bool(end) or abs(days_between(was, start)) > SETTLED_DAYS
+    is_unlike = sum(differ) > len(differ) / 2
+    return sum(map(bool, (ran_at_other_times, was_settled, is_unlike))) >= 2

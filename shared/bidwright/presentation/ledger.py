@@ -1,0 +1,95 @@
+"""Receipts, imports and histories in words, for either decision that learns."""
+
+from collections.abc import Sequence
+
+from bidwright.presentation.blocks import Block, Facts, Points, Section, Table, View, findings
+from bidwright.presentation.figures import amount, counted, day, listed, number
+from bidwright.schemas.records import FieldChange, ImportList, ImportReceipt, Receipt, Record, Stamp, Undone
+
+HELD_LISTED = 20
+_KINDS = {
+    "export": "export",
+    "batch": "batch",
+    "edit": "corrections",
+    "withdrawal": "withdrawal",
+    "upgrade": "earlier release",
+}
+
+
+def receipt(result: Receipt) -> View:
+    """What became of a batch or a file of projects."""
+    counts = [f"{result.added:,} added", f"{result.corrected:,} corrected", f"{result.unchanged:,} unchanged"]
+    if result.reported:
+        counts.append(f"{result.reported:,} with a new progress report")
+    if result.withdrawn:
+        counts.append(f"{result.withdrawn:,} left out as withdrawn")
+    is_preview = isinstance(result, ImportReceipt) and result.preview
+    lead = f"{'Nothing is stored yet. It would be' if is_preview else 'Recorded'}: {', '.join(counts)}."
+    changes = _changes(result) if isinstance(result, ImportReceipt) else []
+    return View("Receipt", [lead, *changes, findings(result.findings or (), "What to know")])
+
+
+def _changes(result: ImportReceipt) -> list[Block | None]:
+    named = f"Import {result.number}" if result.number else "This file" if result.preview else "Nothing was new"
+    kinds = {kind.capitalize(): f"{len(ids):,}: {listed(ids)}" for kind, ids in result.changes if ids}
+    held = [f"{each.id}: {each.why}" for each in result.held[:HELD_LISTED]]
+    held += [f"And {len(result.held) - HELD_LISTED:,} more."] * (len(result.held) > HELD_LISTED)
+    return [
+        f"{named}, as of {day(result.as_of)}{', the whole programme' * result.whole}.",
+        Facts(kinds) if kinds else None,
+        Section("Held back", [Points(held)]) if held else None,
+    ]
+
+
+def imports(result: ImportList) -> View:
+    rows = [
+        [
+            number(each.number),
+            str(each.as_of),
+            each.file or _KINDS[each.kind],
+            f"{each.projects:,}{' (all)' * each.whole}",
+            _signed(each.recorded),
+            _signed(each.undone) if each.undone else "",
+        ]
+        for each in result.imports
+    ]
+    table = Table(["Import", "As of", "Source", "Projects", "Recorded", "Undone"], rows)
+    return View("Imports", [table if rows else "Nothing has been imported."])
+
+
+def undone(result: Undone) -> View:
+    versions = f"Version{'s' * (len(result.learned_by) > 1)} {listed(list(map(str, result.learned_by)))}"
+    return View(
+        "Undone",
+        [
+            f"Import {result.undone.number} is undone, which changes {counted(result.projects, 'project')}.",
+            f"{versions} learned from it. If one of those is live, roll it back." if result.learned_by else None,
+        ],
+    )
+
+
+def history(records: Sequence[Record]) -> View:
+    """Each change to one record: when, by whom, and the fields."""
+    rows = [
+        [f"{each.recorded_at:%Y-%m-%d %H:%M}", each.by or "", cause(each), "; ".join(map(change, each.changes or ()))]
+        for each in records
+    ]
+    return View(
+        "History", [Section(f"History of {records[0].id}", [Table(["When (UTC)", "Who", "Import", "Changes"], rows)])]
+    )
+
+
+def cause(record: Record) -> str:
+    return f"{record.undo_of} undone" if record.undo_of else str(record.number)
+
+
+def change(changed: FieldChange) -> str:
+    """One changed field, such as "cost: 5 to 7"."""
+    was, now = (amount(each) if isinstance(each, float) else each for each in (changed.was, changed.now))
+    head, _, rest = changed.field.partition(".")
+    name = f"latest {rest}" if head == "latest" else rest or head
+    return f"{name}: {now}" if was is None else f"{name}: {was} to {'blank' if now is None else now}"
+
+
+def _signed(stamp: Stamp) -> str:
+    return f"{stamp.at:%Y-%m-%d}{f' by {stamp.by}' if stamp.by else ''}"

@@ -1,0 +1,169 @@
+"""A model's ledger in the database: its imports, each project's log, and the records that follow from them."""
+
+from collections.abc import Callable, Collection, Iterator
+from datetime import date
+from typing import Generic, TypeVar
+
+import sqlalchemy as sa
+
+from bidwright.operations.wording import say
+from bidwright.schemas.errors import Conflict, NotFound
+from bidwright.schemas.records import FieldChange, Import, Record, Undone
+from bidwright.store import records, trainings
+from bidwright.store.book import WITHDRAWN, Book, Entry, Project
+from bidwright.store.database import Database, start_new_generation
+from bidwright.store.log import Correction, Fields, Log, flatten
+from bidwright.store.registry import unknown_model
+from bidwright.store.tables import imports, live_models, logs, model_versions
+
+Answer = TypeVar("Answer")
+Change = Callable[[Book[Project]], tuple[Book[Project], Answer]]
+"""From the ledger as it is, to the ledger as it is to be and what to tell the caller."""
+
+
+class Ledger(Generic[Project]):
+    """Each change adds or undoes one import, and brings the records up to date in the same transaction."""
+
+    def __init__(self, database: Database, collection: str, rule: Callable[[Book[Project], str], Project]) -> None:
+        self._database, self.collection, self._rule = database, collection, rule
+
+    def read(self, ids: Collection[str] | None = None) -> Book[Project]:
+        """The whole ledger, or as much of it as bears on these projects."""
+        with self._database.reading() as connection:
+            return self._read(connection, ids)
+
+    def change(self, change: Change[Project, Answer], ids: Collection[str] | None = None) -> Answer:
+        """Store a change whole and durably, or not at all. With `ids`, it sees and touches only those projects."""
+        with self._database.writing() as connection:
+            # The model may have been renamed or deleted since the caller looked.
+            if not connection.scalar(sa.select(sa.exists().where(live_models.c.name == self.collection))):
+                raise unknown_model(self.collection, list(connection.scalars(sa.select(live_models.c.name))))
+            return self.change_within(connection, change, ids)
+
+    def change_within(
+        self, connection: sa.Connection, change: Change[Project, Answer], ids: Collection[str] | None = None
+    ) -> Answer:
+        """`change`, within a transaction that is already open."""
+        before = self._read(connection, ids)
+        after, answer = change(before)
+        if after is not before:
+            self._save(connection, before, after)
+        return answer
+
+    def imports(self) -> list[Import]:
+        """Every import, oldest first."""
+        with self._database.reading() as connection:
+            return list(self._imports(connection, sa.true()).values())
+
+    def undo(self, number: int) -> Undone:
+        """Make every project what it would be had that import never come."""
+
+        def undo(before: Book[Project]) -> tuple[Book[Project], tuple[Import, int]]:
+            after = before.without_import(number)
+            return after, (after.imports[number], sum(after.differs(before, [each]) for each in after.logs))
+
+        undone, changed = self.change(undo)
+        learned = sa.select(model_versions.c.version).filter_by(name=self.collection, origin="trained")
+        learned = learned.where(model_versions.c.trained_through >= undone.recorded.sequence)
+        with self._database.reading() as connection:
+            return Undone(undone=undone, projects=changed, learned_by=sorted(connection.scalars(learned)))
+
+    def withdraw(self, project_id: str) -> None:
+        """Leave a project out of lists and training from now on, whatever is imported. Its history stays."""
+        self._set_withdrawn(project_id, True)
+
+    def reinstate(self, project_id: str) -> Record:
+        """Undo a withdrawal."""
+        self._set_withdrawn(project_id, False)
+        return self.history(project_id)[-1]
+
+    def erase(self, project_id: str) -> None:
+        """Delete a project for good: from every import, the records, and any upload that waits to be trained on."""
+        with self._database.writing() as connection:
+            if not connection.execute(logs.delete().filter_by(collection=self.collection, id=project_id)).rowcount:
+                raise NotFound.at("id", say("no_such_record"))
+            records.erase(connection, self.collection, project_id)
+            trainings.drop_uploads(connection, self.collection)
+            start_new_generation(connection)
+        self._database.purge_journal()
+
+    def history(self, project_id: str) -> list[Record]:
+        """The project's record after each change to it, oldest first."""
+        if found := list(_history(self.read([project_id]), project_id)):
+            return found
+        raise NotFound.at("id", say("no_such_record"))
+
+    def _set_withdrawn(self, project_id: str, withdrawn: bool) -> None:
+        def change(book: Book[Project]) -> tuple[Book[Project], None]:
+            if project_id not in book.logs:
+                raise NotFound.at("id", say("no_such_record"))
+            if book.is_withdrawn(project_id) == withdrawn:
+                raise (
+                    NotFound.at("id", say("already_withdrawn"))
+                    if withdrawn
+                    else Conflict.at("id", say("not_withdrawn"))
+                )
+            corrections = {project_id: [Correction(WITHDRAWN, withdrawn)]}
+            return book.with_entry(Entry("withdrawal", date.today(), corrections=corrections)), None
+
+        self.change(change, [project_id])
+
+    def _read(self, connection: sa.Connection, ids: Collection[str] | None) -> Book[Project]:
+        query = sa.select(logs.c.id, logs.c.log).filter_by(collection=self.collection).order_by(logs.c.place)
+        queries = [query] if ids is None else [query.where(logs.c.id.in_(part)) for part in records.parts(ids)]
+        found = {project_id: Log.parse(log) for each in queries for project_id, log in connection.execute(each)}
+        if ids is None:
+            known = self._imports(connection, sa.true())
+        else:
+            last = sa.select(sa.func.max(imports.c.number)).filter_by(collection=self.collection).scalar_subquery()
+            known = self._imports(connection, imports.c.whole | (imports.c.number == last))
+            for part in records.parts({number for log in found.values() for number in log.numbers}):
+                known |= self._imports(connection, imports.c.number.in_(part))
+        return Book(self._rule, dict(sorted(known.items())), found, records.last_sequence(connection, self.collection))
+
+    def _imports(self, connection: sa.Connection, condition: sa.ColumnElement[bool]) -> dict[int, Import]:
+        query = imports.select().filter_by(collection=self.collection).where(condition).order_by(imports.c.number)
+        return {row.number: Import.model_validate_json(row.content) for row in connection.execute(query)}
+
+    def _save(self, connection: sa.Connection, before: Book[Project], after: Book[Project]) -> None:
+        own = {"collection": self.collection}
+        for number, each in after.imports.items():
+            if each is not before.imports.get(number):
+                connection.execute(imports.delete().filter_by(**own, number=number))
+                row = {"number": number, "whole": each.whole, "content": each.model_dump_json()}
+                connection.execute(imports.insert(), own | row)
+        grown = {each: log.dump() for each, log in after.logs.items() if log is not before.logs.get(each)}
+        if known := [{"key": each, "log": log} for each, log in grown.items() if each in before.logs]:
+            connection.execute(logs.update().filter_by(**own, id=sa.bindparam("key")), known)
+        new = enumerate((each for each in grown if each not in before.logs), start=after.sequence)
+        if rows := [own | {"id": each, "place": place, "log": grown[each]} for place, each in new]:
+            connection.execute(logs.insert(), rows)
+        changed = {
+            each: (before.shown(each), after.shown(each)) for each in after.logs if after.differs(before, [each])
+        }
+        records.update(connection, self.collection, after.sequence, changed)
+
+
+def _history(book: Book[Project], project_id: str) -> Iterator[Record]:
+    """Replay the ledger, and give the project's record wherever it changed."""
+    stamps = [(stamp, each) for each in book.imports.values() for stamp in (each.recorded, each.undone) if stamp]
+    earlier: Fields = {}
+    for stamp, cause in sorted(stamps, key=lambda each: each[0].sequence):
+        content, state, latest = book.at(stamp.sequence).shown(project_id)
+        fields = Fields(state=state)
+        if content:
+            fields |= flatten(content | {"latest": latest, "reports": len(content.get("reports", ())) or None})
+        # A project that drops out keeps its last values, so that its return shows only what is new.
+        now = fields if content else earlier | fields
+        changes = [
+            FieldChange(field=name, was=earlier.get(name), now=now.get(name))
+            for name in earlier | now
+            if earlier.get(name) != now.get(name)
+        ]
+        if changes or (content and not earlier):
+            yield Record.model_validate(
+                {"id": project_id, "sequence": stamp.sequence, "recorded_at": stamp.at, "project": content}
+                | {"state": state, "latest": latest or None, "by": stamp.by, "changes": changes}
+                | {"undo_of" if stamp is cause.undone else "import": cause.number}
+            )
+        earlier = now
