@@ -31,6 +31,7 @@ def test_the_page_drops_no_field_of_a_procedure(stack):
         "members/0/items": ["team"],
         "bids/0/won_draw": True,
         "bids/1/price_confirmed": True,
+        "bids/1/track_record": "No job on record.",
     }
     for path, value in more.items():
         tender = changed(tender, path, value)

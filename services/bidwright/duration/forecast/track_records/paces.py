@@ -170,8 +170,10 @@ class _Sums(NamedTuple):
 
     @classmethod
     def of(cls, jobs: Jobs, weights: Floats, firms: int) -> Self:
-        scaled = np.column_stack([np.ones(len(weights)), jobs.traits]) * np.sqrt(weights)[:, None]
-        return cls(scaled.T @ scaled, _by_firm(jobs, weights, firms))
+        scaled, by_firm = jobs.traits * np.sqrt(weights)[:, None], _by_firm(jobs, weights, firms)
+        products = np.pad(scaled.T @ scaled, (1, 0))
+        products[0] = products[:, 0] = by_firm.sum(axis=0)
+        return cls(products, by_firm)
 
 
 def _by_firm(jobs: Jobs, weights: Floats, firms: int) -> Floats:

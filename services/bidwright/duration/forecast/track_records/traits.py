@@ -73,7 +73,7 @@ class Traits:
         columns = np.empty((len(self._traits), len(rows)))
         for column, trait, mean in zip(columns, self._traits, self._means, strict=True):
             column[:] = trait.of(rows) - mean
-        return columns.T
+        return np.ascontiguousarray(columns.T)
 
     def by_input(self, effects: Floats) -> dict[int, float]:
         """Add up one job's effects by input. A pair's effect is shared equally."""
