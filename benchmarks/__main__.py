@@ -6,7 +6,7 @@ Needs Linux, wrk and two otherwise idle cores. Prints the tables of docs/perform
 import sys
 import traceback
 
-from benchmarks import against_peers, commands, pages, routes, running
+from benchmarks import against_peers, commands, ledger, pages, routes, running
 
 PARTS = {
     each.__name__: each
@@ -23,6 +23,7 @@ PARTS = {
         pages.pages,
         commands.long_tables,
         commands.track_records,
+        ledger.imports,
         commands.every_command,
     )
 }

@@ -18,6 +18,7 @@ from bidwright.serving.access import new_key
 from bidwright.serving.settings import Settings
 from bidwright.store import naming
 from bidwright.tables.reader import read_file
+from tests.support.records import register
 
 pytestmark = pytest.mark.slow
 
