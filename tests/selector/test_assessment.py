@@ -103,7 +103,8 @@ def test_scores_follow_the_scales_and_the_verdict_follows_its_rule(assess, answe
         assert "possible_blocker" not in codes(result)
     assert (result.methods.recommended == "design-build") <= (result.verdict == "suitable")
     assert (result.methods.recommended == "design-bid-build") <= (result.verdict != "suitable")
-    assert not any(it.barred for it in result.methods.options if it.method == result.methods.recommended)
+    assert not any(it.barred for it in result.methods.options if it.method == result.methods.leans_to)
+    assert result.methods.recommended == (None if result.methods.would_decide else result.methods.leans_to)
 
 
 @one_service

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from bidwright.presentation.blocks import Decision
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.selector import METHODS
+from bidwright.schemas.selector import METHOD_LABELS, METHODS
 from bidwright.selector import views
 from bidwright.selector.method.delivery import TABLE
 from bidwright.selector.questionnaire import BLOCKERS, QUESTIONS, as_choice
@@ -99,6 +100,35 @@ def test_an_open_verdict_names_what_is_still_to_confirm(assess):
     result = assess(BRIDGE | {"legal_authority": "unconfirmed"})
     assert outcome(result) == ("cannot-tell", None)
     assert QUESTIONS["legal_authority"].label in result.verdict_basis.reason
+
+
+def test_a_clear_case_for_cm_gc_is_headed_so_whatever_the_verdict_on_design_build(assess):
+    result = assess(CASES["usual"] | CASES["projects"]["Light rail through a city's unmapped utilities"]["answers"])
+    assert result.verdict == "cannot-tell"
+    headlines = [block.headline for block in views.assessment(result).blocks if isinstance(block, Decision)]
+    assert headlines == [views.in_brief(result).headline] == ["CM/GC is recommended"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "method", "words"),
+    [
+        ({}, "design-bid-build", QUESTIONS["schedule_urgency"].label),
+        (BRIDGE | {"budget_usd": None}, "design-build", f"Answer “{QUESTIONS['budget_usd'].label}”."),
+        (BRIDGE | {"legal_authority": "unconfirmed"}, "design-build", f"Confirm “{QUESTIONS['legal_authority'].label}"),
+        (BRIDGE | {"prequalification": 1, "decision_speed": 1, "scope_definition": 3}, "design-build", "Prepare the"),
+        (
+            CASES["usual"] | CASES["projects"]["Airport concourse, well specified but partly directed"]["answers"],
+            "cm-gc",
+            "Choose design-build over CM/GC if this matters most: The scope is settled",
+        ),
+    ],
+)
+def test_without_a_recommendation_it_says_which_way_it_leans_and_what_would_decide_it(assess, answers, method, words):
+    result = assess(answers)
+    assert (result.methods.recommended, result.methods.leans_to) == (None, method)
+    assert words in " ".join(result.methods.would_decide)
+    text = agreed_text(views.assessment(result))
+    assert all(each in text for each in (f"It leans to {METHOD_LABELS[method]}", *result.methods.would_decide))
 
 
 def test_an_untrained_model_is_not_certain_that_a_well_prepared_project_ends_on_time(assess):

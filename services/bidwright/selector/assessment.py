@@ -92,7 +92,7 @@ class Assessor:
             "score": totals[0],
             "verdict": verdict,
             "verdict_basis": {"reason": reason, "score_low": low, "score_high": high, "design_bid_build_score": bar},
-            "methods": compare(cases, answers, verdict, scores_poorly=high < bar),
+            "methods": compare(cases, answers, verdict, doubts, scores_poorly=high < bar),
             "weights": dict(zip(CRITERIA, shares, strict=True)),
             "consistency": consistency and consistency.model_dump(),
             "criteria": _criteria(own_scores, bounds),

@@ -204,7 +204,9 @@ class Methods(Schema):
     """Design-bid-build, CM/GC and design-build, side by side."""
 
     recommended: Method | None = Field(description="Null when it is close, or depends on something still open.")
+    leans_to: Method = Field(description="The method that leads on the answers so far, recommended or not.")
     reason: str = Field(description="Why, in plain words.")
+    would_decide: list[str] = Field(description="What to answer, confirm or weigh. Empty when one is recommended.")
     options: list[MethodOption] = Field(description="The three methods, in that order.")
 
 

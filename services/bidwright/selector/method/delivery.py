@@ -69,6 +69,11 @@ class Case:
         deciding = _ELIGIBILITY if self.gain >= REAL_GAIN else (*_MOST_GAIN[self.method], *_ELIGIBILITY)
         return [question for question in deciding if answers.get(question) is None]
 
+    def blanks_between(self, rival: "Case", answers: Answers) -> list[str]:
+        """The unanswered questions that could count for or against only one of the two methods."""
+        differing = (row["question"] for row in TABLE if row[self.method] != row[rival.method])
+        return [question for question in differing if question in _RULES and answers.get(question) is None]
+
 
 def _index(rows: list[dict[str, str]]) -> dict[str, dict[Any, list[Rule]]]:
     """The rules of delivery.csv, by question and answer."""

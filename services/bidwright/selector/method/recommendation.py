@@ -5,7 +5,7 @@ Both rules are design choices.
 
 from typing import Any
 
-from bidwright.schemas.selector import METHOD_LABELS, Method, Verdict
+from bidwright.schemas.selector import METHOD_LABELS, METHODS, Verdict
 from bidwright.selector.method.delivery import Case
 from bidwright.selector.questionnaire import QUESTIONS, Answers
 
@@ -14,6 +14,10 @@ CLEAR_LEAD = 2
 
 _TOO_LITTLE_GAIN = "It would gain too little in time, innovation or specialised work. [Washington's RCW 47.20.785]"
 _POOR_SCORE = "Its outcomes are expected to be worse than those of design-bid-build. [The score]"
+_RAISE_THE_SCORE = (
+    "Prepare the project further, or answer the open questions, until the whole of its score's range lies above that "
+    "of design-bid-build. The advice says what would raise the score most."
+)
 
 _NO_GAIN = (
     "Design-build would gain nothing here: time is not pressing, there is no room to innovate, and the work is not "
@@ -32,7 +36,7 @@ def decide(case: Case, answers: Answers, low: float, high: float, bar: float, do
     questions that could still rule design-build out.
     """
     objections = ["Design-build is ruled out, whatever the score."] if case.bars else []
-    objections += [cited.partition(" [")[0] for cited in case.bars]
+    objections += map(_without_source, case.bars)
     if not case.can_gain(answers):
         objections.append(_ONE_MODEST_GAIN.format(*case.gains) if case.gains else _NO_GAIN)
     if objections:
@@ -54,8 +58,10 @@ def decide(case: Case, answers: Answers, low: float, high: float, bar: float, do
     return "suitable", reason
 
 
-def compare(cases: list[Case], answers: Answers, verdict: Verdict, *, scores_poorly: bool) -> dict[str, Any]:
-    """Compare the three delivery methods, and recommend one if it clearly leads. Returns a `Methods` as a dict.
+def compare(
+    cases: list[Case], answers: Answers, verdict: Verdict, doubts: list[str], *, scores_poorly: bool
+) -> dict[str, Any]:
+    """Say which delivery method leads, and recommend it if nothing is left open. Returns a `Methods` as a dict.
 
     Design-build is recommended only if its `verdict` is suitable.
     """
@@ -81,8 +87,7 @@ def compare(cases: list[Case], answers: Answers, verdict: Verdict, *, scores_poo
         dropped.append("design-bid-build would miss the date")
     else:
         running.append(usual)
-    recommended, reason = _choose(running, dropped, answers, verdict)
-    return {"recommended": recommended, "reason": reason, "options": list(map(_option, cases))}
+    return _choose(running, dropped, answers, verdict, doubts) | {"options": list(map(_option, cases))}
 
 
 def _option(case: Case) -> dict[str, Any]:
@@ -90,25 +95,60 @@ def _option(case: Case) -> dict[str, Any]:
     return option | {"barred": " ".join(case.bars)} if case.bars else option
 
 
-def _choose(running: list[Case], dropped: list[str], answers: Answers, verdict: Verdict) -> tuple[Method | None, str]:
-    """The method to recommend from those in the running, or None, and why. `dropped` says why each other is out."""
-    if blanks := [question for case in running for question in case.deciding_blanks(answers)]:
-        return None, f"The choice depends on questions that are unanswered: {_labels(list(dict.fromkeys(blanks)))}."
-    first, *others = ranked = sorted(running, key=lambda case: -case.balance)
-    why = "; ".join([*map(_tally, ranked if others else ()), *dropped])
-    if others and first.balance - others[0].balance < CLEAR_LEAD:
-        return None, f"The reasons are close: {why}. Weigh them by the agency's own goals."
-    name = METHOD_LABELS[first.method]
+def _choose(
+    running: list[Case], dropped: list[str], answers: Answers, verdict: Verdict, doubts: list[str]
+) -> dict[str, Any]:
+    """The method that leads, why, and what would decide it if it is not yet recommended.
+
+    `dropped` says why each other method is out.
+    """
+    # Of two that are level, the first in METHODS is the smaller step from the usual way of working.
+    first, *others = ranked = sorted(
+        running, key=lambda case: (-case.balance, len(case.cons), METHODS.index(case.method))
+    )
+    name, why = METHOD_LABELS[first.method], "; ".join([*map(_tally, ranked if others else ()), *dropped])
     reason = f"The reasons favour {name}: {why}." if others else f"Only {name} is left: {why}."
+    blanks = [question for case in running for question in case.deciding_blanks(answers)]
+    rivals = [case for case in others if first.balance - case.balance < CLEAR_LEAD]
+    would_decide = []
+    if rivals:
+        reason = f"The reasons are close: {why}."
+        if (first.balance, len(first.cons)) == (rivals[0].balance, len(rivals[0].cons)):
+            reason += f" It leans to {name} only because that is the smaller change from the usual way of working."
+        blanks = blanks or [question for rival in rivals for question in first.blanks_between(rival, answers)]
+    if blanks:
+        would_decide.append(f"Answer {_labels(list(dict.fromkeys(blanks)))}.")
+    for rival in rivals:
+        would_decide += [*_weighing(first, rival), *_weighing(rival, first)]
     if first.method == "design-build" and verdict != "suitable":
-        return None, f"{reason} But it is not yet clear that the project suits design-build."
+        reason += " But it is not yet clear that the project suits design-build."
+        if doubts := [question for question in doubts if question not in blanks]:
+            would_decide.append(f"Confirm {_labels(doubts)}.")
+        if not (blanks or doubts):
+            would_decide.append(_RAISE_THE_SCORE)
     if first.method != "design-build" and verdict == "suitable":
         reason += " The project itself would also suit design-build."
     if first.method == "cm-gc":
         reason += " Have counsel confirm that the agency may use CM/GC, which the questionnaire does not ask."
     if first.is_last_resort:
         reason += " Design-bid-build is expected to miss the date, so look again at the date or the scope."
-    return first.method, reason
+    if rivals and not would_decide:
+        would_decide.append("Choose by the agency's own goals: no answer tells the methods apart.")
+    choice = {"recommended": None if would_decide else first.method, "leans_to": first.method, "reason": reason}
+    return choice | {"would_decide": would_decide}
+
+
+def _weighing(case: Case, rival: Case) -> list[str]:
+    """What the agency would have to care most about to prefer `case` to its close rival."""
+    own = [each for each in case.pros if each not in rival.pros]
+    own += [each for each in rival.cons if each not in case.cons and each not in own]
+    reasons = " ".join(map(_without_source, own))
+    name, other = METHOD_LABELS[case.method], METHOD_LABELS[rival.method]
+    return [f"Choose {name} over {other} if this matters most: {reasons}"] if own else []
+
+
+def _without_source(cited: str) -> str:
+    return cited.partition(" [")[0]
 
 
 def _tally(case: Case) -> str:

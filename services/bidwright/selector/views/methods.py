@@ -2,27 +2,34 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from bidwright.presentation.blocks import Block, Decision, Facts, Noted, Points, Section, Table
 from bidwright.presentation.figures import amount, sentence, words
 from bidwright.schemas.selector import METHOD_LABELS, AssessResponse, MethodOption, Methods, Question, SizeThresholds
 from bidwright.selector.questionnaire import QUESTIONNAIRE, QUESTIONS
 
+_QUESTION = "Which delivery method fits?"
 _CITED = re.compile(r"\s*(.+?) \[(.+?)\]")
 
 
-def headline(methods: Methods) -> str:
-    chosen = methods.recommended
-    return f"{sentence(METHOD_LABELS[chosen])} is recommended" if chosen else "No method is recommended yet"
+def in_brief(methods: Methods) -> Decision:
+    """The method that is recommended, or else the one that it leans to and what would decide it."""
+    name = METHOD_LABELS[methods.leans_to]
+    if methods.recommended:
+        return Decision(_QUESTION, f"{sentence(name)} is recommended", [methods.reason], "good")
+    blocks: list[Block] = [methods.reason, "What would decide it:", Points(methods.would_decide)]
+    return Decision(_QUESTION, f"It leans to {name}", blocks, "doubt")
 
 
 def choice(methods: Methods) -> Decision:
-    """The recommended method, with the reasons for and against it and against the others."""
-    blocks: list[Block] = [methods.reason]
+    """The answer in brief, and for a recommended method the reasons for and against it and against the others."""
+    brief = in_brief(methods)
+    blocks = list(brief.blocks)
     if chosen := methods.recommended:
         for option in sorted(methods.options, key=lambda option: option.method != chosen):
             blocks += _case(option, is_chosen=option.method == chosen)
-    return Decision("Which delivery method fits?", headline(methods), blocks, "good" if chosen else "doubt")
+    return replace(brief, blocks=blocks)
 
 
 def _case(option: MethodOption, *, is_chosen: bool) -> list[Block]:

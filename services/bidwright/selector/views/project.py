@@ -1,6 +1,8 @@
 """The view of an assessment."""
 
-from bidwright.presentation.blocks import Block, Decision, Note, Section, Suggestion, Table, Tone, View, basis, findings
+from dataclasses import replace
+
+from bidwright.presentation.blocks import Block, Decision, Note, Section, Suggestion, Table, View, basis, findings
 from bidwright.presentation.charts import PERCENT, Chart, Dot, Row, Scale, Span
 from bidwright.presentation.figures import amount, counted, number, percent, sentence, share, words
 from bidwright.schemas.selector import (
@@ -17,11 +19,10 @@ from bidwright.schemas.selector import (
 from bidwright.selector.views import methods
 from bidwright.tables.writer import OutputSheet, Value
 
-QUESTION = "Does it suit design-build?"
-VERDICTS: dict[Verdict, tuple[str, Tone]] = {
-    "suitable": ("Suitable for design-build", "good"),
-    "unsuitable": ("Not suitable for design-build", "bad"),
-    "cannot-tell": ("Cannot tell yet", "doubt"),
+_VERDICTS: dict[Verdict, str] = {
+    "suitable": "Suitable for design-build",
+    "unsuitable": "Not suitable for design-build",
+    "cannot-tell": "Not yet shown to suit design-build",
 }
 _SUPPORT: dict[Support, str] = {
     "published-evidence": "Published studies point this way.",
@@ -57,15 +58,14 @@ def assessment(result: AssessResponse) -> View:
 
 
 def in_brief(result: AssessResponse) -> Decision:
-    """The verdict and the recommended method as one block, for an appraisal."""
-    headline, tone = VERDICTS[result.verdict]
-    assumed = "This assumes what-ifs. " if result.assumed else ""
-    reason = f"{assumed}{result.verdict_basis.reason} {methods.headline(result.methods)}."
-    return Decision(QUESTION, headline, [reason, Note(_learned_from(result.model))], tone)
+    """The choice of method as one block, for an appraisal."""
+    brief = methods.in_brief(result.methods)
+    assumed = "This assumes what-ifs." if result.assumed else None
+    return replace(brief, blocks=[assumed, *brief.blocks, Note(_learned_from(result.model))])
 
 
-def _verdict(result: AssessResponse) -> Decision:
-    why, (headline, tone) = result.verdict_basis, VERDICTS[result.verdict]
+def _verdict(result: AssessResponse) -> Section:
+    why = result.verdict_basis
     marks = Span(why.score_low, why.score_high, "soft", "band"), Dot(result.score)
     bar = why.design_bid_build_score
     rows = [
@@ -78,7 +78,7 @@ def _verdict(result: AssessResponse) -> Decision:
         Row("Design-bid-build", number(bar, 1), [Dot(bar, "muted")], "a typical project"),
     ]
     chart = Chart("How well design-build would go", "Score", rows, PERCENT)
-    return Decision(QUESTION, headline, [f"{why.reason} {_learned_from(result.model)}", chart], tone)
+    return Section(_VERDICTS[result.verdict], [f"{why.reason} {_learned_from(result.model)}", chart])
 
 
 def _learned_from(model: SelectorRef) -> str:
@@ -185,6 +185,7 @@ def _data(result: AssessResponse) -> OutputSheet:
         "recommended": result.methods.recommended,
         "name": result.name,
         "assumed": " ".join(result.assumed or ()) or None,
+        "leans_to": result.methods.leans_to,
     }
     header = list(dict.fromkeys(key for row in rows for key in row))
     return OutputSheet("Assessment", header, [[row.get(key) for key in header] for row in rows])
