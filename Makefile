@@ -22,7 +22,7 @@ install: .venv/.testing
 test: .venv/.testing
 	$(PYTEST) -m "not slow"
 
-test-slow: .venv/.testing
+test-slow: .venv/.testing $(if $(shell command -v npm),tests/node/node_modules)
 	$(PYTEST) -m slow
 
 lint: .venv/.testing
@@ -58,11 +58,16 @@ bench: .venv/.testing
 	$(PIP) --editable .
 	@touch $@
 
-.venv/.testing: .venv/.created $(PINS)
+# PyTorch's own index has old copies of what we share with it, such as Jinja. So ours are installed first.
+.venv/.testing: .venv/.serving
 	$(PIP) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) torch
 	$(PIP) --editable '.[train,postgres]' --group test --group lint
-	@touch $@ .venv/.serving
+	@touch $@
 
 .venv/.accuracy: .venv/.testing
 	$(PIP) --group accuracy
+	@touch $@
+
+tests/node/node_modules: tests/node/package-lock.json
+	npm ci --prefix tests/node --ignore-scripts --no-audit --no-fund
 	@touch $@
