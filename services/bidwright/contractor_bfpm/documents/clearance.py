@@ -61,7 +61,8 @@ def _lacking_in_the_uk(case: Case, debrief: Debrief, bid: Bid) -> Iterator[Fault
     """Regulation 31 of the Procurement Regulations 2024: the addresses, and every score with its explanation."""
     rest, emails = _EMAIL.subn("", bid.debrief_address or "")
     if not (emails and re.search(r"\w", rest)):
-        key = "uk_needs_address" + ("" if not bid.debrief_address else ".postal" if emails else ".email")
+        lacking = "uk_needs_address.postal" if emails else "uk_needs_address.email"
+        key = lacking if bid.debrief_address else "uk_needs_address"
         yield f"{case.bid_path(bid)}.debrief_address", say(key, bidder=bid.bidder)
     if not (debrief.own and debrief.winner):
         return
