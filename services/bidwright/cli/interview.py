@@ -53,8 +53,10 @@ class _Unanswered(click.ClickException):
 
 
 def _option(question: ColumnQuestion) -> str:
-    """The option that answers a question about the day or a status word."""
-    return "--as-of YYYY-MM-DD" if question.about == "as_of" else f"--status {shlex.quote(f'{question.word}=MEANING')}"
+    """The option that answers a question which has no proposal."""
+    if question.about == "status":
+        return f"--status {shlex.quote(f'{question.word}=MEANING')}"
+    return "--as-of YYYY-MM-DD" if question.about == "as_of" else "--target COLUMN"
 
 
 class Interview:
@@ -141,7 +143,7 @@ def _ask(question: ColumnQuestion) -> str:
     if question.about == "as_of":
         return str(click.prompt("Day", question.proposed, value_proc=_past_day, err=True))
     if question.about == "outcome":
-        return _choose([*question.options, _NONE], question.proposed or _NONE)
+        return _choose([*question.options, _NONE], question.proposed)
     return _choose(question.options, question.proposed)
 
 

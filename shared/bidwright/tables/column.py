@@ -86,7 +86,7 @@ class Column:
     def odd_cells(self, kind: Literal["number", "date"], unit: str | None = None) -> Counter[str]:
         """How often each cell occurs that is neither of this kind nor a gap. Nothing is logged."""
         if kind == "date":
-            odd = {cell for cell in self.distinct if not (self._is_date(cell) or _has_no_date(cell))}
+            odd = {cell for cell in self.distinct if not (self._is_date(cell) or _has_no_value(cell))}
         else:
             units = self.units | {key(unit or "")}
             unclear = (cell for cell in self.distinct if not _is_plain_number(cell))
@@ -201,19 +201,21 @@ class Column:
                 self.fault(None, doubt)
                 return [None] * len(self.cells)
 
-        def read(cell: Cell) -> date:
+        def read(cell: Cell) -> date | None:
+            if dates.is_placeholder(cell):
+                return None
             if self.sheet.serial_zero != dates.SERIAL_ZERO:
                 cell = dates.counted_from(self.sheet.serial_zero, cell)
             return dates.settle(dates.with_era(cell) if self._has_era else cell, stated, order)
 
-        return self._read(read, _has_no_date)
+        return self._read(read, _has_no_value)
 
     @cached_property
     def _has_era(self) -> bool:
         return any(map(dates.is_minguo, self.distinct))
 
     def _is_date(self, cell: Cell) -> bool:
-        if dates.is_one(cell) or (self._has_era and dates.is_one(dates.with_era(cell))):
+        if dates.is_one(cell) or dates.is_placeholder(cell) or (self._has_era and dates.is_one(dates.with_era(cell))):
             return True
         return self.sheet.stated_order == "ymd" and bool(dates.year_first(cell))
 
@@ -301,10 +303,6 @@ def _is_plain_number(cell: Cell) -> bool:
 def _has_no_value(cell: Cell) -> bool:
     """Whether a cell among numbers or dates is a gap. Among choices, "unknown" and "none" are ordinary labels."""
     return is_gap(cell) or key(cell) in (UNKNOWN, "none")
-
-
-def _has_no_date(cell: Cell) -> bool:
-    return _has_no_value(cell) or dates.is_placeholder(cell)
 
 
 def _refuse_error_value(cell: Cell) -> None:

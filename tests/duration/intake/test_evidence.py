@@ -107,7 +107,7 @@ def test_many_dates_that_cannot_be_read_are_never_taken_for_blanks():
         f"{85 + row % 12}/03/04" if row % 5 == 0 else day for row, day in enumerate(columns["Work began"].tolist())
     ]
     table = intake(columns | {"Work began": of_another_era})
-    assert stops(table) == ["calendar_unclear"]
+    assert stops(table) == ["unreadable_dates"]
     with pytest.raises(InvalidInput, match="Taiwan"):
         intake(columns | {"Work began": of_another_era}, column_map=table.column_map)
 
@@ -274,3 +274,11 @@ def test_years_of_another_calendar_are_refused_as_that():
     columns = simulated()
     thai = {name: days + 543 * 365 for name, days in [("Start", columns["start_date"]), ("End", ends(columns))]}
     assert stops(intake(thai)) == ["another_calendar"]
+
+
+def test_an_end_that_nothing_singles_out_is_asked_for():
+    columns = simulated()
+    dated = {"Qa": columns["start_date"], "Qb": ends(columns), "Qc": ends(columns) + np.arange(80)}
+    assert "end_unclear" in stops(intake(dated))
+    table = intake(dated, target="Qb", as_of=date.today())
+    assert (stops(table), [each.days for each in table.projects()]) == ([], columns["duration_days"].tolist())

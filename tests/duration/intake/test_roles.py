@@ -199,7 +199,7 @@ def test_with_no_status_work_that_is_far_from_done_is_running_whatever_its_end()
     assert sum(bool(each.running_on) for each in intake(columns).projects()) == running.sum()
 
 
-@pytest.mark.parametrize("placeholder", ["1900-01-01", "9999-12-31"])
+@pytest.mark.parametrize("placeholder", ["1900-01-01", "1970-01-01", "2099-12-31", "9999-12-31"])
 def test_a_placeholder_is_no_date(placeholder):
     columns = without(export(), "Qd")
     filled = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bidwright.duration.intake import layout
-from bidwright.duration.intake.profiles import FORMS, MANY_VALUES, Form, Profile, profile, spread
+from bidwright.duration.intake.profiles import MANY_VALUES, Form, Profile, profile, spread
 from bidwright.schemas.column_map import INPUT_ROLES, UNUSED_ROLES, ColumnMap, ColumnQuestion, Kind, MappedColumn, Role
 from bidwright.tables.cells import text
 from bidwright.tables.table import Table
@@ -47,7 +47,9 @@ class Draft:
 
     def reread(self, column: Profile, role: Role) -> Profile:
         """Profile a column again, as holding the values that this role calls for."""
-        self.profiles[self.profiles.index(column)] = again = profile(column.cells, FORMS[role], role)
+        self.profiles[self.profiles.index(column)] = again = profile(
+            column.cells, MappedColumn(name=column.name, role=role)
+        )
         return again
 
     def settle(self, column: Profile, role: Role, why: str, **details: Any) -> None:
@@ -65,14 +67,10 @@ class Draft:
         self.settled[column] = MappedColumn(name=column.name, role=role, why=why, examples=examples, **described)
 
     def ask(self, about: Any, question: str, options: Sequence[str], proposed: str | None, **subject: Any) -> None:
-        self.questions.append(
-            ColumnQuestion(about=about, text=question, options=[*options], proposed=proposed, **subject)
-        )
-
-    def insist(self, about: Any, question: str, options: Sequence[str], **subject: Any) -> None:
-        """Ask a question that has no safe answer. Nothing is trained until it is answered."""
-        self.ask(about, question, options, None, **subject)
-        self.refusals.append(question)
+        """Put a question. If nothing can safely be proposed, nothing is trained until it is answered."""
+        asked = ColumnQuestion(about=about, text=question, options=[*options], proposed=proposed, **subject)
+        self.questions.append(asked)
+        self.refusals += [] if proposed else [question]
 
     def ask_which(self, role: Role, question: str, among: Sequence[Profile]) -> None:
         """Ask which of these columns has a role."""

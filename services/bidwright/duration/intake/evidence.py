@@ -4,7 +4,6 @@ A model that learned from hindsight would look excellent, and be useless. There 
 a date or a flag needs evidence in its favour. Each `why` gives its reason, or None.
 """
 
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
@@ -15,8 +14,8 @@ from bidwright.duration.intake import fits, vocabulary
 from bidwright.duration.intake.draft import Draft, kind_of
 from bidwright.duration.intake.factors import factor_named
 from bidwright.duration.intake.fits import FEWEST, QuickFit
-from bidwright.duration.intake.follow_up import Floats, Mask
-from bidwright.duration.intake.outcomes import Indexes, Outcomes
+from bidwright.duration.intake.follow_up import Floats
+from bidwright.duration.intake.outcomes import Outcomes
 from bidwright.duration.intake.profiles import MANY_VALUES, MATTERS, MOST, Profile, share
 
 _FITTED = 2000  # projects at most
@@ -50,29 +49,27 @@ def names_plan_or_size(column: Profile) -> bool:
     return column.form == "number" and is_named and vocabulary.has_only(column.name, *groups)
 
 
-@dataclass
+def _is_amount(column: Profile) -> bool:
+    return column.form == "number" and not column.says("size") and share(column.values > 1000) > 1 / 4
+
+
 class Evidence:
-    """What columns are judged on: the projects that are learned from, each by its first row."""
+    """What columns are judged on: the projects that are learned from, each by its first row.
 
-    draft: Draft
-    outcomes: Outcomes
+    `days` is each project's duration, or NaN if it is running. `not_started` marks rows of the table.
+    """
 
-    @cached_property
-    def rows(self) -> Indexes:
-        return self.outcomes.first[self.outcomes.kept]
-
-    @cached_property
-    def starts(self) -> Floats:
-        return self.outcomes.starts[self.outcomes.kept]
-
-    @cached_property
-    def running(self) -> Mask:
-        return self.outcomes.running[self.outcomes.kept]
-
-    @cached_property
-    def days(self) -> Floats:
-        """Each project's duration, or NaN if it is running."""
-        return np.where(self.running, np.nan, self.outcomes.days[self.outcomes.kept])
+    def __init__(self, draft: Draft, outcomes: Outcomes) -> None:
+        self.draft, self.outcomes, kept = draft, outcomes, outcomes.kept
+        self.rows, self.starts, self.running = outcomes.first[kept], outcomes.starts[kept], outcomes.running[kept]
+        self.days = np.where(self.running, np.nan, outcomes.days[kept])
+        self.not_started = (outcomes.rows.statuses == "not-started") | (outcomes.rows.starts > date.today().toordinal())
+        self._fitted = np.flatnonzero(~self.running)[:: 1 + (~self.running).sum() // _FITTED]
+        pairs = [(*pair, project) for project, rows in enumerate(outcomes.reports) for pair in pairwise(rows)]
+        self._earlier, self._later, self._projects = np.array(pairs, dtype=np.intp).reshape(-1, 3).T
+        # Reports whose ends were filled in afterwards may have had anything else filled in too.
+        is_dated = not np.isnan(outcomes.rows.reported).all()
+        self._has_reports = is_dated and outcomes.ends_are_expected and len(pairs) >= FEWEST
 
     def values(self, column: Profile) -> Floats:
         """A column's value for each project. A date is counted in days from the start, as the model counts it."""
@@ -98,7 +95,7 @@ class Evidence:
             return None
         if self._is_filled_before_start(column):
             return "It is filled in for projects that have not started."
-        if self._has_reports and share(self._changed_projects(column)) < MATTERS:
+        if self._has_reports and self._changes(column)[1] < MATTERS:
             return "It stays the same from one report on a project to the next."
         return None
 
@@ -144,9 +141,8 @@ class Evidence:
 
     def changes(self, column: Profile) -> bool:
         """Whether a column often differs from one of a project's rows to the next. A rare correction does no harm."""
-        earlier, later, _ = self._successive
-        is_often = share(np.abs(column.values[later] - column.values[earlier]) > 0) > 1 - MOST
-        return len(later) > len(self.outcomes.reports) / 4 and (is_often or share(self._changed_projects(column)) > 0.5)
+        of_pairs, of_projects = self._changes(column)
+        return len(self._later) > len(self.outcomes.reports) / 4 and (of_pairs > 1 - MOST or of_projects > 0.5)
 
     def follows_status(self, column: Profile) -> bool:
         """Whether a column is filled in, or labelled, in one way for finished projects and in another for the rest."""
@@ -163,18 +159,11 @@ class Evidence:
 
     def twin_of(self, column: Profile) -> Profile | None:
         """Another amount that lies so close to this one that either may be a later figure for the other."""
-        for other in self._amounts if column in self._amounts else ():
-            both = (column.values > 0) & (other.values > 0)
-            apart = np.abs(np.log(column.values[both] / other.values[both]))
-            if other is not column and both.sum() >= FEWEST and np.median(apart) < _CLOSE:
+        for other in filter(_is_amount, self.draft.profiles) if _is_amount(column) else ():
+            ratios = (column.values / other.values)[(column.values > 0) & (other.values > 0)]
+            if other is not column and len(ratios) >= FEWEST and np.median(np.abs(np.log(ratios))) < _CLOSE:
                 return other
         return None
-
-    @cached_property
-    def not_started(self) -> Mask:
-        """The rows of projects that have not started."""
-        waiting: Mask = self.outcomes.rows.statuses == "not-started"
-        return waiting | (self.outcomes.rows.starts > date.today().toordinal())
 
     def _is_filled_before_start(self, column: Profile) -> bool:
         """Whether projects that have not started have a column's values as others do, and not just a zero or a no."""
@@ -194,27 +183,10 @@ class Evidence:
         ]
         return any(not (column.says("contract") and each.says("early")) for each in others)
 
-    @cached_property
-    def _has_reports(self) -> bool:
-        """Whether projects have several reports, each as it was written then, and not with the end filled in later."""
-        is_dated = not np.isnan(self.outcomes.rows.reported).all()
-        return is_dated and self.outcomes.ends_are_expected and len(self._successive[0]) >= FEWEST
-
-    @cached_property
-    def _successive(self) -> Indexes:
-        """Pairs of successive rows of one project: the earlier rows, the later rows, and a number for the project."""
-        pairs = [(*pair, project) for project, rows in enumerate(self.outcomes.reports) for pair in pairwise(rows)]
-        return np.array(pairs, dtype=np.intp).reshape(-1, 3).T
-
-    def _changed_projects(self, column: Profile) -> Mask:
-        """For each project with several rows, whether the column differs between them."""
-        earlier, later, projects = self._successive
-        return np.isin(np.unique(projects), projects[np.abs(column.values[later] - column.values[earlier]) > 0])
-
-    @cached_property
-    def _amounts(self) -> list[Profile]:
-        numbers = (each for each in self.draft.profiles if each.form == "number" and each.distinct > MANY_VALUES)
-        return [each for each in numbers if not each.says("size") and share(each.values > 1000) > 1 / 4][:MANY_VALUES]
+    def _changes(self, column: Profile) -> tuple[float, float]:
+        """The share of the pairs of a project's successive rows in which a column differs, and that of the projects."""
+        differs = np.abs(column.values[self._later] - column.values[self._earlier]) > 0
+        return share(differs), share(np.isin(np.unique(self._projects), self._projects[differs]))
 
     @cached_property
     def _named(self) -> list[Profile]:
@@ -228,11 +200,6 @@ class Evidence:
         terms = self.draft.having("planned_finish") + [each for each in self._named if not each.is_size]
         plan = self.values(terms[0]) if terms else np.full(len(self.rows), np.nan)
         return np.where(plan > 0, plan, np.nan)
-
-    @cached_property
-    def _fitted(self) -> Indexes:
-        finished = np.flatnonzero(~self.running)
-        return finished[:: 1 + len(finished) // _FITTED]
 
     @cached_property
     def _plain_fit(self) -> QuickFit:

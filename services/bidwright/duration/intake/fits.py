@@ -21,11 +21,6 @@ def precedence(one: Floats, other: Floats) -> tuple[float, float]:
     return chance, (chance - 0.5) / float(np.sqrt((one.size + other.size + 1) / (12 * one.size * other.size)))
 
 
-def is_put_off(changes: Floats) -> bool:
-    """Whether a date often stays as it was, and otherwise mostly moves later."""
-    return share(changes == 0) > _OFTEN and share(changes > 0) > max(_OFTEN, 2 * share(changes < 0))
-
-
 def are_ranges(values: Floats, measure: Floats) -> bool:
     """Whether the values only restate `measure`: in the same order, or as ranges of it, such as 'short' and 'long'."""
     known = ~np.isnan(values + measure)

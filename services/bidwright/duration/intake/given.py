@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from bidwright.duration.intake import layout
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.factors import factor_named
-from bidwright.duration.intake.profiles import FORMS, Profile, form_of, may_be_serials, profile, share
+from bidwright.duration.intake.profiles import FORMS, Profile, profile, share
 from bidwright.duration.intake.timeline import unit_against_dates
 from bidwright.duration.wording import say
 from bidwright.schemas.column_map import ColumnMap, MappedColumn, Role, Status
@@ -34,16 +34,11 @@ class Wishes:
 def start_draft(table: Table, given: Sequence[MappedColumn]) -> Draft:
     """A draft in which the `given` columns are settled, if the table has them, under its spelling of their headers."""
     by_key = {key(each.name): each for each in given}
-    entries = [by_key.get(key(column.name)) for column in table.columns]
-    profiles = [
-        profile(column, form_of(entry), entry.role if entry else None)
-        for column, entry in zip(table.columns, entries, strict=True)
-    ]
-    if not any(each.form in ("date", "period") for each in profiles) and sum(map(may_be_serials, profiles)) > 1:
-        profiles = [profile(each.cells, "date") if may_be_serials(each) else each for each in profiles]
-    draft = Draft(table, profiles, {each.name for each, entry in zip(profiles, entries, strict=True) if entry})
-    for column, entry in zip(profiles, entries, strict=True):
-        if entry:
+    entries = {column: by_key[key(column.name)] for column in table.columns if key(column.name) in by_key}
+    profiles = [profile(column, entries.get(column)) for column in table.columns]
+    draft = Draft(table, profiles, {column.name for column in entries})
+    for column in profiles:
+        if entry := entries.get(column.cells):
             details = entry.model_dump(include={"kind", "unit", "statuses", "input", "stand_in"})
             details["unit"] = entry.unit or (layout.time_unit(column.cells) if entry.role == "duration" else None)
             blanks = [*(entry.blanks or ()), *(column.codes if entry.role not in ("id", "status") else ())]

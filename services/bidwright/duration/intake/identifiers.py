@@ -36,9 +36,7 @@ def find_reports(draft: Draft) -> None:
                 if name not in draft.settled:
                     draft.settle(name, "id", "Rows that share it are reports on one project.")
                 if not named_day:
-                    draft.settle(
-                        draft.reread(day, "reported_on"), "reported_on", "It dates the repeated reports on a project."
-                    )
+                    draft.settle(draft.reread(day, "reported_on"), "reported_on", "It dates a project's reports.")
                 return
 
 
@@ -60,7 +58,7 @@ def find_day_of_export(draft: Draft) -> None:
 
 def find_ids(draft: Draft) -> None:
     """Settle each column of identifiers: as part of the project's id if that needs it, and otherwise as ignored."""
-    is_grouped = not (draft.one("reported_on") or draft.is_confirmed) and _find_shared_id(draft)
+    is_grouped = draft.one("start", "period") and not draft.one("reported_on") and _find_shared_id(draft)
     given = draft.having("id")
     is_named = bool(given) and (is_grouped or bool(draft.one("reported_on")) or _uniqueness(given) >= _NEARLY_ALL)
     for column in sorted(draft.open("number", "label"), key=lambda each: -each.distinct):
@@ -69,18 +67,14 @@ def find_ids(draft: Draft) -> None:
         is_exact = column.says("id") or column.distinct > _ALL * column.known.sum()
         is_needless = is_named or (not is_exact and bool(ids := draft.having("id")) and _uniqueness(ids) >= _NEARLY_ALL)
         # Next month's export may give a row's number to another project.
-        if is_needless or _counts_rows(column) or column.distinct < _OWN_ID * column.known.sum():
-            draft.settle(column, "ignore", why)
-        else:
-            draft.settle(column, "id", why)
+        is_unfit = _counts_rows(column) or column.distinct < _OWN_ID * column.known.sum()
+        draft.settle(column, "ignore" if is_needless or is_unfit else "id", why)
 
 
 def _find_shared_id(draft: Draft) -> bool:
     """Settle the id, if a project has a row for each of its places or orders, all with the same start and end."""
     dates, given = draft.having("start", "end", "period", "duration"), draft.having("id")
     is_fixed = draft.is_documented or any(each.name in draft.given for each in given)
-    if not draft.one("start", "period"):
-        return False
     for name in given + sorted([] if is_fixed else draft.open("number", "label"), key=_unlike_an_id):
         repeats = name.known.sum() - name.distinct
         # An id may repeat seldom. Anything else must do so too often for chance, and there must be no better name.
@@ -135,21 +129,20 @@ def _uniqueness(columns: list[Profile]) -> float:
 
 
 def _why_an_id(column: Profile) -> str | None:
+    """The reason to take a column for names or codes, from which nothing can be learned."""
     rows, distinct = int(column.known.sum()), column.distinct
     is_count = column.says("count") and column.form == "number" and not column.is_coded
     is_named = column.says("id") and not (is_count or column.says("size", "money", "schedule"))
-    if is_named and distinct > MANY_VALUES and not column.says("category", "title"):
+    if is_named and distinct > (MANY_CODES if column.says("category") else MANY_VALUES) and not column.says("title"):
         return "Its header names an id."
-    if distinct < max(2 * _FEWEST_PROJECTS, _OWN_ID * rows) or column.is_worded:
-        return None
     if column.form == "label":
-        is_code = column.is_coded and (distinct > MOST * rows or distinct > MANY_CODES)
-        return f"It holds {distinct:,} different codes." if is_code or (is_named and distinct > MANY_VALUES) else None
-    if not column.is_whole or not (is_named or distinct >= _NEARLY_ALL * rows):
+        is_code = column.is_coded and (distinct > max(MOST * rows, 2 * _FEWEST_PROJECTS) or distinct > MANY_CODES)
+        return f"It holds {distinct:,} different codes." if is_code else None
+    if not column.is_whole or distinct < max(2 * _FEWEST_PROJECTS, _NEARLY_ALL * rows):
         return None
     is_measure = column.says("money", "size", "planned", "schedule", "count")
     is_serial = column.is_coded or (not is_measure and _never_repeat(column.values[column.known]))
-    return "It numbers the projects." if is_serial or (is_named and distinct > MANY_VALUES) else None
+    return "It numbers the projects." if is_serial else None
 
 
 def _never_repeat(values: Floats) -> bool:

@@ -7,16 +7,13 @@ from bidwright.duration.intake.draft import Draft, kind_of
 from bidwright.duration.intake.evidence import Evidence, names_plan_or_size, why_hindsight
 from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.intake.outcomes import Outcomes
-from bidwright.duration.intake.profiles import MANY_CODES, MANY_VALUES, MOST, Profile, share, year_of
+from bidwright.duration.intake.profiles import MANY_VALUES, MOST, Profile, share, year_of
 from bidwright.duration.wording import say
 from bidwright.schemas.column_map import INPUT_ROLES, Role
 
 _FEWEST_VALUES, _FEWEST_FINISHED = 3, 10
 _STILL_AHEAD = 0.3  # of the running projects: a forecast is often overdue
 _NEAR_THE_END = 0.4  # of the duration
-# Three quarters of the misses are within this share of the duration, for a date that is never late, or is sometimes.
-_JUST_SHORT, _JUST_BESIDE = 0.2, 0.08
-_NEVER, _SELDOM = 0.02, 0.15
 
 
 def find_contractor(draft: Draft) -> None:
@@ -45,19 +42,12 @@ def find_inputs(draft: Draft, outcomes: Outcomes) -> None:
 
 
 def ask_unconfirmed(draft: Draft) -> None:
-    """Ask about each unconfirmed column that is worth it, best first, unless a person has left it so."""
-    forms = {each.name: each.form for each in draft.profiles}
+    """Ask about each unconfirmed column that is worth it, best first, unless a person has had their say."""
     for entry in draft.column_map().worth_confirming:
-        if entry.name not in draft.given:
-            asked = say(
-                "known_before",
-                header=entry.name,
-                gain=entry.gain_pct,
-                values="; ".join(entry.examples or ()),
-                why=entry.why,
-            )
-            may_be_plan = forms[entry.name] == "date" and not draft.one("planned_finish")
-            options = [*["planned_finish"] * may_be_plan, "input", "hindsight", "unconfirmed"]
+        values, may_be_plan = "; ".join(entry.examples or ()), entry.kind == "date" and not draft.one("planned_finish")
+        asked = say("known_before", header=entry.name, gain=entry.gain_pct, values=values, why=entry.why)
+        options = [*["planned_finish"] * may_be_plan, "input", "hindsight", "unconfirmed"]
+        if not (entry.name in draft.given or draft.is_documented):
             draft.ask("role", asked, options, "unconfirmed", column=entry.name)
 
 
@@ -73,9 +63,8 @@ def _judge(column: Profile, evidence: Evidence) -> tuple[Role, str]:
         return "ignore", why
     if why := evidence.why_doubted(column):
         return "unconfirmed", why
-    if why := evidence.why_known(column):
-        return "input", why
-    return "unconfirmed", "Nothing shows that it was known before the start."
+    why = evidence.why_known(column)
+    return ("input", why) if why else ("unconfirmed", "Nothing shows that it was known before the start.")
 
 
 def _find_finish(draft: Draft, column: Profile, evidence: Evidence) -> None:
@@ -89,33 +78,22 @@ def _find_finish(draft: Draft, column: Profile, evidence: Evidence) -> None:
     is_ahead = share((column.values[outcomes.last] > outcomes.starts + outcomes.days)[outcomes.running]) > _STILL_AHEAD
     if (is_revised or not (len(reached) or column.says("planned"))) and is_ahead and not draft.one("expected_finish"):
         draft.settle(column, "expected_finish", "It is the finish that is expected for running projects.")
-    elif not column.is_plan and len(reached) >= _FEWEST_FINISHED and (is_kept_up or _is_tied(reached - 1)):
-        draft.settle(column, "hindsight", "It follows the end too closely to be a plan.")
-    elif not (is_revised or draft.one("planned_finish") or evidence.follows_status(column)) and _names_plan(
-        draft, column
-    ):
+    elif not (is_revised or draft.one("planned_finish")) and _is_the_plan(draft, column, evidence, reached):
         draft.settle(column, "planned_finish", "Its header names a finish, which misses the end as a plan does.")
         if not column.says("planned") and not draft.is_documented:
             asked = f"Is '{column.name}' the finish that was promised at the start?"
             draft.ask("role", asked, ["planned_finish", "hindsight"], "planned_finish", column=column.name)
 
 
-def _names_plan(draft: Draft, column: Profile) -> bool:
+def _is_the_plan(draft: Draft, column: Profile, evidence: Evidence, reached: Floats) -> bool:
     """Whether a header names the planned finish: in so many words, or as the bare finish beside an actual one."""
-    is_bare = column.says("end") and vocabulary.has_only(column.name, "end", "date")
-    has_actual = any(each.says("actual", "current") for each in draft.having("end"))
-    is_named = names_plan_or_size(column) or (column.is_plan and draft.is_documented)
-    return (is_named or (is_bare and (has_actual or draft.is_documented))) and not column.says("start", "early")
-
-
-def _is_tied(misses: Floats) -> bool:
-    """Whether a date follows the actual end too closely to be a plan. `misses` are shares of the duration.
-
-    It does if it nearly always comes after the end, or is nearly always close to the end without hitting it. A real
-    plan is sometimes met on the very day, and sometimes missed by a good deal.
-    """
-    closeness = _JUST_SHORT if share(misses > 0) < _NEVER else _JUST_BESIDE
-    return share(misses > 0) > MOST or (share(misses == 0) < _SELDOM and np.quantile(np.abs(misses), 0.75) < closeness)
+    if column.says("start", "early") or evidence.follows_status(column):
+        return False
+    if names_plan_or_size(column) or (column.is_plan and draft.is_documented):
+        return True
+    has_actual = draft.is_documented or any(each.says("actual", "current") for each in draft.having("end"))
+    is_bare = has_actual and column.says("end") and vocabulary.has_only(column.name, "end", "date")
+    return is_bare and share(reached > 1) < MOST and not evidence.gives_duration_away(column)
 
 
 def _find_stand_in(draft: Draft, evidence: Evidence) -> None:
@@ -136,9 +114,7 @@ def _find_stand_in(draft: Draft, evidence: Evidence) -> None:
 def _why_useless(column: Profile, evidence: Evidence) -> str | None:
     values = column.values[evidence.rows] if len(evidence.rows) else column.values
     known = values[~np.isnan(values)]
-    if not column.known.any():
-        return "It has no values."
-    if len(known) < min(_FEWEST_VALUES, len(values)) and not column.says("progress", "forecast"):
+    if len(known) < min(_FEWEST_VALUES, len(values)) and not (column.says("forecast") and column.known.any()):
         return "It is empty, or nearly so, for the projects that have started."
     if column.distinct == 1 and (column.form != "label" or len(known) == len(values)):
         return "It has only one value."
@@ -146,10 +122,8 @@ def _why_useless(column: Profile, evidence: Evidence) -> str | None:
         return "It is a second period."
     if column.names_files:
         return "It names files."
-    if kind_of(column) == "choice" and not column.is_worded:
-        is_code = column.says("id") or column.is_coded
-        if (is_code and column.distinct > MANY_CODES) or (column.distinct > max(MANY_VALUES, 0.8 * column.known.sum())):
-            return f"It holds {column.distinct:,} different codes or names."
+    if kind_of(column) == "choice" and not column.is_worded and column.distinct > max(MANY_VALUES, 0.8 * len(known)):
+        return f"It holds {column.distinct:,} different names."
     return None
 
 

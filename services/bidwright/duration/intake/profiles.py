@@ -42,8 +42,6 @@ MATTERS = 0.05  # an answer that would move more than this share of the rows is 
 # Serial numbers and postcodes have five digits or more, and differ far less than amounts do.
 _SHORTEST_CODE, _CODE_SPREAD, _LONGEST_AMOUNT = 10_000, 1.6, 1e12
 _MOST_PERCENT = 110  # work is sometimes measured at a little over the whole
-# A spreadsheet's serial numbers for 1990 and 2040.
-_LIKELY_SERIALS = (32_874, 51_136)
 _MONTHS_TRIED, _MID_MONTH = 50, 15
 _YEAR = re.compile(r"\D{0,10}(19[5-9]\d|20\d\d)(?:\.0|年度?|\W?Q[1-4]|[-/]\d\d|[-/]20\d\d)?", re.IGNORECASE)
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|xls[xm]?|ods|pdf|docx?|json|xml|html?|zip)$", re.IGNORECASE)
@@ -88,9 +86,8 @@ class Profile:
         if cells.log.faults:
             # Either reading of an ambiguous cell will do to judge by. It is reported if the column is used.
             options = replace(cells.sheet.options, date_order=cells.sheet.stated_order or "dmy", decimal="point")
-            values = np.where(
-                np.isnan(values), self._read(replace(cells, sheet=replace(cells.sheet, options=options))), values
-            )
+            either = self._read(replace(cells, sheet=replace(cells.sheet, options=options)))
+            values = np.where(np.isnan(values), either, values)
         return values
 
     @cached_property
@@ -118,9 +115,8 @@ class Profile:
         if self.is_whole and self.distinct > 2 and not self.says("money", "size", "planned", "schedule", "count"):
             values = self.values[self.known]
             low, high = np.quantile(values, [0.1, 0.9])
-            return bool(
-                (_SHORTEST_CODE < low > high / _CODE_SPREAD or low > _LONGEST_AMOUNT) and share(values % 10 == 0) < 0.5
-            )
+            is_long = _SHORTEST_CODE < low > high / _CODE_SPREAD or low > _LONGEST_AMOUNT
+            return bool(is_long and share(values % 10 == 0) < 0.5)
         labels = spread(list(self.label_counts)) if self.form == "label" and not self.is_worded else []
         return share(np.array([bool(re.search(r"\d", label)) for label in labels])) > MOST
 
@@ -175,17 +171,17 @@ class Profile:
         cells = cells.blanked(self.codes)
         if self.form == "number":
             return np.array(cells.numbers(self.unit), dtype=np.float64)
-        return ordinals(
-            cells.periods()[1] if self.form == "period" else with_days(cells, is_report=self.dates_reports).dates()
-        )
+        if self.form == "period":
+            return ordinals(cells.periods()[1])
+        return ordinals(with_days(cells, is_report=self.dates_reports).dates())
 
 
-def profile(cells: Column, form: Form | None = None, role: Role | None = None) -> Profile:
-    """Find a column's form, unit and codes. `form` is given where its role or kind is already known."""
-    found = Profile(cells, vocabulary.hints(cells.name), dates_reports=role == "reported_on")
+def profile(cells: Column, entry: MappedColumn | None = None) -> Profile:
+    """Find a column's form, unit and codes. `entry` is given where its role or kind is already known."""
+    found = Profile(cells, vocabulary.hints(cells.name), dates_reports=bool(entry and entry.role == "reported_on"))
     sample = [cell for cell in spread(cells.distinct) if not is_gap(cell)]
     unit = _unit(sample)
-    found.form = form or _form(found, sample, unit)
+    found.form = form_of(entry) or _form(found, sample, unit)
     if found.form == "period":
         found.codes = Counter(text(cell) for cell in cells.cells if not (is_gap(cell) or _is_period(cell)))
     elif found.form == "date":
@@ -193,8 +189,13 @@ def profile(cells: Column, form: Form | None = None, role: Role | None = None) -
     elif found.form == "number":
         found.codes = cells.odd_cells("number", unit)
     is_few = len(cells.distinct) - len(found.codes) <= FEW_VALUES
-    if not form and found.form == "number" and is_few and found.codes.total() > max(2, 0.05 * len(cells.cells)):
-        return profile(cells, "label")
+    if (
+        not form_of(entry)
+        and found.form == "number"
+        and is_few
+        and found.codes.total() > max(2, 0.05 * len(cells.cells))
+    ):
+        return profile(cells, MappedColumn(name=cells.name, role="input", kind="choice"))
     found.unit = unit if found.form == "number" else None
     return found
 
@@ -202,14 +203,6 @@ def profile(cells: Column, form: Form | None = None, role: Role | None = None) -
 def form_of(entry: MappedColumn | None) -> Form | None:
     """The form of values that an entry of a map calls for, if it calls for one."""
     return FORMS.get(entry.kind if entry.role == "input" else entry.role) if entry else None
-
-
-def may_be_serials(column: Profile) -> bool:
-    """Whether these numbers could be dates that have lost their format."""
-    if not column.is_whole or column.says("money", "size", "id") or column.distinct <= FEW_VALUES:
-        return False
-    values, (low, high) = column.values[column.known], _LIKELY_SERIALS
-    return bool(low < values.min() and values.max() < high and np.ptp(values) > 2 * column.distinct)
 
 
 def has_months(column: Column) -> bool:

@@ -27,9 +27,8 @@ from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import INPUT_ROLES, ColumnMap, MappedColumn, Proposal
 from bidwright.schemas.duration import MAX_INPUTS
 from bidwright.schemas.errors import FieldError, InvalidInput
-from bidwright.schemas.wording import Worded
 from bidwright.tables import dates, numbers
-from bidwright.tables.cells import Cell, Unreadable, key
+from bidwright.tables.cells import Cell, key
 from bidwright.tables.parsed import Log
 from bidwright.tables.sheet import Sheet, only
 from bidwright.tables.table import Table
@@ -87,16 +86,17 @@ def read_training_table(
     if wishes.kept is not None:
         _keep_factors(draft, wishes.kept)
     factors = _name_factors(draft)
-    if not (column_map or draft.is_documented):
-        ask_unconfirmed(draft)
-    _ask_day(draft, outcomes, is_settled=bool(as_of or column_map or draft.is_confirmed))
     if not column_map:
-        _refuse_unreadable_dates(draft)
+        ask_unconfirmed(draft)
+        _refuse_unreadable_dates(draft, outcomes)
+    if outcomes.day_question or not (as_of or column_map or draft.is_confirmed):
+        _ask_day(draft, outcomes)
     note_codes(draft)
     found = ProjectTable.read(outcomes, draft.column_map(), factors)
     if finished_since is None and known and known.whole_history:
         finished_since = "all"
-    seen = _follow_up(outcomes)
+    kept = outcomes.kept
+    seen = FollowUp.from_arrays(outcomes.starts[kept], outcomes.days[kept], outcomes.running[kept], outcomes.as_of)
     since = None if finished_since == "all" else finished_since or _cut_off(seen, column_map)
     strays = int(seen.ended_before(since).sum()) if since else 0
     if strays:
@@ -145,11 +145,6 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
     draft.is_documented &= all(layout.documented_role(each.name) for each in draft.having("status"))
     find_ids(draft)
     return draft
-
-
-def _follow_up(outcomes: Outcomes) -> FollowUp:
-    kept = outcomes.kept
-    return FollowUp.from_arrays(outcomes.starts[kept], outcomes.days[kept], outcomes.running[kept], outcomes.as_of)
 
 
 def _cut_off(seen: FollowUp, column_map: ColumnMap | None) -> date | None:
@@ -203,15 +198,13 @@ def _at_face_value(outcomes: Outcomes, as_of: date | None) -> Outcomes:
     return read_outcomes(replace(rows, statuses=statuses, table=replace(rows.table, log=Log())), as_of or date.today())
 
 
-def _ask_day(draft: Draft, outcomes: Outcomes, *, is_settled: bool) -> None:
+def _ask_day(draft: Draft, outcomes: Outcomes) -> None:
     """Ask on what day the table was true, if that decides which projects are running or for how long."""
     is_stated = (outcomes.rows.statuses == "running").any() or not draft.is_documented
     day, last_start = str(outcomes.as_of), np.fmax.reduce(outcomes.starts, initial=0)
     is_all_over = not (outcomes.running.any() or outcomes.rows.has_actual_ends or draft.one("status", "reported_on"))
     if outcomes.day_question:
-        draft.insist("as_of", outcomes.day_question, [])
-    elif is_settled:
-        return
+        draft.ask("as_of", outcomes.day_question, [], None)
     elif is_all_over and (later := (outcomes.ends > last_start).sum()) > MATTERS * outcomes.kept.sum():
         draft.table.log.note(note := say("as_of_inferred.ends", count=later, day=day))
         draft.ask("as_of", f"On what day was the table true? {note}", [day], day)
@@ -219,19 +212,16 @@ def _ask_day(draft: Draft, outcomes: Outcomes, *, is_settled: bool) -> None:
         draft.ask("as_of", f"On what day was the table true? Its last start or finish is on {day}.", [day], day)
 
 
-def _refuse_unreadable_dates(draft: Draft) -> None:
-    """Refuse to take many different cells with figures for codes, among starts or ends. They are dates of some kind."""
+def _refuse_unreadable_dates(draft: Draft, outcomes: Outcomes) -> None:
+    """Refuse to lose many projects to starts or ends that cannot be read. Many cells with figures are no mere codes."""
+    lost = sum(each.count for each in outcomes.left_out if each.reason == "no-outcome")
     for column in draft.having("start", "end"):
         figures = {code: count for code, count in column.codes.items() if any(map(str.isdigit, code))}
-        if len(figures) > _MOST_CODES and (count := sum(figures.values())) > MATTERS * len(draft.table):
-            entry = draft.settled[column]
-            entry.blanks = [code for code in entry.blanks or () if code not in figures] or None
-            try:
-                dates.readings(next(iter(figures)))
-            except Unreadable as fault:
-                [why] = fault.args
-                worded = say("unreadable_dates", count=count, header=column.name, reason=why)
-                draft.refusals.append(Worded.of(worded, why.code, why.values))
+        if len(figures) > _MOST_CODES and min(count := sum(figures.values()), lost) > MATTERS * len(outcomes.kept):
+            draft.settled[column].blanks = [code for code in column.codes if code not in figures] or None
+            (cells := replace(column.quiet(), cells=[next(iter(figures))])).dates()
+            reason = " ".join(cells.log.faults.values())
+            draft.refusals.append(say("unreadable_dates", count=count, header=column.name, reason=reason))
 
 
 def _refusals(draft: Draft, table: ProjectTable, since: date | None, strays: int) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Finds the column that says whether a project has finished, and asks about any word whose meaning is not plain."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -13,31 +13,29 @@ from bidwright.duration.intake.follow_up import Floats, Mask
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import SHARE, STATUSES
 from bidwright.duration.intake.outcomes import latest_day
-from bidwright.duration.intake.profiles import MANY_CODES, MATTERS, Profile, ordinals, share
-from bidwright.duration.intake.rows import NEARLY_DONE, unknown_statuses
+from bidwright.duration.intake.profiles import MANY_CODES, MATTERS, Profile, share
+from bidwright.duration.intake.rows import NEARLY_DONE, Rows, unknown_statuses
 from bidwright.duration.wording import say
 from bidwright.schemas.column_map import Status
 from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.tables.cells import key
 
 LEFT_OUT = "left out"  # the answer that gives a word no meaning
-_MOST_WORDS, _WORDS_TRIED = 15, 3
+_MOST_WORDS = 15
 _NEARLY_ALL = 0.8
 _FEWEST_ROWS = 3
-# The share of a finished word's rows that have ended, and the most that a running word's may seem to have.
-_ENDED, _OVERDUE = 0.9, 0.4
+_OPEN = 0.6  # of a running word's projects, at least: the rest may be overdue
 # How often a running project must have started after a finished one, for late ends to show a status.
 _RECENT = 0.7
 
 
 @dataclass(frozen=True)
 class _Dates:
-    """The start and the end in the last report on each project. `rows` marks those reports, and `latest` is today."""
+    """The start and the end in the last report on each project. `rows` marks those reports."""
 
     rows: Mask
     starts: Floats
     ends: Floats
-    latest: float
 
     def words(self, column: Profile) -> dict[str, Mask]:
         """Each word of a column, commonest first, with the projects that have it."""
@@ -61,26 +59,27 @@ def find_status(draft: Draft, said: Mapping[str, Status]) -> None:
     finished = [dates.ends[words[word]] for word in words if vocabulary.meaning(word) == "finished"]
     day = latest_day(np.concatenate(finished or [dates.starts]))
     for word, meaning in meanings.items():
-        begun = dates.starts if draft.one("start", "period") else dates.ends
         ended = (dates.ends > dates.starts) & (dates.ends <= day) & words[word]
         is_contested = meaning in ("running", "cancelled") and ended.sum() > words[word].sum() / 2
-        if not (begun[words[word]] <= dates.latest).any():
+        if not (dates.starts[words[word]] <= date.today().toordinal()).any():
             statuses[word] = meaning or "not-started"
         elif is_contested and not (draft.is_documented and key(word) in STATUSES):
             asked = say("status_unclear.ended", word=word, header=column.name, meaning=meaning, count=ended.sum())
-            _ask_word(draft, column, word, asked, share(words[word]))
+            proposed = key(word) if key(word) in STATUSES else LEFT_OUT
+            _ask_word(draft, column, word, asked, None if share(words[word]) > MATTERS else proposed)
         elif meaning:
             statuses[word] = meaning
             if draft.is_confirmed and word not in STATUSES:
                 entry.why = "The column map says so, but it has words that are new since."
                 asked = say("status_unclear", word=word, header=column.name, count=column.label_counts[word])
-                draft.ask("status", asked, STATUSES, meaning, column=column.name, word=word)
+                _ask_word(draft, column, word, asked, meaning)
 
 
 def settle_words(draft: Draft, said: Mapping[str, Status]) -> None:
     """Take what was `said` of status words, and ask about each that still has no meaning."""
     column = draft.one("status") or draft.one("end", "period")
-    words = {key(word): word for word in ("", *(_words_of(draft, column) if column else ()))}
+    found = (column.label_counts if draft.one("status") else column.codes) if column else ()
+    words = {key(word): word for word in ("", *found)}
     for word, meaning in said.items():
         if column is None or key(word) not in words:
             raise InvalidInput.at("status", say("no_such_word", word=word, hint=suggestion(word, words.values())))
@@ -93,36 +92,23 @@ def settle_words(draft: Draft, said: Mapping[str, Status]) -> None:
     unknown = set(map(key, unknown_statuses(entry, column.cells)))
     counts = {word: count for word, count in entry.status_counts.items() if key(word) in unknown}
     # Many rare words may together move as much as a common one.
-    moved = sum(counts.values()) / len(draft.table)
+    proposed = None if sum(counts.values()) > MATTERS * len(draft.table) else LEFT_OUT
     for word in [word for word in counts if word not in asked][:MANY_CODES]:
-        _ask_word(draft, column, word, say("status_unclear", word=word, header=column.name, count=counts[word]), moved)
+        question = say("status_unclear", word=word, header=column.name, count=counts[word])
+        _ask_word(draft, column, word, question, proposed)
 
 
-def _words_of(draft: Draft, column: Profile) -> Iterable[str]:
-    return column.label_counts if draft.settled[column].role == "status" else column.codes
-
-
-def _ask_word(draft: Draft, column: Profile, word: str, question: str, moved: float) -> None:
-    """Ask what a word means. If the answer would move only a small share of the rows, they may be left out."""
-    if moved > MATTERS:
-        draft.insist("status", question, STATUSES, column=column.name, word=word)
-    else:
-        proposed = key(word) if key(word) in STATUSES else LEFT_OUT
-        draft.ask("status", question, [*dict.fromkeys([*STATUSES, proposed])], proposed, column=column.name, word=word)
+def _ask_word(draft: Draft, column: Profile, word: str, question: str, proposed: str | None) -> None:
+    options = [*STATUSES, *[LEFT_OUT] * (proposed == LEFT_OUT)]
+    draft.ask("status", question, options, proposed, column=column.name, word=word)
 
 
 def _dates(draft: Draft) -> _Dates:
-    start, end, duration = draft.one("start"), draft.one("end", "period"), draft.one("duration")
-    rows, nothing = np.ones(len(draft.table), dtype=np.bool_), np.full(len(draft.table), np.nan)
-    latest = float(date.today().toordinal())
+    rows, is_last = Rows.read(draft.table, draft.column_map(), is_draft=True), np.ones(len(draft.table), dtype=np.bool_)
     if (day := draft.one("reported_on")) and (names := draft.having("id")):
-        rows[successive_reports(names, day)[0]] = False
-    starts = start.values if start else nothing
-    if end and end.form == "period":
-        starts = ordinals(end.cells.blanked(end.codes).periods()[0])
-    # A duration says that a project has ended, though not when.
-    ends = end.values if end else np.where(duration.known, np.nan_to_num(starts), np.nan) if duration else nothing
-    return _Dates(rows, starts[rows], ends[rows], latest)
+        is_last[successive_reports(names, day)[0]] = False
+    starts = rows.starts if draft.one("start", "period") else np.ones(len(is_last))
+    return _Dates(is_last, starts[is_last], np.fmin(rows.ends, starts + rows.durations)[is_last])
 
 
 def _likeliest(draft: Draft, dates: _Dates, said: Mapping[str, Status]) -> Profile | None:
@@ -143,30 +129,15 @@ def _likeliest(draft: Draft, dates: _Dates, said: Mapping[str, Status]) -> Profi
 
 
 def _separation(column: Profile, dates: _Dates) -> float:
-    """Score how well a column's words tell ended rows from open ones.
-
-    Each of the commonest words is tried as the one for finished. The score is 0 if none of them works.
-    """
-    words, best = dates.words(column), 0.0
-    has_started = ~np.isnan(dates.starts) | np.isnan(dates.starts).all()
-    closed = [rows for rows in words.values() if share(dates.ends[rows & has_started] <= dates.latest) >= _ENDED]
-    for done in closed[:_WORDS_TRIED]:
-        day = latest_day(dates.ends[done])
-        ended, begun = dates.ends <= day, has_started & ~(dates.starts > day)
-        open_words = [
-            rows & begun
-            for rows in words.values()
-            if (rows & begun).sum() >= max(_FEWEST_ROWS, rows[has_started].sum() / 2)
-            and share(ended[rows & begun]) <= _OVERDUE
-        ]
-        if not open_words:
-            continue
-        under_way = np.any(open_words, axis=0)
+    """Score how well a column's words pick out the projects that have no end, or one after the last start."""
+    begun, words, best = ~np.isnan(dates.starts), dates.words(column).values(), 0.0
+    for is_open in (begun & np.isnan(dates.ends), begun & ~(dates.ends <= latest_day(dates.starts))):
+        under_way = begun & np.any([rows & (share(is_open[rows & begun]) > _OPEN) for rows in words], axis=0)
         # Long kinds of work end late too, but they are no more recent than the rest.
-        later, z_score = precedence(dates.starts[under_way], dates.starts[done])
+        later, z_score = precedence(dates.starts[under_way], dates.starts[begun & ~under_way])
         is_status = share(np.isnan(dates.ends[under_way])) > _NEARLY_ALL or (later > _RECENT and z_score > SIGNIFICANT)
-        if is_status and (caught := share(under_way[begun & ~ended])) > 1 - _OVERDUE:
-            best = max(best, caught * share(~ended[under_way]))
+        if is_status and _FEWEST_ROWS <= under_way.sum() < begun.sum() and share(under_way[is_open]) > _OPEN:
+            best = max(best, share(under_way[is_open]) * share(is_open[under_way]))
     return best
 
 
@@ -190,17 +161,14 @@ def _find_open_ends(draft: Draft, dates: _Dates, said: Mapping[str, Status]) -> 
     end = draft.one("end", "period")
     if end is None or draft.settled[end].statuses is not None:
         return
-    statuses: dict[str, Status] = {
-        word: meaning for word in end.codes if (meaning := vocabulary.meaning(word)) and meaning != "finished"
-    }
+    meanings = {word: vocabulary.meaning(word) for word in end.codes}
+    statuses: dict[str, Status] = {word: each for word, each in meanings.items() if each and each != "finished"}
     is_blank = np.isnan(dates.ends) & ~np.isnan(dates.starts)
     is_unsaid = not (statuses or "" in said or draft.one("reported_on", "percent_complete") or draft.is_documented)
     if is_unsaid and is_blank.sum() >= _FEWEST_ROWS:
         asked = say("status_unclear.no_end", word="", header=end.name, count=is_blank.sum())
         if precedence(dates.starts[is_blank], dates.starts[~np.isnan(dates.ends)])[0] > _RECENT:
             statuses[""] = "running"
-            draft.ask("status", asked, STATUSES, "running", column=end.name, word="")
-        else:
-            draft.ask("status", asked, [*STATUSES, LEFT_OUT], LEFT_OUT, column=end.name, word="")
+        _ask_word(draft, end, "", asked, statuses.get("", LEFT_OUT))
         draft.settled[end].status_counts = {"": int(is_blank.sum())}
     draft.settled[end].statuses = statuses or None

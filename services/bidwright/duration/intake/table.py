@@ -1,7 +1,5 @@
 """The projects of a table, read as a column map says: what is trained on, and what is recorded."""
 
-import math
-from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -13,7 +11,7 @@ from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.follow_up import Mask
 from bidwright.duration.intake.layout import documented_role
 from bidwright.duration.intake.outcomes import Outcomes
-from bidwright.duration.intake.profiles import ordinals
+from bidwright.duration.intake.profiles import MANY_VALUES, ordinals
 from bidwright.duration.intake.rows import cells_of
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
@@ -172,24 +170,10 @@ def _leave_out_duplicates(outcomes: Outcomes, inputs: list[list[Value]]) -> None
     contents = list(zip(*cells, strict=True))
     twins = _repeats(contents, outcomes.kept & ~is_named)
     # In a coarse table, say of kind and whole months, different projects are bound to look alike.
-    if twins.any() and _is_detailed(contents):
+    if twins.any() and any(len(set(values)) > 0.8 * len(set(contents)) > MANY_VALUES for values in cells):
         outcomes.leave_out(twins, say("duplicate"))
     elif twins.any():
         outcomes.rows.table.log.note(say("look_alike", rows=row_list(outcomes.numbers(twins))))
-
-
-def _is_detailed(contents: Sequence[tuple[Hashable, ...]]) -> bool:
-    """Whether the table is so detailed that two identical rows must be one project entered twice.
-
-    It is if some column has many values, and identical rows are far commoner than chance would make them.
-    """
-    columns, rows = [Counter(values) for values in zip(*contents, strict=True)], Counter(contents)
-
-    def chance_of_match(counts: Counter[Any]) -> float:
-        return sum(math.comb(count, 2) for count in counts.values()) / math.comb(len(contents), 2)
-
-    is_varied = any(len(column) > 0.8 * len(rows) for column in columns)
-    return is_varied and math.prod(map(chance_of_match, columns)) < 0.05 * chance_of_match(rows)
 
 
 def _repeats(items: Sequence[Hashable], among: Mask) -> Mask:

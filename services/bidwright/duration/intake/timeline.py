@@ -5,12 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from bidwright.duration.intake.draft import Draft
-from bidwright.duration.intake.fits import FEWEST, is_put_off
+from bidwright.duration.intake.fits import FEWEST
 from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import DAYS_IN, time_unit
 from bidwright.duration.intake.profiles import MOST, Profile, has_months, share
 from bidwright.duration.intake.vocabulary import time_units
+from bidwright.duration.wording import say
 from bidwright.schemas.column_map import Role
 
 # Two dates are in order if this share of the rows has them so, and typically this many days apart.
@@ -54,18 +55,16 @@ def _find_pair(draft: Draft) -> None:
     given_start, given_end = draft.one("start"), draft.one("end")
     starts, ends = draft.having("start") or dates, draft.having("end") or dates
     before = {end: [start for start in starts if _are_in_order(start, end)] for end in ends}
-    ends = [
-        end for end in ends if before[end] and (end is given_end or end.says("end") or not end.says("start", "award"))
-    ]
+    ends = [end for end in ends if before[end] and (given_end or end.says("end") or not end.says("start", "award"))]
     if not ends:
         return
     actual = [end for end in ends if end is given_end or not _is_no_fact(draft, end, before[end])]
-    end = max(actual or ends, key=lambda each: _claim_as_end(each, before[each], ends))
+    claims = {each: _claim_as_end(each, before[each]) for each in actual or ends}
+    end = max(claims, key=lambda each: (claims[each], each.known.sum(), each.cells.position))
     start = max(before[end], key=lambda each: _claim_as_start(each, end, before[end]))
     if not given_start:
-        draft.settle(
-            start, "start", f"It comes before '{end.name}', by {np.median(_gaps(start, end)):,.0f} days as a rule."
-        )
+        usual = np.median(_gaps(start, end))
+        draft.settle(start, "start", f"It comes before '{end.name}', by {usual:,.0f} days as a rule.")
         named = [each for each in before[end] if each.says("start") and not is_foreseen(each)]
         if len(before[end]) > 1 and named != [start]:
             draft.ask_which("start", f"Does the duration start on '{start.name}'?", before[end])
@@ -73,9 +72,11 @@ def _find_pair(draft: Draft) -> None:
         draft.settle(end, "expected_finish", "It is a finish that was foreseen, and not one that happened.")
     elif not given_end:
         draft.settle(end, "end", f"It is the likeliest finish among the dates that follow '{start.name}'.")
-        draft.ask_which(
-            "end", f"Is '{end.name}' the day on which work that began on '{start.name}' really ended?", ends
-        )
+        if list(claims.values()).count(claims[end]) > 1:
+            draft.ask("outcome", say("end_unclear", start=start.name), [each.name for each in ends], None, role="end")
+        else:
+            asked = f"Is '{end.name}' the day on which work that began on '{start.name}' really ended?"
+            draft.ask_which("end", asked, ends)
 
 
 def _is_no_fact(draft: Draft, end: Profile, starts: list[Profile]) -> bool:
@@ -84,23 +85,15 @@ def _is_no_fact(draft: Draft, end: Profile, starts: list[Profile]) -> bool:
     return is_term or is_foreseen(end) or _is_forecast(draft, end)
 
 
-def _claim_as_end(end: Profile, earlier: list[Profile], rivals: list[Profile]) -> tuple[float, int]:
-    """A score for how much a date is like the actual end. The later column wins a tie."""
+def _claim_as_end(end: Profile, earlier: list[Profile]) -> float:
+    """A score for how much a date is like the actual end."""
     start = max(earlier, key=lambda each: len(_gaps(each, end)))
-    gaps = _gaps(start, end)
     # An actual end is blank while work goes on, and stops at the table's day, as the starts do. A plan runs on.
-    has_blanks = share(~end.known[start.known]) > 0.02
-    stops = np.quantile(end.values[end.known], 0.99) < start.values[start.known].max() + np.median(gaps) / 4
-    # Work is more often late than early.
-    lateness = np.mean([share(_gaps(rival, end) > 0) for rival in rivals])
-    is_early = any(
-        share(_gaps(end, rival) > 2 * np.median(gaps)) > 0.5 and not rival.says("paperwork") for rival in rivals
+    has_blanks = 0.02 < share(~end.known[start.known]) < MOST
+    stops = (
+        np.quantile(end.values[end.known], 0.99) < start.values[start.known].max() + np.median(_gaps(start, end)) / 4
     )
-    is_revision = not is_early and any(is_put_off(_gaps(rival, end)) for rival in rivals)
-    by_values = 2 * (has_blanks and stops) + 3 * is_revision + lateness + 1.5 * len(gaps) / start.known.sum()
-    # The day on which a row was last edited hardly depends on when its project began.
-    is_detached = np.nanstd(end.values) < np.nanstd(start.values) / 3
-    return _claim(end, _AS_END) + by_values - 4 * is_detached - 2 * has_months(end.cells), end.cells.position
+    return _claim(end, _AS_END) + 2 * bool(has_blanks and stops) - 2 * has_months(end.cells)
 
 
 def _is_a_term(gaps: Floats) -> bool:
