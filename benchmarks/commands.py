@@ -60,7 +60,7 @@ def track_records():
         simulated_firms.write_export(rig.folder / "jobs.csv", projects[:600])
         simulated_firms.write_export(rig.folder / "all.csv", projects)
         timed(rig.folder, "duration train jobs.csv --name firms --yes", 1)
-        timed(rig.folder, "duration record all.csv --model firms --yes", 1)
+        timed(rig.folder, "duration record all.csv --model firms --covers whole --yes", 1)
         commands = ["duration contractors --model firms --json", "duration contractors --model firms"]
         rows = [[f"`{each}`", *timed(rig.folder, each)] for each in commands]
     show("Track records of 500 firms on 20,000 jobs", ["Command", "Seconds", "Peak MiB"], rows)
