@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import psutil
 
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.serving.supervisor import free_ports
 from tests.support.processes import ROOT, Server, running, serving
 

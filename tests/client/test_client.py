@@ -6,8 +6,8 @@ from bidwright.client import BidwrightError, Client, DeadlineExceeded, InvalidIn
 from bidwright.schemas.appraisal import AppraisalRequest
 from bidwright.schemas.contractors import DocumentsRequest, LotDocumentsRequest, LotsRequest, TallyRequest
 from bidwright.schemas.selector import SelectorOutcomes
-from bidwright.serving.access import new_key
 from bidwright.serving.api import Api
+from bidwright.serving.credentials import new_key
 from bidwright.serving.exchange import Reply, error_reply
 from bidwright.serving.settings import Settings
 from bidwright.serving.supervisor import free_ports

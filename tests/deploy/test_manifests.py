@@ -10,7 +10,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.serving.supervisor import free_ports
 from tests import conftest
 from tests.support.processes import BIDWRIGHT, EXAMPLES, ROOT, environment, running

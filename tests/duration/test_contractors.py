@@ -14,7 +14,7 @@ from bidwright.gateway.app import create_app as gateway_app
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn
 from bidwright.schemas.contractors.tender import RANK_EXAMPLE, TALLY_EXAMPLE
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.serving.settings import Settings
 from bidwright.store import naming
 from bidwright.tables.reader import read_file

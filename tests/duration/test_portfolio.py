@@ -12,7 +12,7 @@ from bidwright.duration.views.portfolio import portfolio
 from bidwright.schemas.duration import DurationOutcome, DurationOutcomes, Project
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.tables.reader import read_file
 from tests.duration.support import SCHOOL, request
 from tests.support.processes import EXAMPLES

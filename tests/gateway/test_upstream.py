@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 from bidwright.gateway.app import create_app
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.serving.settings import Settings
 from tests.conftest import program
 from tests.support.echo import PATH, Echo

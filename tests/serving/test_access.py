@@ -3,7 +3,7 @@ from importlib import import_module
 
 import pytest
 
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.serving.settings import Settings
 from tests.support.echo import PATH, Echo
 

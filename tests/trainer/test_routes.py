@@ -8,7 +8,7 @@ from bidwright.client import Client, Conflict, Forbidden, InvalidInput, NotFound
 from bidwright.duration.app import create_app as duration
 from bidwright.gateway.app import create_app as gateway
 from bidwright.selector.app import create_app as selector
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.serving.settings import Settings
 from bidwright.store.backup import backup, restore
 from tests.support.bundles import corrupt

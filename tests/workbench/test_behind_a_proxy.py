@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.serving.supervisor import free_ports
 from tests.conftest import skip_outside_ci
 from tests.support.processes import answers, eventually, running

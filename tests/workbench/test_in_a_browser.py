@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.tenders import tender
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from tests.support.processes import EXAMPLES
 from tests.workbench.steps import (
     answer,

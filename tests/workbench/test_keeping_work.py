@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bidwright.selector.app import create_app as create_selector
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.tables.reader import read_file
 from tests.support.processes import EXAMPLES
 from tests.workbench.steps import (

@@ -17,7 +17,7 @@ from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.duration.app import create_app as create_duration
 from bidwright.duration.model.stored import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.presentation import figures
-from bidwright.serving.access import new_key
+from bidwright.serving.credentials import new_key
 from bidwright.serving.supervisor import free_ports
 from bidwright.store.bundle import Bundle
 from bidwright.workbench.forms.draft import shrink

@@ -8,6 +8,7 @@ EPILOG = """\b
 Examples:
   bidwright keys new procurement-system
   bidwright keys new project-office --scope score --scope record
+  bidwright keys new schools --scope score --scope record --model 'schools-*'
 """
 
 
@@ -27,14 +28,22 @@ def keys() -> None:
     show_default=True,
     help="What the key may do. `record` also reads and withdraws records; `train` also promotes. Repeatable.",
 )
+@click.option(
+    "--model",
+    "models",
+    metavar="PATTERN",
+    multiple=True,
+    help="Only the models whose names match, where * stands for any text. Repeatable. Any key may ask the selector, "
+    "but its records and versions need `selector`.",
+)
 @json_option
-def new(name: str, scopes: tuple[str, ...], as_json: bool) -> None:
+def new(name: str, scopes: tuple[str, ...], models: tuple[str, ...], as_json: bool) -> None:
     """Print a new key, once, and the entry that lets the services recognise it. Nothing is stored."""
     import json
 
-    from bidwright.serving.access import new_key
+    from bidwright.serving.credentials import new_key
 
-    secret, entry = new_key(name, scopes)
+    secret, entry = new_key(name, scopes, models)
     if as_json:
         click.echo(json.dumps({"key": secret, "entry": entry}))
         return

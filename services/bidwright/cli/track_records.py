@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from getpass import getuser
-
 import click
 
 from bidwright.cli.common import Output, result_options
@@ -53,7 +51,7 @@ def merge(names: tuple[str, ...], into: str | None, model: str) -> None:
     def carry_out(names: list[str], into: str) -> None:
         with validating():
             request = MergeRequest(model=model, names=names, into=into)
-        firms.merge(request, getuser())
+        firms.merge(request)
         click.echo(f"Merged into '{into}'. To undo it: bidwright duration unmerge NAME --model {model}")
 
     if into is not None:

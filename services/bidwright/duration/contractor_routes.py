@@ -1,16 +1,13 @@
 """The routes of contractors' track records. They show what is on record, so each needs the scope `record`."""
 
-import asyncio
 from typing import Annotated
 
 from fastapi import Query
 
 from bidwright.duration.contractors import Contractors
 from bidwright.schemas.base import MODEL_NAME
-from bidwright.schemas.track_records import MergeList, MergeRequest, TrackRecordList
+from bidwright.schemas.track_records import MergeList, TrackRecordList
 from bidwright.serving.api import Api
-from bidwright.serving.exchange import Call, Reply, json_reply
-from bidwright.serving.routes import parse_json
 
 PATH = "/v1/duration/contractors"
 
@@ -19,6 +16,7 @@ Model = Annotated[str, Query(pattern=MODEL_NAME, description="The model under wh
 
 def add_contractor_routes(app: Api, contractors: Contractors) -> None:
     app.json_post(f"{PATH}/promises", contractors.promises, slow=lambda _: True)
+    app.json_post(f"{PATH}/merges", contractors.merge, slow=lambda _: True)
 
     @app.get(PATH)
     def track_records(
@@ -27,12 +25,6 @@ def add_contractor_routes(app: Api, contractors: Contractors) -> None:
     ) -> TrackRecordList:
         """How long each firm's jobs take beside like jobs with like plans, and whether that has predicted anything."""
         return contractors.listed(model, contractor)
-
-    async def merge_names(call: Call) -> Reply:
-        request, by = parse_json(MergeRequest, call.body), call.key_name or "a caller with no key"
-        return json_reply(await asyncio.to_thread(contractors.merge, request, by))
-
-    app.fast_post(f"{PATH}/merges", merge_names, (MergeRequest, MergeList), "Count some names as a firm's from now on.")
 
     @app.delete(f"{PATH}/merges")
     def unmerge_name(

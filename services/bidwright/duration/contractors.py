@@ -49,7 +49,7 @@ class Contractors:
             model=model.ref, backtest=records.backtest, contractors=firms, merges=merges, proposed_merges=proposed
         )
 
-    def merge(self, request: MergeRequest, by: str) -> MergeList:
+    def merge(self, request: MergeRequest) -> MergeList:
         """Count some names as a firm's from now on. One that was merged elsewhere is moved."""
         records = self._records(self._service.models.get(request.model))
         _known(records, request.into, "into")
@@ -59,7 +59,7 @@ class Contractors:
                 if as_read(name) in followed(request.into, merged):
                     raise InvalidInput.at(f"names[{index}]", say("merged_into_itself", name=name, into=request.into))
                 _remove(connection, request.model, name)
-                merged_names.add(connection, request.model, name.strip(), request.into.strip(), by)
+                merged_names.add(connection, request.model, name.strip(), request.into.strip())
         return MergeList(merges=self._merges(request.model))
 
     def unmerge(self, model: str, name: str) -> MergeList:

@@ -15,6 +15,7 @@ from bidwright.duration.ledger import batches, outcomes
 from bidwright.duration.ledger.projects import Programme, RecordedProject
 from bidwright.duration.model.stored import DurationModel, load
 from bidwright.duration.wording import say
+from bidwright.operations.caller import may
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import (
@@ -151,7 +152,7 @@ class DurationService:
             )
 
     def list_models(self) -> ModelList:
-        cards = [model.card for _, model in sorted(self.models.live().items())]
+        cards = [model.card for name, model in sorted(self.models.live().items()) if may(None, name)]
         brief = set(ModelSummary.model_fields)
         return ModelList(models=[ModelSummary(**card.model_dump(include=brief)) for card in cards])
 

@@ -31,7 +31,7 @@ def add_sign_in(app: Api, is_page: Callable[[str], bool]) -> None:
 
     @app.get(SIGN_IN_PATH, include_in_schema=False)
     async def form(request: Request) -> Response:
-        if not access.keys:
+        if not access.credentials.are_set:
             return _redirect(request, "/")
         return responses.page(request.scope, "sign_in", wanted="/", refused=False)
 
@@ -41,7 +41,7 @@ def add_sign_in(app: Api, is_page: Callable[[str], bool]) -> None:
             raise TooLarge("That is too long for a key.")
         fields, _ = read_body(call_of(request))
         secret, wanted = fields.get("key", "").strip(), ours(fields.get("page", ""))
-        if not access.knows(secret.encode()):
+        if not access.credentials.identify(secret.encode()):
             return responses.page(request.scope, "sign_in", 401, wanted=wanted, refused=True)
         return _with_cookie(request, _redirect(request, wanted), secret)
 

@@ -1,18 +1,19 @@
-"""API keys, and the checks that decide whether a request may go on. Settings hold only the keys' hashes."""
+"""The checks that decide whether a request may go on."""
 
-import hashlib
 import re
-import secrets
-from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import ip_address
 
+from starlette.datastructures import QueryParams
 from starlette.requests import cookie_parser
 
 from bidwright.operations.author import author
+from bidwright.operations.caller import EVERY_MODEL, caller
 from bidwright.operations.wording import say
-from bidwright.schemas.errors import Forbidden, InvalidInput, Unauthorized, Unsupported
+from bidwright.schemas.errors import Forbidden, Unauthorized, Unsupported
+from bidwright.serving.credentials import Credentials
 from bidwright.serving.exchange import JSON, Call
+from bidwright.serving.settings import Settings
 
 HEALTH_PATHS = frozenset({"/healthz", "/readyz", "/v2/health/live", "/v2/health/ready"})
 SIGN_IN_PATH = "/sign-in"
@@ -30,59 +31,20 @@ _RECORDS = (
 _FORM_TYPES = (b"multipart/form-data", b"application/x-www-form-urlencoded")
 # Inference clients send tensors with no media type. A browser that did so would give itself away by its Origin.
 _TENSOR_TYPES = (JSON, b"application/octet-stream", b"")
-
-
-SCOPES = ("score", "record", "train")
-
-_NAME = r"[A-Za-z0-9_.-]{1,64}"
-_SCOPE = f"(?:{'|'.join(SCOPES)})"
-_ENTRY = re.compile(rf"({_NAME}):({_SCOPE}(?:\+{_SCOPE})*):([0-9a-f]{{64}})")
-
-
-@dataclass(frozen=True)
-class Key:
-    name: str
-    scopes: frozenset[str]
-
-
-def new_key(name: str, scopes: tuple[str, ...]) -> tuple[str, str]:
-    """Make a key. Returns the secret for the caller, and its entry for `BIDWRIGHT_API_KEYS`."""
-    if not re.fullmatch(_NAME, name):
-        raise InvalidInput.at("name", say("key_name_invalid"))
-    secret = f"bw_{secrets.token_urlsafe(32)}"
-    return secret, f"{name}:{'+'.join(scopes)}:{digest(secret.encode())}"
-
-
-def digest(secret: bytes) -> str:
-    # 256 random bits cannot be guessed, so a slow password hash would add nothing.
-    return hashlib.sha256(secret).hexdigest()
-
-
-def parse_keys(setting: str) -> dict[str, Key]:
-    """Read `BIDWRIGHT_API_KEYS` into keys by digest. Entries are separated by commas or white space."""
-    keys = {}
-    for place, entry in enumerate(setting.replace(",", " ").split(), start=1):
-        if not (match := _ENTRY.fullmatch(entry)):
-            # The entry is not quoted: it may be a secret pasted by mistake.
-            raise InvalidInput.at("BIDWRIGHT_API_KEYS", say("key_entry_invalid", place=place))
-        keys[match[3]] = Key(match[1], frozenset(match[2].split("+")))
-    return keys
+_MODEL_IN_PATH = re.compile(r"/v[12]/(?:duration/)?models/([^/]+)")
 
 
 class Access:
     """Checks each request's key, scope, origin and media type. With no keys set, it admits only local callers."""
 
-    def __init__(self, setting: str) -> None:
-        self.keys = parse_keys(setting)
-
-    def knows(self, secret: bytes) -> bool:
-        return digest(secret) in self.keys
+    def __init__(self, settings: Settings) -> None:
+        self.credentials = Credentials(settings)
 
     def admit(self, call: Call) -> None:
-        """Raise if the request is not allowed. Otherwise note its key and scopes on `call`."""
+        """Raise if the request is not allowed. Otherwise note who is calling."""
         if call.path in HEALTH_PATHS:
             return
-        if not self.keys:
+        if not self.credentials.are_set:
             _check_local(call)
         elif call.path == SIGN_IN_PATH:
             _check_origin(call)
@@ -91,6 +53,7 @@ class Access:
         if call.method == "POST":
             _check_media_type(call)
         author.set(call.key_name)
+        caller.set(call.caller)
 
     def _check_key(self, call: Call) -> None:
         scheme, _, secret = call.headers.get(b"authorization", b"").partition(b" ")
@@ -98,12 +61,25 @@ class Access:
             secret = cookie_parser(call.headers.get(b"cookie", b"").decode("latin-1")).get(KEY_COOKIE, "").encode()
             if secret:
                 _check_origin(call)
-        secret = secret.strip()
-        key = self.keys.get(digest(secret))
-        if key is None:
+        call.secret = secret.strip()
+        call.caller = self.credentials.identify(call.secret)
+        if call.caller is None:
             raise Unauthorized(say("key_missing"))
-        call.secret, call.key_name, call.scopes = secret, key.name, key.scopes
-        call.require(required_scope(call.method, call.path))
+        call.scope = required_scope(call.method, call.path)
+        for model in _models_in_address(call) or [None]:
+            call.require(model)
+
+
+def _models_in_address(call: Call) -> list[str | None]:
+    """The models that a request's path and query name. Its route checks any that the body names."""
+    named: list[str | None] = [*QueryParams(call.query).getlist("model")] if call.query else []
+    if match := _MODEL_IN_PATH.match(call.path):
+        named.append(match[1])
+    elif call.scope == "record" and call.path.startswith("/v1/selector/"):
+        named.append("selector")
+    elif call.path == "/metrics":
+        named.append(EVERY_MODEL)
+    return named
 
 
 def required_scope(method: str, path: str) -> str | None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from bidwright.operations.wording import say
+from bidwright.operations.caller import Caller
 from bidwright.schemas.base import ModelRef
-from bidwright.schemas.errors import BidwrightError, Forbidden
+from bidwright.schemas.errors import BidwrightError
 
 JSON = b"application/json"
 PROBLEM = b"application/problem+json"
@@ -27,11 +27,13 @@ class Call:
     path: str
     headers: dict[bytes, bytes]
     request_id: bytes
+    query: bytes = b""
     secret: bytes = b""
-    """The caller's key, which the gateway forwards."""
-    key_name: str = ""
-    scopes: frozenset[str] | None = None
-    """What the key may do; None where no keys are set."""
+    """The caller's key or pass, with which other services are called."""
+    caller: Caller | None = None
+    """None on one's own machine."""
+    scope: str | None = None
+    """The scope that the route needs."""
     body: bytes = b""
     route: str = UNMATCHED
     """The route's template: unlike the path, it holds nothing that a caller typed."""
@@ -44,10 +46,20 @@ class Call:
     def media_type(self) -> bytes:
         return self.headers.get(b"content-type", JSON)
 
-    def require(self, scope: str | None) -> None:
-        """Refuse the call unless its key has this scope."""
-        if scope and self.scopes is not None and scope not in self.scopes:
-            raise Forbidden(say("key_lacks_scope", name=self.key_name, scope=scope))
+    @property
+    def key_name(self) -> str:
+        """The name of the key or the person; empty on one's own machine."""
+        return self.caller.name if self.caller else ""
+
+    @property
+    def scopes(self) -> frozenset[str] | None:
+        """What the caller may do with at least some model; None on one's own machine."""
+        return self.caller and frozenset(scope for grant in self.caller.grants for scope in grant.scopes)
+
+    def require(self, model: str | None, scope: str | None = None) -> None:
+        """Refuse the call unless it may use this model with the route's scope, or with `scope`."""
+        if self.caller:
+            self.caller.require(scope or self.scope, model)
 
 
 @dataclass(slots=True)

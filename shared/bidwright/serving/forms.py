@@ -36,6 +36,7 @@ class FormRoute(Generic[Fields, Response]):
         texts, uploads = _texts_and_uploads(call, self._files)
         with validating():
             fields = self.fields_type.model_validate(texts, strict=False)
+        call.require(texts.get("model") or texts.get("name"))
         reply = json_reply(await self._lane.run(lambda: self._function(fields, uploads)))
         reply.status = self._status
         return reply

@@ -38,7 +38,7 @@ class Pipeline:
     def __init__(
         self, service: str, settings: Settings, framework: ASGIApp, routes_at: Callable[[Scope], list[APIRoute]]
     ) -> None:
-        self.access = Access(settings.api_keys)
+        self.access = Access(settings)
         self.metrics = Metrics(service)
         self.fast_routes: dict[str, Handler] = {}
         self.fast_templates: dict[str, tuple[re.Pattern[str], Handler]] = {}
@@ -99,7 +99,7 @@ class Pipeline:
             # The proxy may or may not have stripped the prefix, and probes never send it.
             path = without_prefix(path, self._root_path)
             scope["root_path"], scope["path"] = self._root_path, self._root_path + path
-        return Call(_METHODS.get(scope["method"], "OTHER"), path, headers, request_id)
+        return Call(_METHODS.get(scope["method"], "OTHER"), path, headers, request_id, scope["query_string"])
 
     async def _answer(self, call: Call, scope: Scope, receive: Receive, send: Send) -> Reply | None:
         """Admit the request, read its body and run its route. Returns None if FastAPI has sent the response."""

@@ -87,6 +87,9 @@ class JsonRoute(Generic[Request]):
 
     def _parse(self, call: Call) -> Request:
         request = self.parse(self.request_type, call.body)
-        if self.scope:
-            call.require(self.scope(request))
+        if call.caller:
+            model = request.__dict__.get("model")
+            call.require(model)
+            if self.scope:
+                call.require(model, self.scope(request))
         return request

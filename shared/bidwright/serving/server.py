@@ -18,7 +18,8 @@ from uvicorn.config import STARTUP_FAILURE
 
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, InvalidInput, Unavailable
-from bidwright.serving.access import is_loopback, parse_keys
+from bidwright.serving.access import is_loopback
+from bidwright.serving.credentials import Credentials
 from bidwright.serving.limits import collector_paused
 from bidwright.serving.monitoring import configure_logs
 from bidwright.serving.settings import Settings
@@ -47,7 +48,7 @@ def build_app(service: str) -> "Api":
 
 def check_address(host: str, port: int, settings: Settings, *, stores_data: bool) -> None:
     """Refuse an address that is unsafe with these settings, or that is taken."""
-    if not parse_keys(settings.api_keys) and not is_loopback(host):
+    if not Credentials(settings).are_set and not is_loopback(host):
         raise InvalidInput.at("BIDWRIGHT_API_KEYS", say("keys_needed", host=host))
     if stores_data and not settings.database_url and not is_loopback(host):
         raise InvalidInput.at("BIDWRIGHT_DATABASE_URL", say("database_needed"))

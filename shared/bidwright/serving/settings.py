@@ -18,6 +18,12 @@ def _url(text: str) -> str:
     return str(HttpUrl(text)).rstrip("/")
 
 
+def _issuer(text: str) -> str:
+    if text and not re.match(r"https://|http://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(/|$)", text):
+        raise ValueError(say("issuer_needs_tls"))
+    return text
+
+
 def _networks(text: str) -> str:
     for entry in text.split(",") if text not in ("", "*") else ():
         ip_network(entry.strip())
@@ -38,6 +44,10 @@ class Settings(BaseSettings):
 
     database_url: str | None = Field(None, repr=False)
     api_keys: str = Field("", repr=False)
+    oidc_issuer: Annotated[str, AfterValidator(_issuer)] = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: str = Field("", repr=False)
+    oidc_groups: str = ""
 
     selector_url: ServiceUrl = "http://127.0.0.1:8001"
     contractor_bfpm_url: ServiceUrl = "http://127.0.0.1:8002"
@@ -59,10 +69,14 @@ class Settings(BaseSettings):
     def from_environment(cls) -> Self:
         """Read the settings, and report each invalid one under its variable's name."""
         try:
-            return cls()
+            settings = cls()
         except ValidationError as error:
             faults = [FieldError.at(f"BIDWRIGHT_{e['loc'][0]}".upper(), pydantic_fault(e)) for e in error.errors()]
             raise InvalidInput.of(faults) from None
+        single_sign_on = {name.upper(): value for name, value in settings if name.startswith("oidc_")}
+        if any(single_sign_on.values()) and (unset := [name for name, value in single_sign_on.items() if not value]):
+            raise InvalidInput.of([FieldError.at(f"BIDWRIGHT_{name}", say("oidc_incomplete")) for name in unset])
+        return settings
 
     @property
     def database(self) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Path, Query, Response
 
+from bidwright.operations.caller import may, require
 from bidwright.operations.wording import say
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.errors import InvalidInput
@@ -68,6 +69,7 @@ def add_version_routes(app: Api, store: Store, models: LiveModels[Any], refresh:
     @app.post("/v1/models/{name}/rename")
     def rename_model(request: RenameRequest, name: NamedModel) -> ModelVersions:
         """Give a model of your own another name. Its versions, records and trainings go with it."""
+        require("train", request.name)
         naming.rename(store.database, name, request.name)
         refresh()
         return list_versions(request.name)
@@ -112,18 +114,22 @@ def add_training_routes(
         name: Annotated[str | None, Query(pattern=MODEL_NAME, description="Only this model's.")] = None,
     ) -> TrainingList:
         """The latest trainings, and whether a trainer is running."""
+        if name:
+            require("train", name)
         latest = store.trainings.latest(name)
         refresh()
-        return latest
+        return latest.model_copy(update={"trainings": [each for each in latest.trainings if may("train", each.name)]})
 
     @app.get("/v1/trainings/{id}")
     def training(id: TrainingId) -> Training:
         """How far a training has come, and once it has ended, its card or its error."""
         found = store.trainings.get(id)
+        require("train", found.name)
         refresh()
         return found
 
     @app.delete("/v1/trainings/{id}")
     def cancel_training(id: TrainingId) -> Training:
         """Stop a training that is waiting or running. It stores nothing, and its upload is deleted."""
+        require("train", store.trainings.get(id).name)
         return store.trainings.cancel(id)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
+from bidwright.operations.author import current_author
 from bidwright.store.database import now
 from bidwright.store.tables import merged_names
 
@@ -14,7 +15,8 @@ def listed(connection: sa.Connection, model: str) -> list[tuple[str, ...]]:
     return sorted(map(tuple, connection.execute(sa.select(*columns).filter_by(collection=model))))
 
 
-def add(connection: sa.Connection, model: str, alias: str, into: str, by: str) -> None:
+def add(connection: sa.Connection, model: str, alias: str, into: str) -> None:
+    by = current_author() or "a caller with no key"
     row = {"collection": model, "alias": alias, "merged_into": into, "merged_by": by, "merged_at": now()}
     connection.execute(merged_names.insert(), row)
 

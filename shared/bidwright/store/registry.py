@@ -8,6 +8,7 @@ from datetime import date, datetime
 
 import sqlalchemy as sa
 
+from bidwright.operations.caller import may
 from bidwright.operations.wording import say
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.errors import Conflict, InvalidInput, ModelFault, NotFound, suggestion
@@ -179,7 +180,8 @@ def check_name(name: str, service: Service) -> None:
 
 
 def unknown_model(name: str, known: list[str]) -> NotFound:
-    """The error for a name that is no model's. It suggests the nearest name, or lists them all."""
+    """The error for a name that is no model's. It suggests the nearest name, or lists all that the caller has."""
+    known = [each for each in known if may(None, each)]
     hint, models = suggestion(name, known), ", ".join(sorted(known)) or "none yet"
     key = "no_such_model" if hint else "no_such_model.listed"
     return NotFound.at("model", say(key, name=name[:64], hint=hint, models=models))
