@@ -21,7 +21,9 @@ def test_assess_prints_the_apis_answer_or_words(cli, api, example):
     file = EXAMPLES / "selector-cannot-tell.json"
     assert result_of(cli, "assess", file) == api.post("/v1/selector/assess", json=example("cannot-tell")).json()
     text = cli("selector", "assess", file).stdout
-    assert all(words in text for words in ("CM/GC is recommended", "Design-bid-build", "How well the scope", "version 1"))
+    assert all(
+        words in text for words in ("CM/GC is recommended", "Design-bid-build", "How well the scope", "version 1")
+    )
 
 
 def test_what_ifs_can_be_typed_as_the_report_writes_them(cli):

@@ -29,7 +29,11 @@ def test_a_report_needs_no_web_framework():
 
 @pytest.mark.parametrize(
     ("name", "headline"),
-    [("suitable", "Suitable for design-build"), ("unsuitable", "Not suitable"), ("cannot-tell", "CM/GC is recommended")],
+    [
+        ("suitable", "Suitable for design-build"),
+        ("unsuitable", "Not suitable"),
+        ("cannot-tell", "CM/GC is recommended"),
+    ],
 )
 def test_an_assessment_leads_with_its_verdict(stack, name, headline):
     result = asked(stack, "/v1/selector/assess", example(f"selector-{name}"), AssessResponse)

@@ -27,7 +27,7 @@ _MINGUO_COMPACT = re.compile(r"(0[4-9]\d|1[0-4]\d)(\d\d)(\d\d)")
 _SHORT_YEAR_FIRST = re.compile(rf"[4-9]\d(?:{_MONTH_AND_DAY}|\d{{4}})")
 _YEAR_LAST = re.compile(rf"{_WEEKDAY}(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_YEAR_WORD}{_TIME}")
 _TWO_DIGITS_EACH = re.compile(rf"(\d\d){_MONTH_AND_DAY}")
-_PLACEHOLDER = re.compile(r"\b(?:0000|0001|1753|1899|1900|2099|2999|9999|1970-01-01|0?1[./]0?1[./]1970)\b")
+_PLACEHOLDER_YEARS = re.compile(r"\b(?:0000|0001|1753|1899|1900|1970|2099|2999|9999)\b")
 _COARSE = re.compile(
     r"(?:[^\W\d]{1,9} ?[1-4]?[-/ ]?|[1-4] ?[^\W\d]{1,3}[-/ ]?)?(?:19|20)\d\d(?:\W?[^\W\d]{1,2}[1-4]?)?"
 )
@@ -194,7 +194,10 @@ def doubt_of_year(cells: Iterable[Cell]) -> str | None:
 def is_placeholder(cell: Cell) -> bool:
     """Whether a cell is a date that databases write where they have none, such as 9999-12-31 or 01/01/1900."""
     written = text(cell)
-    return bool(_PLACEHOLDER.search(written) and (_YEAR_FIRST.fullmatch(written) or _YEAR_LAST.fullmatch(written)))
+    if not (year := _PLACEHOLDER_YEARS.search(written)):
+        return False
+    rest = sorted(map(int, re.findall(r"\d{1,4}", written.replace(year[0], " ", 1))[:2]))
+    return rest in ([0, 0], [0, 1], [1, 1], [99, 99], [12, 30], [12, 31])
 
 
 def settle(cell: Cell, stated: DateOrder | None, usual: Callable[[], DateOrder | None]) -> date:

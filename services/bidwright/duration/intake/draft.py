@@ -47,9 +47,8 @@ class Draft:
 
     def reread(self, column: Profile, role: Role) -> Profile:
         """Profile a column again, as holding the values that this role calls for."""
-        self.profiles[self.profiles.index(column)] = again = profile(
-            column.cells, MappedColumn(name=column.name, role=role)
-        )
+        again = profile(column.cells, MappedColumn(name=column.name, role=role))
+        self.profiles[self.profiles.index(column)] = again
         return again
 
     def settle(self, column: Profile, role: Role, why: str, **details: Any) -> None:

@@ -91,13 +91,10 @@ class Evidence:
             return None
         if self.draft.is_documented or factor_named(column.name):
             return "The table is in the documented layout."
-        if self.twin_of(column):
-            return None
-        if self._is_filled_before_start(column):
+        if self._is_filled_before_start(column) and not self.twin_of(column):
             return "It is filled in for projects that have not started."
-        if self._has_reports and self._changes(column)[1] < MATTERS:
-            return "It stays the same from one report on a project to the next."
-        return None
+        is_steady = self._has_reports and self._changes(column)[1] < MATTERS and not self.twin_of(column)
+        return "It stays the same from one report on a project to the next." if is_steady else None
 
     def why_doubted(self, column: Profile) -> str | None:
         """The reason to set aside any evidence for a column."""
@@ -147,10 +144,9 @@ class Evidence:
     def follows_status(self, column: Profile) -> bool:
         """Whether a column is filled in, or labelled, in one way for finished projects and in another for the rest."""
         values, running = self.values(column), self.running
-        if min(running.sum(), (~running).sum()) < _FEWEST_OF_A_STATUS:
+        if (fewer := min(running.sum(), (~running).sum())) < _FEWEST_OF_A_STATUS:
             return False
-        by_chance = 1 / np.sqrt(min(running.sum(), (~running).sum())) / 2
-        is_filled = ~np.isnan(values) & ((values != 0) | (column.form != "number"))
+        is_filled, by_chance = ~np.isnan(values) & ((values != 0) | (column.form != "number")), 0.5 / np.sqrt(fewer)
         if abs(share(is_filled[running]) - share(is_filled[~running])) > _APART_IN_FILLING + by_chance:
             return True
         labels = fits.label_terms(values) if column.form == "label" and column.distinct <= MANY_VALUES else None
@@ -178,9 +174,7 @@ class Evidence:
         """Whether an amount that is not called planned stands beside another, and so may be the final one."""
         if column.says("planned", "award", "early", "size", "schedule", "duration", "allowed") or column.form == "date":
             return False
-        others = [
-            each for each in self._named if each is not column and each.says("money") and each.known[self.rows].any()
-        ]
+        others = [each for each in self._named if each is not column and each.says("money")]
         return any(not (column.says("contract") and each.says("early")) for each in others)
 
     def _changes(self, column: Profile) -> tuple[float, float]:
@@ -206,9 +200,8 @@ class Evidence:
         return self._fit(self._named)
 
     def _fit(self, columns: list[Profile]) -> QuickFit:
-        return QuickFit(
-            self.days[self._fitted], [fits.number_terms(self.starts[self._fitted]), *map(self._terms, columns)]
-        )
+        calendar = fits.number_terms(self.starts[self._fitted])
+        return QuickFit(self.days[self._fitted], [calendar, *map(self._terms, columns)])
 
     def _terms(self, column: Profile) -> Floats:
         """A column's terms in a quick fit. A number may add to the plan, as an extension of time does."""

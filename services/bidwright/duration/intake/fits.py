@@ -50,8 +50,7 @@ def number_terms(values: Floats) -> Floats:
     filled = np.where(known, values, np.median(given)).clip(*np.quantile(given, [0.01, 0.99]))
     logs = np.log(filled) if filled.min() > 0 else np.arcsinh(filled / (np.abs(filled).mean() or 1))
     terms = np.column_stack([logs, np.searchsorted(given, filled), known])
-    scaled: Floats = (terms - terms.mean(axis=0)) / terms.std(axis=0).clip(min=1e-9)
-    return scaled
+    return np.asarray((terms - terms.mean(axis=0)) / terms.std(axis=0).clip(min=1e-9), dtype=np.float64)
 
 
 class QuickFit:

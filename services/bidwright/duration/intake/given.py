@@ -56,9 +56,7 @@ def wished_columns(table: Table, wishes: Wishes) -> list[MappedColumn]:
         others = [each.name for each, role in layout.documented_columns(table).items() if role in ("end", "duration")]
         wished += [MappedColumn(name=each, role="hindsight", why="It states the outcome again.") for each in others]
         is_date = profile(next(each for each in table.columns if each.name == name)).form == "date"
-        wished.append(
-            MappedColumn(name=name, role="end" if is_date else "duration", why="You named it as the outcome.")
-        )
+        wished.append(MappedColumn(name=name, role="end" if is_date else "duration", why="You named it."))
     table.log.raise_faults()
     return [*wished, *wishes.answers]
 
@@ -94,9 +92,8 @@ def settle_documented(draft: Draft) -> None:
             if column.cells.is_called("start", "end", "period", "duration") and not column.cells.is_blank:
                 continue  # such as the mileposts of a road
             column = draft.reread(column, role)
-        unit = layout.time_unit(column.cells) if role == "duration" else None
-        if role == "percent_complete" and column.distinct > 2 and column.values[column.known].max() <= 1:
-            unit = None if column.unit else layout.SHARE
+        is_share = role == "percent_complete" and column.distinct > 2 and column.full_mark == 1 and not column.unit
+        unit = layout.time_unit(column.cells) if role == "duration" else layout.SHARE if is_share else None
         draft.settle(column, role, "Its header names this role.", unit=unit)
     _settle_bare_duration(draft)
     # An agency's own export may well have a "Start Date" and an "End Date".

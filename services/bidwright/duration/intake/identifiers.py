@@ -3,10 +3,10 @@
 from datetime import date
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.follow_up import Floats
+from bidwright.duration.intake.outcomes import Indexes
 from bidwright.duration.intake.profiles import MANY_CODES, MANY_VALUES, MOST, Profile, share
 
 # Rows that are unique, or in agreement, but for slips of the pen.
@@ -18,8 +18,6 @@ _MOST_TRIED, _FEWEST_PROJECTS = 8, 5
 _REPEATED, _OWN_ID = 0.2, 0.4
 # An export may list a few projects that are yet to start.
 _STARTED = 0.95
-
-Rows = NDArray[np.intp]
 
 
 def find_reports(draft: Draft) -> None:
@@ -89,7 +87,7 @@ def _find_shared_id(draft: Draft) -> bool:
     return False
 
 
-def successive_reports(names: list[Profile], day: Profile) -> tuple[Rows, Rows]:
+def successive_reports(names: list[Profile], day: Profile) -> tuple[Indexes, Indexes]:
     """Pairs of successive reports on a project: the earlier rows, and the later rows."""
     project = np.unique([each.values for each in names], axis=1, return_inverse=True)[1].ravel()
     order = np.lexsort((day.values, project))

@@ -106,9 +106,8 @@ def _find_stand_in(draft: Draft, evidence: Evidence) -> None:
     lacking = [each for each, filled in amounts("input").items() if filled < 1 - MOST]
     filled = [each for each, filled in amounts("input", "ignore", "unconfirmed").items() if filled > 1 - MOST]
     if len(lacking) == len(filled) == 1:
-        entry = draft.settled[lacking[0]]
-        entry.stand_in = filled[0].name
-        entry.why += f" Until then, estimates read '{entry.stand_in}' in its place."
+        draft.settled[lacking[0]].stand_in = filled[0].name
+        draft.settled[lacking[0]].why += f" Before the award, estimates read '{filled[0].name}' in its place."
 
 
 def _why_useless(column: Profile, evidence: Evidence) -> str | None:

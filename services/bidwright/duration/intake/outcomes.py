@@ -120,15 +120,14 @@ def _as_written(rows: Rows, as_of: date | None) -> Outcomes:
     # With no status to go by, an end that was still to come is only expected.
     longest = np.max(days[ends <= today], initial=0) or MAX_DAYS
     is_to_come = (ends > today) & (days <= _BELIEVABLE * longest) & ~np.isnan(rows.ends[last])
-    ends_move = _ends_move(rows, reports)
+    # If no end ever differs between two reports on a project, each was filled in afterwards.
+    ends_move = bool((first == last).all() or np.diff(np.nan_to_num(rows.ends)[[first, last]], axis=0).any())
     is_open = is_to_come | (~np.isnan(seen) & (np.isnan(days) | ((ends > seen) & ends_move)))
     # Work that is not done goes on, unless this table leaves the end blank until it is reached.
     is_short = rows.is_short[last] & (np.isnan(seen) | ends_move)
     is_open |= is_short & (np.isnan(days) | (share(np.isnan(days[is_short])) < 0.5))
     running = (statuses == "running") | ((statuses == "") & is_open)
-    outcomes = Outcomes(
-        rows, reports, first, last, starts, days, running, np.ones(len(days), dtype=np.bool_), running, ends_move
-    )
+    outcomes = Outcomes(rows, reports, first, last, starts, days, running, np.ones_like(running), running, ends_move)
 
     outcomes.leave_out(statuses == "cancelled", say("cancelled"))
     outcomes.leave_out((statuses == "not-started") | (starts > today), say("not-started"))
@@ -163,11 +162,10 @@ def _may_be_forecasts(outcomes: Outcomes) -> Mask:
     rows, last = outcomes.rows, outcomes.last
     is_unsaid = (rows.statuses[last] == "") & ~(rows.percents[last] >= 100)
     is_mixed = (outcomes.undated & is_unsaid & ~np.isnan(outcomes.days)).sum() >= _FEWEST_EXPECTED
-    is_plain = rows.has_actual_ends or vocabulary.has_only(rows.end_header, "end", "date", "usable")
     turns = [day.day == 1 or (day + timedelta(1)).day == 1 for day in dates_of(rows.ends[last]) if day]
-    is_plain &= rows.has_actual_ends or share(np.array(turns)) < _OFTEN_ROUND
+    is_plain = vocabulary.has_only(rows.end_header, "end", "date", "usable") and share(np.array(turns)) < _OFTEN_ROUND
     has_blanks = share(np.isnan(rows.ends[last][~np.isnan(outcomes.starts)])) > MATTERS
-    is_unsure: Mask = outcomes.finished & is_unsaid & (is_mixed or not (is_plain or has_blanks))
+    is_unsure: Mask = outcomes.finished & is_unsaid & (is_mixed or not (rows.has_actual_ends or is_plain or has_blanks))
     return is_unsure
 
 
@@ -231,13 +229,3 @@ def _by_project(rows: Rows, until: int) -> list[list[int]]:
 def _are_reports(rows: Rows, own: list[int]) -> bool:
     """Whether a project's rows are reports from different days."""
     return len(own) > 1 and bool(rows.reported[own[0]] > 0 and rows.reported[own[0]] != rows.reported[own[-1]])
-
-
-def _ends_move(rows: Rows, reports: list[list[int]]) -> bool:
-    """Whether the ends in the reports are what was expected at the time.
-
-    If no end ever differs between two reports on a project, each was filled in afterwards.
-    """
-    repeated = [each for each in reports if _are_reports(rows, each)]
-    ends = np.nan_to_num(rows.ends)
-    return not repeated or any(ends[each[0]] != ends[each[-1]] for each in repeated)

@@ -189,12 +189,8 @@ def profile(cells: Column, entry: MappedColumn | None = None) -> Profile:
     elif found.form == "number":
         found.codes = cells.odd_cells("number", unit)
     is_few = len(cells.distinct) - len(found.codes) <= FEW_VALUES
-    if (
-        not form_of(entry)
-        and found.form == "number"
-        and is_few
-        and found.codes.total() > max(2, 0.05 * len(cells.cells))
-    ):
+    has_many_codes = found.codes.total() > max(2, 0.05 * len(cells.cells))
+    if found.form == "number" and is_few and has_many_codes and not form_of(entry):
         return profile(cells, MappedColumn(name=cells.name, role="input", kind="choice"))
     found.unit = unit if found.form == "number" else None
     return found
@@ -219,7 +215,7 @@ def with_days(column: Column, *, is_report: bool = False) -> Column:
     The current month or year stops at today.
     """
     # Among whole dates, only a month in words is surely one: 2010/11 may be a fiscal year.
-    cells = column.distinct if has_months(column) else [cell for cell in column.distinct if _is_named_month(cell)]
+    cells = column.distinct if has_months(column) else filter(_is_named_month, column.distinct)
     today, days = date.today(), dict[Cell, Cell]()
     for cell in cells:
         if first := dates.month_of(cell):

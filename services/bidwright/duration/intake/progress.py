@@ -123,11 +123,9 @@ def _entry(headers: Headers, column: Column, role: Role) -> MappedColumn:
 
 def _report_unknown_statuses(entry: MappedColumn, column: Column, *, is_fault: bool) -> None:
     if unknown := unknown_statuses(entry, column):
-        words = " or ".join(map(quoted, unknown[:10]))
+        words, at = " or ".join(map(quoted, unknown[:10])), column.cells.index(unknown[0])
         if is_fault:
-            column.fault(
-                column.cells.index(unknown[0]), say("unknown_status", words=words, statuses=", ".join(STATUSES))
-            )
+            column.fault(at, say("unknown_status", words=words, statuses=", ".join(STATUSES)))
         else:
             column.log.note(say("unknown_status.note", place=column.place(), words=words))
 

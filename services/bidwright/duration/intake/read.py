@@ -97,7 +97,9 @@ def read_training_table(
         finished_since = "all"
     kept = outcomes.kept
     seen = FollowUp.from_arrays(outcomes.starts[kept], outcomes.days[kept], outcomes.running[kept], outcomes.as_of)
-    since = None if finished_since == "all" else finished_since or _cut_off(seen, column_map)
+    # A map may be from an earlier export, which kept more.
+    cut_offs = filter(None, [seen.cut_off(), column_map.finished_since if column_map else None])
+    since = None if finished_since == "all" else finished_since or max(cut_offs, default=None)
     strays = int(seen.ended_before(since).sum()) if since else 0
     if strays:
         table.log.note(say("finished_too_early", day=since, projects=counted(strays, "project")))
@@ -128,9 +130,8 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
     """
     draft = given.start_draft(table, wished)
     given.settle_documented(draft)
-    is_plain = draft.is_documented and all(
-        layout.documented_role(each.name) for each in (earlier.having("status", "id", "reported_on") if earlier else ())
-    )
+    own = earlier.having("status", "id", "reported_on") if earlier else []
+    is_plain = draft.is_documented and all(layout.documented_role(each.name) for each in own)
     if earlier and not is_plain and not wishes.target and given.holds_outcome_of(table, earlier):
         draft = given.start_draft(table, [*earlier.columns, *wished])
         draft.is_confirmed = True
@@ -145,11 +146,6 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
     draft.is_documented &= all(layout.documented_role(each.name) for each in draft.having("status"))
     find_ids(draft)
     return draft
-
-
-def _cut_off(seen: FollowUp, column_map: ColumnMap | None) -> date | None:
-    """The day since which the table keeps finished projects. A map may be from an earlier export, which kept more."""
-    return max(filter(None, [seen.cut_off(), column_map.finished_since if column_map else None]), default=None)
 
 
 def _cells(draft: Draft, form: Form) -> list[Cell]:
@@ -200,7 +196,6 @@ def _at_face_value(outcomes: Outcomes, as_of: date | None) -> Outcomes:
 
 def _ask_day(draft: Draft, outcomes: Outcomes) -> None:
     """Ask on what day the table was true, if that decides which projects are running or for how long."""
-    is_stated = (outcomes.rows.statuses == "running").any() or not draft.is_documented
     day, last_start = str(outcomes.as_of), np.fmax.reduce(outcomes.starts, initial=0)
     is_all_over = not (outcomes.running.any() or outcomes.rows.has_actual_ends or draft.one("status", "reported_on"))
     if outcomes.day_question:
@@ -208,7 +203,7 @@ def _ask_day(draft: Draft, outcomes: Outcomes) -> None:
     elif is_all_over and (later := (outcomes.ends > last_start).sum()) > MATTERS * outcomes.kept.sum():
         draft.table.log.note(note := say("as_of_inferred.ends", count=later, day=day))
         draft.ask("as_of", f"On what day was the table true? {note}", [day], day)
-    elif outcomes.is_day_inferred and is_stated:
+    elif outcomes.is_day_inferred and (not draft.is_documented or (outcomes.rows.statuses == "running").any()):
         draft.ask("as_of", f"On what day was the table true? Its last start or finish is on {day}.", [day], day)
 
 

@@ -90,9 +90,8 @@ def _claim_as_end(end: Profile, earlier: list[Profile]) -> float:
     start = max(earlier, key=lambda each: len(_gaps(each, end)))
     # An actual end is blank while work goes on, and stops at the table's day, as the starts do. A plan runs on.
     has_blanks = 0.02 < share(~end.known[start.known]) < MOST
-    stops = (
-        np.quantile(end.values[end.known], 0.99) < start.values[start.known].max() + np.median(_gaps(start, end)) / 4
-    )
+    soon_after = start.values[start.known].max() + np.median(_gaps(start, end)) / 4
+    stops = np.quantile(end.values[end.known], 0.99) < soon_after
     return _claim(end, _AS_END) + 2 * bool(has_blanks and stops) - 2 * has_months(end.cells)
 
 
