@@ -75,6 +75,7 @@ def every_command():
         ("contractors rank tender-{size}.xlsx --out out.xlsx --report out.html --force", "10 bids"),
         ("contractors tally points-{size}.json", "10 bids"),
         ("contractors documents record tender-{size}.json --report out.html --force", "10 bids"),
+        ("contractors documents record tender-{size}.json", "10 bids"),
         ("contractors template new-{size}-{{n}}.xlsx --from tender-{size}.json", "10 bids"),
         ("selector record finished-{size}-{{n}}.json", "100 projects"),
         ("duration record durations-{size}-{{n}}.json", "100 projects"),

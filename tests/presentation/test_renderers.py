@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidwright.presentation import figures, html, workbook
+from bidwright.presentation import figures, html, terminal, workbook
 from bidwright.presentation.blocks import (
     Chapter,
     Decision,
@@ -98,3 +98,13 @@ def test_a_scale_takes_in_every_value_with_a_few_ticks(values):
 
 def test_a_loss_is_stacked_left_of_zero():
     assert [(span.start, span.end) for span in stack([3, -2, 4], ["main"] * 3)] == [(0, 3), (0, -2), (3, 7)]
+
+
+@pytest.mark.parametrize(("columns", "name"), [(80, ["Alder and Sons  1,000"]), (16, ["Alder and  1,000", "Sons"])])
+def test_a_table_in_the_terminal_is_aligned_whether_it_fits_or_is_wrapped(columns, name, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    rows = [["Alder and Sons", figures.number(1000)], ["大成", figures.number(5)]]
+    terminal.show(View("Prices", [Table(["Bidder", "Price"], rows)]))
+    header, rule, *alder, last = (line.rstrip() for line in capsys.readouterr().out.splitlines())
+    assert alder == name
+    assert len(header) == len(rule) == len(last) + 2 == len(name[0])  # each Chinese character is two columns wide

@@ -48,22 +48,21 @@ def _against(case: Case, result: AnyResult, winner: str, rival: str, key: str) -
     return say(key, winner=winner, rival=rival, balance=balance) if better else None
 
 
-def _lower(key: str, ours: float | None, theirs: float | None, *, counts: bool = True, **values: str) -> Difference:
+def _lower(what: str, ours: float | None, theirs: float | None, *, counts: bool = True, **values: str) -> Difference:
     """A figure that is better the lower it is. One that the rules do not count is never given as a reason to win."""
     if ours is None or theirs is None or ours == theirs or (ours < theirs and not counts):
         return Difference(0, "")
     one, other = told_apart(ours, theirs)
-    return Difference(
-        theirs - ours, say(f"{key}_{'less' if ours < theirs else 'more'}", one=one, other=other, **values)
-    )
+    side = "less" if ours < theirs else "more"
+    return Difference(theirs - ours, say(f"why.{what}_{side}", one=one, other=other, **values))
 
 
 def _price(winner: Bid, rival: Bid, *, counts: bool = True) -> Difference:
-    return _lower("why.price", winner.price, rival.price, counts=counts)
+    return _lower("price", winner.price, rival.price, counts=counts)
 
 
 def _time(winner: Bid, rival: Bid, *, counts: bool) -> Difference:
-    return _lower("why.time", winner.time, rival.time, counts=counts, unit="days" if winner.days else "months")
+    return _lower("time", winner.time, rival.time, counts=counts, unit="days" if winner.days else "months")
 
 
 def _on_ratings(result: RankResponse, winner: Bid, rival: Bid) -> Iterator[Difference]:
@@ -95,7 +94,7 @@ def _on_points(case: Case, result: TallyResponse, winner: Bid, rival: Bid) -> It
     if traits.counts_points(rules) and case.has_points:
         chief = max(rules.judged, key=lambda item: leads[item.id]) if len(rules.judged) > 1 else None
         where = say("why.chiefly", item=chief.name) if chief and leads[chief.id] > 0 else ""
-        fewer = _lower("why.points", ours.given, theirs.given, where=where)
+        fewer = _lower("points", ours.given, theirs.given, where=where)
         yield Difference(-fewer.lead, fewer.words)
     if result.award.method == "rank_sum" and not result.consensus:
-        yield _lower("why.places", ours.value, theirs.value)
+        yield _lower("places", ours.value, theirs.value)
