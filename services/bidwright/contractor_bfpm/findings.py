@@ -58,6 +58,8 @@ def _award(case: Case, award: Award) -> Iterator[TenderFinding]:
         yield from (finding(say(code, name=each.name, reason=each.reason), each.name) for each in removed)
     if case.tender.unmatched_files:
         yield finding(say("file_not_matched", members=listed(case.tender.unmatched_files)))
+    if case.tender.published_digest not in (None, case.identity.rules_digest):
+        yield finding(say("rules_changed"))
 
 
 def _competition(case: Case, award: Award) -> Iterator[TenderFinding]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from bidwright.contractor_bfpm.views import answers
 from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, rules_section
-from bidwright.presentation.blocks import Block, Chapter, Facts, Note, Section, Table, View
+from bidwright.presentation.blocks import Block, Chapter, Facts, Note, Points, Section, Table, View
 from bidwright.presentation.figures import MISSING, amount, day, listed, number, sentence, share, words
 from bidwright.schemas.contractors import Consensus, FullRecord, Member, RankResponse, Tender
 from bidwright.schemas.contractors.terms import SETTINGS, TERM_NAMES
@@ -55,6 +55,7 @@ def record(document: FullRecord) -> View:
         *(answers.ranking(result).blocks if result else ()),
         _resolutions(document),
         _committee(tender),
+        Section("The proceedings", [Points(tender.proceedings or ())]),
         _signatures(tender),
         Chapter("The tender as it was evaluated", evaluated),
     ]
@@ -62,7 +63,8 @@ def record(document: FullRecord) -> View:
 
 
 def _rules(tender: Tender, ranking: RankResponse | None) -> Iterator[Section]:
-    rules = tender.model_dump(exclude={"bids", "members", "consensus", "robustness", "parameters"}, exclude_none=True)
+    shown_apart = {"bids", "members", "consensus", "robustness", "parameters", "proceedings"}
+    rules = tender.model_dump(exclude=shown_apart, exclude_none=True)
     if not tender.shortlist:
         del rules["shortlist_tie"]
     items = rules.get("tally", {}).pop("items", [])

@@ -39,6 +39,7 @@ FindingCode = Literal[
     "price_not_used",
     "price_points_out_of_order",
     "rank_reversal",
+    "rules_changed",
     "reason_missing",
     "single_bid",
     "single_scorer",

@@ -149,6 +149,14 @@ class Tender(Rules):
         description="Filled in when files are read: the members whose own files name no tender. Clear it once you "
         "have checked that they are this tender's.",
     )
+    published_digest: str | None = optional(
+        "The digest of the rules as they were published. The result says if they have changed since.",
+        pattern="^[0-9a-f]{64}$",
+    )
+    proceedings: list[Reason] | None = optional(
+        "For the record: what happened on the way, such as when the scoring was closed and why it was reopened.",
+        max_length=1000,
+    )
     robustness: bool = Field(False, description="Add advice for the committee on how firm the result is.")
 
     @property

@@ -28,7 +28,7 @@ def tender_sheets(tender: Tender) -> list[OutputSheet]:
     """The sheets of a tender's workbook. What its award method has no use for is shown only if it has a value."""
     content = tender.model_dump()
     hidden = (
-        {"robustness", "unmatched_files", "track_record"}
+        {"robustness", "unmatched_files", "proceedings", "track_record"}
         | (set() if _uses_bfpm(tender) else _FOR_BFPM)
         | (set() if _uses_tally(tender) else _FOR_TALLY)
     )
