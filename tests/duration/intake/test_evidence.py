@@ -232,6 +232,7 @@ def test_before_the_award_another_amount_stands_in():
 
     values, notes = estimated(columns)
     assert values == amounts.tolist() and "'Budget' stands in for 'Award amount'" in notes
+    assert estimated({"Award amount": [None, 3, None], "Budget": [0, 4, 5]})[0] == [None, 3, 5]
     assert estimated({"Guess": [5, 7]}, matches={"guess": "award amount"})[0] == [5, 7]
     assert "Did you mean 'Award amount'" in the_fault(estimated, columns, matches={"Budget": "Award amont"})
 

@@ -192,6 +192,7 @@ def _add_input(found: ProjectSheet, wanted: FormField, column: Column) -> None:
     own, own_place = found.inputs.columns.get(wanted.id), found.places.listed.get(path)
     found.inputs.columns[wanted.id], found.places.listed[path] = values, column.place
     if own and own_place:
+        values = [value or None for value in values]  # a budget of zero is one that is not set yet
         found.inputs.columns[wanted.id] = [new if old is None else old for old, new in zip(own, values, strict=True)]
         found.places.listed[path] = lambda at: column.place(at) if own[at] is None else own_place(at)
         used = [at for at, value in enumerate(values) if value is not None and own[at] is None]
