@@ -22,7 +22,7 @@ install: .venv/.testing
 test: .venv/.testing
 	$(PYTEST) -m "not slow"
 
-test-slow: .venv/.testing $(if $(shell command -v npm),tests/node/node_modules)
+test-slow: .venv/.testing .venv-generator $(if $(shell command -v npm),tests/node/node_modules)
 	$(PYTEST) -m slow
 
 lint: .venv/.testing
@@ -70,4 +70,9 @@ bench: .venv/.testing
 
 tests/node/node_modules: tests/node/package-lock.json
 	npm ci --prefix tests/node --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+.venv-generator: tests/clients/requirements.txt | .venv/.created
+	$(PYTHON) -m venv --without-pip $@
+	$(BIN)/python -m pip --python $@ install --quiet --requirement $<
 	@touch $@

@@ -155,7 +155,7 @@ class Slip(Schema):
     finish_date: date = Field(description="Its median finish now.")
 
 
-class Changes(Schema):
+class PortfolioChanges(Schema):
     """What has changed: `before` + `entered` - `finished` - `cancelled` - `gone` are the projects of today."""
 
     since: date = Field(description="The day with which the portfolio is compared.")
@@ -214,7 +214,7 @@ class PortfolioResponse(Schema):
     value_label: str | None = optional("What a project's `value` is, with its unit.")
     by: str | None = optional("The header of the label that the `groups` share.")
     groups: list[Group] | None = optional("With `by`: the totals for each label, the most valuable first.")
-    changes: Changes | None = optional("For the records, once there is an earlier import to compare with.")
+    changes: PortfolioChanges | None = optional("For the records, once there is an earlier import to compare with.")
     hindcast: Hindcast | None = optional("For the records, once there is an earlier forecast to judge.")
 
     @property

@@ -1,5 +1,7 @@
 """Builds the OpenAPI document, and serves the page that shows it from local files."""
 
+import json
+import sys
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -63,7 +65,40 @@ def describe(app: FastAPI, bodies: dict[str, Bodies]) -> Document:
             operation["responses"].pop("422", None)
             operation["responses"]["4XX"] = {"description": "The request is refused.", "content": error}
             operation["responses"]["5XX"] = {"description": "There is no answer now.", "content": error}
-    return document
+    return _for_generators(document)
+
+
+def _for_generators(document: Document) -> Document:
+    """Reword what stock generators of clients misread. What the document allows stays the same."""
+    aliases = _aliases()
+    names = {old: aliases.get(each.get("title"), old) for old, each in document["components"]["schemas"].items()}
+    references = {_REFERENCE.format(model=old): _REFERENCE.format(model=new) for old, new in names.items()}
+
+    def reword(part: Document) -> Document:
+        if "$ref" in part:
+            part["$ref"] = references[part["$ref"]]
+        if part.get("type") == "object":
+            for field in part.get("properties", {}).values():
+                # TypeScript's generators make a field that has a `default` required, even in a request.
+                if (default := field.pop("default", None)) not in (None, [], {}, ""):
+                    field["description"] = f"{field.get('description', '')} Default: `{json.dumps(default)}`."
+        return part
+
+    reworded: Document = json.loads(json.dumps(document), object_hook=reword)
+    schemas = reworded["components"]["schemas"]
+    reworded["components"]["schemas"] = {new: schemas[old] | {"title": new} for old, new in names.items()}
+    return reworded
+
+
+def _aliases() -> dict[str, str]:
+    """Our name for each generic schema, by pydantic's. That one lists every code, and is too long for a file's name."""
+    modules = [module for name, module in sys.modules.copy().items() if name.startswith("bidwright.schemas.")]
+    return {
+        value.__name__: alias
+        for module in modules
+        for alias, value in vars(module).items()
+        if isinstance(value, type) and "[" in value.__name__
+    }
 
 
 def add_docs_page(app: FastAPI) -> None:

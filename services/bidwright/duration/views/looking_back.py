@@ -3,7 +3,7 @@
 from bidwright.duration.views.cells import filled, titled, with_range
 from bidwright.presentation.blocks import Cell, Noted, Section, Table
 from bidwright.presentation.figures import MISSING, day, listed, number
-from bidwright.schemas.portfolio import Changes, Hindcast
+from bidwright.schemas.portfolio import Hindcast, PortfolioChanges
 from bidwright.tables.writer import OutputSheet, Value
 
 SLIPS_LISTED, NAMED = 10, 5
@@ -17,7 +17,7 @@ _KINDS = {
 }
 
 
-def changes(changed: Changes, version: int) -> list[Section]:
+def changes(changed: PortfolioChanges, version: int) -> list[Section]:
     """What entered and left the portfolio, and the greatest slips. `version` made today's forecasts."""
 
     def named(name: str) -> str:
@@ -39,7 +39,7 @@ def changes(changed: Changes, version: int) -> list[Section]:
     ]
 
 
-def changes_sheet(changed: Changes) -> OutputSheet:
+def changes_sheet(changed: PortfolioChanges) -> OutputSheet:
     found: list[tuple[str, str, int | None]]
     found = [(name, kind, None) for kind in _KINDS for name in getattr(changed, kind)]
     found += [(each.id, "slipped", each.days) for each in changed.slipped]
