@@ -65,3 +65,24 @@ def programme(
 
 def known_on(projects: list[Simulated], day: date) -> list[DurationOutcome]:
     return [known for each in projects if (known := each.known_on(day))]
+
+
+def export_on(projects: list[Simulated], day: date) -> list[dict]:
+    """A row for each project that has started, with a title and its manager's latest word."""
+    rows = []
+    for number, each in enumerate(projects):
+        told = next((report for report in reversed(each.reports) if report.reported_on <= day), None)
+        is_running = day < each.end
+        rows += [
+            {
+                "id": each.id,
+                "title": f"{('New', 'Refitted', 'Extended')[number % 3]} {each.inputs['use']} on plot {number}",
+                **each.inputs,
+                "start_date": each.start,
+                "status": "running" if is_running else "finished",
+                "end_date": None if is_running else each.end,
+                "percent_complete": told.percent_complete if told and is_running else None,
+                "expected_finish": told.expected_finish if told and is_running else None,
+            }
+        ] * (each.start <= day)
+    return rows

@@ -166,7 +166,8 @@ def test_with_no_projects_it_takes_the_running_ones_on_record_and_needs_their_sc
         for key in (scorer, recorder)
     )
     assert refused.status_code == 403
-    assert PortfolioResponse.model_validate_json(answered.content) == forecast(service)
+    on_record, of_the_past = PortfolioResponse.model_validate_json(answered.content), {"changes", "findings"}
+    assert on_record.model_dump(exclude=of_the_past) == forecast(service).model_dump(exclude=of_the_past)
 
 
 def test_a_record_that_todays_rules_would_refuse_is_forecast_without_that_input(service):

@@ -8,8 +8,9 @@ import orjson
 from pydantic import BaseModel
 
 from bidwright.duration.forecast import estimates
+from bidwright.duration.forecast.board_paper import board_paper
 from bidwright.duration.forecast.drift import with_later_results
-from bidwright.duration.forecast.forecasts import running_projects
+from bidwright.duration.forecast.past import Past
 from bidwright.duration.forecast.portfolio import portfolio
 from bidwright.duration.ledger import batches, outcomes
 from bidwright.duration.ledger.projects import Programme, RecordedProject
@@ -28,6 +29,7 @@ from bidwright.schemas.errors import InvalidInput, ModelFault
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
 from bidwright.schemas.records import ImportReceipt, Receipt
 from bidwright.serving.exchange import Reply
+from bidwright.serving.limits import collector_paused
 from bidwright.serving.models import LiveModels, seed_starters
 from bidwright.store.ledger import Ledger
 from bidwright.store.registry import check_name
@@ -62,13 +64,11 @@ class DurationService:
     def portfolio(self, request: PortfolioRequest) -> PortfolioResponse:
         """How many of a programme's projects will finish in each quarter, how many late, and which dates to doubt."""
         model = self.models.get(request.model, request.version)
-        projects = request.projects or running_projects(model, self.store.records.current(request.model))
-        if not projects:
-            raise InvalidInput.at(
-                "projects",
-                say("no_running_records", model=request.model),
-            )
-        return portfolio(model, request, projects)
+        if request.projects:
+            return portfolio(model, request, request.projects)
+        changes, versions = self.store.registry.live_changes(request.model), partial(self.models.get, request.model)
+        with collector_paused():
+            return board_paper(Past(self.programme(request.model), changes, versions, request.version), model, request)
 
     def is_slow(self, request: EstimateRequest) -> bool:
         """Whether a request should run in a thread, because on the event loop it would hold up other callers.

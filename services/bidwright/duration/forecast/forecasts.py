@@ -1,17 +1,15 @@
-"""From projects, as they are sent or as they are on record, to the distribution of each."""
+"""From projects to the distribution of each."""
 
 from collections.abc import Sequence
 from datetime import date
 from math import exp
 
-from bidwright.duration.ledger.outcomes import from_records
 from bidwright.duration.model.distribution import STALLED, Distribution
-from bidwright.duration.model.standing import Standing, check_report, pace_day
+from bidwright.duration.model.standing import Standing, check_report
 from bidwright.duration.model.stored import DurationModel, Predictor, band_days
 from bidwright.duration.wording import say
-from bidwright.schemas.duration import PLANNED_FINISH, START_DATE, DurationOutcome, Project
+from bidwright.schemas.duration import PLANNED_FINISH, Project
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.records import Record
 
 LAST_ORDINAL = date.max.toordinal()
 
@@ -118,43 +116,3 @@ def complete(model: DurationModel, predictor: Predictor, forecasts: Sequence[For
             if used.planned:
                 # The answer then owes nothing to the inputs that these cautions are about.
                 each.findings.clear()
-
-
-def running_projects(model: DurationModel, records: Sequence[Record]) -> list[Project]:
-    """Turn the records of running projects into projects to forecast."""
-    running = [record for record in records if record.project and "running_on" in record.project]
-    return [_project(model, each) for each in from_records(list(map(_with_pace_report, running)))]
-
-
-def _with_pace_report(record: Record) -> Record:
-    """The record with only the earlier report that shows its pace, since a project may have had hundreds."""
-    content = record.project or {}
-    reports = {
-        date.fromisoformat(each["reported_on"]): each
-        for each in content.get("reports", ())
-        if "percent_complete" in each
-    }
-    day = pace_day(date.fromisoformat(content["running_on"]), reports)
-    return record.model_copy(update={"project": content | {"reports": day and [reports[day]]}})
-
-
-def _project(model: DurationModel, recorded: DurationOutcome) -> Project:
-    """A recorded project as one to forecast. Inputs that this version would refuse are left out."""
-    inputs = recorded.inputs | {START_DATE: str(recorded.start_date)}
-    project = Project.model_construct(
-        id=recorded.id, inputs=inputs, progress=recorded.progress, reports=recorded.reports
-    )
-    if (
-        project.progress
-        and recorded.start_date
-        and (recorded.expected_finish or recorded.start_date) < recorded.start_date
-    ):
-        project.progress.expected_finish = None
-    try:
-        Forecast(model, model.predictor(), project)
-    except InvalidInput as refusal:
-        refused = {each.field.removeprefix("inputs.") for each in refusal.errors}
-        kept = {name: value for name, value in recorded.inputs.items() if name not in refused}
-        if len(kept) < len(recorded.inputs):
-            return _project(model, recorded.model_copy(update={"inputs": kept}))
-    return project

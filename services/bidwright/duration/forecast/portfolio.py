@@ -11,7 +11,7 @@ import numpy as np
 from bidwright.duration.forecast import cautions
 from bidwright.duration.forecast.forecasts import Forecast
 from bidwright.duration.forecast.labels import Labelling
-from bidwright.duration.forecast.programme import UNSCHEDULED, Programme
+from bidwright.duration.forecast.programme import UNSCHEDULED, ProgrammeForecast
 from bidwright.duration.forecast.totals import USUAL, Sum
 from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.model.distribution import NOTABLE_STALL
@@ -48,13 +48,13 @@ def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequenc
     forecasts = for_each_project(partial(Forecast, model, model.predictor()), _named(projects))
     for forecast, labels in zip(forecasts, request.labels or (), strict=False):
         forecast.current = forecast.current | labels
-    programme = Programme.of(model, forecasts)
+    programme = ProgrammeForecast.of(model, forecasts)
     if not programme.counted:
         raise InvalidInput.at("projects", say("nothing_to_forecast"))
     return add_up(programme, request, Labelling.of(model, request, [each.current for each in forecasts]))
 
 
-def add_up(programme: Programme, request: PortfolioRequest, labelling: Labelling) -> PortfolioResponse:
+def add_up(programme: ProgrammeForecast, request: PortfolioRequest, labelling: Labelling) -> PortfolioResponse:
     """Add the forecasts up by quarter and by group. Those that have stalled are listed apart."""
     model, as_of, moving, stalled = programme.model, programme.as_of, programme.moving, programme.stalled
     correlations, coverage, valued = correlations_of(model), request.coverage, labelling.valued

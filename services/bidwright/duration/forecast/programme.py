@@ -24,7 +24,7 @@ UNSCHEDULED = "left_out.no_start"
 
 
 @dataclass(frozen=True)
-class Programme:
+class ProgrammeForecast:
     """A forecast for each project that is counted."""
 
     model: DurationModel

@@ -1,0 +1,155 @@
+"""A model's programme as it stood on any day, forecast by the version that was live then."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from operator import attrgetter
+
+from bidwright.duration.forecast.forecasts import Forecast
+from bidwright.duration.forecast.programme import ProgrammeForecast
+from bidwright.duration.intake.statements import FIGURES
+from bidwright.duration.ledger.projects import Programme, RecordedProject
+from bidwright.duration.ledger.timeline import Report
+from bidwright.duration.model.standing import PACE_DAYS, pace_day
+from bidwright.duration.model.stored import DurationModel
+from bidwright.duration.wording import say
+from bidwright.presentation.figures import day as in_words
+from bidwright.schemas.duration import PLANNED_FINISH, START_DATE, Progress, Project
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.portfolio import PortfolioFinding
+from bidwright.store.registry import LiveChange
+
+_DAY = attrgetter("day")
+# Copied for each recorded project, whose values are not validated again: an earlier release may have stored them.
+_RECORDED = Project.model_construct(inputs={})
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Every recorded project as it stood on one day, and the forecasts for those that were running."""
+
+    model: DurationModel
+    projects: dict[str, RecordedProject]
+
+    @cached_property
+    def programme(self) -> ProgrammeForecast:
+        running = [each for each in self.projects.values() if each.state == "running"]
+        forecasts = [_forecast(self.model, each) for each in running]
+        programme = ProgrammeForecast.of(self.model, list(filter(None, forecasts)))
+        if impossible := [each.id for each, forecast in zip(running, forecasts, strict=True) if not forecast]:
+            programme.left_out["left_out.impossible"] = impossible
+        return programme
+
+    @cached_property
+    def counted(self) -> dict[str, Forecast]:
+        return {str(each.project.id): each for each in self.programme.counted}
+
+    def finish(self, name: str) -> date | None:
+        """The day on which a project finished, if it has and its dates show that."""
+        project = self.projects.get(name)
+        if not (project and project.state == "finished" and project.start_date):
+            return None
+        return project.end_date or project.start_date + timedelta(round(project.dates["duration_days"]))
+
+
+class Past:
+    """Makes the snapshot of any day. A `pinned` version forecasts every day, whichever was live."""
+
+    def __init__(
+        self, ledger: Programme, changes: Sequence[LiveChange], load: Callable[[int], DurationModel], pinned: int | None
+    ) -> None:
+        self._ledger, self._changes, self._load, self._pinned = ledger, changes, load, pinned
+        self._snapshots: dict[tuple[date | None, int], Snapshot] = {}
+
+    def on(self, day: date | None, model: DurationModel) -> Snapshot:
+        key = day, model.ref.version
+        if key not in self._snapshots:
+            self._snapshots[key] = Snapshot(model, {each.id: each for each in self._ledger.on(day)})
+        return self._snapshots[key]
+
+    @cached_property
+    def days(self) -> list[date]:
+        """The days of the imports, after those of earlier reports: one table may hold years of them."""
+        imported = self._ledger.days
+        reported = {report.day for each in self._ledger.on() for report in each.reports[:-1]}
+        return [*(each for each in sorted(map(date.fromisoformat, reported)) if each < imported[0]), *imported]
+
+    def live_on(self, day: date) -> LiveChange | None:
+        """What made the version live that was so at the end of that day; None before the model was made."""
+        return next((each for each in reversed(self._changes) if each.day <= day), None)
+
+    def model_on(self, day: date) -> DurationModel:
+        """The version that was live then. With none, it is the first, which knows the least of what came later."""
+        return self._load(self._pinned or (self.live_on(day) or self._changes[0]).version)
+
+    def was_live(self, model: DurationModel, day: date) -> bool:
+        """Whether this version is known to have been live on that day."""
+        live = self.live_on(day)
+        return live is not None and live.version == model.ref.version and not live.is_assumed
+
+    def has_hindsight(self, model: DurationModel, day: date) -> bool:
+        """Whether this version may have learned from anything that happened after that day."""
+        return not self.was_live(model, day) and (model.card.as_of or date.max) > day
+
+    def findings(self, model: DurationModel, day: date) -> Iterator[PortfolioFinding]:
+        """Say how faithfully this version repeats the forecast of that day."""
+        live = self.live_on(day)
+        if self.was_live(model, day):
+            key = "past_day"
+        elif live is None:
+            key = "past_day.none_live"
+        else:
+            key = "past_day.assumed" if live.version == model.ref.version else "past_day.other_version"
+        yield PortfolioFinding.of(say(key, day=in_words(day), version=model.ref.version))
+        if self.has_hindsight(model, day):
+            yield PortfolioFinding.of(say("outcomes_seen", version=model.ref.version))
+
+
+def _forecast(model: DurationModel, running: RecordedProject) -> Forecast | None:
+    """Check a running project against a version, without the inputs that it refuses. None if its dates cannot be."""
+    report, start = _progress(running.reports[-1]), running.start_date
+    if start is None:
+        return None
+    if (report.expected_finish or start) < start:
+        report.expected_finish = None
+    # Other versions may take other inputs, which are on record too.
+    accepts = model.predictor().encoder.accepts
+    inputs = {name: value for name, value in running.inputs.items() if accepts(name) or name == PLANNED_FINISH}
+    project = _RECORDED.model_copy(
+        update={
+            "id": running.id,
+            "inputs": inputs | {START_DATE: str(start)},
+            "progress": report,
+            "reports": _pace_report(running, report.reported_on, start) if model.progress else None,
+        }
+    )
+    while True:
+        try:
+            forecast = Forecast(model, model.predictor(), project)
+        except InvalidInput as refusal:
+            refused = {each.field.removeprefix("inputs.") for each in refusal.errors} - {START_DATE}
+            if refused.isdisjoint(project.inputs):
+                return None
+            project.inputs = {name: value for name, value in project.inputs.items() if name not in refused}
+        else:
+            forecast.current = running.latest
+            return forecast
+
+
+def _pace_report(running: RecordedProject, today: date, start: date) -> list[Progress] | None:
+    """The one earlier report that shows its pace. It may have had hundreds, so only the two likeliest are read."""
+    reports = running.reports
+    first = bisect_left(reports, str(start), key=_DAY)
+    middle = bisect_left(reports, str(today - timedelta(PACE_DAYS)), first, key=_DAY)
+    sides = reversed(reports[first:middle]), reports[middle:-1]
+    nearest = (next((each for each in side if each.fields.get("percent_complete") is not None), None) for side in sides)
+    told = {date.fromisoformat(each.day): each for each in nearest if each}
+    paced_from = pace_day(today, told)
+    return [_progress(told[paced_from])] if paced_from else None
+
+
+def _progress(report: Report) -> Progress:
+    figures = {name: report.fields.get(name) for name in FIGURES}
+    return Progress.model_validate({"reported_on": report.day, **figures}, strict=False)
