@@ -12,7 +12,14 @@ from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import day as in_words
 from bidwright.schemas.errors import InvalidInput, ModelFault
-from bidwright.schemas.portfolio import Changes, Hindcast, PortfolioFinding, PortfolioRequest, PortfolioResponse, Slip
+from bidwright.schemas.portfolio import (
+    Hindcast,
+    PortfolioChanges,
+    PortfolioFinding,
+    PortfolioRequest,
+    PortfolioResponse,
+    Slip,
+)
 
 QUARTER = timedelta(days=91)
 # The forecasts of about a quarter, half a year, a year and two years ago are judged.
@@ -60,7 +67,7 @@ def _model_then(past: Past, day: date, present: DurationModel) -> DurationModel:
     return present
 
 
-def _changes(since: date, then: Snapshot, now: Snapshot, labelling: Labelling) -> Changes:
+def _changes(since: date, then: Snapshot, now: Snapshot, labelling: Labelling) -> PortfolioChanges:
     """Which projects have entered and left the portfolio, and which of the rest have slipped."""
     before, after = then.counted, now.counted
     states = {name: each.state for name, each in now.projects.items()}
@@ -80,7 +87,7 @@ def _changes(since: date, then: Snapshot, now: Snapshot, labelling: Labelling) -
             slips.append(Slip(id=name, days=(date_now - date_then).days, finish_date=date_now))
     named = [*entered, *finished, *cancelled, *gone, *stalled, *(each.id for each in slips)]
     titles = {name: labelling.title_of((now.projects.get(name) or then.projects[name]).latest) for name in named}
-    return Changes(
+    return PortfolioChanges(
         since=since,
         version=then.model.ref.version,
         before=len(before),
