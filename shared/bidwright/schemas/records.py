@@ -82,7 +82,7 @@ class Undone(Schema):
 class Changes(Schema):
     """What an import changes, as lists of ids. A project is in at most one."""
 
-    new: list[str] = Field([], description="Projects that were not known.")
+    new: list[str] = Field([], description="Projects that were not known, or had not started.")
     finished: list[str] = Field([], description="Projects that have now finished.")
     cancelled: list[str] = Field([], description="Projects that have now been given up.")
     reopened: list[str] = Field([], description="Projects that had ended or gone, and are open again.")

@@ -11,7 +11,7 @@ from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
 from bidwright.schemas.wording import say
 from bidwright.serving.exchange import Call, Reply, json_reply
-from bidwright.serving.limits import Lane
+from bidwright.serving.limits import Lane, collector_paused
 
 Fields = TypeVar("Fields", bound=BaseModel)
 Response = TypeVar("Response", bound=BaseModel)
@@ -37,7 +37,7 @@ class FormRoute(Generic[Fields, Response]):
         with validating():
             fields = self.fields_type.model_validate(texts, strict=False)
         call.require(texts.get("model") or texts.get("name"))
-        reply = json_reply(await self._lane.run(lambda: self._function(fields, uploads)))
+        reply = json_reply(await self._lane.run(collector_paused()(lambda: self._function(fields, uploads))))
         reply.status = self._status
         return reply
 

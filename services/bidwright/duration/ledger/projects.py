@@ -131,9 +131,9 @@ class Programme:
 
     @property
     def days(self) -> list[date]:
-        """The days that the imports speak of, in order."""
+        """The days on which projects were reported, in order."""
         standing = (self.book.imports[number] for number in self.book.days)
-        return sorted({each.as_of for each in standing if each.kind != "withdrawal"})
+        return sorted({each.as_of for each in standing if each.kind not in ("edit", "withdrawal")})
 
     def on(self, day: date | None = None) -> list[RecordedProject]:
         """The projects that were known on that day, or else those that are known now. None is withdrawn."""

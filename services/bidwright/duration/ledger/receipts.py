@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from bidwright.duration.ledger.projects import OPEN_STATES, RecordedProject
+from bidwright.duration.ledger.projects import RecordedProject
 from bidwright.duration.wording import say
 from bidwright.schemas.records import Changes, Held, ImportReceipt, ReceiptFinding
 from bidwright.store.book import Book
@@ -42,14 +42,10 @@ def import_receipt(
 
 
 def _kind_of_change(old: RecordedProject, new: RecordedProject) -> str | None:
-    if not new.state:
-        return None
-    if not old.state:
-        return "new"
-    if new.state != old.state and new.state not in OPEN_STATES:
-        return new.state
+    if old.state in (None, "not-started"):  # A project enters the programme when it starts.
+        return "new" if new.content else None
     if new.state != old.state:
-        return "changed" if old.state in OPEN_STATES else "reopened"
+        return {"running": "reopened", "not-started": "changed", None: None}.get(new.state, new.state)
     has_same_dates = all(old.dates.get(name) == new.dates.get(name) for name in _FACTS)
     return None if has_same_dates and (old.inputs, old.latest) == (new.inputs, new.latest) else "changed"
 
