@@ -142,7 +142,7 @@ def test_one_members_ratings_of_five_are_not_called_clear():
 def test_the_result_of_lots_names_the_winner_among_those_that_tied(tender):
     made = service.write_up(RankRequest(**tender, lots_won_by="B"), "A")
     assert [(row.bidder, row.rank) for row in made.summary.award.standings] == [("B", 1), ("A", 2), ("C", 3)]
-    assert "B won the drawing of lots" in made.record.award.statement
+    assert "B won the draw" in made.record.award.statement
     assert made.debrief.reasons == ["A draw settled the tie, and your bid lost it."]
     assert "between A and B" in faults(tender | {"lots_won_by": "C"})["lots_won_by"]
 

@@ -129,6 +129,15 @@ def test_a_debrief_waits_until_a_text_that_may_name_a_member_is_cleared_and_then
     assert cleared.record.input_digest == written(tender, only="record").record.input_digest
 
 
+def test_a_text_that_is_cleared_as_the_refusal_says_waits_again_once_it_is_edited():
+    path = "consensus/reasons/Birch/team"
+    tender = changed(ROOFS, path, "Knows cedar roofs.")
+    [refusal] = refusals(tender, "Birch").values()
+    tender["names_checked"] = [refusal.split("'")[-2]]
+    assert written(tender, "Birch").debrief.parts[1].explanation == "Knows cedar roofs."
+    assert list(refusals(changed(tender, path, "Weaker than Cedar."), "Birch")) == [path.replace("/", ".")]
+
+
 def test_only_the_documents_that_would_quote_the_text_wait():
     tender = changed(ROOFS, "consensus/reasons/Alder/team", "Stronger than Cedar's.")
     assert written(tender, "Birch").debrief
@@ -147,7 +156,7 @@ def test_the_summary_may_name_bidders_but_no_member():
 @pytest.mark.parametrize("path", ["bids.Damson.excluded", "bids[3].excluded", "tender.bids[3].excluded"])
 def test_the_reason_for_an_exclusion_is_cleared_by_its_bidder_or_by_its_field(path):
     tender = changed(ROOFS, "bids/3/excluded", "It went to Cedar Street.")
-    assert "add 'bids.Damson.excluded'" in refusals(tender, "Damson")["bids[3].excluded"]
+    assert "add 'bids.Damson.excluded#" in refusals(tender, "Damson")["bids[3].excluded"]
     assert written(tender | {"names_checked": [path]}, "Damson").debrief.reasons == ["It went to Cedar Street."]
 
 

@@ -49,7 +49,7 @@ def test_a_person_is_told_how_firm_the_result_is_unless_they_decline(run):
         ("rank", rated({"A": (90, 22, "H")}, pass_mark=999), "bar every bid"),
         ("rank", rated({"[bold]A[/]": (90, 22, "H")}), "[bold]A[/] wins"),
         ("rank", example("transit-station", award_method="lowest_bid"), "lowest bid binds"),
-        ("tally", scored({"A": [(50, 30)], "B": [(50, 30)], "C": [(0, 0)]}, "price_per_point"), "lots are required"),
+        ("tally", scored({"A": [(50, 30)], "B": [(50, 30)], "C": [(0, 0)]}, "price_per_point"), "a draw is required"),
     ],
 )
 def test_every_outcome_is_put_into_words_and_documents(run, command, tender, words):

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from bidwright.contractor_bfpm import service
 from bidwright.contractor_bfpm.lots.allocation import Offer, best_combination, in_order
-from bidwright.contractor_bfpm.verification import verify_lots
-from bidwright.schemas.contractors import LotDocumentsRequest, LotsRequest
+from bidwright.contractor_bfpm.verification import verify, verify_lots
+from bidwright.schemas.contractors import LotDocumentsRequest, LotsRequest, RankRequest, RulesRequest
+from bidwright.schemas.errors import InvalidInput
 from tests.contractors.tenders import changed, faults, rated, scored
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -168,3 +169,48 @@ def test_an_award_of_lots_and_a_lots_record_are_verified():
     assert not verify_lots(changed(stored, "max_lots_per_bidder", 2), lots).verified
     assert not verify_lots(stored, lots[::-1]).verified
     assert not verify_lots(record, lots[1:]).verified
+
+
+CAP = {"max_lots_per_bidder": 1, "allocation": "best-combination"}
+CAPPED = [lot | {"lot_rules": CAP} for lot in ROADS["lots"]]
+
+
+def test_a_cap_that_the_lots_publish_is_in_their_digests_and_is_applied_unasked():
+    result = share_out({"lots": CAPPED})
+    published, uncapped = (service.publish(RulesRequest(**lot)) for lot in (CAPPED[0], ROADS["lots"][0]))
+    assert winners(result) == ["Birch Civil", "Alder Paving"]
+    assert result.lots[0].result.rules_digest == published.rules_digest != uncapped.rules_digest
+    assert "no bidder may win more than 1 lot" in " ".join(published.in_words)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"lots": CAPPED, "max_lots_per_bidder": 2},
+        {"lots": CAPPED, "allocation": "in-order"},
+        {"lots": [CAPPED[0], ROADS["lots"][1]]},
+    ],
+)
+def test_lots_are_shared_out_by_no_other_rules_than_they_publish(request_):
+    with pytest.raises(InvalidInput, match="Every lot must publish the same"):
+        share_out(request_)
+
+
+@pytest.mark.parametrize("call", [service.rank, service.tally, service.write_up])
+def test_a_lot_that_publishes_a_cap_names_no_winner_alone(call):
+    with pytest.raises(InvalidInput, match="Award all the lots together"):
+        call(RankRequest(**CAPPED[0]))
+
+
+def test_a_capped_lot_has_a_quality_result_alone_which_verifies_without_naming_a_winner():
+    unpriced = [{"bidder": bid["bidder"]} for bid in CAPPED[0]["bids"]]
+    sealed = service.rank(RankRequest(**CAPPED[0] | {"prices_sealed": True, "bids": unpriced}))
+    outcome = verify(sealed.model_dump(mode="json"), RankRequest(**CAPPED[0]))
+    assert (outcome.verified, "Alder" in outcome.statement) == (True, False)
+
+
+def test_verify_says_when_lots_are_out_of_order_or_may_be_missing():
+    request = LotDocumentsRequest(**ROADS, lot="Lot 2 South", only="record")
+    award, record = (each(request).model_dump(mode="json") for each in (service.lots, service.lot_documents))
+    assert "the result is of 'Lot 1 North'" in verify_lots(award, request.lots[::-1]).differences[0]
+    assert "among the 1 lot given" in verify_lots(record, request.lots[1:]).notes[0]

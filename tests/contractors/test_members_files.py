@@ -1,5 +1,6 @@
 """Members' own files, and the tables that people paste into a tender."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,7 @@ def ranked(*files):
 @pytest.mark.parametrize("suffix", [".xlsx", ".csv"])
 def test_a_members_file_shows_its_tender_and_opens_after_other_changes(suffix):
     sheets = own_file(NORTH, suffix)
-    result = ranked(workbook(changed(UNSCORED, "bids/0/price", 900) | {"budget": 2000, "pass_mark": 10}), sheets)
+    result = ranked(workbook(changed(UNSCORED, "bids/0/price", 900) | {"estimate": 950, "pass_mark": 10}), sheets)
     assert sheets[0].rows[0][0] == "For the tender: North"
     assert (result.winner, found(result, "file_not_matched")) == ("A", [])
 
@@ -43,6 +44,7 @@ def test_a_members_file_shows_its_tender_and_opens_after_other_changes(suffix):
     [
         ("title", "South", "made for the tender 'North', not for 'South'"),
         ("title", None, "made for the tender 'North'"),
+        ("budget", 2000, "another budget"),
         ("tally/items/0/points", 70, "have changed"),
         ("tally/items/0/scale", 100, "have changed"),
         ("tally/items/0/label", "Safety", "have changed"),
@@ -56,7 +58,20 @@ def test_a_members_file_is_refused_by_another_tender_or_other_items(path, value,
 def test_without_titles_the_budget_tells_tenders_apart_and_no_match_is_claimed():
     untitled, sheets = changed(UNSCORED, "title", None), own_file(changed(NORTH, "title", None))
     assert found(ranked(workbook(untitled), sheets), "file_not_matched")
-    assert "or budget" in the_fault(ranked, workbook(untitled | {"budget": 1200}), sheets)
+    assert "another budget" in the_fault(ranked, workbook(untitled | {"budget": 1200}), sheets)
+
+
+def test_after_a_budget_is_corrected_the_refusal_gives_the_code_that_opens_the_file():
+    corrected, sheet = workbook(UNSCORED | {"budget": 2000}), own_file(NORTH)[0]
+    code = re.search(r"put (\w+) after the dash", the_fault(ranked, corrected, [sheet]))[1]
+    lines = f"{sheet.rows[0][0]}\n{re.sub('-[0-9a-f]{4}', f'-{code}', sheet.rows[1][0])}\n\n"
+    result = ranked(corrected, csv_sheets(f"{lines}member,item,A,B\nM1,design,50,45\n,team,30,30\n"))
+    assert (result.winner, found(result, "file_not_matched")) == ("A", [])
+
+
+def test_a_bid_that_a_member_left_blank_is_reported_in_that_members_file():
+    places = faults(ranked, workbook(UNSCORED), own_file(changed(NORTH, "members/0/scores/B", None)))
+    assert {place.partition(",")[0] for place in places} == {"M1.xlsx"}
 
 
 def test_files_of_an_earlier_release_open_and_the_result_says_that_they_were_not_matched():
@@ -95,6 +110,7 @@ def test_a_conflict_typed_in_place_of_a_score_leads_to_withdrawal(cell):
 @pytest.mark.parametrize("suffix", [".xlsx", ".csv"])
 def test_a_workbook_keeps_every_field_of_a_procedure(suffix):
     tender = NORTH | {"prices_sealed": True, "shortlist": 1, "shortlist_tie": "draw"}
+    tender |= {"lot_rules": {"max_lots_per_bidder": 2, "allocation": "best-combination"}}
     tender |= {"names_checked": ["consensus.reasons.A, Ltd.team", "bids.B.excluded"]}
     for path, value in {
         "tally/items/0/scale": 5,

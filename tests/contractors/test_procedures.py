@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidwright.contractor_bfpm import rank
-from tests.contractors.tenders import changed, faults, priced, rated, scored, values
+from bidwright.contractor_bfpm import rank, views
+from tests.contractors.tenders import changed, faults, found, priced, rated, scored, values
+from tests.support.views import terminal_text
 
 THREE = {"A": [(50, 30), (52, 31), (48, 35)], "B": [(45, 35), (47, 30), (46, 25)], "C": [(30, 10), (35, 20), (40, 15)]}
 
@@ -229,3 +230,19 @@ def test_a_price_in_another_unit_is_an_error_until_confirmed(others, changes):
     tender = lowest(A=512, **others) | changes
     assert list(faults(tender)) == ["bids[0].price"]
     assert rank(changed(tender, "bids/0/price_confirmed", True)).winner == "A"
+
+
+def test_the_quality_result_asks_about_quality_and_claims_no_rule_for_a_tie():
+    text = terminal_text(views.ranking(rank(sealed(changed(two_envelopes(), "tally/tie_break", "heaviest_item")))))
+    assert "How do the bids stand on quality?" in text
+    assert "A tie is settled" not in text
+
+
+def test_a_specialist_who_marks_all_alike_is_said_to_do_so_on_their_own_items():
+    tender = changed(panels(), "members/2/scores", {name: {"team": 20} for name in THREE})
+    assert found(rank(tender), "member_rates_alike")[0].message.endswith("the same points in all on team.")
+
+
+def test_a_marked_difference_on_one_item_gives_its_label():
+    tender = changed(scored({"A": [(20, 40), (60, 0)], "B": [(10, 10), (10, 10)]}), "tally/items/1/label", "The team")
+    assert "on The team, M1 gave 40 points and M2 none" in found(rank(tender), "members_disagree")[0].message

@@ -365,5 +365,6 @@ def test_a_text_that_may_name_a_rival_holds_its_debrief_until_it_is_cleared_on_t
     cleared = stack.post("/tender", data={"draft": shrink(draft_in(refused)), "do": button})
     assert "It has laid &lt;b&gt;cedar" in post(stack, "/tender", "document", draft_in(cleared), value="debrief").text
     assert "Please correct" not in post(stack, "/tender", "document", draft_in(cleared), value="debrief").text
-    again = post(stack, "/tender", "check-text", draft_in(cleared), value="consensus.reasons.Alder.team")
+    [path] = draft_in(cleared)["contractors"]["names_checked"]
+    again = post(stack, "/tender", "check-text", draft_in(cleared), value=path)
     assert "may name Cedar" in post(stack, "/tender", "document", draft_in(again), value="debrief").text

@@ -24,6 +24,7 @@ def test_the_page_drops_no_field_of_a_procedure(stack):
         "prices_sealed": True,
         "shortlist": 1,
         "shortlist_tie": "draw",
+        "lot_rules": {"max_lots_per_bidder": 2, "allocation": "best-combination"},
         "names_checked": ["bids.B.excluded"],
     }
     more = {

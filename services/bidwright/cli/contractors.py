@@ -174,7 +174,8 @@ def documents(
     if lot:
         rules = {"max_lots_per_bidder": max_lots, "allocation": allocation}
         with read_lots(files, reading, LotDocumentsRequest, **rules, lot=lot, bidder=bidder, only=kind) as request:
-            if not (request.max_lots_per_bidder and (allocation or len(files) == 1)):
+            is_rule_stated = allocation or len(files) == 1 or request.lots[0].lot_rules
+            if not (request.max_lots_per_bidder and is_rule_stated):
                 raise click.UsageError(
                     "Give --max-lots and --allocation as for the award. Without a cap, write up the lot alone."
                 )

@@ -15,6 +15,8 @@ def award_by(method: Method) -> Award:
     case = method.case
     if case.lot_award and method.binds:
         return case.lot_award
+    if case.tender.needs_other_lots and method.binds:
+        raise InvalidInput.at("lot_rules.max_lots_per_bidder", say("lot_taken_alone"))
     award = award_by_places(method)
     if not method.binds:
         binding = METHOD_NAMES[case.tender.award_method]
@@ -82,9 +84,9 @@ def _after_draw(case: Case, award: Award) -> Award:
     room, sure, drawn = case.tender.shortlist or 1, award.shortlisted or [], list(case.drawn)
     for bidder, path in case.drawn.items():
         if award.outcome not in ("tie", "lots-required"):
-            raise InvalidInput.at(path, say("no_lots_due", statement=award.statement))
+            raise InvalidInput.at(path, say("no_draw_due", statement=award.statement))
         if bidder not in award.tied:
-            raise InvalidInput.at(path, say("not_in_the_lots", tied=listed(award.tied)))
+            raise InvalidInput.at(path, say("not_in_the_draw.tied", tied=listed(award.tied)))
         if len(sure) + len(drawn) != room:
             raise InvalidInput.at(path, say("draw_miscounted", left=room - len(sure), marked=len(drawn)))
     losers = set(award.tied) - set(drawn)
@@ -98,7 +100,7 @@ def _after_draw(case: Case, award: Award) -> Award:
         drew_lots=award.tied,
         shortlisted=shortlisted,
         statement=say(
-            "shortlist.drawn" if shortlisted else "won_by_lots",
+            "shortlist.drawn" if shortlisted else "won_by_draw",
             names=listed(shortlisted or drawn, None),
             tied=listed(award.tied),
             method=METHOD_NAMES[award.method],

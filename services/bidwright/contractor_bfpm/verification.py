@@ -20,6 +20,7 @@ from bidwright.contractor_bfpm.tender.checks import tender_faults
 from bidwright.contractor_bfpm.tender.digests import digest
 from bidwright.contractor_bfpm.tender.faults import refuse
 from bidwright.contractor_bfpm.wording import say
+from bidwright.presentation.figures import counted
 from bidwright.schemas.base import Schema
 from bidwright.schemas.contractors import Debrief, LotsRequest, RankRequest, Summary, Tender, Verification
 from bidwright.schemas.contractors.award import MemberResult
@@ -98,9 +99,10 @@ def verify_lots(stored: dict[str, Any], lots: list[RankRequest]) -> Verification
         request = LotsRequest.model_validate((rules if isinstance(rules, dict) else {}) | {"lots": lots})
     cases = shared_out(request)
     if "lots" not in stored:
-        return _verified(
-            stored, next((each for each in cases if each.tender.title == headings[0].get("title")), cases[0])
-        )
+        case = next((each for each in cases if each.tender.title == headings[0].get("title")), cases[0])
+        outcome = _verified(stored, case)
+        outcome.notes = [] if outcome.verified else [say("among_lots", lots=counted(len(cases), "lot"))]
+        return outcome
     if len(headings) != len(cases):
         raise InvalidInput.at("result", say("differs.lots", stored=len(headings), given=len(cases)))
     fresh, release = lots_result(request, cases), _release_of(headings[0])
@@ -139,7 +141,8 @@ def _scores_unmoved(sealed: dict[str, Any], case: Case) -> Verification:
         found.append((("rules_digest",), say("differs.rules")))
     elif sealed["quality_digest"] != case.quality_digest:
         found.append((("quality_digest",), say("differs.quality")))
-    statement = evaluate(case, robustness=False).award.statement
+    is_lot = case.tender.needs_other_lots
+    statement = say("lot_taken_alone") if is_lot else evaluate(case, robustness=False).award.statement
     outcome = _outcome(found, _release_of(sealed), statement, case.identity.input_digest)
     return outcome.model_copy(update={"wording_checked": False, "quality_digest": case.quality_digest})
 
@@ -172,7 +175,9 @@ def _heading(stored: Any) -> dict[str, Any]:
 def _wrong_heading(heading: dict[str, Any], case: Case) -> Iterator[Difference]:
     """The first sign that the result is of another tender, or of a release that this one cannot stand in for."""
     release = heading.get("release", RELEASE)
-    if heading.get("rules_digest") != case.identity.rules_digest:
+    if heading.get("title") != case.tender.title:
+        yield ("title",), say("differs.title", stored=heading.get("title"), title=case.tender.title)
+    elif heading.get("rules_digest") != case.identity.rules_digest:
         yield ("rules_digest",), say("differs.rules")
     elif heading["input_digest"] not in (None, case.identity.input_digest):
         yield ("input_digest",), say("differs.tender")

@@ -7,6 +7,7 @@ from bidwright.contractor_bfpm.documents.debrief import agreed_reasons
 from bidwright.contractor_bfpm.documents.names import NameFinder
 from bidwright.contractor_bfpm.findings import scored_by_committee, unexplained
 from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.digests import digest
 from bidwright.contractor_bfpm.tender.faults import Fault
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import listed
@@ -38,10 +39,12 @@ def document_faults(case: Case, documents: DocumentsResponse, other_bidders: Ite
 
 
 def _names(case: Case, finder: NameFinder, texts: Iterable[Typed]) -> Iterator[Fault]:
+    """Each text that may name a party and is not cleared. A path that ends in a code clears only that wording."""
     checked = {path.strip().removeprefix("tender.") for path in case.tender.names_checked}
     for text, field, path in texts:
-        if checked.isdisjoint((field, path)) and (found := finder.mentions_in(text)):
-            yield field, say("names_another_party", name=listed(found.names), passage=found.passage, path=path)
+        as_worded = f"{path}#{digest([' '.join(text.split())])[:8]}"
+        if checked.isdisjoint((field, path, as_worded)) and (found := finder.mentions_in(text)):
+            yield field, say("names_another_party", name=listed(found.names), passage=found.passage, path=as_worded)
 
 
 def _quoted(case: Case, debrief: Debrief, bid: Bid) -> Iterator[Typed]:

@@ -6,7 +6,7 @@ from bidwright.contractor_bfpm.methods.bfpm.panel import weights_of
 from bidwright.contractor_bfpm.tender.rules import passes_on_points, traits_of
 from bidwright.presentation.figures import counted, in_full, listed, share
 from bidwright.schemas.contractors import CRITERIA, AwardMethod, Item, Rules, TallyRules
-from bidwright.schemas.contractors.award import LotRules
+from bidwright.schemas.contractors.rules import LotRules
 from bidwright.schemas.contractors.terms import SETTINGS, TIE_OPTIONS
 
 _VALUED = "Each bid's offers on duration, cost and quality are valued"
@@ -24,7 +24,7 @@ _WHO_WINS: dict[AwardMethod, str] = {
 
 
 def rules_in_words(rules: Rules, lots: LotRules | None = None) -> list[str]:
-    tally, method = rules.tally or TallyRules(), _WHO_WINS[rules.award_method]
+    tally, method, lots = rules.tally or TallyRules(), _WHO_WINS[rules.award_method], lots or rules.lot_rules
     return [
         *(_shortlist(rules, method) if rules.shortlist else [method]),
         *(_points(tally, rules) if passes_on_points(rules) else _weights(rules)),

@@ -13,8 +13,9 @@ from bidwright.contractor_bfpm.tender.faults import refuse, within
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import counted, listed
 from bidwright.schemas.contractors import METHOD_NAMES, Award, LotsRequest, LotsResponse
-from bidwright.schemas.contractors.award import LotRules, Outcome, PassedOver
+from bidwright.schemas.contractors.award import Outcome, PassedOver
 from bidwright.schemas.contractors.lots import Lot
+from bidwright.schemas.contractors.rules import LotRules
 from bidwright.schemas.contractors.terms import LOWEST_WINS
 from bidwright.schemas.errors import InvalidInput
 
@@ -22,7 +23,7 @@ from bidwright.schemas.errors import InvalidInput
 def shared_out(request: LotsRequest) -> list[Case]:
     """The checked case of each lot, with its award."""
     refuse(lot_faults(request))
-    rules = LotRules(max_lots_per_bidder=request.max_lots_per_bidder, allocation=request.allocation)
+    rules = request.rules
     cases = [Case(lot, lot_rules=rules) for lot in request.lots]
     refuse((f"lots[{index}].{path}", fault) for index, case in enumerate(cases) for path, fault in tender_faults(case))
     alone = []

@@ -19,7 +19,11 @@ def lot_faults(request: LotsRequest) -> Iterator[Fault]:
         return
     yield from duplicates((f"{path}.title", lot.title) for path, lot in lots.items() if lot.title)
     currency = next((lot.currency for lot in request.lots if lot.currency), "")
+    is_published = any(lot.lot_rules for lot in request.lots)
     for path, lot in lots.items():
+        if is_published and lot.lot_rules != request.rules:
+            cap, allocation = request.max_lots_per_bidder or "none", request.allocation
+            yield f"{path}.lot_rules.max_lots_per_bidder", say("lots_differ.rules", cap=cap, allocation=allocation)
         if not lot.title:
             yield f"{path}.title", say("lot_needs_title")
         if lot.currency and as_read(lot.currency) != as_read(currency):

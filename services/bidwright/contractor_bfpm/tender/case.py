@@ -20,7 +20,8 @@ from bidwright.schemas.contractors import (
     TallyRules,
     Tender,
 )
-from bidwright.schemas.contractors.award import Identified, LotRules, Removal, SheetCount
+from bidwright.schemas.contractors.award import Identified, Removal, SheetCount
+from bidwright.schemas.contractors.rules import LotRules
 
 RELEASE = version("bidwright")
 # Raise it when a tender would give other figures or ranks. New wording, fields or findings do not count.

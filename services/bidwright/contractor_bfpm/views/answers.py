@@ -25,11 +25,11 @@ def in_brief(result: AnyResult) -> Decision:
     verdict = advice.verdict if advice else None
     doubts = doubts_of(result)
     close = ", but it is close" if verdict == "too-close-to-call" and award.winner else ""
-    is_early = award.outcome == "prices-sealed" or award.shortlisted is not None
-    how_firm = advice.statement if advice else None if is_early else "How firm that is was not tested."
+    how_firm = advice.statement if advice else None if award.is_early else "How firm that is was not tested."
     is_settled = award.outcome in ("winner", "shortlist", "prices-sealed")
+    question = "Who should win?" if award.shortlisted is None else "Who should go on?"
     return Decision(
-        "Who should go on?" if is_early else "Who should win?",
+        "How do the bids stand on quality?" if award.outcome == "prices-sealed" else question,
         headline(award) + next(iter(doubts), close),
         list(dict.fromkeys([*outcome(award, result.sheets), *doubts.values(), how_firm])),
         "doubt" if doubts or close or not is_settled else "good" if verdict == "clear" else "plain",
@@ -80,7 +80,7 @@ def tally(result: TallyResponse) -> View:
         *firmness.sections(result),
         basis(
             f"The bids, the published rules and {counts}, counted in exact arithmetic.",
-            None if result.award.shortlisted else f"A tie is settled by {SETTINGS['tie_break'][rules.tie_break]}.",
+            None if result.award.is_early else f"A tie is settled by {SETTINGS['tie_break'][rules.tie_break]}.",
             *(f"A {unit} is valued at {amount(value)} {money}." for unit, value in values.items() if value),
             identity(result),
         ),

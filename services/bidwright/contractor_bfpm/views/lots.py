@@ -31,8 +31,8 @@ def lots(result: LotsResponse) -> View:
         Section("The lots", [Table(["Lot", "Winner", "Its rank", in_unit("Price", result.currency)], rows, names=2)]),
         *map(_lot, result.lots),
         basis(
-            "Each lot's own bids, rules and sheets, and the cap on each bidder. Write up a lot together with the "
-            "others: taken alone, it knows nothing of the cap.",
+            "Each lot's own bids, rules and sheets, and the cap on each bidder. A lot's digest covers the cap only if "
+            "its lot_rules state it. Write up each lot together with the others.",
             *(Section(lot.title, [identity(lot.result)]) for lot in result.lots),
         ),
     ]

@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from bidwright.schemas.base import Finding, Schema, optional
-from bidwright.schemas.contractors.terms import MAX_LOTS, Allocation, AwardMethod, Criterion
+from bidwright.schemas.contractors.rules import LotRules
+from bidwright.schemas.contractors.terms import AwardMethod, Criterion
 
 FindingCode = Literal[
     "abnormally_low_price",
@@ -140,17 +141,6 @@ class PlacedBid(Schema):
     barred: list[str] = Field(description="Each published rule that keeps it from winning.")
 
 
-class LotRules(Schema):
-    """How the lots of one procurement are shared out among the bidders."""
-
-    max_lots_per_bidder: int | None = optional("The most lots that one bidder may win.", ge=1, le=MAX_LOTS)
-    allocation: Allocation = Field(
-        "in-order",
-        description="`in-order` gives each lot, as listed, to its best bid that is under the cap. `best-combination` "
-        "awards as many lots as can be, with the best sum of the values that the method ranks by.",
-    )
-
-
 class PassedOver(Schema):
     """A bid that would have had a lot, but for the cap on each bidder."""
 
@@ -173,6 +163,11 @@ class Award(Schema):
     statement: str = Field(description="The outcome in one sentence.")
     why: str | None = optional("What the winner had for it and against it, beside the next bid and the cheapest.")
     standings: list[PlacedBid] = Field(description="Every evaluated bid, best first.")
+
+    @property
+    def is_early(self) -> bool:
+        """Whether this is a stage before the award: a shortlist, or the quality result while prices are sealed."""
+        return self.outcome == "prices-sealed" or self.shortlisted is not None
 
     @property
     def chosen(self) -> list[str]:

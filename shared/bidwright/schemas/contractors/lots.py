@@ -1,13 +1,14 @@
 """A procurement divided into lots, each a tender of its own, with a cap on how many one bidder may win."""
 
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from bidwright.schemas.base import Name, Schema, optional
-from bidwright.schemas.contractors.award import LotRules, PassedOver
+from bidwright.schemas.contractors.award import PassedOver
 from bidwright.schemas.contractors.documents import DocumentKind
 from bidwright.schemas.contractors.ranking import AnyResult
+from bidwright.schemas.contractors.rules import LotRules
 from bidwright.schemas.contractors.tender import RankRequest
 from bidwright.schemas.contractors.terms import MAX_LOTS
 
@@ -26,13 +27,25 @@ LOTS_EXAMPLE: dict[str, Any] = {
 
 
 class LotsRequest(LotRules):
-    """The lots, and the published rules by which they are shared out."""
+    """The lots, and the rules by which they are shared out. Those may be left to each lot's `lot_rules`."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [LOTS_EXAMPLE]})
 
     lots: list[RankRequest] = Field(
         min_length=1, max_length=MAX_LOTS, description="In the published order. Each needs a `title` of its own."
     )
+
+    @model_validator(mode="after")
+    def _take_published_rules(self) -> Self:
+        published = next((lot.lot_rules for lot in self.lots if lot.lot_rules), None)
+        for name, value in published or ():
+            if name not in self.model_fields_set:
+                setattr(self, name, value)
+        return self
+
+    @property
+    def rules(self) -> LotRules:
+        return LotRules(max_lots_per_bidder=self.max_lots_per_bidder, allocation=self.allocation)
 
 
 class LotDocumentsRequest(LotsRequest):

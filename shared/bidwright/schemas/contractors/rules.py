@@ -5,7 +5,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bidwright.schemas.base import Name, Schema, optional
-from bidwright.schemas.contractors.terms import MAX_BIDS, MAX_FACTORS, MAX_ITEMS, AwardMethod, Criterion, FormulaRule
+from bidwright.schemas.contractors.terms import (
+    MAX_BIDS,
+    MAX_FACTORS,
+    MAX_ITEMS,
+    MAX_LOTS,
+    Allocation,
+    AwardMethod,
+    Criterion,
+    FormulaRule,
+)
 
 Money = Annotated[float, Field(ge=0.01, le=1e18)]
 Time = Annotated[float, Field(ge=0.01, le=100_000)]
@@ -168,6 +177,17 @@ class TallyRules(Schema):
         return next((item for item in self.items if item.formula and item.kind == kind), None)
 
 
+class LotRules(Schema):
+    """How the lots of one procurement are shared out among the bidders."""
+
+    max_lots_per_bidder: int | None = optional("The most lots that one bidder may win.", ge=1, le=MAX_LOTS)
+    allocation: Allocation = Field(
+        "in-order",
+        description="`in-order` gives each lot, as listed, to its best bid that is under the cap. `best-combination` "
+        "awards as many lots as can be, with the best sum of the values that the method ranks by.",
+    )
+
+
 class Rules(Schema):
     """The part of a tender that the rules digest covers."""
 
@@ -192,6 +212,7 @@ class Rules(Schema):
     shortlist_tie: Literal["all_go_on", "draw"] = Field(
         "all_go_on", description="For bids that still tie at the cut of a shortlist after any `tie_break`."
     )
+    lot_rules: LotRules | None = optional("For one of several lots: the cap on each bidder. State it on every lot.")
     max_price: Money | None = optional("A dearer bid cannot win.")
     max_months: Time | None = optional("A slower bid cannot win.")
     max_days: Time | None = optional("A slower bid cannot win.")

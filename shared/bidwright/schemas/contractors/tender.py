@@ -123,25 +123,26 @@ class Tender(Rules):
     """A tender at any stage, even before it has bids."""
 
     title: Name | None = optional("The name of the project.")
-    estimate: Money | None = optional("The owner's own cost estimate. Used only to flag abnormally low prices.")
+    estimate: Money | None = optional("The owner's own cost estimate. Prices far from it get a finding.")
     bids: list[Bid] = Field(default_factory=list, max_length=MAX_BIDS, description="The bids, in any order.")
     members: list[Member] = Field(default_factory=list, max_length=MAX_MEMBERS, description="The committee.")
     consensus: Consensus | None = optional("The committee's agreed scores and reasons.")
     reference_bidder: Name | None = optional("The bidder against whom `differences` are voted.")
     evaluation_round: int = Field(
-        1, ge=1, le=LAST_ROUND, description="For a tally. A tie in round 3 goes straight to lots."
+        1, ge=1, le=LAST_ROUND, description="For a tally. A tie in round 3 goes straight to a draw."
     )
     tie_evaluated_again: bool = Field(
         False, description="For a tally: these sheets are the second try at a tie. Mark the bids that `tied`."
     )
-    lots_won_by: Name | None = optional("After a tie for first place: the bidder who won the drawing of lots.")
+    lots_won_by: Name | None = optional("After a tie for first place: the bidder who won the draw.")
     prices_sealed: bool = Field(
         False, description="The prices are not open yet. Gives the quality result and its digest, and no winner."
     )
     names_checked: list[Annotated[str, Field(min_length=1, max_length=1000)]] = Field(
         default_factory=list,
         max_length=2000,
-        description="The paths of typed texts that seem to name another party, and that you have read and cleared.",
+        description="Typed texts that seem to name another party, and that you have read and cleared. Give each path "
+        "as the refusal does: its ending, from #, makes it lapse when the text changes.",
     )
     unmatched_files: list[Name] = Field(
         default_factory=list,
@@ -163,6 +164,11 @@ class Tender(Rules):
     def is_early(self) -> bool:
         """Whether this is a stage before the award: a shortlist, or the quality result while prices are sealed."""
         return bool(self.shortlist or self.prices_sealed)
+
+    @property
+    def needs_other_lots(self) -> bool:
+        """Whether this is a lot whose winner depends on who wins the others."""
+        return bool(self.lot_rules and self.lot_rules.max_lots_per_bidder) and not self.is_early
 
 
 RANK_EXAMPLE: dict[str, Any] = {

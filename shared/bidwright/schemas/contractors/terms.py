@@ -9,7 +9,7 @@ MAX_FACTORS = 40  # for each criterion
 MAX_ITEMS = 40  # on a point sheet
 MAX_LOTS = 100
 MAX_BIDS_ON_LOTS = 2000  # on all lots together
-LAST_ROUND = 3  # of evaluation. A tie in it goes straight to lots
+LAST_ROUND = 3  # of evaluation. A tie in it goes straight to a draw
 
 OVERALL = "overall"  # the key of a reason that concerns a whole bid
 CLEAR_SHARE = 0.95  # of the resamples, in which a clear winner comes first
@@ -63,6 +63,7 @@ SETTINGS: dict[str, Mapping[Any, str]] = {
     "tie_break": {"lots": "a draw", "evaluate_again": "a second evaluation, and then by a draw"}
     | {option: f"{words}, and then by a draw" for option, words in TIE_OPTIONS.items()},
     "shortlist_tie": {"all_go_on": "all go on", "draw": "a draw"},
+    "allocation": {"in-order": "in the published order", "best-combination": "by the best combination"},
     "rule": {
         "lowest_over_own": "the lowest offer divided by its own",
         "from_lowest": "by the share above the lowest offer",

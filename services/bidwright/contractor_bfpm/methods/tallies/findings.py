@@ -107,7 +107,8 @@ def _members(case: Case, own: Grid) -> Iterator[TenderFinding]:
     for member, sheet in zip(case.scorers, own.units, strict=True):
         columns = [column for column, item in enumerate(items) if not member.items or item.id in member.items]
         if len(case.bids) > 1 and len(set(sheet[:, columns].sum(axis=-1).tolist())) == 1:
-            yield finding(say("member_rates_alike.points", member=member.id), member.id)
+            key = "member_rates_alike.items" if member.items else "member_rates_alike.points"
+            yield finding(say(key, member=member.id, items=listed([items[each].name for each in columns])), member.id)
     for panel in case.panels:
         if len(panel.members) == 1 < len(names):
             name, scored = names[panel.members[0]], listed([items[column].name for column in panel.items])
@@ -165,7 +166,7 @@ def _split_on_item(case: Case, own: Grid, row: int) -> Worded | None:
     for item, given in zip(case.tally_rules.judged, own.units[:, row].T.tolist(), strict=True):
         if not min(given) and max(given) >= HIGH_ON_ITEM * exact(item.points) * own.per_point:
             high, low = (case.scorers[given.index(points)].id for points in (max(given), 0))
-            return say("split.item", item=item.id, high=high, low=low, points=in_full(max(given) / own.per_point))
+            return say("split.item", item=item.name, high=high, low=low, points=in_full(max(given) / own.per_point))
     return None
 
 

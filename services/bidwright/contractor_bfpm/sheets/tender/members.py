@@ -114,7 +114,7 @@ class MemberSheets:
                 belongs = "entry_misplaced.own" if member == _AGREED else "entry_misplaced.agreed"
                 subjects.fault(min(rows.values()), say(belongs, kind=kind))
             elif member is not None:
-                self._enter(member, kind, rows, offers, importance)
+                self._enter(member, kind, rows, offers, importance, is_filled=is_filled)
                 authors += [CONSENSUS if member == _AGREED else self.members[member]["id"]] if is_filled else []
         return authors
 
@@ -179,7 +179,14 @@ class MemberSheets:
         return index
 
     def _enter(
-        self, member: int, kind: EntryKind, rows: dict[str, int], offers: dict[str, Column], importance: Column | None
+        self,
+        member: int,
+        kind: EntryKind,
+        rows: dict[str, int],
+        offers: dict[str, Column],
+        importance: Column | None,
+        *,
+        is_filled: bool,
     ) -> None:
         subjects, field = list(rows), ENTRY_FIELDS[kind]
         owner = "consensus" if member == _AGREED else f"members[{member}]"
@@ -197,7 +204,7 @@ class MemberSheets:
                     _merge(sheet, [bidder], values, column)
                 else:
                     _merge(sheet.setdefault(bidder, {}), subjects, values, column)
-            elif path in self.places.keyed:
+            elif path in self.places.keyed and not is_filled:
                 continue  # a blank copy, such as the one left in the secretary's workbook
             self.places.keyed[path], self.places.single[path] = locate, column.place()
             self.places.single[f"{owner}.{field}"] = column.sheet.place()
