@@ -25,7 +25,7 @@ def award_by(method: Method) -> Award:
 
 
 def award_by_places(method: Method) -> Award:
-    """The award that the places give by themselves."""
+    """The award by the ranks alone, before any draw or cap on lots."""
     case, name, rows = method.case, METHOD_NAMES[method.name], _standings(method)
     room = case.tender.shortlist or 1
     ahead = {row.bidder: row.rank for row in rows if row.rank <= room and not row.barred}

@@ -69,7 +69,7 @@ def _competition(case: Case, award: Award) -> Iterator[TenderFinding]:
         yield finding(say("single_bid", bidder=case.bidders[0]), case.bidders[0])
     elif len(contenders) == 1 and not case.tender.tie_evaluated_again:
         yield finding(say("all_rivals_excluded", bidder=contenders[0]), contenders[0])
-    price = next((row.price for row in award.standings if row.bidder == award.winner), None)
+    price = award.winning_bid.price if award.winning_bid else None
     if price and estimate and round(price / estimate, 12) > WELL_OVER_ESTIMATE:
         figures = {"price": in_full(price), "share": share(price / estimate - 1, 1), "estimate": in_full(estimate)}
         yield finding(say("winner_over_estimate", bidder=award.winner, **figures), award.winner)
@@ -94,11 +94,8 @@ def _price_counts(case: Case) -> bool:
 
 def _committee(case: Case) -> Iterator[TenderFinding]:
     """A committee without a quorum or, in Taiwan, one that is too small or has too few experts."""
-    members, seats, in_taiwan = (
-        case.judges or case.members,
-        len(case.tender.members),
-        case.tender.jurisdiction == "taiwan",
-    )
+    members, seats = case.judges or case.members, len(case.tender.members)
+    in_taiwan = case.tender.jurisdiction == "taiwan"
     size, experts = len(members), sum(bool(member.expert) for member in members)
     if 2 * size < seats:
         yield finding(say("no_quorum.taiwan" if in_taiwan else "no_quorum", size=size, seats=seats))
@@ -151,12 +148,8 @@ def _overturning(method: Method, award: Award) -> Iterator[TenderFinding]:
 
 def _reversals(method: Method, award: Award) -> Iterator[TenderFinding]:
     """Each losing bid without which the winner would not have won."""
-    if (
-        not (method.depends_on_rivals and award.winner)
-        or award.drew_lots
-        or award.passed_over
-        or len(method.case.bids) < 3
-    ):
+    won_outright = award.winner and not (award.drew_lots or award.passed_over)
+    if not (won_outright and method.depends_on_rivals) or len(method.case.bids) < 3:
         return
     cause = say("reversal_cause.ranks" if method.name == "rank_sum" else "reversal_cause.points")
     for recount in rerankings(method.case, method.without_each_bidder()):

@@ -17,12 +17,11 @@ class Difference(NamedTuple):
 
 
 def why_it_won(case: Case, result: AnyResult) -> str | None:
-    """None without a winner, and where a tie was settled, which the award's statement explains."""
+    """Compare the winner with the next bid and the cheapest. None if nobody won, or if the win settled a tie."""
     award = result.award
-    if not award.winner or award.drew_lots:
+    winner, out = award.winning_bid, award.why_passed_over
+    if not winner or award.drew_lots:
         return None
-    out = {each.bidder for each in award.passed_over or ()}
-    winner = next(row for row in award.standings if row.bidder == award.winner)
     rivals = [row for row in award.standings if not (row is winner or row.barred or row.bidder in out)]
     if not rivals:
         return say("why.alone", winner=winner.bidder)
@@ -36,6 +35,7 @@ def why_it_won(case: Case, result: AnyResult) -> str | None:
 
 
 def _against(case: Case, result: AnyResult, winner: str, rival: str, key: str) -> str | None:
+    """One sentence on where the winner was worse than a rival, and where better. None if it was nowhere better."""
     bids = [case.bids[case.bidders.index(name)] for name in (winner, rival)]
     if result.award.method == "lowest_bid":
         differences = [_price(*bids)]
@@ -49,7 +49,7 @@ def _against(case: Case, result: AnyResult, winner: str, rival: str, key: str) -
 
 
 def _lower(what: str, ours: float | None, theirs: float | None, *, counts: bool = True, **values: str) -> Difference:
-    """A figure that is better the lower it is. One that the rules do not count is never given as a reason to win."""
+    """Compare two figures of which the lower is better. Unless it `counts`, a figure is said only if it is worse."""
     if ours is None or theirs is None or ours == theirs or (ours < theirs and not counts):
         return Difference(0, "")
     one, other = told_apart(ours, theirs)

@@ -47,11 +47,9 @@ def tally(request: TallyRequest) -> TallyResponse:
 
 def documents(request: DocumentsRequest) -> DocumentsResponse:
     """The data for the confidential full record, the summary with members coded, and one bidder's debrief."""
-    try:
-        return write_up(request.tender, request.bidder, request.only)
-    except InvalidInput as error:
-        faults = [each if each.field == "bidder" else each.moved_to(f"tender.{each.field}") for each in error.errors]
-        raise InvalidInput.of(faults) from None
+    wanted = _wanted(request.tender, request.bidder, request.only)
+    with within("tender"):
+        return documents_of(checked(request.tender), request.bidder, wanted)
 
 
 def write_up(tender: RankRequest, bidder: str | None = None, only: DocumentKind | None = None) -> DocumentsResponse:
@@ -72,10 +70,9 @@ def lot_documents(request: LotDocumentsRequest) -> DocumentsResponse:
         raise InvalidInput.at("lot", unknown_name(request.lot, titles, "lot"))
     index = titles.index(request.lot)
     wanted = _wanted(request.lots[index], request.bidder, request.only)
+    all_bidders = {bid.bidder for lot in request.lots for bid in lot.bids}
     with within(f"lots[{index}]"):
-        return documents_of(
-            cases[index], request.bidder, wanted, {bid.bidder for lot in request.lots for bid in lot.bids}
-        )
+        return documents_of(cases[index], request.bidder, wanted, all_bidders)
 
 
 def _wanted(tender: RankRequest, bidder: str | None, only: DocumentKind | None) -> set[str]:
@@ -91,14 +88,17 @@ def _wanted(tender: RankRequest, bidder: str | None, only: DocumentKind | None) 
 def documents_of(
     case: Case, bidder: str | None, wanted: Collection[str], other_bidders: Collection[str] = ()
 ) -> DocumentsResponse:
-    """The wanted documents of a checked tender, if they may go out. `other_bidders` are those for other lots."""
+    """Write the documents, and refuse if any names another party or lacks what the law asks for.
+
+    `other_bidders` bid for other lots. A debrief must not name them either.
+    """
     drafts = drafts_of(case, bidder, wanted)
     refuse(document_faults(case, drafts, other_bidders))
     return drafts
 
 
 def drafts_of(case: Case, bidder: str | None, wanted: Collection[str]) -> DocumentsResponse:
-    """The same documents, whether or not they may go out."""
+    """Write the documents without checking whether they may go out."""
     result = evaluate(case, robustness="record" in wanted)
     return DocumentsResponse(
         record=full_record(case, result) if "record" in wanted else None,

@@ -41,21 +41,13 @@ _TYPED, _BLANK = ("explanation", "winner_explanation", "handling"), "[withheld]"
 # The first release did not name itself, and wrote none of these fields.
 _FIRST_RELEASE = "0.1.0"
 _LATER_FIELDS = {
-    "release",
-    "absent",
-    "sheets",
-    "consensus",
-    "scale_to_best",
-    "months",
-    "days",
-    "resolutions",
-    "computed",
+    *("release", "absent", "sheets", "consensus", "scale_to_best", "months", "days", "resolutions", "computed"),
 }
 # Neither it nor release 0.2.0 wrote these.
 _FIELDS_SINCE_0_3 = {"quality_digest", "overall_ranking", "absent_members"}
 # Faults that earlier releases let pass. They do not keep a tender from being worked out.
-_FAULTS_SINCE_SECOND_RELEASE = {"not_a_bid", "unit_mistake"}
-_LATER_FAULTS = {"member_sheet_missing", "second_try", *_FAULTS_SINCE_SECOND_RELEASE}
+_FAULTS_SINCE_0_3 = {"not_a_bid", "unit_mistake"}
+_LATER_FAULTS = {"member_sheet_missing", "second_try", *_FAULTS_SINCE_0_3}
 
 Path = tuple[str | int, ...]
 Difference = tuple[Path, str]
@@ -75,7 +67,7 @@ def verify(stored: Any, tender: RankRequest) -> Verification:
     """Whether the tender gives the JSON that was stored from a ranking, a tally or a document."""
     heading = _heading(stored)
     case = Case(tender, only_tally="binding" in stored)
-    let_pass = {_FIRST_RELEASE: _LATER_FAULTS, RELEASE: set()}.get(_release_of(heading), _FAULTS_SINCE_SECOND_RELEASE)
+    let_pass = {_FIRST_RELEASE: _LATER_FAULTS, RELEASE: set()}.get(_release_of(heading), _FAULTS_SINCE_0_3)
     faults = list(tender_faults(case))
     refuse(fault for fault in faults if fault[1].code not in let_pass)
     notes = [f"{path}: {say('refused_today', fault=fault)}" for path, fault in faults]
@@ -188,7 +180,7 @@ def _wrong_heading(heading: dict[str, Any], case: Case) -> Iterator[Difference]:
 
 
 def _numbers(release: Any) -> list[int]:
-    """A release's first two numbers. The third marks a mere correction, which words nothing otherwise."""
+    """A release's first two numbers. Releases that differ only in the third write the same words."""
     return [int(number) for number in re.findall(r"\d{1,9}", str(release))[:2]]
 
 
@@ -271,14 +263,13 @@ def _is_blanked(stored: Any, typed: str | None) -> bool:
     """Whether the stored text is the typed one, but for names that were taken out of it."""
     if not (isinstance(stored, str) and typed):
         return False
-    pattern = "".join(f"(?>.+?{re.escape(piece)})" for piece in stored.split(_BLANK)[1:-1])
-    first, blank, _ = stored.partition(_BLANK)
-    last = f".+{re.escape(stored.rpartition(_BLANK)[2])}" if blank else ""
-    return bool(re.fullmatch(re.escape(first) + pattern + last, normalize("NFC", visible(typed)), re.DOTALL))
+    first, *rest = map(re.escape, stored.split(_BLANK))
+    pattern = first + "".join(f"(?>.+?{piece})" for piece in rest[:-1]) + (f".+{rest[-1]}" if rest else "")
+    return bool(re.fullmatch(pattern, normalize("NFC", visible(typed)), re.DOTALL))
 
 
 def _as_kept_back(stored: Any, parts: list[DebriefPart]) -> list[DebriefPart]:
-    """The parts without the points that the stored debrief lacks. Up to 0.2.0, a small committee's were kept back."""
+    """The parts as releases up to 0.2.0 wrote them, which left out a small committee's points even in the UK."""
     listed = stored if isinstance(stored, list) else []
     shown = [each.get("name") for each in listed if isinstance(each, dict) and each.get("own") is not None]
     bare = (each if each.name in shown else each.model_copy(update={"own": None, "winner": None}) for each in parts)

@@ -15,8 +15,8 @@ from bidwright.schemas.contractors import Bid, Debrief, DocumentsResponse
 
 _EMAIL = re.compile(r"(?<![^\s@])[^\s@]+@[^\s@]+")
 
-# A typed text, with its field in the request, and its path in `names_checked`. That one names a bid, so that it
-# stays true when the bids are sorted.
+# A typed text, its field in the request, and its path for `names_checked`. The path gives a bid by its name, not its
+# index, so that it stays true when the bids are sorted.
 Typed = tuple[str, str, str]
 
 

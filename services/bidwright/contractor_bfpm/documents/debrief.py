@@ -50,7 +50,7 @@ class Agreed(NamedTuple):
 def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
     """Tell one bidder its result, the winner's, and why. At a stage before the award, tell it only its own."""
     award, rows = result.award, {row.bidder: row for row in result.award.standings}
-    own, winner, counted = rows.get(bidder), rows.get(award.winner or ""), binding(result)
+    own, winner, counted = rows.get(bidder), award.winning_bid, binding(result)
     bid = next(bid for bid in case.tender.bids if bid.bidder == bidder)
 
     # Reasons on the winner can hold its trade secrets, so they go out only under a law that the tender names. The UK
@@ -119,8 +119,8 @@ def _outcome(
     """What became of a bid that could win, and why."""
     award, method = result.award, METHOD_NAMES[result.award.method]
     prize, statement = "this lot" if case.lot_rules else "first place", f"Your bid has rank {own.rank} by {method}"
-    if whys := [each.why for each in award.passed_over or () if each.bidder == own.bidder]:
-        return f"{statement}, but was passed over", whys
+    if why := award.why_passed_over.get(own.bidder):
+        return f"{statement}, but was passed over", [why]
     if own.bidder in (award.drew_lots or ()):
         statement = f"Your bid tied for {prize} by {method}" + (", and won" if own is winner else "")
         return statement, [f"A draw settled the tie, and your bid {'won' if own is winner else 'lost'} it."]
@@ -139,7 +139,7 @@ def _outcome(
 
 def _on_the_cap(award: Award, bidder: str, winner: PlacedBid | None) -> Iterator[str]:
     """Tell the other bidders why the winner of a lot does not have rank 1."""
-    if winner and winner.rank > 1 and all(each.bidder != bidder for each in award.passed_over or ()):
+    if winner and winner.rank > 1 and bidder not in award.why_passed_over:
         yield "Each bid that ranked above the winner's was passed over, under the published cap on lots for one bidder."
 
 
@@ -150,7 +150,7 @@ def _ranking(award: Award, bidder: str) -> list[OverallPlace]:
         OverallPlace(rank=row.rank, bidder=row.bidder if row.bidder in named else None, barred=bool(row.barred))
         for row in award.standings
     ]
-    return sorted(places, key=lambda place: (place.rank, place.bidder is None))  # the order of names tells of them
+    return sorted(places, key=lambda place: (place.rank, place.bidder is None))  # else the order would hint at names
 
 
 def _parts(case: Case, result: AnyResult, bidder: str, rival: str | None, agreed: Agreed) -> list[DebriefPart]:

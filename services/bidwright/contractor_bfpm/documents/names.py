@@ -46,7 +46,7 @@ class Mentions(NamedTuple):
 
 
 class NameFinder:
-    """Looks for the `secret` names, and for each telling word of one. Part of a `public` name is passed over."""
+    """Finds the `secret` names, or any distinctive word of one, unless the match lies inside a `public` name."""
 
     def __init__(self, secret: Iterable[str], public: Iterable[str] = ()) -> None:
         self._secret = [(name, pattern) for name in secret for pattern in _patterns(name)]
@@ -140,7 +140,7 @@ def _with_endings(word: str) -> str:
 
 
 def _unspaced(word: str) -> Iterator[str]:
-    """The word anywhere, with or without its common parts. Of a Chinese name, the given name or a titled surname."""
+    """Patterns for a script without spaces: the name, its telling parts, a given name, or a surname and title."""
     yield word
     for part in _COMMON_CHINESE.sub(" ", word).split():
         if len(part) > 1:

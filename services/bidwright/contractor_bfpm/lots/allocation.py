@@ -38,7 +38,7 @@ def in_order(lots: Sequence[Sequence[Offer]], cap: int, draws: Sequence[Collecti
     won, may_win, shares = Counter[str](), Counter[str | None](), []
     for offers, drawn in zip(lots, draws, strict=True):
         free = [offer for offer in offers if won[offer.bidder] < cap]
-        # A bidder that open draws could bring to the cap may yet have to leave this lot to the next.
+        # A bidder is not sure to be under the cap while a draw that it could win is still to be made.
         sure = [offer for offer in free if won[offer.bidder] + may_win[offer.bidder] < cap]
         last = min((offer.rank for offer in sure), default=math.inf)
         best = [offer for offer in free if offer.rank <= last]
@@ -69,14 +69,16 @@ def best_combination(lots: Sequence[Sequence[Offer]], cap: int, draws: Sequence[
 
 
 def _after_draw(candidates: list[str | None], drawn: Collection[str]) -> Share:
+    """The share of a lot, with the winner of its draw if there are several candidates and just one won it."""
     winners = [name for name in candidates if name in drawn]
     return Share(candidates, winners[0] if len(winners) == 1 < len(candidates) else None)
 
 
 class _BestCombinations:
-    """The best ways to share out the lots, as an assignment of lots to seats.
+    """Finds the best ways to share out the lots, by solving an assignment of lots to seats.
 
-    A bidder has a seat for each lot that it may win, and nobody has one for each lot that no combination can award.
+    A bidder has as many seats as the lots that it may win. If some lots must go unawarded, there are that many empty
+    seats, marked None.
     """
 
     def __init__(self, lots: Sequence[Sequence[Offer]], cap: int) -> None:
@@ -93,7 +95,7 @@ class _BestCombinations:
         self.least = math.fsum(self.merits[_assignment(self.merits)]) - slack
 
     def candidates(self, lot: int) -> list[str | None]:
-        """All who get the lot in some best combination. Each is found by forbidding those found before."""
+        """All who get the lot in some best combination: solve, forbid that winner, and repeat until the sum falls."""
         merits, found = self.merits.copy(), []
         while True:
             try:

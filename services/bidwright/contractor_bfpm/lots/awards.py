@@ -21,7 +21,7 @@ from bidwright.schemas.errors import InvalidInput
 
 
 def shared_out(request: LotsRequest) -> list[Case]:
-    """The checked case of each lot, with its award."""
+    """Check the lots, rank each by itself, and share them out under the cap. Each case gets its `lot_award`."""
     refuse(lot_faults(request))
     rules = request.rules
     cases = [Case(lot, lot_rules=rules) for lot in request.lots]
@@ -31,9 +31,8 @@ def shared_out(request: LotsRequest) -> list[Case]:
         with within(f"lots[{index}]"):
             alone.append(award_by_places(binding_method(case)))
     allocate = in_order if rules.allocation == "in-order" else best_combination
-    shares = allocate(
-        [_offers(own) for own in alone], rules.max_lots_per_bidder or len(cases), [c.drawn for c in cases]
-    )
+    cap = rules.max_lots_per_bidder or len(cases)
+    shares = allocate([_offers(own) for own in alone], cap, [case.drawn for case in cases])
     winners = {str(lot.title): share.winner for lot, share in zip(request.lots, shares, strict=True)}
     for index, (case, own, share) in enumerate(zip(cases, alone, shares, strict=True)):
         with within(f"lots[{index}]"):
@@ -45,7 +44,7 @@ def shared_out(request: LotsRequest) -> list[Case]:
 def lots_result(request: LotsRequest, cases: Sequence[Case]) -> LotsResponse:
     """The answer for lots that have been shared out."""
     results = [evaluate(case, robustness=case.tender.robustness) for case in cases]
-    prices = [row.price for result in results for row in result.award.standings if row.bidder == result.winner]
+    prices = [won.price for result in results if (won := result.award.winning_bid)]
     cap = request.max_lots_per_bidder
     return LotsResponse(
         max_lots_per_bidder=cap,
@@ -73,7 +72,7 @@ def _offers(award: Award) -> list[Offer]:
 
 
 def _check_draw(case: Case, alone: Award, share: Share) -> None:
-    """A draw is entered only for a bid that could have won one: among the lots, or on its own lot."""
+    """Refuse a draw with several winners, or whose winner tied neither for this lot nor for its first place."""
     if len(case.drawn) > 1:
         raise InvalidInput.at([*case.drawn.values()][1], say("draw_miscounted", left=1, marked=len(case.drawn)))
     for bidder, path in case.drawn.items():
@@ -82,10 +81,9 @@ def _check_draw(case: Case, alone: Award, share: Share) -> None:
 
 
 def _award(alone: Award, share: Share, rules: LotRules, winners: dict[str, str | None]) -> Award:
-    """The lot's award, from the one that it would have had as a tender by itself."""
-    if alone.outcome in ("no-eligible-bid", "evaluate-again") or (
-        alone.winner and share.candidates == [alone.winner] and not share.waits
-    ):
+    """The lot's award under the cap. `alone` is its award without one, and `winners` has each lot's winner."""
+    is_unchanged = alone.winner and share.candidates == [alone.winner] and not share.waits
+    if is_unchanged or alone.outcome in ("no-eligible-bid", "evaluate-again"):
         return alone
     names = [name for name in share.candidates if name]
     is_own_tie = share.candidates == alone.tied and not share.waits  # the cap plays no part in it
@@ -113,17 +111,16 @@ def _award(alone: Award, share: Share, rules: LotRules, winners: dict[str, str |
 
 
 def _passed_over(alone: Award, share: Share, rules: LotRules, winners: dict[str, str | None]) -> Iterator[PassedOver]:
-    """The bids that lost a draw for the lot, and those that rank as high as one that can get it but cannot."""
+    """The bids that lost a draw for the lot, and those that ranked high enough for it but are at the cap."""
     offers, cap = _offers(alone), rules.max_lots_per_bidder or 0
     ranks: dict[str | None, int] = {offer.bidder: offer.rank for offer in offers}
-    lowest = max(
-        ranks.get(name, len(alone.standings)) for name in ([share.winner] if share.winner else share.candidates)
-    )
+    takers = [share.winner] if share.winner else share.candidates
+    high_enough = max(ranks.get(name, len(alone.standings)) for name in takers)
     for bidder, rank, _ in offers:
         if bidder in share.candidates:
             if share.drawn not in (None, bidder):
                 yield PassedOver(bidder=bidder, why=say("passed_over.draw", bidder=bidder, rank=rank))
-        elif rank <= lowest:
+        elif rank <= high_enough:
             won = [title for title, winner in winners.items() if winner == bidder]
             key = f"passed_over.{rules.allocation}" if len(won) == cap else "passed_over.open"
             yield PassedOver(

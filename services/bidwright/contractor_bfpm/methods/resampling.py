@@ -30,7 +30,7 @@ class Resamples(NamedTuple):
 
 
 def other_committees(case: Case, panels: Sequence[int]) -> Committees:
-    """Fill each panel's seats from its own members. `panels` are their sizes, and their members follow one another."""
+    """Every committee that panels of these sizes can form from their own members, or a sample if too many."""
     if math.prod(math.comb(2 * size - 1, size) for size in panels) > MOST_RESAMPLES:
         random = seeded(case)
         return Committees(np.hstack([_seats(committees(random, MOST_RESAMPLES, size)) for size in panels]), None)

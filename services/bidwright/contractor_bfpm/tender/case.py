@@ -29,7 +29,7 @@ METHOD_VERSION = "bfpm-1"
 
 
 class ItemPanel(NamedTuple):
-    """Items that the same members score, by their places among the items that are judged and among the scorers."""
+    """A group of items and the members who score them, as indices into `tally_rules.judged` and `scorers`."""
 
     items: list[int]
     members: list[int]
@@ -66,6 +66,7 @@ class Case:
         self.drawn = {bid.bidder: f"{self.bid_path(bid)}.won_draw" for bid in bids if bid.won_draw}
         self.drawn |= {tender.lots_won_by: "lots_won_by"} if tender.lots_won_by else {}
 
+        # Items on the price cannot be scored while it is sealed, and nor can a member who has no others take part.
         waiting = {item.id for item in published.judged if sealed and item.kind == "price"}
         present = [member for member in members if not (member.withdrawn or member.absent)]
         self.members = [member for member in present if not (member.items and waiting.issuperset(member.items))]
@@ -102,7 +103,7 @@ class Case:
 
     @cached_property
     def quality_digest(self) -> str | None:
-        """None if nothing is judged."""
+        """The digest of the scores and ratings, which opening the prices leaves the same. None if there are none."""
         return self._digests.of_quality() if self.has_points or self.is_rated else None
 
     @cached_property
@@ -111,14 +112,14 @@ class Case:
 
     def scorers_of(self, item: str) -> list[Member]:
         """The members whose points on an item count."""
-        return [member for member in self.scorers if not member.items or item in member.items]
+        return [member for member in self.scorers if member.is_to_score(item)]
 
     @cached_property
     def panels(self) -> list[ItemPanel]:
         """The items in groups that have the same scorers. Without specialists there is one group."""
         groups: dict[tuple[int, ...], list[int]] = {}
         for column, item in enumerate(self.tally_rules.judged):
-            rows = (row for row, member in enumerate(self.scorers) if not member.items or item.id in member.items)
+            rows = (row for row, member in enumerate(self.scorers) if member.is_to_score(item.id))
             groups.setdefault(tuple(rows), []).append(column)
         return [ItemPanel(columns, list(rows)) for rows, columns in groups.items()]
 

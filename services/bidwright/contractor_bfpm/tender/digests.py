@@ -32,14 +32,14 @@ def canonical_rules(rules: Rules, constants: Constants) -> str:
 
 
 class TenderDigests:
-    """The digests of a tender in its fixed order. They share the members' sheets as JSON, which is most of the work."""
+    """The three digests of a sorted tender. The members' sheets are encoded once for all, since that is slow."""
 
     def __init__(self, tender: Tender, constants: Constants) -> None:
         self.tender, self.rules = tender, digest([canonical_rules(tender, constants)])
         self._members = [_encoded(_sheets(member)) for member in tender.members]
 
     def of_input(self) -> str:
-        """Of one line each for the rules' digest, the other fields, the bids and each member."""
+        """The digest of the whole tender: a line each for the rules, the other fields, the bids and every member."""
         tender, others = self.tender, self.tender.model_dump(include=_OTHER_FIELDS, exclude_defaults=True)
         if tender.consensus and (agreed := _sheets(tender.consensus)):
             others["consensus"] = agreed
@@ -47,7 +47,7 @@ class TenderDigests:
         return digest([*lines, *map(_joined, self._members)])
 
     def of_quality(self) -> str:
-        """Of all that is judged before prices are opened, and of whose judgement counts.
+        """The digest of the rules, and of the scores and ratings that count before prices are opened.
 
         It leaves out what may rightly come later: offers, scores on the price, exclusions, draws and reasons.
         """
@@ -61,7 +61,7 @@ class TenderDigests:
         return digest(lines)
 
     def _judged(self, author: Member | Consensus, fields: dict[str, str]) -> dict[str, str]:
-        """Of an author's encoded fields, the judgements that are not about the price."""
+        """A member's or the consensus's scores and ratings as JSON, without those on the price."""
         items = self.tender.tally.judged if self.tender.tally else ()
         on_price = {"scores": {item.id for item in items if item.kind == "price"}, "differences": {"cost"}}
         judged = {name: text for name, text in fields.items() if name in ("importance", "ratings", *on_price)}
@@ -99,6 +99,6 @@ def _joined(encoded: dict[str, str]) -> str:
 
 
 def _given(part: Bid | Member | Consensus) -> dict[str, Any]:
-    """The fields that say something. A bid's price that is not confirmed, or a draw that it did not win, does not."""
+    """The fields that have a value. A no under `price_confirmed` or `won_draw` counts as none."""
     given = {name: value for name, value in vars(part).items() if value is not None and value != {}}
     return {name: value for name, value in given.items() if value or name not in ("price_confirmed", "won_draw")}

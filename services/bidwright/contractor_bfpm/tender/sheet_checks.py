@@ -46,10 +46,8 @@ def _unknown_names(case: Case) -> Iterator[Fault]:
             if not columns.issuperset(row):
                 place, closed = field_path([path, bidder]), items - judged if columns is judged else set()
                 for name in sorted(closed.intersection(row)):
-                    yield (
-                        f"{place}.{name}",
-                        say("points_are_computed" if name in formulas else "price_not_sealed.judged"),
-                    )
+                    key = "points_are_computed" if name in formulas else "price_not_sealed.judged"
+                    yield f"{place}.{name}", say(key)
                 yield from unknown(place, (name for name in row if name not in closed), columns, kind)
 
     members = {f"members[{index}]": member for index, member in enumerate(tender.members)}
@@ -91,11 +89,10 @@ def _point_faults(case: Case) -> Iterator[Fault]:
     authors |= {"consensus": case.consensus} if case.has_agreed_scores else {}
     marks = [(item, item.id, item.top_mark) for item in case.tally_rules.judged]
     for path, author in authors.items():
-        own = author.items if isinstance(author, Member) else None
         for bidder in case.bidders:
             row = author.scores.get(bidder, {})
             for item, name, most in marks:
-                if own and name not in own:
+                if isinstance(author, Member) and not author.is_to_score(name):
                     if name in row:
                         yield f"{path}.scores.{bidder}.{name}", say("not_own_item", item=item.name)
                 elif name not in row:
@@ -106,7 +103,7 @@ def _point_faults(case: Case) -> Iterator[Fault]:
 
 
 def _points_missing(author: Member | Consensus, bidder: str, item: Item) -> Worded:
-    """An empty cell. One of a whole bidder suggests a conflict of interest, and one of a whole item a specialist."""
+    """Word an empty cell. A bidder left wholly blank suggests a conflict of interest, and an item a specialist."""
     if isinstance(author, Member) and not author.scores.get(bidder):
         return say("points_missing.bidder", member=author.id, bidder=bidder)
     if isinstance(author, Member) and not any(item.id in row for row in author.scores.values()):

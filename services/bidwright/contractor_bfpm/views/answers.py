@@ -103,7 +103,6 @@ def _opening(result: AnyResult) -> list[Block]:
 
 
 def _ranking_sheet(result: Result, beside: dict[str, dict[str, Value]], first: str = "winner") -> OutputSheet:
-    passed_over = {each.bidder: each.why for each in result.award.passed_over or ()}
     rows: list[dict[str, Value]] = [
         {
             "rank": bid.rank,
@@ -113,7 +112,7 @@ def _ranking_sheet(result: Result, beside: dict[str, dict[str, Value]], first: s
             "value": bid.value,
             "price": bid.price,
             "barred": " ".join(bid.barred) or None,
-            "passed_over": passed_over.get(bid.bidder),
+            "passed_over": result.award.why_passed_over.get(bid.bidder),
             **beside.get(bid.bidder, {}),
         }
         for bid in result.award.standings

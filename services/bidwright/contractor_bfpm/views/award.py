@@ -33,7 +33,7 @@ _GRAVE = {*_DOUBTS, "all_rivals_excluded", "bid_barred", "no_quorum", "rank_reve
 
 
 def doubts_of(result: Result) -> dict[str, str]:
-    """The first finding of each kind that puts the result in doubt, under the words that a headline adds for it."""
+    """The findings that put the result in doubt, one of each kind, as {ending for the headline: message}."""
     found: dict[str, str] = {each.code: each.message for each in reversed(result.findings)}
     return {words: found[code] for code, words in _DOUBTS.items() if code in found}
 
@@ -54,7 +54,7 @@ def rules_section(rules: Rules, in_words: Sequence[str]) -> Section:
 
 def outcome(award: Award, sheets: SheetCount | None) -> list[str | None]:
     """The award in sentences: what it is, who was passed over for it, and why the winner won."""
-    passed_over = (f"Passed over: {each.why}" for each in award.passed_over or ())
+    passed_over = (f"Passed over: {why}" for why in award.why_passed_over.values())
     return [f"{award.statement} {sheets.statement if sheets else ''}".rstrip(), *passed_over, award.why]
 
 
@@ -62,7 +62,7 @@ def result_table(award: Award, currency: str | None, *, binds: bool = True) -> S
     """The standings of an award, with what became of each bid."""
     title = "The quality result" if award.outcome == "prices-sealed" else "The binding result"
     notes = dict.fromkeys(award.shortlisted or (), "Shortlisted.")
-    notes |= {each.bidder: "Passed over." for each in award.passed_over or ()}
+    notes |= dict.fromkeys(award.why_passed_over, "Passed over.")
     return standings(
         title if binds else "The count, for comparison", award.method, award.standings, currency, award.chosen, notes
     )

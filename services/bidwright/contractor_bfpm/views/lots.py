@@ -11,19 +11,17 @@ from bidwright.contractor_bfpm.views.award import (
 )
 from bidwright.presentation.blocks import Block, Cell, Decision, Section, Table, Tone, View, basis
 from bidwright.presentation.figures import MISSING, amount, in_unit
-from bidwright.schemas.contractors import LotsResponse, PlacedBid
+from bidwright.schemas.contractors import LotsResponse
 from bidwright.schemas.contractors.lots import Lot
 from bidwright.tables.writer import OutputSheet, Value
 
 
 def lots(result: LotsResponse) -> View:
-    won = {lot.title: row for lot in result.lots for row in lot.result.award.standings if row.bidder == lot.winner}
-    rows = [_cells(lot, won.get(lot.title)) for lot in result.lots]
+    rows = [_cells(lot) for lot in result.lots]
     total = f"{amount(result.total_price)} {result.currency or ''}".rstrip()
-    is_whole = len(won) == len(result.lots)
-    answer = ("Every lot has a winner" if is_whole else "Not every lot has a winner") + (
-        f": {total} in all" if is_whole and result.total_price else ""
-    )
+    is_whole = all(lot.winner for lot in result.lots)
+    answer = "Every lot has a winner" if is_whole else "Not every lot has a winner"
+    answer += f": {total} in all" if is_whole and result.total_price else ""
     doubts = [f"{lot.title}: {doubt}" for lot in result.lots for doubt in doubts_of(lot.result).values()]
     tone: Tone = "plain" if is_whole and not doubts else "doubt"
     blocks: list[Block] = [
@@ -37,32 +35,22 @@ def lots(result: LotsResponse) -> View:
         ),
     ]
     header = ["lot", "winner", "rank", "price", "outcome", "passed_over"]
-    sheet = OutputSheet("Lots", header, [_row(lot, won.get(lot.title)) for lot in result.lots])
+    sheet = OutputSheet("Lots", header, [_row(lot) for lot in result.lots])
     return View("Award of lots", blocks, None, FOR_THE_COMMITTEE, [sheet])
 
 
 def _lot(lot: Lot) -> Section:
-    award = lot.result.award
-    blocks: list[Block] = [
-        *outcome(award, lot.result.sheets),
-        result_table(award, lot.result.currency),
-        to_know(lot.result),
-    ]
-    return Section(lot.title, blocks)
+    award, result = lot.result.award, lot.result
+    return Section(lot.title, [*outcome(award, result.sheets), result_table(award, result.currency), to_know(result)])
 
 
-def _cells(lot: Lot, won: PlacedBid | None) -> list[Cell]:
-    if won is None:
+def _cells(lot: Lot) -> list[Cell]:
+    if not (won := lot.result.award.winning_bid):
         return [lot.title, headline(lot.result.award), MISSING, MISSING]
     return [lot.title, won.bidder, amount(won.rank), amount(won.price)]
 
 
-def _row(lot: Lot, won: PlacedBid | None) -> list[Value]:
-    figures = [won.rank, won.price] if won else [None, None]
-    return [
-        lot.title,
-        lot.winner,
-        *figures,
-        lot.result.award.statement,
-        ", ".join(each.bidder for each in lot.passed_over) or None,
-    ]
+def _row(lot: Lot) -> list[Value]:
+    award = lot.result.award
+    figures = [won.rank, won.price] if (won := award.winning_bid) else [None, None]
+    return [lot.title, lot.winner, *figures, award.statement, ", ".join(award.why_passed_over) or None]

@@ -170,6 +170,15 @@ class Award(Schema):
         return self.outcome == "prices-sealed" or self.shortlisted is not None
 
     @property
+    def winning_bid(self) -> PlacedBid | None:
+        return next((row for row in self.standings if row.bidder == self.winner), None)
+
+    @property
+    def why_passed_over(self) -> dict[str, str]:
+        """The reason for each bidder that was passed over for the cap."""
+        return {each.bidder: each.why for each in self.passed_over or ()}
+
+    @property
     def chosen(self) -> list[str]:
         """The winner, or those on the shortlist."""
         return [self.winner] if self.winner else self.shortlisted or []

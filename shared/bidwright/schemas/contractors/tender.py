@@ -96,6 +96,10 @@ class Member(Schema):
         description="By bidder and item, criterion or factor: why the member scored so. For the record only.",
     )
 
+    def is_to_score(self, item: str) -> bool:
+        """Whether the item is this member's to score. Only a specialist leaves some to others."""
+        return not self.items or item in self.items
+
 
 class Consensus(Schema):
     """What the committee agreed after its members had scored alone."""

@@ -66,7 +66,7 @@ def odd_total(rules: TallyRules) -> Iterator[Worded]:
 
 
 def _marks_on_a_scale(case: Case) -> Iterator[TenderFinding]:
-    """Items, and single sheets, whose points are all so low that they look like marks out of 5 or 10."""
+    """Items whose points are all so low that they look like marks out of 5 or 10 or, if none, any such sheet."""
     items = [item for item in case.tally_rules.judged if not item.scale]
     sheets = {member.id: member.scores for member in case.scorers} | {say("the_consensus"): case.consensus.scores}
     rows = {name: [sheet.get(bidder, {}) for bidder in case.bidders] for name, sheet in sheets.items()}
@@ -78,7 +78,9 @@ def _marks_on_a_scale(case: Case) -> Iterator[TenderFinding]:
     ]
     for item, scale in suspects:
         yield finding(say("marks_look_like_scale", item=item.name, points=in_full(item.points), scale=scale), item.id)
-    for name, marks in highest.items() if items and not suspects else ():
+    if suspects or not items:
+        return
+    for name, marks in highest.items():
         most = max((item.points for item, mark in zip(items, marks, strict=True) if mark), default=0)
         if scale := _likely_scale(max(marks), most):
             yield finding(say("marks_look_like_scale.sheet", member=name, points=in_full(most), scale=scale), name)
@@ -105,7 +107,7 @@ def _members(case: Case, own: Grid) -> Iterator[TenderFinding]:
         if member.id not in names:
             yield finding(say("missing_terms.points", member=member.id), member.id)
     for member, sheet in zip(case.scorers, own.units, strict=True):
-        columns = [column for column, item in enumerate(items) if not member.items or item.id in member.items]
+        columns = [column for column, item in enumerate(items) if member.is_to_score(item.id)]
         if len(case.bids) > 1 and len(set(sheet[:, columns].sum(axis=-1).tolist())) == 1:
             key = "member_rates_alike.items" if member.items else "member_rates_alike.points"
             yield finding(say(key, member=member.id, items=listed([items[each].name for each in columns])), member.id)

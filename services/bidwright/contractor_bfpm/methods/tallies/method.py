@@ -170,7 +170,7 @@ class Tally(Method):
         return replace(self._entries, grid=self.own.in_floats())
 
     def _seats(self, by_panel: Sequence[Numbers]) -> Numbers:
-        """The seats for `Count`, from [variant, member] for each panel. A panel shares all seats on its own items."""
+        """Join the panels' seats, each [variant, member], for `Count`. They are scaled so that items weigh alike."""
         if not self.case.has_specialists:
             return by_panel[0]
         members, _, items = self.own.units.shape

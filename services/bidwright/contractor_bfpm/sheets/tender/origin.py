@@ -68,8 +68,8 @@ class Origin(NamedTuple):
         return None
 
     @property
-    def is_telling(self) -> bool:
-        """Whether a match shows that the file is this tender's."""
+    def proves_match(self) -> bool:
+        """Whether the file says enough to be matched to one tender: a title and the codes."""
         return bool(self.items_code) and self.title != _UNTITLED
 
 

@@ -79,7 +79,7 @@ def _read_members(parts: dict[layout.Part, list[Table]], content: Content, place
         if origin and (fault := origin.fault_under(tender)):
             log.fault(table.sheet.place(), fault)
         elif (authors := members.read(table)) and table.sheet.file not in own_files:
-            unmatched += [] if origin and origin.is_telling else authors
+            unmatched += [] if origin and origin.proves_match else authors
     members.finish()
     if unmatched:
         content["unmatched_files"] = sorted({*content.get("unmatched_files", ()), *unmatched})
