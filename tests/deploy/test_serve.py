@@ -37,7 +37,7 @@ def has_ended(process):
 
 def assert_every_child_stops(server, stop):
     children = psutil.Process(server.process.pid).children()
-    assert len(children) == 4
+    assert len(children) == 5
     server.process.send_signal(stop)
     assert server.process.wait(30) == (-stop if stop == signal.SIGKILL else 0)
     assert eventually(lambda: all(map(has_ended, children)), 30)

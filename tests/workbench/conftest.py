@@ -5,6 +5,7 @@ import pytest
 
 from bidwright.gateway.app import create_app
 from bidwright.serving.settings import Settings
+from bidwright.workbench.app import create_app as create_workbench
 from tests.conftest import skip_outside_ci
 
 # The first has no windows or autofill, and so loads a page in half the time.
@@ -70,10 +71,11 @@ def page(window):
 
 @pytest.fixture
 def gateway(serve, stack):
-    """A client of a second gateway, with settings of its own, in front of the shared services."""
+    """A client of a second gateway and workbench, with their own settings and database, in front of the shared services."""
 
     def start(**settings):
         services = dict.fromkeys(("selector_url", "contractor_bfpm_url", "duration_url"), str(stack.base_url))
-        return serve(create_app(Settings(**services | settings)))
+        workbench = serve(create_workbench(Settings(**services | settings)))
+        return serve(create_app(Settings(**services | settings, workbench_url=str(workbench.base_url))))
 
     return start

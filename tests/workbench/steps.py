@@ -4,7 +4,8 @@ import re
 
 from axe_playwright_python.sync_playwright import Axe
 
-from bidwright.workbench.forms.draft import expand, pack, shrink
+from bidwright.workbench.forms.draft import expand, shrink
+from bidwright.workbench.responses import pack
 
 
 def button(page, name):

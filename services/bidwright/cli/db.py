@@ -67,7 +67,8 @@ def restore(file: Path, replace: bool) -> None:
 
 
 def _counted(copied: Copied) -> str:
-    return f"{copied.versions:,} model versions and {copied.record_entries:,} record entries"
+    of_models = f"{copied.versions:,} model versions and {copied.record_entries:,} record entries"
+    return f"{copied.projects:,} projects, {of_models}"
 
 
 def _damaged(copied: Copied) -> str:

@@ -13,8 +13,15 @@ import click
 from bidwright import trainer
 from bidwright.cli.common import FILE, NO_PYTORCH, open_store, read_json
 
-DEFAULT_PORTS = {"gateway": 8000, "selector": 8001, "contractor-bfpm": 8002, "duration": 8003, "trainer": 8004}
-BEHIND_THE_GATEWAY = ("selector", "contractor-bfpm", "duration")
+DEFAULT_PORTS = {
+    "gateway": 8000,
+    "selector": 8001,
+    "contractor-bfpm": 8002,
+    "duration": 8003,
+    "trainer": 8004,
+    "workbench": 8005,
+}
+BEHIND_THE_GATEWAY = ("selector", "contractor-bfpm", "duration", "workbench")
 
 EPILOG = """\b
 Examples:
@@ -27,7 +34,7 @@ Examples:
 @click.command(epilog=EPILOG)
 @click.argument("service", required=False, type=click.Choice(list(DEFAULT_PORTS)))
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any other than loopback needs API keys.")
-@click.option("--port", type=click.IntRange(1, 65535), help="By default 8000, and 8001-8004 for the others.")
+@click.option("--port", type=click.IntRange(1, 65535), help="By default 8000, and 8001-8005 for the others.")
 @click.option("--workers", type=click.IntRange(1, 64), default=1, help="Processes for one SERVICE.")
 @click.option("--appraise", "example", type=FILE, help="Once started, send this appraisal and print the answer.")
 @click.option("--key", envvar="BIDWRIGHT_API_KEY", show_envvar=True, help="The key for --appraise, where keys are set.")
@@ -41,7 +48,7 @@ def serve(
     key: str | None,
     supervised: bool,
 ) -> None:
-    """Run the gateway, the three services and, where PyTorch is installed, the trainer; or one SERVICE alone."""
+    """Run the gateway, the three services, the workbench and, with PyTorch, the trainer; or one SERVICE alone."""
     from bidwright.serving import server, supervisor
     from bidwright.serving.settings import Settings, unknown_variables
 
@@ -55,7 +62,7 @@ def serve(
     if example and settings.api_keys and not key:
         raise click.UsageError("Keys are set, so --appraise needs one in BIDWRIGHT_API_KEY.")
     port = port or DEFAULT_PORTS[service or "gateway"]
-    stores_data = service in (None, "selector", "duration", "trainer")
+    stores_data = service not in ("gateway", "contractor-bfpm")
     server.check_address(host, port, settings, stores_data=stores_data)
     for warning in unknown_variables():
         click.echo(warning, err=True)
@@ -70,10 +77,13 @@ def serve(
         elif service:
             server.run(service, host, port, settings, supervisor.wait_for_parent_to_leave if supervised else None)
         else:
-            children = (*BEHIND_THE_GATEWAY, "trainer") if trainer.is_installed() else BEHIND_THE_GATEWAY
-            with supervisor.supervised(children) as urls:
-                for name in BEHIND_THE_GATEWAY:
-                    os.environ[f"BIDWRIGHT_{name.replace('-', '_')}_URL".upper()] = urls[name]
+            wanted = {"workbench": settings.workbench, "trainer": trainer.is_installed()}
+            children = [name for name in (*BEHIND_THE_GATEWAY, "trainer") if wanted.get(name, True)]
+            ports = dict(zip(children, supervisor.free_ports(len(children)), strict=True))
+            for name in ports.keys() & BEHIND_THE_GATEWAY:
+                variable = f"BIDWRIGHT_{name.replace('-', '_')}_URL".upper()
+                os.environ[variable] = f"http://{supervisor.LOOPBACK}:{ports[name]}"
+            with supervisor.supervised(ports):
                 threading.Thread(target=_welcome, args=(host, port, example, key), daemon=True).start()
                 server.run("gateway", host, port, settings)
 

@@ -4,17 +4,15 @@ from urllib.parse import quote
 
 from fastapi import Request, Response
 
-from bidwright.gateway.appraisal import appraise
-from bidwright.gateway.services import ROUTES, Services
+from bidwright.gateway.pages import PageRelay
+from bidwright.gateway.services import APPRAISALS, ROUTES, Services
 from bidwright.operations.wording import say
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
 from bidwright.schemas.errors import NotFound
 from bidwright.serving.api import Api, as_response, call_of
-from bidwright.serving.exchange import JSON, Call, Reply
+from bidwright.serving.exchange import Call, Reply
 from bidwright.serving.openapi import Document
 from bidwright.serving.settings import Settings
-
-APPRAISALS = "/v1/appraisals"
 
 
 class Gateway(Api):
@@ -22,7 +20,10 @@ class Gateway(Api):
 
     def __init__(self, settings: Settings) -> None:
         self.services = Services(settings)
-        super().__init__("gateway", settings, ready=self.services.check_ready, close=self.services.close)
+        super().__init__("gateway", settings, ready=self.services.check_ready, close=self._close_connections)
+        self._pages = PageRelay(settings)
+        if settings.workbench:
+            self.pipeline.pages, self.pipeline.access.passes_pages = self._pages.forward, True
         description = "Ask the three services about one project, and hold each bid's time against the duration model."
         self.fast_post(APPRAISALS, self._appraise, (AppraisalRequest, AppraisalResponse), description)
         for method, paths in ROUTES.items():
@@ -32,17 +33,15 @@ class Gateway(Api):
                 else:
                     self.add_api_route(path, self._pass_any, methods=[method], include_in_schema=False)
 
-    async def ask(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> bytes:
-        """Call a route of the API from within the gateway, with the key of `call`. Returns the body, or raises."""
-        if target == APPRAISALS:
-            return await appraise(body, lambda route, section: self.services.ask(call, "POST", route, section))
-        return await self.services.ask(call, method, target, body, media_type)
-
     async def document(self, call: Call) -> Document:
         return await self.services.merged_document(call, await super().document(call))
 
+    async def _close_connections(self) -> None:
+        await self.services.close()
+        await self._pages.close()
+
     async def _appraise(self, call: Call) -> Reply:
-        return Reply(await self.ask(call, "POST", APPRAISALS, call.body))
+        return Reply(await self.services.ask(call, "POST", APPRAISALS, call.body))
 
     async def _pass_post(self, call: Call) -> Reply:
         return await self.services.forward(call, "POST", call.path, call.body, call.media_type)
@@ -56,12 +55,7 @@ class Gateway(Api):
 
 
 def create_app(settings: Settings) -> Api:
-    gateway = Gateway(settings)
-    if settings.workbench:
-        from bidwright.workbench.pages import mount
-
-        mount(gateway, gateway.ask)
-    return gateway
+    return Gateway(settings)
 
 
 def _one_segment(value: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from bidwright.gateway.appraisal import appraise
 from bidwright.gateway.upstream import Upstream
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, Unavailable, from_response
@@ -14,6 +15,7 @@ from bidwright.serving.openapi import Document
 from bidwright.serving.settings import Settings
 
 PROBE_SECONDS = 1
+APPRAISALS = "/v1/appraisals"
 
 _MODEL = ("/v2/models/{name}", "/v2/models/{name}/versions/{version}")
 # Posts that need more than the scope `score`, and change nothing.
@@ -95,7 +97,9 @@ class Services:
         return await self._upstreams[_owner(target)].send(call, method, target, body, media_type, repeatable=repeatable)
 
     async def ask(self, call: Call, method: str, target: str, body: bytes = b"", media_type: bytes = JSON) -> bytes:
-        """Forward a request, and return the body of its answer or raise the service's error."""
+        """Call a route of the API in the name of `call`. Returns the answer's body, or raises the service's error."""
+        if target == APPRAISALS:
+            return await appraise(body, lambda route, section: self.ask(call, "POST", route, section))
         return _body(await self.forward(call, method, target, body, media_type))
 
     async def check_ready(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from functools import lru_cache
 
 import aiohttp
@@ -24,7 +25,8 @@ ATTEMPTS = 3
 WAITING_FOR_EACH_CONNECTION = 5
 
 _NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
-_RETURNED_HEADERS = (b"retry-after", b"www-authenticate", TENSOR_HEADER)
+# These describe one connection or one body, and the gateway writes its own.
+_NOT_RETURNED = {b"connection", b"transfer-encoding", b"content-length", b"content-type", b"date", b"x-request-id"}
 
 
 class Upstream:
@@ -51,12 +53,13 @@ class Upstream:
         media_type: bytes = JSON,
         *,
         repeatable: bool = True,
+        more_headers: Sequence[tuple[bytes, bytes]] = (),
     ) -> Reply:
         """Send a request with the key and the id of `call`.
 
         Unless it is `repeatable`, it is retried only if it never left.
         """
-        headers = [(b"content-type", media_type), (b"x-request-id", call.request_id)]
+        headers = [(b"content-type", media_type), (b"x-request-id", call.request_id), *more_headers]
         if call.secret:
             headers.append((b"authorization", b"Bearer " + call.secret))
         if (now := time.monotonic()) > self._renew_at:
@@ -95,9 +98,9 @@ class Upstream:
                 if repeatable or isinstance(error.__cause__, _NEVER_LEFT):
                     continue  # A new connection may reach another replica.
                 raise Unavailable(say("service_broke_off", service=self.service)) from None
-            headers = {name.lower(): value for name, value in response.headers.raw}
-            returned = tuple((name, headers[name]) for name in _RETURNED_HEADERS if name in headers)
-            return Reply(body, response.status_code, headers.get(b"content-type", JSON), returned)
+            headers = [(name.lower(), value) for name, value in response.headers.raw]
+            returned = tuple(each for each in headers if each[0] not in _NOT_RETURNED)
+            return Reply(body, response.status_code, dict(headers).get(b"content-type", JSON), returned)
         raise Unavailable(say("service_unreachable", service=self.service))
 
     def _open_session(self) -> aiohttp.ClientSession:

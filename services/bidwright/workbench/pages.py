@@ -1,4 +1,4 @@
-"""The workbench's routes. Each page is made in a thread, so that the gateway's event loop only passes bytes."""
+"""The workbench's routes. Each page is made in a thread, so that the event loop only passes bytes."""
 
 import asyncio
 import re
@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 from fastapi import Request, Response
+from fastapi.responses import JSONResponse
 from starlette.routing import compile_path
 from starlette.types import Scope
 
@@ -15,11 +16,12 @@ from bidwright.schemas.errors import BidwrightError, Malformed, NotFound
 from bidwright.serving.api import Api, call_of
 from bidwright.serving.exchange import Call
 from bidwright.serving.limits import Lane
+from bidwright.store.store import Store
 from bidwright.workbench import opening, project, responses
 from bidwright.workbench.decisions import appraisal, design_build, duration, tender
-from bidwright.workbench.forms.draft import Draft
 from bidwright.workbench.forms.submission import Submission
 from bidwright.workbench.models import catalogue, columns, portfolio, records, trainings
+from bidwright.workbench.projects import access, editing, history
 from bidwright.workbench.sign_in import add_sign_in
 from bidwright.workbench.visit import Page, Visit
 
@@ -38,6 +40,8 @@ PAGES = [
     Page("/", "home"),
     Page("/sign-out", "sign_out"),
     *_VIEWS_OF_A_PROJECT,
+    editing.FIELDS,
+    history.PAGE,
     *catalogue.PAGES,
     *records.PAGES,
     *trainings.PAGES,
@@ -47,7 +51,7 @@ PAGES = [
 _PATTERNS = [(compile_path(page.path)[0], page) for page in PAGES]
 
 
-def mount(app: Api, ask: Ask) -> None:
+def mount(app: Api, ask: Ask, store: Store) -> None:
     """`ask` calls a route of the API in the name of a visitor's call."""
     lane = Lane(THREADS, app.settings.max_queued)
     responses.compile_templates()  # so that no visitor waits for it
@@ -60,21 +64,27 @@ def mount(app: Api, ask: Ask) -> None:
 
         def respond() -> Response:
             try:
-                posted = Submission.of(call) if call.method == "POST" else Submission(Draft({}))
-                return _turn(request.scope, Visit(posted, send, responses.address(request.scope), call.scopes))
+                posted = Submission.of(call) if call.method == "POST" else Submission()
+                return _turn(request.scope, Visit(posted, send, responses.address(request.scope), call, store))
             except BidwrightError as error:
+                if b"application/json" in call.headers.get(b"accept", b""):
+                    raise
                 return responses.page(request.scope, "problem", error.status, problem=error.problem())
 
         return await (app.large_lane if len(call.body) > LARGE_FORM_BYTES else lane).run(respond)
 
     add_sign_in(app, lambda address: _page_at(address) is not None)
     for page in PAGES:
-        app.add_api_route(page.path, endpoint, methods=["GET", "POST"], include_in_schema=False)
+        app.add_api_route(
+            page.path, endpoint, methods=["POST"] if page.json else ["GET", "POST"], include_in_schema=False
+        )
 
 
 def _turn(scope: Scope, visit: Visit) -> Response:
     """Do what the button says, and show the page with all that its form held. No verb only shows it."""
     page = _arrive(visit)
+    if page.json:
+        return JSONResponse(page.json(visit), headers=responses.HEADERS)
     if verb := visit.posted.verb:
         if verb not in page.actions:
             raise Malformed("This page has no such button.")
@@ -89,6 +99,7 @@ def _turn(scope: Scope, visit: Visit) -> Response:
     status = visit.refusal.status if visit.refusal else 200
     context = {
         "view": None,
+        "plain": visit.plain,
         "here": visit.address,
         "notes": visit.notes,
         "refusal": visit.refusal,
@@ -100,6 +111,8 @@ def _arrive(visit: Visit) -> Page:
     if not (found := _page_at(visit.address)):
         raise NotFound("There is no page at this address.")
     page, visit.parameters = found
+    if "{project}" in page.path:
+        visit.project = access.open_project(visit, visit.parameters["project"])
     visit.address = re.sub(r"[?&]new$", "", visit.address)  # That tells only the script to start afresh.
     if page in _VIEWS_OF_A_PROJECT:
         visit.address = page.path

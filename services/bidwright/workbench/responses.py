@@ -8,13 +8,15 @@ from urllib.parse import quote
 from fastapi.responses import HTMLResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+from pydantic_core import to_json
 from starlette.types import Scope
 
 from bidwright.presentation import figures
 from bidwright.presentation.html import STYLE, fragment
 from bidwright.presentation.markup import content_policy
 from bidwright.workbench.forms import options
-from bidwright.workbench.forms.draft import pack, shrink
+from bidwright.workbench.forms.document import field_name
+from bidwright.workbench.forms.draft import shrink
 from bidwright.workbench.forms.form import shown
 from bidwright.workbench.forms.messages import for_people
 from bidwright.workbench.visit import Download
@@ -42,14 +44,25 @@ def compile_templates() -> None:
         environment.get_template(name)
 
 
+def pack(value: object) -> str:
+    return to_json(value).decode()
+
+
 def data_url(file: Download) -> str:
     return f"data:{file.media_type};base64,{b64encode(file.data).decode()}"
 
 
 _FILTERS = (
     *(figures.amount, figures.counted, figures.day, figures.in_unit, figures.number, figures.sentence, figures.words),
-    *(options.answer_options, options.answer_words, options.headline, options.outcome, options.preference),
-    *(data_url, for_people, pack, shown, shrink),
+    *(
+        options.answer_options,
+        options.answer_words,
+        options.headline,
+        options.moment,
+        options.outcome,
+        options.preference,
+    ),
+    *(data_url, field_name, for_people, pack, shown, shrink),
 )
 environment.filters |= {each.__name__: each for each in _FILTERS}
 environment.tests["date_or_blank"] = options.date_or_blank
@@ -64,7 +77,9 @@ _STYLE, _SCRIPT = (
     STYLE + inline("workbench.css"),
     inline("scripts/idiomorph.min.js", "scripts/shelf.js", "scripts/projects.js", "scripts/workbench.js"),
 )
-_POLICY = f"{content_policy(_STYLE, _SCRIPT)}; connect-src 'self'; form-action 'self'"
+_PAGE_SCRIPT = inline("scripts/idiomorph.min.js", "scripts/fields.js", "scripts/page.js")
+_OLD = content_policy(_STYLE, _SCRIPT)
+_POLICY = f"{_OLD} {content_policy('', _PAGE_SCRIPT).rpartition(' ')[2]}; connect-src 'self'; form-action 'self'"
 
 HEADERS = {
     "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'",
@@ -88,6 +103,7 @@ def html(scope: Scope, template: str, **context: object) -> str:
         key_name=call.key_name if call else "",
         style=_STYLE,
         script=_SCRIPT,
+        page_script=_PAGE_SCRIPT,
         policy=_POLICY,
         **context,
     )

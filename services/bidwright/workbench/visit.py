@@ -1,11 +1,11 @@
-"""One press of a button: the draft, the API in the visitor's name, and what the next page will show.
+"""One request for a page: what was posted, the API in the visitor's name, and what the page will show.
 
-Spreadsheet code is imported where it is used, so that the gateway starts quickly and stays small.
+Spreadsheet code is imported where it is used, so that the service starts quickly and stays small.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
@@ -16,17 +16,19 @@ from pydantic_core import to_json
 
 from bidwright.schemas.base import Schema, Upload
 from bidwright.schemas.errors import BidwrightError, Forbidden, InvalidInput, validating
-from bidwright.serving.exchange import JSON
+from bidwright.serving.exchange import JSON, Call
 from bidwright.tables.options import ReadOptions
-from bidwright.workbench.forms.draft import Draft, Json
+from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.forms.form import Fault, Form
 from bidwright.workbench.forms.messages import for_people
 from bidwright.workbench.forms.submission import Submission
 
 if TYPE_CHECKING:
+    from bidwright.store.store import Store
     from bidwright.tables.parsed import Places
     from bidwright.tables.sheet import Sheet
     from bidwright.tables.writer import OutputSheet
+    from bidwright.workbench.projects.project import Project
 
 Answer = TypeVar("Answer", bound=BaseModel)
 Send = Callable[[str, str, bytes, bytes], bytes]
@@ -62,8 +64,8 @@ class Visit:
     send: Send
     address: str
     """Of the page to show. An action may turn to another."""
-    scopes: Collection[str] | None = None
-    """What the visitor's key may do; None where there are no keys."""
+    call: Call
+    store: Store
     parameters: dict[str, str] = field(default_factory=dict)
     """What the address names."""
     shown: Json = field(default_factory=dict)
@@ -74,11 +76,33 @@ class Visit:
     """The cells of the workbook that was just opened."""
 
     def __post_init__(self) -> None:
-        self.form = Form(self.posted.draft)
+        self.plain = self.form = Form(self.posted.typed)
+        self._project: Project | None = None
 
     @property
-    def draft(self) -> Draft:
-        return self.posted.draft
+    def who(self) -> str:
+        """The visitor's name. It is empty where nobody signs in."""
+        return self.call.key_name
+
+    @property
+    def typed(self) -> Document:
+        """What the controls that are not saved by themselves hold."""
+        return self.posted.typed
+
+    @property
+    def draft(self) -> Document:
+        return self.posted.typed
+
+    @property
+    def project(self) -> Project:
+        """The project that the page is about. Once it is set, `form` draws its fields."""
+        assert self._project
+        return self._project
+
+    @project.setter
+    def project(self, project: Project) -> None:
+        self._project = self.shown["project"] = project
+        self.form = Form(project.document, is_saved=True, faults=self.form.faults, focus=self.form.focus)
 
     def get(self, target: str, answer: type[Answer]) -> Answer:
         return answer.model_validate_json(self.send("GET", target, b"", JSON))
@@ -86,9 +110,9 @@ class Visit:
     def post(self, target: str, request: object, answer: type[Answer]) -> Answer:
         return answer.model_validate_json(self.send("POST", target, to_json(request), JSON))
 
-    def turn_to(self, address: str, content: Json) -> None:
-        """Show another page, with a draft of its own."""
-        self.address, self.draft.content = address, content
+    def turn_to(self, address: str, content: Json | None = None) -> None:
+        """Show another page, as if no button had been pressed, with these values in its controls."""
+        self.address, self.typed.content, self.posted.verb = address, content or {}, ""
 
     def note(self, *notes: str) -> None:
         self.notes += map(for_people, notes)
@@ -98,7 +122,7 @@ class Visit:
         self.list_faults(error)
 
     def list_faults(self, error: BidwrightError) -> None:
-        self.form.faults = [Fault.of(each) for each in error.errors]
+        self.form.faults[:] = [Fault.of(each) for each in error.errors]
         files = tuple(upload.name for upload in self.posted.uploads)
         for fault in self.form.faults:
             cell = self.places.exact(fault.field.partition(".")[2]) if self.places else None
@@ -106,14 +130,14 @@ class Visit:
 
     @contextmanager
     def asking_for_form(self, section: str) -> Iterator[None]:
-        """A service that is down costs only its own part of the form. The draft keeps what was entered there."""
+        """A service that is down costs only its own part of the form."""
         try:
             yield
         except BidwrightError as error:
             self.shown[f"{section}_outage"] = error.detail
 
     def may(self, scope: str) -> bool:
-        return self.scopes is None or scope in self.scopes
+        return self.call.scopes is None or scope in self.call.scopes
 
     def uploads(self, scope: str = "score") -> list[Upload]:
         """The key is checked here as well as by the service, so that no file is unpacked in vain."""
@@ -127,13 +151,13 @@ class Visit:
         from bidwright.tables.reader import read_uploads
 
         with within("reading"), validating():
-            options = TypeAdapter(ReadOptions).validate_python(self.draft.table("reading"))
+            options = TypeAdapter(ReadOptions).validate_python(self.typed.table("reading"))
         return read_uploads(self.uploads(scope), options)
 
     def as_of(self) -> date | None:
         """The day on which the uploaded file was true, if the visitor says so."""
         with renaming(lambda _: "reading.as_of"), validating():
-            return TypeAdapter(date | None).validate_python(self.draft.text("reading", "as_of") or None)
+            return TypeAdapter(date | None).validate_python(self.typed.text("reading", "as_of") or None)
 
 
 Action = Callable[[Visit], Download | None]
@@ -146,6 +170,8 @@ class Page:
     prepare: Sequence[Callable[[Visit], None]] = ()
     """Each fetches what one part of the page is built from."""
     actions: Mapping[str, Action] = field(default_factory=dict)
+    json: Callable[[Visit], Json] | None = None
+    """For a route that the script posts to: it gives the answer, and there is no template."""
 
 
 @contextmanager

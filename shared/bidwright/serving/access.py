@@ -39,6 +39,8 @@ class Access:
 
     def __init__(self, settings: Settings) -> None:
         self.credentials = Credentials(settings)
+        self.passes_pages = False
+        """Whether pages are passed on to the workbench, which then checks who asks for them."""
 
     def admit(self, call: Call) -> None:
         """Raise if the request is not allowed. Otherwise note who is calling."""
@@ -46,6 +48,8 @@ class Access:
             return
         if not self.credentials.are_set:
             _check_local(call)
+        elif self.passes_pages and is_page(call.path):
+            return
         elif call.path == SIGN_IN_PATH:
             _check_origin(call)
         else:
@@ -93,6 +97,11 @@ def required_scope(method: str, path: str) -> str | None:
 
 def is_api(path: str) -> bool:
     return path.startswith(("/v1/", "/v2"))
+
+
+def is_page(path: str) -> bool:
+    """Whether a path is the workbench's, and not one that the gateway answers or sends to a scoring service."""
+    return not (is_api(path) or path in (*HEALTH_PATHS, "/metrics", "/openapi.json") or path.startswith("/docs"))
 
 
 def is_loopback(host: str) -> bool:

@@ -5,7 +5,7 @@ import itertools
 import logging
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from time import perf_counter
 
 from fastapi.routing import APIRoute
@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, ModelFault, without_frames
-from bidwright.serving.access import HEALTH_PATHS, Access, is_api
+from bidwright.serving.access import HEALTH_PATHS, Access, is_api, is_page
 from bidwright.serving.exchange import UNMATCHED, Call, Disconnected, Handler, Reply, error_reply, without_prefix
 from bidwright.serving.limits import BodyReader
 from bidwright.serving.monitoring import Metrics, current_request_id, log_requests
@@ -42,6 +42,8 @@ class Pipeline:
         self.metrics = Metrics(service)
         self.fast_routes: dict[str, Handler] = {}
         self.fast_templates: dict[str, tuple[re.Pattern[str], Handler]] = {}
+        self.pages: Callable[[Call, Scope], Awaitable[Reply]] | None = None
+        """Answers every path that is a page's."""
         self.error_page: Callable[[Scope, BidwrightError], str | None] | None = None
         """Renders an error as a page, for a browser."""
         self._service = service
@@ -110,6 +112,8 @@ class Pipeline:
             return await self._delegate(call, scope, receive, send)
         await self._bodies.accept(call, receive)
         try:
+            if not handler and self.pages and is_page(call.path):
+                return await self.pages(call, scope)
             return await (handler(call) if handler else self._delegate(call, scope, receive, send))
         finally:
             self._bodies.release(call)

@@ -52,6 +52,7 @@ class Settings(BaseSettings):
     selector_url: ServiceUrl = "http://127.0.0.1:8001"
     contractor_bfpm_url: ServiceUrl = "http://127.0.0.1:8002"
     duration_url: ServiceUrl = "http://127.0.0.1:8003"
+    workbench_url: ServiceUrl = "http://127.0.0.1:8005"
     deadline_seconds: float = Field(15, gt=0)
     pool_size: int = Field(100, gt=0)
     workbench: bool = True

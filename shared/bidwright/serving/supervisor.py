@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Any
@@ -69,17 +69,17 @@ class Child:
 
 
 @contextmanager
-def supervised(services: Sequence[str]) -> Iterator[dict[str, str]]:
-    """Start the services, keep them running, and stop them on the way out. Gives the address of each."""
+def supervised(ports: Mapping[str, int]) -> Iterator[None]:
+    """Start each service on its port, keep them running, and stop them on the way out."""
     children: list[Child] = []
     stopping = threading.Event()
     keeper = threading.Thread(target=_restart_the_dead, args=(children, stopping))
     try:
-        children.extend(map(Child, services, free_ports(len(services))))
+        children.extend(map(Child, ports, ports.values()))
         for child in children:
             child.wait_until_listening()
         keeper.start()
-        yield {child.service: f"http://{LOOPBACK}:{child.port}" for child in children}
+        yield
     finally:
         stopping.set()
         if keeper.is_alive():

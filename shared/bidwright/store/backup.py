@@ -20,7 +20,7 @@ from bidwright.store.engines import SETTING, sqlite_url
 from bidwright.store.records import ROWS_A_QUERY
 from bidwright.store.registry import Registry, VersionInfo, mend
 from bidwright.store.store import Store
-from bidwright.store.tables import LASTING, model_versions, records
+from bidwright.store.tables import LASTING, model_versions, projects, records
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Copied:
 
     versions: int
     record_entries: int
+    projects: int
     damaged: list[VersionInfo]
     """Versions that were copied as they are, and cannot be opened. They cost nothing else."""
 
@@ -100,11 +101,11 @@ def _mend_from(registry: Registry, saved: Store) -> None:
 
 def _holds_own_data(connection: sa.Connection) -> bool:
     own_models = sa.exists().where(model_versions.c.origin != "starter")
-    return bool(connection.scalar(sa.select(own_models | sa.exists(records.select()))))
+    return bool(connection.scalar(sa.select(own_models | sa.exists(records.select()) | sa.exists(projects.select()))))
 
 
-def _copy(source: sa.Connection, target: sa.Connection) -> tuple[int, int]:
-    """Copy the tables that a backup holds. Returns the number of model versions and of record entries.
+def _copy(source: sa.Connection, target: sa.Connection) -> tuple[int, int, int]:
+    """Copy the tables that a backup holds. Returns the number of model versions, record entries and projects.
 
     The tables and their columns are read from the target, since a backup may be of an older release.
     """
@@ -112,8 +113,8 @@ def _copy(source: sa.Connection, target: sa.Connection) -> tuple[int, int]:
     found.reflect(target, only=lambda name, _: name in (table.name for table in LASTING))
     counts = dict.fromkeys(found.tables, 0)
     for table in found.sorted_tables:
-        at_once = 1 if table.name == model_versions.name else ROWS_A_QUERY
+        at_once = 1 if table.name in (model_versions.name, projects.name) else ROWS_A_QUERY
         for rows in source.execute(table.select().execution_options(yield_per=at_once)).mappings().partitions():
             target.execute(table.insert(), [dict(row) for row in rows])
             counts[table.name] += len(rows)
-    return counts[model_versions.name], counts[records.name]
+    return counts[model_versions.name], counts[records.name], counts.get(projects.name, 0)

@@ -7,9 +7,9 @@ from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.store import trainings
 from bidwright.store.database import Database, start_new_generation
 from bidwright.store.registry import check_name, unknown_model
-from bidwright.store.tables import LASTING, model_versions
+from bidwright.store.tables import OF_MODELS, model_versions
 
-_NAME_COLUMNS = [table.c["collection" if "collection" in table.c else "name"] for table in LASTING]
+_NAME_COLUMNS = [table.c["collection" if "collection" in table.c else "name"] for table in OF_MODELS]
 
 
 def check_own(database: Database, name: str) -> None:

@@ -3,18 +3,20 @@
 from typing import Self
 
 from bidwright.store.database import Database
+from bidwright.store.projects import Projects
 from bidwright.store.records import Records
 from bidwright.store.registry import Registry
 from bidwright.store.trainings import Trainings
 
 
 class Store:
-    """A database with its model registry, its records and its queue of trainings."""
+    """A database with its model registry, its records, its projects and its queue of trainings."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
         self.registry = Registry(database)
         self.records = Records(database)
+        self.projects = Projects(database)
         self.trainings = Trainings(database)
 
     @classmethod

@@ -127,9 +127,37 @@ markers = Table(
     Column("value", BigInteger, nullable=False),
 )
 
-# What a backup holds. The rest concerns only the processes that are running now.
+# `fields` comes last, so that SQLite can list projects without reading it.
+projects = Table(
+    "projects",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("changed_at", String(40), nullable=False),
+    Column("changed_by", Text, nullable=False),
+    Column("fields", Text, nullable=False),
+)
+
+project_changes = Table(
+    "project_changes",
+    metadata,
+    Column("project", String(32), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("who", Text, nullable=False),
+    Column("at", String(40), nullable=False),
+    Column("what", Text, nullable=False),
+    Column("undoes", Integer),
+    Column("edits", Text, nullable=False),
+)
+
 # Each names its model in the column `collection` or `name`, by which a model is renamed or deleted.
-LASTING = (model_versions, live_models, live_changes, imports, logs, records, merged_names)
+OF_MODELS = (model_versions, live_models, live_changes, imports, logs, records, merged_names)
+# Each names its project in the column `project`, and is deleted with it.
+OF_PROJECTS = (project_changes,)
+# What a backup holds. The rest concerns only the processes that are running now.
+LASTING = (*OF_MODELS, projects, *OF_PROJECTS)
 
 # Alembic's own, so not in `metadata`.
 alembic_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from bidwright.schemas.errors import FieldError, field_path
-from bidwright.workbench.forms.draft import Draft, Json, Step, pack
+from bidwright.workbench.forms.document import Document, Json, Step, field_name
 from bidwright.workbench.forms.messages import NEEDED, NOT_A_CHOICE, NOT_A_NUMBER, for_people, label_of, reading_option
 
 Kind = Literal["text", "prose", "number", "flag"]
@@ -21,7 +21,9 @@ _ROW_DEPTH = 3  # as in contractors, bids, KEY
 @dataclass(slots=True)
 class Control:
     name: str
-    """Its kind and its place in the draft. It is the element's id too, and the same on every page."""
+    """The element's id, which is the same on every page. It holds the field's path."""
+    saved_as: Kind | None
+    """Its kind, if it is saved by itself. Any other control is posted with a button, and has its kind in its name."""
     label: str
     text: str
     focused: bool
@@ -31,12 +33,14 @@ class Control:
 @dataclass(slots=True)
 class Fault:
     field: str
-    """Its place in the draft, or in a file."""
+    """Its place in the form's values, or in a file."""
     message: str
     label: str = ""
     cell: str = ""
     """Where it is in a file that was just opened."""
     control: Control | None = None
+    link: str = ""
+    """The address of its control, if that is on another page."""
     hidden_on: Json | None = None
     """The member's sheet that holds its control, and the control's path."""
 
@@ -54,20 +58,27 @@ class Fault:
 
 @dataclass
 class Form:
-    draft: Draft
+    values: Document
+    is_saved: bool = False
+    """Whether the values are a project's, so that each is saved as it is typed."""
     faults: list[Fault] = field(default_factory=list)
     """They are listed above the form."""
     marks_faults: bool = True
     remarks: dict[str, str] = field(default_factory=dict)
-    """By place in the draft: what is shown beside a control as soon as it is typed."""
+    """By place in the form's values: what is shown beside a control as soon as it is typed."""
     focus: Sequence[Step] = ()
     """The path of the control that takes the keyboard."""
-    _rows: dict[tuple[Step, ...], Draft] = field(default_factory=dict)
+    _rows: dict[tuple[Step, ...], Document] = field(default_factory=dict)
+
+    @property
+    def draft(self) -> Document:
+        return self.values
 
     def control(self, path: Sequence[Step], label: str, kind: Kind) -> Control:
         value = self._value(path)
         text = value if kind == "prose" and isinstance(value, str) else shown(value)
-        control = Control(pack([kind, path]), label, text, list(path) == list(self.focus), [])
+        name, saved_as = (field_name(path), kind) if self.is_saved else (f"{kind}:{field_name(path)}", None)
+        control = Control(name, saved_as, label, text, list(path) == list(self.focus), [])
         if self.faults or self.remarks:
             self._attach_faults(control, field_path(path))
         if self.faults and self.marks_faults and kind == "number" and isinstance(value, str) and not control.errors:
@@ -80,7 +91,7 @@ class Form:
         """Finding a row by its key takes a search, so that is done once for all the cells of a row."""
         row, cell = tuple(path[:_ROW_DEPTH]), path[_ROW_DEPTH:]
         if row not in self._rows:
-            self._rows[row] = Draft({"row": self.draft.get(*row)})
+            self._rows[row] = Document({"row": self.values.get(*row)})
         return self._rows[row].get("row", *cell)
 
     def has(self, path: Sequence[Step]) -> bool:
@@ -88,7 +99,7 @@ class Form:
         return self._value(path) is not None or any(fault.field == field_path(path) for fault in self.faults)
 
     def any_has(self, table: Sequence[Step], column: Sequence[Step]) -> bool:
-        return any(self.has([*table, row["key"], *column]) for row in self.draft.rows(*table))
+        return any(self.has([*table, row["key"], *column]) for row in self.values.rows(*table))
 
     def _attach_faults(self, control: Control, own: str) -> None:
         for fault in self.faults:

@@ -74,3 +74,8 @@ def outcome(project: Json | None) -> str:
 def date_or_blank(text: str) -> bool:
     """A browser's date control would drop anything else."""
     return not text or bool(re.fullmatch(r"\d{4}-\d\d-\d\d", text))
+
+
+def moment(stored: str) -> str:
+    """A time as the database holds it, for a reader."""
+    return f"{day(date.fromisoformat(stored[:10]))}, {stored[11:16]} UTC"

@@ -1,0 +1,80 @@
+"""An open project, and the one way in which it is changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from bidwright.workbench.forms.document import Document, Path, path_of
+
+from bidwright.schemas.errors import Conflict, InvalidInput
+from bidwright.store.projects import Edits, Fields, StoredProject, differences
+from bidwright.workbench.forms.messages import label_of
+from bidwright.workbench.projects.shape import SCORING, TABLES, flattened, is_row, keys_in, kinds_at, nested, rows_in
+from bidwright.workbench.wording import say
+
+if TYPE_CHECKING:
+    from bidwright.workbench.visit import Visit
+
+
+class Project:
+    """A stored project, as one visitor has it open."""
+
+    def __init__(self, visit: Visit, stored: StoredProject) -> None:
+        self._visit, self.stored, self.document = visit, stored, nested(stored.fields)
+        self.id, self.address = stored.id, f"/projects/{stored.id}"
+
+    @property
+    def name(self) -> str:
+        return self.document.text("name") or "Unnamed project"
+
+    @contextmanager
+    def changing(self, what: str) -> Iterator[Document]:
+        """Store all that the block changes in a copy of the document, as one change that can be undone."""
+        document, before = self.document.copy(), self.stored.fields
+        yield document
+        self.apply(what, differences(before, checked_fields(document, before)))
+
+    def apply(self, what: str, edits: Edits, undoes: int | None = None) -> None:
+        """Make these edits, unless someone has changed one of their fields, or removed one of their rows, meanwhile."""
+        from bidwright.workbench.projects.access import check_change  # which imports this module
+
+        def revise(fields: Fields) -> Fields:
+            if any(fields.get(name) not in pair for name, pair in edits.items()):
+                raise Conflict(say("changed_meanwhile"))
+            before = self.document if fields == self.stored.fields else nested(fields)
+            check_change(self._visit, before, [path_of(name) for name in edits])
+            revised = fields | {name: after for name, (_, after) in edits.items()}
+            revised = {name: value for name, value in revised.items() if value is not None}
+            rows, gone = rows_in(revised), any(map(is_row, edits))
+            if any(not rows.issuperset(keys_in(name)) for name in (revised if gone else edits) if name in revised):
+                raise Conflict(say("changed_meanwhile" if gone else "row_removed"))
+            return revised
+
+        if edits:
+            self.stored = self._visit.store.projects.change(self.id, self._visit.who, what, revise, undoes)
+            self.document.content = nested(self.stored.fields).content
+
+    def label(self, path: Path) -> str:
+        """A field in words, with the name of each row in place of its key: "Bids, Alder, price"."""
+        rows = {row["key"]: row for table in TABLES for row in self.document.rows(*table)}
+
+        def word(step: str | int) -> str:
+            if isinstance(step, int):
+                return str(step + 1)
+            if keys_in(f"/{step}"):
+                row = rows.get(step, {})
+                return str(row.get("bidder") or row.get("label") or row.get("id") or "a row")
+            return "name" if step in ("id", "bidder") else step.replace("_", " ")
+
+        return ", ".join(word(step) for step in path[1:] or path if step not in ("answers", "inputs", "tally", "key"))
+
+
+def checked_fields(document: Document, earlier: Fields) -> Fields:
+    """The document's fields. One that a project cannot have is refused."""
+    fields = flattened(document, earlier)
+    for name in fields.keys() - earlier.keys():
+        if not (is_row(name) or (path := path_of(name))[0] == SCORING or kinds_at(path)):
+            raise InvalidInput.at(label_of(".".join(map(str, path_of(name)))), say("no_such_field"))
+    return fields
