@@ -6,7 +6,8 @@ from urllib.parse import urlencode
 from benchmarks.rig import HEADERS, Rig, compact, show
 from benchmarks.routes import milliseconds
 from benchmarks.tenders import tender
-from bidwright.workbench.forms.draft import pack, shrink
+from bidwright.workbench.forms.draft import shrink
+from bidwright.workbench.responses import pack
 
 FORM = HEADERS | {"content-type": "application/x-www-form-urlencoded"}
 EXAMPLES = ["/design-build", "/duration", "/tender", "/appraisal"]

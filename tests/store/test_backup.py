@@ -49,7 +49,7 @@ def test_a_backup_of_either_database_restores_to_sqlite(store, tmp_path):
 
 def test_a_restore_discards_nothing_unless_told_to(store, saved):
     put(store, "selector", {"kept": {"a": 1}})
-    with pytest.raises(InvalidInput, match="already holds records or models"):
+    with pytest.raises(InvalidInput, match="already holds records, projects or models"):
         restore(store, saved[0])
     assert len(store.records.current("selector")) == 1
     restore(store, saved[0], replace=True)

@@ -71,7 +71,7 @@ def page(window):
 
 @pytest.fixture
 def gateway(serve, stack):
-    """A client of a second gateway and workbench, with their own settings and database, in front of the shared services."""
+    """A client of a second gateway and workbench, with settings of their own, in front of the shared services."""
 
     def start(**settings):
         services = dict.fromkeys(("selector_url", "contractor_bfpm_url", "duration_url"), str(stack.base_url))

@@ -123,7 +123,7 @@ def test_a_large_tender_hides_only_the_columns_of_stated_figures_that_are_empty(
 
 def test_a_complaint_about_a_group_marks_its_first_field(stack):
     response = opened(stack, tender(2, 1) | {"weights": {"duration": 0, "cost": 0, "quality": 0}})
-    assert re.search(r'<a href="#[\w-]+">Weight of duration</a>: The weights sum to zero', response.text)
+    assert re.search(r'<a href="#[^"]+">Weight of duration</a>: The weights sum to zero', response.text)
 
 
 def digests(response):

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any, Self, cast, get_args
 
-from bidwright.workbench.forms.document import Document, Step, path_of
 from pydantic import TypeAdapter
 from pydantic_core import from_json
 
@@ -11,6 +10,7 @@ from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import Malformed
 from bidwright.serving.exchange import Call
 from bidwright.serving.forms import read_form
+from bidwright.workbench.forms.document import Document, Step, path_of
 from bidwright.workbench.forms.draft import expand
 from bidwright.workbench.forms.form import Kind, entered, shown
 

@@ -2,10 +2,9 @@
 
 from typing import cast
 
-from bidwright.workbench.forms.document import Json, field_name, path_of
-
 from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.store.tables import project_changes
+from bidwright.workbench.forms.document import Json, field_name, path_of
 from bidwright.workbench.forms.form import Kind, entered, shown
 from bidwright.workbench.projects.shape import TABLES, keys_in, kinds_at
 from bidwright.workbench.visit import Page, Visit

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from bidwright.workbench.forms.document import Document, Path, path_of
-
 from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.store.projects import Edits, Fields, StoredProject, differences
+from bidwright.workbench.forms.document import Document, Path, path_of
 from bidwright.workbench.forms.messages import label_of
 from bidwright.workbench.projects.shape import SCORING, TABLES, flattened, is_row, keys_in, kinds_at, nested, rows_in
 from bidwright.workbench.wording import say

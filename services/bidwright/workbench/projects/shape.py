@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from bidwright.workbench.forms.document import Document, Json, Path, field_name, path_of
 from pydantic import BaseModel
 
-from bidwright.schemas.contractors import CRITERIA, LotRules, Tender
+from bidwright.schemas.contractors import CRITERIA, Tender
+from bidwright.schemas.contractors.award import LotRules
 from bidwright.schemas.duration import EstimateRequest, Inputs
 from bidwright.schemas.selector import Answers, AssessRequest, FinishedProject
+from bidwright.workbench.forms.document import Document, Json, Path, field_name, path_of
 
 # The state of the committee's scoring. Only the workbench's own actions write there, so it is not typed.
 SCORING = "scoring"
