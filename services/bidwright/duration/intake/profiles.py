@@ -132,8 +132,8 @@ class Profile:
     @cached_property
     def is_flag(self) -> bool:
         """Whether it holds a yes or a no, or one mark among blanks."""
-        is_yes_or_no = all(vocabulary.is_value(label, "flag") for label in islice(self.label_counts, FEW_VALUES))
-        return self.form == "label" and (self.distinct == 1 or is_yes_or_no)
+        labels = self.label_counts if self.form == "label" else {}
+        return len(labels) == 1 or (bool(labels) and all(vocabulary.is_value(label, "flag") for label in labels))
 
     @cached_property
     def names_files(self) -> bool:
