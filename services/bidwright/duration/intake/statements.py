@@ -131,13 +131,12 @@ class _Reader:
             return [self._facts(row, at, min(self.day, seen)) | {"status": self._status(row)}]
         if np.isnan(self.starts[at]):
             return [self.inputs[row] | dict.fromkeys(("status", *FIGURES)) | {"duration_days": rounded(days)}]
-        start = self._start(row, at)
         if self.running[at]:
             until = self.starts[at] + days
             figures = self._figures(row) if seen == until or (seen != seen and self.is_current[at]) else {}
             left = [{"status": LEFT, "day": _iso(until + self.patience)}] if until + self.patience < self.day else []
             return [self._facts(row, at, until) | figures, *left]
-        end = self.ends[row] if start != self.starts[at] and self.ends[row] > start else self.starts[at] + days
+        end = self.starts[at] + days
         outcome = {"end_date": _iso(end)} if end == int(end) else {"duration_days": rounded(days)}
         # Where the end was filled in afterwards, the row is also a report from before it.
         before = [self._facts(row, at, seen) | self._figures(row)] if seen < end else []

@@ -10,7 +10,7 @@ from typing import Literal, Self
 from bidwright.duration.intake.statements import FIGURES
 from bidwright.duration.ledger.outcomes import from_content
 from bidwright.duration.ledger.timeline import Report, Timeline, days_between, is_finished
-from bidwright.schemas.duration import MAX_REPORTS, DurationOutcome
+from bidwright.schemas.duration import MAX_REPORTS, START_DATE, DurationOutcome
 from bidwright.store.book import Book
 from bidwright.store.log import Content, Fields, group
 
@@ -20,7 +20,7 @@ _EVER = date.max.isoformat()
 
 
 class RecordedProject:
-    """A project with the inputs of its first report, for learning, and those of its latest, for today's totals."""
+    """A project with the start and inputs of its first report, for learning, and those of its latest, for today's totals."""
 
     def __init__(self, book: "Book[RecordedProject]", project_id: str, timeline: Timeline, day: str) -> None:
         self.id, self.timeline, self._book, self._day = project_id, timeline, book, day
@@ -49,7 +49,7 @@ class RecordedProject:
 
     @property
     def start_date(self) -> date | None:
-        return _as_date(self._last.get("start_date"))
+        return _as_date(self.dates.get(START_DATE))
 
     @property
     def end_date(self) -> date | None:
@@ -62,33 +62,41 @@ class RecordedProject:
 
     @cached_property
     def inputs(self) -> Fields:
-        """The value that each input first had once the project had started. A later report only fills a gap."""
-        first: Fields = {}
-        for report in self.reports:
-            if not report.fields.get("status"):
-                first = report.fields | first
-                if report.fields is self._last or first.keys() >= self._last.keys():
-                    break
-        return group(self._last | first, "inputs")
+        return group(self._first, "inputs")
 
     @property
     def changed_inputs(self) -> Fields:
-        if self.content is None or self.inputs == self.latest:
+        """The start counts as an input here, as it does in a request."""
+        if self.content is None or self._first is self._last:
             return {}
-        return {name: value for name, value in self.latest.items() if value != self.inputs.get(name)}
+        first, latest = self.inputs | self.dates, self.latest | {START_DATE: self._last.get(START_DATE)}
+        return {name: value for name, value in latest.items() if value != first.get(name)}
 
     @cached_property
     def dates(self) -> Fields:
         """Its start, and then its end, its duration, or its latest progress."""
         last = self._last
-        start, end, days = last.get("start_date"), last.get("end_date"), last.get("duration_days")
+        start, end, days = self._first.get(START_DATE), last.get("end_date"), last.get("duration_days")
+        if start and end and end <= start:
+            start = last[START_DATE]
         if self.state in ("running", "gone"):
             dates = {"running_on": self.last_day} | {name: last.get(name) for name in FIGURES}
         elif start and end and days in (None, days_between(start, end)):
             dates = {"end_date": end}
         else:
             dates = {"duration_days": days}
-        return {name: value for name, value in ({"start_date": start} | dates).items() if value is not None}
+        return {name: value for name, value in ({START_DATE: start} | dates).items() if value is not None}
+
+    @cached_property
+    def _first(self) -> Fields:
+        """The value that each field first had once the project had started. A later report only fills a gap."""
+        first: Fields = {}
+        for report in self.reports:
+            if not report.fields.get("status"):
+                first = report.fields | first if first else report.fields
+                if len(first) == len(self._last):
+                    return first
+        return self._last | first
 
     @cached_property
     def content(self) -> Content | None:
@@ -96,7 +104,7 @@ class RecordedProject:
         if self.state not in ("running", "finished", "gone"):
             return None
         content = {"id": self.id, "inputs": self.inputs, **self.dates}
-        start, until = content.get("start_date", _EVER), content.get("end_date") or self.last_day
+        start, until = content.get(START_DATE, _EVER), content.get("end_date") or self.last_day
         if reports := [figures for each in self.reports if start <= each.day < until and (figures := _figures(each))]:
             content["reports"] = reports[-MAX_REPORTS:]
         return content

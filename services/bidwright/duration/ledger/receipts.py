@@ -47,7 +47,9 @@ def _kind_of_change(old: RecordedProject, new: RecordedProject) -> str | None:
     if new.state != old.state:
         return {"running": "reopened", "not-started": "changed", None: None}.get(new.state, new.state)
     has_same_dates = all(old.dates.get(name) == new.dates.get(name) for name in _FACTS)
-    return None if has_same_dates and (old.inputs, old.latest) == (new.inputs, new.latest) else "changed"
+    return (
+        None if has_same_dates and (old.inputs, old.changed_inputs) == (new.inputs, new.changed_inputs) else "changed"
+    )
 
 
 def _overruled(pairs: list[tuple[RecordedProject, RecordedProject]]) -> Iterator[ReceiptFinding]:
@@ -65,7 +67,7 @@ def _changed_inputs(pairs: list[tuple[RecordedProject, RecordedProject]]) -> Ite
         for old, new in pairs
         if old.state
         for name, value in new.changed_inputs.items()
-        if value != old.latest.get(name)
+        if value != old.changed_inputs.get(name)
     )
     for name, count in changed.items():
         yield ReceiptFinding.of(say("input_changed", input=name, count=count), name)
