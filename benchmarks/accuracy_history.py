@@ -20,6 +20,7 @@ from bidwright.duration.forecast import estimates
 from bidwright.duration.forecast.portfolio import portfolio
 from bidwright.duration.forecast.scores import score
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.training.train import Recipe, fit
 from bidwright.schemas.base import ModelRef
@@ -54,7 +55,7 @@ def finished(table: pd.DataFrame) -> pd.DataFrame:
 
 def plan(data: Path) -> None:
     table = read_training_table(read_file(data.parent / "exports" / "ohio-resurfacing.xlsx"), as_of=OHIO_DAY)
-    projects, recipe = table.projects(), Recipe(table.fields, table.as_of, column_map=table.column_map)
+    projects, recipe = projects_of(table), Recipe(table.fields, table.as_of, column_map=table.column_map)
     served, planned, actual = [], [], []
     for fold in np.array_split(np.random.default_rng(0).permutation(len(projects)), 5):
         new = [projects[place] for place in fold]
@@ -104,7 +105,7 @@ def stalls(data: Path) -> None:
     with TemporaryDirectory() as folder:
         reports[reports.reported_on <= str(STALL_DAY)].to_csv(known := Path(folder, "known.csv"), index=False)
         table = read_training_table(read_file(known))
-    past = table.projects()
+    past = projects_of(table)
     model = DurationModel.open(fit(Recipe(table.fields, table.as_of, column_map=table.column_map), past), TRIAL)
     running = [each for each in past if each.running_on and (STALL_DAY - each.running_on).days <= FRESH_DAYS]
     for each in running:

@@ -18,6 +18,7 @@ from benchmarks import simulated_firms
 from benchmarks.accuracy_history import TRIAL
 from bidwright.duration.forecast.track_records.records import Reading, TrackRecords
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.training.sample import History, Sample
 from bidwright.duration.training.train import Recipe, fit
@@ -43,7 +44,7 @@ def as_it_stood(project, day):
 
 
 def records_on(table, day):
-    past = [as_it_stood(each, day) for each in table.projects() if each.start_date < day]
+    past = [as_it_stood(each, day) for each in projects_of(table) if each.start_date < day]
     encoder = Sample.of(table.fields, History.of(past, day)).encoder
     return TrackRecords(Reading(encoder, table.column_map.contractor), past, {})
 
@@ -82,10 +83,10 @@ def next_years(rows, terms, year, ratios):
 def tenders(data):
     table, scored = read_training_table(read_file(data / "colorado-contracts.csv")), []
     for day in (date(year, 1, 1) for year in TENDER_YEARS):
-        past = [as_it_stood(each, day) for each in table.projects() if each.start_date < day]
+        past = [as_it_stood(each, day) for each in projects_of(table) if each.start_date < day]
         model = DurationModel.open(fit(Recipe(table.fields, day, column_map=table.column_map), past), TRIAL)
         predictor, records = model.predictor(), records_on(table, day)
-        for job in (each for each in table.projects() if each.end_date and 0 <= each.start_date.year - day.year < 2):
+        for job in (each for each in projects_of(table) if each.end_date and 0 <= each.start_date.year - day.year < 2):
             inputs = dict(job.inputs)
             firm = records.firms.find(inputs.pop(model.contractor_input))
             [output] = predictor.run([predictor.encoder.recorded_row(inputs, job.start_date)]).tolist()

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.model.stored import check_shareable
 from bidwright.duration.service import DurationService
 from bidwright.duration.training import gaussian_process as process
@@ -41,7 +42,7 @@ def forty():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(process, "groups", watched)
         patch.setattr(trials, "choose", lambda errors: "gaussian-process")
-        bundle = train.fit(train.Recipe(table.fields), table.projects())
+        bundle = train.fit(train.Recipe(table.fields), projects_of(table))
     return table, bundle, *max(grouped, key=lambda each: len(each[0]))
 
 
@@ -70,7 +71,7 @@ def test_least_squares_recovers_no_project_from_the_file(forty):
 @pytest.mark.parametrize("count", range(35, 40))
 def test_the_mean_of_all_less_that_of_the_groups_shows_no_fewer_than_five_projects(forty, count):
     with train.seeded(0):
-        data = prepared(forty[0].projects()[:count], fields=forty[0].fields)
+        data = prepared(projects_of(forty[0])[:count], fields=forty[0].fields)
         left_out = count - 5 * len(
             process.Kernel(data.layout, data.rows, data.evidence, torch.default_generator).inducing
         )
@@ -81,7 +82,7 @@ def test_the_card_and_specification_hold_no_projects_id_cost_or_area(forty):
     table, bundle, *_ = forty
     written = json.dumps([bundle.card, bundle.spec])
     numbers = set(map(float, re.findall(r"\d+\.?\d*", written)))
-    for project in table.projects():
+    for project in projects_of(table):
         assert f'"{project.id}"' not in written
         assert not numbers & {project.inputs["cost_usd"], project.inputs["floor_area_m2"]}
 
@@ -89,7 +90,7 @@ def test_the_card_and_specification_hold_no_projects_id_cost_or_area(forty):
 def test_a_label_of_few_projects_tells_nothing_of_their_other_inputs(forty):
     table = forty[0]
     with train.seeded(0):
-        data = prepared(table.projects(), fields=table.fields)
+        data = prepared(projects_of(table), fields=table.fields)
     firms = torch.full_like(torch.tensor(data.sample.raw), torch.nan)
     place = data.sample.encoder.places["contractor"]
     firms[:, place] = torch.tensor(data.sample.raw[:, place])
@@ -136,7 +137,7 @@ def test_a_rounded_range_holds_the_true_one_and_keeps_its_sign(ends):
 @pytest.mark.slow
 def test_a_model_of_the_first_release_is_shared_only_once_it_is_retrained(store, forty):
     old = Bundle.unpack((TESTS / "released" / "0.1.0" / "our-works.bwmodel").read_bytes())
-    rows = forty[0].projects()
+    rows = projects_of(forty[0])
     name = next(field["id"] for field in old.card["inputs"] if field["kind"] == "number")
     projects = [each.model_copy(update={"inputs": {name: each.inputs["cost_usd"]}}) for each in rows]
     register(store, "works", old, projects)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from bidwright.duration.forecast.columns import estimate_columns
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.model.words import SLOTS, Vocabulary, stem, words
 from bidwright.duration.service import DurationService
 from bidwright.duration.training import train
@@ -27,7 +28,7 @@ JOB = {"cost": 1e6, "start_date": "2018-01-01"}
 @pytest.fixture(scope="module")
 def roads():
     table = read_training_table(read_file(INPUTS / "descriptions.csv"))
-    return train.fit(train.Recipe(table.fields, table.as_of), table.projects())
+    return train.fit(train.Recipe(table.fields, table.as_of), projects_of(table))
 
 
 @pytest.fixture
@@ -110,7 +111,7 @@ def test_columns_of_texts_give_what_requests_do(service):
 def test_a_long_label_is_still_a_choice():
     table = read_training_table(read_file(INPUTS / "long-labels.csv"))
     with train.seeded(0):
-        data = prepared(table.projects(), table.as_of, table.fields)
+        data = prepared(projects_of(table), table.as_of, table.fields)
         trial = default_trial(data, train.quietly)
     assert table.fields[0].kind == "choice"
     assert (trial.located[trial.served][:, 0] - data.evidence.lasted).abs().mean() < 0.17

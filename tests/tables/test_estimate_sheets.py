@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bidwright.duration.intake.maps import read_later_table
+from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.sheets.projects import read_projects
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
@@ -170,7 +171,7 @@ def test_an_estimate_and_a_record_read_a_share_and_a_word_among_the_ends_alike()
     column_map, day = ColumnMap(columns=roles), date(2025, 1, 1)
     content = "id,start_date,fin,status,done\nA,2024-01-01,ongoing,,0.07\nB,2024-01-01,ongoing,,\n"
     for sheet, percent in ((content, 7), (content.replace("0.07", "45%"), 45)):
-        recorded = read_later_table(csv_sheets(sheet), column_map, [], as_of=day).projects()[0]
+        recorded = projects_of(read_later_table(csv_sheets(sheet), column_map, [], as_of=day))[0]
         estimated = requested(sheet, column_map, as_of=day)[0][0]
         assert (recorded.running_on, recorded.percent_complete) == (day, percent)
         assert estimated["progress"] == {"reported_on": str(day), "percent_complete": percent}

@@ -77,17 +77,15 @@ def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly
     `recipe` holds the architecture, the seed and the credit.
     """
     table.require_trainable()
-    export = Export.of(_with_other_inputs(store, name, table), None if table.outcomes.is_day_inferred else table.as_of)
+    export = Export.as_read(_with_other_inputs(store, name, table))
     proposed = Proposed.of(Ledger(store.database, name, RecordedProject.of).read(), export, None, None)
     if doubts := proposed.doubt_about_day():
         raise InvalidInput.at("as_of", Worded.of(doubts[0].text, doubts[0].code, {}))
-    kept, book = [each for each, row in proposed.projects.items() if row.is_kept], proposed.after
-    withdrawn, day = set(filter(book.is_withdrawn, kept)), export.day.isoformat()
-    projects = [outcome for each in kept if each not in withdrawn and (outcome := book[each].on(day).outcome)]
+    projects, withdrawn = proposed.outcomes(), list(filter(proposed.after.is_withdrawn, proposed.projects))
     if table.as_of is None:  # It has no starts, or is to be trained without them.
         projects = [DurationOutcome(id=each.id, inputs=each.inputs, duration_days=each.days) for each in projects]
     receipt = proposed.receipt()
-    notes = [say("withdrawn_left_out", projects=listed(sorted(withdrawn)))] if withdrawn else []
+    notes = [say("withdrawn_left_out", projects=listed(withdrawn))] if withdrawn else []
     notes += [say("held_in_training", project=each.id, why=each.why) for each in receipt.held[:HELD_LISTED]]
     notes += [each.worded for each in receipt.findings or () if each.code in ("input_changed", "correction_ended")]
     report("Loading PyTorch", 0)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from bidwright.duration.intake.maps import read_later_table
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.sheets.column_map import map_sheets, read_map
 from bidwright.duration.sheets.projects import read_projects
 from bidwright.schemas.errors import InvalidInput
@@ -96,7 +97,7 @@ def test_dates_that_may_begin_with_the_year_are_asked_about_once():
         made_up("year-first-dates.csv")
     table = made_up("year-first-dates.csv", "ymd")
     assert counts(table) == (200, 0, 0, 0)
-    [later] = read_later_table(csv_sheets("Job,Start,End\nK,19/03/25,20/01/14\n"), table.column_map, []).projects()
+    [later] = projects_of(read_later_table(csv_sheets("Job,Start,End\nK,19/03/25,20/01/14\n"), table.column_map, []))
     assert (later.start_date, later.end_date) == (date(2019, 3, 25), date(2020, 1, 14))
 
 
@@ -209,14 +210,14 @@ def test_a_project_counts_once_however_many_rows_it_has(seed, header):
     table = intake(
         {"Line ID": 7000 + np.arange(len(rows))} | repeated | {"Place": random.choice(list("abc"), len(rows))}
     )
-    assert table.projects() == intake(columns).projects()
+    assert projects_of(table) == projects_of(intake(columns))
 
 
 def test_a_placeholder_is_no_date_in_a_later_table_either():
     later = export()
     later["Qf"] = np.where(np.isnat(later["Qf"]), np.datetime64("9999-12-31"), later["Qf"])
     table = answered(export())
-    assert read_later_table(sheets(later), table.column_map, table.fields).projects() == table.projects()
+    assert projects_of(read_later_table(sheets(later), table.column_map, table.fields)) == projects_of(table)
 
 
 def test_before_the_award_another_amount_stands_in():
@@ -282,4 +283,4 @@ def test_an_end_that_nothing_singles_out_is_asked_for():
     dated = {"Qa": columns["start_date"], "Qb": ends(columns), "Qc": ends(columns) + np.arange(80)}
     assert "end_unclear" in stops(intake(dated))
     table = intake(dated, target="Qb", as_of=date.today())
-    assert (stops(table), [each.days for each in table.projects()]) == ([], columns["duration_days"].tolist())
+    assert (stops(table), [each.days for each in projects_of(table)]) == ([], columns["duration_days"].tolist())

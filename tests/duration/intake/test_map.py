@@ -14,6 +14,7 @@ import pytest
 from bidwright.cli.main import bidwright
 from bidwright.duration.intake.maps import read_later_table
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.service import DurationService
 from bidwright.duration.sheets.column_map import map_sheets, read_map
 from bidwright.duration.training import train
@@ -113,9 +114,9 @@ def test_the_map_settles_a_later_file_that_does_not_show_how_it_writes_dates_and
             "cost;start_date;end_date\n1.234,5;25/01/2020;26/06/2020\n7;01/01/2020;02/02/2021\n3;01/01/2020;02/02/2021\n"
         )
     )
-    [project] = read_later_table(
-        csv_sheets("cost;start_date;end_date\n1.234;01/02/2021;03/04/2021\n"), first.column_map, []
-    ).projects()
+    [project] = projects_of(
+        read_later_table(csv_sheets("cost;start_date;end_date\n1.234;01/02/2021;03/04/2021\n"), first.column_map, [])
+    )
     assert (project.inputs, project.end_date) == ({"cost": 1234}, date(2021, 4, 3))
 
 
@@ -124,7 +125,7 @@ def test_a_model_with_no_map_records_the_documented_layout():
     content += "B,2,RUNNING,2020-01-01,,\nC,,finished,,,12\nD,1,,2020-01-01,2019-01-01,\n"
     fields = [FormField(id="cost", label="cost", kind="number")]
     table = read_later_table(csv_sheets(content), None, fields, as_of=date(2022, 1, 1))
-    assert [each.model_dump(mode="json") for each in table.projects()] == [
+    assert [each.model_dump(mode="json") for each in projects_of(table)] == [
         {"id": "A", "inputs": {"cost": 1}, "start_date": "2020-01-01", "end_date": "2021-01-01"},
         {"id": "B", "inputs": {"cost": 2}, "start_date": "2020-01-01", "running_on": "2022-01-01"},
         {"id": "C", "inputs": {}, "duration_days": 365.25},

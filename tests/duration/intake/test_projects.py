@@ -6,6 +6,7 @@ import pytest
 
 from bidwright.duration.intake import read
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.ledger.exports import projects_of
 from tests.duration.intake.support import ROWS, counts, days_ahead, ends, intake, left_out, roles, simulated, without
 from tests.tables.support import csv_sheets, the_fault
 
@@ -15,14 +16,14 @@ def test_running_projects_count_up_to_the_day_on_which_the_table_was_true():
     assert [each.about for each in intake(columns).proposal.questions] == ["as_of"]
     table = intake(columns, as_of=date(2025, 1, 1))
     assert (counts(table), table.proposal.questions) == ((ROWS - 2, 1, 1, 0), [])
-    assert table.projects()[0].running_on == date(2025, 1, 1)
+    assert projects_of(table)[0].running_on == date(2025, 1, 1)
 
 
 def test_an_earlier_day_sees_later_finishes_as_running():
     columns, day = simulated(), np.datetime64("2014-06-01")
     table, started = intake(columns, as_of=day.item()), columns["start_date"] <= day
-    assert [bool(each.running_on) for each in table.projects()] == (ends(columns) > day)[started].tolist()
-    assert {each.running_on for each in table.projects()} == {None, day.item()}
+    assert [bool(each.running_on) for each in projects_of(table)] == (ends(columns) > day)[started].tolist()
+    assert {each.running_on for each in projects_of(table)} == {None, day.item()}
     assert set(left_out(table).values()) == {"after-as-of"}
 
 
@@ -33,7 +34,7 @@ def test_an_end_in_the_future_is_never_a_finish_and_the_day_is_never_after_today
     columns["end_date"][:3] = days_ahead(np.array([1, 200, 20_000]))
     table = intake(columns | {"status": ["finished", *[None] * (ROWS - 1)]})
     assert (counts(table), left_out(table)) == ((ROWS - 3, 1, 0, 2), {2: "impossible", 4: "impossible"})
-    assert table.projects()[0].expected_finish == days_ahead(200).item() and table.as_of <= date.today()
+    assert projects_of(table)[0].expected_finish == days_ahead(200).item() and table.as_of <= date.today()
     assert "after today" in the_fault(intake, columns, as_of=days_ahead(1).item())
 
 
@@ -78,7 +79,7 @@ A,2020-12-01,120,2020-01-01,finished,100,2020-11-15
 
 @pytest.mark.parametrize("as_of", [None, date(2020, 7, 1)])
 def test_reports_on_one_project_are_one_project_with_the_inputs_of_the_first(as_of):
-    first, second = read_training_table(csv_sheets(REPORTS), as_of=as_of, trust=["cost"]).projects()
+    first, second = projects_of(read_training_table(csv_sheets(REPORTS), as_of=as_of, trust=["cost"]))
     reports = [(str(each.reported_on), each.percent_complete, str(each.expected_finish)) for each in first.all_reports]
     assert reports == [("2020-03-01", 20, "2020-09-01"), ("2020-06-01", 60, "2020-10-01")]
     assert (first.inputs, first.end_date) == ({"cost": 100}, None if as_of else date(2020, 11, 15))
@@ -86,7 +87,7 @@ def test_reports_on_one_project_are_one_project_with_the_inputs_of_the_first(as_
 
 
 def test_a_report_that_names_only_its_month_closes_it():
-    first, _ = read_training_table(csv_sheets(re.sub(r"(?m)^(\w,\d+-\d+)-01", r"\1", REPORTS))).projects()
+    first, _ = projects_of(read_training_table(csv_sheets(re.sub(r"(?m)^(\w,\d+-\d+)-01", r"\1", REPORTS))))
     assert [str(each.reported_on) for each in first.all_reports] == ["2020-03-31", "2020-06-30"]
 
 

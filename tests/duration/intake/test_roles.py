@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from bidwright.duration.intake import factors as catalogue
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.sheets.templates import training_template
 from bidwright.tables.writer import OutputSheet
 from tests.duration.intake.support import (
@@ -48,7 +49,7 @@ def test_the_documented_layout_gets_its_kinds_with_no_question(suffix):
     assert {name: roles(table)[name] for name in more} == {name: role for name, (_, role) in more.items()}
     fields = {field.id: field for field in table.fields}
     assert (fields["frame"].choices, fields["area"].unit, table.proposal.questions) == (["steel", "timber"], "m2", [])
-    assert [project.days for project in table.projects()] == columns["duration_days"].tolist()
+    assert [project.days for project in projects_of(table)] == columns["duration_days"].tolist()
     assert table.as_of == ends(columns).max().item()
 
 
@@ -64,7 +65,7 @@ def test_the_outcome_may_be_days_months_dates_or_a_named_column():
         ({"opened": ends(columns)}, "opened"),
     ]:
         table = intake(rest | outcome, target=target, as_of=date.today())
-        assert [each.days for each in table.projects()] == pytest.approx(days)
+        assert [each.days for each in projects_of(table)] == pytest.approx(days)
     assert intake(rest).proposal.refusals[0].code == "no_outcome_column"
     assert "days and years" in the_fault(intake, rest | {"年度工期(天)": days}, target="年度工期(天)")
 
@@ -82,7 +83,7 @@ def test_dates_in_order_and_a_label_that_parts_them_are_found_under_any_names(se
 def test_a_share_that_rises_to_one_is_a_running_projects_progress():
     columns = export()
     done = np.where(columns["Qd"] == "blop", np.arange(120) / 200, 1)
-    running = [each for each in answered(columns | {"Qx": done}).projects() if each.running_on]
+    running = [each for each in projects_of(answered(columns | {"Qx": done})) if each.running_on]
     assert [each.percent_complete for each in running] == pytest.approx(100 * done[columns["Qd"] == "blop"])
 
 
@@ -175,7 +176,7 @@ def test_a_period_beside_a_finish_of_its_own_is_not_the_outcome():
     columns = simulated()
     starts, due = columns["start_date"], columns["start_date"] + columns["planned_days"].astype(int)
     table = intake({"Qa": list(map("{} ~ {}".format, starts, due)), "Qb": starts, "Handover": ends(columns)})
-    assert [each.days for each in table.projects()] == columns["duration_days"].tolist()
+    assert [each.days for each in projects_of(table)] == columns["duration_days"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -188,7 +189,7 @@ def test_dates_as_eastern_europe_and_map_servers_write_them(written):
         {"Qa": [*map(written, columns["start_date"].tolist())], "Qb": [*map(written, ends(columns).tolist())]},
         as_of=date.today(),
     )
-    assert [each.end_date for each in table.projects()] == ends(columns).tolist()
+    assert [each.end_date for each in projects_of(table)] == ends(columns).tolist()
 
 
 def test_with_no_status_work_that_is_far_from_done_is_running_whatever_its_end():
@@ -196,7 +197,7 @@ def test_with_no_status_work_that_is_far_from_done_is_running_whatever_its_end()
     running = columns.pop("Qd") == "blop"
     columns["Qf"] = np.where(running, columns["Qe"] + 200, columns["Qf"])
     columns["Qx"] = np.where(running, 5 + np.arange(120) % 80, 100)
-    assert sum(bool(each.running_on) for each in intake(columns).projects()) == running.sum()
+    assert sum(bool(each.running_on) for each in projects_of(intake(columns))) == running.sum()
 
 
 @pytest.mark.parametrize("placeholder", ["1900-01-01", "1970-01-01", "2099-12-31", "9999-12-31"])
@@ -205,7 +206,7 @@ def test_a_placeholder_is_no_date(placeholder):
     filled = {
         name: np.where(np.isnat(columns[name]), np.datetime64(placeholder), columns[name]) for name in ("Qe", "Qf")
     }
-    assert intake(columns | filled).projects() == intake(columns).projects()
+    assert projects_of(intake(columns | filled)) == projects_of(intake(columns))
 
 
 @pytest.mark.parametrize("spelling", ["%Y-%m", "%m/%Y", "%Y%m", "%b-%y"])
@@ -216,7 +217,7 @@ def test_dates_may_give_only_the_month(spelling):
         {"Qa": [f"{day:{spelling}}" for day in starts], "Qb": [f"{day:{spelling}}" for day in finishes]},
         as_of=date.today(),
     )
-    found = {(each.start_date, each.end_date) for each in table.projects()}
+    found = {(each.start_date, each.end_date) for each in projects_of(table)}
     assert found == {(start.replace(day=15), end.replace(day=15)) for start, end in zip(starts, finishes, strict=True)}
 
 
@@ -242,7 +243,7 @@ def test_a_second_calendar_is_no_input():
     assert having(intake(columns), "ignore") == {"x", "y"}
     table = intake(columns | {"award": columns["start_date"] - 9}, ignore=["start_date"])
     assert having(table, "ignore") == {"x", "y", "built", "award"}
-    assert not any(each.start_date for each in table.projects())
+    assert not any(each.start_date for each in projects_of(table))
 
 
 def test_columns_can_be_ignored_or_limited_to_the_kept_factors():

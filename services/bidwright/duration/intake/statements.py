@@ -76,6 +76,11 @@ class Export:
             digest=hashlib.sha256(cells.encode(errors="replace")).hexdigest()[:16],
         )
 
+    @classmethod
+    def as_read(cls, table: ProjectTable) -> Self:
+        """For a table to train on, whose day is in doubt only if some project counts as running until then."""
+        return cls.of(table, None if table.outcomes.is_day_inferred else table.as_of)
+
 
 def rounded(value: Any) -> Any:
     """A number to the 15 digits that a spreadsheet keeps, so that an export reads back unchanged."""

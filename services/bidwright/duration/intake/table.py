@@ -20,11 +20,8 @@ from bidwright.schemas.column_map import INPUT_ROLES, UNUSED_ROLES, ColumnMap, M
 from bidwright.schemas.duration import (
     FIRST_DATE,
     LAST_DATE,
-    MAX_REPORTS,
     MAX_TEXT,
     START_DATE,
-    DurationOutcome,
-    Progress,
 )
 from bidwright.schemas.records import EDIT_OF
 from bidwright.tables.cells import key
@@ -93,18 +90,6 @@ class ProjectTable:
         dating = self.column_map.having("start", "end", "period", "duration", "reported_on")
         is_documented = all(documented_role(each.name) == each.role != "reported_on" for each in dating)
         return is_documented and not self.outcomes.counts.running and not self.outcomes.counts.cancelled
-
-    def projects(self) -> list[DurationOutcome]:
-        """The kept projects as records. One without an id is named by its row, and contracts may share an id."""
-        outcomes, rows = self.outcomes, self.outcomes.rows
-        return [
-            DurationOutcome(
-                id=rows.ids[outcomes.last[at]] or f"row {rows.table.rows[outcomes.last[at]]}",
-                inputs={field.id: values[at] for field, values in self.inputs if values[at] is not None},
-                **_outcome(outcomes, at),
-            )
-            for at in np.flatnonzero(outcomes.kept).tolist()
-        ]
 
     def with_unused_inputs(self, fields: Sequence[FormField], earlier: ColumnMap | None) -> "ProjectTable":
         """The table with more inputs: the columns that it leaves out, but that are among these `fields`."""
@@ -180,47 +165,3 @@ def _repeats(items: Sequence[Hashable], among: Mask) -> Mask:
     """Which items equal an earlier one, counting only those `among` the mask."""
     first: dict[Hashable, int] = {}
     return np.array([bool(among[row]) and first.setdefault(item, row) != row for row, item in enumerate(items)])
-
-
-def _outcome(outcomes: Outcomes, at: int) -> dict[str, Any]:
-    """The fields of a record that say how long the project took, and how it was reported on the way."""
-    start, days = outcomes.starts[at], float(outcomes.days[at])
-    if np.isnan(start):
-        return {"duration_days": days}
-    reports = {each.reported_on: each for row in outcomes.reports[at] if (each := _report(outcomes, at, row))}
-    outcome: dict[str, Any] = {"start_date": _day(start)}
-    if outcomes.running[at]:
-        last = date.fromordinal(int(start + days))
-        outcome["running_on"] = last
-        if latest := reports.pop(last, None):
-            outcome |= {"percent_complete": latest.percent_complete, "expected_finish": latest.expected_finish}
-    else:
-        outcome |= {"end_date": _day(start + days)} if days == int(days) else {"duration_days": days}
-    return outcome | {"reports": list(reports.values())[-MAX_REPORTS:] or None}
-
-
-def _report(outcomes: Outcomes, at: int, row: int) -> Progress | None:
-    """A row as a progress report, if it was made while the project ran and says how far it had got."""
-    rows, until = outcomes.rows, outcomes.starts[at] + outcomes.days[at]
-    is_open = row == outcomes.last[at] and outcomes.running[at]
-    day = rows.reported[row]
-    if is_open and np.isnan(day) and outcomes.is_current[at]:
-        day = until
-    if not outcomes.starts[at] <= day <= until - (not outcomes.running[at]) or rows.statuses[row] not in (
-        "",
-        "running",
-    ):
-        return None
-    expected, percent = rows.expected[row], rows.percents[row]
-    if np.isnan(expected) and outcomes.ends_are_expected:
-        expected = rows.ends[row]
-    percent_complete = min(float(f"{percent:.15g}"), 100.0) if percent >= 0 else None
-    if percent_complete is None and _day(expected) is None:
-        return None
-    return Progress(
-        reported_on=date.fromordinal(int(day)), percent_complete=percent_complete, expected_finish=_day(expected)
-    )
-
-
-def _day(ordinal: float) -> date | None:
-    return date.fromordinal(int(ordinal)) if _DAYS[0] <= ordinal <= _DAYS[1] else None

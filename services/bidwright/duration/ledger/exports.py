@@ -6,6 +6,7 @@ from datetime import date
 from typing import Self
 
 from bidwright.duration.intake.statements import LEFT, UNREADABLE, Export, Listed
+from bidwright.duration.intake.table import ProjectTable
 from bidwright.duration.ledger.identity import lasting_ids
 from bidwright.duration.ledger.projects import OPEN_STATES, Programme, RecordedProject
 from bidwright.duration.ledger.receipts import import_receipt
@@ -13,6 +14,7 @@ from bidwright.duration.ledger.timeline import is_finished
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import day as in_words
 from bidwright.presentation.figures import listed
+from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.records import Covers, Held, ImportQuestion, ImportReceipt, ReceiptFinding
 from bidwright.store.book import Book, Entry
 
@@ -64,6 +66,12 @@ class Proposed:
             != [(day, fields) for day, _, fields in self.after[each].reports]
             for each in self.projects
         )
+
+    def outcomes(self) -> list[DurationOutcome]:
+        """The export's projects that can be learned from, as the ledger has them on the export's day."""
+        book, day = self.after, self.export.day.isoformat()
+        kept = (name for name, each in self.projects.items() if each.is_kept and not book.is_withdrawn(name))
+        return [outcome for name in kept if (outcome := book[name].on(day).outcome)]
 
     def receipt(self) -> ImportReceipt:
         receipt = import_receipt(self.before, self.after, self.projects, list(self._findings()))
@@ -135,6 +143,11 @@ class Proposed:
             yield ReceiptFinding.of(say("older_export", latest=in_words(date.fromisoformat(later[-1][0]))))
         if not self.covers and 0 < self.share_listed < WHOLE:
             yield ReceiptFinding.of(say("taken_as_part", share=self.share_listed))
+
+
+def projects_of(table: ProjectTable) -> list[DurationOutcome]:
+    """A table's projects, as an empty ledger would record them."""
+    return Proposed.of(Book(RecordedProject.of), Export.as_read(table), None, None).outcomes()
 
 
 def _share_listed(book: Book[RecordedProject], day: date, ids: Collection[str]) -> float:

@@ -8,13 +8,12 @@ from itertools import chain, count
 from typing import Literal
 
 from bidwright.duration.intake.statements import Listed
-from bidwright.duration.ledger.timeline import days_between, is_finished
+from bidwright.duration.ledger.timeline import days_between, is_day, is_finished
 from bidwright.store.log import Fields
 
 Outcome = Literal["same", "open", "any"]
 """What a match asks of the recorded outcome: to be the row's, to be still open, or nothing."""
 
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _CONTRACT = re.compile(r" #\d+$")
 _LONGEST_NUMBER = 190  # of the 200 characters that an id may have
 _UNNAMED = "unnamed-"
@@ -79,7 +78,7 @@ def _likenesses(rows: list[Fields], recorded: list[Fields]) -> Iterator[tuple[li
     inputs, start = [name for name in shared if name.startswith("inputs.")], ["start_date"] * ("start_date" in shared)
     examples = {name: value for fields in recorded for name, value in fields.items() if value is not None}
     numbers = [name for name in inputs if not isinstance(examples[name], str)]
-    labels = [name for name in inputs if name not in numbers and not _DAY.fullmatch(examples[name])]
+    labels = [name for name in inputs if name not in numbers and not is_day(examples[name])]
     yield [*start, *inputs], "same"
     yield [*start, *inputs], "open"
     if start and numbers:

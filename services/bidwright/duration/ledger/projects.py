@@ -20,7 +20,7 @@ _EVER = date.max.isoformat()
 
 
 class RecordedProject:
-    """A project with the start and inputs of its first report, for learning, and those of its latest, for today's totals."""
+    """A project with the values of its first report, for learning, and those of its latest, for today's totals."""
 
     def __init__(self, book: "Book[RecordedProject]", project_id: str, timeline: Timeline, day: str) -> None:
         self.id, self.timeline, self._book, self._day = project_id, timeline, book, day

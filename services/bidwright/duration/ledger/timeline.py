@@ -3,6 +3,7 @@
 The order of arrival matters only between two reports of one day, where the later one is a new issue of the earlier.
 """
 
+import re
 from dataclasses import dataclass, field
 from datetime import date
 from operator import itemgetter
@@ -16,6 +17,7 @@ from bidwright.store.log import Correction, Fields, group
 
 # A finish may be taken back, or a start moved, by this many days before that counts as a contradiction.
 SETTLED_DAYS = 366
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Report(NamedTuple):
@@ -104,6 +106,10 @@ def is_finished(fields: Fields) -> bool:
     return not fields.get("status") and bool(fields.get("end_date") or fields.get("duration_days"))
 
 
+def is_day(value: object) -> bool:
+    return isinstance(value, str) and bool(_DAY.fullmatch(value))
+
+
 def days_between(first: str, last: str) -> int:
     return (date.fromisoformat(last) - date.fromisoformat(first)).days
 
@@ -134,13 +140,16 @@ def _contradiction(last: Report, report: Report) -> Worded | None:
 
 
 def _is_another_project(last: Report, report: Report) -> bool:
-    """Whether two reports with different starts show at least two signs of being about different projects."""
+    """Whether two reports with different starts are about different projects. Real starts do move, even by years."""
     old, new = last.fields, report.fields
     was, start, end = old.get("start_date"), new.get("start_date"), old.get("end_date")
     if not (was and start) or old.get("status") == "not-started" or (end and end == new.get("end_date")):
         return False
-    differ = [value != new.get(f"inputs.{name}") for name, value in group(old, "inputs").items()]
+    # Dates move with the start, so they tell nothing more.
+    differ = [value != new.get(f"inputs.{name}") for name, value in group(old, "inputs").items() if not is_day(value)]
+    unlike = sum(differ) / len(differ) if differ else 0.5
     ran_at_other_times = start > (end or last.day) or (new.get("end_date") or report.day) < was
-    was_settled = bool(end) or abs(days_between(was, start)) > SETTLED_DAYS
-    is_unlike = sum(differ) > len(differ) / 2
-    return sum(map(bool, (ran_at_other_times, was_settled, is_unlike))) >= 2
+    if end:
+        return ran_at_other_times or unlike > 0.5
+    is_far = abs(days_between(was, start)) > SETTLED_DAYS
+    return (unlike > 0.25 and ran_at_other_times and is_far) or (unlike > 0.5 and (ran_at_other_times or is_far))

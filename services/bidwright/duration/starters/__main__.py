@@ -6,6 +6,7 @@ from typing import NamedTuple
 import click
 
 from bidwright.duration.intake.read import read_training_table
+from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.training.progress.learning import with_progress
 from bidwright.duration.training.train import Recipe, fit, seeded
 from bidwright.store.bundle import SUFFIX
@@ -75,10 +76,10 @@ def rebuild(data: Path) -> None:
             for field in table.fields
         ]
         bundle = fit(
-            Recipe(fields, table.as_of, description=starter.description, credit=starter.credit), table.projects()
+            Recipe(fields, table.as_of, description=starter.description, credit=starter.credit), projects_of(table)
         )
         if starter.progress:
-            reported = read_training_table(read_file(data / f"{starter.progress}.csv")).projects()
+            reported = projects_of(read_training_table(read_file(data / f"{starter.progress}.csv")))
             with seeded(0):
                 bundle = with_progress(bundle, reported)
         size = Path(__file__).with_name(name + SUFFIX).write_bytes(bundle.pack())
