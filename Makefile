@@ -12,7 +12,7 @@ SUPPORTED := Bidwright needs Python 3.11 to 3.14, for which ONNX Runtime is buil
 PYTEST := DATA=$(abspath $(DATA)) $(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/stress
 PINS := pyproject.toml constraints.txt
 
-.PHONY: run install test test-slow lint stress models accuracy bench
+.PHONY: run install test test-slow lint stress models accuracy bench images
 
 run: .venv/.serving
 	$(BIN)/bidwright serve --port $(PORT) --appraise examples/appraisal.json
@@ -47,6 +47,17 @@ accuracy: .venv/.accuracy
 
 bench: .venv/.testing
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# Needs Debian, root, buildah, debootstrap, docker-compose and TEST_POSTGRES_URL. IMAGE_OPTIONS go to `buildah bud`.
+images: .venv/.testing build/base.tar
+	IMAGE_BASE=build/base.tar IMAGE_OPTIONS="$(if $(TORCH_INDEX),--build-arg TORCH_INDEX=$(TORCH_INDEX)) $(IMAGE_OPTIONS)" \
+	  $(BIN)/pytest --capture no tests/deploy/images.py
+
+# Stands in for python:3.11-slim.
+build/base.tar:
+	mkdir -p build
+	debootstrap --variant=minbase --include=python3-venv,python-is-python3,ca-certificates bookworm build/base
+	tar --create --remove-files --file $@ --directory build/base $$(ls build/base)
 
 .venv/.created:
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "$(SUPPORTED)")'

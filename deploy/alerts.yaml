@@ -18,13 +18,16 @@ groups:
         annotations: {summary: "One in a hundred calls to {{ $labels.route }} takes over 5 s."}
       - alert: BidwrightModelRefused
         expr: increase(bidwright_errors_total{source="models"}[5m]) > 0
-        annotations: {summary: "{{ $labels.service }} cannot load a live version. Roll it back."}
+        annotations: {summary: "{{ $labels.service }} cannot load a live version. Its log names the model."}
       - alert: BidwrightDatabaseAway
         expr: increase(bidwright_errors_total{source="refresh"}[2m]) > 0
         for: 3m
         annotations: {summary: "{{ $labels.service }} cannot read the database. It scores, but cannot record."}
       - alert: BidwrightTrainingCrashed
-        expr: increase(bidwright_errors_total{source="trainer"}[15m]) > 0
+        # The second part is for a new trainer that has logged an error by the time it is first scraped.
+        expr: >
+          increase(bidwright_errors_total{source="trainer"}[15m]) > 0
+          or (bidwright_errors_total{source="trainer"} > 0 unless bidwright_errors_total offset 15m)
         annotations: {summary: "A training failed, and not for its file. The trainer may need more memory."}
       - alert: BidwrightKeysRefused
         expr: sum(rate(bidwright_requests_total{status=~"401|403"}[5m])) > 1

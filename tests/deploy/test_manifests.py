@@ -1,27 +1,23 @@
-"""The deployment files, validated, and then run as plain processes. Only addresses are changed."""
+"""The deployment files, validated, and then run as plain processes."""
 
-import json
-import os
 import re
-import subprocess
 from contextlib import ExitStack
 
 import kubernetes_validate
 import pytest
 import yaml
 
-from bidwright.serving.credentials import new_key
-from bidwright.serving.supervisor import free_ports
-from tests import conftest
-from tests.support.processes import BIDWRIGHT, EXAMPLES, ROOT, environment, running
-
-SECRET, ENTRY = new_key("operator", ("score", "record", "train"))
-APPS = {"gateway", "selector", "contractor-bfpm", "duration"}
-
-
-def output_of(name, *arguments, **variables):
-    command = [conftest.program(name), *arguments]
-    return subprocess.check_output(command, cwd=ROOT, env=os.environ | variables, encoding="utf-8")
+from tests.deploy.deployments import (
+    APPS,
+    ENTRY,
+    SECRET,
+    appraises_and_records,
+    compose_programs,
+    compose_services,
+    output_of,
+    start,
+)
+from tests.support.processes import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -33,50 +29,15 @@ def of_kind(manifests, kind):
     return {each["metadata"]["name"]: each["spec"] for each in manifests if each["kind"] == kind}
 
 
-def start(cleanup, folder, programs):
-    """`programs` maps a host name to its arguments and variables. Each gets a loopback port for its `0.0.0.0:8000`."""
-    ports = dict(zip(programs, free_ports(len(programs)), strict=True))
-    servers = {}
-    for host, (arguments, variables) in programs.items():
-        command = BIDWRIGHT + [{"0.0.0.0": "127.0.0.1", "8000": str(ports[host])}.get(each, each) for each in arguments]
-        local = {
-            name: re.sub(r"//([\w-]+):8000", lambda match: f"//127.0.0.1:{ports[match[1]]}", value)
-            for name, value in variables.items()
-        }
-        servers[host] = cleanup.enter_context(running(command, ports[host], folder, environment(folder) | local, None))
-    for server in servers.values():
-        cleanup.callback(server.process.kill)  # Asked to stop, each would first drain for some seconds.
-        server.wait_until("/readyz")
-    return servers
-
-
-def appraises_and_records(client, prefix=""):
-    example = json.loads((EXAMPLES / "appraisal.json").read_bytes())
-    assert client.post(f"{prefix}/v1/appraisals", json=example).status_code == 401
-    client.headers["authorization"] = f"Bearer {SECRET}"
-    assert client.post(f"{prefix}/v1/appraisals", json=example).json()["complete"]
-    outcomes = json.loads((EXAMPLES / "selector-outcomes-simulated.json").read_bytes())
-    assert client.post(f"{prefix}/v1/selector/outcomes", json=outcomes).json()["added"] == len(outcomes["projects"])
-    assert client.get(f"{prefix}/v1/trainings").json()["trainer_running"]
-
-
 @pytest.mark.slow
 def test_the_compose_file_runs_on_postgres(tmp_path, new_postgres):
-    variables = {"BIDWRIGHT_API_KEYS": ENTRY, "POSTGRES_PASSWORD": "x", "COMPOSE_PROFILES": "training"}
-    config = output_of("docker-compose", "config", "--format=json", **variables)
-    services, database = json.loads(config)["services"], new_postgres()
+    services = compose_services()
     # A fixed name or a published port would stop `--scale`.
     assert not {"container_name", "ports"} & services["duration"].keys()
     # Its root is read-only, so a backup needs a volume where the command runs.
     [volume] = services["training"]["volumes"]
     assert f"WORKDIR {volume['target']}\n" in (ROOT / "deploy/Dockerfile").read_text(encoding="utf-8")
-    programs = {}
-    for name in (*APPS, "trainer"):
-        variables = services[name]["environment"]
-        programs[name] = (
-            services[name]["command"],
-            {k: database if "@postgres" in v else v for k, v in variables.items()},
-        )
+    programs = compose_programs(services, new_postgres())
     with ExitStack() as cleanup, start(cleanup, tmp_path, programs)["gateway"].client() as client:
         appraises_and_records(client)
     assert not (tmp_path / "bidwright.db").exists()
@@ -146,4 +107,12 @@ def test_the_alert_rules_name_metrics_that_exist(stack):
     used = {name for rule in rules for name in re.findall(r"bidwright_\w+", rule["expr"])}
     stack.get("/healthz")
     assert len(used) == 3
-    assert used <= set(re.findall(r"bidwright_\w+", stack.get("/metrics").text))
+    metrics = stack.get("/metrics").text
+    assert used <= set(re.findall(r"bidwright_\w+", metrics))
+    # Each is there before its first error, or that would be no increase.
+    sources = {source for rule in rules for source in re.findall(r'source="\w+"', rule["expr"])}
+    assert sources <= set(re.findall(r'source="\w+"', metrics))
+
+
+def test_the_alerts_fire_when_they_should_and_only_then():
+    assert "SUCCESS" in output_of("promtool", "test", "rules", "tests/deploy/alert-cases.yaml")

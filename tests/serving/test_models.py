@@ -29,14 +29,18 @@ def test_an_empty_registry_is_not_ready(models):
         models.check_ready()
 
 
-def test_a_corrupt_live_model_is_never_ready_and_is_named(models, store):
+def test_a_corrupt_live_model_is_named_and_the_others_are_ready(models, store):
     store.registry.add("schools", bundle())
     corrupt(store, "schools", 1)
     models.refresh()
-    for attempt in (models.check_ready, lambda: models.get("schools")):
-        with pytest.raises(Unavailable, match="schools"):
-            attempt()
-    assert models.live() == {}
+    with pytest.raises(Unavailable):
+        models.check_ready()
+    store.registry.add("roads", bundle("b"))
+    models.refresh()
+    models.check_ready()
+    with pytest.raises(Unavailable, match="Version 1 of 'schools'"):
+        models.get("schools")
+    assert models.live() == {"roads": "b"}
 
 
 def test_a_promotion_is_served_after_a_refresh_and_old_versions_can_be_pinned(models, store):

@@ -2,6 +2,7 @@ from contextlib import closing
 
 import pytest
 
+from bidwright.duration.service import DurationService
 from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import Conflict, InvalidInput, NotFound
 from bidwright.schemas.records import Promotion
@@ -48,13 +49,13 @@ def test_everything_follows_a_model_to_its_new_name(store):
 
 
 def test_a_deleted_model_leaves_no_trace_and_costs_the_others_nothing(store, tmp_path):
-    fill(store, "roads")
+    other = fill(store, "roads")
     claim = fill(store, "schools")
     naming.delete(store.database, "schools")
     assert rows_that_say(store, "schools") == []
     assert not [file for file in tmp_path.iterdir() if b"schools" in file.read_bytes()]
     assert not store.trainings.renew(claim, "Fitting", 0.5)
-    assert (len(store.records.current("roads")), store.trainings.job(store.trainings.claim())) == (1, job("roads"))
+    assert (len(store.records.current("roads")), store.trainings.job(other)) == (1, job("roads"))
     assert (store.trainings.submit(job("schools")).id, store.registry.add("schools", bundle()).version) == (5, 1)
 
 
@@ -91,3 +92,34 @@ def test_a_second_first_training_waits_for_no_trainer_to_be_refused(store):
         store.trainings.submit(job("schools"))
     store.trainings.cancel(first.id)
     assert store.trainings.submit(job("schools")).state == "queued"
+
+
+@pytest.mark.parametrize(
+    "take_back",
+    [
+        lambda store: naming.delete(store.database, "schools"),
+        lambda store: naming.rename(store.database, "schools", "colleges"),
+        lambda store: DurationService(store).ledger("schools").erase("1"),
+    ],
+    ids=["delete", "rename", "erase"],
+)
+def test_taking_back_one_models_data_stops_its_own_training_and_no_other(store, database_url, take_back):
+    claim = fill(store, "roads")
+    fill(store, "schools")
+    with closing(Store.open(database_url)) as training:
+        training.database.pin_generation()
+        take_back(store)
+        with pytest.raises(Conflict), training.database.one_transaction():
+            training.registry.add("roads", bundle())
+            training.registry.add("schools", bundle())
+        with training.database.one_transaction():
+            training.trainings.finish(claim, TrainingResult(version=training.registry.add("roads", bundle()).version))
+    assert store.trainings.latest("roads").trainings[0].version == 3
+
+
+def test_a_retraining_begins_again_without_a_project_that_is_erased(store):
+    fill(store, "schools")
+    store.trainings.cancel(2)
+    number, claim = store.trainings.submit(Job(TrainingOptions(name="schools"))).id, store.trainings.claim()
+    DurationService(store).ledger("schools").erase("1")
+    assert (store.trainings.renew(claim, "Fitting", 0.5), store.trainings.get(number).state) == (False, "queued")

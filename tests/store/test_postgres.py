@@ -81,3 +81,12 @@ def test_a_slow_link_may_take_its_time_but_a_silent_one_may_not(new_postgres, mo
         link.frozen = True
         with pytest.raises(Unavailable):
             store.records.current("m")
+
+
+def test_an_error_gives_the_cause_but_not_the_address(new_postgres):
+    url, [closed] = sqlalchemy.make_url(new_postgres()), free_ports(1)
+    for wrong, cause in [(url.set(port=closed), "refused"), (url.set(database="sealed"), "does not exist")]:
+        with pytest.raises(Unavailable, match=cause) as raised:
+            Store.open(wrong.render_as_string(hide_password=False))
+        said = raised.value.problem().model_dump_json()
+        assert [part for part in (wrong.host, str(wrong.port), wrong.database) if part in said] == []

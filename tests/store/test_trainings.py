@@ -51,13 +51,22 @@ def test_a_job_that_is_cancelled_at_the_last_moment_stores_nothing(store):
     assert (store.registry.versions(), store.records.current("schools")) == ([], [])
 
 
-def test_the_job_of_a_dead_trainer_is_taken_up_again_but_not_for_ever(store, monkeypatch):
+def test_the_job_of_a_dead_trainer_is_taken_up_again_but_not_for_ever(store, monkeypatch, caplog):
     monkeypatch.setattr(trainings, "CLAIM_SECONDS", -5)
     number = store.trainings.submit(job()).id
     first, second = store.trainings.claim(), store.trainings.claim()
     assert [store.trainings.renew(claim, "Fitting", 0.5) for claim in (first, second)] == [False, True]
     assert (bool(store.trainings.claim()), store.trainings.claim()) == (True, None)
     assert "died 3 times" in store.trainings.get(number).error.detail
+    assert [each.levelname for each in caplog.records if "abandoned" in each.message] == ["ERROR"] * 3
+
+
+def test_a_job_that_lost_the_database_is_taken_up_again_but_not_for_ever(store):
+    number, states = store.trainings.submit(job()).id, []
+    for _ in range(3):
+        store.trainings.fail(store.trainings.claim(), Unavailable("The disk is full."))
+        states.append(store.trainings.get(number).state)
+    assert (states, store.trainings.get(number).error.detail) == (["queued", "queued", "failed"], "The disk is full.")
 
 
 def test_the_queue_and_its_history_are_bounded(store, monkeypatch):

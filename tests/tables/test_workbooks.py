@@ -5,6 +5,9 @@ import io
 import pytest
 import xlsxwriter
 
+from bidwright.schemas.errors import TooLarge
+from bidwright.tables.reader import read_sheets
+from bidwright.tables.writer import OutputSheet, write_sheets
 from tests.tables.projects import HEADER, PROJECTS, ROWS, projects
 from tests.tables.support import ods, the_fault, xlsx
 
@@ -91,3 +94,13 @@ def test_an_ods_workbook_is_read_with_its_types():
 def test_an_ods_workbook_shows_its_currency():
     euros = '<table:table-cell office:value-type="currency" office:currency="EUR" office:value="5"/>'
     assert "another currency" in the_fault(projects, ods(ods_row(ods_cell("string", "cost (USD)")) + ods_row(euros)))
+
+
+@pytest.mark.parametrize("longest", ["x" * 32_767, "𠮷" * 16_383 + "x"], ids=["plain", "surrogates"])
+def test_a_text_is_written_whole_or_refused_at_its_cell(longest):
+    def written(text):
+        return write_sheets([OutputSheet("Reasons", ["bidder", "reason"], [["A", text]])], ".xlsx")
+
+    assert read_sheets("a.xlsx", written(longest))[0].rows[1][1] == longest
+    with pytest.raises(TooLarge, match="B2 of the sheet 'Reasons'"):
+        written(longest + "x")

@@ -53,7 +53,7 @@ class Contractors:
         """Count some names as a firm's from now on. One that was merged elsewhere is moved."""
         records = self._records(self._service.models.get(request.model))
         _known(records, request.into, "into")
-        with self._database.writing() as connection:
+        with self._database.writing(request.model) as connection:
             for index, name in enumerate(request.names):
                 merged = {as_read(each.name): each.into for each in _stored(connection, request.model)}
                 if as_read(name) in followed(request.into, merged):
@@ -65,7 +65,7 @@ class Contractors:
     def unmerge(self, model: str, name: str) -> MergeList:
         """Let a merged name stand for a firm of its own again."""
         self._service.store.registry.check_known(model, "duration")
-        with self._database.writing() as connection:
+        with self._database.writing(model) as connection:
             if not _remove(connection, model, name):
                 hint = suggestion(name, [each.name for each in _stored(connection, model)])
                 raise NotFound.at("name", say("name_not_merged", name=name, hint=hint))

@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 from bidwright.operations.wording import say
@@ -19,6 +20,9 @@ from bidwright.serving.api import Api
 from bidwright.serving.settings import Settings
 from bidwright.serving.supervisor import OWN_PROCESS_GROUP
 from bidwright.store.store import Store
+
+# A job that reports nothing for so long is taken to hang.
+SILENCE_SECONDS = 30 * 60
 
 log = logging.getLogger("bidwright.trainer")
 
@@ -30,6 +34,7 @@ class Attempt:
         self.claim = claim
         self.step, self.progress = "Loading PyTorch", 0.0
         self.error = BidwrightError(say("training_ended_early"))
+        self.heard_at = time.monotonic()
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "bidwright.trainer.job", claim],
             stdin=subprocess.PIPE,
@@ -51,7 +56,7 @@ class Attempt:
     def _listen(self) -> None:
         with self.process as process, suppress(ValueError):  # A process that is killed may leave half a line.
             for line in process.stdout or ():
-                report = json.loads(line)
+                report, self.heard_at = json.loads(line), time.monotonic()
                 if "status" in report:
                     self.error = from_response(report["status"], line)
                 else:
@@ -89,10 +94,11 @@ class Worker:
             self._queue.dismiss_trainer()
 
     def _watch(self, attempt: Attempt) -> None:
-        """Renew a running job's claim. If the job has ended or was cancelled, clear it away."""
+        """Renew a running job's claim. If the job has ended, hangs or was cancelled, clear it away."""
         if attempt.has_ended:
-            if self._queue.fail(attempt.claim, attempt.error):
-                log.log(logging.ERROR if attempt.error.status >= 500 else logging.INFO, "A training failed.")
+            self._queue.fail(attempt.claim, attempt.error)
+        elif time.monotonic() - attempt.heard_at > SILENCE_SECONDS:
+            self._queue.fail(attempt.claim, BidwrightError(say("training_hung", minutes=SILENCE_SECONDS // 60)))
         elif self._queue.renew(attempt.claim, attempt.step, attempt.progress):
             return
         attempt.kill()

@@ -57,7 +57,7 @@ def _train_duration(store: Store, job: Job, report: Report) -> TrainingResult:
     from bidwright.duration.sheets.column_map import read_map
     from bidwright.duration.views.training_data import left_out_text
     from bidwright.tables.options import ReadOptions
-    from bidwright.tables.reader import read_sheets
+    from bidwright.tables.reader import read_uploads
 
     options = job.options
     if not job.file:
@@ -65,7 +65,7 @@ def _train_duration(store: Store, job: Job, report: Report) -> TrainingResult:
         card = DurationService(store).card(options.name, promotion.version)
         return TrainingResult(version=promotion.version, promotion=promotion, card=card)
     report("Reading the file", 0)
-    sheets = read_sheets(*job.file, ReadOptions(options.date_order, options.decimal, options.encoding, options.sheet))
+    sheets = read_uploads([job.file], ReadOptions(options.date_order, options.decimal, options.encoding, options.sheet))
     column_map = read_map(*job.columns) if job.columns else None
     trained = workflows.train(store, options.name, sheets, column_map, as_of=options.as_of, report=report)
     notes = [*map(left_out_text, trained.proposal.left_out), *trained.proposal.notes]

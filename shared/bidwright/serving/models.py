@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Generic, TypeVar
 
 from bidwright.operations.wording import say
-from bidwright.schemas.errors import BidwrightError, ModelFault, Unavailable
+from bidwright.schemas.errors import ModelFault, Unavailable
 from bidwright.store.bundle import SUFFIX, Bundle, Service
 from bidwright.store.registry import StoredModel, VersionInfo, unknown_model
 from bidwright.store.store import Store
@@ -89,7 +89,7 @@ class LiveModels(Generic[Loaded]):
         if name not in wanted:
             raise unknown_model(name, list(wanted))
         if version is None and self._wanted is not None:
-            raise _not_loaded([name])
+            raise Unavailable(say("live_version_unusable", name=name, version=wanted[name].version))
         return self._version(name, version or wanted[name].version)
 
     def get_ready(self, name: str, version: int | None = None) -> Loaded:
@@ -106,11 +106,9 @@ class LiveModels(Generic[Loaded]):
         return {name: loaded for name, (_, loaded) in self._live.items()}
 
     def check_ready(self) -> None:
-        """Raise `Unavailable` unless every live version is loaded."""
-        if not self._wanted:
+        """Raise `Unavailable` unless a model is loaded. One that is damaged must not take the others out of service."""
+        if not self._live:
             raise Unavailable(say("no_model_loaded", service=self.service))
-        if missing := sorted(self._wanted.keys() - self._live.keys()):
-            raise _not_loaded(missing)
 
     def _live_versions(self) -> dict[str, VersionInfo]:
         return {each.name: each for each in self._registry.versions() if each.live and each.service == self.service}
@@ -118,7 +116,3 @@ class LiveModels(Generic[Loaded]):
     def fetch(self, name: str, version: int) -> Loaded:
         """Load a version from the registry, with no caching."""
         return load_checked(self._registry.load(name, version), self._load)
-
-
-def _not_loaded(names: list[str]) -> BidwrightError:
-    return Unavailable(say("live_version_unusable", names=", ".join(names)))

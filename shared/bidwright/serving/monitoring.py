@@ -97,6 +97,9 @@ class Metrics(logging.Handler):
         self._errors = Counter(
             "bidwright_errors", "Errors logged, by source.", ["service", "source"], registry=registry
         )
+        # Prometheus sees no increase in a series that begins at 1.
+        for source in ("models", "refresh", "trainer"):
+            self._errors.labels(service, source)
         # `labels` takes a lock and checks its arguments on every call.
         self._requests = cache(requests.labels)
         self._seconds = cache(seconds.labels)

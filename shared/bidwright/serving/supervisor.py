@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 from typing import Any
 
 from bidwright.operations.wording import say
@@ -92,7 +93,11 @@ def supervised(ports: Mapping[str, int]) -> Iterator[None]:
 
 def wait_for_parent_to_leave() -> None:
     """In a child, block until the parent closes its standard input or dies."""
-    os.read(sys.stdin.fileno(), 1)
+    # On Windows, NumPy's libraries cannot load while a thread waits on standard input itself (NumPy issue 24290).
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    os.read(pipe, 1)
 
 
 def free_ports(count: int) -> list[int]:

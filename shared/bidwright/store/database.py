@@ -1,10 +1,11 @@
 """Connections and transactions that behave alike on SQLite and PostgreSQL."""
 
+import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
+from hashlib import sha256
 from pathlib import Path
-from typing import Literal
 
 import sqlalchemy as sa
 from sqlalchemy import exc
@@ -22,9 +23,8 @@ STALLED_WRITER_SECONDS = 60
 # The number of PostgreSQL's advisory lock. Any would do; this one spells "bidw".
 WRITE_LOCK = 0x62696477
 
-# `generation` rises whenever stored data is taken back, by a restore, an erasure, or a change of a model's name.
-# `trainer_until` is the Unix time until which a trainer is taken to be running.
-Marker = Literal["generation", "trainer_until"]
+# A driver quotes the host, the user and the database's name, which are not for every caller to know.
+_ADDRESS = re.compile(r"""(["']).*?\1( \([^)]*\))?(, port \d+)?""")
 
 
 class Database:
@@ -49,14 +49,17 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
-        """A transaction that holds the database's one write lock.
+    def writing(self, model: str | None = None) -> Iterator[sa.Connection]:
+        """A transaction that holds the database's one write lock. Numbers are then given out in the order of commits.
 
-        Numbers are then given out in the order of commits.
+        `model` names the model that is written to, for `pin_generation`.
         """
         if self._one_transaction and not self._uncommitted:
             self._uncommitted = self._one_transaction.enter_context(self._locked())
         with nullcontext(self._uncommitted) if self._uncommitted else self._locked() as connection:
+            pinned, watched = self._pinned_generation, {_taken_back(None), _taken_back(model)}
+            if pinned is not None and any(read_marker(connection, each) > pinned for each in watched):
+                raise Conflict(say("database_changed"))
             yield connection
 
     @contextmanager
@@ -77,7 +80,7 @@ class Database:
             return read_marker(connection, "generation")
 
     def pin_generation(self) -> None:
-        """Make later writes fail if the generation changes from now on.
+        """From now on, refuse a write to a model whose data has since been taken back, and any write after a restore.
 
         A command or a job reads, works and then writes, and must not bring discarded data back.
         """
@@ -117,19 +120,14 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
-    @contextmanager
-    def _locked(self) -> Iterator[sa.Connection]:
-        """Begin a transaction with the write lock, and check the pinned generation."""
+    def _locked(self) -> AbstractContextManager[sa.Connection]:
+        """Begin a transaction with the write lock."""
         lock = (
             f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; "
             f"SET LOCAL idle_in_transaction_session_timeout = '{STALLED_WRITER_SECONDS}s'; "
             f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"
         )
-        with self._transaction("BEGIN IMMEDIATE", lock) as connection:
-            pinned = self._pinned_generation
-            if pinned is not None and pinned != read_marker(connection, "generation"):
-                raise Conflict(say("database_changed"))
-            yield connection
+        return self._transaction("BEGIN IMMEDIATE", lock)
 
     @contextmanager
     def _transaction(self, on_sqlite: str, on_postgres: str) -> Iterator[sa.Connection]:
@@ -141,7 +139,7 @@ class Database:
         except (exc.DBAPIError, exc.TimeoutError) as error:
             # Only the first line: the later ones can quote a row.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise Unavailable(say("database_unavailable", cause=cause)) from None
+            raise Unavailable(say("database_unavailable", cause=_ADDRESS.sub("…", cause))) from None
 
 
 def run_migrations(connection: sa.Connection, target: str) -> None:
@@ -169,16 +167,23 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def read_marker(connection: sa.Connection, name: Marker) -> int:
+def read_marker(connection: sa.Connection, name: str) -> int:
     """The value of a marker, a single number that processes share. It is 0 until it is written."""
     return connection.scalar(sa.select(markers.c.value).filter_by(name=name)) or 0
 
 
-def write_marker(connection: sa.Connection, name: Marker, value: int) -> None:
+def write_marker(connection: sa.Connection, name: str, value: int) -> None:
     connection.execute(markers.delete().filter_by(name=name))
     connection.execute(markers.insert(), {"name": name, "value": value})
 
 
-def start_new_generation(connection: sa.Connection) -> None:
-    """Tell every process that what it read before is stale."""
-    write_marker(connection, "generation", read_marker(connection, "generation") + 1)
+def start_new_generation(connection: sa.Connection, model: str | None = None) -> None:
+    """Tell every process that what it read before of this model, or else of all, is stale."""
+    generation = read_marker(connection, "generation") + 1
+    for marker in ("generation", _taken_back(model)):
+        write_marker(connection, marker, generation)
+
+
+def _taken_back(model: str | None) -> str:
+    """The marker of the last generation that a model began. It is a digest, since a deleted model's name must go."""
+    return sha256(model.encode()).hexdigest()[:32] if model else "restored"

@@ -11,7 +11,7 @@ from bidwright.schemas.errors import Conflict, NotFound
 from bidwright.schemas.records import FieldChange, Import, Record, Undone
 from bidwright.store import records, trainings
 from bidwright.store.book import WITHDRAWN, Book, Entry, Project
-from bidwright.store.database import Database, start_new_generation
+from bidwright.store.database import Database
 from bidwright.store.log import Correction, Fields, Log, flatten
 from bidwright.store.registry import unknown_model
 from bidwright.store.tables import imports, live_models, logs, model_versions
@@ -34,7 +34,7 @@ class Ledger(Generic[Project]):
 
     def change(self, change: Change[Project, Answer], ids: Collection[str] | None = None) -> Answer:
         """Store a change whole and durably, or not at all. With `ids`, it sees and touches only those projects."""
-        with self._database.writing() as connection:
+        with self._database.writing(self.collection) as connection:
             # The model may have been renamed or deleted since the caller looked.
             if not connection.scalar(sa.select(sa.exists().where(live_models.c.name == self.collection))):
                 raise unknown_model(self.collection, list(connection.scalars(sa.select(live_models.c.name))))
@@ -84,7 +84,7 @@ class Ledger(Generic[Project]):
                 raise NotFound.at("id", say("no_such_record"))
             records.erase(connection, self.collection, project_id)
             trainings.drop_uploads(connection, self.collection)
-            start_new_generation(connection)
+            trainings.start_afresh(connection, self.collection)
         self._database.purge_journal()
 
     def history(self, project_id: str) -> list[Record]:

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.store import trainings
-from bidwright.store.database import Database, start_new_generation
+from bidwright.store.database import Database
 from bidwright.store.registry import check_name, unknown_model
 from bidwright.store.tables import OF_MODELS, model_versions
 
@@ -28,8 +28,8 @@ def rename(database: Database, name: str, new_name: str) -> None:
         _clear(connection, new_name)
         for column in _NAME_COLUMNS:
             connection.execute(column.table.update().where(column == name).values({column: new_name}))
+        trainings.start_afresh(connection, name)
         trainings.rename(connection, name, new_name)
-        _start_afresh(connection)
 
 
 def delete(database: Database, name: str) -> None:
@@ -37,7 +37,7 @@ def delete(database: Database, name: str) -> None:
     with database.writing() as connection:
         _check_own(connection, name)
         _clear(connection, name)
-        _start_afresh(connection)
+        trainings.start_afresh(connection, name)
     database.purge_journal()
 
 
@@ -57,9 +57,3 @@ def _clear(connection: sa.Connection, name: str) -> None:
     for column in _NAME_COLUMNS:
         connection.execute(column.table.delete().where(column == name))
     trainings.forget(connection, name)
-
-
-def _start_afresh(connection: sa.Connection) -> None:
-    """Keep work that is under way from writing to the old name. The trainer's jobs begin again, and so are not lost."""
-    start_new_generation(connection)
-    trainings.restart_running(connection)

@@ -117,7 +117,7 @@ class Registry:
         `record` stores the projects that it was trained on, in the same transaction.
         """
         check_name(name, bundle.service)
-        with self._database.writing() as connection:
+        with self._database.writing(name) as connection:
             if name in self._new_names:
                 _check_free(connection, name)
                 self._new_names.remove(name)
@@ -129,7 +129,7 @@ class Registry:
     def add_imported(self, name: str, bundle: Bundle) -> VersionInfo:
         """Store a model from a file, unless this name already has it. A stored copy that is damaged is mended."""
         check_name(name, bundle.service)
-        with self._database.writing() as connection:
+        with self._database.writing(name) as connection:
             for each in _versions(connection, name):
                 if each.checksum == bundle.checksum:
                     mend(connection, each, bundle)
@@ -138,18 +138,22 @@ class Registry:
             return _add(connection, name, bundle, "imported", record_log.last_sequence(connection, name), False)
 
     def seed(self, name: str, bundle: Bundle) -> None:
-        """Store a starter once. It replaces an older starter, but never a model of the agency's own."""
-        if any(each.checksum == bundle.checksum for each in self.versions(name)):
-            return
-        with self._database.writing() as connection:
+        """Store a starter once, or mend it. It replaces an older starter, but never a model of the agency's own."""
+        with self._database.reading() as connection:
+            same = [each for each in _versions(connection, name) if each.checksum == bundle.checksum]
+            if same and _is_intact(connection, same[0]):
+                return
+        with self._database.writing(name) as connection:
             known = _versions(connection, name)
-            if not any(each.checksum == bundle.checksum for each in known):
+            if same:
+                mend(connection, same[0], bundle)
+            elif not any(each.checksum == bundle.checksum for each in known):
                 promote = all(each.origin == "starter" for each in known if each.live)
                 _add(connection, name, bundle, "starter", 0, promote)
 
     def promote(self, name: str, version: int) -> VersionInfo:
         """Make a version live, unless it is damaged."""
-        with self._database.writing() as connection:
+        with self._database.writing(name) as connection:
             _load(connection, name, version)
             _promote(connection, name, version)
             return _find(connection, name, version)
@@ -161,7 +165,7 @@ class Registry:
 
     def rollback(self, name: str) -> VersionInfo:
         """Undo the last promotion that still stands."""
-        with self._database.writing() as connection:
+        with self._database.writing(name) as connection:
             _find(connection, name, None)
             *earlier, _ = _live_history(connection, name)
             if not earlier:

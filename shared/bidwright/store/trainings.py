@@ -5,6 +5,7 @@ job that is killed or cancelled store nothing, and one that is repeated store no
 """
 
 import json
+import logging
 import secrets
 import time
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from bidwright.operations.wording import say
 from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import BidwrightError, Conflict, NotFound, Unavailable
 from bidwright.schemas.trainings import Training, TrainingList, TrainingOptions, TrainingResult, TrainingState
-from bidwright.store.database import Database, now, read_marker, write_marker
+from bidwright.store.database import Database, now, read_marker, start_new_generation, write_marker
 from bidwright.store.tables import model_versions, trainings
 from bidwright.store.tables import training_states as states
 
@@ -27,8 +28,10 @@ MAX_KEPT = 100
 CLAIM_SECONDS = 20
 # An idle trainer writes only this seldom that it is there.
 ANNOUNCE_SECONDS = 30
-# A job that keeps taking its trainer down, as by using up its memory, is given up.
+# A job that keeps losing its trainer or the database, as by using up the memory or the disk, is given up.
 MAX_CRASHES = 3
+
+log = logging.getLogger("bidwright.trainer")
 
 _JOINED = trainings.join(states, trainings.c.id == states.c.id)
 _UNFINISHED = states.c.state.in_(["queued", "running"])
@@ -156,12 +159,11 @@ class Trainings:
         with self._database.writing() as connection:
             _end(connection, _claimed(connection, claim), "done", result.model_dump(mode="json"))
 
-    def fail(self, claim: str, error: BidwrightError) -> bool:
-        """Mark the job as failed. Returns False, with nothing done, if it had already ended."""
+    def fail(self, claim: str, error: BidwrightError) -> None:
+        """Mark the job as failed, unless it has already ended. One that lost the database is first tried again."""
         with self._database.writing() as connection:
-            if number := connection.scalar(sa.select(states.c.id).filter_by(claim=claim)):
-                _end(connection, number, "failed", {"error": error.problem().model_dump()})
-        return bool(number)
+            if row := connection.execute(states.select().filter_by(claim=claim)).first():
+                _fail(connection, row, error, may_pass=isinstance(error, Unavailable))
 
 
 def is_under_way(connection: sa.Connection, name: str) -> bool:
@@ -197,9 +199,10 @@ def drop_uploads(connection: sa.Connection, name: str) -> None:
             connection.execute(states.update().filter_by(id=row.id), {"result": json.dumps(result)})
 
 
-def restart_running(connection: sa.Connection) -> None:
-    """Put every running job back in the queue."""
-    connection.execute(states.update().filter_by(state="running"), _QUEUED)
+def start_afresh(connection: sa.Connection, name: str) -> None:
+    """Keep work that is under way on this model from storing what it read. The trainer's job on it begins again."""
+    start_new_generation(connection, name)
+    connection.execute(states.update().where(_is_of(name), states.c.state == "running"), _QUEUED)
 
 
 def _is_of(name: str) -> sa.ColumnElement[bool]:
@@ -223,11 +226,18 @@ def _recover_abandoned(connection: sa.Connection) -> None:
     """Queue again each job whose claim has run out, or fail it if that has happened too often."""
     abandoned = states.select().where(states.c.state == "running", states.c.claimed_until < int(time.time()))
     for row in connection.execute(abandoned).all():
-        if row.crashes + 1 < MAX_CRASHES:
-            connection.execute(states.update().filter_by(id=row.id), _QUEUED | {"crashes": row.crashes + 1})
-        else:
-            error = BidwrightError(say("trainer_keeps_dying", times=MAX_CRASHES))
-            _end(connection, row.id, "failed", {"error": error.problem().model_dump()})
+        log.error("Training %d was abandoned: its trainer died, or could not reach the database.", row.id)
+        _fail(connection, row, BidwrightError(say("trainer_keeps_dying", times=MAX_CRASHES)), may_pass=True)
+
+
+def _fail(connection: sa.Connection, row: sa.Row[Any], error: BidwrightError, *, may_pass: bool) -> None:
+    """Fail a job or, if the fault may pass and the job has tries left, put it back in the queue."""
+    if may_pass and row.crashes + 1 < MAX_CRASHES:
+        log.warning("Training %d was interrupted, and will begin again.", row.id)
+        connection.execute(states.update().filter_by(id=row.id), _QUEUED | {"crashes": row.crashes + 1})
+    else:
+        log.log(logging.ERROR if error.status >= 500 else logging.INFO, "Training %d failed.", row.id)
+        _end(connection, row.id, "failed", {"error": error.problem().model_dump()})
 
 
 def _end(connection: sa.Connection, number: int, state: TrainingState, result: dict[str, Any] | None = None) -> None:

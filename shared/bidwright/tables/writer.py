@@ -22,6 +22,7 @@ _NEGATIVE = re.compile(r"-[\d.,]*%?")  # or a lone dash
 LISTS_SHEET = "Lists"
 SPARE_ROWS = 2000
 MAX_WORKBOOK_ROWS = 1_048_576
+MAX_CELL_CHARACTERS = 32_767
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,7 @@ class _Workbook:
         widths = [_width(heading, sample, column) for column, heading in enumerate(sheet.headings)]
         for column, heading in enumerate(sheet.headings):
             page.set_column(column, column, widths[column], self.text if heading.is_text else None)
-            page.write_string(top, column, heading.name, self.header)
+            self._put(page, top, column, heading.name, self.header)
             if heading.help:
                 hint = {"validate": "any", "input_message": heading.help[:255]}
                 page.data_validation(top, column, top, column, hint)
@@ -194,6 +195,12 @@ class _Workbook:
 
     def _put(self, page: Any, row: int, column: int, value: Value, style: Any = None) -> None:
         if isinstance(value, str):
+            # Excel counts in UTF-16, where an emoji or a rare Chinese character is two.
+            if len(value.encode("utf-16-le", "replace")) > 2 * MAX_CELL_CHARACTERS:
+                from xlsxwriter.utility import xl_rowcol_to_cell
+
+                cell = xl_rowcol_to_cell(row, column)
+                raise TooLarge(say("cell_full", sheet=page.name, cell=cell, start=value[:40], most=MAX_CELL_CHARACTERS))
             page.write_string(row, column, value, style)
         elif isinstance(value, bool):
             page.write_string(row, column, "yes" if value else "no", style)
