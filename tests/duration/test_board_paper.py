@@ -11,15 +11,19 @@ import pytest
 from benchmarks.simulated_programme import export_on, programme
 from benchmarks.simulated_projects import write_table
 from bidwright.duration import workflows
+from bidwright.duration.app import create_app as duration_app
 from bidwright.duration.recording import Answers, record_table
 from bidwright.duration.service import DurationService
 from bidwright.duration.views.portfolio import portfolio
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
+from bidwright.serving.settings import Settings
 from bidwright.store.store import Store
 from bidwright.store.tables import live_changes
 from bidwright.tables.reader import read_file
+from bidwright.workbench.app import create_app as workbench_app
 from tests.support.views import agreed_text
+from tests.workbench.steps import post
 
 pytestmark = pytest.mark.slow
 
@@ -114,7 +118,7 @@ def test_a_version_that_was_not_live_or_has_seen_the_outcomes_is_never_passed_of
 
 def test_the_hindcast_judges_the_papers_as_they_were_and_counts_running_projects(made):
     hindcast, papers = made.papers[-1].hindcast, {each.as_of: each for each in made.papers}
-    assert [each.as_of for each in hindcast.forecasts] == [DAYS[0], DAYS[4], DAYS[6], DAYS[7]]
+    assert [each.as_of for each in hindcast.forecasts] == [DAYS[0], DAYS[4], DAYS[7]]
     for judged in hindcast.forecasts:
         told = papers[judged.as_of].projects
 
@@ -153,6 +157,32 @@ def test_cancelled_and_missing_projects_leave_and_totals_follow_the_latest_value
     assert result.hindcast.forecasts[-1].left_out > 0
     assert f"{missing}: {result.changes.titles[missing]}" in agreed_text(portfolio(result))
     assert [each.name for each in read_file(out)][:3] == ["Projects", "Groups", "Changes"]
+
+
+@pytest.mark.parametrize("typed", [date(2024, 4, 30), date(2204, 4, 30)])
+def test_a_mistyped_report_day_in_an_export_costs_the_other_projects_nothing(service, tmp_path, typed):
+    day = DAYS[-1] + timedelta(30)
+    slip = min(running_on(DAYS[-1]) & running_on(day))
+    rows = [row | {"reported_on": typed if row["id"] == slip else day} for row in export_on(PROJECTS, day)]
+    record(service, tmp_path, rows, None)
+    result = paper(service)
+    assert (result.as_of, {each.id for each in result.projects + result.stalled}) == (day, running_on(day))
+
+
+def test_the_page_takes_the_papers_options_and_says_what_is_wrong_with_one(service, settings, serve):
+    duration = str(serve(duration_app(settings)).base_url)
+    site = serve(workbench_app(Settings(selector_url=duration, contractor_bfpm_url=duration, duration_url=duration)))
+    shown = post(site, "/models/works/portfolio", "", {"by": "use", "as_of": str(DAYS[5]), "since": str(DAYS[1])}).text
+    assert all(
+        part in shown for part in ("Totals by use", "Changes since 30 June 2012", "have turned out", "live then")
+    )
+    assert "no such label" in post(site, "/models/works/portfolio", "", {"by": "region"}).text
+
+
+def test_a_table_of_dated_reports_has_a_past_of_its_own(service, tmp_path):
+    later = [DAYS[-1] + timedelta(91 * quarter) for quarter in (1, 2, 3)]
+    record(service, tmp_path, [row | {"reported_on": day} for day in later for row in export_on(PROJECTS, day)], None)
+    assert (paper(service).changes.since, paper(service, as_of=later[1]).changes.since) == (later[1], later[0])
 
 
 def test_days_that_cannot_be_answered_are_refused_or_moved_with_a_word(service):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,6 +48,7 @@ def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, outpu
     from bidwright.duration.views.portfolio import portfolio as portfolio_view
     from bidwright.schemas.errors import validating
     from bidwright.schemas.portfolio import PortfolioRequest
+    from bidwright.serving.limits import collector_paused
 
     given = {name: value for name, value in options.items() if value is not None}
     service = open_service()
@@ -59,5 +61,8 @@ def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, outpu
         required_model(given.get("model"))
         with validating():
             request = PortfolioRequest.model_validate(given | {"as_of": as_of})
-        result = service.portfolio(request)
+        with collector_paused():
+            result = service.portfolio(request)
+            # A long ledger is a million objects, which are not worth searching for cycles as the command ends.
+            gc.freeze()
     output.show(result, portfolio_view)

@@ -194,7 +194,7 @@ class Hindcast(Schema):
     """How earlier forecasts have turned out, beside the agency's own dates."""
 
     until: date = Field(description="The last day of which anything is known.")
-    forecasts: list[PastForecast] = Field(description="Of about two years, one, a half and a quarter before that.")
+    forecasts: list[PastForecast] = Field(description="Of about two years, a year and a quarter before that.")
 
 
 class PortfolioResponse(Schema):

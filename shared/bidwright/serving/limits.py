@@ -151,8 +151,10 @@ def collector_paused() -> Iterator[None]:
 
     A request of 10,000 estimates takes 27% less time, and no collection stops the other threads meanwhile.
     """
+    was_running = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        gc.enable()
+        if was_running:
+            gc.enable()

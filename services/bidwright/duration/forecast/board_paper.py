@@ -22,8 +22,8 @@ from bidwright.schemas.portfolio import (
 )
 
 QUARTER = timedelta(days=91)
-# The forecasts of about a quarter, half a year, a year and two years ago are judged.
-QUARTERS_BACK = (1, 2, 4, 8)
+# The forecasts of about a quarter, a year and two years ago are judged.
+QUARTERS_BACK = (1, 4, 8)
 
 
 def board_paper(past: Past, live: DurationModel, request: PortfolioRequest) -> PortfolioResponse:

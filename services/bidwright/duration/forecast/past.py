@@ -21,6 +21,8 @@ from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.portfolio import PortfolioFinding
 from bidwright.store.registry import LiveChange
 
+NEAR = timedelta(days=45)
+
 _DAY = attrgetter("day")
 # Copied for each recorded project, whose values are not validated again: an earlier release may have stored them.
 _RECORDED = Project.model_construct(inputs={})
@@ -71,10 +73,10 @@ class Past:
 
     @cached_property
     def days(self) -> list[date]:
-        """The days of the imports, after those of earlier reports: one table may hold years of them."""
+        """The days of the imports and, where there is none near, of the reports: one table may hold years of them."""
         imported = self._ledger.days
-        reported = {report.day for each in self._ledger.on() for report in each.reports[:-1]}
-        return [*(each for each in sorted(map(date.fromisoformat, reported)) if each < imported[0]), *imported]
+        reported = map(date.fromisoformat, {report.day for each in self._ledger.on() for report in each.reports[:-1]})
+        return sorted([*imported, *(day for day in reported if all(abs(day - each) > NEAR for each in imported))])
 
     def live_on(self, day: date) -> LiveChange | None:
         """What made the version live that was so at the end of that day; None before the model was made."""

@@ -2,7 +2,7 @@
 
 from bidwright.duration.views.cells import filled, titled, with_range
 from bidwright.presentation.blocks import Cell, Noted, Section, Table
-from bidwright.presentation.figures import MISSING, day, listed, number
+from bidwright.presentation.figures import MISSING, day, number
 from bidwright.schemas.portfolio import Hindcast, PortfolioChanges
 from bidwright.tables.writer import OutputSheet, Value
 
@@ -23,11 +23,15 @@ def changes(changed: PortfolioChanges, version: int) -> list[Section]:
     def named(name: str) -> str:
         return titled(name, changed.titles.get(name))
 
+    def which(own: list[str]) -> str:
+        # Titles have commas of their own.
+        return "; ".join([*map(named, own[:NAMED]), *[f"and {len(own) - NAMED:,} more"] * (len(own) > NAMED)])
+
     ids: dict[str, list[str]] = {words: getattr(changed, kind) for kind, words in _KINDS.items()}
-    rows = [[words, number(len(own)), listed(list(map(named, own)), NAMED)] for words, own in ids.items() if own]
+    rows = [[words, number(len(own)), which(own)] for words, own in ids.items() if own]
     now = changed.before + len(changed.entered) - len(changed.finished + changed.cancelled + changed.gone)
     counts = f"There were {changed.before:,} projects then, and there are {now:,} now."
-    counts += " The workbook names every change." * any(len(own) > NAMED + 1 for own in ids.values())
+    counts += " The workbook names every change." * any(len(own) > NAMED for own in ids.values())
     slips = [[named(each.id), number(each.days), str(each.finish_date)] for each in changed.slipped[:SLIPS_LISTED]]
     lead = f"Forecasts that are later than on {day(changed.since)}: {len(changed.slipped):,}."
     lead += " These slipped most, and the workbook holds all." * (len(changed.slipped) > SLIPS_LISTED)
