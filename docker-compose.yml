@@ -1,10 +1,20 @@
-# The four apps and the trainer, on PostgreSQL. Set the two variables below (docs/operator.md), then:
+# The five apps and the trainer, on PostgreSQL. Set the two variables below (docs/operator.md), then:
 #   docker compose up --build --scale duration=3
 name: bidwright
 
 x-settings: &settings
   BIDWRIGHT_API_KEYS: ${BIDWRIGHT_API_KEYS:?make a key with "bidwright keys new"}
   BIDWRIGHT_DRAIN_SECONDS: "2"
+  BIDWRIGHT_SELECTOR_URL: http://selector:8000
+  BIDWRIGHT_CONTRACTOR_BFPM_URL: http://contractor-bfpm:8000
+  BIDWRIGHT_DURATION_URL: http://duration:8000
+  BIDWRIGHT_WORKBENCH_URL: http://workbench:8000
+  # Passed on if you set them: for your proxy, and for single sign-on.
+  BIDWRIGHT_TRUSTED_PROXIES: ${BIDWRIGHT_TRUSTED_PROXIES:-}
+  BIDWRIGHT_OIDC_ISSUER: ${BIDWRIGHT_OIDC_ISSUER:-}
+  BIDWRIGHT_OIDC_CLIENT_ID: ${BIDWRIGHT_OIDC_CLIENT_ID:-}
+  BIDWRIGHT_OIDC_CLIENT_SECRET: ${BIDWRIGHT_OIDC_CLIENT_SECRET:-}
+  BIDWRIGHT_OIDC_GROUPS: ${BIDWRIGHT_OIDC_GROUPS:-}
 
 x-app: &app
   build: {context: ., dockerfile: deploy/Dockerfile, target: serving}
@@ -33,12 +43,7 @@ services:
     command: [serve, gateway, --host, 0.0.0.0, --port, "8000"]
     # Loopback only, since keys and bids need TLS: put your proxy in front.
     ports: ["127.0.0.1:8000:8000"]
-    depends_on: [selector, contractor-bfpm, duration]
-    environment:
-      <<: *settings
-      BIDWRIGHT_SELECTOR_URL: http://selector:8000
-      BIDWRIGHT_CONTRACTOR_BFPM_URL: http://contractor-bfpm:8000
-      BIDWRIGHT_DURATION_URL: http://duration:8000
+    depends_on: [selector, contractor-bfpm, duration, workbench]
 
   selector:
     <<: *app-with-data
@@ -51,6 +56,10 @@ services:
   duration:
     <<: *app-with-data
     command: [serve, duration, --host, 0.0.0.0, --port, "8000"]
+
+  workbench:
+    <<: *app-with-data
+    command: [serve, workbench, --host, 0.0.0.0, --port, "8000"]
 
   trainer: &trainer
     <<: *app-with-data

@@ -50,8 +50,30 @@ spec:
   ingress:
     - from:
         - podSelector:
+            matchExpressions:
+              - {key: app.kubernetes.io/component, operator: In, values: [gateway, workbench]}
+      ports: [{port: 8000}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: bidwright-workbench
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/component: workbench}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - from:
+        - podSelector:
             matchLabels: {app.kubernetes.io/component: gateway}
       ports: [{port: 8000}]
+  egress:
+    - to:
+        - podSelector:
+            matchLabels: {app.kubernetes.io/name: bidwright}
+      ports: [{port: 8000}]
+    # For single sign-on, let it reach your provider:
+    # - ports: [{port: 443}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -60,7 +82,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [selector, duration, trainer, retraining]}
+      - {key: app.kubernetes.io/component, operator: In, values: [selector, duration, workbench, trainer, retraining]}
   policyTypes: [Egress]
   egress:
     - ports: [{port: 5432}]

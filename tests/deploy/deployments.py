@@ -11,7 +11,7 @@ from tests import conftest
 from tests.support.processes import BIDWRIGHT, EXAMPLES, ROOT, environment, running
 
 SECRET, ENTRY = new_key("operator", ("score", "record", "train"))
-APPS = {"gateway", "selector", "contractor-bfpm", "duration"}
+APPS = {"gateway", "selector", "contractor-bfpm", "duration", "workbench"}
 
 
 def output_of(name, *arguments, **variables):
@@ -57,3 +57,5 @@ def appraises_and_records(client, prefix=""):
     outcomes = json.loads((EXAMPLES / "selector-outcomes-simulated.json").read_bytes())
     assert client.post(f"{prefix}/v1/selector/outcomes", json=outcomes).json()["added"] == len(outcomes["projects"])
     assert client.get(f"{prefix}/v1/trainings").json()["trainer_running"]
+    # The workbench shows what it gets from a service.
+    assert f'href="{prefix}/models/taipei-buildings' in client.get(f"{prefix}/models").text

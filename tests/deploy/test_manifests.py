@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack
+from importlib.metadata import version
 
 import kubernetes_validate
 import pytest
@@ -53,7 +54,7 @@ def test_the_manifests_are_valid_and_each_app_scales_alone(manifests):
         assert of_kind(manifests, "Service")[name]["selector"] == labels
         assert of_kind(manifests, "Deployment")[name]["template"]["metadata"]["labels"] == labels
     [trainer] = of_kind(manifests, "Deployment")["bidwright-trainer"]["template"]["spec"]["containers"]
-    assert trainer["image"].startswith("registry.example.org/bidwright-training:")
+    assert trainer["image"] == f"registry.example.org/bidwright-training:{version('bidwright').partition('.dev')[0]}"
     assert "bidwright-trainer" not in of_kind(manifests, "HorizontalPodAutoscaler")
 
 
@@ -67,7 +68,10 @@ def test_the_manifests_run_behind_their_ingress_and_the_job_does_not_promote(
     def program(pod):
         [container] = pod["spec"]["containers"]
         variables = {
-            k: v for each in container.get("envFrom", []) for k, v in maps[each["configMapRef"]["name"]].items()
+            k: v
+            for each in container.get("envFrom", [])
+            if "configMapRef" in each
+            for k, v in maps[each["configMapRef"]["name"]].items()
         }
         for each in container["env"]:
             match each:
@@ -100,6 +104,27 @@ def test_the_manifests_run_behind_their_ingress_and_the_job_does_not_promote(
         assert cli(*arguments).exit_code == 0
         assert client.get(f"{route['path']}/v1/selector/model", params={"version": 2}).json()["projects"] > 0
         assert client.get(f"{route['path']}/v1/selector/model").json()["version"] == 1
+
+
+def test_the_network_policies_let_each_app_reach_what_it_needs_and_no_more(manifests):
+    def selects(selector, app):
+        labels = {"app.kubernetes.io/name": "bidwright", "app.kubernetes.io/component": app}
+        is_listed = all(labels[each["key"]] in each["values"] for each in selector.get("matchExpressions", []))
+        return is_listed and selector.get("matchLabels", {}).items() <= labels.items()
+
+    def rules(app, direction):
+        policies = of_kind(manifests, "NetworkPolicy").values()
+        return [rule for each in policies if selects(each["podSelector"], app) for rule in each.get(direction, [])]
+
+    def allows(app, direction, side, other):
+        peers = [peer for rule in rules(app, direction) for peer in rule.get(side, [])]
+        return any(selects(peer["podSelector"], other) for peer in peers if "podSelector" in peer)
+
+    apps, services = {*APPS, "trainer"}, APPS - {"gateway", "workbench"}
+    calls = {(a, b) for a in apps for b in apps if allows(a, "egress", "to", b) and allows(b, "ingress", "from", a)}
+    assert calls == {("gateway", "workbench"), *((a, b) for a in ("gateway", "workbench") for b in services)}
+    with_database = {app for app in apps if {"ports": [{"port": 5432}]} in rules(app, "egress")}
+    assert with_database == apps - {"gateway", "contractor-bfpm"}
 
 
 def test_the_alert_rules_name_metrics_that_exist(stack):

@@ -25,6 +25,8 @@ spec:
             - {name: http, containerPort: 8000}
           envFrom:
             - configMapRef: {name: bidwright-settings}
+            # For single sign-on: the four BIDWRIGHT_OIDC_* settings.
+            - secretRef: {name: bidwright-sign-on, optional: true}
           env:
             - name: APP
               valueFrom:
