@@ -145,3 +145,8 @@ def test_a_bid_tabs_own_headers_are_read(header):
 
 def test_two_columns_that_could_be_the_price_are_not_guessed_between():
     assert "could be the price" in the_fault(ranked, csv_sheets("Bidder,Base Bid,Total Bid\nA,1,3\nB,2,2\n"))
+
+
+def test_a_member_with_a_long_name_in_rare_characters_gets_a_sheet():
+    tender = changed(NORTH, "members/0/id", "𠮷田 of the Department of Public Works")
+    assert read_tender(workbook(tender)).request == RankRequest(**tender)

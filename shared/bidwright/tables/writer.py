@@ -221,7 +221,8 @@ class _Workbook:
 
     def _free_name(self, wanted: str) -> str:
         """The nearest name that Excel allows for a sheet: unique, of 31 characters, and without those that it bars."""
-        stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "_", wanted)[:31] or "Sheet"
+        # Excel counts a character beyond U+FFFF as two, so those are replaced too.
+        stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f\U00010000-\U0010ffff]", "_", wanted)[:31] or "Sheet"
         name, copy = stem, 1
         while name.casefold() in self.names:
             copy += 1
