@@ -1,9 +1,10 @@
 """The cells and tables that the parts of a portfolio's view share."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 
 from bidwright.presentation.blocks import Cell, Noted, Table
-from bidwright.presentation.figures import MISSING, number
+from bidwright.presentation.figures import MISSING, Figure, number
 from bidwright.schemas.portfolio import Total
 
 LONGEST_TITLE = 60
@@ -13,6 +14,11 @@ def titled(name: str, title: str | None) -> str:
     """A project's id, with its title on one line and cut short if need be."""
     title = " ".join((title or name).split())
     return name if title == name else f"{name}: {title[:LONGEST_TITLE]}{'…' * (len(title) > LONGEST_TITLE)}"
+
+
+def iso(day: date | None) -> Figure:
+    """A date as a figure, so that a long title beside it cannot break it across lines."""
+    return Figure(str(day))
 
 
 def range_of(total: Total) -> str:

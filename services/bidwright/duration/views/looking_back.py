@@ -1,6 +1,6 @@
 """The parts of a board's paper that look back: what has changed, and how earlier forecasts have turned out."""
 
-from bidwright.duration.views.cells import filled, titled, with_range
+from bidwright.duration.views.cells import filled, iso, titled, with_range
 from bidwright.presentation.blocks import Cell, Noted, Section, Table
 from bidwright.presentation.figures import MISSING, day, number
 from bidwright.schemas.portfolio import Hindcast, PortfolioChanges
@@ -32,7 +32,7 @@ def changes(changed: PortfolioChanges, version: int) -> list[Section]:
     now = changed.before + len(changed.entered) - len(changed.finished + changed.cancelled + changed.gone)
     counts = f"There were {changed.before:,} projects then, and there are {now:,} now."
     counts += " The workbook names every change." * any(len(own) > NAMED for own in ids.values())
-    slips = [[named(each.id), number(each.days), str(each.finish_date)] for each in changed.slipped[:SLIPS_LISTED]]
+    slips = [[named(each.id), number(each.days), iso(each.finish_date)] for each in changed.slipped[:SLIPS_LISTED]]
     lead = f"Forecasts that are later than on {day(changed.since)}: {len(changed.slipped):,}."
     lead += " These slipped most, and the workbook holds all." * (len(changed.slipped) > SLIPS_LISTED)
     if changed.version != version:

@@ -5,11 +5,11 @@ from datetime import date
 from itertools import filterfalse
 
 from bidwright.duration.views import looking_back
-from bidwright.duration.views.cells import filled, range_of, titled, with_range
+from bidwright.duration.views.cells import filled, iso, range_of, titled, with_range
 from bidwright.duration.views.charts import MISSED, percent
 from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Section, Table, View, basis, findings
 from bidwright.presentation.charts import Chart, Dot, Row, Scale, Span, Threshold
-from bidwright.presentation.figures import ago, amount, chance, counted, day, number
+from bidwright.presentation.figures import Figure, ago, amount, chance, counted, day, number
 from bidwright.schemas.base import Schema
 from bidwright.schemas.portfolio import (
     Group,
@@ -144,7 +144,7 @@ def _stalled(stalled: list[StalledProject]) -> Section:
     rows: list[list[Cell]] = [
         [
             Noted(titled(each.id, each.title), _done(each)),
-            str(each.start_date),
+            iso(each.start_date),
             chance(each.stall_probability),
             amount(each.value, 0),
         ]
@@ -229,10 +229,10 @@ def _done(project: ProjectForecast | StalledProject) -> str:
 def _doubted(project: ProjectForecast) -> list[Cell]:
     return [
         Noted(titled(project.id, project.title), _done(project)),
-        str(project.own_date),
+        iso(project.own_date),
         MISSED if _has_passed(project) else chance(project.own_date_probability or 0),
-        str(project.finish_date),
-        f"{project.low_date} to {project.high_date}",
+        iso(project.finish_date),
+        Figure(f"{project.low_date} to {project.high_date}"),
     ]
 
 
