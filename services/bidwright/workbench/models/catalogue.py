@@ -1,16 +1,19 @@
-"""The list of models, and each one's card."""
+"""The list of models, each one's card, and what the other pages about a model share."""
 
 import re
 from contextlib import suppress
+from urllib.parse import urlencode
 
 from bidwright.duration.views.card import card as duration_card
+from bidwright.presentation.blocks import View
+from bidwright.presentation.html import report
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.schemas.errors import BidwrightError, NotFound
 from bidwright.schemas.selector import Questionnaire, SelectorModel
 from bidwright.schemas.trainings import TrainingList
 from bidwright.selector import views as selector_views
-from bidwright.workbench.visit import Page, Visit
+from bidwright.workbench.visit import Download, Page, Visit
 
 SELECTOR = "selector"
 
@@ -31,18 +34,49 @@ def named_in_address(visit: Visit) -> str:
     return name
 
 
+def whole_number(given: object) -> str:
+    """The number of a training or an import. It will stand in a route, so it must be nothing but digits."""
+    if not re.fullmatch(r"[0-9]{1,9}", str(given)):
+        raise NotFound("There is nothing at this address.")
+    return str(given)
+
+
+def with_query(path: str, **query: object) -> str:
+    """A path with those parameters that have a value."""
+    return f"{path}?{urlencode({name: value for name, value in query.items() if value})}".removesuffix("?")
+
+
+def ledger_route(model: str, path: str, **query: object) -> str:
+    """The route of a model's records or imports, in the service that keeps them."""
+    if model == SELECTOR:
+        return with_query(f"/v1/selector/{path}", **query)
+    return with_query(f"/v1/duration/{path}", model=model, **query)
+
+
 def card_of(visit: Visit, name: object, version: object = None) -> ModelCard:
-    return visit.get(f"/v1/duration/models/{model_named(name)}{_query(version)}", ModelCard)
+    return visit.get(with_query(f"/v1/duration/models/{model_named(name)}", version=_version(version)), ModelCard)
 
 
-def _query(version: object) -> str:
-    return f"?version={version}" if re.fullmatch(r"[0-9]{1,7}", str(version)) else ""
+def selector_card_of(visit: Visit, version: object) -> SelectorModel:
+    return visit.get(with_query("/v1/selector/model", version=_version(version)), SelectorModel)
+
+
+def _version(given: object) -> object:
+    return given if re.fullmatch(r"[0-9]{1,7}", str(given)) else None
 
 
 def look_for_trainer(visit: Visit, model: str | None = None) -> None:
     """A page is of use without the list of trainings, so a failure is left for the button that needs it."""
     with suppress(BidwrightError):
-        visit.shown["queue"] = visit.get("/v1/trainings" + (f"?name={model}" if model else ""), TrainingList)
+        visit.shown["queue"] = visit.get(with_query("/v1/trainings", name=model), TrainingList)
+
+
+def download(view: View, stem: str, kind: object) -> Download:
+    """A view as a workbook, or else as a report."""
+    from bidwright.presentation.workbook import sheets
+
+    stem = re.sub(r"\W+", "-", stem).strip("-").lower()
+    return Download.workbook(stem, sheets(view)) if kind == "workbook" else Download.report(stem, report(view))
 
 
 def _list(visit: Visit) -> None:
@@ -52,8 +86,8 @@ def _list(visit: Visit) -> None:
 
 
 def _selector_card(visit: Visit) -> None:
-    named_in_address(visit)
-    card = visit.get(f"/v1/selector/model{_query(visit.parameters.get('version'))}", SelectorModel)
+    visit.shown["model"] = SELECTOR
+    card = selector_card_of(visit, visit.parameters.get("version"))
     visit.shown |= {"card": card, "view": selector_views.card(card)}
 
 
@@ -63,7 +97,7 @@ def _duration_card(visit: Visit) -> None:
 
 
 PAGES = [
-    Page("/models", "models", [_list]),
-    Page("/design-build/model", "card", [_selector_card]),
-    Page("/duration/models/{name}", "card", [_duration_card]),
+    Page("/models", "models/models", [_list]),
+    Page("/design-build/model", "models/card", [_selector_card]),
+    Page("/duration/models/{name}", "models/card", [_duration_card]),
 ]

@@ -1,38 +1,31 @@
-"""A programme as a whole: the running projects on record, or those of a sheet."""
+"""The board paper: a forecast of the running projects on record, or of those in a sheet."""
 
 from bidwright.duration.views.portfolio import portfolio
+from bidwright.presentation.blocks import View
 from bidwright.presentation.figures import sentence
-from bidwright.presentation.html import report
 from bidwright.schemas.errors import BidwrightError
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
-from bidwright.workbench.models.catalogue import card_of, named_in_address
+from bidwright.workbench.models.catalogue import card_of, download, named_in_address, with_query
 from bidwright.workbench.visit import Download, Page, Visit
 
 _ROUTE = "/v1/duration/portfolio"
-
-
-def _show(visit: Visit, result: PortfolioResponse, source: str) -> None:
-    """The files ride in the page, since the server keeps no sheet to make them from later."""
-    from bidwright.presentation.workbook import sheets
-
-    view = portfolio(result)
-    files = {
-        "report": Download.report("portfolio", report(view)),
-        "workbook": Download.workbook("portfolio", sheets(view)),
-    }
-    visit.shown |= {"view": view, "files": files, "source": source}
+_OPTIONS = ("value_input", "by", "since", "as_of")
 
 
 def _chosen(visit: Visit, *names: str) -> dict[str, str]:
     """Those of these fields of the request that the visitor has filled in."""
-    return {name: typed for name in names if (typed := visit.draft.text(name))}
+    return {name: typed for name in names if (typed := visit.typed.text(name))}
 
 
-def _from_sheet(visit: Visit) -> None:
+def _of_records(visit: Visit) -> View:
+    request = {"model": named_in_address(visit)} | _chosen(visit, *_OPTIONS)
+    return portfolio(visit.post(_ROUTE, request, PortfolioResponse))
+
+
+def _of_sheet(visit: Visit) -> View:
     from bidwright.duration.sheets.projects import read_projects
 
-    card = card_of(visit, named_in_address(visit))
-    chosen = _chosen(visit, "value_input", "by")
+    card, chosen = card_of(visit, named_in_address(visit)), _chosen(visit, "value_input", "by")
     table = read_projects(
         visit.sheets(), card.inputs, card.column_map, as_of=visit.as_of(), only_open=True, by=chosen.get("by")
     )
@@ -40,27 +33,41 @@ def _from_sheet(visit: Visit) -> None:
     with parsed.located():
         result = visit.post(_ROUTE, parsed.request, PortfolioResponse)
     visit.note(*parsed.notes)
-    _show(visit, result, f"The open projects of {visit.posted.uploads[0].name}.")
+    return portfolio(result)
 
 
-def _from_records(visit: Visit) -> None:
-    card = card_of(visit, named_in_address(visit))
-    visit.shown["numbers"] = [(each.id, sentence(each.label)) for each in card.inputs if each.kind == "number"]
-    visit.shown["labels"] = [(each.id, each.label) for each in card.inputs if each.kind == "choice"]
-    if visit.posted.verb:
+def _show_sheet(visit: Visit) -> None:
+    visit.shown |= {"paper": _of_sheet(visit), "file": visit.posted.uploads[0].name}
+
+
+def _choose(visit: Visit) -> None:
+    """The choices go into the address, so that the paper can be bookmarked and passed on."""
+    visit.turn_to(with_query(f"/models/{named_in_address(visit)}/portfolio", **_chosen(visit, *_OPTIONS)))
+
+
+def _download(visit: Visit) -> Download:
+    view = _of_sheet(visit) if visit.posted.path == ["sheet"] else _of_records(visit)
+    return download(view, f"{named_in_address(visit)}-board-paper", visit.posted.value)
+
+
+def _prepare(visit: Visit) -> None:
+    inputs = card_of(visit, named_in_address(visit)).inputs
+    visit.shown["numbers"] = [(each.id, sentence(each.label)) for each in inputs if each.kind == "number"]
+    visit.shown["labels"] = [(each.id, each.label) for each in inputs if each.kind == "choice"]
+    if visit.refusal or "paper" in visit.shown:
         return
-    request = {"model": card.name} | _chosen(visit, "value_input", "by", "since", "as_of")
+    for name in _OPTIONS:
+        visit.typed.put(name, value=visit.parameters.get(name))
     try:
-        _show(visit, visit.post(_ROUTE, request, PortfolioResponse), "The running projects on record.")
+        visit.shown["paper"] = _of_records(visit)
     except BidwrightError as error:
-        if error.status >= 500:
-            raise
-        if error.code == "no_running_records":
-            visit.shown["source"] = "No running project is on record."
-        elif error.errors:
+        if error.code != "no_running_records":
             visit.refuse(error)
-        else:
-            visit.shown["source"] = error.detail
 
 
-PAGE = Page("/models/{name}/portfolio", "portfolio", [_from_records], {"open": _from_sheet})
+PAGE = Page(
+    "/models/{name}/portfolio",
+    "models/portfolio",
+    [_prepare],
+    {"show": _choose, "open": _show_sheet, "download": _download},
+)

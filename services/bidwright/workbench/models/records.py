@@ -1,116 +1,138 @@
 """The projects that a model learns from: list and search them, and open one to correct or withdraw it."""
 
-from urllib.parse import quote, urlencode
+from collections.abc import Iterator
+from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
-from bidwright.presentation.ledger import change
-from bidwright.schemas.errors import Conflict, InvalidInput, NotFound
+from bidwright.presentation import ledger
+from bidwright.schemas.errors import Conflict, FieldError, InvalidInput, NotFound
 from bidwright.schemas.records import Receipt, Record, RecordPage
 from bidwright.serving.exchange import JSON
-from bidwright.workbench.forms.draft import Draft, Json
-from bidwright.workbench.models.catalogue import SELECTOR, card_of, named_in_address, questionnaire_of
+from bidwright.workbench.forms.document import Document, Json
+from bidwright.workbench.forms.form import shown
+from bidwright.workbench.models.catalogue import (
+    SELECTOR,
+    card_of,
+    ledger_route,
+    named_in_address,
+    questionnaire_of,
+    with_query,
+)
 from bidwright.workbench.visit import Page, Visit, renaming, storing
 
 ON_A_PAGE = 50
 
-_OF_A_REPORT = ("percent_complete", "expected_finish")
+_GROUPS = ("inputs", "answers", "outcomes")
+_OF_A_REPORT = ("running_on", "percent_complete", "expected_finish")
 
 
-def _route(model: str, record_id: str | None = None, action: str = "", **query: object) -> str:
-    path = f"/v1/{SELECTOR if model == SELECTOR else 'duration'}/outcomes"
-    if record_id is not None:
-        path += "/" + quote(record_id, safe="").replace(".", "%2E") + action
-    return f"{path}?{urlencode(query if model == SELECTOR else query | {'model': model})}"
+def _route(model: str, record_id: str, action: str = "", **query: object) -> str:
+    return ledger_route(model, f"outcomes/{quote(record_id, safe='').replace('.', '%2E')}{action}", **query)
 
 
 def _address(model: str, record_id: str) -> str:
-    return f"/models/{model}/record?{urlencode({'id': record_id})}"
+    return with_query(f"/models/{model}/record", id=record_id)
 
 
 def _history(visit: Visit, model: str, record_id: str) -> list[Record]:
     return TypeAdapter(list[Record]).validate_json(visit.send("GET", _route(model, record_id), b"", JSON))
 
 
-def _opened(history: list[Record]) -> Json:
-    """The draft of a record's page. `sequence` tells whether someone has changed the record since."""
-    content = next((each.project for each in reversed(history) if each.project), {})
-    return Draft({"record": content, "sequence": history[-1].sequence}).copy().content
+def store(visit: Visit, model: str, project: Json) -> None:
+    """Record a new project. A known id is refused, and the page is given the address of its record."""
+    record_id = Document(project).text("id")
+    if record_id and _is_recorded(visit, model, record_id):
+        visit.shown["known_record"] = _address(model, record_id)
+        raise InvalidInput.at("id", f"“{record_id}” is already recorded. Open its record, or give another id.")
+    _send(visit, model, project)
 
 
-def reopen_if_recorded(visit: Visit, model: str, project: Json) -> bool:
-    """A record is replaced whole. So one that exists is opened, with what was just typed laid over it."""
-    record_id = Draft(project).text("id")
+def _is_recorded(visit: Visit, model: str, record_id: str) -> bool:
     try:
-        history = _history(visit, model, record_id) if record_id else []
+        return _history(visit, model, record_id)[-1].state is not None  # None if its only import was undone
     except (NotFound, InvalidInput):
         return False
-    if history:
-        content = _opened(history)
-        for field, given in project.items():
-            stored = content["record"].get(field)
-            content["record"][field] = stored | given if isinstance(stored, dict) and isinstance(given, dict) else given
-        visit.turn_to(_address(model, record_id), content)
-        visit.note(
-            f"“{record_id}” is already recorded, and nothing has been changed yet. Here is its record, with what you "
-            "just gave laid over it. Check it, then save the correction."
-        )
-    return bool(history)
 
 
-def store(visit: Visit, model: str, project: Json, edit_of: object = None) -> None:
-    """Record a project or, with the sequence number at which it was opened, correct one."""
-    request = {"projects": [project], "edit_of": edit_of} | ({} if model == SELECTOR else {"model": model})
+def _send(visit: Visit, model: str, project: Json, edit_of: int | None = None) -> None:
+    groups: Json = {"answers": {}, "outcomes": {}} if model == SELECTOR else {"inputs": {}}
+    request = {"projects": [groups | project], "edit_of": edit_of} | ({} if model == SELECTOR else {"model": model})
     with storing(), renaming(lambda path: path.removeprefix("projects[0]").removeprefix(".")):
-        receipt = visit.post(_route(model).partition("?")[0], request, Receipt)
+        receipt = visit.post(ledger_route(model, "outcomes").partition("?")[0], request, Receipt)
     if receipt.added or receipt.corrected or receipt.reported:
         outcome = "is recorded" if receipt.added else "is corrected, and its history keeps what it was"
         visit.note(f"“{project['id']}” {outcome}. The model learns from it when it is next trained.")
-    elif receipt.unchanged:
-        visit.note(f"“{project['id']}” was already recorded just so.")
+    else:
+        visit.note(f"Nothing was changed in “{project['id']}”.")
     visit.note(*(finding.worded for finding in receipt.findings or ()))
 
 
 def _list(visit: Visit) -> None:
     query = {name: visit.parameters[name] for name in ("search", "after", "withdrawn") if name in visit.parameters}
-    visit.shown["records"] = visit.get(_route(named_in_address(visit), limit=ON_A_PAGE, **query), RecordPage)
-    visit.shown["query"] = query
-    visit.draft.put("search", value=query.get("search"))
+    route = ledger_route(named_in_address(visit), "outcomes", limit=ON_A_PAGE, **query)
+    visit.shown |= {"records": visit.get(route, RecordPage), "query": query}
+    visit.typed.put("search", value=query.get("search"))
 
 
 def _search(visit: Visit) -> None:
-    query = {"search": visit.draft.text("search"), "withdrawn": visit.parameters.get("withdrawn")}
-    given = urlencode({name: value for name, value in query.items() if value})
-    visit.turn_to(f"/models/{named_in_address(visit)}/records?{given}".removesuffix("?"), {})
+    query = {"search": visit.typed.text("search"), "withdrawn": visit.parameters.get("withdrawn")}
+    visit.turn_to(with_query(f"/models/{named_in_address(visit)}/records", **query))
 
 
 def _show(visit: Visit) -> None:
     model, record_id = named_in_address(visit), visit.parameters.get("id")
-    visit.shown |= {"record_id": record_id, "history": []}
     visit.shown |= {"questionnaire": questionnaire_of(visit)} if model == SELECTOR else {"card": card_of(visit, model)}
+    visit.shown["record"] = None
     if record_id:
-        history = visit.shown["history"] = _history(visit, model, record_id)
-        visit.shown["changes"] = ["; ".join(map(change, each.changes or ())) for each in history]
-        if visit.draft.get("sequence") != history[-1].sequence:
-            visit.draft.content = _opened(history)
+        history = _history(visit, model, record_id)
+        visit.shown |= {"record": history[-1], "history": ledger.history(history)}
+        if not visit.refusal:
+            visit.typed.content = {"record": history[-1].project, "edit_of": history[-1].sequence}
 
 
 def _save(visit: Visit) -> None:
     model, record_id = named_in_address(visit), visit.parameters.get("id")
-    project: Json = ({"answers": {}, "outcomes": {}} if model == SELECTOR else {"inputs": {}}) | visit.draft.table(
-        "record"
-    )
-    if record_id:
-        project["id"] = record_id
-        if visit.draft.get("sequence") != _history(visit, model, record_id)[-1].sequence:
-            raise Conflict("Someone changed this record while you had it open. Here it is now: correct it again.")
-    elif reopen_if_recorded(visit, model, project):
-        return
-    if project.get("end_date") and project.pop("running_on", None):  # It has finished since its last report.
-        project = {field: value for field, value in project.items() if field not in _OF_A_REPORT}
     with renaming(lambda path: f"record.{path or 'end_date'}"):  # What concerns it whole is about its dates.
-        store(visit, model, project, visit.draft.get("sequence") if record_id else None)
-    visit.turn_to(_address(model, project["id"]), {})
+        if record_id:
+            _correct(visit, model, _history(visit, model, record_id))
+        else:
+            store(visit, model, visit.typed.table("record"))
+    visit.turn_to(_address(model, record_id or visit.typed.text("record", "id")))
+
+
+def _correct(visit: Visit, model: str, history: list[Record]) -> None:
+    """Lay the fields that were edited on this page over the record as it is now.
+
+    If someone else has changed one of them meanwhile, nothing is stored until the visitor has seen that.
+    """
+    typed, now = Document(visit.typed.table("record")), history[-1]
+    opened = next((each.project for each in history if each.sequence == visit.typed.get("edit_of")), None)
+    if opened is None or now.project is None:
+        visit.turn_to(visit.address)
+        raise Conflict("This record was withdrawn or replaced while you had it open. Your edit was not saved.")
+    before, record, clashes = Document(opened), Document(now.project), []
+    for path in _fields(opened, typed.content):
+        was, theirs, mine = (" ".join(shown(each.get(*path)).split()) for each in (before, record, typed))
+        if mine != was:
+            record.put(*path, value=typed.get(*path))
+            if theirs not in (was, mine):
+                told = f"This became “{theirs}” while you had it open. Save again to replace that with yours."
+                clashes.append(FieldError.at(".".join(path), told))
+    visit.typed.content = {"record": record.content, "edit_of": now.sequence}
+    if clashes:
+        raise Conflict.of(clashes)
+    ended = _OF_A_REPORT if record.get("end_date") and not before.get("end_date") else ()  # since its last report
+    _send(visit, model, {name: value for name, value in record.content.items() if name not in ended}, now.sequence)
+
+
+def _fields(*projects: Json) -> Iterator[tuple[str, ...]]:
+    """The path of each value that a person can edit, in any of these copies of a project."""
+    for name in {name: None for each in projects for name in each if name not in ("id", "reports")}:
+        if name in _GROUPS:
+            yield from {(name, inner): None for each in projects for inner in Document(each).table(name)}
+        else:
+            yield (name,)
 
 
 def _change(visit: Visit, method: str, action: str = "", **query: object) -> str:
@@ -130,14 +152,14 @@ def _reinstate(visit: Visit) -> None:
 
 def _erase(visit: Visit) -> None:
     visit.note(f"“{_change(visit, 'DELETE', erase='true')}” is erased, with its history.")
-    visit.turn_to(f"/models/{named_in_address(visit)}/records", {})
+    visit.turn_to(f"/models/{named_in_address(visit)}/records")
 
 
 PAGES = [
-    Page("/models/{name}/records", "records", [_list], {"search": _search}),
+    Page("/models/{name}/records", "models/records", [_list], {"search": _search}),
     Page(
         "/models/{name}/record",
-        "record",
+        "models/record",
         [_show],
         {"record": _save, "withdraw": _withdraw, "reinstate": _reinstate, "erase": _erase},
     ),

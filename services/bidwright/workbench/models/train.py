@@ -1,0 +1,79 @@
+"""Upload an export, confirm what its columns hold, and train a new model on it, or a new version of a known one."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePath
+
+from bidwright.duration.views.training_data import proposal_view
+from bidwright.presentation.blocks import Section
+from bidwright.schemas.column_map import Proposal
+from bidwright.schemas.duration_card import ModelList
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.records import ImportReceipt
+from bidwright.schemas.trainings import Training
+from bidwright.workbench.models import columns
+from bidwright.workbench.models.catalogue import SELECTOR, look_for_trainer, model_named
+from bidwright.workbench.visit import Page, Visit, storing
+
+# These parts of the proposal's view are the form itself.
+_EDITED = ("Columns", "Status words", "To confirm")
+
+
+def _model(visit: Visit) -> str | None:
+    """The model whose map the proposal starts from, if the page was opened for one."""
+    return model_named(visit.parameters["model"]) if "model" in visit.parameters else None
+
+
+def _read(visit: Visit) -> Proposal | None:
+    """Show what would be learned from the file. Returns None if the visitor had not yet seen its columns."""
+    typed, suggested = visit.typed, _name_for(visit.typed.text("last", "name"))
+    if visit.posted.value == "afresh":
+        typed.put("map", value=None)
+    was_seen = columns.take_file(visit, "train") and typed.get("map")
+    proposal = columns.propose(visit, "train", _model(visit))
+    if typed.text("name") in ("", suggested):
+        typed.put("name", value=_model(visit) or _name_for(typed.text("last", "name")))
+    view = proposal_view(proposal)
+    blocks = [block for block in view.blocks if not (isinstance(block, Section) and block.title in _EDITED)]
+    about_the_day = [each.text for each in proposal.questions if each.about == "as_of"]
+    visit.shown |= {"view": replace(view, blocks=blocks), "about_the_day": about_the_day}
+    return proposal if was_seen else None
+
+
+def _check(visit: Visit) -> None:
+    _read(visit)
+
+
+def _name_for(file_name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", PurePath(file_name).stem.lower()).strip("-")[:64] or "our-projects"
+
+
+def _train(visit: Visit) -> None:
+    if not (proposal := _read(visit)):
+        visit.note("This is another file, so nothing was trained. Check its columns first.")
+    elif proposal.refusals:
+        raise InvalidInput("Nothing was trained. Settle what is listed below first.")
+    elif _is_name_settled(visit, name := visit.typed.text("name")):
+        with storing():
+            training = columns.send_file(visit, "/v1/trainings", Training, "train", name=name)
+        visit.turn_to(f"/trainings/{training.id}")
+
+
+def _is_name_settled(visit: Visit, name: str) -> bool:
+    """Whether the name is free, or the visitor has seen what the file does to that model's records and agreed."""
+    is_starter = {each.name: each.starter for each in visit.get("/v1/duration/models", ModelList).models}
+    if name == SELECTOR or is_starter.get(name):
+        raise InvalidInput.at("name", "That name is taken by a model that came with Bidwright. Choose another.")
+    if name not in is_starter or visit.posted.value == [name]:
+        return True
+    receipt = columns.send_file(visit, "/v1/duration/records", ImportReceipt, "train", model=name, preview=True)
+    visit.shown |= {"taken": name, "receipt": receipt}
+    return False
+
+
+def _prepare(visit: Visit) -> None:
+    visit.shown["model"] = _model(visit)
+    look_for_trainer(visit)
+
+
+PAGE = Page("/train", "models/train", [_prepare, columns.prepare], {"columns": _check, "train": _train})
