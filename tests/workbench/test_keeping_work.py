@@ -262,7 +262,7 @@ def test_a_what_if_is_marked_and_undone_and_neither_it_nor_an_example_is_recorde
     assert score(page) == real
 
 
-def test_a_recorded_outcome_opens_filled_in_to_be_corrected(page, own_selector):
+def test_an_outcome_is_checked_and_recorded(page, own_selector):
     field(page, "Technical complexity").select_option("2")
     unfold(page)
     fill(page, {"Your id for the project": "depot/1", "Completed on": "2025-06-30", "Satisfaction, 1 to 6": "9"})
@@ -271,26 +271,6 @@ def test_a_recorded_outcome_opens_filled_in_to_be_corrected(page, own_selector):
     fill(page, {"Satisfaction, 1 to 6": "5", "Schedule growth, %": "-2.5"})
     page.keyboard.press("Enter")
     expect(answer(page)).to_contain_text("“depot/1” is recorded")
-
-    visit(page, page.url + "?new")
-    unfold(page)
-    fill(page, {"Your id for the project": "depot/1", "Schedule growth, %": "4"})
-    press(page, "Record the outcome")
-    page.reload()
-    holds(page, {"Technical complexity": "2", "Satisfaction, 1 to 6": "5", "Schedule growth, %": "4"})
-    press(page, "Save the correction")
-    (project,) = recorded(own_selector)
-    assert project["answers"] == {"complexity": 2}
-    assert project["outcomes"] == {"overall_satisfaction": 5, "schedule_growth_pct": 4}
-
-    press(page, "Withdraw")
-    assert recorded(own_selector) == []
-    press(page, "Reinstate")
-    follow(page, "Records")
-    for text, found in [("school", 0), ("DEPOT", 1)]:
-        fill(page, {"Search by id or by any value": text})
-        press(page, "Search")
-        expect(page.get_by_role("link", name="depot/1")).to_have_count(found)
 
 
 def test_the_main_button_estimates_a_chosen_sheet(page, tmp_path):

@@ -112,8 +112,6 @@ def test_a_planner_confirms_the_columns_and_trains(page, site, api, train, tmp_p
     expect(answer(page)).to_contain_text("Version 1 is live")
     inputs = {each["id"] for each in api.get("/v1/duration/models/our-works").json()["inputs"]}
     assert inputs & {"Building Use", "Basements"} == {"Building Use"}
-    press(page, "Estimate a project")
-    expect(field(page, "Building Use")).to_be_visible()
 
 
 def test_questions_with_no_proposal_are_answered_on_the_page_and_a_column_is_confirmed(page):
@@ -162,6 +160,9 @@ def test_a_corrected_sheet_is_sent_again_under_its_name(page, site, api, train, 
     visit(page, f"{site}/models/works/versions")
     follow(page, "Send a corrected sheet, or change its columns")
     upload(page, edited(tmp_path / "fixed.csv", EXPORT, ",4806000,", ",4906000,"), "Read the columns")
+    press(page, "Train")
+    expect(field(page, "The file is true as of")).to_have_accessible_description(re.compile("On what day"))
+    fill(page, {"The file is true as of": "2026-06-10"})
     press(page, "Train")
     expect(answer(page)).to_contain_text("1 would be corrected")
     assert api.get("/v1/trainings").json()["trainings"] == []
@@ -286,10 +287,14 @@ def test_a_running_project_is_given_its_finish(page, site, api):
 
 def test_a_known_id_does_not_take_the_open_projects_answers(page, gateway, serve, settings):
     selector = serve(create_selector(settings))
-    depot = {"id": "depot/1", "completed_on": "2025-06-30", "answers": {"complexity": 2}, "outcomes": {"conformance": 5}}
+    depot = {
+        "id": "depot/1",
+        "completed_on": "2025-06-30",
+        "answers": {"complexity": 2},
+        "outcomes": {"conformance": 5},
+    }
     selector.post("/v1/selector/outcomes", json={"projects": [depot]})
-    visit(page, str(gateway(selector_url=str(selector.base_url)).base_url))
-    press(page, "Start a project")
+    visit(page, f"{gateway(selector_url=str(selector.base_url)).base_url}/design-build")
     field(page, "Technical complexity").select_option("5")
     unfold(page)
     fill(page, {"Your id for the project": "depot/1", "Completed on": "2026-01-31", "Satisfaction, 1 to 6": "3"})

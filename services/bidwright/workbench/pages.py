@@ -20,7 +20,7 @@ from bidwright.store.store import Store
 from bidwright.workbench import opening, project, responses
 from bidwright.workbench.decisions import appraisal, design_build, duration, tender
 from bidwright.workbench.forms.submission import Submission
-from bidwright.workbench.models import catalogue, columns, portfolio, records, trainings
+from bidwright.workbench.models import catalogue, contractors, imports, portfolio, records, train, trainings, versions
 from bidwright.workbench.projects import access, editing, history
 from bidwright.workbench.sign_in import add_sign_in
 from bidwright.workbench.visit import Page, Visit
@@ -44,9 +44,7 @@ PAGES = [
     history.PAGE,
     *catalogue.PAGES,
     *records.PAGES,
-    *trainings.PAGES,
-    columns.PAGE,
-    portfolio.PAGE,
+    *(each.PAGE for each in (train, trainings, versions, imports, portfolio, contractors)),
 ]
 _PATTERNS = [(compile_path(page.path)[0], page) for page in PAGES]
 

@@ -134,9 +134,8 @@ def _record(visit: Visit) -> None:
             "These answers began as the made-up example, and the model would learn from them as if they were real."
         )
         raise InvalidInput.at(f"{SECTION}.is_real", message)
-    if not records.reopen_if_recorded(visit, SELECTOR, finished):
-        with renaming(lambda path: f"{SECTION if path.startswith('answers') else 'finished'}.{path}"):
-            records.store(visit, SELECTOR, finished)
+    with renaming(lambda path: f"{SECTION if path.startswith('answers') else 'finished'}.{path}"):
+        records.store(visit, SELECTOR, finished)
 
 
 EDITING: dict[str, Action] = {"assume": _assume, "make-true": _make_true}

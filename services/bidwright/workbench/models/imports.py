@@ -46,7 +46,7 @@ def _record(visit: Visit) -> None:
     with storing():
         receipt = _send(visit)
     visit.turn_to(visit.address)
-    visit.shown = {"view": ledger.receipt(receipt), "stored": receipt}
+    visit.shown = {"view": ledger.receipt(receipt), "stored": receipt, "opened": True}
 
 
 def _undo(visit: Visit) -> None:

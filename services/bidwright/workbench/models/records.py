@@ -111,7 +111,7 @@ def _correct(visit: Visit, model: str, history: list[Record]) -> None:
     if opened is None or now.project is None:
         visit.turn_to(visit.address)
         raise Conflict("This record was withdrawn or replaced while you had it open. Your edit was not saved.")
-    before, record, clashes = Document(opened), Document(now.project), []
+    before, record, clashes = Document(opened), Document(now.project).copy(), []
     for path in _fields(opened, typed.content):
         was, theirs, mine = (" ".join(shown(each.get(*path)).split()) for each in (before, record, typed))
         if mine != was:

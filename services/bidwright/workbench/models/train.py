@@ -64,11 +64,15 @@ def _is_name_settled(visit: Visit, name: str) -> bool:
     is_starter = {each.name: each.starter for each in visit.get("/v1/duration/models", ModelList).models}
     if name == SELECTOR or is_starter.get(name):
         raise InvalidInput.at("name", "That name is taken by a model that came with Bidwright. Choose another.")
-    if name not in is_starter or visit.posted.value == [name]:
+    if name not in is_starter:
         return True
     receipt = columns.send_file(visit, "/v1/duration/records", ImportReceipt, "train", model=name, preview=True)
-    visit.shown |= {"taken": name, "receipt": receipt}
-    return False
+    if asked := [each.text for each in receipt.questions if each.about == "as_of"]:
+        advice = f"There is already a model “{name}”. To correct its last sheet, give that sheet's day."
+        raise InvalidInput.at("as_of", f"{asked[0]} {advice}")
+    if visit.posted.value != [name]:
+        visit.shown |= {"taken": name, "receipt": receipt}
+    return "taken" not in visit.shown
 
 
 def _prepare(visit: Visit) -> None:
