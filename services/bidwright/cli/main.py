@@ -12,7 +12,7 @@ import click
 
 from bidwright.cli.common import with_force
 
-COMMANDS = ["appraise", "selector", "duration", "contractors", "models", "serve", "keys", "db"]
+COMMANDS = ["appraise", "selector", "duration", "contractors", "models", "serve", "keys", "audit", "db"]
 INVALID_INPUT, NOT_FOUND, UNAVAILABLE, INTERRUPTED = 3, 4, 5, 130
 
 EPILOG = """\b

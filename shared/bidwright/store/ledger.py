@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import Conflict, NotFound
 from bidwright.schemas.records import FieldChange, Import, Record, Undone
-from bidwright.store import records, trainings
+from bidwright.store import audit, records, trainings
 from bidwright.store.book import WITHDRAWN, Book, Entry, Project
 from bidwright.store.database import Database
 from bidwright.store.log import Correction, Fields, Log, flatten
@@ -82,6 +82,8 @@ class Ledger(Generic[Project]):
         with self._database.writing() as connection:
             if not connection.execute(logs.delete().filter_by(collection=self.collection, id=project_id)).rowcount:
                 raise NotFound.at("id", say("no_such_record"))
+            audit.forget(connection, subject := audit.model(self.collection), project_id)
+            audit.note(connection, subject, "Erased a record for good")
             records.erase(connection, self.collection, project_id)
             trainings.drop_uploads(connection, self.collection)
             trainings.start_afresh(connection, self.collection)
@@ -127,12 +129,13 @@ class Ledger(Generic[Project]):
 
     def _save(self, connection: sa.Connection, before: Book[Project], after: Book[Project]) -> None:
         own = {"collection": self.collection}
+        grown = {each: log.dump() for each, log in after.logs.items() if log is not before.logs.get(each)}
         for number, each in after.imports.items():
             if each is not before.imports.get(number):
                 connection.execute(imports.delete().filter_by(**own, number=number))
                 row = {"number": number, "whole": each.whole, "content": each.model_dump_json()}
                 connection.execute(imports.insert(), own | row)
-        grown = {each: log.dump() for each, log in after.logs.items() if log is not before.logs.get(each)}
+                audit.note(connection, audit.model(self.collection), *_for_audit(each, after, list(grown)))
         if known := [{"key": each, "log": log} for each, log in grown.items() if each in before.logs]:
             connection.execute(logs.update().filter_by(**own, id=sa.bindparam("key")), known)
         new = enumerate((each for each in grown if each not in before.logs), start=after.sequence)
@@ -142,6 +145,17 @@ class Ledger(Generic[Project]):
             each: (before.shown(each), after.shown(each)) for each in after.logs if after.differs(before, [each])
         }
         records.update(connection, self.collection, after.sequence, changed)
+
+
+def _for_audit(made: Import, book: Book[Project], ids: list[str]) -> tuple[str, str | None]:
+    """What an import or its undoing did, and the id of the record if it concerns just one."""
+    if made.undone:
+        return f"Undid import {made.number}", None
+    verb = "Corrected" if made.kind == "edit" else "Recorded"
+    if made.kind == "withdrawal":
+        verb = "Withdrew" if book.is_withdrawn(ids[0]) else "Reinstated"
+    records = "a record" if made.projects == 1 else f"{made.projects:,} records"
+    return f"{verb} {records} (import {made.number})", ids[0] if len(ids) == made.projects == 1 else None
 
 
 def _history(book: Book[Project], project_id: str) -> Iterator[Record]:

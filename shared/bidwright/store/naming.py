@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import Conflict, InvalidInput
-from bidwright.store import trainings
+from bidwright.store import audit, trainings
 from bidwright.store.database import Database
 from bidwright.store.registry import check_name, unknown_model
 from bidwright.store.tables import OF_MODELS, model_versions
@@ -30,6 +30,8 @@ def rename(database: Database, name: str, new_name: str) -> None:
             connection.execute(column.table.update().where(column == name).values({column: new_name}))
         trainings.start_afresh(connection, name)
         trainings.rename(connection, name, new_name)
+        audit.follow(connection, audit.model(name), audit.model(new_name))
+        audit.note(connection, audit.model(name), f"Renamed it {new_name}")
 
 
 def delete(database: Database, name: str) -> None:
@@ -38,6 +40,8 @@ def delete(database: Database, name: str) -> None:
         _check_own(connection, name)
         _clear(connection, name)
         trainings.start_afresh(connection, name)
+        audit.forget(connection, audit.model(name))
+        audit.note(connection, audit.model(name), "Deleted it for good, with its records")
     database.purge_journal()
 
 

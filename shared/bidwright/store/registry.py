@@ -13,6 +13,7 @@ from bidwright.operations.wording import say
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.errors import Conflict, InvalidInput, ModelFault, NotFound, suggestion
 from bidwright.schemas.trainings import Origin
+from bidwright.store import audit
 from bidwright.store import records as record_log
 from bidwright.store.bundle import Bundle, Service
 from bidwright.store.database import Database, now
@@ -249,6 +250,8 @@ def _add(
     row = {"name": name, "version": version, "service": bundle.service, "origin": origin, "created_at": now()}
     row |= {"checksum": bundle.checksum, "trained_through": trained_through, "bundle": bundle.pack()}
     connection.execute(model_versions.insert(), row | {"has_served": False})
+    if origin != "starter":
+        audit.note(connection, audit.model(name), f"{origin.capitalize()} version {version}")
     if promote or version == 1:
         _promote(connection, name, version)
     return _find(connection, name, version)
@@ -272,6 +275,8 @@ def _set_live_history(connection: sa.Connection, name: str, history: list[int]) 
         count = connection.execute(sa.select(sa.func.count()).where(live_changes.c.name == name)).scalar_one()
         change = {"name": name, "sequence": count + 1, "version": history[-1], "since": now(), "is_assumed": False}
         connection.execute(live_changes.insert(), change)
+        if count:
+            audit.note(connection, audit.model(name), f"Made version {history[-1]} live")
     connection.execute(live_models.delete().filter_by(name=name))
     connection.execute(
         live_models.insert(), {"name": name, "version": history[-1], "earlier": json.dumps(history[:-1])}

@@ -18,6 +18,7 @@ from bidwright.operations.wording import say
 from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import BidwrightError, Conflict, NotFound, Unavailable
 from bidwright.schemas.trainings import Training, TrainingList, TrainingOptions, TrainingResult, TrainingState
+from bidwright.store import audit
 from bidwright.store.database import Database, now, read_marker, start_new_generation, write_marker
 from bidwright.store.tables import model_versions, trainings
 from bidwright.store.tables import training_states as states
@@ -75,6 +76,7 @@ class Trainings:
                 raise Conflict.at("name", say("model_name_taken.training", name=name))
             number = (connection.scalar(sa.select(sa.func.max(states.c.id))) or 0) + 1
             connection.execute(trainings.insert(), row | {"id": number})
+            audit.note(connection, audit.model(name), f"Asked for training {number}")
             connection.execute(states.insert(), _QUEUED | {"id": number, "crashes": 0})
             connection.execute(states.delete().where(states.c.id <= number - MAX_KEPT, ~_UNFINISHED))
             connection.execute(trainings.delete().where(trainings.c.id.not_in(sa.select(states.c.id))))
@@ -92,11 +94,12 @@ class Trainings:
 
     def cancel(self, number: int) -> Training:
         with self._database.writing() as connection:
-            state = _find(connection, number).state
-            if state == "done":
+            found = _find(connection, number)
+            if found.state == "done":
                 raise Conflict(say("training_already_done"))
-            if state in ("queued", "running"):
+            if found.state in ("queued", "running"):
                 _end(connection, number, "cancelled")
+                audit.note(connection, audit.model(found.name), f"Cancelled training {number}")
             cancelled = _find(connection, number)
         self._database.purge_journal()
         return cancelled
