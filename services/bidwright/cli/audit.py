@@ -15,16 +15,18 @@ HEADER = ["When", "Who", "Subject", "Change", "Detail"]
 @click.option("--out", type=SHEET_FILE, help="Write the list to this .xlsx or .csv file.")
 def audit(since: datetime | None, out: Path | None) -> None:
     """List every change to records, models and projects, with who made it and when."""
-    from bidwright.store.audit import entries
+    from bidwright.store.audit import entries, project
     from bidwright.tables.writer import OutputSheet
 
-    with open_store().database.reading() as connection:
+    store = open_store()
+    names = {project(each.id): f" ({each.name})" for each in store.projects.listed() if each.name}
+    with store.database.reading() as connection:
         found = entries(connection, since and since.date())
     rows = [
         [
             datetime.fromisoformat(each["at"]).astimezone().isoformat(" ", "seconds"),
             each["author"] or "nobody signed in",
-            each["subject"],
+            each["subject"] + names.get(each["subject"], ""),
             each["action"],
             each["detail"] or "",
         ]

@@ -22,7 +22,7 @@ Examples:
 
 @click.group(epilog=EPILOG)
 def db() -> None:
-    """Back up and restore the database, or move it from SQLite to PostgreSQL."""
+    """Back up and restore the database, move it from SQLite to PostgreSQL, or give projects a new owner."""
 
 
 @db.command(epilog=EPILOG)
@@ -64,6 +64,14 @@ def restore(file: Path, replace: bool) -> None:
             click.echo(f"Its service is not ready until you import '{name}', or train and promote it anew.", err=True)
         else:
             click.echo(f"Version {live} of '{name}', which was live before, is live again.", err=True)
+
+
+@db.command("hand-over", epilog="Example: bidwright db hand-over bob@agency.example --from ann@agency.example")
+@click.argument("new_owner")
+@click.option("--from", "owner", default="", metavar="NAME", help="Whose. By default, those made with nobody signed in.")
+def hand_over(new_owner: str, owner: str) -> None:
+    """Give all of one person's projects to NEW_OWNER: an email address in lower case, or a key's name."""
+    click.echo(f"Projects handed over to {new_owner}: {seeded_store().projects.hand_over(owner, new_owner):,}.")
 
 
 def _counted(copied: Copied) -> str:

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from fastapi import Request, Response
 
-from bidwright.gateway.pages import PageRelay
+from bidwright.gateway.pages import PageRelay, ask_to_sign_in
 from bidwright.gateway.services import APPRAISALS, ROUTES, Services
 from bidwright.operations.wording import say
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
@@ -24,6 +24,8 @@ class Gateway(Api):
         self._pages = PageRelay(settings)
         if settings.workbench:
             self.pipeline.pages, self.pipeline.access.passes_pages = self._pages.forward, True
+            self.pipeline.access.secret_of_session = self._pages.secret_of_session
+            self.pipeline.error_page = ask_to_sign_in
         description = "Ask the three services about one project, and hold each bid's time against the duration model."
         self.fast_post(APPRAISALS, self._appraise, (AppraisalRequest, AppraisalResponse), description)
         for method, paths in ROUTES.items():

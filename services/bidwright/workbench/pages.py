@@ -22,7 +22,7 @@ from bidwright.workbench.decisions import appraisal, design_build, duration, ten
 from bidwright.workbench.forms.submission import Submission
 from bidwright.workbench.models import catalogue, contractors, imports, portfolio, records, train, trainings, versions
 from bidwright.workbench.projects import access, editing, history
-from bidwright.workbench.sign_in import add_sign_in
+from bidwright.workbench.people.sign_in import SignIn
 from bidwright.workbench.visit import Page, Visit
 
 Ask = Callable[[Call, str, str, bytes, bytes], Coroutine[Any, Any, bytes]]
@@ -38,7 +38,6 @@ _VIEWS_OF_A_PROJECT = [
 ]
 PAGES = [
     Page("/", "home"),
-    Page("/sign-out", "sign_out"),
     *_VIEWS_OF_A_PROJECT,
     editing.FIELDS,
     history.PAGE,
@@ -71,7 +70,7 @@ def mount(app: Api, ask: Ask, store: Store) -> None:
 
         return await (app.large_lane if len(call.body) > LARGE_FORM_BYTES else lane).run(respond)
 
-    add_sign_in(app, lambda address: _page_at(address) is not None)
+    SignIn(app, store.database, lambda address: _page_at(address) is not None)
     for page in PAGES:
         app.add_api_route(
             page.path, endpoint, methods=["POST"] if page.json else ["GET", "POST"], include_in_schema=False

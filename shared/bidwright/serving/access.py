@@ -1,6 +1,7 @@
 """The checks that decide whether a request may go on."""
 
 import re
+from collections.abc import Awaitable, Callable
 from functools import lru_cache
 from ipaddress import ip_address
 
@@ -16,8 +17,10 @@ from bidwright.serving.exchange import JSON, Call
 from bidwright.serving.settings import Settings
 
 HEALTH_PATHS = frozenset({"/healthz", "/readyz", "/v2/health/live", "/v2/health/ready"})
-SIGN_IN_PATH = "/sign-in"
-KEY_COOKIE = "bidwright_key"
+SESSION_COOKIE, SESSION_PATH = "bidwright_session", "/v1/session"
+# The workbench's pages that need no sign-in. A member's link is its own proof.
+OPEN_PAGES = re.compile(r"/sign-in(/provider|/callback)?|/sign-out|/score/[^/]+(/fields)?")
+MAX_STRANGERS_BYTES = 256 * 1024
 
 FORM_PATHS = ("/v1/trainings", "/v1/duration/columns", "/v1/duration/records")
 _RECORDS = (
@@ -41,6 +44,16 @@ class Access:
         self.credentials = Credentials(settings)
         self.passes_pages = False
         """Whether pages are passed on to the workbench, which then checks who asks for them."""
+        self.secret_of_session: Callable[[Call, str], Awaitable[bytes]] | None = None
+        """From a session's cookie to the key or the pass of its person. Only the workbench and the gateway have it."""
+
+    async def resume_session(self, call: Call) -> None:
+        """Give a call that has a session's cookie, and no key, the secret of that session."""
+        cookie = cookie_parser(call.headers[b"cookie"].decode("latin-1")).get(SESSION_COOKIE)
+        is_needed = self.credentials.are_set and call.path not in HEALTH_PATHS and not self._is_open(call)
+        if cookie and is_needed and self.secret_of_session and not _bearer(call):
+            _check_origin(call)
+            call.secret = await self.secret_of_session(call, cookie)
 
     def admit(self, call: Call) -> None:
         """Raise if the request is not allowed. Otherwise note who is calling."""
@@ -48,9 +61,7 @@ class Access:
             return
         if not self.credentials.are_set:
             _check_local(call)
-        elif self.passes_pages and is_page(call.path):
-            return
-        elif call.path == SIGN_IN_PATH:
+        elif self._is_open(call):
             _check_origin(call)
         else:
             self._check_key(call)
@@ -59,19 +70,26 @@ class Access:
         author.set(call.key_name)
         caller.set(call.caller)
 
+    def _is_open(self, call: Call) -> bool:
+        """Whether a request may go on with no key. A large body is read only once its sender is known."""
+        if not (is_page(call.path) if self.passes_pages else self.secret_of_session and OPEN_PAGES.fullmatch(call.path)):
+            return False
+        is_sized = call.headers.keys().isdisjoint((b"transfer-encoding", b"content-encoding"))
+        return is_sized and int(call.headers.get(b"content-length", 0)) <= MAX_STRANGERS_BYTES
+
     def _check_key(self, call: Call) -> None:
-        scheme, _, secret = call.headers.get(b"authorization", b"").partition(b" ")
-        if scheme.lower() != b"bearer":
-            secret = cookie_parser(call.headers.get(b"cookie", b"").decode("latin-1")).get(KEY_COOKIE, "").encode()
-            if secret:
-                _check_origin(call)
-        call.secret = secret.strip()
+        call.secret = call.secret or _bearer(call)
         call.caller = self.credentials.identify(call.secret)
         if call.caller is None:
             raise Unauthorized(say("key_missing"))
         call.scope = required_scope(call.method, call.path)
         for model in _models_in_address(call) or [None]:
             call.require(model)
+
+
+def _bearer(call: Call) -> bytes:
+    scheme, _, secret = call.headers.get(b"authorization", b"").partition(b" ")
+    return secret.strip() if scheme.lower() == b"bearer" else b""
 
 
 def _models_in_address(call: Call) -> list[str | None]:
@@ -128,6 +146,8 @@ def _check_origin(call: Call) -> None:
     """Refuse a request that a page of another site made."""
     origin = call.headers.get(b"origin")
     if origin is not None and origin.partition(b"://")[2] != call.headers.get(b"host"):
+        raise Forbidden(say("foreign_origin"))
+    if call.method != "GET" and call.headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site"):
         raise Forbidden(say("foreign_origin"))
 
 

@@ -55,9 +55,12 @@ class Credentials:
             settings.oidc_client_secret, "bidwright.pass", signer_kwargs={"digest_method": hashlib.sha256}
         )
 
+    def holder(self, key: bytes) -> Caller | None:
+        return self.keys.get(digest(key))
+
     def identify(self, secret: bytes) -> Caller | None:
         """The holder of a key or of a pass; None if it is neither."""
-        if (holder := self.keys.get(digest(secret))) or not self.groups:
+        if (holder := self.holder(secret)) or not self.groups:
             return holder
         try:
             return self.person(*self._passes.loads(secret, PASS_SECONDS))

@@ -106,6 +106,8 @@ class Pipeline:
     async def _answer(self, call: Call, scope: Scope, receive: Receive, send: Send) -> Reply | None:
         """Admit the request, read its body and run its route. Returns None if FastAPI has sent the response."""
         handler = self._fast_handler(call) if call.method == "POST" else None
+        if b"cookie" in call.headers:
+            await self.access.resume_session(call)
         self.access.admit(call)
         if call.path in HEALTH_PATHS:
             # A busy process is still alive: probes do not queue, and what they send is not read.

@@ -48,6 +48,7 @@ class Settings(BaseSettings):
     oidc_client_id: str = ""
     oidc_client_secret: str = Field("", repr=False)
     oidc_groups: str = ""
+    session_hours: float = Field(10, gt=0, le=720)
 
     selector_url: ServiceUrl = "http://127.0.0.1:8001"
     contractor_bfpm_url: ServiceUrl = "http://127.0.0.1:8002"

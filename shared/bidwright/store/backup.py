@@ -15,6 +15,7 @@ import sqlalchemy as sa
 
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, InvalidInput, ModelFault, Unavailable
+from bidwright.store import audit
 from bidwright.store.database import Database, start_new_generation
 from bidwright.store.engines import SETTING, sqlite_url
 from bidwright.store.records import ROWS_A_QUERY
@@ -58,13 +59,15 @@ def restore(store: Store, path: Path, *, replace: bool = False) -> Copied:
         _mend_from(store.registry, saved)
         damaged = saved.registry.damaged()
         saved.registry.retire(damaged)
-        with saved.database.reading() as source, store.database.writing() as target:
+        with saved.database.reading() as source, store.database.writing() as target, audit.kept(target):
             if not replace and _holds_own_data(target):
                 raise InvalidInput(say("database_not_empty"))
             for table in LASTING:
                 target.execute(table.delete())
             start_new_generation(target)
-            return Copied(*_copy(source, target), damaged)
+            counts = _copy(source, target)
+            audit.note(target, "database", "Restored a backup")
+            return Copied(*counts, damaged)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from bidwright.store.engines import LOCK_WAIT_SECONDS, engine_for, make_private
 from bidwright.store.tables import alembic_version, markers, metadata
 
 # The newest migration. Knowing it saves importing Alembic at every start.
-REVISION = "0006"
+REVISION = "0007"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 STALLED_WRITER_SECONDS = 60

@@ -11,8 +11,9 @@ from pydantic_core import from_json, to_json
 
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import NotFound, TooLarge
+from bidwright.store import audit
 from bidwright.store.database import Database, now
-from bidwright.store.tables import OF_PROJECTS, project_changes, projects
+from bidwright.store.tables import OF_PROJECTS, project_changes, projects, shares
 
 MAX_MEGABYTES = 32
 
@@ -95,12 +96,37 @@ class Projects:
         with self._database.reading() as connection:
             return [Change(*row) for row in connection.execute(query.order_by(sa.desc("number")).limit(most))]
 
+    def shared_with(self, project: str) -> list[str]:
+        with self._database.reading() as connection:
+            return sorted(connection.scalars(sa.select(shares.c.person).filter_by(project=project)))
+
+    def set_shared(self, project: str, person: str, is_shared: bool) -> None:
+        with self._database.writing() as connection:
+            _read(connection, project)
+            was_shared = connection.execute(shares.delete().filter_by(project=project, person=person)).rowcount
+            if is_shared:
+                connection.execute(shares.insert(), {"project": project, "person": person})
+            if is_shared != bool(was_shared):
+                action = "Shared it with" if is_shared else "Stopped sharing it with"
+                audit.note(connection, audit.project(project), f"{action} {person}")
+
+    def hand_over(self, owner: str, new_owner: str) -> int:
+        """Give all of one owner's projects to another, and say how many they were."""
+        with self._database.writing() as connection:
+            moved = connection.scalars(sa.select(projects.c.id).filter_by(owner=owner)).all()
+            connection.execute(projects.update().filter_by(owner=owner).values(owner=new_owner))
+            for project in moved:
+                audit.note(connection, audit.project(project), f"Handed it over to {new_owner}")
+        return len(moved)
+
     def delete(self, project: str) -> None:
         """Delete a project for good, with its log and all else that is stored about it."""
         with self._database.writing() as connection:
             for table in OF_PROJECTS:
                 connection.execute(table.delete().filter_by(project=project))
             connection.execute(projects.delete().filter_by(id=project))
+            audit.forget(connection, audit.project(project))
+            audit.note(connection, audit.project(project), "Deleted it for good")
         self._database.purge_journal()
 
 
@@ -127,6 +153,8 @@ def _log(
 ) -> None:
     change = {"project": project.id, "number": project.version, "who": who, "at": now(), "undoes": undoes}
     connection.execute(project_changes.insert(), change | {"what": _in_a_line(what), "edits": to_json(edits).decode()})
+    action = f"Made change {project.version}" if edits else "Started it"
+    audit.note(connection, audit.project(project.id), action, _in_a_line(what))
 
 
 def _in_a_line(text: object) -> str:

@@ -152,12 +152,48 @@ project_changes = Table(
     Column("edits", Text, nullable=False),
 )
 
+shares = Table(
+    "shares",
+    metadata,
+    Column("project", String(32), primary_key=True),
+    Column("person", Text, primary_key=True),
+)
+
+member_links = Table(
+    "member_links",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("project", String(32), nullable=False),
+    Column("member", Text, nullable=False),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("sealed", Text, nullable=False),
+    Column("ends", BigInteger, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("key", String(16), primary_key=True),
+    Column("at", String(40), nullable=False),
+    Column("author", Text),
+    Column("subject", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("detail", Text),
+    # The subject under the name that it has now.
+    Column("detail_of", Text),
+)
+
 # Each names its model in the column `collection` or `name`, by which a model is renamed or deleted.
 OF_MODELS = (model_versions, live_models, live_changes, imports, logs, records, merged_names)
 # Each names its project in the column `project`, and is deleted with it.
-OF_PROJECTS = (project_changes,)
+OF_PROJECTS = (project_changes, shares, member_links)
 # What a backup holds. The rest concerns only the processes that are running now.
-LASTING = (*OF_MODELS, projects, *OF_PROJECTS)
+LASTING = (*OF_MODELS, projects, *OF_PROJECTS, audit)
 
 # Alembic's own, so not in `metadata`.
 alembic_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))

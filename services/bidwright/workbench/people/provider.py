@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import httpx
+import httpx2
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.starlette_client import OAuth
 from fastapi import Request, Response
@@ -62,6 +62,6 @@ def _asking() -> Iterator[None]:
     except AuthlibBaseError as error:
         log.warning("A sign-in failed: %.100s", error.error)
         raise Unauthorized(say("sign_in_failed")) from None
-    except (httpx.HTTPError, ValueError) as error:
+    except (httpx2.HTTPError, ValueError) as error:
         log.error("The provider of sign-ins did not answer: %s", type(error).__name__)
         raise Unavailable(say("provider_unavailable")) from None

@@ -4,7 +4,7 @@ const { root: ROOT, who: WHO } = document.documentElement.dataset;
 const PAUSE_MS = 1500;
 const RETRY_MS = 3000;
 const SAVE_TIME_OUT_MS = 20_000;
-const STORAGE_KEY = `bidwright-unsent${ROOT}`;
+const STORAGE_KEY = `bidwright-unsent${ROOT} ${WHO}`; // One person's typing is neither shown to the next nor dropped.
 
 const byId = (id) => document.getElementById(id);
 const work = () => byId("work");
@@ -13,7 +13,6 @@ const element = (tag, properties, ...children) => {
   made.append(...children);
   return made;
 };
-const signInLink = () => element("a", { href: `${ROOT}/sign-in`, target: "_blank" }, "Sign in again");
 
 let unsent = []; // each with its address, field, kind, text, seen and label, and after a failure, why
 let beingEdited; // the control that has been typed in since it took the keyboard
@@ -25,14 +24,13 @@ const isDue = (entry) => !entry.refused;
 
 function recallUnsent() {
   try {
-    const kept = JSON.parse(sessionStorage.getItem(STORAGE_KEY));
-    if (kept?.who === WHO) unsent = kept.unsent; // One person's typing is never shown to the next.
+    unsent = JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? [];
   } catch {} // A browser may refuse all storage.
 }
 
 function showUnsent() {
   try {
-    if (unsent.length) sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ who: WHO, unsent }));
+    if (unsent.length) sessionStorage.setItem(STORAGE_KEY, JSON.stringify(unsent));
     else sessionStorage.removeItem(STORAGE_KEY);
   } catch {}
   const failed = unsent.filter((entry) => entry.why);
@@ -47,7 +45,6 @@ function showUnsent() {
 function noticeOf(entry) {
   const notice = element("p", {}, element("strong", {}, `Not saved: ${entry.label}, “${entry.text}”. `), `${entry.why} `);
   const choice = (words, act) => element("button", { type: "button", onclick: () => (act(), sendSoon(0), refresh()) }, words);
-  if (entry.signedOut) notice.append(signInLink());
   if (entry.theirs !== undefined) notice.append(choice("Use mine", () => Object.assign(entry, { seen: entry.theirs, refused: false })));
   if (entry.refused) notice.append(choice(entry.theirs === undefined ? "Discard it" : "Keep theirs", () => forget(entry)));
   return notice;
@@ -90,7 +87,7 @@ function sendSoon(delay) {
 
 function post({ address, field, kind, text, seen }) {
   const body = new URLSearchParams({ field, kind, text, seen });
-  return fetch(address, { method: "POST", body, headers: { Accept: "application/json" }, keepalive: text.length < 2000, signal: AbortSignal.timeout(SAVE_TIME_OUT_MS) });
+  return fetchAsPerson(address, { method: "POST", body, headers: { Accept: "application/json" }, keepalive: text.length < 2000, signal: AbortSignal.timeout(SAVE_TIME_OUT_MS) });
 }
 
 // Says whether the server could be reached.
@@ -100,13 +97,12 @@ async function sendUnsent() {
     const reply = await post(entry).catch(() => null);
     const answer = await reply?.json().catch(() => null);
     if (!answer || reply.status >= 500 || [401, 429].includes(reply.status)) {
-      const signedOut = reply?.status === 401;
-      const why = `${signedOut ? "Your sign-in has ended" : "Bidwright did not answer"}. It will be sent as soon as it can be.`;
-      for (const each of unsent.filter(isDue)) Object.assign(each, { why, signedOut, theirs: undefined });
+      const why = `${reply?.status === 401 ? "Your sign-in had ended" : "Bidwright did not answer"}. It will be sent as soon as it can be.`;
+      for (const each of unsent.filter(isDue)) Object.assign(each, { why, theirs: undefined });
       sendSoon(RETRY_MS);
       return false;
     }
-    Object.assign(entry, { refused: !reply.ok, why: answer.detail, theirs: answer.values?.theirs, signedOut: false });
+    Object.assign(entry, { refused: !reply.ok, why: answer.detail, theirs: answer.values?.theirs });
     if (!reply.ok) continue;
     hasSaved = true;
     entry.seen = answer.seen;

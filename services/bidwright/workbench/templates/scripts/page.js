@@ -47,8 +47,8 @@ async function exchange({ address = work().action, button, files = [] } = {}) {
   const body = files.length ? new FormData() : new URLSearchParams();
   for (const [name, value] of [...sent, ...files.map((file) => ["file", file])]) body.append(name, value);
   if (button) body.append("do", button);
-  const reply = await fetch(address, { method: "POST", body, headers: { Accept: "text/html" }, signal: AbortSignal.timeout(TIME_OUT_MS) });
-  if (reply.status === 401) throw { words: ["Your sign-in has ended, so that was not done.", signInLink()] };
+  const reply = await fetchAsPerson(address, { method: "POST", body, headers: { Accept: "text/html" }, signal: AbortSignal.timeout(TIME_OUT_MS) });
+  if (reply.status === 401) throw { words: ["Your sign-in had ended, so that was not done. Try it again."] };
   const fileName = reply.headers.get("Content-Disposition")?.split("''")[1];
   if (fileName) {
     element("a", { download: decodeURIComponent(fileName), href: URL.createObjectURL(await reply.blob()) }).click();
