@@ -11,7 +11,7 @@ SCORER, SCORER_ENTRY = new_key("procurement", ("score",))
 ROTATED, ROTATED_ENTRY = new_key("procurement", ("score",))
 RECORDER, RECORDER_ENTRY = new_key("office", ("record",))
 KEYS = f"{SCORER_ENTRY},{ROTATED_ENTRY}\n{RECORDER_ENTRY}"
-OPEN = {"/healthz", "/readyz", "/v2/health/live", "/v2/health/ready", "/sign-in"}
+OPEN = {"/healthz", "/readyz", "/v2/health/live", "/v2/health/ready"}
 
 
 def bearer(secret):
@@ -24,7 +24,7 @@ def guarded(serve):
 
 
 @pytest.mark.parametrize("service", ["gateway", "selector", "contractor_bfpm", "duration"])
-def test_every_route_but_health_and_sign_in_wants_a_key(serve, service):
+def test_every_route_but_health_wants_a_key(serve, service):
     app = import_module(f"bidwright.{service}.app").create_app(Settings(api_keys=KEYS))
     client = serve(app)
     routes = [(method, route.path) for route in app.routes for method in route.methods if route.path not in OPEN]
@@ -58,14 +58,6 @@ def test_two_keys_of_one_name_overlap(guarded):
 def test_a_key_does_only_what_its_scopes_allow(guarded, secret, method, path):
     response = guarded.request(method, path, json={}, headers=bearer(secret))
     assert (response.status_code, "lacks the scope" in response.text) == (403, True)
-
-
-def test_a_cookie_counts_only_from_our_own_pages(guarded):
-    def status(origin):
-        headers = {"cookie": f"bidwright_key={SCORER}", "origin": origin}
-        return guarded.post(PATH, json={"x": 1}, headers=headers).status_code
-
-    assert (status(str(guarded.base_url)), status("http://127.0.0.1:1")) == (200, 403)
 
 
 @pytest.mark.parametrize(

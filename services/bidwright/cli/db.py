@@ -68,7 +68,9 @@ def restore(file: Path, replace: bool) -> None:
 
 @db.command("hand-over", epilog="Example: bidwright db hand-over bob@agency.example --from ann@agency.example")
 @click.argument("new_owner")
-@click.option("--from", "owner", default="", metavar="NAME", help="Whose. By default, those made with nobody signed in.")
+@click.option(
+    "--from", "owner", default="", metavar="NAME", help="Whose. By default, those made with nobody signed in."
+)
 def hand_over(new_owner: str, owner: str) -> None:
     """Give all of one person's projects to NEW_OWNER: an email address in lower case, or a key's name."""
     click.echo(f"Projects handed over to {new_owner}: {seeded_store().projects.hand_over(owner, new_owner):,}.")

@@ -21,8 +21,8 @@ from bidwright.workbench import opening, project, responses
 from bidwright.workbench.decisions import appraisal, design_build, duration, tender
 from bidwright.workbench.forms.submission import Submission
 from bidwright.workbench.models import catalogue, contractors, imports, portfolio, records, train, trainings, versions
-from bidwright.workbench.projects import access, editing, history
 from bidwright.workbench.people.sign_in import SignIn
+from bidwright.workbench.projects import access, editing, history
 from bidwright.workbench.visit import Page, Visit
 
 Ask = Callable[[Call, str, str, bytes, bytes], Coroutine[Any, Any, bytes]]

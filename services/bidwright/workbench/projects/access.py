@@ -5,13 +5,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from bidwright.schemas.errors import Forbidden
 from bidwright.store.projects import no_such_project
 from bidwright.store.tables import projects, shares
-from bidwright.schemas.errors import Forbidden
-from bidwright.workbench.wording import say
 from bidwright.workbench.forms.document import Document, Path
 from bidwright.workbench.projects.project import Project
 from bidwright.workbench.visit import Visit
+from bidwright.workbench.wording import say
 
 
 def open_project(visit: Visit, project: str) -> Project:
