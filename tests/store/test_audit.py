@@ -2,14 +2,12 @@
 
 import csv
 from datetime import date, timedelta
-from pathlib import Path
 
 import pytest
 
 from bidwright.operations.author import author
 from bidwright.schemas.trainings import TrainingOptions
 from bidwright.store import audit, backup, naming
-from bidwright.store.store import Store
 from bidwright.store.trainings import Job
 from tests.support.bundles import bundle
 from tests.support.records import ledger, put
@@ -27,8 +25,7 @@ def trail(store, *columns):
         return [tuple(each[name] for name in columns) for each in audit.entries(connection)]
 
 
-def test_every_kind_of_change_is_listed_in_order_with_its_author(database_url):
-    store = Store.open(database_url)
+def test_every_kind_of_change_is_listed_in_order_with_its_author(store):
     store.registry.add("roads", bundle())
     put(store, "roads", {"R-1": {"cost": 1}, "R-2": {"cost": 2}})
     author.set("bob")
@@ -52,10 +49,9 @@ def test_every_kind_of_change_is_listed_in_order_with_its_author(database_url):
         ("bob", "Made version 1 live", None),
         ("bob", "Renamed it highways", None),
     ]
-    store.close()
 
 
-def test_what_is_erased_or_deleted_leaves_its_entries_and_none_of_its_words(store):
+def test_what_is_erased_or_deleted_leaves_its_entries_and_none_of_its_words(store, tmp_path):
     store.registry.add("roads", bundle())
     for project in ("secret-one", "secret-two"):
         put(store, "roads", {project: {"cost": 1}})
@@ -72,8 +68,8 @@ def test_what_is_erased_or_deleted_leaves_its_entries_and_none_of_its_words(stor
         (f"project {project}", "Deleted it for good"),
         ("model highways", "Deleted it for good, with its records"),
     ]
-    file = Path(store.database.engine.url.database)
-    assert not any(b"secret-" in each.read_bytes() for each in file.parent.glob(f"{file.name}*"))
+    assert not any(detail for (detail,) in trail(store, "detail"))
+    assert not any(b"secret-" in each.read_bytes() for each in tmp_path.glob("bidwright.db*"))
 
 
 def test_a_restore_keeps_the_entries_made_since_the_backup(store, tmp_path):
@@ -88,7 +84,8 @@ def test_a_restore_keeps_the_entries_made_since_the_backup(store, tmp_path):
     ]
 
 
-def test_the_command_lists_from_a_day_on_and_writes_a_sheet(cli, store, tmp_path):
+def test_the_command_lists_from_a_day_on_and_writes_a_sheet(cli, store, database_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("BIDWRIGHT_DATABASE_URL", database_url)
     project = store.projects.create("ann", {"name": "Depot"}, "ann", "=Opened a file")
     assert "Projects handed over to bob: 1." in cli("db", "hand-over", "bob", "--from", "ann").stdout
     assert f"ann  project {project} (Depot)  Handed it over to bob" in cli("audit", "--since", date.today()).stdout

@@ -52,7 +52,7 @@ def test_a_deleted_model_leaves_no_trace_and_costs_the_others_nothing(store, tmp
     other = fill(store, "roads")
     claim = fill(store, "schools")
     naming.delete(store.database, "schools")
-    assert rows_that_say(store, "schools") == []
+    assert {row.subject for row in rows_that_say(store, "schools")} == {"model schools"}  # the audit trail's
     assert not [file for file in tmp_path.iterdir() if b"schools" in file.read_bytes()]
     assert not store.trainings.renew(claim, "Fitting", 0.5)
     assert (len(store.records.current("roads")), store.trainings.job(other)) == (1, job("roads"))

@@ -4,13 +4,12 @@ import json
 import re
 import time
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from bidwright.duration.app import create_app as create_duration
-from bidwright.gateway.app import create_app as create_gateway
 from bidwright.serving.access import HEALTH_PATHS
 from bidwright.serving.settings import Settings
 from bidwright.serving.supervisor import free_ports
@@ -114,15 +113,15 @@ def test_signing_in_leads_only_to_our_own_pages_and_reads_no_large_body(site):
 
 @pytest.fixture
 def single_sign_on(serve, tmp_path):
-    """A gateway, a workbench and a duration service that have no keys, and the provider that they trust."""
+    """Every service, with no keys, and the provider that they trust."""
     if not (ROOT / "tests/node/node_modules/oidc-provider").exists():
         skip_outside_ci("`make test-slow` installs oidc-provider.")
     (port,) = free_ports(1)
     settings = {"oidc_issuer": f"http://127.0.0.1:{port}", "oidc_client_id": "bidwright"}
     settings |= {"oidc_client_secret": CLIENT_SECRET, "oidc_groups": "schools=score+record:taipei-*"}
-    settings["duration_url"] = str(serve(create_duration(Settings(**settings))).base_url)
-    settings["workbench_url"] = str(serve(create_app(Settings(**settings))).base_url)
-    site = serve(create_gateway(Settings(**settings)))
+    for name in ("selector", "contractor_bfpm", "duration", "workbench", "gateway"):
+        site = serve(import_module(f"bidwright.{name}.app").create_app(Settings(**settings)))
+        settings |= {f"{name}_url": str(site.base_url)}
     arguments = [str(port), CLIENT_SECRET, f"{site.base_url}/sign-in/callback", json.dumps(ACCOUNTS)]
     command = [program("node"), ROOT / "tests/node/provider.js", *arguments]
     with ExitStack() as provider:
@@ -152,12 +151,12 @@ def test_a_person_signs_in_at_the_provider_and_acts_in_their_own_name_within_the
     assert "us-military" not in listed
     for model, status in (("taipei-buildings", 200), ("us-military-construction", 403)):
         put(store, model, {"P-1": {"cost": 1}})
-        assert ann.press(f"/models/{model}/records/P-1", "erase").status_code == status
+        assert ann.press(f"/models/{model}/record?id=P-1", "erase").status_code == status
     with store.database.reading() as connection:
-        erasures = [
-            (each["author"], each["subject"]) for each in audit.entries(connection) if "Erase" in each["action"]
-        ]
-    assert erasures == [("ann@agency.example", "model taipei-buildings")]
+        erasures = [each for each in audit.entries(connection) if "Erased" in each["action"]]
+    assert [(each["author"], each["subject"]) for each in erasures] == [
+        ("ann@agency.example", "model taipei-buildings")
+    ]
 
     ann.post("/sign-out")
     assert ann.get(at_the_provider(ann, "ann")).status_code == 303  # The provider has asked who it is again.

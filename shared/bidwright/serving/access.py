@@ -72,9 +72,8 @@ class Access:
 
     def _is_open(self, call: Call) -> bool:
         """Whether a request may go on with no key. A large body is read only once its sender is known."""
-        if not (
-            is_page(call.path) if self.passes_pages else self.secret_of_session and OPEN_PAGES.fullmatch(call.path)
-        ):
+        is_open_page = self.secret_of_session and OPEN_PAGES.fullmatch(call.path)
+        if not (is_page(call.path) if self.passes_pages else is_open_page):
             return False
         is_sized = call.headers.keys().isdisjoint((b"transfer-encoding", b"content-encoding"))
         return is_sized and int(call.headers.get(b"content-length", 0)) <= MAX_STRANGERS_BYTES

@@ -33,7 +33,7 @@ class SignIn:
         self._credentials = app.pipeline.access.credentials
         self._flows = URLSafeTimedSerializer(app.settings.oidc_client_secret, "bidwright.sign-in")
         app.pipeline.access.secret_of_session, app.pipeline.error_page = self._secret_of, self._error_page
-        routes = [
+        routes: list[tuple[str, str, Callable[..., object]]] = [
             ("GET", "/sign-in", self._form),
             ("POST", "/sign-in", self._with_key),
             ("POST", "/sign-out", self._sign_out),
@@ -113,7 +113,7 @@ class SignIn:
         return Response(status_code=204, headers=responses.HEADERS)
 
     async def _tell_gateway(self, request: Request) -> Response:
-        """The gateway has no database. It asks here about a browser that calls the API, and forwards no such request."""
+        """The gateway has no database. It asks here about a browser that calls the API, and lets nobody else ask."""
         return Response(call_of(request).secret, headers=responses.HEADERS)
 
 
