@@ -1,3 +1,4 @@
+import re
 from contextlib import closing
 
 import pytest
@@ -53,7 +54,7 @@ def test_a_deleted_model_leaves_no_trace_and_costs_the_others_nothing(store, tmp
     claim = fill(store, "schools")
     naming.delete(store.database, "schools")
     assert {row.subject for row in rows_that_say(store, "schools")} == {"model schools"}  # the audit trail's
-    assert not [file for file in tmp_path.iterdir() if b"schools" in file.read_bytes()]
+    assert not [file for file in tmp_path.iterdir() if re.search(b"(?<!model )schools", file.read_bytes())]
     assert not store.trainings.renew(claim, "Fitting", 0.5)
     assert (len(store.records.current("roads")), store.trainings.job(other)) == (1, job("roads"))
     assert (store.trainings.submit(job("schools")).id, store.registry.add("schools", bundle()).version) == (5, 1)

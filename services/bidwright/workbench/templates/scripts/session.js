@@ -4,7 +4,7 @@ const SESSION_CHECK_MS = 20_000;
 
 async function fetchAsPerson(address, { headers, ...options } = {}) {
   const reply = await fetch(address, { ...options, headers: { ...headers, "Bidwright-Person": encodeURIComponent(WHO) } });
-  if (reply.ok || reply.status === 401) {
+  if (WHO && (reply.ok || reply.status === 401)) {
     document.body.classList.toggle("signed-out", !reply.ok);
     byId("signed-out").hidden = reply.ok;
     if (!reply.ok) document.title = "Sign in · Bidwright";
