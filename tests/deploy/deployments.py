@@ -4,6 +4,9 @@ import json
 import os
 import re
 import subprocess
+from contextlib import suppress
+
+import psutil
 
 from bidwright.serving.credentials import new_key
 from bidwright.serving.supervisor import free_ports
@@ -44,9 +47,16 @@ def start(cleanup, folder, programs, launcher=lambda host, variables: BIDWRIGHT)
         command = launcher(host, local) + arguments
         servers[host] = cleanup.enter_context(running(command, ports[host], folder, environment(folder) | local, None))
     for server in servers.values():
-        cleanup.callback(server.process.kill)  # Asked to stop, each would first drain for some seconds.
+        cleanup.callback(kill, psutil.Process(server.process.pid))
         server.wait_until("/readyz")
     return servers
+
+
+def kill(process):
+    """End it with all that it started. Asked to stop, each would first drain for some seconds."""
+    for each in [process, *process.children(recursive=True)] if process.is_running() else []:
+        with suppress(psutil.NoSuchProcess):
+            each.kill()
 
 
 def appraises_and_records(client, prefix=""):

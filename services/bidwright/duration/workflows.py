@@ -25,6 +25,7 @@ from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound
 from bidwright.schemas.records import Promotion
 from bidwright.schemas.wording import Worded
+from bidwright.serving.limits import collector_paused
 from bidwright.store.book import Book
 from bidwright.store.bundle import Bundle
 from bidwright.store.ledger import Ledger
@@ -114,7 +115,8 @@ def register(service: DurationService, name: str, fitted: Fitted) -> Trained:
         return book if proposed.is_repeat else proposed.after, None
 
     ledger = Ledger(service.store.database, name, RecordedProject.of)
-    added = service.store.registry.add(name, fitted.bundle, record=partial(ledger.change_within, change=add))
+    with collector_paused():  # Every other writer waits meanwhile.
+        added = service.store.registry.add(name, fitted.bundle, record=partial(ledger.change_within, change=add))
     return Trained(service.card(name, added.version), added.live, fitted.proposal)
 
 
