@@ -15,6 +15,7 @@ x-settings: &settings
   BIDWRIGHT_OIDC_CLIENT_ID: ${BIDWRIGHT_OIDC_CLIENT_ID:-}
   BIDWRIGHT_OIDC_CLIENT_SECRET: ${BIDWRIGHT_OIDC_CLIENT_SECRET:-}
   BIDWRIGHT_OIDC_GROUPS: ${BIDWRIGHT_OIDC_GROUPS:-}
+  BIDWRIGHT_SESSION_HOURS: ${BIDWRIGHT_SESSION_HOURS:-}
 
 x-app: &app
   build: {context: ., dockerfile: deploy/Dockerfile, target: serving}

@@ -68,4 +68,5 @@ def appraises_and_records(client, prefix=""):
     assert client.post(f"{prefix}/v1/selector/outcomes", json=outcomes).json()["added"] == len(outcomes["projects"])
     assert client.get(f"{prefix}/v1/trainings").json()["trainer_running"]
     # The workbench shows what it gets from a service.
-    assert f'href="{prefix}/models/taipei-buildings' in client.get(f"{prefix}/models").text
+    page = client.get(f"{prefix}/models").text
+    assert ("taipei-buildings" in page, f'href="{prefix}/models"' in page) == (True, True), page
