@@ -33,12 +33,7 @@ def _figures(visit: Visit, version: ModelVersion) -> dict[str, str]:
         if version.name == SELECTOR:
             return {"Projects": number(selector_card_of(visit, version.version).projects)}
         card = card_of(visit, version.name, version.version)
-        scores = card.evaluation.overall
-        return {
-            "Projects": number(card.projects),
-            "Typical miss": percent(100 * expm1(scores.error)),
-            "In the 80% interval": percent(scores.coverage_pct),
-        }
+        return {"Projects": number(card.projects), "Typical miss": percent(100 * expm1(card.evaluation.overall.error))}
     return {}
 
 
