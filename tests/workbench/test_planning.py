@@ -108,6 +108,7 @@ def test_a_planner_confirms_the_columns_and_trains(page, site, api, train, tmp_p
     fill(page, {"Name of the model": "our-works"})
     press(page, "Train")
     expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(answer(page)).not_to_contain_text("105 finished")
     train()
     expect(answer(page)).to_contain_text("Version 1 is live")
     inputs = {each["id"] for each in api.get("/v1/duration/models/our-works").json()["inputs"]}
@@ -185,7 +186,13 @@ def test_an_export_is_recorded_only_as_it_was_previewed_and_can_be_undone(page, 
 
     stale = other_tab(page)
     upload(stale, NEXT, PREVIEW)
-    press(page, "Record it")
+    page.bring_to_front()
+    expect(answer(page)).to_be_focused()
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.textContent") == "Record it":
+            break
+    page.keyboard.press("Enter")
     expect(answer(page)).to_contain_text("The export is recorded")
     press(stale, "Record it")
     expect(answer(stale)).to_contain_text("Nothing was stored")
@@ -200,6 +207,8 @@ def test_an_export_is_recorded_only_as_it_was_previewed_and_can_be_undone(page, 
 
 def test_a_doubtful_export_waits_for_its_answers_and_lists_what_is_held(page, site, api, tmp_path):
     visit(page, f"{site}/models/works/imports")
+    upload(page, edited(tmp_path / "other.csv", NEXT, "Job No,", "Ref,"), PREVIEW)
+    expect(answer(page)).to_contain_text("Is this the right file?")
     upload(page, FIRMS, PREVIEW)
     expect(page.locator("main")).to_contain_text("Is this file this model's?")
     expect(button(page, "Record it")).to_have_count(0)
@@ -224,9 +233,12 @@ def test_the_board_paper_is_made_for_a_day_by_a_column_and_of_a_sheet(page, site
     assert "10 June 2026" in download(page, "Download the report", tmp_path).read_text("utf-8")
     assert download(page, "Download the workbook", tmp_path).name == "works-board-paper.xlsx"
 
-    visit(page, f"{site}/models/works/portfolio?as_of=2026-06-10")
+    visit(page, f"{site}/models/works/portfolio?on=2026-06-10")
     expect(page.locator(".view")).to_contain_text("19 projects")
-    fill(page, {"Totals by": "Colour"})
+    fill(page, {"As it stood on": "2001-01-01"})
+    press(page, "Show the paper")
+    expect(field(page, "As it stood on")).to_have_accessible_description(re.compile("No running project"))
+    fill(page, {"As it stood on": "", "Totals by": "Colour"})
     press(page, "Show the paper")
     expect(field(page, "Totals by")).to_have_attribute("aria-invalid", "true")
 

@@ -4,6 +4,7 @@ from bidwright.duration.views.track_records import all_firms, one_firm
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.track_records import MergeList, TrackRecordList
 from bidwright.serving.exchange import JSON
+from bidwright.workbench.forms.messages import NEEDED
 from bidwright.workbench.models.catalogue import download, named_in_address, with_query
 from bidwright.workbench.visit import Download, Page, Visit, renaming, storing
 
@@ -42,6 +43,8 @@ def _merge(visit: Visit) -> None:
     """Merge the pair that the button names, or else the pair that is chosen."""
     pair = visit.posted.value if isinstance(visit.posted.value, dict) else visit.typed.content
     name, into = pair.get("name"), pair.get("into")
+    if not (name and into):
+        raise InvalidInput.at("into" if name else "name", NEEDED)
     with storing(), renaming(lambda path: "name" if path.startswith("names") else path):
         visit.post(f"{_ROUTE}/merges", {"model": named_in_address(visit), "names": [name], "into": into}, MergeList)
     visit.turn_to(visit.address)

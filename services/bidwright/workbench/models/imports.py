@@ -26,7 +26,10 @@ def _preview(visit: Visit) -> None:
     try:
         receipt = _send(visit, preview=True)
     except BidwrightError as error:
-        if not visit.typed.get("map") and any(each.code == "unmapped_status" for each in error.errors):
+        codes = {each.code for each in error.errors}
+        if "no_such_header" in codes:
+            visit.note("Is this the right file? If only its headers have changed, change how its columns are read.")
+        elif "unmapped_status" in codes and not visit.typed.get("map"):
             _edit_columns(visit)
         raise
     seen = sha256(to_json([visit.typed.get("last", "digest"), columns.column_map(visit.typed), receipt])).hexdigest()

@@ -6,10 +6,10 @@ from bidwright.presentation.figures import sentence
 from bidwright.schemas.errors import BidwrightError
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
 from bidwright.workbench.models.catalogue import card_of, download, named_in_address, with_query
-from bidwright.workbench.visit import Download, Page, Visit
+from bidwright.workbench.visit import Download, Page, Visit, renaming
 
 _ROUTE = "/v1/duration/portfolio"
-_OPTIONS = ("value_input", "by", "since", "as_of")
+_OPTIONS = ("value_input", "by", "since", "on")
 
 
 def _chosen(visit: Visit, *names: str) -> dict[str, str]:
@@ -18,8 +18,9 @@ def _chosen(visit: Visit, *names: str) -> dict[str, str]:
 
 
 def _of_records(visit: Visit) -> View:
-    request = {"model": named_in_address(visit)} | _chosen(visit, *_OPTIONS)
-    return portfolio(visit.post(_ROUTE, request, PortfolioResponse))
+    request = {"model": named_in_address(visit), "as_of": visit.typed.get("on")}
+    with renaming(lambda path: "on" if path == "as_of" else path):  # On a page, `as_of` is the day of a file.
+        return portfolio(visit.post(_ROUTE, request | _chosen(visit, "value_input", "by", "since"), PortfolioResponse))
 
 
 def _of_sheet(visit: Visit) -> View:

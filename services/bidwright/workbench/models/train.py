@@ -57,6 +57,7 @@ def _train(visit: Visit) -> None:
         with storing():
             training = columns.send_file(visit, "/v1/trainings", Training, "train", name=name)
         visit.turn_to(f"/trainings/{training.id}")
+        visit.shown.clear()
 
 
 def _is_name_settled(visit: Visit, name: str) -> bool:
