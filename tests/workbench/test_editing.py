@@ -3,13 +3,13 @@ import zlib
 from base64 import urlsafe_b64encode
 
 import pytest
+from bidwright.workbench.decisions.tender_draft import BIDS, SECTION
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.tenders import tender
 from bidwright.schemas.contractors import Tender
 from bidwright.workbench.decisions import tender_draft
-from bidwright.workbench.decisions.tender_draft import BIDS, SECTION
 from bidwright.workbench.forms.draft import Draft, expand, shrink
 from bidwright.workbench.forms.form import entered, shown
 

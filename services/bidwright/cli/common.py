@@ -156,7 +156,7 @@ def request_bytes(path: Path, schema: type[BaseModel]) -> bytes:
     content = json_bytes(path)
     if b'"bidwright_project"' not in content:
         return content
-    from bidwright.workbench.opening import request_in
+    from bidwright.workbench.projects.saved import request_in
 
     return request_in(content, schema)
 

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Callable, Coroutine
-from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
@@ -17,12 +16,12 @@ from bidwright.serving.api import Api, call_of
 from bidwright.serving.exchange import Call
 from bidwright.serving.limits import Lane
 from bidwright.store.store import Store
-from bidwright.workbench import opening, project, responses
-from bidwright.workbench.decisions import appraisal, design_build, duration, tender
+from bidwright.workbench import responses
 from bidwright.workbench.forms.submission import Submission
 from bidwright.workbench.models import catalogue, contractors, imports, portfolio, records, train, trainings, versions
+from bidwright.workbench.projects import access
+from bidwright.workbench.projects import pages as project_pages
 from bidwright.workbench.people.sign_in import SignIn
-from bidwright.workbench.projects import access, editing, history
 from bidwright.workbench.visit import Page, Visit
 
 Ask = Callable[[Call, str, str, bytes, bytes], Coroutine[Any, Any, bytes]]
@@ -31,16 +30,8 @@ Ask = Callable[[Call, str, str, bytes, bytes], Coroutine[Any, Any, bytes]]
 THREADS = 8
 LARGE_FORM_BYTES = 256 * 1024
 
-_ON_EVERY_VIEW = project.ACTIONS | {"ask": opening.ask_or_open, "open": opening.open_files}
-_VIEWS_OF_A_PROJECT = [
-    replace(page, prepare=[project.identify, *page.prepare], actions=_ON_EVERY_VIEW | dict(page.actions))
-    for page in (design_build.PAGE, duration.PAGE, tender.PAGE, appraisal.PAGE)
-]
 PAGES = [
-    Page("/", "home"),
-    *_VIEWS_OF_A_PROJECT,
-    editing.FIELDS,
-    history.PAGE,
+    *project_pages.PAGES,
     *catalogue.PAGES,
     *records.PAGES,
     *(each.PAGE for each in (train, trainings, versions, imports, portfolio, contractors)),
@@ -110,9 +101,9 @@ def _arrive(visit: Visit) -> Page:
     page, visit.parameters = found
     if "{project}" in page.path:
         visit.project = access.open_project(visit, visit.parameters["project"])
+    else:
+        visit.leave_project()
     visit.address = re.sub(r"[?&]new$", "", visit.address)  # That tells only the script to start afresh.
-    if page in _VIEWS_OF_A_PROJECT:
-        visit.address = page.path
     return page
 
 

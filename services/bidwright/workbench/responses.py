@@ -77,7 +77,7 @@ _STYLE, _SCRIPT = (
     STYLE + inline("workbench.css"),
     inline("scripts/idiomorph.min.js", "scripts/shelf.js", "scripts/projects.js", "scripts/workbench.js"),
 )
-_PAGE_SCRIPT = inline("scripts/idiomorph.min.js", "scripts/fields.js", "scripts/session.js", "scripts/page.js")
+_PAGE_SCRIPT = inline("scripts/idiomorph.min.js", "scripts/fields.js", "scripts/page.js", "scripts/earlier.js")
 _OLD = content_policy(_STYLE, _SCRIPT)
 _POLICY = f"{_OLD} {content_policy('', _PAGE_SCRIPT).rpartition(' ')[2]}; connect-src 'self'; form-action 'self'"
 

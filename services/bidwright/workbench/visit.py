@@ -104,6 +104,10 @@ class Visit:
         self._project = self.shown["project"] = project
         self.form = Form(project.document, is_saved=True, faults=self.form.faults, focus=self.form.focus)
 
+    def leave_project(self) -> None:
+        if self.shown.pop("project", None):
+            self._project, self.form = None, self.plain
+
     def get(self, target: str, answer: type[Answer]) -> Answer:
         return answer.model_validate_json(self.send("GET", target, b"", JSON))
 

@@ -1,1 +1,1 @@
-"""What each page can do, in terms of the API."""
+"""A project's pages on delivery and duration, and its appraisal."""

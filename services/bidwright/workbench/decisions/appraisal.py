@@ -1,72 +1,74 @@
 """The appraisal page: the three parts of a project together. A part that is empty is not asked."""
 
+from datetime import date
+
+from bidwright.duration.views.track_records import as_evidence
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
-from bidwright.schemas.base import Schema
-from bidwright.schemas.contractors import Tender
-from bidwright.schemas.duration import EstimateRequest
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.selector import AssessRequest
-from bidwright.workbench import examples, project, reports
 from bidwright.workbench.appraisal_view import appraisal
-from bidwright.workbench.decisions import design_build, duration, tender, tender_checks, tender_draft, tender_files
-from bidwright.workbench.forms.draft import Draft, Json
+from bidwright.workbench.decisions import delivery, duration
+from bidwright.workbench.decisions.answers import answering, file_stem, report_of
+from bidwright.workbench.forms.document import Document, Json
+from bidwright.workbench.tender import faults, lots
+from bidwright.workbench.tender import request as tender
 from bidwright.workbench.visit import Download, Page, Visit, as_json, checked
-
-PATH = "/appraisal"
-
-
-def load(visit: Visit, *requests: Schema) -> None:
-    for request in requests:
-        match request:
-            case AssessRequest():
-                design_build.load(visit, request)
-            case EstimateRequest():
-                duration.load(visit, request)
-            case Tender():
-                tender_files.load(visit, request)
+from bidwright.workbench.wording import say
 
 
-def request_of(draft: Draft) -> Json:
-    assessment, estimate, ranking = (part.request_of(draft) for part in (design_build, duration, tender_draft))
+def request_of(document: Document) -> Json:
+    """One of several lots has no award by itself, so its tender is left out."""
+    assessment, estimate, ranking = (part.request_of(document) for part in (delivery, duration, tender))
+    is_ranked = ranking.get("bids") and not lots.is_one_of_several(document)
     sections = {
         "selector": assessment if assessment["answers"] else None,
         "duration": estimate if estimate.get("model") else None,
-        "contractors": ranking | {"robustness": True} if ranking.get("bids") else None,
+        "contractors": ranking | {"robustness": True} if is_ranked else None,
     }
     if not any(sections.values()):
-        raise InvalidInput("Answer a question, choose a duration model or enter a bid first.")
+        raise InvalidInput(say("nothing_to_appraise"))
     return {name: section for name, section in sections.items() if section}
 
 
 def _appraisal(visit: Visit) -> AppraisalResponse:
-    with tender_checks.checking(visit.draft):
-        return visit.post("/v1/appraisals", request_of(visit.draft), AppraisalResponse)
+    with faults.checking(visit.project.document):
+        return visit.post("/v1/appraisals", request_of(visit.project.document), AppraisalResponse)
 
 
 def _appraise(visit: Visit) -> None:
-    visit.shown["view"] = appraisal(_appraisal(visit))
+    result = _appraisal(visit)
+    visit.shown |= {"view": appraisal(result), "has_records": any(each.track_record for each in result.schedule_check)}
 
 
-def _example(visit: Visit) -> None:
-    with project.undoable(visit, "loading the example", "selector", "assumed", "duration", "contractors", "name"):
-        project.name_if_unnamed(visit, examples.NAME)
-        load(visit, examples.assessment(), examples.estimate(), examples.tender())
-        for page in (PATH, design_build.PATH, duration.PATH, tender.PATH):
-            project.expect_answer(visit, page)
+def _link_faults(visit: Visit) -> None:
+    for fault in visit.form.faults:
+        if page := {delivery.SECTION: "delivery", duration.SECTION: "duration"}.get(fault.field.partition(".")[0]):
+            fault.link = f"{visit.project.address}/{page}"
+        faults.locate(visit.project, fault)
+
+
+def _show_records_to_members(visit: Visit) -> None:
+    """Each bid keeps the text as it is today, so that the record can say what the members read."""
+    result, bids = _appraisal(visit), tender.keys(visit.project.document, tender.BIDS)
+    with visit.project.changing("Showed the track records to the members") as document:
+        for check in result.schedule_check:
+            if check.track_record and result.duration:
+                text = as_evidence(check.track_record, check, result.duration.model, date.today())
+                document.put(tender.SECTION, *tender.BIDS, bids[check.bidder], "track_record", value=text)
+    visit.note(say("records_shown"))
+
+
+def _request(visit: Visit) -> Download:
+    request = checked(AppraisalRequest, request_of(visit.project.document))
+    return Download.json(file_stem(visit, "appraisal"), as_json(request))
 
 
 PAGE = Page(
-    PATH,
-    "appraisal",
-    [project.answering(_appraise), design_build.prepare, duration.prepare, tender.prepare],
-    tender.EDITING
-    | design_build.EDITING
-    | {
-        "choose": duration.choose,
-        "example": _example,
-        "request": lambda visit: Download.json(
-            "appraisal", as_json(checked(AppraisalRequest, request_of(visit.draft)))
-        ),
-        "report": lambda visit: Download.report("appraisal", reports.appraisal(_appraisal(visit))),
+    "/projects/{project}/appraisal",
+    "projects/appraisal",
+    [answering(_appraise), _link_faults],
+    {
+        "show-records": _show_records_to_members,
+        "request": _request,
+        "report": lambda visit: report_of(visit, "appraisal", appraisal(_appraisal(visit))),
     },
 )

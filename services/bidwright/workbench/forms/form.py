@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from bidwright.schemas.errors import FieldError, field_path
-from bidwright.workbench.forms.document import Document, Json, Step, field_name
+from bidwright.workbench.forms.document import Document, Step, field_name
 from bidwright.workbench.forms.messages import NEEDED, NOT_A_CHOICE, NOT_A_NUMBER, for_people, label_of, reading_option
 
 Kind = Literal["text", "prose", "number", "flag"]
@@ -41,8 +41,6 @@ class Fault:
     control: Control | None = None
     link: str = ""
     """The address of its control, if that is on another page."""
-    hidden_on: Json | None = None
-    """The member's sheet that holds its control, and the control's path."""
 
     @classmethod
     def of(cls, error: FieldError) -> "Fault":
@@ -63,7 +61,6 @@ class Form:
     """Whether the values are a project's, so that each is saved as it is typed."""
     faults: list[Fault] = field(default_factory=list)
     """They are listed above the form."""
-    marks_faults: bool = True
     remarks: dict[str, str] = field(default_factory=dict)
     """By place in the form's values: what is shown beside a control as soon as it is typed."""
     focus: Sequence[Step] = ()
@@ -81,9 +78,11 @@ class Form:
         control = Control(name, saved_as, label, text, list(path) == list(self.focus), [])
         if self.faults or self.remarks:
             self._attach_faults(control, field_path(path))
-        if self.faults and self.marks_faults and kind == "number" and isinstance(value, str) and not control.errors:
+        if self.faults and kind == "number" and isinstance(value, str) and not control.errors:
             # A service stops at the first kind of fault, and this one need not wait for its turn.
             self.faults.append(Fault(field_path(path), NOT_A_NUMBER, control=control))
+            control.errors.append(NOT_A_NUMBER)
+        elif self.is_saved and kind == "number" and isinstance(value, str) and not control.errors:
             control.errors.append(NOT_A_NUMBER)
         return control
 
@@ -109,8 +108,7 @@ class Form:
                 if not control.text and fault.message in (NOT_A_NUMBER, NOT_A_CHOICE):
                     fault.message = NEEDED
                 fault.control = control
-                if self.marks_faults:
-                    control.errors.append(fault.message)
+                control.errors.append(fault.message)
         if own in self.remarks and not control.errors:
             control.errors.append(self.remarks[own])
 

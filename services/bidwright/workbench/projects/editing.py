@@ -6,7 +6,7 @@ from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.store.tables import project_changes
 from bidwright.workbench.forms.document import Json, field_name, path_of
 from bidwright.workbench.forms.form import Kind, entered, shown
-from bidwright.workbench.projects.shape import TABLES, keys_in, kinds_at
+from bidwright.workbench.projects.shape import KEPT_BY_THE_WORKBENCH, TABLES, keys_in, kinds_at
 from bidwright.workbench.visit import Page, Visit
 from bidwright.workbench.wording import say
 
@@ -22,7 +22,8 @@ def save_field(visit: Visit) -> Json:
     name, kind, text, seen = (visit.posted.texts.get(each, "") for each in ("field", "kind", "text", "seen"))
     project, path = visit.project, path_of(name[:MAX_NAME])
     rows_have_keys = all(keys_in(f"/{step}") for depth, step in enumerate(path) if path[:depth] in TABLES)
-    if field_name(path) != name or kind.replace("prose", "text") not in kinds_at(path) or not rows_have_keys:
+    is_typed = kind.replace("prose", "text") in kinds_at(path) and path[:2] not in KEPT_BY_THE_WORKBENCH
+    if field_name(path) != name or not is_typed or not rows_have_keys:
         raise InvalidInput(say("no_such_field"))
     if len(text) > MAX_CHARACTERS:
         raise InvalidInput(say("text_too_long", most=MAX_CHARACTERS))

@@ -77,4 +77,4 @@ def _list(visit: Visit) -> None:
         listed.append((change, first, len(edits)))
 
 
-PAGE = Page("/projects/{project}/history", "projects/history", [_list, offer_undo], {"undo": undo})
+PAGE = Page("/projects/{project}/history", "projects/history", [_list])

@@ -57,14 +57,17 @@ class Project:
 
     def label(self, path: Path) -> str:
         """A field in words, with the name of each row in place of its key: "Bids, Alder, price"."""
-        rows = {row["key"]: row for table in TABLES for row in self.document.rows(*table)}
+        rows = {
+            row["key"]: row.get("bidder") or row.get("label") or row.get("id") or f"row {place}"
+            for table in TABLES
+            for place, row in enumerate(self.document.rows(*table), 1)
+        }
 
         def word(step: str | int) -> str:
             if isinstance(step, int):
                 return str(step + 1)
             if keys_in(f"/{step}"):
-                row = rows.get(step, {})
-                return str(row.get("bidder") or row.get("label") or row.get("id") or "a row")
+                return str(rows.get(step, "a removed row"))
             return "name" if step in ("id", "bidder") else step.replace("_", " ")
 
         return ", ".join(word(step) for step in path[1:] or path if step not in ("answers", "inputs", "tally", "key"))

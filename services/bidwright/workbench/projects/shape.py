@@ -13,7 +13,6 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from bidwright.schemas.contractors import CRITERIA, Tender
-from bidwright.schemas.contractors.award import LotRules
 from bidwright.schemas.duration import EstimateRequest, Inputs
 from bidwright.schemas.selector import Answers, AssessRequest, FinishedProject
 from bidwright.workbench.forms.document import Document, Json, Path, field_name, path_of
@@ -26,8 +25,9 @@ TABLES: set[Path] = {
     ("contractors", "members"),
     ("contractors", "tally", "items"),
     *(("contractors", "factors", criterion) for criterion in CRITERIA),
-    ("lots", "projects"),
 }
+# Nobody types these, and opening a file does not change them.
+KEPT_BY_THE_WORKBENCH: list[Path] = [("contractors", "published_digest"), ("contractors", "proceedings")]
 _ANY_NAME, _ANY_ROW = "*", "@"
 _KINDS = {bool: "flag", int: "number", float: "number"}
 
@@ -55,7 +55,7 @@ PARTS: Json = {
     "duration": _shape(EstimateRequest),
     "inputs_set_aside": _shape(dict[str, Inputs]),
     "contractors": _shape(Tender),
-    "lots": _shape(LotRules) | {"projects": {_ANY_ROW: {"id": {"text"}}}},
+    "lots": _shape(list[str]),
 }
 
 

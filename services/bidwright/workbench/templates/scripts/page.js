@@ -80,6 +80,7 @@ function draw(page, typedSince) {
   });
   for (const [name, text] of moved ? [] : typedSince) if (byId(name) && byId(name).value !== text) byId(name).value = text;
   restoreUnsent();
+  offerEarlierProjects();
   if ("opened" in work().dataset && byId("file")) byId("file").value = "";
   if (moved) scrollTo(0, 0);
   else if (active.isConnected && active !== document.body && !active.closest(".bar")) scrollBy(0, active.getBoundingClientRect().top - top);
@@ -112,7 +113,7 @@ function press(button) {
     isRefreshDue = false; // It would wipe what the button has to say.
     await exchange(request);
   };
-  enqueue(job, { stores: "stores" in button.dataset }).then(() => pressed.delete(button));
+  return enqueue(job, { stores: "stores" in button.dataset }).then(() => pressed.delete(button));
 }
 
 async function signOut(form) {

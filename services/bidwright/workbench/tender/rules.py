@@ -4,16 +4,17 @@ from contextlib import suppress
 
 from bidwright.contractor_bfpm import views
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
-from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.blocks import View
-from bidwright.presentation.html import report
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, PublishedRules, Rules
 from bidwright.schemas.errors import BidwrightError, InvalidInput
-from bidwright.workbench import project
-from bidwright.workbench.decisions import tender_draft
-from bidwright.workbench.decisions.tender_draft import FACTORS, ITEMS, MEMBERS, SECTION, filled, name_of, request_of
-from bidwright.workbench.forms.draft import Draft, Json
+from bidwright.store.projects import differences
+from bidwright.workbench.decisions.answers import report_of
+from bidwright.workbench.forms.document import Document, Json, path_of
+from bidwright.workbench.projects.shape import flattened, is_row, new_key
+from bidwright.workbench.tender import request
+from bidwright.workbench.tender.request import FACTORS, ITEMS, MEMBERS, SECTION, filled, name_of, request_of
 from bidwright.workbench.visit import Action, Download, Visit, as_json, renaming
+from bidwright.workbench.wording import say
 
 _OF_A_RULE = (("award_method",), ("pass_mark",), ("tally", "scale_to_best"))
 # These are sums of money or judgements of the owner's, so an example's must not slip into a real tender.
@@ -21,52 +22,67 @@ _THE_OWNERS = (("tally", "value_per_day"), ("tally", "value_per_point"), ("weigh
 
 
 def _use_rule(visit: Visit) -> None:
-    if not (rule := NAMED_RULES.get(visit.draft.text("rule"))):
+    """Set a common rule. If that would replace or remove any entry, the page first lists them and asks."""
+    if not (rule := NAMED_RULES.get(str(visit.posted.value or visit.typed.text("rule")))):
         raise InvalidInput.at("rule", say("no_rule_chosen"))
-    draft, example = visit.draft, Draft(as_json(rule.tender()))
-    with project.undoable(visit, "changing the rule", SECTION):
-        for path in _OF_A_RULE:
-            draft.put(SECTION, *path, value=example.get(*path))
-        for path in _THE_OWNERS:
-            if ".".join(path).replace("fuzzy_", "") not in rule.fields:
-                draft.put(SECTION, *path, value=None)
-        _fit_items(draft, example)
-    visit.form.focus = (SECTION, "award_method")
+    project, example = visit.project, Document(as_json(rule.tender()))
+    document = project.document.copy()
+    for path in _OF_A_RULE:
+        document.put(SECTION, *path, value=example.get(*path))
+    for path in _THE_OWNERS:
+        if ".".join(path).replace("fuzzy_", "") not in rule.fields:
+            document.put(SECTION, *path, value=None)
+    _fit_items(document, example)
+    edits = differences(project.stored.fields, flattened(document, project.stored.fields))
+    lost = [(name, *pair) for name, pair in edits.items() if pair[0] is not None and not is_row(name)]
+    if lost and not visit.posted.value:
+        visit.shown["replaced"] = [(project.label(path_of(name)), *pair) for name, *pair in lost]
+    else:
+        project.apply(f"Changed the rule to “{rule.title}”", edits)
+        visit.form.focus = (SECTION, "award_method")
 
 
-def _fit_items(draft: Draft, example: Draft) -> None:
+def _fit_items(document: Document, example: Document) -> None:
     """The tender's own items stay, with their scores, wherever the rule has a use for their kind."""
-    tender_draft.complete(draft)
     for computed in (False, True):
-        wanted = [item for item in example.rows(*ITEMS) if bool(item.get("formula")) == computed]
-        own = [item for item in tender_draft.filled(draft, ITEMS) if bool(item.get("formula")) == computed]
+        wanted = [item | {"key": new_key()} for item in example.rows(*ITEMS) if bool(item.get("formula")) == computed]
+        own = [item for item in request.filled(document, ITEMS) if bool(item.get("formula")) == computed]
         for item in own if not wanted else ():
-            tender_draft.remove(draft, ITEMS, draft.rows(SECTION, *ITEMS).index(item))
+            request.remove(document, ITEMS, document.rows(SECTION, *ITEMS).index(item))
         if not own:
-            draft.put(SECTION, *ITEMS, value=[*draft.rows(SECTION, *ITEMS), *wanted] or None)
+            document.put(SECTION, *ITEMS, value=[*document.rows(SECTION, *ITEMS), *wanted] or None)
         for item in (own or wanted) if computed and wanted else ():
             if item.get("kind") == wanted[0]["kind"]:
                 item["formula"] = {"rule": wanted[0]["formula"]["rule"]}
-        tender_draft.complete(draft)
 
 
 def _published(visit: Visit) -> View:
-    tender = request_of(visit.draft)
-    request = {name: tender[name] for name in (*Rules.model_fields, "title", "estimate") if name in tender}
-    request["step_worth_pct"] = visit.draft.get("step_worth_pct")
+    tender = request_of(visit.project.document)
+    asked = {name: tender[name] for name in (*Rules.model_fields, "title", "estimate") if name in tender}
+    asked["step_worth_pct"] = visit.typed.get("step_worth_pct")
     with renaming(lambda path: path if path == "step_worth_pct" else f"{SECTION}.{path}"):
-        return views.rules(visit.post("/v1/contractors/rules", request, PublishedRules))
+        return views.rules(visit.post("/v1/contractors/rules", asked, PublishedRules))
 
 
 def _show(visit: Visit) -> None:
     visit.shown["rules_view"] = _published(visit)
-    visit.draft.put("rules_shown", value=True)
+    visit.typed.put("rules_shown", value=True)
     visit.form.focus = ("rules",)
+
+
+def _report(visit: Visit) -> Download:
+    return report_of(visit, "rules", _published(visit), visit.project.document.text(SECTION, "title"))
+
+
+def _drop_comparisons(visit: Visit) -> None:
+    with visit.project.changing("Dropped the comparisons of the weights") as document:
+        document.put(SECTION, "fuzzy_weights", value=None)
+    visit.form.focus = (SECTION, "weights", "duration")
 
 
 def prepare(visit: Visit) -> None:
     visit.shown["named_rules"] = NAMED_RULES
-    if visit.draft.get("rules_shown") and "rules_view" not in visit.shown:
+    if visit.typed.get("rules_shown") and "rules_view" not in visit.shown:
         with suppress(BidwrightError):  # It is back once the rules are mended. Asking again says what is wrong.
             visit.shown["rules_view"] = _published(visit)
 
@@ -74,16 +90,16 @@ def prepare(visit: Visit) -> None:
 ACTIONS: dict[str, Action] = {
     "use-rule": _use_rule,
     "show-rules": _show,
-    "hide-rules": lambda visit: visit.draft.put("rules_shown", value=None),
-    "rules-report": lambda visit: Download.report("rules", report(_published(visit))),
+    "rules-report": _report,
+    "plain-weights": _drop_comparisons,
 }
 
 
 class Needs:
     """Which parts of the form a tender's rules have a use for. A field that holds a value is always shown."""
 
-    def __init__(self, draft: Draft) -> None:
-        tender, items = Draft(draft.table(SECTION)), filled(draft, ITEMS)
+    def __init__(self, document: Document) -> None:
+        tender, items = Document(document.table(SECTION)), filled(document, ITEMS)
         self.method = tender.text("award_method") or "bfpm"
         has_weights = bool(tender.get("weights") or tender.get("fuzzy_weights"))
         self.ratings = has_weights or self.method not in (*TALLY_METHODS, "lowest_bid")
@@ -96,9 +112,10 @@ class Needs:
         )
         self._items = [item for item in items if name_of(item, ITEMS)]
         self.judged_items = [item for item in self._items if not item.get("formula")]
-        self.committee = self.ratings or bool(self.judged_items or filled(draft, MEMBERS))
-        subjects = [*items, *(factor for rows in FACTORS for factor in filled(draft, rows))]
+        self.committee = self.ratings or bool(self.judged_items or filled(document, MEMBERS))
+        subjects = [*items, *(factor for rows in FACTORS for factor in filled(document, rows))]
         self._labels = {each["key"]: str(each.get("label") or each.get("id")) for each in subjects}
+        self.item_options = [(item["key"], self._labels[item["key"]]) for item in self.judged_items]
 
     def items_on(self, scores: Json, own: list[object]) -> list[Json]:
         """The rows of a point sheet: what its member judges, and any item on which the sheet has points nonetheless."""

@@ -1,0 +1,156 @@
+"""The delivery page: answer, see the effect of a change or a what-if, and record how the project turned out."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.selector import CRITERIA, AssessRequest, AssessResponse
+from bidwright.selector import views
+from bidwright.tables.cells import key
+from bidwright.workbench import examples
+from bidwright.workbench.decisions.answers import answering, file_stem, report_of
+from bidwright.workbench.forms.document import Document, Json
+from bidwright.workbench.models import records
+from bidwright.workbench.models.catalogue import SELECTOR, questionnaire_of
+from bidwright.workbench.visit import Download, Page, Visit, as_json, checked, renaming, within
+from bidwright.workbench.wording import say
+
+if TYPE_CHECKING:
+    from bidwright.tables.sheet import Sheet
+
+SECTION = "selector"
+
+
+def load(document: Document, request: AssessRequest) -> None:
+    content = as_json(request)
+    name = content.pop("name", None)
+    document.put("name", value=document.text("name") or name)
+    document.put("assumed", value=content.pop("assumed", None))
+    content["weighing"] = next(iter(content.get("priorities") or {}), None)
+    content["example"] = examples.is_the_example(request.answers) or None
+    document.put(SECTION, value=content)
+    complete(document)
+
+
+def complete(document: Document) -> None:
+    """List every pair of criteria, so that each has a lasting place for its comparison."""
+    pairs = document.rows(SECTION, "priorities", "comparisons")
+    given = [(pair.get("a"), pair.get("b")) for pair in pairs]
+    pairs += [{"a": a, "b": b} for a, b in combinations(CRITERIA, 2) if (a, b) not in given and (b, a) not in given]
+    document.put(SECTION, "priorities", "comparisons", value=pairs)
+
+
+def request_of(document: Document) -> Json:
+    """The document keeps both weights and comparisons, so that switching between them loses neither."""
+    comparisons = [pair for pair in document.rows(SECTION, "priorities", "comparisons") if "ratio" in pair]
+    ways = {"weights": document.table(SECTION, "priorities", "weights"), "comparisons": comparisons}
+    request = {name: document.get(SECTION, name) for name in ("version", "size_thresholds")}
+    request["name"], request["assumed"] = document.text("name") or None, _what_ifs(document) or None
+    request["priorities"] = {
+        way: given for way, given in ways.items() if way == document.get(SECTION, "weighing")
+    } or None
+    given = {name: value for name, value in request.items() if value is not None}
+    return given | {"answers": document.table(SECTION, "answers")}
+
+
+def _what_ifs(document: Document) -> Json:
+    """One that has come true is no longer assumed."""
+    answers = document.table(SECTION, "answers")
+    return {name: value for name, value in document.table("assumed").items() if value != answers.get(name)}
+
+
+def _prepare(visit: Visit) -> None:
+    visit.shown["what_ifs"] = _what_ifs(visit.project.document)
+    with visit.asking_for_form(SECTION):
+        visit.shown["questionnaire"] = questionnaire_of(visit)
+
+
+def _assess(visit: Visit) -> None:
+    if not (request := request_of(visit.project.document))["answers"]:
+        return
+    result, last = _assessment(visit), visit.typed.copy("last")
+    answers = request["answers"] | request.get("assumed", {})
+    visit.shown |= {
+        "view": views.assessment(result),
+        "headline": views.in_brief(result).headline,
+        "score": result.score,
+    }
+    if isinstance(score := last.get("score"), int | float):
+        before = last.table("answers")
+        changes = {name: (before.get(name), answers.get(name)) for name in before | answers}
+        visit.shown["effect"] = {
+            "gain": result.score - score,
+            "changes": {name: change for name, change in changes.items() if change[0] != change[1]},
+            "reweighed": last.get("priorities") != request.get("priorities"),
+        }
+    visit.typed.put("last", value={"answers": answers, "priorities": request.get("priorities"), "score": result.score})
+
+
+def _assessment(visit: Visit) -> AssessResponse:
+    with renaming(lambda path: path if path == "name" else f"{SECTION}.{path}"):
+        return visit.post("/v1/selector/assess", request_of(visit.project.document), AssessResponse)
+
+
+def _assume(visit: Visit) -> None:
+    """A what-if lies over the real answer, which stays as it is. With no value, the what-if is dropped."""
+    with visit.project.changing("Dropped a what-if" if visit.posted.value is None else "Tried a what-if") as document:
+        document.put("assumed", *visit.posted.path[:1], value=visit.posted.value)
+
+
+def _make_true(visit: Visit) -> None:
+    with visit.project.changing("Took a what-if as true") as document:
+        if (question := visit.posted.path[:1]) and (answer := document.get("assumed", *question)) is not None:
+            document.put(SECTION, "answers", *question, value=answer)
+            document.put("assumed", *question, value=None)
+
+
+def is_questionnaire(sheets: list[Sheet]) -> bool:
+    cells = {key(cell) for sheet in sheets for row in sheet.rows[:20] for cell in row if isinstance(cell, str)}
+    return "answer" in cells or key("scope_definition") in cells
+
+
+def open_sheets(visit: Visit, document: Document, sheets: list[Sheet]) -> None:
+    from bidwright.selector.sheets import read_assessment
+
+    parsed = read_assessment(sheets, questionnaire_of(visit))
+    load(document, parsed.request)
+    visit.places = parsed.places
+    visit.note(*parsed.notes)
+
+
+def _request(visit: Visit) -> Download:
+    with within(SECTION):
+        request = checked(AssessRequest, request_of(visit.project.document))
+    return Download.json(file_stem(visit, "delivery"), as_json(request))
+
+
+def _workbook(visit: Visit) -> Download:
+    from bidwright.selector.sheets import assessment_template
+
+    return Download.workbook("questionnaire", assessment_template(questionnaire_of(visit), examples.assessment()))
+
+
+def _record(visit: Visit) -> None:
+    document = visit.project.document
+    finished: Json = {"outcomes": {}} | document.table("finished") | {"answers": document.table(SECTION, "answers")}
+    if document.get(SECTION, "example") and not document.get(SECTION, "is_real"):
+        raise InvalidInput.at(f"{SECTION}.is_real", say("answers_are_the_examples"))
+    with renaming(lambda path: f"{SECTION if path.startswith('answers') else 'finished'}.{path}"):
+        records.store(visit, SELECTOR, finished)
+
+
+PAGE = Page(
+    "/projects/{project}/delivery",
+    "projects/delivery",
+    [answering(_assess), _prepare],
+    {
+        "assume": _assume,
+        "make-true": _make_true,
+        "request": _request,
+        "workbook": _workbook,
+        "report": lambda visit: report_of(visit, "delivery", views.assessment(_assessment(visit))),
+        "record": _record,
+    },
+)

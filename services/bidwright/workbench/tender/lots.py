@@ -1,0 +1,112 @@
+"""A procurement in lots. Each lot is a project, and each holds the list of them all, in their published order."""
+
+import re
+from contextlib import suppress
+
+from bidwright.contractor_bfpm import views
+from bidwright.schemas.contractors import AnyResult, DocumentsResponse, LotsResponse
+from bidwright.schemas.errors import Conflict, FieldError, InvalidInput, NotFound
+from bidwright.workbench.forms.document import Document, Json
+from bidwright.workbench.projects import access
+from bidwright.workbench.projects.project import Project
+from bidwright.workbench.tender.faults import own_faults
+from bidwright.workbench.tender.request import SECTION, request_of
+from bidwright.workbench.visit import Action, Answer, Visit
+from bidwright.workbench.wording import say
+
+LOTS = "lots"
+
+
+def is_one_of_several(document: Document) -> bool:
+    return bool(document.values(LOTS))
+
+
+def own_result(visit: Visit, *, robustness: bool) -> AnyResult:
+    """This lot's ranking, with the award that it gets once all the lots are shared out."""
+    awarded = _ask(visit, "/v1/contractors/lots", LotsResponse, robustness=robustness)
+    visit.shown["all_lots"] = views.lots(awarded)
+    return awarded.lots[_ids(visit).index(visit.project.id)].result
+
+
+def own_documents(visit: Visit, wanted: Json) -> DocumentsResponse:
+    return _ask(visit, "/v1/contractors/lots/documents", DocumentsResponse, wanted | {"lot": _title(visit.project)})
+
+
+def _ask(visit: Visit, route: str, answer: type[Answer], more: Json | None = None, robustness: bool = False) -> Answer:
+    lots, opened = [], _opened(visit)
+    for lot in map(opened.get, _ids(visit)):
+        if not lot or lot.document.values(LOTS) != _ids(visit) or visit.project.id not in opened:
+            raise InvalidInput.at(LOTS, say("lots_differ"))
+        if lot.id != visit.project.id and own_faults(lot.document):
+            raise InvalidInput.at(LOTS, say("other_lot_unready", lot=lot.name))
+        is_own = lot.id == visit.project.id
+        lots.append(request_of(lot.document) | {"title": _title(lot), "robustness": robustness and is_own})
+    try:
+        return visit.post(route, {"lots": lots} | (more or {}), answer)
+    except InvalidInput as error:
+        error.errors = [_as_seen_from(visit.project, list(opened.values()), each) for each in error.errors]
+        raise
+
+
+def _as_seen_from(own: Project, lots: list[Project], fault: FieldError) -> FieldError:
+    """A fault in this lot belongs to its field. One in another lot is told with that lot's name."""
+    if not (place := re.fullmatch(r"lots\[(\d+)\]\.?(.*)", fault.field)):
+        return fault.moved_to(f"lot_rules.{fault.field}" if fault.field != LOTS else LOTS)
+    if (lot := lots[int(place[1])]).id == own.id:
+        return fault.moved_to(place[2])
+    return FieldError.at(LOTS, say("other_lot_unready.because", lot=lot.name, fault=fault.message))
+
+
+def _title(lot: Project) -> str:
+    return lot.document.text(SECTION, "title") or lot.name
+
+
+def _ids(visit: Visit) -> list[str]:
+    return [str(each) for each in visit.project.document.values(LOTS)]
+
+
+def _opened(visit: Visit) -> dict[str, Project]:
+    """The lots that still exist and that the visitor may see, by id."""
+    lots = {}
+    for lot in _ids(visit):
+        with suppress(NotFound):
+            lots[lot] = access.open_project(visit, lot)
+    return lots
+
+
+def prepare(visit: Visit) -> None:
+    opened, taken = _opened(visit), (visit.project.id, *_ids(visit))
+    visit.shown["lots"] = [(lot, opened.get(lot)) for lot in _ids(visit)]
+    others = (each for each in access.visible(visit) if each.id not in taken)
+    visit.shown["other_projects"] = [(each.id, each.name or "Unnamed project") for each in others]
+
+
+def _add(visit: Visit) -> None:
+    if not visit.typed.text("lot"):
+        raise InvalidInput.at("lot", say("no_lot_chosen"))
+    lot = access.open_project(visit, visit.typed.text("lot"))
+    if is_one_of_several(lot.document) and visit.project.id not in lot.document.values(LOTS):
+        raise Conflict(say("lot_of_another", lot=lot.name))
+    _list_in_each(visit, list(dict.fromkeys([*(_ids(visit) or [visit.project.id]), lot.id])))
+    visit.typed.put("lot", value=None)
+
+
+def _drop(visit: Visit) -> None:
+    _list_in_each(visit, [lot for lot in _ids(visit) if lot != visit.posted.value])
+
+
+def _move_up(visit: Visit) -> None:
+    if visit.posted.value in (order := _ids(visit))[1:]:
+        place = order.index(visit.posted.value)
+        order.insert(place - 1, order.pop(place))
+    _list_in_each(visit, order)
+
+
+def _list_in_each(visit: Visit, order: list[str]) -> None:
+    """Until every lot has the same list, none has a result. So a failure half way does no harm."""
+    for lot in dict.fromkeys([visit.project.id, *_ids(visit), *order]):
+        with suppress(NotFound), access.open_project(visit, lot).changing("Changed the list of lots") as document:
+            document.put(LOTS, value=order if lot in order and len(order) > 1 else None)
+
+
+ACTIONS: dict[str, Action] = {"add-lot": _add, "drop-lot": _drop, "lot-up": _move_up}

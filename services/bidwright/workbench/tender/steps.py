@@ -1,0 +1,96 @@
+"""The steps of a tender on which things are entered, and the one that shows its result."""
+
+from bidwright.contractor_bfpm import views
+from bidwright.schemas.contractors import AnyResult, RankAnswer
+from bidwright.schemas.errors import Malformed
+from bidwright.workbench.decisions.answers import answering
+from bidwright.workbench.forms.document import Path
+from bidwright.workbench.forms.form import Fault
+from bidwright.workbench.tender import faults, files, lots, request, rules
+from bidwright.workbench.tender.faults import BIDS_ON_A_SHEET, checking
+from bidwright.workbench.tender.request import CONSENSUS, LIMITS, MEMBERS, SECTION, request_of
+from bidwright.workbench.visit import Action, Page, Visit, within
+from bidwright.workbench.wording import say
+
+
+def _ranked(visit: Visit, *, robustness: bool) -> AnyResult:
+    document = visit.project.document
+    with checking(document), within(SECTION):
+        if lots.is_one_of_several(document):
+            return lots.own_result(visit, robustness=robustness)
+        return visit.post("/v1/contractors/rank", request_of(document) | {"robustness": robustness}, RankAnswer).root
+
+
+def _show_result(visit: Visit) -> None:
+    result = _ranked(visit, robustness=True)
+    is_drawn = result.award.outcome in ("tie", "lots-required")
+    visit.shown |= {"view": views.ranking(result), "tied": result.award.tied if is_drawn else []}
+
+
+def _check_if_asked(visit: Visit) -> None:
+    """A link from the list of what the result lacks leads to a step on which those faults are marked."""
+    if "check" in visit.parameters:
+        _ranked(visit, robustness=False)
+
+
+def prepare(visit: Visit) -> None:
+    """Give each fault its control or its link, and the templates what every step needs."""
+    document = visit.project.document
+    remarks = [Fault.of(each) for each in faults.own_faults(document)]
+    for fault in [*visit.form.faults, *remarks]:
+        faults.locate(visit.project, fault)
+    visit.form.remarks |= {each.field: each.message for each in remarks}
+    visit.shown |= {"bidders": list(request.names(document, request.BIDS).items()), "needs": rules.Needs(document)}
+
+
+def _choose_sheet(visit: Visit) -> None:
+    """The address says whose sheet is shown, and for which bids."""
+    owners = [*(member["key"] for member in visit.project.document.rows(SECTION, *MEMBERS)), CONSENSUS]
+    owner, bidders = visit.parameters.get("sheet"), visit.shown["bidders"]
+    starts = range(0, len(bidders), BIDS_ON_A_SHEET)
+    first = next((start for start in starts if str(start) == visit.parameters.get("first")), 0)
+    visit.shown |= {"owner": owner if owner in owners else owners[0], "first": first, "sheet_starts": starts}
+    visit.shown["sheet_bidders"] = bidders[first : first + BIDS_ON_A_SHEET]
+
+
+def _table(visit: Visit) -> Path:
+    if (rows := tuple(visit.posted.path)) not in LIMITS:
+        raise Malformed(say("no_such_tender_table"))
+    return rows
+
+
+def _add(visit: Visit) -> None:
+    rows = _table(visit)
+    with visit.project.changing(f"Added a row to the {rows[-1] if rows[0] == 'tally' else rows[0]}") as document:
+        key = request.add(document, rows)
+    visit.form.focus = (SECTION, *rows, key, "label" if len(rows) > 1 else request.name_column(rows))
+
+
+def _remove(visit: Visit) -> None:
+    rows, key = _table(visit), visit.posted.value
+    keys = [row["key"] for row in visit.project.document.rows(SECTION, *rows)]
+    if key in keys:
+        with visit.project.changing(f"Removed {visit.project.label((SECTION, key))}") as document:
+            request.remove(document, rows, index := keys.index(key))
+            request.complete(document)
+        visit.form.focus = (SECTION, *rows, keys[index - 1] if index else keys[:2][-1], request.name_column(rows))
+
+
+def _step(name: str) -> str:
+    return f"/projects/{{project}}/tender/{name}"
+
+
+_ROWS: dict[str, Action] = {"add": _add, "remove": _remove}
+_CHECK = answering(_check_if_asked)
+
+RULES = Page(
+    _step("rules"), "tender/rules", [_CHECK, rules.prepare, lots.prepare, prepare], _ROWS | rules.ACTIONS | lots.ACTIONS
+)
+BIDS = Page(_step("bids"), "tender/bids", [_CHECK, prepare], dict(_ROWS))
+SCORES = Page(
+    _step("scores"),
+    "tender/scores",
+    [_CHECK, prepare, _choose_sheet],
+    _ROWS | {"members-file": files.members_file, "workbook": files.workbook},
+)
+RESULT = Page(_step("result"), "tender/result", [answering(_show_result), prepare])
