@@ -1,48 +1,41 @@
-"""Each page of the workbench with its example loaded, and a tender at its usual size and at ten times the bids."""
+"""Saving a field, and each page of a project: with the example, and with tenders of ten bids and of a hundred."""
 
-import re
+from itertools import count
 from urllib.parse import urlencode
 
-from benchmarks.rig import HEADERS, Rig, compact, show
+from benchmarks.rig import HEADERS, Rig, show
 from benchmarks.routes import milliseconds
 from benchmarks.tenders import tender
-from bidwright.workbench.forms.draft import shrink
+from bidwright.workbench.forms.document import field_name
 from bidwright.workbench.responses import pack
+from tests.workbench.steps import Project
 
 FORM = HEADERS | {"content-type": "application/x-www-form-urlencoded"}
-EXAMPLES = ["/design-build", "/duration", "/tender", "/appraisal"]
+STEPS = ["rules", "bids", "scores", "result", "documents"]
 
 
-class Fields:
-    """What the script sends back from a page: its draft, and one field that was typed into."""
-
-    def __init__(self, response):
-        self.draft = re.search(r'name="draft" value="([^"]*)"', response.raise_for_status().text)[1]
-
-    def pressing(self, verb, path=(), value=None):
-        return urlencode({"draft": self.draft, pack(["text", ["name"]]): "Depot", "do": pack([verb, path, value])})
+def saves(project):
+    """Bodies that each give the first bid another price, so that every one is written."""
+    path = ["contractors", "bids", project.keys("bids")[0], "price"]
+    price = int(project.saved.get(*path))
+    project.type(path, str(price), "number")
+    for number in count(price):
+        yield urlencode({"field": field_name(path), "kind": "number", "seen": f"{number:,}", "text": number + 1})
 
 
 def requests(client):
-    """A label, a method, a path and a form body for each."""
-
-    def start(path, verb, **upload):
-        return Fields(client.post(path, data={"draft": shrink({}), "do": pack([verb, [], None])}, **upload))
-
-    for path in ["/", *EXAMPLES, "/design-build/model", "/duration/models/taipei-buildings"]:
-        yield f"`{path}`", "GET", path, None
-    for path in EXAMPLES:
-        yield f"`{path}`, its example answered", "POST", path, start(path, "example").pressing("ask")
+    """A label, a method, a path and the form bodies for each."""
+    example = Project(client, "example")
+    yield "The list of projects", "GET", "/", [None]
+    for page in ("delivery", "duration", "appraisal"):
+        yield f"The example: {page}", "GET", f"{example.address}/{page}", [None]
     for bids in (10, 100):
-        form = start("/tender", "open", files={"file": ("tender.json", compact(tender(bids, 9)))})
-        for label, button in [
-            ("ranked", ["ask"]),
-            ("saved as a file", ["save"]),
-            ("another member's sheet", ["sheet", [], {"member": tender(bids, 9)["members"][1]["id"]}]),
-            ("the full record", ["document", [], "record"]),
-            ("the workbook", ["workbook"]),
-        ]:
-            yield f"{bids} bids and 9 members: {label}", "POST", "/tender", form.pressing(*button)
+        project, size = Project.of(client, tender(bids, 9)), f"{bids} bids and 9 members"
+        for step in STEPS:
+            yield f"{size}: {step}", "GET", f"{project.address}/tender/{step}", [None]
+        record = urlencode({"do": pack(["document", [], "record"])})
+        yield f"{size}: the full record", "POST", f"{project.address}/tender/documents", [record]
+        yield f"{size}: saving a field", "POST", f"{project.address}/fields", saves(project)
 
 
 def pages():
@@ -50,9 +43,9 @@ def pages():
         server = rig.ours(launcher=())
         setup = rig.enter_context(server.client(headers={"authorization": HEADERS["authorization"]}))
         client = rig.enter_context(server.client(headers=FORM))
-        rows = [[label, milliseconds(client, method, path, [body])] for label, method, path, body in requests(setup)]
+        rows = [[label, milliseconds(client, *request)] for label, *request in requests(setup)]
     show(
-        "Workbench pages, the services' work included. The target is 100 ms for 10 bids, and 250 for 100",
+        "Workbench pages, the services' work included. The targets are 100 ms for 10 bids, and 30 ms for a field",
         ["Page", "ms"],
         rows,
     )

@@ -1,23 +1,21 @@
-import json
-import zlib
-from base64 import urlsafe_b64encode
-
 import pytest
-from bidwright.workbench.decisions.tender_draft import BIDS, SECTION
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.tenders import tender
 from bidwright.schemas.contractors import Tender
-from bidwright.workbench.decisions import tender_draft
-from bidwright.workbench.forms.draft import Draft, expand, shrink
+from bidwright.workbench.forms.document import Document
 from bidwright.workbench.forms.form import entered, shown
+from bidwright.workbench.projects.shape import flattened, nested
+from bidwright.workbench.tender import request as rows
+from bidwright.workbench.tender.request import BIDS, SECTION
+from bidwright.workbench.visit import as_json
 
 
-def draft_of(content):
-    draft = Draft({})
-    tender_draft.load(draft, Tender.model_validate(content))
-    return draft
+def document_of(content):
+    document = Document({SECTION: as_json(Tender.model_validate(content))})
+    rows.give_keys(document, Document({}))
+    return document
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
@@ -38,20 +36,20 @@ def test_what_is_not_surely_a_number_stays_text_to_be_refused(text):
 def test_ratings_follow_bidders_whose_names_are_swapped():
     content = tender(2, 1) | {"reference_bidder": "Bidder 1"}
     first, second = content["members"][0]["ratings"].values()
-    draft = draft_of(content)
-    draft.put(SECTION, "bids", "Bidder 1", "bidder", value="Bidder 2")
-    tender_draft.request_of(draft)  # Sent once while both have the same name.
-    draft.put(SECTION, "bids", 1, "bidder", value="Bidder 1")
-    request = tender_draft.request_of(draft)
+    document = document_of(content)
+    document.put(SECTION, "bids", 0, "bidder", value="Bidder 2")
+    rows.request_of(document)  # Sent once while both have the same name.
+    document.put(SECTION, "bids", 1, "bidder", value="Bidder 1")
+    request = rows.request_of(document)
     assert request["members"][0]["ratings"] == {"Bidder 2": first, "Bidder 1": second}
     assert request["reference_bidder"] == "Bidder 2"
 
 
 def test_a_removed_bid_takes_only_its_own_ratings():
     content = tender(3, 2)
-    draft = draft_of(content)
-    tender_draft.remove(draft, BIDS, 1)
-    for before, after in zip(content["members"], tender_draft.request_of(draft)["members"], strict=True):
+    document = document_of(content)
+    rows.remove(document, BIDS, 1)
+    for before, after in zip(content["members"], rows.request_of(document)["members"], strict=True):
         assert after["ratings"] == {name: before["ratings"][name] for name in ("Bidder 1", "Bidder 3")}
 
 
@@ -59,29 +57,22 @@ def test_a_removed_bid_takes_only_its_own_ratings():
 def test_factors_that_become_neighbours_inherit_no_comparison(index, left):
     content = tender(1, 1)
     content["members"][0]["importance"]["cost"] = ["L", "F", "H"]
-    draft = draft_of(content)
-    tender_draft.remove(draft, ("factors", "cost"), index)
-    (member,) = tender_draft.request_of(draft)["members"]
+    document = document_of(content)
+    rows.remove(document, ("factors", "cost"), index)
+    (member,) = rows.request_of(document)["members"]
     assert member["importance"]["cost"] == left
     assert f"CF{index + 1}" not in member["ratings"]["Bidder 1"]
 
 
 def test_a_row_left_blank_is_not_sent():
-    draft = draft_of(tender(2, 1))
-    tender_draft.add(draft, BIDS)
-    assert len(tender_draft.request_of(draft)["bids"]) == 2
+    document = document_of(tender(2, 1))
+    rows.add(document, BIDS)
+    assert len(rows.request_of(document)["bids"]) == 2
 
 
-def test_what_is_typed_into_a_row_that_has_gone_lands_in_no_other():
-    draft = draft_of(tender(3, 1))
-    tender_draft.remove(draft, BIDS, 0)
-    before = tender_draft.request_of(draft)
-    draft.put(SECTION, "bids", "Bidder 1", "price", value=1)
-    assert tender_draft.request_of(draft) == before
-
-
-def test_any_draft_comes_back_but_a_small_text_cannot_unpack_to_a_large_one():
-    content = {"name": "x" * 5_000_000}
-    assert expand(shrink(content)) == content
-    with pytest.raises(ValueError, match="EOF"):
-        expand(urlsafe_b64encode(zlib.compress(json.dumps(content).encode())).decode())
+@given(st.lists(st.text(min_size=1), min_size=2, max_size=2, unique=True))
+def test_a_project_is_the_same_after_it_is_stored_whatever_its_names(names):
+    document = document_of(tender(3, 2))
+    document.put("duration", "projects", 0, "inputs", value=dict.fromkeys(names, 1))
+    document.put("duration", "confidence", 2, value=0.8)
+    assert nested(flattened(document, {})).content == document.content

@@ -3,6 +3,7 @@ import copy
 import json
 import re
 import tempfile
+from html import unescape
 from importlib.resources import files
 from pathlib import Path
 
@@ -17,28 +18,44 @@ from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.duration.app import create_app as create_duration
 from bidwright.duration.model.stored import MAIN_GRAPH, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.presentation import figures
+from bidwright.schemas.contractors import Tender
 from bidwright.serving.credentials import new_key
 from bidwright.serving.supervisor import free_ports
 from bidwright.store.bundle import Bundle
-from bidwright.workbench.forms.draft import shrink
 from bidwright.workbench.pages import PAGES
+from tests.contractors.tenders import changed, scored
 from tests.support.processes import EXAMPLES
-from tests.workbench.steps import draft_in, post
+from tests.workbench.steps import Project, post
 
-VIEWS = ["/design-build", "/duration", "/tender", "/appraisal"]
 SAVED = Path(__file__).with_name("saved")
-
-
-def opened(client, content):
-    return post(client, "/tender", "open", files=[("tender.json", json.dumps(content))])
+RESULT, DOCUMENTS = "tender/result", "tender/documents"
+NORTH = scored({"A": [(50, 30)], "B": [(45, 30)]}) | {"title": "North"}
 
 
 def marked(response):
     return re.findall(r'aria-label="([^"]*)" aria-invalid', response.text)
 
 
+def faults(response):
+    """The address that each listed fault leads to, by its label."""
+    links = re.findall(r'<li><a href="([^"]*)">([^<]*)</a>:', response.text.partition('id="inputs"')[0])
+    return {label: unescape(address) for address, label in links}
+
+
+def digests(project):
+    return re.findall(r"[0-9a-f]{64}", project.get(RESULT).text)[:2]
+
+
+def held(project):
+    return Tender.model_validate_json(project.press(DOCUMENTS, "request").content)
+
+
+def by_rule(name):
+    return NAMED_RULES[name].tender().model_dump(mode="json", exclude_unset=True)
+
+
 def test_pages_are_private_and_stay_out_of_the_api_document(stack):
-    headers = stack.get("/tender").headers
+    headers = stack.get("/models").headers
     assert headers["cache-control"] == "no-store"
     assert "default-src 'none'" in headers["content-security-policy"]
     assert "unsafe" not in headers["content-security-policy"]
@@ -47,7 +64,7 @@ def test_pages_are_private_and_stay_out_of_the_api_document(stack):
 
 def test_it_can_be_turned_off(gateway):
     client = gateway(workbench=False)
-    assert [client.get(path).status_code for path in ("/", "/tender", "/sign-in", "/readyz")] == [404, 404, 404, 200]
+    assert [client.get(path).status_code for path in ("/", "/models", "/sign-in", "/readyz")] == [404, 404, 404, 200]
 
 
 def test_signing_in_leads_only_to_our_own_pages_and_is_secure_on_https(gateway):
@@ -58,186 +75,8 @@ def test_signing_in_leads_only_to_our_own_pages_and_is_secure_on_https(gateway):
     assert "Secure" in response.headers["set-cookie"]
 
 
-def test_a_service_that_is_down_costs_its_own_part_and_nothing_entered(gateway):
-    response = post(gateway(selector_url=f"http://127.0.0.1:{free_ports(1)[0]}"), "/appraisal", "example")
-    assert "The selector service cannot be reached." in response.text
-    assert "The winner is" in response.text
-    assert draft_in(response)["selector"]["answers"]["planned_months"] == 40
-
-
-def test_a_large_upload_never_touches_the_disk(gateway, monkeypatch, tmp_path):
-    client = gateway()
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "no such folder"))
-    padded = json.dumps(tender(3, 3)) + " " * 3_000_000
-    response = post(client, "/tender", "open", files=[("tender.json", padded)])
-    assert "The winner is" in response.text
-    assert post(client, "/tender", "workbook", draft_in(response)).content.startswith(b"PK")
-
-
-def test_a_fault_on_a_sheet_that_is_out_of_sight_brings_that_sheet_up(stack):
-    draft = draft_in(opened(stack, tender(14, 4)))
-    draft["contractors"]["members"][2]["ratings"]["Bidder 12"]["CF2"] = "superb"
-    response = post(stack, "/tender", "ask", draft)
-    assert response.status_code == 422
-    assert draft_in(response)["sheet"] == {"member": draft["contractors"]["members"][2]["key"], "first": 10}
-    assert marked(response) == ["Bidder 12: Reputation and standing in the industry"]
-
-
-@pytest.mark.parametrize("page", ["/tender", "/appraisal"])
-def test_mistyped_figures_a_missing_sheet_and_the_faults_of_a_sheet_come_all_at_once(stack, page):
-    draft = draft_in(opened(stack, NAMED_RULES["lowest-over-own"].tender().model_dump(mode="json")))
-    bids, members = (draft["contractors"][rows] for rows in ("bids", "members"))
-    bids[0]["price"], draft["contractors"]["budget"] = "9oo", "$5"
-    del members[0]["scores"]
-    members[1]["scores"]["Birch"]["team"] = 999
-    response = post(stack, page, "ask", draft)
-    listed = re.findall(r"<li><(?:a|button) [^>]*>([^<]*)<", response.text.partition('id="inputs"')[0])
-    assert sorted(listed) == [
-        "Budget",
-        "Name of member 1",
-        "Price of bid 1",
-        "The sheet of M2, Birch, Team and track record",
-    ]
-    assert draft_in(response)["contractors"]["members"] == members
-
-
-def test_what_the_rules_mean_comes_back_once_a_slip_is_mended(stack):
-    draft = draft_in(post(stack, "/tender", "show-rules", draft_in(opened(stack, tender(2, 1)))))
-    budget, draft["contractors"]["budget"] = draft["contractors"]["budget"], "$5"
-    (draft := draft_in(post(stack, "/tender", "", draft)))["contractors"]["budget"] = budget
-    assert "Publish this digest" in post(stack, "/tender", "", draft).text
-
-
 def test_an_unknown_model_is_told_with_no_name_of_a_field(stack):
     assert '<p id="problem">There is no model named' in stack.get("/models/nope/records").text
-
-
-def test_a_large_tender_hides_only_the_columns_of_stated_figures_that_are_empty(stack):
-    content = tender(11, 1)
-    content["bids"][10]["commitment_pct"] = {"quality": 5}
-    page = opened(stack, content)
-    assert "Commitment on quality of bid 11" in page.text
-    assert "Chance on cost of bid 1" not in page.text
-    assert "Chance on cost of bid 1" in post(stack, "/tender", "", draft_in(page) | {"all_figures": True}).text
-
-
-def test_a_complaint_about_a_group_marks_its_first_field(stack):
-    response = opened(stack, tender(2, 1) | {"weights": {"duration": 0, "cost": 0, "quality": 0}})
-    assert re.search(r'<a href="#[^"]+">Weight of duration</a>: The weights sum to zero', response.text)
-
-
-def digests(response):
-    return re.findall(r"[0-9a-f]{64}", response.text)[:2]
-
-
-@pytest.mark.parametrize("name", ["library-made-up", "transit-station-votes", "i-35w", *NAMED_RULES])
-def test_a_tender_keeps_its_digest_through_the_page_and_each_kind_of_file(stack, name):
-    rule = NAMED_RULES.get(name)
-    content = json.loads(rule.tender().model_dump_json() if rule else (EXAMPLES / f"{name}.json").read_bytes())
-    page = opened(stack, content)
-    for verb, file in [("workbook", "a.xlsx"), ("save", "a.json"), ("request", "a.json")]:
-        page = post(stack, "/tender", "open", files=[(file, post(stack, "/tender", verb, draft_in(page)).content)])
-    assert stack.post("/v1/contractors/rank", json=content).json()["input_digest"] in page.text
-
-
-def test_members_own_files_open_with_the_workbook_or_on_top_of_the_open_tender(stack):
-    whole = opened(stack, tender(3, 2))
-    draft = draft_in(whole)
-    members = draft["contractors"]["members"]
-    uploads = [
-        (f"{m['id']}.xlsx", post(stack, "/tender", "members-file", draft, value=m["key"]).content) for m in members
-    ]
-    members[0]["ratings"]["Bidder 1"]["CF1"] = "VL" if members[0]["ratings"]["Bidder 1"]["CF1"] != "VL" else "VH"
-    del members[1]["ratings"], members[1]["importance"]
-    assert digests(post(stack, "/duration", "open", draft, files=uploads)) == digests(whole) != []
-
-    del members[0]["ratings"], members[0]["importance"]
-    uploads.append(("tender.xlsx", post(stack, "/tender", "workbook", draft).content))
-    assert digests(post(stack, "/tender", "open", files=uploads)) == digests(whole)
-
-
-@pytest.mark.parametrize("page", VIEWS)
-@pytest.mark.parametrize(
-    ("name", "says"),
-    [
-        ("design-build.json", "weight 75%"),
-        ("questionnaire.xlsx", "The outcomes to expect"),
-        ("tender.json", "The winner is"),
-        ("tender.xlsx", "The winner is"),
-        ("appraisal.json", "Promised by D"),
-    ],
-)
-def test_what_a_release_saved_opens_on_any_page(stack, page, name, says):
-    for file in SAVED.glob(f"*/{name}"):
-        response = post(stack, page, "open", files=[(name, file.read_bytes())])
-        assert response.status_code == 200
-        assert says in response.text
-    assert (SAVED / "0.1.0" / name).exists()
-
-
-def test_a_project_that_a_release_saved_unfinished_opens_whole(stack):
-    saved = (SAVED / "0.2.0" / "project.json").read_bytes()
-    page = post(stack, "/appraisal", "open", files=[("project.json", saved)])
-    for entry in ("Transit station (made up)", "9oo,000", "TBD", "199,000,000"):
-        assert f'value="{entry}"' in page.text
-    assert "What if:" in page.text
-    (draft := draft_in(page))["contractors"]["bids"].pop()
-    assert "The winner is Alder" in post(stack, "/appraisal", "ask", draft).text
-
-
-def test_a_members_file_of_the_first_release_opens_on_top_of_its_tender(stack):
-    old = SAVED / "0.1.0"
-    whole = opened(stack, json.loads((old / "tender.json").read_bytes()))
-    del (draft := draft_in(whole))["contractors"]["members"][0]["scores"]
-    merged = post(stack, "/tender", "open", draft, files=[("member.xlsx", (old / "member.xlsx").read_bytes())])
-    assert digests(merged) == digests(whole) != []
-
-
-def test_the_commands_take_a_saved_project(stack, cli, tmp_path):
-    page = post(stack, "/appraisal", "example")
-    (saved := tmp_path / "project.json").write_bytes(post(stack, "/tender", "save", draft_in(page)).content)
-    assert json.loads(cli("contractors", "rank", saved, "--json").stdout)["input_digest"] in page.text
-    for command in (["appraise"], ["selector", "assess"], ["duration", "estimate"]):
-        assert "Transit station" in cli(*command, saved).stdout
-
-    (draft := draft_in(page))["contractors"]["bids"][0]["excluded"] = "TBD"
-    saved.write_bytes(post(stack, "/tender", "save", draft).content)
-    assert "Is this a reason?" in cli("contractors", "rank", saved).stderr
-
-
-def test_a_good_file_that_is_not_ready_to_rank_opens_with_no_fault(stack):
-    response = opened(stack, tender(3, 2) | {"members": [{"id": "Chair"}]})
-    assert response.status_code == 200
-    assert "There is no answer yet" in response.text
-    assert 'role="alert"' not in response.text
-    assert marked(response) == []
-
-
-def test_the_faults_of_a_long_sheet_come_all_at_once(stack):
-    rows = ["id,floors_above", *(f"p{number},{-1 if number in (3, 1100) else 5}" for number in range(1200))]
-    draft = {"duration": {"model": "taipei-buildings"}}
-    response = post(stack, "/duration", "ask", draft, files=[("a.csv", "\n".join(rows))])
-    assert re.findall(r"a\.csv, row (\d+), column B", response.text) == ["5", "1102"]
-
-
-def test_a_key_that_may_not_score_has_no_upload_read(gateway):
-    secret, entry = new_key("recorder", ("record",))
-    headers = {"authorization": f"Bearer {secret}"}
-    response = post(gateway(api_keys=entry), "/tender", "open", files=[("a.xlsx", b"PK\x03\x04")], headers=headers)
-    assert response.status_code == 403
-
-
-def test_a_recording_that_times_out_says_that_it_may_have_been_stored(gateway, serve):
-    slow = FastAPI()
-
-    @slow.post("/v1/selector/outcomes")
-    async def record():
-        await asyncio.sleep(1)
-
-    client = gateway(selector_url=str(serve(slow).base_url), deadline_seconds=0.3)
-    response = post(client, "/design-build", "record", {"finished": {"id": "depot"}})
-    assert response.status_code == 504
-    assert "It may have been stored" in response.text
 
 
 def in_two_stages():
@@ -258,6 +97,186 @@ def in_two_stages():
     return Bundle("duration", card, spec, {graph: each.graphs[MAIN_GRAPH] for graph, each in parts.items()})
 
 
+def test_the_design_build_card_names_questions_by_their_labels(stack):
+    card = stack.get("/design-build/model").text
+    assert "How well the scope is defined" in card
+    assert "scope_definition" not in card
+    assert all(str(escape(each["source"][1:])) in card for each in stack.get("/v1/selector/model").json()["effects"])
+
+
+def test_a_service_that_is_down_costs_only_its_own_part(gateway):
+    project = Project(gateway(selector_url=f"http://127.0.0.1:{free_ports(1)[0]}"), "example")
+    assert "The selector service cannot be reached." in project.first_page.text
+    assert "The winner is" in project.first_page.text
+    assert "What you entered here is kept" in project.get("delivery").text
+
+
+def test_a_large_upload_never_reaches_a_temporary_file(gateway, monkeypatch, tmp_path):
+    client = gateway()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "no such folder"))
+    project = Project(client, "open", files=[("tender.json", json.dumps(tender(3, 3)) + " " * 3_000_000)])
+    assert "The winner is" in project.first_page.text
+    assert project.press(DOCUMENTS, "workbook").content.startswith(b"PK")
+
+
+def test_a_fault_leads_to_its_cell_on_a_sheet_that_is_out_of_sight(stack):
+    project = Project.of(stack, tender(14, 4))
+    member, bid, factor = project.keys("members")[2], project.keys("bids")[11], project.keys("factors", "cost")[1]
+    project.type(["contractors", "members", member, "ratings", bid, factor], "superb")
+    (address,) = faults(project.get(RESULT)).values()
+    assert marked(stack.get(address)) == ["Bidder 12: Reputation and standing in the industry"]
+    assert f'id="{address.partition("#")[2]}"' in stack.get(address).text
+
+
+@pytest.mark.parametrize("page", [RESULT, "appraisal"])
+def test_mistyped_figures_a_missing_sheet_and_the_faults_of_a_sheet_come_all_at_once(stack, page):
+    content = changed(by_rule("lowest-over-own"), "members/1/scores/Birch/team", 999)
+    project = Project.of(stack, changed(content, "members/0/scores", None))
+    project.type(["contractors", "bids", project.keys("bids")[0], "price"], "9oo", "number")
+    project.type(["contractors", "budget"], "$5", "number")
+    steps = {label: re.search(r"/tender/(\w+)", address)[1] for label, address in faults(project.get(page)).items()}
+    assert steps == {
+        "Budget": "rules",
+        "Bids, Alder, price": "bids",
+        "Members, M1": "scores",
+        "Members, M2, scores, Birch, Team and track record": "scores",
+    }
+
+
+def test_a_large_tender_hides_only_the_columns_of_stated_figures_that_are_empty(stack):
+    project = Project.of(stack, changed(tender(11, 1), "bids/10/commitment_pct", {"quality": 5}))
+    page = project.get("tender/bids").text
+    assert "Commitment on quality of bid 11" in page
+    assert "Chance on cost of bid 1" not in page
+    assert "Chance on cost of bid 1" in project.press("tender/bids", "", {"all_figures": True}).text
+
+
+def test_a_complaint_about_a_group_marks_its_first_field(stack):
+    project = Project.of(stack, tender(2, 1) | {"weights": {"duration": 0, "cost": 0, "quality": 0}})
+    page = stack.get(faults(project.first_page)["Weights"]).text
+    assert re.search(r'weights/duration.e">The weights sum to zero', page)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["library-made-up", "transit-station-votes", "i-35w", *NAMED_RULES])
+def test_a_tender_keeps_its_digest_through_a_project_and_each_kind_of_file(stack, name):
+    content = by_rule(name) if name in NAMED_RULES else json.loads((EXAMPLES / f"{name}.json").read_bytes())
+    project = Project.of(stack, content)
+    for page, verb, file in [
+        (DOCUMENTS, "workbook", "a.xlsx"),
+        ("file", "save", "a.json"),
+        (DOCUMENTS, "request", "a.json"),
+    ]:
+        project = Project(stack, "open", files=[(file, project.press(page, verb).content)])
+    assert stack.post("/v1/contractors/rank", json=content).json()["input_digest"] in project.get(RESULT).text
+
+
+def test_members_own_files_open_on_top_of_the_tender_and_rows_keep_their_keys(stack):
+    project = Project.of(stack, content := tender(3, 2))
+    before, keys = digests(project), project.keys("members")
+    uploads = [(f"{key}.xlsx", project.press("tender/scores", "members-file", value=key).content) for key in keys]
+    blank = content | {"members": [{"id": member["id"], "expert": member["expert"]} for member in content["members"]]}
+    project.press("file", "open", files=[("blank.json", json.dumps(blank))])
+    assert digests(project) == []
+    project.press("tender/scores", "open", files=uploads)
+    assert digests(project) == before != []
+    assert project.keys("members") == keys
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        ("design-build.json", "weight 75%"),
+        ("questionnaire.xlsx", "The outcomes to expect"),
+        ("tender.json", "The winner is"),
+        ("tender.xlsx", "The winner is"),
+        ("appraisal.json", "Promised by D"),
+    ],
+)
+def test_what_the_first_release_saved_opens_as_a_project_or_into_one(stack, name, says):
+    files = [(name, (SAVED / "0.1.0" / name).read_bytes())]
+    assert says in Project(stack, "open", files=files).first_page.text
+    assert says in Project(stack).press("file", "open", files=files).text
+
+
+def test_a_project_that_a_release_saved_unfinished_opens_whole(stack):
+    project = Project.of(stack, json.loads((SAVED / "0.2.0" / "project.json").read_bytes()))
+    pages = project.first_page.text + project.get("duration").text
+    for entry in ("Transit station (made up)", "9oo,000", "TBD", "199,000,000"):
+        assert f'value="{entry}"' in pages
+    assert "What if:" in project.get("delivery").text
+    project.press("tender/bids", "remove", path=["bids"], value=project.keys("bids")[-1])
+    assert "The winner is Alder" in project.get("appraisal").text
+
+
+def test_a_members_file_of_the_first_release_opens_on_top_of_its_tender(stack):
+    content = json.loads((SAVED / "0.1.0" / "tender.json").read_bytes())
+    project = Project.of(stack, changed(content, "members/0/scores", None))
+    project.press("tender/scores", "open", files=[("member.xlsx", (SAVED / "0.1.0" / "member.xlsx").read_bytes())])
+    assert digests(project) == digests(Project.of(stack, content)) != []
+
+
+def test_the_commands_take_a_saved_project_and_verify_its_record(stack, cli, tmp_path):
+    project, saved, record = Project(stack, "example"), tmp_path / "project.json", tmp_path / "record.json"
+    saved.write_bytes(project.press("file", "save").content)
+    assert json.loads(cli("contractors", "rank", saved, "--json").stdout)["input_digest"] in digests(project)
+    for command in (["appraise"], ["selector", "assess"], ["duration", "estimate"]):
+        assert "Transit station" in cli(*command, saved).stdout
+    record.write_bytes(project.press(DOCUMENTS, "record-json").content)
+    (workbook := tmp_path / "tender.xlsx").write_bytes(project.press(DOCUMENTS, "workbook").content)
+    assert "Verified" in cli("contractors", "verify", record, workbook).stdout
+
+    project.type(["contractors", "bids", project.keys("bids")[0], "excluded"], "TBD")
+    saved.write_bytes(project.press("file", "save").content)
+    assert "Is this a reason?" in cli("contractors", "rank", saved).stderr
+
+
+@pytest.mark.parametrize(
+    ("page", "verb", "value"),
+    [
+        ("delivery", "report", None),
+        ("duration", "report", None),
+        ("appraisal", "report", None),
+        (DOCUMENTS, "document", "summary"),
+    ],
+)
+def test_reports_carry_the_projects_name(stack, page, verb, value):
+    project = Project(stack, "example")
+    project.type(["name"], "Quay")
+    project.type(["contractors", "title"], "")
+    report = project.press(page, verb, value=value)
+    assert "filename*=UTF-8''Quay%20-%20" in report.headers["content-disposition"]
+    assert "<h1>Quay</h1>" in report.text
+
+
+def test_the_faults_of_a_long_sheet_come_all_at_once(stack):
+    rows = ["id,floors_above", *(f"p{number},{-1 if number in (3, 1100) else 5}" for number in range(1200))]
+    project = Project(stack, path=["taipei-buildings"])
+    response = project.press("duration", "estimate-sheet", files=[("a.csv", "\n".join(rows))])
+    assert re.findall(r"a\.csv, row (\d+), column B", response.text) == ["5", "1102"]
+
+
+def test_a_key_that_may_not_score_has_no_upload_read(gateway):
+    secret, entry = new_key("recorder", ("record",))
+    headers = {"authorization": f"Bearer {secret}"}
+    response = post(gateway(api_keys=entry), "/", "open", files=[("a.xlsx", b"PK\x03\x04")], headers=headers)
+    assert response.status_code == 403
+
+
+def test_a_recording_that_times_out_says_that_it_may_have_been_stored(gateway, serve):
+    slow = FastAPI()
+
+    @slow.post("/v1/selector/outcomes")
+    async def record():
+        await asyncio.sleep(1)
+
+    project = Project(gateway(selector_url=str(serve(slow).base_url), deadline_seconds=0.3))
+    project.type(["finished", "id"], "depot")
+    response = project.press("delivery", "record")
+    assert response.status_code == 504
+    assert "It may have been stored" in response.text
+
+
 def test_a_model_in_two_stages_is_asked_at_the_stage_chosen(gateway, serve, settings, store):
     store.registry.add("staged", in_two_stages())
     service = serve(create_duration(settings))
@@ -266,9 +285,9 @@ def test_a_model_in_two_stages_is_asked_at_the_stage_chosen(gateway, serve, sett
         request = {"model": "staged", "projects": [{"inputs": {"basements": 2}}], **stage}
         (estimate,) = service.post("/v1/duration/estimate", json=request).json()["estimates"]
         seen.add(median := f"<dd>{figures.number(estimate['days'])} days</dd>")
-        typed = post(client, "/duration", "ask", {"duration": request}).text
-        uploaded = post(client, "/duration", "open", {"duration": request}, files=[("a.csv", "id,basements\nA,2")]).text
-        for page in (typed, uploaded):
+        project = Project.of(client, request)
+        uploaded = project.press("duration", "estimate-sheet", files=[("a.csv", "id,basements\nA,2")])
+        for page in (project.first_page.text, uploaded.text):
             assert median in page
             assert ('<option value="planning" selected>' in page) == bool(stage)
             assert ("Basement floors is not an input at this stage" in page) == bool(stage)
@@ -277,65 +296,52 @@ def test_a_model_in_two_stages_is_asked_at_the_stage_chosen(gateway, serve, sett
     assert "Planning stage, 7 inputs" in client.get("/duration/models/staged").text
 
 
-def test_the_design_build_card_names_questions_by_their_labels(stack):
-    card = stack.get("/design-build/model").text
-    assert "How well the scope is defined" in card
-    assert "scope_definition" not in card
-    assert all(str(escape(each["source"][1:])) in card for each in stack.get("/v1/selector/model").json()["effects"])
-
-
 def test_a_ratio_that_the_list_lacks_says_which_criterion_it_favours(stack):
     pairs = [{"a": "conformance", "b": "budget_variance", "ratio": 0.25}]
-    page = post(stack, "/design-build", "", {"selector": {"priorities": {"comparisons": pairs}}})
+    page = Project.of(stack, {"answers": {}, "priorities": {"comparisons": pairs}}).first_page
     assert '<option value="0.25" selected>Budget variance, 4 times as much</option>' in page.text
 
 
-@pytest.mark.parametrize("page", ["/design-build", "/appraisal"])
-def test_saved_work_opens_to_the_same_answer(stack, page):
-    def result(response):
-        return re.search(r'<div class="sheet result".*<div id="inputs"', response.text, re.DOTALL)[0]
-
-    first = post(stack, page, "example")
-    saved = post(stack, page, "save", draft_in(first))
-    assert result(post(stack, page, "open", files=[("saved.json", saved.content)])) == result(first)
-
-
-@pytest.mark.parametrize("page", ["/design-build", "/duration"])
-def test_the_blank_workbook_opens_to_its_example_and_says_so(stack, page):
-    draft = {"duration": {"model": "taipei-buildings"}}
-    response = post(stack, page, "open", draft, files=[("blank.xlsx", post(stack, page, "workbook", draft).content)])
+@pytest.mark.parametrize(("page", "verb"), [("delivery", "open"), ("duration", "estimate-sheet")])
+def test_the_blank_workbook_opens_to_its_example_and_says_so(stack, page, verb):
+    project = Project(stack, path=["taipei-buildings"])
+    response = project.press(page, verb, files=[("blank.xlsx", project.press(page, "workbook").content)])
     assert response.status_code == 200
     assert re.search(r'<p class="notice">[^<]*Example', response.text)
 
 
-@pytest.mark.parametrize("file", [("a.json", b"{"), ("a.json", b"[]"), ("a.xlsx", b"PK\x03\x04"), ("a.pdf", b"%PDF")])
-@pytest.mark.parametrize("page", VIEWS)
-def test_a_file_that_cannot_be_read_leaves_the_form_as_it_was(stack, page, file):
-    draft = {"duration": {"model": "taipei-buildings"}, "contractors": {"title": "Mine"}}
-    response = post(stack, page, "open", draft, files=[file])
+@pytest.mark.parametrize(
+    "file", [("a.json", b"{"), ("a.json", b"[]"), ("a.xlsx", b"PK\x03\x04"), ("a.csv", b"a,b\n1,2")]
+)
+@pytest.mark.parametrize("page", ["delivery", "tender/rules", "file"])
+def test_a_file_that_cannot_be_read_leaves_the_project_as_it_was(stack, page, file):
+    project = Project.of(stack, NORTH)
+    before, response = project.saved.content, project.press(page, "open", files=[file])
     assert 400 <= response.status_code < 500
     assert 'role="alert"' in response.text
-    assert draft_in(response)["contractors"]["title"] == "Mine"
+    assert project.saved.content == before
 
 
-@pytest.mark.parametrize("body", [b"", b"draft=%FF", b"\xff", b"draft=e30&do=e30", b"a=1&" * 9000])
+@pytest.mark.parametrize("body", [b"do=%FF", b"\xff", b"do=e30", b"json:a=%7B", b"a=1&" * 9000], ids=len)
 def test_a_post_that_is_not_our_form_is_refused_in_words(stack, body):
-    response = stack.post("/tender", content=body, headers={"content-type": "application/x-www-form-urlencoded"})
+    response = stack.post("/", content=body, headers={"content-type": "application/x-www-form-urlencoded"})
     assert response.status_code == 400
     assert "The form could not be read" in response.text
 
 
 @pytest.fixture(scope="module")
-def full_draft(stack):
-    return draft_in(post(stack, "/appraisal", "example"))
+def full_project(stack):
+    project = Project(stack, "example")
+    project.press("file", "open", files=[("a.json", json.dumps(by_rule("lowest-over-own")))])
+    return project.saved.content
 
 
 BUTTONS = [
-    (page.path, verb)
+    (page.path.partition("{project}/")[2], verb)
     for page in PAGES
-    if page.path in VIEWS
+    if "{project}/" in page.path and not page.json
     for verb in ("", *page.actions)
-    if verb not in ("record", "example")
+    if verb not in ("record", "example", "open")
 ]
 ODD = st.sampled_from([None, True, -1, 0, 1.5, 1e300, "", "x", "summary", [], [None], [[]], {}, {"key": []}, [{}]])
 
@@ -343,28 +349,81 @@ ODD = st.sampled_from([None, True, -1, 0, 1.5, 1e300, "", "x", "summary", [], [N
 @settings(max_examples=150, suppress_health_check=list(HealthCheck))
 @given(st.data())
 @pytest.mark.slow
-def test_no_draft_and_no_button_makes_a_page_fail(stack, full_draft, data):
-    node = draft = copy.deepcopy(full_draft)
+def test_no_saved_file_and_no_button_makes_a_page_fail(stack, full_project, data):
+    node = saved = copy.deepcopy(full_project)
     while True:
         step = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
-        if not (node[step] and isinstance(node[step], dict | list) and data.draw(st.integers(0, 3))):
+        if not (node[step] and isinstance(node[step], dict | list) and data.draw(st.integers(0, 5))):
             break
         node = node[step]
     node[step] = data.draw(ODD)
-    page, verb = data.draw(st.sampled_from(BUTTONS))
-    path = data.draw(st.sampled_from([[], [0], ["bids"], ["member"], ["factors", "cost"], ["tally", "items"]]))
-    assert post(stack, page, verb, draft, path=path, value=data.draw(ODD)).status_code < 500
+    opened = post(stack, "/", "open", files=[("a.json", json.dumps(saved))])
+    assert opened.status_code < 500
+    if address := re.search(r'action="(/projects/\w+)', opened.text):
+        page, verb = data.draw(st.sampled_from(BUTTONS))
+        path = data.draw(st.sampled_from([[], [0], ["bids"], ["members"], ["factors", "cost"], ["tally", "items"]]))
+        assert post(stack, f"{address[1]}/{page}", verb, path=path, value=data.draw(ODD)).status_code < 500
 
 
 def test_a_text_that_may_name_a_rival_holds_its_debrief_until_it_is_cleared_on_the_page(stack):
     content = json.loads((EXAMPLES / "school-roofs-made-up.json").read_bytes())
-    content["consensus"]["reasons"]["Alder"]["team"] = "It has laid <b>cedar</b> shingles."
-    refused = post(stack, "/tender", "document", draft_in(opened(stack, content)), value="debrief")
-    assert "may name Cedar: “It has laid &lt;b&gt;cedar&lt;/b&gt; shingles.”" in refused.text
-    button = re.search(r'value="([^"]+)" data-verb="clear-text"', refused.text)[1]
-    cleared = stack.post("/tender", data={"draft": shrink(draft_in(refused)), "do": button})
-    assert "It has laid &lt;b&gt;cedar" in post(stack, "/tender", "document", draft_in(cleared), value="debrief").text
-    assert "Please correct" not in post(stack, "/tender", "document", draft_in(cleared), value="debrief").text
-    [path] = draft_in(cleared)["contractors"]["names_checked"]
-    again = post(stack, "/tender", "check-text", draft_in(cleared), value=path)
-    assert "may name Cedar" in post(stack, "/tender", "document", draft_in(again), value="debrief").text
+    project = Project.of(stack, changed(content, "consensus/reasons/Alder/team", "It has laid <b>cedar</b> shingles."))
+    held_back = project.get(DOCUMENTS).text
+    assert "may name Cedar: “It has laid &lt;b&gt;cedar&lt;/b&gt; shingles.”" in held_back
+    assert 'id="preview"' not in held_back
+    path = json.loads(unescape(re.search(r'value="([^"]+)" data-verb="clear-text"', held_back)[1]))[2]
+    assert (
+        "It has laid &lt;b&gt;cedar"
+        in project.press(DOCUMENTS, "clear-text", value=path).text.partition('id="preview"')[2]
+    )
+    assert "may name Cedar" in project.press(DOCUMENTS, "check-text", value=path).text
+
+
+def test_a_project_drops_no_field_of_a_procedure(stack):
+    content = NORTH | {
+        "prices_sealed": True,
+        "shortlist": 1,
+        "shortlist_tie": "draw",
+        "lot_rules": {"max_lots_per_bidder": 2, "allocation": "best-combination"},
+        "names_checked": ["bids.B.excluded"],
+    }
+    more = {
+        "tally/items/0/scale": 5,
+        "members/0/items": ["team"],
+        "bids/0/won_draw": True,
+        "bids/1/price_confirmed": True,
+        "bids/1/track_record": "No job on record.",
+    }
+    for path, value in more.items():
+        content = changed(content, path, value)
+    project = Project.of(stack, content)
+    assert held(project) == Tender(**content)
+    project.type(["contractors", "tally", "items", project.keys("tally", "items")[1], "id"], "staff")
+    assert held(project).members[0].items == ["staff"]
+
+
+@pytest.mark.parametrize(("title", "is_taken"), [("North", True), ("South", False)])
+def test_a_file_with_only_reasons_leaves_the_scores_and_only_its_own_tender_takes_it(stack, title, is_taken):
+    reasons = changed(changed(NORTH, "members/0/scores", None), "members/0/reasons/A/team", "A strong manager.")
+    source, project = Project.of(stack, reasons | {"title": title}), Project.of(stack, NORTH)
+    file = source.press("tender/scores", "members-file", value=source.keys("members")[0]).content
+    page = project.press("tender/scores", "open", files=[("M1.xlsx", file)])
+    [member] = held(project).members
+    assert (member.scores, bool(member.reasons)) == (NORTH["members"][0]["scores"], is_taken)
+    assert ("made for the tender" in page.text) != is_taken
+
+
+def test_lots_in_several_projects_are_shared_out_under_the_cap(stack):
+    lots = json.loads((EXAMPLES / "lots-made-up.json").read_bytes())["lots"]
+    north, south = (Project.of(stack, lot | {"lot_rules": {"max_lots_per_bidder": 1}}) for lot in lots)
+    north.press("tender/rules", "add-lot", {"lot": south.id})
+    assert "The winner is Alder" in north.get(RESULT).text
+    assert "The winner is Birch" in south.get(RESULT).text
+    assert "Alder has rank 1 on this lot" in south.get(DOCUMENTS).text
+
+    north.press("tender/rules", "lot-up", value=south.id)
+    assert "The winner is Birch" in north.get(RESULT).text
+    south.type(["contractors", "bids", south.keys("bids")[0], "price"], "", "number")
+    assert "In the lot “Made-up roads, south”" in north.get(RESULT).text
+    south.press("file", "delete")
+    assert "Not every lot has the same list" in north.get(RESULT).text

@@ -27,6 +27,7 @@ from tests.workbench.steps import (
     follow,
     press,
     serious_violations,
+    start,
     unfold,
     upload,
     visit,
@@ -306,7 +307,7 @@ def test_a_known_id_does_not_take_the_open_projects_answers(page, gateway, serve
         "outcomes": {"conformance": 5},
     }
     selector.post("/v1/selector/outcomes", json={"projects": [depot]})
-    visit(page, f"{gateway(selector_url=str(selector.base_url)).base_url}/design-build")
+    start(page, "Delivery", gateway(selector_url=str(selector.base_url)).base_url)
     field(page, "Technical complexity").select_option("5")
     unfold(page)
     fill(page, {"Your id for the project": "depot/1", "Completed on": "2026-01-31", "Satisfaction, 1 to 6": "3"})

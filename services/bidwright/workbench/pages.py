@@ -1,7 +1,6 @@
 """The workbench's routes. Each page is made in a thread, so that the event loop only passes bytes."""
 
 import asyncio
-import re
 from collections.abc import Callable, Coroutine
 from typing import Any
 from urllib.parse import parse_qsl, unquote
@@ -103,7 +102,6 @@ def _arrive(visit: Visit) -> Page:
         visit.project = access.open_project(visit, visit.parameters["project"])
     else:
         visit.leave_project()
-    visit.address = re.sub(r"[?&]new$", "", visit.address)  # That tells only the script to start afresh.
     return page
 
 

@@ -16,7 +16,6 @@ from bidwright.presentation.html import STYLE, fragment
 from bidwright.presentation.markup import content_policy
 from bidwright.workbench.forms import options
 from bidwright.workbench.forms.document import field_name
-from bidwright.workbench.forms.draft import shrink
 from bidwright.workbench.forms.form import shown
 from bidwright.workbench.forms.messages import for_people
 from bidwright.workbench.visit import Download
@@ -62,7 +61,7 @@ _FILTERS = (
         options.outcome,
         options.preference,
     ),
-    *(data_url, field_name, for_people, pack, shown, shrink),
+    *(data_url, field_name, for_people, pack, shown),
 )
 environment.filters |= {each.__name__: each for each in _FILTERS}
 environment.tests["date_or_blank"] = options.date_or_blank
@@ -73,13 +72,9 @@ environment.globals |= {
     "schemas": lambda name: import_module(f"bidwright.schemas.{name}"),  # A macro cannot import Python.
 }
 
-_STYLE, _SCRIPT = (
-    STYLE + inline("workbench.css"),
-    inline("scripts/idiomorph.min.js", "scripts/shelf.js", "scripts/projects.js", "scripts/workbench.js"),
-)
-_PAGE_SCRIPT = inline("scripts/idiomorph.min.js", "scripts/fields.js", "scripts/page.js", "scripts/earlier.js")
-_OLD = content_policy(_STYLE, _SCRIPT)
-_POLICY = f"{_OLD} {content_policy('', _PAGE_SCRIPT).rpartition(' ')[2]}; connect-src 'self'; form-action 'self'"
+_STYLE = STYLE + inline("workbench.css")
+_SCRIPT = inline("scripts/idiomorph.min.js", "scripts/fields.js", "scripts/page.js", "scripts/earlier.js")
+_POLICY = f"{content_policy(_STYLE, _SCRIPT)}; connect-src 'self'; form-action 'self'"
 
 HEADERS = {
     "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'",
@@ -103,7 +98,6 @@ def html(scope: Scope, template: str, **context: object) -> str:
         key_name=call.key_name if call else "",
         style=_STYLE,
         script=_SCRIPT,
-        page_script=_PAGE_SCRIPT,
         policy=_POLICY,
         **context,
     )

@@ -90,10 +90,6 @@ class Visit:
         return self.posted.typed
 
     @property
-    def draft(self) -> Document:
-        return self.posted.typed
-
-    @property
     def project(self) -> Project:
         """The project that the page is about. Once it is set, `form` draws its fields."""
         assert self._project

@@ -1,1 +1,1 @@
-"""Forms that keep no state on the server: all that was entered is in a draft, which the browser holds."""
+"""Controls, the values that they show, and what a browser posts."""

@@ -67,10 +67,6 @@ class Form:
     """The path of the control that takes the keyboard."""
     _rows: dict[tuple[Step, ...], Document] = field(default_factory=dict)
 
-    @property
-    def draft(self) -> Document:
-        return self.values
-
     def control(self, path: Sequence[Step], label: str, kind: Kind) -> Control:
         value = self._value(path)
         text = value if kind == "prose" and isinstance(value, str) else shown(value)

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from bidwright.presentation.blocks import Decision, View
 from bidwright.presentation.figures import amount, day, percent, sentence, words
 from bidwright.schemas.selector import Question
-from bidwright.workbench.forms.draft import Json
+from bidwright.workbench.forms.document import Json
 from bidwright.workbench.forms.form import shown
 
 Options = Iterable[tuple[object, str]]

@@ -11,7 +11,6 @@ from bidwright.schemas.errors import Malformed
 from bidwright.serving.exchange import Call
 from bidwright.serving.forms import read_form
 from bidwright.workbench.forms.document import Document, Step, path_of
-from bidwright.workbench.forms.draft import expand
 from bidwright.workbench.forms.form import Kind, entered, shown
 
 MAX_FIELDS = 8000
@@ -35,7 +34,7 @@ class Submission:
     def of(cls, call: Call) -> Self:
         try:
             texts, uploads = read_body(call)
-            typed = Document(expand(texts["draft"]) if "draft" in texts else {})
+            typed = Document({})
             verb, path, value = _BUTTON.validate_json(texts["do"]) if "do" in texts else ("", [], None)
             for name, text in texts.items():
                 kind, _, place = name.partition(":")

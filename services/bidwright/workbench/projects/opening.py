@@ -32,6 +32,7 @@ def new(visit: Visit) -> None:
     document = Document({})
     for rows in (request.BIDS, request.MEMBERS):
         request.add(document, rows)
+    document.put("duration", "model", value=next(iter(visit.posted.path), None))
     _start(visit, document, "Started the project", _FIRST_PAGES.get(str(visit.posted.value), "delivery"))
     visit.form.focus = ("name",)
 
@@ -73,7 +74,8 @@ def open_into_project(visit: Visit) -> None:
     """A saved project opens beside this one. Any other file takes the place of its part, as one change."""
     content, project = _json_in(uploads := visit.uploads()), visit.project
     if content and saved.MARK in content:
-        return open_as_new(visit)
+        open_as_new(visit)
+        return
     with project.changing(f"Opened {', '.join(each.name for each in uploads)}") as document:
         page = _read(visit, document, content)
     visit.turn_to(f"{project.address}/{page}")

@@ -35,6 +35,7 @@ def _use_rule(visit: Visit) -> None:
     _fit_items(document, example)
     edits = differences(project.stored.fields, flattened(document, project.stored.fields))
     lost = [(name, *pair) for name, pair in edits.items() if pair[0] is not None and not is_row(name)]
+    lost.sort(key=lambda each: each[0].count("/"))  # The rules come before the items, and those before the scores.
     if lost and not visit.posted.value:
         visit.shown["replaced"] = [(project.label(path_of(name)), *pair) for name, *pair in lost]
     else:
