@@ -18,9 +18,9 @@ from bidwright.store.store import Store
 from bidwright.workbench import responses
 from bidwright.workbench.forms.submission import Submission
 from bidwright.workbench.models import catalogue, contractors, imports, portfolio, records, train, trainings, versions
+from bidwright.workbench.people.sign_in import SignIn
 from bidwright.workbench.projects import access
 from bidwright.workbench.projects import pages as project_pages
-from bidwright.workbench.people.sign_in import SignIn
 from bidwright.workbench.visit import Page, Visit
 
 Ask = Callable[[Call, str, str, bytes, bytes], Coroutine[Any, Any, bytes]]

@@ -73,7 +73,9 @@ environment.globals |= {
 }
 
 _STYLE = STYLE + inline("workbench.css")
-_SCRIPT = inline("scripts/idiomorph.min.js", "scripts/fields.js", "scripts/page.js", "scripts/earlier.js")
+_SCRIPT = inline(
+    "scripts/idiomorph.min.js", "scripts/fields.js", "scripts/session.js", "scripts/page.js", "scripts/earlier.js"
+)
 _POLICY = f"{content_policy(_STYLE, _SCRIPT)}; connect-src 'self'; form-action 'self'"
 
 HEADERS = {

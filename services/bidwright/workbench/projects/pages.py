@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bidwright.workbench.decisions import appraisal, delivery, duration
+from bidwright.workbench.people import sharing
 from bidwright.workbench.projects import access, editing, history, opening, saved
 from bidwright.workbench.tender import documents, steps
 from bidwright.workbench.visit import Action, Download, Page, Visit
@@ -18,7 +19,7 @@ def _save(visit: Visit) -> Download:
 
 
 def _delete(visit: Visit) -> None:
-    visit.call.require(None, "score")
+    access.check_owner(visit)
     visit.store.projects.delete(visit.project.id)
     visit.note(say("project_deleted", name=visit.project.name))
     visit.turn_to("/")
@@ -36,7 +37,9 @@ _ON_EVERY_PAGE: dict[str, Action] = {
     "example": opening.example,
 }
 
-FILE = Page("/projects/{project}/file", "projects/file", [], {"save": _save, "delete": _delete})
+FILE = Page(
+    "/projects/{project}/file", "projects/file", [sharing.prepare], {"save": _save, "delete": _delete} | sharing.ACTIONS
+)
 _TENDER = (steps.RULES, steps.BIDS, steps.SCORES, steps.RESULT, documents.PAGE)
 _OF_A_PROJECT = (delivery.PAGE, duration.PAGE, *_TENDER, appraisal.PAGE, history.PAGE, FILE)
 
