@@ -62,6 +62,7 @@ Examples:
 @click.option("--out", type=NewFile(".xlsx", ".json"), help="Write the map to this .xlsx or .json file, to edit.")
 @as_of_option
 @finished_since_option
+@target_option
 @answer_options
 @columns_option
 @click.option("--model", metavar="NAME", help="Start from the map that is kept with this model.")

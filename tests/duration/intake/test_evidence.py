@@ -75,13 +75,13 @@ def stops(table):
             "Cost",
         ),
         ("revised-date-and-share-spent.csv", "as_of_needed", {"as_of": date(2018, 6, 30)}, (32, 28), "Original Value"),
-        ("row-per-village.csv", None, {}, (40, 0), "Cost"),
+        ("row-per-village.csv", "as_of_needed", {"as_of": date(2018, 11, 17)}, (40, 0), "Cost"),
         ("row-per-change-order.csv", None, {}, (40, 0), "Bid Amount"),
         ("flag-and-yearly-spend.csv", None, {}, (72, 8), "MONTO"),
-        ("extension-under-a-code.csv", None, {}, (200, 0), "Cost,Contract days"),
+        ("extension-under-a-code.csv", "as_of_needed", {"as_of": date(2025, 10, 27)}, (200, 0), "Cost,Contract days"),
         ("yearly-returns.csv", None, {}, (32, 18), ""),
         ("nearly-complete.csv", None, {}, (150, 50), "Cost"),
-        ("projects-as-json.json", None, {}, (35, 0), "cost"),
+        ("projects-as-json.json", "as_of_needed", {"as_of": date(2018, 6, 30)}, (35, 0), "cost"),
     ],
 )
 def test_each_file_is_right_or_stops_until_it_is_answered(name, stop, said, expected, learned):
@@ -89,13 +89,16 @@ def test_each_file_is_right_or_stops_until_it_is_answered(name, stop, said, expe
     table = made_up(name, **said)
     numbers = [field.id for field in table.fields if field.kind == "number"]
     assert (stops(table), counts(table)[:2], ",".join(numbers)) == ([], expected, learned)
-    assert inputs(table) - set(numbers) <= {"Kind", "kind", "TIPO", "Original Finish"}
+    assert (
+        inputs(table) - set(numbers) <= {"Kind", "kind", "TIPO", "Original Finish"}
+        and not table.proposal.finished_since
+    )
 
 
 def test_dates_that_may_begin_with_the_year_are_asked_about_once():
     with pytest.raises(InvalidInput, match="may come first or last"):
         made_up("year-first-dates.csv")
-    table = made_up("year-first-dates.csv", "ymd")
+    table = made_up("year-first-dates.csv", "ymd", as_of=date.today())
     assert counts(table) == (200, 0, 0, 0)
     [later] = projects_of(read_later_table(csv_sheets("Job,Start,End\nK,19/03/25,20/01/14\n"), table.column_map, []))
     assert (later.start_date, later.end_date) == (date(2019, 3, 25), date(2020, 1, 14))
@@ -262,14 +265,6 @@ def test_no_table_raises_a_warning(data):
             assert sum(counts(intake(without(columns, data.draw(st.sampled_from(["Status", "Ref"])))))) <= rows
         except InvalidInput as refusal:
             assert refusal.errors
-
-
-def test_bare_ends_after_the_last_start_are_asked_about_and_round_ones_stop_the_training():
-    columns = simulated()
-    dated = {"Start": columns["start_date"], "End": ends(columns)}
-    table = intake(dated)
-    assert ([each.about for each in table.proposal.questions], stops(table), counts(table)[1]) == (["as_of"], [], 0)
-    assert stops(intake(dated | {"End": ends(columns).astype("M8[M]").astype("M8[D]")})) == ["as_of_needed"]
 
 
 def test_years_of_another_calendar_are_refused_as_that():

@@ -170,7 +170,7 @@ def test_a_terminal_is_asked_the_open_questions(quick_fit, tmp_path, monkeypatch
     recipe = train(saved(export(), tmp_path / "june.csv"), "", "", "1", "3", "1")
     assert [field.id for field in recipe.fields] == ["Qb", "Qc"]
     assert recipe.column_map.having("status")[0].statuses == {"blip": "finished", "blop": "cancelled"}
-    assert train(INPUTS / "year-first-dates.csv", "3", "").column_map.date_order == "ymd"
+    assert train(INPUTS / "year-first-dates.csv", "3", "2026-01-01").column_map.date_order == "ymd"
 
 
 @pytest.mark.parametrize(

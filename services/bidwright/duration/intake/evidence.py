@@ -23,6 +23,7 @@ _FEWEST_OF_A_STATUS = 5
 _PLAN_WORDS = ("planned", "contract", "award", "early", "allowed")
 # No real input brings the error below this, and to this share of what the plan and the size leave.
 _TOO_GOOD, _TOO_MUCH_BETTER = 0.075, 0.7
+_TELLING = 0.85  # of the error that the plan and the size leave
 # The share of projects by which the finished and the running may differ: in having a value, and in their labels.
 _APART_IN_FILLING, _APART_IN_LABELS = 0.5, 0.7
 _CLOSE = 0.25  # the median of |ln(one / other)|, for two figures of one amount
@@ -81,7 +82,7 @@ class Evidence:
 
     def why_known(self, column: Profile) -> str | None:
         """The evidence that a column was known before the start."""
-        if kind_of(column) in ("choice", "text") and not column.is_flag:
+        if kind_of(column) in ("choice", "text") and not column.is_flag and column.years is None:
             return "It holds labels." if kind_of(column) == "choice" else "Its words may tell kinds of work apart."
         if column.form == "date" and not self.is_later_date(column):
             return "It comes before the start."
@@ -89,7 +90,7 @@ class Evidence:
             return "Its header names a plan, a size or the amount at award."
         if column.form == "date" and not (column.is_plan and self.draft.is_documented):
             return None
-        if self.draft.is_documented or factor_named(column.name):
+        if factor_named(column.name) or (self.draft.is_documented and not self._is_too_telling(column)):
             return "The table is in the documented layout."
         if self._is_filled_before_start(column) and not self.twin_of(column):
             return "It is filled in for projects that have not started."
@@ -107,9 +108,14 @@ class Evidence:
         if column.says("duration") and not (column.is_plan or column.says("early", "history", "rate")):
             return "Its header names a duration, and no plan."
         labels = list(column.label_counts) if column.form == "label" and column.distinct <= MANY_VALUES else []
-        is_light = len(labels) > 1 and all(vocabulary.is_value(label, "light") for label in labels)
-        if is_light or (column.says("status") and any(map(vocabulary.meaning, labels))):
-            return "It says how the work stands."
+        verdicts = sum(vocabulary.is_value(label, "verdict") for label in labels)
+        is_verdict = verdicts > max(1, len(labels) / 2) or (column.says("verdict") and not self.draft.is_documented)
+        if is_verdict or (column.says("status") and any(map(vocabulary.meaning, labels))):
+            return "It says how the work stands, or how it went."
+        if names_plan_or_size(column) and not (column.is_size or self.draft.is_documented):
+            spare = (spare := self.values(column) / self.days - 1)[~np.isnan(spare)]
+            if len(spare) >= FEWEST and share(spare >= 0) > MOST and np.median(spare) < MATTERS:
+                return "Nearly every project ended just within it, so it may include extensions of time."
         return None
 
     def gives_duration_away(self, column: Profile) -> bool:
@@ -160,6 +166,15 @@ class Evidence:
             if other is not column and len(ratios) >= FEWEST and np.median(np.abs(np.log(ratios))) < _CLOSE:
                 return other
         return None
+
+    def _is_too_telling(self, column: Profile) -> bool:
+        """Whether a number beside `start_date` and `end_date` tells much more than the plan and the size do.
+
+        A database's own export may have those two headers by chance, and a count of site visits beside them.
+        """
+        if self.draft.one("duration") or column.form != "number" or not self._named or len(self._fitted) < FEWEST:
+            return False
+        return self._plain_fit.error_with(self._terms(column)) < _TELLING * self._plain_fit.error
 
     def _is_filled_before_start(self, column: Profile) -> bool:
         """Whether projects that have not started have a column's values as others do, and not just a zero or a no."""

@@ -21,7 +21,7 @@ Mask = NDArray[np.bool_]
 
 # A gap in the finishes counts once it is this much likelier, in log likelihood, than a history with no gap. Many
 # days are tried for a cut-off, so that needs more evidence than thinning, which is tested once.
-CUT_OFF_EVIDENCE, THINNING_EVIDENCE = 6.0, 3.0
+CUT_OFF_EVIDENCE, THINNING_EVIDENCE = 7.0, 3.0
 # Strays are finishes from before the cut-off. They may be this share of all finishes, and of those that are missing.
 STRAY_SHARE = 0.1
 # In a history that thins out, half of the finishes lie within this share of its span. With none lost, about a half.

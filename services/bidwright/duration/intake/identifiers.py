@@ -79,10 +79,15 @@ def _find_shared_id(draft: Draft) -> bool:
         is_likely = name.says("id") or (not given and repeats > _REPEATED * len(name.values))
         if not (is_likely and repeats >= _FEWEST_PROJECTS <= name.distinct and share(name.known) > MOST):
             continue
-        if _uniqueness([name, *dates]) * name.known.sum() - name.distinct < (1 - MOST) * min(repeats, name.distinct):
+        # Amendments move the end. Only the table's finest id may pass over that, and no letting's or programme's.
+        is_finest = name.says("id") and name.distinct == max(
+            each.distinct for each in draft.profiles if each.says("id")
+        )
+        shared = draft.having("start", "period") if is_finest else dates
+        if _uniqueness([name, *shared]) * name.known.sum() - name.distinct < (1 - MOST) * min(repeats, name.distinct):
             for other in given:
                 draft.settle(other, "ignore", "It numbers the rows of a project.")
-            draft.settle(name, "id", "Rows that share it, a start and an end are one project.")
+            draft.settle(name, "id", "Rows that share it and their dates are one project.")
             return True
     return False
 

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field
-from datetime import date, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.follow_up import Floats, Mask
-from bidwright.duration.intake.profiles import MATTERS, dates_of, share
+from bidwright.duration.intake.profiles import MATTERS, MOST, share
 from bidwright.duration.intake.rows import UNKNOWN, Rows
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
@@ -26,8 +26,8 @@ MIN_FINISHED = 30  # projects, to learn from
 _ROWS_LISTED = 50
 # An end that is still to come is taken for a slip if it implies this many times the longest finished project.
 _BELIEVABLE = 3
-_OFTEN_ROUND = 0.3  # of the ends. By chance, one in 15 falls on the first or the last day of a month
 _FEWEST_EXPECTED = 3  # ends, to be no slips
+_FEWEST_ALIKE = 5  # rows, to be a habit of the table and no chance
 
 
 @dataclass
@@ -94,11 +94,27 @@ def read_outcomes(rows: Rows, as_of: date | None) -> Outcomes:
     """Each project as it stood on `as_of`, leaving out those that are cancelled, unknown or impossible."""
     if as_of and as_of > date.today():
         raise InvalidInput.at("as_of", say("as_of_in_future", day=as_of))
+    is_open, day = _ending_on_day_of_export(rows)
+    if day and (as_of or day) <= day:
+        statuses = np.where(is_open, "running", rows.statuses)
+        rows = replace(rows, statuses=statuses, ends=np.where(is_open, np.nan, rows.ends))
     outcomes = _as_written(rows, as_of)
     if joined := [each for each in outcomes.reports if len(each) > 1 and not _are_reports(rows, each)]:
         rows.table.log.note(say("rows_joined", rows=sum(map(len, joined)), projects=len(joined)))
-    _see_as_of(outcomes, as_of)
+    _see_as_of(outcomes, as_of or day)
+    if day and not as_of:
+        outcomes.day_question = say("as_of_needed.same_end", count=is_open.sum(), day=day)
     return outcomes
+
+
+def _ending_on_day_of_export(rows: Rows) -> tuple[Mask, date | None]:
+    """The rows with the last end, and that day if far more have it than any other: some systems write today's date."""
+    is_unsaid = (rows.statuses == "") & ~(rows.percents >= 100) & ("actual" not in vocabulary.hints(rows.end_header))
+    ends = np.where(is_unsaid, np.fmin(rows.ends, rows.starts + rows.durations), np.nan)
+    days, counts = np.unique(ends[ends <= date.today().toordinal()], return_counts=True)
+    if len(days) < MIN_FINISHED / 2 or counts[-1] <= max(MATTERS * len(ends), _FEWEST_ALIKE, 2 * counts[:-1].max()):
+        return is_unsaid, None
+    return ends == days[-1], date.fromordinal(int(days[-1]))
 
 
 def day_of_export(rows: Rows) -> date | None:
@@ -156,14 +172,15 @@ def latest_day(days: Floats) -> float:
 def _may_be_forecasts(outcomes: Outcomes) -> Mask:
     """The projects that seem to have finished by their end alone, in a table whose ends may be forecasts.
 
-    They may be if some are surely forecasts, or if none is left blank and either the header is not plainly an
-    end's or many fall on the turn of a month.
+    They may be if some are surely forecasts. They may also be if none is blank and the header does not say that they
+    happened, unless it is a bare "End" and they stop soon after the starts, as a list of finished work does.
     """
     rows, last = outcomes.rows, outcomes.last
     is_unsaid = (rows.statuses[last] == "") & ~(rows.percents[last] >= 100)
     is_mixed = (outcomes.undated & is_unsaid & ~np.isnan(outcomes.days)).sum() >= _FEWEST_EXPECTED
-    turns = [day.day == 1 or (day + timedelta(1)).day == 1 for day in dates_of(rows.ends[last]) if day]
-    is_plain = vocabulary.has_only(rows.end_header, "end", "date", "usable") and share(np.array(turns)) < _OFTEN_ROUND
+    days = outcomes.days[outcomes.finished]
+    runs_on = len(days) >= MIN_FINISHED and latest_day(outcomes.ends) - latest_day(outcomes.starts) > np.median(days)
+    is_plain = vocabulary.has_only(rows.end_header, "end", "date", "usable") and not runs_on
     has_blanks = share(np.isnan(rows.ends[last][~np.isnan(outcomes.starts)])) > MATTERS
     is_unsure: Mask = outcomes.finished & is_unsaid & (is_mixed or not (rows.has_actual_ends or is_plain or has_blanks))
     return is_unsure
@@ -190,7 +207,8 @@ def _see_as_of(outcomes: Outcomes, given: date | None) -> None:
     unsure = outcomes.finished & (ends > day) & (not given)
     outcomes.as_of, outcomes.is_day_inferred = date.fromordinal(int(day)), not given and bool((undated | unsure).any())
     if unsure.sum() > MATTERS * outcomes.kept.sum() and np.isnan(outcomes.rows.reported).all():
-        outcomes.day_question = say("as_of_needed.forecasts", count=unsure.sum(), day=outcomes.as_of)
+        last = date.fromordinal(int(np.nanmax(ends)))
+        outcomes.day_question = say("as_of_needed.forecasts", count=unsure.sum(), day=outcomes.as_of, last=last)
     outcomes.is_current = outcomes.running & (day >= shown)
     until = np.fmin(np.where(outcomes.running, outcomes.rows.reported[outcomes.last], np.nan), day)
     outcomes.leave_out(starts > until, say("after-as-of", day=outcomes.as_of))
@@ -199,7 +217,8 @@ def _see_as_of(outcomes: Outcomes, given: date | None) -> None:
         outcomes.running = outcomes.running | later
         where = row_list(outcomes.numbers(later))
         note = say("finished_later" if given else "as_of_inferred", day=outcomes.as_of, rows=where)
-        outcomes.rows.table.log.note(note)
+        if not outcomes.day_question:
+            outcomes.rows.table.log.note(note)
     outcomes.days = np.where(outcomes.running, until - starts, outcomes.days)
 
 
@@ -207,23 +226,28 @@ def _by_project(rows: Rows, until: int) -> list[list[int]]:
     """The rows of each project, oldest first, without the reports made after `until`.
 
     Rows under one id are reports on one project if their days of report differ. Otherwise they are one project if
-    they share a start and an end (and a phase, if the table has phases), and several contracts if not.
+    they share a start and an end (and a phase, if the table has phases), and several contracts if not. But separate
+    contracts seldom start on one day, so where nearly all such rows do, they are amendments, and the latest end counts.
     """
     reported, starts = np.nan_to_num(rows.reported, nan=np.inf).tolist(), np.nan_to_num(rows.starts).tolist()
-    lengths = np.nan_to_num(np.where(np.isnan(rows.durations), rows.ends, rows.durations)).tolist()
+    lengths = np.nan_to_num(np.where(np.isnan(rows.durations), rows.ends, rows.durations), nan=np.inf).tolist()
     named: dict[Hashable, list[int]] = defaultdict(list)
     for row, name in enumerate(rows.ids):
         named[name or row].append(row)
+    repeats = len(starts) - len(named)
+    restarts = sum(len({(starts[row], rows.phases[row]) for row in own}) - 1 for own in named.values())
+    are_amended = repeats >= _FEWEST_ALIKE and restarts < (1 - MOST) * repeats
     projects: dict[Hashable, list[int]] = defaultdict(list)
     for project, own in named.items():
         days = Counter(reported[row] for row in own)
         has_contracts = len({(reported[row], starts[row]) for row in own}) > len(days)
         for row in sorted(own, key=reported.__getitem__):
-            dates = (starts[row], lengths[row], rows.phases[row]) if starts[row] else row
+            dates = (starts[row], are_amended or lengths[row], rows.phases[row]) if starts[row] else row
             projects[(project, dates if len(days) == 1 else starts[row] * has_contracts)].append(row)
     known = [[row for row in each if not until < reported[row] < np.inf] or each[:1] for each in projects.values()]
-    # Of rows that only repeat a project, the first speaks for it, so it stands where the latest report would.
-    return sorted((each if _are_reports(rows, each) else each[::-1] for each in known), key=min)
+    # Of rows that are no reports, the first with the latest end speaks for the project, so it is put last.
+    ordered = (own if _are_reports(rows, own) else sorted(own[::-1], key=lengths.__getitem__) for own in known)
+    return sorted(ordered, key=min)
 
 
 def _are_reports(rows: Rows, own: list[int]) -> bool:

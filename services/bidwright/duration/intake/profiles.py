@@ -43,7 +43,7 @@ MATTERS = 0.05  # an answer that would move more than this share of the rows is 
 _SHORTEST_CODE, _CODE_SPREAD, _LONGEST_AMOUNT = 10_000, 1.6, 1e12
 _MOST_PERCENT = 110  # work is sometimes measured at a little over the whole
 _MONTHS_TRIED, _MID_MONTH = 50, 15
-_YEAR = re.compile(r"\D{0,10}(19[5-9]\d|20\d\d)(?:\.0|年度?|\W?Q[1-4]|[-/]\d\d|[-/]20\d\d)?", re.IGNORECASE)
+_YEAR = re.compile(r"(?i)(?:Q[1-4]|[1-4]Q)?\D{0,10}(19[5-9]\d|20\d\d)(?:\.0|年度?|\W?Q[1-4]|([-/](?:20)?\d\d))?")
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|xls[xm]?|ods|pdf|docx?|json|xml|html?|zip)$", re.IGNORECASE)
 _DAYS_A_YEAR = 365.2425
 
@@ -223,7 +223,8 @@ def with_days(column: Column, *, is_report: bool = False) -> Column:
             days[cell] = min(day, today) if first <= today else day
     for cell in column.distinct if is_report else ():
         if cell not in days and (year := _YEAR.fullmatch(text(cell))) and int(year[1]) <= today.year:
-            days[cell] = min(date(int(year[1]), 12, 31), today)
+            # A year such as 2023/24 closes between March and September.
+            days[cell] = min(date(int(year[1]) + 1, 6, 30) if year[2] else date(int(year[1]), 12, 31), today)
     if not days:
         return column
     column.log.note(say("only_months.report" if is_report else "only_months", header=column.name))

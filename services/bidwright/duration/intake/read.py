@@ -196,13 +196,9 @@ def _at_face_value(outcomes: Outcomes, as_of: date | None) -> Outcomes:
 
 def _ask_day(draft: Draft, outcomes: Outcomes) -> None:
     """Ask on what day the table was true, if that decides which projects are running or for how long."""
-    day, last_start = str(outcomes.as_of), np.fmax.reduce(outcomes.starts, initial=0)
-    is_all_over = not (outcomes.running.any() or outcomes.rows.has_actual_ends or draft.one("status", "reported_on"))
+    day = str(outcomes.as_of)
     if outcomes.day_question:
         draft.ask("as_of", outcomes.day_question, [], None)
-    elif is_all_over and (later := (outcomes.ends > last_start).sum()) > MATTERS * outcomes.kept.sum():
-        draft.table.log.note(note := say("as_of_inferred.ends", count=later, day=day))
-        draft.ask("as_of", f"On what day was the table true? {note}", [day], day)
     elif outcomes.is_day_inferred and (not draft.is_documented or (outcomes.rows.statuses == "running").any()):
         draft.ask("as_of", f"On what day was the table true? Its last start or finish is on {day}.", [day], day)
 

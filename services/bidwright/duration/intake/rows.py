@@ -48,7 +48,10 @@ class Rows:
     def has_actual_ends(self) -> bool:
         """Whether the header of the ends says that they happened."""
         hints = vocabulary.hints(self.end_header)
-        return self.end_header in ("", *OUTCOME_HEADERS) or ("actual" in hints and "forecast" not in hints)
+        is_past_tense = vocabulary.has_only(self.end_header, "happened", "date", "usable") and "happened" in hints
+        return (
+            self.end_header in ("", *OUTCOME_HEADERS) or is_past_tense or hints & {"actual", "forecast"} == {"actual"}
+        )
 
     @property
     def is_short(self) -> Mask:

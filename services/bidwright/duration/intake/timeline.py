@@ -72,7 +72,9 @@ def _find_pair(draft: Draft) -> None:
         draft.settle(end, "expected_finish", "It is a finish that was foreseen, and not one that happened.")
     elif not given_end:
         draft.settle(end, "end", f"It is the likeliest finish among the dates that follow '{start.name}'.")
-        if list(claims.values()).count(claims[end]) > 1:
+        has_named_end = any(each.form == "date" and each.says("end") for each in draft.profiles)
+        is_other = has_named_end or end.says("paperwork", "reported", "early")
+        if list(claims.values()).count(claims[end]) > 1 or end.is_plan or (is_other and not end.says("end", "actual")):
             draft.ask("outcome", say("end_unclear", start=start.name), [each.name for each in ends], None, role="end")
         else:
             asked = f"Is '{end.name}' the day on which work that began on '{start.name}' really ended?"

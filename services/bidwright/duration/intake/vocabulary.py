@@ -25,10 +25,7 @@ def is_title(header: str) -> bool:
 
 def has_only(header: str, *groups: str) -> bool:
     """Whether every word of a header is filler or from these groups. One unknown word may change all its meaning."""
-    words = " ".join(_vocabulary()["header"][group] for group in (*groups, "filler"))
-    # Here a star stands only for an ending, since a compound such as "Mehrkosten" is another word.
-    entries = sorted((entry.lstrip("*").replace("*", r"\w{0,4}") for entry in words.split()), key=len, reverse=True)
-    return not _pattern(" ".join(entries)).sub("", _plain(header)).strip()
+    return _is_made_of(header, *(_vocabulary()["header"][group] for group in groups))
 
 
 def time_units(header: str) -> list[str]:
@@ -36,15 +33,26 @@ def time_units(header: str) -> list[str]:
     return _matching("unit", header)
 
 
-def is_value(label: str, group: Literal["light", "flag"]) -> bool:
-    """Whether a label is a colour of a traffic light, or a yes or a no."""
+def is_value(label: str, group: Literal["verdict", "flag"]) -> bool:
+    """Whether a label is a verdict on the work, such as "Late" or "Amber", or else a yes or a no."""
     return bool(_pattern(_vocabulary()["value"][group]).fullmatch(_plain(label)))
 
 
 def meaning(word: str) -> Status | None:
-    """The status that a word usually stands for."""
-    plain = _plain(word)
-    return next((group["meaning"] for group in _vocabulary()["status"] if _pattern(group["words"]).search(plain)), None)
+    """The status that a word usually stands for. Beside an unknown word, as in "half finished", none is a finish."""
+    plain, header = _plain(word), _vocabulary()["header"]
+    group = next((group for group in _vocabulary()["status"] if _pattern(group["words"]).search(plain)), None)
+    if group is None or group["meaning"] != "finished":
+        return group and group["meaning"]
+    return "finished" if _is_made_of(word, group["words"], group["beside"], header["usable"]) else None
+
+
+def _is_made_of(written: str, *lists: str) -> bool:
+    """Whether every word of a text is filler or in one of these lists."""
+    words = " ".join([*lists, _vocabulary()["header"]["filler"]]).split()
+    # Here a star stands only for an ending, since a compound such as "Mehrkosten" is another word.
+    entries = sorted((entry.lstrip("*").replace("*", r"\w{0,5}") for entry in words), key=len, reverse=True)
+    return not _pattern(" ".join(entries)).sub("", _plain(written)).strip()
 
 
 def _matching(section: str, written: str) -> list[str]:

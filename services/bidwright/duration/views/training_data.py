@@ -34,8 +34,11 @@ def proposal_view(proposal: Proposal) -> View:
         f"{counts.finished:,} finished and {counts.running:,} running projects; "
         f"{counts.cancelled:,} cancelled and {counts.left_out:,} more left out"
     )
+    is_day_open = any(each.about == "as_of" and not each.proposed for each in proposal.questions)
+    if is_day_open:
+        headline = f"{counts.finished + counts.running:,} projects; how many have finished depends on the table's day"
     about = [
-        f"The table is read as it stood on {day(proposal.as_of)}." if proposal.as_of else None,
+        f"The table is read as it stood on {day(proposal.as_of)}." if proposal.as_of and not is_day_open else None,
         f"It is taken to keep a finished project only if it ended on or after {day(proposal.finished_since)}. The "
         "older projects in it are then the slow ones, and training will allow for that."
         if proposal.finished_since
