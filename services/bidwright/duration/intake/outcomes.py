@@ -246,8 +246,10 @@ def _by_project(rows: Rows, until: int) -> list[list[int]]:
             projects[(project, dates if len(days) == 1 else starts[row] * has_contracts)].append(row)
     known = [[row for row in each if not until < reported[row] < np.inf] or each[:1] for each in projects.values()]
     # Of rows that are no reports, the first with the latest end speaks for the project, so it is put last.
-    ordered = (own if _are_reports(rows, own) else sorted(own[::-1], key=lengths.__getitem__) for own in known)
-    return sorted(ordered, key=min)
+    for own in known:
+        if not _are_reports(rows, own):
+            own.sort(key=lambda row: (lengths[row], -row))
+    return sorted(known, key=min)
 
 
 def _are_reports(rows: Rows, own: list[int]) -> bool:
