@@ -27,6 +27,7 @@ from tests.workbench.steps import (
     follow,
     press,
     serious_violations,
+    settle,
     start,
     unfold,
     upload,
@@ -114,6 +115,10 @@ def test_a_planner_confirms_the_columns_and_trains(page, site, api, train, tmp_p
     expect(answer(page)).to_contain_text("Version 1 is live")
     inputs = {each["id"] for each in api.get("/v1/duration/models/our-works").json()["inputs"]}
     assert inputs & {"Building Use", "Basements"} == {"Building Use"}
+    press(page, "Estimate a project")
+    fill(page, {"Start date": "2027-03-01", "Deadline": "2026-01-01"})
+    page.keyboard.press("Enter")
+    expect(page.locator("main")).to_contain_text("before the start")
 
 
 def test_questions_with_no_proposal_are_answered_on_the_page_and_a_column_is_confirmed(page):
@@ -226,10 +231,12 @@ def test_a_doubtful_export_waits_for_its_answers_and_lists_what_is_held(page, si
 def test_the_board_paper_is_made_for_a_day_by_a_column_and_of_a_sheet(page, site, api, tmp_path):
     api.post("/v1/duration/records", data={"model": "works"}, files={"file": (NEXT.name, NEXT.read_bytes())})
     visit(page, f"{site}/models/works/portfolio")
+    field(page, "The input to add up").select_option("Basements")
     fill(page, {"Changes since": "2026-06-10", "Totals by": "Building Use"})
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile("since=2026-06-10"))
     expect(page.locator(".view")).to_contain_text("hospital")
+    expect(page.locator(".view")).to_contain_text("Basements, of those that miss it")
     assert is_sound(page)
     assert "10 June 2026" in download(page, "Download the report", tmp_path).read_text("utf-8")
     assert download(page, "Download the workbook", tmp_path).name == "works-board-paper.xlsx"
@@ -313,7 +320,8 @@ def test_a_known_id_does_not_take_the_open_projects_answers(page, gateway, serve
     fill(page, {"Your id for the project": "depot/1", "Completed on": "2026-01-31", "Satisfaction, 1 to 6": "3"})
     press(page, "Record the outcome")
     expect(page.get_by_role("alert")).to_contain_text("is already recorded")
-    follow(page, "Open its record")
+    answer(page).get_by_role("link", name="Open its record").click()
+    settle(page)
     expect(field(page, "Technical complexity")).to_have_value("2")
     fill(page, {"Schedule growth, %": "4"})
     press(page, "Save the correction")
