@@ -69,7 +69,7 @@ def describe(app: FastAPI, bodies: dict[str, Bodies]) -> Document:
 
 
 def _for_generators(document: Document) -> Document:
-    """Reword what stock generators of clients misread."""
+    """Reword what stock generators of clients misread. What the document allows stays the same."""
     aliases = _aliases()
     names = {old: aliases.get(each.get("title"), old) for old, each in document["components"]["schemas"].items()}
     references = {_REFERENCE.format(model=old): _REFERENCE.format(model=new) for old, new in names.items()}
@@ -77,10 +77,6 @@ def _for_generators(document: Document) -> Document:
     def reword(part: Document) -> Document:
         if "$ref" in part:
             part["$ref"] = references[part["$ref"]]
-        # In C#, a choice between kinds of list does not compile.
-        if len(lists := [each for each in part.get("anyOf", ()) if each.get("type") == "array"]) > 1:
-            one_list = {"type": "array", "items": {}}
-            part["anyOf"] = [one_list, *(each for each in part["anyOf"] if each not in lists)]
         if part.get("type") == "object":
             for field in part.get("properties", {}).values():
                 # TypeScript's generators make a field that has a `default` required, even in a request.
@@ -89,22 +85,9 @@ def _for_generators(document: Document) -> Document:
         return part
 
     reworded: Document = json.loads(json.dumps(document), object_hook=reword)
-    schemas = {new: reworded["components"]["schemas"][old] | {"title": new} for old, new in names.items()}
-    reworded["components"]["schemas"] = schemas | _name_nested_choices(schemas)
+    schemas = reworded["components"]["schemas"]
+    reworded["components"]["schemas"] = {new: schemas[old] | {"title": new} for old, new in names.items()}
     return reworded
-
-
-def _name_nested_choices(schemas: Document) -> Document:
-    """Give a schema of its own to each choice in a list or map within a map. In C#, it does not compile otherwise."""
-    named = {}
-    for owner, schema in schemas.items():
-        for key, field in schema.get("properties", {}).items():
-            outer = field.get("additionalProperties")
-            for place in ("items", "additionalProperties") if isinstance(outer, dict) else ():
-                if isinstance(outer.get(place), dict) and "enum" in outer[place]:
-                    name = owner + key.title().replace("_", "") + "Choice"
-                    named[name], outer[place] = outer[place] | {"title": name}, {"$ref": _REFERENCE.format(model=name)}
-    return named
 
 
 def _aliases() -> dict[str, str]:
