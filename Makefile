@@ -69,7 +69,7 @@ build/base.tar:
 	$(PIP) --editable .
 	@touch $@
 
-# PyTorch's own index has old copies of what we share with it, such as Jinja. So ours are installed first.
+# PyTorch's own index may lack the pinned versions of what it shares with us, such as Jinja. So we are installed first.
 .venv/.testing: .venv/.serving
 	$(PIP) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) torch
 	$(PIP) --editable '.[train,postgres]' --group test --group lint

@@ -15,7 +15,7 @@ patches:
     patch: |
       - op: replace
         path: /spec/template/spec/containers/0/resources
-        value: {requests: {cpu: "1", memory: 1Gi}, limits: {memory: 4Gi}}
+        value: {requests: {cpu: "1", memory: 3Gi}, limits: {memory: 4Gi}}
   - target: {kind: Service|HorizontalPodAutoscaler|PodDisruptionBudget}
     patch: |
       $patch: delete
