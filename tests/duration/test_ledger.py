@@ -181,10 +181,32 @@ def test_one_mistyped_day_is_held_back(planner):
     assert (receipt["as_of"], [each["id"] for each in receipt["held"]], changes(receipt)) == ("2024-02-29", ["A"], {})
 
 
+@pytest.mark.parametrize("slip", [finished("B", "2025-02-12"), running("K", start="2025-02-12")])
+def test_a_mistyped_year_in_one_row_does_not_date_the_file(planner, slip):
+    result = planner.run(month(finished("A", "2024-02-10"), slip), "--yes")
+    assert (result.exit_code, f"'{slip['id']}'" in result.stderr, "--as-of" in result.stderr) == (3, True, True)
+    assert planner.service.programme("ours").days == [date(2024, 1, 31)]
+
+
+def test_an_export_that_is_newer_than_a_later_one_shows_that_ones_day_to_be_wrong(planner):
+    planner.record(month(running("K", start="2024-02-05")), "2025-02-28")
+    march = month(running("K", start="2024-02-05"), running("L", start="2024-03-05"))
+    result = planner.run(march, "--as-of", "2024-03-31", "--yes")
+    assert (result.exit_code, "import 2" in result.stderr) == (3, True)
+    planner.cli("duration", "imports", "--model", "ours", "--undo", 2)
+    assert changes(planner.record(march, "2024-03-31")) == {"new": ["K", "L"]}
+
+
+def test_an_old_file_under_a_new_day_is_stopped(planner):
+    planner.record(month(*(finished(name, "2024-02-10") for name in "ABC")), "2024-02-29")
+    assert planner.run(JANUARY, "--as-of", "2024-03-31", "--yes").exit_code == 3
+    assert changes(planner.record(JANUARY, "2024-03-31", "--covers", "whole")) == {"reopened": list("ABC")}
+
+
 def test_a_correction_stands_until_the_export_itself_changes_that_field(planner):
     planner.edit("A", cost=120)
     planner.edit("B", status="finished", end_date="2024-01-20", running_on="", percent_complete="")
-    assert codes(planner.record(month(), "2024-02-29")) == []
+    assert codes(planner.record(month(), "2024-02-29")) == ["same_file"]
     assert (planner.project("A").latest["cost"], planner.project("B").end_date) == (120, date(2024, 1, 20))
     receipt = planner.record(month(running("A", cost=130), finished("B", "2024-01-25")), "2024-03-31")
     assert [each["subject"] for each in receipt["findings"] if each["code"] == "correction_ended"] == ["A", "B"]
@@ -220,6 +242,33 @@ def test_a_stale_copy_changes_only_what_was_edited_in_it(planner):
     planner.record(month(finished("A", "2024-02-10"), running("B", 20)), "2024-02-29")
     assert changes(planner.edit("B", copy, cost=5)) == {"changed": ["B"]}
     assert (planner.project("A").state, planner.project("B").outcome.percent_complete) == ("finished", 20)
+
+
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [({"percent_complete": 5}, ("2024-01-31", 5)), ({"running_on": "2024-01-15"}, ("2024-01-15", 10))],
+)
+def test_an_edit_of_progress_in_a_stale_copy_changes_the_report_that_was_copied(planner, cells, first):
+    copy = planner.copy()
+    planner.record(month(running("B", 20)), "2024-02-29")
+    planner.edit("B", copy, **cells)
+    reports = planner.project("B").outcome.all_reports
+    assert [(str(each.reported_on), each.percent_complete) for each in reports] == [first, ("2024-02-29", 20)]
+
+
+def test_an_end_date_typed_beside_the_status_running_is_refused(planner):
+    rows = planner.copy()
+    rows[1]["end_date"] = "2024-01-20"
+    result = planner.run(rows)
+    assert (result.exit_code, "row 3" in result.stderr, "Change the status" in result.stderr) == (3, True, True)
+
+
+def test_an_edit_that_cannot_be_read_clears_nothing(planner):
+    planner.record(month(*(running(f"K{number}", cost=number + 1) for number in range(40))), "2024-01-31")
+    rows = planner.copy()
+    rows[1]["cost"] = "about 120"
+    result = planner.run(rows)
+    assert (result.exit_code, "'about 120'" in result.stderr, planner.project("A").latest["cost"]) == (3, True, 100)
 
 
 def test_a_program_that_sends_a_project_again_does_not_undo_an_edit(planner):

@@ -5,11 +5,14 @@ Each folder here was written by that release, from the simulated examples. Never
 
 import json
 import shutil
+import sqlite3
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 
 import pytest
 
+from bidwright.duration.service import DurationService
 from bidwright.store.store import Store
 from tests.support.records import ledger
 
@@ -43,6 +46,27 @@ def holds_everything(cli, release, url):
 def test_its_database_opens(cli, release, settings, tmp_path):
     shutil.copyfile(release / "bidwright.db", tmp_path / "bidwright.db")
     holds_everything(cli, release, settings.database)
+
+
+def test_an_input_that_was_corrected_before_the_upgrade_stays_corrected(cli, settings, tmp_path):
+    shutil.copyfile(FOLDER / "0.2.0/bidwright.db", tmp_path / "bidwright.db")
+    with closing(sqlite3.connect(tmp_path / "bidwright.db")) as old, old:
+        ours = "FROM records WHERE collection = 'our-works'"
+        exported = json.loads(old.execute(f"SELECT content {ours} AND content LIKE '%end_date%'").fetchone()[0])
+        name, value = next(each for each in exported["inputs"].items() if isinstance(each[1], float))
+        corrected = exported | {"inputs": exported["inputs"] | {name: value + 1}}
+        old.execute("UPDATE records SET superseded = 1 WHERE id = ?", [exported["id"]])
+        old.execute(
+            f"INSERT INTO records SELECT collection, max(sequence) + 1, ?, ?, max(recorded_at), 0 {ours}",
+            [exported["id"], json.dumps(corrected)],
+        )
+    row = ",".join(str(each) for each in (exported["id"], exported["start_date"], exported["end_date"], value))
+    (tmp_path / "next.csv").write_text(f"id,start_date,end_date,{name}\n{row}\n", encoding="utf-8")
+    options = ["--model", "our-works", "--as-of", date.today(), "--covers", "part"]
+    assert cli("duration", "record", tmp_path / "next.csv", *options).exit_code == 0
+    with closing(Store.open(settings.database)) as store:
+        project = DurationService(store).programme("our-works").book[exported["id"]]
+    assert project.inputs[name] == project.latest[name] == value + 1
 
 
 @RELEASES

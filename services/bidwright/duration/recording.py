@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+import numpy as np
+
 from bidwright.duration.intake.maps import amended, read_later_table
 from bidwright.duration.intake.statements import Export
 from bidwright.duration.intake.table import ProjectTable
@@ -14,7 +16,7 @@ from bidwright.duration.ledger.sheets import as_batch
 from bidwright.duration.service import DurationService
 from bidwright.duration.views.training_data import left_out_text
 from bidwright.duration.wording import say
-from bidwright.schemas.column_map import ColumnMap
+from bidwright.schemas.column_map import ColumnMap, MappedColumn
 from bidwright.schemas.duration import MAX_RECORDED
 from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.schemas.records import Covers, ImportReceipt, ReceiptFinding
@@ -47,17 +49,20 @@ def record_table(
     If it leaves questions open, nothing is stored, and the receipt is a preview that lists them.
     """
     kept_map = service.models.get(name).card.column_map
+    kept_columns = kept_map.columns if kept_map else []
     table = read_later_table(
         sheets, column_map or kept_map, service.recordable(name), as_of=answers.as_of, target=target
     )
     edit_of, file = table.edit_of(), table.outcomes.rows.table.sheet.file
     export = Export.of(table, table.as_of if edit_of else answers.as_of)
     _check_size(table, export)
+    if edit_of:
+        _check_copy(table, kept_columns)
     # What is left out for its status is recorded all the same, as cancelled or not started.
     left_out = [each for each in table.outcomes.left_out if each.reason not in ("cancelled", "not-started")]
     noticed = [ReceiptFinding(code="left_out", message=left_out_text(each)) for each in left_out]
     noticed += [ReceiptFinding(code="reading", message=each) for each in table.notes]
-    inputs = [each.input_id for each in (kept_map.columns if kept_map else ()) if each.input_id]
+    inputs = [each.input_id for each in kept_columns if each.input_id]
 
     def add(book: Book[RecordedProject]) -> tuple[Book[RecordedProject], ImportReceipt]:
         proposed = None if edit_of else Proposed.of(book, export, answers.covers, file)
@@ -97,6 +102,18 @@ def _check_size(table: ProjectTable, export: Export) -> None:
     if not any(each.is_readable for each in export.projects):
         reasons = "".join(f" {left_out_text(each)}" for each in table.outcomes.left_out)
         raise InvalidInput.at(table.place, say("nothing_to_record", reasons=reasons))
+
+
+def _check_copy(table: ProjectTable, kept: Sequence[MappedColumn]) -> None:
+    """Refuse the slips in an edited copy that would pass in an export, and so clear a value or do nothing."""
+    rows = table.outcomes.rows
+    for column in table.column_map.columns:
+        typed = {*(column.blanks or ())}.difference(*(each.blanks or () for each in kept if each.name == column.name))
+        if typed and column.kind in ("number", "date"):
+            rows.table.log.fault(table.place, say("unreadable_edit", text=min(typed), header=column.name))
+    for row in np.flatnonzero((rows.statuses == "running") & ~np.isnan(rows.ends)).tolist():
+        rows.table.log.fault(rows.table.place(row), say("running_with_end"))
+    rows.table.log.raise_faults()
 
 
 def _keep_map(service: DurationService, name: str, given: ColumnMap) -> int | None:

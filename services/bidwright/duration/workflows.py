@@ -24,7 +24,6 @@ from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound
 from bidwright.schemas.records import Promotion
-from bidwright.schemas.wording import Worded
 from bidwright.serving.limits import collector_paused
 from bidwright.store.book import Book
 from bidwright.store.bundle import Bundle
@@ -80,8 +79,8 @@ def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly
     table.require_trainable()
     export = Export.as_read(_with_other_inputs(store, name, table))
     proposed = Proposed.of(Ledger(store.database, name, RecordedProject.of).read(), export, None, None)
-    if doubts := proposed.doubt_about_day():
-        raise InvalidInput.at("as_of", Worded.of(doubts[0].text, doubts[0].code, {}))
+    if doubt := proposed.doubt_about_day():
+        raise InvalidInput.at("as_of", doubt)
     projects, withdrawn = proposed.outcomes(), list(filter(proposed.after.is_withdrawn, proposed.projects))
     if table.as_of is None:  # It has no starts, or is to be trained without them.
         projects = [DurationOutcome(id=each.id, inputs=each.inputs, duration_days=each.days) for each in projects]

@@ -24,6 +24,7 @@ ReceiptFinding = Finding[
         "correction_ended",
         "older_report",
         "older_export",
+        "same_file",
         "day_assumed",
         "taken_as_part",
         "map_kept",

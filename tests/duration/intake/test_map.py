@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from bidwright.cli.main import bidwright
-from bidwright.duration.intake.maps import read_later_table
+from bidwright.duration.intake.maps import amended, read_later_table
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.service import DurationService
@@ -20,6 +20,7 @@ from bidwright.duration.sheets.column_map import map_sheets, read_map
 from bidwright.duration.training import train
 from bidwright.duration.views.training_data import proposal_view
 from bidwright.schemas.base import FormField
+from bidwright.schemas.column_map import ColumnMap, MappedColumn
 from bidwright.store.bundle import Bundle
 from bidwright.tables.writer import write_sheets
 from tests.duration.intake.support import (
@@ -106,6 +107,35 @@ def test_next_months_new_words_are_named_and_not_guessed():
     questions = intake(columns | {"Qnew": np.arange(120) % 3}, earlier=column_map).proposal.questions
     assert [(each.column, each.word) for each in questions] == [("Qd", "Completed")]
     assert "no such column" in the_fault(read_later_table, sheets(without(export(), "Qd")), column_map, [])
+
+
+OWN_HEADERS = "Ref,Status,Start Date,Actual Finish,Award Amount"
+OWN_ROWS = "\nA,Complete,2020-01-25,2020-06-26,5000\nB,Complete,2020-02-25,2021-06-26,7000\n"
+
+
+def own_map(headers=OWN_HEADERS):
+    parts = [{"role": "id"}, {"role": "status", "statuses": {"Complete": "finished"}}, {"role": "start"}]
+    parts += [{"role": "end"}, {"role": "input", "kind": "number", "input": "Award Amount"}]
+    return ColumnMap(columns=[MappedColumn(name=a, **b) for a, b in zip(headers.split(","), parts, strict=True)])
+
+
+def test_an_input_keeps_its_id_when_its_header_changes_case():
+    column_map = own_map()
+    column_map.columns[-1].input = None
+    first, _ = projects_of(read_later_table(csv_sheets(OWN_HEADERS.upper() + OWN_ROWS), column_map, []))
+    assert first.inputs == {"Award Amount": 5000}
+
+
+@pytest.mark.parametrize("header", ["Status", "Start Date"])
+def test_an_export_that_has_lost_its_statuses_or_starts_is_refused(header):
+    content = OWN_HEADERS.replace(header, "Qx") + OWN_ROWS
+    assert "no such column" in the_fault(read_later_table, csv_sheets(content), own_map(), [])
+
+
+def test_a_renamed_column_replaces_the_old_one_in_the_map_and_another_layout_does_not():
+    renamed = "Job,Status,Start Date,Actual Finish,Value"
+    assert {each.name for each in amended(own_map(), own_map(renamed)).columns} == {*renamed.split(",")}
+    assert amended(own_map(), own_map("Qa,Qb,Qc,Qd,Qe")) == own_map()
 
 
 def test_the_map_settles_a_later_file_that_does_not_show_how_it_writes_dates_and_numbers():

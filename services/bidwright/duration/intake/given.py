@@ -40,6 +40,8 @@ def start_draft(table: Table, given: Sequence[MappedColumn]) -> Draft:
     for column in profiles:
         if entry := entries.get(column.cells):
             details = entry.model_dump(include={"kind", "unit", "statuses", "input", "stand_in"})
+            if entry.name != column.name:  # An input keeps its id, however its header is spelled this time.
+                details["input"] = entry.input_id
             details["unit"] = entry.unit or (layout.time_unit(column.cells) if entry.role == "duration" else None)
             blanks = [*(entry.blanks or ()), *(column.codes if entry.role not in ("id", "status") else ())]
             why = entry.why or "The column map says so."

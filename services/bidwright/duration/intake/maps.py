@@ -54,7 +54,9 @@ def read_later_table(
     is_documented = layout.has_outcome(layout.documented_columns(table).values()) or bool(target)
     if column_map and (given.holds_outcome_of(table, column_map) or not is_documented) and not target:
         needed = column_map.having(*given.OUTCOME_ROLES, "id", "status", "reported_on")
-        _require(table, [each for each in needed if not layout.documented_role(each.name)])
+        # A typed sheet may leave out a documented column. An agency's own export has lost or renamed it.
+        is_own = not all(layout.documented_role(each.name) for each in column_map.having(*given.OUTCOME_ROLES))
+        _require(table, [each for each in needed if is_own or not layout.documented_role(each.name)])
     else:
         mapped = [each for each in mapped if each.role == "id" or not layout.documented_role(each.name)]
         mapped = [each for each in mapped if each.role not in given.OUTCOME_ROLES]
@@ -91,16 +93,27 @@ def amended(kept: ColumnMap, given: ColumnMap) -> ColumnMap:
     """A model's map with a person's corrections. Status words and codes are added to those that it has."""
     columns = {key(each.name): each for each in kept.columns}
     corrections = {key(each.name): each for each in given.to_keep().columns}
-    # A map for a file under other headers must not take the roles of the usual file's columns.
-    taken = {each.role for name, each in columns.items() if name not in corrections} - {"input", *UNUSED_ROLES}
-    inputs = {each.input_id for name, each in columns.items() if name not in corrections and each.input_id}
+    absent = {
+        purpose: name for name, each in columns.items() if name not in corrections and (purpose := _purpose(each))
+    }
+    # A column that was renamed replaces the old one. A file that is all under other headers replaces none.
+    is_usual_file = len(absent) < sum(bool(_purpose(each)) for each in kept.columns) / 2
     for name, new in corrections.items():
         if (own := columns.get(name)) and own.role == new.role:
             new.statuses = (own.statuses or {}) | (new.statuses or {}) or None
             new.blanks = list(dict.fromkeys([*(own.blanks or ()), *(new.blanks or ())])) or None
-        if new.role not in taken and new.input_id not in inputs:
+        if (replaced := absent.get(_purpose(new))) and is_usual_file:
+            columns.pop(replaced, None)
+        if is_usual_file or not replaced:
             columns[name] = new
     return kept.model_copy(update={"columns": list(columns.values())})
+
+
+def _purpose(column: MappedColumn) -> str:
+    """What a column is read for: its role or, for a plain input, the input's id. Empty if it is not read."""
+    if column.role == "input":
+        return f"input {column.input_id}"
+    return "" if column.role in UNUSED_ROLES else column.role
 
 
 def check_roles(draft: Draft) -> None:

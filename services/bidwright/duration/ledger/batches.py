@@ -17,6 +17,7 @@ from bidwright.store.book import Book, Entry
 from bidwright.store.log import Correction, Fields, flatten
 
 _UNSAID: Fields = OPEN | {"start_date": None, "running_on": None}
+_ENDING = ("status", "end_date", "duration_days", "running_on")
 
 
 def as_sent(project: DurationOutcome) -> Fields:
@@ -47,6 +48,8 @@ def add_batch(
 
 @dataclass
 class _Batch:
+    """Sorts what was sent into statements and corrections, project by project."""
+
     book: Book[RecordedProject]
     base: Book[RecordedProject]
     """The ledger as the sender knew it."""
@@ -55,60 +58,84 @@ class _Batch:
     corrections: dict[str, list[Correction]] = field(default_factory=dict)
     findings: list[ReceiptFinding] = field(default_factory=list)
     days: set[str] = field(default_factory=set)
+    """The days of which the batch speaks. The last is the import's own."""
 
     def add(self, name: str, sent: Fields) -> None:
         known = self.book[name]
         if not known.state:
             self._state(name, list(_statements(sent)))
             return
-        seen = _as_fields(self.base[name] if self.base[name].state else known)
-        given = _UNSAID | {path: value for path, value in sent.items() if path != "reports"}
-        if self.is_edit:
-            given = {path: None for path in seen if path.startswith("inputs.")} | given
-        else:  # What a sender leaves out, it may not know. Only the way it ended is always whole.
+        seen = self.base[name] if self.base[name].state else known
+        was, day = _as_fields(seen), sent.get("running_on")
+        last_day = seen.last_day if self.is_edit else known.last_day
+        changes = self._changes(sent, was)
+        facts = {path: value for path, value in changes.items() if path not in FIGURES}
+        figures = {each: sent.get(each) for each in FIGURES}
+        self._report(known, [each for each in sent.get("reports") or () if each not in was.get("reports", ())])
+
+        if day is None:  # It is not running, and its last progress report is still true of its own day.
+            self._correct(name, facts, known.last_day)
+        elif day == was.get("running_on"):  # It is the report that the sender saw, perhaps with other figures.
+            self._correct(name, {each: changes[each] for each in FIGURES if each in changes}, day)
+            self._correct(name, facts, known.last_day)
+        elif day > last_day:  # It is a new report.
+            self._report(known, [{"reported_on": day} | figures])
+            self._correct(name, facts, max(day, known.last_day))
+        elif not self.is_edit and any(each is not None for each in figures.values()):
+            # A report that comes late joins the earlier ones, and says nothing about today.
+            self._report(known, [{"reported_on": day} | figures])
+            self._note("older_report", name, day=day)
+            return
+        else:  # Its last report is moved back to this day.
+            self._correct(name, {"running_on": day}, last_day)
+            self._correct(name, figures, day)
+            self._correct(name, facts, day if last_day == known.last_day else known.last_day)
+
+        if end := facts.get("end_date"):
+            self.days.add(end)
+        if not self.is_edit:
+            self._note_what_is_overruled(known, was, facts, day)
+
+    def _changes(self, sent: Fields, was: Fields) -> Fields:
+        """The values that differ from those that the sender saw, apart from its reports and their days."""
+        given = _UNSAID | sent
+        if self.is_edit:  # An input that a copy no longer has was cleared.
+            given = {path: None for path in was if path.startswith("inputs.")} | given
+        else:  # What a program leaves out, it may not know. Only the way the project ended is always given in full.
             given = {path: value for path, value in given.items() if value is not None or path in _ENDING}
-        changed = {path: value for path, value in given.items() if value != seen.get(path)}
-        reports = [each for each in sent.get("reports") or () if each not in seen.get("reports", ())]
-        figures, day = {each: sent.get(each) for each in FIGURES}, known.last_day
+        del given["running_on"]
+        return {path: value for path, value in given.items() if value != was.get(path) and path != "reports"}
 
-        if running_on := changed.pop("running_on", None):
-            is_late = running_on <= day and not self.is_edit and any(each is not None for each in figures.values())
-            changed = {path: value for path, value in changed.items() if path not in FIGURES and not is_late}
-            if is_late or running_on > day:
-                reports.append({"reported_on": running_on} | figures)
-            else:
-                changed = {"running_on": running_on} | changed | figures
-            if is_late:
-                self.findings.append(ReceiptFinding.of(say("older_report", project=name, day=running_on), name))
-            elif not self.is_edit and (running_on < day or "end_date" in changed or "duration_days" in changed):
-                self.findings.append(ReceiptFinding.of(say("set_back", project=name), name))
-            day = day if is_late else running_on
-        elif not sent.get("running_on"):  # Its last progress report is still true of its own day.
-            changed = {path: value for path, value in changed.items() if path not in FIGURES}
-
-        self._state(name, [_progress(known, each) for each in reports])
-        if changed:
-            self.corrections[name] = [
-                Correction(path, value, known.last_day if path == "running_on" else day)
-                for path, value in changed.items()
-            ]
-            self.days.add(max(day, sent.get("end_date") or day))
+    def _note_what_is_overruled(self, known: RecordedProject, was: Fields, facts: Fields, day: str | None) -> None:
+        """Warn if a program takes back a finish or a later report, or changes a field that a person had corrected."""
+        is_reopened = "end_date" in facts or "duration_days" in facts
+        if day and day != was.get("running_on") and (day < known.last_day or is_reopened):
+            self._note("set_back", known.id)
         now = _as_fields(known)
-        for path in () if self.is_edit else changed:
-            if now.get(path) not in (seen.get(path), changed[path]) and path not in (*FIGURES, "running_on"):
-                worded = say("correction_ended", project=name, field=path.removeprefix("inputs."))
-                self.findings.append(ReceiptFinding.of(worded, name))
+        for path, value in facts.items():
+            if now.get(path) not in (was.get(path), value):
+                self._note("correction_ended", known.id, field=path.removeprefix("inputs."))
 
     def _state(self, name: str, statements: list[Statement]) -> None:
-        if statements:
-            self.statements[name] = statements
-            self.days.update(each["day"] for each in statements)
+        for each in statements:
+            self.statements.setdefault(name, []).append(each)
+            self.days.add(each["day"])
 
+    def _report(self, project: RecordedProject, reports: list[Fields]) -> None:
+        self._state(project.id, [_progress(project, each) for each in reports])
 
-_ENDING = ("status", "end_date", "duration_days", "running_on")
+    def _correct(self, name: str, values: Fields, day: str) -> None:
+        """Correct these fields of the project's report of that day."""
+        for path, value in values.items():
+            self.corrections.setdefault(name, []).append(Correction(path, value, day))
+            self.days.add(value if path == "running_on" else day)
+
+    def _note(self, code: str, name: str, **values: str) -> None:
+        self.findings.append(ReceiptFinding.of(say(code, project=name, **values), name))
 
 
 def _as_fields(project: RecordedProject) -> Fields:
+    """A recorded project in the form of one that is sent."""
     status = project.reports[-1].fields.get("status")
     return flatten(project.content or {"inputs": project.inputs, **project.dates}) | {"status": status}
 

@@ -1,27 +1,31 @@
 """Adds an agency's export to the ledger, and finds what a person must settle before it is stored."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 from typing import Self
 
-from bidwright.duration.intake.statements import LEFT, UNREADABLE, Export, Listed
+from bidwright.duration.intake.statements import LEFT, UNREADABLE, Export, Listed, Statement
 from bidwright.duration.intake.table import ProjectTable
 from bidwright.duration.ledger.identity import lasting_ids
 from bidwright.duration.ledger.projects import OPEN_STATES, Programme, RecordedProject
 from bidwright.duration.ledger.receipts import import_receipt
-from bidwright.duration.ledger.timeline import is_finished
+from bidwright.duration.ledger.timeline import days_between, is_finished
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import day as in_words
 from bidwright.presentation.figures import listed
 from bidwright.schemas.duration import DurationOutcome
-from bidwright.schemas.records import Covers, Held, ImportQuestion, ImportReceipt, ReceiptFinding
+from bidwright.schemas.records import Covers, Held, Import, ImportQuestion, ImportReceipt, ReceiptFinding
+from bidwright.schemas.wording import Worded
 from bidwright.store.book import Book, Entry
 
 # A file that lists this share of the open projects is the whole programme, and one that lists under that share a part.
 WHOLE, PART = 0.8, 0.2
 # Of the projects in a file that should be on record already, at least this share are, if there are enough to judge by.
 FAMILIAR, ENOUGH = 0.2, 5
+# A file is not dated by fewer than this many starts or finishes, if they lie this many days beyond all else.
+SEVERAL, LULL_DAYS = 3, 100
 
 
 @dataclass(frozen=True)
@@ -34,13 +38,13 @@ class Proposed:
     before: Book[RecordedProject]
     after: Book[RecordedProject]
     share_listed: float
+    """The share of the programme that the export lists; 0 if it has only finished projects."""
     covers: Covers | None
 
     @classmethod
     def of(cls, book: Book[RecordedProject], export: Export, covers: Covers | None, file: str | None) -> Self:
-        """`covers` is what a person said of the file, if anything."""
-        same = [each for each in book.imports.values() if each.digest == export.digest and not each.undone]
-        if same and export.is_day_assumed:
+        """Add the export to the ledger in memory. `covers` is what a person said of the file, if anything."""
+        if (same := _imports_of(book, export)) and export.is_day_assumed:
             export = replace(export, day=same[-1].as_of, is_day_assumed=False)
         ids = lasting_ids(export.projects, {each: book[each].timeline.as_exported for each in book.logs})
         projects = dict(zip(ids, export.projects, strict=True))
@@ -69,7 +73,7 @@ class Proposed:
 
     def outcomes(self) -> list[DurationOutcome]:
         """The export's projects that can be learned from, as the ledger has them on the export's day."""
-        book, day = self.after, self.export.day.isoformat()
+        book, day = self.after, self._day
         kept = (name for name, each in self.projects.items() if each.is_kept and not book.is_withdrawn(name))
         return [outcome for name in kept if (outcome := book[name].on(day).outcome)]
 
@@ -84,29 +88,67 @@ class Proposed:
 
     def questions(self, inputs: Collection[str]) -> list[ImportQuestion]:
         """What a person has yet to settle. `inputs` are the model's."""
-        about_file = [] if self.covers else self._belonging(inputs) or self._coverage()
-        return [*self.doubt_about_day(), *about_file]
+        about_day = [ImportQuestion.of("as_of", doubt)] if (doubt := self.doubt_about_day()) else []
+        if self.covers:
+            return about_day
+        return about_day + (self._belonging(inputs) or self._order() or self._coverage())
 
-    def doubt_about_day(self) -> list[ImportQuestion]:
-        """Ask for the day if the file has news of a day that is already on record, as when no job started or ended."""
-        day = self.export.day.isoformat()
+    def doubt_about_day(self) -> Worded | None:
+        """Why the file's last start or finish may not be taken for its day, if nobody gave one."""
+        return (self._lone_last_day() or self._news_of_a_past_day()) if self.export.is_day_assumed else None
+
+    def _lone_last_day(self) -> Worded | None:
+        """One mistyped year would date the whole file ahead, and every later export would then count as older."""
+        if not (days := Programme(self.before).days):
+            return None
+        events = [(_last_event(each.statements[-1]), name) for name, each in self.projects.items() if each.is_kept]
+        since = [(str(days[-1]), ""), *sorted(each for each in events if str(days[-1]) < each[0] <= self._day)]
+        for (earlier, _), (later, name) in pairwise(since[-SEVERAL:]):
+            if days_between(earlier, later) > LULL_DAYS:
+                return say("day_stands_alone", project=name, day=_in_words(later), earlier=_in_words(earlier))
+        return None
+
+    def _news_of_a_past_day(self) -> Worded | None:
+        """A month in which no job started or ended seems to be the month before, but differs from its record."""
         overtaken = [
             (self.before[name], each.statements[-1])
             for name, each in self.projects.items()
-            if self.export.is_day_assumed and self.before[name].state and self.before[name].last_day >= day
+            if self.before[name].state and self.before[name].last_day >= self._day
         ]
-        is_older = any(
-            known.end_date and str(known.end_date) > day and not is_finished(said) for known, said in overtaken
-        )
-        has_news = any(
-            known.timeline.as_exported.get(name, value) != value
-            for known, said in overtaken
-            if said["status"] not in (UNREADABLE, LEFT)
-            for name, value in said.items()
-        )
-        if is_older or not has_news:
-            return []
-        return [ImportQuestion.of("as_of", say("day_unclear", day=in_words(self.export.day)))]
+        if any(str(known.end_date or "") > self._day and not is_finished(said) for known, said in overtaken):
+            return None  # It does not know of a later finish, so it really is older.
+        for known, said in overtaken:
+            has_news = any(known.timeline.as_exported.get(path, value) != value for path, value in said.items())
+            if has_news and said["status"] not in (UNREADABLE, LEFT):
+                return say("day_unclear", day=_in_words(self._day), project=known.id, known=_in_words(known.last_day))
+        return None
+
+    def _order(self) -> list[ImportQuestion]:
+        """Ask if the file's contents contradict its place among the exports, as when a day was mistyped."""
+        moves = [(self.before[each].state, self.after[each].state) for each in self.projects]
+        reopened = sum(old in ("finished", "cancelled") and new == "running" for old, new in moves)
+        if reopened >= SEVERAL and reopened > moves.count(("running", "finished")):
+            return [ImportQuestion.of("belongs", say("many_reopened", count=reopened))]
+        if later := self._later_export:
+            on_record = (self.before[each].timeline.as_exported for each in self.before.logs)
+            in_file = (each.statements[-1] for each in self.projects.values())
+            if _last_start(in_file) > _last_start(on_record):
+                return [
+                    ImportQuestion.of(
+                        "belongs", say("newer_than_later", number=later.number, day=in_words(later.as_of))
+                    )
+                ]
+        return []
+
+    @property
+    def _day(self) -> str:
+        return self.export.day.isoformat()
+
+    @property
+    def _later_export(self) -> Import | None:
+        """The last export of the whole programme, if it is later than this one."""
+        day, number = max(self.before.whole_imports, default=("", 0))
+        return self.before.imports[number] if day > self._day else None
 
     def _belonging(self, inputs: Collection[str]) -> list[ImportQuestion]:
         """Ask whether the file is this model's, if it shares few projects or columns with it."""
@@ -136,11 +178,12 @@ class Proposed:
         return [ImportQuestion.of("covers", say("coverage_unclear", share=self.share_listed), "part")]
 
     def _findings(self) -> Iterator[ReceiptFinding]:
-        day, later = self.export.day, [each for each in self.before.whole_imports if each[0] > str(self.export.day)]
         if self.export.is_day_assumed:
-            yield ReceiptFinding.of(say("day_assumed", day=in_words(day)))
-        if later:
-            yield ReceiptFinding.of(say("older_export", latest=in_words(date.fromisoformat(later[-1][0]))))
+            yield ReceiptFinding.of(say("day_assumed", day=in_words(self.export.day)))
+        if later := self._later_export:
+            yield ReceiptFinding.of(say("older_export", number=later.number, latest=in_words(later.as_of)))
+        if (same := _imports_of(self.before, self.export)) and same[-1].as_of != self.export.day:
+            yield ReceiptFinding.of(say("same_file", number=same[-1].number, day=in_words(same[-1].as_of)))
         if not self.covers and 0 < self.share_listed < WHOLE:
             yield ReceiptFinding.of(say("taken_as_part", share=self.share_listed))
 
@@ -148,6 +191,23 @@ class Proposed:
 def projects_of(table: ProjectTable) -> list[DurationOutcome]:
     """A table's projects, as an empty ledger would record them."""
     return Proposed.of(Book(RecordedProject.of), Export.as_read(table), None, None).outcomes()
+
+
+def _imports_of(book: Book[RecordedProject], export: Export) -> list[Import]:
+    """The standing imports of this very table."""
+    return [each for each in book.imports.values() if each.digest == export.digest and not each.undone]
+
+
+def _last_event(said: Statement) -> str:
+    return said.get("end_date") or said.get("start_date") or ""
+
+
+def _last_start(projects: Iterable[Statement]) -> str:
+    return max((each.get("start_date") or "" for each in projects if not each.get("status")), default="")
+
+
+def _in_words(day: str) -> str:
+    return in_words(date.fromisoformat(day))
 
 
 def _share_listed(book: Book[RecordedProject], day: date, ids: Collection[str]) -> float:

@@ -83,17 +83,38 @@ class _Log:
         self.runs: list[Any] = []
         self.corrections: list[Any] = []
         self._last: Json = {}
+        self._is_withdrawn = False
+        self._exported: Json = {}
+        self._corrected: Json = {}
 
     def add(self, number: int, row: sa.Row[Any]) -> str:
         """Add one version of the record, and return the day of which it speaks."""
         day: str = row.recorded_at[:10]
-        if (row.content is None) != (bool(self.corrections) and self.corrections[-1][2]):
-            self.corrections.append([number, "withdrawn", row.content is None, ""])
-        for fields in _statements(row.collection, json.loads(row.content), day) if row.content else ():
+        if (row.content is None) != self._is_withdrawn:
+            self._is_withdrawn = row.content is None
+            self.corrections.append([number, "withdrawn", self._is_withdrawn, ""])
+        statements = list(_statements(row.collection, json.loads(row.content), day)) if row.content else []
+        if statements and row.collection != "selector":
+            exported = self._set_corrections_apart(number, statements[-1])
+            statements = [each | exported for each in statements]
+        for fields in statements:
             changed = {name: value for name, value in fields.items() if self._last.get(name, ...) != value}
             self.runs.append([[number], changed, [name for name in self._last if name not in fields]])
             self._last, day = fields, fields.get("day", day)
         return day
+
+    def _set_corrections_apart(self, number: int, fields: Json) -> Json:
+        """Keep each changed input as a correction, and return the inputs as they were first given.
+
+        Recording an export never changed an input, so the next export must not take the change back.
+        """
+        inputs = {name: value for name, value in fields.items() if name.startswith("inputs.")}
+        self._exported = {name: self._exported.get(name, value) for name, value in inputs.items()}
+        for name in self._exported | self._corrected:
+            if inputs.get(name) != self._corrected.get(name, self._exported.get(name)):
+                self._corrected[name] = inputs.get(name)
+                self.corrections.append([number, name, inputs.get(name), fields["day"]])
+        return self._exported
 
 
 def _statements(collection: str, content: Json, recorded_on: str) -> Iterator[Json]:
