@@ -62,7 +62,7 @@ def history(project_id: str, as_json: bool, model: str | None = None) -> None:
 
 
 def withdraw(project_id: str, model: str | None = None) -> None:
-    """Leave a recorded project out from now on, even if it is sent again. Its history is kept."""
+    """Leave a recorded project out of everything, even if it is sent again. Its history is kept."""
     _open(model).withdraw(project_id)
     click.echo(f"Withdrawn. {STILL_LEARNED}")
 

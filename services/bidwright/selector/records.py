@@ -22,7 +22,7 @@ class SentProject:
 
     @classmethod
     def of(cls, book: "Book[SentProject]", project_id: str) -> Self:
-        """A correction stands until a later batch changes that field itself."""
+        """The project as it was last sent, with each correction that no later batch has changed."""
         if not (statements := book.statements(project_id)):
             return cls(None, None)
         fields, last_sent = Fields(), Fields()

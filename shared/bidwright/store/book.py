@@ -16,7 +16,7 @@ WITHDRAWN = "withdrawn"
 
 
 class Recorded(Protocol):
-    """A project as its log makes it."""
+    """What a book needs of a project, whichever decision it belongs to."""
 
     @property
     def content(self) -> Content | None:

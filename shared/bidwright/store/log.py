@@ -12,7 +12,7 @@ Content = dict[str, Any]
 Fields = dict[str, Any]
 """A project's values by their paths, such as `end_date` or `inputs.cost`."""
 Run = tuple[list[int], Fields, list[str]]
-"""The imports that said the same thing, with the fields that it changes in the run before and those that it drops."""
+"""One statement: the imports that made it in a row, the fields that differ from the one before, and those it lacks."""
 
 
 class Correction(NamedTuple):

@@ -21,13 +21,13 @@ Statement = dict[str, Any]
 
 FIGURES = ("percent_complete", "expected_finish")
 OPEN: Statement = dict.fromkeys(("status", "end_date", "duration_days", *FIGURES))
-"""What is said of a running project of which nothing more is known."""
+"""The statement of a running project with no progress figures. Other statements are built on it."""
 # Two statuses that only say whether a project is listed: its row cannot be used, or its reports have stopped.
 UNREADABLE, LEFT = "unreadable", "left"
 
-# A report is taken to be misdated if it comes this many days after all the rest, bar this share of the projects.
+# Up to a FEW of the reports are taken to be misdated, if they come FAR_AHEAD days after all the rest.
 FAR_AHEAD, FEW = 180, 0.02
-MISSED_REPORTS = 3
+MISSED_REPORTS = 3  # in a row, after which a project has left
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Listed:
     statements: list[Statement]
     """Oldest first."""
     is_kept: bool
+    """Whether a model can learn from it."""
     misdated: date | None = None
     """The day of a report that was left out, because it lies far beyond all the others."""
 
@@ -78,7 +79,7 @@ class Export:
 
     @classmethod
     def as_read(cls, table: ProjectTable) -> Self:
-        """For a table to train on, whose day is in doubt only if some project counts as running until then."""
+        """The export of a table to train on. Its day counts as assumed only if running projects depend on it."""
         return cls.of(table, None if table.outcomes.is_day_inferred else table.as_of)
 
 
@@ -121,7 +122,7 @@ class _Reader:
         return "not-started" if self.row_starts[row] > min(self.day, self.reported[row]) else None
 
     def _report(self, row: int, at: int) -> Statement:
-        """A row that is not the project's last word."""
+        """The statement of a row that has later reports after it."""
         statement, seen = self._facts(row, at, self.reported[row]), self.reported[row]
         if status := self._status(row):
             return statement | {"status": status}
@@ -130,7 +131,7 @@ class _Reader:
         return statement | self._figures(row)
 
     def _outcome(self, row: int, at: int) -> list[Statement]:
-        """A project's last row, with its outcome as the whole table was read."""
+        """The statements of a project's last row: its outcome, and any report or departure that the row implies."""
         seen, days = self.reported[row], self.days[at]
         if not self.kept[at]:
             return [self._facts(row, at, min(self.day, seen)) | {"status": self._status(row)}]

@@ -153,7 +153,7 @@ def _statements(sent: Fields) -> Iterator[Statement]:
 
 
 def _progress(project: RecordedProject, report: Fields) -> Statement:
-    """A progress report on a known project. One from before all the others has no report to take the rest from."""
+    """A progress report as a statement. If it is the project's earliest, it takes the other fields from the next."""
     day, first = report["reported_on"], project.reports[0]
     statement = {name: rounded(report.get(name)) for name in FIGURES} | {"day": day}
     return first.fields | OPEN | statement if day < first.day else statement

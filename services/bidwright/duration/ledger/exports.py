@@ -24,8 +24,8 @@ from bidwright.store.book import Book, Entry
 WHOLE, PART = 0.8, 0.2
 # Of the projects in a file that should be on record already, at least this share are, if there are enough to judge by.
 FAMILIAR, ENOUGH = 0.2, 5
-# A file is not dated by fewer than this many starts or finishes, if they lie this many days beyond all else.
-SEVERAL, LULL_DAYS = 3, 100
+SEVERAL = 3  # projects, which are too many to be slips
+LULL_DAYS = 100  # with no start, finish or import, after which a lone date may be mistyped
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,10 @@ class Proposed:
         return (self._lone_last_day() or self._news_of_a_past_day()) if self.export.is_day_assumed else None
 
     def _lone_last_day(self) -> Worded | None:
-        """One mistyped year would date the whole file ahead, and every later export would then count as older."""
+        """A doubt, if the file's last start or finish lies far beyond all else that is known.
+
+        One mistyped year would date the whole file ahead, and every later export would then count as older.
+        """
         if not (days := Programme(self.before).days):
             return None
         events = [(_last_event(each.statements[-1]), name) for name, each in self.projects.items() if each.is_kept]
@@ -109,7 +112,7 @@ class Proposed:
         return None
 
     def _news_of_a_past_day(self) -> Worded | None:
-        """A month in which no job started or ended seems to be the month before, but differs from its record."""
+        """A doubt, if the file differs from the reports of its day or later, as when no job started or ended."""
         overtaken = [
             (self.before[name], each.statements[-1])
             for name, each in self.projects.items()

@@ -12,7 +12,7 @@ from bidwright.duration.ledger.timeline import days_between, is_day, is_finished
 from bidwright.store.log import Fields
 
 Outcome = Literal["same", "open", "any"]
-"""What a match asks of the recorded outcome: to be the row's, to be still open, or nothing."""
+"""Which records a row may match: those that took as long as it did, those that have not finished, or any."""
 
 _CONTRACT = re.compile(r" #\d+$")
 _LONGEST_NUMBER = 190  # of the 200 characters that an id may have

@@ -30,7 +30,7 @@ class RecordedProject:
 
     @classmethod
     def of(cls, book: "Book[RecordedProject]", project_id: str) -> Self:
-        """The project as it is last known. This is the rule of a duration model's ledger."""
+        """The project as it is last known. A duration model's `Book` makes each of its projects with this."""
         return cls(book, project_id, Timeline.of(book, project_id, book.corrections(project_id)), _EVER)
 
     def on(self, day: str) -> "RecordedProject":
@@ -62,11 +62,12 @@ class RecordedProject:
 
     @cached_property
     def inputs(self) -> Fields:
+        """The first value of each input, which is what a model learns from."""
         return group(self._first, "inputs")
 
     @property
     def changed_inputs(self) -> Fields:
-        """The start counts as an input here, as it does in a request."""
+        """The latest value of each input, and of the start, that is no longer the first."""
         if self.content is None or self._first is self._last:
             return {}
         first, latest = self.inputs | self.dates, self.latest | {START_DATE: self._last.get(START_DATE)}
@@ -114,7 +115,7 @@ class RecordedProject:
         return from_content(self.content) if self.content else None
 
     def _state(self) -> State | None:
-        """None if nothing that counts had been said of it."""
+        """Its state by its last report; None if it has none."""
         if not self.reports:
             return None
         state: State = self._last.get("status") or ("finished" if is_finished(self._last) else "running")

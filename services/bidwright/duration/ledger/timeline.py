@@ -1,6 +1,6 @@
 """One project's reports in the order of their days, with corrections made and contradictions held back.
 
-The order of arrival matters only between two reports of one day, where the later one is a new issue of the earlier.
+The order of arrival matters only between two reports of one day: the one that came later replaces the other.
 """
 
 import re
@@ -35,7 +35,7 @@ class Timeline:
     as_exported: Fields = field(default_factory=dict)
     """The last report, before any correction."""
     left_on: list[str] = field(default_factory=list)
-    """The days on which a table of repeated reports had stopped reporting on it."""
+    """The days by which it had missed several reports in a row, in a table with a row for each report."""
     held: dict[int, Worded] = field(default_factory=dict)
     """By import: why its report does not count."""
     overruled: dict[str, int] = field(default_factory=dict)
@@ -69,14 +69,7 @@ class Timeline:
         """Write a correction over the reports that the person saw, and over later ones until the export changes."""
         name, value, day = correction
         if name == "running_on":
-            # If that day was mistyped far ahead, the exports that come after the correction lie before it, and stay.
-            moved = [
-                each._replace(day=min(each.day, value))
-                if each.day == day or (each.day < day and each.number < number)
-                else each
-                for each in reports
-            ]
-            return sorted(moved, key=itemgetter(0))
+            return _moved_back(reports, number, day, value)
         seen = sum(each.day <= day for each in reports) or len(reports[:1])
         end = seen
         while end < len(reports) and reports[end].fields.get(name) == reports[seen - 1].fields.get(name):
@@ -90,6 +83,7 @@ class Timeline:
         return reports[:start] + corrected + reports[end:]
 
     def _accept(self, book: Book[Any], reports: list[Report]) -> None:
+        """Keep the last report of each day, and hold back any that is impossible or contradicts the one before."""
         last = None
         for report in reports:
             if not (last and report.fields is last.fields):
@@ -114,13 +108,26 @@ def days_between(first: str, last: str) -> int:
     return (date.fromisoformat(last) - date.fromisoformat(first)).days
 
 
+def _moved_back(reports: list[Report], correction: int, wrong_day: str, right_day: str) -> list[Report]:
+    """The reports, with those that the person saw dated `right_day` at the latest.
+
+    Exports that arrived after the correction keep their days, though a day mistyped far ahead puts them before it.
+    """
+
+    def was_seen(report: Report) -> bool:
+        return report.day == wrong_day or (report.day < wrong_day and report.number < correction)
+
+    moved = [each._replace(day=min(each.day, right_day)) if was_seen(each) else each for each in reports]
+    return sorted(moved, key=itemgetter(0))
+
+
 def _is_same_table(book: Book[Any], one: Report, other: Report) -> bool:
     digest = book.imports[one.number].digest
     return digest is not None and digest == book.imports[other.number].digest
 
 
 def _impossible(report: Report) -> Worded | None:
-    """A start and an end may each be possible, and yet not fit once one of them has been corrected."""
+    """Why a report cannot be true, if it ends or runs before its start. A correction of either day can cause that."""
     fields = report.fields
     start, end = fields.get("start_date"), fields.get("end_date")
     if fields.get("status") or fields.get("duration_days") or (start and (start < end if end else start <= report.day)):
