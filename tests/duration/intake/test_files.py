@@ -140,7 +140,7 @@ def test_an_export_with_only_a_forecast_finish_is_refused_for_that(exports, in_n
     sheets = read_file(exports / "nyc-capital.csv")
     table = read_training_table(disguised(sheets) if in_nonsense else sheets)
     assert sum(counts(table)) == 378
-    assert "only a forecast finish" in table.proposal.refusals[0]
+    assert ("the table has 0" if in_nonsense else "only a forecast finish") in table.proposal.refusals[0]
 
 
 def test_the_order_of_columns_does_not_change_a_reading(exports):

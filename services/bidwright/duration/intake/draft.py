@@ -27,7 +27,7 @@ class Draft:
     refusals: list[str] = field(default_factory=list)
     """What must be answered or corrected before training."""
     is_documented: bool = False
-    """Whether the outcome stands under the documented headers to the letter, so that the table was prepared for us."""
+    """Whether the start and end, or the duration, have exactly the documented headers, such as `duration_days`."""
     is_confirmed: bool = False
     """Whether it began as a map that a person had confirmed."""
 

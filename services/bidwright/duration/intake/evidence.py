@@ -21,7 +21,8 @@ from bidwright.duration.intake.profiles import MANY_VALUES, MATTERS, MOST, Profi
 _FITTED = 2000  # projects at most
 _FEWEST_OF_A_STATUS = 5
 _PLAN_WORDS = ("planned", "contract", "award", "early", "allowed")
-# No real input brings the error below this, and to this share of what the plan and the size leave.
+# A column gives the duration away if it brings the error of the log duration below the first of these, and below the
+# second as a share of the error with the plan and the size alone.
 _TOO_GOOD, _TOO_MUCH_BETTER = 0.075, 0.7
 _TELLING = 0.85  # of the error that the plan and the size leave
 # The share of projects by which the finished and the running may differ: in having a value, and in their labels.
@@ -98,7 +99,7 @@ class Evidence:
         return "It stays the same from one report on a project to the next." if is_steady else None
 
     def why_doubted(self, column: Profile) -> str | None:
-        """The reason to set aside any evidence for a column."""
+        """The reason to leave a column unconfirmed, whatever evidence there is in its favour."""
         if self.changes(column):
             return "It differs between the rows of one project."
         if self.follows_status(column):
@@ -127,7 +128,7 @@ class Evidence:
             ratios = (values / self.days)[~np.isnan(values + logs)]
             return len(ratios) >= FEWEST and share(np.abs(ratios - np.median(ratios)) < np.median(ratios) / 100) > MOST
         measures = [logs, logs - np.log(self._plan)]
-        # Where projects follow one another, what is in the order of the starts is in that of the ends too.
+        # A column in the order of the ends gives them away, unless the starts are in that order too.
         measures += [] if fits.are_ranges(values, self.starts) else [self.starts + self.days]
         is_ordered = column.form != "label" or column.distinct <= MANY_VALUES
         if is_ordered and any(fits.are_ranges(values, measure) for measure in measures):
@@ -177,7 +178,7 @@ class Evidence:
         return self._plain_fit.error_with(self._terms(column)) < _TELLING * self._plain_fit.error
 
     def _is_filled_before_start(self, column: Profile) -> bool:
-        """Whether projects that have not started have a column's values as others do, and not just a zero or a no."""
+        """Whether a column is filled in for projects that have not started, with more than zeros or one same flag."""
         before, after = column.values[self.not_started], column.values[self.rows]
         known = before[~np.isnan(before)]
         if len(known) < _FEWEST_OF_A_STATUS or len(np.unique(known)) < 2:
@@ -186,7 +187,7 @@ class Evidence:
         return share(np.abs(before - usual) > 0) > share(np.abs(after - usual) > 0) / (4 if column.is_flag else 2)
 
     def _has_earlier_amount(self, column: Profile) -> bool:
-        """Whether an amount that is not called planned stands beside another, and so may be the final one."""
+        """Whether a bare amount, such as "Cost", may be the final one, because the table has another amount too."""
         if column.says("planned", "award", "early", "size", "schedule", "duration", "allowed") or column.form == "date":
             return False
         others = [each for each in self._named if each is not column and each.says("money")]

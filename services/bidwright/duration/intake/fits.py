@@ -31,7 +31,7 @@ def are_ranges(values: Floats, measure: Floats) -> bool:
     steps = np.diff(values)
     if levels > FEW_VALUES:
         return min(share(steps < 0), share(steps > 0)) < 0.02 and (steps != 0).sum() < 1.1 * levels
-    # Kinds of work may also keep apart, but then few projects lie at the border between two.
+    # Two kinds of work may also differ so much that their durations never overlap, but then a gap lies between them.
     is_gapless = np.diff(measure)[steps != 0].max() < np.ptp(measure) / 5
     is_shared = 1 - np.unique(values, return_counts=True)[1].max() / len(values) > _OFTEN
     return bool((steps != 0).sum() < levels + 0.02 * len(values) and is_gapless and is_shared)

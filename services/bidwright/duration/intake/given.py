@@ -72,7 +72,7 @@ def headers_named(table: Table, names: Collection[str], wish: str) -> list[str]:
 
 
 def identity(header: str) -> str:
-    """A key by which to compare headers. One of the paper's factors has the same under its id and its label."""
+    """A key by which to compare headers. The id and the label of one of the paper's factors give the same key."""
     return key(factor.id if (factor := factor_named(header)) else header)
 
 

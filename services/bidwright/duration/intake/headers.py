@@ -14,7 +14,7 @@ from bidwright.tables.cells import key, quoted
 from bidwright.tables.column import Column
 from bidwright.tables.table import Table, field_names
 
-# An estimate may be less strict about a name than a record, which is found again by its id.
+# A sheet to estimate may use more names than one to record, since its ids only label the results.
 ROLE_NAMES: dict[Role, tuple[str, ...]] = NAMES | {
     "id": (*NAMES["id"], "project", "project_name", "name"),
     "percent_complete": ("percent_complete", "% complete"),

@@ -9,12 +9,12 @@ from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.intake.outcomes import Indexes
 from bidwright.duration.intake.profiles import MANY_CODES, MANY_VALUES, MOST, Profile, share
 
-# Rows that are unique, or in agreement, but for slips of the pen.
+# Shares of the rows that count as all of them, allowing for typing errors.
 _NEARLY_ALL, _ALL = 0.98, 0.998
 # From one report to the next, at least this share of a project's cells stay as they were.
 _STEADY = 0.6
 _MOST_TRIED, _FEWEST_PROJECTS = 8, 5
-# Shares of the rows: those that are later reports, at least; and those with an id that no earlier row has.
+# In a table of reports, this share of the rows repeat a project. An id has this many values for each row, at least.
 _REPEATED, _OWN_ID = 0.2, 0.4
 # An export may list a few projects that are yet to start.
 _STARTED = 0.95

@@ -86,7 +86,7 @@ def _find_finish(draft: Draft, column: Profile, evidence: Evidence) -> None:
 
 
 def _is_the_plan(draft: Draft, column: Profile, evidence: Evidence, reached: Floats) -> bool:
-    """Whether a header names the planned finish: in so many words, or as the bare finish beside an actual one."""
+    """Whether a date is the planned finish: its header says so, or it is a bare "Completion" beside an actual one."""
     if column.says("start", "early") or evidence.follows_status(column):
         return False
     if names_plan_or_size(column) or (column.is_plan and draft.is_documented):

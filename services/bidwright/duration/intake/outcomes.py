@@ -45,8 +45,9 @@ class Outcomes:
     running: Mask
     kept: Mask
     is_current: Mask
-    """Whether its last row tells of the day on which it was last seen, and of no later one."""
+    """Whether it is running and its last row's figures were known by `as_of`, which may be before the table's day."""
     ends_are_expected: bool
+    """Whether an end that lies ahead was a forecast at the time, and was not filled in on old reports afterwards."""
     as_of: date | None = None
     is_day_inferred: bool = False
     """Whether some project counts as running until an `as_of` that nobody gave."""
@@ -139,7 +140,7 @@ def _as_written(rows: Rows, as_of: date | None) -> Outcomes:
     # If no end ever differs between two reports on a project, each was filled in afterwards.
     ends_move = bool((first == last).all() or np.diff(np.nan_to_num(rows.ends)[[first, last]], axis=0).any())
     is_open = is_to_come | (~np.isnan(seen) & (np.isnan(days) | ((ends > seen) & ends_move)))
-    # Work that is not done goes on, unless this table leaves the end blank until it is reached.
+    # A project short of 100% is running even if it has an end, unless most such projects here have none.
     is_short = rows.is_short[last] & (np.isnan(seen) | ends_move)
     is_open |= is_short & (np.isnan(days) | (share(np.isnan(days[is_short])) < 0.5))
     running = (statuses == "running") | ((statuses == "") & is_open)
@@ -187,7 +188,7 @@ def _may_be_forecasts(outcomes: Outcomes) -> Mask:
 
 
 def _day_shown(outcomes: Outcomes) -> float:
-    """The table's last report, start or sure finish, which is the earliest day on which it can have been true."""
+    """The earliest day on which the table can have been true: that of its last report, start or sure finish."""
     rows, last, undated = outcomes.rows, outcomes.last, outcomes.undated
     finishes = np.where(_may_be_forecasts(outcomes), outcomes.starts, outcomes.ends)
     events = np.concatenate([outcomes.starts[undated], finishes])

@@ -59,6 +59,7 @@ class Profile:
     codes: Counter[str] = field(default_factory=Counter)
     """The cells that are not of the column's form, each with its count."""
     dates_reports: bool = False
+    """Whether it holds the days of reports, where a month or a year stands for its last day."""
 
     @property
     def name(self) -> str:

@@ -187,7 +187,7 @@ def _name_factors(draft: Draft) -> dict[str, FormField]:
 
 
 def _at_face_value(outcomes: Outcomes, as_of: date | None) -> Outcomes:
-    """The projects as their dates alone would have them, by which to judge the columns while a question is open."""
+    """The projects with every past end taken as a finish, so that columns can be judged while a question is open."""
     rows = outcomes.rows
     by_dates = np.where(np.isnan(rows.ends) & np.isnan(rows.durations), "running", "")
     statuses = np.where(rows.statuses == UNKNOWN, by_dates, rows.statuses)
@@ -204,7 +204,7 @@ def _ask_day(draft: Draft, outcomes: Outcomes) -> None:
 
 
 def _refuse_unreadable_dates(draft: Draft, outcomes: Outcomes) -> None:
-    """Refuse to lose many projects to starts or ends that cannot be read. Many cells with figures are no mere codes."""
+    """Refuse a table in which many starts or ends hold figures, such as "2H 2017", that cannot be read as dates."""
     lost = sum(each.count for each in outcomes.left_out if each.reason == "no-outcome")
     for column in draft.having("start", "end"):
         figures = {code: count for code, count in column.codes.items() if any(map(str.isdigit, code))}

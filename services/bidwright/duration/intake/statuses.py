@@ -24,8 +24,8 @@ LEFT_OUT = "left out"  # the answer that gives a word no meaning
 _MOST_WORDS = 15
 _NEARLY_ALL = 0.8
 _FEWEST_ROWS = 3
-_OPEN = 0.6  # of a running word's projects, at least: the rest may be overdue
-# How often a running project must have started after a finished one, for late ends to show a status.
+_OPEN = 0.6  # of the projects with a word for running work, at least this share have not ended
+# Running projects are the recent ones: one of them started after a finished one with at least this chance.
 _RECENT = 0.7
 
 

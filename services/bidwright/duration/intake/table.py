@@ -17,12 +17,7 @@ from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import INPUT_ROLES, UNUSED_ROLES, ColumnMap, MappedColumn
-from bidwright.schemas.duration import (
-    FIRST_DATE,
-    LAST_DATE,
-    MAX_TEXT,
-    START_DATE,
-)
+from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, MAX_TEXT, START_DATE
 from bidwright.schemas.records import EDIT_OF
 from bidwright.tables.cells import key
 from bidwright.tables.column import Column
@@ -86,7 +81,7 @@ class ProjectTable:
 
     @property
     def is_typed(self) -> bool:
-        """Whether it is a list of finished projects in the documented layout, and so no report on a programme."""
+        """Whether it is a list of finished projects in the documented layout, and not a programme's export."""
         dating = self.column_map.having("start", "end", "period", "duration", "reported_on")
         is_documented = all(documented_role(each.name) == each.role != "reported_on" for each in dating)
         return is_documented and not self.outcomes.counts.running and not self.outcomes.counts.cancelled
@@ -136,6 +131,7 @@ def _input(
 
 
 def input_values(cells: Column, field: FormField, known: FormField | None) -> list[Any]:
+    """Read cells as the values of an input. A label takes the spelling that the `known` field has for it."""
     if field.kind in ("number", "date"):
         return cells.values(field)
     labels = cells.values(field) if field.kind == "text" else cells.labels()

@@ -7,7 +7,6 @@ import numpy as np
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import FEWEST
 from bidwright.duration.intake.follow_up import Floats
-from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import DAYS_IN, time_unit
 from bidwright.duration.intake.profiles import MOST, Profile, has_months, share
 from bidwright.duration.intake.vocabulary import time_units
@@ -17,7 +16,7 @@ from bidwright.schemas.column_map import Role
 # Two dates are in order if this share of the rows has them so, and typically this many days apart.
 _IN_ORDER, _FEWEST_DAYS = 0.8, 5
 _MOST_DATES = 30
-# What each hint in its header adds to a date's claim. Its values add about as much.
+# The points that a date scores, as the end or as the start, for each kind of word in its header.
 _AS_END = {"end": 3, "actual": 2, "usable": 2, "current": 0.5}
 _AS_END |= {"contract": -1, "early": -3, "paperwork": -3, "reported": -4}
 _AS_START = {"start": 4, "award": 2, "actual": 1, "early": -2, "planned": -2, "forecast": -2, "end": -4}
@@ -58,7 +57,7 @@ def _find_pair(draft: Draft) -> None:
     ends = [end for end in ends if before[end] and (given_end or end.says("end") or not end.says("start", "award"))]
     if not ends:
         return
-    actual = [end for end in ends if end is given_end or not _is_no_fact(draft, end, before[end])]
+    actual = [end for end in ends if end is given_end or not (is_foreseen(end) or _is_a_term(end, before[end]))]
     claims = {each: _claim_as_end(each, before[each]) for each in actual or ends}
     end = max(claims, key=lambda each: (claims[each], each.known.sum(), each.cells.position))
     start = max(before[end], key=lambda each: _claim_as_start(each, end, before[end]))
@@ -81,14 +80,8 @@ def _find_pair(draft: Draft) -> None:
             draft.ask_which("end", asked, ends)
 
 
-def _is_no_fact(draft: Draft, end: Profile, starts: list[Profile]) -> bool:
-    """Whether an end is a plan, a forecast or the term of a contract, and not something that happened."""
-    is_term = not end.says("actual") and any(_is_a_term(_gaps(start, end)) for start in starts)
-    return is_term or is_foreseen(end) or _is_forecast(draft, end)
-
-
 def _claim_as_end(end: Profile, earlier: list[Profile]) -> float:
-    """A score for how much a date is like the actual end."""
+    """A score for how much a date is like the actual end. Its values decide where no header is understood."""
     start = max(earlier, key=lambda each: len(_gaps(each, end)))
     # An actual end is blank while work goes on, and stops at the table's day, as the starts do. A plan runs on.
     has_blanks = 0.02 < share(~end.known[start.known]) < MOST
@@ -97,18 +90,19 @@ def _claim_as_end(end: Profile, earlier: list[Profile]) -> float:
     return _claim(end, _AS_END) + 2 * bool(has_blanks and stops) - 2 * has_months(end.cells)
 
 
-def _is_a_term(gaps: Floats) -> bool:
-    """Whether these numbers of days are round, as the times allowed in contracts are.
+def _is_a_term(end: Profile, starts: list[Profile]) -> bool:
+    """Whether an end is nearly always a round number of days after some start, as the time allowed in a contract is.
 
     A contract allows 90 or 365 days, counting the first day or not. Real work takes a multiple of 5 one time in five.
     """
-    return len(gaps) >= FEWEST and max(share(gaps % 5 == 0), share(gaps % 5 == 4)) > MOST
+    terms = [gaps % 5 for start in starts if len(gaps := _gaps(start, end)) >= FEWEST]
+    return not end.says("actual") and any(max(share(each == 0), share(each == 4)) > MOST for each in terms)
 
 
 def _claim_as_start(start: Profile, end: Profile, rivals: list[Profile]) -> float:
     """A score for how much a date is like the start of work.
 
-    Take the time from the earliest of the `rivals` to the end. The best date is the latest in its first half.
+    Of dates such as the bid, the award and a milestone, the start is the last before the project is half over.
     """
     place = np.median(_gaps(start, end)) / max(np.median(_gaps(rival, end)) for rival in rivals)
     by_values = (1 - place if place > 0.5 or start.says("start") else -2) + 3 * len(_gaps(start, end)) / end.known.sum()
@@ -127,17 +121,6 @@ def _are_in_order(start: Profile, end: Profile) -> bool:
     gaps = _gaps(start, end)
     is_enough = len(gaps) >= max(2, 0.1 * min(start.known.sum(), end.known.sum()))
     return is_enough and share(gaps >= 0) >= _IN_ORDER and float(np.median(gaps)) >= _FEWEST_DAYS
-
-
-def _is_forecast(draft: Draft, end: Profile) -> bool:
-    """Whether an end is a forecast: it moves from report to report, and lies ahead even in the last ones."""
-    day, names = draft.one("reported_on"), draft.having("id")
-    if not (day and names):
-        return False
-    earlier, later = successive_reports(names, day)
-    last = np.setdiff1d(later, earlier)
-    is_ahead = share((end.values > day.values)[last][end.known[last]]) > 0.85
-    return is_ahead and share(np.abs(end.values[later] - end.values[earlier]) > 0) > 0.05
 
 
 def _find_duration(draft: Draft) -> None:
