@@ -76,7 +76,8 @@ def test_scores_then_the_consensus_then_prices_and_the_record_tells_it_all(commi
 
     committee.score("Mia")
     assert allowed() == []
-    assert "0 of 2 filled in" in committee.step("close-scoring").text  # Noor's sheet is missing.
+    too_early = committee.step("close-scoring")
+    assert (too_early.status_code, "0 of 2 filled in. Not started online." in too_early.text) == (422, True)
     committee.score("Noor")
     side_by_side = committee.step("close-scoring").text
     assert re.search(r"<td>17</td><td>23</td><td><strong>6, the most", side_by_side)
@@ -85,7 +86,7 @@ def test_scores_then_the_consensus_then_prices_and_the_record_tells_it_all(commi
     committee.enter("consensus/scores/Birch/design", 19)
     committee.step("open-prices")
     assert (committee.enter(agreed, 21).status_code, committee.enter(own, 21).status_code) == (409, 409)
-    committee.enter(price, 800), committee.enter("bids/Birch/price", 900)
+    committee.enter(price, 800_000), committee.enter("bids/Birch/price", 900_000)
 
     assert committee.step("reopen-scoring", reason=" - ").status_code == 422
     committee.step("reopen-scoring", reason="Birch's page 3\nwas missing.")
@@ -96,9 +97,14 @@ def test_scores_then_the_consensus_then_prices_and_the_record_tells_it_all(commi
     assert "Mia" in re.search(r'role="alert">(.*?)</div>', committee.step("close-scoring").text, re.S)[1]
     committee.score("Mia"), committee.step("close-scoring"), committee.step("open-prices")
 
-    record = stack.post("/v1/contractors/documents", json={"tender": committee.tender, "only": "record"}).json()["record"]
+    documents = stack.post("/v1/contractors/documents", json={"tender": committee.tender, "only": "record"})
+    assert documents.is_success, documents.text
+    record = documents.json()["record"]
     minutes = "\n".join(record["tender"]["proceedings"])
-    assert (record["award"]["winner"], [bid["price"] for bid in record["tender"]["bids"]]) == ("Alder", [800, 900])
+    assert (record["award"]["winner"], [bid["price"] for bid in record["tender"]["bids"]]) == (
+        "Alder",
+        [800_000, 900_000],
+    )
     assert "ann: Reopened the scoring after the prices were opened. The reason: Birch's page 3 was missing." in minutes
     assert record["tally"]["quality_digest"] in minutes
     for number in range(2, committee.store.projects.get(committee.id).version + 1):
@@ -151,12 +157,21 @@ def test_a_declared_conflict_takes_the_member_out_in_their_own_words(committee):
 
 
 def test_ratings_given_online_rank_as_the_same_ratings_from_a_file_do(site, store, stack):
-    tender = json.loads((EXAMPLES / "transit-station.json").read_bytes())
-    tender["members"] = tender["members"][:2]
-    committee = Committee(site, store, tender)
-    for link in committee.links.values():
-        committee.member.press(link, "declare", False)
-        assert committee.member.press(link, "submit").status_code == 200
+    tender = json.loads((EXAMPLES / "library-made-up.json").read_bytes())
+    tender["members"], tender["bids"] = tender["members"][:1], tender["bids"][:2]
+    given = tender["members"][0]
+    given["ratings"] = {bid["bidder"]: given["ratings"][bid["bidder"]] for bid in tender["bids"]}
+    tender["bids"][0]["success"] = {"cost": 0.7}
+    given["ratings"]["Alder"] = {name: term for name, term in given["ratings"]["Alder"].items() if name[0] != "C"}
+    committee = Committee(site, store, tender | {"members": [{"id": "M1"}]})
+    sheet = committee.member.press(committee.links["M1"], "declare", False).text
+    terms = {f"ratings/{bid}/{name}": term for bid, row in given["ratings"].items() for name, term in row.items()}
+    terms |= {
+        f"importance/{name}/@{at}": term for name, row in given["importance"].items() for at, term in enumerate(row)
+    }
+    assert sheet.count("<select") == len(terms)
+    assert all(committee.enter(f"members/M1/{path}", term, by="M1").is_success for path, term in terms.items())
+    assert committee.member.press(committee.links["M1"], "submit").status_code == 200
     assert [committee.step(verb).status_code for verb in ("close-scoring", "open-prices")] == [200, 200]
     online, from_file = (stack.post("/v1/contractors/rank", json=each).json() for each in (committee.tender, tender))
     assert online["award"] == from_file["award"]

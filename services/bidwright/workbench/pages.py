@@ -21,6 +21,7 @@ from bidwright.workbench.models import catalogue, contractors, imports, portfoli
 from bidwright.workbench.people.sign_in import SignIn
 from bidwright.workbench.projects import access
 from bidwright.workbench.projects import pages as project_pages
+from bidwright.workbench.scoring import member
 from bidwright.workbench.visit import Page, Visit
 
 Ask = Callable[[Call, str, str, bytes, bytes], Coroutine[Any, Any, bytes]]
@@ -31,6 +32,7 @@ LARGE_FORM_BYTES = 256 * 1024
 
 PAGES = [
     *project_pages.PAGES,
+    *member.PAGES,
     *catalogue.PAGES,
     *records.PAGES,
     *(each.PAGE for each in (train, trainings, versions, imports, portfolio, contractors)),
@@ -46,13 +48,15 @@ def mount(app: Api, ask: Ask, store: Store) -> None:
     async def endpoint(request: Request) -> Response:
         call, loop = call_of(request), asyncio.get_running_loop()
 
+        site = f"{request.url.scheme}://{request.url.netloc}{request.scope['root_path']}"
+
         def send(method: str, target: str, body: bytes, media_type: bytes) -> bytes:
             return asyncio.run_coroutine_threadsafe(ask(call, method, target, body, media_type), loop).result()
 
         def respond() -> Response:
             try:
                 posted = Submission.of(call) if call.method == "POST" else Submission()
-                return _turn(request.scope, Visit(posted, send, responses.address(request.scope), call, store))
+                return _turn(request.scope, Visit(posted, send, responses.address(request.scope), call, store, site))
             except BidwrightError as error:
                 if b"application/json" in call.headers.get(b"accept", b""):
                     raise

@@ -66,6 +66,8 @@ class Visit:
     """Of the page to show. An action may turn to another."""
     call: Call
     store: Store
+    site: str
+    """The address at which the visitor reaches the workbench."""
     parameters: dict[str, str] = field(default_factory=dict)
     """What the address names."""
     shown: Json = field(default_factory=dict)

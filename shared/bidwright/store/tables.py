@@ -159,14 +159,6 @@ shares = Table(
     Column("person", Text, primary_key=True),
 )
 
-member_links = Table(
-    "member_links",
-    metadata,
-    Column("digest", String(64), primary_key=True),
-    Column("project", String(32), nullable=False),
-    Column("member", Text, nullable=False),
-)
-
 sessions = Table(
     "sessions",
     metadata,
@@ -191,7 +183,7 @@ audit = Table(
 # Each names its model in the column `collection` or `name`, by which a model is renamed or deleted.
 OF_MODELS = (model_versions, live_models, live_changes, imports, logs, records, merged_names)
 # Each names its project in the column `project`, and is deleted with it.
-OF_PROJECTS = (project_changes, shares, member_links)
+OF_PROJECTS = (project_changes, shares)
 # What a backup holds. The rest concerns only the processes that are running now.
 LASTING = (*OF_MODELS, projects, *OF_PROJECTS, audit)
 

@@ -1,6 +1,7 @@
 """Who may open a project, and what they may change in it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,6 +11,7 @@ from bidwright.store.projects import no_such_project
 from bidwright.store.tables import projects, shares
 from bidwright.workbench.forms.document import Document, Path
 from bidwright.workbench.projects.project import Project
+from bidwright.workbench.scoring.stages import check_unlocked
 from bidwright.workbench.visit import Visit
 from bidwright.workbench.wording import say
 
@@ -19,7 +21,7 @@ def open_project(visit: Visit, project: str) -> Project:
     stored = visit.store.projects.get(project)
     if visit.call.caller and visit.who != stored.owner and visit.who not in visit.store.projects.shared_with(project):
         raise no_such_project()
-    return Project(visit, stored)
+    return Project(visit, stored, partial(_check_change, visit))
 
 
 def visible(visit: Visit) -> Sequence[Any]:
@@ -35,6 +37,8 @@ def check_owner(visit: Visit) -> None:
         raise Forbidden(say("only_the_owner", owner=visit.project.stored.owner))
 
 
-def check_change(visit: Visit, before: Document, changed: list[Path]) -> None:
+def _check_change(visit: Visit, before: Document, changed: list[Path]) -> None:
     """Raise if the visitor may not change these fields. It runs in the transaction of every change."""
     visit.call.require(None, "score")
+    for path in changed:
+        check_unlocked(before, path)

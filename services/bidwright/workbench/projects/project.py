@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 
 
 class Project:
-    """A stored project, as one visitor has it open."""
+    """A stored project, as one visitor has it open. `check` can refuse a change, within its transaction."""
 
-    def __init__(self, visit: Visit, stored: StoredProject) -> None:
+    def __init__(self, visit: Visit, stored: StoredProject, check: Callable[[Document, list[Path]], None]) -> None:
+        self._check = check
         self._visit, self.stored, self.document = visit, stored, nested(stored.fields)
         self.id, self.address = stored.id, f"/projects/{stored.id}"
 
@@ -37,13 +38,12 @@ class Project:
 
     def apply(self, what: str, edits: Edits, undoes: int | None = None) -> None:
         """Make these edits, unless someone has changed one of their fields, or removed one of their rows, meanwhile."""
-        from bidwright.workbench.projects.access import check_change  # which imports this module
 
         def revise(fields: Fields) -> Fields:
             if any(fields.get(name) not in pair for name, pair in edits.items()):
                 raise Conflict(say("changed_meanwhile"))
             before = self.document if fields == self.stored.fields else nested(fields)
-            check_change(self._visit, before, [path_of(name) for name in edits])
+            self._check(before, [path_of(name) for name in edits])
             revised = fields | {name: after for name, (_, after) in edits.items()}
             revised = {name: value for name, value in revised.items() if value is not None}
             rows, gone = rows_in(revised), any(map(is_row, edits))

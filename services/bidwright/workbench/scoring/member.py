@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from bidwright.operations.author import author
 from bidwright.operations.caller import Caller
-from bidwright.schemas.contractors import CRITERIA
 from bidwright.schemas.contractors.terms import TERM_NAMES, VOTE_NAMES
 from bidwright.schemas.errors import Conflict, FieldError, InvalidInput, NotFound, field_path
 from bidwright.serving.credentials import digest
@@ -22,6 +21,7 @@ from bidwright.workbench.wording import say
 
 NO_CONFLICT = "No conflict of interest."
 _OF_THE_RULES = ("title", "award_method", "weights", "fuzzy_weights", "factors", "factor_weights", "reference_bidder")
+_OF_A_BID = ("key", "track_record", "success", "commitment_pct")
 
 
 def new_link(project: str) -> str:
@@ -39,7 +39,7 @@ class Sheet:
         self.bidders = [(bid["key"], bid["bidder"]) for bid in bids]
         items = [each for each in filled(document, ITEMS) if each.get("kind") != "price"]
         tender = {name: value for name, value in document.table(SECTION).items() if name in _OF_THE_RULES}
-        tender["bids"] = [{"key": bid["key"], "track_record": bid.get("track_record")} for bid in bids]
+        tender["bids"] = [{name: bid.get(name) for name in _OF_A_BID} for bid in bids]
         tender |= {"members": [document.table(*self.path)], "tally": {"items": items}, "prices_sealed": True}
         self.seen = Document({SECTION: tender})
         self.needs = Needs(self.seen)
@@ -58,9 +58,17 @@ class Sheet:
         factors = {rows[1]: seen.rows(SECTION, *rows) for rows in FACTORS if self.needs.ratings}
         for bid, _ in self.bidders:
             yield from ((("scores", bid, item["key"]), item.get("scale") or item.get("points")) for item in items)
-            yield from ((("ratings", bid, each["key"]), TERM_NAMES) for rows in factors.values() for each in rows)
-            if factors and seen.text(SECTION, "reference_bidder") not in ("", bid):
-                yield from ((("differences", bid, name), VOTE_NAMES) for name in CRITERIA if name != "cost")
+            is_compared = seen.text(SECTION, "reference_bidder") not in ("", bid)
+            # A figure that the tender states stands in for the members' terms.
+            for criterion, rows in factors.items():
+                if seen.get(SECTION, *BIDS, bid, "success", criterion) is None:
+                    yield from ((("ratings", bid, each["key"]), TERM_NAMES) for each in rows)
+                if (
+                    is_compared
+                    and criterion != "cost"
+                    and seen.get(SECTION, *BIDS, bid, "commitment_pct", criterion) is None
+                ):
+                    yield ("differences", bid, criterion), VOTE_NAMES
         for criterion, rows in factors.items():
             if not seen.get(SECTION, "factor_weights", criterion):
                 yield from ((("importance", criterion, place), TERM_NAMES) for place in range(len(rows) - 1))
@@ -71,7 +79,6 @@ class Sheet:
         for bid, _ in self.bidders:
             given = self.seen.table(*self.path, "reasons", bid)
             cells += [("reasons", bid, subject) for subject in self.needs.reasons_on(given, False)]
-            cells += [("differences", bid, name) for name in CRITERIA if name != "cost"]
         return {field_name((*self.path, *cell)) for cell in cells}
 
     def faults(self) -> Iterator[tuple[Path, str, bool]]:

@@ -19,7 +19,7 @@ def _rules(visit: Visit) -> Fields:
     return {name: value for name, path, value in fields if path[0] == SECTION and path[1] in Rules.model_fields}
 
 
-def prepare(visit: Visit) -> None:
+def list_changes(visit: Visit) -> None:
     kept = visit.project.document.text(SCORING, "published")
     changes = differences(from_json(kept), _rules(visit)) if kept else {}
     visit.shown["rule_changes"] = [(visit.project.label(path_of(name)), *pair) for name, pair in changes.items()]

@@ -48,7 +48,9 @@ def _side_by_side(visit: Visit) -> list[Json]:
             given = [sheet.get(table, bid, subject) for sheet in sheets]
             figures = [terms.index(each) if each in terms else each for each in given]
             if len(figures := [each for each in figures if isinstance(each, int | float)]) > 1:
-                rows.append((label, [TERM_NAMES.get(each, each) for each in given], round(max(figures) - min(figures), 6)))
+                rows.append(
+                    (label, [TERM_NAMES.get(each, each) for each in given], round(max(figures) - min(figures), 6))
+                )
         tables += [{"bidder": bidder, "members": list(members.values()), "rows": rows}] if rows else []
     return tables
 
@@ -95,7 +97,7 @@ def _open(visit: Visit, document: Document, minuted: str) -> None:
 
 def _close(visit: Visit) -> None:
     _require(visit, OPEN)
-    members = _sheets(document := visit.project.document)
+    members = _sheets(visit.project.document)
     if busy := [each.name for each in members if each.standing == "scoring" and "link" in each.state]:
         raise Conflict(say("members_not_done", members=", ".join(busy)))
     _quality_result(visit, without=CONSENSUS)
@@ -104,8 +106,14 @@ def _close(visit: Visit) -> None:
         minute(visit, document, "Closed the scoring.")
         for each in members:
             if each.standing != "out" or each.state.get("declared", NO_CONFLICT) != NO_CONFLICT:
-                declared = f"Declared: {each.state['declared']}" if "declared" in each.state else "Declared nothing online."
-                how = f"Submitted at {each.state['submitted']}." if "submitted" in each.state else "Submitted nothing online."
+                declared = (
+                    f"Declared: {each.state['declared']}" if "declared" in each.state else "Declared nothing online."
+                )
+                how = (
+                    f"Submitted at {each.state['submitted']}."
+                    if "submitted" in each.state
+                    else "Submitted nothing online."
+                )
                 minute(visit, document, f"{each.name}. {how} {declared}")
     visit.turn_to(f"{visit.project.address}/tender/scores?sheet={CONSENSUS}")
 
@@ -129,7 +137,9 @@ def _open_prices(visit: Visit) -> None:
 def _quality_result(visit: Visit, without: str = "") -> AnyResult:
     """Have the service check the sheets, so that no step locks one that is incomplete."""
     document = visit.project.document
-    tender = {name: each for name, each in request_of(document).items() if name not in ("shortlist", "lot_rules", without)}
+    tender = {
+        name: each for name, each in request_of(document).items() if name not in ("shortlist", "lot_rules", without)
+    }
     with checking(document), within(SECTION):
         return visit.post("/v1/contractors/rank", tender | {"prices_sealed": True}, RankAnswer).root
 

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from bidwright.contractor_bfpm import views
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
-from bidwright.presentation.blocks import View
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, PublishedRules, Rules
 from bidwright.schemas.errors import BidwrightError, InvalidInput
 from bidwright.store.projects import differences
@@ -57,22 +56,23 @@ def _fit_items(document: Document, example: Document) -> None:
                 item["formula"] = {"rule": wanted[0]["formula"]["rule"]}
 
 
-def _published(visit: Visit) -> View:
+def stated(visit: Visit) -> PublishedRules:
+    """The rules in full, with their digest and their consequences."""
     tender = request_of(visit.project.document)
     asked = {name: tender[name] for name in (*Rules.model_fields, "title", "estimate") if name in tender}
     asked["step_worth_pct"] = visit.typed.get("step_worth_pct")
     with renaming(lambda path: path if path == "step_worth_pct" else f"{SECTION}.{path}"):
-        return views.rules(visit.post("/v1/contractors/rules", asked, PublishedRules))
+        return visit.post("/v1/contractors/rules", asked, PublishedRules)
 
 
 def _show(visit: Visit) -> None:
-    visit.shown["rules_view"] = _published(visit)
+    visit.shown["rules_view"] = views.rules(stated(visit))
     visit.typed.put("rules_shown", value=True)
     visit.form.focus = ("rules",)
 
 
 def _report(visit: Visit) -> Download:
-    return report_of(visit, "rules", _published(visit), visit.project.document.text(SECTION, "title"))
+    return report_of(visit, "rules", views.rules(stated(visit)), visit.project.document.text(SECTION, "title"))
 
 
 def _drop_comparisons(visit: Visit) -> None:
@@ -85,7 +85,7 @@ def prepare(visit: Visit) -> None:
     visit.shown["named_rules"] = NAMED_RULES
     if visit.typed.get("rules_shown") and "rules_view" not in visit.shown:
         with suppress(BidwrightError):  # It is back once the rules are mended. Asking again says what is wrong.
-            visit.shown["rules_view"] = _published(visit)
+            visit.shown["rules_view"] = views.rules(stated(visit))
 
 
 ACTIONS: dict[str, Action] = {

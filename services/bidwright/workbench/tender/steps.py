@@ -6,6 +6,7 @@ from bidwright.schemas.errors import Malformed
 from bidwright.workbench.decisions.answers import answering
 from bidwright.workbench.forms.document import Path
 from bidwright.workbench.forms.form import Fault
+from bidwright.workbench.scoring import published, secretary
 from bidwright.workbench.tender import faults, files, lots, request, rules
 from bidwright.workbench.tender.faults import BIDS_ON_A_SHEET, checking
 from bidwright.workbench.tender.request import CONSENSUS, LIMITS, MEMBERS, SECTION, request_of
@@ -41,6 +42,7 @@ def prepare(visit: Visit) -> None:
         faults.locate(visit.project, fault)
     visit.form.remarks |= {each.field: each.message for each in remarks}
     visit.shown |= {"bidders": list(request.names(document, request.BIDS).items()), "needs": rules.Needs(document)}
+    published.list_changes(visit)
 
 
 def _choose_sheet(visit: Visit) -> None:
@@ -84,13 +86,16 @@ _ROWS: dict[str, Action] = {"add": _add, "remove": _remove}
 _CHECK = answering(_check_if_asked)
 
 RULES = Page(
-    _step("rules"), "tender/rules", [_CHECK, rules.prepare, lots.prepare, prepare], _ROWS | rules.ACTIONS | lots.ACTIONS
+    _step("rules"),
+    "tender/rules",
+    [_CHECK, rules.prepare, lots.prepare, prepare],
+    _ROWS | rules.ACTIONS | lots.ACTIONS | {"publish": published.publish},
 )
 BIDS = Page(_step("bids"), "tender/bids", [_CHECK, prepare], dict(_ROWS))
 SCORES = Page(
     _step("scores"),
     "tender/scores",
-    [_CHECK, prepare, _choose_sheet],
-    _ROWS | {"members-file": files.members_file, "workbook": files.workbook},
+    [_CHECK, prepare, _choose_sheet, secretary.prepare],
+    _ROWS | secretary.ACTIONS | {"members-file": files.members_file, "workbook": files.workbook},
 )
 RESULT = Page(_step("result"), "tender/result", [answering(_show_result), prepare])

@@ -1,4 +1,4 @@
-"""Sessions, the people with whom a project is shared, members' links, and the audit trail."""
+"""Sessions, the people with whom a project is shared, and the audit trail."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -18,12 +18,6 @@ def upgrade() -> None:
         "shares",
         sa.Column("project", sa.String(32), primary_key=True),
         sa.Column("person", sa.Text, primary_key=True),
-    )
-    op.create_table(
-        "member_links",
-        sa.Column("digest", sa.String(64), primary_key=True),
-        sa.Column("project", sa.String(32), nullable=False),
-        sa.Column("member", sa.Text, nullable=False),
     )
     op.create_table(
         "audit",
