@@ -2,7 +2,8 @@
 
 `colorado` stands on each 1 January of 2008-2015, and correlates each firm's record with the residuals of the contracts
 that it began in the next year. The residuals are those of a simple regression, which also gives the record to beat.
-It is fitted with and without the days allowed as a term: without, a firm that is given short plans looks slow.
+The target of .28 is for that regression without the days allowed as a term ("any plans"). It is also fitted with
+them ("like plans"), since otherwise a firm that is given short plans looks slow.
 `tenders` trains a model as of three dates, and forecasts the next two years' contracts without and with the record.
 `simulated` asks how often the 80% intervals hold a known pace, and how often a firm is called slow.
 """
@@ -58,7 +59,7 @@ def colorado(data):
     rows = rows[rows.status == "finished"]
     share = np.log(rows.cost_usd / rows.engineers_estimate_usd)
     terms = pd.concat([np.log(rows.cost_usd), rows.bids, share, pd.get_dummies(rows.time_type, dtype=float)], axis=1)
-    for name, used in (("like plans", terms.assign(plan=np.log(rows.days_allowed))), ("any plans", terms)):
+    for name, used in (("any plans", terms), ("like plans", terms.assign(plan=np.log(rows.days_allowed)))):
         scored = pd.concat([next_years(rows, used, year, ratios[year]) for year in YEARS])
         print(f"  {len(scored)} later contracts, beside like jobs with {name}")
         for record in ("Bidwright", "simple"):
@@ -88,7 +89,7 @@ def tenders(data):
         predictor, records = model.predictor(), records_on(table, day)
         for job in (each for each in projects_of(table) if each.end_date and 0 <= each.start_date.year - day.year < 2):
             inputs = dict(job.inputs)
-            firm = records.firms.find(inputs.pop(model.contractor_input))
+            firm = inputs.pop(model.contractor_input)
             [output] = predictor.run([predictor.encoder.recorded_row(inputs, job.start_date)]).tolist()
             for name, each in (
                 ("no record", output),

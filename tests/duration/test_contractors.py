@@ -16,7 +16,7 @@ from bidwright.schemas.column_map import ColumnMap, MappedColumn
 from bidwright.schemas.contractors.tender import RANK_EXAMPLE, TALLY_EXAMPLE
 from bidwright.serving.credentials import new_key
 from bidwright.serving.settings import Settings
-from bidwright.store import naming
+from bidwright.store import audit, naming
 from bidwright.tables.reader import read_file
 from tests.support.records import register
 
@@ -84,6 +84,9 @@ def test_the_command_prints_what_the_api_answers_with_the_quickest_first(clients
 
 def test_a_firms_report_has_its_jobs_and_nothing_of_others(clients, cli, tmp_path):
     clients["clerk"].merge_contractors("firms", "Rival Ltd", into=QUICK)
+    # A name under which it has no job may be a slip, or another bidder's.
+    said = cli("duration", "merge", "Rival Inc", "--into", SLOW, "--model", "firms").stdout
+    assert ("under that name: 0" in said, "unmerge 'Rival Inc' --model firms" in said) == (True, True)
     page = tmp_path / "firm.html"
     printed = cli(
         "duration", "contractors", "--model", "firms", "--contractor", SLOW.upper(), "--report", page, "--json"
@@ -108,6 +111,26 @@ def test_records_follow_corrections_and_erasures(clients):
     assert counts(clerk) == before
 
 
+def test_a_name_that_only_an_erased_job_had_leaves_the_merges_and_the_audit_trail(clients, store):
+    clerk = clients["clerk"]
+    firms = {"1": "Ann Solo", "2": "ANN SOLO", "3": "Bo Undone", "4": "Cy Head", "5": "Cy Branch"}
+    clerk.record_duration_outcomes({"model": "firms", "projects": [job(name, at) for at, name in firms.items()]})
+    clerk.merge_contractors("firms", "Ann Solo", "Bo Undone", "Only a bidder", into=SLOW)
+    clerk.unmerge_contractor("firms", "Bo Undone")
+    clerk.merge_contractors("firms", "Cy Branch", into="Cy Head")
+
+    def left_after_erasing(*ids):
+        for each in ids:
+            clerk.erase("firms", each)
+        with store.database.reading() as connection:
+            stored = str(audit.entries(connection)) + clerk.contractors("firms").model_dump_json()
+        return [name for name in (*firms.values(), "Only a bidder") if name in stored]
+
+    assert left_after_erasing("1", "3", "4") == ["Ann Solo", "Cy Head", "Cy Branch", "Only a bidder"]
+    assert counts(clerk)["Cy Head"] == 1
+    assert left_after_erasing("2", "5") == ["Only a bidder"]
+
+
 def test_a_merge_waits_for_a_person_holds_for_later_jobs_and_can_be_undone(clients, cli, store):
     clerk, alias = clients["clerk"], f"{SLOW}, Inc."
     before = counts(clerk)
@@ -119,7 +142,7 @@ def test_a_merge_waits_for_a_person_holds_for_later_jobs_and_can_be_undone(clien
     clerk.record_duration_outcomes({"model": "firms", "projects": [job(alias.upper(), "next month")]})
     assert counts(clerk) == before | {SLOW: before[SLOW] + 2}
     assert clerk.contractors("firms").proposed_merges == []
-    with pytest.raises(InvalidInput, match="already counts as"):
+    with pytest.raises(InvalidInput, match="one firm already"):
         clerk.merge_contractors("firms", "Another", SLOW, into=alias)
 
     assert clerk.unmerge_contractor("firms", alias).merges == []
@@ -142,6 +165,11 @@ def test_each_promise_gets_its_own_firms_chance_and_the_ranking_stays(clients, c
     assert (newcomer.track_record.projects, newcomer.track_record.ratio) == (0, 1)
     assert newcomer.track_record.low < 0.8
     assert result.contractors == clients["clerk"].rank(TENDER)
+    hasty = clients["clerk"].appraise(appraisal(TENDER | {"bids": [bid | {"months": 5} for bid in TENDER["bids"]]}))
+    blamed = {
+        each.subject: "its track record" in each.message for each in hasty.findings if each.code == "promise_unlikely"
+    }
+    assert (blamed[SLOW], blamed["Newcomer"]) == (True, False)
     assert "chances_offered" in [each.code for each in result.findings]
     (file := tmp_path / "appraisal.json").write_text(json.dumps(appraisal()))
     assert cli("appraise", file, "--json").stdout.strip() == result.model_dump_json()
@@ -166,6 +194,12 @@ def test_a_key_that_may_only_score_gets_no_record(clients):
     assert (result.complete, "track_record" in result.model_dump_json()) == (True, False)
     assert len({each.on_time_probability for each in result.schedule_check}) == 1
     assert "records_missing" in [each.code for each in result.findings]
+    asked = {"model": "firms", "project": {"inputs": {}}, "promises": [{"bidder": f"{SLOW} Inc", "days": 300}]}
+    answer = scorer.promises(asked)
+    assert answer.schedule_check[0].track_record is None
+    said = {each.code: each.message for each in answer.findings}
+    assert ("records_missing" in said, "bidder_resembles" in said) == (True, False)
+    assert "Contractor" not in said["missing_inputs"]
     for call in (
         lambda: scorer.contractors("firms"),
         lambda: scorer.merge_contractors("firms", SLOW, into=QUICK),
@@ -215,6 +249,8 @@ def test_members_see_the_records_the_result_stays_and_the_record_says_so(firms, 
     assert (before["award"], before["rules_digest"]) == (after["award"], after["rules_digest"])
     assert before["input_digest"] != after["input_digest"]
     assert "No track record was shown" in cli("contractors", "documents", "record", plain).stdout
+    record = cli("contractors", "documents", "record", shown, "--json").stdout
+    assert "Scoring had begun before this was added" in record
     assert "Members were shown" in cli("contractors", "documents", "record", shown).stdout
     for document in (["summary"], ["debrief", "--bidder", "B"]):
         assert "like jobs" not in cli("contractors", "documents", document[0], shown, *document[1:], "--json").stdout
@@ -232,3 +268,8 @@ def test_the_chances_are_stated_only_under_bfpm_and_when_asked(firms, cli, tmp_p
     assert ranked() == SLOW
     evidence(cli, tmp_path, cheap, "--state-chances", "--force")
     assert ranked() == QUICK
+    again = tmp_path / "again.json"
+    cli("contractors", "evidence", tmp_path / "shown.xlsx", "--model", "firms", "--out", again)
+    assert [bid["track_record"].count("entered from its record") for bid in json.loads(again.read_text())["bids"]] == [
+        1
+    ] * 3

@@ -1,5 +1,6 @@
 """The arithmetic of track records, on simulated firms whose pace is known."""
 
+import re
 from collections import Counter
 from datetime import date, timedelta
 
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from benchmarks.simulated_firms import FIELDS, TODAY, records_of, simulate
 from bidwright.duration.forecast.track_records.names import Firms
 from bidwright.duration.model.encoding import Encoder
-from bidwright.duration.views.track_records import all_firms
+from bidwright.duration.views.track_records import all_firms, as_evidence, one_firm
 from bidwright.presentation import html
 from bidwright.schemas.base import FormField, ModelRef
 from bidwright.schemas.duration import DurationOutcome
@@ -19,6 +20,15 @@ from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.track_records import TrackRecordList
 
 JOBS, PACES = simulate(600, 30)
+MODEL = ModelRef(name="works", version=1)
+
+
+def listing(records, firms):
+    return TrackRecordList(model=MODEL, backtest=records.backtest, contractors=firms, merges=[], proposed_merges=[])
+
+
+def own_report(records, name):
+    return one_firm(listing(records, [records.contractor(name).model_copy(update={"jobs": records.jobs_of(name)})]))
 
 
 def by_name(records):
@@ -56,9 +66,7 @@ def test_where_no_firm_differs_none_is_slow_and_none_is_ranked():
     assert not records.persists
     assert [each.name for each in firms if each.low > 1] == []
     assert [each.name for each in firms] == sorted(each.name for each in firms)
-    model = ModelRef(name="works", version=1)
-    result = TrackRecordList(model=model, backtest=records.backtest, contractors=firms, merges=[], proposed_merges=[])
-    page = html.report(all_firms(result))
+    page = html.report(all_firms(listing(records, firms)))
     assert ("none is ranked" in page, "Beside like jobs" in page) == (True, False)
 
 
@@ -74,9 +82,41 @@ def test_a_firm_that_takes_only_the_hard_work_is_not_slow():
 def test_two_jobs_prove_less_than_twenty_and_none_least():
     slow = like(JOBS[:6], "Two", 2)[:2]
     records = records_of(JOBS + slow + like(slow * 10, "Twenty"))
-    two, twenty, newcomer = by_name(records)["Two"], by_name(records)["Twenty"], records.record(None)
+    two, twenty, newcomer = by_name(records)["Two"], by_name(records)["Twenty"], records.record("New")
     assert newcomer.ratio == 1 < two.ratio < twenty.ratio
     assert newcomer.high / newcomer.low > two.high / two.low > twenty.high / twenty.low
+
+
+def test_a_firm_with_two_jobs_is_not_called_slow():
+    records = records_of(JOBS + like(JOBS[:6], "Two", 5)[:2])
+    two = records.contractor("Two")
+    page = html.report(all_firms(listing(records, [two])))
+    assert (two.low > 1, "too few jobs to say" in page, "slower" in page) == (True, True, False)
+    assert "prove little" in as_evidence(two, None, MODEL, TODAY)
+
+
+def test_a_firms_report_quotes_no_title_and_no_label_that_is_another_firm():
+    other, own = sorted(PACES)[:2]
+    fields = [
+        *FIELDS[:1],
+        FormField(id="title", label="Title", kind="text"),
+        FormField(id="partner", label="Partner", kind="choice", choices=[other, "none"]),
+    ]
+    told = {"tunnel": {"title": f"Left by {other}"}, "paving": {"partner": other}}
+    jobs = [
+        each.model_copy(update={"inputs": each.inputs | {"partner": "none"} | told.get(each.inputs["work"], {})})
+        for each in JOBS + like(JOBS[:30], own)
+    ]
+    records = records_of(jobs, encoder=Encoder(fields, [(0, 1)] * 3, stems={"title": ["left"]}))
+    page = html.report(own_report(records, own))
+    assert ("Title (x" in page, "Partner (x" in page, other in page) == (True, True, False)
+
+
+def test_the_reasons_in_a_report_multiply_to_the_days_expected():
+    records, name = records_of(JOBS), JOBS[0].inputs["contractor"]
+    for job, row in zip(records.jobs_of(name), own_report(records, name).data[0].rows, strict=True):
+        factors = [float(each) for each in re.findall(r"\(x([\d.]+)\)", row[-1])]
+        assert job.typical_days * np.prod(factors) == pytest.approx(job.expected_days, rel=0.008)
 
 
 def test_a_running_job_counts_only_once_it_is_overdue():
@@ -97,7 +137,7 @@ def test_an_export_that_drops_finished_work_does_not_make_old_firms_slow():
     old = by_name(records)["Old"]
     assert old.low < 1 < old.high
     # Taken for the whole history, the same jobs seem to say that work used to be very slow.
-    expected = [each.jobs_of(each.firms.find("Old"))[0].expected_days for each in (records, records_of(jobs))]
+    expected = [each.jobs_of("Old")[0].expected_days for each in (records, records_of(jobs))]
     assert expected[0] < 0.8 * expected[1]
 
 
@@ -118,7 +158,7 @@ def test_a_firms_vendor_number_does_not_excuse_it():
 
 def test_what_is_expected_of_a_firm_owes_nothing_to_its_own_jobs():
     both = [records_of(JOBS + like(JOBS[:60], "Large", factor)) for factor in (1, 3)]
-    quick, slow = ([job.expected_days for job in each.jobs_of(each.firms.find("Large"))] for each in both)
+    quick, slow = ([job.expected_days for job in each.jobs_of("Large")] for each in both)
     assert quick == pytest.approx(slow, rel=0.01)
 
 
@@ -165,7 +205,7 @@ def test_any_records_give_ordered_finite_figures(odd, times):
     ]
     records = records_of(jobs)
     assert all(0 <= each.low <= each.ratio <= each.high for each in records.contractors())
-    assert len(records.jobs_of(records.firms.find("A"))) == by_name(records)["A"].projects
+    assert len(records.jobs_of("A")) == by_name(records)["A"].projects
 
 
 @pytest.mark.parametrize(

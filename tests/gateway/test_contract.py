@@ -51,7 +51,7 @@ def test_every_request_has_an_example_that_works(stack, document):
     # A starter cannot be renamed. tests/trainer renames a model of its own.
     del bodies["/v1/models/{name}/rename"]
     # No starter knows contractors. tests/duration/test_contractors.py sends these to a model that does.
-    del bodies["/v1/duration/contractors/merges"], bodies["/v1/duration/contractors/promises"]
+    del bodies["/v1/duration/contractors/merges"], bodies["/v1/duration/promises"]
     for path in filter(bodies.get, bodies):
         name = bodies[path]["schema"]["$ref"].rpartition("/")[2]
         for example in document["components"]["schemas"][name]["examples"]:

@@ -43,7 +43,7 @@ def gather(
     evidence = {}
     for bidder in days:
         check = checks.get(bidder)
-        text = as_evidence(records.record(records.firms.find(bidder)), check, model.ref, date.today())
+        text = as_evidence(records.record(bidder), check, model.ref, date.today())
         evidence[bidder] = Evidence(text, check.on_time_probability if check else None)
     return evidence, [*found]
 

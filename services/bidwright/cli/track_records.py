@@ -1,6 +1,6 @@
 """`bidwright duration contractors`, `merge` and `unmerge`: firms' track records, and their names."""
 
-from __future__ import annotations
+import shlex
 
 import click
 
@@ -47,22 +47,18 @@ def merge(names: tuple[str, ...], into: str | None, model: str) -> None:
     if bool(names) != (into is not None):
         raise click.UsageError("Give the names with --into, or neither to be asked about each proposal.")
     firms = Contractors(open_service())
-
-    def carry_out(names: list[str], into: str) -> None:
-        with validating():
-            request = MergeRequest(model=model, names=names, into=into)
-        firms.merge(request)
-        click.echo(f"Merged into '{into}'. To undo it: bidwright duration unmerge NAME --model {model}")
-
-    if into is not None:
-        carry_out(list(names), into)
-        return
-    proposed = firms.listed(model).proposed_merges
-    if not proposed:
+    proposed = [] if into is not None else firms.listed(model).proposed_merges
+    merges = [(list(names), into)] if into is not None else [([each.name], each.into) for each in proposed]
+    if not merges:
         click.echo("No two names differ only in spelling or legal form.")
-    for each in proposed:
-        if click.confirm(f"Is {each.name!r} the same firm as {each.into!r}?"):
-            carry_out([each.name], each.into)
+    for aliases, firm in merges:
+        if names or click.confirm(f"Is {aliases[0]!r} the same firm as {firm!r}?"):
+            with validating():
+                request = MergeRequest(model=model, names=aliases, into=firm)
+            jobs = {each.name: each.projects for each in firms.merge(request).merges}
+            for name in map(str.strip, aliases):
+                click.echo(f"{name!r} now counts as {firm!r}. Jobs on record under that name: {jobs.get(name, 0)}.")
+                click.echo(f"To undo it: {shlex.join(['bidwright', 'duration', 'unmerge', name, '--model', model])}")
 
 
 @click.command(epilog='Example: bidwright duration unmerge "Acme Inc." --model our-works')

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import Path, Query
 
-from bidwright.duration.contractor_routes import add_contractor_routes
 from bidwright.duration.contractors import Contractors
 from bidwright.duration.service import DurationService
 from bidwright.duration.v2.routes import add_inference_routes
@@ -14,6 +13,7 @@ from bidwright.schemas.column_map import ColumnMap, Proposal, RecordTableOptions
 from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import ImportReceipt
+from bidwright.schemas.track_records import MergeList, TrackRecordList
 from bidwright.serving.api import Api
 from bidwright.serving.forms import Uploads
 from bidwright.serving.record_routes import add_record_routes
@@ -22,13 +22,15 @@ from bidwright.serving.store_routes import add_training_routes, add_version_rout
 from bidwright.store.ledger import Ledger
 from bidwright.store.store import Store
 
+Model = Annotated[str, Query(pattern=MODEL_NAME, description="Whose records.")]
+
 
 def create_app(settings: Settings) -> Api:
     store = Store.open(settings.database)
     service = DurationService(store)
     app = Api("duration", settings, refresh=service.models.refresh, ready=service.models.check_ready)
 
-    def ledger_named(model: Annotated[str, Query(pattern=MODEL_NAME, description="Whose records.")]) -> Ledger[Any]:
+    def ledger_named(model: Model) -> Ledger[Any]:
         return service.ledger(model)
 
     app.json_post(
@@ -50,7 +52,7 @@ def create_app(settings: Settings) -> Api:
     add_record_routes(app, store, ledger_named)
     add_training_routes(app, store, service.check_trainable, service.models.refresh)
     add_version_routes(app, store, service.models, service.models.refresh)
-    add_contractor_routes(app, Contractors(service))
+    _add_contractor_routes(app, Contractors(service))
     add_inference_routes(app, service.models)
 
     @app.get("/v1/duration/models")
@@ -71,6 +73,24 @@ def create_app(settings: Settings) -> Api:
 
 if TYPE_CHECKING:
     from bidwright.tables.sheet import Sheet
+
+
+def _add_contractor_routes(app: Api, contractors: Contractors) -> None:
+    app.json_post("/v1/duration/promises", contractors.promises, slow=lambda _: True)
+    app.json_post("/v1/duration/contractors/merges", contractors.merge, slow=lambda _: True)
+
+    @app.get("/v1/duration/contractors")
+    def track_records(
+        model: Model,
+        contractor: Annotated[str | None, Query(max_length=1000, description="This firm alone, with its jobs.")] = None,
+    ) -> TrackRecordList:
+        """How long each firm's jobs take beside like jobs with like plans, and whether that has predicted anything."""
+        return contractors.listed(model, contractor)
+
+    @app.delete("/v1/duration/contractors/merges")
+    def unmerge_name(model: Model, name: Annotated[str, Query(max_length=200, description="The alias.")]) -> MergeList:
+        """Let a merged name stand for a firm of its own again."""
+        return contractors.unmerge(model, name)
 
 
 def _add_table_routes(app: Api, service: DurationService) -> None:

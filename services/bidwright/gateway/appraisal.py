@@ -16,7 +16,6 @@ from bidwright.schemas.duration import MAX_DAYS
 from bidwright.schemas.errors import (
     BidwrightError,
     FieldError,
-    Forbidden,
     InvalidInput,
     Unavailable,
     suggestion,
@@ -30,7 +29,7 @@ SECTION_ROUTES = {
     "duration": "/v1/duration/estimate",
     "contractors": "/v1/contractors/rank",
 }
-PROMISES_ROUTE = "/v1/duration/contractors/promises"
+PROMISES_ROUTE = "/v1/duration/promises"
 MAX_OWN_DEADLINES = 300
 UNLIKELY = 0.1
 
@@ -144,35 +143,26 @@ def _take_schedule_check(estimate: Json, promises: Promises, dates: int) -> list
 async def _checks_by_firm(
     request: Json, answer: Json, promises: Promises, checks: list[Json], ask: Ask
 ) -> tuple[list[Json], list[Finding[str]]]:
-    """The schedule check with each bidder's track record, and the findings about those.
+    """The schedule check of a model that knows firms, and the findings about their track records.
 
-    The duration service decides whether the caller may see records. If not, or if they cannot be had, the chances are
-    those of a firm that is not known, even where the project names one.
+    If that fails, the estimate's own `checks` stand, unless they are for one firm that the project names.
     """
-    project, pinned = request["projects"][0], {"model": request["model"], "version": answer["model"]["version"]}
+    project = request["projects"][0]
     asked = {
+        "model": request["model"],
+        "version": answer["model"]["version"],
         "stage": request.get("stage"),
         "project": {name: value for name, value in project.items() if name != "deadlines_days"},
         "promises": [{"bidder": bidder, "days": days} for bidder, days in promises],
     }
     try:
-        given = from_json(await ask(PROMISES_ROUTE, to_json(pinned | asked)))
+        given = from_json(await ask(PROMISES_ROUTE, to_json(asked)))
     except BidwrightError as error:
-        missing = (
-            say("records_missing.scope")
-            if isinstance(error, Forbidden)
-            else say("records_missing", reason=error.detail)
-        )
-    else:
-        about_records = [each for each in given["findings"] if each["code"] in get_args(PromiseCode)]
-        return given["schedule_check"], [Finding[str](**each) for each in about_records]
-    if project["inputs"].pop(answer["contractor_input"], None) is not None:
-        try:
-            [estimate] = from_json(await ask(SECTION_ROUTES["duration"], to_json(request | pinned)))["estimates"]
-            checks = _take_schedule_check(estimate, promises, len(project.get("deadline_dates") or ()))
-        except BidwrightError:
-            checks = []
-    return checks, [Finding[str].of(missing)]
+        names_a_firm = project["inputs"].get(answer["contractor_input"]) is not None
+        return [] if names_a_firm else checks, [Finding[str].of(say("records_missing", reason=error.detail))]
+    return given["schedule_check"], [
+        Finding[str](**each) for each in given["findings"] if each["code"] in get_args(PromiseCode)
+    ]
 
 
 def _offer_of_chances(checks: list[Json], ranking: Json | None) -> list[Finding[str]]:
@@ -184,9 +174,10 @@ def _offer_of_chances(checks: list[Json], ranking: Json | None) -> list[Finding[
 def _unlikely_promises(checks: list[Json], model: str) -> list[Finding[str]]:
     """A finding for each bidder whose promised time the project is unlikely to meet."""
     return [
-        Finding[str].of(say("promise_unlikely", model=model, chance=UNLIKELY, **check), check["bidder"])
+        Finding[str].of(say(code, model=model, chance=UNLIKELY, **check), check["bidder"])
         for check in checks
         if check["on_time_probability"] < UNLIKELY
+        for code in ["promise_unlikely.firm" if check.get("track_record", {}).get("projects") else "promise_unlikely"]
     ]
 
 

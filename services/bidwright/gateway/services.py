@@ -19,7 +19,7 @@ APPRAISALS = "/v1/appraisals"
 
 _MODEL = ("/v2/models/{name}", "/v2/models/{name}/versions/{version}")
 # Posts that need more than the scope `score`, and change nothing.
-_ONLY_READ = ("/v1/duration/columns", "/v1/duration/contractors/promises")
+_ONLY_READ = ("/v1/duration/columns",)
 
 # Named here, so that the gateway forwards nothing else, and can label its metrics while a service is down.
 ROUTES = {
@@ -57,7 +57,7 @@ ROUTES = {
         "/v1/duration/portfolio",
         "/v1/duration/outcomes",
         "/v1/duration/contractors/merges",
-        "/v1/duration/contractors/promises",
+        "/v1/duration/promises",
         "/v1/duration/columns",
         "/v1/duration/records",
         "/v1/selector/outcomes/{id:path}/reinstate",

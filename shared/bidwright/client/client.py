@@ -112,7 +112,7 @@ class Client:
         return self._call(TrackRecordList, f"/v1/duration/contractors?{urlencode(query)}")
 
     def promises(self, request: PromisesRequest | Plain) -> PromisesResponse:
-        return self._call(PromisesResponse, "/v1/duration/contractors/promises", request)
+        return self._call(PromisesResponse, "/v1/duration/promises", request)
 
     def merge_contractors(self, model: str, *names: str, into: str) -> MergeList:
         request = {"model": model, "names": names, "into": into}

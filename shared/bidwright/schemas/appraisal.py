@@ -13,7 +13,7 @@ from bidwright.schemas.selector import AssessRequest, AssessResponse
 from bidwright.schemas.track_records import PromiseCode, ScheduleCheck
 
 Section = Literal["selector", "duration", "contractors"]
-AcrossCode = Literal["section_missing", "promise_unlikely", "records_missing", "chances_offered", PromiseCode]
+AcrossCode = Literal["section_missing", "promise_unlikely", "chances_offered", PromiseCode]
 AppraisalFinding = Finding[Literal[AcrossCode, EstimateCode]]
 
 _EXAMPLE: dict[str, Any] = {

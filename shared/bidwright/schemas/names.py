@@ -1,4 +1,7 @@
-"""Keeps characters that cannot be seen out of names. With one, two names look alike, or a line reads backwards."""
+"""Compares names, and keeps characters that cannot be seen out of them.
+
+With such a character, two names look alike, or a line reads backwards.
+"""
 
 import re
 import unicodedata
@@ -16,6 +19,21 @@ _INVISIBLE = (
 _SHAPING = "\u180b-\u180d\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _HIDDEN = re.compile(f"[{_INVISIBLE}]|(?<![^\x00-\u052f])[{_SHAPING}]+")  # Latin, Greek and Cyrillic need no shaping
 _UNSEEN = re.compile(f"[{_INVISIBLE}{_SHAPING}]")
+
+LEGAL_FORMS = re.compile(
+    r"\b(co|company|cia|corp|corporation|inc|incorporated|llc|llp|lp|ltd|ltda|limited|limitada|plc|pty|pvt|gmbh|mbh|ag"
+    r"|kg|sa|sas|sarl|srl|spa|sl|eirl|eireli|bv|nv|ab|oy|aps|ооо|ао)\b|股份|有限(責任|责任|会社)?|公司|株式会社|주식회사"
+)
+_SHORT_FORMS = {
+    **dict.fromkeys(("the", "and", "y", "et", "und", "as"), ""),
+    **dict.fromkeys(("const", "constr", "cnstr"), "construction"),
+    **dict.fromkeys(("eng", "engr", "engg"), "engineering"),
+    "bros": "brothers",
+    "contr": "contractors",
+    "assoc": "associates",
+    "intl": "international",
+    "svcs": "services",
+}
 
 _stored = ContextVar("stored", default=False)
 
@@ -35,6 +53,17 @@ def visible(text: str) -> str:
 def as_read(name: str) -> str:
     """A key for finding names that look alike: it ignores case, width, spacing and invisible characters."""
     return " ".join(unicodedata.normalize("NFKC", _UNSEEN.sub("", name)).casefold().split())
+
+
+def bare_words(name: str) -> list[str]:
+    """The words of a firm's name without case, accents, punctuation or legal form, and with short forms written out."""
+    bare = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFD", as_read(name))))
+    spaced = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in bare)
+    # Initials are closed up, so that "S. A." is "sa".
+    plain = re.sub(r"(?<=\b\w) (?=\w\b)", "", " ".join(spaced.split()))
+    return [
+        full for word in LEGAL_FORMS.sub("", plain).split() if (full := _SHORT_FORMS.get(word, word))
+    ] or plain.split()
 
 
 @contextmanager

@@ -10,8 +10,10 @@ from bidwright.schemas.contractors.terms import MAX_BIDS
 from bidwright.schemas.duration import Days, EstimateCode, Project, Stage
 
 MAX_MERGES = 1000
+# The backtest covers firms with this many jobs. One with fewer is called neither slow nor quick.
+ENOUGH_JOBS = 3
 
-PromiseCode = Literal["records_not_used", "bidder_resembles"]
+PromiseCode = Literal["records_missing", "records_not_used", "bidder_resembles"]
 PromiseFinding = Finding[Literal[PromiseCode, EstimateCode]]
 
 
@@ -28,7 +30,7 @@ class JobReason(Schema):
     """What one input did to the time that was expected of a job."""
 
     label: str = Field(description="The input's name for a person.")
-    value: float | str | None = Field(description="The job's value; null if it was not given.")
+    value: float | str | None = Field(description="Null for the start, a gap, free text or another firm's name.")
     factor: float = Field(description="It multiplies `typical_days` by this.")
 
 
@@ -68,6 +70,7 @@ class Merge(Schema):
 
     name: str = Field(description="The name that gives way.")
     into: str = Field(description="The name under which its jobs count.")
+    projects: int | None = optional("How many jobs are recorded under the name that gives way.")
     by: str | None = optional("Who confirmed it.")
     at: str | None = optional("When, in UTC.")
 

@@ -30,6 +30,10 @@ def note(connection: sa.Connection, subject: str, action: str, detail: str | Non
     connection.execute(audit.insert(), row | about | {"author": current_author()})
 
 
+def details(connection: sa.Connection, subject: str) -> list[str]:
+    return list(connection.scalars(sa.select(audit.c.detail).filter_by(detail_of=subject).distinct()))
+
+
 def forget(connection: sa.Connection, subject: str, detail: str | None = None) -> None:
     """Blank one detail of a subject, or all its details."""
     chosen = audit.update().filter_by(detail_of=subject, **({} if detail is None else {"detail": detail}))

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import Conflict, NotFound
 from bidwright.schemas.records import FieldChange, Import, Record, Undone
-from bidwright.store import audit, records, trainings
+from bidwright.store import audit, merged_names, records, trainings
 from bidwright.store.book import WITHDRAWN, Book, Entry, Project
 from bidwright.store.database import Database
 from bidwright.store.log import Correction, Fields, Log, flatten
@@ -80,8 +80,11 @@ class Ledger(Generic[Project]):
     def erase(self, project_id: str) -> None:
         """Delete a project for good: from every import, the records, and any upload that waits to be trained on."""
         with self._database.writing() as connection:
-            if not connection.execute(logs.delete().filter_by(collection=self.collection, id=project_id)).rowcount:
+            own = {"collection": self.collection, "id": project_id}
+            if not (log := connection.scalar(sa.select(logs.c.log).filter_by(**own))):
                 raise NotFound.at("id", say("no_such_record"))
+            connection.execute(logs.delete().filter_by(**own))
+            merged_names.forget(connection, self.collection, Log.parse(log))
             audit.forget(connection, subject := audit.model(self.collection), project_id)
             audit.note(connection, subject, "Erased a record for good")
             records.erase(connection, self.collection, project_id)

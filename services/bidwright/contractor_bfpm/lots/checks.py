@@ -1,14 +1,12 @@
 """Checks that tenders can be shared out as the lots of one procurement."""
 
-import re
 from collections.abc import Iterator
 
-from bidwright.contractor_bfpm.tender.faults import LEGAL_FORMS, Fault, duplicates
+from bidwright.contractor_bfpm.tender.faults import Fault, duplicates
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import METHOD_NAMES, LotsRequest, Tender
 from bidwright.schemas.contractors.terms import MAX_BIDS_ON_LOTS
-from bidwright.schemas.names import as_read
-from bidwright.tables.cells import key
+from bidwright.schemas.names import as_read, bare_words
 
 
 def lot_faults(request: LotsRequest) -> Iterator[Fault]:
@@ -54,7 +52,7 @@ def _respelled_bidders(request: LotsRequest) -> Iterator[Fault]:
     spellings: dict[str, str] = {}
     for index, lot in enumerate(request.lots):
         for row, bid in enumerate(lot.bids):
-            bare = key(LEGAL_FORMS.sub("", re.sub(r"[.&,]|\b(the|and)\b", "", as_read(bid.bidder)))) or bid.bidder
+            bare = "".join(bare_words(bid.bidder)) or bid.bidder
             first = spellings.setdefault(bare, bid.bidder)
             if first != bid.bidder and not any({first, bid.bidder} <= names for names in on_lots):
                 yield f"lots[{index}].bids[{row}].bidder", say("bidder_respelled", name=first)

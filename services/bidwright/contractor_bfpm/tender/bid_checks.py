@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from statistics import median_high
 
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.faults import LEGAL_FORMS, Fault
+from bidwright.contractor_bfpm.tender.faults import Fault
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import in_full
 from bidwright.schemas.contractors import Bid
+from bidwright.schemas.names import LEGAL_FORMS
 
 UNIT_MISTAKE = 10  # so many times the budget, the plan or the other prices, or so small a part of it
 

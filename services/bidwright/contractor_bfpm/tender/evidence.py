@@ -10,6 +10,7 @@ from bidwright.schemas.contractors import Tender
 from bidwright.schemas.duration import MAX_DAYS
 
 AnyTender = TypeVar("AnyTender", bound=Tender)
+_STATED = " Its chance of delivery on duration was entered from its record, as "
 
 
 class Evidence(NamedTuple):
@@ -31,15 +32,18 @@ def with_evidence(
     if state_chances:
         refuse(_against_stating(tender, evidence))
     tender = tender.model_copy(deep=True)
+    is_late = any(each.scores or each.ratings for each in tender.members) or bool(
+        tender.consensus and tender.consensus.scores
+    )
     for bid in tender.bids:
         if given := evidence.get(bid.bidder):
-            bid.track_record = given.text
+            # A chance that was stated earlier still counts, so the sentence about it stays.
+            stated = "".join((bid.track_record or "").partition(_STATED)[1:])
             if state_chances and given.chance is not None:
-                bid.success["duration"] = round(given.chance, 3)
-                bid.track_record += " That chance was entered as its chance of delivery on duration."
-    found = []
-    if any(member.scores or member.ratings for member in tender.members):
-        found.append(say("evidence_after_scoring"))
+                bid.success["duration"] = chance = round(given.chance, 3)
+                stated = f"{_STATED}{chance:.1%}."
+            bid.track_record = given.text + " Scoring had begun before this was added." * is_late + stated
+    found = [say("evidence_after_scoring")] * is_late
     if not state_chances and not any(_against_stating(tender, evidence)):
         found.append(say("chances_may_be_stated"))
     return tender, [Finding[str].of(each) for each in found]

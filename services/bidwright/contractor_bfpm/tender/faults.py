@@ -12,10 +12,6 @@ from bidwright.tables.cells import NO_REASON, YES
 
 Fault = tuple[str, Worded]  # the path to a field, and what is wrong with it
 
-LEGAL_FORMS = re.compile(
-    r"\b(ltd|limited|plc|llc|llp|inc|incorporated|corp|corporation|co|company|gmbh|ag|sa|bv|pty)\b|股份|有限|公司"
-)
-
 _EMPTY_ANSWERS = {"", "na", *YES, *NO_REASON}
 _LONGEST_EMPTY_ANSWER = len("Not withdrawn.")
 

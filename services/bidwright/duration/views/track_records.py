@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import date
+from math import prod
 
 from bidwright.duration.wording import say
 from bidwright.presentation.blocks import Block, Cell, Decision, Note, Noted, Points, Section, Table, View, basis
 from bidwright.presentation.figures import Figure, amount, chance, counted, day, listed, number
 from bidwright.schemas.base import ModelRef
 from bidwright.schemas.track_records import (
+    ENOUGH_JOBS,
     Backtest,
     Contractor,
     FirmRecord,
@@ -49,7 +51,7 @@ def one_firm(result: TrackRecordList) -> View:
     """A firm's own record, for it to answer."""
     [firm] = result.contractors
     jobs = firm.jobs or []
-    about = [_range(firm), f"{counted(firm.projects, 'job')} on record, {firm.running:,} of them running."]
+    about = [_range(firm), f"Jobs on record: {firm.projects - firm.running:,} finished and {firm.running:,} running."]
     if result.merges:
         about.append(f"Also counted as this firm: {listed([each.name for each in result.merges], None)}.")
     table = Table(["Job", "Start", "Days taken", "Days expected", "Why so many were expected"], list(map(_job, jobs)))
@@ -100,7 +102,7 @@ def as_evidence(record: FirmRecord, check: ScheduleCheck | None, model: ModelRef
     past = (
         f"Its {counted(record.projects, 'job')} on record: {number(record.ratio, 2)} times as long as like jobs."
         if record.projects
-        else "No job on record: it is taken as average."
+        else "No job is on record under this name, so it is taken as average."
     )
     said = [past, _range(record)]
     if check:
@@ -129,10 +131,13 @@ def _figures(record: FirmRecord) -> list[Figure]:
 
 
 def _range(record: FirmRecord) -> str:
-    return f"With an 80% chance, its own pace is {_figures(record)[1]} times the average."
+    caution = " So few jobs prove little." if 0 < record.projects < ENOUGH_JOBS else ""
+    return f"With an 80% chance, its own pace is {_figures(record)[1]} times the average.{caution}"
 
 
 def _verdict(firm: Contractor) -> str:
+    if firm.projects - firm.running < ENOUGH_JOBS:
+        return "too few jobs to say"
     return "slower" if round(firm.low, 2) > 1 else "quicker" if round(firm.high, 2) < 1 else ""
 
 
@@ -142,9 +147,13 @@ def _job(job: RecordedJob) -> list[Cell]:
 
 
 def _reasons(job: RecordedJob) -> str:
-    values = [each.value if isinstance(each.value, str) else amount(each.value) for each in job.reasons]
-    said = (f"{each.label} {value} (x{each.factor:.2f})" for each, value in zip(job.reasons, values, strict=True))
-    return "; ".join(said) or "An average job"
+    """The factors that lead from an average job's days to this one's."""
+    said = []
+    for each in job.reasons:
+        value = each.value if isinstance(each.value, str | None) else amount(each.value)
+        said.append(f"{each.label} {value} (x{each.factor:.2f})" if value else f"{each.label} (x{each.factor:.2f})")
+    rest = job.expected_days / (job.typical_days * prod(each.factor for each in job.reasons) or 1)
+    return "; ".join(said + [f"all else (x{rest:.2f})"] * (round(rest, 2) != 1)) or "An average job"
 
 
 def _basis(result: TrackRecordList) -> Section:

@@ -1,78 +1,50 @@
 """Tests track records on the agency's own past: did a firm's record on a day predict the jobs that it began next?"""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 
 from bidwright.duration.forecast.track_records.paces import Fit, Jobs
-from bidwright.duration.forecast.track_records.traits import Floats, Places
+from bidwright.schemas.track_records import ENOUGH_JOBS, Backtest
 
 # It stands on the days by which these shares of the jobs had begun, so that it suits a history of any length.
 STANDS = (0.25, 0.4, 0.55, 0.7, 0.85)
 # The years in which half of a firm's pace may fade. With the first, old jobs weigh as much as new ones.
 HALF_LIVES = (inf, 8.0, 3.0)
-LEAST_FINISHED, LEAST_EARLIER, LEAST_TESTED = 20, 3, 30
+LEAST_TESTED = 30
 # In standard errors: the correlation that shows that records persist, and the gain for which old jobs weigh less.
 CONVINCING, BETTER = 2.5, 0.5
 
 
-class Trial(NamedTuple):
-    correlation: float
-    projects: int
-    half_life: float
+def backtest(jobs: Jobs, fit: Fit) -> tuple[Backtest | None, Fit]:
+    """The result for the half-life that predicts best, or None if too few jobs can be tested.
 
-    @property
-    def standard_errors(self) -> float:
-        return float(self.correlation * np.sqrt(self.projects))
-
-
-def can_fit(jobs: Jobs) -> bool:
-    return int((~jobs.running).sum()) >= LEAST_FINISHED
-
-
-def backtest(jobs: Jobs, families: Places, firms: int) -> tuple[Trial | None, Fit | None]:
-    """The trial of the weighting that predicts best, unless too few jobs can be tested, and the last fit it made.
-
-    Firm 0 stands for the jobs that name none, and is not tested.
+    It starts from `fit`, and returns the last fit that it made, from which the next is quick to find.
     """
-    fit, records, outcomes = None, [], []
-    for past, later in _periods(jobs):
-        fit = Fit.of(past, families, firms, fit)
-        lateness = _lateness(later, fit)
-        tested = (np.bincount(past.firm, minlength=firms)[later.firm] >= LEAST_EARLIER) & (later.firm > 0)
-        if tested.any():
-            paces = np.array([each.means[later.firm[tested]] for each in fit.today(past, HALF_LIVES)])
-            records.append(paces - paces.mean(axis=1, keepdims=True))
-            outcomes.append(lateness[tested] - lateness[tested].mean())
-    if sum(map(len, outcomes)) < LEAST_TESTED:
-        return None, fit
-    outcome = np.concatenate(outcomes)
-    equal, *fading = (
-        Trial(_correlation(paces, outcome), len(outcome), half_life)
-        for paces, half_life in zip(np.hstack(records), HALF_LIVES, strict=True)
-    )
-    best = max(fading)
-    return best if best.standard_errors > equal.standard_errors + BETTER else equal, fit
-
-
-def _periods(jobs: Jobs) -> Iterator[tuple[Jobs, Jobs]]:
-    """For each day to stand on, the jobs as they stood then, and those that began between it and the next."""
     starts = jobs.start[~np.isnan(jobs.start) & (jobs.least_days == 0)]
     days = np.unique(np.quantile(starts, STANDS, method="lower")).tolist() if len(starts) else []
+    periods = []
     for day, until in pairwise([*days, inf]):
-        if can_fit(past := jobs.on(day)):
-            yield past, jobs.where((jobs.start >= day) & (jobs.start < until))
-
-
-def _lateness(jobs: Jobs, fit: Fit) -> Floats:
-    """How late each job is beside like ones, from -1 to 1. A running job gets the mean of what it may yet come to."""
-    return jobs.evidence(fit.expected(jobs.traits), fit.scale)[0] * fit.scale
-
-
-def _correlation(one: Floats, other: Floats) -> float:
-    """Of two centred series, and 0 if either is constant."""
-    size = np.linalg.norm(one) * np.linalg.norm(other)
-    return float(one @ other / size) if size > 1e-9 else 0.0
+        past = jobs.on(day)
+        has_record = np.bincount(past.firm, minlength=len(fit.paces))[jobs.firm] >= ENOUGH_JOBS
+        later = jobs.where((jobs.start >= day) & (jobs.start < until) & has_record & (jobs.firm > 0))
+        if past.can_be_fitted and len(later.firm):
+            fit = fit.refitted(past)
+            # From -1 to 1, beside like jobs. A running job gets the mean of what it may yet come to.
+            lateness = later.derivatives(later.traits @ fit.effects, fit.scale)[0] * fit.scale
+            rows = np.array([lateness, *(each.means[later.firm] for each in fit.latest_paces(past, HALF_LIVES))])
+            periods.append(rows - rows.mean(axis=1, keepdims=True))
+    if (tested := sum(each.shape[1] for each in periods)) < LEAST_TESTED:
+        return None, fit
+    rows = np.hstack(periods)
+    sizes = np.linalg.norm(rows, axis=1)
+    correlations = rows[1:] @ rows[0] / (sizes[1:] * sizes[0]).clip(1e-9)
+    standard_errors = correlations * np.sqrt(tested)
+    best = int(standard_errors.argmax()) if standard_errors.max() > standard_errors[0] + BETTER else 0
+    return Backtest(
+        correlation=round(float(correlations[best]), 3),
+        projects=tested,
+        persists=bool(standard_errors[best] >= CONVINCING),
+        half_life_years=HALF_LIVES[best] if best else None,
+    ), fit

@@ -1,26 +1,23 @@
 """Tells a firm's pace apart from the difficulty of its work, by fitting both at once.
 
-    ln days = level + traits · effects + the firm's pace + scale · z,      z standard logistic
+    ln days = traits · effects + the firm's pace + scale · z,      z standard logistic
 
-Effects and paces have normal priors, whose variances are learned from the jobs (MacKay's evidence updates). So a firm
-with few jobs stays near the average, and where firms do not differ, all do. Work that only one firm does cannot be
-told apart from that firm, and widens its interval. A running job counts as "at least this long".
+A pace is a log ratio: 0 is the average firm. Effects and paces have normal priors, whose variances are learned from
+the jobs (MacKay's evidence updates). So a firm with few jobs stays near the average, and where firms do not differ,
+all do. Work that only one firm does cannot be told apart from that firm, and widens its interval.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import inf
 from operator import itemgetter
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bidwright.duration.forecast.track_records.traits import Floats, Places
 
-Mask = NDArray[np.bool_]
-
-MOST_STEPS, CLOSE_ENOUGH = 60, 2e-3
+MOST_STEPS, CLOSE_ENOUGH, LEAST_FINISHED = 60, 2e-3, 20
 # Prior guesses, as standard deviations of ln days: of the effect of a trait, and of firms' paces.
 USUAL_EFFECT, USUAL_SPREAD = 0.05, 0.3
 # Jobs that all end exactly as planned would otherwise have no scale.
@@ -29,7 +26,8 @@ LEAST_SCALE = 0.01
 INFORMATION = 1 / 3
 # Jobs that are older than this many years count as this old.
 OLDEST = 25
-WIDER = np.array([1, 1.15, 1.3, 1.5, 1.8])
+# Paces that drift differ more on one day than their averages over the years do. The likeliest of these factors is used.
+WIDENINGS = (1, 1.15, 1.3, 1.5, 1.8)
 
 
 class Jobs(NamedTuple):
@@ -40,11 +38,16 @@ class Jobs(NamedTuple):
     start: Floats
     """An ordinal, or NaN."""
     days: Floats
-    running: Mask
+    running: NDArray[np.bool_]
+    """Such a job will take at least its `days`."""
     least_days: Floats
     """The job would be missing from the records had it been shorter, since the export drops old finished work."""
 
-    def where(self, chosen: Mask) -> "Jobs":
+    @property
+    def can_be_fitted(self) -> bool:
+        return int((~self.running).sum()) >= LEAST_FINISHED
+
+    def where(self, chosen: NDArray[np.bool_]) -> "Jobs":
         return Jobs._make(each[chosen] for each in self)
 
     def on(self, day: float) -> "Jobs":
@@ -53,146 +56,130 @@ class Jobs(NamedTuple):
         then = self._replace(days=np.minimum(self.days, lasted), running=self.running | (self.days > lasted))
         return then.where(lasted > self.least_days)
 
-    def evidence(self, expected: Floats, scale: float) -> tuple[Floats, Floats, Floats]:
-        """How each job pulls on its expected ln days, the information behind that pull, and its pull on ln scale."""
+    def derivatives(self, expected: Floats, scale: float) -> tuple[Floats, Floats, Floats]:
+        """Of each job's log likelihood: its slope and its information in `expected`, and its slope in ln `scale`."""
         z, z_least = ((np.log(days.clip(1e-30)) - expected) / scale for days in (self.days, self.least_days))
+        # The chances that such a job is over by `days`, and by `least_days`.
         done, missed, finished = 0.5 + 0.5 * np.tanh(z / 2), 0.5 + 0.5 * np.tanh(z_least / 2), ~self.running
-        pull = done - finished * (1 - done)
-        # Where a pull remains, the information must not vanish, or one step of the fit would have no bound.
+        slope = done - finished * (1 - done)
+        # Where a slope remains, the information must not vanish, or one step of the fit would have no bound.
         information = INFORMATION * (1 - self.running * (1 - done) ** 3) * (1 - missed.clip(max=0.8)) ** 2
-        return (pull - missed) / scale, information / scale**2, z * pull - z_least * missed - finished
+        return (slope - missed) / scale, information / scale**2, z * slope - z_least * missed - finished
 
 
 class Paces(NamedTuple):
-    """What is known of each firm's pace, as a log ratio."""
+    """The mean and variance of each firm's pace, and the standard deviation between firms."""
 
     means: Floats
     variances: Floats
     spread: float
-    """The standard deviation of firms' paces, which is all that is known of a newcomer's."""
 
 
-@dataclass(frozen=True)
-class Fit:
-    """The effects of the traits, with the level first, and the pace of each firm as a log ratio."""
+class Fit(NamedTuple):
+    """The terms of the equation above, with one pace for each firm over all its years."""
 
     effects: Floats
+    """Of each trait. The first is the ln days of an average job, and has no prior."""
     paces: Floats
     scale: float
     spread: float
-    """The standard deviation of firms' paces."""
-    family_variances: Floats
+    """The standard deviation of the paces' prior."""
+    families: Places
+    """For each effect after the first, its family. The effects of a family share a prior."""
+    priors: Floats
+    """The precision of each effect's prior."""
     covariance: Floats
     """Of the effects."""
 
-    @classmethod
-    def of(cls, jobs: Jobs, families: Places, firms: int, near: Self | None = None) -> Self:
-        """Fit by Fisher scoring, starting `near` an earlier fit if there is one."""
-        fit = near or cls._guess(jobs, families, firms)
-        # Most jobs carry the same information at every step, and their share of the sums is worked out once.
-        is_steady = ~jobs.running & (jobs.least_days == 0)
-        steady, others = _Sums.of(jobs.where(is_steady), np.ones(is_steady.sum()), firms), jobs.where(~is_steady)
+    @staticmethod
+    def first_guess(jobs: Jobs, families: Places, firms: int) -> "Fit":
+        logs, priors = np.log(jobs.days[~jobs.running]), np.array([0] + [USUAL_SPREAD**-2] * len(families))
+        effects, scale = np.median(logs) * (priors == 0), logs.std() / 2 + 0.1
+        return Fit(effects, np.zeros(firms), scale, USUAL_SPREAD / 2, families, priors, np.diag(priors * 0))
+
+    def refitted(self, jobs: Jobs) -> "Fit":
+        """The fit to these jobs, found by Fisher scoring from this one."""
+        # A finished job's information is a constant, so most of the costliest product is worked out only once.
+        varies = jobs.running | (jobs.least_days > 0)
+        fit, steady, varying = self, jobs.traits[~varies], jobs.traits[varies]
+        of_steady = INFORMATION * (steady.T @ steady)
         for _ in range(MOST_STEPS):
-            pull, information, on_scale = jobs.evidence(fit.expected(jobs.traits) + fit.paces[jobs.firm], fit.scale)
-            varying = _Sums.of(others, information[~is_steady], firms)
-            sums = _Sums(*(a * INFORMATION / fit.scale**2 + b for a, b in zip(steady, varying, strict=True)))
-            fit, before = fit._step(jobs, families, sums, pull, on_scale), fit
+            slope, information, scale_slope = fit._derivatives(jobs)
+            of_effects = of_steady / fit.scale**2 + (varying.T * information[varies]) @ varying
+            fit, before = fit._step(jobs, slope, information, scale_slope, of_effects), fit
             moves = (fit.paces - before.paces, fit.effects - before.effects, np.log(fit.scale / before.scale))
             if max(np.abs(each).max() for each in (*moves, fit.spread - before.spread)) < CLOSE_ENOUGH:
                 break
         return fit
 
-    def expected(self, traits: Floats) -> Floats:
-        """The median ln days of jobs in the hands of an average firm."""
-        expected: Floats = self.effects[0] + traits @ self.effects[1:]
-        return expected
-
-    def today(self, jobs: Jobs, half_lives: Sequence[float]) -> list[Paces]:
-        """Firms' paces on the last day that the jobs show, for each number of years in which a pace may half fade."""
-        paces, firms = self.paces[jobs.firm], len(self.paces)
-        pull, information, _ = jobs.evidence(self.expected(jobs.traits) + paces, self.scale)
+    def latest_paces(self, jobs: Jobs, half_lives: Sequence[float]) -> list[Paces]:
+        """The paces on the last day that the jobs show. There is one answer for each half-life, in years."""
+        slope, information, _ = self._derivatives(jobs)
         last = np.nan_to_num(jobs.start + jobs.days).max()
         age = np.nan_to_num((last - jobs.start - jobs.days / 2) // 365.25).clip(0, OLDEST).astype(np.intp)
-        known, told = (
-            np.bincount((OLDEST - age) * firms + jobs.firm, each, (OLDEST + 1) * firms).reshape(-1, firms)
-            for each in (information, pull + information * paces)
-        )
-        by_firm = _by_firm(jobs, information, firms)
-        leaning = by_firm / (by_firm[:, :1] + self.spread**-2)
-        from_effects = ((leaning @ self.covariance) * leaning).sum(axis=1)
+        weights, sums = np.zeros((2, OLDEST + 1, len(self.paces)))
+        np.add.at(weights, (OLDEST - age, jobs.firm), information)
+        np.add.at(sums, (OLDEST - age, jobs.firm), slope + information * self.paces[jobs.firm])
+        _, _, mean_traits = self._by_firm(jobs, information)
+        from_effects = ((mean_traits @ self.covariance) * mean_traits).sum(axis=1)
         found = []
         for half_life in half_lives:
-            # Paces that drift differ more on any one day than their averages over the years do.
-            spreads = self.spread * (WIDER if half_life < inf else WIDER[:1])
-            _, best = max((_filtered(known, told, each, half_life) for each in spreads), key=itemgetter(0))
+            spreads = [self.spread * each for each in (WIDENINGS if half_life < inf else [1])]
+            _, best = max((_kalman_filter(weights, sums, each, half_life) for each in spreads), key=itemgetter(0))
             found.append(best._replace(variances=best.variances + from_effects))
         return found
 
-    @classmethod
-    def _guess(cls, jobs: Jobs, families: Places, firms: int) -> Self:
-        logs, effects = np.log(jobs.days[~jobs.running]), np.zeros(len(families) + 1)
-        effects[0], variances = np.median(logs), np.full(families.max(initial=0) + 1, USUAL_SPREAD**2)
-        return cls(effects, np.zeros(firms), logs.std() / 2 + 0.1, USUAL_SPREAD / 2, variances, np.diag(effects * 0))
+    def _derivatives(self, jobs: Jobs) -> tuple[Floats, Floats, Floats]:
+        return jobs.derivatives(jobs.traits @ self.effects + self.paces[jobs.firm], self.scale)
 
-    def _step(self, jobs: Jobs, families: Places, sums: "_Sums", pull: Floats, on_scale: Floats) -> Self:
-        # Firms do not touch one another, so they are eliminated first. The time then grows only in step with them.
-        prior = np.array([0, *1 / self.family_variances[families]])
-        precision = sums.by_firm[:, 0] + self.spread**-2
-        leaning = sums.by_firm / precision[:, None]
-        covariance = np.linalg.inv(sums.products + np.diag(prior) - sums.by_firm.T @ leaning)
-        on_paces = np.bincount(jobs.firm, pull, len(precision)) - self.paces / self.spread**2
-        on_effects = np.array([pull.sum(), *pull @ jobs.traits]) - prior * self.effects
-        move = covariance @ (on_effects - on_paces @ leaning)
-        effects, paces = self.effects + move, self.paces + on_paces / precision - leaning @ move
+    def _by_firm(self, jobs: Jobs, information: Floats) -> tuple[Floats, Floats, Floats]:
+        """For each firm: the precision of its pace, the weighted sum of its jobs' traits, and that sum over the first.
 
-        # How many of the effects, and of the paces, the jobs have settled and the prior has not.
-        settled = (1 - prior * covariance.diagonal())[1:]
-        variances = 1 / precision + ((leaning @ covariance) * leaning).sum(axis=1)
-        settled_paces = (1 - variances / self.spread**2).sum()
-        count = len(self.family_variances)
-        sizes = np.bincount(families, effects[1:] ** 2, count) + USUAL_EFFECT**2
-        # The prior keeps the spread off zero, where every interval would shrink to a point.
-        spread = np.sqrt((paces @ paces + self.spread**2) / (settled_paces + (self.spread / USUAL_SPREAD) ** 2))
+        The last is how far its pace falls when an effect rises by one.
+        """
+        from scipy.sparse import csr_array  # A server that is never asked for a record is spared its memory.
+
+        shape = len(self.paces), len(information)
+        sums = csr_array((information, (jobs.firm, np.arange(len(information)))), shape) @ jobs.traits
+        precision = sums[:, 0] + self.spread**-2
+        return precision, sums, sums / precision[:, None]
+
+    def _step(self, jobs: Jobs, slope: Floats, information: Floats, scale_slope: Floats, of_effects: Floats) -> "Fit":
+        """Move the effects and paces by one Newton step, and then learn the priors and the scale again."""
+        # The paces are eliminated first (a Schur complement), so the time grows only in step with the firms.
+        precision, sums, mean_traits = self._by_firm(jobs, information)
+        covariance = np.linalg.inv(of_effects + np.diag(self.priors) - sums.T @ mean_traits)
+        pace_slope = np.bincount(jobs.firm, slope, len(precision)) - self.paces / self.spread**2
+        move = covariance @ (slope @ jobs.traits - self.priors * self.effects - pace_slope @ mean_traits)
+        effects, paces = self.effects + move, self.paces + pace_slope / precision - mean_traits @ move
+
+        # Degrees of freedom: how far the jobs, and not the prior, have settled each effect, and all the paces.
+        effect_freedom = 1 - self.priors * covariance.diagonal()
+        pace_variances = 1 / precision + ((mean_traits @ covariance) * mean_traits).sum(axis=1)
+        pace_freedom = (1 - pace_variances / self.spread**2).sum()
+        squares, freedom = (np.bincount(self.families, each[1:]) for each in (effects**2, effect_freedom))
+        priors = np.array([0, *((freedom + 1) / (squares + USUAL_EFFECT**2))[self.families]])
+        # The usual spread keeps this one off zero, where every interval would shrink to a point.
+        spread = np.sqrt((paces @ paces + self.spread**2) / (pace_freedom + (self.spread / USUAL_SPREAD) ** 2))
         finished = (~jobs.running).sum()
-        used = min(1 + settled.sum() + settled_paces, 0.9 * finished)
-        stretch = (on_scale.sum() + used) / (finished + on_scale @ on_scale / 2)
+        used = min(effect_freedom.sum() + pace_freedom, 0.9 * finished)
+        stretch = (scale_slope.sum() + used) / (finished + scale_slope @ scale_slope / 2)
         scale = max(self.scale * np.exp(np.clip(stretch, -0.5, 0.5)), LEAST_SCALE)
-        return type(self)(
-            effects, paces, scale, spread, sizes / (np.bincount(families, settled, count) + 1), covariance
-        )
+        return Fit(effects, paces, scale, spread, self.families, priors, covariance.astype(np.float64))
 
 
-class _Sums(NamedTuple):
-    """Weighted sums over jobs, of their traits with a leading 1: the products of each two, and each by firm."""
+def _kalman_filter(weights: Floats, sums: Floats, spread: float, half_life: float) -> tuple[float, Paces]:
+    """Follow each firm's pace as it fades from year to year. Returns twice the log likelihood, and the last paces.
 
-    products: Floats
-    by_firm: Floats
-
-    @classmethod
-    def of(cls, jobs: Jobs, weights: Floats, firms: int) -> Self:
-        scaled, by_firm = jobs.traits * np.sqrt(weights)[:, None], _by_firm(jobs, weights, firms)
-        products = np.pad(scaled.T @ scaled, (1, 0))
-        products[0] = products[:, 0] = by_firm.sum(axis=0)
-        return cls(products, by_firm)
-
-
-def _by_firm(jobs: Jobs, weights: Floats, firms: int) -> Floats:
-    from scipy.sparse import csr_array  # A server that is never asked for a record is spared its memory.
-
-    members = csr_array((weights, (jobs.firm, np.arange(len(weights)))), (firms, len(weights)))
-    return np.column_stack([members.sum(axis=1), members @ jobs.traits])
-
-
-def _filtered(known: NDArray[Any], told: NDArray[Any], spread: float, half_life: float) -> tuple[float, Paces]:
-    """Follow every firm's pace through the years with a Kalman filter. Returns the log likelihood too, doubled.
-
-    For each year and firm, `known` is the information in its jobs, and `told` is that times the pace which they show.
+    For each year and firm, `weights` is the information in its jobs, and `sums` is that times the pace which they show.
     """
     kept, likelihood = 0.5 ** (1 / half_life), 0.0
-    means, variances = np.zeros(known.shape[1]), np.full(known.shape[1], spread**2)
-    for information, weighted in zip(known, told, strict=True):
-        before, doubt = kept * means, kept**2 * variances + (1 - kept**2) * spread**2
-        variances = 1 / (1 / doubt + information)
-        means = variances * (before / doubt + weighted)
-        likelihood += (np.log(variances / doubt) + means**2 / variances - before**2 / doubt).sum()
+    means, variances = np.zeros(weights.shape[1]), np.full(weights.shape[1], spread**2)
+    for weight, total in zip(weights, sums, strict=True):
+        prior_means, prior_variances = kept * means, kept**2 * variances + (1 - kept**2) * spread**2
+        variances = 1 / (1 / prior_variances + weight)
+        means = variances * (prior_means / prior_variances + total)
+        likelihood += np.sum(
+            np.log(variances / prior_variances) + means**2 / variances - prior_means**2 / prior_variances
+        )
     return likelihood, Paces(means, variances, spread)

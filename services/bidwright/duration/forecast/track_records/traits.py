@@ -1,14 +1,14 @@
 """What makes two jobs alike: their inputs and their start, but never their firm, as the columns of a regression."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, islice
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bidwright.duration.model.encoding import Encoder
+from bidwright.duration.model.encoding import UNSEEN, Encoder
 from bidwright.duration.model.words import SLOTS
 from bidwright.schemas.duration import START_DATE
 
@@ -25,7 +25,7 @@ BENDS, BENDS_OF_START = np.linspace(0, 1, 6)[1:-1], np.linspace(0, 1, 11)[1:-1]
 COMMON = 0.03
 # In standard deviations. A number that lies farther out may be a slip, and must not steer the fit.
 FARTHEST = 4
-# A choice is the firm under another name, such as its vendor number, if each tells the other for this share of jobs.
+# A choice stands for the firm if each can be guessed from the other for this share of the jobs.
 SAME_THING = 0.9
 
 
@@ -40,47 +40,45 @@ class Trait(NamedTuple):
 
 
 class Traits:
-    """Turns encoded jobs into centred columns. It is built from the jobs' inputs, and never sees their durations."""
+    """Turns encoded jobs into a column of ones and then centred columns. It never sees the jobs' durations."""
 
     def __init__(self, encoder: Encoder, rows: Floats, firms: Places, ranked: Sequence[str]) -> None:
         """`rows` are the encoder's, with the start as a last column. `ranked` names the inputs to use, chief first."""
         start = encoder.width
-        self.labels = {place: field.label for place, field in enumerate(encoder.fields)} | {start: "Start date"}
-        places = [encoder.places[name] for name in ranked if name != START_DATE]
+        places = [encoder.places[name] for name in ranked if name in encoder.places and name != START_DATE]
         choices = [at for at in places if encoder.fields[at].kind == "choice" and not _is_firm(rows[:, at], firms)]
         measures = [at for at in places if encoder.fields[at].kind in ("number", "date") and _varies(rows[:, at])]
 
         numbers = [_number(place, rows[:, place]) for place in measures]
-        labels = _labels(choices, rows)
+        labels = _commonest({at: slice(at, at + 1) for at in choices}, rows, UNSEEN, MOST_LABELS)
+        firsts = zip(encoder.vocabularies, range(len(encoder.fields), encoder.width, SLOTS), strict=True)
         common = [each for each in labels if COMMON < each.of(rows).mean() < 1 - COMMON]
         self._traits = [
             *numbers,
             *(_gap(place) for place in measures if np.isnan(rows[:, place]).any()),
             *islice((bend for each in numbers for bend in _bends(each, rows, BENDS)), MOST_BENDS),
             *labels,
-            *_words(encoder, rows),
+            *_commonest({at: slice(first, first + SLOTS) for at, first in firsts}, rows, 1, MOST_WORDS),
             *_pairs(sorted([*numbers, *common], key=lambda each: places.index(each.inputs[0])), rows),
             *(_calendar(start, rows) if _varies(rows[:, start]) else ()),
         ]
         self.families = np.unique([str(each.family) for each in self._traits], return_inverse=True)[1]
-        self._means = np.zeros(len(self._traits))
+        self._means = np.zeros(len(self._traits) + 1)
         self.columns = self.of(rows)
-        self._means = self.columns.mean(axis=0)
+        self._means[1:] = self.columns.mean(axis=0)[1:]
         self.columns -= self._means
 
     def of(self, rows: Floats) -> Floats:
         """The columns of any jobs."""
-        columns = np.empty((len(self._traits), len(rows)))
-        for column, trait, mean in zip(columns, self._traits, self._means, strict=True):
-            column[:] = trait.of(rows) - mean
-        return np.ascontiguousarray(columns.T)
+        columns = np.array([np.ones(len(rows)), *(each.of(rows) for each in self._traits)])
+        return np.ascontiguousarray(columns.T - self._means)
 
-    def by_input(self, effects: Floats) -> dict[int, float]:
-        """Add up one job's effects by input. A pair's effect is shared equally."""
-        totals: dict[int, float] = {}
-        for trait, effect in zip(self._traits, effects.tolist(), strict=True):
+    def by_input(self, terms: Floats) -> dict[int, float]:
+        """Add up one job's terms by the place of their input. A pair's term is shared equally."""
+        totals = defaultdict[int, float](float)
+        for trait, term in zip(self._traits, terms[1:].tolist(), strict=True):
             for place in trait.inputs:
-                totals[place] = totals.get(place, 0) + effect / len(trait.inputs)
+                totals[place] += term / len(trait.inputs)
         return totals
 
 
@@ -89,6 +87,7 @@ def _varies(values: Floats) -> bool:
 
 
 def _is_firm(codes: Floats, firms: Places) -> bool:
+    """Whether a choice is the firm under another name, such as its vendor number, and so would excuse it."""
     known = codes >= 0
     together = Counter(zip(codes[known].tolist(), firms[known].tolist(), strict=True))
     # Later pairs replace earlier ones, so each label keeps its commonest firm, and each firm its commonest label.
@@ -101,9 +100,9 @@ def _number(place: int, values: Floats) -> Trait:
     """A number in standard deviations, and 0 where it is missing. One that is never negative is logged first."""
     known = values[~np.isnan(values)]
     low, high = known.min(), known.max()
-    origin, unit = (
-        (0, np.quantile(known[known > 0], 0.05) / 4) if low >= 0 else (np.median(known), np.abs(known).mean())
-    )
+    origin = 0 if low >= 0 else np.median(known)
+    # Beyond `unit`, arcsinh is a logarithm. Unlike one, it takes zero too.
+    unit = np.quantile(known[known > 0], 0.05) / 4 if low >= 0 else np.abs(known).mean()
     bent = np.arcsinh((known - origin) / unit)
     mean, sd = bent.mean(), bent.std() or 1
 
@@ -115,60 +114,46 @@ def _number(place: int, values: Floats) -> Trait:
 
 
 def _gap(place: int) -> Trait:
+    """Whether a number is missing."""
     return Trait((place,), (place, "gap"), lambda rows: np.isnan(rows[:, place]) * 1.0)
 
 
-def _bends(number: Trait, rows: Floats, quantiles: Floats) -> Iterator[Trait]:
-    """A ramp between each two quantiles of a number. Where no job has been seen yet, their sum stays level."""
-    edges = np.unique(np.quantile(number.of(rows), [0, *quantiles, 1]))
+def _bends(number: Trait, rows: Floats, quantiles: Floats) -> list[Trait]:
+    """For each two neighbouring quantiles, a ramp from 0 to 1 between them. Together they can draw a bent line."""
 
-    def ramp(low: float, high: float) -> Trait:
-        return Trait(
-            number.inputs, (number.inputs[0], "bend"), lambda rows: np.interp(number.of(rows), (low, high), (0, 1))
-        )
+    def ramp(ends: tuple[float, float]) -> Trait:
+        return Trait(number.inputs, (number.inputs[0], "bend"), lambda rows: np.interp(number.of(rows), ends, (0, 1)))
 
-    return map(ramp, edges[:-1], edges[1:])
+    return list(map(ramp, pairwise(np.unique(np.quantile(number.of(rows), [0, *quantiles, 1])))))
 
 
-def _labels(places: Sequence[int], rows: Floats) -> list[Trait]:
-    counts = Counter((place, code) for place in places for code in rows[~np.isnan(rows[:, place]), place].tolist())
+def _commonest(columns: dict[int, slice], rows: Floats, lowest: float, most: int) -> list[Trait]:
+    """Whether a job has each of the commonest labels or words: the codes from `lowest` up in an input's `columns`."""
+    counts = Counter(
+        (at, code) for at, own in columns.items() for code in rows[:, own][rows[:, own] >= lowest].tolist()
+    )
 
-    def label(place: int, code: float) -> Trait:
-        return Trait((place,), (place, "label"), lambda rows: (rows[:, place] == code) * 1.0)
+    def has(at: int, code: float) -> Trait:
+        return Trait((at,), (at, "code"), lambda rows: (rows[:, columns[at]] == code).any(axis=1) * 1.0)
 
-    return [label(*each) for each, count in counts.most_common(MOST_LABELS) if count >= LEAST_JOBS]
-
-
-def _words(encoder: Encoder, rows: Floats) -> list[Trait]:
-    firsts = range(len(encoder.fields), encoder.width, SLOTS)
-    slots = {place: slice(first, first + SLOTS) for place, first in zip(encoder.vocabularies, firsts, strict=True)}
-    counts = Counter((place, code) for place, own in slots.items() for code in rows[:, own][rows[:, own] > 0].tolist())
-
-    def word(place: int, code: float) -> Trait:
-        return Trait((place,), (place, "word"), lambda rows: (rows[:, slots[place]] == code).any(axis=1) * 1.0)
-
-    return [word(*each) for each, count in counts.most_common(MOST_WORDS) if count >= LEAST_JOBS]
+    return [has(*each) for each, count in counts.most_common(most) if count >= LEAST_JOBS]
 
 
 def _pairs(traits: Sequence[Trait], rows: Floats) -> list[Trait]:
     """Products of two traits, the chief inputs' first. Work may be hard only where it is both large and a bridge."""
 
-    def pair(one: Trait, other: Trait) -> Trait:
-        means = one.of(rows).mean(), other.of(rows).mean()
-        inputs = one.inputs + other.inputs
-        return Trait(
-            inputs,
-            (min(inputs), f"with {max(inputs)}"),
-            lambda rows: (one.of(rows) - means[0]) * (other.of(rows) - means[1]),
-        )
+    def pair(a: Trait, b: Trait) -> Trait:
+        inputs, mean_a, mean_b = a.inputs + b.inputs, a.of(rows).mean(), b.of(rows).mean()
+        family = min(inputs), f"with {max(inputs)}"
+        return Trait(inputs, family, lambda rows: (a.of(rows) - mean_a) * (b.of(rows) - mean_b))
 
     ranks = sorted(combinations(range(len(traits)), 2), key=sum)
-    apart = ((traits[one], traits[other]) for one, other in ranks if traits[one].inputs != traits[other].inputs)
+    apart = ((traits[a], traits[b]) for a, b in ranks if traits[a].inputs != traits[b].inputs)
     return [pair(*each) for each in islice(apart, MOST_PAIRS)]
 
 
 def _calendar(start: int, rows: Floats) -> list[Trait]:
-    """The times and the season in which a job began, so that no firm answers for a slow year."""
+    """The period and the season in which a job began, so that no firm answers for a slow year."""
     middle = np.nanmedian(rows[:, start])
     days = Trait((start,), (start, "slope"), lambda rows: np.nan_to_num(rows[:, start] - middle))
 
