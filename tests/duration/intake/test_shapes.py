@@ -99,13 +99,15 @@ def test_a_number_that_tells_too_much_is_not_trusted_for_standing_beside_start_d
     assert (having(table, "unconfirmed"), having(table, "number")) == ({"visits"}, {"cost", "planned_days", "bids"})
 
 
-def test_a_return_for_a_financial_year_covers_its_second_half_too():
+@pytest.mark.parametrize("last_day", ["03-31", "06-30", "09-30"])
+def test_a_financial_year_closes_when_its_starts_show(last_day):
     years = range(2010, 2016)
-    closes = [np.datetime64(f"{year}-06-30") for year in years]
+    closes = [np.datetime64(f"{year}-{last_day}") for year in years]
     listed = [np.flatnonzero((close > STARTS) & (close - 366 < ENDS)) for close in closes]
     rows, sizes = np.concatenate(listed), list(map(len, listed))
     returns = {name: values[rows] for name, values in BEGUN.items()} | {
         "Year": np.repeat([f"{year - 1}/{year % 100}" for year in years], sizes),
         "End Date": ENDS[rows] + 20 * (ENDS[rows] > np.repeat(closes, sizes)),
     }
-    assert counts(intake(returns)) == ON_THE_DAY
+    is_done = closes[-1] >= ENDS
+    assert counts(intake(returns))[:2] == (is_done.sum(), (~is_done & (closes[-1] > STARTS)).sum())

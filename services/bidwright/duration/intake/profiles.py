@@ -224,12 +224,18 @@ def with_days(column: Column, *, is_report: bool = False) -> Column:
             days[cell] = min(day, today) if first <= today else day
     for cell in column.distinct if is_report else ():
         if cell not in days and (year := _YEAR.fullmatch(text(cell))) and int(year[1]) <= today.year:
-            # A year such as 2023/24 closes between March and September.
+            # A year such as 2023/24 closes between March and September. `Rows` settles which, from the starts.
             days[cell] = min(date(int(year[1]) + 1, 6, 30) if year[2] else date(int(year[1]), 12, 31), today)
     if not days:
         return column
     column.log.note(say("only_months.report" if is_report else "only_months", header=column.name))
     return replace(column, cells=[days.get(cell, cell) for cell in column.cells])
+
+
+def has_financial_years(column: Column) -> bool:
+    """Whether the cells are years such as 2023/24."""
+    years = [_YEAR.fullmatch(text(cell)) for cell in column.distinct[:_MONTHS_TRIED] if not is_gap(cell)]
+    return bool(years) and all(year and year[2] for year in years) and not has_months(column)
 
 
 def _is_named_month(cell: Cell) -> bool:

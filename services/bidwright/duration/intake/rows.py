@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.follow_up import Floats, Mask
 from bidwright.duration.intake.layout import DAYS_IN, LONGEST_NAME, NAMES, OUTCOME_HEADERS, SHARE, STATUSES
-from bidwright.duration.intake.profiles import MANY_VALUES, form_of, ordinals, with_days
+from bidwright.duration.intake.profiles import MANY_VALUES, form_of, has_financial_years, ordinals, share, with_days
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import DAYS_PER_MONTH
@@ -23,6 +24,8 @@ from bidwright.tables.table import Table
 UNKNOWN = "unknown"  # the status of a row whose word nobody has explained
 NEARLY_DONE = 90  # percent: finished work is often not booked as the full 100
 _WORDS_NAMED = 50
+_TO_MARCH, _TO_SEPTEMBER = -91, 92
+_SOME_STARTS = 0.05  # of a year's, where a quarter has about 0.25
 _OWN_WORDS: dict[str, str] = {key(status): status for status in STATUSES} | {"canceled": "cancelled"}
 
 
@@ -66,6 +69,8 @@ class Rows:
         """
         columns = [(each, cells_of(table, each)) for each in column_map.having(*NAMES)]
         rows = cls.of(table, columns)
+        if any(has_financial_years(_column(table, each)) for each in column_map.having("reported_on")):
+            rows.reported = np.minimum(rows.reported + _close_after_june(rows), date.today().toordinal())
         for mapped, cells in columns:
             if mapped.role == "status" and (unknown := dict.fromkeys(unknown_statuses(mapped, cells))):
                 rows.statuses[[cell in unknown for cell in cells.cells]] = UNKNOWN
@@ -99,6 +104,15 @@ class Rows:
         phases = next((each.cells for each in table.columns if _names_phases(each)), [""] * len(table))
         end_header = next((mapped.name for mapped, _ in having("end")), "")
         return cls(table, ids, statuses, starts, ends, durations, reported, percents, expected, phases, end_header)
+
+
+def _close_after_june(rows: Rows) -> int:
+    """The days from 30 June to the close of the financial year: in March, June or September, as its starts show."""
+    after = rows.starts - rows.reported
+    after = after[(after > -365) & (after <= _TO_SEPTEMBER)]
+    if share(after > 0) > _SOME_STARTS:
+        return _TO_SEPTEMBER
+    return 0 if share(after > _TO_MARCH) > _SOME_STARTS else _TO_MARCH
 
 
 def unknown_statuses(mapped: MappedColumn, cells: Column) -> list[Cell]:
