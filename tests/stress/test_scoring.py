@@ -8,6 +8,7 @@ from contextlib import closing
 
 import httpx
 
+from bidwright.serving.supervisor import free_ports
 from bidwright.store.store import Store
 from tests.support.processes import eventually, serving
 from tests.workbench.people import ENTRIES, Browser, links_in, new_tender
@@ -24,13 +25,14 @@ TENDER = {
 
 
 def test_fifty_members_score_on_two_replicas_and_one_is_killed(tmp_path, new_postgres, report):
-    # Scoring calls no other service.
-    nowhere = dict.fromkeys(("selector_url", "contractor_bfpm_url", "duration_url"), "http://unused.invalid")
-    settings = {"database_url": new_postgres(), "api_keys": ENTRIES, "log_requests": False} | nowhere
+    (port,) = free_ports(1)
+    # Scoring calls no other service, so the first replica's own address stands in for them all.
+    unused = dict.fromkeys(("selector_url", "contractor_bfpm_url", "duration_url"), f"http://127.0.0.1:{port}")
+    settings = {"database_url": new_postgres(), "api_keys": ENTRIES, "log_requests": False} | unused
     acknowledged, failures, waits, give_up = {}, [], [], time.monotonic() + LONGEST_SECONDS
     with (
         closing(Store.open(settings["database_url"])) as store,
-        serving(tmp_path, "workbench", **settings) as first,
+        serving(tmp_path, "workbench", port=port, **settings) as first,
         serving(tmp_path, "workbench", **settings) as second,
     ):
         project, keys = new_tender(store, TENDER)

@@ -46,7 +46,11 @@ class Firefox:
         return self.ask("GetElementProperty", id=self.field(label), name="value")
 
     def click(self, words):
-        self.ask("ElementClick", id=self.find(f"(//button|//a)[.='{words}']"))
+        element = self.find(f"(//button|//a)[.='{words}']")
+        # At the window's foot it would be under the page's bar.
+        script = "arguments[0].scrollIntoView({block: 'center'})"
+        self.ask("ExecuteScript", script=script, args=[{"element-6066-11e4-a52e-4f735466cecf": element}])
+        self.ask("ElementClick", id=element)
         self.settle()
 
 

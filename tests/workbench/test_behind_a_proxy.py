@@ -1,5 +1,6 @@
 """One pass in Firefox, through nginx with TLS and a path prefix, as an agency would set it up."""
 
+import json
 import shutil
 import subprocess
 
@@ -8,11 +9,13 @@ import pytest
 from bidwright.serving.credentials import new_key
 from bidwright.serving.supervisor import free_ports
 from tests.conftest import skip_outside_ci
-from tests.support.processes import answers, eventually, running
+from tests.support.processes import EXAMPLES, answers, eventually, running
 from tests.workbench.firefox import firefox
+from tests.workbench.people import new_tender
 
 pytestmark = pytest.mark.slow
 
+ROOFS = json.loads((EXAMPLES / "school-roofs-made-up.json").read_bytes())
 NGINX = """
 daemon off;
 master_process off;
@@ -53,35 +56,33 @@ def site(gateway, tmp_path):
         yield f"https://127.0.0.1:{port}/bids", secret
 
 
-def test_a_secretary_signs_in_works_and_signs_out(site, tmp_path):
+def test_a_secretary_signs_in_opens_the_scoring_and_signs_out_and_a_member_scores(site, store, tmp_path):
     address, secret = site
+    project, _ = new_tender(store, ROOFS | {"members": [{"id": "Mia"}], "consensus": None}, "clerk")
+    scores = f"{address}/projects/{project}/tender/scores"
     with firefox(program("firefox-esr", "firefox"), tmp_path) as tab:
-        tab.ask("Navigate", url=f"{address}/tender")
+        tab.ask("Navigate", url=scores)
         tab.type("Key", secret)
         tab.click("Sign in")
-        tab.type("Project", "Depot")
         (cookie,) = tab.ask("GetCookies")
         assert (cookie["secure"], cookie["httpOnly"], cookie["path"]) == (True, True, "/bids")
-
-        tab.click("Load an example")
-        tab.type("Why bid 1 is excluded", "Came late")
-        tab.click("Rank the bids")
-        tab.find("//p[@id='status'][contains(., 'The winner is E')]")
-        tab.ask("Refresh")
-        tab.click("Use in an appraisal")
-        assert tab.ask("GetCurrentURL") == f"{address}/appraisal"
-        tab.ask("Back")
-        tab.find("//h1[.='Tender']")
-        assert tab.value("Why bid 1 is excluded") == "Came late"
-
+        tab.type("Project", " and gutters")
+        tab.click("Open the scoring")
+        link = tab.value("The link of Mia")
+        assert link.startswith(f"{address}/score/")
+        tab.click("File")
         tab.click("Save as a file")
-        saved = tmp_path / "Depot.bidwright.json"
-        eventually(lambda: saved.exists() and "Came late" in saved.read_text("utf-8"))
+        eventually(lambda: any("Alder" in each.read_text("utf-8") for each in tmp_path.glob("*gutters*.json")))
+
         tab.click("Sign out clerk")
-        tab.click("Remove them and sign out")
-        tab.type("Key", secret)
-        assert tab.ask("ExecuteScript", script="return localStorage.length", args=[]) == 0
-        tab.click("Sign in")
-        tab.type("A saved project, a workbook or a request", str(saved))
-        tab.click("Open")
-        assert tab.value("Why bid 1 is excluded") == "Came late"
+        tab.field("Key")
+        tab.ask("Back")
+        tab.field("Key")
+        assert "Alder" not in tab.ask("GetPageSource")
+
+        tab.ask("Navigate", url=link)
+        tab.click("I have none")
+        tab.type("Alder: Method, of 20", "18")
+        tab.find("//*[@id='saved'][.='Saved.']")
+        tab.ask("Refresh")
+        assert tab.value("Alder: Method, of 20") == "18"
