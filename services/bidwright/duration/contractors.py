@@ -29,7 +29,7 @@ from bidwright.store import merged_names
 class Contractors:
     def __init__(self, service: DurationService) -> None:
         self._service, self._database = service, service.store.database
-        # For each model, the last records that were worked out, after all that they depend on.
+        # For each model, what its last records were worked out from, and those records.
         self._kept: dict[str, tuple[object, TrackRecords]] = {}
         self._working = Lock()
 

@@ -133,9 +133,9 @@ class Fit(NamedTuple):
         return jobs.derivatives(jobs.traits @ self.effects + self.paces[jobs.firm], self.scale)
 
     def _by_firm(self, jobs: Jobs, information: Floats) -> tuple[Floats, Floats, Floats]:
-        """For each firm: the precision of its pace, the weighted sum of its jobs' traits, and that sum over the first.
+        """For each firm: the precision of its pace, and the sum and the mean of its jobs' traits, by `information`.
 
-        The last is how far its pace falls when an effect rises by one.
+        The mean is drawn towards zero as the pace is. It says how far the pace falls when an effect rises by one.
         """
         from scipy.sparse import csr_array  # A server that is never asked for a record is spared its memory.
 

@@ -26,7 +26,7 @@ from bidwright.schemas.track_records import Contractor, FirmRecord, JobReason, R
 
 # The standard deviations that an 80% interval reaches on each side.
 REACH = NormalDist().inv_cdf(0.9)
-# A job that began today has no logarithm of its days otherwise.
+# A job that began today counts as this long, since zero has no logarithm.
 LEAST_DAYS = 0.5
 MOST_REASONS, LEAST_REASON = 4, 0.02
 
