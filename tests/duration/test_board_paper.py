@@ -172,11 +172,11 @@ def test_a_mistyped_report_day_in_an_export_costs_the_other_projects_nothing(ser
 def test_the_page_takes_the_papers_options_and_says_what_is_wrong_with_one(service, settings, serve):
     duration = str(serve(duration_app(settings)).base_url)
     site = serve(workbench_app(Settings(selector_url=duration, contractor_bfpm_url=duration, duration_url=duration)))
-    shown = post(site, "/models/works/portfolio", "", {"by": "use", "as_of": str(DAYS[5]), "since": str(DAYS[1])}).text
+    shown = post(site, "/models/works/portfolio", "show", {"by": "use", "on": str(DAYS[5]), "since": str(DAYS[1])}).text
     assert all(
         part in shown for part in ("Totals by use", "Changes since 30 June 2012", "have turned out", "live then")
     )
-    assert "no such label" in post(site, "/models/works/portfolio", "", {"by": "region"}).text
+    assert "no such label" in post(site, "/models/works/portfolio", "show", {"by": "region"}).text
 
 
 def test_a_table_of_dated_reports_has_a_past_of_its_own(service, tmp_path):
