@@ -17,7 +17,10 @@ def test_rules_that_differ_from_the_published_ones_are_flagged_beside_the_winner
     digest = json.loads(cli("contractors", "rules", saved(tmp_path, ROOFS), "--json").stdout)["rules_digest"]
     for change, flagged in (({"title": "Roofs"}, False), ({"pass_mark": 1}, True)):
         shown = cli("contractors", "rank", saved(tmp_path, ROOFS | {"published_digest": digest} | change)).stdout
-        assert ("The winner is" in shown, "not under the published rules" in " ".join(shown.split())) == (True, flagged)
+        assert ("The winner is" in shown, "the published rules were changed" in " ".join(shown.split())) == (
+            True,
+            flagged,
+        )
 
 
 def test_the_proceedings_pass_through_a_workbook_into_the_record_alone(cli, tmp_path):

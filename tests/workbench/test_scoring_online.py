@@ -5,7 +5,9 @@ import re
 
 import pytest
 
+from bidwright.workbench.forms.form import shown
 from bidwright.workbench.projects.shape import nested
+from bidwright.workbench.responses import pack
 from bidwright.workbench.tender.request import request_of
 from tests.support.processes import EXAMPLES
 from tests.workbench import steps
@@ -44,7 +46,7 @@ class Committee:
         """Save a field through a member's link, or as the secretary."""
         field, kind = self.field(path), "text" if isinstance(value, str) else "number"
         browser, page = (self.member, self.links[by]) if by else (self.ann, self.address)
-        return browser.save(page, field, str(value), str(self.store.projects.get(self.id).fields.get(field, "")), kind)
+        return browser.save(page, field, str(value), shown(self.store.projects.get(self.id).fields.get(field)), kind)
 
     def score(self, *names):
         for name in names:
@@ -85,7 +87,8 @@ def test_scores_then_the_consensus_then_prices_and_the_record_tells_it_all(commi
     assert committee.step("open-prices").status_code == 422  # The consensus is half done.
     committee.enter("consensus/scores/Birch/design", 19)
     committee.step("open-prices")
-    assert (committee.enter(agreed, 21).status_code, committee.enter(own, 21).status_code) == (409, 409)
+    settled = {agreed: 21, own: 21, "tally/items/design/kind": "price", "bids/Alder/bidder": "Birch"}
+    assert {committee.enter(*each).status_code for each in settled.items()} == {409}
     committee.enter(price, 800_000), committee.enter("bids/Birch/price", 900_000)
 
     assert committee.step("reopen-scoring", reason=" - ").status_code == 422
@@ -143,6 +146,22 @@ def test_a_link_ends_when_it_is_revoked_or_replaced_and_the_secretary_can_then_e
     new = links_in(committee.step("new-link", "Noor"))["Noor"]
     assert [member.get(each).status_code for each in (committee.links["Noor"], new, new[:-1])] == [404, 200, 404]
     assert new.rpartition("/")[2][17:] not in str(committee.store.projects.get(committee.id))
+
+
+def test_files_fill_in_a_sheet_that_nobody_scores_online_and_overwrite_none_that_is(committee):
+    def sent(file):
+        return committee.ann.post(scores, data={"do": pack(["open", [], None])}, files={"file": ("a.xlsx", file)})
+
+    scores, mark = f"{committee.address}/tender/scores", "members/Mia/scores/Alder/design"
+    committee.enter(mark, 5)
+    own_file, workbook = committee.step("members-file", "Mia").content, committee.step("workbook").content
+    committee.enter(mark, 6)
+    assert sent(workbook).status_code == 200
+    committee.enter(mark, 7)
+    assert (sent(own_file).status_code, committee.tender["members"][0]["scores"]) == (200, {"Alder": {"design": 5}})
+    committee.score("Mia")
+    assert [sent(each).status_code for each in (own_file, workbook)] == [409, 409]
+    assert committee.tender["members"][0]["scores"]["Alder"] == {"design": 31}
 
 
 def test_a_declared_conflict_takes_the_member_out_in_their_own_words(committee):

@@ -23,7 +23,7 @@ _NO_WINNER = {
 }
 # Findings that put the result itself in doubt, with what the headline then adds. They are said beside it.
 _DOUBTS = {
-    "rules_changed": ", but not under the published rules",
+    "rules_changed": ", but the published rules were changed",
     "file_not_matched": ", if the members' files are this tender's",
     "marks_look_like_scale": ", but check the marks",
     "consensus_overturns_members": ", against every member's own sheet",

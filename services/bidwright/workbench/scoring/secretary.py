@@ -87,7 +87,8 @@ def _open(visit: Visit, document: Document, minuted: str) -> None:
     fields = visit.project.stored.fields
     minute(visit, document, minuted)
     if prices := {name: value for name, value in fields.items() if stages.is_of_price(document, path_of(name))}:
-        minute(visit, document, "Prices had been entered already. They are set aside, and no member is shown them.")
+        minute(visit, document, say("prices_set_aside"))
+        visit.note(say("prices_set_aside"))
         document.put(SCORING, "prices", value=to_json(prices).decode())
     for name in prices:
         document.put(*path_of(name), value=None)

@@ -12,7 +12,7 @@ from bidwright.schemas.errors import Conflict
 from bidwright.workbench.forms.document import Document, Path, Step
 from bidwright.workbench.projects.project import Project
 from bidwright.workbench.projects.shape import KEPT_BY_THE_WORKBENCH, SCORING
-from bidwright.workbench.tender.request import CONSENSUS, ITEMS, MEMBERS, SECTION, SHEET_TABLES, says_no
+from bidwright.workbench.tender.request import ITEMS, MEMBERS, SECTION, SHEET_TABLES, says_no
 from bidwright.workbench.visit import Visit
 from bidwright.workbench.wording import say
 
@@ -80,12 +80,17 @@ def _is_scored(path: Path) -> bool:
             return field in ("key", *_ON_A_SHEET)
         case ("bids", _, field, *rest):
             return field in ("key", "score", "success", "track_record") or rest == ["quality"]
+        case ("tally", "items", _, field):
+            return field in ("kind", "scale")
     return False
 
 
 def _is_agreed(path: Path) -> bool:
-    """Whether a field is settled by opening the prices: the agreed points, and whose sheets count."""
-    return path[1:3] == (CONSENSUS, "scores") or (path[1] == "members" and path[-1] in ("withdrawn", "absent"))
+    """Whether a field is settled by opening the prices: the agreed points, whose they are, and whose sheets count."""
+    match path[1:]:
+        case ("consensus", "scores", *_) | ("bids", _, "bidder") | ("members", _, "id" | "withdrawn" | "absent"):
+            return True
+    return False
 
 
 @contextmanager
