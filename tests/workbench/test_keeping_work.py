@@ -2,6 +2,9 @@
 
 import json
 import re
+import zlib
+from base64 import urlsafe_b64encode
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -9,10 +12,11 @@ from playwright.sync_api import expect
 from bidwright.selector.app import create_app as create_selector
 from bidwright.serving.credentials import new_key
 from bidwright.tables.reader import read_file
-from tests.support.processes import EXAMPLES
+from tests.support.processes import EXAMPLES, eventually
 from tests.workbench.steps import (
     answer,
     button,
+    choose,
     download,
     example,
     field,
@@ -20,7 +24,10 @@ from tests.workbench.steps import (
     follow,
     leave_by,
     press,
+    serious_violations,
     settle,
+    start,
+    step,
     unfold,
     upload,
     visit,
@@ -45,182 +52,231 @@ def score(page):
     return float(re.search(r"Score ([\d.]+)", page.locator("#status").inner_text())[1])
 
 
-def opened(page, source):
-    visit(page, "/tender")
-    upload(page, source)
+def unsent(page):
+    return page.locator("#unsent")
 
 
-def test_an_unfinished_tender_outlives_its_tab_and_saves_as_it_is(page, tmp_path):
-    visit(page, "/tender")
-    for _ in range(3):
-        press(page, "Add a bid")
-    entries = {f"Bidder of bid {row}": name for row, name in enumerate(["Alder", "Birch", "Cedar", "Dale"], 1)}
-    entries |= {"Project": "Depot", "Name of member 1": "Chair", "Price of bid 1": "900", "Price of bid 2": "9oo,000"}
-    fill(page, entries)
-    field(page, "Importance against the next: Qualified staff").select_option("H")  # and not the one before it
-    entries["Importance against the next: Qualified staff"] = "H"
-    field(page, "Title").press_sequentially("Half a wo")
-    entries["Title"] = "Half a wo"
-
-    tab = page.context.new_page()
-    page.close()
-    visit(tab, "/")
-    leave_by(tab, "Continue: Depot")
-    holds(tab, entries)
-    assert download(tab, "Download a file for this member alone", tmp_path).name == "sheet-Chair.xlsx"
-    saved = download(tab, "Save as a file", tmp_path)
-
-    visit(tab, "/")
-    tab.once("dialog", lambda dialog: dialog.accept())
-    press(tab, "Remove: Depot")
-    expect(tab.locator("#projects")).to_be_hidden()
-    upload(tab, saved)
-    holds(tab, entries)
-    expect(tab.get_by_role("alert")).to_have_count(0)
+def second_tab(page):
+    other = page.context.new_page()
+    visit(other, page.url)
+    return other
 
 
-def test_a_saved_appraisal_keeps_every_part_and_opens_on_any_page(page, tmp_path):
-    visit(page, "/design-build")
-    unfold(page)
-    fill(page, {"Your id for the project": "depot", "Satisfaction, 1 to 6": "5"})
-    follow(page, "Appraisal")
-    unfold(page)
-    fill(page, {"Budget": "12"})
-    without_bids = download(page, "Save as a file", tmp_path).rename(tmp_path / "without-bids.json")
-    press(page, "Add a bid")
-    fill(page, {"Bidder of bid 1": "Twin", "Bidder of bid 2": "Twin"})
-    twins = download(page, "Save as a file", tmp_path)
+def test_undoing_the_rule_leaves_the_tender_that_was_typed_after_it(page):
+    start(page, "Tender")
+    choose(page, "Start from a common rule", "lowest-over-own")
+    press(page, "Use this rule")
+    step(page, "Bids")
+    fill(page, {"Bidder of bid 1": "Alder", "Price of bid 1": "900"})
+    step(page, "Scores")
+    fill(page, {"Name of member 1": "Chair"})
+    fill(page, {"Alder: Design and method, of 24": "20"})
+    follow(page, "History")
+    page.get_by_role("button", name=re.compile("Undo change .*Changed the rule")).click()
+    expect(answer(page)).to_contain_text("filled in since stays")
 
-    for saved, second_bidder in [(without_bids, None), (twins, "Twin")]:
-        visit(page, "/duration?new")
-        upload(page, saved)
-        follow(page, "Tender")
-        holds(page, {"Budget": "12"} | ({"Bidder of bid 2": second_bidder} if second_bidder else {}))
-        follow(page, "Design-build")
-        holds(page, {"Your id for the project": "depot", "Satisfaction, 1 to 6": "5"})
-
-
-def test_each_page_adds_its_part_to_one_appraisal_and_there_is_a_way_back(page):
-    for address in ("/design-build", "/duration", "/tender"):
-        example(page, address)
-        press(page, "Use in an appraisal")
-        expect(page).to_have_url(re.compile("/appraisal$"))
-    for part in ("design-build", "Promised by D", "The winner is A"):
-        expect(answer(page)).to_contain_text(part)
-    page.go_back()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Tender")
-    expect(answer(page)).to_contain_text("The winner is A")
+    follow(page, "Tender")
+    holds(page, {"Award method": ""})
+    step(page, "Scores")
+    holds(page, {"Name of member 1": "Chair", "Alder: Design and method, of 24": "20"})
+    step(page, "Bids")
+    holds(page, {"Bidder of bid 1": "Alder", "Price of bid 1": "900"})
 
 
-def test_back_and_reload_show_the_entries_and_send_no_form_again(page):
+def test_two_tabs_keep_different_fields_and_on_one_field_the_second_is_told(page):
+    example(page, "Tender")
+    step(page, "Bids")
+    other = second_tab(page)
+    fill(other, {"Price of bid 1": "2,400,000", "Months of bid 2": "30"})
+    fill(page, {"Price of bid 1": "2,900,000"})
+    expect(unsent(page)).to_contain_text(
+        "Not saved: Price of bid 1, “2,900,000”. Another tab has changed it to “2,400,000”"
+    )
+    holds(page, {"Price of bid 1": "2,900,000", "Months of bid 2": "30"})
+    assert serious_violations(page) == []
+    press(page, "Use mine")
+    expect(page.locator("#saved")).to_have_text("Saved.")
+
+    fill(other, {"Price of bid 1": "1"})
+    press(other, "Keep theirs")
+    holds(other, {"Price of bid 1": "2,900,000"})
+
+
+def test_a_score_lands_on_the_sheet_that_its_tab_shows(page):
+    visit(page, "/")
+    upload(page, POINTS)
+    step(page, "Scores")
+    first, second, _ = (each["id"] for each in json.loads(POINTS.read_bytes())["members"][:3])
+    follow(page, second)
+    other = second_tab(page)
+    follow(other, first)
+    press(other, "Remove member 1")
+    page.get_by_role("group", name="Points").locator("input").first.fill("1.5")
+    fill(page, {})
+    follow(other, second)
+    expect(other.get_by_role("group", name="Points").locator("input").first).to_have_value("1.5")
+
+
+def test_back_shows_the_first_project_and_no_form_is_sent_again(page):
     loads = []
     page.on("request", lambda request: request.is_navigation_request() and loads.append(request.method))
-    example(page, "/tender")
-    fill(page, {"Title": "Mine"})
-    for name in ("Rank the bids", "Add a bid"):
-        press(page, name)
-        page.reload()
-        holds(page, {"Title": "Mine"})
-    follow(page, "Duration")
+    start(page, "Tender")
+    fill(page, {"Project": "First"})
+    follow(page, "Projects")
+    press(page, "Start a project: Tender")
+    fill(page, {"Project": "Second"})
+    page.reload()
+    holds(page, {"Project": "Second"})
     page.go_back()
-    holds(page, {"Title": "Mine", "Bidder of bid 6": ""})
-    expect(answer(page)).to_contain_text("The winner is A")
+    expect(page.get_by_role("heading", name="Your projects")).to_be_visible()
+    page.go_back()
+    holds(page, {"Project": "First"})
     assert set(loads) == {"GET"}
 
 
-def test_two_tabs_on_one_project_lose_nothing_of_each_other(page):
-    example(page, "/tender")
-    other = page.context.new_page()
-    visit(other, "/tender")
-    press(other, "Remove bid 1")
-    fill(page, {"Title": "From the first tab"})
-    press(page, "Rank the bids")
-    holds(page, {"Title": "From the first tab", "Bidder of bid 1": "B"})
+def test_a_project_outlives_its_tab_and_the_browsers_storage(page):
+    start(page, "Tender")
+    fill(page, {"Project": "A week away"})
+    field(page, "Title").press_sequentially("Half a wo")
+    address = page.url
+    page.goto("/models")
+    page.evaluate("localStorage.clear(), sessionStorage.clear()")
+    tab = page.context.new_page()
+    eventually(lambda: visit(tab, address) or field(tab, "Title").input_value() == "Half a wo", 10)
+    visit(tab, "/")
+    expect(tab.get_by_role("link", name="A week away", exact=True)).to_be_visible()
 
 
-def test_typing_goes_on_while_an_answer_is_slow_and_survives_one_that_never_comes(page):
-    example(page, "/tender")
-    held = []
-    page.route("**/tender", lambda route: held.append(route))
-    button(page, "Remove bid 1").click()
-    expect(page.locator("#message")).to_contain_text("Waiting")
-    fill(page, {"Price of bid 3": "123"})
-    held.pop().continue_()
+def test_typing_goes_on_across_a_save(page):
+    start(page, "Tender")
+    field(page, "Title").press_sequentially("North ")
+    expect(page.locator("#saved")).to_have_text("Saved.")
     settle(page)
-    holds(page, {"Bidder of bid 2": "C", "Price of bid 2": "123"})
+    page.keyboard.type("quay")
+    step(page, "Rules")
+    holds(page, {"Title": "North quay"})
 
-    page.unroute("**/tender")
-    page.route("**/tender", lambda route: route.abort())
-    press(page, "Rank the bids")
-    expect(page.locator("#message")).to_contain_text("Your entries are kept")
-    page.unroute("**/tender")
+
+def test_typing_that_could_not_be_saved_is_marked_and_sent_when_it_can_be(page):
+    page.on("dialog", lambda dialog: dialog.accept())
+    start(page, "Tender")
+    page.route("**/fields", lambda route: route.abort())
+    fill(page, {"Title": "Offline", "Budget": "12"})
+    expect(unsent(page)).to_contain_text("Not saved: Title, “Offline”")
+    expect(page.locator(".unsent")).to_have_count(2)
+    press(page, "Show what these rules mean")
+    expect(page.locator("#message")).to_contain_text("an entry is not saved")
     page.reload()
-    holds(page, {"Price of bid 2": "123"})
+    holds(page, {"Title": "Offline", "Budget": "12"})
+
+    page.unroute("**/fields")
+    expect(page.locator("#saved")).to_have_text("Saved.", timeout=15_000)
+    holds(second_tab(page), {"Title": "Offline", "Budget": "12"})
 
 
-def test_a_browser_with_no_room_says_so_and_still_saves(page, tmp_path):
-    visit(page, "/tender")
-    page.evaluate("for (let size = 2 ** 22; size; size >>= 1) try { localStorage[size] = 'x'.repeat(size) } catch {}")
-    fill(page, {"Title": "No room"})
-    expect(page.get_by_text("no room to keep")).to_be_visible()
-    assert "No room" in download(page, "Save as a file", tmp_path).read_text("utf-8")
+def test_typing_outlives_the_sign_in_and_the_next_person_sees_nothing(page, gateway):
+    keys = {name: new_key(name, ("score",)) for name in ("clerk", "next")}
+    site = gateway(api_keys=",".join(entry for _, entry in keys.values())).base_url
 
+    def sign_in(tab, name):
+        tab.goto(f"{site}/")
+        fill(tab, {"Key": keys[name][0]})
+        leave_by(tab, "Sign in")
 
-def test_entries_outlive_the_sign_in_and_signing_out_clears_them(page, gateway, tmp_path):
-    secret, entry = new_key("clerk", ("score",))
-    site = gateway(api_keys=entry).base_url
-
-    def sign_in():
-        fill(page, {"Key": secret})
-        leave_by(page, "Sign in")
-
-    page.goto(f"{site}/tender")
-    sign_in()
-    fill(page, {"Project": "Depot", "Price of bid 1": "777"})
+    sign_in(page, "clerk")
+    start(page, "Tender", site)
     page.context.clear_cookies()
-    button(page, "Save as a file").click()
-    sign_in()
-    holds(page, {"Project": "Depot", "Price of bid 1": "777"})
+    fill(page, {"Budget": "777"})
+    expect(field(page, "Budget")).to_be_hidden()
+    sign_in(page.context.new_page(), "clerk")
+    expect(page.locator("#saved")).to_have_text("Saved.", timeout=15_000)
+    holds(second_tab(page), {"Budget": "777"})
 
+    address = page.url
     leave_by(page, "Sign out clerk")
-    assert "777" in download(page, "Save as a file: Depot", tmp_path).read_text("utf-8")
-    leave_by(page, "Remove them and sign out")
     assert page.evaluate("localStorage.length + sessionStorage.length") == 0
-    assert page.goto(f"{site}/tender").status == 401
+    sign_in(page, "next")
+    assert page.goto(address).status == 404
+
+
+def test_a_rule_asks_before_it_replaces_a_pass_mark_and_an_example_is_a_project_of_its_own(page):
+    start(page, "Tender")
+    address = page.url
+    fill(page, {"Pass mark": "61"})
+    choose(page, "Start from a common rule", "lowest-acceptable")
+    press(page, "Use this rule")
+    expect(page.get_by_role("alert").first).to_contain_text("Pass mark: “61”")
+    press(page, "Keep them")
+    press(page, "Open an example of it")
+    expect(page.locator("#status")).to_contain_text("The winner is")
+    visit(page, address)
+    holds(page, {"Pass mark": "61", "Award method": ""})
+
+
+def test_a_project_that_the_last_release_left_in_the_browser_is_imported_with_its_latest_typing(page):
+    def letters(data):
+        return urlsafe_b64encode(data).decode().rstrip("=")
+
+    saved = Path(__file__).with_name("saved") / "0.2.0" / "project.json"
+    typed = {letters(b'["number",["contractors","bids","Birch","price"]]'): "123,456"}
+    entry = {"name": "Old station", "draft": letters(zlib.compress(saved.read_bytes())), "typed": typed}
+    visit(page, "/")
+    page.evaluate("entry => localStorage['bidwright:0123456789ab'] = entry", json.dumps(entry))
+    visit(page, "/")
+    press(page, "Import: Old station")
+    holds(page, {"Price of bid 2": "123,456", "Price of bid 4": "9oo,000"})
+    visit(page, "/")
+    expect(page.locator("#earlier")).to_be_hidden()
+
+
+def test_a_project_is_saved_as_a_file_deleted_and_opened_again(page, tmp_path):
+    start(page, "Tender")
+    fill(page, {"Project": "To delete", "Budget": "9oo"})
+    follow(page, "File")
+    saved = download(page, "Save as a file", tmp_path)
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete this project for good")
+    expect(page.get_by_role("link", name="To delete")).to_have_count(0)
+    upload(page, saved)
+    follow(page, "Tender")
+    holds(page, {"Project": "To delete", "Budget": "9oo"})
 
 
 def test_each_model_keeps_its_own_inputs_and_so_does_leaving_the_duration_out(page):
-    example(page, "/duration")
-    press(page, "Use us-military-construction")
-    press(page, "Use taipei-buildings")
-    follow(page, "Appraisal")
-    unfold(page)
-    press(page, "Leave the duration out")
-    press(page, "Use taipei-buildings")
+    example(page, "Duration")
+    for name in (
+        "Use us-military-construction",
+        "Use taipei-buildings",
+        "Leave the duration out",
+        "Use taipei-buildings",
+    ):
+        press(page, name)
     holds(page, {"Floors above ground": "14"})
 
 
-def test_an_example_a_file_and_a_removal_can_be_undone_even_after_a_reload(page):
-    visit(page, "/tender")
-    fill(page, {"Title": "Mine"})
-    press(page, "Load an example")
+def test_a_file_and_a_removal_can_be_undone_even_after_a_reload(page):
+    example(page, "Tender")
+    step(page, "Bids")
     press(page, "Remove bid 1")
+    step(page, "Rules")
     upload(page, POINTS)
     page.reload()
-    press(page, f"Undo opening {POINTS.name}")
+    press(page, f"Undo: Opened {POINTS.name}")
     assert winner(page) == "The winner is E"
-    press(page, "Undo removing A")
+    press(page, "Undo: Removed A")
     assert winner(page) == "The winner is A"
-    press(page, "Undo loading the example")
-    holds(page, {"Title": "Mine"})
-    press(page, "Redo loading the example")
-    assert winner(page) == "The winner is A"
+    press(page, "Redo: Removed A")
+    assert winner(page) == "The winner is E"
 
 
 def test_an_older_workbook_does_not_bring_back_an_excluded_bid(page, tmp_path):
-    example(page, "/tender")
+    example(page, "Tender")
+    step(page, "Scores")
+    unfold(page)
     older = download(page, "Download the workbook", tmp_path)
+    step(page, "Bids")
     fill(page, {"Why bid 1 is excluded": "No bid bond"})
+    step(page, "Scores")
     upload(page, older)
     expect(answer(page)).to_contain_text("A stays excluded")
     assert winner(page) == "The winner is E"
@@ -228,9 +284,9 @@ def test_an_older_workbook_does_not_bring_back_an_excluded_bid(page, tmp_path):
 
 @pytest.fixture
 def own_selector(page, gateway, serve, settings):
-    """A selector with an empty database, and the tab on its design-build page."""
+    """A selector with an empty database, and the tab on the first page."""
     selector = serve(create_selector(settings))
-    visit(page, f"{gateway(selector_url=str(selector.base_url)).base_url}/design-build")
+    visit(page, str(gateway(selector_url=str(selector.base_url)).base_url))
     return selector
 
 
@@ -239,7 +295,7 @@ def recorded(selector):
 
 
 def test_a_what_if_is_marked_and_undone_and_neither_it_nor_an_example_is_recorded_as_fact(page, own_selector, tmp_path):
-    press(page, "Load an example")
+    press(page, "Open an example: Delivery")
     before = score(page)
     field(page, SCOPE).select_option("1")
     expect(answer(page)).to_contain_text(f"{SCOPE}: from 4 to 1")
@@ -263,70 +319,50 @@ def test_a_what_if_is_marked_and_undone_and_neither_it_nor_an_example_is_recorde
 
 
 def test_an_outcome_is_checked_and_recorded(page, own_selector):
+    press(page, "Start a project: Delivery")
     field(page, "Technical complexity").select_option("2")
     unfold(page)
     fill(page, {"Your id for the project": "depot/1", "Completed on": "2025-06-30", "Satisfaction, 1 to 6": "9"})
     press(page, "Record the outcome")
     expect(field(page, "Satisfaction, 1 to 6")).to_have_accessible_description(re.compile("The most .* is 6"))
     fill(page, {"Satisfaction, 1 to 6": "5", "Schedule growth, %": "-2.5"})
-    page.keyboard.press("Enter")
+    field(page, "Schedule growth, %").press("Enter")
     expect(answer(page)).to_contain_text("“depot/1” is recorded")
 
 
-def test_the_main_button_estimates_a_chosen_sheet(page, tmp_path):
-    visit(page, "/duration")
+def test_a_sheet_stays_chosen_until_it_can_be_estimated(page, tmp_path):
+    start(page, "Duration")
     press(page, "Use taipei-buildings")
     sheet = tmp_path / "projects.csv"
     sheet.write_text("id;floors_above;colour;start_date\nhall;2;red;03/04/2020\ntower;20;blue;05/06/2020\n", "utf-8")
     page.locator("input[type=file]").set_input_files(sheet)
-    press(page, "Estimate")
+    press(page, "Estimate the sheet")
     expect(page.get_by_role("alert")).to_contain_text("Set “Order of dates”")
     expect(page.get_by_role("alert")).not_to_contain_text("--")
 
     page.get_by_role("alert").get_by_role("link").first.click()
     expect(field(page, "Order of dates")).to_be_focused()
     field(page, "Order of dates").select_option("dmy")
-    press(page, "Estimate")
+    press(page, "Estimate the sheet")
     header, hall, tower = read_file(download(page, "Download the estimates", tmp_path))[0].rows
     assert (hall[0], tower[0]) == ("hall", "tower")
     assert hall[header.index("days")] < tower[header.index("days")]
 
 
-@pytest.mark.parametrize("address", ["/tender", "/design-build"])
-def test_one_click_after_typing_downloads_what_the_page_then_shows(page, tmp_path, address):
-    example(page, address)
-    before = winner(page)
-    label, text, name = {
-        "/tender": ("Why bid 1 is excluded", "Came late", "Download the summary"),
-        "/design-build": ("Budget for design and construction, USD", "900000", "Download the report"),
-    }[address]
-    field(page, label).fill(text)
+def test_one_click_after_typing_downloads_what_was_typed(page):
+    example(page, "Delivery")
+    field(page, "Project").fill("Typed last")
     with page.expect_download() as started:
-        button(page, name).click(delay=300)
-    settle(page)
-    assert winner(page) != before
-    assert winner(page) in started.value.path().read_text("utf-8")
+        button(page, "Download the report").click(delay=300)
+    assert "<h1>Typed last</h1>" in started.value.path().read_text("utf-8")
 
 
-def test_two_members_named_alike_are_refused_as_typed(page):
-    opened(page, POINTS)
-    first = json.loads(POINTS.read_bytes())["members"][0]["id"]
-    fill(page, {"Name of member 2": first.lower()})
-    page.keyboard.press("Tab")
-    expect(field(page, "Name of member 2")).to_have_accessible_description(re.compile("already in the list"))
-    press(page, first.lower())
-    press(page, "Download a file for this member alone")
-    expect(page.get_by_role("alert")).to_contain_text("Name of member 2")
-
-
-def test_tbd_is_kept_and_refused_but_no_puts_nobody_out(page):
-    example(page, "/tender")
-    fill(page, {"Why bid 1 is excluded": "TBD"})
-    press(page, "Rank the bids")
-    holds(page, {"Why bid 1 is excluded": "TBD"})
-    expect(page.get_by_role("alert")).to_contain_text("Why bid 1 is excluded")
-    expect(answer(page)).not_to_contain_text("The winner")
-
-    fill(page, {"Why bid 1 is excluded": "No", "Why member 1 is withdrawn": "-"})
-    press(page, "Rank the bids")
+def test_twins_and_tbd_are_refused_as_typed_but_no_puts_nobody_out(page):
+    example(page, "Tender")
+    step(page, "Bids")
+    fill(page, {"Bidder of bid 2": "a", "Why bid 1 is excluded": "TBD"})
+    expect(field(page, "Bidder of bid 2")).to_have_accessible_description(re.compile("already in the list"))
+    expect(field(page, "Why bid 1 is excluded")).to_have_accessible_description(re.compile("Is this a reason"))
+    fill(page, {"Bidder of bid 2": "B", "Why bid 1 is excluded": "No"})
+    step(page, "Result")
     assert winner(page) == "The winner is A"
