@@ -212,8 +212,9 @@ def test_a_specialist_sealed_prices_and_a_shortlist_are_set_on_the_pages(page):
     step(page, "Scores")
     unfold(page)
     field(page, "Scores only this item").select_option(index=1)
-    for cell in page.get_by_role("group", name="Points").locator("tr").nth(2).locator("input").all()[::-1]:
-        cell.fill("")
+    others = page.get_by_role("group", name="Points").locator("tr:nth-child(n+3) input")
+    for name in others.evaluate_all("cells => cells.map(cell => cell.ariaLabel)"):
+        field(page, name).fill("")
     step(page, "Bids")
     choose(page, "The prices are still sealed", "yes")
     for cell in page.get_by_label("Price of bid").all():

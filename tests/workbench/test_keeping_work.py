@@ -113,6 +113,7 @@ def test_a_score_lands_on_the_sheet_that_its_tab_shows(page):
     press(other, "Remove member 1")
     page.get_by_role("group", name="Points").locator("input").first.fill("1.5")
     fill(page, {})
+    expect(other.get_by_role("group", name="Points")).to_have_count(0)
     follow(other, second)
     expect(other.get_by_role("group", name="Points").locator("input").first).to_have_value("1.5")
 

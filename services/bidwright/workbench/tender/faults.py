@@ -101,7 +101,7 @@ def locate(project: Project, fault: Fault) -> None:
     if path[1:2] in ([CONSENSUS], [*MEMBERS]):
         bids = list(names(project.document, BIDS))
         place = next((bids.index(key) for key in path if key in bids), 0)
-        owner = path[2] if path[1] != CONSENSUS and len(path) > 2 else path[1]
+        owner = path[2] if path[1] != CONSENSUS and len(path) > 2 else CONSENSUS
         step, query = "scores", query | {"sheet": owner, "first": place - place % BIDS_ON_A_SHEET}
     fault.field, fault.label = field_path(path), sentence(project.label(tuple(path))) if len(path) > 1 else "The tender"
     fault.link = f"{project.address}/tender/{step}?{urlencode(query)}#{field_name(path)}"

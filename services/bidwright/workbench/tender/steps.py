@@ -46,12 +46,14 @@ def prepare(visit: Visit) -> None:
 
 
 def _choose_sheet(visit: Visit) -> None:
-    """The address says whose sheet is shown, and for which bids."""
+    """The address always says whose sheet is shown, so that another's never takes its place while someone types."""
     owners = [*(member["key"] for member in visit.project.document.rows(SECTION, *MEMBERS)), CONSENSUS]
-    owner, bidders = visit.parameters.get("sheet"), visit.shown["bidders"]
+    owner, bidders = visit.parameters.get("sheet", owners[0]), visit.shown["bidders"]
+    if "sheet" not in visit.parameters:
+        visit.address += f"{'&' if '?' in visit.address else '?'}sheet={owner}"
     starts = range(0, len(bidders), BIDS_ON_A_SHEET)
     first = next((start for start in starts if str(start) == visit.parameters.get("first")), 0)
-    visit.shown |= {"owner": owner if owner in owners else owners[0], "first": first, "sheet_starts": starts}
+    visit.shown |= {"owner": owner if owner in owners else "", "first": first, "sheet_starts": starts}
     visit.shown["sheet_bidders"] = bidders[first : first + BIDS_ON_A_SHEET]
 
 
