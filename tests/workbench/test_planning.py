@@ -1,5 +1,6 @@
 """The planner's whole job, with no terminal. The test plays the trainer, so that it decides when a job runs."""
 
+import json
 import re
 from contextlib import closing
 
@@ -350,6 +351,19 @@ def test_names_are_merged_and_a_firm_gets_a_report_of_its_own(page, site, api, t
     report = download(page, "Download the report", tmp_path)
     assert report.name == "d-track-record.html"
     assert [job for job in ("J0", "J1") if f">{job}<" in report.read_text("utf-8")] == ["J0"]
+
+
+def test_an_appraisal_shows_track_records_and_hands_them_to_the_members(page, site, tmp_path):
+    tender = json.loads((EXAMPLES / "transit-station.json").read_bytes())
+    request = {"contractors": tender, "duration": {"model": "firms", "projects": [{"inputs": {"planned_days": 900}}]}}
+    (tmp_path / "station.json").write_text(json.dumps(request), "utf-8")
+    visit(page, f"{site}/")
+    upload(page, tmp_path / "station.json")
+    expect(answer(page)).to_contain_text("The bidders' track records")
+    press(page, "Show the track records to the members")
+    follow(page, "Tender")
+    follow(page, "Next: Bids")
+    expect(field(page, "Track record of bid 1")).to_have_value(re.compile("jobs on record"))
 
 
 def test_versions_are_compared_on_the_same_records_and_one_is_live(page, site, api, store, train):

@@ -73,7 +73,7 @@ class Projects:
         """The id, owner, name, changed_at and changed_by of each project that meets the conditions, latest first."""
         columns = projects.c["id", "owner", "name", "changed_at", "changed_by"]
         with self._database.reading() as connection:
-            return connection.execute(sa.select(columns).where(*conditions).order_by(sa.desc("changed_at"))).all()
+            return connection.execute(sa.select(*columns).where(*conditions).order_by(sa.desc("changed_at"))).all()
 
     def change(
         self, project: str, who: str, what: str, revise: Callable[[Fields], Fields], undoes: int | None = None
@@ -92,7 +92,7 @@ class Projects:
     def changes(self, project: str, *conditions: sa.ColumnElement[bool], most: int | None = None) -> list[Change]:
         """A project's changes that meet the conditions, latest first."""
         columns = project_changes.c["number", "who", "at", "what", "undoes", "edits"]
-        query = sa.select(columns).where(project_changes.c.project == project, *conditions)
+        query = sa.select(*columns).where(project_changes.c.project == project, *conditions)
         with self._database.reading() as connection:
             return [Change(*row) for row in connection.execute(query.order_by(sa.desc("number")).limit(most))]
 
@@ -135,7 +135,7 @@ def no_such_project() -> NotFound:
 
 
 def _read(connection: sa.Connection, project: str) -> StoredProject:
-    query = sa.select(projects.c["owner", "version", "fields"]).filter_by(id=project)
+    query = sa.select(*projects.c["owner", "version", "fields"]).filter_by(id=project)
     if not (row := re.fullmatch("[0-9a-f]{16}", project) and connection.execute(query).first()):
         raise no_such_project()
     return StoredProject(project, row.owner, row.version, from_json(row.fields))

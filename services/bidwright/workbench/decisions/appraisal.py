@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from bidwright.contractor_bfpm.tender.evidence import Evidence, with_evidence
 from bidwright.duration.views.track_records import as_evidence
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
 from bidwright.schemas.errors import InvalidInput
@@ -9,7 +10,7 @@ from bidwright.workbench.appraisal_view import appraisal
 from bidwright.workbench.decisions import delivery, duration
 from bidwright.workbench.decisions.answers import answering, file_stem, report_of
 from bidwright.workbench.forms.document import Document, Json
-from bidwright.workbench.tender import faults, lots
+from bidwright.workbench.tender import faults, files, lots
 from bidwright.workbench.tender import request as tender
 from bidwright.workbench.visit import Download, Page, Visit, as_json, checked
 from bidwright.workbench.wording import say
@@ -49,12 +50,16 @@ def _link_faults(visit: Visit) -> None:
 def _show_records_to_members(visit: Visit) -> None:
     """Each bid keeps the text as it is today, so that the record can say what the members read."""
     result, bids = _appraisal(visit), tender.keys(visit.project.document, tender.BIDS)
+    evidence = {
+        check.bidder: Evidence(as_evidence(check.track_record, check, result.duration.model, date.today()), None)
+        for check in result.schedule_check
+        if check.track_record and result.duration
+    }
+    shown, findings = with_evidence(files.whole_tender(visit), evidence, state_chances=False)
     with visit.project.changing("Showed the track records to the members") as document:
-        for check in result.schedule_check:
-            if check.track_record and result.duration:
-                text = as_evidence(check.track_record, check, result.duration.model, date.today())
-                document.put(tender.SECTION, *tender.BIDS, bids[check.bidder], "track_record", value=text)
-    visit.note(say("records_shown"))
+        for bid in shown.bids:
+            document.put(tender.SECTION, *tender.BIDS, bids[bid.bidder], "track_record", value=bid.track_record)
+    visit.note(say("records_shown"), *(each.worded for each in findings if each.code == "evidence_after_scoring"))
 
 
 def _request(visit: Visit) -> Download:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -20,17 +19,15 @@ def field_name(path: Sequence[Step]) -> str:
 
 
 def path_of(name: str) -> Path:
-    return tuple(map(_step, name.split("/")))
+    return tuple(map(step_of, name.split("/")))
 
 
-@lru_cache(4096, typed=True)
 def _spelled(step: Step) -> str:
     return f"@{step}" if isinstance(step, int) else quote(str(step), safe="")
 
 
-@lru_cache(4096)
-def _step(word: str) -> Step:
-    return int(word[1:]) if re.fullmatch(r"@[0-9]{1,4}", word) else unquote(word)
+def step_of(word: str) -> Step:
+    return int(word[1:]) if word[:1] == "@" and re.fullmatch(r"@[0-9]{1,4}", word) else unquote(word)
 
 
 class Document:

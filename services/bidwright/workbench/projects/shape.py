@@ -7,6 +7,7 @@ not be read as one, so that the slip is shown and no result is worked out from a
 import re
 import secrets
 from collections.abc import Iterator
+from functools import reduce
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -15,7 +16,7 @@ from pydantic import BaseModel
 from bidwright.schemas.contractors import CRITERIA, Tender
 from bidwright.schemas.duration import EstimateRequest, Inputs
 from bidwright.schemas.selector import Answers, AssessRequest, FinishedProject
-from bidwright.workbench.forms.document import Document, Json, Path, field_name, path_of
+from bidwright.workbench.forms.document import Document, Json, Path, field_name, path_of, step_of
 
 # The state of the committee's scoring. Only the workbench's own actions write there, so it is not typed.
 SCORING = "scoring"
@@ -108,12 +109,12 @@ def flattened(document: Document, earlier: Json) -> Json:
 
 def nested(fields: Json) -> Document:
     tree: dict[Any, Any] = {}
+    nodes = {"": tree}  # by name, so that the path to a row is walked once for all its fields
     for name, value in fields.items():
-        *steps, last = path_of(name)
-        node = tree
-        for step in steps:
-            node = node.setdefault(step, {})
-        node[last] = value
+        parent, _, last = name.rpartition("/")
+        if parent not in nodes:
+            nodes[parent] = reduce(lambda node, step: node.setdefault(step, {}), path_of(parent), tree)
+        nodes[parent][step_of(last)] = value
     return Document(_with_lists(tree, ()))
 
 

@@ -99,8 +99,8 @@ def request_of(document: Document) -> Json:
             if says_no(row.get(field)):
                 del row[field]
     for sheet in [*request.rows(*MEMBERS), request.table(CONSENSUS)]:
-        for bid, item in unreadable_points(sheet):  # The page refuses these, so the service can name the other faults.
-            del sheet["scores"][bid][item]
+        for bid, key in unreadable_points(sheet):  # The page refuses these, so the service can name the other faults.
+            del sheet["scores"][bid][key]
     _refer_by(request, {rows: names(document, rows) for rows in LIMITS})
     own = {name: rows for name, rows in request.table("factors").items() if rows != _PAPERS_FACTORS.get(name)}
     return request.content | {"factors": own}

@@ -34,7 +34,7 @@ def _use_rule(visit: Visit) -> None:
     _fit_items(document, example)
     edits = differences(project.stored.fields, flattened(document, project.stored.fields))
     lost = [(name, *pair) for name, pair in edits.items() if pair[0] is not None and not is_row(name)]
-    lost.sort(key=lambda each: each[0].count("/"))  # The rules come before the items, and those before the scores.
+    lost.sort(key=lambda each: str(each[0]).count("/"))  # The rules come before the items, and those before the scores.
     if lost and not visit.posted.value:
         visit.shown["replaced"] = [(project.label(path_of(name)), *pair) for name, *pair in lost]
     else:
@@ -53,7 +53,7 @@ def _fit_items(document: Document, example: Document) -> None:
             document.put(SECTION, *ITEMS, value=[*document.rows(SECTION, *ITEMS), *wanted] or None)
         for item in (own or wanted) if computed and wanted else ():
             if item.get("kind") == wanted[0]["kind"]:
-                item["formula"] = {"rule": wanted[0]["formula"]["rule"]}
+                item["formula"] = {"rule": Document(wanted[0]).get("formula", "rule")}
 
 
 def stated(visit: Visit) -> PublishedRules:
