@@ -111,3 +111,9 @@ def test_a_financial_year_closes_when_its_starts_show(last_day):
     }
     is_done = closes[-1] >= ENDS
     assert counts(intake(returns))[:2] == (is_done.sum(), (~is_done & (closes[-1] > STARTS)).sum())
+
+
+def test_contact_details_are_neither_an_id_nor_an_input():
+    phones = [f"555-{number:04d}" for number in range(1000, 1200)]
+    table = intake(without(BEGUN, "Contract No") | {"Manager phone": phones, "Actual End Date": ENDS})
+    assert "Manager phone" in having(table, "ignore")

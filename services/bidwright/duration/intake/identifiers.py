@@ -60,6 +60,9 @@ def find_ids(draft: Draft) -> None:
     given = draft.having("id")
     is_named = bool(given) and (is_grouped or bool(draft.one("reported_on")) or _uniqueness(given) >= _NEARLY_ALL)
     for column in sorted(draft.open("number", "label"), key=lambda each: -each.distinct):
+        if column.says("contact") and not column.says("money", "size"):
+            draft.settle(column, "ignore", "It holds contact details.")
+            continue
         if not (why := _why_an_id(column)):
             continue
         is_exact = column.says("id") or column.distinct > _ALL * column.known.sum()
