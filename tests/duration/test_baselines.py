@@ -83,7 +83,7 @@ def test_a_grossly_biased_band_is_named_on_the_card_and_in_its_estimates(bundle,
     band = max(evaluation.by_band, key=lambda each: each.projects)
     band.bias_pct = 259
     history = History.of(past)
-    found = findings(history, Sample.of(FIELDS, history), {None: evaluation})
+    found = findings(history, Sample.of(FIELDS, history), {None: evaluation}, None)
     assert (found[0].code, found[0].subject) == ("biased_band", str(band.band)) and "3.6 times" in found[0].message
     model = opened(replace(bundle, card=bundle.card | {"findings": [found[0].model_dump()]}))
     estimates = answered(model, *({"inputs": each.inputs} for each in past)).estimates
