@@ -65,7 +65,7 @@ def examples(*commands: str) -> str:
 
 @click.group(epilog=examples("template tender.xlsx", "rank tender.xlsx", "tally examples/i-35w.json"))
 def contractors() -> None:
-    """Which bidder should win? Bids are never stored."""
+    """Which bidder should win? These commands keep no bid."""
 
 
 @contractors.command(

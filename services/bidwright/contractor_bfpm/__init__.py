@@ -1,6 +1,6 @@
 """Bid ranking and statutory tallies, for software that embeds them. Bad input raises `InvalidInput`.
 
-The arithmetic is imported on the first call, so that the gateway can use `views` and `sheets` without it.
+The arithmetic is imported on the first call, so that the workbench can use `views` and `sheets` without it.
 """
 
 from collections.abc import Mapping

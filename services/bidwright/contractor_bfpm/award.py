@@ -11,7 +11,7 @@ from bidwright.schemas.errors import InvalidInput
 
 
 def award_by(method: Method) -> Award:
-    """The award, after any draw or any sharing out of lots. That of a method which does not bind says so."""
+    """The award, after any draw or sharing out of lots. If the method does not bind, it is marked as a comparison."""
     case = method.case
     if case.lot_award and method.binds:
         return case.lot_award

@@ -97,7 +97,7 @@ def _verdict(case: Case, leaders: list[str], shares: dict[str, float], resamples
 
 
 def _how_often(resamples: Resamples, row: int, chance: float) -> Worded:
-    """How often a bid comes first: in a share of the sample, or with so many of all the committees that there are."""
+    """Say how often a bid comes first: as a share of the sampled committees, or as a count of all possible ones."""
     firsts, count = resamples.firsts, len(resamples.firsts)
     if resamples.ways is None:
         return say("how_often.sampled", share=share_down(chance), count=count)

@@ -49,7 +49,7 @@ def _against(case: Case, result: AnyResult, winner: str, rival: str, key: str) -
 
 
 def _lower(what: str, ours: float | None, theirs: float | None, *, counts: bool = True, **values: str) -> Difference:
-    """Compare two figures of which the lower is better. Unless it `counts`, a figure is said only if it is worse."""
+    """Compare two figures of which the lower is better. If it does not count in the award, mention only a worse one."""
     if ours is None or theirs is None or ours == theirs or (ours < theirs and not counts):
         return Difference(0, "")
     one, other = told_apart(ours, theirs)

@@ -123,7 +123,7 @@ class Contractors:
         return PromisesResponse(model=model.ref, schedule_check=checks, findings=findings)
 
     def _merges(self, name: str, records: TrackRecords | None = None) -> list[Merge]:
-        """A model's merges. With `records`, each says how many jobs are under the name that gave way."""
+        """A model's merges. With `records`, each also counts the jobs that are recorded under the merged name."""
         with self._database.reading() as connection:
             merges = merged_names.listed(connection, name)
         for each in merges:

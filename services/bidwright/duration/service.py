@@ -87,7 +87,7 @@ class DurationService:
         return Receipt(**self.add_batch(request).model_dump(include={*Receipt.model_fields}))
 
     def add_batch(self, batch: DurationOutcomes, file: str | None = None, *, preview: bool = False) -> ImportReceipt:
-        """`record`, with a receipt that says what changes."""
+        """Record a batch of projects, or only preview it, and return a receipt that says what changes."""
         model, ledger = self.models.get(batch.model), self.ledger(batch.model)
         unknown = {name for each in batch.projects for name in each.inputs} - {each.id for each in model.card.inputs}
         # Other versions are read only when it matters.

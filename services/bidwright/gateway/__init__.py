@@ -1,1 +1,1 @@
-"""One address for the three services, and the appraisal that merges their answers."""
+"""One address for the three services and the workbench, and the appraisal that merges the services' answers."""

@@ -143,9 +143,9 @@ def _take_schedule_check(estimate: Json, promises: Promises, dates: int) -> list
 async def _checks_by_firm(
     request: Json, answer: Json, promises: Promises, checks: list[Json], ask: Ask
 ) -> tuple[list[Json], list[Finding[str]]]:
-    """The schedule check of a model that knows firms, and the findings about their track records.
+    """Ask for each bid's chance of meeting its time given its firm's track record, with any findings.
 
-    If that fails, the estimate's own `checks` stand, unless they are for one firm that the project names.
+    If that call fails, the estimate's own `checks` stand, unless they are for one firm that the project names.
     """
     project = request["projects"][0]
     asked = {

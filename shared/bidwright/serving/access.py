@@ -48,7 +48,7 @@ class Access:
         """From a session's cookie to the key or the pass of its person. Only the workbench and the gateway have it."""
 
     async def resume_session(self, call: Call) -> None:
-        """Give a call that has a session's cookie, and no key, the secret of that session."""
+        """If a call has a session's cookie and no key, look up the key or pass that the session stands for."""
         cookie = cookie_parser(call.headers[b"cookie"].decode("latin-1")).get(SESSION_COOKIE)
         is_needed = self.credentials.are_set and call.path not in HEALTH_PATHS and not self._is_open(call)
         if cookie and is_needed and self.secret_of_session and not _bearer(call):

@@ -91,7 +91,7 @@ def _for_generators(document: Document) -> Document:
 
 
 def _aliases() -> dict[str, str]:
-    """Our name for each generic schema, by pydantic's. That one lists every code, and is too long for a file's name."""
+    """Map pydantic's name for each generic schema to ours. Pydantic's lists every code: too long to name a file."""
     modules = [module for name, module in sys.modules.copy().items() if name.startswith("bidwright.schemas.")]
     return {
         value.__name__: alias

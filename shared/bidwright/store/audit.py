@@ -41,7 +41,7 @@ def forget(connection: sa.Connection, subject: str, detail: str | None = None) -
 
 
 def follow(connection: sa.Connection, subject: str, renamed: str) -> None:
-    """Let a subject's details be forgotten under its new name. Its entries keep the name that it had."""
+    """After a rename, let `forget` find a subject's details under the new name. Its entries still show the old one."""
     connection.execute(audit.update().filter_by(detail_of=subject).values(detail_of=renamed))
 
 

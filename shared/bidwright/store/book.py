@@ -124,7 +124,7 @@ class Book(Generic[Project]):
         return replace(self, imports={**self.imports, number: undone}, sequence=self.sequence + 1)
 
     def at(self, sequence: int) -> Self:
-        """The ledger as it was known at that place in the order of recording."""
+        """The ledger as it stood at this sequence number, without any later import or undo."""
         known = {
             number: each.model_copy(update={"undone": None})
             if each.undone and each.undone.sequence > sequence

@@ -185,5 +185,5 @@ def start_new_generation(connection: sa.Connection, model: str | None = None) ->
 
 
 def _taken_back(model: str | None) -> str:
-    """The marker of the last generation that a model began. It is a digest, since a deleted model's name must go."""
+    """The key that records when a model's data was last taken back. It is a digest, so no deleted name stays."""
     return sha256(model.encode()).hexdigest()[:32] if model else "restored"

@@ -37,7 +37,7 @@ class Records:
             return _read(connection, _in_order(_is_current(collection), records.c.sequence > after))
 
     def changes(self, collection: str, after: int) -> list[Record]:
-        """The records that have changed, with no content if they no longer count. Ask again until there is none."""
+        """One page of the records that changed after this sequence number. One that no longer counts has no content."""
         with self._database.reading() as connection:
             return _read(
                 connection, _in_order(_is_project(collection), records.c.sequence > after).limit(CHANGES_AT_ONCE)

@@ -203,7 +203,7 @@ def drop_uploads(connection: sa.Connection, name: str) -> None:
 
 
 def start_afresh(connection: sa.Connection, name: str) -> None:
-    """Keep work that is under way on this model from storing what it read. The trainer's job on it begins again."""
+    """Stop work under way on this model from storing its stale result, and queue its running job again."""
     start_new_generation(connection, name)
     connection.execute(states.update().where(_is_of(name), states.c.state == "running"), _QUEUED)
 

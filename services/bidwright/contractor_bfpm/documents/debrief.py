@@ -216,7 +216,7 @@ def _criteria(case: Case, result: RankResponse, bidder: str, rival: str | None, 
 
 
 def _too_few(case: Case, members: int) -> bool:
-    """Whether a figure is kept back for the sake of the few members behind it. The UK's law asks for every score."""
+    """Whether to withhold a score because so few members gave it that it would expose them. Never under UK law."""
     return 0 < members < LEAST_MEMBERS_BEHIND_A_FIGURE and case.tender.jurisdiction != "uk"
 
 

@@ -140,7 +140,7 @@ def _with_endings(word: str) -> str:
 
 
 def _unspaced(word: str) -> Iterator[str]:
-    """Patterns for a script without spaces: the name, its telling parts, a given name, or a surname and title."""
+    """How a name may appear in a script without spaces: whole, in part, as a given name, or as surname and title."""
     yield word
     for part in _COMMON_CHINESE.sub(" ", word).split():
         if len(part) > 1:

@@ -22,7 +22,7 @@ class Offer(NamedTuple):
 
 
 class Share(NamedTuple):
-    """Who can get a lot. None among the candidates stands for nobody."""
+    """Who can get a lot. A candidate of None means that the lot may go unawarded."""
 
     candidates: list[str | None]
     drawn: str | None = None  # the one among several who won the draw

@@ -39,7 +39,7 @@ def lot_faults(request: LotsRequest) -> Iterator[Fault]:
 
 
 def _sum_faults(path: str, lot: Tender, first: Tender) -> Iterator[Fault]:
-    """Values can be added only if one method gave them all, and they are no ranks."""
+    """Why a lot's values cannot be added to the first lot's: they are ranks, or come from another award method."""
     if lot.award_method == "rank_sum":
         yield f"{path}.award_method", say("ranks_have_no_sum")
     elif lot.award_method != first.award_method:

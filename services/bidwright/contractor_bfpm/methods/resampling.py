@@ -41,7 +41,7 @@ def other_committees(case: Case, panels: Sequence[int]) -> Committees:
 
 
 def _seats(drawn: Indices) -> Indices:
-    """From who has each seat to how many seats each member has."""
+    """Count how many seats each member has, from the member who was drawn for each seat."""
     seats: Indices = (drawn[..., None] == np.arange(drawn.shape[-1])).sum(axis=1)
     return seats
 

@@ -99,6 +99,6 @@ def _joined(encoded: dict[str, str]) -> str:
 
 
 def _given(part: Bid | Member | Consensus) -> dict[str, Any]:
-    """The fields that have a value. A no under `price_confirmed` or `won_draw` counts as none."""
+    """The fields that have a value. `price_confirmed` and `won_draw` are left out when they are false."""
     given = {name: value for name, value in vars(part).items() if value is not None and value != {}}
     return {name: value for name, value in given.items() if value or name not in ("price_confirmed", "won_draw")}

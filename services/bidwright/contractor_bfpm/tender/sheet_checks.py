@@ -103,7 +103,7 @@ def _point_faults(case: Case) -> Iterator[Fault]:
 
 
 def _points_missing(author: Member | Consensus, bidder: str, item: Item) -> Worded:
-    """Word an empty cell. A bidder left wholly blank suggests a conflict of interest, and an item a specialist."""
+    """The message for an empty cell. A wholly blank bid suggests a conflict of interest; a blank item, a specialist."""
     if isinstance(author, Member) and not author.scores.get(bidder):
         return say("points_missing.bidder", member=author.id, bidder=bidder)
     if isinstance(author, Member) and not any(item.id in row for row in author.scores.values()):

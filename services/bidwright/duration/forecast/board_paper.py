@@ -61,7 +61,7 @@ def _nearest(days: Iterable[date], wanted: date) -> date | None:
 
 
 def _model_then(past: Past, day: date, present: DurationModel) -> DurationModel:
-    """The version whose dates the board had on that day. If there is none, the present one shows the slips best."""
+    """The version that was live on that day, or the present one if there was none or it no longer loads."""
     with suppress(ModelFault):
         return past.model_on(day) if past.live_on(day) else present
     return present

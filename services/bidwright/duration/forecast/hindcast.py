@@ -58,7 +58,7 @@ def _reported(forecast: Forecast) -> date:
 
 
 def _dates(forecasts: Sequence[Forecast], chance: float) -> Floats:
-    """The ordinal of the day that each meets with this chance. A stalled project was given no date."""
+    """The day, as an ordinal, by which each project finishes with this chance. It is infinite for a stalled one."""
     return np.array(
         [np.inf if each.is_stalled else each.start + round(each.spread.days_at(chance)) for each in forecasts]
     )

@@ -73,17 +73,17 @@ class Past:
 
     @cached_property
     def days(self) -> list[date]:
-        """The days of the imports and, where there is none near, of the reports: one table may hold years of them."""
+        """The days of the imports, and report days that lie near no import: one table may hold years of reports."""
         imported = self._ledger.days
         reported = map(date.fromisoformat, {report.day for each in self._ledger.on() for report in each.reports[:-1]})
         return sorted([*imported, *(day for day in reported if all(abs(day - each) > NEAR for each in imported))])
 
     def live_on(self, day: date) -> LiveChange | None:
-        """What made the version live that was so at the end of that day; None before the model was made."""
+        """The last change of the live version by the end of that day; None before the model was made."""
         return next((each for each in reversed(self._changes) if each.day <= day), None)
 
     def model_on(self, day: date) -> DurationModel:
-        """The version that was live then. With none, it is the first, which knows the least of what came later."""
+        """The pinned version, or else the one that was live on that day, or else the first, which has seen least."""
         return self._load(self._pinned or (self.live_on(day) or self._changes[0]).version)
 
     def was_live(self, model: DurationModel, day: date) -> bool:
@@ -141,7 +141,7 @@ def _forecast(model: DurationModel, running: RecordedProject) -> Forecast | None
 
 
 def _pace_report(running: RecordedProject, today: date, start: date) -> list[Progress] | None:
-    """The one earlier report that shows its pace. It may have had hundreds, so only the two likeliest are read."""
+    """The earlier report from which its pace is measured. Only the two nearest to `PACE_DAYS` ago are considered."""
     reports = running.reports
     first = bisect_left(reports, str(start), key=_DAY)
     middle = bisect_left(reports, str(today - timedelta(PACE_DAYS)), first, key=_DAY)

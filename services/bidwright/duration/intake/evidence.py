@@ -194,7 +194,7 @@ class Evidence:
         return any(not (column.says("contract") and each.says("early")) for each in others)
 
     def _changes(self, column: Profile) -> tuple[float, float]:
-        """The share of the pairs of a project's successive rows in which a column differs, and that of the projects."""
+        """How often a column changes between reports: as a share of successive pairs of rows, and of projects."""
         differs = np.abs(column.values[self._later] - column.values[self._earlier]) > 0
         return share(differs), share(np.isin(np.unique(self._projects), self._projects[differs]))
 

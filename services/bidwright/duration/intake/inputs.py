@@ -97,7 +97,7 @@ def _is_the_plan(draft: Draft, column: Profile, evidence: Evidence, reached: Flo
 
 
 def _find_stand_in(draft: Draft, evidence: Evidence) -> None:
-    """Where projects lack the amount until the award, name the one other amount that they have by then."""
+    """If an amount is blank until the award, let the one amount that is known earlier, such as the budget, stand in."""
 
     def amounts(*roles: Role) -> dict[Profile, float]:
         named = [each for each in draft.having(*roles) if each.says("money") and names_plan_or_size(each)]

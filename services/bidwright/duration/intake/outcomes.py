@@ -109,7 +109,10 @@ def read_outcomes(rows: Rows, as_of: date | None) -> Outcomes:
 
 
 def _ending_on_day_of_export(rows: Rows) -> tuple[Mask, date | None]:
-    """The rows with the last end, and that day if far more have it than any other: some systems write today's date."""
+    """Find ends that are really the day of the export: some systems write today's date for a running project.
+
+    If far more rows have the latest end than any other, returns those rows and that day. Otherwise the day is None.
+    """
     is_unsaid = (rows.statuses == "") & ~(rows.percents >= 100) & ("actual" not in vocabulary.hints(rows.end_header))
     ends = np.where(is_unsaid, np.fmin(rows.ends, rows.starts + rows.durations), np.nan)
     days, counts = np.unique(ends[ends <= date.today().toordinal()], return_counts=True)

@@ -49,7 +49,7 @@ class Listed:
 
 @dataclass(frozen=True)
 class Export:
-    """A table as statements."""
+    """A table in the ledger's form: its day, and what it says of each project."""
 
     projects: list[Listed]
     day: date
@@ -59,7 +59,7 @@ class Export:
 
     @classmethod
     def of(cls, table: ProjectTable, as_of: date | None) -> Self:
-        """`as_of` is the day that a person gave, if any."""
+        """Turn a table into an export. `as_of` is the day that a person gave, if any."""
         outcomes = table.outcomes
         reported = outcomes.rows.reported
         last_report = _last_believable(reported[~np.isnan(reported)], len(outcomes.reports))
@@ -104,7 +104,7 @@ class _Reader:
         self.kept_ids = {rows.ids[row] for row in outcomes.last[outcomes.kept].tolist()}
 
     def listed(self, at: int) -> Listed | None:
-        """None for a row that repeats another, or that cannot be used and has no id."""
+        """What the table says of one project. None if its row is a repeat, or cannot be used and has no id."""
         rows, name = self.reports[at], self.ids[self.reports[at][-1]]
         is_unusable = not self.kept[at] and not self._status(rows[-1])
         if is_unusable and (name is None or name in self.kept_ids):

@@ -34,7 +34,7 @@ def time_units(header: str) -> list[str]:
 
 
 def is_value(label: str, group: Literal["verdict", "flag"]) -> bool:
-    """Whether a label is a verdict on the work, such as "Late" or "Amber", or else a yes or a no."""
+    """Whether a label is in this group: a `verdict` on the work, such as "Late", or a `flag`, such as "Yes"."""
     return bool(_pattern(_vocabulary()["value"][group]).fullmatch(_plain(label)))
 
 

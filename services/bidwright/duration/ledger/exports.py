@@ -112,7 +112,10 @@ class Proposed:
         return None
 
     def _news_of_a_past_day(self) -> Worded | None:
-        """A doubt, if the file differs from the reports of its day or later, as when no job started or ended."""
+        """A doubt about the file's day, if it changes a project that already has a report of that day or later.
+
+        That happens when no job has started or ended since the last export, so that the file seems no newer.
+        """
         overtaken = [
             (self.before[name], each.statements[-1])
             for name, each in self.projects.items()
@@ -214,7 +217,7 @@ def _in_words(day: str) -> str:
 
 
 def _share_listed(book: Book[RecordedProject], day: date, ids: Collection[str]) -> float:
-    """The share that a file lists of the projects that were open on its day or, if that is more, of all projects."""
+    """How much of the programme a file lists: its share of the open projects or of all, whichever is larger."""
     known = [each for each in Programme(book).on(day) if each.state != "gone"]
     still_open = [each for each in known if each.state in OPEN_STATES]
     return max(sum(each.id in ids for each in among) / len(among) if among else 1 for among in (still_open, known))

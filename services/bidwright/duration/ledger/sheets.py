@@ -9,7 +9,7 @@ from bidwright.store.log import Fields, flatten
 
 
 def as_batch(book: Book[RecordedProject], export: Export, edit_of: int | None) -> dict[str, Fields]:
-    """Each project's values, by its lasting id. `edit_of` is where a copy of the records was made."""
+    """Each project's values, by its lasting id. `edit_of` is the sequence number at which an edited copy was made."""
     projects, copied = [each for each in export.projects if each.is_readable], book.at(edit_of or 0)
     ids = lasting_ids(projects, {each: book[each].timeline.as_exported for each in book.logs})
     if edit_of:  # Its ids are the ledger's own.

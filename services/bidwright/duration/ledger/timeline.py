@@ -109,9 +109,9 @@ def days_between(first: str, last: str) -> int:
 
 
 def _moved_back(reports: list[Report], correction: int, wrong_day: str, right_day: str) -> list[Report]:
-    """The reports, with those that the person saw dated `right_day` at the latest.
+    """Correct a report's day: move it back to `right_day`, with any earlier report that would then follow it.
 
-    Exports that arrived after the correction keep their days, though a day mistyped far ahead puts them before it.
+    Exports that arrived after the correction keep their days, even if those lie before the mistyped one.
     """
 
     def was_seen(report: Report) -> bool:

@@ -72,7 +72,7 @@ EXACT = Arithmetic(exact, 0)  # for the award: a tie is a tie, and nothing else 
 
 
 def fast_for(prices: Sequence[float]) -> Arithmetic:
-    """Floats, for advice. The slack is above rounding errors, and well below the least difference between prices."""
+    """Quick arithmetic in floats, for advice only. It ignores rounding errors, but tells these prices apart."""
     least_gap = min([1, *(dearer - price for price, dearer in pairwise(sorted(set(prices))))])
     return Arithmetic(float, min(max(least_gap / max(prices) / 50, 5e-16), 1e-12))
 
@@ -103,7 +103,7 @@ class Grid:
         return cls(grid.units * worth[0], grid.per_point * common)
 
     def filled(self, panels: Sequence[ItemPanel]) -> "Grid":
-        """With the mean of an item's scorers on every other sheet, so that it is also the mean of all sheets."""
+        """A copy in which a member who does not score an item gets its scorers' mean, so the mean stays the same."""
         common = math.lcm(*(len(panel.members) for panel in panels))
         units = self.units * common
         for items, members in panels:

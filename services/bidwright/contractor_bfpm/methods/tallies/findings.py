@@ -66,7 +66,7 @@ def odd_total(rules: TallyRules) -> Iterator[Worded]:
 
 
 def _marks_on_a_scale(case: Case) -> Iterator[TenderFinding]:
-    """Items whose points are all so low that they look like marks out of 5 or 10 or, if none, any such sheet."""
+    """Warn of items whose points are so low that they look like marks out of 5 or 10, or else of such sheets."""
     items = [item for item in case.tally_rules.judged if not item.scale]
     sheets = {member.id: member.scores for member in case.scorers} | {say("the_consensus"): case.consensus.scores}
     rows = {name: [sheet.get(bidder, {}) for bidder in case.bidders] for name, sheet in sheets.items()}

@@ -42,7 +42,7 @@ class Origin(NamedTuple):
 
     @classmethod
     def of_table(cls, table: Table) -> "Origin | None":
-        """From the nearest lines above a table. None for a file of an earlier release, or one made by hand."""
+        """Read the title and codes above a table. None for a file of an earlier release, or one made by hand."""
         above = [text(cell) for row in table.sheet.rows[: table.header_row - 1] for cell in row[:3]][::-1]
         title, code = (next(filter(None, map(line.match, above)), None) for line in (_TITLE, _CODE))
         return cls(title[1], *(code.groups() if code else ())) if title else None

@@ -47,7 +47,7 @@ class Firms:
 
 
 def merge_chain(name: str, merged: Mapping[str, str]) -> list[str]:
-    """A name, then the one that it was merged into, and so on. These and the keys of `merged` are `as_read`."""
+    """A name, the one that it was merged into, and so on. These and the keys of `merged` have passed `as_read`."""
     chain = [as_read(name)]
     while chain[-1] in merged and (into := as_read(merged[chain[-1]])) not in chain:
         chain.append(into)

@@ -36,7 +36,7 @@ class TooFewJobs(InvalidInput):
 
 
 class Reading(NamedTuple):
-    """How a model reads the records."""
+    """What track records borrow from a duration model: how it encodes inputs, and which of them matter."""
 
     encoder: Encoder
     contractor: str
@@ -122,7 +122,7 @@ class TrackRecords:
         return (self._paces.means[firm], self._paces.variances[firm]) if firm else (0, self._paces.spread**2)
 
     def _own(self, name: str) -> list[int]:
-        """The places of a firm's jobs."""
+        """The indices of a firm's jobs."""
         return np.flatnonzero(self._jobs.firm == firm).tolist() if (firm := self.firms.find(name)) else []
 
     def _row(self, inputs: dict[str, Value], start: date | None) -> list[float]:

@@ -87,7 +87,7 @@ def _varies(values: Floats) -> bool:
 
 
 def _is_firm(codes: Floats, firms: Places) -> bool:
-    """Whether a choice is the firm under another name, such as its vendor number, and so would excuse it."""
+    """Whether an input only names the firm again, as a vendor number does. It would absorb the firm's pace."""
     known = codes >= 0
     together = Counter(zip(codes[known].tolist(), firms[known].tolist(), strict=True))
     # Later pairs replace earlier ones, so each label keeps its commonest firm, and each firm its commonest label.
