@@ -1,1 +1,1 @@
-"""Pages and reports."""
+"""The workbench: a service of pages, sign-in and stored projects. Its reports also serve the commands."""

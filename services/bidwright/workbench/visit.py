@@ -88,7 +88,7 @@ class Visit:
 
     @property
     def typed(self) -> Document:
-        """What the controls that are not saved by themselves hold."""
+        """The posted values of the controls that are sent with a button, and not saved as they are typed."""
         return self.posted.typed
 
     @property
@@ -132,7 +132,7 @@ class Visit:
 
     @contextmanager
     def asking_for_form(self, section: str) -> Iterator[None]:
-        """A service that is down costs only its own part of the form."""
+        """Show a service's error in this section of the form only, so that the rest of the page still works."""
         try:
             yield
         except BidwrightError as error:

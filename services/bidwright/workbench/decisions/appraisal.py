@@ -17,7 +17,7 @@ from bidwright.workbench.wording import say
 
 
 def request_of(document: Document) -> Json:
-    """One of several lots has no award by itself, so its tender is left out."""
+    """The appraisal's request, from the parts that are filled in. One of several lots is not ranked by itself."""
     assessment, estimate, ranking = (part.request_of(document) for part in (delivery, duration, tender))
     is_ranked = ranking.get("bids") and not lots.is_one_of_several(document)
     sections = {
@@ -48,7 +48,7 @@ def _link_faults(visit: Visit) -> None:
 
 
 def _show_records_to_members(visit: Visit) -> None:
-    """Each bid keeps the text as it is today, so that the record can say what the members read."""
+    """Copy each bidder's track record into its bid, so that the award's record can say what the members read."""
     result, bids = _appraisal(visit), tender.keys(visit.project.document, tender.BIDS)
     evidence = {
         check.bidder: Evidence(as_evidence(check.track_record, check, result.duration.model, date.today()), None)

@@ -43,7 +43,7 @@ def complete(document: Document) -> None:
 
 
 def request_of(document: Document) -> Json:
-    """The document keeps both weights and comparisons, so that switching between them loses neither."""
+    """The selector's request. The project keeps both weights and comparisons, and only the chosen kind is sent."""
     comparisons = [pair for pair in document.rows(SECTION, "priorities", "comparisons") if "ratio" in pair]
     ways = {"weights": document.table(SECTION, "priorities", "weights"), "comparisons": comparisons}
     request = {name: document.get(SECTION, name) for name in ("version", "size_thresholds")}

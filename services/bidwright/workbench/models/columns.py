@@ -31,7 +31,7 @@ def send_file(visit: Visit, route: str, answer: type[Answer], scope: str, **fiel
 
 
 def take_file(visit: Visit, scope: str) -> bool:
-    """Whether the chosen file is the one of the last press. If not, what was said of that one is dropped."""
+    """Take the chosen file, and say whether it is the same as last time. If not, drop the earlier answers."""
     typed, last = visit.typed, visit.typed.table("last")
     if last and not visit.posted.uploads:
         raise InvalidInput(f"Choose {last.get('name')} again. Your answers are kept.")

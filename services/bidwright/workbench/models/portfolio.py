@@ -42,7 +42,7 @@ def _show_sheet(visit: Visit) -> None:
 
 
 def _choose(visit: Visit) -> None:
-    """The choices go into the address, so that the paper can be bookmarked and passed on."""
+    """Put the visitor's choices in the address, so that the paper can be bookmarked and passed on."""
     visit.turn_to(with_query(f"/models/{named_in_address(visit)}/portfolio", **_chosen(visit, *_OPTIONS)))
 
 

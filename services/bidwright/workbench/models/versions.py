@@ -28,7 +28,7 @@ def _show(visit: Visit) -> None:
 
 
 def _figures(visit: Visit, version: ModelVersion) -> dict[str, str]:
-    """What its card leads with, by heading. A version that no longer loads has nothing."""
+    """A version's main figures, by heading. One that no longer loads has none."""
     with suppress(BidwrightError):
         if version.name == SELECTOR:
             return {"Projects": number(selector_card_of(visit, version.version).projects)}

@@ -50,7 +50,7 @@ class Provider:
 
 
 def _name(claims: dict[str, Any]) -> str:
-    """A name that nobody else can take. A key's name has neither '@' nor ':', and anyone can type an address."""
+    """A person's verified email address, or else `id:SUBJECT`. No key's name can be either, as it has no @ or :."""
     email = str(claims.get("email"))
     return email.lower() if claims.get("email_verified") in (True, "true") and "@" in email else f"id:{claims['sub']}"
 

@@ -113,7 +113,7 @@ class SignIn:
         return Response(status_code=204, headers=responses.HEADERS)
 
     async def _tell_gateway(self, request: Request) -> Response:
-        """The gateway has no database. It asks here about a browser that calls the API, and lets nobody else ask."""
+        """Give the gateway, which has no database, a session's key or pass. It forwards no caller to this route."""
         return Response(call_of(request).secret, headers=responses.HEADERS)
 
 

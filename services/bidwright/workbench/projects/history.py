@@ -28,7 +28,7 @@ def undo(visit: Visit) -> None:
 
 
 def can_be_undone(change: Change) -> bool:
-    """The making of a project has no edits, and the steps of the scoring are taken back only with a reason."""
+    """Whether a change can be undone. Creating the project cannot, and nor can a step of the online scoring."""
     return bool(edits := change.edits) and not any(path_of(name)[0] == SCORING for name in edits)
 
 
@@ -56,7 +56,7 @@ def _standing(changes: list[Change]) -> list[Change]:
 
 
 def offer_undo(visit: Visit) -> None:
-    """Find the visitor's own latest change, and the undoing that could be done again."""
+    """Offer Undo for the visitor's own latest change, and Redo if the last thing they did was to undo one."""
     recent = _standing(visit.store.projects.changes(visit.project.id, most=ON_A_PAGE))
     own = [change for change in recent if change.who == visit.who]
     latest = next((change for change in own if not change.undoes), None)

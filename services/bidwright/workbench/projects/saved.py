@@ -39,7 +39,7 @@ def from_file(content: Json) -> Document:
 
 
 def _own_parts(content: Json) -> Json:
-    """The list of lots names projects on one server, and so does not travel."""
+    """The parts that go in a saved file. The list of lots does not, since it names projects on one server."""
     return {part: content[part] for part in PARTS if part in content and part != LOTS}
 
 

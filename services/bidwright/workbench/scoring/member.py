@@ -82,7 +82,7 @@ class Sheet:
         return {field_name((*self.path, *cell)) for cell in cells}
 
     def faults(self) -> Iterator[tuple[Path, str, bool]]:
-        """Each cell that is not right yet, why, and whether anything is in it."""
+        """Each cell that is empty or out of range: its path, the message, and whether it holds a value."""
         own = Document(self.seen.table(*self.path))
         for cell, allowed in self.asked():
             if (value := own.get(*cell)) is None or (isinstance(allowed, dict) and value not in allowed):

@@ -74,7 +74,7 @@ def _check_while_open(document: Document, path: Path) -> None:
 
 
 def _is_scored(path: Path) -> bool:
-    """Whether a field is settled by closing the scoring: who scored, what they were shown, and what they gave."""
+    """Whether closing the scoring locks this field: who scored, what they were shown, and what they gave."""
     match path[1:]:
         case ("members", _, field, *_):
             return field in ("key", *_ON_A_SHEET)
@@ -86,7 +86,7 @@ def _is_scored(path: Path) -> bool:
 
 
 def _is_agreed(path: Path) -> bool:
-    """Whether a field is settled by opening the prices: the agreed points, whose they are, and whose sheets count."""
+    """Whether opening the prices locks this field: agreed points, names, and who is absent or withdrawn."""
     match path[1:]:
         case ("consensus", "scores", *_) | ("bids", _, "bidder") | ("members", _, "id" | "withdrawn" | "absent"):
             return True

@@ -108,7 +108,7 @@ def locate(project: Project, fault: Fault) -> None:
 
 
 def _path_of(document: Document, field: str) -> list[Step]:
-    """The path in the project of a field of the request, which counts rows and names bidders where this has keys."""
+    """Turn a field of the request, which has row numbers and names, into its path in the project, which has keys."""
     path: list[Step] = [SECTION]
     for rows in LIMITS:
         row = re.match(rf"\.{re.escape(field_path(rows))}\[(\d+)\]", field)

@@ -30,7 +30,7 @@ _ON_A_SHEET = (*SHEET_TABLES, "importance")
 
 
 def load(visit: Visit, document: Document, tender: Tender) -> None:
-    """Put a tender in a project. An older copy of the same one does not bring back a bid or member that was put out."""
+    """Put a tender in a project. An older copy of the same tender does not undo an exclusion or a withdrawal."""
     before = document.copy()
     document.put(SECTION, value=as_json(tender))
     request.give_keys(document, before)

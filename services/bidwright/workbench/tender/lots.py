@@ -49,7 +49,7 @@ def _ask(visit: Visit, route: str, answer: type[Answer], more: Json | None = Non
 
 
 def _as_seen_from(own: Project, lots: list[Project], fault: FieldError) -> FieldError:
-    """A fault in this lot belongs to its field. One in another lot is told with that lot's name."""
+    """Place a fault of all the lots on this lot's page: at its own field, or else under the other lot's name."""
     if not (place := re.fullmatch(r"lots\[(\d+)\]\.?(.*)", fault.field)):
         return fault.moved_to(f"lot_rules.{fault.field}" if fault.field != LOTS else LOTS)
     if (lot := lots[int(place[1])]).id == own.id:
@@ -103,7 +103,7 @@ def _move_up(visit: Visit) -> None:
 
 
 def _list_in_each(visit: Visit, order: list[str]) -> None:
-    """Until every lot has the same list, none has a result. So a failure half way does no harm."""
+    """Store the list of lots in each of them. Failing half way is safe: no lot has a result until all lists agree."""
     for lot in dict.fromkeys([visit.project.id, *_ids(visit), *order]):
         with suppress(NotFound), access.open_project(visit, lot).changing("Changed the list of lots") as document:
             document.put(LOTS, value=order if lot in order and len(order) > 1 else None)

@@ -29,7 +29,7 @@ def _show_result(visit: Visit) -> None:
 
 
 def _check_if_asked(visit: Visit) -> None:
-    """A link from the list of what the result lacks leads to a step on which those faults are marked."""
+    """Rank the tender if the address has `check`, so that the page marks the fields that are at fault."""
     if "check" in visit.parameters:
         _ranked(visit, robustness=False)
 
@@ -46,7 +46,7 @@ def prepare(visit: Visit) -> None:
 
 
 def _choose_sheet(visit: Visit) -> None:
-    """The address always says whose sheet is shown, so that another's never takes its place while someone types."""
+    """Choose whose sheet to show, and put that in the address, so that it cannot change while someone types."""
     owners = [*(member["key"] for member in visit.project.document.rows(SECTION, *MEMBERS)), CONSENSUS]
     owner, bidders = visit.parameters.get("sheet", owners[0]), visit.shown["bidders"]
     if "sheet" not in visit.parameters:

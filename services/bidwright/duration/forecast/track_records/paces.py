@@ -57,7 +57,7 @@ class Jobs(NamedTuple):
         return then.where(lasted > self.least_days)
 
     def derivatives(self, expected: Floats, scale: float) -> tuple[Floats, Floats, Floats]:
-        """Of each job's log likelihood: its slope and its information in `expected`, and its slope in ln `scale`."""
+        """Of each job's log likelihood: the slope and Fisher information in `expected`, and the slope in ln `scale`."""
         z, z_least = ((np.log(days.clip(1e-30)) - expected) / scale for days in (self.days, self.least_days))
         # The chances that such a job is over by `days`, and by `least_days`.
         done, missed, finished = 0.5 + 0.5 * np.tanh(z / 2), 0.5 + 0.5 * np.tanh(z_least / 2), ~self.running
