@@ -19,10 +19,13 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
     from bidwright.presentation.blocks import View
+    from bidwright.schemas.base import Schema
     from bidwright.store.store import Store
+    from bidwright.tables.parsed import Parsed
     from bidwright.tables.writer import OutputSheet
 
 Model = TypeVar("Model", bound="BaseModel")
+Request = TypeVar("Request", bound="Schema")
 Command = Callable[..., Any]
 
 NO_PYTORCH = "Training needs PyTorch. In Bidwright's folder, run: pip install '.[train]'"
@@ -168,6 +171,16 @@ def read_json(path: Path, schema: type[Model]) -> Model:
         return schema.model_validate_json(request_bytes(path, schema))
 
 
+@contextmanager
+def from_sheets(parsed: Parsed[Request]) -> Iterator[Request]:
+    """Print the notes on how a request was read, and give it. A fault raised in the block is reported at its cell."""
+    from bidwright.cli.terminal import show_notes
+
+    show_notes(parsed.notes)
+    with parsed.located():
+        yield parsed.request
+
+
 def save(path: Path, content: bytes, *, is_result: bool = True) -> None:
     """Write the whole file or leave it as it was. Only its owner may read it, since it may hold bids."""
     from tempfile import mkstemp
@@ -192,6 +205,14 @@ def save_sheets(path: Path, sheets: Sequence[OutputSheet], *, is_result: bool = 
     from bidwright.tables.writer import write_sheets
 
     save(path, write_sheets(sheets, path.suffix), is_result=is_result)
+
+
+def save_copy(path: Path, content: BaseModel, sheets: Callable[[], Sequence[OutputSheet]]) -> None:
+    """Save something that is to be edited and read back: as JSON or as its sheets, by the ending of the name."""
+    if is_json(path):
+        save(path, content.model_dump_json(indent=1).encode())
+    else:
+        save_sheets(path, sheets())
 
 
 def save_template(path: Path, sheets: Sequence[OutputSheet]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +14,7 @@ from bidwright.cli.common import (
     Command,
     NewFile,
     Output,
+    from_sheets,
     is_json,
     json_option,
     read_json,
@@ -25,11 +26,10 @@ from bidwright.cli.common import (
 from bidwright.cli.tender_files import read_lots, read_tender
 
 if TYPE_CHECKING:
-    from bidwright.schemas.contractors import Tender
     from bidwright.schemas.contractors.documents import DocumentKind
+    from bidwright.schemas.contractors.tender import AnyTender
     from bidwright.tables.options import ReadOptions
 
-AnyTender = TypeVar("AnyTender", bound="Tender")
 
 # Spelled out so that --help loads no schema. `tender` and `tally` are the names of the first two examples.
 TEMPLATES = [
@@ -260,14 +260,11 @@ def calibrate(file: Path, reading: ReadOptions, as_json: bool) -> None:
     if is_json(file):
         result = calibration.calibrate(read_json(file, CalibrationRequest))
     else:
-        from bidwright.cli.terminal import show_notes
         from bidwright.contractor_bfpm.sheets.calibration import read_calibration
         from bidwright.tables.reader import read_file
 
-        parsed = read_calibration(read_file(file, reading))
-        show_notes(parsed.notes)
-        with parsed.located():
-            result = calibration.calibrate(parsed.request)
+        with from_sheets(read_calibration(read_file(file, reading))) as request:
+            result = calibration.calibrate(request)
     Output(as_json).show(result, views.calibration)
 
 

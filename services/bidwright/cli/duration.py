@@ -6,41 +6,28 @@ from pathlib import Path
 
 import click
 
-from bidwright.cli import common, track_records
+from bidwright.cli import common
 from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
-from bidwright.cli.duration_common import (
-    ask,
-    json_with,
-    open_service,
-)
+from bidwright.cli.duration_common import ask, json_with, open_service
 from bidwright.cli.duration_estimate import estimate
 from bidwright.cli.duration_portfolio import portfolio
 from bidwright.cli.duration_record import record, retrain
 from bidwright.cli.duration_train import columns, train
 from bidwright.cli.ledger import add_ledger_commands
+from bidwright.cli.track_records import contractors, merge, unmerge
 from bidwright.tables.options import ReadOptions
 
 
 @click.group(
+    commands=[estimate, portfolio, columns, train, record, retrain, contractors, merge, unmerge],
     epilog="""\b
 Examples:
   bidwright duration estimate examples/duration-estimate.json
   bidwright duration columns past.xlsx
-  bidwright duration train past.xlsx --name our-works"""
+  bidwright duration train past.xlsx --name our-works""",
 )
 def duration() -> None:
     """Estimate how long projects will take, and train models on your own."""
-
-
-duration.add_command(estimate)
-duration.add_command(portfolio)
-duration.add_command(columns)
-duration.add_command(train)
-duration.add_command(track_records.contractors)
-duration.add_command(track_records.merge)
-duration.add_command(track_records.unmerge)
-duration.add_command(record)
-duration.add_command(retrain)
 
 
 @duration.command(
@@ -58,10 +45,8 @@ def records(name: str, as_json: bool, out: Path | None) -> None:
     from bidwright.duration.views.training_data import RECORDS_LISTED, records_view
 
     batch = open_service().recorded(name, to_edit=bool(out))
-    if out and common.is_json(out):
-        common.save(out, batch.model_dump_json(indent=1).encode())
-    elif out:
-        common.save_sheets(out, [records_sheet(batch.projects, batch.edit_of)])
+    if out:
+        common.save_copy(out, batch, lambda: [records_sheet(batch.projects, batch.edit_of)])
     if as_json or not out:
         Output(as_json).show(batch, records_view)
     if not (as_json or out) and len(batch.projects) > RECORDS_LISTED:

@@ -11,16 +11,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from bidwright.cli import common
+from bidwright.cli.common import Request
 
 if TYPE_CHECKING:
     from bidwright.duration.service import DurationService
     from bidwright.duration.sheets.projects import ProjectSheet
-    from bidwright.schemas.base import Schema
     from bidwright.schemas.column_map import ColumnMap
     from bidwright.tables.options import ReadOptions
     from bidwright.tables.parsed import Parsed
 
-Request = TypeVar("Request", bound="Schema")
 Response = TypeVar("Response")
 
 
@@ -88,11 +87,8 @@ def json_with(file: Path, schema: type[Request], options: dict[str, Any]) -> Req
 
 def ask(service_call: Callable[[Request], Response], parsed: Parsed[Request]) -> Response:
     """Show the notes on a request's sheet, and send the request. A fault is reported at its cell."""
-    from bidwright.cli.terminal import show_notes
-
-    show_notes(parsed.notes)
-    with parsed.located():
-        return service_call(parsed.request)
+    with common.from_sheets(parsed) as request:
+        return service_call(request)
 
 
 def required_model(model: str | None) -> str:

@@ -1,11 +1,9 @@
 """bidwright duration portfolio: the forecast for a programme as a whole."""
 
-from __future__ import annotations
-
 import gc
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -21,9 +19,7 @@ from bidwright.cli.duration_common import (
     required_model,
     version_option,
 )
-
-if TYPE_CHECKING:
-    from bidwright.tables.options import ReadOptions
+from bidwright.tables.options import ReadOptions
 
 
 @click.command(

@@ -86,14 +86,11 @@ def columns(
     earlier = open_service().models.get(model).card.column_map if model else None
     proposal = read_training_table(read_file(file, reading), given_map(columns), earlier=earlier, **said).proposal
     Output(as_json).show(proposal, proposal_view)
-    if out and common.is_json(out):
-        common.save(out, proposal.model_dump_json(indent=1).encode())
-    elif out:
-        common.save_sheets(out, map_sheets(proposal))
+    if out:
+        common.save_copy(out, proposal, lambda: map_sheets(proposal))
     if not as_json and not proposal.refusals:
-        words = _without(
-            click.get_current_context().meta["arguments"][2:], "--out", "--model", *["--columns"] * bool(out)
-        )
+        typed = click.get_current_context().meta["arguments"][2:]
+        words = _without(typed, "--out", "--model", *["--columns"] * bool(out))
         answer = ["--columns", str(out)] if out else [] if columns else ["--yes"]
         click.echo(f"\nTo train: bidwright duration train {shlex.join([*words, '--name', 'NAME', *answer])}", err=True)
 
@@ -146,12 +143,8 @@ def train(
     if not service.store.registry.versions(name):
         service.store.registry.pin_as_new(name)
     recipe = {each: options.pop(each) for each in ("architecture", "seed", "credit")}
-    column_map, factors = given_map(options.pop("columns")), options.pop("factors")
-    options |= {
-        "column_map": column_map,
-        "earlier": service.column_map(name),
-        "kept": factors and kept_factors(factors),
-    }
+    options["column_map"], factors = given_map(options.pop("columns")), options.pop("factors")
+    options |= {"earlier": service.column_map(name), "kept": factors and kept_factors(factors)}
     interview = Interview(read_file(file, reading), options, yes=yes)
     table = interview.confirm(file, as_json=as_json)
     with common.needs_training(), progress() as step:

@@ -64,9 +64,7 @@ class Root(click.Group):
 
 
 @click.group(
-    cls=Root,
-    epilog=EPILOG,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    cls=Root, epilog=EPILOG, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
 )
 @click.version_option(package_name="bidwright")
 def bidwright() -> None:

@@ -6,23 +6,20 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from bidwright.cli import common
-from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
+from bidwright.cli.common import FILE, NewFile, Output, Request, json_option, result_options, sheet_options
 from bidwright.cli.ledger import add_ledger_commands
 from bidwright.cli.models import VERSION, show_next_step
 
 if TYPE_CHECKING:
-    from bidwright.schemas.base import Schema
     from bidwright.schemas.selector import Architecture
     from bidwright.selector.service import SelectorService
     from bidwright.tables.options import ReadOptions
     from bidwright.tables.parsed import Parsed
-
-    Request = TypeVar("Request", bound=Schema)
 
 
 @click.group(
@@ -99,10 +96,8 @@ def records(as_json: bool, out: Path | None) -> None:
     edit_of = service.last_sequence() if out else None
     # Not validated, since a batch may not be empty and the records may.
     batch = SelectorOutcomes.model_construct(projects=service.recorded(), edit_of=edit_of)
-    if out and common.is_json(out):
-        common.save(out, batch.model_dump_json(indent=1).encode())
-    elif out:
-        common.save_sheets(out, outcomes_sheets(QUESTIONNAIRE, batch.projects, edit_of))
+    if out:
+        common.save_copy(out, batch, lambda: outcomes_sheets(QUESTIONNAIRE, batch.projects, edit_of))
     if as_json or not out:
         Output(as_json).show(batch, views.records)
 
@@ -184,7 +179,6 @@ def _request(file: Path, schema: type[Request], reading: ReadOptions) -> Iterato
         yield common.read_json(file, schema)
         return
 
-    from bidwright.cli.terminal import show_notes
     from bidwright.schemas.selector import AssessRequest
     from bidwright.selector.questionnaire import QUESTIONNAIRE
     from bidwright.selector.sheets import read_assessment, read_outcomes
@@ -192,9 +186,8 @@ def _request(file: Path, schema: type[Request], reading: ReadOptions) -> Iterato
 
     convert = read_assessment if schema is AssessRequest else read_outcomes
     parsed: Parsed[Any] = convert(read_file(file, reading), QUESTIONNAIRE)
-    show_notes(parsed.notes)
-    with parsed.located():
-        yield parsed.request
+    with common.from_sheets(parsed) as request:
+        yield request
 
 
 def _example(schema: type[Request]) -> Request:

@@ -13,12 +13,12 @@ import click
 from bidwright.cli.common import is_json, read_json, request_bytes
 
 if TYPE_CHECKING:
-    from bidwright.schemas.contractors import LotsRequest, RankRequest, Tender
+    from bidwright.schemas.contractors import LotsRequest, RankRequest
+    from bidwright.schemas.contractors.tender import AnyTender
     from bidwright.tables.options import ReadOptions
     from bidwright.tables.parsed import Parsed
     from bidwright.tables.sheet import Sheet
 
-AnyTender = TypeVar("AnyTender", bound="Tender")
 AnyLots = TypeVar("AnyLots", bound="LotsRequest")
 
 

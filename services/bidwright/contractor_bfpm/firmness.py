@@ -102,9 +102,8 @@ def _how_often(resamples: Resamples, row: int, chance: float) -> Worded:
     if resamples.ways is None:
         return say("how_often.sampled", share=share_down(chance), count=count)
     won = int((firsts[:, row] & (firsts.sum(axis=1) == 1)).sum())
-    return say(
-        "how_often.always" if won == count else "how_often.counted", won=won, count=count, share=share_down(chance)
-    )
+    key = "how_often.always" if won == count else "how_often.counted"
+    return say(key, won=won, count=count, share=share_down(chance))
 
 
 def _winning_prices(method: Method) -> Iterator[WinningPrice]:

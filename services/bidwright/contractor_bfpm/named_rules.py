@@ -9,32 +9,19 @@ from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, TERM_NAMES,
 _PRICE, _DAYS = "bids.price", "bids.days"
 _ITEMS = "tally.items"
 
-# Price, days, and for each item the share of its points and the reason.
-_BIDS = {
-    "Alder": (
-        960_000,
-        300,
-        [
-            (0.9, "A full method, with the river works planned around the flood season."),
-            (0.85, "The site manager has built three such bridges."),
-        ],
-    ),
-    "Birch": (
-        925_000,
-        330,
-        [
-            (0.8, "A sound method, but the lifting plan lacks detail."),
-            (0.75, "An able team, with one such bridge behind it."),
-        ],
-    ),
-    "Cedar": (
-        810_000,
-        360,
-        [
-            (0.55, "The method does not say how the path stays open."),
-            (0.7, "The designer is experienced, but no site manager is named."),
-        ],
-    ),
+_OFFERS = {
+    "Alder": {"price": 960_000, "days": 300},
+    "Birch": {"price": 925_000, "days": 330},
+    "Cedar": {"price": 810_000, "days": 360},
+}
+# By bidder and item: the share of the points that the bid earns, and why.
+_MARKS = {
+    ("Alder", "method"): (0.9, "A full method, with the river works planned around the flood season."),
+    ("Alder", "team"): (0.85, "The site manager has built three such bridges."),
+    ("Birch", "method"): (0.8, "A sound method, but the lifting plan lacks detail."),
+    ("Birch", "team"): (0.75, "An able team, with one such bridge behind it."),
+    ("Cedar", "method"): (0.55, "The method does not say how the path stays open."),
+    ("Cedar", "team"): (0.7, "The designer is experienced, but no site manager is named."),
 }
 _LEANINGS = (0, -0.05, 0.05)  # of the three members
 
@@ -75,12 +62,8 @@ def _footbridge(
         {"id": "team", "label": "Team and track record", "points": 0.4 * quality},
     ]
     judged = judged if quality else []
-    price = (
-        [{"id": "price", "label": "Price", "points": 100 - quality, "kind": "price", "formula": formula}]
-        if formula
-        else []
-    )
-    cells = {name: list(zip(judged, marks, strict=False)) for name, (_, _, marks) in _BIDS.items()}
+    price = {"id": "price", "label": "Price", "points": 100 - quality, "kind": "price", "formula": formula}
+    cells = {name: [(item, _MARKS[name, item["id"]]) for item in judged] for name in _OFFERS}
     reasons = {name: {item["id"]: reason for item, (_, reason) in row} for name, row in cells.items()}
 
     def scores(leaning: float) -> dict[str, dict[str, float]]:
@@ -101,11 +84,8 @@ def _footbridge(
             "planned_days": 365 if "days" in offers else None,
             "award_method": method,
             "pass_mark": pass_mark,
-            "tally": {"items": judged + price, **tally} if judged or tally else None,
-            "bids": [
-                {"bidder": name} | {offer: {"price": amount, "days": days}[offer] for offer in offers}
-                for name, (amount, days, _) in _BIDS.items()
-            ],
+            "tally": {"items": [*judged, price] if formula else judged, **tally} if judged or tally else None,
+            "bids": [{"bidder": name} | {offer: own[offer] for offer in offers} for name, own in _OFFERS.items()],
             "members": members if judged else [],
             "consensus": {"reasons": reasons} if judged else None,
         }
@@ -148,7 +128,7 @@ def _member(number: int) -> Member:
 
 
 def _near(term: Term, turn: int) -> Term:
-    """The term, or one beside it, so that the made-up members differ a little."""
+    """The term, or the one above or below it as `turn` picks, so that the made-up members differ a little."""
     scale = list(TERM_NAMES)
     return scale[min(scale.index(term) + _STATION_LEANINGS[turn % len(_STATION_LEANINGS)], len(scale) - 1)]
 

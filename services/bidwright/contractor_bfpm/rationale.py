@@ -39,10 +39,10 @@ def _against(case: Case, result: AnyResult, winner: str, rival: str, key: str) -
     bids = [case.bids[case.bidders.index(name)] for name in (winner, rival)]
     if result.award.method == "lowest_bid":
         differences = [_price(*bids)]
+    elif isinstance(result, RankResponse):
+        differences = list(_on_ratings(result, *bids))
     else:
-        differences = list(
-            _on_ratings(result, *bids) if isinstance(result, RankResponse) else _on_points(case, result, *bids)
-        )
+        differences = list(_on_points(case, result, *bids))
     better, worse = ([each.words for each in differences if sign * each.lead > 0] for sign in (1, -1))
     balance = say("why.but", worse=listed(worse), better=listed(better)) if worse else listed(better)
     return say(key, winner=winner, rival=rival, balance=balance) if better else None

@@ -17,21 +17,10 @@ from bidwright.contractor_bfpm.tender.faults import refuse, unknown_name, within
 from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
 from bidwright.contractor_bfpm.tender.rules import resolve
 from bidwright.contractor_bfpm.wording import say
-from bidwright.schemas.contractors import (
-    AnyResult,
-    DocumentsRequest,
-    DocumentsResponse,
-    LotDocumentsRequest,
-    LotsRequest,
-    LotsResponse,
-    PublishedRules,
-    RankRequest,
-    Rules,
-    RulesRequest,
-    TallyRequest,
-    TallyResponse,
-)
-from bidwright.schemas.contractors.documents import DocumentKind
+from bidwright.schemas.contractors import AnyResult, RankRequest, Rules, TallyRequest, TallyResponse
+from bidwright.schemas.contractors.documents import DocumentKind, DocumentsRequest, DocumentsResponse
+from bidwright.schemas.contractors.lots import LotDocumentsRequest, LotsRequest, LotsResponse
+from bidwright.schemas.contractors.published import PublishedRules, RulesRequest
 from bidwright.schemas.errors import InvalidInput
 
 

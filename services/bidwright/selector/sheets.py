@@ -87,9 +87,8 @@ def _answers(column: Column, question: Question) -> list[Any]:
     """A column's answers to one question. A choice may be written as its value or as its description."""
     if question.choices is None:
         return column.values(question)
-    return column.choices(
-        spellings(question.choices, dict(zip(question.anchors or (), question.choices, strict=False)))
-    )
+    described = dict(zip(question.anchors or (), question.choices, strict=False))
+    return column.choices(spellings(question.choices, described))
 
 
 def _name(form: Table, places: Places) -> str | None:
@@ -154,13 +153,7 @@ def assessment_template(questionnaire: Questionnaire, example: AssessRequest) ->
 
     The example has a sheet of its own, so that a question left open never takes the example's answer.
     """
-    header: list[str | Heading] = [
-        Heading("section", widest=14),
-        Heading("question", widest=38),
-        "answer",
-        "help",
-        "id",
-    ]
+    header = [Heading("section", widest=14), Heading("question", widest=38), *map(Heading, ("answer", "help", "id"))]
     steps = [
         ("How to use it", "Fill in the shaded cells. Leave empty what you do not know: the intervals widen to match."),
         ("Thresholds", "Optional. Give those of your own law or policy."),
@@ -215,9 +208,8 @@ def outcomes_sheets(
     """Recorded projects, in the layout that `read_outcomes` reads."""
     headings = _project_headings(questionnaire)
     rows = [[*(row.get(each.name) for each in headings), edit_of] for row in _flat(projects)]
-    return [
-        OutputSheet("Projects", [*headings, Heading(EDIT_OF, "Leave as it is: it tells what you have edited.")], rows)
-    ]
+    edited = Heading(EDIT_OF, "Leave as it is: it tells what you have edited.")
+    return [OutputSheet("Projects", [*headings, edited], rows)]
 
 
 def outcomes_template(questionnaire: Questionnaire, example: SelectorOutcomes) -> list[OutputSheet]:

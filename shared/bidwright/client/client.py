@@ -13,20 +13,10 @@ from bidwright.client.transport import Transport, encode_form
 from bidwright.operations.wording import say
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
 from bidwright.schemas.column_map import ColumnMap, Proposal
-from bidwright.schemas.contractors import (
-    AnyResult,
-    DocumentsRequest,
-    DocumentsResponse,
-    LotDocumentsRequest,
-    LotsRequest,
-    LotsResponse,
-    PublishedRules,
-    RankAnswer,
-    RankRequest,
-    RulesRequest,
-    TallyRequest,
-    TallyResponse,
-)
+from bidwright.schemas.contractors import AnyResult, RankAnswer, RankRequest, TallyRequest, TallyResponse
+from bidwright.schemas.contractors.documents import DocumentsRequest, DocumentsResponse
+from bidwright.schemas.contractors.lots import LotDocumentsRequest, LotsRequest, LotsResponse
+from bidwright.schemas.contractors.published import PublishedRules, RulesRequest
 from bidwright.schemas.duration import DurationOutcomes, EstimateRequest, EstimateResponse
 from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.schemas.errors import BidwrightError, DeadlineExceeded, InvalidInput

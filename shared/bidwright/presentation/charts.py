@@ -114,7 +114,6 @@ class Marker:
 class Axis:
     label: str
     scale: Scale
-    names: dict[float, str] | None = None  # the ticks, where they are not numbers; empty for none
 
 
 @dataclass(frozen=True)

@@ -102,9 +102,8 @@ class _Pen:
                 style = "block basis" if block.quiet else "block"
                 return tag("section", head, self.within(block.title, block.blocks), class_=style)
             case Chapter():
-                return tag(
-                    "article", self.heading(block.title), self.within(block.title, block.blocks), class_="chapter"
-                )
+                head = self.heading(block.title)
+                return tag("article", head, self.within(block.title, block.blocks), class_="chapter")
         return tag("p", block)
 
     def heading(self, text: str) -> Markup:

@@ -7,7 +7,6 @@ from markupsafe import Markup
 
 from bidwright.presentation.charts import (
     Area,
-    Axis,
     Chart,
     Colour,
     Dot,
@@ -29,7 +28,7 @@ _SPANS = {"bar": (6, 16), "band": (8, 12), "upper": (3, 11), "lower": (15, 11)}
 
 def chart(drawn: Chart) -> Markup:
     scale = drawn.scale or Scale.over(value for row in drawn.rows for value in row.extent)
-    ticks = tag("svg", *_ticks(Axis("", scale), y=12), height=_TICKS)
+    ticks = tag("svg", *_ticks(scale, y=12), height=_TICKS)
     foot = tag("tfoot", tag("tr", tag("td"), tag("td", ticks), tag("td", drawn.unit)), aria_hidden="true")
     table = tag(
         "table",
@@ -45,7 +44,7 @@ def chart(drawn: Chart) -> Markup:
 def _row(row: Row, scale: Scale) -> Markup:
     grid = [_upright(scale.at(tick), "grid" if tick else "zero") for tick in scale.ticks]
     marks = [_mark(mark, scale) for mark in row.marks]
-    ticks = _ticks(Axis("", scale), y=_ROW + 12) if row.scale else ()
+    ticks = _ticks(scale, y=_ROW + 12) if row.scale else ()
     drawing = tag("svg", *grid, *marks, *ticks, height=_ROW + (_TICKS if row.scale else 0), aria_hidden="true")
     label = tag("th", row.label, small(row.note), scope="row")
     return tag("tr", label, tag("td", drawing), tag("td", row.figure, small(row.figure_note)))
@@ -69,11 +68,14 @@ def _upright(x: float, style: str) -> Markup:
 
 def plot(drawn: Plot) -> Markup:
     parts: list[Markup] = []
-    for value, name in _names(drawn.y).items():
-        y = f"{100 - drawn.y.scale.at(value)}%"
+    for tick in drawn.y.scale.ticks:
+        y, name = f"{100 - drawn.y.scale.at(tick)}%", amount(tick, 6)
         parts += [tag("line", class_="grid", x1=0, x2="100%", y1=y, y2=y), tag("text", name, x=-18, y=y, dy=4)]
     parts += [part for shape in drawn.shapes for part in _shape(shape, drawn)]
-    parts += [tag("line", class_="zero", x1=0, x2="100%", y1="100%", y2="100%"), *_ticks(drawn.x, drawn.height + 17)]
+    parts += [
+        tag("line", class_="zero", x1=0, x2="100%", y1="100%", y2="100%"),
+        *_ticks(drawn.x.scale, drawn.height + 17),
+    ]
     parts += [tag("text", drawn.x.label, x="50%", y=drawn.height + 36)]
     parts += [tag("text", drawn.y.label, class_="from-left", x=-28, y=-14)]
     picture = tag("svg", *parts, height=drawn.height, role="img", aria_label=drawn.caption)
@@ -100,12 +102,8 @@ def _shape(shape: Area | Line | Marker, on: Plot) -> Iterator[Markup]:
             yield tag("text", shape.label, class_="pin", x=f"{x}%", y=f"{y}%", dy=4)
 
 
-def _names(axis: Axis) -> dict[float, str]:
-    return {tick: amount(tick, 6) for tick in axis.scale.ticks} if axis.names is None else axis.names
-
-
-def _ticks(axis: Axis, y: int) -> list[Markup]:
-    return [tag("text", name, x=f"{axis.scale.at(value)}%", y=y) for value, name in _names(axis).items()]
+def _ticks(scale: Scale, y: int) -> list[Markup]:
+    return [tag("text", amount(tick, 6), x=f"{scale.at(tick)}%", y=y) for tick in scale.ticks]
 
 
 def _legend(entries: dict[Colour, str]) -> Markup | None:

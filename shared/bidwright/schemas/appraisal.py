@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from bidwright.schemas.base import Finding, Schema, optional
+from bidwright.schemas.base import Finding, Schema, optional, with_example
 from bidwright.schemas.contractors import AnyResult, RankRequest
 from bidwright.schemas.contractors.tender import RANK_EXAMPLE
 from bidwright.schemas.duration import EstimateCode, EstimateRequest, EstimateResponse
@@ -26,7 +26,7 @@ _EXAMPLE: dict[str, Any] = {
 class AppraisalRequest(Schema):
     """At least one section. Each is the request of its own route."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = with_example(_EXAMPLE)
 
     selector: AssessRequest | None = optional("Does the project suit design-build?")
     duration: EstimateRequest | None = optional("How long will it take? One project, with at most 300 deadlines.")

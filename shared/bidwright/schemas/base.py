@@ -33,6 +33,11 @@ def optional(description: str, **constraints: Any) -> Any:
     return Field(None, description=description, exclude_if=partial(operator.is_, None), **constraints)
 
 
+def with_example(example: dict[str, Any]) -> ConfigDict:
+    """The configuration of a request that shows this example in the OpenAPI document."""
+    return ConfigDict(json_schema_extra={"examples": [example]})
+
+
 def one_complaint(message: str) -> GetPydanticSchema:
     """Make a union report one fault, `wrong_type`, with this message. Otherwise it reports one for each member."""
     error = {"mode": "left_to_right", "custom_error_type": "wrong_type", "custom_error_message": message}

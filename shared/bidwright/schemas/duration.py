@@ -4,7 +4,7 @@ import datetime as dt
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from bidwright.schemas.base import (
     DAYS_PER_MONTH,
@@ -16,6 +16,7 @@ from bidwright.schemas.base import (
     Version,
     one_complaint,
     optional,
+    with_example,
 )
 from bidwright.schemas.records import edit_of_field
 from bidwright.schemas.wording import say
@@ -104,14 +105,10 @@ class Project(Schema):
 class EstimateRequest(Schema):
     """Projects to estimate with one model."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "model": "taipei-buildings",
-                    "projects": [{"id": "library", "inputs": _EXAMPLE_INPUTS, "deadlines_days": [1100]}],
-                }
-            ]
+    model_config = with_example(
+        {
+            "model": "taipei-buildings",
+            "projects": [{"id": "library", "inputs": _EXAMPLE_INPUTS, "deadlines_days": [1100]}],
         }
     )
 
@@ -276,16 +273,12 @@ class DurationOutcome(Schema):
 class DurationOutcomes(Schema):
     """Projects to record under a model. All are stored, or none."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "model": "taipei-buildings",
-                    "projects": [
-                        {"id": "B-17", "inputs": _EXAMPLE_INPUTS, "start_date": "2022-03-01", "end_date": "2025-06-30"}
-                    ],
-                }
-            ]
+    model_config = with_example(
+        {
+            "model": "taipei-buildings",
+            "projects": [
+                {"id": "B-17", "inputs": _EXAMPLE_INPUTS, "start_date": "2022-03-01", "end_date": "2025-06-30"}
+            ],
         }
     )
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from bidwright.schemas.base import Schema, one_complaint, optional
+from bidwright.schemas.base import Schema, one_complaint, optional, with_example
 from bidwright.schemas.duration import MAX_INPUTS, Stage
 
 MAX_ROWS = 100_000
@@ -66,10 +66,8 @@ class RequestedOutput(Schema):
 class InferRequest(Schema):
     """Projects, as one named tensor for each input. An input that is left out widens the intervals."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"inputs": [{"name": "floors_above", "shape": [2], "datatype": "FP64", "data": [4, 12]}]}]
-        }
+    model_config = with_example(
+        {"inputs": [{"name": "floors_above", "shape": [2], "datatype": "FP64", "data": [4, 12]}]}
     )
 
     id: str | None = optional("Comes back with the answer.", max_length=200)

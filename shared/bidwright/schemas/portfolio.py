@@ -3,9 +3,9 @@
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from bidwright.schemas.base import Finding, ModelName, ModelRef, Schema, Version, optional
+from bidwright.schemas.base import Finding, ModelName, ModelRef, Schema, Version, optional, with_example
 from bidwright.schemas.duration import MAX_INPUTS, Chance, Day, Inputs, Project
 from bidwright.schemas.duration_card import Correlations
 from bidwright.schemas.wording import say
@@ -43,9 +43,7 @@ _EXAMPLE_PROJECT: dict[str, Any] = {
 class PortfolioRequest(Schema):
     """The projects of a programme. One with no `progress` has yet to start."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"model": "us-military-construction", "projects": [_EXAMPLE_PROJECT]}]}
-    )
+    model_config = with_example({"model": "us-military-construction", "projects": [_EXAMPLE_PROJECT]})
 
     model: ModelName = Field(description="The model's name.")
     version: Version | None = optional("A version of the model, to repeat an old answer. By default the live one.")

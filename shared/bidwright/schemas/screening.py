@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from bidwright.schemas.base import Finding, Name, Schema, optional
+from bidwright.schemas.base import Finding, Name, Schema, optional, with_example
 
 MAX_RESPONDENTS = 100_000
 MAX_SURVEYED = 500
@@ -17,10 +17,8 @@ ScreeningFinding = Finding[Literal["sample_too_small", "population_unknown", "fe
 class ScreeningRequest(Schema):
     """Respondents' ratings of each factor's effect on duration."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"answers": {"project_cost": [4, 5, 3], "number_of_doors": [2, None, 3]}, "population": 12}]
-        }
+    model_config = with_example(
+        {"answers": {"project_cost": [4, 5, 3], "number_of_doors": [2, None, 3]}, "population": 12}
     )
 
     answers: dict[Name, Ratings] = Field(

@@ -5,7 +5,17 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import ConfigDict, Field, model_validator
 
-from bidwright.schemas.base import Finding, FormField, ModelRef, Name, Schema, Version, one_complaint, optional
+from bidwright.schemas.base import (
+    Finding,
+    FormField,
+    ModelRef,
+    Name,
+    Schema,
+    Version,
+    one_complaint,
+    optional,
+    with_example,
+)
 from bidwright.schemas.records import Promotion, TrackRecord, edit_of_field
 from bidwright.schemas.wording import say
 
@@ -141,9 +151,7 @@ class SizeThresholds(Schema):
 class AssessRequest(Schema):
     """A project that might be delivered by design-build."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"name": "A made-up example", "answers": EXAMPLE_ANSWERS}]}  # type: ignore[dict-item]
-    )
+    model_config = with_example({"name": "A made-up example", "answers": EXAMPLE_ANSWERS})
 
     name: Name | None = optional("The project's name, for the report.")
     answers: Answers = Field(description="Question id to answer. Leave out, or give null for, what is not known.")
@@ -314,18 +322,14 @@ class FinishedProject(Schema):
 class SelectorOutcomes(Schema):
     """A batch of finished projects, stored whole or not at all."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
+    model_config = with_example(
+        {
+            "projects": [
                 {
-                    "projects": [
-                        {
-                            "id": "example-1",
-                            "completed_on": "2025-06-30",
-                            "answers": EXAMPLE_ANSWERS,  # type: ignore[dict-item]
-                            "outcomes": {"overall_satisfaction": 5, "schedule_growth_pct": 4.5},
-                        }
-                    ]
+                    "id": "example-1",
+                    "completed_on": "2025-06-30",
+                    "answers": EXAMPLE_ANSWERS,
+                    "outcomes": {"overall_satisfaction": 5, "schedule_growth_pct": 4.5},
                 }
             ]
         }

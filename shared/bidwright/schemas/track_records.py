@@ -3,9 +3,9 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from bidwright.schemas.base import Finding, ModelName, ModelRef, Name, Schema, Version, optional
+from bidwright.schemas.base import Finding, ModelName, ModelRef, Name, Schema, Version, optional, with_example
 from bidwright.schemas.contractors.terms import MAX_BIDS
 from bidwright.schemas.duration import Days, EstimateCode, Project, Stage
 
@@ -88,9 +88,7 @@ class TrackRecordList(Schema):
 class MergeRequest(Schema):
     """Names that stand for one firm, in the jobs on record, in later ones, and among bidders."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"model": "our-works", "names": ["Acme Inc."], "into": "Acme"}]}
-    )
+    model_config = with_example({"model": "our-works", "names": ["Acme Inc."], "into": "Acme"})
 
     model: ModelName = Field(description="The model under which the jobs are recorded.")
     names: list[Name] = Field(min_length=1, max_length=MAX_MERGES, description="The names that give way.")
@@ -113,10 +111,8 @@ class Promise(Schema):
 class PromisesRequest(Schema):
     """A project, and the times that its bidders promise."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"model": "our-works", "project": {"inputs": {}}, "promises": [{"bidder": "A", "days": 400}]}]
-        }
+    model_config = with_example(
+        {"model": "our-works", "project": {"inputs": {}}, "promises": [{"bidder": "A", "days": 400}]}
     )
 
     model: ModelName = Field(description="A model that has a column of contractors.")

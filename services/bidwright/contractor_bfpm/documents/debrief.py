@@ -13,19 +13,9 @@ from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import says_why
 from bidwright.contractor_bfpm.tender.rules import FULL_MARKS
 from bidwright.contractor_bfpm.wording import say
-from bidwright.schemas.contractors import (
-    CRITERIA,
-    METHOD_NAMES,
-    AnyResult,
-    Award,
-    Criterion,
-    Debrief,
-    PlacedBid,
-    RankResponse,
-    TallyResponse,
-)
-from bidwright.schemas.contractors.documents import DebriefPart, OverallPlace
-from bidwright.schemas.contractors.terms import OVERALL, TIE_OPTIONS
+from bidwright.schemas.contractors import AnyResult, Award, PlacedBid, RankResponse, TallyResponse
+from bidwright.schemas.contractors.documents import Debrief, DebriefPart, OverallPlace
+from bidwright.schemas.contractors.terms import CRITERIA, METHOD_NAMES, OVERALL, TIE_OPTIONS, Criterion
 
 # With fewer, a committee's figure is one member's, or one member can work out the other's.
 LEAST_MEMBERS_BEHIND_A_FIGURE = 3

@@ -6,18 +6,10 @@ from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.rules import traits_of
 from bidwright.presentation.figures import amount, in_full, number, places_to_tell_apart, told_apart
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.schemas.contractors import (
-    CRITERIA,
-    METHOD_NAMES,
-    AnyResult,
-    Bid,
-    Criterion,
-    PlacedBid,
-    RankResponse,
-    TallyResponse,
-)
+from bidwright.schemas.contractors import AnyResult, Bid, PlacedBid, RankResponse, TallyResponse
 from bidwright.schemas.contractors.documents import DebriefPart
 from bidwright.schemas.contractors.ranking import CriterionResult, TalliedBid
+from bidwright.schemas.contractors.terms import CRITERIA, METHOD_NAMES, Criterion
 
 _LEAST_GAP = 0.005  # a smaller one would be written 0.00
 
@@ -157,9 +149,8 @@ def _offers(criterion: Criterion, ours: CriterionResult, theirs: CriterionResult
     your, their = (in_full(bid.price if criterion == "cost" else bid.time) + unit for bid in (yours, winners))
     if your == their:
         return f"both bids offered {your}"
-    return f"the winner offered {their} against your {your}" + (
-        "" if lead else ", which count the same under the rules"
-    )
+    aside = "" if lead else ", which count the same under the rules"
+    return f"the winner offered {their} against your {your}{aside}"
 
 
 def _confidence(ours: float, theirs: float) -> str:

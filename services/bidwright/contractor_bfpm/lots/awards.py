@@ -123,6 +123,5 @@ def _passed_over(alone: Award, share: Share, rules: LotRules, winners: dict[str,
         elif rank <= high_enough:
             won = [title for title, winner in winners.items() if winner == bidder]
             key = f"passed_over.{rules.allocation}" if len(won) == cap else "passed_over.open"
-            yield PassedOver(
-                bidder=bidder, why=say(key, bidder=bidder, rank=rank, most=counted(cap, "lot"), won=listed(won, None))
-            )
+            why = say(key, bidder=bidder, rank=rank, most=counted(cap, "lot"), won=listed(won, None))
+            yield PassedOver(bidder=bidder, why=why)

@@ -128,7 +128,7 @@ class TradeOffs(ABC):
 
 
 def limit_bars(rules: Rules, bid: Bid) -> Bars:
-    """The bars of a bid that is over the maximum price or time."""
+    """The reasons why a bid cannot win, if it is over the maximum price or time."""
     bars: Bars = {}
     if rules.max_price and bid.price and bid.price > rules.max_price:
         bars["price"] = say("barred.price", price=in_full(bid.price), most=in_full(rules.max_price))
@@ -139,8 +139,7 @@ def limit_bars(rules: Rules, bid: Bid) -> Bars:
 
 
 def mark_bar(what: str, figure: float, limit: float, item: str | None = None) -> Worded:
-    """The bar of a bid that is under the pass mark, or under an item's minimum."""
+    """Say that a bid cannot win, because it is under the pass mark or under an item's minimum."""
     shown = amount(figure, places_to_tell_apart([figure, limit]))
-    return say(
-        "barred.minimum" if item else "barred.pass_mark", what=what, figure=shown, item=item, limit=in_full(limit)
-    )
+    key = "barred.minimum" if item else "barred.pass_mark"
+    return say(key, what=what, figure=shown, item=item, limit=in_full(limit))

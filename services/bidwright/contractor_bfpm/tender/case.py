@@ -9,19 +9,10 @@ from bidwright.contractor_bfpm.tender.digests import TenderDigests
 from bidwright.contractor_bfpm.tender.rules import resolve, traits_of, without_offers
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import counted
-from bidwright.schemas.contractors import (
-    CRITERIA,
-    TALLY_METHODS,
-    Award,
-    AwardMethod,
-    Bid,
-    Consensus,
-    Member,
-    TallyRules,
-    Tender,
-)
+from bidwright.schemas.contractors import Award, Bid, Consensus, Member, TallyRules, Tender
 from bidwright.schemas.contractors.award import Identified, Removal, SheetCount
 from bidwright.schemas.contractors.rules import LotRules
+from bidwright.schemas.contractors.terms import CRITERIA, TALLY_METHODS, AwardMethod
 
 RELEASE = version("bidwright")
 # Raise it when a tender would give other figures or ranks. New wording, fields or findings do not count.

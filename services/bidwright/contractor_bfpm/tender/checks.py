@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import from_json
@@ -14,6 +14,7 @@ from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
 from bidwright.contractor_bfpm.tender.sheet_checks import sheet_faults
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import RankRequest, TallyRequest, Tender
+from bidwright.schemas.contractors.tender import AnyTender
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, InvalidInput, field_path, from_validation, validating
 
 # The rest of a tender means the same without one of these fields, or without one row of these tables.
@@ -24,7 +25,6 @@ _SEPARATE_FIELDS = {
 _SEPARATE_ROWS = {"weights", "success", "scores", "reasons", "resolutions"}
 
 Location = tuple[str | int, ...]
-Request = TypeVar("Request", bound=Tender)
 
 
 def checked(tender: Tender, *, only_tally: bool = False) -> Case:
@@ -51,7 +51,7 @@ def tender_faults(case: Case) -> Iterator[Fault]:
     yield from sheet_faults(case)
 
 
-def parsed(schema: type[Request], given: bytes | Mapping[str, Any]) -> Request:
+def parsed(schema: type[AnyTender], given: bytes | Mapping[str, Any]) -> AnyTender:
     """Validate a request, as JSON or as a dict. If fields are invalid, the error also has the faults of the rest."""
     try:
         return schema.model_validate_json(given) if isinstance(given, bytes) else schema.model_validate(given)
@@ -73,7 +73,7 @@ def parsed(schema: type[Request], given: bytes | Mapping[str, Any]) -> Request:
 
 
 def is_separate(path: str) -> bool:
-    """Whether the rest of a tender can be checked without the field at this path."""
+    """Whether the rest of a tender can still be checked when the field at this path is invalid."""
     return bool(_separate_part(tuple(re.split(r"[.\[]", path))))
 
 

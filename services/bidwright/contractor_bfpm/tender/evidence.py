@@ -1,15 +1,15 @@
 """Puts bidders' track records into a tender, as evidence for its members."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from bidwright.contractor_bfpm.tender.faults import Fault, refuse
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.base import DAYS_PER_MONTH, Finding
 from bidwright.schemas.contractors import Tender
+from bidwright.schemas.contractors.tender import AnyTender
 from bidwright.schemas.duration import MAX_DAYS
 
-AnyTender = TypeVar("AnyTender", bound=Tender)
 _STATED = " Its chance of delivery on duration was entered from its record, as "
 
 
@@ -32,9 +32,8 @@ def with_evidence(
     if state_chances:
         refuse(_against_stating(tender, evidence))
     tender = tender.model_copy(deep=True)
-    is_late = any(each.scores or each.ratings for each in tender.members) or bool(
-        tender.consensus and tender.consensus.scores
-    )
+    has_agreed_scores = bool(tender.consensus and tender.consensus.scores)
+    is_late = has_agreed_scores or any(each.scores or each.ratings for each in tender.members)
     for bid in tender.bids:
         if given := evidence.get(bid.bidder):
             # A chance that was stated earlier still counts, so the sentence about it stays.

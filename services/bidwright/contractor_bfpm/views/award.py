@@ -63,9 +63,8 @@ def result_table(award: Award, currency: str | None, *, binds: bool = True) -> S
     title = "The quality result" if award.outcome == "prices-sealed" else "The binding result"
     notes = dict.fromkeys(award.shortlisted or (), "Shortlisted.")
     notes |= dict.fromkeys(award.why_passed_over, "Passed over.")
-    return standings(
-        title if binds else "The count, for comparison", award.method, award.standings, currency, award.chosen, notes
-    )
+    title = title if binds else "The count, for comparison"
+    return standings(title, award.method, award.standings, currency, award.chosen, notes)
 
 
 def standings(
@@ -89,16 +88,10 @@ def standings(
         value: [number(None if method == "lowest_bid" else bid.value, places) for bid in bids],
     }
     columns = {name: cells for name, cells in columns.items() if set(cells) != {MISSING}}
-    rows: list[list[Cell]] = [
-        [
-            number(bid.rank),
-            Noted(
-                bid.bidder, " ".join(["Cannot win.", *bid.barred]) if bid.barred else (notes or {}).get(bid.bidder, "")
-            ),
-            *(cells[row] for cells in columns.values()),
-        ]
-        for row, bid in enumerate(bids)
-    ]
+    rows: list[list[Cell]] = []
+    for row, bid in enumerate(bids):
+        note = " ".join(["Cannot win.", *bid.barred]) if bid.barred else (notes or {}).get(bid.bidder, "")
+        rows.append([number(bid.rank), Noted(bid.bidder, note), *(cells[row] for cells in columns.values())])
     bold = [row for row, bid in enumerate(bids) if bid.bidder in marked]
     return Section(title, [Table(["Rank", "Bidder", *columns], rows, bold, names=2)], lead)
 

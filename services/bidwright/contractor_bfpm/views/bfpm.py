@@ -12,15 +12,10 @@ _COLOURS: dict[Criterion, Colour] = {"duration": "main", "cost": "gold", "qualit
 
 def values(result: RankResponse) -> Section:
     places = places_apart(bid.value for bid in result.bids)
-    rows = [
-        Row(
-            bid.bidder,
-            number(bid.value, places),
-            stack([result.weights[name] * bid.criteria[name].prospect for name in _COLOURS], _COLOURS.values()),
-            "cannot win" if bid.barred else "",
-        )
-        for bid in result.bids[:BIDS_DRAWN]
-    ]
+    rows = []
+    for bid in result.bids[:BIDS_DRAWN]:
+        bar = stack([result.weights[name] * bid.criteria[name].prospect for name in _COLOURS], _COLOURS.values())
+        rows.append(Row(bid.bidder, number(bid.value, places), bar, "cannot win" if bid.barred else ""))
     chart = Chart("Bidder", "value", rows, legend={colour: sentence(name) for name, colour in _COLOURS.items()})
     weights = ", ".join(f"{name} {share(weight, 1)}" for name, weight in result.weights.items())
     lead = f"What each promise is worth, times the weighted chance that it is kept, times its weight: {weights}."

@@ -17,26 +17,16 @@ def sections(result: TallyResponse) -> Iterator[Section | None]:
 
 def _scores(result: TallyResponse) -> Section:
     places = places_apart(bid.score for bid in result.bids)
-    bars = [
-        Row(
-            bid.bidder,
-            number(bid.score, places),
-            [Span(0, bid.score or 0, "main" if bid.bidder in result.award.chosen else "muted")],
-            "cannot win" if bid.barred else "",
-        )
-        for bid in result.bids[:BIDS_DRAWN]
-    ]
-    items: list[list[Cell]] = [
-        [
-            Noted(
-                item.name, "computed" if item.formula else f"marked out of {amount(item.scale)}" if item.scale else ""
-            ),
-            number(item.points, 2),
-            *(number(bid.items.get(item.id), 2) for bid in result.bids),
-        ]
-        for item in result.rules.items
-        if any(item.id in bid.items for bid in result.bids)
-    ]
+    bars = []
+    for bid in result.bids[:BIDS_DRAWN]:
+        bar = Span(0, bid.score or 0, "main" if bid.bidder in result.award.chosen else "muted")
+        bars.append(Row(bid.bidder, number(bid.score, places), [bar], "cannot win" if bid.barred else ""))
+    items: list[list[Cell]] = []
+    for item in result.rules.items:
+        if any(item.id in bid.items for bid in result.bids):
+            how = "computed" if item.formula else f"marked out of {amount(item.scale)}" if item.scale else ""
+            earned = (number(bid.items.get(item.id), 2) for bid in result.bids)
+            items.append([Noted(item.name, how), number(item.points, 2), *earned])
     by_item = Table(["Item", "Most from a member", *(bid.bidder for bid in result.bids)], items)
     return Section(
         "The score" + ("" if result.binding else ", for comparison"),

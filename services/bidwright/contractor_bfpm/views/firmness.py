@@ -32,9 +32,8 @@ def _first_place(advice: Robustness) -> Section:
         "Suppose that each seat were filled by drawing one of the members' names from a hat, so that some count twice "
         f"and some not at all. {tried}. A win is clear from a chance of {clear}."
     )
-    return Section(
-        "The chance of first place", [Chart("Bidder", "% first", rows, PERCENT), only_the_first(shares)], lead
-    )
+    chart = Chart("Bidder", "% first", rows, PERCENT)
+    return Section("The chance of first place", [chart, only_the_first(shares)], lead)
 
 
 def _changes(result: Result, advice: Robustness) -> Points:
@@ -74,6 +73,5 @@ def _prices(result: Result, advice: Robustness) -> Section:
     meaning = Note("A step is what it is worth in money when every member rates the bid one term differently.")
     if rows and steps:
         return Section("Prices and rating steps", [Table(header, rows), meaning])
-    return Section(
-        f"The price at which each {'loser' if result.winner else 'bid'} would have won", [Table(header, rows)]
-    )
+    which = "loser" if result.winner else "bid"
+    return Section(f"The price at which each {which} would have won", [Table(header, rows)])

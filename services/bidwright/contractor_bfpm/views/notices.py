@@ -9,27 +9,23 @@ from bidwright.schemas.contractors import CRITERIA, CalibrationResponse, Publish
 def rules(published: PublishedRules) -> View:
     stated, follows = published.rules, published.consequences
     unfixed = [criterion for criterion in CRITERIA if criterion not in stated.factor_weights]
+    is_open = unfixed and stated.has_weights
     digest = Facts({"Digest": published.rules_digest, "The SHA-256 of": published.canonical}, verbatim=True)
     left_open = (
         f"The factor weights of {listed(unfixed)} are left to the members. To fix them, state them in the rules."
     )
-    worth = Table(
-        ["Advantage", in_unit("Worth", stated.currency), "Of the price"],
-        [
-            [each.label, amount(each.money, 0 if (each.money or 0) >= 100 else 2), share(each.share, 1)]
-            for each in follows.worth
-        ],
-    )
+    rows = [
+        [each.label, amount(each.money, 0 if (each.money or 0) >= 100 else 2), share(each.share, 1)]
+        for each in follows.worth
+    ]
+    worth = Table(["Advantage", in_unit("Worth", stated.currency), "Of the price"], rows)
     reweighting = follows.reweighting.statement if follows.reweighting else None
     measure = f"For a price of {amount(follows.price)}." if follows.price else "State a budget to see this in money."
     blocks: list[Block] = [
         rules_section(stated, published.in_words),
         Section("What follows from these rules", [Points(follows.statements), reweighting]),
         Section("How much more a bid can ask for an advantage, and still draw level", [worth], measure),
-        Section(
-            "Publish this digest before bids are opened",
-            [digest, left_open if unfixed and stated.has_weights else None],
-        ),
+        Section("Publish this digest before bids are opened", [digest, left_open if is_open else None]),
     ]
     return View("Rules of the tender", blocks)
 

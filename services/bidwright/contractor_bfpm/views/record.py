@@ -36,12 +36,11 @@ _LINE = "_" * 28  # to write on
 def record(document: FullRecord) -> View:
     tender, ranking = document.tender, document.ranking
     result = ranking or document.tally
+    bids = [bid.model_dump(exclude={"track_record"}, exclude_none=True) for bid in tender.bids]
     evaluated = [
         rules_section(tender, document.in_words),
         *_rules(tender, ranking),
-        Section(
-            "The bids", [_rows([bid.model_dump(exclude={"track_record"}, exclude_none=True) for bid in tender.bids])]
-        ),
+        Section("The bids", [_rows(bids)]),
         _track_records(tender),
         _factors(tender, ranking) if ranking else None,
         _sheets("The consensus", tender.consensus, tender, None) if tender.consensus else None,
@@ -108,18 +107,16 @@ def _committee(tender: Tender) -> Section:
     def part(member: Member) -> str:
         if member.withdrawn or member.absent:
             return f"Withdrawn: {member.withdrawn}" if member.withdrawn else f"Absent: {member.absent}"
-        return (
-            f"Scored {listed([names.get(each, each) for each in member.items], None)}" if member.items else "Took part"
-        )
+        items = [names.get(each, each) for each in member.items or ()]
+        return f"Scored {listed(items, None)}" if items else "Took part"
 
     return Section("The committee", [Table(["Member", "Part"], [[each.id, part(each)] for each in tender.members])])
 
 
 def _signatures(tender: Tender) -> Section:
-    signers = [member.id for member in tender.members if not (member.withdrawn or member.absent)] or [
-        "For the committee"
-    ]
-    table = Table(["Name", "Signature", "Date"], [[name, _LINE, _LINE[:14]] for name in [*signers, "The secretary"]])
+    present = [member.id for member in tender.members if not (member.withdrawn or member.absent)]
+    signers = [*(present or ["For the committee"]), "The secretary"]
+    table = Table(["Name", "Signature", "Date"], [[name, _LINE, _LINE[:14]] for name in signers])
     lead = f"Drawn up on {day(date.today())}. Those who sign confirm that it is a true record of the evaluation."
     return Section("Signatures", [table], lead)
 

@@ -91,10 +91,9 @@ class Line(nn.Module):
         super().__init__()
         used = [] if size is None else [size]
         reach = VAGUE * evidence.sd
+        basis = reach * nn.functional.pad(features[:, used], (1, 0), value=1.0)
         # A narrow logistic makes this a regression on the median.
-        weights = reach * regress(
-            reach * nn.functional.pad(features[:, used], (1, 0), value=1.0), evidence, evidence.sd / 2
-        )
+        weights = reach * regress(basis, evidence, evidence.sd / 2)
         self.level, self.slopes = evidence.centre + weights[:1], torch.zeros(features.shape[1], 1)
         self.slopes[used, 0] = weights[1:]
 

@@ -165,15 +165,8 @@ def _biased_bands(evaluation: DurationEvaluation) -> Iterator[CardFinding]:
     for band in evaluation.by_band:
         chance = BAND_ERRORS * 1.5 * evaluation.overall.error / math.sqrt(band.projects)
         if _is_biased(band) and abs(math.log1p(max(band.bias_pct, -99.9) / 100)) > chance:
-            yield CardFinding.of(
-                say(
-                    "biased_band",
-                    band=BAND_LABELS[band.band - 1],
-                    bias=_bias(band),
-                    projects=counted(band.projects, "finished project"),
-                ),
-                str(band.band),
-            )
+            label, projects = BAND_LABELS[band.band - 1], counted(band.projects, "finished project")
+            yield CardFinding.of(say("biased_band", band=label, bias=_bias(band), projects=projects), str(band.band))
 
 
 def _against_baselines(evaluation: DurationEvaluation, stage: str | None = None) -> Iterator[CardFinding]:
@@ -185,15 +178,9 @@ def _against_baselines(evaluation: DurationEvaluation, stage: str | None = None)
     rivals = {"median": evaluation.median, "time-cost-law": evaluation.time_cost_law, "plan": evaluation.plan}
     error, better = min((scores.error, name) for name, scores in rivals.items() if scores)
     if evaluation.served == "band-networks" and error < evaluation.overall.error:
+        baseline, own = BASELINES[better].capitalize(), evaluation.overall.error
         yield CardFinding.of(
-            say(
-                "baseline_better",
-                baseline=BASELINES[better].capitalize(),
-                stage=where,
-                error=error,
-                served_error=evaluation.overall.error,
-            ),
-            stage,
+            say("baseline_better", baseline=baseline, stage=where, error=error, served_error=own), stage
         )
 
 

@@ -150,10 +150,7 @@ def _plain_targets(basis: Tensor, evidence: Evidence) -> tuple[Tensor, Tensor]:
 
 
 def _marginal_gradient(kernel: Tensor, targets: Tensor) -> Tensor:
-    """The gradient of the negative log marginal likelihood in the kernel matrix (Rasmussen and Williams 2006, eq.
-
-    5.9).
-    """
+    """The gradient of the negative log marginal likelihood in the kernel (Rasmussen and Williams 2006, eq. 5.9)."""
     # The jitter grows with the matrix, as float32's rounding does. A draw that rounding still spoils is passed over.
     root, failed = torch.linalg.cholesky_ex(kernel + 1e-6 * kernel.trace() * torch.eye(len(kernel)))
     if failed:
@@ -245,9 +242,8 @@ def _knots(layout: Features, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     for place in layout.is_number.nonzero()[:, 0].tolist():
         if place != layout.trend:
             # Rounded, since a quantile is some project's own value.
-            ends = sorted(
-                set(features[:, place].quantile(torch.linspace(0, 1, STRETCHES + 1)).round(decimals=1).tolist())
-            )
+            quantiles = features[:, place].quantile(torch.linspace(0, 1, STRETCHES + 1))
+            ends = sorted(set(quantiles.round(decimals=1).tolist()))
             stretches += [(place, low, high) for low, high in pairwise(ends)]
     places, lows, highs = map(torch.tensor, zip(*stretches, strict=True))
     return places, lows, highs

@@ -40,10 +40,7 @@ def retrain(store: Store, name: str, *, promote: bool = True, report: Report = t
     card = load(live).card
     records = store.records.current(name)
     if not records:
-        raise InvalidInput.at(
-            "name",
-            say("no_records_to_retrain", model=name),
-        )
+        raise InvalidInput.at("name", say("no_records_to_retrain", model=name))
     projects = from_records(records)
     train.require_enough(projects)
     _require_possible(card.inputs, projects)

@@ -63,9 +63,8 @@ class FittedStage:
         def fitted(sample: Sample, plan: PlanInput | None, report: Report) -> FittedGraph:
             with seeded(recipe.seed):
                 data = Prepared.of(sample, plan)
-                return FittedGraph.of(
-                    data, (paper_trial if recipe.architecture == "paper" else default_trial)(data, report)
-                )
+                trial = paper_trial if recipe.architecture == "paper" else default_trial
+                return FittedGraph.of(data, trial(data, report))
 
         sample = Sample.of(fields, history)
         plan = find_plan(sample, (recipe.column_map and recipe.column_map.planned_finish) or PLANNED_FINISH)
@@ -78,7 +77,7 @@ class FittedStage:
         )
 
     def as_served(self, outputs: Callable[[FittedGraph], Outputs], rows: Tensor | slice = slice(None)) -> Outputs:
-        """The `outputs` for these rows, each from the model that would answer it."""
+        """The `outputs` for these rows: from the main model where a project has a plan, and else from the other."""
         plan = self.fitted.data.plan
         if plan is None or self.without_plan is None or plan.given[rows].all():
             return outputs(self.fitted)
@@ -102,9 +101,8 @@ class Training:
         history = History.of(projects, recipe.as_of, recipe.column_map)
         require_enough(history.projects)
         staged = stage_inputs(field.id for field in recipe.fields)
-        main = FittedStage.fit(
-            recipe, recipe.fields, history, _part(report, 0, 2, "stage 1 of 2") if staged else report
-        )
+        report_main = _part(report, 0, 2, "stage 1 of 2") if staged else report
+        main = FittedStage.fit(recipe, recipe.fields, history, report_main)
         stages = {MAIN_GRAPH: main}
         if staged:
             early = [field for field in main.fitted.data.sample.encoder.fields if field.id in staged["planning"]]

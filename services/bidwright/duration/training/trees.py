@@ -146,10 +146,8 @@ class Forest(nn.Module):
                 shape=(columns.shape[0], 1),
                 version=3,
             )
-        node, thresholds = (
-            self.roots.expand(len(columns), -1),
-            self.nodes.threshold.masked_fill(self.is_leaf, torch.inf),
-        )
+        node = self.roots.expand(len(columns), -1)
+        thresholds = self.nodes.threshold.masked_fill(self.is_leaf, torch.inf)
         for _ in range(self.depth):
             node = self.roots + self.nodes.left[node] + (columns.gather(1, self.nodes.column[node]) > thresholds[node])
         return self.nodes.value[node].sum(1, keepdim=True)

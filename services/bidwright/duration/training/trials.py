@@ -146,7 +146,7 @@ class Trial:
 
 
 def default_trial(data: Prepared, report: Report) -> Trial:
-    """Cross-validate the blend and the baselines, and serve the one that earns it."""
+    """Cross-validate the blend and the baselines, and pick the method to serve by `choose`."""
     every, folds = torch.arange(len(data.evidence)), list(_folds(data))
     parts = torch.empty(2, len(every), 1)
     located: dict[Method, Tensor] = {}
@@ -223,8 +223,7 @@ def _tree_share(data: Prepared, parts: Tensor) -> float:
 
     def improbability(share: float) -> float:
         errors = data.errors(mix(share, *parts))
-        return (
-            len(errors) * float(np.log(errors.mean() + 1e-9)) + ((share - USUAL_TREE_SHARE) / SHARE_PRIOR_SD) ** 2 / 2
-        )
+        prior = ((share - USUAL_TREE_SHARE) / SHARE_PRIOR_SD) ** 2 / 2
+        return len(errors) * float(np.log(errors.mean() + 1e-9)) + prior
 
     return min((tenths / 10 for tenths in range(11)), key=improbability)

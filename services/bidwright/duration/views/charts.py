@@ -23,7 +23,7 @@ class Deadline(NamedTuple):
 
 
 def percent(share: float) -> Figure:
-    """A chance that the user chose, such as 97.5%, written with all its figures."""
+    """A chance that the user chose, as a percentage with up to two decimals: 0.975 is written 97.5%."""
     return Figure(f"{amount(100 * share)}%", share)
 
 

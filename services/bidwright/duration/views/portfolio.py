@@ -81,9 +81,8 @@ def _remade(found: Sequence[PortfolioFinding]) -> Decision:
 def _groups(result: PortfolioResponse, groups: list[Group]) -> Section:
     lead = f"Small print gives the {percent(result.coverage)} range."
     lead += f" The value is “{result.value_label}”, as last reported." * any(each.value for each in groups)
-    lead += f" These are the first {GROUPS_LISTED} of {len(groups):,}, and the workbook holds all." * (
-        len(groups) > GROUPS_LISTED
-    )
+    if len(groups) > GROUPS_LISTED:
+        lead += f" These are the first {GROUPS_LISTED} of {len(groups):,}, and the workbook holds all."
     shown = groups[:GROUPS_LISTED]
     columns: dict[str, list[Cell]] = {
         "Projects": [number(each.projects) for each in shown],
@@ -93,9 +92,8 @@ def _groups(result: PortfolioResponse, groups: list[Group]) -> Section:
         "Late value": [number(_late_value(each)) for each in shown],
         "Stalled, apart": [number(each.stalled or None) for each in shown],
     }
-    return Section(
-        f"Totals by {result.by}", [filled(str(result.by), [each.label or "(none)" for each in shown], columns)], lead
-    )
+    table = filled(str(result.by), [each.label or "(none)" for each in shown], columns)
+    return Section(f"Totals by {result.by}", [table], lead)
 
 
 def _late_value(group: Group) -> float | None:
@@ -103,15 +101,8 @@ def _late_value(group: Group) -> float | None:
 
 
 def _groups_sheet(result: PortfolioResponse, groups: list[Group]) -> OutputSheet:
-    header = [
-        "label",
-        "projects",
-        "stalled",
-        "value",
-        f"finished_by_{result.year_ahead[-1].ends_on}",
-        "late",
-        "late_value",
-    ]
+    finished = f"finished_by_{result.year_ahead[-1].ends_on}"
+    header = ["label", "projects", "stalled", "value", finished, "late", "late_value"]
     rows: list[list[Value]] = []
     for each in groups:
         late = [each.late.count.expected if each.late else None, _late_value(each)]
@@ -142,12 +133,7 @@ def _stalling(result: PortfolioResponse) -> Decision:
 
 def _stalled(stalled: list[StalledProject]) -> Section:
     rows: list[list[Cell]] = [
-        [
-            Noted(titled(each.id, each.title), _done(each)),
-            iso(each.start_date),
-            chance(each.stall_probability),
-            amount(each.value, 0),
-        ]
+        [_named(each), iso(each.start_date), chance(each.stall_probability), amount(each.value, 0)]
         for each in stalled[:STALLED_LISTED]
     ]
     lead = "Ask of each whether it goes on, was given up, or has finished without being closed."
@@ -158,14 +144,10 @@ def _stalled(stalled: list[StalledProject]) -> Section:
 def _finishing(result: PortfolioResponse, *, has_own_dates: bool) -> Decision:
     quarters = result.year_ahead
     finished, promised = quarters[-1].finished, sum(each.by_own_dates for each in quarters)
-    return Decision(
-        "How many will finish?",
-        f"About {number(finished.expected)} of {len(result.projects):,} by {day(quarters[-1].ends_on)}",
-        [
-            f"The {percent(result.coverage)} range is {range_of(finished)}."
-            + f" By the agency's own dates it would be {promised:,}." * has_own_dates
-        ],
-    )
+    headline = f"About {number(finished.expected)} of {len(result.projects):,} by {day(quarters[-1].ends_on)}"
+    said = f"The {percent(result.coverage)} range is {range_of(finished)}."
+    said += f" By the agency's own dates it would be {promised:,}." * has_own_dates
+    return Decision("How many will finish?", headline, [said])
 
 
 def _late(late: Lateness, coverage: str) -> Decision:
@@ -222,13 +204,14 @@ def _has_passed(project: ProjectForecast) -> bool:
     return bool(project.own_date and project.reported_on and project.own_date <= project.reported_on)
 
 
-def _done(project: ProjectForecast | StalledProject) -> str:
-    return "" if project.percent_complete is None else f"{amount(project.percent_complete, 1)}% done"
+def _named(project: ProjectForecast | StalledProject) -> Noted:
+    done = "" if project.percent_complete is None else f"{amount(project.percent_complete, 1)}% done"
+    return Noted(titled(project.id, project.title), done)
 
 
 def _doubted(project: ProjectForecast) -> list[Cell]:
     return [
-        Noted(titled(project.id, project.title), _done(project)),
+        _named(project),
         iso(project.own_date),
         MISSED if _has_passed(project) else chance(project.own_date_probability or 0),
         iso(project.finish_date),

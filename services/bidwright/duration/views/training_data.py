@@ -86,13 +86,10 @@ def records_view(batch: DurationOutcomes) -> View:
         [each.id, str(each.start_date or ""), _status(each), number(each.days), number(len(each.all_reports))]
         for each in batch.projects[-RECORDS_LISTED:]
     ]
-    cut = f"These are the latest {RECORDS_LISTED}."
+    cut = f"These are the latest {RECORDS_LISTED}." if len(batch.projects) > RECORDS_LISTED else ""
     title = f"{len(batch.projects):,} projects are recorded under {batch.model}"
     table = Table(["Id", "Start", "Status", "Days", "Progress reports"], rows)
-    return View(
-        "Recorded projects",
-        [Section(title, [table, Note(cut * (len(batch.projects) > RECORDS_LISTED))]) if rows else title],
-    )
+    return View("Recorded projects", [Section(title, [table, Note(cut)]) if rows else title])
 
 
 def _status(project: DurationOutcome) -> str:

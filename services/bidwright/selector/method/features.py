@@ -50,10 +50,8 @@ def _columns(question: Question) -> Iterator[Column]:
     """The columns of one question: a log-scaled number, a centred rating, or centred one-hot columns."""
     name, choices = question.id, question.choices
     if choices is None:
-        scale = _NUMBERS[name]
-        yield Column(
-            name, name, f"{scale.step} times as much", scale, _NUMBER_VARIANCE, (-_NUMBER_STEPS, _NUMBER_STEPS)
-        )
+        scale, ends = _NUMBERS[name], (-_NUMBER_STEPS, _NUMBER_STEPS)
+        yield Column(name, name, f"{scale.step} times as much", scale, _NUMBER_VARIANCE, ends)
     elif choices == RATINGS:
         # From -0.5 to 0.5, so that an effect is that of the whole scale.
         yield _choice_column(name, name, "from 1 to 5", {rating: (rating - 3) / 4 for rating in RATINGS})

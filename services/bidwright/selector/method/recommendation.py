@@ -103,9 +103,8 @@ def _choose(
     `dropped` says why each other method is out.
     """
     # Of two that are level, the first in METHODS is the smaller step from the usual way of working.
-    first, *others = ranked = sorted(
-        running, key=lambda case: (-case.balance, len(case.cons), METHODS.index(case.method))
-    )
+    ranked = sorted(running, key=lambda case: (-case.balance, len(case.cons), METHODS.index(case.method)))
+    first, *others = ranked
     name, why = METHOD_LABELS[first.method], "; ".join([*map(_tally, ranked if others else ()), *dropped])
     reason = f"The reasons favour {name}: {why}." if others else f"Only {name} is left: {why}."
     blanks = [question for case in running for question in case.deciding_blanks(answers)]

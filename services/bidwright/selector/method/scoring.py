@@ -4,6 +4,7 @@ An outcome is held as a rating from 1 to 6, or as growth in percent. Arrays end 
 """
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 import numpy as np
 
@@ -44,14 +45,5 @@ def clip_outcomes(outcomes: Array) -> Array:
 
 def outcome_table(outcomes: Iterable[Outcomes]) -> Array:
     """The outcomes as a matrix, with a row for each project and NaN for what was not recorded."""
-    rows = [
-        (
-            it.overall_satisfaction,
-            it.administrative_burden,
-            it.conformance,
-            it.schedule_growth_pct,
-            it.budget_growth_pct,
-        )
-        for it in outcomes
-    ]
+    rows = list(map(attrgetter(*Outcomes.model_fields), outcomes))
     return np.array(rows, dtype=float).reshape(-1, len(BEST))

@@ -96,9 +96,8 @@ def _learn(
     forgetting, posterior = follow_drift(known, design, outcomes, prior)
     # An estimate is a median, so the baseline moves towards that of the residuals.
     recency = forgetting.weights(known)
-    skew = (
-        _quantiles(posterior.loo_residuals, recency, [0.5])[0] * recency.sum() / (recency.sum() + SYMMETRY_PRIOR_COUNT)
-    )
+    median = _quantiles(posterior.loo_residuals, recency, [0.5])[0]
+    skew = median * recency.sum() / (recency.sum() + SYMMETRY_PRIOR_COUNT)
     weights = networks.weights[index]
     weights.copy_(posterior.means)
     weights[0] += skew

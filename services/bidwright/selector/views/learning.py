@@ -62,9 +62,8 @@ def training(result: SelectorTraining) -> View:
 def card(model: SelectorModel) -> View:
     projects = counted(model.projects, "recorded project")
     headline = f"It has learned from {projects if model.projects else 'no project yet'}"
-    sources = list(
-        dict.fromkeys(effect.source for effect in model.effects + model.levelling if effect.source != "design choice")
-    )
+    cited = (effect.source for effect in model.effects + model.levelling if effect.source != "design choice")
+    sources = list(dict.fromkeys(cited))
     blocks = [
         Decision("How far can it be trusted?", headline, [model.summary], "plain" if model.projects else "doubt"),
         findings([finding for finding in model.findings if finding.message != model.summary]),
@@ -125,16 +124,10 @@ def _errors(card: SelectorCard) -> Section:
 
 
 def _since_training(model: SelectorModel) -> Section:
-    rows = [
-        [
-            CRITERION_LABELS[name],
-            number(it.projects),
-            number(it.mean_error, 2),
-            number(it.bias, 2, signed=True),
-            share(it.coverage),
-        ]
-        for name, it in model.since_training.items()
-    ]
+    rows = []
+    for name, it in model.since_training.items():
+        errors = number(it.mean_error, 2), number(it.bias, 2, signed=True)
+        rows.append([CRITERION_LABELS[name], number(it.projects), *errors, share(it.coverage)])
     header = ["Criterion", "Projects", "Mean error", "Bias", "Inside the 80% interval"]
     return Section("Since it was trained", [Table(header, rows)])
 
@@ -153,13 +146,10 @@ def _effects(card: SelectorCard, sources: list[str]) -> Section:
         ]
 
     telling = [it for it in card.effects if not it.question or it.prior_effect or abs(it.effect) > it.uncertainty]
-    tables = [
-        Table(
-            [label, "Effect", "SD", "Prior", "Source"],
-            [row(it) for it in telling + card.levelling if it.criterion == name],
-        )
-        for name, label in CRITERION_LABELS.items()
-    ]
+    tables = []
+    for name, label in CRITERION_LABELS.items():
+        rows = [row(it) for it in telling + card.levelling if it.criterion == name]
+        tables.append(Table([label, "Effect", "SD", "Prior", "Source"], rows))
     lead = (
         "In points of the ratings from 1 to 6, or of growth in percent. SD is the standard deviation. An effect is "
         "left out if it was not expected and is within one SD of zero."

@@ -68,13 +68,9 @@ def _verdict(result: AssessResponse) -> Section:
     why = result.verdict_basis
     marks = Span(why.score_low, why.score_high, "soft", "band"), Dot(result.score)
     bar = why.design_bid_build_score
+    likely = f"likely {number(why.score_low)} to {number(why.score_high)}"
     rows = [
-        Row(
-            "This project",
-            number(result.score, 1),
-            marks,
-            f"likely {number(why.score_low)} to {number(why.score_high)}",
-        ),
+        Row("This project", number(result.score, 1), marks, likely),
         Row("Design-bid-build", number(bar, 1), [Dot(bar, "muted")], "a typical project"),
     ]
     chart = Chart("How well design-build would go", "Score", rows, PERCENT)
@@ -159,15 +155,10 @@ def _published(result: AssessResponse) -> Section:
 
 
 def _benchmark(benchmark: Benchmark) -> Section:
-    rows = [
-        Row(
-            CRITERION_LABELS[name],
-            percent(it.percentile),
-            [Span(0, it.percentile)],
-            f"of {counted(it.projects, 'project')}",
-        )
-        for name, it in benchmark.criteria.items()
-    ]
+    rows = []
+    for name, it in benchmark.criteria.items():
+        among = f"of {counted(it.projects, 'project')}"
+        rows.append(Row(CRITERION_LABELS[name], percent(it.percentile), [Span(0, it.percentile)], among))
     chart = Chart("Criterion", "Recorded projects that did worse", rows, PERCENT)
     return Section("Among your own projects", [benchmark.message, chart])
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from bidwright.schemas.base import Finding, Name, Schema, optional
+from bidwright.schemas.base import Finding, Name, Schema, optional, with_example
 from bidwright.schemas.contractors.rules import Parameters
 from bidwright.schemas.contractors.terms import Criterion
 
@@ -41,7 +41,7 @@ class CertaintyEquivalent(Schema):
 class CalibrationRequest(Schema):
     """A committee's answers."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [CALIBRATION_EXAMPLE]})
+    model_config = with_example(CALIBRATION_EXAMPLE)
 
     title: Name | None = optional("Whose answers these are.")
     parameters: Parameters = Field(default_factory=Parameters, description="The constants that are not fitted.")

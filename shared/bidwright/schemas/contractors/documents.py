@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from bidwright.schemas.base import Name, Schema, optional
+from bidwright.schemas.base import Name, Schema, optional, with_example
 from bidwright.schemas.contractors.award import Award, Heading, Identified, MemberResult, Outcome, PlacedBid, SheetCount
 from bidwright.schemas.contractors.ranking import RankResponse, TallyResponse
 from bidwright.schemas.contractors.tender import RANK_EXAMPLE, RankRequest, Tender
@@ -16,7 +16,7 @@ DocumentKind = Literal["record", "summary", "debrief"]
 class DocumentsRequest(Schema):
     """A tender, and the documents wanted."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"tender": RANK_EXAMPLE, "bidder": "B"}]})
+    model_config = with_example({"tender": RANK_EXAMPLE, "bidder": "B"})
 
     tender: RankRequest = Field(description="The tender, with either kind of sheet or both.")
     bidder: Name | None = optional("The bidder to debrief. Without one there is no debrief.")

@@ -2,9 +2,9 @@
 
 from typing import Any, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from bidwright.schemas.base import Name, Schema, optional
+from bidwright.schemas.base import Name, Schema, optional, with_example
 from bidwright.schemas.contractors.award import PassedOver
 from bidwright.schemas.contractors.documents import DocumentKind
 from bidwright.schemas.contractors.ranking import AnyResult
@@ -29,7 +29,7 @@ LOTS_EXAMPLE: dict[str, Any] = {
 class LotsRequest(LotRules):
     """The lots, and the rules by which they are shared out. Those may be left to each lot's `lot_rules`."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [LOTS_EXAMPLE]})
+    model_config = with_example(LOTS_EXAMPLE)
 
     lots: list[RankRequest] = Field(
         min_length=1, max_length=MAX_LOTS, description="In the published order. Each needs a `title` of its own."
@@ -51,7 +51,7 @@ class LotsRequest(LotRules):
 class LotDocumentsRequest(LotsRequest):
     """All the lots, and the documents wanted for one of them."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [LOTS_EXAMPLE | {"lot": "North", "bidder": "A"}]})
+    model_config = with_example(LOTS_EXAMPLE | {"lot": "North", "bidder": "A"})
 
     lot: Name = Field(description="The title of the lot to write up.")
     bidder: Name | None = optional("The bidder to debrief. Without one there is no debrief.")

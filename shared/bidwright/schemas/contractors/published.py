@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from bidwright.schemas.base import Schema, optional
+from bidwright.schemas.base import Schema, optional, with_example
 from bidwright.schemas.contractors.rules import Rules
 from bidwright.schemas.contractors.tender import RANK_EXAMPLE, Tender
 
@@ -12,7 +12,7 @@ from bidwright.schemas.contractors.tender import RANK_EXAMPLE, Tender
 class RulesRequest(Tender):
     """A tender at any stage. It needs no bids."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [RANK_EXAMPLE | {"bids": [], "step_worth_pct": 8}]})
+    model_config = with_example(RANK_EXAMPLE | {"bids": [], "step_worth_pct": 8})
 
     step_worth_pct: float | None = optional(
         "Give the weights that make a rating step, or a point, worth so many percent of the price. Without it, "

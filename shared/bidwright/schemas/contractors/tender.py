@@ -1,10 +1,10 @@
 """A tender: its rules, its bids and the members' sheets. One file serves every command."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from bidwright.schemas.base import Name, Schema, optional
+from bidwright.schemas.base import Name, Schema, optional, with_example
 from bidwright.schemas.contractors.rules import Money, Rules, Time
 from bidwright.schemas.contractors.terms import (
     LAST_ROUND,
@@ -24,6 +24,11 @@ Ratings = Annotated[dict[str, Term], Field(max_length=3 * MAX_FACTORS, fail_fast
 Differences = Annotated[dict[Criterion, Vote], Field(fail_fast=True)]
 Scores = Annotated[dict[str, Points], Field(max_length=MAX_ITEMS, fail_fast=True)]
 Reasons = Annotated[dict[str, Reason], Field(max_length=MAX_ITEMS + 3 * MAX_FACTORS + 4, fail_fast=True)]
+
+
+def _by_bidder(description: str) -> Any:
+    """A field that has an entry for each bidder, and is empty if it is left out."""
+    return Field(default_factory=dict, max_length=MAX_BIDS, description=description)
 
 
 class Bid(Schema):
@@ -75,25 +80,15 @@ class Member(Schema):
     importance: dict[Criterion, Annotated[list[Term], Field(max_length=MAX_FACTORS - 1)]] = Field(
         default_factory=dict, description="How much each factor matters against the next one. `F` means equally."
     )
-    ratings: dict[str, Ratings] = Field(
-        default_factory=dict,
-        max_length=MAX_BIDS,
-        description="By bidder and factor: how likely success is against failure. `F` suits no track record.",
+    ratings: dict[str, Ratings] = _by_bidder(
+        "By bidder and factor: how likely success is against failure. `F` suits no track record."
     )
-    differences: dict[str, Differences] = Field(
-        default_factory=dict,
-        max_length=MAX_BIDS,
-        description="By bidder and criterion: how the offer compares with that of `reference_bidder`.",
+    differences: dict[str, Differences] = _by_bidder(
+        "By bidder and criterion: how the offer compares with that of `reference_bidder`."
     )
-    scores: dict[str, Scores] = Field(
-        default_factory=dict,
-        max_length=MAX_BIDS,
-        description="For a tally: points, or marks on a `scale`, by bidder and item.",
-    )
-    reasons: dict[str, Reasons] = Field(
-        default_factory=dict,
-        max_length=MAX_BIDS,
-        description="By bidder and item, criterion or factor: why the member scored so. For the record only.",
+    scores: dict[str, Scores] = _by_bidder("For a tally: points, or marks on a `scale`, by bidder and item.")
+    reasons: dict[str, Reasons] = _by_bidder(
+        "By bidder and item, criterion or factor: why the member scored so. For the record only."
     )
 
     def is_to_score(self, item: str) -> bool:
@@ -104,22 +99,15 @@ class Member(Schema):
 class Consensus(Schema):
     """What the committee agreed after its members had scored alone."""
 
-    scores: dict[str, Scores] = Field(
-        default_factory=dict,
-        max_length=MAX_BIDS,
-        description="The agreed points by bidder and item. They bind in place of the members' own.",
+    scores: dict[str, Scores] = _by_bidder(
+        "The agreed points by bidder and item. They bind in place of the members' own."
     )
-    reasons: dict[str, Reasons] = Field(
-        default_factory=dict,
-        max_length=MAX_BIDS,
-        description="By bidder and item, criterion, factor or `overall`. The bidder will read this in its debrief. "
-        "Under a `jurisdiction` losers can read the winner's too, so leave out trade secrets.",
+    reasons: dict[str, Reasons] = _by_bidder(
+        "By bidder and item, criterion, factor or `overall`. The bidder will read this in its debrief. "
+        "Under a `jurisdiction` losers can read the winner's too, so leave out trade secrets."
     )
-    resolutions: dict[str, Reason] = Field(
-        default_factory=dict,
-        max_length=MAX_BIDS,
-        description="By bidder: how a marked difference between members was handled. Bidders may read this text in "
-        "the summary.",
+    resolutions: dict[str, Reason] = _by_bidder(
+        "By bidder: how a marked difference between members was handled. Bidders may read this text in the summary."
     )
 
 
@@ -175,6 +163,8 @@ class Tender(Rules):
         return bool(self.lot_rules and self.lot_rules.max_lots_per_bidder) and not self.is_early
 
 
+AnyTender = TypeVar("AnyTender", bound=Tender)
+
 RANK_EXAMPLE: dict[str, Any] = {
     "title": "A made-up depot",
     "budget": 10_000_000,
@@ -201,7 +191,7 @@ TALLY_EXAMPLE: dict[str, Any] = {
 class RankRequest(Tender):
     """A tender with its bids."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [RANK_EXAMPLE]})
+    model_config = with_example(RANK_EXAMPLE)
 
     bids: list[Bid] = Field(min_length=1, max_length=MAX_BIDS, description="The bids, in any order.")
 
@@ -209,4 +199,4 @@ class RankRequest(Tender):
 class TallyRequest(RankRequest):
     """A tender whose point sheets are to be counted."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [TALLY_EXAMPLE]})
+    model_config = with_example(TALLY_EXAMPLE)

@@ -71,15 +71,8 @@ def _disagreement(panel: Panel) -> Iterator[TenderFinding]:
             reported.add(row)
             column, bidder = _highest(gaps[row]), panel.case.bids[row].bidder
             high, low = (panel.members[_highest(sign * steps[:, row, column])].id for sign in (1, -1))
-            message = say(
-                "members_disagree.terms",
-                bidder=bidder,
-                subject=subjects[column],
-                high=high,
-                low=low,
-                gap=gaps[row, column],
-            )
-            yield finding(message, bidder)
+            split = {"subject": subjects[column], "high": high, "low": low, "gap": gaps[row, column]}
+            yield finding(say("members_disagree.terms", bidder=bidder, **split), bidder)
 
 
 def _highest(figures: Floats) -> int:

@@ -43,18 +43,17 @@ class Tally(Method):
             self.own = self.own.filled(case.panels)
         if case.has_agreed_scores:
             self.binding = Grid.of_sheets(case, [case.consensus.scores])
+        elif case.scorers:
+            self.binding = self.own
         else:
-            self.binding = (
-                self.own if case.scorers else Grid.of([bid.score or 0 for bid in case.bids], 1, len(case.bids), 1)
-            )
+            self.binding = Grid.of([bid.score or 0 for bid in case.bids], 1, len(case.bids), 1)
         # A stated score is also the points on an item, where members score only one.
         self.by_item = case.has_item_points or (len(rules.judged) == 1 and (rules.has_minimums or len(rules.items) > 1))
 
         self.count = count = Count(Entries.of(case, self.binding, EXACT))
         failed = [each.under for each in count.shortfalls if not (each.item and each.item.formula)]
-        refuse(
-            missing_offers(case, (bid for row, bid in enumerate(case.bids) if not any(each[row] for each in failed)))
-        )
+        passed = (bid for row, bid in enumerate(case.bids) if not any(each[row] for each in failed))
+        refuse(missing_offers(case, passed))
         self.values, self.places, self.bars = _floats(count.value), count.places.astype(int).tolist(), self._bars()
         again = rules.tie_break == "evaluate_again" and not tender.tie_evaluated_again
         self.on_tie = "evaluate-again" if again and tender.evaluation_round < LAST_ROUND else "lots-required"
@@ -140,9 +139,8 @@ class Tally(Method):
         items = {name: _floats(units * factor.numerator / factor.denominator) for name, units in points.items()}
         items |= {name: _floats(computed * count.summed) for name, computed in count.computed.items()}
         is_completed = bool(count.computed) or rules.scale_to_best
-        firsts = (
-            count.member_firsts.sum(axis=0).tolist() if self.binding is self.own and not case.has_specialists else None
-        )
+        own_totals_bind = self.binding is self.own and not case.has_specialists
+        firsts = count.member_firsts.sum(axis=0).tolist() if own_totals_bind else None
         decimals, lacking = _decimals(count.value), count.entries.lacking
         for placed in award.standings:
             row = case.bidders.index(placed.bidder)
@@ -161,12 +159,12 @@ class Tally(Method):
 
     @cached_property
     def _entries(self) -> Entries:
-        """What binds, in floats."""
+        """The points that decide the award, with the offers, as floats for the quick recounts."""
         return Entries.of(self.case, self.binding, fast_for([bid.price or 1 for bid in self.case.bids]))
 
     @cached_property
     def _own_entries(self) -> Entries:
-        """The same with the members' own sheets."""
+        """As `_entries`, but with the members' own points in place of any agreed ones."""
         return replace(self._entries, grid=self.own.in_floats())
 
     def _seats(self, by_panel: Sequence[Numbers]) -> Numbers:
@@ -197,7 +195,7 @@ class Tally(Method):
 
 
 def _recounts(names: list[str], count: Count, note: Worded | None = None) -> Iterator[Recount]:
-    """From a count that has one variant for each name that is left out."""
+    """A `Recount` for each name, from a count whose variants each leave one of those names out."""
     shape = len(names), len(count.entries.prices)
     places, barred = (np.broadcast_to(each, shape).tolist() for each in (count.places, count.barred))
     return (Recount(name, places[row], barred[row], note) for row, name in enumerate(names))

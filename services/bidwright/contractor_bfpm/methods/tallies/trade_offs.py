@@ -63,9 +63,8 @@ class PointTradeOffs(TradeOffs):
         if self.traits.divides_by_score:
             return NewWeights(say("reweighting.no_weights", aim=aim, points=amount(self.with_time / part)))
         if price and item is None:
-            return NewWeights(
-                say("reweighting.value", aim=aim, value=amount(part * price)), None, round(part * price, 2)
-            )
+            value = part * price
+            return NewWeights(say("reweighting.value", aim=aim, value=amount(value)), value_per_point=round(value, 2))
         if item is None or item.formula is None or (item.formula.rule == "between" and not price):
             return NewWeights(say("reweighting.no_budget", aim=aim))
         by_rule = {
@@ -131,10 +130,8 @@ class PointTradeOffs(TradeOffs):
     def _on_newcomers(self, worth: dict[str, str]) -> Iterator[Worded]:
         items = self.tally.judged
         if worth:
-            yield say(
-                "newcomer.by_item",
-                losses="; ".join(say("newcomer.loss", worth=worth[item.id], item=item.name) for item in items),
-            )
+            losses = (say("newcomer.loss", worth=worth[item.id], item=item.name) for item in items)
+            yield say("newcomer.by_item", losses="; ".join(losses))
         else:
             yield say("newcomer.as_judged" if self.rules.pass_mark or items else "newcomer.nothing")
         if barring := [item.name for item in items if item.minimum]:

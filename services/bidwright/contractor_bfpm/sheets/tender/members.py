@@ -82,9 +82,8 @@ class MemberSheets:
 
     def read(self, table: Table) -> list[str]:
         """Enter what a table holds, and say whose sheets it filled."""
-        table = table.take(
-            [index for index, row in enumerate(table.rows) if not self._is_sum(table.sheet.rows[row - 1])]
-        )
+        kept = [index for index, row in enumerate(table.rows) if not self._is_sum(table.sheet.rows[row - 1])]
+        table = table.take(kept)
         owners, kinds = _first(table, "member"), _first(table, "entry")
         subjects, importance = _first(table, "subject", "factor", "item"), _first(table, "importance")
         _first(table, "description")
@@ -171,10 +170,8 @@ class MemberSheets:
             index = len(self.members)
             self.members.append({"id": name})
             self.places.single[f"members[{index}]"] = table.sheet.place()
-        if (
-            is_filled
-            and (first := self.sheets.setdefault((index, table.sheet.file), table.sheet)).name != table.sheet.name
-        ):
+        first = self.sheets.setdefault((index, table.sheet.file), table.sheet) if is_filled else table.sheet
+        if first.name != table.sheet.name:
             table.log.fault(table.place(0), say("member_sheet_twice", member=name, sheet=first.name))
         return index
 

@@ -36,9 +36,8 @@ class Origin(NamedTuple):
             [[_plain(factor, "id", "label") for factor in listed] for listed in factors.values()],
             _plain(content, "reference_bidder"),
         ]
-        return cls(
-            content.get("title") or _UNTITLED, digest([json.dumps(asked)])[:8], digest(_plain(content, "budget"))[:4]
-        )
+        items_code, budget_code = digest([json.dumps(asked)])[:8], digest(_plain(content, "budget"))[:4]
+        return cls(content.get("title") or _UNTITLED, items_code, budget_code)
 
     @classmethod
     def of_table(cls, table: Table) -> "Origin | None":

@@ -1,7 +1,7 @@
 """Reads a tender from the sheets of one or more files."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from bidwright.contractor_bfpm.sheets.leaves import Leaf, read_form, read_records
 from bidwright.contractor_bfpm.sheets.tender import layout
@@ -9,14 +9,14 @@ from bidwright.contractor_bfpm.sheets.tender.members import MemberSheets
 from bidwright.contractor_bfpm.sheets.tender.origin import Origin
 from bidwright.contractor_bfpm.tender.checks import checked, is_separate, parsed
 from bidwright.contractor_bfpm.wording import say
-from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, TallyRequest, Tender
+from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, RankRequest, TallyRequest
+from bidwright.schemas.contractors.tender import AnyTender
 from bidwright.schemas.errors import InvalidInput
 from bidwright.tables.cells import key
 from bidwright.tables.parsed import Log, Parsed, Places, check
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table
 
-AnyTender = TypeVar("AnyTender", bound=Tender)
 Content = dict[str, Any]
 
 
@@ -32,13 +32,10 @@ def read_tender(sheets: Sequence[Sheet], schema: type[AnyTender] = RankRequest) 
             if item.get("formula") == {"negative": False}:
                 del item["formula"]  # "no" was typed all the way down that column
         content["tally"] = content.get("tally", {}) | {"items": items}
-    is_rules_alone = (
-        not issubclass(schema, RankRequest) and any(parts.values()) and (parts["settings"] or not parts["entries"])
-    )
-    if not parts["bids"] and not is_rules_alone:
-        raise InvalidInput.at(
-            sheets[0].file if sheets else "file", say("no_bids_table.members" if parts["entries"] else "no_bids_table")
-        )
+    may_be_rules = any(parts.values()) and (parts["settings"] or not parts["entries"])
+    if not parts["bids"] and (issubclass(schema, RankRequest) or not may_be_rules):
+        fault = say("no_bids_table.members" if parts["entries"] else "no_bids_table")
+        raise InvalidInput.at(sheets[0].file if sheets else "file", fault)
     _read_members(parts, content, places, log)
     authors = [layout.CONSENSUS, *(member.get("id", "") for member in content["members"])]
     _report_strangers(strangers, parts, set(map(key, authors)), log)

@@ -1,6 +1,6 @@
 """Writes a tender as a workbook to fill in, which reads back as the same tender."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -34,28 +34,22 @@ def tender_sheets(tender: Tender) -> list[OutputSheet]:
     )
     plain = type(tender).model_construct(bids=[]).model_dump()
     settings = [leaf for leaf in layout.SETTINGS if leaf.path[0] not in hidden or leaf.get(content) != leaf.get(plain)]
+
+    def table(part: layout.Part, columns: Sequence[Leaf], rows: Iterable[dict[str, Any]]) -> OutputSheet:
+        return entry_sheet(layout.SHEET_NAMES[part], columns, list(rows))
+
     sheets = [
         form_sheet(layout.SHEET_NAMES["settings"], sorted(settings, key=_setting_order), content),
-        entry_sheet(layout.SHEET_NAMES["bids"], _shown(layout.BID_COLUMNS, hidden, content["bids"]), content["bids"]),
+        table("bids", _shown(layout.BID_COLUMNS, hidden, content["bids"]), content["bids"]),
     ]
     if _uses_bfpm(tender):
-        sheets.append(
-            entry_sheet(layout.SHEET_NAMES["comparisons"], layout.COMPARISON_COLUMNS, list(_comparisons(tender)))
-        )
-        sheets.append(entry_sheet(layout.SHEET_NAMES["factors"], layout.FACTOR_COLUMNS, list(_factors(tender))))
+        sheets.append(table("comparisons", layout.COMPARISON_COLUMNS, _comparisons(tender)))
+        sheets.append(table("factors", layout.FACTOR_COLUMNS, _factors(tender)))
     if _uses_tally(tender):
-        sheets.append(
-            entry_sheet(layout.SHEET_NAMES["items"], layout.ITEM_COLUMNS, content.get("tally", {}).get("items", []))
-        )
-    sheets.append(
-        entry_sheet(
-            layout.SHEET_NAMES["committee"],
-            _shown(layout.COMMITTEE_COLUMNS, hidden, content["members"]),
-            content["members"],
-        )
-    )
+        sheets.append(table("items", layout.ITEM_COLUMNS, content.get("tally", {}).get("items", [])))
     return [
         *sheets,
+        table("committee", _shown(layout.COMMITTEE_COLUMNS, hidden, content["members"]), content["members"]),
         *(_sheet_of(each, tender) for each in tender.members),
         *([_sheet_of(tender.consensus or Consensus(), tender)] if tender.members or tender.consensus else ()),
         help_sheet([*_SECRETARY_HELP, *_member_help(tender)]),
@@ -128,11 +122,9 @@ def _sheet_of(member: Member | Consensus, tender: Tender) -> OutputSheet:
     if records := {bid.bidder: bid.track_record for bid in tender.bids if bid.track_record}:
         about = [None, layout.EVIDENCE, "track record", "From the agency's records. Nothing to fill in"]
         rows.append([*about, *([None] if has_importance else []), *map(records.get, bidders)])
-    header: list[str | Heading] = [
-        Heading("member", "Whose sheet this is. Once, in the first row, is enough.", is_text=True),
-        "entry",
-    ]
-    header += ["subject", "description", *([Heading("importance", _IMPORTANCE)] if has_importance else [])]
+    whose = Heading("member", "Whose sheet this is. Once, in the first row, is enough.", is_text=True)
+    header: list[str | Heading] = [whose, "entry", "subject", "description"]
+    header += [Heading("importance", _IMPORTANCE)] if has_importance else []
     header += [Heading(bidder, widest=_REASON_WIDTH) for bidder in bidders]
     return OutputSheet(name, header, rows, is_essential=True)
 

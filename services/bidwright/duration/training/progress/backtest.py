@@ -33,7 +33,10 @@ class BacktestDay(NamedTuple):
 
 
 def stands(history: ReportHistory, after: int = 0) -> Iterator[tuple[int, Whole]]:
-    """Each day, with the latest report on each project that was then running, and of which more is now known."""
+    """The past days from which the backtest forecasts, each with the reports to forecast from.
+
+    Those are the latest reports on the projects that were running on that day, and that were followed beyond it.
+    """
     fresh = max(FRESH_GAPS * history.usual_gap, FRESH_DAYS)
     for day in np.unique(np.quantile(history.day[history.day > after], STANDS, method="nearest")).tolist():
         rows = history.latest(day)
@@ -96,7 +99,7 @@ def scores(history: ReportHistory, backtests: dict[ProgressMethod, Sequence[Back
 
 
 def correlations_needed(history: ReportHistory, backtests: Sequence[BacktestDay]) -> tuple[list[float], list[float]]:
-    """For each range that a portfolio would have given, the least correlation at which it held the true count.
+    """How correlated the projects must be taken to be for each of a portfolio's past ranges to hold the true count.
 
     First come the counts of those that finish in a quarter, and then of those that have finished by its end.
     """

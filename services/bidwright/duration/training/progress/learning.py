@@ -56,7 +56,7 @@ def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out:
 
 
 def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle) -> str | None:
-    """Why the new version forecasts running projects better, if it is shown to."""
+    """A sentence on why the new version forecasts running projects better. None if no test shows that it does."""
     if PROGRESS_GRAPH not in new.graphs:
         return None
     model = DurationModel.open(live, UNNAMED)
@@ -140,9 +140,8 @@ def _judge(history: ReportHistory, informed: Sequence[BacktestDay]) -> dict[str,
     }
     needed = np.array(backtest.correlations_needed(history, informed if served else alone))
     if needed.shape[1] >= LEAST_CHECKS:
-        quarter, total = (
-            np.quantile(needed, COVERAGE, axis=1, method="higher").clip(LEAST_CORRELATION).round(4).tolist()
-        )
+        enough = np.quantile(needed, COVERAGE, axis=1, method="higher")
+        quarter, total = enough.clip(LEAST_CORRELATION).round(4).tolist()
         judged["correlations"] = Correlations(in_a_quarter=quarter, by_a_date=total)
         judged["ranges_checked"] = needed.size
         judged["independent_coverage_pct"] = round(100 * float((needed == 0).mean()), 1)
