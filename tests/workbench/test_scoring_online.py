@@ -259,3 +259,66 @@ def test_typing_after_a_sign_in_has_ended_is_hidden_from_the_next_person_and_sav
     page.get_by_text("Saved.", exact=True).wait_for()
     latest = committee.store.projects.changes(committee.id, most=1)[0]
     assert (latest.who, latest.edits) == ("ann", {"name": ["Roofs", "Her new name"]})
+
+
+def test_the_record_lists_each_score_that_was_changed_after_a_reopening(committee):
+    committee.score("Mia", "Noor"), committee.step("close-scoring")
+    committee.enter("consensus/scores/Alder/design", 30), committee.enter("consensus/scores/Birch/design", 20)
+    committee.step("open-prices"), committee.enter("bids/Alder/price", 800_000)
+    assert "<fieldset disabled>" in committee.ann.get(f"{committee.address}/tender/scores").text
+    committee.step("reopen-scoring", reason="A page was missing."), committee.step("hand-back", "Mia")
+    committee.enter("members/Mia/scores/Birch/design", 39, by="Mia")
+    committee.member.press(committee.links["Mia"], "submit"), committee.step("close-scoring")
+    committee.enter("consensus/scores/Birch/design", 31), committee.step("open-prices")
+    assert re.findall("Changed since the scoring was reopened: (.*)", "\n".join(committee.tender["proceedings"])) == [
+        "members, Mia, scores, Birch, design: from 17 to 39.",
+        "consensus, scores, Birch, design: from 20 to 31.",
+    ]
+
+
+def test_a_bid_that_joins_late_needs_a_new_declaration_and_the_sheets_back(site, store):
+    committee = Committee(site, store, TENDER | {"bids": [*TENDER["bids"], {"bidder": "Elm", "excluded": "Late."}]})
+    committee.score("Mia", "Noor")
+    assert "Elm: design" not in committee.ann.get(f"{committee.address}/tender/scores").text
+    committee.enter("bids/Elm/excluded", "")
+    refused = committee.step("close-scoring").text
+    assert ("Mia, Noor. Hand them back." in refused, refused.count("It no longer fits")) == (True, 2)
+    committee.step("hand-back", "Mia")
+    assert "A bidder has been added" in committee.member.get(committee.links["Mia"]).text
+    assert committee.enter("members/Mia/scores/Elm/design", 9, by="Mia").status_code == 409
+    assert "Not yet submitted: Mia." in committee.step("close-scoring").text
+    committee.member.press(committee.links["Mia"], "declare", False)
+    assert committee.enter("members/Mia/scores/Elm/design", 9, by="Mia").status_code == 200
+
+
+def test_a_conflict_that_comes_to_light_while_scoring_can_still_be_declared(committee):
+    link = committee.links["Noor"]
+    assert "Declare this conflict" in committee.member.press(link, "declare", False).text
+    committee.enter("members/Noor/scores/Alder/design", "18,5", by="Noor")
+    committee.enter("members/Noor/scores/Birch/design", 40, by="Noor")
+    assert "You take no part" in committee.member.press(link, "declare", True, conflict="My son works at Birch.").text
+    committee.score("Mia")
+    assert [committee.step(verb).status_code for verb in ("close-scoring", "open-prices")] == [200, 200]
+
+
+def test_submitted_marks_keep_their_scale_and_no_price_is_asked_for_too_early(committee):
+    assert committee.enter("tally/items/design/scale", 50).status_code == 200
+    committee.score("Mia")
+    assert committee.enter("tally/items/design/scale", 100).status_code == 409
+    bids = committee.ann.get(f"{committee.address}/tender/bids").text
+    assert ("Price of bid 1" in bids, "Prices are entered here once" in bids) == (False, True)
+
+
+def test_a_specialist_gives_reasons_on_their_own_items_and_the_consensus_shows_them(site, store):
+    items = [*TENDER["tally"]["items"], {"id": "team", "points": 10}]
+    members = [{"id": "Mia", "items": ["design"]}, {"id": "Noor", "items": ["team"]}]
+    committee = Committee(site, store, TENDER | {"tally": {"items": items}, "members": members})
+    link = committee.links["Mia"]
+    sheet = committee.member.press(link, "declare", False).text
+    assert ("Alder: reason on design" in sheet, "reason on team" in sheet) == (True, False)
+    committee.member.save(link, committee.field("members/Mia/scores/Alder/design"), "18,5", "", "number")
+    assert "with a point before any decimals" in committee.member.get(link).text
+    committee.enter("members/Mia/reasons/Alder/design", "A sound roof.", by="Mia"), committee.score("Mia")
+    committee.enter("members/Noor/scores/Alder/team", 7), committee.enter("members/Noor/scores/Birch/team", 8)
+    consensus = committee.step("close-scoring").text
+    assert ("</strong>, on design: A sound roof." in consensus, "<td></td><td>7</td>" in consensus) == (True, True)

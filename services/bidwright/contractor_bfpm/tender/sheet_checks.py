@@ -157,7 +157,7 @@ def missing_offers(case: Case, passed: Iterable[Bid]) -> Iterator[Fault]:
     rules, method = case.tally_rules, METHOD_NAMES[case.tally_method]
     priced, timed = case.traits.counts_price(rules) or case.tender.max_price, case.traits.counts_time(rules)
     unit = case.tender.time_unit or ("months" if any(bid.months for bid in case.bids) else "days")
-    before_opening = not any(bid.price for bid in case.bids) and case.has_points
+    before_opening = not any(bid.price for bid in case.bids) and case.has_points and not case.tender.shortlist
     for bid in () if case.tender.prices_sealed else passed:
         if priced and not bid.price:
             key = "offer_needed.sealed" if before_opening else "offer_needed.tally"

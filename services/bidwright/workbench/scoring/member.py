@@ -50,7 +50,11 @@ class Sheet:
             return "out"
         if stages.stage_of(document) != stages.OPEN:
             return "closed"
-        return "submitted" if "submitted" in self.state else "scoring" if "declared" in self.state else "undeclared"
+        if "submitted" in self.state:
+            return "submitted"
+        # A declaration says nothing of a bidder who was added after it.
+        is_declared = "declared" in self.state and dict(self.bidders).keys() <= set(self.state.get("declared_on", ()))
+        return "scoring" if is_declared else "undeclared"
 
     def asked(self) -> Iterator[tuple[Path, object]]:
         """Each cell that must be filled in, with its top mark or with the terms that it takes."""
@@ -75,10 +79,10 @@ class Sheet:
 
     def fields(self) -> set[str]:
         """The names of the fields that the member may save."""
-        cells = [cell for cell, _ in self.asked()]
+        cells, own_items = [cell for cell, _ in self.asked()], self.seen.values(*self.path, "items")
         for bid, _ in self.bidders:
             given = self.seen.table(*self.path, "reasons", bid)
-            cells += [("reasons", bid, subject) for subject in self.needs.reasons_on(given, False)]
+            cells += [("reasons", bid, subject) for subject in self.needs.reasons_on(given, own_items, False)]
         return {field_name((*self.path, *cell)) for cell in cells}
 
     def faults(self) -> Iterator[tuple[Path, str, bool]]:
@@ -87,12 +91,14 @@ class Sheet:
         for cell, allowed in self.asked():
             if (value := own.get(*cell)) is None or (isinstance(allowed, dict) and value not in allowed):
                 yield (*self.path, *cell), say("cell_empty"), False
-            elif isinstance(allowed, int | float) and not (isinstance(value, int | float) and 0 <= value <= allowed):
+            elif isinstance(allowed, int | float) and not isinstance(value, int | float):
+                yield (*self.path, *cell), say("not_points"), True
+            elif isinstance(allowed, int | float) and not 0 <= value <= allowed:
                 yield (*self.path, *cell), say("mark_out_of_range", top=shown(allowed)), True
 
 
-def _open(visit: Visit, standing: str | None = None) -> Sheet:
-    """Check the link, and open its project. Changes can then be made only while the sheet has this `standing`."""
+def _open(visit: Visit, *standings: str) -> Sheet:
+    """Check the link, and open its project. It can then be changed only while the sheet has one of these standings."""
     link = visit.parameters["link"]
 
     def member_in(document: Document) -> str:
@@ -102,7 +108,7 @@ def _open(visit: Visit, standing: str | None = None) -> Sheet:
         raise NotFound(say("link_unknown"))
 
     def check(document: Document, _: object = None) -> None:
-        if (found := Sheet(document, member_in(document)).standing) != standing:
+        if (found := Sheet(document, member_in(document)).standing) not in standings:
             raise Conflict(say(f"sheet_locked.{found}"))
 
     try:
@@ -110,7 +116,7 @@ def _open(visit: Visit, standing: str | None = None) -> Sheet:
     except NotFound:
         raise NotFound(say("link_unknown")) from None
     sheet = Sheet(visit.project.document, member_in(visit.project.document))
-    if standing:
+    if standings:
         check(visit.project.document)
     visit.call.caller = Caller(f"member {stages.in_a_line(sheet.name)}", grants=())
     author.set(visit.who)
@@ -126,12 +132,15 @@ def _show(visit: Visit) -> None:
 
 
 def _declare(visit: Visit) -> None:
-    sheet, conflict = _open(visit, "undeclared"), stages.in_a_line(visit.typed.text("conflict"))[:2000]
+    """Record that the member has no conflict of interest, or the one that they have, which may come to light late."""
+    sheet = _open(visit, "undeclared", "scoring")
+    conflict = stages.in_a_line(visit.typed.text("conflict"))[:2000]
     if bool(visit.posted.value) == says_no(conflict):
         raise InvalidInput.at("conflict", say("conflict_unexplained" if visit.posted.value else "conflict_typed"))
     declared = f"A conflict of interest: {conflict}" if visit.posted.value else NO_CONFLICT
     with visit.project.changing(f"Declared: {declared}") as document:
         document.put(SCORING, *MEMBERS, sheet.key, "declared", value=declared)
+        document.put(SCORING, *MEMBERS, sheet.key, "declared_on", value=list(dict(sheet.bidders)))
         if visit.posted.value:
             document.put(*sheet.path, "withdrawn", value=declared)
 

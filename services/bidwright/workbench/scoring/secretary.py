@@ -6,8 +6,10 @@ from bidwright.schemas.contractors import AnyResult, RankAnswer
 from bidwright.schemas.contractors.terms import TERM_NAMES
 from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.serving.credentials import digest
+from bidwright.store.projects import Fields, differences
 from bidwright.workbench.forms.document import Document, Json, path_of
-from bidwright.workbench.projects.shape import SCORING, keys_in, rows_in
+from bidwright.workbench.forms.form import shown
+from bidwright.workbench.projects.shape import SCORING, is_row, keys_in, rows_in
 from bidwright.workbench.scoring import stages
 from bidwright.workbench.scoring.member import NO_CONFLICT, Sheet, new_link
 from bidwright.workbench.scoring.stages import CLOSED, OPEN, PRICED, minute, taking_step
@@ -15,6 +17,8 @@ from bidwright.workbench.tender.faults import checking
 from bidwright.workbench.tender.request import CONSENSUS, FACTORS, MEMBERS, SECTION, names, request_of, says_no
 from bidwright.workbench.visit import Action, Visit, within
 from bidwright.workbench.wording import say
+
+_CHANGES_TO_A_LINE = 30
 
 
 def prepare(visit: Visit) -> None:
@@ -26,7 +30,8 @@ def prepare(visit: Visit) -> None:
     visit.typed.put("links", value=list(links.values()) or None)
     visit.shown |= {"stage": stage, "online": members, "links": links}
     is_held = owner == CONSENSUS or stages.is_members_own(document, owner)
-    visit.shown["locked"] = is_held if stage == OPEN else stage == CLOSED and owner != CONSENSUS
+    is_fixed = stage == CLOSED or (stage == PRICED and not visit.shown["needs"].judges_price)
+    visit.shown["locked"] = is_held if stage == OPEN else is_fixed and owner != CONSENSUS
     visit.shown["side_by_side"] = _side_by_side(visit) if owner == CONSENSUS and stage != OPEN else []
 
 
@@ -35,7 +40,7 @@ def _sheets(document: Document) -> list[Sheet]:
 
 
 def _side_by_side(visit: Visit) -> list[Json]:
-    """For each bid, what each member gave on each item or factor, and how many points or steps they are apart."""
+    """For each bid, what each member gave on each item or factor, how far they are apart, and their reasons."""
     document, terms = visit.project.document, list(TERM_NAMES)
     members = {key: name for key, name in names(document, MEMBERS).items() if not stages.is_out(document, key)}
     sheets = [Document(document.table(SECTION, *MEMBERS, key)) for key in members]
@@ -47,11 +52,17 @@ def _side_by_side(visit: Visit) -> list[Json]:
         for table, subject, label in subjects:
             given = [sheet.get(table, bid, subject) for sheet in sheets]
             figures = [terms.index(each) if each in terms else each for each in given]
-            if len(figures := [each for each in figures if isinstance(each, int | float)]) > 1:
-                rows.append(
-                    (label, [TERM_NAMES.get(each, each) for each in given], round(max(figures) - min(figures), 6))
-                )
-        tables += [{"bidder": bidder, "members": list(members.values()), "rows": rows}] if rows else []
+            if figures := [each for each in figures if isinstance(each, int | float)]:
+                apart = round(max(figures) - min(figures), 6)
+                rows.append((label, [TERM_NAMES.get(each, each) for each in given], apart))
+        reasons = [
+            (name, label, text)
+            for name, sheet in zip(members.values(), sheets, strict=True)
+            for subject, label in visit.shown["needs"].reasons_on(sheet.table("reasons", bid), [], False).items()
+            if (text := sheet.text("reasons", bid, subject))
+        ]
+        if rows:
+            tables.append({"bidder": bidder, "members": list(members.values()), "rows": rows, "reasons": reasons})
     return tables
 
 
@@ -79,7 +90,33 @@ def _reopen(visit: Visit) -> None:
     with taking_step(visit, "Reopened the scoring") as document:
         when = " after the prices were opened" if stages.stage_of(document) == PRICED else ""
         _open(visit, document, f"Reopened the scoring{when}. The reason: {reason}")
+        document.put(SCORING, "settled", value=to_json(_settled(visit)).decode())
     visit.typed.put("reason", value=None)
+
+
+def _settled(visit: Visit) -> Fields:
+    """The fields that closing the scoring and opening the prices settle, apart from reasons and track records."""
+    fields = ((name, path_of(name), value) for name, value in visit.project.stored.fields.items() if not is_row(name))
+    return {
+        name: value
+        for name, path, value in fields
+        if path[0] == SECTION and (stages.is_scored(path) or stages.is_agreed(path))
+        if not ({"reasons", "track_record"} & set(path) or stages.is_of_price(visit.project.document, path))
+    }
+
+
+def _minute_changes(visit: Visit, document: Document) -> None:
+    """After a reopening, put in the record each score that has changed, with what it was before."""
+    if earlier := document.text(SCORING, "settled"):
+        settled = _settled(visit)
+        changes = [
+            f"{visit.project.label(path_of(name))}: from {shown(was) or 'blank'} to {shown(now) or 'blank'}"
+            for name, (was, now) in sorted(differences(from_json(earlier), settled).items())
+        ]
+        for start in range(0, len(changes), _CHANGES_TO_A_LINE):
+            listed = "; ".join(changes[start : start + _CHANGES_TO_A_LINE])
+            minute(visit, document, f"Changed since the scoring was reopened: {listed}.")
+        document.put(SCORING, "settled", value=to_json(settled).decode())
 
 
 def _open(visit: Visit, document: Document, minuted: str) -> None:
@@ -99,12 +136,16 @@ def _open(visit: Visit, document: Document, minuted: str) -> None:
 def _close(visit: Visit) -> None:
     _require(visit, OPEN)
     members = _sheets(visit.project.document)
-    if busy := [each.name for each in members if each.standing == "scoring" and "link" in each.state]:
+    started = [each for each in members if stages.is_members_own(visit.project.document, each.key)]
+    if busy := [each.name for each in started if each.standing in ("scoring", "undeclared")]:
         raise Conflict(say("members_not_done", members=", ".join(busy)))
+    if outdated := [each.name for each in started if each.standing == "submitted" and any(each.faults())]:
+        raise Conflict(say("sheets_outdated", members=", ".join(outdated)))
     _quality_result(visit, without=CONSENSUS)
     with taking_step(visit, "Closed the scoring") as document:
         document.put(SCORING, "stage", value=CLOSED)
         minute(visit, document, "Closed the scoring.")
+        _minute_changes(visit, document)
         for each in members:
             if each.standing != "out" or each.state.get("declared", NO_CONFLICT) != NO_CONFLICT:
                 declared = (
@@ -125,6 +166,7 @@ def _open_prices(visit: Visit) -> None:
     with taking_step(visit, "Opened the prices") as document:
         is_whole = not (document.get(SECTION, "shortlist") or document.get(SECTION, "lot_rules"))
         fixed = f" The digest of the quality scores was {result.quality_digest}." if is_whole else ""
+        _minute_changes(visit, document)
         minute(visit, document, f"Ended the consensus, and opened the prices.{fixed}")
         for name, value in from_json(document.text(SCORING, "prices") or "{}").items():
             if rows.issuperset(keys_in(name)):

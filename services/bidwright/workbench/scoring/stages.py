@@ -1,7 +1,8 @@
 """The stages of scoring online, and what the project's own people may change in each.
 
-A project's part `scoring` holds the `stage`, and for each member the digest of their `link`, what they `declared` and
-when they `submitted`. A tender that is not scored online has no stage, and nothing in it is locked.
+A project's part `scoring` holds the `stage`, and for each member the digest of their `link`, what they `declared`,
+the bids that they `declared_on`, and when they `submitted`. A tender that is not scored online has no stage, and
+nothing in it is locked.
 """
 
 from collections.abc import Iterator
@@ -59,7 +60,7 @@ def check_unlocked(document: Document, path: Path) -> None:
             raise Conflict(say("prices_not_open"))
     elif stage == OPEN:
         _check_while_open(document, path)
-    elif _is_scored(path) or (stage == PRICED and _is_agreed(path)):
+    elif is_scored(path) or (stage == PRICED and is_agreed(path)):
         raise Conflict(say("scoring_closed"))
 
 
@@ -71,9 +72,12 @@ def _check_while_open(document: Document, path: Path) -> None:
             raise Conflict(say("member_has_link"))
         case ("members", member, table, *_) if table in _ON_A_SHEET and is_members_own(document, member):
             raise Conflict(say("members_own_sheet", member=document.text(SECTION, *MEMBERS, member, "id")))
+        case ("tally", "items", _, "kind" | "scale"):  # A mark of 4 means another thing out of 10 than out of 5.
+            if any("submitted" in state for state in document.table(SCORING, *MEMBERS).values()):
+                raise Conflict(say("marks_submitted"))
 
 
-def _is_scored(path: Path) -> bool:
+def is_scored(path: Path) -> bool:
     """Whether closing the scoring locks this field: who scored, what they were shown, and what they gave."""
     match path[1:]:
         case ("members", _, field, *_):
@@ -85,7 +89,7 @@ def _is_scored(path: Path) -> bool:
     return False
 
 
-def _is_agreed(path: Path) -> bool:
+def is_agreed(path: Path) -> bool:
     """Whether opening the prices locks this field: agreed points, names, and who is absent or withdrawn."""
     match path[1:]:
         case ("consensus", "scores", *_) | ("bids", _, "bidder") | ("members", _, "id" | "withdrawn" | "absent"):

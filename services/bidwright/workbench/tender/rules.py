@@ -113,6 +113,9 @@ class Needs:
         )
         self._items = [item for item in items if name_of(item, ITEMS)]
         self.judged_items = [item for item in self._items if not item.get("formula")]
+        self.judges_price = any(item.get("kind") == "price" for item in self.judged_items) or bool(
+            self.ratings and tender.get("reference_bidder")
+        )
         self.committee = self.ratings or bool(self.judged_items or filled(document, MEMBERS))
         subjects = [*items, *(factor for rows in FACTORS for factor in filled(document, rows))]
         self._labels = {each["key"]: str(each.get("label") or each.get("id")) for each in subjects}
@@ -124,8 +127,8 @@ class Needs:
         asked = [item for item in self.judged_items if not own or item["key"] in own]
         return [item for item in self._items if item in asked or item["key"] in scored]
 
-    def reasons_on(self, given: Json, is_consensus: bool) -> dict[str, str]:
-        """What a sheet can give a reason for: its label, by its key."""
-        asked = [*(CRITERIA if self.ratings else ()), *(item["key"] for item in self.judged_items)]
+    def reasons_on(self, given: Json, own: list[object], is_consensus: bool) -> dict[str, str]:
+        """The label of each thing that a sheet can give a reason for, by its key. `own` are a specialist's items."""
+        asked = [*(CRITERIA if self.ratings else ()), *(item["key"] for item in self.items_on({}, own))]
         labels = self._labels | {"overall": "the bid as a whole"}
         return {key: labels.get(key, key) for key in [*asked, *given, *(["overall"] if is_consensus else [])]}

@@ -4,7 +4,7 @@ from bidwright.contractor_bfpm import views
 from bidwright.schemas.contractors import AnyResult, RankAnswer
 from bidwright.schemas.errors import Malformed
 from bidwright.workbench.decisions.answers import answering
-from bidwright.workbench.forms.document import Path
+from bidwright.workbench.forms.document import Document, Path
 from bidwright.workbench.forms.form import Fault
 from bidwright.workbench.scoring import published, secretary
 from bidwright.workbench.tender import faults, files, lots, request, rules
@@ -54,7 +54,15 @@ def _choose_sheet(visit: Visit) -> None:
     starts = range(0, len(bidders), BIDS_ON_A_SHEET)
     first = next((start for start in starts if str(start) == visit.parameters.get("first")), 0)
     visit.shown |= {"owner": owner if owner in owners else "", "first": first, "sheet_starts": starts}
-    visit.shown["sheet_bidders"] = bidders[first : first + BIDS_ON_A_SHEET]
+    # An excluded bid is not scored, so it has a column only where something was entered for it.
+    tender = Document(visit.project.document.table(SECTION))
+    sheet = (CONSENSUS,) if owner == CONSENSUS else (*MEMBERS, owner)
+    visit.shown["sheet_bidders"] = [
+        (bid, bidder)
+        for bid, bidder in bidders[first : first + BIDS_ON_A_SHEET]
+        if request.says_no(tender.text(*request.BIDS, bid, "excluded"))
+        or any(tender.get(*sheet, table, bid) for table in request.SHEET_TABLES)
+    ]
 
 
 def _table(visit: Visit) -> Path:
