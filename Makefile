@@ -45,7 +45,7 @@ accuracy: .venv/.accuracy
 	$(BIN)/python -m benchmarks.accuracy_track_records $(DATA)
 	$(BIN)/python -m benchmarks.accuracy_selector $(DATA)
 
-bench: .venv/.testing
+bench: .venv/.accuracy
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # Needs Debian, root, buildah, debootstrap, docker-compose and TEST_POSTGRES_URL. IMAGE_OPTIONS go to `buildah bud`.

@@ -4,11 +4,12 @@ import csv
 import os
 import statistics
 import subprocess
+import sys
 import time
 from datetime import date
 
 from benchmarks import simulated_firms, workloads
-from benchmarks.rig import SERVER_CORE, Rig, compact, show
+from benchmarks.rig import HERE, LOAD_CORE, SERVER_CORE, Rig, compact, show
 from benchmarks.simulated_projects import as_exported, simulate, write_table
 from benchmarks.tenders import point_tender, tender
 from tests.support.processes import BIDWRIGHT, EXAMPLES, environment
@@ -16,16 +17,17 @@ from tests.support.processes import BIDWRIGHT, EXAMPLES, environment
 MODEL = f"--model {workloads.NAME}"
 
 
-def timed(folder, command, repeats=3):
+def timed(folder, command, repeats=3, program=(*SERVER_CORE, *BIDWRIGHT)):
     """The median seconds and the peak MiB. `{n}` in the command becomes the number of the run."""
+    # Each program chooses its own threads, and starts from compiled modules, as an installed one does.
+    unset = ("OMP_NUM_THREADS", "PYTHONDONTWRITEBYTECODE")
+    env = {name: value for name, value in environment(folder).items() if name not in unset}
     seconds, peaks = [], []
     for run in range(repeats):
-        arguments = [*SERVER_CORE, *BIDWRIGHT, *command.format(n=run).split()]
+        arguments = [*program, *command.format(n=run).split()]
         with (folder / "errors").open("wb") as errors:
             started = time.perf_counter()
-            process = subprocess.Popen(
-                arguments, cwd=folder, env=environment(folder), stdout=subprocess.DEVNULL, stderr=errors
-            )
+            process = subprocess.Popen(arguments, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=errors)
             _, status, usage = os.wait4(process.pid, 0)
         seconds.append(time.perf_counter() - started)
         peaks.append(usage.ru_maxrss / 1024)
@@ -43,14 +45,25 @@ def write_projects(path, count):
 
 
 def long_tables():
-    rows = []
+    """On two cores, in interleaved rounds. The target is twice the script's speed, and 500 MB for a million rows."""
+    two_cores = ["taskset", "--cpu-list", f"{SERVER_CORE[-1]},{LOAD_CORE[-1]}"]
+    ours, script = [*two_cores, *BIDWRIGHT], [*two_cores, sys.executable, HERE / "peers/pandas_script.py"]
+    estimate, rows = f"duration estimate projects.csv {MODEL} --out estimates.csv", []
     with Rig() as rig:
-        timed(rig.folder, "models list", 1)
-        for count in (10_000, 100_000, 1_000_000):
+        # The script learns from our estimates: any past will do for a timing.
+        write_projects(rig.folder / "projects.csv", 3000)
+        timed(rig.folder, estimate, 1)
+        timed(rig.folder, ". estimates.csv", 1, script)
+        for count, rounds in ((10_000, 3), (100_000, 5), (1_000_000, 1)):
             write_projects(rig.folder / "projects.csv", count)
-            command = f"duration estimate projects.csv {MODEL} --out estimates.csv"
-            rows.append([f"{count:,}", *timed(rig.folder, command, 3 if count < 1_000_000 else 1)])
-    show("`duration estimate` from CSV to CSV", ["Rows", "Seconds", "Peak MiB"], rows)
+            runs = [
+                (*timed(rig.folder, estimate, 1, ours), *timed(rig.folder, ". projects.csv script.csv", 1, script))
+                for _ in range(rounds)
+            ]
+            figures = list(map(statistics.median, zip(*runs, strict=True)))
+            rows.append([f"{count:,}", *figures, figures[2] / figures[0]])
+    header = ["Rows", "Seconds", "Peak MiB", "The script's seconds", "Its peak MiB", "Our ratio"]
+    show("`duration estimate` from CSV to CSV", header, rows)
 
 
 def track_records():

@@ -5,7 +5,7 @@ import io
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidwright.duration.intake.maps import read_later_table
@@ -14,8 +14,10 @@ from bidwright.duration.sheets.projects import read_projects
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.tables.cells import Money, Percent, text
-from bidwright.tables.copies import copy_rows, csv_style
+from bidwright.tables.copies import copier, csv_style
+from bidwright.tables.packed import BLOCK_ROWS, PackedRows
 from bidwright.tables.reader import read_file
+from bidwright.tables.sheet import Sheet
 from bidwright.tables.writer import OutputSheet
 from tests.tables.support import csv_sheets, reread, the_fault, xlsx
 
@@ -247,7 +249,7 @@ def test_a_column_that_is_not_read_comes_back_as_it_was_typed(rows, separator, s
     content = io.StringIO()
     csv.writer(content, delimiter=separator).writerows([("MONTO", "a", "b"), *(("7", *row) for row in rows)])
     (sheet,) = csv_sheets(content.getvalue())
-    header, *copied = copy_rows(sheet, suffix, {})
+    header, *copied = zip(*copier(sheet, suffix, {})(range(1, len(sheet.rows) + 1)), strict=True)
     (again,) = reread([OutputSheet("Copy", header, copied, style=csv_style(sheet))], suffix)
     assert [list(map(text, row)) for row in again.rows] == [list(map(text, row)) for row in sheet.rows]
 
@@ -257,3 +259,13 @@ def test_a_project_that_finished_after_the_tables_day_was_running_on_it(status):
     content = f"MONTO,start_date,end_date,status\n5,2024-01-01,2024-09-01,{status}\n"
     [project], _ = requested(content, as_of=date(2024, 6, 1), only_open=True)
     assert project["progress"] == {"reported_on": "2024-06-01"}
+
+
+@given(st.lists(st.lists(st.sampled_from(["", "a", "\0", "工 b"]), max_size=9).map(tuple), min_size=1), st.data())
+@settings(max_examples=15)
+def test_packed_rows_are_the_same_rows_with_the_same_columns(rows, data):
+    rows *= 1 + BLOCK_ROWS // len(rows)
+    numbers = sorted({*range(1, len(rows) + 1)} - data.draw(st.sets(st.integers(1, len(rows)))))
+    plain, packed = (Sheet("t.csv", "", each) for each in (rows, PackedRows(rows)))
+    assert list(packed.rows) == packed.rows[:] == rows
+    assert list(map(tuple, packed.columns(numbers, 10))) == list(plain.columns(numbers, 10))

@@ -73,10 +73,10 @@ def test_every_faulty_cell_is_named_at_once():
     content = xlsx(
         Data=[["Title"], [*HEADER, "deadline_days"], ["A", "office", "dear", 5, "soon"], ["B", "", 1, "big", "", -3]]
     )
-    assert list(faults(projects, content)) == [
+    assert sorted(faults(projects, content)) == [
         "t.csv, sheet 'Data', row 3, column C (cost)",
-        "t.csv, sheet 'Data', row 4, column D (area)",
         "t.csv, sheet 'Data', row 3, column E (start_date)",
+        "t.csv, sheet 'Data', row 4, column D (area)",
         "t.csv, sheet 'Data', row 4, column F (deadline_days)",
     ]
 

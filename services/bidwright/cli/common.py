@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, wraps
@@ -181,7 +181,7 @@ def from_sheets(parsed: Parsed[Request]) -> Iterator[Request]:
         yield parsed.request
 
 
-def save(path: Path, content: bytes, *, is_result: bool = True) -> None:
+def save(path: Path, content: bytes | Iterable[bytes], *, is_result: bool = True) -> None:
     """Write the whole file or leave it as it was. Only its owner may read it, since it may hold bids."""
     from tempfile import mkstemp
 
@@ -189,7 +189,7 @@ def save(path: Path, content: bytes, *, is_result: bool = True) -> None:
     handle, draft = mkstemp(".part", ".", path.parent)
     try:
         with os.fdopen(handle, "wb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
@@ -202,9 +202,9 @@ def save(path: Path, content: bytes, *, is_result: bool = True) -> None:
 
 
 def save_sheets(path: Path, sheets: Sequence[OutputSheet], *, is_result: bool = True) -> None:
-    from bidwright.tables.writer import write_sheets
+    from bidwright.tables.writer import in_parts
 
-    save(path, write_sheets(sheets, path.suffix), is_result=is_result)
+    save(path, in_parts(sheets, path.suffix), is_result=is_result)
 
 
 def save_copy(path: Path, content: BaseModel, sheets: Callable[[], Sequence[OutputSheet]]) -> None:

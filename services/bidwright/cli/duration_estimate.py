@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
@@ -57,6 +58,8 @@ def estimate(
     """Estimate the projects in FILE, a spreadsheet or JSON."""
     from bidwright.schemas.duration import EstimateRequest
 
+    gc.disable()  # a long table makes millions of objects, and no cycles
+    click.get_current_context().call_on_close(gc.enable)
     options["confidence"] = list(options["confidence"]) or None
     given = {name: value for name, value in options.items() if value is not None}
     service = open_service()
@@ -66,8 +69,14 @@ def estimate(
         return service.estimate(request)
 
     if not is_request(file):
-        sheet = read_sheet(service, file, reading, given, as_of=as_of, matches=pairs(match))
-        _show_estimates((ask(answer, batch) for batch in sheet.batches(**given)), output, sheet)
+        sheet = asked = read_sheet(
+            service, file, replace(reading, is_packed=True), given, as_of=as_of, matches=pairs(match)
+        )
+        if not (output.as_json or given.get("explain")):
+            from bidwright.duration.sheets.long_tables import to_ask
+
+            asked = to_ask(sheet, service.models.get(given["model"], given["version"]), given)
+        _show_estimates((ask(answer, batch) for batch in asked.batches(**given)), output, replace(sheet, own=asked.own))
     elif match:
         raise click.UsageError("--match is for spreadsheets. In JSON, give each input under its own name.")
     elif as_of:
@@ -82,15 +91,11 @@ def _show_estimates(responses: Iterable[EstimateResponse], output: Output, sheet
 
     from bidwright.cli.terminal import show_notes, show_view
     from bidwright.duration.views.estimates import MOST_LISTED, estimates
-    from bidwright.serving.limits import collector_paused
 
     first: list[EstimateResponse] = []
     pieces: list[bytes] = []
-    count = 0
 
     def noted(response: EstimateResponse) -> EstimateResponse:
-        nonlocal count
-        count += len(response.estimates)
         if not first:
             first.append(response)
         first[0].findings = first[0].findings or response.findings
@@ -98,16 +103,15 @@ def _show_estimates(responses: Iterable[EstimateResponse], output: Output, sheet
             pieces.append(to_json(response.estimates)[1:-1])
         return response
 
-    with collector_paused():
-        if output.out:
-            from bidwright.duration.sheets.estimates import estimate_sheets
+    if output.out:
+        from bidwright.duration.sheets.estimates import estimate_sheets
 
-            common.save_sheets(
-                output.out, estimate_sheets(map(noted, responses), sheet.own if sheet else None, output.out.suffix)
-            )
-        else:
-            for response in responses:
-                noted(response)
+        own = sheet.own if sheet else None
+        common.save_sheets(output.out, estimate_sheets(map(noted, responses), own, output.out.suffix))
+    else:
+        for response in responses:
+            noted(response)
+    count = len(sheet.kept if sheet else first[0].estimates)
 
     def view(most: int) -> View:
         drawn = estimates(first[0], most=most)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from statistics import median
 
@@ -18,6 +18,7 @@ _TOTAL = re.compile(rf"{_SUM}\b|.*\btotal\W*$", re.IGNORECASE)
 _BARE_TOTAL = re.compile(rf"{_SUM}( gener?al| geral| général| projects)?\W*(\d+( \w+)?\W*)?", re.IGNORECASE)
 _NOTE = re.compile(r"\s*(# +[^\d\s]|\* |```|(sources?|notes?|notas?|fuente|fonte|quelle) ?:|[資资]料[來来]源)", re.I)
 _RULE = re.compile(r"[-–—=_ ]+")
+_SUSPECT = re.compile(rf"[\s\0\x1a]*$|{_NOTE.pattern}|{_RULE.pattern}$|{_TOTAL.pattern}", re.IGNORECASE)
 _SIGNATURE = re.compile(
     r"\s*((prepared|checked|reviewed|approved|compiled|printed|generated|exported|signed)(:| by\b| on\b)"
     r"|(date|signature|sources?|notes?) ?:|page \d+ of"
@@ -28,30 +29,42 @@ _SIGNATURE = re.compile(
 _HEAD_ROWS, _SAMPLE_ROWS, _FOOT_ROWS = 4, 30, 8
 
 
-def not_data(body: dict[int, Row], *, lists_firms: bool) -> dict[int, str]:
-    """Find the rows that are no data, and say what each is, such as "a total", by its number.
+def may_be_clutter(first: Cell) -> bool:
+    """Whether a row with this first cell needs a closer look. Most rows need none, wherever they stand."""
+    return isinstance(first, str) and bool(_SUSPECT.match(first))
 
-    A firm may be called Total, so with `lists_firms` the word alone is no proof.
+
+def not_data(rows: Sequence[Row], body: Sequence[int], suspects: Iterable[int], *, lists_firms: bool) -> dict[int, str]:
+    """Find the rows of the `body` that are no data, and say what each is, such as "a total", by its number.
+
+    `suspects` are those that `may_be_clutter`. A firm may be called Total, so with `lists_firms` the word is no proof.
     """
-    starts = {number: first for number, row in body.items() if isinstance(first := first_filled(row), str)}
-    sample = list(islice(body.values(), _HEAD_ROWS + _SAMPLE_ROWS))
-    found = {number: "a note" for number, first in starts.items() if _NOTE.match(first) and _filled(body[number]) == 1}
-    ruled = (number for number, first in starts.items() if _RULE.fullmatch(first) and _filled(body[number]) > 1)
-    found |= {number: "a ruled line" for number in ruled if _RULE.fullmatch("".join(map(text, body[number])))}
+
+    def row(number: int) -> Row:
+        return rows[number - 1]
+
+    def start(number: int) -> str:
+        return first if isinstance(first := first_filled(row(number)), str) else ""
+
+    starts = {number: first for number in suspects if may_be_clutter(first := start(number))}
+    sample = list(map(row, body[: _HEAD_ROWS + _SAMPLE_ROWS]))
+    found = {number: "a note" for number, first in starts.items() if _NOTE.match(first) and _filled(row(number)) == 1}
+    ruled = (number for number, first in starts.items() if _RULE.fullmatch(first) and _filled(row(number)) > 1)
+    found |= {number: "a ruled line" for number in ruled if _RULE.fullmatch("".join(map(text, row(number))))}
     if labelled := [number for number, first in starts.items() if _TOTAL.match(first)]:
-        found |= dict.fromkeys(_totals(body, labelled), "a total")
+        found |= dict.fromkeys(_totals(rows, body, labelled), "a total")
     full = median(map(_filled, sample or [()]))
     for number in islice(reversed(body), min(_FOOT_ROWS, max(0, len(body) - 1))):
-        first = starts.get(number, "")
+        first = start(number)
         is_total = not lists_firms and _BARE_TOTAL.fullmatch(first)
         if is_total or _SIGNATURE.match(first):
             # Words that also begin another full row are a label of the first column.
-            alike = (each for each, start in starts.items() if start == first and each != number and each not in found)
-            if not any(_filled(body[each]) >= full for each in alike):
+            alike = (each for each in body if start(each) == first and each != number and each not in found)
+            if not any(_filled(row(each)) >= full for each in alike):
                 found[number] = "a total" if is_total else "a note"
     for at, number in enumerate(islice(body, _HEAD_ROWS)):
         if number not in found:
-            if not (what := _explains(body[number], sample[at + 1 :])):
+            if not (what := _explains(row(number), sample[at + 1 :])):
                 break
             found[number] = what
     return found
@@ -73,13 +86,14 @@ def first_filled(row: Row) -> Cell:
     return ""
 
 
-def _totals(body: dict[int, Row], labelled: list[int]) -> Iterator[int]:
+def _totals(rows: Sequence[Row], body: Sequence[int], labelled: list[int]) -> Iterator[int]:
     """The labelled rows whose numbers are mostly sums of those above."""
-    positions = [at for at, cell in enumerate(body[labelled[-1]]) if numbers.readings(cell)][:4]  # a few show it
+    positions = [at for at, cell in enumerate(rows[labelled[-1] - 1]) if numbers.readings(cell)][:4]  # a few show it
     candidates, rows_above = set(labelled), 0
     overall: Counter[tuple[int, str]] = Counter()
     since_last: Counter[tuple[int, str]] = Counter()
-    for number, row in body.items():
+    for number in body:
+        row = rows[number - 1]
         cells = [(at, row[at]) for at in positions if at < len(row)]
         values = {(at, mark): value for at, cell in cells for mark, value in numbers.readings(cell).items()}
         if number in candidates and rows_above > 1:

@@ -36,7 +36,7 @@ T = TypeVar("T")
 _ERROR_VALUE = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|ERROR|##)")
 _FRACTION = re.compile(r"(\d{1,3}(?:\.\d+)?) ?[/⁄] ?([1-9]\d{0,2}(?:\.\d+)?)")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}([.,][0-9]+)?")
-_SURELY_POINT = re.compile(r"\.(?!\d{3}$)|^[-+]?(0|\d{4,})?\.", re.MULTILINE)
+_SURELY_POINT = re.compile(r"\.(?!\d{3}$)|^[-+]?(0|\d{4,})?\.")
 
 
 @dataclass(eq=False)
@@ -63,7 +63,7 @@ class Column:
 
     @cached_property
     def is_blank(self) -> bool:
-        return all(map(is_gap, self.distinct))
+        return all(map(is_gap, (cell for cell in self.cells if cell != "")))
 
     def is_called(self, *names: str) -> bool:
         return key(self.name) in map(key, names)
@@ -100,7 +100,7 @@ class Column:
                 self.fault(None, say("other_unit.row", unit=self.unit_below, wanted=field.unit))
             return self.numbers(field.unit)
         if field.kind == "date":
-            return [day and day.isoformat() for day in self.dates()]
+            return list(map(cache(lambda day: day and day.isoformat()), self.dates()))
         if field.kind == "choice":
             return self.choices(spellings(field.choices or ()), is_open=True)
         return self._read(lambda cell: None if is_gap(cell) else text(cell))
@@ -148,9 +148,8 @@ class Column:
         units = self.units | {key(unit or "")}
         if unit and currencies(unit) and not self._currencies(unit):
             self.fault(None, say("other_currency.header", wanted=unit.upper()))
-        plain = numbers.plain_numbers(self.distinct, self._has_points)
-        if plain is not None:
-            return list(map(dict(zip(self.distinct, plain, strict=True)).get, self.cells))
+        if (plain := numbers.plain_numbers(self.cells, self._has_points)) is not None:
+            return plain
         usual_mark = cache(lambda: self._usual_mark(units))
         allowed = cache(lambda: self._currencies(unit or ""))
         seen: dict[str, Cell] = {}
@@ -234,7 +233,8 @@ class Column:
         """Whether a point in this column is surely a decimal point."""
         if self.sheet.options.decimal:
             return self.sheet.options.decimal == "point"
-        return bool(_SURELY_POINT.search("\n".join(self.distinct))) or self.sheet.decimal_mark == "point"  # type: ignore[arg-type]
+        is_sure = any(isinstance(cell, str) and _SURELY_POINT.search(cell) for cell in self.cells)
+        return is_sure or self.sheet.decimal_mark == "point"
 
     def _usual_mark(self, units: set[str]) -> DecimalMark | None:
         shown = numbers.mark_shown(self.distinct, units)

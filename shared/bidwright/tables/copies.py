@@ -1,7 +1,7 @@
 """A sheet that was read, made ready to be written again with the same values."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from bidwright.tables.cells import Cell, Money, Percent, text
@@ -12,17 +12,18 @@ _PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d{0,10}(\.\d?[1-9])?")  # reads the same 
 _HAS_SIGN = re.compile(r"[^\d\s.,'+-]")
 
 
-def copy_rows(
+def copier(
     sheet: Sheet, suffix: str, read: Mapping[int, Mapping[Cell, Value]], leaving_out: Collection[int] = ()
-) -> Iterator[list[Value | Formatted]]:
-    """The sheet's rows, padded to one width, as cells to write to a file with this suffix.
+) -> Callable[[range], list[Sequence[Any]]]:
+    """A function from some rows' numbers to their columns, as cells to write to a file with this suffix.
 
     `read` gives, by column, the value that each cell was read as. A workbook stores that in place of typed text.
     """
     is_workbook = suffix.lower() == ".xlsx"
+    is_verbatim = sheet.separator and not is_workbook
     width = 0
-    for row in sheet.rows:
-        while row[width:].count("") < len(row[width:]):
+    for index, length in enumerate(sheet.lengths):
+        while width < length and sheet.rows[index][width:].count("") < length - width:
             width += 1
 
     def copy(cell: Cell, at: int) -> Value | Formatted:
@@ -43,13 +44,11 @@ def copy_rows(
                 return float(cell)
         return cell or None
 
-    kept = [at for at in range(width) if at not in leaving_out]
-    for row in sheet.rows:
-        cells: Any = [*row, *[""] * (width - len(row))]
-        if sheet.separator and not is_workbook:
-            yield [cells[at] for at in kept] if leaving_out else cells[:width]
-        else:
-            yield [copy(cells[at], at) for at in kept]
+    return lambda numbers: [
+        list(cells) if is_verbatim else [copy(cell, at) for cell in cells]
+        for at, cells in enumerate(sheet.columns(numbers, width))
+        if at not in leaving_out
+    ]
 
 
 def csv_style(sheet: Sheet) -> CsvStyle:

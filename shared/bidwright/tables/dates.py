@@ -163,11 +163,10 @@ def halves(cell: Cell) -> tuple[Cell, Cell]:
 def order_shown(cells: Iterable[Cell]) -> set[DateOrder]:
     """The orders for which there is a cell that can be read in no other way."""
     orders: set[DateOrder] = set()
-    for cell in cells:
-        if isinstance(cell, str) and _YEAR_LAST.fullmatch(cell.strip()):
-            with suppress(Unreadable):
-                if len(found := readings(cell)) == 1:
-                    orders.update(found)
+    for cell in {cell for cell in cells if isinstance(cell, str) and _YEAR_LAST.fullmatch(cell.strip())}:
+        with suppress(Unreadable):
+            if len(found := readings(cell)) == 1:
+                orders.update(found)
     return orders
 
 

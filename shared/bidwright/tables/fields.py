@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Any, TypeVar
 
 from bidwright.schemas.base import FormField
@@ -49,20 +48,17 @@ def help_sheet(lines: Sequence[tuple[str, str]]) -> OutputSheet:
 
 @dataclass
 class FieldValues:
-    """Columns of values under their keys in a request, with None for a gap."""
+    """Columns of values under their keys in a request, with None for a gap. In an array of numbers it is NaN."""
 
-    columns: dict[str, list[Any]]
+    columns: dict[str, Any]
 
     def of(self, rows: Sequence[int]) -> list[dict[str, Any]]:
         """An object for each of these rows, without its gaps."""
-        columns = [list(map(values.__getitem__, rows)) for values in self.columns.values()]
-        if not columns:
-            return [{} for _ in rows]
-        objects = list(map(dict, map(zip, repeat(self.columns), zip(*columns, strict=True))))
-        for name, values in zip(self.columns, columns, strict=True):
-            if None in values:
-                for gap in [each for each, value in zip(objects, values, strict=True) if value is None]:
-                    del gap[name]
+        objects: list[dict[str, Any]] = [{} for _ in rows]
+        for name, values in self.columns.items():
+            for each, value in zip(objects, map(values.__getitem__, rows), strict=True):
+                if value is not None and value == value:
+                    each[name] = value
         return objects
 
 

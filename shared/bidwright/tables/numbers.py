@@ -5,11 +5,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from bidwright.schemas.wording import say
 from bidwright.tables.cells import Ambiguous, Cell, Money, Percent, Unreadable, key, quoted, text
 from bidwright.tables.options import DecimalMark
+from bidwright.tables.packed import in_blocks
 from bidwright.tables.units import currencies
 
 _PARTS = re.compile(
@@ -24,6 +26,7 @@ _SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
 _SIGNS = str.maketrans("−–—’٫٬", "---'.'")
 _UNGROUPED = str.maketrans("", "", ".,' ")
 _PLAIN = re.compile(r"[0-9.eE+\-]*")
+_PLAIN_POINT = re.compile(r"-?[0-9]*\.[0-9]+")
 _LONGEST = 60  # characters: a longer cell is prose, and is not worth taking apart
 
 
@@ -88,8 +91,13 @@ def readings(cell: Cell, units: Collection[str] = ()) -> dict[DecimalMark, float
 
 def mark_shown(cells: Iterable[Cell], units: Collection[str] = ()) -> set[DecimalMark]:
     """The decimal marks for which there is a cell that can be read in no other way."""
-    marked = (cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
-    return {mark for cell in marked if len(found := readings(cell, units)) == 1 for mark in found}
+    marks, read = set[DecimalMark](), lru_cache(2**14)(lambda cell: readings(cell, units))
+    for cell in cells:
+        if isinstance(cell, str) and ("," in cell or "." in cell):
+            is_news = "point" not in marks or not _PLAIN_POINT.fullmatch(cell)
+            if is_news and len(found := read(cell)) == 1:
+                marks.update(found)
+    return marks
 
 
 def settle(cell: Cell, found: Amount, stated: DecimalMark | None, usual: Callable[[], DecimalMark | None]) -> float:
@@ -104,15 +112,21 @@ def settle(cell: Cell, found: Amount, stated: DecimalMark | None, usual: Callabl
     raise Ambiguous(say("decimal_mark_unclear", cell=quoted(cell), point=point, comma=comma))
 
 
-def plain_numbers(cells: Collection[Cell], has_points: Callable[[], bool]) -> list[float] | None:
-    """Read all cells at once, if all are stored numbers or all are digits with at most a point. Otherwise None."""
-    kinds = set(map(type, cells))
-    if kinds == {float}:
-        return list(cells)  # type: ignore[arg-type]
-    if kinds != {str} or not _PLAIN.fullmatch(joined := "".join(cells)):  # type: ignore[arg-type]
-        return None
-    try:
-        values = list(map(float, cells))  # type: ignore[arg-type]
-    except ValueError:
-        return None
-    return values if math.isfinite(sum(values)) and ("." not in joined or has_points()) else None
+def plain_numbers(cells: Iterable[Any], has_points: Callable[[], bool]) -> list[float | None] | None:
+    """Read all cells at once, if each is empty, a stored number or digits with at most a point. Otherwise None."""
+    values: list[float | None] = []
+    is_pointed = False
+    for block in in_blocks(cells):
+        try:
+            typed, read = "".join(block), list[float | None](map(float, block))
+        except (TypeError, ValueError):  # not all of them are typed, or there are gaps
+            typed = "".join([cell for cell in block if type(cell) is str])
+            try:
+                read = [None if cell == "" else float(cell) for cell in block]
+            except (TypeError, ValueError):
+                return None
+        is_pointed |= "." in typed
+        if not (_PLAIN.fullmatch(typed) and math.isfinite(sum(filter(None, read)))):
+            return None
+        values += read
+    return values if not is_pointed or has_points() else None

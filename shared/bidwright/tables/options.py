@@ -15,3 +15,4 @@ class ReadOptions:
     decimal: DecimalMark | None = None
     encoding: str | None = None
     sheet: str | None = None
+    is_packed: bool = False  # keeps a text file in little memory, for a reader that takes each column once

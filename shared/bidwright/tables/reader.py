@@ -1,12 +1,15 @@
 """The one reader: the bytes of a CSV, TSV, xlsx or ods file, or of a JSON list, become sheets."""
 
+import codecs
 import csv
 import io
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, compress, count, islice
 from pathlib import Path
 
 from bidwright.schemas.errors import InvalidInput, TooLarge, Unsupported
@@ -14,6 +17,7 @@ from bidwright.schemas.wording import say
 from bidwright.tables.cells import Cell, text
 from bidwright.tables.limits import FILE_LIMITS, MAX_FILE_BYTES, ROW_CELLS, UPLOAD_LIMITS, Budget, Limits
 from bidwright.tables.options import ReadOptions
+from bidwright.tables.packed import PackedRows
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.writer import FORMULA_STARTS
 
@@ -46,7 +50,7 @@ def read_uploads(
 def _read(name: str, data: bytes, options: ReadOptions, budget: Budget) -> list[Sheet]:
     if len(data) > MAX_FILE_BYTES:
         raise TooLarge.at(name, say("file_too_large.bytes", most=MAX_FILE_BYTES >> 20))
-    if not data.strip():
+    if not data or data.isspace():
         raise InvalidInput.at(name, say("empty_file"))
     if data.startswith(_WORKBOOK_STARTS):
         from bidwright.tables.workbook import read_workbook
@@ -85,33 +89,43 @@ def _json_cell(value: str | float | bool | None) -> Cell:
 
 
 def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> Sheet:
-    import chardet
-
     budget.spend(name, sheets=1, unpacked=len(data))
-    encoding = options.encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    encoding = options.encoding or _encoding(data)
     if encoding is None:
         raise InvalidInput.at(name, say("not_text.any"))
-    sheet = Sheet(name, "", [], options)
+    sheet, numbers = Sheet(name, "", [], options), count(1)
     if not options.encoding and not data.isascii() and not encoding.lower().startswith("utf"):
         sheet.notes.append(say("encoding_guessed", file=name, encoding=encoding))
     try:
         lines = io.TextIOWrapper(io.BytesIO(data), encoding=encoding, newline="")
         head = [line.removeprefix("\ufeff") for line in islice(lines, _SAMPLE_LINES)]
         sheet.separator = _separator([line[:_SAMPLE_WIDTH] for line in head])
-        counted = chain.from_iterable(_charged(chain([head], iter(lambda: lines.readlines(2**20), [])), sheet, budget))
+        counted = chain.from_iterable(_charged(chain([head], iter(lambda: lines.readlines(2**16), [])), sheet, budget))
+        reader = csv.reader(counted, delimiter=sheet.separator, skipinitialspace=True, strict=True)
+        rows: Iterable[Sequence[str]] = compress(reader, numbers)  # every row, counted
+        if b"'" in data and any(f"'{start}".encode() in data for start in FORMULA_STARTS):
+            rows = (list(map(_unguarded, row)) for row in rows)
         # Equal cells share one string, and rows are tuples, which the garbage collector soon stops visiting.
         shared = dict[str, str]().setdefault
-        for row in csv.reader(counted, delimiter=sheet.separator, skipinitialspace=True, strict=True):
-            sheet.rows.append(tuple(map(shared, row, row)))
+        sheet.rows = PackedRows(rows) if options.is_packed else [tuple(map(shared, row, row)) for row in rows]
     except LookupError:
         raise InvalidInput.at("encoding", say("unknown_encoding", encoding=encoding)) from None
     except UnicodeError:
         raise InvalidInput.at(name, say("not_text.named", encoding=encoding)) from None
     except csv.Error as error:
-        raise InvalidInput.at(sheet.place(len(sheet.rows) + 1), say("stray_quote", reason=error)) from None
-    if b"'" in data and any(f"'{start}".encode() in data for start in FORMULA_STARTS):
-        sheet.rows = [tuple(map(_unguarded, row)) for row in sheet.rows]
+        raise InvalidInput.at(sheet.place(next(numbers)), say("stray_quote", reason=error)) from None
     return sheet
+
+
+def _encoding(data: bytes) -> str | None:
+    """The likeliest encoding, or None if this is no text. UTF-16 and ISO-2022 would pass for UTF-8, but for these."""
+    if b"\0" not in data and b"\x1b" not in data:
+        with suppress(UnicodeError):
+            deque(codecs.iterdecode(iter(partial(io.BytesIO(data).read, 2**16), b""), "utf-8"), maxlen=0)
+            return "utf-8"
+    import chardet
+
+    return chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
 
 
 def _charged(chunks: Iterable[list[str]], sheet: Sheet, budget: Budget) -> Iterator[list[str]]:
@@ -136,6 +150,6 @@ def _separator(lines: list[str]) -> str:
     return best if fit(best) else ";"
 
 
-def _unguarded(cell: Cell) -> Cell:
+def _unguarded(cell: str) -> str:
     """Text without the apostrophe that keeps a spreadsheet from running it."""
-    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and cell.startswith(FORMULA_STARTS, 1) else cell
+    return cell[1:] if cell[:1] == "'" and cell.startswith(FORMULA_STARTS, 1) else cell

@@ -1,15 +1,16 @@
 """A grid of cells as a file holds it, before anything is known of its meaning."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice, repeat, zip_longest
 from typing import TypeVar
 
 from bidwright.tables import dates, numbers
 from bidwright.tables.cells import Cell, Row, column_letters
 from bidwright.tables.options import DateOrder, DecimalMark, ReadOptions
+from bidwright.tables.packed import PackedCells, PackedRows
 
 T = TypeVar("T")
 
@@ -20,7 +21,7 @@ class Sheet:
 
     file: str
     name: str
-    rows: list[Row]
+    rows: Sequence[Row]
     options: ReadOptions = field(default_factory=ReadOptions)
     separator: str = ""
     notes: list[str] = field(default_factory=list)
@@ -35,22 +36,31 @@ class Sheet:
         return ", ".join(filter(None, parts))
 
     @cached_property
+    def lengths(self) -> Sequence[int]:
+        """How many cells each row has."""
+        return self.rows.lengths if isinstance(self.rows, PackedRows) else list(map(len, self.rows))
+
+    def columns(self, numbers: Sequence[int], width: int) -> Iterator[Sequence[Cell]]:
+        """The first `width` columns of the rows with these numbers, which rise. A short row is filled out."""
+        if isinstance(self.rows, PackedRows):
+            return (PackedCells(self.rows, position, numbers) for position in range(width))
+        filled = zip_longest(*(self.rows[number - 1] for number in numbers), fillvalue="")
+        return islice(chain(filled, repeat(("",) * len(numbers))), width)
+
+    @cached_property
     def decimal_mark(self) -> DecimalMark | None:
         """The mark that the whole sheet shows. With commas between its fields and no sign of one, it is the point."""
-        marks = numbers.mark_shown(self._distinct())
+        marks = numbers.mark_shown(chain.from_iterable(self.rows))
         return "point" if not marks and self.separator == "," else only(marks)
 
     @cached_property
     def date_order(self) -> DateOrder | None:
-        return only(dates.order_shown(self._distinct()))
+        return only(dates.order_shown(chain.from_iterable(self.rows)))
 
     @property
     def stated_order(self) -> DateOrder | None:
         """The order that a person gave. 'Year first' holds for later files too, as no cell can show it."""
         return self.options.date_order or ("ymd" if self.earlier_order == "ymd" else None)
-
-    def _distinct(self) -> set[Cell]:
-        return set(chain.from_iterable(self.rows))
 
 
 def only(found: Set[T]) -> T | None:

@@ -1,18 +1,19 @@
 """Finds the table in a sheet: its header under any title, and its rows without blanks, totals or footnotes."""
 
 import re
+from array import array
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import zip_longest
+from itertools import filterfalse, zip_longest
 from typing import Self
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.errors import InvalidInput, TooLarge, suggestion
 from bidwright.schemas.wording import say
 from bidwright.tables.cells import Cell, Row, column_letters, is_gap, key, quoted, text
-from bidwright.tables.clutter import UNITS, first_filled, is_value, not_data
+from bidwright.tables.clutter import UNITS, first_filled, is_value, may_be_clutter, not_data
 from bidwright.tables.column import Column
 from bidwright.tables.limits import FREE_CELLS, MAX_COLUMNS
 from bidwright.tables.parsed import Log
@@ -234,27 +235,34 @@ def table_at(sheet: Sheet, header_index: int, log: Log, end: int | None = None, 
     for note in sheet.notes:
         log.note(note)
     header = sheet.rows[header_index]
-    numbered = enumerate(sheet.rows[header_index + 1 : end], header_index + 2)
-    body = {number: row for number, row in numbered if row != header and first_filled(row) != ""}
-    left_out = not_data(body, lists_firms=lists_firms)
-    units = next((body[number] for number, what in left_out.items() if what == UNITS), ())
+    span = range(1, len(sheet.rows) + 1)[header_index + 1 : end]
+    firsts = zip(span, *sheet.columns(span, 1), strict=True)
+    suspects = [number for number, first in firsts if may_be_clutter(first) or header[:1] == (first,)]
+    skipped = {number for number in suspects if (row := sheet.rows[number - 1]) == header or first_filled(row) == ""}
+    rows = _without(span, skipped)
+    left_out = not_data(sheet.rows, rows, _without(suspects, skipped), lists_firms=lists_firms)
+    units = next((sheet.rows[number - 1] for number, what in left_out.items() if what == UNITS), ())
     for number, what in sorted(left_out.items()):
-        del body[number]
         log.note(say("row_is_no_data", place=sheet.place(number), what=what))
+    rows = _without(rows, left_out)
     # One long line among many short ones would be filled out to a vast table.
-    lengths = list(map(len, [header, *body.values()]))
-    if max(lengths) > MAX_COLUMNS or max(lengths) * len(lengths) > 2 * sum(lengths) + FREE_CELLS:
-        raise TooLarge.at(sheet.place(), say("row_too_long", cells=max(lengths)))
-    rows, columns = list(body), []
-    for position, cells in enumerate(zip_longest(header, *body.values(), fillvalue="")):
-        name = text(cells[0]) or _name_above(sheet, header_index, position)
+    lengths = [len(header), *(sheet.lengths[number - 1] for number in rows)]
+    if (width := max(lengths)) > MAX_COLUMNS or width * len(lengths) > 2 * sum(lengths) + FREE_CELLS:
+        raise TooLarge.at(sheet.place(), say("row_too_long", cells=width))
+    columns = []
+    for position, (heading, cells) in enumerate(zip_longest(header, sheet.columns(rows, width), fillvalue="")):
+        name = text(heading) or _name_above(sheet, header_index, position)
         unit = text(units[position]) if position < len(units) and not is_gap(units[position]) else ""
-        column = Column(name, cells[1:], rows, position, sheet, log, unit)
+        column = Column(name, cells, rows, position, sheet, log, unit)
         if column.name:
             columns.append(column)
         elif not column.is_blank:
             _report_nameless(column, is_overflow=bool(sheet.separator) and position > 0)
     return Table(sheet, columns, rows, log, header_index + 1, left_out)
+
+
+def _without(numbers: Sequence[int], unwanted: Collection[int]) -> Sequence[int]:
+    return array("i", filterfalse(unwanted.__contains__, numbers)) if unwanted else numbers
 
 
 def _name_above(sheet: Sheet, header_index: int, position: int) -> str:

@@ -5,10 +5,12 @@ from functools import cache
 
 from bidwright.tables.cells import key
 
-# Any currency is known by its code and its English sign. In these countries it is known by its sign at home too.
-_COUNTRIES = (
-    "AE AR AU BR CA CL CN CO CZ DK EG GB HK HU ID IN IS JO KE MX MY NG NO NZ PE PK PL QA RU SA SE SG TH TR TW UA US"
-)
+# Any currency is known by its code and its English sign. These are known by their sign at home too, as in Unicode's
+# list. Babel has them, but takes a twentieth of a second to open so many locales.
+_AT_HOME = {"$": "ARS AUD CAD CLP COP MXN NZD SGD TWD USD", "kr": "DKK ISK NOK SEK", "R$": "BRL", "HK$": "HKD"}
+_AT_HOME |= {"¥": "CNY", "£": "GBP", "₹": "INR", "₦": "NGN", "₽": "RUB", "฿": "THB", "₺": "TRY", "₴": "UAH"}
+_AT_HOME |= {"Kč": "CZK", "Ft": "HUF", "Rp": "IDR", "Ksh": "KES", "RM": "MYR", "S/": "PEN", "Rs": "PKR", "zł": "PLN"}
+_AT_HOME |= {"د.إ": "AED", "ج.م": "EGP", "د.أ": "JOD", "ر.ق": "QAR", "ر.س": "SAR"}
 # Signs in common use that Unicode's list, which Babel carries, does not give.
 _ALSO = {"TWD": "NT NTD 元 台幣 臺幣 新台幣 新臺幣", "CNY": "RMB 元", "HKD": "$ 元", "JPY": "円", "CHF": "Fr"}
 _ALSO |= {"CAD": "C$", "SGD": "S$", "EGP": "£ E£", "INR": "Rs", "LKR": "Rs", "NPR": "Rs", "JOD": "JD"}
@@ -23,13 +25,11 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 def _currencies() -> dict[str, frozenset[str]]:
     """Each sign or code, with the codes of the currencies that it may stand for."""
     from babel import Locale
-    from babel.numbers import get_currency_symbol, get_territory_currencies
 
     signs = {code: [code, sign, *_ALSO.get(code, "").split()] for code, sign in Locale("en").currency_symbols.items()}
-    for country in _COUNTRIES.split():
-        for code in get_territory_currencies(country):
-            at_home = get_currency_symbol(code, Locale.parse(f"und_{country}"))
-            signs.setdefault(code, [code]).extend([at_home, country + at_home])
+    for at_home, users in _AT_HOME.items():
+        for code in users.split():
+            signs.setdefault(code, [code]).extend([at_home, code[:2] + at_home])
     codes: dict[str, frozenset[str]] = {}
     for code, spellings in signs.items():
         for sign in map(key, spellings):

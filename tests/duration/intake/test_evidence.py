@@ -232,7 +232,7 @@ def test_before_the_award_another_amount_stands_in():
 
     def estimated(columns, **more):
         found = read_projects(sheets(columns), table.fields, table.column_map, **more)
-        return found.inputs.columns["Award amount"], " ".join(found.table.log.notes)
+        return [each.get("Award amount") for each in found.inputs.of(found.kept)], " ".join(found.table.log.notes)
 
     values, notes = estimated(columns)
     assert values == amounts.tolist() and "'Budget' stands in for 'Award amount'" in notes

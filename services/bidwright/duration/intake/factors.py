@@ -6,6 +6,7 @@ Factors 28 and 32 have the same name in the paper. Both are kept, the second wit
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import Stage
@@ -94,12 +95,17 @@ def _factor(number: int, name: str, label: str, kind: list[str] | tuple[str | No
 FACTORS = [_factor(number, *row) for number, row in enumerate(_TABLE, 1)]
 DESIGN_IDS = frozenset(factor.field.id for factor in FACTORS)
 PLANNING_IDS = frozenset(factor.field.id for factor in FACTORS if factor.planning)
-_BY_NAME = {header_key(name): factor.field for factor in FACTORS for name in field_names(factor.field)}
+
+
+@cache
+def _by_name() -> dict[str, FormField]:
+    """Built when first needed: its headers load the currencies, which takes a tenth of a command's start."""
+    return {header_key(name): factor.field for factor in FACTORS for name in field_names(factor.field)}
 
 
 def factor_named(header: str) -> FormField | None:
     """The paper's factor that has this header as its id or its name."""
-    return _BY_NAME.get(header_key(header))
+    return _by_name().get(header_key(header))
 
 
 def stage_inputs(ids: Iterable[str]) -> dict[Stage, list[str]]:

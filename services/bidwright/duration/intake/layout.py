@@ -14,6 +14,7 @@ from bidwright.schemas.duration import START_DATE
 from bidwright.schemas.errors import InvalidInput, TooLarge
 from bidwright.tables.cells import Row, key
 from bidwright.tables.column import Column
+from bidwright.tables.packed import PackedRows
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import HEADER_ROWS, Table, any_table
 
@@ -113,7 +114,8 @@ def lend_habits(column_map: ColumnMap | None, sheet: Sheet) -> None:
     """Give a sheet the map's order of dates and decimal mark, where it does not show its own."""
     if column_map:
         sheet.earlier_order = column_map.date_order
-        sheet.decimal_mark = sheet.decimal_mark or column_map.decimal
+        if column_map.decimal:
+            sheet.decimal_mark = sheet.decimal_mark or column_map.decimal
 
 
 def without_estimates(sheets: Sequence[Sheet]) -> list[Sheet]:
@@ -121,7 +123,8 @@ def without_estimates(sheets: Sequence[Sheet]) -> list[Sheet]:
     emptied = []
     for sheet in sheets:
         if ours := next(filter(None, map(result_positions, sheet.rows[:HEADER_ROWS])), None):
-            rows = [tuple("" if at in ours else cell for at, cell in enumerate(row)) for row in sheet.rows]
+            rest = (tuple("" if at in ours else cell for at, cell in enumerate(row)) for row in sheet.rows)
+            rows = PackedRows(rest) if isinstance(sheet.rows, PackedRows) else list(rest)
             note = say("earlier_estimates", place=sheet.place(), count=len(ours))
             emptied.append(replace(sheet, rows=rows, notes=[*sheet.notes, note]))
         elif sheet.name not in (DRIVERS_SHEET, FINDINGS_SHEET) or sheet is sheets[0]:

@@ -59,7 +59,7 @@ def log_quantile(outputs: Outputs, chance: float, horizon: float = inf) -> NDArr
     location, scale, skew = outputs.T[:3]
     log_odds: Any = logit(chance)
     if horizon < inf:
-        log_chance = log(chance) - np.logaddexp(0, -unbend((log(horizon) - location) / scale, skew))
+        log_chance = log(chance) - np.logaddexp(0, -_standard(outputs, horizon))
         log_odds = log_chance - np.log1p(-np.exp(log_chance))
     quantiles: NDArray[np.float64] = location + scale * bend(log_odds, skew)
     return quantiles
@@ -67,10 +67,22 @@ def log_quantile(outputs: Outputs, chance: float, horizon: float = inf) -> NDArr
 
 def survival(outputs: Outputs, days: NDArray[np.float64]) -> NDArray[np.float64]:
     """The chance that each project is still unfinished after so many days, stalled or not."""
-    location, scale, skew, stall = outputs.T[:4]
-    z = unbend((np.log(days.clip(1e-30, 1e30)) - location) / scale, skew)
-    chances: NDArray[np.float64] = stall + (1 - stall) * np.exp(-np.logaddexp(0, z))
+    stall = outputs[:, 3]
+    chances: NDArray[np.float64] = stall + (1 - stall) * np.exp(-np.logaddexp(0, _standard(outputs, days)))
     return chances
+
+
+def parts_within(outputs: Outputs, days: NDArray[np.float64], horizon: float) -> NDArray[np.float64]:
+    """The chance in `PARTS` that each project finishes within so many days, if it finishes within the horizon."""
+    within, in_sight = (1 / (1 + np.exp(-_standard(outputs, each).clip(-700))) for each in (days, horizon))
+    parts: NDArray[np.float64] = np.floor(np.minimum(within / in_sight, 1) * PARTS + 0.5)
+    return parts
+
+
+def _standard(outputs: Outputs, days: Any) -> Any:
+    """The standard logistic value at which each project takes so many days."""
+    location, scale, skew = outputs.T[:3]
+    return unbend((np.log(np.clip(days, 1e-30, 1e30)) - location) / scale, skew)
 
 
 class Distribution:

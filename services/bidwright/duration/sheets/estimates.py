@@ -1,22 +1,23 @@
 """Writes estimates as a workbook: to the right of the user's own columns, if the projects came from a sheet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import count, islice
+from itertools import count
 from operator import itemgetter
 from typing import Any
 
 from bidwright.duration.intake.layout import DRIVERS_SHEET, FINDINGS_SHEET, RESULT_PREFIX, result_positions
 from bidwright.duration.wording import say
-from bidwright.schemas.base import DAYS_PER_MONTH
+from bidwright.schemas.base import DAYS_PER_MONTH, ModelRef
 from bidwright.schemas.duration import Estimate, EstimateResponse
 from bidwright.schemas.errors import TooLarge
 from bidwright.tables.cells import Cell, key, text
 from bidwright.tables.column import Column
-from bidwright.tables.copies import copy_rows, csv_style
+from bidwright.tables.copies import copier, csv_style
+from bidwright.tables.packed import BLOCK_ROWS
 from bidwright.tables.sheet import Sheet
-from bidwright.tables.writer import OutputSheet, Value
+from bidwright.tables.writer import ColumnBlocks, OutputSheet, Value
 
 _PAGE_CELLS, _ABOUT_OUR_COLUMNS = 1_000_000, 20
 _LAST = ("findings", "model", "version")
@@ -30,11 +31,13 @@ class OwnSheet:
     header_row: int
     rows: Sequence[int] = ()  # of each project, in the order of the estimates
     remarks: dict[int, str] = field(default_factory=dict)
-    read: list[tuple[Column, list[Any]]] = field(default_factory=list)  # columns, with their numbers or ISO dates
+    read: list[tuple[Column, Sequence[Any]]] = field(default_factory=list)  # columns, with their numbers or ISO dates
+    rest: Callable[[range], tuple[dict[int, int], dict[str, list[Any]]]] | None = None
+    """Where `rows` has only some projects, `LongTable.results` for all."""
 
     def refuse_if_too_large_for_a_page(self) -> None:
         """Refuse a sheet whose workbook a page could not build in memory, at about 170 bytes a cell."""
-        width = max(map(len, self.sheet.rows)) + _ABOUT_OUR_COLUMNS
+        width = max(self.sheet.lengths) + _ABOUT_OUR_COLUMNS
         if len(self.sheet.rows) * width > _PAGE_CELLS:
             raise TooLarge.at(self.sheet.place(), say("too_large_for_a_page", most=_PAGE_CELLS // width))
 
@@ -45,6 +48,7 @@ class OwnSheet:
             column.position: {
                 cell: date.fromisoformat(value) if isinstance(value, str) else value
                 for cell, value in zip(column.cells, values, strict=True)
+                if value == value
             }
             for column, values in self.read
         }
@@ -63,8 +67,6 @@ def estimate_sheets(responses: Iterable[EstimateResponse], own: OwnSheet | None,
             name = estimate.id or (f"row {number}" if own else number)
             if own is None:
                 result["id"] = name
-            elif remark := own.remarks.get(number):
-                result["findings"] = f"{remark} {result['findings'] or ''}".strip()
             if not result.keys() <= positions.keys():
                 positions |= {each: at for at, each in enumerate(positions | result)}
             results[number] = list(map(result.get, positions))
@@ -86,8 +88,8 @@ def _beside(own: OwnSheet, names: list[str], results: dict[int, Sequence[Value]]
     their_header = own.sheet.rows[own.header_row - 1]
     earlier = result_positions(their_header)
     is_verbatim = own.sheet.separator and suffix.lower() == ".csv"
-    theirs = copy_rows(own.sheet, suffix, {} if is_verbatim else own.read_as, leaving_out=earlier)
-    *title, padded = islice(theirs, own.header_row)
+    theirs = copier(own.sheet, suffix, {} if is_verbatim else own.read_as, leaving_out=earlier)
+    *title, padded = zip(*theirs(range(1, own.header_row + 1)), strict=True)
     header = [
         cell if isinstance(cell, str) else text(cell) for at, cell in enumerate(their_header) if at not in earlier
     ]
@@ -96,15 +98,25 @@ def _beside(own: OwnSheet, names: list[str], results: dict[int, Sequence[Value]]
     for name in names:
         ours.append(next(each for times in count() if key(each := RESULT_PREFIX * times + name) not in taken))
 
-    def added(number: int) -> Sequence[Value]:
-        if number in results:
-            return results[number]
-        if own.sheet.rows[number - 1] == their_header:
-            return ours
-        return [own.remarks.get(number) if name == "findings" else None for name in names]
+    def without_result(number: int) -> Sequence[Value]:
+        return ours if own.sheet.rows[number - 1] == their_header else [None] * len(names)
 
-    rows = ([*row, *added(number)] for number, row in enumerate(theirs, own.header_row + 1))
-    return OutputSheet("Estimates", header + ours, rows, above=title, style=csv_style(own.sheet))
+    def added(numbers: range) -> Iterator[Sequence[Value]]:
+        like, figures = own.rest(numbers) if own.rest else ({}, {})
+        rows = [results.get(like.get(number, number)) or without_result(number) for number in numbers]
+        own_figures = [at for at, number in enumerate(numbers) if like.get(number, number) == number]
+        for name, cells in zip(names, zip(*rows, strict=True), strict=True):
+            column = figures.get(name) or list(cells)
+            for at in own_figures if name in figures else ():
+                column[at] = cells[at]
+            for number in filter(own.remarks.get, numbers) if name == "findings" else ():
+                column[number - numbers.start] = f"{own.remarks[number]} {cells[number - numbers.start] or ''}".strip()
+            yield column
+
+    body = range(own.header_row + 1, len(own.sheet.rows) + 1)
+    parts = (body[first : first + BLOCK_ROWS] for first in range(0, len(body), BLOCK_ROWS))
+    blocks = ColumnBlocks([*theirs(numbers), *added(numbers)] for numbers in parts)
+    return OutputSheet("Estimates", header + ours, blocks, above=title, style=csv_style(own.sheet))
 
 
 ResultRow = dict[str, str | float | date | None]
@@ -114,21 +126,22 @@ _KEPT_IF_STALLED = {"start_date", "findings", "model", "version", "stall_probabi
 
 def result_rows(response: EstimateResponse) -> list[ResultRow]:
     """One row for each estimate. Only a project that is running, or has deadlines, has the columns for those."""
-    return [_row(estimate, response) for estimate in response.estimates]
+    return [result_row(estimate, response.coverage, response.model) for estimate in response.estimates]
 
 
 def driver_rows(estimate: Estimate) -> list[ResultRow]:
     return [{"input": each.label, "value": each.value, "days_added": each.days} for each in estimate.drivers or ()]
 
 
-def _row(estimate: Estimate, response: EstimateResponse) -> ResultRow:
+def result_row(estimate: Estimate, coverage: float, model: ModelRef) -> ResultRow:
+    """An estimate's columns. Its figures may also be arrays, for many new projects at once."""
     chances, findings = estimate.band_probabilities, estimate.findings
     row: ResultRow = {
         "days": estimate.days,
         "low_days": estimate.low_days,
         "high_days": estimate.high_days,
-        "coverage": response.coverage,
-        "months": round(estimate.days / DAYS_PER_MONTH, 1),
+        "coverage": coverage,
+        "months": (10 * estimate.days / DAYS_PER_MONTH + 0.5) // 1 / 10,
         "start_date": estimate.start_date,
         "finish_date": estimate.finish_date,
         "low_date": estimate.low_date,
@@ -140,10 +153,10 @@ def _row(estimate: Estimate, response: EstimateResponse) -> ResultRow:
         "band_4_probability": chances[3],
         "band_5_probability": chances[4],
         "findings": " ".join([finding.message for finding in findings]) if findings else None,
-        "model": response.model.name,
-        "version": response.model.version,
+        "model": model.name,
+        "version": model.version,
     }
-    if estimate.stall_probability:
+    if estimate.stall_probability is not None:
         row["stall_probability"] = estimate.stall_probability
     if estimate.reported_on:
         row["remaining_days"] = estimate.remaining_days

@@ -2,11 +2,15 @@
 
 import math
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.given import headers_named
@@ -33,6 +37,7 @@ from bidwright.tables.table import Table, main_table
 BATCH_ROWS = 1000
 BANDS = range(1, len(BAND_LABELS) + 1)
 
+_SHORT_TEXT = np.dtypes.StringDType(na_object=None)  # a quarter of the memory of Python's
 _DEADLINE = re.compile(r"deadlines?(days|dates?)?\d*")
 _PATHS: dict[Role, str] = {"id": "id", "period": f"inputs.{START_DATE}", "start": f"inputs.{START_DATE}"}
 _PATHS |= {role: f"progress.{role}" for role in REPORT_ROLES}
@@ -66,6 +71,8 @@ class ProjectSheet:
     def batches(self, **request_fields: Any) -> Iterator[Parsed[EstimateRequest]]:
         """The projects as requests of a size that is allowed. Faulty cells are all reported before the first."""
         size = MAX_EXPLAINED if request_fields.get("explain") else BATCH_ROWS
+        while len(self.kept) % size == 1 and len(self.kept) > 1:  # a project alone has the batch's cautions as its own
+            size -= 1
         for first in range(0, len(self.kept), size):
             yield self._request(EstimateRequest, self.kept[first : first + size], request_fields)
 
@@ -103,14 +110,13 @@ def read_projects(
     headers = Headers(table, column_map, _matched(table, fields, column_map, matches or {}))
     own = OwnSheet(next(sheet for sheet in sheets if sheet.name == table.sheet.name), table.header_row)
     found = ProjectSheet(table, places_of_rows(table, "projects"), own)
-    for each in inputs:
-        for column in headers.columns_for(each):
-            _add_input(found, each, column)
-    for column in headers.having("planned_finish"):
-        _add_input(found, FormField(id=PLANNED_FINISH, label="", kind="date"), column)
-    columns = {role: headers.having(role) for role in ROW_ROLES}
-    progress = read_progress(headers, columns, as_of, needs_status=only_open)
-    _add_progress(found, progress, columns)
+    wanted = [(each, column) for each in inputs for column in headers.columns_for(each)]
+    wanted += [(FormField(id=PLANNED_FINISH, label="", kind="date"), each) for each in headers.having("planned_finish")]
+    # The progress is read first, since it takes the most memory while it is read.
+    starts, remarked = _add_progress(found, headers, as_of, only_open=only_open)
+    for each, column in wanted:
+        _add_input(found, each, column)
+    found.inputs.columns[START_DATE] = starts
     _read_deadlines(found, headers)
     if only_open:
         _read_labels(found, by)
@@ -121,32 +127,29 @@ def read_projects(
         found.places.listed["projects[].band"] = band.place
     table.report_unused()
 
-    found.kept = _open_rows(table, progress) if only_open else range(len(table))
-    own.rows = [table.rows[index] for index in found.kept]
-    own.remarks |= {row: say("row_not_estimated", what=what) for row, what in table.left_out.items()}
-    _remark_on_statuses(found, progress)
+    for code, indexes in remarked.items():
+        _remark(found, indexes, say(code))
     if plan := column_map.planned_finish:
         _drop_lapsed_plans(found, plan if plan in found.inputs.columns else PLANNED_FINISH)
     return found
 
 
-def _remark_on_statuses(found: ProjectSheet, progress: RowProgress) -> None:
-    """Remark on each row that is estimated as new in spite of its status, or that is taken to be running today."""
+def _odd_statuses(found: ProjectSheet, progress: RowProgress) -> dict[str, list[int]]:
+    """By remark, the rows that are estimated as new in spite of their status, or taken to be running today."""
     remarked: dict[str, list[int]] = defaultdict(list)
-    for at in found.kept:
+    for at in found.kept if any(progress.statuses) else ():
         if not progress.progress[at] and progress.statuses[at] in ("finished", "cancelled", "running"):
             remarked[f"estimated_as_new.{progress.statuses[at]}"].append(at)
         elif progress.progress[at] and not progress.as_of and math.isnan(progress.rows.reported[at]):
             remarked["running_today"].append(at)
-    for code, indexes in remarked.items():
-        _remark(found, indexes, say(code))
+    return remarked
 
 
 def _remark(found: ProjectSheet, indexes: Sequence[int], remark: Worded) -> None:
     """Write a remark beside each of these rows, and once into the notes."""
     rows = [found.table.rows[index] for index in indexes]
     for row in rows:
-        found.own.remarks[row] = f"{found.own.remarks.get(row, '')} {remark}".lstrip()
+        found.own.remarks[row] = f"{earlier} {remark}" if (earlier := found.own.remarks.get(row)) else remark
     if rows:
         note = f"{found.table.sheet.place()}, {row_list(rows, most=3)}: {remark}"
         found.table.log.note(Worded.of(note, remark.code, remark.values))
@@ -190,27 +193,49 @@ def _add_input(found: ProjectSheet, wanted: FormField, column: Column) -> None:
     """Read an input from a column. If it already has one, this stands in where that is empty."""
     values, path = column.values(wanted), f"projects[].inputs.{wanted.id}"
     own, own_place = found.inputs.columns.get(wanted.id), found.places.listed.get(path)
-    found.inputs.columns[wanted.id], found.places.listed[path] = values, column.place
+    kept = found.inputs.columns[wanted.id] = _compact(values, wanted)
+    found.places.listed[path] = column.place
     if own and own_place:
-        values = [value or None for value in values]  # a budget of zero is one that is not set yet
-        found.inputs.columns[wanted.id] = [new if old is None else old for old, new in zip(own, values, strict=True)]
-        found.places.listed[path] = lambda at: column.place(at) if own[at] is None else own_place(at)
-        used = [at for at, value in enumerate(values) if value is not None and own[at] is None]
+        # A budget of zero is one that is not set yet.
+        is_empty = [old is None or old != old for old in own]
+        merged = [new or None if empty else old for old, new, empty in zip(own, values, is_empty, strict=True)]
+        found.inputs.columns[wanted.id] = _compact(merged, wanted)
+        found.places.listed[path] = lambda at: column.place(at) if is_empty[at] else own_place(at)
+        used = [at for at, value in enumerate(values) if value and is_empty[at]]
         _remark(found, used, say("stand_in_used", header=column.name, input=wanted.id))
     if wanted.kind in ("number", "date"):
-        found.own.read.append((column, values))
+        found.own.read.append((column, kept))
+    vars(column).pop("distinct", None)  # in a long table, these cells are most of the memory
 
 
-def _add_progress(found: ProjectSheet, progress: RowProgress, columns: Mapping[Role, list[Column]]) -> None:
-    """Put each row's id, start and progress into the request, and remember the columns that they came from."""
-    starts = found.inputs.columns[START_DATE] = [day and day.isoformat() for day in dates_of(progress.rows.starts)]
-    found.own.read += [(column, starts) for column in columns["start"] if not columns["period"]]
-    found.extras.columns |= {"id": progress.rows.ids, "progress": progress.progress}
+def _compact(values: list[Any], wanted: FormField) -> Sequence[Any]:
+    """Numbers in a quarter of the memory that a list takes."""
+    return array("d", [math.nan if each is None else each for each in values]) if wanted.kind == "number" else values
+
+
+def _add_progress(
+    found: ProjectSheet, headers: Headers, as_of: date | None, *, only_open: bool
+) -> tuple[list[str | None], dict[str, list[int]]]:
+    """Put each row's id and progress into the request, and choose the rows to keep. Gives the starts and remarks."""
+    table, own, columns = found.table, found.own, {role: headers.having(role) for role in ROW_ROLES}
+    progress = read_progress(headers, columns, as_of, needs_status=only_open)
+    found.kept = _open_rows(table, progress) if only_open else range(len(table))
+    own.rows = [table.rows[index] for index in found.kept] if only_open else table.rows
+    own.remarks |= {row: say("row_not_estimated", what=what) for row, what in table.left_out.items()}
+    days, which = np.unique(progress.rows.starts, return_inverse=True)
+    written = [day and day.isoformat() for day in dates_of(days)]
+    starts: list[str | None] = np.array(written, object)[which].tolist()
+    own.read += [(column, starts) for column in columns["start"] if not columns["period"]]
+    ids = progress.rows.ids
+    found.extras.columns["id"] = np.array(ids, _SHORT_TEXT) if table.sheet.separator else ids
+    if any(progress.progress):
+        found.extras.columns["progress"] = progress.progress
     if columns["reported_on"]:
         found.extras.columns["reports"] = progress.pace_reports()
     for role, path in _PATHS.items():
         if columns[role]:
             found.places.listed[f"projects[].{path}"] = columns[role][0].place
+    return starts, _odd_statuses(found, progress)
 
 
 def _read_labels(found: ProjectSheet, by: str | None) -> None:
@@ -242,7 +267,8 @@ def _read_deadlines(found: ProjectSheet, headers: Headers) -> None:
     for name, columns in read.items():
         if columns:
             rows = zip(*(values for _, values in columns), strict=True)
-            found.extras.columns[name] = [[each for each in row if each is not None] or None for row in rows]
+            given = cache(lambda row: [each for each in row if each is not None] or None)
+            found.extras.columns[name] = list(map(given, rows))
         if len(columns) == 1:
             found.places.listed[f"projects[].{name}[0]"] = columns[0][0].place
 

@@ -1,8 +1,11 @@
 """Estimates: one project in full, or many side by side."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from datetime import date
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from bidwright.duration.views import charts
 from bidwright.duration.views.charts import Deadline
@@ -10,7 +13,9 @@ from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, P
 from bidwright.presentation.figures import amount, chance, counted, day, listed, number
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.duration import BAND_LABELS, Estimate, EstimateResponse, OnTime
-from bidwright.schemas.track_records import ScheduleCheck
+
+if TYPE_CHECKING:  # it loads the schemas of tenders, for which an estimate should not wait
+    from bidwright.schemas.track_records import ScheduleCheck
 
 MOST_LISTED, MOST_DRAWN, MOST_CAUTIONS = 2000, 50, 30
 MONTH_STEPS = (12, 6, 3, 1, 0.5, 0.1)
