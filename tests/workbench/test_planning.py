@@ -163,7 +163,7 @@ def test_a_corrected_sheet_is_sent_again_under_its_name(page, site, api, train, 
     upload(page, FIRMS, "Read the columns")
     fill(page, {"Name of the model": "works"})
     press(page, "Train")
-    expect(answer(page)).to_contain_text("Is this file this model's?")
+    expect(answer(page)).to_contain_text("Is this the right file for this model?")
 
     visit(page, f"{site}/models/works/versions")
     follow(page, "Send a corrected sheet, or change its columns")
@@ -217,7 +217,7 @@ def test_a_doubtful_export_waits_for_its_answers_and_lists_what_is_held(page, si
     upload(page, edited(tmp_path / "other.csv", NEXT, "Job No,", "Ref,"), PREVIEW)
     expect(answer(page)).to_contain_text("Is this the right file?")
     upload(page, FIRMS, PREVIEW)
-    expect(page.locator("main")).to_contain_text("Is this file this model's?")
+    expect(page.locator("main")).to_contain_text("Is this the right file for this model?")
     expect(button(page, "Record it")).to_have_count(0)
 
     reused = edited(tmp_path / "a.csv", NEXT, "01/14/2016,01/01/2017,01/28/2017", "01/14/2025,01/01/2026,01/28/2026")

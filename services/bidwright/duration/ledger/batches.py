@@ -71,6 +71,7 @@ class _Batch:
         changes = self._changes(sent, was)
         facts = {path: value for path, value in changes.items() if path not in FIGURES}
         figures = {each: sent.get(each) for each in FIGURES}
+        has_figures = any(each is not None for each in figures.values())
         self._report(known, [each for each in sent.get("reports") or () if each not in was.get("reports", ())])
 
         if day is None:  # It is not running, and its last progress report is still true of its own day.
@@ -78,14 +79,14 @@ class _Batch:
         elif day == was.get("running_on"):  # It is the report that the sender saw, perhaps with other figures.
             self._correct(name, {each: changes[each] for each in FIGURES if each in changes}, day)
             self._correct(name, facts, known.last_day)
-        elif day > last_day:  # It is a new report.
-            self._report(known, [{"reported_on": day} | figures])
-            self._correct(name, facts, max(day, known.last_day))
-        elif not self.is_edit and any(each is not None for each in figures.values()):
+        elif not self.is_edit and has_figures and day <= max(last_day, known.dates.get("end_date", "")):
             # A report that comes late joins the earlier ones, and says nothing about today.
             self._report(known, [{"reported_on": day} | figures])
             self._note("older_report", name, day=day)
             return
+        elif day > last_day:  # It is a new report.
+            self._report(known, [{"reported_on": day} | figures])
+            self._correct(name, facts, max(day, known.last_day))
         else:  # Its last report is moved back to this day.
             self._correct(name, {"running_on": day}, last_day)
             self._correct(name, figures, day)
