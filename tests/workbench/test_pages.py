@@ -427,3 +427,14 @@ def test_lots_in_several_projects_are_shared_out_under_the_cap(stack):
     assert "In the lot “Made-up roads, south”" in north.get(RESULT).text
     south.press("file", "delete")
     assert "Not every lot has the same list" in north.get(RESULT).text
+
+
+def test_a_record_or_a_request_of_lots_is_refused_as_what_it_is(stack):
+    tender = json.loads((EXAMPLES / "footbridge-points-made-up.json").read_bytes())
+    record = stack.post("/v1/contractors/documents", json={"tender": tender, "only": "record"}).json()["record"]
+    files = {
+        "the result of a tender": json.dumps(record),
+        "several lots": (EXAMPLES / "lots-made-up.json").read_bytes(),
+    }
+    for what, content in files.items():
+        assert f"a.json holds {what}." in post(stack, "/", "open", files=[("a.json", content)]).text

@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import closing
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -19,6 +20,7 @@ from bidwright.trainer.job import run
 from tests.duration.intake.support import INPUTS
 from tests.support.processes import EXAMPLES
 from tests.workbench.steps import (
+    Project,
     answer,
     button,
     download,
@@ -353,17 +355,31 @@ def test_names_are_merged_and_a_firm_gets_a_report_of_its_own(page, site, api, t
     assert [job for job in ("J0", "J1") if f">{job}<" in report.read_text("utf-8")] == ["J0"]
 
 
-def test_an_appraisal_shows_track_records_and_hands_them_to_the_members(page, site, tmp_path):
+def test_an_appraisal_shows_track_records(page, site, tmp_path):
     tender = json.loads((EXAMPLES / "transit-station.json").read_bytes())
     request = {"contractors": tender, "duration": {"model": "firms", "projects": [{"inputs": {"planned_days": 900}}]}}
     (tmp_path / "station.json").write_text(json.dumps(request), "utf-8")
     visit(page, f"{site}/")
     upload(page, tmp_path / "station.json")
     expect(answer(page)).to_contain_text("The bidders' track records")
-    press(page, "Show the track records to the members")
-    follow(page, "Tender")
-    follow(page, "Next: Bids")
-    expect(field(page, "Track record of bid 1")).to_have_value(re.compile("jobs on record"))
+
+
+def test_members_are_shown_track_records_before_they_score_or_the_record_says_that_it_was_late(site):
+    tender = json.loads((EXAMPLES / "footbridge-points-made-up.json").read_bytes())
+    unscored = {name: tender[name] for name in ("award_method", "tally")}
+    unscored |= {"bids": [{"bidder": "Alder"}, {"bidder": "Birch", "months": 9}], "members": [{"id": "Mia"}]}
+
+    def shown(tender):
+        project = Project.of(
+            client, {"contractors": tender, "duration": {"model": "firms", "projects": [{"inputs": {}}]}}
+        )
+        project.press("tender/scores", "show-records")
+        return [bid.get("track_record") for bid in project.saved.rows("contractors", "bids")]
+
+    with httpx.Client(base_url=site) as client:
+        untimed, timed = shown(unscored)
+        assert ("on record" in untimed, "promised" in untimed, "promised 9 months" in timed) == (True, False, True)
+        assert ("Scoring had begun" in timed, "Scoring had begun" in shown(tender)[0]) == (False, True)
 
 
 def test_versions_are_compared_on_the_same_records_and_one_is_live(page, site, api, store, train):

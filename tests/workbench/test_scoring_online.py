@@ -296,6 +296,7 @@ def test_a_conflict_that_comes_to_light_while_scoring_can_still_be_declared(comm
     assert "Declare this conflict" in committee.member.press(link, "declare", False).text
     committee.enter("members/Noor/scores/Alder/design", "18,5", by="Noor")
     committee.enter("members/Noor/scores/Birch/design", 40, by="Noor")
+    assert "Declare it, or clear this first" in committee.member.press(link, "submit", conflict="My son.").text
     assert "You take no part" in committee.member.press(link, "declare", True, conflict="My son works at Birch.").text
     committee.score("Mia")
     assert [committee.step(verb).status_code for verb in ("close-scoring", "open-prices")] == [200, 200]
@@ -322,3 +323,10 @@ def test_a_specialist_gives_reasons_on_their_own_items_and_the_consensus_shows_t
     committee.enter("members/Noor/scores/Alder/team", 7), committee.enter("members/Noor/scores/Birch/team", 8)
     consensus = committee.step("close-scoring").text
     assert ("</strong>, on design: A sound roof." in consensus, "<td></td><td>7</td>" in consensus) == (True, True)
+
+
+def test_a_shortlist_that_needs_prices_asks_for_them_and_not_for_sealing(site, store):
+    committee = Committee(site, store, TENDER | {"shortlist": 1})
+    committee.score("Mia", "Noor"), committee.step("close-scoring")
+    result = committee.ann.get(f"{committee.address}/tender/result").text
+    assert ("Needed, since the price counts" in result, "prices_sealed" in result) == (True, False)

@@ -138,6 +138,8 @@ def _parts(name: str, content: Json) -> Json:
         if strangers := content.keys() - _PAGES.keys():
             raise InvalidInput(say("no_such_part", file=name, part=min(strangers)))
         return {part: each for part, each in content.items() if each is not None} or content
+    if content.keys() & {"lots", "award"}:
+        raise InvalidInput(say("holds_no_project.lots" if "lots" in content else "holds_no_project.record", file=name))
     if not content.keys() & {"answers", "model", *Tender.model_fields}:
         raise InvalidInput(say("holds_no_project", file=name))
     return {"selector" if "answers" in content else "duration" if "model" in content else "contractors": content}

@@ -147,6 +147,8 @@ def _declare(visit: Visit) -> None:
 
 def _submit(visit: Visit) -> None:
     sheet = _open(visit, "scoring")
+    if not says_no(visit.typed.text("conflict")):
+        raise InvalidInput.at("conflict", say("conflict_typed"))
     if faults := [FieldError.at(field_path(path), why) for path, why, _ in sheet.faults()]:
         raise InvalidInput.of(faults)
     with visit.project.changing("Submitted the sheet") as document:

@@ -7,7 +7,7 @@ from bidwright.workbench.decisions.answers import answering
 from bidwright.workbench.forms.document import Document, Path
 from bidwright.workbench.forms.form import Fault
 from bidwright.workbench.scoring import published, secretary
-from bidwright.workbench.tender import faults, files, lots, request, rules
+from bidwright.workbench.tender import faults, files, lots, request, rules, track_records
 from bidwright.workbench.tender.faults import BIDS_ON_A_SHEET, checking
 from bidwright.workbench.tender.request import CONSENSUS, LIMITS, MEMBERS, SECTION, request_of
 from bidwright.workbench.visit import Action, Page, Visit, within
@@ -106,6 +106,8 @@ SCORES = Page(
     _step("scores"),
     "tender/scores",
     [_CHECK, prepare, _choose_sheet, secretary.prepare],
-    _ROWS | secretary.ACTIONS | {"members-file": files.members_file, "workbook": files.workbook},
+    _ROWS
+    | secretary.ACTIONS
+    | {"members-file": files.members_file, "workbook": files.workbook, "show-records": track_records.show_to_members},
 )
 RESULT = Page(_step("result"), "tender/result", [answering(_show_result), prepare])
