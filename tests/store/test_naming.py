@@ -39,6 +39,24 @@ def rows_that_say(store, text):
         ]
 
 
+def test_projects_follow_a_model_to_its_new_name_and_so_does_what_an_undo_would_bring_back(store):
+    fill(store, "schools")
+    others = {"name": "schools", "inputs_set_aside/schools-2/cost": 1}
+    project = store.projects.create("", others | {"duration/model": "schools"}, "", "Started")
+    unchanged = store.projects.create("", others | {"duration/model": "schools-2"}, "", "Started")
+    left = others | {"duration/model": "roads", "inputs_set_aside/schools/cost": 5}
+    switched = store.projects.create("", others | {"duration/model": "schools"}, "", "Started")
+    store.projects.change(switched, "", "Chose", lambda _: left)
+    naming.rename(store.database, "schools", "colleges")
+    assert [store.projects.get(each).fields for each in (project, unchanged, switched)] == [
+        others | {"duration/model": "colleges"},
+        others | {"duration/model": "schools-2"},
+        others | {"duration/model": "roads", "inputs_set_aside/colleges/cost": 5},
+    ]
+    edits = {"duration/model": ["colleges", "roads"], "inputs_set_aside/colleges/cost": [None, 5]}
+    assert store.projects.changes(switched)[0].edits == edits
+
+
 def test_everything_follows_a_model_to_its_new_name(store):
     claim = fill(store, "schools")
     naming.rename(store.database, "schools", "colleges")

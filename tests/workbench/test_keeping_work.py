@@ -102,6 +102,16 @@ def test_two_tabs_keep_different_fields_and_on_one_field_the_second_is_told(page
     holds(other, {"Price of bid 1": "2,900,000"})
 
 
+def test_an_entry_that_is_not_saved_names_its_project_on_the_page_of_another(page):
+    start(page, "Delivery")
+    fill(page, {"Project": "Depot"})
+    fill(second_tab(page), {"Planned time from award to completion, months": "18"})
+    fill(page, {"Planned time from award to completion, months": "20"})
+    page.on("dialog", lambda dialog: dialog.accept())
+    start(page, "Delivery")
+    expect(unsent(page)).to_contain_text("Not saved in “Depot”: Planned time")
+
+
 def test_a_score_lands_on_the_sheet_that_its_tab_shows(page):
     visit(page, "/")
     upload(page, POINTS)
@@ -245,12 +255,9 @@ def test_a_project_is_saved_as_a_file_deleted_and_opened_again(page, tmp_path):
 
 def test_each_model_keeps_its_own_inputs_and_so_does_leaving_the_duration_out(page):
     example(page, "Duration")
-    for name in (
-        "Use us-military-construction",
-        "Use taipei-buildings",
-        "Leave the duration out",
-        "Use taipei-buildings",
-    ):
+    press(page, "Use us-military-construction")
+    expect(answer(page)).to_contain_text("What you entered for “taipei-buildings” is set aside")
+    for name in ("Use taipei-buildings", "Leave the duration out", "Use taipei-buildings"):
         press(page, name)
     holds(page, {"Floors above ground": "14"})
 

@@ -13,12 +13,14 @@ from bidwright.duration.app import create_app as create_duration
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.service import DurationService
 from bidwright.selector.app import create_app as create_selector
+from bidwright.serving.credentials import new_key
 from bidwright.serving.settings import Settings
 from bidwright.store.store import Store
 from bidwright.tables.reader import read_file
 from bidwright.trainer.job import run
 from tests.duration.intake.support import INPUTS
 from tests.support.processes import EXAMPLES
+from tests.workbench.people import Browser
 from tests.workbench.steps import (
     Project,
     answer,
@@ -174,7 +176,7 @@ def test_a_corrected_sheet_is_sent_again_under_its_name(page, site, api, train, 
     expect(field(page, "The file is true as of")).to_have_accessible_description(re.compile("On what day"))
     fill(page, {"The file is true as of": "2026-06-10"})
     press(page, "Train")
-    expect(answer(page)).to_contain_text("1 would be corrected")
+    expect(answer(page)).to_contain_text("1 would be updated")
     assert api.get("/v1/trainings").json()["trainings"] == []
     press(page, "Train a new version of works")
     train()
@@ -185,7 +187,7 @@ def test_a_corrected_sheet_is_sent_again_under_its_name(page, site, api, train, 
 def test_an_export_is_recorded_only_as_it_was_previewed_and_can_be_undone(page, site, api):
     visit(page, f"{site}/models/works/imports")
     upload(page, NEXT, PREVIEW)
-    expect(answer(page)).to_contain_text("5 added")
+    expect(answer(page)).to_contain_text("5 added, 19 updated")
     expect(answer(page)).to_contain_text("taken to have been true on 29 September 2026")
     assert is_sound(page)
     fill(page, {"The file is true as of": "2026-09-30"})
@@ -306,6 +308,8 @@ def test_a_running_project_is_given_its_finish(page, site, api):
     press(page, "Save the correction")
     assert record(api, "SIM-00096")["end_date"] == "2026-08-01"
     expect(field(page, "Still running on")).to_have_value("")
+    expect(page.locator("#history")).to_contain_text("finished on: 2026-08-01")
+    assert "_" not in page.locator("#history").inner_text()
 
 
 def test_a_known_id_does_not_take_the_open_projects_answers(page, gateway, serve, settings):
@@ -394,6 +398,7 @@ def test_versions_are_compared_on_the_same_records_and_one_is_live(page, site, a
     expect(page.get_by_role("group", name="Comparison")).to_contain_text("On the same")
     training = page.url
     follow(page, "Compare the versions")
+    expect(page.get_by_role("group", name="Versions")).to_contain_text(re.compile(r"\d against .*, on the same"))
     was_live = next(each.version for each in store.registry.versions("works") if each.live)
     press(page, f"Make it live: version {3 - was_live}")
     expect(page.get_by_role("cell", name="Live", exact=True)).to_have_count(1)
@@ -408,6 +413,16 @@ def test_versions_are_compared_on_the_same_records_and_one_is_live(page, site, a
     press(stale, f"Roll back to version {was_live}")
     expect(stale.get_by_role("alert")).to_contain_text("nothing was rolled back")
     expect(stale.get_by_role("heading", name=f"Version {was_live} answers everyone")).to_be_visible()
+
+
+def test_a_key_is_offered_no_page_that_it_may_not_open(api, gateway):
+    key, entry = new_key("reader", ("score",))
+    browser = Browser(gateway(duration_url=str(api.base_url), api_keys=entry))
+    browser.post("/sign-in", data={"key": key})
+    pages = [browser.get(each).text for each in ("/", "/models", "/duration/models/works")]
+    links = set(re.findall(r'href="(/(?:models|train)[^"]*)"', "".join(pages)))
+    assert links == {"/models", "/models/works/portfolio", "/models/works/versions"}
+    assert "may not read this model" in browser.get("/models/works/portfolio").text
 
 
 def test_a_model_is_renamed_and_is_deleted_only_when_its_name_is_typed(page, site, api):

@@ -80,6 +80,15 @@ def test_undo_takes_back_one_change_and_can_itself_be_undone(project):
     assert project.saved.get(*BUDGET) == 5
 
 
+def test_the_history_and_the_appraisal_name_a_field_as_its_page_does(project):
+    project.type(["selector", "answers", "budget_usd"], "9oo", "number")
+    project.type(["duration", "projects", 0, "inputs", "floor_area"], "5", "number")
+    history = project.get("history").text
+    assert "<strong>Changed floor area<" in history
+    assert "<small>Budget for design and construction: “9oo”<" in history
+    assert "Budget for design and construction" in project.get("appraisal").text
+
+
 def test_a_change_that_was_overtaken_is_not_undone(project):
     for text in ("Quay", "Dock"):
         project.type(TITLE, text)

@@ -129,7 +129,7 @@ def rename(old: str, new: str) -> None:
     from bidwright.store import naming
 
     naming.rename(seeded_store().database, old, new)
-    click.echo(f"'{old}' is now '{new}'. Programs and saved projects that ask for '{old}' need the new name.")
+    click.echo(f"'{old}' is now '{new}'. Programs and saved files that ask for '{old}' need the new name.")
 
 
 @models.command(epilog=EPILOG)

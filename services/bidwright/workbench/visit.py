@@ -138,8 +138,8 @@ class Visit:
         except BidwrightError as error:
             self.shown[f"{section}_outage"] = error.detail
 
-    def may(self, scope: str) -> bool:
-        return self.call.scopes is None or scope in self.call.scopes
+    def may(self, scope: str, model: str | None = None) -> bool:
+        return self.call.caller is None or self.call.caller.may(scope, model)
 
     def uploads(self, scope: str = "score") -> list[Upload]:
         """The key is checked here as well as by the service, so that no file is unpacked in vain."""

@@ -1,9 +1,9 @@
 """Receipts, imports and histories in words, for either decision that learns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bidwright.presentation.blocks import Block, Facts, Points, Section, Table, View, findings
-from bidwright.presentation.figures import amount, counted, day, listed, number
+from bidwright.presentation.figures import amount, counted, day, listed, number, words
 from bidwright.schemas.records import FieldChange, ImportList, ImportReceipt, Receipt, Record, Stamp, Undone
 
 HELD_LISTED = 20
@@ -14,11 +14,22 @@ _KINDS = {
     "withdrawal": "withdrawal",
     "upgrade": "earlier release",
 }
+_FIELDS = {
+    "start_date": "started on",
+    "end_date": "finished on",
+    "duration_days": "took, in days",
+    "running_on": "still running on",
+    "reports": "earlier progress reports",
+    "schedule_growth_pct": "schedule growth, %",
+    "budget_growth_pct": "budget growth, %",
+}
 
 
 def receipt(result: Receipt) -> View:
     """What became of a batch or a file of projects."""
-    counts = [f"{result.added:,} added", f"{result.corrected:,} corrected", f"{result.unchanged:,} unchanged"]
+    # An export changes a record mostly because the project has finished, which corrects nothing.
+    changed = "updated" if isinstance(result, ImportReceipt) else "corrected"
+    counts = [f"{result.added:,} added", f"{result.corrected:,} {changed}", f"{result.unchanged:,} unchanged"]
     if result.reported:
         counts.append(f"{result.reported:,} with a new progress report")
     if result.withdrawn:
@@ -68,10 +79,15 @@ def undone(result: Undone) -> View:
     )
 
 
-def history(records: Sequence[Record]) -> View:
-    """Each change to one record: when, by whom, and the fields."""
+def history(records: Sequence[Record], labels: Mapping[str, str] | None = None) -> View:
+    """Each change to one record: when, by whom, and the fields. `labels` names the inputs or answers, by their ids."""
     rows = [
-        [f"{each.recorded_at:%Y-%m-%d %H:%M}", each.by or "", cause(each), "; ".join(map(change, each.changes or ()))]
+        [
+            f"{each.recorded_at:%Y-%m-%d %H:%M}",
+            each.by or "",
+            cause(each),
+            "; ".join(change(field, labels or {}) for field in each.changes or ()),
+        ]
         for each in records
     ]
     return View(
@@ -83,11 +99,12 @@ def cause(record: Record) -> str:
     return f"{record.undo_of} undone" if record.undo_of else str(record.number)
 
 
-def change(changed: FieldChange) -> str:
+def change(changed: FieldChange, labels: Mapping[str, str]) -> str:
     """One changed field, such as "cost: 5 to 7"."""
-    was, now = (amount(each) if isinstance(each, float) else each for each in (changed.was, changed.now))
+    was, now = (amount(each) if type(each) in (int, float) else each for each in (changed.was, changed.now))
     head, _, rest = changed.field.partition(".")
-    name = f"latest {rest}" if head == "latest" else rest or head
+    name = labels.get(rest, rest) if head in ("inputs", "latest", "answers") else _FIELDS.get(rest or head)
+    name = f"latest {name}" if head == "latest" else name or words(rest or head)
     return f"{name}: {now}" if was is None else f"{name}: {was} to {'blank' if now is None else now}"
 
 

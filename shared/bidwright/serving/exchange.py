@@ -51,11 +51,6 @@ class Call:
         """The name of the key or the person; empty on one's own machine."""
         return self.caller.name if self.caller else ""
 
-    @property
-    def scopes(self) -> frozenset[str] | None:
-        """What the caller may do with at least some model; None on one's own machine."""
-        return frozenset(scope for grant in self.caller.grants for scope in grant.scopes) if self.caller else None
-
     def require(self, model: str | None, scope: str | None = None) -> None:
         """Refuse the call unless it may use this model with the route's scope, or with `scope`."""
         if self.caller:

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import Conflict, InvalidInput
-from bidwright.store import audit, trainings
+from bidwright.store import audit, projects, trainings
 from bidwright.store.database import Database
 from bidwright.store.registry import check_name, unknown_model
 from bidwright.store.tables import OF_MODELS, model_versions
@@ -19,7 +19,7 @@ def check_own(database: Database, name: str) -> None:
 
 
 def rename(database: Database, name: str, new_name: str) -> None:
-    """Move a model to a name that is free, with its versions, its records and its trainings."""
+    """Move a model to a name that is free, with its versions, its records, its trainings and its projects."""
     with database.writing() as connection:
         _check_own(connection, name)
         check_name(new_name, "duration")
@@ -30,6 +30,7 @@ def rename(database: Database, name: str, new_name: str) -> None:
             connection.execute(column.table.update().where(column == name).values({column: new_name}))
         trainings.start_afresh(connection, name)
         trainings.rename(connection, name, new_name)
+        projects.follow_model(connection, name, new_name)
         audit.follow(connection, audit.model(name), audit.model(new_name))
         audit.note(connection, audit.model(name), f"Renamed it {new_name}")
 

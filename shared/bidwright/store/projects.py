@@ -130,6 +130,25 @@ class Projects:
         self._database.purge_journal()
 
 
+def follow_model(connection: sa.Connection, name: str, new_name: str) -> None:
+    """Put a model's new name in every project that uses it, and in the logs, so that an undo finds the model too."""
+
+    def renamed(value: Any) -> Any:
+        return [renamed(each) for each in value] if isinstance(value, list) else new_name if value == name else value
+
+    for column in (projects.c.fields, project_changes.c.edits):
+        keys = column.table.primary_key.columns
+        for row in connection.execute(sa.select(*keys, column).where(column.contains(name))).all():
+            fields = {
+                re.sub(rf"(?<=^inputs_set_aside/){re.escape(name)}(?=/)", new_name, field): (
+                    renamed(value) if field == "duration/model" else value
+                )
+                for field, value in from_json(row[-1]).items()
+            }
+            this_row = dict(zip(keys.keys(), row[:-1], strict=True))
+            connection.execute(column.table.update().filter_by(**this_row).values({column: to_json(fields).decode()}))
+
+
 def no_such_project() -> NotFound:
     return NotFound(say("no_such_project"))
 

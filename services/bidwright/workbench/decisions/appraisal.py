@@ -2,6 +2,7 @@
 
 from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
 from bidwright.schemas.errors import InvalidInput
+from bidwright.selector.questionnaire import QUESTIONS
 from bidwright.workbench.appraisal_view import appraisal
 from bidwright.workbench.decisions import delivery, duration
 from bidwright.workbench.decisions.answers import answering, file_stem, report_of
@@ -39,6 +40,8 @@ def _link_faults(visit: Visit) -> None:
     for fault in visit.form.faults:
         if page := {delivery.SECTION: "delivery", duration.SECTION: "duration"}.get(fault.field.partition(".")[0]):
             fault.link = f"{visit.project.address}/{page}"
+            if question := QUESTIONS.get(fault.field.removeprefix("selector.answers.")):
+                fault.label = question.label
         faults.locate(visit.project, fault)
 
 

@@ -51,6 +51,8 @@ def _choose(visit: Visit) -> None:
     with visit.project.changing(f"Chose the model {model}" if model else "Left the duration out") as document:
         inputs = document.table(*PROJECT, "inputs")
         dates = {name: inputs[name] for name in (START_DATE, PLANNED_FINISH) if name in inputs}
+        if inputs.keys() - dates.keys():
+            visit.note(say("inputs_set_aside", model=document.text(SECTION, "model")))
         document.put(SET_ASIDE, document.text(SECTION, "model"), value=inputs or None)
         document.put(*PROJECT, "inputs", value=document.table(SET_ASIDE, model) | dates or None)
         document.put(SET_ASIDE, model, value=None)

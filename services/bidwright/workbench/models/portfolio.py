@@ -55,7 +55,7 @@ def _prepare(visit: Visit) -> None:
     inputs = card_of(visit, named_in_address(visit)).inputs
     visit.shown["numbers"] = [(each.id, sentence(each.label)) for each in inputs if each.kind == "number"]
     visit.shown["labels"] = [(each.id, each.label) for each in inputs if each.kind == "choice"]
-    if visit.refusal or "paper" in visit.shown:
+    if visit.refusal or "paper" in visit.shown or not visit.may("record", named_in_address(visit)):
         return
     for name in _OPTIONS:
         visit.typed.put(name, value=visit.parameters.get(name))

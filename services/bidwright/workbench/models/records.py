@@ -72,6 +72,8 @@ def _list(visit: Visit) -> None:
     query = {name: visit.parameters[name] for name in ("search", "after", "withdrawn") if name in visit.parameters}
     route = ledger_route(named_in_address(visit), "outcomes", limit=ON_A_PAGE, **query)
     visit.shown |= {"records": visit.get(route, RecordPage), "query": query}
+    inputs = [] if (model := named_in_address(visit)) == SELECTOR else card_of(visit, model).inputs
+    visit.shown["title_input"] = next((each.id for each in inputs if each.kind == "text"), None)
     visit.typed.put("search", value=query.get("search"))
 
 
@@ -82,11 +84,16 @@ def _search(visit: Visit) -> None:
 
 def _show(visit: Visit) -> None:
     model, record_id = named_in_address(visit), visit.parameters.get("id")
-    visit.shown |= {"questionnaire": questionnaire_of(visit)} if model == SELECTOR else {"card": card_of(visit, model)}
+    if model == SELECTOR:
+        questionnaire = visit.shown["questionnaire"] = questionnaire_of(visit)
+        labels = {each.id: each.label for each in questionnaire.questions}
+    else:
+        card = visit.shown["card"] = card_of(visit, model)
+        labels = {each.id: each.label for each in card.inputs}
     visit.shown["record"] = None
     if record_id:
         history = _history(visit, model, record_id)
-        visit.shown |= {"record": history[-1], "history": ledger.history(history)}
+        visit.shown |= {"record": history[-1], "history": ledger.history(history, labels)}
         if not visit.refusal:
             visit.typed.content = {"record": history[-1].project, "edit_of": history[-1].sequence}
 

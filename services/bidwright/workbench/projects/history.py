@@ -11,6 +11,7 @@ from bidwright.workbench.wording import say
 ON_A_PAGE = 50
 EDITS_SHOWN = 5
 _UNDID, _REDID = "Undid: ", "Did again: "
+_UNLISTED = (SCORING, "inputs_set_aside")
 
 
 def undo(visit: Visit) -> None:
@@ -72,7 +73,7 @@ def _list(visit: Visit) -> None:
     visit.shown["undoable"] = {change.number for change in _standing(changes) if can_be_undone(change)}
     listed = visit.shown["changes"] = []
     for change in changes:
-        edits = [each for each in change.edits.items() if not is_row(each[0]) and not each[0].startswith(SCORING)]
+        edits = [each for each in change.edits.items() if not is_row(each[0]) and not each[0].startswith(_UNLISTED)]
         first = [(project.label(path_of(name)), *pair) for name, pair in edits[:EDITS_SHOWN]]
         listed.append((change, first, len(edits)))
 

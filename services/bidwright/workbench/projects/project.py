@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from bidwright.schemas.errors import Conflict, InvalidInput
+from bidwright.selector.questionnaire import QUESTIONS
 from bidwright.store.projects import Edits, Fields, StoredProject, differences
 from bidwright.workbench.forms.document import Document, Path, path_of
 from bidwright.workbench.forms.messages import label_of
@@ -15,6 +16,20 @@ from bidwright.workbench.wording import say
 
 if TYPE_CHECKING:
     from bidwright.workbench.visit import Visit
+
+# For the fields of delivery and duration. A tender's fields and a model's inputs may have the same names.
+_WORDS = {name: question.label[:1].lower() + question.label[1:] for name, question in QUESTIONS.items()} | {
+    "is_real": "whether the answers are real",
+    "weighing": "what matters most",
+    "deadline_dates": "deadline",
+    "deadlines_days": "days allowed",
+    "confidence": "time to allow",
+    "coverage": "interval",
+    "schedule_growth_pct": "schedule growth",
+    "budget_growth_pct": "budget growth",
+}
+# Steps of a path that only group the fields beneath them.
+_GROUPS = ("answers", "inputs", "outcomes", "tally", "key")
 
 
 class Project:
@@ -68,9 +83,12 @@ class Project:
                 return str(step + 1)
             if keys_in(f"/{step}"):
                 return str(rows.get(step, "a removed row"))
+            if step in _WORDS and path[0] != "contractors" and "inputs" not in path:
+                return _WORDS[step]
             return "name" if step in ("id", "bidder") else step.replace("_", " ")
 
-        return ", ".join(word(step) for step in path[1:] or path if step not in ("answers", "inputs", "tally", "key"))
+        steps = path[3:] if path[:3] == ("duration", "projects", 0) else path[1:] or path
+        return ", ".join(word(step) for step in steps if step not in _GROUPS)
 
 
 def checked_fields(document: Document, earlier: Fields) -> Fields:

@@ -14,7 +14,7 @@ const element = (tag, properties, ...children) => {
   return made;
 };
 
-let unsent = []; // each with its address, field, kind, text, seen and label, and after a failure, why
+let unsent = []; // each with its address, field, kind, text, seen, label and project, and after a failure, why
 let beingEdited; // the control that has been typed in since it took the keyboard
 let sendTimer;
 let hasSaved = false;
@@ -43,7 +43,8 @@ function showUnsent() {
 }
 
 function noticeOf(entry) {
-  const notice = element("p", {}, element("strong", {}, `Not saved: ${entry.label}, “${entry.text}”. `), `${entry.why} `);
+  const elsewhere = entry.project && entry.address !== work()?.dataset.savesTo ? ` in “${entry.project}”` : "";
+  const notice = element("p", {}, element("strong", {}, `Not saved${elsewhere}: ${entry.label}, “${entry.text}”. `), `${entry.why} `);
   const choice = (words, act) => element("button", { type: "button", onclick: () => (act(), sendSoon(0), refresh()) }, words);
   if (entry.theirs !== undefined) notice.append(choice("Use mine", () => Object.assign(entry, { seen: entry.theirs, refused: false })));
   if (entry.refused) notice.append(choice(entry.theirs === undefined ? "Discard it" : "Keep theirs", () => forget(entry)));
@@ -58,7 +59,8 @@ function noteTyping(control) {
   let entry = unsent.find((each) => controlOf(each) === control);
   if (!entry) {
     const label = control.ariaLabel ?? control.labels[0].textContent;
-    unsent.push((entry = { address: work().dataset.savesTo, field: control.id, kind: control.dataset.kind, seen: control.dataset.seen, label }));
+    const project = byId("name") && (byId("name").dataset.seen || "Unnamed project");
+    unsent.push((entry = { project, address: work().dataset.savesTo, field: control.id, kind: control.dataset.kind, seen: control.dataset.seen, label }));
   }
   const text = control.type === "checkbox" ? (control.checked ? "yes" : "") : control.value;
   Object.assign(entry, { text, refused: control.validity.badInput, why: entry.refused ? undefined : entry.why });
