@@ -1,4 +1,4 @@
-"""What the page itself refuses in a tender, and where on the page each complaint about a tender belongs."""
+"""Finds the faults in a tender that need no service, and links each fault to the control that corrects it."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""A tender's workbook and its members' files, out of the page and back into it."""
+"""Downloads a tender's workbook and its members' files, and opens them into a project."""
 
 from __future__ import annotations
 

@@ -59,7 +59,7 @@ def give_keys(document: Document, earlier: Document) -> None:
 
 
 def complete(document: Document, key_of: Callable[[Json], str] = lambda _: new_key()) -> None:
-    """Give the tender the paper's factors where it has none."""
+    """Give the tender BFPM's default factors for each criterion that has none."""
     for criterion, factors in _PAPERS_FACTORS.items():
         if not document.rows(SECTION, "factors", criterion):
             document.put(SECTION, "factors", criterion, value=[each | {"key": key_of(each)} for each in factors])

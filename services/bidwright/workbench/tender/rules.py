@@ -43,7 +43,7 @@ def _use_rule(visit: Visit) -> None:
 
 
 def _fit_items(document: Document, example: Document) -> None:
-    """The tender's own items stay, with their scores, wherever the rule has a use for their kind."""
+    """Add the rule's items to the tender. Its own items and their scores stay if the rule has items of that sort."""
     for computed in (False, True):
         wanted = [item | {"key": new_key()} for item in example.rows(*ITEMS) if bool(item.get("formula")) == computed]
         own = [item for item in request.filled(document, ITEMS) if bool(item.get("formula")) == computed]

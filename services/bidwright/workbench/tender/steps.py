@@ -35,7 +35,7 @@ def _check_if_asked(visit: Visit) -> None:
 
 
 def prepare(visit: Visit) -> None:
-    """Give each fault its control or its link, and the templates what every step needs."""
+    """Link each fault to its control, and give the templates the bidders, the needs and any changed rules."""
     document = visit.project.document
     remarks = [Fault.of(each) for each in faults.own_faults(document)]
     for fault in [*visit.form.faults, *remarks]:
