@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from contextvars import copy_context
 
 import psutil
 import pytest
@@ -35,14 +36,14 @@ def test_a_job_with_no_file_retrains_on_the_records(cli, store):
     cli("selector", "record", EXAMPLES / "selector-outcomes-simulated.json")
     cli("models", "import", ROOT / "tests/released/0.1.0/our-works.bwmodel")
     steps, number = [], store.trainings.submit(Job(TrainingOptions(name="selector", promote=False))).id
-    run(store, store.trainings.claim(), lambda step, share: steps.append(step))
+    copy_context().run(run, store, store.trainings.claim(), lambda step, share: steps.append(step))
     done = store.trainings.get(number)
     assert (done.state, done.version, done.promotion.live_version) == ("done", 2, 1)
     assert (done.card.projects, bool(steps)) == (len(store.records.current("selector")), True)
 
     store.trainings.submit(Job(TrainingOptions(name="our-works")))
     with pytest.raises(InvalidInput, match="No project is recorded"):
-        run(store, store.trainings.claim(), lambda step, share: None)
+        copy_context().run(run, store, store.trainings.claim(), lambda step, share: None)
 
 
 @pytest.fixture
@@ -91,7 +92,7 @@ def test_a_first_training_is_refused_if_its_name_was_taken_while_it_waited(cli, 
     submit(store)
     cli("models", "import", ROOT / "tests/released/0.1.0/our-works.bwmodel", "--name", "works")
     with pytest.raises(Conflict, match="Somebody else"):
-        run(store, store.trainings.claim(), lambda step, share: None)
+        copy_context().run(run, store, store.trainings.claim(), lambda step, share: None)
     assert (len(store.registry.versions("works")), store.records.current("works")) == (1, [])
 
 
@@ -118,7 +119,7 @@ def test_a_file_that_cannot_be_used_fails_with_its_reason_and_leaves_no_copy(wor
 def test_a_file_over_the_limit_of_uploads_is_refused_before_any_training(store):
     submit(store, b"a,b\n" + b"1,2\n" * 1_000_001)
     with pytest.raises(TooLarge, match="2,000,000"):
-        run(store, store.trainings.claim(), lambda step, share: None)
+        copy_context().run(run, store, store.trainings.claim(), lambda step, share: None)
 
 
 def test_a_job_that_hangs_fails_and_the_next_begins(worker, store, monkeypatch):
@@ -193,7 +194,7 @@ def test_a_damaged_model_stops_no_other_and_each_advised_remedy_works(remedy, cl
     else:
         if remedy == "train":
             client.post("/v1/trainings", data={"name": name, "as_of": AS_OF}, files={"file": PAST.read_bytes()})
-            run(store, store.trainings.claim(), lambda step, share: None)
+            copy_context().run(run, store, store.trainings.claim(), lambda step, share: None)
         assert client.post(f"/v1/models/{name}/promote", json={"version": 2}).status_code == 200
     eventually(lambda: estimate(name).status_code == 200, 10)
 

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import closing
+from contextvars import copy_context
 
 import httpx
 import pytest
@@ -68,7 +69,8 @@ def site(api, gateway):
 
 @pytest.fixture
 def train(store):
-    return lambda: run(store, store.trainings.claim(), lambda step, share: None)
+    """A training sets the author, which must not outlast it."""
+    return lambda: copy_context().run(run, store, store.trainings.claim(), lambda step, share: None)
 
 
 def edited(path, source, old, new):
@@ -300,6 +302,16 @@ def test_edits_in_two_tabs_both_stand_and_on_one_field_the_second_is_told(page, 
     expect(page.get_by_role("alert")).to_contain_text("Your edit was not saved")
     press(page, "Reinstate")
     assert record(api) == now
+
+
+def test_records_are_listed_with_their_titles(page, request, store, tmp_path):
+    header, *rows = EXPORT.read_text("utf-8").splitlines()
+    titled = [f"{header},Title", *(f"{row},New roof for the hall at site {place}" for place, row in enumerate(rows))]
+    (file := tmp_path / "titled.csv").write_text("\n".join(titled), "utf-8")
+    model = workflows.fit(store, "titled", read_training_table(read_file(file)))
+    workflows.register(DurationService(store), "titled", model)
+    visit(page, request.getfixturevalue("site") + "/models/titled/records")  # started once the model is stored
+    expect(page.get_by_role("rowheader", name="SIM-00002")).to_contain_text("New roof for the hall at site 1")
 
 
 def test_a_running_project_is_given_its_finish(page, site, api):

@@ -23,7 +23,7 @@ def listed(connection: sa.Connection, model: str) -> list[Merge]:
 def add(connection: sa.Connection, model: str, alias: str, into: str) -> None:
     """Merge a name, in place of any earlier merge of it."""
     remove(connection, model, alias)
-    by = current_author() or "a caller with no key"
+    by = current_author() or "someone not signed in"
     row = {"collection": model, "alias": alias, "merged_into": into, "merged_by": by, "merged_at": now()}
     connection.execute(merged_names.insert(), row)
     audit.note(connection, audit.model(model), "Merged two contractors' names", alias + _INTO + into)

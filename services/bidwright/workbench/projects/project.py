@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # For the fields of delivery and duration. A tender's fields and a model's inputs may have the same names.
 _WORDS = {name: question.label[:1].lower() + question.label[1:] for name, question in QUESTIONS.items()} | {
+    "id": "your id for the project",
     "is_real": "whether the answers are real",
     "weighing": "what matters most",
     "deadline_dates": "deadline",
