@@ -72,8 +72,10 @@ def _list(visit: Visit) -> None:
     query = {name: visit.parameters[name] for name in ("search", "after", "withdrawn") if name in visit.parameters}
     route = ledger_route(named_in_address(visit), "outcomes", limit=ON_A_PAGE, **query)
     visit.shown |= {"records": visit.get(route, RecordPage), "query": query}
-    inputs = [] if (model := named_in_address(visit)) == SELECTOR else card_of(visit, model).inputs
-    visit.shown["title_input"] = next((each.id for each in inputs if each.kind == "text"), None)
+    # By the map, since the card lists only the inputs that the model found a use for.
+    column_map = None if (model := named_in_address(visit)) == SELECTOR else card_of(visit, model).column_map
+    inputs = column_map.having("input") if column_map else []
+    visit.shown["title_input"] = next((each.input_id for each in inputs if each.kind == "text"), None)
     visit.typed.put("search", value=query.get("search"))
 
 
