@@ -30,7 +30,9 @@ def appraisal(result: AppraisalResponse) -> View:
             for check in result.schedule_check
             if check.bidder == result.contractors.winner
         ]
-        briefs.append(replace(award, blocks=[*award.blocks, *promise]))
+        # Why it won is too long for a tile, and stands in its chapter.
+        short = [each for each in award.blocks if each != result.contractors.award.why]
+        briefs.append(replace(award, blocks=[*short, *promise]))
         views["contractors"] = tenders.ranking(result.contractors)
     briefs += [Decision(_TITLES[name], "No answer", [problem.detail], "bad") for name, problem in result.errors.items()]
     # The estimate's own findings stand in its chapter.
