@@ -38,6 +38,10 @@ def holds_everything(cli, release, url):
         for live in (each for each in store.registry.versions() if each.live):
             changes = store.registry.live_changes(live.name)
             assert (changes[0].version, changes[-1].version, changes[-1].is_assumed) == (1, live.version, False)
+        programme = DurationService(store).programme("our-works")
+        assert {each.id: each.content for each in programme.on() if each.content} == {
+            each.id: each.project for each in store.records.current("our-works")
+        }
     for arguments in (["models", "show", "our-works"], ["duration", "records", "our-works"], ["selector", "records"]):
         assert cli(*arguments).exit_code == 0
 

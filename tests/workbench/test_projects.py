@@ -1,5 +1,7 @@
 """Stored projects: fields, conflicts, the log and undo, as the script sends them."""
 
+import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -8,7 +10,8 @@ import pytest
 from bidwright.store.backup import backup, restore
 from bidwright.store.store import Store
 from tests.contractors.tenders import scored
-from tests.workbench.steps import Project
+from tests.support.processes import ROOT
+from tests.workbench.steps import Project, post
 
 TENDER = scored({"A": [(50, 30), (48, 28)], "B": [(45, 30), (44, 20)]})
 BUDGET, TITLE = ["contractors", "budget"], ["contractors", "title"]
@@ -134,3 +137,14 @@ def test_a_backup_holds_a_project_with_its_log_and_deleting_it_leaves_nothing(ga
         restore(other, tmp_path / "copy")
         assert other.projects.get(project.id).fields["contractors/title"] == "A secret quay"
         assert len(other.projects.changes(project.id)) == 2
+
+
+def test_a_project_that_a_release_stored_opens_whole_with_its_history(gateway, tmp_path):
+    release = ROOT / "tests/released/0.3.0"
+    shutil.copyfile(release / "bidwright.db", tmp_path / "released.db")
+    client = gateway(database_url=f"sqlite:///{tmp_path / 'released.db'}")
+    address = f"/projects/{json.loads((release / 'answers.json').read_bytes())['project']}"
+    saved = json.loads((release / "project.json").read_bytes())
+    assert post(client, f"{address}/file", "save").json() == saved
+    assert "Changed currency" in client.get(f"{address}/history").text
+    assert "The winner is" in Project.of(client, saved).get("appraisal").text
