@@ -40,7 +40,7 @@ _DEADLINES: dict[str, TypeAdapter[Any]] = {
 
 
 def to_ask(sheet: ProjectSheet, model: DurationModel, options: dict[str, Any]) -> ProjectSheet:
-    """The sheet with only the projects that need a request, the first batch among them. The rest are estimated."""
+    """Estimate what can be done by columns. Returns the sheet with the rest, and the first batch, for requests."""
     # The paper's networks give findings that quote each project's figures.
     if len(sheet.kept) <= BATCH_ROWS or sheet.table.log.faults or model.card.architecture == "paper":
         return sheet
@@ -50,7 +50,7 @@ def to_ask(sheet: ProjectSheet, model: DurationModel, options: dict[str, Any]) -
 
 
 class LongTable:
-    """`outputs`, `starts` and `like` have an entry for each project. `like` is the project that has its findings."""
+    """A table being estimated by columns. `like` gives, for each project, the one whose findings it shares."""
 
     def __init__(self, sheet: ProjectSheet, model: DurationModel, request: schema.EstimateRequest) -> None:
         self.sheet, self.model, self.request, self.predictor = sheet, model, request, model.predictor(request.stage)
@@ -59,7 +59,7 @@ class LongTable:
         self.outputs, self.starts = np.full((len(self.like), 4), 0.5), np.full(len(self.like), _NUMPY_ZERO, np.int32)
 
     def estimate(self) -> list[int]:
-        """Run the model on each later batch, and return the projects to ask for."""
+        """Run the model on every batch but the first, and return the projects that still need a request."""
         parts = [slice(first, first + BATCH_ROWS) for first in range(BATCH_ROWS, len(self.like), BATCH_ROWS)]
         firsts: dict[object, int] = {}
         with ThreadPoolExecutor(THREADS) as pool:
@@ -70,7 +70,7 @@ class LongTable:
         return np.flatnonzero(self.like == np.arange(len(self.like))).tolist()
 
     def _run(self, part: slice) -> list[object]:
-        """Estimate these projects, and return the kind of each that is simply new. If any has a fault, none has."""
+        """Estimate these projects, and return each one's kind unless it needs a request. After a fault, return none."""
         inputs = {name: values[part] for name, values in self.sheet.inputs.columns.items()}
         encoder, extras = self.predictor.encoder, self.sheet.extras.columns
         try:
