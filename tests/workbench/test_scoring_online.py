@@ -310,6 +310,13 @@ def test_submitted_marks_keep_their_scale_and_no_price_is_asked_for_too_early(co
     assert ("Price of bid 1" in bids, "Prices are entered here once" in bids) == (False, True)
 
 
+def test_marks_that_were_given_cannot_be_moved_to_another_bidder_by_renaming(committee):
+    committee.score("Mia")
+    assert committee.enter("bids/Alder/bidder", "Cedar").status_code == 409
+    committee.score("Noor"), committee.step("close-scoring")
+    assert committee.enter("bids/Alder/bidder", "Cedar").status_code == 409
+
+
 def test_a_specialist_gives_reasons_on_their_own_items_and_the_consensus_shows_them(site, store):
     items = [*TENDER["tally"]["items"], {"id": "team", "points": 10}]
     members = [{"id": "Mia", "items": ["design"]}, {"id": "Noor", "items": ["team"]}]

@@ -73,8 +73,14 @@ def _check_while_open(document: Document, path: Path) -> None:
         case ("members", member, table, *_) if table in _ON_A_SHEET and is_members_own(document, member):
             raise Conflict(say("members_own_sheet", member=document.text(SECTION, *MEMBERS, member, "id")))
         case ("tally", "items", _, "kind" | "scale"):  # A mark of 4 means another thing out of 10 than out of 5.
-            if any("submitted" in state for state in document.table(SCORING, *MEMBERS).values()):
-                raise Conflict(say("marks_submitted"))
+            _check_none_submitted(document)
+        case ("bids", _, "bidder") if document.get(*path):  # Two names that are swapped would swap their marks.
+            _check_none_submitted(document)
+
+
+def _check_none_submitted(document: Document) -> None:
+    if any("submitted" in state for state in document.table(SCORING, *MEMBERS).values()):
+        raise Conflict(say("marks_submitted"))
 
 
 def is_scored(path: Path) -> bool:
@@ -83,16 +89,16 @@ def is_scored(path: Path) -> bool:
         case ("members", _, field, *_):
             return field in ("key", *_ON_A_SHEET)
         case ("bids", _, field, *rest):
-            return field in ("key", "score", "success", "track_record") or rest == ["quality"]
+            return field in ("key", "bidder", "score", "success", "track_record") or rest == ["quality"]
         case ("tally", "items", _, field):
             return field in ("kind", "scale")
     return False
 
 
 def is_agreed(path: Path) -> bool:
-    """Whether opening the prices locks this field: agreed points, names, and who is absent or withdrawn."""
+    """Whether opening the prices locks this field: agreed points, members' names, and who is absent or withdrawn."""
     match path[1:]:
-        case ("consensus", "scores", *_) | ("bids", _, "bidder") | ("members", _, "id" | "withdrawn" | "absent"):
+        case ("consensus", "scores", *_) | ("members", _, "id" | "withdrawn" | "absent"):
             return True
     return False
 
