@@ -282,6 +282,17 @@ def test_a_program_that_sends_a_project_again_does_not_undo_an_edit(planner):
     assert (planner.project("Z").inputs, planner.project("Z").last_day) == ({"cost": 3}, "2023-06-01")
 
 
+def test_a_batch_that_is_stored_in_parts_is_one_import(planner, monkeypatch):
+    monkeypatch.setattr("bidwright.store.records.ROWS_A_QUERY", 2)
+    before = planner.records()
+    projects = [{"id": name, "inputs": {}, "start_date": "2023-06-01", "end_date": "2024-03-01"} for name in "VWAXB"]
+    receipt = planner.send(*projects)
+    [_, made] = planner.service.ledger("ours").imports()
+    assert (receipt.added, receipt.corrected, made.projects) == (3, 2, 5)
+    assert planner.service.ledger("ours").undo(made.number).projects == 5
+    assert planner.records() == before
+
+
 def test_a_history_shows_each_changed_field_with_who_and_when(planner, monkeypatch):
     monkeypatch.setenv("LOGNAME", "planning-office")
     planner.edit("A", cost=120)

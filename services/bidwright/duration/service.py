@@ -93,11 +93,9 @@ class DurationService:
         # Other versions are read only when it matters.
         known_elsewhere = unknown and unknown & {field.id for field in self.recordable(batch.model)}
         outcomes.check(model, batch.projects, known_elsewhere)
-        sent = {each.id: batches.as_sent(each) for each in batch.projects}
-        add = partial(batches.add_batch, projects=sent, edit_of=batch.edit_of, file=file)
-        if preview:
-            return add(ledger.read(sent))[1].model_copy(update={"preview": True, "number": None})
-        return ledger.change(add, sent)
+        sent = ((each.id, batches.as_sent(each)) for each in batch.projects)
+        receipt = ledger.add(sent, partial(batches.add_batch, edit_of=batch.edit_of, file=file), preview=preview)
+        return receipt.model_copy(update={"preview": True, "number": None}) if preview else receipt
 
     def ledger(self, name: str) -> Ledger[RecordedProject]:
         """A model's imports and corrections. The model is not loaded: it may be damaged, and its ledger intact."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 from threading import Lock
 
 import orjson
@@ -70,8 +70,10 @@ class SelectorService:
         """Store finished projects, all or none. New content under a known id is a correction."""
         if errors := _batch_faults(batch.projects):
             raise InvalidInput.of(errors)
-        sent = {it.id: it.model_dump(mode="json") | {"answers": normalise_answers(it.answers)} for it in batch.projects}
-        receipt = self.ledger.change(lambda book: add_batch(book, sent, batch.edit_of), sent)
+        sent = (
+            (it.id, it.model_dump(mode="json") | {"answers": normalise_answers(it.answers)}) for it in batch.projects
+        )
+        receipt = self.ledger.add(sent, partial(add_batch, edit_of=batch.edit_of))
         if self._live:
             # Whoever has just recorded expects the next assessment to know of it.
             with suppress(Unavailable):

@@ -60,6 +60,8 @@ class Book(Generic[Project]):
     logs: Mapping[str, Log] = field(default_factory=dict)
     sequence: int = 0
     """The place of the last change in the order of recording."""
+    unfinished: Import | None = None
+    """An import that is being added in parts, so that the next entry is more of it."""
     _projects: dict[str, Project] = field(default_factory=dict, init=False)
 
     def __getitem__(self, project_id: str) -> Project:
@@ -107,6 +109,9 @@ class Book(Generic[Project]):
         described = {name: getattr(entry, name) for name in ("kind", "whole", "digest")}
         described["file"] = entry.file and "".join(filter(str.isprintable, entry.file))
         new = Import(number=number, as_of=entry.day, projects=len(ids), recorded=stamp, **described)
+        if begun := self.unfinished:
+            more = {"projects": begun.projects + new.projects, "as_of": max(begun.as_of, new.as_of)}
+            number, new = begun.number, begun.model_copy(update=more)
         logs = {
             each: (self.logs.get(each) or Log()).extended(
                 number, entry.statements.get(each, ()), entry.corrections.get(each, ())

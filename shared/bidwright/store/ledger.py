@@ -1,7 +1,11 @@
 """A model's ledger in the database: its imports, each project's log, and the records that follow from them."""
 
-from collections.abc import Callable, Collection, Iterator
+import gc
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
+from functools import reduce
 from typing import Generic, TypeVar
 
 import sqlalchemy as sa
@@ -13,6 +17,7 @@ from bidwright.store import audit, merged_names, records, trainings
 from bidwright.store.book import WITHDRAWN, Book, Entry, Project
 from bidwright.store.database import Database
 from bidwright.store.log import Correction, Fields, Log, flatten
+from bidwright.store.receipts import Counted, joined
 from bidwright.store.registry import unknown_model
 from bidwright.store.tables import imports, live_models, logs, model_versions
 
@@ -34,11 +39,34 @@ class Ledger(Generic[Project]):
 
     def change(self, change: Change[Project, Answer], ids: Collection[str] | None = None) -> Answer:
         """Store a change whole and durably, or not at all. With `ids`, it sees and touches only those projects."""
-        with self._database.writing(self.collection) as connection:
-            # The model may have been renamed or deleted since the caller looked.
-            if not connection.scalar(sa.select(sa.exists().where(live_models.c.name == self.collection))):
-                raise unknown_model(self.collection, list(connection.scalars(sa.select(live_models.c.name))))
+        with self._writing() as connection:
             return self.change_within(connection, change, ids)
+
+    def add(
+        self,
+        projects: Iterable[tuple[str, Fields]],
+        add: Callable[[Book[Project], dict[str, Fields]], tuple[Book[Project], Counted]],
+        *,
+        preview: bool = False,
+    ) -> Counted:
+        """Store a batch as one import, whole or not at all. It is worked through in parts, to bound its memory."""
+        receipts: list[Counted] = []
+        made: Import | None = None
+        note: tuple[str, str | None] | None = None
+        with self._database.reading() if preview else self._writing() as connection:
+            for part in map(dict, records.parts(projects)):
+                before = replace(self._read(connection, part), unfinished=made)
+                after, receipt = add(before, part)
+                receipts.append(receipt)
+                if after is not before and not preview:
+                    self._save(connection, before, after)
+                    made, note = after.last_import, _for_audit(after.last_import, before, after)
+                # A book and its projects refer to each other, and a server pauses the collector for a large request.
+                del before, after
+                gc.collect(0)
+            if note:
+                audit.note(connection, audit.model(self.collection), *note)
+        return reduce(joined, receipts)
 
     def change_within(
         self, connection: sa.Connection, change: Change[Project, Answer], ids: Collection[str] | None = None
@@ -48,6 +76,8 @@ class Ledger(Generic[Project]):
         after, answer = change(before)
         if after is not before:
             self._save(connection, before, after)
+            made = next(each for number, each in after.imports.items() if each is not before.imports.get(number))
+            audit.note(connection, audit.model(self.collection), *_for_audit(made, before, after))
         return answer
 
     def imports(self) -> list[Import]:
@@ -113,6 +143,14 @@ class Ledger(Generic[Project]):
 
         self.change(change, [project_id])
 
+    @contextmanager
+    def _writing(self) -> Iterator[sa.Connection]:
+        with self._database.writing(self.collection) as connection:
+            # The model may have been renamed or deleted since the caller looked.
+            if not connection.scalar(sa.select(sa.exists().where(live_models.c.name == self.collection))):
+                raise unknown_model(self.collection, list(connection.scalars(sa.select(live_models.c.name))))
+            yield connection
+
     def _read(self, connection: sa.Connection, ids: Collection[str] | None) -> Book[Project]:
         query = sa.select(logs.c.id, logs.c.log).filter_by(collection=self.collection).order_by(logs.c.place)
         queries = [query] if ids is None else [query.where(logs.c.id.in_(part)) for part in records.parts(ids)]
@@ -138,7 +176,6 @@ class Ledger(Generic[Project]):
                 connection.execute(imports.delete().filter_by(**own, number=number))
                 row = {"number": number, "whole": each.whole, "content": each.model_dump_json()}
                 connection.execute(imports.insert(), own | row)
-                audit.note(connection, audit.model(self.collection), *_for_audit(each, after, list(grown)))
         if known := [{"key": each, "log": log} for each, log in grown.items() if each in before.logs]:
             connection.execute(logs.update().filter_by(**own, id=sa.bindparam("key")), known)
         new = enumerate((each for each in grown if each not in before.logs), start=after.sequence)
@@ -150,13 +187,14 @@ class Ledger(Generic[Project]):
         records.update(connection, self.collection, after.sequence, changed)
 
 
-def _for_audit(made: Import, book: Book[Project], ids: list[str]) -> tuple[str, str | None]:
+def _for_audit(made: Import, before: Book[Project], after: Book[Project]) -> tuple[str, str | None]:
     """What an import or its undoing did, and the id of the record if it concerns just one."""
     if made.undone:
         return f"Undid import {made.number}", None
+    ids = [each for each, log in after.logs.items() if log is not before.logs.get(each)]
     verb = "Corrected" if made.kind == "edit" else "Recorded"
     if made.kind == "withdrawal":
-        verb = "Withdrew" if book.is_withdrawn(ids[0]) else "Reinstated"
+        verb = "Withdrew" if after.is_withdrawn(ids[0]) else "Reinstated"
     records = "a record" if made.projects == 1 else f"{made.projects:,} records"
     return f"{verb} {records} (import {made.number})", ids[0] if len(ids) == made.projects == 1 else None
 

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection
+from typing import TypeVar
 
 from bidwright.operations.wording import say
-from bidwright.schemas.records import Receipt, ReceiptFinding
+from bidwright.schemas.records import Changes, Receipt, ReceiptFinding
 from bidwright.store.book import Book, Project
 from bidwright.store.log import Content
+
+Counted = TypeVar("Counted", bound=Receipt)
 
 IDS_NAMED = 5
 _PROGRESS = {"running_on", "percent_complete", "expected_finish", "reports"}
@@ -21,6 +24,19 @@ def receipt(before: Book[Project], after: Book[Project], ids: Collection[str]) -
         if old or new:
             counts[_kind_of_change(old, new)] += 1
     return Receipt(**counts, findings=[_left_out(withdrawn)] if withdrawn else None)
+
+
+def joined(first: Counted, second: Counted) -> Counted:
+    """One receipt for two parts of a batch: counts are added, and lists are joined."""
+    both = {}
+    for (name, one), (_, other) in zip(first, second, strict=True):
+        if isinstance(one, Changes):
+            both[name] = Changes(**{kind: ids + getattr(other, kind) for kind, ids in one})
+        elif one is None or other is None:
+            both[name] = one or other
+        else:
+            both[name] = max(one, other) if name in ("number", "as_of", "whole", "preview") else one + other
+    return first.model_copy(update=both)
 
 
 def _kind_of_change(old: Content | None, new: Content | None) -> str:
