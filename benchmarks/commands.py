@@ -1,11 +1,9 @@
 """Commands as a user runs them, on one core: wall time from start to exit, and peak memory."""
 
 import csv
-import os
 import statistics
 import subprocess
 import sys
-import time
 from datetime import date
 
 from benchmarks import simulated_firms, workloads
@@ -15,6 +13,7 @@ from benchmarks.tenders import point_tender, tender
 from tests.support.processes import BIDWRIGHT, EXAMPLES, environment
 
 MODEL = f"--model {workloads.NAME}"
+STOPWATCH = [sys.executable, "-S", HERE / "stopwatch.py"]
 
 
 def timed(folder, command, repeats=3, program=(*SERVER_CORE, *BIDWRIGHT)):
@@ -25,13 +24,11 @@ def timed(folder, command, repeats=3, program=(*SERVER_CORE, *BIDWRIGHT)):
     seconds, peaks = [], []
     for run in range(repeats):
         arguments = [*program, *command.format(n=run).split()]
-        with (folder / "errors").open("wb") as errors:
-            started = time.perf_counter()
-            process = subprocess.Popen(arguments, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=errors)
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds.append(time.perf_counter() - started)
-        peaks.append(usage.ru_maxrss / 1024)
-        assert status == 0, (folder / "errors").read_text()
+        measured = subprocess.run([*STOPWATCH, *arguments], cwd=folder, env=env, capture_output=True, text=True)
+        assert measured.returncode == 0, measured.stderr
+        took, peak = map(float, measured.stdout.split())
+        seconds.append(took)
+        peaks.append(peak)
     return statistics.median(seconds), max(peaks)
 
 

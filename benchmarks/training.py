@@ -85,7 +85,7 @@ def main() -> None:
             trained = train_on(write_table(folder / f"rows-{rows}.csv", projects(rows)))
             show(f"train, {rows:,} rows", trained, BUDGET_SECONDS[rows])
             more = write_table(folder / "more.csv", projects(rows // 10, seed=1))
-            retrained = run(folder, "retrain", f"rows-{rows}", str(more))
+            retrained = run(folder, "retrain", f"rows-{rows}", str(more), "--covers", "part")
             show("  retrain, with a tenth more", retrained, RETRAIN_FACTOR * trained[0])
         if 5_000 in sizes:
             train_on(write_table(folder / "no-title.csv", projects(5_000)), "--ignore", "title")
