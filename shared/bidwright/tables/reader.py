@@ -1,14 +1,11 @@
 """The one reader: the bytes of a CSV, TSV, xlsx or ods file, or of a JSON list, become sheets."""
 
-import codecs
 import csv
 import io
 import json
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
 from itertools import chain, compress, count, islice
 from pathlib import Path
 
@@ -89,8 +86,10 @@ def _json_cell(value: str | float | bool | None) -> Cell:
 
 
 def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> Sheet:
+    import chardet
+
     budget.spend(name, sheets=1, unpacked=len(data))
-    encoding = options.encoding or _encoding(data)
+    encoding = options.encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None:
         raise InvalidInput.at(name, say("not_text.any"))
     sheet, numbers = Sheet(name, "", [], options), count(1)
@@ -115,17 +114,6 @@ def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> 
     except csv.Error as error:
         raise InvalidInput.at(sheet.place(next(numbers)), say("stray_quote", reason=error)) from None
     return sheet
-
-
-def _encoding(data: bytes) -> str | None:
-    """The likeliest encoding, or None if this is no text. UTF-16 and ISO-2022 would pass for UTF-8, but for these."""
-    if b"\0" not in data and b"\x1b" not in data:
-        with suppress(UnicodeError):
-            deque(codecs.iterdecode(iter(partial(io.BytesIO(data).read, 2**16), b""), "utf-8"), maxlen=0)
-            return "utf-8"
-    import chardet
-
-    return chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
 
 
 def _charged(chunks: Iterable[list[str]], sheet: Sheet, budget: Budget) -> Iterator[list[str]]:
