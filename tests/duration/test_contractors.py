@@ -256,6 +256,14 @@ def test_members_see_the_records_the_result_stays_and_the_record_says_so(firms, 
         assert "like jobs" not in cli("contractors", "documents", document[0], shown, *document[1:], "--json").stdout
 
 
+def test_evidence_takes_its_project_from_a_json_list_as_from_a_request(firms, cli, tmp_path):
+    from_request = evidence(cli, tmp_path, TENDER).stdout
+    (listed := tmp_path / "listed.json").write_text(json.dumps([PROJECT]))
+    files = [tmp_path / "tender.json", "--project", listed, "--out", tmp_path / "again.xlsx"]
+    assert "Its chance" in from_request
+    assert cli("contractors", "evidence", *files, "--model", "firms").stdout == from_request
+
+
 def test_the_chances_are_stated_only_under_bfpm_and_when_asked(firms, cli, tmp_path):
     def ranked():
         return json.loads(cli("contractors", "rank", tmp_path / "shown.xlsx", "--json").stdout)["winner"]

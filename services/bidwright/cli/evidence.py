@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from bidwright.cli import common
-from bidwright.cli.duration_common import ask, json_with, open_service, read_sheet
+from bidwright.cli.duration_common import ask, is_request, json_with, open_service, read_sheet
 from bidwright.cli.terminal import show_view
 from bidwright.contractor_bfpm.sheets.tender import tender_sheets
 from bidwright.contractor_bfpm.tender.evidence import Evidence, promised_days
@@ -68,6 +68,6 @@ def _one_project(service: DurationService, file: Path, reading: ReadOptions, giv
         service.estimate(request)
         return request
 
-    if common.is_json(file):
+    if is_request(file):
         return checked(json_with(file, EstimateRequest, given))
     return ask(checked, read_sheet(service, file, reading, given).request(EstimateRequest, **given))
