@@ -6,7 +6,7 @@ stalled, and gives each running project its chance of finishing within a year.
 """
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -128,10 +128,11 @@ def stalls(data: Path) -> None:
     print(f"  against {ended[~is_apart].mean():.1%} of the rest.")
 
 
-def main() -> None:
-    trials = {each.__name__: each for each in (plan, gap, stalls)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds the tables, with the folder `exports` beside it")
+def run_trials(description: str, about_data: str, *offered: Callable[[Path], None]) -> None:
+    """Run the trials that the command line names, or all of them, on the folder that it gives."""
+    trials = {each.__name__: each for each in offered}
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help=about_data)
     parser.add_argument("--only", nargs="+", choices=trials, default=trials)
     arguments = parser.parse_args()
     for name in arguments.only:
@@ -140,4 +141,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_trials(__doc__, "the folder that holds the tables, with the folder `exports` beside it", plan, gap, stalls)

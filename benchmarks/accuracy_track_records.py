@@ -8,15 +8,13 @@ them ("like plans"), since otherwise a firm that is given short plans looks slow
 `simulated` asks how often the 80% intervals hold a known pace, and how often a firm is called slow.
 """
 
-import argparse
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import simulated_firms
-from benchmarks.accuracy_history import TRIAL
+from benchmarks.accuracy_history import TRIAL, run_trials
 from bidwright.duration.forecast.track_records.records import Reading, TrackRecords
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.ledger.exports import projects_of
@@ -123,16 +121,5 @@ def simulated(_data):
         )
 
 
-def main() -> None:
-    trials = {each.__name__: each for each in (colorado, tenders, simulated)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds the tables")
-    parser.add_argument("--only", nargs="+", choices=trials, default=trials)
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        print(name, flush=True)
-        trials[name](arguments.data)
-
-
 if __name__ == "__main__":
-    main()
+    run_trials(__doc__, "the folder that holds the tables", colorado, tenders, simulated)

@@ -13,7 +13,7 @@ from bidwright.contractor_bfpm.methods.tallies.method import Tally
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.checks import checked
 from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest
-from bidwright.contractor_bfpm.tender.faults import refuse, unknown_name, within
+from bidwright.contractor_bfpm.tender.faults import refuse, unknown_name
 from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
 from bidwright.contractor_bfpm.tender.rules import resolve
 from bidwright.contractor_bfpm.wording import say
@@ -21,7 +21,7 @@ from bidwright.schemas.contractors import AnyResult, RankRequest, Rules, TallyRe
 from bidwright.schemas.contractors.documents import DocumentKind, DocumentsRequest, DocumentsResponse
 from bidwright.schemas.contractors.lots import LotDocumentsRequest, LotsRequest, LotsResponse
 from bidwright.schemas.contractors.published import PublishedRules, RulesRequest
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.errors import InvalidInput, within
 
 
 def rank(request: RankRequest) -> AnyResult:

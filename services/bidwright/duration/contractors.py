@@ -11,7 +11,7 @@ from bidwright.duration.service import DurationService
 from bidwright.duration.wording import say
 from bidwright.operations.caller import may
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.schemas.errors import InvalidInput, NotFound, suggestion
+from bidwright.schemas.errors import InvalidInput, NotFound, suggestion, within
 from bidwright.schemas.names import as_read
 from bidwright.schemas.track_records import (
     Merge,
@@ -100,10 +100,8 @@ class Contractors:
         # The model may know firms too. It is asked about no firm, and the record alone says what the firm adds.
         firm_input, predictor = model.contractor_input, model.predictor(request.stage)
         inputs = {name: value for name, value in request.project.inputs.items() if name != firm_input}
-        try:
+        with within("project"):
             job = Forecast(model, predictor, request.project.model_copy(update={"inputs": inputs}))
-        except InvalidInput as error:
-            raise InvalidInput.of([each.moved_to(f"project.{each.field}") for each in error.errors]) from None
         complete(model, predictor, [job])
         checks = []
         for promise in request.promises:

@@ -59,12 +59,12 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
     checks: list[Json] = []
     findings = [Finding[str].of(say("section_missing", reason=error.detail), name) for name, error in errors.items()]
     if "duration" in answers:
-        answer = answers["duration"]
-        dates = from_json(sections["duration"])["projects"][0].get("deadline_dates") or ()
+        request, answer = from_json(sections["duration"]), answers["duration"]
+        dates = request["projects"][0].get("deadline_dates") or ()
         checks = _take_schedule_check(answer["estimates"][0], promises, len(dates))
         findings += answer["estimates"][0]["findings"]
         if promises and "contractor_input" in answer:
-            checks, of_records = await _checks_by_firm(from_json(sections["duration"]), answer, promises, checks, ask)
+            checks, of_records = await _checks_by_firm(request, answer, promises, checks, ask)
             findings += of_records + _offer_of_chances(checks, answers.get("contractors"))
         findings += _unlikely_promises(checks, answer["model"]["name"])
 

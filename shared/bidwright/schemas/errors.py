@@ -225,6 +225,15 @@ def validating() -> Iterator[None]:
         raise from_validation(error) from None
 
 
+@contextmanager
+def within(path: str) -> Iterator[None]:
+    """Report the faults of one part of a request under that part's path."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput.of([each.moved_to(f"{path}.{each.field}") for each in error.errors]) from None
+
+
 def field_path(location: Iterable[str | int]) -> str:
     """('bids', 2, 'price') is written bids[2].price."""
     steps = (f"[{step}]" if isinstance(step, int) else f".{step[:200]}" for step in location if step != "[key]")

@@ -71,7 +71,8 @@ def _lacking_in_the_uk(case: Case, debrief: Debrief, bid: Bid) -> Iterator[Fault
         return
     if case.tally_binds and len(case.tally_rules.judged) > 1 and not case.has_item_points:
         yield f"{case.bid_path(bid)}.score", say("uk_needs_scores")
-    scored = {name: scored_by_committee(case)[name] for name in (debrief.bidder, debrief.winner.bidder)}
+    by_committee = scored_by_committee(case)
+    scored = {name: by_committee[name] for name in (debrief.bidder, debrief.winner.bidder)}
     for bidder, subject, name in unexplained(case, scored, case.consensus.reasons):
         yield f"consensus.reasons.{bidder}.{subject}", say("uk_needs_reason", bidder=bidder, subject=name)
 

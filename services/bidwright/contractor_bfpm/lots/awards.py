@@ -9,7 +9,7 @@ from bidwright.contractor_bfpm.lots.checks import lot_faults
 from bidwright.contractor_bfpm.methods.tallies.arithmetic import exact
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.checks import tender_faults
-from bidwright.contractor_bfpm.tender.faults import refuse, within
+from bidwright.contractor_bfpm.tender.faults import refuse
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import counted, listed
 from bidwright.schemas.contractors import METHOD_NAMES, Award, LotsRequest, LotsResponse
@@ -17,7 +17,7 @@ from bidwright.schemas.contractors.award import Outcome, PassedOver
 from bidwright.schemas.contractors.lots import Lot
 from bidwright.schemas.contractors.rules import LotRules
 from bidwright.schemas.contractors.terms import LOWEST_WINS
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.errors import InvalidInput, within
 
 
 def shared_out(request: LotsRequest) -> list[Case]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
 
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.errors import MAX_LISTED_ERRORS, FieldError, InvalidInput, field_path, suggestion
@@ -30,15 +29,6 @@ def refuse(faults: Iterable[Fault]) -> None:
     """Raise one error that lists the faults, if there are any."""
     if errors := field_errors(faults):
         raise InvalidInput.of(errors)
-
-
-@contextmanager
-def within(path: str) -> Iterator[None]:
-    """Report the faults of a tender under its path in a larger request."""
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput.of([each.moved_to(f"{path}.{each.field}") for each in error.errors]) from None
 
 
 def unknown_name(name: str, known: Iterable[str], kind: str) -> Worded:

@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from bidwright.duration.intake.statements import FIGURES
 from bidwright.duration.ledger.outcomes import from_content
-from bidwright.duration.ledger.timeline import Report, Timeline, days_between, is_finished
+from bidwright.duration.ledger.timeline import Timeline, days_between, is_finished
 from bidwright.schemas.duration import MAX_REPORTS, START_DATE, DurationOutcome
 from bidwright.store.book import Book
 from bidwright.store.log import Content, Fields, group
@@ -106,7 +106,8 @@ class RecordedProject:
             return None
         content = {"id": self.id, "inputs": self.inputs, **self.dates}
         start, until = content.get(START_DATE, _EVER), content.get("end_date") or self.last_day
-        if reports := [figures for each in self.reports if start <= each.day < until and (figures := _figures(each))]:
+        earlier = (as_progress(each.day, each.fields) for each in self.reports if start <= each.day < until)
+        if reports := list(filter(None, earlier)):
             content["reports"] = reports[-MAX_REPORTS:]
         return content
 
@@ -153,10 +154,10 @@ class Programme:
         return [each for each in projects if each.state]
 
 
-def _figures(report: Report) -> Content | None:
+def as_progress(day: str, fields: Fields) -> Content | None:
     """A report as a `Progress` in JSON, if it says how far the work had got."""
-    figures = {name: value for name in FIGURES if (value := report.fields.get(name)) is not None}
-    return {"reported_on": report.day, **figures} if figures else None
+    figures = {name: value for name in FIGURES if (value := fields.get(name)) is not None}
+    return {"reported_on": day, **figures} if figures else None
 
 
 def _as_date(day: str | None) -> date | None:

@@ -2,7 +2,7 @@
 
 from bidwright.duration.intake.statements import FIGURES, LEFT, Export, Statement
 from bidwright.duration.ledger.identity import lasting_ids
-from bidwright.duration.ledger.projects import RecordedProject
+from bidwright.duration.ledger.projects import RecordedProject, as_progress
 from bidwright.duration.ledger.timeline import is_finished
 from bidwright.store.book import Book
 from bidwright.store.log import Fields, flatten
@@ -26,15 +26,10 @@ def as_batch(book: Book[RecordedProject], export: Export, edit_of: int | None) -
             for path, value in seen.items()
         }
         batch[name] = unlisted | _outcome(rows[-1]) | facts
-        batch[name]["reports"] = [each for row in rows[:-1] if (each := _report(row))]
+        batch[name]["reports"] = [each for row in rows[:-1] if (each := as_progress(row["day"], row))]
     return batch
 
 
 def _outcome(row: Statement) -> Fields:
     outcome = {name: row.get(name) for name in ("status", "end_date", "duration_days", *FIGURES)}
     return outcome if row["status"] or is_finished(row) else outcome | {"running_on": row["day"]}
-
-
-def _report(row: Statement) -> Fields | None:
-    figures = {name: row[name] for name in FIGURES if row.get(name) is not None}
-    return {"reported_on": row["day"], **figures} if figures else None

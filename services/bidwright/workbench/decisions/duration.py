@@ -61,15 +61,18 @@ def _choose(visit: Visit) -> None:
     visit.form.focus = (*PROJECT, "inputs", START_DATE)
 
 
-def _chosen_card(visit: Visit) -> ModelCard:
+def _require_model(visit: Visit) -> None:
     if not visit.project.document.text(SECTION, "model"):
         raise InvalidInput(say("no_model_chosen"))
+
+
+def _chosen_card(visit: Visit) -> ModelCard:
+    _require_model(visit)
     return card_of(visit, visit.project.document.get(SECTION, "model"))
 
 
 def _estimates(visit: Visit) -> EstimateResponse:
-    if not visit.project.document.text(SECTION, "model"):
-        raise InvalidInput(say("no_model_chosen"))
+    _require_model(visit)
     with within(SECTION):
         return visit.post(ESTIMATE, request_of(visit.project.document), EstimateResponse)
 
@@ -97,12 +100,8 @@ def _estimate_sheet(visit: Visit) -> None:
     from bidwright.duration.sheets.estimates import estimate_sheets
     from bidwright.duration.sheets.projects import read_projects
 
-    card = _chosen_card(visit)
-    settings = {
-        name: value
-        for name in ("stage", "coverage", "confidence")
-        if (value := request_of(visit.project.document).get(name))
-    }
+    card, request = _chosen_card(visit), request_of(visit.project.document)
+    settings = {name: request[name] for name in ("stage", "coverage", "confidence") if request.get(name)}
     table = read_projects(visit.sheets(), card.inputs, card.column_map, as_of=visit.as_of())
     table.own.refuse_if_too_large_for_a_page()
     batches = table.batches(model=card.name, version=card.version, **settings)

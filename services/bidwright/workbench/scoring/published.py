@@ -6,8 +6,8 @@ from bidwright.schemas.contractors import Rules
 from bidwright.schemas.errors import InvalidInput
 from bidwright.store.projects import Fields, differences
 from bidwright.workbench.forms.document import path_of
-from bidwright.workbench.projects.shape import SCORING, is_row
-from bidwright.workbench.scoring.stages import in_a_line, minute, taking_step
+from bidwright.workbench.projects.shape import SCORING
+from bidwright.workbench.scoring.stages import in_a_line, minute, taking_step, tender_fields
 from bidwright.workbench.tender.request import SECTION, says_no
 from bidwright.workbench.tender.rules import stated
 from bidwright.workbench.visit import Visit
@@ -15,8 +15,7 @@ from bidwright.workbench.wording import say
 
 
 def _rules(visit: Visit) -> Fields:
-    fields = ((name, path_of(name), value) for name, value in visit.project.stored.fields.items() if not is_row(name))
-    return {name: value for name, path, value in fields if path[0] == SECTION and path[1] in Rules.model_fields}
+    return tender_fields(visit, lambda path: path[1] in Rules.model_fields)
 
 
 def list_changes(visit: Visit) -> None:

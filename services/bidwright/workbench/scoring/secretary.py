@@ -7,9 +7,9 @@ from bidwright.schemas.contractors.terms import TERM_NAMES
 from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.serving.credentials import digest
 from bidwright.store.projects import Fields, differences
-from bidwright.workbench.forms.document import Document, Json, path_of
+from bidwright.workbench.forms.document import Document, Json, Path, path_of
 from bidwright.workbench.forms.form import shown
-from bidwright.workbench.projects.shape import SCORING, is_row, keys_in, rows_in
+from bidwright.workbench.projects.shape import SCORING, keys_in, rows_in
 from bidwright.workbench.scoring import stages
 from bidwright.workbench.scoring.member import NO_CONFLICT, Sheet, new_link
 from bidwright.workbench.scoring.stages import CLOSED, OPEN, PRICED, minute, taking_step
@@ -96,13 +96,12 @@ def _reopen(visit: Visit) -> None:
 
 def _settled(visit: Visit) -> Fields:
     """The fields that closing the scoring and opening the prices settle, apart from reasons and track records."""
-    fields = ((name, path_of(name), value) for name, value in visit.project.stored.fields.items() if not is_row(name))
-    return {
-        name: value
-        for name, path, value in fields
-        if path[0] == SECTION and (stages.is_scored(path) or stages.is_agreed(path))
-        if not ({"reasons", "track_record"} & set(path) or stages.is_of_price(visit.project.document, path))
-    }
+
+    def is_settled(path: Path) -> bool:
+        is_apart = {"reasons", "track_record"} & set(path) or stages.is_of_price(visit.project.document, path)
+        return (stages.is_scored(path) or stages.is_agreed(path)) and not is_apart
+
+    return stages.tender_fields(visit, is_settled)
 
 
 def _minute_changes(visit: Visit, document: Document) -> None:

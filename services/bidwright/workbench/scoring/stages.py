@@ -5,14 +5,15 @@ the bids that they `declared_on`, and when they `submitted`. A tender that is no
 nothing in it is locked.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from bidwright.schemas.errors import Conflict
-from bidwright.workbench.forms.document import Document, Path, Step
+from bidwright.store.projects import Fields
+from bidwright.workbench.forms.document import Document, Path, Step, path_of
 from bidwright.workbench.projects.project import Project
-from bidwright.workbench.projects.shape import KEPT_BY_THE_WORKBENCH, SCORING
+from bidwright.workbench.projects.shape import KEPT_BY_THE_WORKBENCH, SCORING, is_row
 from bidwright.workbench.tender.request import ITEMS, MEMBERS, SECTION, SHEET_TABLES, says_no
 from bidwright.workbench.visit import Visit
 from bidwright.workbench.wording import say
@@ -34,6 +35,12 @@ def is_members_own(document: Document, member: Step) -> bool:
     """Whether a member has taken up their sheet online, so that nobody else may write on it."""
     state = document.table(SCORING, *MEMBERS, member)
     return "submitted" in state or {"link", "declared"} <= state.keys()
+
+
+def tender_fields(visit: Visit, is_wanted: Callable[[Path], bool]) -> Fields:
+    """The stored values of the tender whose paths are wanted, by the names of their fields."""
+    fields = ((name, path_of(name), value) for name, value in visit.project.stored.fields.items() if not is_row(name))
+    return {name: value for name, path, value in fields if path[0] == SECTION and is_wanted(path)}
 
 
 def is_of_price(document: Document, path: Path) -> bool:
