@@ -1,5 +1,8 @@
 """A file as people save it gives the result of the clean file, or a message that names the cause."""
 
+import csv
+import io
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +11,7 @@ from bidwright.cli.terminal import with_remedy
 from bidwright.schemas.errors import BidwrightError
 from bidwright.tables.parsed import Log
 from bidwright.tables.table import table_at
-from bidwright.tables.writer import OutputSheet, write_sheets
+from bidwright.tables.writer import CsvStyle, OutputSheet, write_sheets
 from tests.tables.projects import HEADER, PROJECTS, ROWS, parse, projects
 from tests.tables.support import csv_sheets, faults, reread, the_fault, xlsx, zipped
 
@@ -152,3 +155,23 @@ def test_written_text_stays_text(text):
 def test_any_name_can_title_a_sheet():
     names = ["a/b:c", "A_B_C", "x" * 40, "x" * 41, "'", "History"]
     assert len({sheet.name.lower() for sheet in reread([OutputSheet(name, ["a"], []) for name in names])}) == 6
+
+
+FIGURES = st.none() | st.integers(-(2**70), 2**70) | st.floats(allow_nan=False, allow_infinity=False) | st.dates()
+WORDS = st.none() | st.sampled_from(["null", "a],[b", 'say "no"', "1.5;2,5", "two\nlines"])
+
+
+@given(
+    st.lists(st.tuples(FIGURES, FIGURES, WORDS, FIGURES | WORDS, FIGURES), min_size=1, max_size=4),
+    st.sampled_from([CsvStyle(), CsvStyle(";", ","), CsvStyle(";", ".")]),
+)
+def test_a_csv_file_holds_every_value_in_its_own_field(rows, style):
+    written = write_sheets([OutputSheet("Out", list("abcde"), rows, style=style)], ".csv").decode("utf-8-sig")
+    _, *read = csv.reader(io.StringIO(written, newline=""), delimiter=style.separator)
+    for row, fields in zip(rows, read, strict=True):
+        for value, field in zip(row, fields, strict=True):
+            if isinstance(value, float):
+                assert float(field.replace(style.decimal_mark, ".")) == value
+                assert style.decimal_mark == "." or "." not in field
+            else:
+                assert field == ("" if value is None else str(value))

@@ -23,6 +23,7 @@ Value = str | float | int | date | None
 # A spreadsheet runs CSV text that starts with one of these. An apostrophe before it stops that.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NEGATIVE = re.compile(r"-[\d.,]*%?")  # or a lone dash
+_FIGURES = {float, int, date, NoneType}
 LISTS_SHEET = "Lists"
 SPARE_ROWS = 2000
 MAX_WORKBOOK_ROWS = 1_048_576
@@ -107,8 +108,8 @@ def _csv(sheets: Sequence[OutputSheet]) -> Iterator[bytes]:
         yield BOM_UTF8 if sheet is sheets[0] else b"\r\n"
         for rows in ([*sheet.above, [each.name for each in sheet.headings]], sheet.rows):
             for columns in rows.blocks if isinstance(rows, ColumnBlocks) else _as_columns(rows):
-                fields = [_fields(column, sheet.style) for column in columns]
-                yield "\r\n".join([*map(sheet.style.separator.join, zip(*fields, strict=True)), ""]).encode()
+                fields = zip(*_fields(columns, sheet.style), strict=True)
+                yield "\r\n".join([*map(sheet.style.separator.join, fields), ""]).encode()
 
 
 def _as_columns(rows: Iterable[Sequence[Any]]) -> Iterator[Sequence[Sequence[Any]]]:
@@ -116,32 +117,45 @@ def _as_columns(rows: Iterable[Sequence[Any]]) -> Iterator[Sequence[Sequence[Any
         yield from (list(zip(*block, strict=True)) for block in in_blocks(equally_long))
 
 
-def _fields(cells: Sequence[Any], style: CsvStyle) -> Sequence[str]:
-    """A column's cells as CSV fields. Figures and plain text are done all at once, which is five times as quick."""
-    kinds, needs_quotes = set(map(type, cells)), ('"', "\r", "\n", style.separator)
-    if kinds <= {float, int, date, NoneType}:
+def _fields(columns: Iterable[Sequence[Any]], style: CsvStyle) -> Iterator[Sequence[str]]:
+    """The columns as CSV fields. Figures and plain text are done all at once, which is five times as quick."""
+    for are_figures, neighbours in groupby(columns, lambda cells: _FIGURES.issuperset(map(type, cells))):
+        run = list(neighbours)
         with suppress(orjson.JSONEncodeError):  # a whole number of over 64 bits
-            listed = orjson.dumps(cells).decode()[1:-1].replace("null", "").replace('"', "").replace(",", " ")
-            return listed.replace(".", style.decimal_mark).split(" ")
-    if kinds == {str}:
+            if are_figures:
+                yield _joined_figures(run, style)
+                continue
+        yield from (_texts(cells, style) for cells in run)
+
+
+def _joined_figures(columns: list[Sequence[Any]], style: CsvStyle) -> list[str]:
+    """For each row, its numbers and dates with separators between them."""
+    listed = orjson.dumps(list(zip(*columns, strict=True)))[2:-2].replace(b"],[", b"\n")
+    marks = bytes.maketrans(b",.", f"{style.separator}{style.decimal_mark}".encode())
+    return listed.translate(marks, delete=b'"null').decode().split("\n")
+
+
+def _texts(cells: Sequence[Any], style: CsvStyle) -> Sequence[str]:
+    """A column's cells as text, in quotes where that is needed."""
+    needs_quotes = ('"', "\r", "\n", style.separator)
+    with suppress(TypeError):  # not all of them are text
         joined = "\0" + "\0".join(cells)
         risks = [*needs_quotes, *(f"\0{start}" for start in FORMULA_STARTS if start in joined)]
         if not any(risk in joined for risk in risks):
             return cells
-    texts = ["" if (value := _inert(cell, style.decimal_mark)) is None else str(value) for cell in cells]
+    texts = ["" if cell is None else _inert(cell, style.decimal_mark) for cell in cells]
     quoted = {each: each.replace('"', '""').join('""') for each in set(texts) if any(map(each.count, needs_quotes))}
     return list(map(quoted.get, texts, texts))
 
 
-def _inert(cell: Value | Entry | Formatted, decimal_mark: str) -> Value:
+def _inert(cell: Value | Entry | Formatted, decimal_mark: str) -> str:
     """A cell as CSV holds it, with an apostrophe before any text that a spreadsheet would run as a formula."""
     value = cell.value if isinstance(cell, Entry | Formatted) else cell
+    if isinstance(value, str):
+        return f"'{value}" if value.startswith(FORMULA_STARTS) and not _NEGATIVE.fullmatch(value) else value
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, float):
-        return repr(value).replace(".", decimal_mark)
-    is_formula = isinstance(value, str) and value.startswith(FORMULA_STARTS) and not _NEGATIVE.fullmatch(value)
-    return f"'{value}" if is_formula else value
+    return "" if value is None else str(value).replace(".", decimal_mark)
 
 
 class _Workbook:

@@ -17,19 +17,6 @@ LAST_ORDINAL = date.max.toordinal()
 class Forecast:
     """One project, checked against a model. `complete` then gives it `output` and `spread`."""
 
-    __slots__ = (
-        "current",
-        "findings",
-        "inputs",
-        "output",
-        "planned",
-        "project",
-        "row",
-        "spread",
-        "standing",
-        "start",
-        "used",
-    )
     output: list[float]
     spread: Distribution
 

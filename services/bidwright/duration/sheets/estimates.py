@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import count
+from itertools import count, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -113,8 +113,9 @@ def _beside(own: OwnSheet, names: list[str], results: dict[int, Sequence[Value]]
                 column[number - numbers.start] = f"{own.remarks[number]} {cells[number - numbers.start] or ''}".strip()
             yield column
 
-    body = range(own.header_row + 1, len(own.sheet.rows) + 1)
-    parts = (body[first : first + BLOCK_ROWS] for first in range(0, len(body), BLOCK_ROWS))
+    # Cut where the sheet's own blocks end, so that each of those is unpacked once.
+    cuts = [own.header_row, *range(BLOCK_ROWS, len(own.sheet.rows), BLOCK_ROWS), len(own.sheet.rows)]
+    parts = (range(above + 1, last + 1) for above, last in pairwise(cuts))
     blocks = ColumnBlocks([*theirs(numbers), *added(numbers)] for numbers in parts)
     return OutputSheet("Estimates", header + ours, blocks, above=title, style=csv_style(own.sheet))
 
