@@ -60,6 +60,11 @@ def test_any_script_is_read(name, encoding):
     assert projects(f"id,cost\n{name},5\n".encode(encoding))[0]["id"] == name
 
 
+@pytest.mark.parametrize("name", ["A+AOk-B", "~{abcd~}"])
+def test_plain_text_is_never_taken_for_an_escaped_encoding(name):
+    assert projects(f"id,cost\n{name},5\n".encode())[0]["id"] == name
+
+
 def test_a_byte_order_mark_is_no_part_of_the_header_under_a_stated_encoding():
     assert projects('\ufeff"id",cost\nA,5\n'.encode(), encoding="utf-8")[0]["id"] == "A"
 

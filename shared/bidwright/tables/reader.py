@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, compress, count, islice
 from pathlib import Path
 
@@ -89,7 +90,9 @@ def _read_text(name: str, data: bytes, options: ReadOptions, budget: Budget) -> 
     import chardet
 
     budget.spend(name, sheets=1, unpacked=len(data))
-    encoding = options.encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    # No spreadsheet saves in these two, and plain text such as "A+AOk-B" would pass for them and be altered.
+    detect = partial(chardet.detect, max_bytes=len(data), prefer_superset=True, exclude_encodings=["utf-7", "hz"])
+    encoding = options.encoding or detect(data)["encoding"]
     if encoding is None:
         raise InvalidInput.at(name, say("not_text.any"))
     sheet, numbers = Sheet(name, "", [], options), count(1)
