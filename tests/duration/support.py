@@ -37,7 +37,7 @@ def long_after(projects):
 
 
 def prepared(projects, as_of=None, fields=FIELDS):
-    return Prepared.of(Sample.of(fields, History.of(projects, as_of)))
+    return Prepared(Sample.of(fields, History.of(projects, as_of)))
 
 
 def opened(bundle):

@@ -85,7 +85,7 @@ def build(history: History, architecture: Architecture = "default") -> Bundle:
     model = fit(history, architecture)
     every_answer = [{each.id: answer} for each in MODEL_INPUTS for answer in each.choices or (each.min, each.max)]
     samples = np.r_[encode_all(every_answer), history.answers]
-    graph = export(model.networks, {"answers": samples}, ["estimate", "variance"])
+    graph = export(model.networks, "answers", samples, ["estimate", "variance"])
     spec = {
         "columns": [column.key for column in COLUMNS],
         "typical": model.networks.typical.tolist(),

@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,25 +17,23 @@ from bidwright.serving.sessions import Session
 PARITY_TOLERANCE = 1e-3
 ML_DOMAIN = "ai.onnx.ml"
 
-Arrays = Mapping[str, NDArray[Any]]
 
-
-def export(network: torch.nn.Module, samples: Arrays, outputs: Sequence[str], *, constant: bool = False) -> bytes:
+def export(
+    network: torch.nn.Module, name: str, samples: NDArray[Any], outputs: Sequence[str], *, constant: bool = False
+) -> bytes:
     """Export a network as one graph for any number of rows. It is refused unless it agrees with PyTorch on `samples`.
 
-    `samples` are the network's arguments in order, encoded from raw records. `constant` is for a model that is meant to
-    give every project the same answer.
+    `name` is that of the graph's input. `constant` is for a model that is meant to give every project the same answer.
     """
-    # A sample of one row would be frozen into the graph.
-    example = tuple(torch.tensor(np.concatenate([array[:1]] * 3)) for array in samples.values())
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             network.eval(),
-            example,
-            input_names=list(samples),
+            # A sample of one row would be frozen into the graph.
+            (torch.tensor(samples[[0, 0, 0]]),),
+            input_names=[name],
             output_names=list(outputs),
-            dynamic_shapes=tuple({0: "rows"} for _ in example),
+            dynamic_shapes=({0: "rows"},),
             external_data=False,
             verbose=False,
         )
@@ -43,21 +41,21 @@ def export(network: torch.nn.Module, samples: Arrays, outputs: Sequence[str], *,
     model = program.model_proto
     _add_attributes(model, network)
     graph = _without_source_notes(model)
-    check_parity(network, graph, samples, constant=constant)
+    served = Session(graph).run({name: samples})
+    _check_parity(network, samples, served)
+    if not constant and all((output == output[0]).all() for output in served):
+        raise ModelFault(say("graph_constant"))
     return graph
 
 
-def check_parity(network: torch.nn.Module, graph: bytes, samples: Arrays, *, constant: bool = False) -> None:
-    """Raise `ModelFault` if the graph's outputs differ from the network's, or are the same for every sample."""
+def _check_parity(network: torch.nn.Module, samples: NDArray[Any], served: Sequence[NDArray[Any]]) -> None:
+    """Raise `ModelFault` if what the graph `served` differs from the network's outputs."""
     with torch.no_grad():
-        answer = network(*(torch.tensor(array) for array in samples.values()))
+        answer = network(torch.tensor(samples))
     expected = [tensor.numpy() for tensor in (answer if isinstance(answer, tuple) else (answer,))]
-    served = Session(graph).run(samples)
     for ours, theirs in zip(expected, served, strict=True):
         if ours.shape != theirs.shape or not np.allclose(ours, theirs, PARITY_TOLERANCE, PARITY_TOLERANCE):
             raise ModelFault(say("graph_differs", tolerance=PARITY_TOLERANCE))
-    if not constant and all((output == output[0]).all() for output in served):
-        raise ModelFault(say("graph_constant"))
 
 
 def _add_attributes(model: onnx.ModelProto, network: torch.nn.Module) -> None:

@@ -25,6 +25,7 @@ from bidwright.schemas.duration_card import (
     DurationFactor,
     Scores,
 )
+from bidwright.schemas.wording import Worded
 
 CHART_GROUP, CHART_POINTS = 10, 20
 
@@ -41,12 +42,9 @@ POOR_COVERAGE_PCT = 70
 ABSURD_WIDTH = 10
 
 
-def evaluate(fitted: FittedGraph, held_out: Outputs, without_plan: FittedGraph | None = None) -> DurationEvaluation:
-    """Score a graph and its baselines.
-
-    `held_out` are the outputs as they are served: from the model `without_plan` where a project has no plan.
-    """
-    data, trial, seen = fitted.data, fitted.trial, fitted.data.sample.follow_up
+def evaluate(fitted: FittedGraph) -> DurationEvaluation:
+    """Score a graph and its baselines."""
+    data, trial, seen, held_out = fitted.data, fitted.trial, fitted.data.sample.follow_up, fitted.held_out
     actual, scored, horizon = data.evidence.lasted.double().numpy(), trial.scored, fitted.horizon_from_start
     low, median, high = (log_quantile(held_out, chance, horizon) for chance in (0.1, 0.5, 0.9))
 
@@ -90,7 +88,7 @@ def evaluate(fitted: FittedGraph, held_out: Outputs, without_plan: FittedGraph |
     if data.plan and (planned := scored & data.plan.given).any():
         evaluation.plan, evaluation.plan_input = of_locations(trial.located["plan"], planned), data.plan.id
         evaluation.with_plan = of_outputs(held_out, planned)
-        evaluation.without_plan = of_outputs(without_plan.held_out) if without_plan else None
+        evaluation.without_plan = of_outputs(fitted.without_plan.held_out) if fitted.without_plan else None
     return evaluation
 
 
@@ -125,16 +123,8 @@ def findings(
         *(found for name, each in stages.items() for found in warnings(each, name)),
         *_biased_bands(fullest),
         *(found for name, each in stages.items() for found in _against_baselines(each, name)),
-        *_about_history(history, fullest),
-        *_cautions(sample, fullest),
-        *_unconfirmed(column_map),
+        *map(CardFinding.of, _about_the_data(history, sample, fullest, column_map)),
     ]
-
-
-def _unconfirmed(column_map: ColumnMap | None) -> Iterator[CardFinding]:
-    if column_map and (columns := column_map.worth_confirming):
-        named = ", ".join(f"'{each.name}' ({each.gain_pct:.0f}%)" for each in columns)
-        yield CardFinding.of(say("unconfirmed_columns", columns=named))
 
 
 def warnings(evaluation: DurationEvaluation, stage: str | None = None) -> Iterator[CardFinding]:
@@ -184,20 +174,22 @@ def _against_baselines(evaluation: DurationEvaluation, stage: str | None = None)
         )
 
 
-def _about_history(history: History, evaluation: DurationEvaluation) -> Iterator[CardFinding]:
+def _about_the_data(
+    history: History, sample: Sample, evaluation: DurationEvaluation, column_map: ColumnMap | None
+) -> Iterator[Worded]:
+    """What the table leaves out, and where it is too small or too recent to learn from."""
     if history.finished_since:
         key = "finished_since.strays" if history.strays else "finished_since"
-        yield CardFinding.of(say(key, day=day(history.finished_since), strays=counted(history.strays, "project")))
+        yield say(key, day=day(history.finished_since), strays=counted(history.strays, "project"))
     if history.thins_out:
-        yield CardFinding.of(say("thinning_history"))
+        yield say("thinning_history")
     if evaluation.stalling_pct:
-        yield CardFinding.of(say("stalls", percent=evaluation.stalling_pct))
-
-
-def _cautions(sample: Sample, evaluation: DurationEvaluation) -> Iterator[CardFinding]:
+        yield say("stalls", percent=evaluation.stalling_pct)
     if evaluation.overall.projects < FEW_PROJECTS:
-        yield CardFinding.of(say("few_projects", projects=evaluation.overall.projects))
+        yield say("few_projects", projects=evaluation.overall.projects)
     trusted = sample.trusted_starts
     if sample.follow_up.lacks_running and trusted and trusted.trend < sample.encoder.ranges[-1][1]:
         key = "finished_only.baseline" if evaluation.served in BASELINES else "finished_only"
-        yield CardFinding.of(say(key, year=date.fromordinal(round(trusted.trend)).year))
+        yield say(key, year=date.fromordinal(round(trusted.trend)).year)
+    if column_map and (columns := column_map.worth_confirming):
+        yield say("unconfirmed_columns", columns=", ".join(f"'{each.name}' ({each.gain_pct:.0f}%)" for each in columns))

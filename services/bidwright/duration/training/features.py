@@ -1,7 +1,6 @@
 """The front of every graph: from encoded inputs to standardised features with no gaps."""
 
 from collections import Counter
-from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +33,7 @@ TOPIC_PROJECTS = 10_000
 ROWS_AT_ONCE = 4096
 
 
-@dataclass(frozen=True)
-class TrustedStarts:
+class TrustedStarts(NamedTuple):
     """Between which days the start date may move an estimate, as ordinals. Outside them its effect is level."""
 
     first: float
@@ -88,7 +86,7 @@ class Features(nn.Module):
         for place, field in enumerate(fields):
             low, high = float(self.seen_low[place]), float(self.seen_high[place])
             if field.id == START_DATE and trusted:
-                days = torch.tensor(astuple(trusted), dtype=torch.float64)[:, None]
+                days = torch.tensor(trusted, dtype=torch.float64)[:, None]
                 first, detail, trend, self.seen_high[place] = self._scale(days)[:, place].clamp(min=low).tolist()
                 self.trend = len(features)
                 features += [Feature(place, first, max(first, end)) for end in (trend, detail)]

@@ -1,7 +1,6 @@
 """A first, linear model of the durations. It tells the full model which projects stall, and how noisy they are."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -21,27 +20,24 @@ NOISE_SHARE = 0.9
 STEPS = 150
 
 
-class Fit(NamedTuple):
-    sd: float
-    stall: Tensor
-    loss: float
-
-
 def with_pilot(layout: Features, features: Tensor, evidence: Evidence) -> Evidence:
     """The evidence with each project's chance of stalling, if the table shows stalls, and a floor for the noise."""
     if evidence.lacks_running:
         return evidence
     basis = features * WEIGHTS_PRIOR_SD * evidence.sd / len(layout.gain) ** 0.5
-    best = _fit(basis, None, evidence)
+    plain, plain_loss = _fit(basis, None, evidence)
     if evidence.lasted.max().exp() > TWO_YEARS:
-        stalling = _fit(basis, features * layout.is_timeless * STALL_PRIOR_SD, evidence)
-        if best.loss - stalling.loss > DECISIVE and stalling.stall.mean() > LEAST_STALLING:
-            best = stalling
-    return replace(evidence, stall=best.stall, least_noise=NOISE_SHARE * best.sd)
+        stalling, loss = _fit(basis, features * layout.is_timeless * STALL_PRIOR_SD, evidence)
+        if plain_loss - loss > DECISIVE and stalling.stall.mean() > LEAST_STALLING:
+            return stalling
+    return plain
 
 
-def _fit(basis: Tensor, stall_basis: Tensor | None, evidence: Evidence) -> Fit:
-    """Fit a linear model of the log duration and, given `stall_basis`, of the chance of stalling."""
+def _fit(basis: Tensor, stall_basis: Tensor | None, evidence: Evidence) -> tuple[Evidence, float]:
+    """Fit a linear model of the log duration and, given `stall_basis`, of the chance of stalling.
+
+    Returns the evidence with what the model says of stalls and noise, and the model's loss.
+    """
     parameters = [torch.zeros(size) for size in (basis.shape[1], basis.shape[1], (), (), (), ())]
     weights, stall_weights, level, log_scale, skew, stall_level = parameters
     centre, sd = evidence.centre, evidence.sd
@@ -58,4 +54,4 @@ def _fit(basis: Tensor, stall_basis: Tensor | None, evidence: Evidence) -> Fit:
 
     minimise(parameters, loss, STEPS)
     _, scale, _, stall = distribution()
-    return Fit(float(scale) / SCALE_PER_SD, stall, float(loss()))
+    return replace(evidence, stall=stall, least_noise=NOISE_SHARE * (float(scale) / SCALE_PER_SD)), float(loss())

@@ -1,14 +1,15 @@
 """A new version from all of a model's records, made live only if it is better."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import compress
 
 import numpy as np
+import torch
 
 from bidwright.duration.forecast.scores import log_scores, news_since
-from bidwright.duration.intake.follow_up import Floats, FollowUp
+from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.intake.table import cannot_be
 from bidwright.duration.ledger.outcomes import from_records, hindcast
 from bidwright.duration.model.distribution import survival
@@ -90,18 +91,13 @@ class _Learner:
 
     recipe: train.Recipe
     report: Report
-    loss: str = "log score"
-    training: train.Training = field(init=False)
-    news: FollowUp = field(init=False)
-    places: dict[str, int] = field(init=False)
     folds_done: int = 0
+    loss = "log score"
 
     def fit(self, records: Sequence[Record]) -> Bundle:
-        def report(step: str, share: float) -> None:
-            self.report(step, FIT_SHARE * share)
-
-        self.training = train.Training.of(self.recipe, from_records(records), report)
-        return self.training.bundle(report)
+        projects = from_records(records)
+        self.training = train.Training(self.recipe, projects, lambda step, share: self.report(step, FIT_SHARE * share))
+        return self.training.bundle
 
     def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Floats:
         model, history = load(live), self.training.history
@@ -117,6 +113,8 @@ class _Learner:
         step = f"Comparing with the live model: fold {self.folds_done + 1} of {FOLDS}"
         self.report(step, FIT_SHARE + (1 - FIT_SHARE) * self.folds_done / FOLDS)
         self.folds_done += 1
-        ids = [record.id for record in test]
-        news = self.news.take(np.array([self.places[each] for each in ids]))
-        return log_scores(partial(survival, self.training.without(ids)), news)
+        news = self.news.take(np.array([self.places[each.id] for each in test]))
+        rows = {each.id: row for row, each in enumerate(self.training.history.projects)}
+        with train.seeded(self.recipe.seed):
+            outputs = self.training.main.without(torch.tensor([rows[each.id] for each in test]))
+        return log_scores(partial(survival, outputs), news)

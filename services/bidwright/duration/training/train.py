@@ -1,37 +1,34 @@
 """From past projects to a registered model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Self
 
-import numpy as np
 import torch
-from torch import Tensor
 
 from bidwright.duration.intake.factors import stage_inputs
 from bidwright.duration.intake.outcomes import MIN_FINISHED
 from bidwright.duration.intake.table import MAX_TRAINED
-from bidwright.duration.model.distribution import Outputs
-from bidwright.duration.model.stored import LEAST_GROUP, MAIN_GRAPH, NO_PLAN, PLANNING_GRAPH, STAGE_GRAPHS
-from bidwright.duration.training.baselines import PlanInput, find_plan
+from bidwright.duration.model.stored import MAIN_GRAPH, NO_PLAN, PLANNING_GRAPH, STAGE_GRAPHS
+from bidwright.duration.training.baselines import find_plan
 from bidwright.duration.training.evaluation import evaluate, findings
-from bidwright.duration.training.network import parity_rows
 from bidwright.duration.training.paper.bands import paper_trial
-from bidwright.duration.training.privacy import GROUP_SIZE, whole_months
+from bidwright.duration.training.privacy import whole_months
 from bidwright.duration.training.progress.learning import with_progress
 from bidwright.duration.training.sample import History, Sample
 from bidwright.duration.training.stage import FittedGraph
 from bidwright.duration.training.trials import Prepared, Report, default_trial
 from bidwright.duration.wording import say
-from bidwright.learning.export import export
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import PLANNED_FINISH, DurationOutcome
 from bidwright.schemas.duration_card import Architecture, DurationEvaluation, ModelCard, StageCard
 from bidwright.schemas.errors import InvalidInput
 from bidwright.store.bundle import Bundle
+
+# Of the time that a training takes. The export takes the rest.
+FIT_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -51,92 +48,33 @@ def quietly(_step: str, _share: float) -> None:
     """A report of progress that goes nowhere."""
 
 
-@dataclass(frozen=True)
-class FittedStage:
-    """A stage's model and, if that takes the agency's plan, the one for projects that have none."""
-
-    fitted: FittedGraph
-    without_plan: FittedGraph | None
-
-    @classmethod
-    def fit(cls, recipe: Recipe, fields: Sequence[FormField], history: History, report: Report) -> Self:
-        def fitted(sample: Sample, plan: PlanInput | None, report: Report) -> FittedGraph:
-            with seeded(recipe.seed):
-                data = Prepared.of(sample, plan)
-                trial = paper_trial if recipe.architecture == "paper" else default_trial
-                return FittedGraph.of(data, trial(data, report))
-
-        sample = Sample.of(fields, history)
-        plan = find_plan(sample, (recipe.column_map and recipe.column_map.planned_finish) or PLANNED_FINISH)
-        others = [field for field in sample.encoder.fields if plan and field.id != plan.id]
-        if not others or recipe.architecture == "paper":
-            return cls(fitted(sample, plan, report), None)
-        return cls(
-            fitted(sample, plan, _part(report, 0, 2, "with the plan")),
-            fitted(Sample.of(others, history), None, _part(report, 1, 2, "without the plan")),
-        )
-
-    def as_served(self, outputs: Callable[[FittedGraph], Outputs], rows: Tensor | slice = slice(None)) -> Outputs:
-        """The `outputs` for these rows: from the main model where a project has a plan, and else from the other."""
-        plan = self.fitted.data.plan
-        if plan is None or self.without_plan is None or plan.given[rows].all():
-            return outputs(self.fitted)
-        return np.where(plan.given[rows][:, None], outputs(self.fitted), outputs(self.without_plan))
-
-    @property
-    def held_out(self) -> Outputs:
-        return self.as_served(lambda fitted: fitted.held_out)
-
-
-@dataclass(frozen=True)
 class Training:
-    """A model that has been fitted. The same recipe and projects give the same one."""
+    """Fits, evaluates and exports a model. The same recipe and projects give the same one."""
 
-    recipe: Recipe
-    history: History
-    stages: dict[str, FittedStage]
-
-    @classmethod
-    def of(cls, recipe: Recipe, projects: Sequence[DurationOutcome], report: Report = quietly) -> Self:
-        history = History.of(projects, recipe.as_of, recipe.column_map)
+    def __init__(self, recipe: Recipe, projects: Sequence[DurationOutcome], report: Report) -> None:
+        self.history = history = History.of(projects, recipe.as_of, recipe.column_map)
         require_enough(history.projects)
-        staged = stage_inputs(field.id for field in recipe.fields)
-        report_main = _part(report, 0, 2, "stage 1 of 2") if staged else report
-        main = FittedStage.fit(recipe, recipe.fields, history, report_main)
-        stages = {MAIN_GRAPH: main}
-        if staged:
-            early = [field for field in main.fitted.data.sample.encoder.fields if field.id in staged["planning"]]
-            stages[PLANNING_GRAPH] = FittedStage.fit(recipe, early, history, _part(report, 1, 2, "stage 2 of 2"))
-        return cls(recipe, history, stages)
+        stages = _fit_stages(recipe, history, lambda step, share: report(step, FIT_SHARE * share))
+        self.main = stages[MAIN_GRAPH]
 
-    def without(self, ids: Sequence[str]) -> Outputs:
-        """The outputs for these projects, from a model that is fitted again to all the others."""
-        places = {project.id: place for place, project in enumerate(self.history.projects)}
-        hidden = torch.tensor([places[each] for each in ids])
-        with seeded(self.recipe.seed):
-            return self.stages[MAIN_GRAPH].as_served(lambda fitted: fitted.without(hidden), hidden)
-
-    def bundle(self, report: Report = quietly) -> Bundle:
-        report("Exporting to ONNX, and checking it against PyTorch", 0.9)
+        report("Exporting to ONNX, and checking it against PyTorch", FIT_SHARE)
         graphs = {}
-        with seeded(self.recipe.seed):
-            for name, stage in self.stages.items():
-                graphs[name] = _graph(stage.fitted)
+        with seeded(recipe.seed):
+            for name, stage in stages.items():
+                graphs[name] = stage.export()
                 if stage.without_plan:
-                    graphs[name + NO_PLAN] = _graph(stage.without_plan)
-        card = _card(self.recipe, self.history, self.stages)
-        described = card.model_dump(mode="json", exclude={"name", "version", "starter"})
-        bundle = Bundle("duration", described, {name: _spec(each.fitted) for name, each in self.stages.items()}, graphs)
-        if not any(each.all_reports for each in self.history.projects):
-            return bundle
-        report("Learning from progress reports, and testing that from past dates", 1)
-        with seeded(self.recipe.seed):
-            return with_progress(bundle, self.history.projects, self.stages[MAIN_GRAPH].held_out)
+                    graphs[name + NO_PLAN] = stage.without_plan.export()
+        card = _card(recipe, history, stages).model_dump(mode="json", exclude={"name", "version", "starter"})
+        self.bundle = Bundle("duration", card, {name: stage.spec() for name, stage in stages.items()}, graphs)
+        if any(each.all_reports for each in history.projects):
+            report("Learning from progress reports, and testing that from past dates", 1)
+            with seeded(recipe.seed):
+                self.bundle = with_progress(self.bundle, history.projects, self.main.held_out)
 
 
 def fit(recipe: Recipe, projects: Sequence[DurationOutcome], report: Report = quietly) -> Bundle:
     """Train, evaluate and export a model."""
-    return Training.of(recipe, projects, lambda step, share: report(step, 0.9 * share)).bundle(report)
+    return Training(recipe, projects, report).bundle
 
 
 def require_enough(projects: Sequence[DurationOutcome]) -> None:
@@ -160,40 +98,45 @@ def seeded(seed: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def _part(report: Report, place: int, parts: int, name: str) -> Report:
-    """Reports the progress of one of several equal parts as that of the whole."""
-    return lambda step, share: report(f"{step} ({name})", (place + share) / parts)
+def _half(report: Report, place: int, name: str) -> Report:
+    """Reports the progress of the first (0) or second (1) half of the work as that of the whole."""
+    return lambda step, share: report(f"{step} ({name})", (place + share) / 2)
 
 
-def _graph(fitted: FittedGraph) -> bytes:
-    rows = fitted.network.clear_of_steps(parity_rows(fitted.data.sample.encoder, fitted.data.sample.raw))
-    return export(fitted.network, {"inputs": rows}, ["distribution"], constant=fitted.trial.served == "median")
+def _fit_stages(recipe: Recipe, history: History, report: Report) -> dict[str, FittedGraph]:
+    """Fit a graph to all the inputs and, if they are the paper's factors, another to those of the planning stage."""
+    staged = stage_inputs(field.id for field in recipe.fields)
+    if not staged:
+        return {MAIN_GRAPH: _fit_stage(recipe, recipe.fields, history, report)}
+    main = _fit_stage(recipe, recipe.fields, history, _half(report, 0, "stage 1 of 2"))
+    early = [field for field in main.data.sample.encoder.fields if field.id in staged["planning"]]
+    return {MAIN_GRAPH: main, PLANNING_GRAPH: _fit_stage(recipe, early, history, _half(report, 1, "stage 2 of 2"))}
 
 
-def _spec(fitted: FittedGraph) -> dict[str, Any]:
-    """What a service needs, beside a stage's graphs, to run them."""
-    encoder, plan = fitted.data.sample.encoder, fitted.data.plan
-    return {
-        "inputs": list(encoder.places),
-        "ranges": encoder.ranges,
-        "words": {encoder.fields[place].id: each.stems for place, each in encoder.vocabularies.items()},
-        "horizon": fitted.network.horizon,
-        "cuts_new": fitted.horizon_from_start == fitted.network.horizon,
-        "plan": plan and plan.id,
-        LEAST_GROUP: GROUP_SIZE,
-    }
+def _fit_stage(recipe: Recipe, fields: Sequence[FormField], history: History, report: Report) -> FittedGraph:
+    """Fit a stage's graph and, if that takes the agency's plan, the one for projects that have none."""
+    sample, without_plan = Sample.of(fields, history), None
+    plan = find_plan(sample, (recipe.column_map and recipe.column_map.planned_finish) or PLANNED_FINISH)
+    others = [field for field in sample.encoder.fields if plan and field.id != plan.id]
+    if others and recipe.architecture != "paper":
+        with seeded(recipe.seed):
+            data = Prepared(Sample.of(others, history))
+            without_plan = FittedGraph(data, default_trial(data, _half(report, 0, "without the plan")))
+        report = _half(report, 1, "with the plan")
+    with seeded(recipe.seed):
+        data = Prepared(sample, plan)
+        trial = paper_trial if recipe.architecture == "paper" else default_trial
+        return FittedGraph(data, trial(data, report), without_plan)
 
 
-def _card(recipe: Recipe, history: History, stages: dict[str, FittedStage]) -> ModelCard:
-    projects, main = history.projects, stages[MAIN_GRAPH].fitted
-    evaluations = {name: evaluate(each.fitted, each.held_out, each.without_plan) for name, each in stages.items()}
+def _card(recipe: Recipe, history: History, stages: dict[str, FittedGraph]) -> ModelCard:
+    projects, main = history.projects, stages[MAIN_GRAPH]
+    evaluations = {name: evaluate(each) for name, each in stages.items()}
     starts = [project.start_date for project in projects if project.start_date]
     first, last = whole_months(min(starts), max(starts)) if starts else (None, None)
     period = f", started from {first:%B %Y} to {last:%B %Y}" if starts else ""
     stage_cards = [
-        StageCard(
-            stage=stage, inputs=list(stages[name].fitted.data.sample.encoder.places), evaluation=evaluations[name]
-        )
+        StageCard(stage=stage, inputs=list(stages[name].data.sample.encoder.places), evaluation=evaluations[name])
         for stage, name in STAGE_GRAPHS.items()
         if len(stages) > 1
     ]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import torch
@@ -30,7 +29,6 @@ LUCK: dict[Method, float] = {"median": 0.05, "plan": 0.25}
 SHARED_KERNEL_PROJECTS, SHARED_KERNEL_PROJECTS_AN_INPUT = 600, 30
 
 Report = Callable[[str, float], None]
-Fit = Callable[[Tensor], nn.Module]
 
 # The trees start from this share of the process, and so have to find the rest in their own way.
 HEAD_START = 0.55
@@ -75,31 +73,22 @@ def mix(share: float, process: Tensor, trees: Tensor) -> Tensor:
     return (1 - share) * process + share * trees
 
 
-@dataclass(frozen=True)
 class Prepared:
     """A sample with its features and all else that the folds of a trial can share."""
 
-    sample: Sample
-    layout: Features
-    rows: Rows
-    evidence: Evidence
-    size: int | None
-    """The feature that the time-cost law takes as the size."""
-    plan: PlanInput | None
-    kernel: tuple[Kernel, Tensor] | None
-    """With its basis, where one kernel serves every fold."""
-
-    @classmethod
-    def of(cls, sample: Sample, plan: PlanInput | None = None) -> Self:
-        layout = Features(sample.encoder, sample.raw, sample.trusted_starts)
-        rows, evidence = layout(torch.tensor(sample.raw))[0], Evidence.of(sample.follow_up)
-        evidence, shared = with_pilot(layout, rows.features, evidence), None
+    def __init__(self, sample: Sample, plan: PlanInput | None = None) -> None:
+        self.sample, self.plan = sample, plan
+        self.layout = Features(sample.encoder, sample.raw, sample.trusted_starts)
+        self.rows: Rows = self.layout(torch.tensor(sample.raw))[0]
+        self.evidence = with_pilot(self.layout, self.rows.features, Evidence.of(sample.follow_up))
+        self.size = find_size(sample, self.layout, self.rows.features, self.evidence)
+        """The feature that the time-cost law takes as the size."""
+        self.kernel: tuple[Kernel, Tensor] | None = None
+        """With its basis, where one kernel serves every fold."""
         enough = max(SHARED_KERNEL_PROJECTS, SHARED_KERNEL_PROJECTS_AN_INPUT * len(sample.encoder.fields))
-        if (~evidence.running).sum() >= enough:
-            kernel = Kernel(layout, rows, evidence, torch.default_generator)
-            shared = kernel, kernel.basis(rows.features)
-        size = find_size(sample, layout, rows.features, evidence)
-        return cls(sample, layout, rows, evidence, size, plan, shared)
+        if (~self.evidence.running).sum() >= enough:
+            kernel = Kernel(self.layout, self.rows, self.evidence, torch.default_generator)
+            self.kernel = kernel, kernel.basis(self.rows.features)
 
     def blend(self, seen: Tensor, random: torch.Generator = torch.default_generator) -> Blend:
         """Fit the default model to the projects `seen`."""
@@ -134,7 +123,7 @@ class Trial:
 
     served: Method
     locate: nn.Module
-    refit: Fit
+    refit: Callable[[Tensor], nn.Module]
     """Fits the method that is served to any of the projects."""
     method: str
     located: dict[Method, Tensor]

@@ -1,10 +1,11 @@
 """Forecasts made from past dates, against what then happened."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import compress
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from bidwright.duration.forecast.scores import log_scores
 from bidwright.duration.forecast.totals import Sum
@@ -24,14 +25,6 @@ FRESH_GAPS, FRESH_DAYS = 1.5, 45
 QUARTER_DAYS, QUARTERS_CHECKED = 91, 4
 
 
-class BacktestDay(NamedTuple):
-    """One past day of a backtest: the row of each running project's latest report, and the forecast made from it."""
-
-    day: int
-    rows: Whole
-    forecasts: Sequence[Distribution]
-
-
 def stands(history: ReportHistory, after: int = 0) -> Iterator[tuple[int, Whole]]:
     """The past days from which the backtest forecasts, each with the reports to forecast from.
 
@@ -45,23 +38,48 @@ def stands(history: ReportHistory, after: int = 0) -> Iterator[tuple[int, Whole]
             yield day, rows
 
 
-def remaining_at(chance: float, history: ReportHistory, backtests: Sequence[BacktestDay]) -> Floats:
-    pairs = (pair for stand in backtests for pair in zip(stand.rows, stand.forecasts, strict=True))
-    return np.array([forecast.days_at(chance) - history.standings[row].lasted for row, forecast in pairs])
+@dataclass(frozen=True)
+class Backtest:
+    """Forecasts that were made on past days, each from a running project's latest report."""
 
+    history: ReportHistory
+    days: Whole
+    rows: Whole
+    """The place of each forecast's report in the history."""
+    forecasts: Sequence[Distribution]
 
-def stand_scores(history: ReportHistory, backtests: Sequence[BacktestDay]) -> Floats:
-    """The log score of each forecast, whether or not its project has finished."""
-    rows = np.concatenate([stand.rows for stand in backtests])
-    forecasts = [each for stand in backtests for each in stand.forecasts]
-    entry = np.array([history.standings[row].lasted for row in rows], np.float64)
+    @property
+    def lasted(self) -> Whole:
+        """The days that each project had lasted at its report."""
+        return np.array([self.history.standings[row].lasted for row in self.rows])
 
-    def survival(days: Floats) -> Floats:
-        return np.array([1 - each.chance_of_finishing(at) for each, at in zip(forecasts, days.tolist(), strict=True)])
+    def remaining_at(self, chance: float) -> Floats:
+        return np.array([each.days_at(chance) - days for each, days in zip(self.forecasts, self.lasted, strict=True)])
 
-    lasted, no_limit = entry + history.remaining[rows], np.full(len(rows), np.inf)
-    seen = FollowUp(history.day[rows] - entry, lasted, ~history.finished[rows], entry, no_limit, lacks_running=False)
-    return log_scores(survival, seen)
+    def chances_of_finishing(self, days: Floats | Whole) -> Floats:
+        """The chance that each forecast gives of a finish within so many days of the start."""
+        return np.array([each.chance_of_finishing(at) for each, at in zip(self.forecasts, days.tolist(), strict=True)])
+
+    def log_scores(self) -> Floats:
+        """The log score of each forecast, whether or not its project has finished."""
+        history, rows, entry = self.history, self.rows, self.lasted.astype(np.float64)
+        start, lasted, no_limit = history.day[rows] - entry, entry + history.remaining[rows], np.full(len(rows), np.inf)
+        seen = FollowUp(start, lasted, ~history.finished[rows], entry, no_limit, lacks_running=False)
+        return log_scores(lambda days: 1 - self.chances_of_finishing(days), seen)
+
+    def compare(self, other: Self) -> tuple[float, float, bool]:
+        """The two mean log scores, and whether this one is the smaller by more than a standard error.
+
+        The forecasts of one project go together, so they count as one.
+        """
+        ours, theirs = self.log_scores(), other.log_scores()
+        gains = np.bincount(np.unique(self.history.project[self.rows], return_inverse=True)[1], theirs - ours)
+        return float(ours.mean()), float(theirs.mean()), bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
+
+    def on(self, day: int) -> "Backtest":
+        """The forecasts that were made on one of the days."""
+        made = self.days == day
+        return Backtest(self.history, self.days[made], self.rows[made], list(compress(self.forecasts, made)))
 
 
 def score(
@@ -70,22 +88,23 @@ def score(
     return ProgressScores(
         method=method,
         forecasts=len(actual),
-        error=round(float(_errors(estimated, actual).mean()), 4),
+        error=round(float(np.abs(np.log((estimated + MONTH) / (actual + MONTH))).mean()), 4),
         mean_miss_days=round(np.abs(estimated - actual).mean()),
         bias_days=round(np.median(estimated - actual)),
         coverage_pct=bounds and round(100 * float(((bounds[0] <= actual) & (actual <= bounds[1])).mean()), 1),
     )
 
 
-def scores(history: ReportHistory, backtests: dict[ProgressMethod, Sequence[BacktestDay]]) -> Iterator[ProgressScores]:
+def scores(informed: Backtest, alone: Backtest) -> Iterator[ProgressScores]:
     """Score each forecaster, and the two usual rules, on the projects that have since finished.
 
     A rule is scored only where the report gave what it needs.
     """
-    rows = np.concatenate([stand.rows for stand in backtests["time-alone"]])
+    history, rows = informed.history, informed.rows
+    forecasters: dict[ProgressMethod, Backtest] = {"progress-model": informed, "time-alone": alone}
     actual, finished = history.remaining[rows].astype(np.float64), history.finished[rows]
-    for method, made in backtests.items():
-        median, low, high = (remaining_at(chance, history, made)[finished] for chance in (0.5, 0.1, 0.9))
+    for method, made in forecasters.items():
+        median, low, high = (made.remaining_at(chance)[finished] for chance in (0.5, 0.1, 0.9))
         yield score(method, actual[finished], median, (low, high))
     at_start, standings = history.at_start, history.standings
     rules: dict[ProgressMethod, list[float | None]] = {
@@ -98,27 +117,21 @@ def scores(history: ReportHistory, backtests: dict[ProgressMethod, Sequence[Back
             yield score(method, actual[scored], estimated[scored])
 
 
-def correlations_needed(history: ReportHistory, backtests: Sequence[BacktestDay]) -> tuple[list[float], list[float]]:
+def correlations_needed(backtest: Backtest) -> tuple[list[float], list[float]]:
     """How correlated the projects must be taken to be for each of a portfolio's past ranges to hold the true count.
 
     First come the counts of those that finish in a quarter, and then of those that have finished by its end.
     """
-    in_quarter, by_its_end = [], []
-    for day, rows, forecasts in backtests:
-        starts = (history.day[rows] - [history.standings[row].lasted for row in rows]).tolist()
-        finished, last_seen = history.finished[rows], history.last_seen[rows]
+    history, in_quarter, by_its_end = backtest.history, [], []
+    for stand in map(backtest.on, np.unique(backtest.days).tolist()):
+        day, rows = int(stand.days[0]), stand.rows
+        starts, finished, last_seen = history.day[rows] - stand.lasted, history.finished[rows], history.last_seen[rows]
         before, last_end = np.zeros(len(rows)), min(day + QUARTERS_CHECKED * QUARTER_DAYS, history.last_seen.max())
         for end in range(day + QUARTER_DAYS, last_end + 1, QUARTER_DAYS):
-            pairs = zip(forecasts, starts, strict=True)
-            by_end = np.array([each.chance_of_finishing(end - start) for each, start in pairs])
+            by_end = stand.chances_of_finishing(end - starts)
             known, done = finished | (last_seen >= end), finished & (last_seen <= end)
             just_done = done & (last_seen > end - QUARTER_DAYS)
             in_quarter.append(Sum.of((by_end - before)[known]).correlation_to_hold(just_done.sum(), COVERAGE))
             by_its_end.append(Sum.of(by_end[known]).correlation_to_hold(done.sum(), COVERAGE))
             before = by_end
     return in_quarter, by_its_end
-
-
-def _errors(estimated: ArrayLike, actual: ArrayLike) -> Floats:
-    errors: Floats = np.abs(np.log(np.add(estimated, MONTH) / np.add(actual, MONTH)))
-    return errors

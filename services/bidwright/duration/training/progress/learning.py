@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,7 +12,7 @@ from bidwright.duration.model.distribution import Distribution, Outputs
 from bidwright.duration.model.progress import PROGRESS_GRAPH, ProgressPredictor, distributions, terms
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.training.progress import backtest, network
-from bidwright.duration.training.progress.backtest import COVERAGE, LEAST_FINISHED, BacktestDay
+from bidwright.duration.training.progress.backtest import COVERAGE, LEAST_FINISHED, Backtest
 from bidwright.duration.training.progress.history import ReportHistory, Whole
 from bidwright.learning.export import export
 from bidwright.schemas.base import ModelRef
@@ -39,13 +38,12 @@ def with_progress(bundle: Bundle, projects: Sequence[DurationOutcome], held_out:
     history = ReportHistory.of(DurationModel.open(bundle, UNNAMED), projects, held_out)
     if history is None:
         return bundle
-    examples, card = network.Examples.of(history), _card(history)
-    if informed := _backtest(examples, history):
-        card = card.model_copy(update=_judge(history, informed))
+    examples = network.Examples.of(history)
+    card = _card(history, _backtest(examples, history))
     graphs, spec = {}, {}
     if card.served:
         sample = examples.terms[:, torch.randperm(len(history.day))[:PARITY_ROWS]].flatten(0, 1).numpy()
-        graphs[PROGRESS_GRAPH] = export(network.fit(examples, history), {"terms": sample}, ["distributions"])
+        graphs[PROGRESS_GRAPH] = export(network.fit(examples, history), "terms", sample, ["distributions"])
         spec[PROGRESS_GRAPH] = {
             "knows_percent": _knows(history, "done"),
             "knows_expected": _knows(history, "expected"),
@@ -66,11 +64,11 @@ def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle
     history, learned_until = ReportHistory.of(model, projects), model.card.progress.last_report.toordinal()
     if history is None or history.day.max() <= learned_until:
         return None
-    backtests = _backtest(network.Examples.of(history), history, after=learned_until)
-    if not backtests:
+    relearned = _backtest(network.Examples.of(history), history, after=learned_until)
+    if relearned is None:
         return None
-    as_live = [BacktestDay(day, rows, _live_forecasts(model.progress, history, rows)) for day, rows, _ in backtests]
-    ours, theirs, is_better = _compare(history, backtests, as_live)
+    as_live = replace(relearned, forecasts=_live_forecasts(model.progress, history, relearned.rows))
+    ours, theirs, is_better = relearned.compare(as_live)
     if not is_better:
         return None
     return (
@@ -79,19 +77,19 @@ def progress_gain(projects: Sequence[DurationOutcome], live: Bundle, new: Bundle
     )
 
 
-def _backtest(examples: network.Examples, history: ReportHistory, after: int = 0) -> list[BacktestDay]:
+def _backtest(examples: network.Examples, history: ReportHistory, after: int = 0) -> Backtest | None:
     """Forecast from each of some past days, with networks fitted to what was known then.
 
-    Empty if too few can be judged.
+    None if too few can be judged.
     """
-    stands = list(backtest.stands(history, after))
-    rows = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in stands)])
+    past = dict(backtest.stands(history, after))
+    rows = np.array([row for reports in past.values() for row in reports], np.int64)
     if len(set(history.project[rows])) < LEAST_JUDGED or not history.finished[rows].any():
-        return []
-    return [
-        BacktestDay(day, rows, _forecasts(network.fit(examples, history.known_on(day)), history, rows))
-        for day, rows in stands
-    ]
+        return None
+    forecasts: list[Distribution] = []
+    for day, reports in past.items():
+        forecasts += _forecasts(network.fit(examples, history.known_on(day)), history, reports)
+    return Backtest(history, np.array([day for day, reports in past.items() for _ in reports]), rows, forecasts)
 
 
 def _forecasts(fitted: network.ProgressNetwork, history: ReportHistory, rows: Whole) -> Sequence[Distribution]:
@@ -110,52 +108,15 @@ def _live_forecasts(live: ProgressPredictor, history: ReportHistory, rows: Whole
     ]
 
 
-def _compare(
-    history: ReportHistory, ours: Sequence[BacktestDay], theirs: Sequence[BacktestDay]
-) -> tuple[float, float, bool]:
-    """The two mean log scores, and whether ours is the smaller by more than a standard error.
-
-    The forecasts of one project go together, so they count as one.
-    """
-    rows = np.concatenate([stand.rows for stand in ours])
-    own, other = backtest.stand_scores(history, ours), backtest.stand_scores(history, theirs)
-    gains = np.bincount(np.unique(history.project[rows], return_inverse=True)[1], other - own)
-    return float(own.mean()), float(other.mean()), bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
-
-
-def _judge(history: ReportHistory, informed: Sequence[BacktestDay]) -> dict[str, Any]:
-    """Decide whether the progress model is served, and give the fields of the card that say why."""
-    alone = [BacktestDay(day, rows, [history.time_alone[row] for row in rows]) for day, rows, _ in informed]
-    ours, theirs, served = _compare(history, informed, alone)
-    compared = (
-        f"On later reports, with the projects that are still running counted, its log score (lower is better) was "
-        f"{ours:.3f} against {theirs:.3f} from the time so far alone."
-    )
-    outcome = "So it reads a project's report." if served else "That is no clear gain, so it uses the time alone."
-    judged: dict[str, Any] = {
-        "served": served,
-        "verdict": f"{compared} {outcome}",
-        "backtest_dates": [date.fromordinal(stand.day) for stand in informed],
-        "backtest": list(backtest.scores(history, {"progress-model": informed, "time-alone": alone})),
-    }
-    needed = np.array(backtest.correlations_needed(history, informed if served else alone))
-    if needed.shape[1] >= LEAST_CHECKS:
-        enough = np.quantile(needed, COVERAGE, axis=1, method="higher")
-        quarter, total = enough.clip(LEAST_CORRELATION).round(4).tolist()
-        judged["correlations"] = Correlations(in_a_quarter=quarter, by_a_date=total)
-        judged["ranges_checked"] = needed.size
-        judged["independent_coverage_pct"] = round(100 * float((needed == 0).mean()), 1)
-    return judged
-
-
 def _knows(history: ReportHistory, part: str) -> bool:
     """Whether enough finished projects reported this part for the model to use it."""
     given = np.array([getattr(each, part) is not None for each in history.standings])
     return history.projects(given & history.finished) >= LEAST_FINISHED / 2
 
 
-def _card(history: ReportHistory) -> ProgressCard:
-    return ProgressCard(
+def _card(history: ReportHistory, informed: Backtest | None) -> ProgressCard:
+    """Decide whether the progress model is served, and say why."""
+    card = ProgressCard(
         served=False,
         verdict=TOO_FEW,
         reports=len(history.day),
@@ -165,3 +126,21 @@ def _card(history: ReportHistory) -> ProgressCard:
         backtest_dates=[],
         backtest=[],
     )
+    if informed is None:
+        return card
+    alone = replace(informed, forecasts=[history.time_alone[row] for row in informed.rows])
+    ours, theirs, card.served = informed.compare(alone)
+    outcome = "So it reads a project's report." if card.served else "That is no clear gain, so it uses the time alone."
+    card.verdict = (
+        f"On later reports, with the projects that are still running counted, its log score (lower is better) was "
+        f"{ours:.3f} against {theirs:.3f} from the time so far alone. {outcome}"
+    )
+    card.backtest_dates = list(map(date.fromordinal, np.unique(informed.days).tolist()))
+    card.backtest = list(backtest.scores(informed, alone))
+    needed = np.array(backtest.correlations_needed(informed if card.served else alone))
+    if needed.shape[1] >= LEAST_CHECKS:
+        enough = np.quantile(needed, COVERAGE, axis=1, method="higher")
+        quarter, total = enough.clip(LEAST_CORRELATION).round(4).tolist()
+        card.correlations = Correlations(in_a_quarter=quarter, by_a_date=total)
+        card.ranges_checked, card.independent_coverage_pct = needed.size, round(100 * float((needed == 0).mean()), 1)
+    return card
