@@ -12,10 +12,9 @@ from bidwright.duration.ledger.outcomes import matrix
 from bidwright.duration.model.stored import check_shareable, load
 from bidwright.duration.service import DurationService
 from bidwright.duration.training import train
-from bidwright.duration.training.network import parity_rows
+from bidwright.duration.training.graph import FittedGraph, parity_rows
 from bidwright.duration.training.retrain import retrain
 from bidwright.duration.training.sample import History, Sample
-from bidwright.duration.training.stage import FittedGraph
 from bidwright.duration.training.trials import default_trial
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import BAND_EDGES_DAYS, DurationOutcome, DurationOutcomes, EstimateRequest
@@ -180,6 +179,18 @@ def test_retraining_uses_old_and_new_records_and_promotes_what_is_better(store, 
     assert estimate(service).days > 1.25 * before.days
     assert estimate(service, version=1) == before
     assert retrain(store, "works").version is None
+
+
+@pytest.mark.slow
+def test_the_progress_of_a_retraining_never_steps_back(store):
+    projects, shares = outcomes(simulate(60)), []
+    for each in projects:
+        each.inputs["planned_days"] = float(round(each.days, -2))
+    fields = [*FIELDS, FormField(id="planned_days", label="Planned days", kind="number")]
+    register(store, "works", train.fit(train.Recipe(fields), projects[:40]), projects[:40])
+    DurationService(store).record(DurationOutcomes(model="works", projects=projects[40:]))
+    retrain(store, "works", report=lambda _step, share: shares.append(share))
+    assert shares and shares == sorted(shares)
 
 
 def test_a_bundle_whose_graph_does_not_fit_is_refused(service):

@@ -6,10 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.follow_up import ENOUGH_TO_JUDGE, Mask
 from bidwright.duration.intake.layout import DAYS_IN
-from bidwright.duration.intake.vocabulary import hints
+from bidwright.duration.intake.vocabulary import hints, time_units
 from bidwright.duration.training.features import Features, Rows
 from bidwright.duration.training.likelihood import Evidence, regress
 from bidwright.duration.training.sample import Sample
@@ -48,9 +47,9 @@ def find_plan(sample: Sample, planned_finish: str) -> PlanInput | None:
 def _days_a_unit(field: FormField) -> float | None:
     """The unit of a number that is named as a planned time. None for any other input."""
     name = f"{field.id} {field.unit or ''}"
-    hints, units = vocabulary.hints(name), vocabulary.time_units(name)
-    is_time = bool(units or hints & {"schedule", "duration"}) and not hints & {"money", "rate"}
-    if field.kind == "number" and is_time and hints & {"planned", "contract", "allowed", "forecast"}:
+    named, units = hints(name), time_units(name)
+    is_time = bool(units or named & {"schedule", "duration"}) and not named & {"money", "rate"}
+    if field.kind == "number" and is_time and named & {"planned", "contract", "allowed", "forecast"}:
         return DAYS_IN[units[0] if units else "days"]
     return None
 

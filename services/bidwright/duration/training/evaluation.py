@@ -10,9 +10,9 @@ from torch import Tensor
 from bidwright.duration.forecast.scores import score, weighted_quantiles
 from bidwright.duration.intake.follow_up import Floats, Mask
 from bidwright.duration.model.distribution import LOG_EDGES, NOTABLE_STALL, Outputs, log_quantile, survival
+from bidwright.duration.training.graph import FittedGraph
 from bidwright.duration.training.privacy import two_digits
 from bidwright.duration.training.sample import History, Sample
-from bidwright.duration.training.stage import FittedGraph
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import counted, day
 from bidwright.schemas.column_map import ColumnMap
@@ -95,20 +95,16 @@ def evaluate(fitted: FittedGraph) -> DurationEvaluation:
 def _chart(actual: Floats, estimate: Floats, weights: Floats) -> list[ChartPoint]:
     """Group the projects by their estimate, and give each group's actual durations."""
     count = min(len(actual) // CHART_GROUP, CHART_POINTS)
-    points = []
-    for rows in np.array_split(estimate.argsort(kind="stable"), count) if count else ():
-        low, middle, high = map(two_digits, np.exp(weighted_quantiles(actual[rows], weights[rows], [0.1, 0.5, 0.9])))
-        estimated = two_digits(np.exp(np.median(estimate[rows])))
-        points.append(
-            ChartPoint(
-                projects=len(rows),
-                estimated_days=estimated,
-                actual_days=middle,
-                actual_low_days=low,
-                actual_high_days=high,
-            )
-        )
-    return points
+    groups = np.array_split(estimate.argsort(kind="stable"), count) if count else []
+    return [_point(actual[rows], estimate[rows], weights[rows]) for rows in groups]
+
+
+def _point(actual: Floats, estimate: Floats, weights: Floats) -> ChartPoint:
+    low, middle, high = map(two_digits, np.exp(weighted_quantiles(actual, weights, [0.1, 0.5, 0.9])))
+    estimated = two_digits(np.exp(np.median(estimate)))
+    return ChartPoint(
+        projects=len(actual), estimated_days=estimated, actual_days=middle, actual_low_days=low, actual_high_days=high
+    )
 
 
 def findings(
@@ -159,7 +155,7 @@ def _biased_bands(evaluation: DurationEvaluation) -> Iterator[CardFinding]:
             yield CardFinding.of(say("biased_band", band=label, bias=_bias(band), projects=projects), str(band.band))
 
 
-def _against_baselines(evaluation: DurationEvaluation, stage: str | None = None) -> Iterator[CardFinding]:
+def _against_baselines(evaluation: DurationEvaluation, stage: str | None) -> Iterator[CardFinding]:
     where = f" at the {stage} stage" if stage else ""
     if served := BASELINES.get(evaluation.served):
         key = "baseline_served.plan" if evaluation.without_plan and evaluation.served == "plan" else "baseline_served"

@@ -13,11 +13,11 @@ from bidwright.duration.intake.table import MAX_TRAINED
 from bidwright.duration.model.stored import MAIN_GRAPH, NO_PLAN, PLANNING_GRAPH, STAGE_GRAPHS
 from bidwright.duration.training.baselines import find_plan
 from bidwright.duration.training.evaluation import evaluate, findings
+from bidwright.duration.training.graph import FittedGraph
 from bidwright.duration.training.paper.bands import paper_trial
 from bidwright.duration.training.privacy import whole_months
 from bidwright.duration.training.progress.learning import with_progress
 from bidwright.duration.training.sample import History, Sample
-from bidwright.duration.training.stage import FittedGraph
 from bidwright.duration.training.trials import Prepared, Report, default_trial
 from bidwright.duration.wording import say
 from bidwright.schemas.base import FormField

@@ -127,9 +127,9 @@ class Nodes(NamedTuple):
 class Forest(nn.Module):
     """Grown trees, which give the sum of the leaves that each project reaches."""
 
-    def __init__(self, trees: Sequence[Nodes], depth: int) -> None:
+    def __init__(self, trees: Sequence[Nodes]) -> None:
         super().__init__()
-        self.depth, self.nodes = depth, Nodes(*map(torch.cat, zip(*trees, strict=True)))
+        self.nodes = Nodes(*map(torch.cat, zip(*trees, strict=True)))
         sizes = torch.tensor([len(tree.left) for tree in trees])
         self.roots, self.tree = sizes.cumsum(0) - sizes, torch.arange(len(trees)).repeat_interleave(sizes)
         self.number = torch.arange(len(self.tree)) - self.roots[self.tree]
@@ -148,7 +148,7 @@ class Forest(nn.Module):
             )
         node = self.roots.expand(len(columns), -1)
         thresholds = self.nodes.threshold.masked_fill(self.is_leaf, torch.inf)
-        for _ in range(self.depth):
+        for _ in range(DEPTH):
             node = self.roots + self.nodes.left[node] + (columns.gather(1, self.nodes.column[node]) > thresholds[node])
         return self.nodes.value[node].sum(1, keepdim=True)
 
@@ -187,7 +187,7 @@ def grow_forest(
         asked, values = candidates[chosen], rate * _medians(seen, here, noise, leaf[sample], len(left))
         location += values[leaf]
         trees.append(Nodes(splits.column[asked], splits.threshold[asked], left, values))
-    return Forest(trees, DEPTH)
+    return Forest(trees)
 
 
 def _grow(answers: Tensor, sample: Tensor, descent: Tensor) -> list[Tensor]:

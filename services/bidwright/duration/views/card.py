@@ -37,12 +37,10 @@ def card(model: ModelCard) -> View:
         findings([each for each in model.findings if each.code not in GRAVE]),
         Section(
             "Estimated against actual",
-            [_scatter(tested.chart)],
+            [_scatter(tested.chart) if tested.chart else None],
             "Each dot is a group of ten or more projects with similar estimates, and its line holds eight in ten of "
             "them. A perfect model would put every dot on the diagonal.",
-        )
-        if tested.chart
-        else None,
+        ),
         Section(
             "Beside simpler methods",
             [_scores("Method", dict(_methods(model)), marked=True)],

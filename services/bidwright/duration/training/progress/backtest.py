@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -76,11 +75,6 @@ class Backtest:
         gains = np.bincount(np.unique(self.history.project[self.rows], return_inverse=True)[1], theirs - ours)
         return float(ours.mean()), float(theirs.mean()), bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
 
-    def on(self, day: int) -> "Backtest":
-        """The forecasts that were made on one of the days."""
-        made = self.days == day
-        return Backtest(self.history, self.days[made], self.rows[made], list(compress(self.forecasts, made)))
-
 
 def score(
     method: ProgressMethod, actual: Floats, estimated: Floats, bounds: tuple[Floats, Floats] | None = None
@@ -106,10 +100,10 @@ def scores(informed: Backtest, alone: Backtest) -> Iterator[ProgressScores]:
     for method, made in forecasters.items():
         median, low, high = (made.remaining_at(chance)[finished] for chance in (0.5, 0.1, 0.9))
         yield score(method, actual[finished], median, (low, high))
-    at_start, standings = history.at_start, history.standings
+    standings = history.standings
     rules: dict[ProgressMethod, list[float | None]] = {
         "own-date": [None if standings[row].own is None else days_until_due(standings[row]) for row in rows],
-        "planned-pace": [standings[row].rest_at_planned_pace(at_start[row]) for row in rows],
+        "planned-pace": [standings[row].rest_at_planned_pace(history.at_start[row]) for row in rows],
     }
     for method, given in rules.items():
         estimated = np.array(given, np.float64)
@@ -122,16 +116,16 @@ def correlations_needed(backtest: Backtest) -> tuple[list[float], list[float]]:
 
     First come the counts of those that finish in a quarter, and then of those that have finished by its end.
     """
-    history, in_quarter, by_its_end = backtest.history, [], []
-    for stand in map(backtest.on, np.unique(backtest.days).tolist()):
-        day, rows = int(stand.days[0]), stand.rows
-        starts, finished, last_seen = history.day[rows] - stand.lasted, history.finished[rows], history.last_seen[rows]
-        before, last_end = np.zeros(len(rows)), min(day + QUARTERS_CHECKED * QUARTER_DAYS, history.last_seen.max())
-        for end in range(day + QUARTER_DAYS, last_end + 1, QUARTER_DAYS):
-            by_end = stand.chances_of_finishing(end - starts)
-            known, done = finished | (last_seen >= end), finished & (last_seen <= end)
-            just_done = done & (last_seen > end - QUARTER_DAYS)
-            in_quarter.append(Sum.of((by_end - before)[known]).correlation_to_hold(just_done.sum(), COVERAGE))
-            by_its_end.append(Sum.of(by_end[known]).correlation_to_hold(done.sum(), COVERAGE))
-            before = by_end
+    history, rows, in_quarter, by_its_end = backtest.history, backtest.rows, [], []
+    starts, finished, last_seen = history.day[rows] - backtest.lasted, history.finished[rows], history.last_seen[rows]
+    before = np.zeros(len(rows))
+    for quarter in range(1, QUARTERS_CHECKED + 1):
+        end = backtest.days + quarter * QUARTER_DAYS
+        by_end, done = backtest.chances_of_finishing(end - starts), finished & (last_seen <= end)
+        just_done = done & (last_seen > end - QUARTER_DAYS)
+        for day in np.unique(backtest.days[end <= history.last_seen.max()]):
+            known = (backtest.days == day) & (finished | (last_seen >= end))
+            in_quarter.append(Sum.of((by_end - before)[known]).correlation_to_hold(just_done[known].sum(), COVERAGE))
+            by_its_end.append(Sum.of(by_end[known]).correlation_to_hold(done[known].sum(), COVERAGE))
+        before = by_end
     return in_quarter, by_its_end

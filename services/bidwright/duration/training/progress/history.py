@@ -35,6 +35,8 @@ class ReportHistory:
     standings: list[Standing]
     time_alone: list[Distribution]
     """The forecast from the model for new projects, given only that the project had lasted so long."""
+    at_start: list[float]
+    """The median days that the same model gives the project as a new one."""
     horizon: float
 
     @classmethod
@@ -64,7 +66,8 @@ class ReportHistory:
         if not rows:
             return None
         places, day, last_seen, ended = np.array(rows, np.int64).T
-        return cls(places, day, last_seen, ended.astype(np.bool_), standings, time_alone, model.predictor().horizon)
+        at_start, horizon = [exp(each.location) for each in time_alone], model.predictor().horizon
+        return cls(places, day, last_seen, ended.astype(np.bool_), standings, time_alone, at_start, horizon)
 
     @property
     def remaining(self) -> Whole:
@@ -75,10 +78,6 @@ class ReportHistory:
     def watched(self) -> Whole:
         """For each report, the days for which its project could have been followed before the data ends."""
         return np.where(self.finished, self.last_seen.max(), self.last_seen) - self.day
-
-    @property
-    def at_start(self) -> list[float]:
-        return [exp(each.location) for each in self.time_alone]
 
     @property
     def usual_gap(self) -> float:

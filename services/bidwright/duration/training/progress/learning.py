@@ -93,15 +93,14 @@ def _backtest(examples: network.Examples, history: ReportHistory, after: int = 0
 
 
 def _forecasts(fitted: network.ProgressNetwork, history: ReportHistory, rows: Whole) -> Sequence[Distribution]:
-    at_start, standings = history.at_start, [history.standings[row] for row in rows]
-    given = [terms(standing, at_start[row]) for standing, row in zip(standings, rows, strict=True)]
+    standings = [history.standings[row] for row in rows]
+    given = [terms(history.standings[row], history.at_start[row]) for row in rows]
     return distributions(standings, fitted(torch.tensor(given, dtype=torch.float32)).numpy(), history.horizon)
 
 
 def _live_forecasts(live: ProgressPredictor, history: ReportHistory, rows: Whole) -> Sequence[Distribution]:
-    at_start = history.at_start
     return [
-        live.run([used], [at_start[row]])[0]
+        live.run([used], [history.at_start[row]])[0]
         if (used := live.usable(history.standings[row]))
         else history.time_alone[row]
         for row in rows
