@@ -21,7 +21,7 @@ from bidwright.selector.method.scoring import clip_outcomes
 from bidwright.selector.service import SelectorService
 from bidwright.selector.train import train
 from bidwright.selector.training.card import evaluate
-from bidwright.selector.training.fitting import drivers, fit
+from bidwright.selector.training.fitting import Fit
 from bidwright.selector.training.paper import PAPER_SPLIT
 from bidwright.serving.settings import Settings
 from bidwright.store.store import Store
@@ -105,14 +105,14 @@ def against_ridge(make_agency):
     from sklearn.preprocessing import StandardScaler
 
     errors = {10: [], 30: [], FITTED: []}
-    prior = fit(History.of([]))
+    prior = Fit(History.of([]))
     for seed in SEEDS:
         agency = make_agency(seed)
         history, test = History.of(agency.finish(FITTED)), History.of(agency.finish(TESTED))
         for count, found in errors.items():
             known = history.take(slice(count))
             ridge = RidgeCV(np.logspace(-2, 4, 19), alpha_per_target=True)
-            estimates = [prior.networks.estimate(test.answers), fit(known).networks.estimate(test.answers)]
+            estimates = [prior.networks.estimate(test.answers), Fit(known).networks.estimate(test.answers)]
             for model in ridge, make_pipeline(StandardScaler(), ridge):
                 estimates.append(clip_outcomes(model.fit(known.answers, known.outcomes).predict(test.answers)))
             found.append([scaled_error(each, test.outcomes) for each in estimates])
@@ -148,7 +148,7 @@ def shifted_practice():
             scaled = np.mean(np.array(list(method.criteria.values())) / SCATTER)
             errors.setdefault(method.method, []).append(scaled)
         seen, test = history.take(slice(-TESTED)), history.take(slice(-TESTED, None))
-        undated = fit(replace(seen, completed=np.ones(len(seen))))
+        undated = Fit(replace(seen, completed=np.ones(len(seen))))
         errors.setdefault("default, dates hidden", []).append(
             scaled_error(undated.networks.estimate(test.answers), test.outcomes)
         )
@@ -166,7 +166,7 @@ def pure_noise():
     claims = 0
     for seed in SEEDS:
         history = History.of(Agency.pure_noise(seed).finish(FITTED))
-        claims += bool(drivers(history, fit(history)))
+        claims += bool(Fit(history).drivers())
     print(f"\nSimulated: outcomes are pure noise. A driver is claimed for {claims} of {len(SEEDS)} agencies.")
     return {"no driver is claimed from noise": claims == 0}
 

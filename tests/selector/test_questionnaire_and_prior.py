@@ -9,7 +9,7 @@ from bidwright.selector.method.history import History
 from bidwright.selector.model import Model
 from bidwright.selector.questionnaire import ACTIONS, BLOCKERS, CAUTIONS, DOUBTS, QUESTIONS
 from bidwright.selector.train import build
-from bidwright.selector.training.fitting import fit
+from bidwright.selector.training.fitting import Fit
 from bidwright.store.registry import StoredModel
 
 RELEASED = """budget_usd planned_months scope_definition schedule_definition budget_definition complexity repetition
@@ -56,4 +56,4 @@ def test_the_shipped_starter_is_what_the_prior_builds(service, store, example):
     answers = encode_all([{}, *(example(name)["answers"] for name in ("suitable", "cannot-tell", "unsuitable"))])
     assert rebuilt.bundle.card == shipped.bundle.card
     np.testing.assert_allclose(Model(shipped).intervals(answers), Model(rebuilt).intervals(answers))
-    np.testing.assert_allclose(Model(shipped).intervals(answers)[0], fit(History.of([])).networks.estimate(answers))
+    np.testing.assert_allclose(Model(shipped).intervals(answers)[0], Fit(History.of([])).networks.estimate(answers))

@@ -15,7 +15,7 @@ from bidwright.selector.method import findings
 from bidwright.selector.method.advice import WHAT_IFS, Adviser, what_if_rows
 from bidwright.selector.method.delivery import make_cases
 from bidwright.selector.method.features import Array, encode
-from bidwright.selector.method.history import History, Peers
+from bidwright.selector.method.history import History, Peers, RecordCache
 from bidwright.selector.method.prior import DESIGN_BID_BUILD, PUBLISHED
 from bidwright.selector.method.priorities import weigh
 from bidwright.selector.method.recommendation import compare, decide
@@ -37,13 +37,13 @@ class Assessor:
     All that does not depend on the project is computed once, here.
     """
 
-    def __init__(self, model: Model, recorded: History, since_training: History) -> None:
+    def __init__(self, model: Model, recorded: RecordCache) -> None:
         self.model = model
         self._ref = model.ref.model_dump()
         self._adviser = Adviser(model)
         self._range = ScoreRange(model)
-        self._peers = Peers(recorded.with_outcomes().outcomes)
-        self._track_records = _track_records(model, since_training)
+        self._peers = Peers(recorded.history.with_outcomes().outcomes)
+        self._track_records = _track_records(model, recorded.since(model.info.trained_through))
         self._model_findings = list(findings.about_model(model, self._track_records))
 
     def describe(self) -> SelectorModel:
@@ -112,17 +112,12 @@ def _criteria(by_criterion: Array, bounds: Array) -> Json:
     """Each criterion's estimate, 80% interval and score. Growth is given on the paper's scale and in percent."""
     criteria = {}
     for name, score, estimate, low, high in zip(CRITERIA, by_criterion.tolist(), *bounds.tolist(), strict=True):
+        interval = {"estimate": estimate, "low": low, "high": high}
         if name in PUBLISHED:
-            criteria[name] = {
-                "estimate": on_scale(estimate),
-                "low": on_scale(low),
-                "high": on_scale(high),
-                "score": score,
-                "percent": {"estimate": estimate, "low": low, "high": high},
-                "published": PUBLISHED[name],
-            }
+            scaled = {"estimate": on_scale(estimate), "low": on_scale(low), "high": on_scale(high)}
+            criteria[name] = {**scaled, "score": score, "percent": interval, "published": PUBLISHED[name]}
         else:
-            criteria[name] = {"estimate": estimate, "low": low, "high": high, "score": score}
+            criteria[name] = {**interval, "score": score}
     return criteria
 
 

@@ -31,7 +31,7 @@ class SelectorService:
         self._store = store
         self.ledger = Ledger(store.database, NAME, SentProject.of)
         self.models = LiveModels(store, "selector", Model)
-        self._prepared = lru_cache(PINNED_VERSIONS_KEPT)(_prepare)
+        self._prepared = lru_cache(PINNED_VERSIONS_KEPT)(Assessor)
         self._refreshing = Lock()
         self._recorded = RecordCache()
         self._live: Assessor | None = None
@@ -94,10 +94,6 @@ class SelectorService:
         if version is None and self._live:
             return self._live
         return self._prepared(self.models.get(NAME, version), self._recorded)
-
-
-def _prepare(model: Model, recorded: RecordCache) -> Assessor:
-    return Assessor(model, recorded.history, recorded.since(model.info.trained_through))
 
 
 def _batch_faults(projects: list[FinishedProject]) -> list[FieldError]:

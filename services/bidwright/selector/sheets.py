@@ -41,21 +41,17 @@ def read_assessment(sheets: Sequence[Sheet], questionnaire: Questionnaire) -> Pa
     """
     form = _form(sheets, questionnaire)
     places = Places({"answers": form.sheet.place(), "priorities": f"{form.sheet.place()} (priorities)"})
-    answers: dict[str, Any] = {}
-    assumed: dict[str, Any] = {}
+    read: dict[str, dict[str, Any]] = {"answers": {}, "assumed": {}}
     for question in questionnaire.questions:
-        entries = [
-            ("answers", answers, form.for_field(question)),
-            ("assumed", assumed, form.find(f"assume.{question.id}")),
-        ]
-        for part, values, entry in entries:
+        entries = {"answers": form.for_field(question), "assumed": form.find(f"assume.{question.id}")}
+        for part, entry in entries.items():
             if entry:
-                values[question.id] = _answers(entry, question)[0]
+                read[part][question.id] = _answers(entry, question)[0]
                 places.single[f"{part}.{question.id}"] = entry.place(0)
     content = {
         "name": _name(form, places),
-        "answers": _given(answers),
-        "assumed": _given(assumed) or None,
+        "answers": _given(read["answers"]),
+        "assumed": _given(read["assumed"]) or None,
         "size_thresholds": _thresholds(form, places) or None,
         "priorities": _priorities(form, places) or None,
     }

@@ -15,7 +15,7 @@ from bidwright.selector.method.prior import EFFECTS, PRIORS
 from bidwright.selector.model import GRAPH, NAME, Model
 from bidwright.selector.questionnaire import MODEL_INPUTS
 from bidwright.selector.training.card import describe, evaluate
-from bidwright.selector.training.fitting import fit
+from bidwright.selector.training.fitting import Fit
 from bidwright.selector.wording import say
 from bidwright.serving.models import seed_starters
 from bidwright.store.bundle import Bundle
@@ -66,7 +66,7 @@ class SelectorLearner:
 
     def held_out_losses(self, train: Sequence[Record], test: Sequence[Record]) -> Array:
         history = History.from_records(test)
-        model = fit(History.from_records(train).with_outcomes(), self.architecture)
+        model = Fit(History.from_records(train).with_outcomes(), self.architecture)
         return losses(model.networks.estimate(history.answers), history.outcomes)
 
     def fit(self, records: Sequence[Record]) -> Bundle:
@@ -82,7 +82,7 @@ def losses(estimates: Array, outcomes: Array) -> Array:
 
 def build(history: History, architecture: Architecture = "default") -> Bundle:
     """Fit a model to these projects and pack it as a bundle. With no projects, the result is the starter."""
-    model = fit(history, architecture)
+    model = Fit(history, architecture)
     every_answer = [{each.id: answer} for each in MODEL_INPUTS for answer in each.choices or (each.min, each.max)]
     samples = np.r_[encode_all(every_answer), history.answers]
     graph = export(model.networks, "answers", samples, ["estimate", "variance"])
@@ -98,5 +98,5 @@ def build(history: History, architecture: Architecture = "default") -> Bundle:
         "noise": [each.noise for each in model.criteria],
         "reach": [each.interval for each in model.criteria],
     }
-    card = describe(model, history, evaluate(history))
+    card = describe(model, evaluate(history))
     return Bundle("selector", card.model_dump(mode="json"), spec, {GRAPH: graph})

@@ -11,6 +11,7 @@ FIRST_DAMPING = 1e-3
 DAMPING_FACTOR = 10.0
 MIN_DAMPING = 1e-9
 MAX_DAMPING = 1e10
+PATIENCE, TOLERANCE = 6, 1e-6
 
 # For one layer and each row: what went in (with a 1 for the bias), and the slope of the residual at what came out.
 Layer = tuple[Tensor, Tensor]
@@ -25,13 +26,11 @@ def levenberg_marquardt(
     weights: Tensor | None = None,
     validation: tuple[Tensor, Tensor] | None = None,
     max_steps: int = 100,
-    patience: int = 6,
-    tolerance: float = 1e-6,
 ) -> int:
     """Minimise the weighted squared error in place, and return the number of steps that were kept.
 
-    With `validation` (inputs, targets), stop once `patience` steps in a row have not lowered its error, and go back
-    to the best step. Stop too when a step lowers the training error by less than the share `tolerance`.
+    With `validation` (inputs, targets), stop once `PATIENCE` steps in a row have not lowered its error, and go back
+    to the best step. Stop too when a step lowers the training error by less than the share `TOLERANCE`.
     """
     linears = [module for module in network if isinstance(module, nn.Linear)]
     scale = torch.ones_like(targets) if weights is None else weights.sqrt()
@@ -58,7 +57,7 @@ def levenberg_marquardt(
         checked = error(*validation) if validation else loss
         if checked < best_error:
             best, best_step, best_error = _read(linears), step, checked
-        if step - best_step >= patience or before - loss <= tolerance * before:
+        if step - best_step >= PATIENCE or before - loss <= TOLERANCE * before:
             break
     _write(linears, best)
     return best_step

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -11,12 +12,13 @@ from numpy.typing import NDArray
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.names import as_stored
 from bidwright.schemas.records import Record
-from bidwright.schemas.selector import CRITERIA, FinishedProject
+from bidwright.schemas.selector import CRITERIA, FinishedProject, Outcomes
 from bidwright.selector.method.features import Array, encode_all
-from bidwright.selector.method.scoring import SLOPE, outcome_table, scores
+from bidwright.selector.method.scoring import SLOPE, scores
 
 NONE_YET = {"projects": 0, "message": "The agency has recorded no outcomes yet to compare it with.", "criteria": {}}
 
+_OUTCOMES = attrgetter(*Outcomes.model_fields)
 _BETTER = np.sign(SLOPE)
 _TIE = 1e-9  # scores that differ by less differ by rounding alone
 
@@ -36,7 +38,7 @@ class History:
     def of(cls, projects: Sequence[FinishedProject]) -> Self:
         completed = np.array([project.completed_on.toordinal() for project in projects], dtype=float)
         answers = encode_all(project.answers for project in projects)
-        outcomes = outcome_table(project.outcomes for project in projects)
+        outcomes = np.array([_OUTCOMES(project.outcomes) for project in projects], float).reshape(-1, len(CRITERIA))
         return cls(answers, outcomes, completed, completed - np.array(list(map(_days_taken, projects))))
 
     @classmethod

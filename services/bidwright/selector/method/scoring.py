@@ -3,12 +3,8 @@
 An outcome is held as a rating from 1 to 6, or as growth in percent. Arrays end in an axis of the five criteria.
 """
 
-from collections.abc import Iterable
-from operator import attrgetter
-
 import numpy as np
 
-from bidwright.schemas.selector import Outcomes
 from bidwright.selector.method.features import Array
 
 # The paper's scale for growth runs four steps either way, and ends at 10%.
@@ -41,9 +37,3 @@ def clip_outcomes(outcomes: Array) -> Array:
     # `clip` takes several times as long on a few numbers.
     held: Array = np.minimum(np.maximum(outcomes, FLOOR), CEILING)
     return held
-
-
-def outcome_table(outcomes: Iterable[Outcomes]) -> Array:
-    """The outcomes as a matrix, with a row for each project and NaN for what was not recorded."""
-    rows = list(map(attrgetter(*Outcomes.model_fields), outcomes))
-    return np.array(rows, dtype=float).reshape(-1, len(BEST))

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bidwright.selector.method.features import COLUMNS, Array
+from bidwright.selector.method.features import Array
 from bidwright.selector.method.prior import EFFECTS, PRIORS
 from bidwright.selector.method.scoring import clip_outcomes
 
@@ -16,24 +16,17 @@ class CriterionNetworks(nn.Module):
     output is the variance of each estimate, which fitting fills in.
     """
 
-    typical: Tensor
-    prior_effects: Tensor
-    prior_baselines: Tensor
-    baseline_variances: Tensor
-    effect_variances: Tensor
-    blank_variances: Tensor
-
     def __init__(self, typical: Tensor) -> None:
         super().__init__()
         prior = torch.tensor(np.array([each.means for each in PRIORS.values()]))
         self.weights = nn.Parameter(prior.clone(), requires_grad=False)
         self.departures = nn.ModuleList()  # for the paper's architecture, a network for each criterion
-        self.register_buffer("typical", typical)
-        self.register_buffer("prior_baselines", prior[:, 0].clone())
-        self.register_buffer("prior_effects", prior[:, EFFECTS] * prior[:, -1:])
-        self.register_buffer("baseline_variances", prior.new_zeros(len(prior)))
-        self.register_buffer("effect_variances", prior.new_zeros(len(prior), len(COLUMNS)))
-        self.register_buffer("blank_variances", prior.new_zeros(len(prior), len(COLUMNS)))
+        self.typical = nn.Buffer(typical)
+        self.prior_baselines = nn.Buffer(prior[:, 0].clone())
+        self.prior_effects = nn.Buffer(prior[:, EFFECTS] * prior[:, -1:])
+        self.baseline_variances = nn.Buffer(torch.zeros_like(self.prior_baselines))
+        self.effect_variances = nn.Buffer(torch.zeros_like(self.prior_effects))
+        self.blank_variances = nn.Buffer(torch.zeros_like(self.prior_effects))
 
     def forward(self, answers: Tensor) -> tuple[Tensor, Tensor]:
         filled = torch.where(answers.isnan(), self.typical, answers)

@@ -33,9 +33,8 @@ def split(count: int, parts: tuple[int, ...]) -> list[slice]:
 class PaperNetwork(nn.Module):
     """The 3-2-1 network with linear units of Figure 5. It takes a design matrix without its column of ones."""
 
-    input_units: Tensor
-
-    def __init__(self, prior: Prior) -> None:
+    def __init__(self, prior: Prior, design: Tensor, outcomes: Tensor) -> None:
+        """Train the network by Levenberg-Marquardt."""
         super().__init__()
         self.prior = prior
         inputs = len(prior.means) - 1
@@ -43,24 +42,20 @@ class PaperNetwork(nn.Module):
             torch.manual_seed(0)
             self.layers = nn.Sequential(nn.Linear(inputs, HIDDEN[0]), nn.Linear(*HIDDEN), nn.Linear(HIDDEN[1], 1))
         # The layers work in residual standard deviations. The last input, the levelling term, is in outcome units too.
-        self.register_buffer("input_units", torch.tensor([1.0] * (inputs - 1) + [prior.residual_sd]))
+        self.input_units = nn.Buffer(torch.tensor([1.0] * (inputs - 1) + [prior.residual_sd]))
         self.double()
+
+        # The prior enters as pseudo-observations of no departure: one at the centre, and two for each input.
+        sides = FAR * torch.eye(inputs, dtype=design.dtype)
+        rows = torch.cat([design[:, 1:], torch.zeros_like(sides[:1]), sides, -sides]) / self.input_units
+        counts = _prior_counts(prior)
+        weights = torch.cat([torch.ones_like(outcomes), counts[:1], counts[1:].repeat(2) / (2 * FAR**2)])
+        targets = nn.functional.pad(self._targets(design, outcomes), (0, len(rows) - len(design)))
+        levenberg_marquardt(self.layers, rows, targets, weights=weights)
 
     def forward(self, inputs: Tensor) -> Tensor:
         departure: Tensor = self.layers(inputs / self.input_units)
         return departure * self.prior.residual_sd
-
-    def fit(self, design: Tensor, outcomes: Tensor) -> None:
-        """Train by Levenberg-Marquardt.
-
-        The prior enters as pseudo-observations of no departure: one at the centre, and two for each input.
-        """
-        sides = FAR * torch.eye(len(self.input_units), dtype=design.dtype)
-        inputs = torch.cat([design[:, 1:], torch.zeros_like(sides[:1]), sides, -sides]) / self.input_units
-        counts = _prior_counts(self.prior)
-        weights = torch.cat([torch.ones_like(outcomes), counts[:1], counts[1:].repeat(2) / (2 * FAR**2)])
-        targets = nn.functional.pad(self._targets(design, outcomes), (0, len(inputs) - len(design)))
-        levenberg_marquardt(self.layers, inputs, targets, weights=weights)
 
     def adapt(self, design: Tensor, outcomes: Tensor) -> None:
         """Take one gradient step for each project in turn, like the paper's `trains`, normalised not to overshoot."""
