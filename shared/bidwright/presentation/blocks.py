@@ -45,6 +45,10 @@ class Noted:
     text: str
     note: str
 
+    def __str__(self) -> str:
+        """The cell on one line."""
+        return f"{self.text} ({self.note})" if self.text and self.note else self.text or self.note
+
 
 Cell = str | Noted
 
@@ -57,12 +61,6 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     marked: Collection[int] = ()  # the places of the rows that stand out
     names: int = 1  # how many of the first columns say what a row is
-
-    @classmethod
-    def of(cls, chart: Chart) -> Table:
-        """The figures of a chart, for where it cannot be drawn."""
-        rows = [[Noted(row.label, row.note), Noted(row.figure, row.figure_note)] for row in chart.rows]
-        return cls([chart.caption, chart.unit], rows)
 
     def holds_figures(self, column: int) -> bool:
         texts = (noted(row[column]).text for row in self.rows)
@@ -85,10 +83,6 @@ class Suggestion:
     text: str
     note: str = ""
     subject: object = None
-
-    @property
-    def in_a_line(self) -> str:
-        return f"{self.title} ({self.gain}). {self.text} {self.note}"
 
 
 @dataclass(frozen=True)
@@ -118,17 +112,11 @@ class Section:
     quiet: bool = False
 
 
-@dataclass(frozen=True)
-class Chapter:
+class Chapter(Section):
     """A part of a long document, which starts a new page in print."""
 
-    title: str
-    blocks: Sequence[Block]
 
-
-Block: TypeAlias = (
-    str | Note | Points | Facts | Table | Chart | Plot | Suggestion | Decision | Tiles | Section | Chapter | None
-)
+Block: TypeAlias = str | Note | Points | Facts | Table | Chart | Plot | Suggestion | Decision | Tiles | Section | None
 
 
 @dataclass(frozen=True)
@@ -157,17 +145,32 @@ def shown(blocks: Iterable[Block]) -> list[Block]:
 
 def _has_content(block: Block) -> bool:
     match block:
-        case Section() | Chapter():
+        case Section():
             return any(map(_has_content, block.blocks))
-        case Table() | Chart():
-            return bool(block.rows)
-        case Points():
-            return bool(block.items)
-        case Facts():
-            return bool(block.values)
-        case Note():
-            return bool(block.text)
+        case Note(content) | Points(content) | Facts(content) | Table(rows=content) | Chart(rows=content):
+            return bool(content)
     return bool(block)
+
+
+def in_order(blocks: Iterable[Block], topic: str = "") -> Iterator[tuple[str, Block]]:
+    """Every block that is shown, in reading order and with its topic, for a renderer that neither nests nor draws.
+
+    A decision or a section is followed by what it holds. A chart becomes a table, and a suggestion a listed point.
+    """
+    for block in shown(blocks):
+        match block:
+            case Decision(own_topic) | Section(own_topic):
+                yield own_topic, block
+                yield from in_order(block.blocks, own_topic)
+            case Tiles():
+                yield from in_order(block.decisions, topic)
+            case Chart():
+                rows = [[Noted(row.label, row.note), Noted(row.figure, row.figure_note)] for row in block.rows]
+                yield topic, Table([block.caption, block.unit], rows)
+            case Suggestion():
+                yield topic, Points([f"{block.title} ({block.gain}). {block.text} {block.note}"])
+            case _:
+                yield topic, block
 
 
 def findings(

@@ -1,7 +1,6 @@
 """Draws a view as HTML: a part of a page, or a self-contained report that prints well."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -27,6 +26,8 @@ from bidwright.presentation.blocks import (
 from bidwright.presentation.charts import Chart, Plot
 from bidwright.presentation.figures import day
 from bidwright.presentation.markup import content_policy, joined, small, tag
+
+Button = Callable[[Any], Markup]
 
 STYLE = Markup(Path(__file__).with_name("report.css").read_text(encoding="utf-8"))
 _COLUMNS_ON_PAPER = 8
@@ -55,75 +56,65 @@ def report(view: View) -> str:
     return str(_REPORT.format(policy=content_policy(STYLE), title=tag("title", view.title), style=STYLE, body=body))
 
 
-def fragment(view: View, button: Callable[[Any], Markup] | None = None) -> Markup:
+def fragment(view: View, button: Button | None = None) -> Markup:
     """The view as part of a page, beneath its h1. `button` makes what goes beside a suggestion, from its subject."""
     stamp = tag("p", view.readers, class_="stamp") if view.readers else None
-    return tag("div", stamp, _Pen(button, view.kind).all(view.blocks), class_="view")
+    return tag("div", stamp, _blocks(view.blocks, view.kind, 2, button), class_="view")
 
 
-@dataclass(frozen=True)
-class _Pen:
-    """Draws the blocks of one section."""
+def _blocks(blocks: Iterable[Block], title: str, level: int, button: Button | None) -> Markup:
+    """The blocks of one section. A screen reader announces its tables by `title`. Its headings are of this `level`."""
+    return joined(*(_block(each, title, level, button) for each in shown(blocks)))
 
-    button: Callable[[Any], Markup] | None
-    title: str  # of the section, by which a screen reader announces its tables
-    level: int = 2  # of the next heading
 
-    def all(self, blocks: Iterable[Block]) -> Markup:
-        return joined(*map(self.one, shown(blocks)))
+def _block(block: Block, title: str, level: int, button: Button | None) -> Markup:
+    match block:
+        case Note():
+            return tag("p", block.text, class_="note")
+        case Points():
+            items = (tag("li", each, class_="grave" if each in block.grave else None) for each in block.items)
+            return tag("ol" if block.numbered else "ul", *items, class_="points")
+        case Facts():
+            pairs = (tag("div", tag("dt", name), tag("dd", value)) for name, value in block.values.items())
+            return tag("dl", *pairs, class_="verbatim" if block.verbatim else "facts")
+        case Table():
+            return joined(*(_table(part, title) for part in block.split(_COLUMNS_ON_PAPER)))
+        case Chart():
+            return svg.chart(block)
+        case Plot():
+            return svg.plot(block)
+        case Suggestion():
+            words = tag("div", tag("strong", block.title), tag("p", block.text), small(block.note))
+            beside = button(block.subject) if button else None
+            return tag("div", tag("span", block.gain, class_="gain"), words, beside, class_="suggestion")
+        case Decision():
+            head = tag("p", block.question, class_="eyebrow"), tag(f"h{level}", block.headline, class_="title")
+            body = _blocks(block.blocks, block.question, level + 1, button)
+            return tag("div", *head, body, class_=f"decision {block.tone}")
+        case Tiles():
+            return tag("div", _blocks(block.decisions, title, level, button), class_="tiles")
+        case Section():
+            heading = tag(f"h{level}", block.title, class_="title")
+            lead = tag("p", block.lead, class_="lead") if block.lead else None
+            body = _blocks(block.blocks, block.title, level + 1, button)
+            if isinstance(block, Chapter):
+                return tag("article", heading, body, class_="chapter")
+            return tag("section", heading, lead, body, class_="block basis" if block.quiet else "block")
+    return tag("p", block)
 
-    def one(self, block: Block) -> Markup:
-        match block:
-            case Note():
-                return tag("p", block.text, class_="note")
-            case Points():
-                items = (tag("li", each, class_="grave" if each in block.grave else None) for each in block.items)
-                return tag("ol" if block.numbered else "ul", *items, class_="points")
-            case Facts():
-                pairs = (tag("div", tag("dt", name), tag("dd", value)) for name, value in block.values.items())
-                return tag("dl", *pairs, class_="verbatim" if block.verbatim else "facts")
-            case Table():
-                return joined(*map(self.table, block.split(_COLUMNS_ON_PAPER)))
-            case Chart():
-                return svg.chart(block)
-            case Plot():
-                return svg.plot(block)
-            case Suggestion():
-                words = tag("div", tag("strong", block.title), tag("p", block.text), small(block.note))
-                button = self.button(block.subject) if self.button else None
-                return tag("div", tag("span", block.gain, class_="gain"), words, button, class_="suggestion")
-            case Decision():
-                head = joined(tag("p", block.question, class_="eyebrow"), self.heading(block.headline))
-                return tag("div", head, self.within(block.question, block.blocks), class_=f"decision {block.tone}")
-            case Tiles():
-                return tag("div", self.all(block.decisions), class_="tiles")
-            case Section():
-                head = joined(self.heading(block.title), tag("p", block.lead, class_="lead") if block.lead else None)
-                style = "block basis" if block.quiet else "block"
-                return tag("section", head, self.within(block.title, block.blocks), class_=style)
-            case Chapter():
-                head = self.heading(block.title)
-                return tag("article", head, self.within(block.title, block.blocks), class_="chapter")
-        return tag("p", block)
 
-    def heading(self, text: str) -> Markup:
-        return tag(f"h{self.level}", text, class_="title")
-
-    def within(self, title: str, blocks: Iterable[Block]) -> Markup:
-        return _Pen(self.button, title, self.level + 1).all(blocks)
-
-    def table(self, table: Table) -> Markup:
-        styles = ["n" if table.holds_figures(column) else None for column in range(len(table.header))]
-        names = zip(table.header, styles, strict=True)
-        head = tag("tr", *(tag("th", name, scope="col", class_=style) if name else tag("td") for name, style in names))
-        rows = []
-        for place, row in enumerate(table.rows):
-            cells = [
-                tag("th", cell.text, small(cell.note), scope="row")
-                if column == table.names - 1 and cell.text
-                else tag("td", cell.text, small(cell.note), class_=styles[column])
-                for column, cell in enumerate(map(noted, row))
-            ]
-            rows.append(tag("tr", *cells, class_="marked" if place in table.marked else None))
-        drawn = tag("table", tag("thead", head), tag("tbody", *rows), class_="data")
-        return tag("div", drawn, class_="scroll", tabindex=0, role="group", aria_label=self.title)
+def _table(table: Table, label: str) -> Markup:
+    styles = ["n" if table.holds_figures(column) else None for column in range(len(table.header))]
+    names = zip(table.header, styles, strict=True)
+    head = tag("tr", *(tag("th", name, scope="col", class_=style) if name else tag("td") for name, style in names))
+    rows = []
+    for place, row in enumerate(table.rows):
+        cells = [
+            tag("th", cell.text, small(cell.note), scope="row")
+            if column == table.names - 1 and cell.text
+            else tag("td", cell.text, small(cell.note), class_=styles[column])
+            for column, cell in enumerate(map(noted, row))
+        ]
+        rows.append(tag("tr", *cells, class_="marked" if place in table.marked else None))
+    drawn = tag("table", tag("thead", head), tag("tbody", *rows), class_="data")
+    return tag("div", drawn, class_="scroll", tabindex=0, role="group", aria_label=label)

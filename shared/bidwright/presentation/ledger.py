@@ -7,13 +7,8 @@ from bidwright.presentation.figures import amount, counted, day, listed, number,
 from bidwright.schemas.records import FieldChange, ImportList, ImportReceipt, Receipt, Record, Stamp, Undone
 
 HELD_LISTED = 20
-_KINDS = {
-    "export": "export",
-    "batch": "batch",
-    "edit": "corrections",
-    "withdrawal": "withdrawal",
-    "upgrade": "earlier release",
-}
+# An import that has no file is named by its kind.
+_KINDS = {"edit": "corrections", "upgrade": "earlier release"}
 _FIELDS = {
     "start_date": "started on",
     "end_date": "finished on",
@@ -40,66 +35,44 @@ def receipt(result: Receipt) -> View:
     return View("Receipt", [lead, *changes, findings(result.findings or (), "What to know")])
 
 
-def _changes(result: ImportReceipt) -> list[Block | None]:
+def _changes(result: ImportReceipt) -> list[Block]:
     named = f"Import {result.number}" if result.number else "This file" if result.preview else "Nothing was new"
     kinds = {kind.capitalize(): f"{len(ids):,}: {listed(ids)}" for kind, ids in result.changes if ids}
     held = [f"{each.id}: {each.why}" for each in result.held[:HELD_LISTED]]
     held += [f"And {len(result.held) - HELD_LISTED:,} more."] * (len(result.held) > HELD_LISTED)
-    return [
-        f"{named}, as of {day(result.as_of)}{', the whole programme' * result.whole}.",
-        Facts(kinds) if kinds else None,
-        Section("Held back", [Points(held)]) if held else None,
-    ]
+    lead = f"{named}, as of {day(result.as_of)}{', the whole programme' * result.whole}."
+    return [lead, Facts(kinds), Section("Held back", [Points(held)])]
 
 
 def imports(result: ImportList) -> View:
-    rows = [
-        [
-            number(each.number),
-            str(each.as_of),
-            each.file or _KINDS[each.kind],
-            f"{each.projects:,}{' (all)' * each.whole}",
-            _signed(each.recorded),
-            _signed(each.undone) if each.undone else "",
-        ]
-        for each in result.imports
-    ]
+    rows = []
+    for each in result.imports:
+        source, projects = each.file or _KINDS.get(each.kind, each.kind), f"{each.projects:,}{' (all)' * each.whole}"
+        stamps = _signed(each.recorded), _signed(each.undone) if each.undone else ""
+        rows.append([number(each.number), str(each.as_of), source, projects, *stamps])
     table = Table(["Import", "As of", "Source", "Projects", "Recorded", "Undone"], rows)
     return View("Imports", [table if rows else "Nothing has been imported."])
 
 
 def undone(result: Undone) -> View:
     versions = f"Version{'s' * (len(result.learned_by) > 1)} {listed(list(map(str, result.learned_by)))}"
-    return View(
-        "Undone",
-        [
-            f"Import {result.undone.number} is undone, which changes {counted(result.projects, 'project')}.",
-            f"{versions} learned from it. If one of those is live, roll it back." if result.learned_by else None,
-        ],
-    )
+    done = f"Import {result.undone.number} is undone, which changes {counted(result.projects, 'project')}."
+    warning = f"{versions} learned from it. If one of those is live, roll it back."
+    return View("Undone", [done, warning if result.learned_by else None])
 
 
 def history(records: Sequence[Record], labels: Mapping[str, str] | None = None) -> View:
     """Each change to one record: when, by whom, and the fields. `labels` names the inputs or answers, by their ids."""
-    rows = [
-        [
-            f"{each.recorded_at:%Y-%m-%d %H:%M}",
-            each.by or "",
-            cause(each),
-            "; ".join(change(field, labels or {}) for field in each.changes or ()),
-        ]
-        for each in records
-    ]
-    return View(
-        "History", [Section(f"History of {records[0].id}", [Table(["When (UTC)", "Who", "Import", "Changes"], rows)])]
-    )
+    rows = []
+    for each in records:
+        cause = f"{each.undo_of} undone" if each.undo_of else str(each.number)
+        changes = "; ".join(_change(field, labels or {}) for field in each.changes or ())
+        rows.append([f"{each.recorded_at:%Y-%m-%d %H:%M}", each.by or "", cause, changes])
+    table = Table(["When (UTC)", "Who", "Import", "Changes"], rows)
+    return View("History", [Section(f"History of {records[0].id}", [table])])
 
 
-def cause(record: Record) -> str:
-    return f"{record.undo_of} undone" if record.undo_of else str(record.number)
-
-
-def change(changed: FieldChange, labels: Mapping[str, str]) -> str:
+def _change(changed: FieldChange, labels: Mapping[str, str]) -> str:
     """One changed field, such as "cost: 5 to 7"."""
     was, now = (amount(each) if type(each) in (int, float) else each for each in (changed.was, changed.now))
     head, _, rest = changed.field.partition(".")

@@ -5,19 +5,7 @@ from itertools import pairwise
 
 from markupsafe import Markup
 
-from bidwright.presentation.charts import (
-    Area,
-    Chart,
-    Colour,
-    Dot,
-    Line,
-    Marker,
-    Plot,
-    Row,
-    Scale,
-    Span,
-    Threshold,
-)
+from bidwright.presentation.charts import Area, Chart, Colour, Dot, Line, Marker, Plot, Row, Scale, Span, Threshold
 from bidwright.presentation.figures import amount
 from bidwright.presentation.markup import joined, small, tag
 
@@ -72,10 +60,8 @@ def plot(drawn: Plot) -> Markup:
         y, name = f"{100 - drawn.y.scale.at(tick)}%", amount(tick, 6)
         parts += [tag("line", class_="grid", x1=0, x2="100%", y1=y, y2=y), tag("text", name, x=-18, y=y, dy=4)]
     parts += [part for shape in drawn.shapes for part in _shape(shape, drawn)]
-    parts += [
-        tag("line", class_="zero", x1=0, x2="100%", y1="100%", y2="100%"),
-        *_ticks(drawn.x.scale, drawn.height + 17),
-    ]
+    parts += [tag("line", class_="zero", x1=0, x2="100%", y1="100%", y2="100%")]
+    parts += _ticks(drawn.x.scale, drawn.height + 17)
     parts += [tag("text", drawn.x.label, x="50%", y=drawn.height + 36)]
     parts += [tag("text", drawn.y.label, class_="from-left", x=-28, y=-14)]
     picture = tag("svg", *parts, height=drawn.height, role="img", aria_label=drawn.caption)

@@ -11,23 +11,7 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
-from bidwright.presentation.blocks import (
-    Block,
-    Cell,
-    Chapter,
-    Decision,
-    Facts,
-    Note,
-    Points,
-    Section,
-    Suggestion,
-    Table,
-    Tiles,
-    View,
-    noted,
-    shown,
-)
-from bidwright.presentation.charts import Chart
+from bidwright.presentation.blocks import Block, Chapter, Decision, Facts, Note, Points, Section, Table, View, in_order
 from bidwright.presentation.figures import plain
 
 _TONES = {"plain": "bold", "good": "bold green", "doubt": "bold yellow", "bad": "bold red"}
@@ -39,54 +23,43 @@ def show(view: View, amend: Callable[[str], str] = str) -> None:
     """Print the view. `amend` may add to each paragraph and listed point, as the commands add a finding's remedy."""
     console = Console(markup=False, highlight=False, emoji=False)
     with console:  # one write for the whole view
-        _draw(console, [Note(view.title if view.subject else ""), Note(view.readers), *view.blocks], amend)
+        for _, block in in_order([Note(view.title if view.subject else ""), Note(view.readers), *view.blocks]):
+            _draw(console, block, amend)
 
 
-def _draw(console: Console, blocks: Iterable[Block], amend: Callable[[str], str]) -> None:
-    def heading(text: str, style: str = "bold") -> None:
-        console.print()
-        console.print(plain(text), style=style)
-
-    for block in shown(blocks):
-        match block:
-            case str():
-                console.print(plain(amend(block)))
-            case Note():
-                console.print(plain(block.text), style="dim")
-            case Points():
-                items = rich.table.Table.grid(padding=(0, 1))
-                for place, item in enumerate(block.items, 1):
-                    style = "red" if item in block.grave else None
-                    items.add_row(f"{place}." if block.numbered else "-", plain(amend(item)), style=style)
-                console.print(items)
-            case Facts():
-                for name, value in block.values.items():
-                    console.print(plain(f"{name}: {value}"), soft_wrap=block.verbatim)
-            case Table():
-                for part in block.split(_columns_that_fit(block, console.width)):
-                    console.print(_table(part, console))
-            case Chart():
-                console.print(_table(Table.of(block), console))
-            case Suggestion():
-                _draw(console, [Points([block.in_a_line])], amend)
-            case Decision():
-                heading(block.question, "dim")
-                console.print(plain(block.headline), style=_TONES[block.tone])
-                _draw(console, block.blocks, amend)
-            case Tiles():
-                _draw(console, block.decisions, amend)
-            case Section():
-                heading(block.title)
-                _draw(console, [Note(block.lead), *block.blocks], amend)
-            case Chapter():
-                console.print()
-                console.rule(Text(plain(block.title)), align="left")
-                _draw(console, block.blocks, amend)
+def _draw(console: Console, block: Block, amend: Callable[[str], str]) -> None:
+    match block:
+        case str():
+            console.print(plain(amend(block)))
+        case Note():
+            console.print(plain(block.text), style="dim")
+        case Points():
+            items = rich.table.Table.grid(padding=(0, 1))
+            for place, item in enumerate(block.items, 1):
+                style = "red" if item in block.grave else None
+                items.add_row(f"{place}." if block.numbered else "-", plain(amend(item)), style=style)
+            console.print(items)
+        case Facts():
+            for name, value in block.values.items():
+                console.print(plain(f"{name}: {value}"), soft_wrap=block.verbatim)
+        case Table():
+            for part in block.split(_columns_that_fit(block, console.width)):
+                console.print(_table(part, console))
+        case Decision():
+            console.print(f"\n{plain(block.question)}", style="dim")
+            console.print(plain(block.headline), style=_TONES[block.tone])
+        case Chapter():
+            console.print()
+            console.rule(Text(plain(block.title)), align="left")
+        case Section():
+            console.print(f"\n{plain(block.title)}", style="bold")
+            if block.lead:
+                console.print(plain(block.lead), style="dim")
 
 
 def _columns_that_fit(table: Table, width: int) -> int:
     """How many columns fit in the width beside the names, with no word or figure broken across lines."""
-    columns = [[*map(_cell, column)] for column in zip(table.header, *table.rows, strict=True)]
+    columns = [[*map(plain, column)] for column in zip(table.header, *table.rows, strict=True)]
     widths = [_longest_word(column) + _GAP for column in columns]
     if sum(widths) <= width + _GAP:
         return len(widths)
@@ -97,7 +70,7 @@ def _columns_that_fit(table: Table, width: int) -> int:
 
 def _table(table: Table, console: Console) -> Segments:
     """The lines of a table. They are laid out here, since Rich's own tables are slow with thousands of cells."""
-    rows = [[*map(_cell, row)] for row in (table.header, *table.rows)]
+    rows = [[*map(plain, row)] for row in (table.header, *table.rows)]
     widths = _widths(list(zip(*rows, strict=True)), console.width - _GAP * (len(table.header) - 1))
     to_right = [table.holds_figures(column) for column in range(len(widths))]
 
@@ -132,8 +105,3 @@ def _longest_word(column: Iterable[str]) -> int:
 def _padded(text: str, width: int, to_right: bool) -> str:
     spaces = " " * (width - cell_len(text))
     return spaces + text if to_right else text + spaces
-
-
-def _cell(cell: Cell) -> str:
-    parts = noted(cell)
-    return plain(f"{parts.text} ({parts.note})" if parts.text and parts.note else parts.text or parts.note)

@@ -1,30 +1,15 @@
 """Draws a view as sheets: its data, then its statements on one sheet, then a sheet for each table and chart."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date
 
-from bidwright.presentation.blocks import (
-    Block,
-    Chapter,
-    Decision,
-    Facts,
-    Note,
-    Points,
-    Section,
-    Suggestion,
-    Table,
-    Tiles,
-    View,
-    noted,
-    shown,
-)
-from bidwright.presentation.charts import Chart
+from bidwright.presentation.blocks import Decision, Facts, Note, Points, Section, Table, View, in_order, noted
 from bidwright.presentation.figures import Figure, plain
 from bidwright.tables.writer import Formatted, OutputSheet, Value
 
 
 def sheets(view: View) -> list[OutputSheet]:
-    parts = list(_flat([view.title, view.readers, *view.blocks], view.kind))
+    parts = list(_parts(view))
     statements = [[plain(topic), _value(part)] for topic, part in parts if isinstance(part, str)]
     tables = [_sheet(topic, part) for topic, part in parts if isinstance(part, Table)]
     summary = OutputSheet("Summary", ["Topic", "Statement"], statements)
@@ -32,30 +17,19 @@ def sheets(view: View) -> list[OutputSheet]:
     return [*view.data, summary, *tables] if view.data else [*tables[:1], summary, *tables[1:]]
 
 
-def _flat(blocks: Iterable[Block], topic: str) -> Iterator[tuple[str, str | Table]]:
-    for block in shown(blocks):
+def _parts(view: View) -> Iterator[tuple[str, str | Table]]:
+    """The view's statements and tables, each with its topic."""
+    for topic, block in in_order([view.title, view.readers, *view.blocks], view.kind):
         match block:
             case str() | Table():
                 yield topic, block
-            case Note():
-                yield topic, block.text
+            case Note(text) | Decision(headline=text) | Section(lead=text) if text:
+                yield topic, text
             case Points():
                 for place, item in enumerate(block.items, 1):
                     yield topic, f"{place}. {item}" if block.numbered else item
             case Facts():
                 yield from block.values.items()
-            case Chart():
-                yield topic, Table.of(block)
-            case Suggestion():
-                yield topic, block.in_a_line
-            case Decision():
-                yield from _flat([block.headline, *block.blocks], block.question)
-            case Tiles():
-                yield from _flat(block.decisions, topic)
-            case Section():
-                yield from _flat([block.lead, *block.blocks], block.title)
-            case Chapter():
-                yield from _flat(block.blocks, block.title)
 
 
 def _sheet(name: str, table: Table) -> OutputSheet:
