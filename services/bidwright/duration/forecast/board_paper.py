@@ -1,10 +1,9 @@
 """The portfolio of the projects on record, with what has changed and how earlier forecasts have turned out."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 
-from bidwright.duration.forecast.hindcast import judge
+from bidwright.duration.forecast.hindcast import QUARTER, hindcast
 from bidwright.duration.forecast.labels import Labelling
 from bidwright.duration.forecast.past import Past, Snapshot
 from bidwright.duration.forecast.portfolio import add_up
@@ -12,18 +11,7 @@ from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import day as in_words
 from bidwright.schemas.errors import InvalidInput, ModelFault
-from bidwright.schemas.portfolio import (
-    Hindcast,
-    PortfolioChanges,
-    PortfolioFinding,
-    PortfolioRequest,
-    PortfolioResponse,
-    Slip,
-)
-
-QUARTER = timedelta(days=91)
-# The forecasts of about a quarter, a year and two years ago are judged.
-QUARTERS_BACK = (1, 4, 8)
+from bidwright.schemas.portfolio import PortfolioChanges, PortfolioFinding, PortfolioRequest, PortfolioResponse, Slip
 
 
 def board_paper(past: Past, live: DurationModel, request: PortfolioRequest) -> PortfolioResponse:
@@ -35,29 +23,26 @@ def board_paper(past: Past, live: DurationModel, request: PortfolioRequest) -> P
     if request.since and request.since > (day or today):
         raise InvalidInput.at("since", say("since_too_late", day=in_words(day or today)))
     now = past.on(day, past.model_on(day) if day else live)
-    if day and not now.programme.counted:
+    if day and not now.counted:
         raise InvalidInput.at("as_of", say("nothing_running_then", day=in_words(day)))
-    if not now.programme.counted:
+    if not now.counted:
         raise InvalidInput.at("projects", say("no_running_records", model=request.model))
-    labelling = Labelling.of(now.model, request, [each.latest for each in now.projects.values()])
-    paper = add_up(now.programme, request, labelling)
+    labelling = Labelling(now.model, request, [each.latest for each in now.projects.values()])
+    paper = add_up(now, request, labelling)
     if day:
         paper.findings[:0] = past.findings(now.model, day)
 
     earlier = [each for each in past.days if each <= (day or date.max)][:-1]
-    if since := request.since or _nearest(earlier, paper.as_of - QUARTER):
+    last_quarter = min(earlier, key=lambda each: abs(paper.as_of - QUARTER - each), default=None)
+    if since := request.since or last_quarter:
         if since < past.days[0]:
             since = past.days[0]
             paper.findings.append(PortfolioFinding.of(say("since_first_import", day=in_words(since))))
         paper.changes = _changes(since, past.on(since, _model_then(past, since, now.model)), now, labelling)
     if earlier:
-        paper.hindcast = _hindcast(past, earlier, now, request.coverage)
+        paper.hindcast = hindcast(past, earlier, now, request.coverage)
         paper.findings += [] if paper.hindcast else [PortfolioFinding.of(say("no_hindcast"))]
     return paper
-
-
-def _nearest(days: Iterable[date], wanted: date) -> date | None:
-    return min(days, key=lambda each: abs(each - wanted), default=None)
 
 
 def _model_then(past: Past, day: date, present: DurationModel) -> DurationModel:
@@ -69,14 +54,11 @@ def _model_then(past: Past, day: date, present: DurationModel) -> DurationModel:
 
 def _changes(since: date, then: Snapshot, now: Snapshot, labelling: Labelling) -> PortfolioChanges:
     """Which projects have entered and left the portfolio, and which of the rest have slipped."""
-    before, after = then.counted, now.counted
+    before, after = then.forecasts, now.forecasts
     states = {name: each.state for name, each in now.projects.items()}
     # A project can come and go between two papers. One that had finished earlier is only new to the records.
-    finished = {
-        name
-        for name, state in states.items()
-        if state == "finished" and (name in before or ((now.finish(name) or since) > since and not then.finish(name)))
-    }
+    lately = {name for name in states if (now.finish(name) or since) > since and not then.finish(name)}
+    finished = lately | {name for name in before if states.get(name) == "finished"}
     cancelled = {name for name in before if states.get(name) == "cancelled"}
     entered, gone = (after.keys() | finished) - before.keys(), before.keys() - after.keys() - finished - cancelled
     slips, stalled = [], []
@@ -99,24 +81,3 @@ def _changes(since: date, then: Snapshot, now: Snapshot, labelling: Labelling) -
         slipped=sorted(slips, key=lambda each: (-each.days, each.id)),
         titles={name: title for name, title in sorted(titles.items()) if title},
     )
-
-
-def _hindcast(past: Past, earlier: list[date], now: Snapshot, coverage: float) -> Hindcast | None:
-    """Judge the forecasts of a few earlier days. A version that has seen what followed is never judged."""
-
-    def is_fair(day: date) -> bool:
-        with suppress(ModelFault):
-            return not past.has_hindsight(past.model_on(day), day)
-        return False
-
-    until, days = now.programme.as_of, set()
-    for back in QUARTERS_BACK:
-        # Nearest first, so that only the versions of the chosen days are loaded.
-        by_nearness = sorted(earlier, key=lambda each: abs(until - back * QUARTER - each))
-        days.add(next(filter(is_fair, by_nearness), None))
-    judged = []
-    for day in sorted(filter(None, days)):
-        model = past.model_on(day)
-        if found := judge(day, past.on(day, model), now, coverage, was_live=past.was_live(model, day)):
-            judged.append(found)
-    return Hindcast(until=until, forecasts=judged) if judged else None

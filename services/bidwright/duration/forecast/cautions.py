@@ -10,13 +10,7 @@ from bidwright.duration.model.standing import is_placeholder
 from bidwright.duration.model.stored import DurationModel, Predictor
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import ago, counted, day
-from bidwright.schemas.duration import (
-    BAND_EDGES_DAYS,
-    BAND_LABELS,
-    START_DATE,
-    EstimateFinding,
-    Progress,
-)
+from bidwright.schemas.duration import BAND_EDGES_DAYS, BAND_LABELS, START_DATE, EstimateFinding, Progress
 
 UNLIKELY_BAND = 0.05
 # The paper runs both networks for a project of 6-7 or 13-14 months, and expects them to agree within 5%.
@@ -34,9 +28,8 @@ def of_stated_band(predictor: Predictor, forecast: Forecast, band: int) -> Itera
     """Say that a band was assumed, and whether the inputs make it unlikely."""
     free = predictor.distribution(forecast.output, None, forecast.standing.lasted if forecast.standing else None)
     likelihood = free.band_chances()[band - 1]
-    yield EstimateFinding.of(
-        say("band_assumed", band=band, label=BAND_LABELS[band - 1], days=free.days_at(0.5)), "band"
-    )
+    assumed = say("band_assumed", band=band, label=BAND_LABELS[band - 1], days=free.days_at(0.5))
+    yield EstimateFinding.of(assumed, "band")
     if likelihood < UNLIKELY_BAND:
         yield EstimateFinding.of(say("unlikely_band", band=band, chance=likelihood), "band")
 
@@ -47,12 +40,8 @@ def of_neighbouring_bands(days: float, locations: list[float]) -> Iterator[Estim
         lower, upper = exp(locations[band - 1]), exp(locations[band])
         near = abs(days - edge) <= max(NEAR_EDGE_DAYS, NEAR_EDGE_SHARE * edge)
         if near and abs(upper - lower) > AGREEMENT * min(lower, upper):
-            yield EstimateFinding.of(
-                say(
-                    "neighbouring_bands_differ", band=band, next=band + 1, agreement=AGREEMENT, lower=lower, upper=upper
-                ),
-                "band",
-            )
+            values = {"band": band, "next": band + 1, "agreement": AGREEMENT, "lower": lower, "upper": upper}
+            yield EstimateFinding.of(say("neighbouring_bands_differ", **values), "band")
 
 
 def of_report(report: Progress) -> Iterator[EstimateFinding]:
@@ -65,19 +54,13 @@ def of_report(report: Progress) -> Iterator[EstimateFinding]:
 
 def of_old_reports(forecasts: Sequence[Forecast]) -> list[EstimateFinding]:
     """Warn once if any forecast finish has already passed, as happens with an old report."""
-    passed = [
-        each.project.progress.reported_on
-        for each in forecasts
-        if each.project.progress and each.finish_date < date.today()
-    ]
+    running = ((each, each.project.progress) for each in forecasts if each.project.progress)
+    passed = [report.reported_on for each, report in running if each.finish_date < date.today()]
     if not passed:
         return []
     latest, key = max(passed), "old_report" if len(forecasts) == 1 else "old_report.batch"
-    return [
-        EstimateFinding.of(
-            say(key, projects=counted(len(passed), "project"), day=day(latest), ago=ago(latest)), "progress"
-        )
-    ]
+    said = say(key, projects=counted(len(passed), "project"), day=day(latest), ago=ago(latest))
+    return [EstimateFinding.of(said, "progress")]
 
 
 def of_progress(model: DurationModel, forecast: Forecast) -> list[EstimateFinding]:
@@ -101,11 +84,8 @@ def take_start_caution(forecasts: Sequence[Forecast]) -> list[EstimateFinding]:
     """
     found = []
     for each in forecasts:
-        if about_start := [finding for finding in each.findings if _is_about_start(finding)]:
+        about_start = [said for said in each.findings if said.subject == START_DATE and said.code == "outside_range"]
+        if about_start:
             found += about_start
             each.findings.remove(about_start[0])
     return found[:1]
-
-
-def _is_about_start(finding: EstimateFinding) -> bool:
-    return finding.subject == START_DATE and finding.code == "outside_range"

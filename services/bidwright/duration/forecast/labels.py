@@ -1,15 +1,13 @@
 """Which of the projects' values give their titles, their worth and the groups that they are totalled in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.model.encoding import label_text
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.wording import say
-from bidwright.presentation.figures import listed
-from bidwright.schemas.base import FormField
+from bidwright.presentation.figures import in_unit, listed
 from bidwright.schemas.duration import Inputs
 from bidwright.schemas.errors import InvalidInput, suggestion
 from bidwright.schemas.portfolio import PortfolioRequest
@@ -20,51 +18,43 @@ MAX_VALUE = 1e30
 LABELS_OFFERED = 30
 
 
-@dataclass(frozen=True)
 class Labelling:
     """The inputs from which a portfolio describes each project."""
 
-    valued: FormField | None
-    title: str | None
-    group: str | None
-    group_header: str | None
-
-    @classmethod
-    def of(cls, model: DurationModel, request: PortfolioRequest, values: Sequence[Inputs]) -> Self:
+    def __init__(self, model: DurationModel, request: PortfolioRequest, values: Sequence[Inputs]) -> None:
         """Choose among the inputs that these projects have."""
         given = dict.fromkeys(name for each in values for name in each)
         mapped = model.card.column_map.columns if model.card.column_map else ()
         known = {each.input_id or each.name: each.name for each in mapped}
         known = {each.id: each.label for each in model.card.inputs} | known
         headers = {name: known.get(name, name) for name in given}
-        group = _group_input(request.by, headers) if request.by else None
-        title = _title_input(model, headers, values)
-        return cls(_value_field(model, request.value_input), title, group, headers[group] if group else None)
+        self.group = _group_input(request.by, headers) if request.by else None
+        self.group_header = headers[self.group] if self.group else None
+        self._spellings: dict[str, str] = {}
+        self.title = _title_input(model, headers, values)
+        numbers = {field.id: field for field in model.card.inputs if field.kind == "number"}
+        if request.value_input is not None and request.value_input not in numbers:
+            hint = suggestion(request.value_input, numbers)
+            raise InvalidInput.at("value_input", say("unknown_value_input", hint=hint))
+        self.valued = numbers.get(request.value_input or model.size_input)
+        """The input whose values are added up: the one that was named, or else the model's cost or size."""
+        self.value_label = in_unit(self.valued.label, self.valued.unit) if self.valued else None
 
     def title_of(self, values: Inputs) -> str | None:
         return _text(values, self.title)
 
     def describe(self, values: Inputs) -> dict[str, Any]:
-        """A project's title, group and value."""
+        """A project's title, group and value. Labels that differ only in letter case take the first spelling."""
+        label = _text(values, self.group)
+        group = label and self._spellings.setdefault(label.casefold(), label)
         value = values.get(self.valued.id) if self.valued else None
-        return {
-            "title": self.title_of(values),
-            "group": _text(values, self.group),
-            "value": float(value) if isinstance(value, int | float) and 0 <= value <= MAX_VALUE else None,
-        }
+        worth = float(value) if isinstance(value, int | float) and 0 <= value <= MAX_VALUE else None
+        return {"title": self.title_of(values), "group": group, "value": worth}
 
 
 def _text(values: Inputs, name: str | None) -> str | None:
     value = values.get(name) if name else None
     return None if value is None else label_text(value) or None
-
-
-def _value_field(model: DurationModel, name: str | None) -> FormField | None:
-    """The input whose values are added up: the one that was named, or else the model's cost or size."""
-    numbers = {field.id: field for field in model.card.inputs if field.kind == "number"}
-    if name is not None and name not in numbers:
-        raise InvalidInput.at("value_input", say("unknown_value_input", hint=suggestion(name, numbers)))
-    return numbers.get(name or model.size_input)
 
 
 def _group_input(wanted: str, headers: dict[str, str]) -> str:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 from operator import attrgetter
@@ -28,25 +27,16 @@ _DAY = attrgetter("day")
 _RECORDED = Project.model_construct(inputs={})
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(ProgrammeForecast):
     """Every recorded project as it stood on one day, and the forecasts for those that were running."""
 
-    model: DurationModel
-    projects: dict[str, RecordedProject]
-
-    @cached_property
-    def programme(self) -> ProgrammeForecast:
-        running = [each for each in self.projects.values() if each.state == "running"]
-        forecasts = [_forecast(self.model, each) for each in running]
-        programme = ProgrammeForecast.of(self.model, list(filter(None, forecasts)))
-        if impossible := [each.id for each, forecast in zip(running, forecasts, strict=True) if not forecast]:
-            programme.left_out["left_out.impossible"] = impossible
-        return programme
-
-    @cached_property
-    def counted(self) -> dict[str, Forecast]:
-        return {str(each.project.id): each for each in self.programme.counted}
+    def __init__(self, model: DurationModel, projects: Sequence[RecordedProject]) -> None:
+        running = {each.id: _forecast(model, each) for each in projects if each.state == "running"}
+        super().__init__(model, list(filter(None, running.values())))
+        if impossible := [name for name, forecast in running.items() if not forecast]:
+            self.left_out["left_out.impossible"] = impossible
+        self.projects = {each.id: each for each in projects}
+        self.forecasts = {str(each.project.id): each for each in self.counted}
 
     def finish(self, name: str) -> date | None:
         """The day on which a project finished, if it has and its dates show that."""
@@ -68,7 +58,7 @@ class Past:
     def on(self, day: date | None, model: DurationModel) -> Snapshot:
         key = day, model.ref.version
         if key not in self._snapshots:
-            self._snapshots[key] = Snapshot(model, {each.id: each for each in self._ledger.on(day)})
+            self._snapshots[key] = Snapshot(model, self._ledger.on(day))
         return self._snapshots[key]
 
     @cached_property
@@ -119,14 +109,9 @@ def _forecast(model: DurationModel, running: RecordedProject) -> Forecast | None
     # Other versions may take other inputs, which are on record too.
     accepts = model.predictor().encoder.accepts
     inputs = {name: value for name, value in running.inputs.items() if accepts(name) or name == PLANNED_FINISH}
-    project = _RECORDED.model_copy(
-        update={
-            "id": running.id,
-            "inputs": inputs | {START_DATE: str(start)},
-            "progress": report,
-            "reports": _pace_report(running, report.reported_on, start) if model.progress else None,
-        }
-    )
+    inputs[START_DATE] = str(start)
+    earlier = _pace_report(running, report.reported_on, start) if model.progress else None
+    project = _RECORDED.model_copy(update={"id": running.id, "inputs": inputs, "progress": report, "reports": earlier})
     while True:
         try:
             forecast = Forecast(model, model.predictor(), project)

@@ -1,6 +1,6 @@
 """A programme as a whole: how many projects finish when, how many are late, and which dates to doubt."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import partial
@@ -18,10 +18,7 @@ from bidwright.duration.model.distribution import NOTABLE_STALL
 from bidwright.duration.model.encoding import for_each_project
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.wording import say
-from bidwright.presentation.figures import in_unit
-from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import Project
-from bidwright.schemas.duration_card import Correlations
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.portfolio import (
     Group,
@@ -48,45 +45,35 @@ def portfolio(model: DurationModel, request: PortfolioRequest, projects: Sequenc
     forecasts = for_each_project(partial(Forecast, model, model.predictor()), _named(projects))
     for forecast, labels in zip(forecasts, request.labels or (), strict=False):
         forecast.current = forecast.current | labels
-    programme = ProgrammeForecast.of(model, forecasts)
+    programme = ProgrammeForecast(model, forecasts)
     if not programme.counted:
         raise InvalidInput.at("projects", say("nothing_to_forecast"))
-    return add_up(programme, request, Labelling.of(model, request, [each.current for each in forecasts]))
+    return add_up(programme, request, Labelling(model, request, [each.current for each in forecasts]))
 
 
 def add_up(programme: ProgrammeForecast, request: PortfolioRequest, labelling: Labelling) -> PortfolioResponse:
     """Add the forecasts up by quarter and by group. Those that have stalled are listed apart."""
-    model, as_of, moving, stalled = programme.model, programme.as_of, programme.moving, programme.stalled
-    correlations, coverage, valued = correlations_of(model), request.coverage, labelling.valued
-    rows = [_project(each, coverage, labelling) for each in moving]
-    planned = [each for each in rows if each.planned_finish]
-    own_dates = [each.own_date for each in rows if each.own_date]
-    ends = _quarter_ends(as_of, model.predictor().horizon)
-    quarters, later = _quarters(moving, own_dates, ends, correlations, coverage)
-    for quarter in quarters if stalled else ():
-        quarter.stalled_finished = round(float(finished_by(stalled, quarter.ends_on).sum()), 2)
+    coverage = request.coverage
+    rows = [_project(each, coverage, labelling) for each in programme.moving]
+    quarters, later = _quarters(programme, [each.own_date for each in rows if each.own_date], coverage)
     result = PortfolioResponse(
-        model=model.ref,
-        as_of=as_of,
+        model=programme.model.ref,
+        as_of=programme.as_of,
         coverage=coverage,
         quarters=quarters,
         later=later,
-        late=_late(planned, valued, correlations.by_a_date, coverage),
-        correlations=correlations,
-        findings=[*programme.findings(request.as_of or date.today()), *_findings(model, moving, planned, valued)],
+        correlations=programme.correlations,
+        findings=[*programme.findings(request.as_of or date.today()), *_findings(programme, rows, labelling)],
         projects=sorted(rows, key=_worst_first),
-        stalled=sorted((_stalled(each, labelling) for each in stalled), key=lambda each: -(each.value or 0)),
+        stalled=sorted((_stalled(each, labelling) for each in programme.stalled), key=lambda each: -(each.value or 0)),
         unscheduled=programme.left_out.get(UNSCHEDULED, []),
         by=labelling.group_header,
-        value_label=in_unit(valued.label, valued.unit) if valued else None,
+        value_label=labelling.value_label,
     )
+    result.late = _late(result, rows)
     if labelling.group:
-        result.groups = _groups(result, rows, finished_by(moving, result.year_ahead[-1].ends_on), valued)
+        result.groups = _groups(result, rows, finished_by(programme.moving, result.year_ahead[-1].ends_on))
     return result
-
-
-def correlations_of(model: DurationModel) -> Correlations:
-    return (model.card.progress and model.card.progress.correlations) or USUAL
 
 
 def finished_by(forecasts: Sequence[Forecast], end: date) -> Floats:
@@ -94,22 +81,22 @@ def finished_by(forecasts: Sequence[Forecast], end: date) -> Floats:
     return np.array([each.spread.chance_of_finishing(end.toordinal() - each.start) for each in forecasts], np.float64)
 
 
-def _quarters(
-    forecasts: Sequence[Forecast], own_dates: list[date], ends: list[date], correlations: Correlations, coverage: float
-) -> tuple[list[Quarter], Total]:
-    """The finishes that are expected in the quarter up to each of the `ends`, and those after the last."""
+def _quarters(programme: ProgrammeForecast, own_dates: list[date], coverage: float) -> tuple[list[Quarter], Total]:
+    """The finishes that are expected in each quarter, and those after the last."""
+    moving, stalled, correlations = programme.moving, programme.stalled, programme.correlations
+    ends = _quarter_ends(programme.as_of, programme.model.predictor().horizon)
     promised = Counter(max(_quarter_end(each), ends[0]) for each in own_dates)
     quarters: list[Quarter] = []
-    before, ever = np.zeros(len(forecasts)), sum(1 - each.spread.stall for each in forecasts)
+    before, ever = np.zeros(len(moving)), sum(1 - each.spread.stall for each in moving)
     for end in ends:
-        by_end = finished_by(forecasts, end)
+        by_end = finished_by(moving, end)
+        correlation = correlations.in_a_quarter if quarters else correlations.by_a_date
         quarter = Quarter(
             quarter=f"{end.year}-Q{end.month // 3}",
             ends_on=end,
-            finishing=Sum.of(by_end - before).total(
-                correlations.in_a_quarter if quarters else correlations.by_a_date, coverage
-            ),
+            finishing=Sum.of(by_end - before).total(correlation, coverage),
             finished=Sum.of(by_end).total(correlations.by_a_date, coverage),
+            stalled_finished=round(float(finished_by(stalled, end).sum()), 2) if stalled else None,
             by_own_dates=promised[end],
         )
         quarters.append(quarter)
@@ -119,45 +106,38 @@ def _quarters(
     return quarters, Sum.of(1 - before).total(correlations.by_a_date, coverage)
 
 
-def _late(
-    planned: list[ProjectForecast], valued: FormField | None, correlation: float, coverage: float
-) -> Lateness | None:
-    """How many projects will miss their planned finish, and what they are worth."""
+def _late(result: PortfolioResponse, rows: list[ProjectForecast]) -> Lateness | None:
+    """How many of these projects will miss their planned finish, and what they are worth."""
+    planned = [each for each in rows if each.planned_finish]
     if not planned:
         return None
+    correlation, coverage = result.correlations.by_a_date, result.coverage
     missing = 1 - np.array([each.planned_finish_probability for each in planned], np.float64)
     already = sum((each.planned_finish or date.max) <= (each.reported_on or date.min) for each in planned)
     late = Lateness(projects=len(planned), already=already, count=Sum.of(missing).total(correlation, coverage))
     values: Floats = np.array([each.value or 0.0 for each in planned])
-    if valued and values.any():
+    if values.any():
         late.value = Sum.of(missing, values).total(correlation, coverage, places=2)
-        late.total_value, late.value_label = float(values.sum()), in_unit(valued.label, valued.unit)
+        late.total_value, late.value_label = float(values.sum()), result.value_label
     return late
 
 
-def _groups(
-    result: PortfolioResponse, rows: list[ProjectForecast], chances: Floats, valued: FormField | None
-) -> list[Group]:
-    """The totals for each label, in any letter case, the most valuable first. `chances` are those of `rows`."""
-    places: dict[str, list[int]] = defaultdict(list)
-    labels: dict[str, str | None] = {}
-    everyone: list[ProjectForecast | StalledProject] = [*rows, *result.stalled]
-    for at, each in enumerate(everyone):
-        name = (each.group or "").casefold()
-        each.group = labels.setdefault(name, each.group)
-        places[name].append(at)
-    correlation, groups = result.correlations.by_a_date, []
-    for name, members in places.items():
-        moving = [at for at in members if at < len(rows)]
-        own = [rows[at] for at in moving]
+def _groups(result: PortfolioResponse, rows: list[ProjectForecast], chances: Floats) -> list[Group]:
+    """The totals for each label, the most valuable first. `chances` are those of `rows`."""
+    places: dict[str | None, list[int]] = {each.group: [] for each in result.stalled}
+    for at, row in enumerate(rows):
+        places.setdefault(row.group, []).append(at)
+    stalled, groups = Counter(each.group for each in result.stalled), []
+    for label, members in places.items():
+        own = [rows[at] for at in members]
         values = [each.value for each in own if each.value is not None]
         group = Group(
-            label=labels[name],
+            label=label,
             projects=len(own),
-            stalled=len(members) - len(own),
+            stalled=stalled[label],
             value=sum(values) if values else None,
-            finished=Sum.of(chances[moving]).total(correlation, result.coverage),
-            late=_late([each for each in own if each.planned_finish], valued, correlation, result.coverage),
+            finished=Sum.of(chances[members]).total(result.correlations.by_a_date, result.coverage),
+            late=_late(result, own),
         )
         groups.append(group)
     return sorted(groups, key=lambda each: (each.label is None, -(each.value or 0), -each.projects, each.label))
@@ -220,8 +200,10 @@ def _quarter_ends(as_of: date, horizon: float) -> list[date]:
 
 
 def _findings(
-    model: DurationModel, forecasts: Sequence[Forecast], planned: Sequence[ProjectForecast], valued: FormField | None
+    programme: ProgrammeForecast, rows: list[ProjectForecast], labelling: Labelling
 ) -> Iterator[PortfolioFinding]:
+    model, forecasts, valued = programme.model, programme.moving, labelling.valued
+
     def among(count: int) -> str:
         return "For every project" if count == len(forecasts) else f"For {count:,} of the {len(forecasts):,} projects"
 
@@ -237,15 +219,13 @@ def _findings(
         yield PortfolioFinding.of(say("band_assumed.portfolio", among=among(assumed)))
     for finding in cautions.take_start_caution(forecasts):
         yield PortfolioFinding(code="outside_range", message=finding.message, subject=finding.subject)
-    if odd := sum(
-        any(found.code in ("outside_range", "unseen_label") for found in each.findings) for each in forecasts
-    ):
+    codes = ({found.code for found in each.findings} for each in forecasts)
+    if odd := sum("outside_range" in each or "unseen_label" in each for each in codes):
         yield PortfolioFinding.of(say("outside_range.portfolio", among=among(odd)))
-    if not (model.card.progress and model.card.progress.correlations):
+    if programme.correlations is USUAL:
         yield PortfolioFinding.of(say("range_not_checked"))
-    if unplanned := len(forecasts) - len(planned):
+    if unplanned := sum(not each.planned_finish for each in rows):
         yield PortfolioFinding.of(say("no_plan", among=among(unplanned)))
-    if unvalued := sum(each.value is None for each in planned):
-        yield PortfolioFinding.of(
-            say("no_value", among=among(unvalued), input=valued.label) if valued else say("no_value.no_cost")
-        )
+    if unvalued := sum(each.value is None for each in rows if each.planned_finish):
+        said = say("no_value", among=among(unvalued), input=valued.label) if valued else say("no_value.no_cost")
+        yield PortfolioFinding.of(said)

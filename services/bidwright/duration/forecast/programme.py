@@ -1,12 +1,11 @@
 """The projects of a programme on one day: which are counted, which have stalled, and which are left out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
-from typing import Self
 
 from bidwright.duration.forecast.forecasts import Forecast, complete
+from bidwright.duration.forecast.totals import USUAL
 from bidwright.duration.model.encoding import read_ordinal
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.wording import say
@@ -23,39 +22,30 @@ MOST_SLIPS, SHARE_OF_SLIPS = 2, 0.02
 UNSCHEDULED = "left_out.no_start"
 
 
-@dataclass(frozen=True)
 class ProgrammeForecast:
     """A forecast for each project that is counted."""
 
-    model: DurationModel
-    as_of: date
-    moving: list[Forecast]
-    stalled: list[Forecast]
-    left_out: dict[str, list[str]]
-    """The ids of the other projects, under the key of the finding that says why."""
-
-    @classmethod
-    def of(cls, model: DurationModel, forecasts: Sequence[Forecast]) -> Self:
+    def __init__(self, model: DurationModel, forecasts: Sequence[Forecast]) -> None:
         """Complete the forecasts of the projects that belong to the programme's latest reports."""
-        projects = [each.project for each in forecasts]
-        as_of = latest_report_day([each.progress.reported_on for each in projects if each.progress]) or date.today()
+        self.model = model
+        self.correlations = (model.card.progress and model.card.progress.correlations) or USUAL
+        reported = [each.project.progress.reported_on for each in forecasts if each.project.progress]
+        self.as_of = latest_report_day(reported) or date.today()
         # A project with no start is taken to begin today only if nothing else places the programme in time.
-        is_placed = any(map(_is_placed, projects))
+        needs_start = any(each.project.inputs.get(START_DATE) for each in forecasts)
         counted: list[Forecast] = []
-        left_out: dict[str, list[str]] = {}
+        self.left_out: dict[str, list[str]] = {}
+        """The ids of the other projects, under the key of the finding that says why."""
         for each in forecasts:
-            if why := UNSCHEDULED if is_placed and not _is_placed(each.project) else _why_left_out(each.project, as_of):
-                left_out.setdefault(why, []).append(str(each.project.id))
+            if why := _why_left_out(each.project, self.as_of, needs_start=needs_start):
+                self.left_out.setdefault(why, []).append(str(each.project.id))
             else:
                 counted.append(each)
         if counted:
             complete(model, model.predictor(), counted)
-        moving, stalled = ([each for each in counted if each.is_stalled == wanted] for wanted in (False, True))
-        return cls(model, as_of, moving, stalled, left_out)
-
-    @property
-    def counted(self) -> list[Forecast]:
-        return self.moving + self.stalled
+        self.moving = [each for each in counted if not each.is_stalled]
+        self.stalled = [each for each in counted if each.is_stalled]
+        self.counted = self.moving + self.stalled
 
     def findings(self, today: date) -> Iterator[PortfolioFinding]:
         """Say that the reports are old, and name the projects that are left out or whose report is in doubt."""
@@ -75,13 +65,10 @@ def latest_report_day(days: Sequence[date]) -> date | None:
     return next((each for each, following in pairwise(latest) if following - each > FRESH), max(days, default=None))
 
 
-def _is_placed(project: Project) -> bool:
-    return bool(project.progress or project.inputs.get(START_DATE))
-
-
-def _why_left_out(project: Project, as_of: date) -> str:
-    """The key of the finding that says why, or nothing for a project that is counted."""
+def _why_left_out(project: Project, as_of: date, *, needs_start: bool) -> str | None:
+    """The key of the finding that says why, or None for a project that is counted."""
     if project.progress:
-        return "left_out.stale" * (project.progress.reported_on < as_of - STALE)
-    start = project.inputs.get(START_DATE)
-    return "left_out.no_report" * (read_ordinal(start) < as_of.toordinal())
+        return "left_out.stale" if project.progress.reported_on < as_of - STALE else None
+    if start := project.inputs.get(START_DATE):
+        return "left_out.no_report" if read_ordinal(start) < as_of.toordinal() else None
+    return UNSCHEDULED if needs_start else None
