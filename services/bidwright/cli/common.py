@@ -141,22 +141,18 @@ def is_json(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
-def json_bytes(path: Path) -> bytes:
-    """A JSON file's content as UTF-8. Notepad and PowerShell save JSON with a byte-order mark, or as UTF-16."""
+def request_bytes(path: Path, schema: type[BaseModel]) -> bytes:
+    """The JSON request in a file, as UTF-8. For a project that the workbench saved, it is the request that it makes."""
     import json
 
     from bidwright.schemas.errors import Malformed
 
     content = path.read_bytes()
     try:
-        return content.decode(json.detect_encoding(content)).encode()
+        # Notepad and PowerShell save JSON with a byte-order mark, or as UTF-16.
+        content = content.decode(json.detect_encoding(content)).encode()
     except UnicodeError:
         raise Malformed.at(path.name, "Save this JSON file as UTF-8.") from None
-
-
-def request_bytes(path: Path, schema: type[BaseModel]) -> bytes:
-    """The JSON request in a file. For a project that the workbench saved, it is the request that the project makes."""
-    content = json_bytes(path)
     if b'"bidwright_project"' not in content:
         return content
     from bidwright.workbench.projects.saved import request_in

@@ -23,21 +23,8 @@ messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft
 
 
 # A fault in one of these fields is shown under the option that gives it.
-_OPTIONS = (
-    "as_of",
-    "by",
-    "covers",
-    "since",
-    "date_order",
-    "decimal",
-    "encoding",
-    "factors",
-    "ignore",
-    "population",
-    "sheet",
-    "target",
-    "trust",
-)
+_READING_OPTIONS = {"date_order", "decimal", "encoding", "sheet"}
+_OPTIONS = _READING_OPTIONS | {"as_of", "by", "covers", "since", "factors", "ignore", "population", "target", "trust"}
 
 
 def show_view(view: "View") -> None:

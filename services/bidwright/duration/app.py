@@ -22,6 +22,9 @@ from bidwright.serving.store_routes import add_training_routes, add_version_rout
 from bidwright.store.ledger import Ledger
 from bidwright.store.store import Store
 
+if TYPE_CHECKING:
+    from bidwright.tables.sheet import Sheet
+
 Model = Annotated[str, Query(pattern=MODEL_NAME, description="Whose records.")]
 
 
@@ -69,10 +72,6 @@ def create_app(settings: Settings) -> Api:
         return service.card(name, version)
 
     return app
-
-
-if TYPE_CHECKING:
-    from bidwright.tables.sheet import Sheet
 
 
 def _add_contractor_routes(app: Api, contractors: Contractors) -> None:

@@ -19,11 +19,7 @@ from bidwright.duration.wording import say
 from bidwright.operations.caller import may
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
-from bidwright.schemas.duration import (
-    DurationOutcomes,
-    EstimateRequest,
-    EstimateResponse,
-)
+from bidwright.schemas.duration import DurationOutcomes, EstimateRequest, EstimateResponse
 from bidwright.schemas.duration_card import ModelCard, ModelList, ModelSummary
 from bidwright.schemas.errors import InvalidInput, ModelFault
 from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
@@ -144,10 +140,7 @@ class DurationService:
         """Refuse a name that is malformed, or that is a starter's."""
         check_name(name, "duration")
         if any(each.live and each.origin == "starter" for each in self.store.registry.versions(name)):
-            raise InvalidInput.at(
-                "name",
-                say("starter_not_trainable", model=name),
-            )
+            raise InvalidInput.at("name", say("starter_not_trainable", model=name))
 
     def list_models(self) -> ModelList:
         cards = [model.card for name, model in sorted(self.models.live().items()) if may(None, name)]

@@ -111,14 +111,11 @@ def _truths(each: Input) -> tuple[Value, Value]:
 
 
 def _from_bytes(tensor: InputTensor, raw: bytes) -> Column:
+    count, datatype = tensor.shape[0], tensor.datatype
     try:
-        return (
-            _labels(raw, tensor.shape[0]) if tensor.datatype == "BYTES" else np.frombuffer(raw, _dtype(tensor.datatype))
-        )
+        return _labels(raw, count) if datatype == "BYTES" else np.frombuffer(raw, _dtype(datatype))
     except (ValueError, struct.error):
-        raise InvalidInput.at(
-            tensor.name, say("wrong_bytes", count=tensor.shape[0], datatype=tensor.datatype)
-        ) from None
+        raise InvalidInput.at(tensor.name, say("wrong_bytes", count=count, datatype=datatype)) from None
 
 
 def _labels(raw: bytes, count: int) -> list[str | None]:

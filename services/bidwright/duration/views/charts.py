@@ -19,7 +19,8 @@ class Deadline(NamedTuple):
     name: str
     days: float
     chance: float
-    has_passed: bool = False
+    shown: Figure
+    """The chance as it is written."""
 
 
 def percent(share: float) -> Figure:
@@ -53,15 +54,11 @@ def curve(estimate: Estimate, coverage: float, deadlines: Sequence[Deadline]) ->
 
 
 def chances(deadlines: Sequence[Deadline], *, numbered: bool) -> Chart:
-    rows = [
-        Row(
-            f"{place}. {each.name}" if numbered else each.name,
-            MISSED if each.has_passed else chance(each.chance),
-            [Span(0, 100 * each.chance)],
-            f"{months(each.days)} months, {number(each.days)} days" if each.days >= 0 else "before the start",
-        )
-        for place, each in enumerate(deadlines, 1)
-    ]
+    rows = []
+    for place, each in enumerate(deadlines, 1):
+        label = f"{place}. {each.name}" if numbered else each.name
+        time = f"{months(each.days)} months, {number(each.days)} days" if each.days >= 0 else "before the start"
+        rows.append(Row(label, each.shown, [Span(0, 100 * each.chance)], time))
     return Chart("Deadline", "% on time", rows, PERCENT)
 
 

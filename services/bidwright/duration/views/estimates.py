@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bidwright.duration.views import charts
 from bidwright.duration.views.charts import Deadline
 from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, Points, Section, Table, View, basis
-from bidwright.presentation.figures import amount, chance, counted, day, listed, number
+from bidwright.presentation.figures import Figure, amount, chance, counted, day, listed, number
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.duration import BAND_LABELS, Estimate, EstimateResponse, OnTime
 
@@ -54,9 +54,8 @@ def _question(estimate: Estimate) -> str:
 def _headline(estimate: Estimate) -> str:
     if estimate.is_stalled:
         return "No date: it has probably stalled"
-    said = (
-        _about(estimate, estimate.finish_date) if estimate.reported_on else f"{_months(estimate, estimate.days)} months"
-    )
+    in_months = f"{_months(estimate, estimate.days)} months"
+    said = _about(estimate, estimate.finish_date) if estimate.reported_on else in_months
     return f"About {said}" + (f", assuming band {estimate.band}" if _is_assumed(estimate) else "")
 
 
@@ -73,11 +72,10 @@ def _about(estimate: Estimate, finish: date) -> str:
 
 
 def _interval(estimate: Estimate, result: EstimateResponse) -> str:
-    within = (
-        f"finishes between {_about(estimate, estimate.low_date)} and {_about(estimate, estimate.high_date)}"
-        if estimate.reported_on
-        else f"takes from {_months(estimate, estimate.low_days)} to {_months(estimate, estimate.high_days)} months"
-    )
+    if estimate.reported_on:
+        within = f"finishes between {_about(estimate, estimate.low_date)} and {_about(estimate, estimate.high_date)}"
+    else:
+        within = f"takes from {_months(estimate, estimate.low_days)} to {_months(estimate, estimate.high_days)} months"
     given = f"it takes {BAND_LABELS[estimate.band - 1]}, as was stated, and " if _is_assumed(estimate) else ""
     given += "it does not stall and " * bool(estimate.stall_probability)
     return (
@@ -116,13 +114,12 @@ def _decision(question: str, estimate: Estimate, result: EstimateResponse) -> De
 def _details(estimate: Estimate, coverage: float, promises: Sequence[ScheduleCheck] = ()) -> Iterator[Block]:
     """The sections on deadlines, on the time to allow and on the drivers."""
     deadlines = [
-        Deadline(f"By {day(each.date)}", each.days, each.probability, _has_passed(estimate, each))
+        Deadline(f"By {day(each.date)}", each.days, each.probability, _chance(estimate, each))
         for each in estimate.on_time
     ]
-    deadlines += [
-        Deadline(f"Promised by {each.bidder}", each.months * DAYS_PER_MONTH, each.on_time_probability)
-        for each in promises
-    ]
+    for promise in promises:
+        days, likely = promise.months * DAYS_PER_MONTH, promise.on_time_probability
+        deadlines.append(Deadline(f"Promised by {promise.bidder}", days, likely, chance(likely)))
     leads = [
         f"Each chance assumes band {estimate.band}." * _is_assumed(estimate),
         "Each bid's promised time is held against the model. This never changes the ranking." * bool(promises),
@@ -132,9 +129,8 @@ def _details(estimate: Estimate, coverage: float, promises: Sequence[ScheduleChe
         [charts.curve(estimate, coverage, deadlines), charts.chances(deadlines, numbered=bool(estimate.curve))],
         " ".join(filter(None, leads)),
     )
-    times = [
-        [charts.percent(each.probability), number(each.days), day(each.date)] for each in estimate.by_confidence or ()
-    ]
+    needed = estimate.by_confidence or ()
+    times = [[charts.percent(each.probability), number(each.days), day(each.date)] for each in needed]
     yield Section(_time_title(estimate), [Table(["For a chance of", "Days from the start", "Finish by"], times)])
     since = "The inputs explain the estimate at its start, and progress the change since. " * bool(estimate.reported_on)
     yield Section(
@@ -188,23 +184,14 @@ def _time_title(estimate: Estimate) -> str:
 
 def _table(named: Named, coverage: float) -> Table:
     header = ["Project", "Median, days", f"{charts.percent(coverage)} interval", "Finish", "Finish between"]
-    rows: list[list[Cell]] = [
-        [
-            _name(name, each),
-            number(each.days),
-            f"{number(each.low_days)} to {number(each.high_days)}",
-            str(each.finish_date),
-            f"{each.low_date} and {each.high_date}",
-        ]
-        if not each.is_stalled
-        else [_name(name, each), "", "", "", ""]
-        for name, each in named
-    ]
-    if any(each.planned_pace for _, each in named):
-        header.append("At the planned pace")
-        for row, (_, each) in zip(rows, named, strict=True):
-            row.append(str(each.planned_pace.finish_date) if each.planned_pace else "")
-    return Table(header, rows)
+    has_pace = any(each.planned_pace for _, each in named)
+    rows: list[list[Cell]] = []
+    for name, each in named:
+        days = [number(each.days), f"{number(each.low_days)} to {number(each.high_days)}"]
+        figures = [*days, str(each.finish_date), f"{each.low_date} and {each.high_date}"]
+        pace = str(each.planned_pace.finish_date) if each.planned_pace else ""
+        rows.append([_name(name, each), *([""] * len(figures) if each.is_stalled else figures), *[pace] * has_pace])
+    return Table(header + ["At the planned pace"] * has_pace, rows)
 
 
 def _points(named: Named) -> Iterator[Section]:
@@ -220,12 +207,9 @@ def _points(named: Named) -> Iterator[Section]:
         yield Section(title, [Table(["Project", "Within days", "By", "Chance"], rows[:MOST_LISTED])])
 
 
-def _chance(estimate: Estimate, point: OnTime) -> Cell:
-    return charts.MISSED if _has_passed(estimate, point) else chance(point.probability)
-
-
-def _has_passed(estimate: Estimate, deadline: OnTime) -> bool:
-    return estimate.reported_on is not None and deadline.date <= estimate.reported_on
+def _chance(estimate: Estimate, point: OnTime) -> Figure:
+    has_passed = estimate.reported_on and point.date <= estimate.reported_on
+    return charts.MISSED if has_passed else chance(point.probability)
 
 
 def _name(name: str, estimate: Estimate) -> Noted:

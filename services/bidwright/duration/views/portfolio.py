@@ -11,15 +11,7 @@ from bidwright.presentation.blocks import Block, Cell, Decision, Facts, Noted, S
 from bidwright.presentation.charts import Chart, Dot, Row, Scale, Span, Threshold
 from bidwright.presentation.figures import Figure, ago, amount, chance, counted, day, number
 from bidwright.schemas.base import Schema
-from bidwright.schemas.portfolio import (
-    Group,
-    Lateness,
-    PortfolioFinding,
-    PortfolioResponse,
-    ProjectForecast,
-    StalledProject,
-    Total,
-)
+from bidwright.schemas.portfolio import Group, Lateness, PortfolioResponse, ProjectForecast, StalledProject, Total
 from bidwright.tables.writer import OutputSheet, Value
 
 # A board knows which dates have passed, so those must not crowd out the ones that it still counts on.
@@ -32,7 +24,7 @@ _OLD, _REMADE = "old_reports", ("past_day", "outcomes_seen")
 def portfolio(result: PortfolioResponse) -> View:
     coverage, count = percent(result.coverage), len(result.projects) + len(result.stalled)
     dated = [each for each in result.projects if each.own_date]
-    remade = [each for each in result.findings if each.code in _REMADE]
+    remade = [each.message for each in result.findings if each.code in _REMADE]
     blocks: list[Block] = [
         _remade(remade) if remade else None,
         *(_old(result, each.message) for each in result.findings if each.code == _OLD),
@@ -42,13 +34,8 @@ def portfolio(result: PortfolioResponse) -> View:
         findings([each for each in result.findings if each.code not in (_OLD, *_REMADE)]),
         *(looking_back.changes(result.changes, result.model.version) if result.changes else ()),
         _groups(result, result.groups) if result.groups else None,
-        Section(
-            "Finishes in each quarter",
-            [_chart(result, has_own_dates=bool(dated))],
-            f"The dot is the expected number, and the band its {coverage} range. The first quarter also holds any "
-            "project that has finished since its report, and own dates that have passed.",
-        ),
-        Section("Finished by the end of each quarter", [_cumulative(result, has_own_dates=bool(dated))]),
+        _each_quarter(result, has_own_dates=bool(dated)),
+        _cumulative(result, has_own_dates=bool(dated)),
         _least_believable(dated, coverage, result.as_of),
         _stalled(result.stalled),
         looking_back.hindcast(result.hindcast, coverage) if result.hindcast else None,
@@ -72,10 +59,10 @@ def _sheet(name: str, schema: type[Schema], projects: Sequence[ProjectForecast |
     return OutputSheet(name, columns, [[getattr(each, column) for column in columns] for each in projects])
 
 
-def _remade(found: Sequence[PortfolioFinding]) -> Decision:
-    is_faithful = len(found) == 1
+def _remade(messages: Sequence[str]) -> Decision:
+    is_faithful = len(messages) == 1
     headline = "A past day's forecast" if is_faithful else "A past day's forecast, made with hindsight"
-    return Decision("What is this?", headline, [each.message for each in found], "plain" if is_faithful else "doubt")
+    return Decision("What is this?", headline, messages, "plain" if is_faithful else "doubt")
 
 
 def _groups(result: PortfolioResponse, groups: list[Group]) -> Section:
@@ -120,15 +107,10 @@ def _stalling(result: PortfolioResponse) -> Decision:
     still = round(last.stalled_finished or 0)
     in_all = round(last.finished.expected) + still
     some = f" About {still:,} of them should still finish by {day(last.ends_on)}, making {in_all:,} in all."
-    return Decision(
-        "How many have stalled, are likely to, or were never closed?",
-        f"{len(result.stalled):,} more, which get no date",
-        [
-            f"Each has under an even chance of finishing as far ahead as the model's projects can show.{worth} They "
-            f"are in none of the other figures.{some if still else ''}"
-        ],
-        "doubt",
-    )
+    said = f"Each has under an even chance of finishing as far ahead as the model's projects can show.{worth} "
+    said += f"They are in none of the other figures.{some if still else ''}"
+    question = "How many have stalled, are likely to, or were never closed?"
+    return Decision(question, f"{len(result.stalled):,} more, which get no date", [said], "doubt")
 
 
 def _stalled(stalled: list[StalledProject]) -> Section:
@@ -164,7 +146,7 @@ def _late(late: Lateness, coverage: str) -> Decision:
     )
 
 
-def _chart(result: PortfolioResponse, *, has_own_dates: bool) -> Chart:
+def _each_quarter(result: PortfolioResponse, *, has_own_dates: bool) -> Section:
     def row(name: str, total: Total, *own: Threshold) -> Row:
         marks: list[Span | Dot | Threshold] = [Span(total.low, total.high, "soft", "band"), Dot(total.expected), *own]
         return Row(name, number(total.expected, 1), marks, figure_note=range_of(total))
@@ -174,16 +156,20 @@ def _chart(result: PortfolioResponse, *, has_own_dates: bool) -> Chart:
     ]
     rows.append(row("Later, or never", result.later))
     scale = Scale.over([0, 4, *(value for each in rows for value in each.extent)])
-    return Chart("Quarter", "projects", rows, scale, {"warm": "By the agency's own dates"} if has_own_dates else {})
+    chart = Chart("Quarter", "projects", rows, scale, {"warm": "By the agency's own dates"} if has_own_dates else {})
+    lead = f"The dot is the expected number, and the band its {percent(result.coverage)} range. The first quarter "
+    lead += "also holds any project that has finished since its report, and own dates that have passed."
+    return Section("Finishes in each quarter", [chart], lead)
 
 
-def _cumulative(result: PortfolioResponse, *, has_own_dates: bool) -> Table:
+def _cumulative(result: PortfolioResponse, *, has_own_dates: bool) -> Section:
     rows, promised = [], 0
     for each in result.quarters:
         promised += each.by_own_dates
         counts = [each.finished.low, each.finished.high, *[promised] * has_own_dates]
         rows.append([each.quarter, number(each.finished.expected, 1), *map(number, counts)])
-    return Table(["Quarter", "Expected", "Low", "High", *["By the agency's own dates"] * has_own_dates], rows)
+    header = ["Quarter", "Expected", "Low", "High", *["By the agency's own dates"] * has_own_dates]
+    return Section("Finished by the end of each quarter", [Table(header, rows)])
 
 
 def _least_believable(dated: list[ProjectForecast], coverage: str, as_of: date) -> Section:
@@ -210,13 +196,9 @@ def _named(project: ProjectForecast | StalledProject) -> Noted:
 
 
 def _doubted(project: ProjectForecast) -> list[Cell]:
-    return [
-        _named(project),
-        iso(project.own_date),
-        MISSED if _has_passed(project) else chance(project.own_date_probability or 0),
-        iso(project.finish_date),
-        Figure(f"{project.low_date} to {project.high_date}"),
-    ]
+    likely = MISSED if _has_passed(project) else chance(project.own_date_probability or 0)
+    interval = Figure(f"{project.low_date} to {project.high_date}")
+    return [_named(project), iso(project.own_date), likely, iso(project.finish_date), interval]
 
 
 def _roughly(value: float) -> str:

@@ -82,28 +82,22 @@ def one_firm(result: TrackRecordList) -> View:
 
 def of_bids(checks: Sequence[ScheduleCheck]) -> Section:
     """The bidders' records beside their promises. It is empty if records were not used."""
-    rows: list[list[Cell]] = [
-        [
-            Noted(check.bidder, "" if record.projects else "a newcomer"),
-            number(record.projects),
-            *_figures(record),
-            amount(check.months, 1),
-            chance(check.on_time_probability),
-        ]
-        for check in checks
-        if (record := check.track_record)
-    ]
+    rows: list[list[Cell]] = []
+    for check in checks:
+        if record := check.track_record:
+            bidder = Noted(check.bidder, "" if record.projects else "a newcomer")
+            promise = amount(check.months, 1), chance(check.on_time_probability)
+            rows.append([bidder, number(record.projects), *_figures(record), *promise])
     header = ["Bidder", "Jobs", "Ratio", "80% range", "Months promised", "Chance of meeting them"]
     return Section("The bidders' track records", [Table(header, rows)], f"{_RATIO} This never changes the ranking.")
 
 
 def as_evidence(record: FirmRecord, check: ScheduleCheck | None, model: ModelRef, on: date) -> str:
     """What a committee's members read of one bid. It names no firm."""
-    past = (
-        f"Its {counted(record.projects, 'job')} on record: {number(record.ratio, 2)} times as long as like jobs."
-        if record.projects
-        else "No job is on record under this name, so it is taken as average."
-    )
+    if record.projects:
+        past = f"Its {counted(record.projects, 'job')} on record: {number(record.ratio, 2)} times as long as like jobs."
+    else:
+        past = "No job is on record under this name, so it is taken as average."
     said = [past, _range(record)]
     if check:
         months, likely = amount(check.months, 1), chance(check.on_time_probability)
@@ -158,12 +152,10 @@ def _reasons(job: RecordedJob) -> str:
 
 def _basis(result: TrackRecordList) -> Section:
     fading = result.backtest and result.backtest.half_life_years
-    return basis(
-        Note(
-            f"The jobs recorded under '{result.model.name}', with the inputs of its version {result.model.version}. "
-            "Jobs are alike by those inputs and their start, so hard work that no input shows is put down to the firm. "
-            'A running job counts as "at least this long", and a firm with few jobs is drawn towards the average. '
-            + (f"Half of a pace fades in {fading:g} years, which predicted best. " if fading else "")
-            + "This says nothing of cost or quality."
-        )
+    said = (
+        f"The jobs recorded under '{result.model.name}', with the inputs of its version {result.model.version}. "
+        "Jobs are alike by those inputs and their start, so hard work that no input shows is put down to the firm. "
+        'A running job counts as "at least this long", and a firm with few jobs is drawn towards the average. '
     )
+    said += f"Half of a pace fades in {fading:g} years, which predicted best. " if fading else ""
+    return basis(Note(f"{said}This says nothing of cost or quality."))
