@@ -178,6 +178,15 @@ def test_a_record_that_todays_rules_would_refuse_is_forecast_without_that_input(
     assert (only.value, only.own_date) == (None, None) and only.finish_date > DAY
 
 
+def test_changes_are_counted_where_every_project_came_in_an_edited_copy(service):
+    model = "us-military-construction"
+    added = DurationOutcome(id="A", inputs={}, start_date=date(2016, 1, 1), running_on=DAY)
+    service.record(DurationOutcomes(model=model, projects=[added], edit_of=0))
+    result = service.portfolio(PortfolioRequest(model=model, since=date(2016, 3, 1)))
+    assert (result.changes.since, result.changes.before, result.changes.entered) == (DAY, 1, [])
+    assert "since_first_import" in [each.code for each in result.findings]
+
+
 def test_the_command_writes_a_report_and_a_workbook(cli, tmp_path):
     out, page = tmp_path / "portfolio.xlsx", tmp_path / "portfolio.html"
     sheet = EXAMPLES / "running-simulated.csv"

@@ -64,8 +64,10 @@ class Past:
     @cached_property
     def days(self) -> list[date]:
         """The days of the imports, and report days that lie near no import: one table may hold years of reports."""
-        imported = self._ledger.days
-        reported = map(date.fromisoformat, {report.day for each in self._ledger.on() for report in each.reports[:-1]})
+        projects = self._ledger.on()
+        # Projects that all came as new rows of an edited copy have no import's day, so their last report stands in.
+        imported = self._ledger.days or [date.fromisoformat(max(each.last_day for each in projects))]
+        reported = map(date.fromisoformat, {report.day for each in projects for report in each.reports[:-1]})
         return sorted([*imported, *(day for day in reported if all(abs(day - each) > NEAR for each in imported))])
 
     def live_on(self, day: date) -> LiveChange | None:
