@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 Colour = Literal["main", "soft", "faint", "muted", "gold", "warm"]
 Point = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     low: float
     high: float
     step: float = 1
@@ -39,8 +37,7 @@ class Scale:
 PERCENT = Scale(0, 100, 25)
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     """A bar, a thinner `band` for an interval, or the `upper` or `lower` bar of a pair."""
 
     start: float
@@ -49,21 +46,18 @@ class Span:
     shape: Literal["bar", "band", "upper", "lower"] = "bar"
 
 
-@dataclass(frozen=True)
-class Dot:
+class Dot(NamedTuple):
     value: float
     colour: Colour = "main"
 
 
-@dataclass(frozen=True)
-class Threshold:
+class Threshold(NamedTuple):
     """A dashed line across a row."""
 
     value: float
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     label: str
     figure: str
     marks: Sequence[Span | Dot | Threshold]
@@ -77,32 +71,27 @@ class Row:
         return [value for each in ends for value in each]
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     """A table with one drawn cell in each row. Names then wrap, and a screen reader gets every figure."""
 
     caption: str
     unit: str
     rows: Sequence[Row]
     scale: Scale | None = None  # by default, one that takes in every mark
-    legend: dict[Colour, str] = field(default_factory=dict)
+    legend: dict[Colour, str] | None = None
 
 
-@dataclass(frozen=True)
-class Area:
+class Area(NamedTuple):
     corners: Sequence[Point]
-    colour: Colour = "soft"
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     points: Sequence[Point]
     colour: Colour = "main"
     dashed: bool = False
 
 
-@dataclass(frozen=True)
-class Marker:
+class Marker(NamedTuple):
     """A dot, which may hold a character or two."""
 
     point: Point
@@ -110,21 +99,19 @@ class Marker:
     label: str = ""
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(NamedTuple):
     label: str
     scale: Scale
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(NamedTuple):
     """A picture on two axes. Only a page draws it, so the figures that matter stand in a block beside it."""
 
     caption: str
     x: Axis
     y: Axis
     shapes: Sequence[Area | Line | Marker]
-    legend: dict[Colour, str] = field(default_factory=dict)
+    legend: dict[Colour, str] | None = None
     height: int = 220  # pixels
 
 

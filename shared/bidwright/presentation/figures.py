@@ -10,7 +10,7 @@ from typing import Self
 from bidwright.schemas.base import DAYS_PER_MONTH
 
 _HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)
-_MOST_PLACES = 12
+_LEAST_PLACES, _MOST_PLACES = 2, 12
 
 _NAMES_LISTED = 8
 # Control characters steer a terminal, and direction overrides make a line read as something that it is not.
@@ -92,10 +92,10 @@ def ago(then: date) -> str:
     return f"{counted(int(days / length), unit)} ago"
 
 
-def places_to_tell_apart(numbers: Iterable[float], least: int = 2) -> int:
+def places_to_tell_apart(numbers: Iterable[float]) -> int:
     """The fewest decimals at which different numbers look different."""
     distinct = set(numbers)
-    for places in range(least, _MOST_PLACES):
+    for places in range(_LEAST_PLACES, _MOST_PLACES):
         if len({rounded(each, places) for each in distinct}) == len(distinct):
             return places
     return _MOST_PLACES
@@ -107,9 +107,9 @@ def told_apart(*numbers: float) -> list[Figure]:
     return [number(each, places) for each in numbers]
 
 
-def places_apart(values: Iterable[float | None], least: int = 2) -> int:
+def places_apart(values: Iterable[float | None]) -> int:
     """The fewest decimals at which values that differ by more than a millionth are seen to differ."""
-    return places_to_tell_apart((round(value, 6) for value in values if value is not None), least)
+    return places_to_tell_apart(round(value, 6) for value in values if value is not None)
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,7 +1,7 @@
 """Draws charts for the HTML renderer."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from markupsafe import Markup
 
@@ -76,7 +76,7 @@ def _shape(shape: Area | Line | Marker, on: Plot) -> Iterator[Markup]:
         case Area():
             corners = " ".join("{:g},{:g}".format(*place(*corner)) for corner in shape.corners)
             # A polygon takes no percentages, so it is stretched from a square of 100.
-            polygon = tag("polygon", class_=shape.colour, points=corners)
+            polygon = tag("polygon", class_="soft", points=corners)
             yield tag("svg", polygon, width="100%", height="100%", viewBox="0 0 100 100", preserveAspectRatio="none")
         case Line():
             style = f"{shape.colour} {'dashed' if shape.dashed else 'solid'}"
@@ -92,9 +92,9 @@ def _ticks(scale: Scale, y: int) -> list[Markup]:
     return [tag("text", amount(tick, 6), x=f"{scale.at(tick)}%", y=y) for tick in scale.ticks]
 
 
-def _legend(entries: dict[Colour, str]) -> Markup | None:
-    def entry(colour: Colour) -> Markup:
+def _legend(entries: dict[Colour, str] | None) -> Markup | None:
+    def entry(colour: Colour, meaning: str) -> Markup:
         swatch = tag("svg", tag("rect", class_=colour, width=11, height=11, rx=2), width=11, height=11)
-        return tag("span", swatch, entries[colour])
+        return tag("span", swatch, meaning)
 
-    return tag("p", *map(entry, entries), class_="legend", aria_hidden="true") if entries else None
+    return tag("p", *starmap(entry, entries.items()), class_="legend", aria_hidden="true") if entries else None
