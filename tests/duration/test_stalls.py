@@ -70,6 +70,14 @@ def test_a_portfolio_counts_the_stalled_apart_and_looks_no_further_than_its_data
     assert text.index("Its reports end") < text.index("How many will finish?") < text.index("How many have stalled")
 
 
+def test_a_group_of_stalled_projects_is_spelt_as_the_most_valuable_spells_it(model):
+    stalled = running_for(3000)
+    projects = [Project(**stalled | {"inputs": stalled["inputs"] | {"cost": cost}}) for cost in (4e6, 6e6)]
+    labels = [{"region": "north"}, {"region": "North"}]
+    request = PortfolioRequest(model="works", projects=projects, labels=labels, by="region", value_input="cost")
+    assert [(each.label, each.stalled) for each in portfolio(model, request, projects).groups] == [("North", 2)]
+
+
 def test_a_table_with_no_stalls_claims_none(service):
     assert estimate(service).stall_probability is None and "stalls" not in codes(service.card("works"))
 

@@ -1,6 +1,5 @@
 """The portfolio of the projects on record, with what has changed and how earlier forecasts have turned out."""
 
-from contextlib import suppress
 from datetime import date, timedelta
 
 from bidwright.duration.forecast.hindcast import QUARTER, hindcast
@@ -10,7 +9,7 @@ from bidwright.duration.forecast.portfolio import add_up
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import day as in_words
-from bidwright.schemas.errors import InvalidInput, ModelFault
+from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.portfolio import PortfolioChanges, PortfolioFinding, PortfolioRequest, PortfolioResponse, Slip
 
 
@@ -38,18 +37,12 @@ def board_paper(past: Past, live: DurationModel, request: PortfolioRequest) -> P
         if since < past.days[0]:
             since = past.days[0]
             paper.findings.append(PortfolioFinding.of(say("since_first_import", day=in_words(since))))
-        paper.changes = _changes(since, past.on(since, _model_then(past, since, now.model)), now, labelling)
+        live_then = past.intact_model_on(since) if past.live_on(since) else None
+        paper.changes = _changes(since, past.on(since, live_then or now.model), now, labelling)
     if earlier:
         paper.hindcast = hindcast(past, earlier, now, request.coverage)
         paper.findings += [] if paper.hindcast else [PortfolioFinding.of(say("no_hindcast"))]
     return paper
-
-
-def _model_then(past: Past, day: date, present: DurationModel) -> DurationModel:
-    """The version that was live on that day, or the present one if there was none or it no longer loads."""
-    with suppress(ModelFault):
-        return past.model_on(day) if past.live_on(day) else present
-    return present
 
 
 def _changes(since: date, then: Snapshot, now: Snapshot, labelling: Labelling) -> PortfolioChanges:

@@ -54,8 +54,8 @@ def of_report(report: Progress) -> Iterator[EstimateFinding]:
 
 def of_old_reports(forecasts: Sequence[Forecast]) -> list[EstimateFinding]:
     """Warn once if any forecast finish has already passed, as happens with an old report."""
-    running = ((each, each.project.progress) for each in forecasts if each.project.progress)
-    passed = [report.reported_on for each, report in running if each.finish_date < date.today()]
+    reports = ((each.project.progress, each) for each in forecasts)
+    passed = [report.reported_on for report, each in reports if report and each.finish_date < date.today()]
     if not passed:
         return []
     latest, key = max(passed), "old_report" if len(forecasts) == 1 else "old_report.batch"

@@ -51,9 +51,8 @@ def with_later_results(model: DurationModel, projects: Sequence[DurationOutcome]
     done, horizon = ~seen.running, model.predictor().horizon_from_start
     low, median, high = (log_quantile(outputs[done], chance, horizon) for chance in (0.1, 0.5, 0.9))
     since = score(np.log(seen.lasted[done]), median, (low, high)) if done.any() else None
-    return model.card.model_copy(
-        update={"since_training": since, "findings": _drift(outputs, seen) + model.card.findings}
-    )
+    findings = _drift(outputs, seen) + model.card.findings
+    return model.card.model_copy(update={"since_training": since, "findings": findings})
 
 
 def _drift(outputs: Outputs, seen: FollowUp) -> list[CardFinding]:

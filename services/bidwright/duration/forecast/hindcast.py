@@ -5,7 +5,6 @@ judged, on what is known so far: a date that is still to come, forecast or real,
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date, timedelta
 
 import numpy as np
@@ -15,7 +14,6 @@ from bidwright.duration.forecast.past import Past, Snapshot
 from bidwright.duration.forecast.portfolio import finished_by
 from bidwright.duration.forecast.totals import Sum
 from bidwright.duration.intake.follow_up import Floats
-from bidwright.schemas.errors import ModelFault
 from bidwright.schemas.portfolio import Hindcast, PastForecast
 
 QUARTER = timedelta(days=91)
@@ -27,9 +25,8 @@ def hindcast(past: Past, earlier: list[date], now: Snapshot, coverage: float) ->
     """Judge the forecasts of a few earlier days. A version that has seen what followed is never judged."""
 
     def is_fair(day: date) -> bool:
-        with suppress(ModelFault):
-            return not past.has_hindsight(past.model_on(day), day)
-        return False
+        model = past.intact_model_on(day)
+        return model is not None and not past.has_hindsight(model, day)
 
     days = set()
     for back in QUARTERS_BACK:
@@ -44,14 +41,17 @@ def _judge(past: Past, day: date, now: Snapshot, coverage: float) -> PastForecas
     """Hold the forecasts of `day` against what is known `now`. None if nothing is known of any of its projects."""
     then, until = past.on(day, past.model_on(day)), now.as_of
     ends = {name: date.max if name in now.forecasts else now.finish(name) for name in then.forecasts}
+    reported = {name: date.fromisoformat(then.projects[name].last_day) for name in ends}
     # A finish that was reported late had already happened, and tests no forecast.
-    followed = {name: end for name, end in ends.items() if end and end >= _reported(then.forecasts[name])}
+    followed = {name: end for name, end in ends.items() if end and end >= reported[name]}
     if not followed or until <= then.as_of:
         return None
     forecasts, last = [then.forecasts[name] for name in followed], until.toordinal()
     actual = np.array([end.toordinal() for end in followed.values()], np.float64)
     median, low, high = (_dates(forecasts, chance) for chance in (0.5, (1 - coverage) / 2, (1 + coverage) / 2))
-    own = np.array(list(map(_own_date, forecasts)))
+    own = np.array([np.nan if each.own_days is None else each.start + round(each.own_days) for each in forecasts])
+    # An own date that had already passed is read as "any day now".
+    own = np.maximum(own, [reported[name].toordinal() for name in followed])
     has_own = ~np.isnan(own)
     compared = has_own if has_own.any() else ~has_own
     # Chosen by the forecast alone, so that finishing early does not make a project likelier to be judged.
@@ -76,17 +76,7 @@ def _judge(past: Past, day: date, now: Snapshot, coverage: float) -> PastForecas
     )
 
 
-def _reported(forecast: Forecast) -> date:
-    return forecast.project.progress.reported_on if forecast.project.progress else forecast.day(0)
-
-
 def _dates(forecasts: Sequence[Forecast], chance: float) -> Floats:
     """The day, as an ordinal, by which each project finishes with this chance. It is infinite for a stalled one."""
     days = [np.inf if each.is_stalled else each.start + round(each.spread.days_at(chance)) for each in forecasts]
     return np.array(days)
-
-
-def _own_date(forecast: Forecast) -> float:
-    """The ordinal of the agency's own date, or NaN. One that had already passed is read as "any day now"."""
-    own = forecast.own_days
-    return np.nan if own is None else max(forecast.start + round(own), _reported(forecast).toordinal())

@@ -43,13 +43,15 @@ class Labelling:
     def title_of(self, values: Inputs) -> str | None:
         return _text(values, self.title)
 
+    def value_of(self, values: Inputs) -> float | None:
+        value = values.get(self.valued.id) if self.valued else None
+        return float(value) if isinstance(value, int | float) and 0 <= value <= MAX_VALUE else None
+
     def describe(self, values: Inputs) -> dict[str, Any]:
         """A project's title, group and value. Labels that differ only in letter case take the first spelling."""
         label = _text(values, self.group)
         group = label and self._spellings.setdefault(label.casefold(), label)
-        value = values.get(self.valued.id) if self.valued else None
-        worth = float(value) if isinstance(value, int | float) and 0 <= value <= MAX_VALUE else None
-        return {"title": self.title_of(values), "group": group, "value": worth}
+        return {"title": self.title_of(values), "group": group, "value": self.value_of(values)}
 
 
 def _text(values: Inputs, name: str | None) -> str | None:

@@ -2,21 +2,21 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 from operator import attrgetter
 
 from bidwright.duration.forecast.forecasts import Forecast
 from bidwright.duration.forecast.programme import ProgrammeForecast
-from bidwright.duration.intake.statements import FIGURES
-from bidwright.duration.ledger.projects import Programme, RecordedProject
+from bidwright.duration.ledger.projects import Programme, RecordedProject, as_progress
 from bidwright.duration.ledger.timeline import Report
 from bidwright.duration.model.standing import PACE_DAYS, pace_day
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import day as in_words
 from bidwright.schemas.duration import PLANNED_FINISH, START_DATE, Progress, Project
-from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.errors import InvalidInput, ModelFault
 from bidwright.schemas.portfolio import PortfolioFinding
 from bidwright.store.registry import LiveChange
 
@@ -77,6 +77,12 @@ class Past:
     def model_on(self, day: date) -> DurationModel:
         """The pinned version, or else the one that was live on that day, or else the first, which has seen least."""
         return self._load(self._pinned or (self.live_on(day) or self._changes[0]).version)
+
+    def intact_model_on(self, day: date) -> DurationModel | None:
+        """The same, or None if that version no longer loads."""
+        with suppress(ModelFault):
+            return self.model_on(day)
+        return None
 
     def was_live(self, model: DurationModel, day: date) -> bool:
         """Whether this version is known to have been live on that day."""
@@ -140,5 +146,4 @@ def _pace_report(running: RecordedProject, today: date, start: date) -> list[Pro
 
 
 def _progress(report: Report) -> Progress:
-    figures = {name: report.fields.get(name) for name in FIGURES}
-    return Progress.model_validate({"reported_on": report.day, **figures}, strict=False)
+    return Progress.model_validate(as_progress(report.day, report.fields) or {"reported_on": report.day}, strict=False)

@@ -55,6 +55,7 @@ def add_up(programme: ProgrammeForecast, request: PortfolioRequest, labelling: L
     """Add the forecasts up by quarter and by group. Those that have stalled are listed apart."""
     coverage = request.coverage
     rows = [_project(each, coverage, labelling) for each in programme.moving]
+    stalled = sorted(programme.stalled, key=lambda each: -(labelling.value_of(each.current) or 0))
     quarters, later = _quarters(programme, [each.own_date for each in rows if each.own_date], coverage)
     result = PortfolioResponse(
         model=programme.model.ref,
@@ -65,7 +66,7 @@ def add_up(programme: ProgrammeForecast, request: PortfolioRequest, labelling: L
         correlations=programme.correlations,
         findings=[*programme.findings(request.as_of or date.today()), *_findings(programme, rows, labelling)],
         projects=sorted(rows, key=_worst_first),
-        stalled=sorted((_stalled(each, labelling) for each in programme.stalled), key=lambda each: -(each.value or 0)),
+        stalled=[_stalled(each, labelling) for each in stalled],
         unscheduled=programme.left_out.get(UNSCHEDULED, []),
         by=labelling.group_header,
         value_label=labelling.value_label,
@@ -219,8 +220,8 @@ def _findings(
         yield PortfolioFinding.of(say("band_assumed.portfolio", among=among(assumed)))
     for finding in cautions.take_start_caution(forecasts):
         yield PortfolioFinding(code="outside_range", message=finding.message, subject=finding.subject)
-    codes = ({found.code for found in each.findings} for each in forecasts)
-    if odd := sum("outside_range" in each or "unseen_label" in each for each in codes):
+    unusual = ("outside_range", "unseen_label")
+    if odd := sum(any(found.code in unusual for found in each.findings) for each in forecasts):
         yield PortfolioFinding.of(say("outside_range.portfolio", among=among(odd)))
     if programme.correlations is USUAL:
         yield PortfolioFinding.of(say("range_not_checked"))
