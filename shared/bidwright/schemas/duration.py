@@ -72,6 +72,8 @@ _EXAMPLE_INPUTS: dict[str, Any] = {
     "basements": 3,
     "cost_twd": 180_000_000,
 }
+_EXAMPLE_PROJECT = {"id": "library", "inputs": _EXAMPLE_INPUTS, "deadlines_days": [1100]}
+_EXAMPLE_OUTCOME = {"id": "B-17", "inputs": _EXAMPLE_INPUTS, "start_date": "2022-03-01", "end_date": "2025-06-30"}
 
 
 class Progress(Schema):
@@ -105,12 +107,7 @@ class Project(Schema):
 class EstimateRequest(Schema):
     """Projects to estimate with one model."""
 
-    model_config = with_example(
-        {
-            "model": "taipei-buildings",
-            "projects": [{"id": "library", "inputs": _EXAMPLE_INPUTS, "deadlines_days": [1100]}],
-        }
-    )
+    model_config = with_example({"model": "taipei-buildings", "projects": [_EXAMPLE_PROJECT]})
 
     model: ModelName = Field(description="The model's name. There is no default: each learned from one place.")
     version: Version | None = optional("A version of the model, to repeat an old answer. By default the live one.")
@@ -273,14 +270,7 @@ class DurationOutcome(Schema):
 class DurationOutcomes(Schema):
     """Projects to record under a model. All are stored, or none."""
 
-    model_config = with_example(
-        {
-            "model": "taipei-buildings",
-            "projects": [
-                {"id": "B-17", "inputs": _EXAMPLE_INPUTS, "start_date": "2022-03-01", "end_date": "2025-06-30"}
-            ],
-        }
-    )
+    model_config = with_example({"model": "taipei-buildings", "projects": [_EXAMPLE_OUTCOME]})
 
     model: ModelName = Field(description="The model whose records these join.")
     projects: list[DurationOutcome] = Field(min_length=1, max_length=MAX_RECORDED, description="The projects.")
