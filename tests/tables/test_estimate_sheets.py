@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidwright.duration.intake.maps import read_later_table
+from bidwright.duration.intake.given import read_later_table
 from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.sheets.projects import read_projects
 from bidwright.schemas.base import FormField

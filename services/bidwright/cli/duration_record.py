@@ -101,7 +101,6 @@ def _record_file(
     reading: ReadOptions,
     model: str | None,
     columns: Path | None = None,
-    target: str | None = None,
     **given: Any,
 ) -> None:
     """Record a batch in JSON, or a spreadsheet, whose reader is imported only if it is needed."""
@@ -111,7 +110,7 @@ def _record_file(
     if is_request(file):
         if given["as_of"] or given["covers"]:
             raise click.UsageError("--as-of and --covers are for tables. In a batch, give each project its running_on.")
-        if target or columns:
+        if given.get("target") or columns:
             raise click.UsageError("--target and --columns are for tables. In a batch, give duration_days or end_date.")
         batch = json_with(file, DurationOutcomes, {"model": model} if model else {})
         output.show(service.add_batch(batch, file.name, preview=given.get("preview", False)), view)
@@ -124,7 +123,7 @@ def _record_file(
     name, column_map, answers = required_model(model), given_map(columns), Answers(**given)
     sheets = read_file(file, reading)
     while True:
-        receipt = record_table(service, name, sheets, column_map, answers, target=target)
+        receipt = record_table(service, name, sheets, column_map, answers)
         output.show(receipt, view)
         if not receipt.questions:
             return

@@ -6,13 +6,12 @@ from datetime import date
 
 import numpy as np
 
-from bidwright.duration.intake.maps import amended, read_later_table
+from bidwright.duration.intake.given import amended, read_later_table
 from bidwright.duration.intake.statements import Export
 from bidwright.duration.intake.table import ProjectTable
-from bidwright.duration.ledger.batches import add_batch
+from bidwright.duration.ledger.batches import add_batch, as_batch
 from bidwright.duration.ledger.exports import Proposed
 from bidwright.duration.ledger.projects import RecordedProject
-from bidwright.duration.ledger.sheets import as_batch
 from bidwright.duration.service import DurationService
 from bidwright.duration.views.training_data import left_out_text
 from bidwright.duration.wording import say
@@ -33,6 +32,7 @@ class Answers:
     covers: Covers | None = None
     yes: bool = False
     preview: bool = False
+    target: str | None = None
 
 
 def record_table(
@@ -41,8 +41,6 @@ def record_table(
     sheets: Sequence[Sheet],
     column_map: ColumnMap | None = None,
     answers: Answers = Answers(),
-    *,
-    target: str | None = None,
 ) -> ImportReceipt:
     """Record a table by the model's own map, or by a corrected one, which is then kept.
 
@@ -51,10 +49,10 @@ def record_table(
     kept_map = service.models.get(name).card.column_map
     kept_columns = kept_map.columns if kept_map else []
     table = read_later_table(
-        sheets, column_map or kept_map, service.recordable(name), as_of=answers.as_of, target=target
+        sheets, column_map or kept_map, service.recordable(name), as_of=answers.as_of, target=answers.target
     )
-    edit_of, file = table.edit_of(), table.outcomes.rows.table.sheet.file
-    export = Export.of(table, table.as_of if edit_of else answers.as_of)
+    edit_of = table.edit_of()
+    export = Export(table, table.as_of if edit_of else answers.as_of)
     _check_size(table, export)
     if edit_of:
         _check_copy(table, kept_columns)
@@ -65,12 +63,12 @@ def record_table(
     inputs = [each.input_id for each in kept_columns if each.input_id]
 
     def add(book: Book[RecordedProject]) -> tuple[Book[RecordedProject], ImportReceipt]:
-        proposed = None if edit_of else Proposed.of(book, export, answers.covers, file)
+        proposed = None if edit_of else Proposed(book, export, answers.covers)
         questions = proposed.questions(inputs) if proposed else []
         if proposed and (answers.as_of or not table.is_typed):
             after, receipt = book if proposed.is_repeat else proposed.after, proposed.receipt()
         else:
-            after, receipt = add_batch(book, as_batch(book, export, edit_of), edit_of, file)
+            after, receipt = add_batch(book, as_batch(book, export, edit_of), edit_of, export.file)
             questions = [each for each in questions if each.about == "belongs" and not each.proposed]
         receipt.questions = [each for each in questions if not (answers.yes and each.proposed)]
         receipt.findings = [*(receipt.findings or ()), *noticed] or None
@@ -88,12 +86,8 @@ def record_table(
 
 def refusal(receipt: ImportReceipt) -> InvalidInput:
     """The error for a file that was not stored, with each open question at the field that answers it."""
-    return InvalidInput.of(
-        [
-            FieldError.at("as_of" if each.about == "as_of" else "covers", Worded.of(each.text, each.code, {}))
-            for each in receipt.questions
-        ]
-    )
+    asked = [("as_of" if each.about == "as_of" else "covers", each) for each in receipt.questions]
+    return InvalidInput.of([FieldError.at(field, Worded.of(each.text, each.code, {})) for field, each in asked])
 
 
 def _check_size(table: ProjectTable, export: Export) -> None:

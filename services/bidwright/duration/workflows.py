@@ -44,7 +44,6 @@ class Fitted:
 
     bundle: Bundle
     export: Export
-    file: str
     proposal: Proposal
 
 
@@ -78,7 +77,7 @@ def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly
     """
     table.require_trainable()
     export = Export.as_read(_with_other_inputs(store, name, table))
-    proposed = Proposed.of(Ledger(store.database, name, RecordedProject.of).read(), export, None, None)
+    proposed = Proposed(Ledger(store.database, name, RecordedProject.of).read(), export)
     if doubt := proposed.doubt_about_day():
         raise InvalidInput.at("as_of", doubt)
     projects, withdrawn = proposed.outcomes(), list(filter(proposed.after.is_withdrawn, proposed.projects))
@@ -91,11 +90,10 @@ def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly
     report("Loading PyTorch", 0)
     from bidwright.duration.training import train as training
 
-    bundle = training.fit(
-        training.Recipe(table.fields, table.as_of, column_map=table.column_map, **recipe), projects, report
-    )
+    wanted = training.Recipe(table.fields, table.as_of, column_map=table.column_map, **recipe)
+    bundle = training.fit(wanted, projects, report)
     proposal = table.proposal.model_copy(update={"notes": [*table.proposal.notes, *notes]})
-    return Fitted(bundle, export, table.outcomes.rows.table.sheet.file, proposal)
+    return Fitted(bundle, export, proposal)
 
 
 def _with_other_inputs(store: Store, name: str, table: TrainingTable) -> ProjectTable:
@@ -110,7 +108,7 @@ def register(service: DurationService, name: str, fitted: Fitted) -> Trained:
     """Store a fitted model and its table's import together, or neither, and return the model's card."""
 
     def add(book: Book[RecordedProject]) -> tuple[Book[RecordedProject], None]:
-        proposed = Proposed.of(book, fitted.export, None, fitted.file)
+        proposed = Proposed(book, fitted.export)
         return book if proposed.is_repeat else proposed.after, None
 
     ledger = Ledger(service.store.database, name, RecordedProject.of)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidwright.duration.intake.maps import read_later_table
+from bidwright.duration.intake.given import read_later_table
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.sheets.column_map import map_sheets, read_map

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from bidwright.cli.main import bidwright
-from bidwright.duration.intake.maps import amended, read_later_table
+from bidwright.duration.intake.given import amended, read_later_table
 from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.service import DurationService

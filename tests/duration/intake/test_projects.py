@@ -109,3 +109,11 @@ def test_reports_are_found_under_any_names_and_what_changes_between_them_is_not_
     )
     assert list(roles(table).values()) == ["id", "unconfirmed", "choice", "reported_on", "start", "end", "unconfirmed"]
     assert counts(table) == (40, 0, 0, 0)
+
+
+def test_a_gap_is_no_id_and_long_ids_are_cut_but_kept_apart():
+    columns = simulated()
+    columns["id"][:3] = "n/a", "x" * 300 + "a", "x" * 300 + "b"
+    gap, first, second, plain = intake(columns).outcomes.rows.ids[:4]
+    assert (gap, plain) == (None, "P3")
+    assert first != second and len(first) == len(second) <= 200

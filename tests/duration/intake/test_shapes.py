@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bidwright.duration.intake import vocabulary
-from bidwright.duration.intake.maps import read_later_table
+from bidwright.duration.intake.given import read_later_table
 from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.views.training_data import proposal_view
 from tests.duration.intake.support import counts, ends, having, intake, sheets, simulated, without

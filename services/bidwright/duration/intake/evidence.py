@@ -16,7 +16,7 @@ from bidwright.duration.intake.factors import factor_named
 from bidwright.duration.intake.fits import FEWEST, QuickFit
 from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.intake.outcomes import Outcomes
-from bidwright.duration.intake.profiles import MANY_VALUES, MATTERS, MOST, Profile, share
+from bidwright.duration.intake.profiles import MANY_VALUES, MATTERS, MOST, Profile, present, share
 
 _FITTED = 2000  # projects at most
 _FEWEST_OF_A_STATUS = 5
@@ -78,8 +78,7 @@ class Evidence:
         return column.values[self.rows] - (self.starts if column.form == "date" else 0)
 
     def is_later_date(self, column: Profile) -> bool:
-        offsets = self.values(column)
-        return column.form == "date" and share(offsets[~np.isnan(offsets)] <= 0) < MOST
+        return column.form == "date" and share(present(self.values(column)) <= 0) < MOST
 
     def why_known(self, column: Profile) -> str | None:
         """The evidence that a column was known before the start."""
@@ -114,7 +113,7 @@ class Evidence:
         if is_verdict or (column.says("status") and any(map(vocabulary.meaning, labels))):
             return "It says how the work stands, or how it went."
         if names_plan_or_size(column) and not (column.is_size or self.draft.is_documented):
-            spare = (spare := self.values(column) / self.days - 1)[~np.isnan(spare)]
+            spare = present(self.values(column) / self.days - 1)
             if len(spare) >= FEWEST and share(spare >= 0) > MOST and np.median(spare) < MATTERS:
                 return "Nearly every project ended just within it, so it may include extensions of time."
         return None
@@ -180,7 +179,7 @@ class Evidence:
     def _is_filled_before_start(self, column: Profile) -> bool:
         """Whether a column is filled in for projects that have not started, with more than zeros or one same flag."""
         before, after = column.values[self.not_started], column.values[self.rows]
-        known = before[~np.isnan(before)]
+        known = present(before)
         if len(known) < _FEWEST_OF_A_STATUS or len(np.unique(known)) < 2:
             return False
         usual = np.sort(known)[len(known) // 2] if column.is_flag else 0

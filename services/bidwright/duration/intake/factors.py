@@ -5,7 +5,6 @@ Factors 28 and 32 have the same name in the paper. Both are kept, the second wit
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 
 from bidwright.schemas.base import FormField
@@ -76,23 +75,19 @@ _TABLE: list[tuple[str, str, list[str] | tuple[str | None, float]]] = [
 ]
 
 
-@dataclass(frozen=True)
 class Factor:
-    number: int
-    field: FormField
-    planning: bool
-    example: Value
+    """One factor, with its number in the paper, its field and an example value."""
+
+    def __init__(self, number: int, name: str, label: str, kind: list[str] | tuple[str | None, float]) -> None:
+        self.number, self.planning = number, number <= PLANNING_FACTORS
+        self.example: Value = kind[0] if isinstance(kind, list) else kind[1]
+        if isinstance(kind, list):
+            self.field = FormField(id=name, label=label, kind="choice", choices=kind)
+        else:
+            self.field = FormField(id=name, label=label, kind="number", unit=kind[0], min=0)
 
 
-def _factor(number: int, name: str, label: str, kind: list[str] | tuple[str | None, float]) -> Factor:
-    if isinstance(kind, list):
-        field = FormField(id=name, label=label, kind="choice", choices=kind)
-        return Factor(number, field, number <= PLANNING_FACTORS, kind[0])
-    field = FormField(id=name, label=label, kind="number", unit=kind[0], min=0)
-    return Factor(number, field, number <= PLANNING_FACTORS, kind[1])
-
-
-FACTORS = [_factor(number, *row) for number, row in enumerate(_TABLE, 1)]
+FACTORS = [Factor(number, *row) for number, row in enumerate(_TABLE, 1)]
 DESIGN_IDS = frozenset(factor.field.id for factor in FACTORS)
 PLANNING_IDS = frozenset(factor.field.id for factor in FACTORS if factor.planning)
 

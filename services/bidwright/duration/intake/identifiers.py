@@ -76,6 +76,7 @@ def _find_shared_id(draft: Draft) -> bool:
     """Settle the id, if a project has a row for each of its places or orders, all with the same start and end."""
     dates, given = draft.having("start", "end", "period", "duration"), draft.having("id")
     is_fixed = draft.is_documented or any(each.name in draft.given for each in given)
+    most_ids = max((each.distinct for each in draft.profiles if each.says("id")), default=0)
     for name in given + sorted([] if is_fixed else draft.open("number", "label"), key=_unlike_an_id):
         repeats = name.known.sum() - name.distinct
         # An id may repeat seldom. Anything else must do so too often for chance, and there must be no better name.
@@ -83,9 +84,7 @@ def _find_shared_id(draft: Draft) -> bool:
         if not (is_likely and repeats >= _FEWEST_PROJECTS <= name.distinct and share(name.known) > MOST):
             continue
         # Amendments move the end. Only the table's finest id may pass over that, and no letting's or programme's.
-        is_finest = name.says("id") and name.distinct == max(
-            each.distinct for each in draft.profiles if each.says("id")
-        )
+        is_finest = name.says("id") and name.distinct == most_ids
         shared = draft.having("start", "period") if is_finest else dates
         if _uniqueness([name, *shared]) * name.known.sum() - name.distinct < (1 - MOST) * min(repeats, name.distinct):
             for other in given:

@@ -7,7 +7,7 @@ from bidwright.duration.intake.draft import Draft, kind_of
 from bidwright.duration.intake.evidence import Evidence, names_plan_or_size, why_hindsight
 from bidwright.duration.intake.follow_up import Floats
 from bidwright.duration.intake.outcomes import Outcomes
-from bidwright.duration.intake.profiles import MANY_VALUES, MOST, Profile, share, year_of
+from bidwright.duration.intake.profiles import MANY_VALUES, MOST, Profile, present, share, year_of
 from bidwright.duration.wording import say
 from bidwright.schemas.column_map import INPUT_ROLES, Role
 
@@ -69,8 +69,7 @@ def _judge(column: Profile, evidence: Evidence) -> tuple[Role, str]:
 
 def _find_finish(draft: Draft, column: Profile, evidence: Evidence) -> None:
     """Settle a date that comes after the start as the expected finish or the planned one, if it is either."""
-    outcomes, reached = evidence.outcomes, evidence.values(column) / evidence.days
-    reached = reached[~np.isnan(reached)]
+    outcomes, reached = evidence.outcomes, present(evidence.values(column) / evidence.days)
     if len(reached) and np.median(reached) < _NEAR_THE_END:
         return
     is_kept_up = len(reached) >= _FEWEST_FINISHED and share(reached == 1) > MOST
@@ -112,7 +111,7 @@ def _find_stand_in(draft: Draft, evidence: Evidence) -> None:
 
 def _why_useless(column: Profile, evidence: Evidence) -> str | None:
     values = column.values[evidence.rows] if len(evidence.rows) else column.values
-    known = values[~np.isnan(values)]
+    known = present(values)
     if len(known) < min(_FEWEST_VALUES, len(values)) and not (column.says("forecast") and column.known.any()):
         return "It is empty, or nearly so, for the projects that have started."
     if column.distinct == 1 and (column.form != "label" or len(known) == len(values)):
@@ -137,8 +136,8 @@ def _why_a_calendar(column: Profile, evidence: Evidence) -> str | None:
     # Where there are starts a date is no calendar, since it is counted in days from them.
     if column.years is None:
         return None
-    apart = np.abs(column.years[evidence.rows] - year_of(evidence.starts))
+    apart = present(np.abs(column.years[evidence.rows] - year_of(evidence.starts)))
     # A budget year or the year of the award may be one off. A season and its year is a date in words.
-    if column.is_worded or share(apart[~np.isnan(apart)] <= 1) > MOST:
+    if column.is_worded or share(apart <= 1) > MOST:
         return "It dates the project, as the start does. It would make recent projects look quick."
     return None

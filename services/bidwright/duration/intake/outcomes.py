@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
@@ -71,13 +72,10 @@ class Outcomes:
 
     @property
     def counts(self) -> Counts:
+        finished, kept = int(self.finished.sum()), int(self.kept.sum())
         cancelled = sum(each.count for each in self.left_out if each.reason == "cancelled")
-        return Counts(
-            finished=int(self.finished.sum()),
-            running=int((self.kept & self.running).sum()),
-            cancelled=cancelled,
-            left_out=int((~self.kept).sum()) - cancelled,
-        )
+        others = len(self.kept) - kept - cancelled
+        return Counts(finished=finished, running=kept - finished, cancelled=cancelled, left_out=others)
 
     def numbers(self, projects: Mask) -> list[int]:
         """The last row of each of these projects, as a spreadsheet numbers it."""
@@ -97,8 +95,8 @@ def read_outcomes(rows: Rows, as_of: date | None) -> Outcomes:
         raise InvalidInput.at("as_of", say("as_of_in_future", day=as_of))
     is_open, day = _ending_on_day_of_export(rows)
     if day and (as_of or day) <= day:
-        statuses = np.where(is_open, "running", rows.statuses)
-        rows = replace(rows, statuses=statuses, ends=np.where(is_open, np.nan, rows.ends))
+        rows = copy(rows)
+        rows.statuses, rows.ends = np.where(is_open, "running", rows.statuses), np.where(is_open, np.nan, rows.ends)
     outcomes = _as_written(rows, as_of)
     if joined := [each for each in outcomes.reports if len(each) > 1 and not _are_reports(rows, each)]:
         rows.table.log.note(say("rows_joined", rows=sum(map(len, joined)), projects=len(joined)))

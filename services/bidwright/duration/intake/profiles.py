@@ -5,7 +5,7 @@ import re
 from calendar import monthrange
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from itertools import islice
@@ -48,22 +48,29 @@ _FILE_NAME = re.compile(r"\.(csv|tsv|txt|xls[xm]?|ods|pdf|docx?|json|xml|html?|z
 _DAYS_A_YEAR = 365.2425
 
 
-@dataclass(eq=False)
 class Profile:
-    """A column with what its header hints at and the form of its values, read without reporting any fault."""
+    """A column with what its header hints at and the form of its values, read without reporting any fault.
 
-    cells: Column
-    hints: frozenset[str]
-    form: Form = "label"
-    unit: str | None = None
-    codes: Counter[str] = field(default_factory=Counter)
-    """The cells that are not of the column's form, each with its count."""
-    dates_reports: bool = False
-    """Whether it holds the days of reports, where a month or a year stands for its last day."""
+    The form is guessed, unless the column's `entry` in a map calls for one. `codes` are the cells that are not of that
+    form, each with its count.
+    """
 
-    @property
-    def name(self) -> str:
-        return self.cells.name
+    def __init__(self, cells: Column, entry: MappedColumn | None = None) -> None:
+        self.cells, self.name, self.hints = cells, cells.name, vocabulary.hints(cells.name)
+        self._dates_reports = bool(entry and entry.role == "reported_on")
+        sample = [cell for cell in spread(cells.distinct) if not is_gap(cell)]
+        unit = _unit(sample)
+        self.form, self.codes = form_of(entry) or _form(self, sample, unit), Counter[str]()
+        if self.form == "period":
+            self.codes = Counter(text(cell) for cell in cells.cells if not (is_gap(cell) or _is_period(cell)))
+        elif self.form == "date":
+            self.codes = with_days(self.quiet(), is_report=self._dates_reports).odd_cells("date")
+        elif self.form == "number":
+            self.codes = cells.odd_cells("number", unit)
+            is_few = len(cells.distinct) - len(self.codes) <= FEW_VALUES
+            if is_few and self.codes.total() > max(2, 0.05 * len(cells.cells)) and not form_of(entry):
+                self.form, self.codes = "label", Counter()
+        self.unit = unit if self.form == "number" else None
 
     def says(self, *hints: str) -> bool:
         """Whether its header has a word from any of these groups of the vocabulary."""
@@ -174,27 +181,7 @@ class Profile:
             return np.array(cells.numbers(self.unit), dtype=np.float64)
         if self.form == "period":
             return ordinals(cells.periods()[1])
-        return ordinals(with_days(cells, is_report=self.dates_reports).dates())
-
-
-def profile(cells: Column, entry: MappedColumn | None = None) -> Profile:
-    """Find a column's form, unit and codes. `entry` is given where its role or kind is already known."""
-    found = Profile(cells, vocabulary.hints(cells.name), dates_reports=bool(entry and entry.role == "reported_on"))
-    sample = [cell for cell in spread(cells.distinct) if not is_gap(cell)]
-    unit = _unit(sample)
-    found.form = form_of(entry) or _form(found, sample, unit)
-    if found.form == "period":
-        found.codes = Counter(text(cell) for cell in cells.cells if not (is_gap(cell) or _is_period(cell)))
-    elif found.form == "date":
-        found.codes = with_days(found.quiet(), is_report=found.dates_reports).odd_cells("date")
-    elif found.form == "number":
-        found.codes = cells.odd_cells("number", unit)
-    is_few = len(cells.distinct) - len(found.codes) <= FEW_VALUES
-    has_many_codes = found.codes.total() > max(2, 0.05 * len(cells.cells))
-    if found.form == "number" and is_few and has_many_codes and not form_of(entry):
-        return profile(cells, MappedColumn(name=cells.name, role="input", kind="choice"))
-    found.unit = unit if found.form == "number" else None
-    return found
+        return ordinals(with_days(cells, is_report=self._dates_reports).dates())
 
 
 def form_of(entry: MappedColumn | None) -> Form | None:
@@ -257,6 +244,11 @@ def year_of(days: Floats) -> Floats:
 def spread(items: Sequence[T], most: int = _SAMPLE) -> Sequence[T]:
     """At most `most` items, taken evenly from all parts of a list."""
     return items[:: 1 + len(items) // most]
+
+
+def present(values: Floats) -> Floats:
+    """The values without their gaps."""
+    return values[~np.isnan(values)]
 
 
 def share(flags: Mask) -> float:

@@ -72,7 +72,7 @@ def read_progress(
     # Where nothing hangs on the ends, a slip among them must not stop the estimates.
     roles = [role for role in ROW_ROLES if role != "end" or needs_status or meanings]
     mapped = [(_entry(headers, column, role), column) for role in roles for column in columns[role]]
-    rows = Rows.of(table, mapped)
+    rows = Rows(table, mapped)
     if not (needs_status or meanings or any(columns[role] for role in ("status", *REPORT_ROLES))):
         return RowProgress(rows, [""] * len(table), [None] * len(table))
     for entry, column in mapped:

@@ -1,9 +1,10 @@
 """Proposes what each column of a table holds, and reads the table by that map or by one that a person gave."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -11,10 +12,8 @@ from bidwright.duration.intake import given, layout
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.factors import ENOUGH_FACTORS, factor_named
 from bidwright.duration.intake.follow_up import FollowUp
-from bidwright.duration.intake.given import Wishes
 from bidwright.duration.intake.identifiers import find_day_of_export, find_ids, find_reports
 from bidwright.duration.intake.inputs import ask_unconfirmed, find_contractor, find_inputs
-from bidwright.duration.intake.maps import check_roles, note_codes, obey
 from bidwright.duration.intake.outcomes import MIN_FINISHED, Outcomes, read_outcomes
 from bidwright.duration.intake.profiles import MATTERS, Form, share, spread
 from bidwright.duration.intake.rows import UNKNOWN, Rows
@@ -24,7 +23,7 @@ from bidwright.duration.intake.timeline import find_outcome
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import counted, row_list
 from bidwright.schemas.base import FormField
-from bidwright.schemas.column_map import INPUT_ROLES, ColumnMap, MappedColumn, Proposal
+from bidwright.schemas.column_map import INPUT_ROLES, ColumnMap, MappedColumn, Proposal, Status
 from bidwright.schemas.duration import MAX_INPUTS
 from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.tables import dates, numbers
@@ -56,24 +55,31 @@ def read_training_table(
     as_of: date | None = None,
     earlier: ColumnMap | None = None,
     finished_since: date | Literal["all"] | None = None,
-    **said: Any,
+    target: str | None = None,
+    trust: Collection[str] = (),
+    ignore: Collection[str] = (),
+    answers: Sequence[MappedColumn] = (),
+    statuses: Mapping[str, Status] | None = None,
+    kept: Collection[str] | None = None,
 ) -> TrainingTable:
     """Read a table to train on.
 
-    A `column_map` is obeyed. Without one a map is proposed, from what was `said` (the fields of `Wishes`) and from the
-    model's `earlier` map.
+    A `column_map` is obeyed. Without one a map is proposed, starting from the model's `earlier` map. A person may name
+    the `target` column, those to `trust` or `ignore`, the `answers` on others, and the factors that a screening `kept`.
+    `statuses` says what some words mean, and the empty word stands for an empty end.
     """
-    wishes, known = Wishes(**said), column_map or earlier
+    known, statuses = column_map or earlier, statuses or {}
     table = layout.project_table(sheets, known)
     # Training without the start still needs it, to work out a duration from an end.
-    start = [name for name in wishes.ignore if layout.documented_role(name) == "start"]
+    start = [name for name in ignore if layout.documented_role(name) == "start"]
     # An id is no input in any case, and without it the same projects would be recorded a second time.
     ids = {key(name) for name in (*layout.NAMES["id"], *(each.name for each in (known.having("id") if known else ())))}
-    wishes = replace(wishes, ignore=[name for name in wishes.ignore if name not in start and key(name) not in ids])
-    wished = given.wished_columns(table, wishes)
-    draft = obey(table, column_map, wished) if column_map else _propose_outcome(table, wished, earlier, wishes)
-    check_roles(draft)
-    settle_words(draft, wishes.statuses)
+    ignore = [name for name in ignore if name not in start and key(name) not in ids]
+    wished = [*given.wished_columns(table, target, trust, ignore), *answers]
+    confirmed = None if target else earlier
+    draft = given.obey(table, column_map, wished) if column_map else _propose(table, wished, confirmed, statuses)
+    given.check_roles(draft)
+    settle_words(draft, statuses)
     rows = Rows.read(table, draft.column_map(), is_draft=True)
     table.log.raise_faults()
     outcomes = read_outcomes(rows, as_of)
@@ -83,20 +89,20 @@ def read_training_table(
     find_inputs(draft, _at_face_value(outcomes, as_of) if draft.refusals or outcomes.day_question else outcomes)
     if draft.one("expected_finish") is not expected:
         outcomes.rows = Rows.read(table, draft.column_map(), is_draft=True)
-    if wishes.kept is not None:
-        _keep_factors(draft, wishes.kept)
+    if kept is not None:
+        _keep_factors(draft, kept)
     factors = _name_factors(draft)
     if not column_map:
         ask_unconfirmed(draft)
         _refuse_unreadable_dates(draft, outcomes)
     if outcomes.day_question or not (as_of or column_map or draft.is_confirmed):
         _ask_day(draft, outcomes)
-    note_codes(draft)
+    given.note_codes(draft)
     found = ProjectTable.read(outcomes, draft.column_map(), factors)
     if finished_since is None and known and known.whole_history:
         finished_since = "all"
-    kept = outcomes.kept
-    seen = FollowUp.from_arrays(outcomes.starts[kept], outcomes.days[kept], outcomes.running[kept], outcomes.as_of)
+    used = outcomes.kept
+    seen = FollowUp.from_arrays(outcomes.starts[used], outcomes.days[used], outcomes.running[used], outcomes.as_of)
     # A map may be from an earlier export, which kept more.
     cut_offs = filter(None, [seen.cut_off(), column_map.finished_since if column_map else None])
     since = None if finished_since == "all" else finished_since or max(cut_offs, default=None)
@@ -105,8 +111,9 @@ def read_training_table(
         table.log.note(say("finished_too_early", day=since, projects=counted(strays, "project")))
     order = table.sheet.stated_order or only(dates.order_shown(_cells(draft, "date")))
     mark = table.sheet.options.decimal or only(numbers.mark_shown(_cells(draft, "number")))
-    proposal = Proposal(
-        columns=draft.columns(),
+    # Validation would turn the notes and the refusals into plain strings without their codes.
+    proposal = Proposal.model_construct(
+        columns=draft.column_map().columns,
         date_order=order or (known.date_order if known else None),
         decimal=mark or (known.decimal if known else None),
         finished_since=since,
@@ -115,25 +122,23 @@ def read_training_table(
         counts=outcomes.counts,
         as_of=outcomes.as_of,
         left_out=outcomes.left_out,
-        notes=[],
-        refusals=[],
+        notes=list(table.log.notes),
+        refusals=list(_refusals(draft, found, since, strays)),
     )
-    # Set after validation, which would turn them into plain strings without their codes.
-    proposal.notes, proposal.refusals = list(table.log.notes), list(_refusals(draft, found, since, strays))
     return TrainingTable(proposal.to_keep(), outcomes, found.inputs, proposal)
 
 
-def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMap | None, wishes: Wishes) -> Draft:
+def _propose(table: Table, wished: list[MappedColumn], earlier: ColumnMap | None, said: Mapping[str, Status]) -> Draft:
     """A draft with the outcome, the status and the ids settled.
 
     What was confirmed for an agency's own headers is kept. The documented layout is judged afresh each time.
     """
-    draft = given.start_draft(table, wished)
+    draft = Draft(table, wished)
     given.settle_documented(draft)
     own = earlier.having("status", "id", "reported_on") if earlier else []
     is_plain = draft.is_documented and all(layout.documented_role(each.name) for each in own)
-    if earlier and not is_plain and not wishes.target and given.holds_outcome_of(table, earlier):
-        draft = given.start_draft(table, [*earlier.columns, *wished])
+    if earlier and not is_plain and given.holds_outcome_of(table, earlier):
+        draft = Draft(table, [*earlier.columns, *wished])
         draft.is_confirmed = True
         for column in draft.open():
             draft.settle(column, "unconfirmed", "It is new since the map was confirmed.")
@@ -142,7 +147,7 @@ def _propose_outcome(table: Table, wished: list[MappedColumn], earlier: ColumnMa
         find_outcome(draft)
         find_day_of_export(draft)
     find_contractor(draft)
-    find_status(draft, wishes.statuses)
+    find_status(draft, said)
     draft.is_documented &= all(layout.documented_role(each.name) for each in draft.having("status"))
     find_ids(draft)
     return draft
@@ -188,10 +193,11 @@ def _name_factors(draft: Draft) -> dict[str, FormField]:
 
 def _at_face_value(outcomes: Outcomes, as_of: date | None) -> Outcomes:
     """The projects with every past end taken as a finish, so that columns can be judged while a question is open."""
-    rows = outcomes.rows
+    rows = copy(outcomes.rows)
     by_dates = np.where(np.isnan(rows.ends) & np.isnan(rows.durations), "running", "")
-    statuses = np.where(rows.statuses == UNKNOWN, by_dates, rows.statuses)
-    return read_outcomes(replace(rows, statuses=statuses, table=replace(rows.table, log=Log())), as_of or date.today())
+    rows.statuses = np.where(rows.statuses == UNKNOWN, by_dates, rows.statuses)
+    rows.table = replace(rows.table, log=Log())
+    return read_outcomes(rows, as_of or date.today())
 
 
 def _ask_day(draft: Draft, outcomes: Outcomes) -> None:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Any, Self
 
@@ -29,32 +28,42 @@ _SOME_STARTS = 0.05  # of a year's, where a quarter has about 0.25
 _OWN_WORDS: dict[str, str] = {key(status): status for status in STATUSES} | {"canceled": "cancelled"}
 
 
-@dataclass
 class Rows:
     """Each array has one entry for each row. A day is an ordinal, a gap is NaN, and a status not given is empty."""
 
-    table: Table
-    ids: list[str | None]
-    statuses: NDArray[Any]
-    starts: Floats
-    ends: Floats
-    durations: Floats
-    reported: Floats
-    percents: Floats
-    expected: Floats
-    phases: Sequence[Cell]
-    """In a table with a row for each phase of a project, each phase has a duration of its own."""
-    end_header: str
-    """The header of the ends, or nothing if the table has none."""
+    def __init__(self, table: Table, columns: Sequence[tuple[MappedColumn, Column]]) -> None:
+        """Read these columns, each in the role of the entry beside it. Their codes for no value are already blank."""
+
+        def having(*roles: Role) -> list[tuple[MappedColumn, Column]]:
+            return [(mapped, cells) for mapped, cells in columns if mapped.role in roles]
+
+        def days(role: Role) -> list[Floats]:
+            return [ordinals(cells.dates()) for _, cells in having(role)]
+
+        self.table = table
+        periods = [cells.periods() for _, cells in having("period")]
+        self.starts = self._first_given(days("start") + [ordinals(first) for first, _ in periods])
+        self.ends = self._first_given(days("end") + [ordinals(last) for _, last in periods])
+        self.durations = self._first_given([_duration(*each) for each in sorted(having("duration"), key=_unit_days)])
+        self.percents = self._first_given([_percents(*each) for each in having("percent_complete")])
+        self.ids = _ids([cells for _, cells in having("id")]) or [None] * len(table)
+        self.statuses = _statuses(table, having("status") + having("end", "period"), self.ends)
+        at_odds = (np.abs(self.ends - self.starts - self.durations) > DAYS_PER_MONTH + 1) & (self.statuses != "running")
+        if numbers := [table.rows[row] for row in np.flatnonzero(at_odds).tolist()]:
+            table.log.note(say("dates_against_duration", rows=row_list(numbers)))
+        self.reported = self._first_given(days("reported_on"))
+        self.expected = self._first_given(days("expected_finish"))
+        # In a table with a row for each phase of a project, each phase has a duration of its own.
+        self.phases = next((each.cells for each in table.columns if _names_phases(each)), [""] * len(table))
+        self.end_header = next((mapped.name for mapped, _ in having("end")), "")
 
     @property
     def has_actual_ends(self) -> bool:
         """Whether the header of the ends says that they happened."""
         hints = vocabulary.hints(self.end_header)
         is_past_tense = vocabulary.has_only(self.end_header, "happened", "date", "usable") and "happened" in hints
-        return (
-            self.end_header in ("", *OUTCOME_HEADERS) or is_past_tense or hints & {"actual", "forecast"} == {"actual"}
-        )
+        is_actual = hints & {"actual", "forecast"} == {"actual"}
+        return self.end_header in ("", *OUTCOME_HEADERS) or is_past_tense or is_actual
 
     @property
     def is_short(self) -> Mask:
@@ -68,7 +77,7 @@ class Rows:
         A status word that the map lacks is never guessed. It is a fault, unless the map is a draft that asks about it.
         """
         columns = [(each, cells_of(table, each)) for each in column_map.having(*NAMES)]
-        rows = cls.of(table, columns)
+        rows = cls(table, columns)
         if any(has_financial_years(_column(table, each)) for each in column_map.having("reported_on")):
             rows.reported = np.minimum(rows.reported + _close_after_june(rows), date.today().toordinal())
         for mapped, cells in columns:
@@ -79,31 +88,12 @@ class Rows:
                     cells.fault(cells.cells.index(word), why)
         return rows
 
-    @classmethod
-    def of(cls, table: Table, columns: Sequence[tuple[MappedColumn, Column]]) -> Self:
-        """Read these columns, each in the role of the entry beside it. Their codes for no value are already blank."""
-
-        def having(*roles: Role) -> list[tuple[MappedColumn, Column]]:
-            return [(mapped, cells) for mapped, cells in columns if mapped.role in roles]
-
-        def days(role: Role) -> Floats:
-            return _first_given(table, [ordinals(cells.dates()) for _, cells in having(role)])
-
-        periods = [cells.periods() for _, cells in having("period")]
-        starts = _first_given(table, [days("start"), *(ordinals(first) for first, _ in periods)])
-        ends = _first_given(table, [days("end"), *(ordinals(last) for _, last in periods)])
-        durations = _first_given(table, [_duration(*each) for each in sorted(having("duration"), key=_unit_days)])
-        percents = _first_given(table, [_percents(*each) for each in having("percent_complete")])
-        ids = _ids(table, [cells for _, cells in having("id")])
-        statuses = _statuses(table, having("status") + having("end", "period"), ends)
-        at_odds = (np.abs(ends - starts - durations) > DAYS_PER_MONTH + 1) & (statuses != "running")
-        if at_odds.any():
-            where = row_list([table.rows[row] for row in np.flatnonzero(at_odds).tolist()])
-            table.log.note(say("dates_against_duration", rows=where))
-        reported, expected = days("reported_on"), days("expected_finish")
-        phases = next((each.cells for each in table.columns if _names_phases(each)), [""] * len(table))
-        end_header = next((mapped.name for mapped, _ in having("end")), "")
-        return cls(table, ids, statuses, starts, ends, durations, reported, percents, expected, phases, end_header)
+    def _first_given(self, columns: list[Floats]) -> Floats:
+        """In each row, the value of the first column that has one."""
+        values = np.full(len(self.table), np.nan)
+        for column in columns:
+            values = np.where(np.isnan(values), column, values)
+        return values
 
 
 def _close_after_june(rows: Rows) -> int:
@@ -143,14 +133,6 @@ def _names_phases(column: Column) -> bool:
     return is_named and len(column.distinct) <= MANY_VALUES
 
 
-def _first_given(table: Table, columns: list[Floats]) -> Floats:
-    """In each row, the value of the first column that has one."""
-    values = np.full(len(table), np.nan)
-    for column in columns:
-        values = np.where(np.isnan(values), column, values)
-    return values
-
-
 def _unit_days(duration: tuple[MappedColumn, Column]) -> float:
     return DAYS_IN.get(duration[0].unit or "days", np.nan)
 
@@ -188,15 +170,14 @@ def _meanings(mapped: MappedColumn, cells: Column) -> dict[Cell, str]:
     return {cell: known.get(key(cell), known.get("", "") if is_gap(cell) else "") for cell in set(cells.cells)}
 
 
-def _ids(table: Table, columns: list[Column]) -> list[str | None]:
+def _ids(columns: list[Column]) -> list[str | None]:
     """Each row's id, joined from all the columns that make it up."""
     parts = [[None if name is None or is_gap(name) else name for name in column.texts()] for column in columns]
-    names = [" / ".join(filter(None, each)) for each in zip(*parts, strict=True)] or [""] * len(table)
-    return [_shortened(name) or None for name in names]
+    joined = (" / ".join(filter(None, each)) or None for each in zip(*parts, strict=True))
+    names = parts[0] if len(parts) == 1 else joined
+    return [_shortened(name) if name and len(name) > LONGEST_NAME else name for name in names]
 
 
 def _shortened(name: str) -> str:
     """Cut a long id, and add a digest that keeps it apart from others."""
-    if len(name) <= LONGEST_NAME:
-        return name
     return f"{name[: LONGEST_NAME // 2]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"

@@ -68,11 +68,9 @@ def _screen_one(name: str, answers: list[int | None]) -> ScreenedFactor:
         raise InvalidInput.at(f"answers.{name}", say("factor_not_rated"))
     count, mean = len(ratings), fmean(ratings)
     deviation = stdev(ratings) if count > 1 else None
-    p_value: float | None
+    p_value = None if deviation is None else float(mean >= MODERATE)
     if deviation:
         p_value = float(stdtr(count - 1, (mean - MODERATE) * math.sqrt(count) / deviation))
-    else:
-        p_value = None if deviation is None else float(mean >= MODERATE)
     return ScreenedFactor(
         factor=name, answers=count, mean=mean, deviation=deviation, p_value=p_value, kept=mean >= MODERATE
     )

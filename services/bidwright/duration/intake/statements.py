@@ -7,13 +7,14 @@ import hashlib
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from math import isnan
 from typing import Any, Self
 
 import numpy as np
 
 from bidwright.duration.intake.outcomes import Outcomes
 from bidwright.duration.intake.rows import cells_of
-from bidwright.duration.intake.table import ProjectTable, cannot_be, input_values
+from bidwright.duration.intake.table import ProjectTable, input_values, without_impossible
 from bidwright.schemas.duration import FIRST_DATE, LAST_DATE
 
 Statement = dict[str, Any]
@@ -47,40 +48,28 @@ class Listed:
         return bool(self.statements[-1]["status"] != UNREADABLE)
 
 
-@dataclass(frozen=True)
 class Export:
     """A table in the ledger's form: its day, and what it says of each project."""
 
-    projects: list[Listed]
-    day: date
-    is_day_assumed: bool
-    inputs: set[str]
-    digest: str
-
-    @classmethod
-    def of(cls, table: ProjectTable, as_of: date | None) -> Self:
-        """Turn a table into an export. `as_of` is the day that a person gave, if any."""
-        outcomes = table.outcomes
-        reported = outcomes.rows.reported
-        last_report = _last_believable(reported[~np.isnan(reported)], len(outcomes.reports))
-        is_misdated = (reported > last_report) & (as_of is None)
-        day = table.as_of or date.today()
+    def __init__(self, table: ProjectTable, as_of: date | None) -> None:
+        """`as_of` is the day that a person gave, if any."""
+        outcomes, rows = table.outcomes, table.outcomes.rows
+        last_report = _last_believable(rows.reported[~np.isnan(rows.reported)], len(outcomes.reports))
+        is_misdated = (rows.reported > last_report) & (as_of is None)
+        self.day = table.as_of or date.today()
         if is_misdated.any():
-            day = date.fromordinal(int(np.fmax.reduce(outcomes.ends, initial=last_report)))
-        reader = _Reader(table, day, is_misdated.tolist())
-        cells = repr([(column.name, column.cells) for column in outcomes.rows.table.columns])
-        return cls(
-            [listed for at in range(len(outcomes.reports)) if (listed := reader.listed(at))],
-            day,
-            is_day_assumed=as_of is None and table.as_of is not None and bool(np.isnan(reported).all()),
-            inputs={field.id for field in table.fields},
-            digest=hashlib.sha256(cells.encode(errors="replace")).hexdigest()[:16],
-        )
+            self.day = date.fromordinal(int(np.fmax.reduce(outcomes.ends, initial=last_report)))
+        self.is_day_assumed = as_of is None and table.as_of is not None and bool(np.isnan(rows.reported).all())
+        reader = _Reader(table, self.day, is_misdated.tolist())
+        self.projects = [listed for at in range(len(outcomes.reports)) if (listed := reader.listed(at))]
+        self.inputs = {field.id for field in table.fields}
+        cells = repr([(column.name, column.cells) for column in rows.table.columns])
+        self.file, self.digest = rows.table.sheet.file, hashlib.sha256(cells.encode(errors="replace")).hexdigest()[:16]
 
     @classmethod
     def as_read(cls, table: ProjectTable) -> Self:
         """The export of a table to train on. Its day counts as assumed only if running projects depend on it."""
-        return cls.of(table, None if table.outcomes.is_day_inferred else table.as_of)
+        return cls(table, None if table.outcomes.is_day_inferred else table.as_of)
 
 
 def rounded(value: Any) -> Any:
@@ -135,11 +124,11 @@ class _Reader:
         seen, days = self.reported[row], self.days[at]
         if not self.kept[at]:
             return [self._facts(row, at, min(self.day, seen)) | {"status": self._status(row)}]
-        if np.isnan(self.starts[at]):
+        if isnan(self.starts[at]):
             return [self.inputs[row] | dict.fromkeys(("status", *FIGURES)) | {"duration_days": rounded(days)}]
         if self.running[at]:
             until = self.starts[at] + days
-            figures = self._figures(row) if seen == until or (seen != seen and self.is_current[at]) else {}
+            figures = self._figures(row) if seen == until or (isnan(seen) and self.is_current[at]) else {}
             left = [{"status": LEFT, "day": _iso(until + self.patience)}] if until + self.patience < self.day else []
             return [self._facts(row, at, until) | figures, *left]
         end = self.starts[at] + days
@@ -148,23 +137,17 @@ class _Reader:
         before = [self._facts(row, at, seen) | self._figures(row)] if seen < end else []
         return [*before, self._facts(row, at, max(seen, np.ceil(end))) | outcome]
 
-    def _start(self, row: int, at: int) -> float:
-        return float(self.starts[at] if self.row_starts[row] != self.row_starts[row] else self.row_starts[row])
-
     def _facts(self, row: int, at: int, day: float) -> Statement:
-        statement = OPEN | self.inputs[row]
-        if start := _iso(self._start(row, at)):
+        statement, own_start = OPEN | self.inputs[row], self.row_starts[row]
+        if start := _iso(self.starts[at] if isnan(own_start) else own_start):
             statement["start_date"] = start
         if day != self.day and (own := _iso(day)):
             statement["day"] = own
         return statement
 
     def _figures(self, row: int) -> Statement:
-        percent = self.percents[row]
-        return {
-            "percent_complete": min(rounded(percent), 100.0) if percent >= 0 else None,
-            "expected_finish": _iso(self.expected[row]),
-        }
+        percent = min(rounded(self.percents[row]), 100.0) if self.percents[row] >= 0 else None
+        return {"percent_complete": percent, "expected_finish": _iso(self.expected[row])}
 
 
 def _inputs(table: ProjectTable) -> list[Statement]:
@@ -176,7 +159,7 @@ def _inputs(table: ProjectTable) -> list[Statement]:
     inputs: list[Statement] = [{} for _ in range(len(sheet))]
     for field, values in table.inputs:
         later = input_values(cells_of(sheet, mapped[field.id]).take(others), field, field) if others else []
-        later = [None if wrong else value for value, wrong in zip(later, cannot_be(field, later), strict=True)]
+        later = without_impossible(field, later)
         path, is_number = f"inputs.{field.id}", field.kind == "number"
         for row, value in zip([*first, *others], [*(values[at] for at in kept), *later], strict=True):
             if value is not None:

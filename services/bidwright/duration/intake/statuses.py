@@ -1,7 +1,6 @@
 """Finds the column that says whether a project has finished, and asks about any word whose meaning is not plain."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import SIGNIFICANT, precedence
-from bidwright.duration.intake.follow_up import Floats, Mask
+from bidwright.duration.intake.follow_up import Mask
 from bidwright.duration.intake.identifiers import successive_reports
 from bidwright.duration.intake.layout import SHARE, STATUSES
 from bidwright.duration.intake.outcomes import latest_day
@@ -29,13 +28,16 @@ _OPEN = 0.6  # of the projects with a word for running work, at least this share
 _RECENT = 0.7
 
 
-@dataclass(frozen=True)
 class _Dates:
     """The start and the end in the last report on each project. `rows` marks those reports."""
 
-    rows: Mask
-    starts: Floats
-    ends: Floats
+    def __init__(self, draft: Draft) -> None:
+        table = Rows.read(draft.table, draft.column_map(), is_draft=True)
+        self.rows = np.ones(len(draft.table), dtype=np.bool_)
+        if (day := draft.one("reported_on")) and (names := draft.having("id")):
+            self.rows[successive_reports(names, day)[0]] = False
+        starts = table.starts if draft.one("start", "period") else np.ones(len(self.rows))
+        self.starts, self.ends = starts[self.rows], np.fmin(table.ends, starts + table.durations)[self.rows]
 
     def words(self, column: Profile) -> dict[str, Mask]:
         """Each word of a column, commonest first, with the projects that have it."""
@@ -45,7 +47,7 @@ class _Dates:
 
 def find_status(draft: Draft, said: Mapping[str, Status]) -> None:
     """Settle the status column with the words that are plain. With none, look for other signs of running work."""
-    dates = _dates(draft)
+    dates = _Dates(draft)
     _find_progress(draft, dates)
     if not (column := draft.one("status") or _likeliest(draft, dates, said)):
         _find_open_ends(draft, dates, said)
@@ -101,14 +103,6 @@ def settle_words(draft: Draft, said: Mapping[str, Status]) -> None:
 def _ask_word(draft: Draft, column: Profile, word: str, question: str, proposed: str | None) -> None:
     options = [*STATUSES, *[LEFT_OUT] * (proposed == LEFT_OUT)]
     draft.ask("status", question, options, proposed, column=column.name, word=word)
-
-
-def _dates(draft: Draft) -> _Dates:
-    rows, is_last = Rows.read(draft.table, draft.column_map(), is_draft=True), np.ones(len(draft.table), dtype=np.bool_)
-    if (day := draft.one("reported_on")) and (names := draft.having("id")):
-        is_last[successive_reports(names, day)[0]] = False
-    starts = rows.starts if draft.one("start", "period") else np.ones(len(is_last))
-    return _Dates(is_last, starts[is_last], np.fmin(rows.ends, starts + rows.durations)[is_last])
 
 
 def _likeliest(draft: Draft, dates: _Dates, said: Mapping[str, Status]) -> Profile | None:

@@ -16,12 +16,11 @@ from bidwright.duration.intake.rows import cells_of
 from bidwright.duration.wording import say
 from bidwright.presentation.figures import row_list
 from bidwright.schemas.base import FormField
-from bidwright.schemas.column_map import INPUT_ROLES, UNUSED_ROLES, ColumnMap, MappedColumn
+from bidwright.schemas.column_map import UNUSED_ROLES, ColumnMap, MappedColumn
 from bidwright.schemas.duration import FIRST_DATE, LAST_DATE, MAX_TEXT, START_DATE
 from bidwright.schemas.records import EDIT_OF
 from bidwright.tables.cells import key
 from bidwright.tables.column import Column
-from bidwright.tables.table import Table
 
 MAX_TRAINED = 50_000
 
@@ -44,9 +43,8 @@ class ProjectTable:
 
         `known` fields lend their label, unit and spellings to the inputs that have their id.
         """
-        table = outcomes.rows.table
-        inputs = [_input(table, each, outcomes, known) for each in column_map.having(*INPUT_ROLES)]
-        table.log.raise_faults()
+        inputs = [_input(each, outcomes, known.get(each.input_id)) for each in column_map.columns if each.input_id]
+        outcomes.rows.table.log.raise_faults()
         for field, values in inputs:
             why = say("impossible.date" if field.kind == "date" else "impossible.negative", input=field.id)
             outcomes.leave_out(cannot_be(field, values), why)
@@ -95,9 +93,8 @@ class ProjectTable:
             entry = entries.get(field.id) or MappedColumn(name=field.id, role="input", kind=field.kind)
             if field.id != START_DATE and (header := left_out.get(key(entry.name))):
                 columns.append(entry.model_copy(update={"name": header, "input": field.id}))
-                own, values = _input(self.outcomes.rows.table, columns[-1], self.outcomes, {field.id: field})
-                wrong = cannot_be(field, values)
-                inputs.append((own, [None if is_wrong else each for each, is_wrong in zip(values, wrong, strict=True)]))
+                own, values = _input(columns[-1], self.outcomes, field)
+                inputs.append((own, without_impossible(field, values)))
         return ProjectTable(self.column_map.model_copy(update={"columns": columns}), self.outcomes, inputs)
 
 
@@ -113,17 +110,19 @@ def cannot_be(field: FormField, values: Sequence[Any]) -> Mask:
     return np.zeros(len(values), dtype=bool)
 
 
-def _input(
-    table: Table, mapped: MappedColumn, outcomes: Outcomes, known: Mapping[str, FormField]
-) -> tuple[FormField, list[Value]]:
+def without_impossible(field: FormField, values: Sequence[Value]) -> list[Value]:
+    return [None if is_wrong else each for each, is_wrong in zip(values, cannot_be(field, values), strict=True)]
+
+
+def _input(mapped: MappedColumn, outcomes: Outcomes, known: FormField | None) -> tuple[FormField, list[Value]]:
     """An input's field, and its value in each project's first report."""
     name, kind = mapped.input_id or mapped.name, "date" if mapped.role == "planned_finish" else mapped.kind or "choice"
-    field = FormField(id=name, label=known[name].label if name in known else name, kind=kind)
+    field = FormField(id=name, label=known.label if known else name, kind=kind)
     if kind == "number":
-        field.unit = mapped.unit or (known[name].unit if name in known else None)
+        field.unit = mapped.unit or (known.unit if known else None)
     # What a row that is left out holds is of no interest, and must not stop the rest.
     kept = np.flatnonzero(outcomes.kept).tolist()
-    read = input_values(cells_of(table, mapped).take(outcomes.first[kept].tolist()), field, known.get(name))
+    read = input_values(cells_of(outcomes.rows.table, mapped).take(outcomes.first[kept].tolist()), field, known)
     if kind == "choice":
         field.choices = sorted({str(label) for label in read if label is not None})
     by_project = dict(zip(kept, read, strict=True))

@@ -7,7 +7,7 @@ import numpy as np
 from bidwright.duration.intake.draft import Draft
 from bidwright.duration.intake.fits import FEWEST
 from bidwright.duration.intake.follow_up import Floats
-from bidwright.duration.intake.layout import DAYS_IN, time_unit
+from bidwright.duration.intake.layout import time_unit
 from bidwright.duration.intake.profiles import MOST, Profile, has_months, share
 from bidwright.duration.intake.vocabulary import time_units
 from bidwright.duration.wording import say
@@ -26,14 +26,13 @@ def find_outcome(draft: Draft) -> None:
     """Settle a period, or a start with an end, or a duration, and ask about what is in doubt."""
     # Beside a finish of its own, a period is more likely the term of the contract.
     finishes = [each for each in draft.open("date") if each.says("end") and not each.says("paperwork", "early")]
-    if not draft.has_outcome and draft.open("period") and not all(map(is_foreseen, finishes)):
+    periods = draft.open("period")
+    if not draft.has_outcome and not (periods and all(map(is_foreseen, finishes))):
         _find_pair(draft)
-    if not draft.has_outcome and (periods := draft.open("period")):
+    if not draft.has_outcome and periods:
         period = min(periods, key=is_foreseen)
         draft.settle(period, "period", "Each cell holds two dates in order.")
         draft.ask_which("period", f"Does '{period.name}' hold the actual start and end of the work?", periods)
-    if not draft.has_outcome:
-        _find_pair(draft)
     if not draft.has_outcome:
         _find_duration(draft)
     if not draft.one("start", "period") and (named := [each for each in draft.open("date") if each.says("start")]):
@@ -132,10 +131,3 @@ def _find_duration(draft: Draft) -> None:
         draft.ask_which("duration", f"Is '{column.name}' how long each project really took, in {unit}?", named)
     elif named and not draft.one("expected_finish"):
         draft.ask_which("duration", "Which column holds how long each project really took?", named)
-
-
-def unit_against_dates(duration: Profile, start: Profile, end: Profile) -> str | None:
-    """The unit in which a duration agrees with the dates beside it."""
-    ratios = (end.values - start.values) / np.where(duration.values > 0, duration.values, np.nan)
-    ratios = ratios[~np.isnan(ratios)]
-    return next((unit for unit, days in DAYS_IN.items() if share(np.abs(ratios / days - 1) < 0.1) > 0.9), None)

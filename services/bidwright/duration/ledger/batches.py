@@ -4,12 +4,13 @@ A new project or a new progress report is a statement, like a row of an export. 
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from bidwright.duration.intake.statements import FIGURES, OPEN, Statement, rounded
-from bidwright.duration.ledger.projects import RecordedProject
+from bidwright.duration.intake.statements import FIGURES, LEFT, OPEN, Export, Statement, rounded
+from bidwright.duration.ledger.identity import lasting_ids
+from bidwright.duration.ledger.projects import RecordedProject, as_progress
 from bidwright.duration.ledger.receipts import import_receipt
+from bidwright.duration.ledger.timeline import is_finished
 from bidwright.duration.wording import say
 from bidwright.schemas.duration import START_DATE, DurationOutcome
 from bidwright.schemas.records import ImportReceipt, ReceiptFinding
@@ -26,6 +27,36 @@ def as_sent(project: DurationOutcome) -> Fields:
     return {name: rounded(value) for name, value in fields.items() if name != f"inputs.{START_DATE}"}
 
 
+def as_batch(book: Book[RecordedProject], export: Export, edit_of: int | None) -> dict[str, Fields]:
+    """The projects of a sheet that a person typed or edited: the values of each, by its lasting id.
+
+    `edit_of` is the sequence number at which an edited copy was made.
+    """
+    projects, copied = [each for each in export.projects if each.is_readable], book.at(edit_of or 0)
+    ids = lasting_ids(projects, {each: book[each].timeline.as_exported for each in book.logs})
+    if edit_of:  # Its ids are the ledger's own.
+        ids = [each.id if each.id and each.id in book.logs else new for each, new in zip(projects, ids, strict=True)]
+    batch = {}
+    for name, project in zip(ids, projects, strict=True):
+        rows = [{"day": export.day.isoformat()} | each for each in project.statements if each["status"] != LEFT]
+        unlisted = flatten({"inputs": copied[name].inputs})  # A column that was deleted erases nothing.
+        seen = {f"inputs.{each}": copied[name].inputs.get(each) for each in export.inputs}
+        seen["start_date"] = copied[name].dates.get("start_date")
+        # A project has a row for each report, and an edit on any of them counts.
+        facts = {
+            path: next((row.get(path) for row in reversed(rows) if row.get(path) != value), value)
+            for path, value in seen.items()
+        }
+        batch[name] = unlisted | _outcome(rows[-1]) | facts
+        batch[name]["reports"] = [each for row in rows[:-1] if (each := as_progress(row["day"], row))]
+    return batch
+
+
+def _outcome(row: Statement) -> Fields:
+    outcome = {name: row.get(name) for name in ("status", "end_date", "duration_days", *FIGURES)}
+    return outcome if row["status"] or is_finished(row) else outcome | {"running_on": row["day"]}
+
+
 def add_batch(
     book: Book[RecordedProject], projects: Mapping[str, Fields], edit_of: int | None, file: str | None = None
 ) -> tuple[Book[RecordedProject], ImportReceipt]:
@@ -34,7 +65,7 @@ def add_batch(
     Only what the sender has changed is corrected. That is judged against the records at `edit_of`, for an edited copy,
     and otherwise against what was sent before, so that sending it again does not undo somebody's edit.
     """
-    batch = _Batch(book, book.without_edits() if edit_of is None else book.at(edit_of), is_edit=edit_of is not None)
+    batch = _Batch(book, edit_of)
     for name, sent in projects.items():
         batch.add(name, sent)
     day = date.fromisoformat(max(batch.days)) if batch.days else date.today()
@@ -46,19 +77,16 @@ def add_batch(
     return (after, receipt) if is_new else (book, receipt.model_copy(update={"number": None}))
 
 
-@dataclass
 class _Batch:
     """Sorts what was sent into statements and corrections, project by project."""
 
-    book: Book[RecordedProject]
-    base: Book[RecordedProject]
-    """The ledger as the sender knew it."""
-    is_edit: bool
-    statements: dict[str, list[Statement]] = field(default_factory=dict)
-    corrections: dict[str, list[Correction]] = field(default_factory=dict)
-    findings: list[ReceiptFinding] = field(default_factory=list)
-    days: set[str] = field(default_factory=set)
-    """The days of which the batch speaks. The last is the import's own."""
+    def __init__(self, book: Book[RecordedProject], edit_of: int | None) -> None:
+        self.book, self.is_edit = book, edit_of is not None
+        self.base = book.without_edits() if edit_of is None else book.at(edit_of)  # the ledger as the sender knew it
+        self.statements: dict[str, list[Statement]] = {}
+        self.corrections: dict[str, list[Correction]] = {}
+        self.findings: list[ReceiptFinding] = []
+        self.days: set[str] = set()  # those of which the batch speaks; the last is the import's own
 
     def add(self, name: str, sent: Fields) -> None:
         known = self.book[name]
@@ -123,7 +151,10 @@ class _Batch:
             self.days.add(each["day"])
 
     def _report(self, project: RecordedProject, reports: list[Fields]) -> None:
-        self._state(project.id, [_progress(project, each) for each in reports])
+        """State progress reports. One that is the project's earliest takes the other fields from the next."""
+        first = project.reports[0]
+        for said in map(_progress, reports):
+            self._state(project.id, [first.fields | OPEN | said if said["day"] < first.day else said])
 
     def _correct(self, name: str, values: Fields, day: str) -> None:
         """Correct these fields of the project's report of that day."""
@@ -144,17 +175,14 @@ def _as_fields(project: RecordedProject) -> Fields:
 def _statements(sent: Fields) -> Iterator[Statement]:
     """A new project as one statement for each of its reports, and one for its outcome."""
     facts = {path: value for path, value in sent.items() if value is not None and path not in ("reports", "running_on")}
-    start, days = sent.get("start_date"), [each["reported_on"] for each in sent.get("reports") or ()]
-    for day, report in zip(days, sent.get("reports") or (), strict=True):
-        yield facts | OPEN | {name: rounded(report.get(name)) for name in FIGURES} | {"day": day}
+    start, reports = sent.get("start_date"), list(map(_progress, sent.get("reports") or ()))
+    yield from (facts | OPEN | each for each in reports)
     last = sent.get("running_on") or sent.get("end_date") or date.today()
     if start and sent.get("duration_days"):
         last = date.fromisoformat(start) + timedelta(days=round(sent["duration_days"]))
-    yield OPEN | facts | {"day": max([str(last), *days])}
+    yield OPEN | facts | {"day": max([str(last), *(each["day"] for each in reports)])}
 
 
-def _progress(project: RecordedProject, report: Fields) -> Statement:
-    """A progress report as a statement. If it is the project's earliest, it takes the other fields from the next."""
-    day, first = report["reported_on"], project.reports[0]
-    statement = {name: rounded(report.get(name)) for name in FIGURES} | {"day": day}
-    return first.fields | OPEN | statement if day < first.day else statement
+def _progress(report: Fields) -> Statement:
+    """A progress report as a statement."""
+    return {name: rounded(report.get(name)) for name in FIGURES} | {"day": report["reported_on"]}

@@ -1,10 +1,8 @@
 """Adds an agency's export to the ledger, and finds what a person must settle before it is stored."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date
 from itertools import pairwise
-from typing import Self
 
 from bidwright.duration.intake.statements import LEFT, UNREADABLE, Export, Listed, Statement
 from bidwright.duration.intake.table import ProjectTable
@@ -16,7 +14,7 @@ from bidwright.duration.wording import say
 from bidwright.presentation.figures import day as in_words
 from bidwright.presentation.figures import listed
 from bidwright.schemas.duration import DurationOutcome
-from bidwright.schemas.records import Covers, Held, Import, ImportQuestion, ImportReceipt, ReceiptFinding
+from bidwright.schemas.records import Covers, Held, ImportQuestion, ImportReceipt, ReceiptFinding
 from bidwright.schemas.wording import Worded
 from bidwright.store.book import Book, Entry
 
@@ -28,36 +26,34 @@ SEVERAL = 3  # projects, which are too many to be slips
 LULL_DAYS = 100  # with no start, finish or import, after which a lone date may be mistyped
 
 
-@dataclass(frozen=True)
 class Proposed:
-    """A ledger before and after an export. Nothing has been stored."""
+    """A ledger `before` and `after` an export, whose `projects` it holds by their lasting ids. Nothing is stored."""
 
-    export: Export
-    projects: Mapping[str, Listed]
-    """By their lasting ids."""
-    before: Book[RecordedProject]
-    after: Book[RecordedProject]
-    share_listed: float
-    """The share of the programme that the export lists; 0 if it has only finished projects."""
-    covers: Covers | None
+    def __init__(self, book: Book[RecordedProject], export: Export, covers: Covers | None = None) -> None:
+        """`covers` is what a person said of the file, if anything."""
+        self.before, self.export, self.covers = book, export, covers
+        # The last import of this very table lends it its day, if nobody gave one.
+        same = [each for each in book.imports.values() if each.digest == export.digest and not each.undone]
+        self._same = same[-1] if same else None
+        day = self._same.as_of if self._same and export.is_day_assumed else export.day
+        self._day, self._is_day_assumed = day.isoformat(), export.is_day_assumed and not same
+        # The last export of the whole programme matters if it is later than this one.
+        last_day, last_number = max(book.whole_imports, default=("", 0))
+        self._later_export = book.imports[last_number] if last_day > self._day else None
 
-    @classmethod
-    def of(cls, book: Book[RecordedProject], export: Export, covers: Covers | None, file: str | None) -> Self:
-        """Add the export to the ledger in memory. `covers` is what a person said of the file, if anything."""
-        if (same := _imports_of(book, export)) and export.is_day_assumed:
-            export = replace(export, day=same[-1].as_of, is_day_assumed=False)
         ids = lasting_ids(export.projects, {each: book[each].timeline.as_exported for each in book.logs})
-        projects = dict(zip(ids, export.projects, strict=True))
+        self.projects = dict(zip(ids, export.projects, strict=True))
         statements = {
             name: each.statements
-            for name, each in projects.items()
+            for name, each in self.projects.items()
             if name in book.logs or each.is_readable or len(each.statements) > 1
         }
-        share = _share_listed(book, export.day, projects)
+        # A list of finished projects says nothing of how much of the programme it covers.
         has_open = any(not is_finished(each.statements[-1]) for each in export.projects)
-        whole = covers == "whole" if covers else has_open and share >= WHOLE
-        entry = Entry("export", export.day, statements, whole=whole, file=file, digest=export.digest)
-        return cls(export, projects, book, book.with_entry(entry), share if has_open else 0, covers)
+        self.share_listed = _share_listed(book, day, self.projects) if has_open else 0
+        whole = covers == "whole" if covers else self.share_listed >= WHOLE
+        entry = Entry("export", day, statements, whole=whole, file=export.file, digest=export.digest)
+        self.after = book.with_entry(entry)
 
     @property
     def is_repeat(self) -> bool:
@@ -89,13 +85,11 @@ class Proposed:
     def questions(self, inputs: Collection[str]) -> list[ImportQuestion]:
         """What a person has yet to settle. `inputs` are the model's."""
         about_day = [ImportQuestion.of("as_of", doubt)] if (doubt := self.doubt_about_day()) else []
-        if self.covers:
-            return about_day
-        return about_day + (self._belonging(inputs) or self._order() or self._coverage())
+        return about_day if self.covers else about_day + (self._belonging(inputs) or self._order() or self._coverage())
 
     def doubt_about_day(self) -> Worded | None:
         """Why the file's last start or finish may not be taken for its day, if nobody gave one."""
-        return (self._lone_last_day() or self._news_of_a_past_day()) if self.export.is_day_assumed else None
+        return (self._lone_last_day() or self._news_of_a_past_day()) if self._is_day_assumed else None
 
     def _lone_last_day(self) -> Worded | None:
         """A doubt, if the file's last start or finish lies far beyond all else that is known.
@@ -139,22 +133,9 @@ class Proposed:
             on_record = (self.before[each].timeline.as_exported for each in self.before.logs)
             in_file = (each.statements[-1] for each in self.projects.values())
             if _last_start(in_file) > _last_start(on_record):
-                return [
-                    ImportQuestion.of(
-                        "belongs", say("newer_than_later", number=later.number, day=in_words(later.as_of))
-                    )
-                ]
+                text = say("newer_than_later", number=later.number, day=in_words(later.as_of))
+                return [ImportQuestion.of("belongs", text)]
         return []
-
-    @property
-    def _day(self) -> str:
-        return self.export.day.isoformat()
-
-    @property
-    def _later_export(self) -> Import | None:
-        """The last export of the whole programme, if it is later than this one."""
-        day, number = max(self.before.whole_imports, default=("", 0))
-        return self.before.imports[number] if day > self._day else None
 
     def _belonging(self, inputs: Collection[str]) -> list[ImportQuestion]:
         """Ask whether the file is this model's, if it shares few projects or columns with it."""
@@ -168,11 +149,9 @@ class Proposed:
         due = [name for name, each in self.projects.items() if should_be_known(each)]
         known = sum(bool(self.before[each].state) and not self.after[each].timeline.held for each in due)
         absent = sorted({*inputs} - self.export.inputs)
-        is_narrow = len(absent) > len(inputs) / 2
         if len(due) >= ENOUGH and known < FAMILIAR * len(due):
-            text = say("few_projects_shared", known=known, projects=len(due))
-            return [ImportQuestion.of("belongs", text)]
-        if is_narrow:
+            return [ImportQuestion.of("belongs", say("few_projects_shared", known=known, projects=len(due)))]
+        if len(absent) > len(inputs) / 2:
             text = say("few_columns_shared", absent=listed(absent))
             is_familiar = not days or any(self.before[each].state for each in self.projects)
             return [ImportQuestion.of("belongs", text, "yes" if is_familiar else None), *self._coverage()]
@@ -184,24 +163,19 @@ class Proposed:
         return [ImportQuestion.of("covers", say("coverage_unclear", share=self.share_listed), "part")]
 
     def _findings(self) -> Iterator[ReceiptFinding]:
-        if self.export.is_day_assumed:
-            yield ReceiptFinding.of(say("day_assumed", day=in_words(self.export.day)))
+        if self._is_day_assumed:
+            yield ReceiptFinding.of(say("day_assumed", day=_in_words(self._day)))
         if later := self._later_export:
             yield ReceiptFinding.of(say("older_export", number=later.number, latest=in_words(later.as_of)))
-        if (same := _imports_of(self.before, self.export)) and same[-1].as_of != self.export.day:
-            yield ReceiptFinding.of(say("same_file", number=same[-1].number, day=in_words(same[-1].as_of)))
+        if (same := self._same) and same.as_of.isoformat() != self._day:
+            yield ReceiptFinding.of(say("same_file", number=same.number, day=in_words(same.as_of)))
         if not self.covers and 0 < self.share_listed < WHOLE:
             yield ReceiptFinding.of(say("taken_as_part", share=self.share_listed))
 
 
 def projects_of(table: ProjectTable) -> list[DurationOutcome]:
     """A table's projects, as an empty ledger would record them."""
-    return Proposed.of(Book(RecordedProject.of), Export.as_read(table), None, None).outcomes()
-
-
-def _imports_of(book: Book[RecordedProject], export: Export) -> list[Import]:
-    """The standing imports of this very table."""
-    return [each for each in book.imports.values() if each.digest == export.digest and not each.undone]
+    return Proposed(Book(RecordedProject.of), Export.as_read(table)).outcomes()
 
 
 def _last_event(said: Statement) -> str:

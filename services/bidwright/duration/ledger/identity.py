@@ -74,9 +74,9 @@ def _likenesses(rows: list[Fields], recorded: list[Fields]) -> Iterator[tuple[li
 
     Only the columns that both sides have are compared, since one may have been left out since.
     """
-    shared = sorted(_given(rows) & _given(recorded))
+    examples = _examples(recorded)
+    shared = sorted(_examples(rows).keys() & examples.keys())
     inputs, start = [name for name in shared if name.startswith("inputs.")], ["start_date"] * ("start_date" in shared)
-    examples = {name: value for fields in recorded for name, value in fields.items() if value is not None}
     numbers = [name for name in inputs if not isinstance(examples[name], str)]
     labels = [name for name in inputs if name not in numbers and not is_day(examples[name])]
     yield [*start, *inputs], "same"
@@ -94,8 +94,9 @@ def _traits(fields: Fields, columns: list[str], outcome: Outcome) -> Hashable:
     return tuple(map(fields.get, columns)), _days(fields) if outcome == "same" else None
 
 
-def _given(projects: list[Fields]) -> set[str]:
-    return {name for fields in projects for name, value in fields.items() if value is not None}
+def _examples(projects: list[Fields]) -> Fields:
+    """A value of each column that has any."""
+    return {name: value for fields in projects for name, value in fields.items() if value is not None}
 
 
 def _days(fields: Fields) -> float | None:

@@ -12,9 +12,9 @@ from bidwright.duration.model.encoding import Encoder, for_each_project
 from bidwright.duration.model.stored import DurationModel
 from bidwright.duration.wording import say
 from bidwright.schemas.duration import FIRST_DATE, START_DATE, DurationOutcome
-from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.schemas.names import as_stored
 from bidwright.schemas.records import Record
+from bidwright.tables.parsed import Log
 
 
 def check(model: DurationModel, projects: Sequence[DurationOutcome], of_other_versions: Collection[str] = ()) -> None:
@@ -32,19 +32,16 @@ def check(model: DurationModel, projects: Sequence[DurationOutcome], of_other_ve
     # The caller may be a day ahead of the server.
     latest = date.today() + timedelta(days=1)
     first_use: dict[str, int] = {}
-    errors = []
+    log = Log()
     for index, project in enumerate(projects):
-        faults = {}
         if first_use.setdefault(project.id, index) != index:
-            faults["id"] = say("repeated_project")
+            log.fault(f"projects[{index}].id", say("repeated_project"))
         if (given := project.inputs.get(START_DATE)) and given != str(project.start_date):
-            faults[f"inputs.{START_DATE}"] = say("start_among_inputs")
+            log.fault(f"projects[{index}].inputs.{START_DATE}", say("start_among_inputs"))
         if (last := last_seen(project)) and last > latest:
             field = "end_date" if project.end_date else "running_on" if project.running_on else "duration_days"
-            faults[field] = say("outcome_in_future", day=last)
-        errors += [FieldError.at(f"projects[{index}].{field}", fault) for field, fault in faults.items()]
-    if errors:
-        raise InvalidInput.of(errors)
+            log.fault(f"projects[{index}].{field}", say("outcome_in_future", day=last))
+    log.raise_faults()
 
 
 def last_seen(project: DurationOutcome) -> date | None:

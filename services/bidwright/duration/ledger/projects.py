@@ -31,15 +31,13 @@ class RecordedProject:
     @classmethod
     def of(cls, book: "Book[RecordedProject]", project_id: str) -> Self:
         """The project as it is last known. A duration model's `Book` makes each of its projects with this."""
-        return cls(book, project_id, Timeline.of(book, project_id, book.corrections(project_id)), _EVER)
+        return cls(book, project_id, Timeline(book, project_id, _EVER), _EVER)
 
     def on(self, day: str) -> "RecordedProject":
         """The project as it was known on that day, so without the corrections of later reports."""
         book, timeline = self._book, self.timeline
         if any(book.days[number] > day for number, _ in book.corrections(self.id)):
-            timeline = Timeline.of(
-                book, self.id, [each for each in book.corrections(self.id) if book.days[each[0]] <= day]
-            )
+            timeline = Timeline(book, self.id, day)
         return RecordedProject(book, self.id, timeline, day)
 
     @property

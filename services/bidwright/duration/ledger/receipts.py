@@ -47,9 +47,8 @@ def _kind_of_change(old: RecordedProject, new: RecordedProject) -> str | None:
     if new.state != old.state:
         return {"running": "reopened", "not-started": "changed", None: None}.get(new.state, new.state)
     has_same_dates = all(old.dates.get(name) == new.dates.get(name) for name in _FACTS)
-    return (
-        None if has_same_dates and (old.inputs, old.changed_inputs) == (new.inputs, new.changed_inputs) else "changed"
-    )
+    is_same = has_same_dates and (old.inputs, old.changed_inputs) == (new.inputs, new.changed_inputs)
+    return None if is_same else "changed"
 
 
 def _overruled(pairs: list[tuple[RecordedProject, RecordedProject]]) -> Iterator[ReceiptFinding]:

@@ -4,10 +4,9 @@ The order of arrival matters only between two reports of one day: the one that c
 """
 
 import re
-from dataclasses import dataclass, field
 from datetime import date
 from operator import itemgetter
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from bidwright.duration.intake.statements import FIGURES, LEFT, UNREADABLE
 from bidwright.duration.wording import say
@@ -28,27 +27,20 @@ class Report(NamedTuple):
     fields: Fields
 
 
-@dataclass
 class Timeline:
-    reports: list[Report] = field(default_factory=list)
-    """Those that count, one for each day."""
-    as_exported: Fields = field(default_factory=dict)
-    """The last report, before any correction."""
-    left_on: list[str] = field(default_factory=list)
-    """The days by which it had missed several reports in a row, in a table with a row for each report."""
-    held: dict[int, Worded] = field(default_factory=dict)
-    """By import: why its report does not count."""
-    overruled: dict[str, int] = field(default_factory=dict)
-    """For each corrected field that an export has changed since, the import that did so."""
+    """A project's reports, with the corrections that were made of those up to the day `until`."""
 
-    @classmethod
-    def of(cls, book: Book[Any], project_id: str, corrections: list[tuple[int, Correction]]) -> Self:
-        timeline = cls()
-        reports = timeline._stated(book, project_id)
-        for number, correction in corrections:
-            reports = timeline._corrected(reports, number, correction)
-        timeline._accept(book, reports)
-        return timeline
+    def __init__(self, book: Book[Any], project_id: str, until: str) -> None:
+        self.reports: list[Report] = []  # those that count, one for each day
+        self.as_exported: Fields = {}  # the last report, before any correction
+        self.left_on: list[str] = []  # in a table of reports, the days by which it had missed several in a row
+        self.held: dict[int, Worded] = {}  # by import, why its report does not count
+        self.overruled: dict[str, int] = {}  # for each corrected field that an export has changed since, that import
+        reports = self._stated(book, project_id)
+        for number, correction in book.corrections(project_id):
+            if book.days[number] <= until:
+                reports = self._corrected(reports, number, correction)
+        self._accept(book, reports)
 
     def _stated(self, book: Book[Any], project_id: str) -> list[Report]:
         """The reports as the imports gave them."""

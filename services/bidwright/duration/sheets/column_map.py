@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from bidwright.duration.wording import say
-from bidwright.schemas.column_map import ColumnMap, Kind, MappedColumn, Proposal, Role, Status
+from bidwright.schemas.column_map import ColumnMap, Kind, Proposal, Role, Status
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
 from bidwright.tables.cells import key, quoted
 from bidwright.tables.column import spellings
@@ -14,7 +14,7 @@ from bidwright.tables.parsed import Places, build
 from bidwright.tables.reader import read_uploads
 from bidwright.tables.sheet import Sheet
 from bidwright.tables.table import Table, main_table
-from bidwright.tables.writer import Entry, Heading, OutputSheet
+from bidwright.tables.writer import Entry, Heading, OutputSheet, Value
 
 _ROLES, _KINDS = get_args(Role), get_args(Kind)
 _BLANK, _EMPTY = "blank", "(empty)"
@@ -32,33 +32,19 @@ _ROLE_HELP = (
 def map_sheets(proposal: Proposal) -> list[OutputSheet]:
     """A proposal as the sheets Columns, Words and Reading, for a person to edit."""
     asked = {(each.column or each.proposed, each.word): each.text for each in proposal.questions}
-    columns = [
-        [
-            each.name,
-            Entry(each.role, _ROLES),
-            Entry(each.kind, _KINDS),
-            Entry(each.unit),
-            asked.get((each.name, None)),
-            each.why,
-            "; ".join(each.examples or ()),
-            each.input,
-            Entry(each.stand_in),
-            each.gain_pct,
-        ]
-        for each in proposal.columns
-    ]
-    words = [
-        [
-            each.name,
-            word or _EMPTY,
-            Entry(meaning, _MEANINGS),
-            (each.status_counts or {}).get(word),
-            asked.get((each.name, word)),
-        ]
-        for each in proposal.columns
-        for word, meaning in _meanings(each).items()
-    ]
-    settings: list[list[str | Entry]] = [
+    columns: list[list[Value | Entry]] = []
+    words: list[list[Value | Entry]] = []
+    for each in proposal.columns:
+        choices = [Entry(each.role, _ROLES), Entry(each.kind, _KINDS), Entry(each.unit)]
+        reasons = [asked.get((each.name, None)), each.why, "; ".join(each.examples or ())]
+        columns.append([each.name, *choices, *reasons, each.input, Entry(each.stand_in), each.gain_pct])
+        # A word has no meaning until a person gives it one.
+        counts = each.status_counts or {}
+        meanings = dict.fromkeys(counts) | dict.fromkeys(each.blanks or (), _BLANK) | (each.statuses or {})
+        for word, meant in meanings.items():
+            question = asked.get((each.name, word))
+            words.append([each.name, word or _EMPTY, Entry(meant, _MEANINGS), counts.get(word), question])
+    settings: list[list[Value | Entry]] = [
         [name, Entry(getattr(proposal, name), choices)] for name, choices in _SETTINGS.items()
     ]
     settings.append([_SINCE, Entry(_ALL if proposal.whole_history else proposal.finished_since)])
@@ -75,12 +61,6 @@ def map_sheets(proposal: Proposal) -> list[OutputSheet]:
         OutputSheet("Words", [header[0], Heading("word", is_text=True), meaning, "rows", "question"], words),
         OutputSheet("Reading", ["setting", Heading("value", _SETTINGS_HELP)], settings),
     ]
-
-
-def _meanings(column: MappedColumn) -> dict[str, str | None]:
-    """Each of a column's words with its meaning, or with None where a person has yet to say."""
-    unexplained: dict[str, str | None] = dict.fromkeys(column.status_counts or ())
-    return unexplained | dict.fromkeys(column.blanks or (), _BLANK) | (column.statuses or {})
 
 
 def read_map(name: str, data: bytes) -> ColumnMap:
