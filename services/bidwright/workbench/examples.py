@@ -4,14 +4,11 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from bidwright.contractor_bfpm.named_rules import example_tender
 from bidwright.schemas.duration import EstimateRequest, Project
 from bidwright.schemas.selector import AssessRequest
 
 NAME = "Transit station (made up)"
 _STATION = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-
-tender = example_tender
 
 
 def assessment() -> AssessRequest:

@@ -1,77 +1,102 @@
-"""The workbench's routes. Each page is made in a thread, so that the event loop only passes bytes."""
+"""Every page of the workbench, with what it shows and what its buttons do, and the way a request passes through one."""
 
-import asyncio
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl, unquote
 
-from fastapi import Request, Response
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from starlette.routing import compile_path
 from starlette.types import Scope
 
 from bidwright.schemas.errors import BidwrightError, Malformed, NotFound
-from bidwright.serving.api import Api, call_of
-from bidwright.serving.exchange import Call
-from bidwright.serving.limits import Lane
-from bidwright.store.store import Store
 from bidwright.workbench import responses
-from bidwright.workbench.forms.submission import Submission
+from bidwright.workbench.decisions import appraisal, delivery, duration
+from bidwright.workbench.forms.document import Json
 from bidwright.workbench.models import catalogue, contractors, imports, portfolio, records, train, trainings, versions
-from bidwright.workbench.people.sign_in import SignIn
-from bidwright.workbench.projects import access
-from bidwright.workbench.projects import pages as project_pages
-from bidwright.workbench.scoring import member
-from bidwright.workbench.visit import Page, Visit
+from bidwright.workbench.projects import access, editing, history, opening, saved
+from bidwright.workbench.scoring import member, published, secretary
+from bidwright.workbench.tender import documents, files, lots, rules, steps, track_records
+from bidwright.workbench.visit import Action, Visit
 
-Ask = Callable[[Call, str, str, bytes, bytes], Coroutine[Any, Any, bytes]]
+Part = Callable[[Visit], None]
+"""Fetches what one part of a page is built from."""
 
-# They mostly wait for a service. Large uploads take turns in the app's one lane for large bodies.
-THREADS = 8
-LARGE_FORM_BYTES = 256 * 1024
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    template: str = ""
+    parts: Sequence[Part] = ()
+    actions: Mapping[str, Action] = field(default_factory=dict)
+    json: Callable[[Visit], Json] | None = None
+    """For a route that the script posts to: it gives the answer, and there is no template."""
+
+
+def _answer(work_out: Part) -> Part:
+    """Work an answer out afresh whenever its page is shown. If it cannot be given yet, the page lists why."""
+
+    def show(visit: Visit) -> None:
+        try:
+            work_out(visit)
+        except BidwrightError as error:
+            if visit.refusal:
+                return
+            if error.status >= 500:
+                visit.refuse(error)
+            else:
+                visit.shown["unfinished"] = error
+                visit.list_faults(error)
+
+    return show
+
+
+def _of_a_project(name: str, parts: Sequence[Part], actions: Mapping[str, Action]) -> Page:
+    on_every_page = {"undo": history.undo, "open": opening.open_into_project, "example": opening.example}
+    parts = [*parts, history.offer_undo]
+    return Page(f"/projects/{{project}}/{name}", f"projects/{name}", parts, {**on_every_page, **actions})
+
+
+def _of_a_model(name: str, show: Part, actions: Mapping[str, Action]) -> Page:
+    return Page(f"/models/{{name}}/{name}", f"models/{name}", [show], actions)
+
+
+_CHECK = _answer(steps.check_if_asked)
+_DELIVERY = _of_a_project("delivery", [_answer(delivery.assess), delivery.prepare], delivery.ACTIONS)
+_RULES_ACTIONS = steps.ROW_ACTIONS | rules.ACTIONS | lots.ACTIONS | {"publish": published.publish}
+_SCORES_ACTIONS = steps.ROW_ACTIONS | secretary.ACTIONS | files.ACTIONS | {"show-records": track_records.show}
 
 PAGES = [
-    *project_pages.PAGES,
-    *member.PAGES,
-    *catalogue.PAGES,
-    *records.PAGES,
-    *(each.PAGE for each in (train, trainings, versions, imports, portfolio, contractors)),
+    Page("/", "home", [access.list_projects], opening.ACTIONS),
+    Page("/projects/{project}/fields", json=editing.save_field),
+    _DELIVERY,
+    replace(_DELIVERY, path="/projects/{project}"),
+    _of_a_project("duration", [_answer(duration.estimate), duration.prepare], duration.ACTIONS),
+    _of_a_project("tender/rules", [_CHECK, rules.prepare, lots.prepare, steps.prepare], _RULES_ACTIONS),
+    _of_a_project("tender/bids", [_CHECK, steps.prepare], steps.ROW_ACTIONS),
+    _of_a_project("tender/scores", [_CHECK, steps.prepare, steps.choose_sheet, secretary.prepare], _SCORES_ACTIONS),
+    _of_a_project("tender/result", [_answer(steps.show_result), steps.prepare], {}),
+    _of_a_project("tender/documents", [_answer(documents.preview), steps.prepare], documents.ACTIONS),
+    _of_a_project("appraisal", [_answer(appraisal.appraise), appraisal.link_faults], appraisal.ACTIONS),
+    _of_a_project("history", [history.show], {}),
+    _of_a_project("file", [access.list_people], access.ACTIONS | {"save": saved.download}),
+    Page("/score/{link}", "member", [member.show], member.ACTIONS),
+    Page("/score/{link}/fields", json=member.save),
+    Page("/models", "models/models", [catalogue.show]),
+    Page("/design-build/model", "models/card", [catalogue.show_selector_card]),
+    Page("/duration/models/{name}", "models/card", [catalogue.show_duration_card]),
+    _of_a_model("portfolio", portfolio.show, portfolio.ACTIONS),
+    _of_a_model("imports", imports.show, imports.ACTIONS),
+    _of_a_model("records", records.show_all, {"search": records.search}),
+    _of_a_model("record", records.show_one, records.ACTIONS),
+    _of_a_model("contractors", contractors.show, contractors.ACTIONS),
+    _of_a_model("versions", versions.show, versions.ACTIONS),
+    Page("/train", "models/train", [train.show], train.ACTIONS),
+    Page("/trainings/{id}", "models/training", [trainings.show], trainings.ACTIONS),
 ]
 _PATTERNS = [(compile_path(page.path)[0], page) for page in PAGES]
 
 
-def mount(app: Api, ask: Ask, store: Store) -> None:
-    """`ask` calls a route of the API in the name of a visitor's call."""
-    lane = Lane(THREADS, app.settings.max_queued)
-    responses.compile_templates()  # so that no visitor waits for it
-
-    async def endpoint(request: Request) -> Response:
-        call, loop = call_of(request), asyncio.get_running_loop()
-
-        site = f"{request.url.scheme}://{request.url.netloc}{request.scope['root_path']}"
-
-        def send(method: str, target: str, body: bytes, media_type: bytes) -> bytes:
-            return asyncio.run_coroutine_threadsafe(ask(call, method, target, body, media_type), loop).result()
-
-        def respond() -> Response:
-            try:
-                posted = Submission.of(call) if call.method == "POST" else Submission()
-                return _turn(request.scope, Visit(posted, send, responses.address(request.scope), call, store, site))
-            except BidwrightError as error:
-                if b"application/json" in call.headers.get(b"accept", b""):
-                    raise
-                return responses.page(request.scope, "problem", error.status, problem=error.problem())
-
-        return await (app.large_lane if len(call.body) > LARGE_FORM_BYTES else lane).run(respond)
-
-    SignIn(app, store.database, lambda address: _page_at(address) is not None)
-    for page in PAGES:
-        app.add_api_route(
-            page.path, endpoint, methods=["POST"] if page.json else ["GET", "POST"], include_in_schema=False
-        )
-
-
-def _turn(scope: Scope, visit: Visit) -> Response:
+def turn(scope: Scope, visit: Visit) -> Response:
     """Do what the button says, and show the page with all that its form held. No verb only shows it."""
     page = _arrive(visit)
     if page.json:
@@ -85,31 +110,31 @@ def _turn(scope: Scope, visit: Visit) -> Response:
         except BidwrightError as error:
             visit.refuse(error)
         page = _arrive(visit)
-    for prepare in page.prepare:
-        prepare(visit)
+    for part in page.parts:
+        part(visit)
     status = visit.refusal.status if visit.refusal else 200
-    context = {
-        "view": None,
-        "plain": visit.plain,
-        "here": visit.address,
-        "notes": visit.notes,
-        "refusal": visit.refusal,
-    } | visit.shown
-    return responses.page(scope, page.template, status, form=visit.form, verb=verb, may=visit.may, **context)
+    shown = {"view": None, "here": visit.address, "notes": visit.notes, "refusal": visit.refusal} | visit.shown
+    return responses.page(
+        scope, page.template, status, form=visit.form, plain=visit.plain, verb=verb, may=visit.may, **shown
+    )
 
 
 def _arrive(visit: Visit) -> Page:
-    if not (found := _page_at(visit.address)):
+    """Find the page at the visit's address, and open the project or the model that the address names."""
+    if not (found := page_at(visit.address)):
         raise NotFound("There is no page at this address.")
     page, visit.parameters = found
     if "{project}" in page.path:
-        visit.project = access.open_project(visit, visit.parameters["project"])
-    else:
-        visit.leave_project()
+        visit.enter(access.open_project(visit, visit.parameters["project"]))
+    elif visit.shown.pop("project", None):
+        visit.form = visit.plain
+    if "{name}" in page.path:
+        visit.model = visit.shown["model"] = catalogue.model_named(visit.parameters["name"])
     return page
 
 
-def _page_at(address: str) -> tuple[Page, dict[str, str]] | None:
+def page_at(address: str) -> tuple[Page, dict[str, str]] | None:
+    """The page at an address, and all that the address names."""
     path, _, query = address.partition("?")
     for pattern, page in _PATTERNS:
         if match := pattern.fullmatch(path):

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from pydantic_core import to_json
 from starlette.types import Scope
 
+from bidwright.duration.views.training_data import ROLE_LABELS
 from bidwright.presentation import figures
 from bidwright.presentation.html import STYLE, fragment
 from bidwright.presentation.markup import content_policy
@@ -51,32 +52,24 @@ def data_url(file: Download) -> str:
     return f"data:{file.media_type};base64,{b64encode(file.data).decode()}"
 
 
-_FILTERS = (
-    *(figures.amount, figures.counted, figures.day, figures.in_unit, figures.number, figures.sentence, figures.words),
-    *(
-        options.answer_options,
-        options.answer_words,
-        options.headline,
-        options.moment,
-        options.outcome,
-        options.preference,
-    ),
-    *(data_url, field_name, for_people, pack, shown),
-)
-environment.filters |= {each.__name__: each for each in _FILTERS}
+_FIGURES = ("amount", "counted", "day", "in_unit", "number", "sentence", "words")
+_OPTIONS = ("answer_options", "answer_words", "headline", "moment", "outcome", "preference")
+environment.filters |= {name: getattr(figures, name) for name in _FIGURES}
+environment.filters |= {name: getattr(options, name) for name in _OPTIONS}
+environment.filters |= {each.__name__: each for each in (data_url, field_name, for_people, pack, shown)}
 environment.tests["date_or_blank"] = options.date_or_blank
 environment.globals |= {
     "choices": options.choices,
     "draw": fragment,
     "zip": zip,
+    "ROLE_LABELS": ROLE_LABELS,
     "schemas": lambda name: import_module(f"bidwright.schemas.{name}"),  # A macro cannot import Python.
 }
 
 _STYLE = STYLE + inline("workbench.css")
-_SCRIPT = inline(
-    "scripts/idiomorph.min.js", "scripts/fields.js", "scripts/session.js", "scripts/page.js", "scripts/earlier.js"
-)
+_SCRIPT = inline(*(f"scripts/{name}.js" for name in ("idiomorph.min", "fields", "session", "page", "earlier")))
 _POLICY = f"{content_policy(_STYLE, _SCRIPT)}; connect-src 'self'; form-action 'self'"
+environment.globals |= {"style": _STYLE, "script": _SCRIPT, "policy": _POLICY}
 
 HEADERS = {
     "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'",
@@ -95,14 +88,8 @@ def address(scope: Scope) -> str:
 
 def html(scope: Scope, template: str, **context: object) -> str:
     call = scope.get("state", {}).get("call")
-    return environment.get_template(f"pages/{template}.html").render(
-        root=scope.get("root_path", ""),
-        key_name=call.key_name if call else "",
-        style=_STYLE,
-        script=_SCRIPT,
-        policy=_POLICY,
-        **context,
-    )
+    context |= {"root": scope.get("root_path", ""), "key_name": call.key_name if call else ""}
+    return environment.get_template(f"pages/{template}.html").render(context)
 
 
 def page(scope: Scope, template: str, status: int = 200, **context: object) -> Response:

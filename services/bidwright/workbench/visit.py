@@ -1,38 +1,37 @@
-"""One request for a page: what was posted, the API in the visitor's name, and what the page will show.
-
-Spreadsheet code is imported where it is used, so that the service starts quickly and stays small.
-"""
+"""One request for a page: what was posted, the API in the visitor's name, and what the page will show."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from bidwright.presentation.blocks import View
+from bidwright.presentation.html import report
 from bidwright.schemas.base import Schema, Upload
 from bidwright.schemas.errors import BidwrightError, Forbidden, InvalidInput, validating
-from bidwright.serving.exchange import JSON, Call
+from bidwright.serving.exchange import Call
 from bidwright.tables.options import ReadOptions
-from bidwright.workbench.forms.document import Document, Json
+from bidwright.tables.parsed import Parsed, Places
+from bidwright.tables.reader import read_uploads
+from bidwright.tables.sheet import Sheet
+from bidwright.tables.writer import OutputSheet, write_sheets
+from bidwright.workbench.forms.document import Json
 from bidwright.workbench.forms.form import Fault, Form
 from bidwright.workbench.forms.messages import for_people
 from bidwright.workbench.forms.submission import Submission
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The commands read saved projects through these modules, and need no client or store.
     from bidwright.store.store import Store
-    from bidwright.tables.parsed import Places
-    from bidwright.tables.sheet import Sheet
-    from bidwright.tables.writer import OutputSheet
+    from bidwright.workbench.api import VisitorsClient
     from bidwright.workbench.projects.project import Project
 
-Answer = TypeVar("Answer", bound=BaseModel)
-Send = Callable[[str, str, bytes, bytes], bytes]
-"""From a method, a route, a body and its media type to the answer's body."""
+AnySchema = TypeVar("AnySchema", bound=Schema)
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -45,13 +44,11 @@ class Download:
 
     @classmethod
     def workbook(cls, stem: str, sheets: Sequence[OutputSheet]) -> Download:
-        from bidwright.tables.writer import write_sheets
-
         return cls(f"{stem}.xlsx", XLSX, write_sheets(sheets, ".xlsx"))
 
     @classmethod
-    def report(cls, stem: str, html: str) -> Download:
-        return cls(f"{stem}.html", "text/html; charset=utf-8", html.encode())
+    def report(cls, stem: str, view: View) -> Download:
+        return cls(f"{stem}.html", "text/html; charset=utf-8", report(view).encode())
 
     @classmethod
     def json(cls, stem: str, content: Json) -> Download:
@@ -61,7 +58,7 @@ class Download:
 @dataclass
 class Visit:
     posted: Submission
-    send: Send
+    api: VisitorsClient
     address: str
     """Of the page to show. An action may turn to another."""
     call: Call
@@ -76,45 +73,29 @@ class Visit:
     refusal: BidwrightError | None = None
     places: Places | None = None
     """The cells of the workbook that was just opened."""
+    project: Project = field(init=False)
+    model: str = field(init=False)
+    """The project or the model that the page is about, if it is about one."""
 
     def __post_init__(self) -> None:
-        self.plain = self.form = Form(self.posted.typed)
-        self._project: Project | None = None
+        self.typed = self.posted.typed  # of the controls that are sent with a button, and not saved as they are typed
+        self.plain = self.form = Form(self.typed)
 
     @property
     def who(self) -> str:
         """The visitor's name. It is empty where nobody signs in."""
         return self.call.key_name
 
-    @property
-    def typed(self) -> Document:
-        """The posted values of the controls that are sent with a button, and not saved as they are typed."""
-        return self.posted.typed
-
-    @property
-    def project(self) -> Project:
-        """The project that the page is about. Once it is set, `form` draws its fields."""
-        assert self._project
-        return self._project
-
-    @project.setter
-    def project(self, project: Project) -> None:
-        self._project = self.shown["project"] = project
+    def enter(self, project: Project) -> None:
+        """Make this the page's project. `document` then holds its values, and `form` draws them."""
+        self.project = self.shown["project"] = project
+        self.document = project.document
         self.form = Form(project.document, is_saved=True, faults=self.form.faults, focus=self.form.focus)
 
-    def leave_project(self) -> None:
-        if self.shown.pop("project", None):
-            self._project, self.form = None, self.plain
-
-    def get(self, target: str, answer: type[Answer]) -> Answer:
-        return answer.model_validate_json(self.send("GET", target, b"", JSON))
-
-    def post(self, target: str, request: object, answer: type[Answer]) -> Answer:
-        return answer.model_validate_json(self.send("POST", target, to_json(request), JSON))
-
-    def turn_to(self, address: str, content: Json | None = None) -> None:
-        """Show another page, as if no button had been pressed, with these values in its controls."""
-        self.address, self.typed.content, self.posted.verb = address, content or {}, ""
+    def turn_to(self, address: str, *notes: str) -> None:
+        """Show another page with these notes, as if no button had been pressed."""
+        self.address, self.typed.content = address, {}
+        self.note(*notes)
 
     def note(self, *notes: str) -> None:
         self.notes += map(for_people, notes)
@@ -150,11 +131,15 @@ class Visit:
         return self.posted.uploads
 
     def sheets(self, scope: str = "score") -> list[Sheet]:
-        from bidwright.tables.reader import read_uploads
-
         with within("reading"), validating():
             options = TypeAdapter(ReadOptions).validate_python(self.typed.table("reading"))
         return read_uploads(self.uploads(scope), options)
+
+    def take(self, parsed: Parsed[AnySchema]) -> AnySchema:
+        """The request that was read from sheets. The page shows the reader's notes, and the cell of any fault."""
+        self.places = parsed.places
+        self.note(*parsed.notes)
+        return parsed.request
 
     def as_of(self) -> date | None:
         """The day on which the uploaded file was true, if the visitor says so."""
@@ -163,17 +148,6 @@ class Visit:
 
 
 Action = Callable[[Visit], Download | None]
-
-
-@dataclass(frozen=True)
-class Page:
-    path: str
-    template: str
-    prepare: Sequence[Callable[[Visit], None]] = ()
-    """Each fetches what one part of the page is built from."""
-    actions: Mapping[str, Action] = field(default_factory=dict)
-    json: Callable[[Visit], Json] | None = None
-    """For a route that the script posts to: it gives the answer, and there is no template."""
 
 
 @contextmanager
@@ -190,18 +164,7 @@ def within(section: str) -> AbstractContextManager[None]:
     return renaming(lambda path: f"{section}.{path}")
 
 
-@contextmanager
-def storing() -> Iterator[None]:
-    """A write whose answer was lost may have happened."""
-    try:
-        yield
-    except BidwrightError as error:
-        if error.status >= 500:
-            error.detail += " It may have been stored all the same. Look before you send it again."
-        raise
-
-
-def checked(schema: type[Answer], content: object) -> Answer:
+def checked(schema: type[AnySchema], content: object) -> AnySchema:
     with validating():
         return schema.model_validate_json(to_json(content))
 

@@ -1,15 +1,15 @@
 """The appraisal page: the three parts of a project together. A part that is empty is not asked."""
 
-from bidwright.schemas.appraisal import AppraisalRequest, AppraisalResponse
+from bidwright.presentation.blocks import View
+from bidwright.schemas.appraisal import AppraisalRequest
 from bidwright.schemas.errors import InvalidInput
 from bidwright.selector.questionnaire import QUESTIONS
 from bidwright.workbench.appraisal_view import appraisal
 from bidwright.workbench.decisions import delivery, duration
-from bidwright.workbench.decisions.answers import answering, file_stem, report_of
 from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.tender import faults, lots
 from bidwright.workbench.tender import request as tender
-from bidwright.workbench.visit import Download, Page, Visit, as_json, checked
+from bidwright.workbench.visit import Action, Visit, checked
 from bidwright.workbench.wording import say
 
 
@@ -27,16 +27,16 @@ def request_of(document: Document) -> Json:
     return {name: section for name, section in sections.items() if section}
 
 
-def _appraisal(visit: Visit) -> AppraisalResponse:
-    with faults.checking(visit.project.document):
-        return visit.post("/v1/appraisals", request_of(visit.project.document), AppraisalResponse)
+def _view(visit: Visit) -> View:
+    with faults.checking(visit.document):
+        return appraisal(visit.api.appraise(request_of(visit.document)))
 
 
-def _appraise(visit: Visit) -> None:
-    visit.shown["view"] = appraisal(_appraisal(visit))
+def appraise(visit: Visit) -> None:
+    visit.shown["view"] = _view(visit)
 
 
-def _link_faults(visit: Visit) -> None:
+def link_faults(visit: Visit) -> None:
     for fault in visit.form.faults:
         if page := {delivery.SECTION: "delivery", duration.SECTION: "duration"}.get(fault.field.partition(".")[0]):
             fault.link = f"{visit.project.address}/{page}"
@@ -45,17 +45,7 @@ def _link_faults(visit: Visit) -> None:
         faults.locate(visit.project, fault)
 
 
-def _request(visit: Visit) -> Download:
-    request = checked(AppraisalRequest, request_of(visit.project.document))
-    return Download.json(file_stem(visit, "appraisal"), as_json(request))
-
-
-PAGE = Page(
-    "/projects/{project}/appraisal",
-    "projects/appraisal",
-    [answering(_appraise), _link_faults],
-    {
-        "request": _request,
-        "report": lambda visit: report_of(visit, "appraisal", appraisal(_appraisal(visit))),
-    },
-)
+ACTIONS: dict[str, Action] = {
+    "request": lambda visit: visit.project.request("appraisal", checked(AppraisalRequest, request_of(visit.document))),
+    "report": lambda visit: visit.project.report("appraisal", _view(visit)),
+}

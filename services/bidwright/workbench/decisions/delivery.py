@@ -1,24 +1,19 @@
 """The delivery page: answer, see the effect of a change or a what-if, and record how the project turned out."""
 
-from __future__ import annotations
-
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.selector import CRITERIA, AssessRequest, AssessResponse
 from bidwright.selector import views
+from bidwright.selector.sheets import assessment_template
 from bidwright.tables.cells import key
+from bidwright.tables.sheet import Sheet
 from bidwright.workbench import examples
-from bidwright.workbench.decisions.answers import answering, file_stem, report_of
 from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.models import records
-from bidwright.workbench.models.catalogue import SELECTOR, questionnaire_of
-from bidwright.workbench.visit import Download, Page, Visit, as_json, checked, renaming, within
+from bidwright.workbench.models.catalogue import SELECTOR
+from bidwright.workbench.visit import Action, Download, Visit, as_json, checked, renaming, within
 from bidwright.workbench.wording import say
-
-if TYPE_CHECKING:
-    from bidwright.tables.sheet import Sheet
 
 SECTION = "selector"
 
@@ -46,13 +41,11 @@ def request_of(document: Document) -> Json:
     """The selector's request. The project keeps both weights and comparisons, and only the chosen kind is sent."""
     comparisons = [pair for pair in document.rows(SECTION, "priorities", "comparisons") if "ratio" in pair]
     ways = {"weights": document.table(SECTION, "priorities", "weights"), "comparisons": comparisons}
+    priorities = {way: given for way, given in ways.items() if way == document.get(SECTION, "weighing")}
     request = {name: document.get(SECTION, name) for name in ("version", "size_thresholds")}
-    request["name"], request["assumed"] = document.text("name") or None, _what_ifs(document) or None
-    request["priorities"] = {
-        way: given for way, given in ways.items() if way == document.get(SECTION, "weighing")
-    } or None
-    given = {name: value for name, value in request.items() if value is not None}
-    return given | {"answers": document.table(SECTION, "answers")}
+    request |= {"name": document.text("name") or None, "assumed": _what_ifs(document) or None}
+    request |= {"priorities": priorities or None, "answers": document.table(SECTION, "answers")}
+    return {name: value for name, value in request.items() if value is not None}
 
 
 def _what_ifs(document: Document) -> Json:
@@ -61,22 +54,18 @@ def _what_ifs(document: Document) -> Json:
     return {name: value for name, value in document.table("assumed").items() if value != answers.get(name)}
 
 
-def _prepare(visit: Visit) -> None:
-    visit.shown["what_ifs"] = _what_ifs(visit.project.document)
+def prepare(visit: Visit) -> None:
+    visit.shown["what_ifs"] = _what_ifs(visit.document)
     with visit.asking_for_form(SECTION):
-        visit.shown["questionnaire"] = questionnaire_of(visit)
+        visit.shown["questionnaire"] = visit.api.questionnaire()
 
 
-def _assess(visit: Visit) -> None:
-    if not (request := request_of(visit.project.document))["answers"]:
+def assess(visit: Visit) -> None:
+    if not (request := request_of(visit.document))["answers"]:
         return
     result, last = _assessment(visit), visit.typed.copy("last")
     answers = request["answers"] | request.get("assumed", {})
-    visit.shown |= {
-        "view": views.assessment(result),
-        "headline": views.in_brief(result).headline,
-        "score": result.score,
-    }
+    visit.shown |= {"view": views.assessment(result), "brief": views.in_brief(result), "score": result.score}
     if isinstance(score := last.get("score"), int | float):
         before = last.table("answers")
         changes = {name: (before.get(name), answers.get(name)) for name in before | answers}
@@ -90,7 +79,7 @@ def _assess(visit: Visit) -> None:
 
 def _assessment(visit: Visit) -> AssessResponse:
     with renaming(lambda path: path if path == "name" else f"{SECTION}.{path}"):
-        return visit.post("/v1/selector/assess", request_of(visit.project.document), AssessResponse)
+        return visit.api.assess(request_of(visit.document))
 
 
 def _assume(visit: Visit) -> None:
@@ -111,29 +100,17 @@ def is_questionnaire(sheets: list[Sheet]) -> bool:
     return "answer" in cells or key("scope_definition") in cells
 
 
-def open_sheets(visit: Visit, document: Document, sheets: list[Sheet]) -> None:
-    from bidwright.selector.sheets import read_assessment
-
-    parsed = read_assessment(sheets, questionnaire_of(visit))
-    load(document, parsed.request)
-    visit.places = parsed.places
-    visit.note(*parsed.notes)
-
-
 def _request(visit: Visit) -> Download:
     with within(SECTION):
-        request = checked(AssessRequest, request_of(visit.project.document))
-    return Download.json(file_stem(visit, "delivery"), as_json(request))
+        return visit.project.request("delivery", checked(AssessRequest, request_of(visit.document)))
 
 
 def _workbook(visit: Visit) -> Download:
-    from bidwright.selector.sheets import assessment_template
-
-    return Download.workbook("questionnaire", assessment_template(questionnaire_of(visit), examples.assessment()))
+    return Download.workbook("questionnaire", assessment_template(visit.api.questionnaire(), examples.assessment()))
 
 
 def _record(visit: Visit) -> None:
-    document = visit.project.document
+    document = visit.document
     finished: Json = {"outcomes": {}} | document.table("finished") | {"answers": document.table(SECTION, "answers")}
     if document.get(SECTION, "example") and not document.get(SECTION, "is_real"):
         raise InvalidInput.at(f"{SECTION}.is_real", say("answers_are_the_examples"))
@@ -141,16 +118,11 @@ def _record(visit: Visit) -> None:
         records.store(visit, SELECTOR, finished)
 
 
-PAGE = Page(
-    "/projects/{project}/delivery",
-    "projects/delivery",
-    [answering(_assess), _prepare],
-    {
-        "assume": _assume,
-        "make-true": _make_true,
-        "request": _request,
-        "workbook": _workbook,
-        "report": lambda visit: report_of(visit, "delivery", views.assessment(_assessment(visit))),
-        "record": _record,
-    },
-)
+ACTIONS: dict[str, Action] = {
+    "assume": _assume,
+    "make-true": _make_true,
+    "request": _request,
+    "workbook": _workbook,
+    "report": lambda visit: visit.project.report("delivery", views.assessment(_assessment(visit))),
+    "record": _record,
+}

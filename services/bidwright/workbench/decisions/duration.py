@@ -1,22 +1,20 @@
-"""The duration page: choose a model, then estimate one project from a form or many from a sheet."""
+"""The duration page: choose a model, then estimate one project from a form or many from a sheet.
 
-from __future__ import annotations
+The code for sheets brings NumPy with it. It is imported where it is used, so that the service starts quickly.
+"""
 
 from collections.abc import Iterator
 
 from bidwright.duration.views.estimates import estimates
+from bidwright.presentation.blocks import View
 from bidwright.schemas.duration import MAX_EXPLAINED, PLANNED_FINISH, START_DATE, EstimateRequest, EstimateResponse
-from bidwright.schemas.duration_card import ModelCard, ModelList
 from bidwright.schemas.errors import FieldError, InvalidInput
-from bidwright.workbench.decisions.answers import answering, file_stem, report_of
 from bidwright.workbench.forms.document import Document, Json
-from bidwright.workbench.models.catalogue import card_of
-from bidwright.workbench.visit import Download, Page, Visit, as_json, checked, within
+from bidwright.workbench.visit import Action, Download, Visit, as_json, checked, within
 from bidwright.workbench.wording import say
 
 SECTION = "duration"
 PROJECT = (SECTION, "projects", 0)
-ESTIMATE = "/v1/duration/estimate"
 # By model: what was entered for one that is not in use.
 SET_ASIDE = "inputs_set_aside"
 
@@ -38,11 +36,11 @@ def request_of(document: Document) -> Json:
     return document.table(SECTION) | {"projects": projects, "explain": len(projects) <= MAX_EXPLAINED}
 
 
-def _prepare(visit: Visit) -> None:
+def prepare(visit: Visit) -> None:
     with visit.asking_for_form(SECTION):
-        models = visit.shown["models"] = visit.get("/v1/duration/models", ModelList).models
-        if any(model.name == visit.project.document.get(SECTION, "model") for model in models):
-            visit.shown["card"] = _chosen_card(visit)
+        models = visit.shown["models"] = visit.api.duration_models().models
+        if any(model.name == visit.document.get(SECTION, "model") for model in models):
+            visit.shown["card"] = visit.api.duration_model(_chosen_model(visit))
 
 
 def _choose(visit: Visit) -> None:
@@ -61,37 +59,32 @@ def _choose(visit: Visit) -> None:
     visit.form.focus = (*PROJECT, "inputs", START_DATE)
 
 
-def _require_model(visit: Visit) -> None:
-    if not visit.project.document.text(SECTION, "model"):
+def _chosen_model(visit: Visit) -> str:
+    if not (model := visit.document.text(SECTION, "model")):
         raise InvalidInput(say("no_model_chosen"))
+    return model
 
 
-def _chosen_card(visit: Visit) -> ModelCard:
-    _require_model(visit)
-    return card_of(visit, visit.project.document.get(SECTION, "model"))
-
-
-def _estimates(visit: Visit) -> EstimateResponse:
-    _require_model(visit)
+def _view(visit: Visit) -> View:
+    request = request_of(visit.document) | {"model": _chosen_model(visit)}
     with within(SECTION):
-        return visit.post(ESTIMATE, request_of(visit.project.document), EstimateResponse)
+        return estimates(visit.api.estimate(request))
 
 
-def _estimate(visit: Visit) -> None:
-    if visit.project.document.text(SECTION, "model") and "estimates_file" not in visit.shown:
-        visit.shown["view"] = estimates(_estimates(visit))
+def estimate(visit: Visit) -> None:
+    if visit.document.text(SECTION, "model") and "estimates_file" not in visit.shown:
+        visit.shown["view"] = _view(visit)
 
 
 def _request(visit: Visit) -> Download:
     with within(SECTION):
-        request = checked(EstimateRequest, request_of(visit.project.document))
-    return Download.json(file_stem(visit, "duration"), as_json(request))
+        return visit.project.request("duration", checked(EstimateRequest, request_of(visit.document)))
 
 
 def _workbook(visit: Visit) -> Download:
     from bidwright.duration.sheets.templates import projects_template
 
-    card = _chosen_card(visit)
+    card = visit.api.duration_model(_chosen_model(visit))
     return Download.workbook(f"projects-{card.name}", projects_template(card.inputs))
 
 
@@ -100,7 +93,7 @@ def _estimate_sheet(visit: Visit) -> None:
     from bidwright.duration.sheets.estimates import estimate_sheets
     from bidwright.duration.sheets.projects import read_projects
 
-    card, request = _chosen_card(visit), request_of(visit.project.document)
+    card, request = visit.api.duration_model(_chosen_model(visit)), request_of(visit.document)
     settings = {name: request[name] for name in ("stage", "coverage", "confidence") if request.get(name)}
     table = read_projects(visit.sheets(), card.inputs, card.column_map, as_of=visit.as_of())
     table.own.refuse_if_too_large_for_a_page()
@@ -113,7 +106,7 @@ def _estimate_sheet(visit: Visit) -> None:
             visit.note(*batch.notes)
             try:
                 with batch.located():
-                    answer = visit.post(ESTIMATE, batch.request, EstimateResponse)
+                    answer = visit.api.estimate(batch.request)
             except InvalidInput as error:  # The later batches' faults are wanted too.
                 faults += error.errors or [FieldError.at("body", error.worded)]
                 continue
@@ -122,22 +115,15 @@ def _estimate_sheet(visit: Visit) -> None:
         if faults:
             raise InvalidInput.of(faults)
 
-    visit.shown["estimates_file"] = Download.workbook(
-        file_stem(visit, "estimates"), estimate_sheets(answers(), table.own, ".xlsx")
-    )
-    visit.shown["estimated"] = table.summary
-    visit.shown["view"] = estimates(only_batch[0]) if only_batch else None
+    file = Download.workbook(visit.project.file_stem("estimates"), estimate_sheets(answers(), table.own, ".xlsx"))
+    view = estimates(only_batch[0]) if only_batch else None
+    visit.shown |= {"estimates_file": file, "estimated": table.summary, "view": view}
 
 
-PAGE = Page(
-    "/projects/{project}/duration",
-    "projects/duration",
-    [answering(_estimate), _prepare],
-    {
-        "choose": _choose,
-        "estimate-sheet": _estimate_sheet,
-        "request": _request,
-        "workbook": _workbook,
-        "report": lambda visit: report_of(visit, "duration", estimates(_estimates(visit))),
-    },
-)
+ACTIONS: dict[str, Action] = {
+    "choose": _choose,
+    "estimate-sheet": _estimate_sheet,
+    "request": _request,
+    "workbook": _workbook,
+    "report": lambda visit: visit.project.report("duration", _view(visit)),
+}

@@ -9,25 +9,23 @@ from hashlib import sha256
 
 from pydantic_core import to_json
 
-from bidwright.client.transport import encode_form
-from bidwright.duration.views.training_data import ROLE_LABELS
 from bidwright.schemas.column_map import MappedColumn, Proposal
 from bidwright.schemas.errors import InvalidInput
 from bidwright.workbench.forms.document import Document, Json
-from bidwright.workbench.visit import Answer, Visit, renaming
+from bidwright.workbench.visit import AnySchema, Visit, renaming
 
 MOST_STATUS_WORDS = 100
 
 _OF_ONE_FILE = {"its day": ("reading", "as_of"), "what it lists": ("covers",)}
 
 
-def send_file(visit: Visit, route: str, answer: type[Answer], scope: str, **fields: object) -> Answer:
+def send_file(visit: Visit, route: str, answer: type[AnySchema], scope: str, **fields: object) -> AnySchema:
     """Post the chosen file to the API, with the options for reading it, and with the form's map if it has one."""
     typed = visit.typed
     columns = ("columns.json", to_json(column_map(typed))) if typed.get("map") else None
-    form = encode_form(typed.table("reading") | fields, file=visit.uploads(scope)[0], columns=columns)
+    file = visit.uploads(scope)[0]
     with renaming(lambda path: re.sub(r"^columns\.json\W+", "", path)):
-        return answer.model_validate_json(visit.send("POST", route, *form))
+        return visit.api.upload(route, answer, typed.table("reading") | fields, file=file, columns=columns)
 
 
 def take_file(visit: Visit, scope: str) -> bool:
@@ -57,10 +55,6 @@ def propose(visit: Visit, scope: str, model: str | None) -> Proposal:
         kept["keeps"] = "all" if proposal.whole_history else None
         visit.typed.put("map", value=kept | {"columns": [_to_edit(each, proposal) for each in proposal.columns]})
     return proposal
-
-
-def prepare(visit: Visit) -> None:
-    visit.shown["roles"] = list(ROLE_LABELS.items())
 
 
 def _to_edit(column: MappedColumn, proposal: Proposal) -> Json:

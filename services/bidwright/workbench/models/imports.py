@@ -6,18 +6,15 @@ from pydantic_core import to_json
 
 from bidwright.presentation import ledger
 from bidwright.schemas.errors import BidwrightError
-from bidwright.schemas.records import ImportList, ImportReceipt, Undone
-from bidwright.serving.exchange import JSON
+from bidwright.schemas.records import ImportReceipt
 from bidwright.workbench.models import columns, trainings
-from bidwright.workbench.models.catalogue import ledger_route, named_in_address, whole_number
-from bidwright.workbench.visit import Page, Visit, storing
-
-_ROUTE = "/v1/duration/records"
+from bidwright.workbench.models.catalogue import whole_number
+from bidwright.workbench.visit import Action, Visit
 
 
 def _send(visit: Visit, **fields: object) -> ImportReceipt:
-    model, covers = named_in_address(visit), visit.typed.get("covers")
-    return columns.send_file(visit, _ROUTE, ImportReceipt, "record", model=model, covers=covers, **fields)
+    fields |= {"model": visit.model, "covers": visit.typed.get("covers")}
+    return columns.send_file(visit, "/v1/duration/records", ImportReceipt, "record", **fields)
 
 
 def _preview(visit: Visit) -> None:
@@ -38,7 +35,7 @@ def _preview(visit: Visit) -> None:
 
 def _edit_columns(visit: Visit) -> None:
     columns.take_file(visit, "record")
-    columns.propose(visit, "record", named_in_address(visit))
+    columns.propose(visit, "record", visit.model)
 
 
 def _record(visit: Visit) -> None:
@@ -46,26 +43,24 @@ def _record(visit: Visit) -> None:
     if visit.shown["seen"] != visit.posted.value:
         visit.note("Nothing was stored, since the file, your answers or the records have changed. Check it once more.")
         return
-    with storing():
-        receipt = _send(visit)
+    receipt = _send(visit)
     visit.turn_to(visit.address)
     visit.shown = {"view": ledger.receipt(receipt), "stored": receipt, "opened": True}
 
 
 def _undo(visit: Visit) -> None:
-    route = ledger_route(named_in_address(visit), f"imports/{whole_number(visit.posted.value)}")
-    with storing():
-        visit.shown["view"] = ledger.undone(Undone.model_validate_json(visit.send("DELETE", route, b"", JSON)))
+    visit.shown["view"] = ledger.undone(visit.api.undo_import(visit.model, whole_number(visit.posted.value)))
 
 
-def _list(visit: Visit) -> None:
-    listed = visit.get(ledger_route(named_in_address(visit), "imports"), ImportList)
+def show(visit: Visit) -> None:
+    listed = visit.api.imports(visit.model)
     visit.shown |= {"imports": listed.imports, "listed": ledger.imports(listed).blocks[0]}
 
 
-PAGE = Page(
-    "/models/{name}/imports",
-    "models/imports",
-    [_list, columns.prepare],
-    {"preview": _preview, "columns": _edit_columns, "record": _record, "undo": _undo, "retrain": trainings.retrain},
-)
+ACTIONS: dict[str, Action] = {
+    "preview": _preview,
+    "columns": _edit_columns,
+    "record": _record,
+    "undo": _undo,
+    "retrain": trainings.retrain,
+}

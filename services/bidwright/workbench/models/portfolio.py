@@ -4,11 +4,10 @@ from bidwright.duration.views.portfolio import portfolio
 from bidwright.presentation.blocks import View
 from bidwright.presentation.figures import sentence
 from bidwright.schemas.errors import BidwrightError
-from bidwright.schemas.portfolio import PortfolioRequest, PortfolioResponse
-from bidwright.workbench.models.catalogue import card_of, download, named_in_address, with_query
-from bidwright.workbench.visit import Download, Page, Visit, renaming
+from bidwright.schemas.portfolio import PortfolioRequest
+from bidwright.workbench.models.catalogue import download, with_query
+from bidwright.workbench.visit import Action, Download, Visit, renaming
 
-_ROUTE = "/v1/duration/portfolio"
 _OPTIONS = ("value_input", "by", "since", "on")
 
 
@@ -18,21 +17,21 @@ def _chosen(visit: Visit, *names: str) -> dict[str, str]:
 
 
 def _of_records(visit: Visit) -> View:
-    request = {"model": named_in_address(visit), "as_of": visit.typed.get("on")}
+    request = {"model": visit.model, "as_of": visit.typed.get("on")}
     with renaming(lambda path: "on" if path == "as_of" else path):  # On a page, `as_of` is the day of a file.
-        return portfolio(visit.post(_ROUTE, request | _chosen(visit, "value_input", "by", "since"), PortfolioResponse))
+        return portfolio(visit.api.portfolio(request | _chosen(visit, "value_input", "by", "since")))
 
 
 def _of_sheet(visit: Visit) -> View:
-    from bidwright.duration.sheets.projects import read_projects
+    from bidwright.duration.sheets.projects import read_projects  # only here, since it brings NumPy with it
 
-    card, chosen = card_of(visit, named_in_address(visit)), _chosen(visit, "value_input", "by")
+    card, chosen = visit.api.duration_model(visit.model), _chosen(visit, "value_input", "by")
     table = read_projects(
         visit.sheets(), card.inputs, card.column_map, as_of=visit.as_of(), only_open=True, by=chosen.get("by")
     )
     parsed = table.request(PortfolioRequest, model=card.name, version=card.version, **chosen)
     with parsed.located():
-        result = visit.post(_ROUTE, parsed.request, PortfolioResponse)
+        result = visit.api.portfolio(parsed.request)
     visit.note(*parsed.notes)
     return portfolio(result)
 
@@ -43,19 +42,19 @@ def _show_sheet(visit: Visit) -> None:
 
 def _choose(visit: Visit) -> None:
     """Put the visitor's choices in the address, so that the paper can be bookmarked and passed on."""
-    visit.turn_to(with_query(f"/models/{named_in_address(visit)}/portfolio", **_chosen(visit, *_OPTIONS)))
+    visit.turn_to(with_query(f"/models/{visit.model}/portfolio", **_chosen(visit, *_OPTIONS)))
 
 
 def _download(visit: Visit) -> Download:
     view = _of_sheet(visit) if visit.posted.path == ["sheet"] else _of_records(visit)
-    return download(view, f"{named_in_address(visit)}-board-paper", visit.posted.value)
+    return download(view, f"{visit.model}-board-paper", visit.posted.value)
 
 
-def _prepare(visit: Visit) -> None:
-    inputs = card_of(visit, named_in_address(visit)).inputs
+def show(visit: Visit) -> None:
+    inputs = visit.api.duration_model(visit.model).inputs
     visit.shown["numbers"] = [(each.id, sentence(each.label)) for each in inputs if each.kind == "number"]
     visit.shown["labels"] = [(each.id, each.label) for each in inputs if each.kind == "choice"]
-    if visit.refusal or "paper" in visit.shown or not visit.may("record", named_in_address(visit)):
+    if visit.refusal or "paper" in visit.shown or not visit.may("record", visit.model):
         return
     for name in _OPTIONS:
         visit.typed.put(name, value=visit.parameters.get(name))
@@ -66,9 +65,4 @@ def _prepare(visit: Visit) -> None:
             visit.refuse(error)
 
 
-PAGE = Page(
-    "/models/{name}/portfolio",
-    "models/portfolio",
-    [_prepare],
-    {"show": _choose, "open": _show_sheet, "download": _download},
-)
+ACTIONS: dict[str, Action] = {"show": _choose, "open": _show_sheet, "download": _download}

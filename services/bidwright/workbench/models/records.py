@@ -1,25 +1,14 @@
 """The projects that a model learns from: list and search them, and open one to correct or withdraw it."""
 
 from collections.abc import Iterator
-from urllib.parse import quote
-
-from pydantic import TypeAdapter
 
 from bidwright.presentation import ledger
 from bidwright.schemas.errors import Conflict, FieldError, InvalidInput, NotFound
-from bidwright.schemas.records import Receipt, Record, RecordPage
-from bidwright.serving.exchange import JSON
+from bidwright.schemas.records import Record
 from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.forms.form import shown
-from bidwright.workbench.models.catalogue import (
-    SELECTOR,
-    card_of,
-    ledger_route,
-    named_in_address,
-    questionnaire_of,
-    with_query,
-)
-from bidwright.workbench.visit import Page, Visit, renaming, storing
+from bidwright.workbench.models.catalogue import SELECTOR, with_query
+from bidwright.workbench.visit import Action, Visit, renaming
 
 ON_A_PAGE = 50
 
@@ -27,16 +16,8 @@ _GROUPS = ("inputs", "answers", "outcomes")
 _OF_A_REPORT = ("running_on", "percent_complete", "expected_finish")
 
 
-def _route(model: str, record_id: str, action: str = "", **query: object) -> str:
-    return ledger_route(model, f"outcomes/{quote(record_id, safe='').replace('.', '%2E')}{action}", **query)
-
-
 def _address(model: str, record_id: str) -> str:
     return with_query(f"/models/{model}/record", id=record_id)
-
-
-def _history(visit: Visit, model: str, record_id: str) -> list[Record]:
-    return TypeAdapter(list[Record]).validate_json(visit.send("GET", _route(model, record_id), b"", JSON))
 
 
 def store(visit: Visit, model: str, project: Json) -> None:
@@ -50,7 +31,7 @@ def store(visit: Visit, model: str, project: Json) -> None:
 
 def _is_recorded(visit: Visit, model: str, record_id: str) -> bool:
     try:
-        return _history(visit, model, record_id)[-1].state is not None  # None if its only import was undone
+        return visit.api.history(model, record_id)[-1].state is not None  # None if its only import was undone
     except (NotFound, InvalidInput):
         return False
 
@@ -58,8 +39,9 @@ def _is_recorded(visit: Visit, model: str, record_id: str) -> bool:
 def _send(visit: Visit, model: str, project: Json, edit_of: int | None = None) -> None:
     groups: Json = {"answers": {}, "outcomes": {}} if model == SELECTOR else {"inputs": {}}
     request = {"projects": [groups | project], "edit_of": edit_of} | ({} if model == SELECTOR else {"model": model})
-    with storing(), renaming(lambda path: path.removeprefix("projects[0]").removeprefix(".")):
-        receipt = visit.post(ledger_route(model, "outcomes").partition("?")[0], request, Receipt)
+    record = visit.api.record_selector_outcomes if model == SELECTOR else visit.api.record_duration_outcomes
+    with renaming(lambda path: path.removeprefix("projects[0]").removeprefix(".")):
+        receipt = record(request)
     if receipt.added or receipt.corrected or receipt.reported:
         outcome = "is recorded" if receipt.added else "is corrected, and its history keeps what it was"
         visit.note(f"“{project['id']}” {outcome}. The model learns from it when it is next trained.")
@@ -68,43 +50,42 @@ def _send(visit: Visit, model: str, project: Json, edit_of: int | None = None) -
     visit.note(*(finding.worded for finding in receipt.findings or ()))
 
 
-def _list(visit: Visit) -> None:
+def show_all(visit: Visit) -> None:
     query = {name: visit.parameters[name] for name in ("search", "after", "withdrawn") if name in visit.parameters}
-    route = ledger_route(named_in_address(visit), "outcomes", limit=ON_A_PAGE, **query)
-    visit.shown |= {"records": visit.get(route, RecordPage), "query": query}
+    visit.shown |= {"records": visit.api.page_of_records(visit.model, limit=ON_A_PAGE, **query), "query": query}
     # By the map, since the card lists only the inputs that the model found a use for.
-    column_map = None if (model := named_in_address(visit)) == SELECTOR else card_of(visit, model).column_map
+    column_map = None if visit.model == SELECTOR else visit.api.duration_model(visit.model).column_map
     inputs = column_map.having("input") if column_map else []
     visit.shown["title_input"] = next((each.input_id for each in inputs if each.kind == "text"), None)
     visit.typed.put("search", value=query.get("search"))
 
 
-def _search(visit: Visit) -> None:
+def search(visit: Visit) -> None:
     query = {"search": visit.typed.text("search"), "withdrawn": visit.parameters.get("withdrawn")}
-    visit.turn_to(with_query(f"/models/{named_in_address(visit)}/records", **query))
+    visit.turn_to(with_query(f"/models/{visit.model}/records", **query))
 
 
-def _show(visit: Visit) -> None:
-    model, record_id = named_in_address(visit), visit.parameters.get("id")
+def show_one(visit: Visit) -> None:
+    model, record_id = visit.model, visit.parameters.get("id")
     if model == SELECTOR:
-        questionnaire = visit.shown["questionnaire"] = questionnaire_of(visit)
+        questionnaire = visit.shown["questionnaire"] = visit.api.questionnaire()
         labels = {each.id: each.label for each in questionnaire.questions}
     else:
-        card = visit.shown["card"] = card_of(visit, model)
+        card = visit.shown["card"] = visit.api.duration_model(model)
         labels = {each.id: each.label for each in card.inputs}
     visit.shown["record"] = None
     if record_id:
-        history = _history(visit, model, record_id)
+        history = visit.api.history(model, record_id)
         visit.shown |= {"record": history[-1], "history": ledger.history(history, labels)}
         if not visit.refusal:
             visit.typed.content = {"record": history[-1].project, "edit_of": history[-1].sequence}
 
 
 def _save(visit: Visit) -> None:
-    model, record_id = named_in_address(visit), visit.parameters.get("id")
+    model, record_id = visit.model, visit.parameters.get("id")
     with renaming(lambda path: f"record.{path or 'end_date'}"):  # What concerns it whole is about its dates.
         if record_id:
-            _correct(visit, model, _history(visit, model, record_id))
+            _correct(visit, model, visit.api.history(model, record_id))
         else:
             store(visit, model, visit.typed.table("record"))
     visit.turn_to(_address(model, record_id or visit.typed.text("record", "id")))
@@ -144,32 +125,21 @@ def _fields(*projects: Json) -> Iterator[tuple[str, ...]]:
             yield (name,)
 
 
-def _change(visit: Visit, method: str, action: str = "", **query: object) -> str:
-    record_id = visit.parameters.get("id", "")
-    with storing():
-        visit.send(method, _route(named_in_address(visit), record_id, action, **query), b"", JSON)
-    return record_id
-
-
 def _withdraw(visit: Visit) -> None:
-    visit.note(f"“{_change(visit, 'DELETE')}” is withdrawn. The next training leaves it out.")
+    record_id = visit.parameters.get("id", "")
+    visit.api.withdraw(visit.model, record_id)
+    visit.note(f"“{record_id}” is withdrawn. The next training leaves it out.")
 
 
 def _reinstate(visit: Visit) -> None:
-    visit.note(f"“{_change(visit, 'POST', '/reinstate')}” counts again.")
+    record = visit.api.reinstate(visit.model, visit.parameters.get("id", ""))
+    visit.note(f"“{record.id}” counts again.")
 
 
 def _erase(visit: Visit) -> None:
-    visit.note(f"“{_change(visit, 'DELETE', erase='true')}” is erased, with its history.")
-    visit.turn_to(f"/models/{named_in_address(visit)}/records")
+    record_id = visit.parameters.get("id", "")
+    visit.api.erase(visit.model, record_id)
+    visit.turn_to(f"/models/{visit.model}/records", f"“{record_id}” is erased, with its history.")
 
 
-PAGES = [
-    Page("/models/{name}/records", "models/records", [_list], {"search": _search}),
-    Page(
-        "/models/{name}/record",
-        "models/record",
-        [_show],
-        {"record": _save, "withdraw": _withdraw, "reinstate": _reinstate, "erase": _erase},
-    ),
-]
+ACTIONS: dict[str, Action] = {"record": _save, "withdraw": _withdraw, "reinstate": _reinstate, "erase": _erase}

@@ -7,13 +7,12 @@ from pathlib import PurePath
 from bidwright.duration.views.training_data import proposal_view
 from bidwright.presentation.blocks import Section
 from bidwright.schemas.column_map import Proposal
-from bidwright.schemas.duration_card import ModelList
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import ImportReceipt
 from bidwright.schemas.trainings import Training
 from bidwright.workbench.models import columns
 from bidwright.workbench.models.catalogue import SELECTOR, look_for_trainer, model_named
-from bidwright.workbench.visit import Page, Visit, storing
+from bidwright.workbench.visit import Action, Visit
 
 # These parts of the proposal's view are the form itself.
 _EDITED = ("Columns", "Status words", "To confirm")
@@ -54,15 +53,14 @@ def _train(visit: Visit) -> None:
     elif proposal.refusals:
         raise InvalidInput("Nothing was trained. Settle what is listed below first.")
     elif _is_name_settled(visit, name := visit.typed.text("name")):
-        with storing():
-            training = columns.send_file(visit, "/v1/trainings", Training, "train", name=name)
+        training = columns.send_file(visit, "/v1/trainings", Training, "train", name=name)
         visit.turn_to(f"/trainings/{training.id}")
         visit.shown.clear()
 
 
 def _is_name_settled(visit: Visit, name: str) -> bool:
     """Whether the name is free, or the visitor has seen what the file does to that model's records and agreed."""
-    is_starter = {each.name: each.starter for each in visit.get("/v1/duration/models", ModelList).models}
+    is_starter = {each.name: each.starter for each in visit.api.duration_models().models}
     if name == SELECTOR or is_starter.get(name):
         raise InvalidInput.at("name", "That name is taken by a model that came with Bidwright. Choose another.")
     if name not in is_starter:
@@ -76,9 +74,9 @@ def _is_name_settled(visit: Visit, name: str) -> bool:
     return "taken" not in visit.shown
 
 
-def _prepare(visit: Visit) -> None:
+def show(visit: Visit) -> None:
     visit.shown["model"] = _model(visit)
     look_for_trainer(visit)
 
 
-PAGE = Page("/train", "models/train", [_prepare, columns.prepare], {"columns": _check, "train": _train})
+ACTIONS: dict[str, Action] = {"columns": _check, "train": _train}

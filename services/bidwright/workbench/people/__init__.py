@@ -1,1 +1,1 @@
-"""Who is using the workbench: signing in, and sharing projects."""
+"""Who is using the workbench: signing in and out."""

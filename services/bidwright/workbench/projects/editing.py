@@ -7,7 +7,7 @@ from bidwright.store.tables import project_changes
 from bidwright.workbench.forms.document import Json, field_name, path_of
 from bidwright.workbench.forms.form import Kind, entered, shown
 from bidwright.workbench.projects.shape import KEPT_BY_THE_WORKBENCH, TABLES, keys_in, kinds_at
-from bidwright.workbench.visit import Page, Visit
+from bidwright.workbench.visit import Visit
 from bidwright.workbench.wording import say
 
 MAX_CHARACTERS = 10_000
@@ -45,6 +45,3 @@ def _overtaken(visit: Visit, name: str, theirs: object) -> Conflict:
     who = next((each.who for each in visit.store.projects.changes(visit.project.id, touches_it, most=1)), "")
     code = "field_changed.cleared" if theirs is None else "field_changed"
     return Conflict(say(code, who=who if who not in ("", visit.who) else "Another tab", theirs=shown(theirs)))
-
-
-FIELDS = Page("/projects/{project}/fields", "", json=save_field)

@@ -5,7 +5,7 @@ from bidwright.store.projects import Change, Edits, Fields
 from bidwright.store.tables import project_changes
 from bidwright.workbench.forms.document import path_of
 from bidwright.workbench.projects.shape import SCORING, is_row, keys_in, rows_in
-from bidwright.workbench.visit import Page, Visit
+from bidwright.workbench.visit import Visit
 from bidwright.workbench.wording import say
 
 ON_A_PAGE = 50
@@ -66,7 +66,7 @@ def offer_undo(visit: Visit) -> None:
     visit.shown["undos"] = [(verb, _first_wording(change), change.number) for verb, change in offers]
 
 
-def _list(visit: Visit) -> None:
+def show(visit: Visit) -> None:
     project, start = visit.project, visit.parameters.get("from", "")
     latest = int(start[:9]) if start.isdecimal() else project.stored.version
     changes = visit.store.projects.changes(project.id, project_changes.c.number <= latest, most=ON_A_PAGE)
@@ -76,6 +76,3 @@ def _list(visit: Visit) -> None:
         edits = [each for each in change.edits.items() if not is_row(each[0]) and not each[0].startswith(_UNLISTED)]
         first = [(project.label(path_of(name)), *pair) for name, pair in edits[:EDITS_SHOWN]]
         listed.append((change, first, len(edits)))
-
-
-PAGE = Page("/projects/{project}/history", "projects/history", [_list])

@@ -1,18 +1,18 @@
 """Starts a project, or opens a file into one: a saved project, a request of the API, a workbook or members' files."""
 
-from __future__ import annotations
-
 import json
 from pathlib import PurePath
 
 from pydantic_core import from_json
 
-from bidwright.contractor_bfpm.named_rules import NAMED_RULES
+from bidwright.contractor_bfpm.named_rules import NAMED_RULES, example_tender
+from bidwright.contractor_bfpm.sheets.tender import read_tender
 from bidwright.schemas.base import Schema, Upload
 from bidwright.schemas.contractors import Tender
 from bidwright.schemas.duration import EstimateRequest
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.selector import AssessRequest
+from bidwright.selector.sheets import read_assessment
 from bidwright.workbench import examples
 from bidwright.workbench.decisions import delivery, duration
 from bidwright.workbench.forms.document import Document, Json
@@ -20,15 +20,14 @@ from bidwright.workbench.forms.messages import label_of
 from bidwright.workbench.projects import saved
 from bidwright.workbench.projects.project import checked_fields
 from bidwright.workbench.tender import files, request
-from bidwright.workbench.visit import Visit, checked, renaming
+from bidwright.workbench.visit import Action, Visit, checked, renaming
 from bidwright.workbench.wording import say
 
 _SCHEMAS: dict[str, type[Schema]] = {"selector": AssessRequest, "duration": EstimateRequest, "contractors": Tender}
-_PAGES = {"selector": "delivery", "duration": "duration", "contractors": "tender/result"}
 _FIRST_PAGES = {"delivery": "delivery", "duration": "duration", "tender": "tender/rules"}
 
 
-def new(visit: Visit) -> None:
+def _new(visit: Visit) -> None:
     document = Document({})
     for rows in (request.BIDS, request.MEMBERS):
         request.add(document, rows)
@@ -39,56 +38,52 @@ def new(visit: Visit) -> None:
 
 def example(visit: Visit) -> None:
     """An example is a project of its own, so it never replaces anyone's work."""
-    rule, document = NAMED_RULES.get(visit.typed.text("rule")), Document({})
-    parts: dict[str, Schema] = {"contractors": rule.tender() if rule else examples.tender()}
-    if not rule:
-        parts |= {"selector": examples.assessment(), "duration": examples.estimate()}
-        document.put("name", value=examples.NAME)
-    _load(visit, document, parts)
-    page = {"delivery": "delivery", "duration": "duration", "tender": "tender/result"}.get(str(visit.posted.value))
-    _start(visit, document, "Opened an example", page or "appraisal")
-    visit.note(say("example_opened"))
+    rule = NAMED_RULES.get(visit.typed.text("rule"))
+    document = Document({} if rule else {"name": examples.NAME})
+    for part in [rule.tender()] if rule else [example_tender(), examples.assessment(), examples.estimate()]:
+        _load(visit, document, part)
+    page = (_FIRST_PAGES | {"tender": "tender/result"}).get(str(visit.posted.value), "appraisal")
+    _start(visit, document, "Opened an example", page, say("example_opened"))
 
 
-def import_from_browser(visit: Visit) -> None:
+def _import_from_browser(visit: Visit) -> None:
     document = saved.from_browser(visit.posted.value)
-    _start(visit, document, "Imported the project from a browser", _fullest_page(document))
-    visit.note(say("imported_from_browser"))
+    _start(
+        visit, document, "Imported the project from a browser", _fullest_page(document), say("imported_from_browser")
+    )
 
 
-def open_as_new(visit: Visit) -> None:
+def _open_as_new(visit: Visit) -> None:
     """On the first page, any file starts a project."""
     content = _json_in(uploads := visit.uploads())
-    if content and saved.MARK in content:
+    if saved.MARK in content:
         document = saved.from_file(content)
         page = _fullest_page(document)
     else:
         page = _read(visit, document := Document({}), content)
         document.put("name", value=document.text("name") or PurePath(uploads[0].name).stem)
-    _start(visit, document, f"Opened {uploads[0].name}", page)
-    visit.note(say("opened_as_new", file=uploads[0].name))
+    _start(visit, document, f"Opened {uploads[0].name}", page, say("opened_as_new", file=uploads[0].name))
     visit.shown["opened"] = True
 
 
 def open_into_project(visit: Visit) -> None:
     """A saved project opens beside this one. Any other file takes the place of its part, as one change."""
-    content, project = _json_in(uploads := visit.uploads()), visit.project
-    if content and saved.MARK in content:
-        open_as_new(visit)
+    content = _json_in(uploads := visit.uploads())
+    if saved.MARK in content:
+        _open_as_new(visit)
         return
-    with project.changing(f"Opened {', '.join(each.name for each in uploads)}") as document:
+    with visit.project.changing(f"Opened {', '.join(each.name for each in uploads)}") as document:
         page = _read(visit, document, content)
-    visit.turn_to(f"{project.address}/{page}")
-    visit.note(say("opened_into_project"))
+    visit.turn_to(f"{visit.project.address}/{page}", say("opened_into_project"))
     visit.shown["opened"] = True
 
 
-def _start(visit: Visit, document: Document, what: str, page: str) -> None:
+def _start(visit: Visit, document: Document, what: str, page: str, *notes: str) -> None:
     visit.call.require(None, "score")
     delivery.complete(document)
     request.complete(document)
     project = visit.store.projects.create(visit.who, checked_fields(document, {}), visit.who, what)
-    visit.turn_to(f"/projects/{project}/{page}")
+    visit.turn_to(f"/projects/{project}/{page}", *notes)
 
 
 def _fullest_page(document: Document) -> str:
@@ -97,10 +92,10 @@ def _fullest_page(document: Document) -> str:
     return "duration" if document.get("duration", "model") and not document.get("selector", "answers") else "delivery"
 
 
-def _json_in(uploads: list[Upload]) -> Json | None:
-    """The content of the one JSON file, or None if the files are spreadsheets."""
+def _json_in(uploads: list[Upload]) -> Json:
+    """The content of the one JSON file, or nothing if the files are spreadsheets."""
     if not any(upload.name.lower().endswith(".json") for upload in uploads):
-        return None
+        return {}
     if len(uploads) > 1:
         raise InvalidInput(say("json_not_alone"))
     name, data = uploads[0].name, uploads[0].data
@@ -113,29 +108,31 @@ def _json_in(uploads: list[Upload]) -> Json | None:
     return content
 
 
-def _read(visit: Visit, document: Document, content: Json | None) -> str:
+def _read(visit: Visit, document: Document, content: Json) -> str:
     """Put a request or the uploaded sheets into the document, and give the page that shows it."""
     name = visit.posted.uploads[0].name
     if content:
         with renaming(lambda path: f"{name}, {label_of(path)}"):
-            parts = {part: checked(_SCHEMAS[part], each) for part, each in _parts(name, content).items()}
-        _load(visit, document, parts)
-        return _PAGES[next(iter(parts))] if len(parts) == 1 else "appraisal"
-    if files.are_of_a_tender(sheets := visit.sheets()):
-        return files.open_sheets(visit, document, sheets)
+            parts = [checked(_SCHEMAS[part], each) for part, each in _parts(name, content).items()]
+        pages = [_load(visit, document, part) for part in parts]
+        return pages[0] if len(pages) == 1 else "appraisal"
+    sheets = visit.sheets()
     # The page says what the file was meant to be, and so which reader can tell what it lacks.
-    if delivery.is_questionnaire(sheets) or "/delivery" in visit.address:
-        delivery.open_sheets(visit, document, sheets)
-        return "delivery"
-    if "/tender/" in visit.address:
-        return files.open_sheets(visit, document, sheets)
+    is_questionnaire = delivery.is_questionnaire(sheets) or "/delivery" in visit.address
+    if (tables := files.tables_in(sheets)) == {"entries"}:
+        files.take_members_files(visit, document, sheets)
+        return "tender/scores"
+    if tables or ("/tender/" in visit.address and not is_questionnaire):
+        return _load(visit, document, visit.take(read_tender(sheets, Tender)))
+    if is_questionnaire:
+        return _load(visit, document, visit.take(read_assessment(sheets, visit.api.questionnaire())))
     raise InvalidInput(say("holds_no_project.sheet", file=name))
 
 
 def _parts(name: str, content: Json) -> Json:
     """The requests in a file, by their part of an appraisal. Release 0.1.0 saved these too."""
-    if content.keys() & _PAGES.keys():
-        if strangers := content.keys() - _PAGES.keys():
+    if content.keys() & _SCHEMAS.keys():
+        if strangers := content.keys() - _SCHEMAS.keys():
             raise InvalidInput(say("no_such_part", file=name, part=min(strangers)))
         return {part: each for part, each in content.items() if each is not None} or content
     if content.keys() & {"lots", "award"}:
@@ -145,12 +142,17 @@ def _parts(name: str, content: Json) -> Json:
     return {"selector" if "answers" in content else "duration" if "model" in content else "contractors": content}
 
 
-def _load(visit: Visit, document: Document, parts: dict[str, Schema]) -> None:
-    for part in parts.values():
-        match part:
-            case AssessRequest():
-                delivery.load(document, part)
-            case EstimateRequest():
-                duration.load(visit, document, part)
-            case Tender():
-                files.load(visit, document, part)
+def _load(visit: Visit, document: Document, part: Schema) -> str:
+    """Put a request in its part of the document, and give the page that shows it."""
+    if isinstance(part, AssessRequest):
+        delivery.load(document, part)
+        return "delivery"
+    if isinstance(part, EstimateRequest):
+        duration.load(visit, document, part)
+        return "duration"
+    assert isinstance(part, Tender)
+    files.load(visit, document, part)
+    return "tender/result"
+
+
+ACTIONS: dict[str, Action] = {"new": _new, "example": example, "open": _open_as_new, "import": _import_from_browser}

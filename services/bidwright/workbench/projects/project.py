@@ -1,21 +1,19 @@
 """An open project, and the one way in which it is changed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
+from bidwright.presentation.blocks import View
+from bidwright.schemas.base import Schema
 from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.selector.questionnaire import QUESTIONS
 from bidwright.store.projects import Edits, Fields, StoredProject, differences
 from bidwright.workbench.forms.document import Document, Path, path_of
 from bidwright.workbench.forms.messages import label_of
 from bidwright.workbench.projects.shape import SCORING, TABLES, flattened, is_row, keys_in, kinds_at, nested, rows_in
+from bidwright.workbench.visit import Download, Visit, as_json
 from bidwright.workbench.wording import say
-
-if TYPE_CHECKING:
-    from bidwright.workbench.visit import Visit
 
 # For the fields of delivery and duration. A tender's fields and a model's inputs may have the same names.
 _WORDS = {name: question.label[:1].lower() + question.label[1:] for name, question in QUESTIONS.items()} | {
@@ -44,6 +42,18 @@ class Project:
     @property
     def name(self) -> str:
         return self.document.text("name") or "Unnamed project"
+
+    def file_stem(self, what: str) -> str:
+        """The name of a download, which begins with the project's."""
+        return f"{self.name[:100]} - {what}"
+
+    def report(self, what: str, view: View, title: str = "") -> Download:
+        """A view as a report, headed with a tender's published title or else with the project's name."""
+        subject = title or self.document.text("name") or view.subject
+        return Download.report(self.file_stem(what), replace(view, subject=subject))
+
+    def request(self, what: str, request: Schema) -> Download:
+        return Download.json(self.file_stem(what), as_json(request))
 
     @contextmanager
     def changing(self, what: str) -> Iterator[Document]:

@@ -18,6 +18,7 @@ from bidwright.workbench.forms.form import Kind, entered
 from bidwright.workbench.projects.shape import PARTS, kinds_at
 from bidwright.workbench.tender import faults, request
 from bidwright.workbench.tender.lots import LOTS
+from bidwright.workbench.visit import Download, Visit
 from bidwright.workbench.wording import say
 
 # A saved file opens with this field, whose value is the version of its format.
@@ -26,8 +27,8 @@ MARK, FORMAT = "bidwright_project", 1
 _CONTROL = TypeAdapter(tuple[Kind, list[Step]])
 
 
-def as_file(document: Document) -> Json:
-    return {MARK: FORMAT} | _own_parts(document.content)
+def download(visit: Visit) -> Download:
+    return Download.json(f"{visit.project.name[:100]}.bidwright", {MARK: FORMAT} | _own_parts(visit.document.content))
 
 
 def from_file(content: Json) -> Document:
@@ -56,7 +57,7 @@ def from_browser(entry: object) -> Document:
                 document.put(*path, value=entered(kind, str(text)))
     except (TypeError, ValueError, zlib.error):
         raise InvalidInput(say("saved_file_unusable.in_browser")) from None
-    return from_file(as_file(document))
+    return from_file(document.content | {MARK: FORMAT})
 
 
 def request_in(saved: bytes, schema: type[BaseModel]) -> bytes:

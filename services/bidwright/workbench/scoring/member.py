@@ -16,7 +16,7 @@ from bidwright.workbench.projects.shape import SCORING
 from bidwright.workbench.scoring import stages
 from bidwright.workbench.tender.request import BIDS, FACTORS, ITEMS, MEMBERS, SECTION, filled, says_no
 from bidwright.workbench.tender.rules import Needs
-from bidwright.workbench.visit import Page, Visit
+from bidwright.workbench.visit import Action, Visit
 from bidwright.workbench.wording import say
 
 NO_CONFLICT = "No conflict of interest."
@@ -112,18 +112,18 @@ def _open(visit: Visit, *standings: str) -> Sheet:
             raise Conflict(say(f"sheet_locked.{found}"))
 
     try:
-        visit.project = Project(visit, visit.store.projects.get(link.partition("-")[0]), check)
+        visit.enter(Project(visit, visit.store.projects.get(link.partition("-")[0]), check))
     except NotFound:
         raise NotFound(say("link_unknown")) from None
-    sheet = Sheet(visit.project.document, member_in(visit.project.document))
+    sheet = Sheet(visit.document, member_in(visit.document))
     if standings:
-        check(visit.project.document)
+        check(visit.document)
     visit.call.caller = Caller(f"member {stages.in_a_line(sheet.name)}", grants=())
     author.set(visit.who)
     return sheet
 
 
-def _show(visit: Visit) -> None:
+def show(visit: Visit) -> None:
     sheet = _open(visit)
     remarks = {field_path(path): why for path, why, is_filled in sheet.faults() if is_filled}
     visit.form = Form(sheet.seen, is_saved=True, faults=visit.form.faults, remarks=remarks)
@@ -155,14 +155,11 @@ def _submit(visit: Visit) -> None:
         document.put(SCORING, *MEMBERS, sheet.key, "submitted", value=stages.now())
 
 
-def _save(visit: Visit) -> Json:
+def save(visit: Visit) -> Json:
     # Checked first, since the answer to a save can quote what the field holds.
     if visit.posted.texts.get("field") not in _open(visit, "scoring").fields():
         raise InvalidInput(say("not_on_your_sheet"))
     return save_field(visit)
 
 
-PAGES = [
-    Page("/score/{link}", "member", [_show], {"declare": _declare, "submit": _submit}),
-    Page("/score/{link}/fields", "", json=_save),
-]
+ACTIONS: dict[str, Action] = {"declare": _declare, "submit": _submit}

@@ -19,14 +19,14 @@ def _rules(visit: Visit) -> Fields:
 
 
 def list_changes(visit: Visit) -> None:
-    kept = visit.project.document.text(SCORING, "published")
+    kept = visit.document.text(SCORING, "published")
     changes = differences(from_json(kept), _rules(visit)) if kept else {}
     visit.shown["rule_changes"] = [(visit.project.label(path_of(name)), *pair) for name, pair in changes.items()]
 
 
 def publish(visit: Visit) -> None:
     digest, reason = stated(visit).rules_digest, in_a_line(visit.typed.text("reason"))
-    earlier = visit.project.document.text(SECTION, "published_digest")
+    earlier = visit.document.text(SECTION, "published_digest")
     if earlier not in ("", digest) and says_no(reason):
         raise InvalidInput.at("reason", say("reason_needed"))
     with taking_step(visit, "Published the rules") as document:

@@ -2,7 +2,7 @@
 
 from pydantic_core import from_json, to_json
 
-from bidwright.schemas.contractors import AnyResult, RankAnswer
+from bidwright.schemas.contractors import AnyResult
 from bidwright.schemas.contractors.terms import TERM_NAMES
 from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.serving.credentials import digest
@@ -22,7 +22,7 @@ _CHANGES_TO_A_LINE = 30
 
 
 def prepare(visit: Visit) -> None:
-    document, owner = visit.project.document, visit.shown["owner"]
+    document, owner = visit.document, visit.shown["owner"]
     stage, members = stages.stage_of(document), _sheets(document) if stages.stage_of(document) else []
     # A link is shown only in the tab that made it, and only while it works.
     made = {digest(str(each).rpartition("/")[2].encode()): each for each in visit.typed.values("links")}
@@ -41,7 +41,7 @@ def _sheets(document: Document) -> list[Sheet]:
 
 def _side_by_side(visit: Visit) -> list[Json]:
     """For each bid, what each member gave on each item or factor, how far they are apart, and their reasons."""
-    document, terms = visit.project.document, list(TERM_NAMES)
+    document, terms = visit.document, list(TERM_NAMES)
     members = {key: name for key, name in names(document, MEMBERS).items() if not stages.is_out(document, key)}
     sheets = [Document(document.table(SECTION, *MEMBERS, key)) for key in members]
     subjects = [("scores", *each) for each in visit.shown["needs"].item_options]
@@ -67,13 +67,13 @@ def _side_by_side(visit: Visit) -> list[Json]:
 
 
 def _require(visit: Visit, *allowed: str) -> None:
-    if stages.stage_of(visit.project.document) not in allowed:
+    if stages.stage_of(visit.document) not in allowed:
         raise Conflict(say("stage_has_moved"))
 
 
 def _start(visit: Visit) -> None:
     _require(visit, "")
-    members = _sheets(visit.project.document)
+    members = _sheets(visit.document)
     if not any(any(each.asked()) for each in members):
         raise InvalidInput(say("nothing_to_score"))
     with taking_step(visit, "Opened the scoring") as document:
@@ -98,7 +98,7 @@ def _settled(visit: Visit) -> Fields:
     """The fields that closing the scoring and opening the prices settle, apart from reasons and track records."""
 
     def is_settled(path: Path) -> bool:
-        is_apart = {"reasons", "track_record"} & set(path) or stages.is_of_price(visit.project.document, path)
+        is_apart = {"reasons", "track_record"} & set(path) or stages.is_of_price(visit.document, path)
         return (stages.is_scored(path) or stages.is_agreed(path)) and not is_apart
 
     return stages.tender_fields(visit, is_settled)
@@ -134,8 +134,8 @@ def _open(visit: Visit, document: Document, minuted: str) -> None:
 
 def _close(visit: Visit) -> None:
     _require(visit, OPEN)
-    members = _sheets(visit.project.document)
-    started = [each for each in members if stages.is_members_own(visit.project.document, each.key)]
+    members = _sheets(visit.document)
+    started = [each for each in members if stages.is_members_own(visit.document, each.key)]
     if busy := [each.name for each in started if each.standing in ("scoring", "undeclared")]:
         raise Conflict(say("members_not_done", members=", ".join(busy)))
     if outdated := [each.name for each in started if each.standing == "submitted" and any(each.faults())]:
@@ -178,18 +178,18 @@ def _open_prices(visit: Visit) -> None:
 
 def _quality_result(visit: Visit, without: str = "") -> AnyResult:
     """Have the service check the sheets, so that no step locks one that is incomplete."""
-    document = visit.project.document
+    document = visit.document
     tender = {
         name: each for name, each in request_of(document).items() if name not in ("shortlist", "lot_rules", without)
     }
     with checking(document), within(SECTION):
-        return visit.post("/v1/contractors/rank", tender | {"prices_sealed": True}, RankAnswer).root
+        return visit.api.rank(tender | {"prices_sealed": True})
 
 
 def _chosen(visit: Visit) -> Sheet:
-    if not (member := str(visit.posted.value)) or member not in names(visit.project.document, MEMBERS):
+    if not (member := str(visit.posted.value)) or member not in names(visit.document, MEMBERS):
         raise Conflict(say("row_removed"))
-    return Sheet(visit.project.document, member)
+    return Sheet(visit.document, member)
 
 
 def _new_link(visit: Visit) -> None:

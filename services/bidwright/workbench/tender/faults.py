@@ -12,24 +12,8 @@ from bidwright.tables.cells import is_gap, text
 from bidwright.workbench.forms.document import Document, Json, Step, field_name
 from bidwright.workbench.forms.form import Fault
 from bidwright.workbench.projects.project import Project
-from bidwright.workbench.tender.request import (
-    BIDS,
-    CONSENSUS,
-    FACTORS,
-    ITEMS,
-    LIMITS,
-    MEMBERS,
-    REASONS,
-    SECTION,
-    SHEET_TABLES,
-    filled,
-    keys,
-    name_column,
-    name_of,
-    names,
-    says_no,
-    unreadable_points,
-)
+from bidwright.workbench.tender import request
+from bidwright.workbench.tender.request import BIDS, CONSENSUS, ITEMS, MEMBERS, SECTION, SHEET_TABLES, filled, keys
 from bidwright.workbench.wording import say
 
 # One sheet is shown at a time, for so many bids, which keeps the page small at any size of tender.
@@ -47,18 +31,18 @@ def twins(document: Document) -> Iterator[FieldError]:
     for rows in (BIDS, MEMBERS, ITEMS):
         seen: dict[str, str] = {}
         for index, row in enumerate(filled(document, rows)):
-            if isinstance(name := name_of(row, rows), str):
+            if isinstance(name := request.name_of(row, rows), str):
                 spelling = as_read(text(name))
                 if spelling in seen:
-                    yield _fault([*rows, index, name_column(rows)], say("already_listed", name=seen[spelling]))
+                    yield _fault([*rows, index, request.name_column(rows)], say("already_listed", name=seen[spelling]))
                 seen.setdefault(spelling, name)
 
 
 def _unsure_reasons(document: Document) -> Iterator[FieldError]:
     """Reasons such as a question mark, which would put a bid or a member out and may not be meant to."""
-    for rows, field in REASONS:
+    for rows, field in request.REASONS:
         for index, row in enumerate(filled(document, rows)):
-            if row.get(field) and is_gap(row[field]) and not says_no(row[field]):
+            if row.get(field) and is_gap(row[field]) and not request.says_no(row[field]):
                 yield _fault([*rows, index, field], say("unsure_reason"))
 
 
@@ -66,9 +50,9 @@ def _unreadable_points(document: Document) -> Iterator[FieldError]:
     sheets: dict[tuple[Step, ...], Json] = {
         (*MEMBERS, index): row for index, row in enumerate(filled(document, MEMBERS))
     }
-    bidders, items = names(document, BIDS), names(document, ITEMS)
+    bidders, items = request.names(document, BIDS), request.names(document, ITEMS)
     for path, sheet in (sheets | {(CONSENSUS,): document.table(SECTION, CONSENSUS)}).items():
-        for bid, item in unreadable_points(sheet):
+        for bid, item in request.unreadable_points(sheet):
             yield _fault([*path, "scores", bidders.get(bid, bid), items.get(item, item)], say("not_points"))
 
 
@@ -99,7 +83,7 @@ def locate(project: Project, fault: Fault) -> None:
     query: dict[str, Step] = {"check": 1}
     step = "bids" if len(path) > 1 and path[1] in _OF_THE_BIDS else "rules"
     if path[1:2] in ([CONSENSUS], [*MEMBERS]):
-        bids = list(names(project.document, BIDS))
+        bids = list(request.names(project.document, BIDS))
         place = next((bids.index(key) for key in path if key in bids), 0)
         owner = path[2] if path[1] != CONSENSUS and len(path) > 2 else CONSENSUS
         step, query = "scores", query | {"sheet": owner, "first": place - place % BIDS_ON_A_SHEET}
@@ -110,7 +94,7 @@ def locate(project: Project, fault: Fault) -> None:
 def _path_of(document: Document, field: str) -> list[Step]:
     """Turn a field of the request, which has row numbers and names, into its path in the project, which has keys."""
     path: list[Step] = [SECTION]
-    for rows in LIMITS:
+    for rows in request.LIMITS:
         row = re.match(rf"\.{re.escape(field_path(rows))}\[(\d+)\]", field)
         if row and int(row[1]) < len(kept := filled(document, rows)):
             path, field = [SECTION, *rows, kept[int(row[1])]["key"]], field[row.end() :]
@@ -118,7 +102,7 @@ def _path_of(document: Document, field: str) -> list[Step]:
     if table := re.match(rf"(?:\.{CONSENSUS})?\.({'|'.join(SHEET_TABLES)})\b", field):
         named = [keys(document, BIDS), keys(document, *SHEET_TABLES[table[1]])]
     elif table := re.match(r"\.factor_weights\.\w+", field):
-        named = [keys(document, *FACTORS)]
+        named = [keys(document, *request.FACTORS)]
     if table:
         path, field = [*path, *table[0].split(".")[1:]], field[table.end() :]
     for by_name in named:  # A name may hold dots, so the longest that fits is taken.

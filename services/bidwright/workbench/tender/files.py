@@ -1,30 +1,18 @@
 """Downloads a tender's workbook and its members' files, and opens them into a project."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from bidwright.contractor_bfpm.sheets.tender import member_sheets, read_tender, tender_sheets
+from bidwright.contractor_bfpm.sheets.tender.layout import find_parts
 from bidwright.schemas.contractors import Tender
 from bidwright.schemas.errors import InvalidInput
-from bidwright.workbench.decisions.answers import file_stem
+from bidwright.tables.parsed import Log
+from bidwright.tables.reader import read_sheets
+from bidwright.tables.sheet import Sheet
 from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.projects.shape import KEPT_BY_THE_WORKBENCH
 from bidwright.workbench.tender import faults, request
-from bidwright.workbench.tender.request import (
-    BIDS,
-    CONSENSUS,
-    MEMBERS,
-    REASONS,
-    SECTION,
-    SHEET_TABLES,
-    keys,
-    request_of,
-)
-from bidwright.workbench.visit import Download, Visit, as_json, checked, within
+from bidwright.workbench.tender.request import BIDS, CONSENSUS, MEMBERS, REASONS, SECTION, SHEET_TABLES, keys
+from bidwright.workbench.visit import Action, Download, Visit, as_json, checked, within
 from bidwright.workbench.wording import say
-
-if TYPE_CHECKING:
-    from bidwright.tables.sheet import Sheet
 
 _ON_A_SHEET = (*SHEET_TABLES, "importance")
 
@@ -50,36 +38,13 @@ def load(visit: Visit, document: Document, tender: Tender) -> None:
             visit.note(say(case, name=name, status=field, reason=reason))
 
 
-def are_of_a_tender(sheets: list[Sheet]) -> bool:
-    return bool(_tables_in(sheets))
-
-
-def open_sheets(visit: Visit, document: Document, sheets: list[Sheet]) -> str:
-    """Put a workbook or members' files into the project, and give the page to show."""
-    from bidwright.contractor_bfpm.sheets.tender import read_tender
-
-    if _tables_in(sheets) == {"entries"}:
-        _take_members_files(visit, document, sheets)
-        return "tender/scores"
-    parsed = read_tender(sheets, Tender)
-    load(visit, document, parsed.request)
-    visit.places = parsed.places
-    visit.note(*parsed.notes)
-    return "tender/result"
-
-
-def _tables_in(sheets: list[Sheet]) -> set[str]:
-    from bidwright.contractor_bfpm.sheets.tender.layout import find_parts
-    from bidwright.tables.parsed import Log
-
+def tables_in(sheets: list[Sheet]) -> set[str]:
+    """Which of a tender's tables the sheets hold. A member's own file has only `entries`."""
     return {part for part, tables in find_parts(sheets, Log())[0].items() if tables}
 
 
-def _take_members_files(visit: Visit, document: Document, sheets: list[Sheet]) -> None:
+def take_members_files(visit: Visit, document: Document, sheets: list[Sheet]) -> None:
     """Take members' files into the open tender. Each replaces what it has filled in of its own member's sheet."""
-    from bidwright.contractor_bfpm.sheets.tender import read_tender, tender_sheets
-    from bidwright.tables.reader import read_sheets
-
     if not keys(document, BIDS):
         raise InvalidInput(say("members_files_alone"))
     blank = Download.workbook("tender", tender_sheets(_outline(document)))
@@ -100,14 +65,13 @@ def _take_members_files(visit: Visit, document: Document, sheets: list[Sheet]) -
             taken.append(name or "the consensus")
     if unmatched := parsed.request.unmatched_files:
         document.put(SECTION, "unmatched_files", value=unmatched)
-    visit.places = parsed.places
     visit.note(say("sheets_taken" if taken else "sheets_taken.none", members=", ".join(taken)))
-    visit.note(*parsed.notes)
+    visit.take(parsed)
 
 
 def _outline(document: Document, with_sheet_of: str | None = None) -> Tender:
     """The rules and the names, which are all that a member's file needs. No price or other sheet can hold it up."""
-    outline = request_of(document)
+    outline = request.request_of(document)
     if with_sheet_of != CONSENSUS:
         outline.pop(CONSENSUS, None)
     outline["bids"] = [_only(bid, "bidder", "success", "track_record") for bid in outline.get("bids", [])]
@@ -128,22 +92,21 @@ def _only(row: Json, *fields: str) -> Json:
 
 
 def whole_tender(visit: Visit) -> Tender:
-    with faults.checking(visit.project.document), within(SECTION):
-        return checked(Tender, request_of(visit.project.document))
+    with faults.checking(visit.document), within(SECTION):
+        return checked(Tender, request.request_of(visit.document))
 
 
 def workbook(visit: Visit) -> Download:
-    from bidwright.contractor_bfpm.sheets.tender import tender_sheets
-
-    return Download.workbook(file_stem(visit, "tender"), tender_sheets(whole_tender(visit)))
+    return Download.workbook(visit.project.file_stem("tender"), tender_sheets(whole_tender(visit)))
 
 
-def members_file(visit: Visit) -> Download:
-    from bidwright.contractor_bfpm.sheets.tender import member_sheets
-
+def _members_file(visit: Visit) -> Download:
     owner = str(visit.posted.value)
-    member = CONSENSUS if owner == CONSENSUS else visit.project.document.text(SECTION, *MEMBERS, owner, "id")
+    member = CONSENSUS if owner == CONSENSUS else visit.document.text(SECTION, *MEMBERS, owner, "id")
     if not member:
         raise InvalidInput(say("member_unnamed"))
-    sheets = member_sheets(_outline(visit.project.document, member), member)
-    return Download.workbook(file_stem(visit, f"sheet of {member}"), sheets)
+    sheets = member_sheets(_outline(visit.document, member), member)
+    return Download.workbook(visit.project.file_stem(f"sheet of {member}"), sheets)
+
+
+ACTIONS: dict[str, Action] = {"members-file": _members_file, "workbook": workbook}

@@ -1,17 +1,18 @@
 """A procurement in lots. Each lot is a project, and each holds the list of them all, in their published order."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from bidwright.contractor_bfpm import views
-from bidwright.schemas.contractors import AnyResult, DocumentsResponse, LotsResponse
+from bidwright.schemas.contractors import AnyResult, DocumentsResponse
 from bidwright.schemas.errors import Conflict, FieldError, InvalidInput, NotFound
 from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.projects import access
 from bidwright.workbench.projects.project import Project
 from bidwright.workbench.tender.faults import own_faults
 from bidwright.workbench.tender.request import SECTION, request_of
-from bidwright.workbench.visit import Action, Answer, Visit
+from bidwright.workbench.visit import Action, AnySchema, Visit
 from bidwright.workbench.wording import say
 
 LOTS = "lots"
@@ -23,16 +24,16 @@ def is_one_of_several(document: Document) -> bool:
 
 def own_result(visit: Visit, *, robustness: bool) -> AnyResult:
     """This lot's ranking, with the award that it gets once all the lots are shared out."""
-    awarded = _ask(visit, "/v1/contractors/lots", LotsResponse, robustness=robustness)
+    awarded = _ask(visit, visit.api.lots, {}, robustness=robustness)
     visit.shown["all_lots"] = views.lots(awarded)
     return awarded.lots[_ids(visit).index(visit.project.id)].result
 
 
 def own_documents(visit: Visit, wanted: Json) -> DocumentsResponse:
-    return _ask(visit, "/v1/contractors/lots/documents", DocumentsResponse, wanted | {"lot": _title(visit.project)})
+    return _ask(visit, visit.api.lot_documents, wanted | {"lot": _title(visit.project)})
 
 
-def _ask(visit: Visit, route: str, answer: type[Answer], more: Json | None = None, robustness: bool = False) -> Answer:
+def _ask(visit: Visit, route: Callable[[Json], AnySchema], more: Json, *, robustness: bool = False) -> AnySchema:
     lots, opened = [], _opened(visit)
     for lot in map(opened.get, _ids(visit)):
         if not lot or lot.document.values(LOTS) != _ids(visit) or visit.project.id not in opened:
@@ -42,7 +43,7 @@ def _ask(visit: Visit, route: str, answer: type[Answer], more: Json | None = Non
         is_own = lot.id == visit.project.id
         lots.append(request_of(lot.document) | {"title": _title(lot), "robustness": robustness and is_own})
     try:
-        return visit.post(route, {"lots": lots} | (more or {}), answer)
+        return route({"lots": lots} | more)
     except InvalidInput as error:
         error.errors = [_as_seen_from(visit.project, list(opened.values()), each) for each in error.errors]
         raise
@@ -62,7 +63,7 @@ def _title(lot: Project) -> str:
 
 
 def _ids(visit: Visit) -> list[str]:
-    return [str(each) for each in visit.project.document.values(LOTS)]
+    return [str(each) for each in visit.document.values(LOTS)]
 
 
 def _opened(visit: Visit) -> dict[str, Project]:

@@ -7,7 +7,6 @@ from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, PublishedRules, Rules
 from bidwright.schemas.errors import BidwrightError, InvalidInput
 from bidwright.store.projects import differences
-from bidwright.workbench.decisions.answers import report_of
 from bidwright.workbench.forms.document import Document, Json, path_of
 from bidwright.workbench.projects.shape import flattened, is_row, new_key
 from bidwright.workbench.tender import request
@@ -58,11 +57,11 @@ def _fit_items(document: Document, example: Document) -> None:
 
 def stated(visit: Visit) -> PublishedRules:
     """The rules in full, with their digest and their consequences."""
-    tender = request_of(visit.project.document)
+    tender = request_of(visit.document)
     asked = {name: tender[name] for name in (*Rules.model_fields, "title", "estimate") if name in tender}
     asked["step_worth_pct"] = visit.typed.get("step_worth_pct")
     with renaming(lambda path: path if path == "step_worth_pct" else f"{SECTION}.{path}"):
-        return visit.post("/v1/contractors/rules", asked, PublishedRules)
+        return visit.api.rules(asked)
 
 
 def _show(visit: Visit) -> None:
@@ -72,7 +71,7 @@ def _show(visit: Visit) -> None:
 
 
 def _report(visit: Visit) -> Download:
-    return report_of(visit, "rules", views.rules(stated(visit)), visit.project.document.text(SECTION, "title"))
+    return visit.project.report("rules", views.rules(stated(visit)), visit.document.text(SECTION, "title"))
 
 
 def _drop_comparisons(visit: Visit) -> None:

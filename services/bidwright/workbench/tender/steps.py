@@ -1,34 +1,33 @@
 """The steps of a tender on which things are entered, and the one that shows its result."""
 
 from bidwright.contractor_bfpm import views
-from bidwright.schemas.contractors import AnyResult, RankAnswer
+from bidwright.schemas.contractors import AnyResult
 from bidwright.schemas.errors import Malformed
-from bidwright.workbench.decisions.answers import answering
 from bidwright.workbench.forms.document import Document, Path
 from bidwright.workbench.forms.form import Fault
-from bidwright.workbench.scoring import published, secretary
-from bidwright.workbench.tender import faults, files, lots, request, rules, track_records
+from bidwright.workbench.scoring import published
+from bidwright.workbench.tender import faults, lots, request, rules
 from bidwright.workbench.tender.faults import BIDS_ON_A_SHEET, checking
 from bidwright.workbench.tender.request import CONSENSUS, LIMITS, MEMBERS, SECTION, request_of
-from bidwright.workbench.visit import Action, Page, Visit, within
+from bidwright.workbench.visit import Action, Visit, within
 from bidwright.workbench.wording import say
 
 
 def _ranked(visit: Visit, *, robustness: bool) -> AnyResult:
-    document = visit.project.document
+    document = visit.document
     with checking(document), within(SECTION):
         if lots.is_one_of_several(document):
             return lots.own_result(visit, robustness=robustness)
-        return visit.post("/v1/contractors/rank", request_of(document) | {"robustness": robustness}, RankAnswer).root
+        return visit.api.rank(request_of(document) | {"robustness": robustness})
 
 
-def _show_result(visit: Visit) -> None:
+def show_result(visit: Visit) -> None:
     result = _ranked(visit, robustness=True)
     is_drawn = result.award.outcome in ("tie", "lots-required")
     visit.shown |= {"view": views.ranking(result), "tied": result.award.tied if is_drawn else []}
 
 
-def _check_if_asked(visit: Visit) -> None:
+def check_if_asked(visit: Visit) -> None:
     """Rank the tender if the address has `check`, so that the page marks the fields that are at fault."""
     if "check" in visit.parameters:
         _ranked(visit, robustness=False)
@@ -36,7 +35,7 @@ def _check_if_asked(visit: Visit) -> None:
 
 def prepare(visit: Visit) -> None:
     """Link each fault to its control, and give the templates the bidders, the needs and any changed rules."""
-    document = visit.project.document
+    document = visit.document
     remarks = [Fault.of(each) for each in faults.own_faults(document)]
     for fault in [*visit.form.faults, *remarks]:
         faults.locate(visit.project, fault)
@@ -45,9 +44,9 @@ def prepare(visit: Visit) -> None:
     published.list_changes(visit)
 
 
-def _choose_sheet(visit: Visit) -> None:
+def choose_sheet(visit: Visit) -> None:
     """Choose whose sheet to show, and put that in the address, so that it cannot change while someone types."""
-    owners = [*(member["key"] for member in visit.project.document.rows(SECTION, *MEMBERS)), CONSENSUS]
+    owners = [*(member["key"] for member in visit.document.rows(SECTION, *MEMBERS)), CONSENSUS]
     owner, bidders = visit.parameters.get("sheet", owners[0]), visit.shown["bidders"]
     if "sheet" not in visit.parameters:
         visit.address += f"{'&' if '?' in visit.address else '?'}sheet={owner}"
@@ -55,7 +54,7 @@ def _choose_sheet(visit: Visit) -> None:
     first = next((start for start in starts if str(start) == visit.parameters.get("first")), 0)
     visit.shown |= {"owner": owner if owner in owners else "", "first": first, "sheet_starts": starts}
     # An excluded bid is not scored, so it has a column only where something was entered for it.
-    tender = Document(visit.project.document.table(SECTION))
+    tender = Document(visit.document.table(SECTION))
     sheet = (CONSENSUS,) if owner == CONSENSUS else (*MEMBERS, owner)
     visit.shown["sheet_bidders"] = [
         (bid, bidder)
@@ -80,7 +79,7 @@ def _add(visit: Visit) -> None:
 
 def _remove(visit: Visit) -> None:
     rows, key = _table(visit), visit.posted.value
-    keys = [row["key"] for row in visit.project.document.rows(SECTION, *rows)]
+    keys = [row["key"] for row in visit.document.rows(SECTION, *rows)]
     if key in keys:
         with visit.project.changing(f"Removed {visit.project.label((SECTION, key))}") as document:
             request.remove(document, rows, index := keys.index(key))
@@ -88,26 +87,4 @@ def _remove(visit: Visit) -> None:
         visit.form.focus = (SECTION, *rows, keys[index - 1] if index else keys[:2][-1], request.name_column(rows))
 
 
-def _step(name: str) -> str:
-    return f"/projects/{{project}}/tender/{name}"
-
-
-_ROWS: dict[str, Action] = {"add": _add, "remove": _remove}
-_CHECK = answering(_check_if_asked)
-
-RULES = Page(
-    _step("rules"),
-    "tender/rules",
-    [_CHECK, rules.prepare, lots.prepare, prepare],
-    _ROWS | rules.ACTIONS | lots.ACTIONS | {"publish": published.publish},
-)
-BIDS = Page(_step("bids"), "tender/bids", [_CHECK, prepare], dict(_ROWS))
-SCORES = Page(
-    _step("scores"),
-    "tender/scores",
-    [_CHECK, prepare, _choose_sheet, secretary.prepare],
-    _ROWS
-    | secretary.ACTIONS
-    | {"members-file": files.members_file, "workbook": files.workbook, "show-records": track_records.show_to_members},
-)
-RESULT = Page(_step("result"), "tender/result", [answering(_show_result), prepare])
+ROW_ACTIONS: dict[str, Action] = {"add": _add, "remove": _remove}

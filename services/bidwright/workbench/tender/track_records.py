@@ -5,7 +5,6 @@ from datetime import date
 from bidwright.contractor_bfpm.tender.evidence import Evidence, promised_days, with_evidence
 from bidwright.duration.views.track_records import as_evidence
 from bidwright.schemas.errors import InvalidInput
-from bidwright.schemas.track_records import PromisesResponse
 from bidwright.workbench.decisions import duration
 from bidwright.workbench.tender import files
 from bidwright.workbench.tender.request import BIDS, SECTION, keys
@@ -13,9 +12,9 @@ from bidwright.workbench.visit import Visit, within
 from bidwright.workbench.wording import say
 
 
-def show_to_members(visit: Visit) -> None:
+def show(visit: Visit) -> None:
     """Store with each bid the text of its firm's record as it is today, so that the award's record can quote it."""
-    estimate, tender = duration.request_of(visit.project.document), files.whole_tender(visit)
+    estimate, tender = duration.request_of(visit.document), files.whole_tender(visit)
     if not estimate.get("model"):
         raise InvalidInput(say("records_need_a_model"))
     days = promised_days(tender)
@@ -24,7 +23,7 @@ def show_to_members(visit: Visit) -> None:
     asked = {name: estimate.get(name) for name in ("model", "version", "stage")}
     asked |= {"project": estimate["projects"][0], "promises": promises}
     with within(duration.SECTION):
-        answer = visit.post("/v1/duration/promises", asked, PromisesResponse)
+        answer = visit.api.promises(asked)
     evidence = {}
     for check in answer.schedule_check:
         if check.track_record:
