@@ -114,9 +114,8 @@ def turn(scope: Scope, visit: Visit) -> Response:
         part(visit)
     status = visit.refusal.status if visit.refusal else 200
     shown = {"view": None, "here": visit.address, "notes": visit.notes, "refusal": visit.refusal} | visit.shown
-    return responses.page(
-        scope, page.template, status, form=visit.form, plain=visit.plain, verb=verb, may=visit.may, **shown
-    )
+    shown |= {"form": visit.form, "plain": visit.plain, "verb": verb, "may": visit.may}
+    return responses.page(scope, page.template, status, **shown)
 
 
 def _arrive(visit: Visit) -> Page:

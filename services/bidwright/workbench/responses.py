@@ -65,6 +65,8 @@ environment.globals |= {
     "ROLE_LABELS": ROLE_LABELS,
     "schemas": lambda name: import_module(f"bidwright.schemas.{name}"),  # A macro cannot import Python.
 }
+environment.globals["ui"] = environment.get_template("forms/controls.html").module
+environment.globals["fields"] = environment.get_template("forms/fields.html").module
 
 _STYLE = STYLE + inline("workbench.css")
 _SCRIPT = inline(*(f"scripts/{name}.js" for name in ("idiomorph.min", "fields", "session", "page", "earlier")))
@@ -89,6 +91,7 @@ def address(scope: Scope) -> str:
 def html(scope: Scope, template: str, **context: object) -> str:
     call = scope.get("state", {}).get("call")
     context |= {"root": scope.get("root_path", ""), "key_name": call.key_name if call else ""}
+    context["page"] = template.rpartition("/")[2]
     return environment.get_template(f"pages/{template}.html").render(context)
 
 

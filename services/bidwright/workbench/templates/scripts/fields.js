@@ -62,9 +62,8 @@ function noteTyping(control) {
     const project = byId("name") && (byId("name").dataset.seen || "Unnamed project");
     unsent.push((entry = { project, address: work().dataset.savesTo, field: control.id, kind: control.dataset.kind, seen: control.dataset.seen, label }));
   }
-  const text = control.type === "checkbox" ? (control.checked ? "yes" : "") : control.value;
-  Object.assign(entry, { text, refused: control.validity.badInput, why: entry.refused ? undefined : entry.why });
-  const isChoice = control.matches("select, [type=checkbox]");
+  Object.assign(entry, { text: control.value, refused: control.validity.badInput, why: entry.refused ? undefined : entry.why });
+  const isChoice = control.matches("select");
   beingEdited = isChoice ? undefined : control;
   sendSoon(isChoice ? 0 : PAUSE_MS);
 }
@@ -118,8 +117,7 @@ async function sendUnsent() {
 function restoreUnsent() {
   for (const entry of unsent) {
     const control = controlOf(entry);
-    if (control?.type === "checkbox") control.checked = Boolean(entry.text);
-    else if (control && control.value !== entry.text) control.value = entry.text;
+    if (control && control.value !== entry.text) control.value = entry.text;
   }
   showUnsent();
 }

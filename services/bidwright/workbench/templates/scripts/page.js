@@ -130,7 +130,7 @@ addEventListener("submit", (event) => {
   if (event.target === work()) event.submitter && press(event.submitter);
   else signOut(event.target);
 });
-addEventListener("change", ({ target }) => target.name && target.type !== "file" && target.closest("[data-live]") && !target.closest("[data-aside]") && refresh());
+addEventListener("change", ({ target }) => target.matches("[data-live]") && refresh());
 // Enter presses the button of the part that it is in. Otherwise it saves a project's field, or presses the main button.
 addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing || !event.target.matches("input:not([type=file]), select[data-kind]")) return;
