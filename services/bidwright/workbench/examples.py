@@ -10,17 +10,12 @@ from bidwright.schemas.selector import AssessRequest
 NAME = "Transit station (made up)"
 _STATION = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
-
-def assessment() -> AssessRequest:
-    return AssessRequest(answers=_STATION["answers"])
+ASSESSMENT = AssessRequest(answers=_STATION["answers"])
+_PROJECT = Project(id=NAME, inputs=_STATION["inputs"], deadlines_days=[1461])
+ESTIMATE = EstimateRequest(model="taipei-buildings", projects=[_PROJECT])
 
 
 def is_the_example(answers: Mapping[str, object]) -> bool:
     """Whether nearly all answers are the example's, as in a blank questionnaire or an earlier release's example."""
-    example = assessment().answers
-    return sum(answers.get(question) == answer for question, answer in example.items()) > 0.9 * len(example)
-
-
-def estimate() -> EstimateRequest:
-    station = Project(id=NAME, inputs=_STATION["inputs"], deadlines_days=[1461])
-    return EstimateRequest(model="taipei-buildings", projects=[station])
+    alike = [answers.get(question) == answer for question, answer in ASSESSMENT.answers.items()]
+    return sum(alike) > 0.9 * len(alike)

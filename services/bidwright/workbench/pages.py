@@ -12,11 +12,11 @@ from bidwright.schemas.errors import BidwrightError, Malformed, NotFound
 from bidwright.workbench import responses
 from bidwright.workbench.decisions import appraisal, delivery, duration
 from bidwright.workbench.forms.document import Json
-from bidwright.workbench.models import catalogue, contractors, imports, portfolio, records, train, trainings, versions
+from bidwright.workbench.models import catalogue, contractors, imports, portfolio, records, training, versions
 from bidwright.workbench.projects import access, editing, history, opening, saved
-from bidwright.workbench.scoring import member, published, secretary
-from bidwright.workbench.tender import documents, files, lots, rules, steps, track_records
-from bidwright.workbench.visit import Action, Visit
+from bidwright.workbench.scoring import member, secretary
+from bidwright.workbench.tender import files, lots, result, rules, steps, track_records
+from bidwright.workbench.visit import Action, Visit, buttons
 
 Part = Callable[[Visit], None]
 """Fetches what one part of a page is built from."""
@@ -51,19 +51,18 @@ def _answer(work_out: Part) -> Part:
 
 
 def _of_a_project(name: str, parts: Sequence[Part], actions: Mapping[str, Action]) -> Page:
-    on_every_page = {"undo": history.undo, "open": opening.open_into_project, "example": opening.example}
-    parts = [*parts, history.offer_undo]
-    return Page(f"/projects/{{project}}/{name}", f"projects/{name}", parts, {**on_every_page, **actions})
+    actions = {**buttons(history.undo), **opening.ON_EVERY_PAGE, **actions}
+    return Page(f"/projects/{{project}}/{name}", f"projects/{name}", [*parts, history.offer_undo], actions)
 
 
 def _of_a_model(name: str, show: Part, actions: Mapping[str, Action]) -> Page:
     return Page(f"/models/{{name}}/{name}", f"models/{name}", [show], actions)
 
 
-_CHECK = _answer(steps.check_if_asked)
+_CHECK = _answer(result.check_if_asked)
 _DELIVERY = _of_a_project("delivery", [_answer(delivery.assess), delivery.prepare], delivery.ACTIONS)
-_RULES_ACTIONS = steps.ROW_ACTIONS | rules.ACTIONS | lots.ACTIONS | {"publish": published.publish}
-_SCORES_ACTIONS = steps.ROW_ACTIONS | secretary.ACTIONS | files.ACTIONS | {"show-records": track_records.show}
+_RULES_ACTIONS = steps.ROW_ACTIONS | rules.ACTIONS | lots.ACTIONS
+_SCORES_ACTIONS = steps.ROW_ACTIONS | secretary.ACTIONS | files.ACTIONS | buttons(track_records.show_records)
 
 PAGES = [
     Page("/", "home", [access.list_projects], opening.ACTIONS),
@@ -74,24 +73,24 @@ PAGES = [
     _of_a_project("tender/rules", [_CHECK, rules.prepare, lots.prepare, steps.prepare], _RULES_ACTIONS),
     _of_a_project("tender/bids", [_CHECK, steps.prepare], steps.ROW_ACTIONS),
     _of_a_project("tender/scores", [_CHECK, steps.prepare, steps.choose_sheet, secretary.prepare], _SCORES_ACTIONS),
-    _of_a_project("tender/result", [_answer(steps.show_result), steps.prepare], {}),
-    _of_a_project("tender/documents", [_answer(documents.preview), steps.prepare], documents.ACTIONS),
+    _of_a_project("tender/result", [_answer(result.show), steps.prepare], {}),
+    _of_a_project("tender/documents", [_answer(result.preview_debrief), steps.prepare], result.ACTIONS),
     _of_a_project("appraisal", [_answer(appraisal.appraise), appraisal.link_faults], appraisal.ACTIONS),
     _of_a_project("history", [history.show], {}),
-    _of_a_project("file", [access.list_people], access.ACTIONS | {"save": saved.download}),
+    _of_a_project("file", [access.list_people], access.ACTIONS | buttons(saved.save)),
     Page("/score/{link}", "member", [member.show], member.ACTIONS),
     Page("/score/{link}/fields", json=member.save),
     Page("/models", "models/models", [catalogue.show]),
     Page("/design-build/model", "models/card", [catalogue.show_selector_card]),
     Page("/duration/models/{name}", "models/card", [catalogue.show_duration_card]),
-    _of_a_model("portfolio", portfolio.show, portfolio.ACTIONS),
+    _of_a_model("portfolio", portfolio.prepare, portfolio.ACTIONS),
     _of_a_model("imports", imports.show, imports.ACTIONS),
-    _of_a_model("records", records.show_all, {"search": records.search}),
+    _of_a_model("records", records.show_all, buttons(records.search)),
     _of_a_model("record", records.show_one, records.ACTIONS),
     _of_a_model("contractors", contractors.show, contractors.ACTIONS),
     _of_a_model("versions", versions.show, versions.ACTIONS),
-    Page("/train", "models/train", [train.show], train.ACTIONS),
-    Page("/trainings/{id}", "models/training", [trainings.show], trainings.ACTIONS),
+    Page("/train", "models/train", [training.show_form], training.FORM_ACTIONS),
+    Page("/trainings/{id}", "models/training", [training.show_progress], training.PROGRESS_ACTIONS),
 ]
 _PATTERNS = [(compile_path(page.path)[0], page) for page in PAGES]
 

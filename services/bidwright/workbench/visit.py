@@ -150,6 +150,11 @@ class Visit:
 Action = Callable[[Visit], Download | None]
 
 
+def buttons(*actions: Action) -> dict[str, Action]:
+    """Each action by the verb of its button, which is its name: `_close_scoring` answers "close-scoring"."""
+    return {action.__name__.lstrip("_").replace("_", "-"): action for action in actions}
+
+
 @contextmanager
 def renaming(name: Callable[[str], str]) -> Iterator[None]:
     """Give the fields in a complaint the names that they have on the page."""
@@ -160,8 +165,9 @@ def renaming(name: Callable[[str], str]) -> Iterator[None]:
         raise
 
 
-def within(section: str) -> AbstractContextManager[None]:
-    return renaming(lambda path: f"{section}.{path}")
+def within(section: str, apart_from: str | None = None) -> AbstractContextManager[None]:
+    """Place the faults of a request in the section of the page that it was made from."""
+    return renaming(lambda path: path if path == apart_from else f"{section}.{path}")
 
 
 def checked(schema: type[AnySchema], content: object) -> AnySchema:

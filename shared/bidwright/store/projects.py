@@ -69,11 +69,14 @@ class Projects:
         with self._database.reading() as connection:
             return _read(connection, project)
 
-    def listed(self, *conditions: sa.ColumnElement[bool]) -> Sequence[sa.Row[Any]]:
-        """The id, owner, name, changed_at and changed_by of each project that meets the conditions, latest first."""
-        columns = projects.c["id", "owner", "name", "changed_at", "changed_by"]
+    def listed(self, person: str | None = None) -> Sequence[sa.Row[Any]]:
+        """All projects, or those that a person owns or shares in, latest first and without their fields."""
+        query = sa.select(*projects.c["id", "owner", "name", "changed_at", "changed_by"])
+        if person is not None:
+            shared = sa.select(shares.c.project).filter_by(person=person)
+            query = query.where((projects.c.owner == person) | projects.c.id.in_(shared))
         with self._database.reading() as connection:
-            return connection.execute(sa.select(*columns).where(*conditions).order_by(sa.desc("changed_at"))).all()
+            return connection.execute(query.order_by(sa.desc("changed_at"))).all()
 
     def change(
         self, project: str, who: str, what: str, revise: Callable[[Fields], Fields], undoes: int | None = None

@@ -12,7 +12,7 @@ from bidwright.workbench import examples
 from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.models import records
 from bidwright.workbench.models.catalogue import SELECTOR
-from bidwright.workbench.visit import Action, Download, Visit, as_json, checked, renaming, within
+from bidwright.workbench.visit import Download, Visit, as_json, buttons, checked, renaming, within
 from bidwright.workbench.wording import say
 
 SECTION = "selector"
@@ -78,7 +78,7 @@ def assess(visit: Visit) -> None:
 
 
 def _assessment(visit: Visit) -> AssessResponse:
-    with renaming(lambda path: path if path == "name" else f"{SECTION}.{path}"):
+    with within(SECTION, apart_from="name"):
         return visit.api.assess(request_of(visit.document))
 
 
@@ -105,8 +105,12 @@ def _request(visit: Visit) -> Download:
         return visit.project.request("delivery", checked(AssessRequest, request_of(visit.document)))
 
 
+def _report(visit: Visit) -> Download:
+    return visit.project.report("delivery", views.assessment(_assessment(visit)))
+
+
 def _workbook(visit: Visit) -> Download:
-    return Download.workbook("questionnaire", assessment_template(visit.api.questionnaire(), examples.assessment()))
+    return Download.workbook("questionnaire", assessment_template(visit.api.questionnaire(), examples.ASSESSMENT))
 
 
 def _record(visit: Visit) -> None:
@@ -118,11 +122,4 @@ def _record(visit: Visit) -> None:
         records.store(visit, SELECTOR, finished)
 
 
-ACTIONS: dict[str, Action] = {
-    "assume": _assume,
-    "make-true": _make_true,
-    "request": _request,
-    "workbook": _workbook,
-    "report": lambda visit: visit.project.report("delivery", views.assessment(_assessment(visit))),
-    "record": _record,
-}
+ACTIONS = buttons(_assume, _make_true, _request, _report, _workbook, _record)

@@ -10,7 +10,7 @@ from bidwright.presentation.blocks import View
 from bidwright.schemas.duration import MAX_EXPLAINED, PLANNED_FINISH, START_DATE, EstimateRequest, EstimateResponse
 from bidwright.schemas.errors import FieldError, InvalidInput
 from bidwright.workbench.forms.document import Document, Json
-from bidwright.workbench.visit import Action, Download, Visit, as_json, checked, within
+from bidwright.workbench.visit import Download, Visit, as_json, buttons, checked, within
 from bidwright.workbench.wording import say
 
 SECTION = "duration"
@@ -30,9 +30,9 @@ def request_of(document: Document) -> Json:
     document = Document({"name": document.get("name"), SECTION: document.copy(SECTION).content})
     for path in ((*PROJECT, "deadlines_days"), (*PROJECT, "deadline_dates"), (SECTION, "confidence")):
         document.put(*path, value=[each for each in document.values(*path) if each is not None] or None)
-    named = {"id": document.text("name")} if document.text("name") else {}
     projects: list[Json] = [{"inputs": {}} | each for each in document.rows(SECTION, "projects") or [{}]]
-    projects[0] = projects[0] | named if len(projects) == 1 else projects[0]
+    if len(projects) == 1 and document.text("name"):
+        projects[0]["id"] = document.text("name")
     return document.table(SECTION) | {"projects": projects, "explain": len(projects) <= MAX_EXPLAINED}
 
 
@@ -81,6 +81,10 @@ def _request(visit: Visit) -> Download:
         return visit.project.request("duration", checked(EstimateRequest, request_of(visit.document)))
 
 
+def _report(visit: Visit) -> Download:
+    return visit.project.report("duration", _view(visit))
+
+
 def _workbook(visit: Visit) -> Download:
     from bidwright.duration.sheets.templates import projects_template
 
@@ -120,10 +124,4 @@ def _estimate_sheet(visit: Visit) -> None:
     visit.shown |= {"estimates_file": file, "estimated": table.summary, "view": view}
 
 
-ACTIONS: dict[str, Action] = {
-    "choose": _choose,
-    "estimate-sheet": _estimate_sheet,
-    "request": _request,
-    "workbook": _workbook,
-    "report": lambda visit: visit.project.report("duration", _view(visit)),
-}
+ACTIONS = buttons(_choose, _estimate_sheet, _request, _report, _workbook)

@@ -12,7 +12,7 @@ from bidwright.workbench.forms.messages import NEEDED, NOT_A_CHOICE, NOT_A_NUMBE
 
 Kind = Literal["text", "prose", "number", "flag"]
 
-_NUMBER = re.compile(r"[+-]?([1-9]\d{0,2}([, ]\d{3})+|\d*)(\.\d*)?(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[+-]?(?=\.?\d)([1-9]\d{0,2}([, ]\d{3})+|\d*)(\.\d*)?(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _FLAGS = {"yes": True, "no": False}
 
 _ROW_DEPTH = 3  # as in contractors, bids, KEY
@@ -74,12 +74,10 @@ class Form:
         control = Control(name, saved_as, label, text, list(path) == list(self.focus), [])
         if self.faults or self.remarks:
             self._attach_faults(control, field_path(path))
-        if self.faults and kind == "number" and isinstance(value, str) and not control.errors:
-            # A service stops at the first kind of fault, and this one need not wait for its turn.
-            self.faults.append(Fault(field_path(path), NOT_A_NUMBER, control=control))
+        if kind == "number" and isinstance(value, str) and not control.errors and (self.faults or self.is_saved):
             control.errors.append(NOT_A_NUMBER)
-        elif self.is_saved and kind == "number" and isinstance(value, str) and not control.errors:
-            control.errors.append(NOT_A_NUMBER)
+            if self.faults:  # A service stops at the first kind of fault, and this one need not wait for its turn.
+                self.faults.append(Fault(field_path(path), NOT_A_NUMBER, control=control))
         return control
 
     def _value(self, path: Sequence[Step]) -> object:
@@ -129,10 +127,6 @@ def entered(kind: Kind, text: str) -> object:
 
 
 def _number(text: str) -> int | float | str:
-    try:
-        number = float(re.sub("[, ]", "", text)) if _NUMBER.fullmatch(text) else math.nan
-    except ValueError:
-        return text
-    if not math.isfinite(number):
+    if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(re.sub("[, ]", "", text))):
         return text
     return int(number) if number.is_integer() and abs(number) < 2**53 else number

@@ -4,7 +4,7 @@ from bidwright.duration.views.track_records import all_firms, one_firm
 from bidwright.schemas.errors import InvalidInput
 from bidwright.workbench.forms.messages import NEEDED
 from bidwright.workbench.models.catalogue import download, with_query
-from bidwright.workbench.visit import Action, Download, Visit, renaming
+from bidwright.workbench.visit import Download, Visit, buttons, renaming
 
 
 def show(visit: Visit) -> None:
@@ -19,7 +19,7 @@ def show(visit: Visit) -> None:
     visit.shown["paper"] = one_firm(records) if firm else all_firms(unmerged)
 
 
-def _open(visit: Visit) -> None:
+def _firm(visit: Visit) -> None:
     if not (firm := visit.typed.text("firm")):
         raise InvalidInput.at("firm", "Choose a firm.")
     visit.turn_to(with_query(f"/models/{visit.model}/contractors", firm=firm))
@@ -47,4 +47,4 @@ def _unmerge(visit: Visit) -> None:
     visit.note(f"“{visit.posted.value}” is a firm of its own again.")
 
 
-ACTIONS: dict[str, Action] = {"firm": _open, "download": _download, "merge": _merge, "unmerge": _unmerge}
+ACTIONS = buttons(_firm, _download, _merge, _unmerge)

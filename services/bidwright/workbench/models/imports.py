@@ -7,9 +7,9 @@ from pydantic_core import to_json
 from bidwright.presentation import ledger
 from bidwright.schemas.errors import BidwrightError
 from bidwright.schemas.records import ImportReceipt
-from bidwright.workbench.models import columns, trainings
+from bidwright.workbench.models import columns, training
 from bidwright.workbench.models.catalogue import whole_number
-from bidwright.workbench.visit import Action, Visit
+from bidwright.workbench.visit import Visit, buttons
 
 
 def _send(visit: Visit, **fields: object) -> ImportReceipt:
@@ -27,13 +27,13 @@ def _preview(visit: Visit) -> None:
         if "no_such_header" in codes:
             visit.note("Is this the right file? If only its headers have changed, change how its columns are read.")
         elif "unmapped_status" in codes and not visit.typed.get("map"):
-            _edit_columns(visit)
+            _columns(visit)
         raise
     seen = sha256(to_json([visit.typed.get("last", "digest"), columns.column_map(visit.typed), receipt])).hexdigest()
     visit.shown |= {"preview": receipt, "view": ledger.receipt(receipt), "seen": seen}
 
 
-def _edit_columns(visit: Visit) -> None:
+def _columns(visit: Visit) -> None:
     columns.take_file(visit, "record")
     columns.propose(visit, "record", visit.model)
 
@@ -57,10 +57,4 @@ def show(visit: Visit) -> None:
     visit.shown |= {"imports": listed.imports, "listed": ledger.imports(listed).blocks[0]}
 
 
-ACTIONS: dict[str, Action] = {
-    "preview": _preview,
-    "columns": _edit_columns,
-    "record": _record,
-    "undo": _undo,
-    "retrain": trainings.retrain,
-}
+ACTIONS = buttons(_preview, _columns, _record, _undo, training.retrain)

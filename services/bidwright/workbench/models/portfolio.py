@@ -6,7 +6,7 @@ from bidwright.presentation.figures import sentence
 from bidwright.schemas.errors import BidwrightError
 from bidwright.schemas.portfolio import PortfolioRequest
 from bidwright.workbench.models.catalogue import download, with_query
-from bidwright.workbench.visit import Action, Download, Visit, renaming
+from bidwright.workbench.visit import Download, Visit, buttons, renaming
 
 _OPTIONS = ("value_input", "by", "since", "on")
 
@@ -36,11 +36,11 @@ def _of_sheet(visit: Visit) -> View:
     return portfolio(result)
 
 
-def _show_sheet(visit: Visit) -> None:
+def _open(visit: Visit) -> None:
     visit.shown |= {"paper": _of_sheet(visit), "file": visit.posted.uploads[0].name}
 
 
-def _choose(visit: Visit) -> None:
+def _show(visit: Visit) -> None:
     """Put the visitor's choices in the address, so that the paper can be bookmarked and passed on."""
     visit.turn_to(with_query(f"/models/{visit.model}/portfolio", **_chosen(visit, *_OPTIONS)))
 
@@ -50,7 +50,7 @@ def _download(visit: Visit) -> Download:
     return download(view, f"{visit.model}-board-paper", visit.posted.value)
 
 
-def show(visit: Visit) -> None:
+def prepare(visit: Visit) -> None:
     inputs = visit.api.duration_model(visit.model).inputs
     visit.shown["numbers"] = [(each.id, sentence(each.label)) for each in inputs if each.kind == "number"]
     visit.shown["labels"] = [(each.id, each.label) for each in inputs if each.kind == "choice"]
@@ -65,4 +65,4 @@ def show(visit: Visit) -> None:
             visit.refuse(error)
 
 
-ACTIONS: dict[str, Action] = {"show": _choose, "open": _show_sheet, "download": _download}
+ACTIONS = buttons(_show, _open, _download)

@@ -8,7 +8,7 @@ from bidwright.schemas.records import Record
 from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.forms.form import shown
 from bidwright.workbench.models.catalogue import SELECTOR, with_query
-from bidwright.workbench.visit import Action, Visit, renaming
+from bidwright.workbench.visit import Visit, buttons, renaming
 
 ON_A_PAGE = 50
 
@@ -81,7 +81,7 @@ def show_one(visit: Visit) -> None:
             visit.typed.content = {"record": history[-1].project, "edit_of": history[-1].sequence}
 
 
-def _save(visit: Visit) -> None:
+def _record(visit: Visit) -> None:
     model, record_id = visit.model, visit.parameters.get("id")
     with renaming(lambda path: f"record.{path or 'end_date'}"):  # What concerns it whole is about its dates.
         if record_id:
@@ -142,4 +142,4 @@ def _erase(visit: Visit) -> None:
     visit.turn_to(f"/models/{visit.model}/records", f"“{record_id}” is erased, with its history.")
 
 
-ACTIONS: dict[str, Action] = {"record": _save, "withdraw": _withdraw, "reinstate": _reinstate, "erase": _erase}
+ACTIONS = buttons(_record, _withdraw, _reinstate, _erase)

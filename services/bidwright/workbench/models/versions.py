@@ -7,18 +7,16 @@ from bidwright.presentation.figures import number, percent
 from bidwright.schemas.errors import BidwrightError, Conflict, InvalidInput
 from bidwright.schemas.trainings import ModelVersion
 from bidwright.workbench.models.catalogue import SELECTOR, look_for_trainer
-from bidwright.workbench.models.trainings import retrain, say_which_is_live
-from bidwright.workbench.visit import Action, Visit
+from bidwright.workbench.models.training import retrain, say_which_is_live
+from bidwright.workbench.visit import Visit, buttons
 
 VERSIONS_COMPARED = 12
 
 
 def show(visit: Visit) -> None:
     listed = visit.shown["listed"] = visit.api.versions(visit.model)
-    latest = listed.versions[-VERSIONS_COMPARED:]
-    visit.shown["figures"] = {
-        each.version: _figures(visit, each) for each in listed.versions if each.live or each in latest
-    }
+    compared = [each for each in listed.versions if each.live or each in listed.versions[-VERSIONS_COMPARED:]]
+    visit.shown["figures"] = {each.version: _figures(visit, each) for each in compared}
     look_for_trainer(visit, visit.model)
 
 
@@ -36,7 +34,7 @@ def _promote(visit: Visit) -> None:
     say_which_is_live(visit, visit.api.promote(visit.model, visit.posted.value))
 
 
-def _roll_back(visit: Visit) -> None:
+def _rollback(visit: Visit) -> None:
     if visit.api.versions(visit.model).rollback_to != visit.posted.value:
         raise Conflict("The live version changed while you had this page open, so nothing was rolled back.")
     say_which_is_live(visit, visit.api.rollback(visit.model))
@@ -55,10 +53,4 @@ def _delete(visit: Visit) -> None:
     visit.turn_to("/models", f"“{visit.model}” is deleted, with its versions and records.")
 
 
-ACTIONS: dict[str, Action] = {
-    "promote": _promote,
-    "rollback": _roll_back,
-    "retrain": retrain,
-    "rename": _rename,
-    "delete": _delete,
-}
+ACTIONS = buttons(_promote, _rollback, retrain, _rename, _delete)

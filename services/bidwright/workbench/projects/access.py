@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import sqlalchemy as sa
-
 from bidwright.schemas.errors import Forbidden, InvalidInput
 from bidwright.store.projects import no_such_project
-from bidwright.store.tables import projects, shares
 from bidwright.workbench.forms.document import Document, Path
 from bidwright.workbench.projects.project import Project
 from bidwright.workbench.scoring.stages import check_unlocked
-from bidwright.workbench.visit import Action, Visit
+from bidwright.workbench.visit import Visit, buttons
 from bidwright.workbench.wording import say
 
 
@@ -26,9 +23,7 @@ def open_project(visit: Visit, project: str) -> Project:
 
 def visible(visit: Visit) -> Sequence[Any]:
     """The visitor's own projects and those shared with them. Where nobody signs in, that is all of them."""
-    shared = sa.select(shares.c.project).filter_by(person=visit.who)
-    theirs = (projects.c.owner == visit.who) | projects.c.id.in_(shared)
-    return visit.store.projects.listed(theirs if visit.call.caller else sa.true())
+    return visit.store.projects.listed(visit.who if visit.call.caller else None)
 
 
 def _check_change(visit: Visit, before: Document, changed: list[Path]) -> None:
@@ -73,4 +68,4 @@ def _delete(visit: Visit) -> None:
     visit.turn_to("/", say("project_deleted", name=visit.project.name))
 
 
-ACTIONS: dict[str, Action] = {"share": _share, "stop-sharing": _stop_sharing, "delete": _delete}
+ACTIONS = buttons(_share, _stop_sharing, _delete)

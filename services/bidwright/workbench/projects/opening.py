@@ -20,7 +20,7 @@ from bidwright.workbench.forms.messages import label_of
 from bidwright.workbench.projects import saved
 from bidwright.workbench.projects.project import checked_fields
 from bidwright.workbench.tender import files, request
-from bidwright.workbench.visit import Action, Visit, checked, renaming
+from bidwright.workbench.visit import Visit, buttons, checked, renaming
 from bidwright.workbench.wording import say
 
 _SCHEMAS: dict[str, type[Schema]] = {"selector": AssessRequest, "duration": EstimateRequest, "contractors": Tender}
@@ -36,45 +36,36 @@ def _new(visit: Visit) -> None:
     visit.form.focus = ("name",)
 
 
-def example(visit: Visit) -> None:
+def _example(visit: Visit) -> None:
     """An example is a project of its own, so it never replaces anyone's work."""
     rule = NAMED_RULES.get(visit.typed.text("rule"))
     document = Document({} if rule else {"name": examples.NAME})
-    for part in [rule.tender()] if rule else [example_tender(), examples.assessment(), examples.estimate()]:
+    for part in [rule.tender()] if rule else [example_tender(), examples.ASSESSMENT, examples.ESTIMATE]:
         _load(visit, document, part)
     page = (_FIRST_PAGES | {"tender": "tender/result"}).get(str(visit.posted.value), "appraisal")
     _start(visit, document, "Opened an example", page, say("example_opened"))
 
 
-def _import_from_browser(visit: Visit) -> None:
+def _import(visit: Visit) -> None:
     document = saved.from_browser(visit.posted.value)
-    _start(
-        visit, document, "Imported the project from a browser", _fullest_page(document), say("imported_from_browser")
-    )
+    _start(visit, document, "Imported the project from a browser", _fullest_page(document))
+    visit.note(say("imported_from_browser"))
 
 
-def _open_as_new(visit: Visit) -> None:
-    """On the first page, any file starts a project."""
-    content = _json_in(uploads := visit.uploads())
+def _open(visit: Visit) -> None:
+    """A file starts a project. On a project's page it replaces its part instead, unless it is a saved project."""
+    content, name = _json_in(uploads := visit.uploads()), uploads[0].name
     if saved.MARK in content:
         document = saved.from_file(content)
-        page = _fullest_page(document)
+        _start(visit, document, f"Opened {name}", _fullest_page(document), say("opened_as_new", file=name))
+    elif "project" in visit.shown:
+        with visit.project.changing(f"Opened {', '.join(each.name for each in uploads)}") as document:
+            page = _read(visit, document, content)
+        visit.turn_to(f"{visit.project.address}/{page}", say("opened_into_project"))
     else:
         page = _read(visit, document := Document({}), content)
-        document.put("name", value=document.text("name") or PurePath(uploads[0].name).stem)
-    _start(visit, document, f"Opened {uploads[0].name}", page, say("opened_as_new", file=uploads[0].name))
-    visit.shown["opened"] = True
-
-
-def open_into_project(visit: Visit) -> None:
-    """A saved project opens beside this one. Any other file takes the place of its part, as one change."""
-    content = _json_in(uploads := visit.uploads())
-    if saved.MARK in content:
-        _open_as_new(visit)
-        return
-    with visit.project.changing(f"Opened {', '.join(each.name for each in uploads)}") as document:
-        page = _read(visit, document, content)
-    visit.turn_to(f"{visit.project.address}/{page}", say("opened_into_project"))
+        document.put("name", value=document.text("name") or PurePath(name).stem)
+        _start(visit, document, f"Opened {name}", page, say("opened_as_new", file=name))
     visit.shown["opened"] = True
 
 
@@ -155,4 +146,5 @@ def _load(visit: Visit, document: Document, part: Schema) -> str:
     return "tender/result"
 
 
-ACTIONS: dict[str, Action] = {"new": _new, "example": example, "open": _open_as_new, "import": _import_from_browser}
+ON_EVERY_PAGE = buttons(_example, _open)
+ACTIONS = ON_EVERY_PAGE | buttons(_new, _import)

@@ -27,7 +27,7 @@ MARK, FORMAT = "bidwright_project", 1
 _CONTROL = TypeAdapter(tuple[Kind, list[Step]])
 
 
-def download(visit: Visit) -> Download:
+def save(visit: Visit) -> Download:
     return Download.json(f"{visit.project.name[:100]}.bidwright", {MARK: FORMAT} | _own_parts(visit.document.content))
 
 

@@ -1,1 +1,1 @@
-"""A committee that scores online: the stages, the secretary's steps, a member's page, and the published rules."""
+"""A committee that scores online: the stages, the secretary's steps, and a member's page."""

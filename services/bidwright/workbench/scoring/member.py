@@ -16,7 +16,7 @@ from bidwright.workbench.projects.shape import SCORING
 from bidwright.workbench.scoring import stages
 from bidwright.workbench.tender.request import BIDS, FACTORS, ITEMS, MEMBERS, SECTION, filled, says_no
 from bidwright.workbench.tender.rules import Needs
-from bidwright.workbench.visit import Action, Visit
+from bidwright.workbench.visit import Visit, buttons
 from bidwright.workbench.wording import say
 
 NO_CONFLICT = "No conflict of interest."
@@ -67,11 +67,8 @@ class Sheet:
             for criterion, rows in factors.items():
                 if seen.get(SECTION, *BIDS, bid, "success", criterion) is None:
                     yield from ((("ratings", bid, each["key"]), TERM_NAMES) for each in rows)
-                if (
-                    is_compared
-                    and criterion != "cost"
-                    and seen.get(SECTION, *BIDS, bid, "commitment_pct", criterion) is None
-                ):
+                is_stated = seen.get(SECTION, *BIDS, bid, "commitment_pct", criterion) is not None
+                if is_compared and criterion != "cost" and not is_stated:
                     yield ("differences", bid, criterion), VOTE_NAMES
         for criterion, rows in factors.items():
             if not seen.get(SECTION, "factor_weights", criterion):
@@ -162,4 +159,4 @@ def save(visit: Visit) -> Json:
     return save_field(visit)
 
 
-ACTIONS: dict[str, Action] = {"declare": _declare, "submit": _submit}
+ACTIONS = buttons(_declare, _submit)

@@ -15,7 +15,7 @@ from bidwright.workbench.scoring.member import NO_CONFLICT, Sheet, new_link
 from bidwright.workbench.scoring.stages import CLOSED, OPEN, PRICED, minute, taking_step
 from bidwright.workbench.tender.faults import checking
 from bidwright.workbench.tender.request import CONSENSUS, FACTORS, MEMBERS, SECTION, names, request_of, says_no
-from bidwright.workbench.visit import Action, Visit, within
+from bidwright.workbench.visit import Visit, buttons, within
 from bidwright.workbench.wording import say
 
 _CHANGES_TO_A_LINE = 30
@@ -71,25 +71,25 @@ def _require(visit: Visit, *allowed: str) -> None:
         raise Conflict(say("stage_has_moved"))
 
 
-def _start(visit: Visit) -> None:
+def _open_scoring(visit: Visit) -> None:
     _require(visit, "")
     members = _sheets(visit.document)
     if not any(any(each.asked()) for each in members):
         raise InvalidInput(say("nothing_to_score"))
     with taking_step(visit, "Opened the scoring") as document:
-        _open(visit, document, "Opened the scoring online.")
+        _go_to_open(visit, document, "Opened the scoring online.")
         for member in members:
             if member.standing != "out":
                 _give_link(visit, document, member.key)
 
 
-def _reopen(visit: Visit) -> None:
+def _reopen_scoring(visit: Visit) -> None:
     _require(visit, CLOSED, PRICED)
     if says_no(reason := stages.in_a_line(visit.typed.text("reason"))):
         raise InvalidInput.at("reason", say("reason_needed"))
     with taking_step(visit, "Reopened the scoring") as document:
         when = " after the prices were opened" if stages.stage_of(document) == PRICED else ""
-        _open(visit, document, f"Reopened the scoring{when}. The reason: {reason}")
+        _go_to_open(visit, document, f"Reopened the scoring{when}. The reason: {reason}")
         document.put(SCORING, "settled", value=to_json(_settled(visit)).decode())
     visit.typed.put("reason", value=None)
 
@@ -118,7 +118,7 @@ def _minute_changes(visit: Visit, document: Document) -> None:
         document.put(SCORING, "settled", value=to_json(settled).decode())
 
 
-def _open(visit: Visit, document: Document, minuted: str) -> None:
+def _go_to_open(visit: Visit, document: Document, minuted: str) -> None:
     """Go to the open stage. Any prices are set aside until they are opened."""
     fields = visit.project.stored.fields
     minute(visit, document, minuted)
@@ -132,7 +132,7 @@ def _open(visit: Visit, document: Document, minuted: str) -> None:
     document.put(SECTION, "prices_sealed", value=None if document.get(SECTION, "shortlist") else True)
 
 
-def _close(visit: Visit) -> None:
+def _close_scoring(visit: Visit) -> None:
     _require(visit, OPEN)
     members = _sheets(visit.document)
     started = [each for each in members if stages.is_members_own(visit.document, each.key)]
@@ -146,16 +146,11 @@ def _close(visit: Visit) -> None:
         minute(visit, document, "Closed the scoring.")
         _minute_changes(visit, document)
         for each in members:
-            if each.standing != "out" or each.state.get("declared", NO_CONFLICT) != NO_CONFLICT:
-                declared = (
-                    f"Declared: {each.state['declared']}" if "declared" in each.state else "Declared nothing online."
-                )
-                how = (
-                    f"Submitted at {each.state['submitted']}."
-                    if "submitted" in each.state
-                    else "Submitted nothing online."
-                )
-                minute(visit, document, f"{each.name}. {how} {declared}")
+            declared, submitted = each.state.get("declared"), each.state.get("submitted")
+            if each.standing != "out" or declared not in (None, NO_CONFLICT):
+                how = f"Submitted at {submitted}." if submitted else "Submitted nothing online."
+                what = f"Declared: {declared}" if declared else "Declared nothing online."
+                minute(visit, document, f"{each.name}. {how} {what}")
     visit.turn_to(f"{visit.project.address}/tender/scores?sheet={CONSENSUS}")
 
 
@@ -178,11 +173,9 @@ def _open_prices(visit: Visit) -> None:
 
 def _quality_result(visit: Visit, without: str = "") -> AnyResult:
     """Have the service check the sheets, so that no step locks one that is incomplete."""
-    document = visit.document
-    tender = {
-        name: each for name, each in request_of(document).items() if name not in ("shortlist", "lot_rules", without)
-    }
-    with checking(document), within(SECTION):
+    left_out = ("shortlist", "lot_rules", without)
+    tender = {name: each for name, each in request_of(visit.document).items() if name not in left_out}
+    with checking(visit.document), within(SECTION):
         return visit.api.rank(tender | {"prices_sealed": True})
 
 
@@ -204,7 +197,7 @@ def _give_link(visit: Visit, document: Document, member: str) -> None:
     visit.typed.put("links", value=[*visit.typed.values("links"), f"{visit.site}/score/{link}"])
 
 
-def _revoke(visit: Visit) -> None:
+def _revoke_link(visit: Visit) -> None:
     with taking_step(visit, f"Revoked the link of {(member := _chosen(visit)).name}") as document:
         document.put(SCORING, *MEMBERS, member.key, "link", value=None)
 
@@ -216,12 +209,4 @@ def _hand_back(visit: Visit) -> None:
         minute(visit, document, f"{what}.")
 
 
-ACTIONS: dict[str, Action] = {
-    "open-scoring": _start,
-    "close-scoring": _close,
-    "open-prices": _open_prices,
-    "reopen-scoring": _reopen,
-    "new-link": _new_link,
-    "revoke-link": _revoke,
-    "hand-back": _hand_back,
-}
+ACTIONS = buttons(_open_scoring, _close_scoring, _open_prices, _reopen_scoring, _new_link, _revoke_link, _hand_back)

@@ -9,7 +9,7 @@ from bidwright.presentation.figures import sentence
 from bidwright.schemas.errors import FieldError, InvalidInput, field_path
 from bidwright.schemas.names import as_read
 from bidwright.tables.cells import is_gap, text
-from bidwright.workbench.forms.document import Document, Json, Step, field_name
+from bidwright.workbench.forms.document import Document, Json, Path, Step, field_name
 from bidwright.workbench.forms.form import Fault
 from bidwright.workbench.projects.project import Project
 from bidwright.workbench.tender import request
@@ -47,9 +47,7 @@ def _unsure_reasons(document: Document) -> Iterator[FieldError]:
 
 
 def _unreadable_points(document: Document) -> Iterator[FieldError]:
-    sheets: dict[tuple[Step, ...], Json] = {
-        (*MEMBERS, index): row for index, row in enumerate(filled(document, MEMBERS))
-    }
+    sheets: dict[Path, Json] = {(*MEMBERS, index): row for index, row in enumerate(filled(document, MEMBERS))}
     bidders, items = request.names(document, BIDS), request.names(document, ITEMS)
     for path, sheet in (sheets | {(CONSENSUS,): document.table(SECTION, CONSENSUS)}).items():
         for bid, item in request.unreadable_points(sheet):

@@ -11,7 +11,7 @@ from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.projects.shape import KEPT_BY_THE_WORKBENCH
 from bidwright.workbench.tender import faults, request
 from bidwright.workbench.tender.request import BIDS, CONSENSUS, MEMBERS, REASONS, SECTION, SHEET_TABLES, keys
-from bidwright.workbench.visit import Action, Download, Visit, as_json, checked, within
+from bidwright.workbench.visit import Download, Visit, as_json, buttons, checked, within
 from bidwright.workbench.wording import say
 
 _ON_A_SHEET = (*SHEET_TABLES, "importance")
@@ -109,4 +109,4 @@ def _members_file(visit: Visit) -> Download:
     return Download.workbook(visit.project.file_stem(f"sheet of {member}"), sheets)
 
 
-ACTIONS: dict[str, Action] = {"members-file": _members_file, "workbook": workbook}
+ACTIONS = buttons(_members_file, workbook)

@@ -4,15 +4,13 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from bidwright.contractor_bfpm import views
-from bidwright.schemas.contractors import AnyResult, DocumentsResponse
 from bidwright.schemas.errors import Conflict, FieldError, InvalidInput, NotFound
 from bidwright.workbench.forms.document import Document, Json
 from bidwright.workbench.projects import access
 from bidwright.workbench.projects.project import Project
 from bidwright.workbench.tender.faults import own_faults
 from bidwright.workbench.tender.request import SECTION, request_of
-from bidwright.workbench.visit import Action, AnySchema, Visit
+from bidwright.workbench.visit import AnySchema, Visit, buttons
 from bidwright.workbench.wording import say
 
 LOTS = "lots"
@@ -22,26 +20,16 @@ def is_one_of_several(document: Document) -> bool:
     return bool(document.values(LOTS))
 
 
-def own_result(visit: Visit, *, robustness: bool) -> AnyResult:
-    """This lot's ranking, with the award that it gets once all the lots are shared out."""
-    awarded = _ask(visit, visit.api.lots, {}, robustness=robustness)
-    visit.shown["all_lots"] = views.lots(awarded)
-    return awarded.lots[_ids(visit).index(visit.project.id)].result
-
-
-def own_documents(visit: Visit, wanted: Json) -> DocumentsResponse:
-    return _ask(visit, visit.api.lot_documents, wanted | {"lot": _title(visit.project)})
-
-
-def _ask(visit: Visit, route: Callable[[Json], AnySchema], more: Json, *, robustness: bool = False) -> AnySchema:
+def ask(visit: Visit, route: Callable[[Json], AnySchema], more: Json, *, robustness: bool = False) -> AnySchema:
+    """Send all the lots to a route, with `more` in the request. Only this lot is tested for robustness."""
     lots, opened = [], _opened(visit)
-    for lot in map(opened.get, _ids(visit)):
-        if not lot or lot.document.values(LOTS) != _ids(visit) or visit.project.id not in opened:
+    for lot in map(opened.get, ids(visit)):
+        if not lot or lot.document.values(LOTS) != ids(visit) or visit.project.id not in opened:
             raise InvalidInput.at(LOTS, say("lots_differ"))
-        if lot.id != visit.project.id and own_faults(lot.document):
-            raise InvalidInput.at(LOTS, say("other_lot_unready", lot=lot.name))
         is_own = lot.id == visit.project.id
-        lots.append(request_of(lot.document) | {"title": _title(lot), "robustness": robustness and is_own})
+        if not is_own and own_faults(lot.document):
+            raise InvalidInput.at(LOTS, say("other_lot_unready", lot=lot.name))
+        lots.append(request_of(lot.document) | {"title": title(lot), "robustness": robustness and is_own})
     try:
         return route({"lots": lots} | more)
     except InvalidInput as error:
@@ -58,46 +46,46 @@ def _as_seen_from(own: Project, lots: list[Project], fault: FieldError) -> Field
     return FieldError.at(LOTS, say("other_lot_unready.because", lot=lot.name, fault=fault.message))
 
 
-def _title(lot: Project) -> str:
+def title(lot: Project) -> str:
     return lot.document.text(SECTION, "title") or lot.name
 
 
-def _ids(visit: Visit) -> list[str]:
+def ids(visit: Visit) -> list[str]:
     return [str(each) for each in visit.document.values(LOTS)]
 
 
 def _opened(visit: Visit) -> dict[str, Project]:
     """The lots that still exist and that the visitor may see, by id."""
     lots = {}
-    for lot in _ids(visit):
+    for lot in ids(visit):
         with suppress(NotFound):
             lots[lot] = access.open_project(visit, lot)
     return lots
 
 
 def prepare(visit: Visit) -> None:
-    opened, taken = _opened(visit), (visit.project.id, *_ids(visit))
-    visit.shown["lots"] = [(lot, opened.get(lot)) for lot in _ids(visit)]
+    opened, taken = _opened(visit), (visit.project.id, *ids(visit))
+    visit.shown["lots"] = [(lot, opened.get(lot)) for lot in ids(visit)]
     others = (each for each in access.visible(visit) if each.id not in taken)
     visit.shown["other_projects"] = [(each.id, each.name or "Unnamed project") for each in others]
 
 
-def _add(visit: Visit) -> None:
+def _add_lot(visit: Visit) -> None:
     if not visit.typed.text("lot"):
         raise InvalidInput.at("lot", say("no_lot_chosen"))
     lot = access.open_project(visit, visit.typed.text("lot"))
     if is_one_of_several(lot.document) and visit.project.id not in lot.document.values(LOTS):
         raise Conflict(say("lot_of_another", lot=lot.name))
-    _list_in_each(visit, list(dict.fromkeys([*(_ids(visit) or [visit.project.id]), lot.id])))
+    _list_in_each(visit, list(dict.fromkeys([*(ids(visit) or [visit.project.id]), lot.id])))
     visit.typed.put("lot", value=None)
 
 
-def _drop(visit: Visit) -> None:
-    _list_in_each(visit, [lot for lot in _ids(visit) if lot != visit.posted.value])
+def _drop_lot(visit: Visit) -> None:
+    _list_in_each(visit, [lot for lot in ids(visit) if lot != visit.posted.value])
 
 
-def _move_up(visit: Visit) -> None:
-    if visit.posted.value in (order := _ids(visit))[1:]:
+def _lot_up(visit: Visit) -> None:
+    if visit.posted.value in (order := ids(visit))[1:]:
         place = order.index(visit.posted.value)
         order.insert(place - 1, order.pop(place))
     _list_in_each(visit, order)
@@ -105,9 +93,9 @@ def _move_up(visit: Visit) -> None:
 
 def _list_in_each(visit: Visit, order: list[str]) -> None:
     """Store the list of lots in each of them. Failing half way is safe: no lot has a result until all lists agree."""
-    for lot in dict.fromkeys([visit.project.id, *_ids(visit), *order]):
+    for lot in dict.fromkeys([visit.project.id, *ids(visit), *order]):
         with suppress(NotFound), access.open_project(visit, lot).changing("Changed the list of lots") as document:
             document.put(LOTS, value=order if lot in order and len(order) > 1 else None)
 
 
-ACTIONS: dict[str, Action] = {"add-lot": _add, "drop-lot": _drop, "lot-up": _move_up}
+ACTIONS = buttons(_add_lot, _drop_lot, _lot_up)

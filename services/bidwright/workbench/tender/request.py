@@ -164,11 +164,7 @@ def remove(document: Document, rows: Path, index: int) -> None:
                 sheet.put(table, key, value=None)
             for bidder in list(sheet.table(table)) if rows in subjects else ():
                 sheet.put(table, bidder, key, value=None)
-        if (
-            rows == ITEMS
-            and key in sheet.values("items")
-            and (others := [item for item in sheet.values("items") if item != key])
-        ):
+        if rows == ITEMS and (others := [item for item in sheet.values("items") if item != key]):
             sheet.put("items", value=others)
         if rows in FACTORS:
             _close_gap(sheet, rows[1], index, len(left))

@@ -1,17 +1,20 @@
-"""A tender's rules on the page: start from a common one, see what follows, and show only the fields that it needs."""
+"""A tender's rules on the page: start from a common one, see what follows, publish them, and list later changes."""
 
 from contextlib import suppress
+
+from pydantic_core import from_json, to_json
 
 from bidwright.contractor_bfpm import views
 from bidwright.contractor_bfpm.named_rules import NAMED_RULES
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, PublishedRules, Rules
 from bidwright.schemas.errors import BidwrightError, InvalidInput
-from bidwright.store.projects import differences
+from bidwright.store.projects import Fields, differences
 from bidwright.workbench.forms.document import Document, Json, path_of
-from bidwright.workbench.projects.shape import flattened, is_row, new_key
+from bidwright.workbench.projects.shape import SCORING, flattened, is_row, new_key
+from bidwright.workbench.scoring.stages import in_a_line, minute, taking_step, tender_fields
 from bidwright.workbench.tender import request
-from bidwright.workbench.tender.request import FACTORS, ITEMS, MEMBERS, SECTION, filled, name_of, request_of
-from bidwright.workbench.visit import Action, Download, Visit, as_json, renaming
+from bidwright.workbench.tender.request import FACTORS, ITEMS, MEMBERS, SECTION, filled, name_of, request_of, says_no
+from bidwright.workbench.visit import Download, Visit, as_json, buttons, within
 from bidwright.workbench.wording import say
 
 _OF_A_RULE = (("award_method",), ("pass_mark",), ("tally", "scale_to_best"))
@@ -55,44 +58,63 @@ def _fit_items(document: Document, example: Document) -> None:
                 item["formula"] = {"rule": Document(wanted[0]).get("formula", "rule")}
 
 
-def stated(visit: Visit) -> PublishedRules:
+def _stated(visit: Visit) -> PublishedRules:
     """The rules in full, with their digest and their consequences."""
     tender = request_of(visit.document)
     asked = {name: tender[name] for name in (*Rules.model_fields, "title", "estimate") if name in tender}
     asked["step_worth_pct"] = visit.typed.get("step_worth_pct")
-    with renaming(lambda path: path if path == "step_worth_pct" else f"{SECTION}.{path}"):
+    with within(SECTION, apart_from="step_worth_pct"):
         return visit.api.rules(asked)
 
 
-def _show(visit: Visit) -> None:
-    visit.shown["rules_view"] = views.rules(stated(visit))
+def _show_rules(visit: Visit) -> None:
+    visit.shown["rules_view"] = views.rules(_stated(visit))
     visit.typed.put("rules_shown", value=True)
     visit.form.focus = ("rules",)
 
 
-def _report(visit: Visit) -> Download:
-    return visit.project.report("rules", views.rules(stated(visit)), visit.document.text(SECTION, "title"))
+def _rules_report(visit: Visit) -> Download:
+    return visit.project.report("rules", views.rules(_stated(visit)), visit.document.text(SECTION, "title"))
 
 
-def _drop_comparisons(visit: Visit) -> None:
+def _plain_weights(visit: Visit) -> None:
     with visit.project.changing("Dropped the comparisons of the weights") as document:
         document.put(SECTION, "fuzzy_weights", value=None)
     visit.form.focus = (SECTION, "weights", "duration")
+
+
+def _fields_of_rules(visit: Visit) -> Fields:
+    return tender_fields(visit, lambda path: path[1] in Rules.model_fields)
+
+
+def list_changes(visit: Visit) -> None:
+    kept = visit.document.text(SCORING, "published")
+    changes = differences(from_json(kept), _fields_of_rules(visit)) if kept else {}
+    visit.shown["rule_changes"] = [(visit.project.label(path_of(name)), *pair) for name, pair in changes.items()]
+
+
+def _publish(visit: Visit) -> None:
+    digest, reason = _stated(visit).rules_digest, in_a_line(visit.typed.text("reason"))
+    earlier = visit.document.text(SECTION, "published_digest")
+    if earlier not in ("", digest) and says_no(reason):
+        raise InvalidInput.at("reason", say("reason_needed"))
+    with taking_step(visit, "Published the rules") as document:
+        document.put(SCORING, "published", value=to_json(_fields_of_rules(visit)).decode())
+        document.put(SECTION, "published_digest", value=digest)
+        if earlier != digest:
+            again = f" They replace those published before. The reason: {reason}" if earlier else ""
+            minute(visit, document, f"Published the rules, with the digest {digest}.{again}")
+    visit.typed.put("reason", value=None)
 
 
 def prepare(visit: Visit) -> None:
     visit.shown["named_rules"] = NAMED_RULES
     if visit.typed.get("rules_shown") and "rules_view" not in visit.shown:
         with suppress(BidwrightError):  # It is back once the rules are mended. Asking again says what is wrong.
-            visit.shown["rules_view"] = views.rules(stated(visit))
+            visit.shown["rules_view"] = views.rules(_stated(visit))
 
 
-ACTIONS: dict[str, Action] = {
-    "use-rule": _use_rule,
-    "show-rules": _show,
-    "rules-report": _report,
-    "plain-weights": _drop_comparisons,
-}
+ACTIONS = buttons(_use_rule, _show_rules, _rules_report, _plain_weights, _publish)
 
 
 class Needs:
@@ -104,17 +126,13 @@ class Needs:
         has_weights = bool(tender.get("weights") or tender.get("fuzzy_weights"))
         self.ratings = has_weights or self.method not in (*TALLY_METHODS, "lowest_bid")
         self.points = self.method in TALLY_METHODS or bool(items or (tender.get("pass_mark") and not self.ratings))
-        self.time = (
-            self.ratings
-            or self.method in ("adjusted_score", "adjusted_price")
-            or any(item.get("kind") == "time" for item in items)
-            or bool(tender.get("max_months") or tender.get("max_days"))
-        )
+        has_time_item = any(item.get("kind") == "time" for item in items)
+        has_limit = bool(tender.get("max_months") or tender.get("max_days"))
+        self.time = self.ratings or self.method in ("adjusted_score", "adjusted_price") or has_time_item or has_limit
         self._items = [item for item in items if name_of(item, ITEMS)]
         self.judged_items = [item for item in self._items if not item.get("formula")]
-        self.judges_price = any(item.get("kind") == "price" for item in self.judged_items) or bool(
-            self.ratings and tender.get("reference_bidder")
-        )
+        has_votes = bool(self.ratings and tender.get("reference_bidder"))
+        self.judges_price = has_votes or any(item.get("kind") == "price" for item in self.judged_items)
         self.committee = self.ratings or bool(self.judged_items or filled(document, MEMBERS))
         subjects = [*items, *(factor for rows in FACTORS for factor in filled(document, rows))]
         self._labels = {each["key"]: str(each.get("label") or each.get("id")) for each in subjects}

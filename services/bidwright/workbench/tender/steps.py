@@ -1,36 +1,13 @@
-"""The steps of a tender on which things are entered, and the one that shows its result."""
+"""The steps of a tender on which things are entered: what they share, their tables of rows, and the sheet to show."""
 
-from bidwright.contractor_bfpm import views
-from bidwright.schemas.contractors import AnyResult
 from bidwright.schemas.errors import Malformed
 from bidwright.workbench.forms.document import Document, Path
 from bidwright.workbench.forms.form import Fault
-from bidwright.workbench.scoring import published
-from bidwright.workbench.tender import faults, lots, request, rules
-from bidwright.workbench.tender.faults import BIDS_ON_A_SHEET, checking
-from bidwright.workbench.tender.request import CONSENSUS, LIMITS, MEMBERS, SECTION, request_of
-from bidwright.workbench.visit import Action, Visit, within
+from bidwright.workbench.tender import faults, request, rules
+from bidwright.workbench.tender.faults import BIDS_ON_A_SHEET
+from bidwright.workbench.tender.request import CONSENSUS, LIMITS, MEMBERS, SECTION
+from bidwright.workbench.visit import Visit, buttons
 from bidwright.workbench.wording import say
-
-
-def _ranked(visit: Visit, *, robustness: bool) -> AnyResult:
-    document = visit.document
-    with checking(document), within(SECTION):
-        if lots.is_one_of_several(document):
-            return lots.own_result(visit, robustness=robustness)
-        return visit.api.rank(request_of(document) | {"robustness": robustness})
-
-
-def show_result(visit: Visit) -> None:
-    result = _ranked(visit, robustness=True)
-    is_drawn = result.award.outcome in ("tie", "lots-required")
-    visit.shown |= {"view": views.ranking(result), "tied": result.award.tied if is_drawn else []}
-
-
-def check_if_asked(visit: Visit) -> None:
-    """Rank the tender if the address has `check`, so that the page marks the fields that are at fault."""
-    if "check" in visit.parameters:
-        _ranked(visit, robustness=False)
 
 
 def prepare(visit: Visit) -> None:
@@ -41,7 +18,7 @@ def prepare(visit: Visit) -> None:
         faults.locate(visit.project, fault)
     visit.form.remarks |= {each.field: each.message for each in remarks}
     visit.shown |= {"bidders": list(request.names(document, request.BIDS).items()), "needs": rules.Needs(document)}
-    published.list_changes(visit)
+    rules.list_changes(visit)
 
 
 def choose_sheet(visit: Visit) -> None:
@@ -87,4 +64,4 @@ def _remove(visit: Visit) -> None:
         visit.form.focus = (SECTION, *rows, keys[index - 1] if index else keys[:2][-1], request.name_column(rows))
 
 
-ROW_ACTIONS: dict[str, Action] = {"add": _add, "remove": _remove}
+ROW_ACTIONS = buttons(_add, _remove)

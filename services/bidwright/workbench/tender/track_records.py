@@ -12,7 +12,7 @@ from bidwright.workbench.visit import Visit, within
 from bidwright.workbench.wording import say
 
 
-def show(visit: Visit) -> None:
+def show_records(visit: Visit) -> None:
     """Store with each bid the text of its firm's record as it is today, so that the award's record can quote it."""
     estimate, tender = duration.request_of(visit.document), files.whole_tender(visit)
     if not estimate.get("model"):

@@ -1,18 +1,20 @@
-"""Upload an export, confirm what its columns hold, and train a new model on it, or a new version of a known one."""
+"""Training a model: upload an export and confirm what its columns hold, then follow the training to its result."""
 
 import re
 from dataclasses import replace
 from pathlib import PurePath
 
+from bidwright.duration.views.card import card as duration_card
 from bidwright.duration.views.training_data import proposal_view
 from bidwright.presentation.blocks import Section
 from bidwright.schemas.column_map import Proposal
+from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import ImportReceipt
-from bidwright.schemas.trainings import Training
+from bidwright.schemas.trainings import ModelVersions, Training
 from bidwright.workbench.models import columns
-from bidwright.workbench.models.catalogue import SELECTOR, look_for_trainer, model_named
-from bidwright.workbench.visit import Action, Visit
+from bidwright.workbench.models.catalogue import SELECTOR, look_for_trainer, model_named, whole_number
+from bidwright.workbench.visit import Visit, buttons
 
 # These parts of the proposal's view are the form itself.
 _EDITED = ("Columns", "Status words", "To confirm")
@@ -39,7 +41,7 @@ def _read(visit: Visit) -> Proposal | None:
     return proposal if was_seen else None
 
 
-def _check(visit: Visit) -> None:
+def _columns(visit: Visit) -> None:
     _read(visit)
 
 
@@ -74,9 +76,40 @@ def _is_name_settled(visit: Visit, name: str) -> bool:
     return "taken" not in visit.shown
 
 
-def show(visit: Visit) -> None:
+def show_form(visit: Visit) -> None:
     visit.shown["model"] = _model(visit)
     look_for_trainer(visit)
 
 
-ACTIONS: dict[str, Action] = {"columns": _check, "train": _train}
+def retrain(visit: Visit) -> None:
+    visit.turn_to(f"/trainings/{visit.api.train(visit.model).id}")
+
+
+def say_which_is_live(visit: Visit, listed: ModelVersions) -> None:
+    live = next(each for each in listed.versions if each.live)
+    visit.note(f"Version {live.version} of {live.name} is now live.")
+
+
+def show_progress(visit: Visit) -> None:
+    training = visit.shown["training"] = visit.api.training(whole_number(visit.parameters["id"]))
+    if training.state == "queued":
+        look_for_trainer(visit, training.name)
+    if training.error:
+        visit.refuse(InvalidInput(training.error.error().worded, training.error.errors))
+    if training.state == "done":
+        visit.shown["live"] = next(each.version for each in visit.api.versions(training.name).versions if each.live)
+    if isinstance(training.card, ModelCard):
+        visit.shown["view"] = duration_card(training.card)
+
+
+def _cancel(visit: Visit) -> None:
+    visit.api.cancel_training(whole_number(visit.parameters["id"]))
+
+
+def _promote(visit: Visit) -> None:
+    training = visit.api.training(whole_number(visit.parameters["id"]))
+    say_which_is_live(visit, visit.api.promote(training.name, whole_number(training.version)))
+
+
+FORM_ACTIONS = buttons(_columns, _train)
+PROGRESS_ACTIONS = buttons(_cancel, _promote)
