@@ -19,6 +19,7 @@ from bidwright.serving.credentials import new_key
 from bidwright.serving.supervisor import free_ports
 from bidwright.store.bundle import Bundle
 from bidwright.workbench.pages import PAGES
+from tests.support.processes import ROOT
 from tests.workbench.steps import Project, post
 from tests.workbench.tenders import DOCUMENTS, NORTH, SAVED, by_rule, digests
 
@@ -29,6 +30,14 @@ def test_pages_are_private_and_stay_out_of_the_api_document(stack):
     assert "default-src 'none'" in headers["content-security-policy"]
     assert "unsafe" not in headers["content-security-policy"]
     assert not {"/", "/sign-in", *(page.path for page in PAGES)} & set(stack.get("/openapi.json").json()["paths"])
+
+
+def test_every_button_in_a_template_has_an_action():
+    """An action's name is its verb, so renaming one could leave a button without it."""
+    texts = [each.read_text(encoding="utf-8") for each in ROOT.glob("services/bidwright/workbench/**/*.html")]
+    verbs = {verb for text in texts for verb in re.findall(r'button\("[^"]*", "([a-z-]+)"', text)}
+    assert len(verbs) > 40
+    assert verbs <= {verb for page in PAGES for verb in page.actions}
 
 
 def test_it_can_be_turned_off(gateway):
