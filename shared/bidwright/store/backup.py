@@ -56,10 +56,11 @@ def backup(database: Database, path: Path) -> Copied:
 def restore(store: Store, path: Path, *, replace: bool = False) -> Copied:
     """Make the database what the backup holds, or leave it as it was."""
     with _opened(path) as saved:
+        registry = Registry(saved)
         _mend_from(store.registry, saved)
-        damaged = saved.registry.damaged()
-        saved.registry.retire(damaged)
-        with saved.database.reading() as source, store.database.writing() as target, audit.kept(target):
+        damaged = registry.damaged()
+        registry.retire(damaged)
+        with saved.reading() as source, store.database.writing() as target, audit.kept(target):
             if not replace and _holds_own_data(target):
                 raise InvalidInput(say("database_not_empty"))
             for table in LASTING:
@@ -71,35 +72,33 @@ def restore(store: Store, path: Path, *, replace: bool = False) -> Copied:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Store]:
+def _opened(path: Path) -> Iterator[Database]:
     """Open a checked and upgraded copy of a backup, so that the backup itself is never written to."""
     with TemporaryDirectory() as folder:
         copy = shutil.copyfile(path, Path(folder, "backup.db"))
         with closing(Database(sqlite_url(copy))) as saved:
             try:
-                _check(saved)
+                if not _is_intact(saved):
+                    raise InvalidInput(say("backup_damaged"))
+                saved.migrate()
             except BidwrightError as error:
                 raise InvalidInput.at(path.name, say("backup_unusable", reason=error.detail)) from None
-            yield Store(saved)
+            yield saved
 
 
-def _check(saved: Database) -> None:
-    """Refuse a backup that is damaged, and upgrade one that is old."""
-    intact = False
+def _is_intact(saved: Database) -> bool:
     with suppress(Unavailable), saved.reading() as connection:
-        intact = connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
-    if not intact or saved.revision() is None:
-        raise InvalidInput(say("backup_damaged"))
-    saved.migrate()
+        return connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok" and bool(saved.revision())
+    return False
 
 
-def _mend_from(registry: Registry, saved: Store) -> None:
+def _mend_from(registry: Registry, saved: Database) -> None:
     """Repair a backup's damaged versions from intact copies in the database that it replaces, such as the starters."""
     at_hand = {each.checksum: each for each in registry.versions()}
-    for damaged in saved.registry.damaged():
+    for damaged in Registry(saved).damaged():
         if same := at_hand.get(damaged.checksum):
-            with suppress(ModelFault), saved.database.writing() as connection:
-                mend(connection, damaged, registry.load(same.name, same.version).bundle)
+            with suppress(ModelFault), saved.writing() as connection:
+                mend(connection, damaged.name, registry.load(same.name, same.version).bundle)
 
 
 def _holds_own_data(connection: sa.Connection) -> bool:

@@ -13,6 +13,7 @@ from bidwright.schemas.records import Import, ImportKind, Stamp
 from bidwright.store.log import Content, Correction, Fields, Log
 
 WITHDRAWN = "withdrawn"
+_EMPTY = Log()
 
 
 class Recorded(Protocol):
@@ -89,7 +90,7 @@ class Book(Generic[Project]):
 
     def statements(self, project_id: str) -> list[tuple[int, Fields]]:
         """What the imports that stand have said of a project, in the order of arrival."""
-        days, log = self.days, self.logs.get(project_id) or Log()
+        days, log = self.days, self.logs.get(project_id, _EMPTY)
         said = [(number, fields) for numbers, fields in log.statements for number in numbers if number in days]
         # Before the ledger, each version of a record replaced the one before.
         first = max(self._upgraded.intersection(number for number, _ in said), default=0) if self._upgraded else 0
@@ -97,11 +98,11 @@ class Book(Generic[Project]):
 
     def corrections(self, project_id: str) -> list[tuple[int, Correction]]:
         """The corrections that stand, in order."""
-        log = self.logs.get(project_id) or Log()
+        log = self.logs.get(project_id, _EMPTY)
         return [(number, each) for number, each in log.corrections if number in self.days and each.field != WITHDRAWN]
 
     def is_withdrawn(self, project_id: str) -> bool:
-        made = self.logs[project_id].corrections if project_id in self.logs else ()
+        made = self.logs.get(project_id, _EMPTY).corrections
         return bool(made) and [False, *(c.value for n, c in made if n in self.days and c.field == WITHDRAWN)][-1]
 
     def with_entry(self, entry: Entry) -> Self:
@@ -112,13 +113,11 @@ class Book(Generic[Project]):
         if begun := self.unfinished:
             more = {"projects": begun.projects + new.projects, "as_of": max(begun.as_of, new.as_of)}
             number, new = begun.number, begun.model_copy(update=more)
-        logs = {
-            each: (self.logs.get(each) or Log()).extended(
-                number, entry.statements.get(each, ()), entry.corrections.get(each, ())
-            )
-            for each in ids
-        }
-        return replace(self, imports={**self.imports, number: new}, logs={**self.logs, **logs}, sequence=stamp.sequence)
+        logs = dict(self.logs)
+        for each in ids:
+            said, corrected = entry.statements.get(each, ()), entry.corrections.get(each, ())
+            logs[each] = logs.get(each, _EMPTY).extended(number, said, corrected)
+        return replace(self, imports={**self.imports, number: new}, logs=logs, sequence=stamp.sequence)
 
     def without_import(self, number: int) -> Self:
         if number not in self.imports:
@@ -130,13 +129,10 @@ class Book(Generic[Project]):
 
     def at(self, sequence: int) -> Self:
         """The ledger as it stood at this sequence number, without any later import or undo."""
-        known = {
-            number: each.model_copy(update={"undone": None})
-            if each.undone and each.undone.sequence > sequence
-            else each
-            for number, each in self.imports.items()
-            if each.recorded.sequence <= sequence
-        }
+        known = {number: each for number, each in self.imports.items() if each.recorded.sequence <= sequence}
+        for number, each in known.items():
+            if each.undone and each.undone.sequence > sequence:
+                known[number] = each.model_copy(update={"undone": None})
         return replace(self, imports=known, sequence=sequence)
 
     def without_edits(self) -> Self:

@@ -41,12 +41,11 @@ class Database:
         """The database's file or address, with no password."""
         return str(self._file or self.engine.url.set(drivername="postgresql", query={}))
 
-    @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
+    def reading(self) -> AbstractContextManager[sa.Connection]:
         """A transaction that reads one consistent snapshot."""
-        snapshot = self._transaction("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        with nullcontext(self._uncommitted) if self._uncommitted else snapshot as connection:
-            yield connection
+        if self._uncommitted:
+            return nullcontext(self._uncommitted)
+        return self._transaction("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
 
     @contextmanager
     def writing(self, model: str | None = None) -> Iterator[sa.Connection]:

@@ -18,12 +18,14 @@ from bidwright.store.book import WITHDRAWN, Book, Entry, Project
 from bidwright.store.database import Database
 from bidwright.store.log import Correction, Fields, Log, flatten
 from bidwright.store.receipts import Counted, joined
-from bidwright.store.registry import unknown_model
-from bidwright.store.tables import imports, live_models, logs, model_versions
+from bidwright.store.registry import names, unknown_model
+from bidwright.store.tables import imports, logs, model_versions
 
 Answer = TypeVar("Answer")
 Change = Callable[[Book[Project]], tuple[Book[Project], Answer]]
 """From the ledger as it is, to the ledger as it is to be and what to tell the caller."""
+Note = tuple[str, str | None]
+"""What an import or its undoing did, and the id of the record if it concerns just one."""
 
 
 class Ledger(Generic[Project]):
@@ -52,15 +54,14 @@ class Ledger(Generic[Project]):
         """Store a batch as one import, whole or not at all. It is worked through in parts, to bound its memory."""
         receipts: list[Counted] = []
         made: Import | None = None
-        note: tuple[str, str | None] | None = None
+        note: Note | None = None
         with self._database.reading() if preview else self._writing() as connection:
             for part in map(dict, records.parts(projects)):
                 before = replace(self._read(connection, part), unfinished=made)
                 after, receipt = add(before, part)
                 receipts.append(receipt)
                 if after is not before and not preview:
-                    self._save(connection, before, after)
-                    made, note = after.last_import, _for_audit(after.last_import, before, after)
+                    note, made = self._save(connection, before, after), after.last_import
                 # A book and its projects refer to each other, and a server pauses the collector for a large request.
                 del before, after
                 gc.collect(0)
@@ -75,9 +76,7 @@ class Ledger(Generic[Project]):
         before = self._read(connection, ids)
         after, answer = change(before)
         if after is not before:
-            self._save(connection, before, after)
-            made = next(each for number, each in after.imports.items() if each is not before.imports.get(number))
-            audit.note(connection, audit.model(self.collection), *_for_audit(made, before, after))
+            audit.note(connection, audit.model(self.collection), *self._save(connection, before, after))
         return answer
 
     def imports(self) -> list[Import]:
@@ -132,12 +131,10 @@ class Ledger(Generic[Project]):
         def change(book: Book[Project]) -> tuple[Book[Project], None]:
             if project_id not in book.logs:
                 raise NotFound.at("id", say("no_such_record"))
-            if book.is_withdrawn(project_id) == withdrawn:
-                raise (
-                    NotFound.at("id", say("already_withdrawn"))
-                    if withdrawn
-                    else Conflict.at("id", say("not_withdrawn"))
-                )
+            if withdrawn and book.is_withdrawn(project_id):
+                raise NotFound.at("id", say("already_withdrawn"))
+            if not withdrawn and not book.is_withdrawn(project_id):
+                raise Conflict.at("id", say("not_withdrawn"))
             corrections = {project_id: [Correction(WITHDRAWN, withdrawn)]}
             return book.with_entry(Entry("withdrawal", date.today(), corrections=corrections)), None
 
@@ -147,8 +144,8 @@ class Ledger(Generic[Project]):
     def _writing(self) -> Iterator[sa.Connection]:
         with self._database.writing(self.collection) as connection:
             # The model may have been renamed or deleted since the caller looked.
-            if not connection.scalar(sa.select(sa.exists().where(live_models.c.name == self.collection))):
-                raise unknown_model(self.collection, list(connection.scalars(sa.select(live_models.c.name))))
+            if self.collection not in (known := names(connection)):
+                raise unknown_model(self.collection, known)
             yield connection
 
     def _read(self, connection: sa.Connection, ids: Collection[str] | None) -> Book[Project]:
@@ -168,30 +165,28 @@ class Ledger(Generic[Project]):
         query = imports.select().filter_by(collection=self.collection).where(condition).order_by(imports.c.number)
         return {row.number: Import.model_validate_json(row.content) for row in connection.execute(query)}
 
-    def _save(self, connection: sa.Connection, before: Book[Project], after: Book[Project]) -> None:
+    def _save(self, connection: sa.Connection, before: Book[Project], after: Book[Project]) -> Note:
+        """Store the one import that was added or undone, and all that follows. Returns its note for the audit trail."""
         own = {"collection": self.collection}
+        [made] = [each for number, each in after.imports.items() if each is not before.imports.get(number)]
+        row = {"number": made.number, "whole": made.whole, "content": made.model_dump_json()}
+        connection.execute(imports.delete().filter_by(**own, number=made.number))
+        connection.execute(imports.insert(), own | row)
         grown = {each: log.dump() for each, log in after.logs.items() if log is not before.logs.get(each)}
-        for number, each in after.imports.items():
-            if each is not before.imports.get(number):
-                connection.execute(imports.delete().filter_by(**own, number=number))
-                row = {"number": number, "whole": each.whole, "content": each.model_dump_json()}
-                connection.execute(imports.insert(), own | row)
         if known := [{"key": each, "log": log} for each, log in grown.items() if each in before.logs]:
             connection.execute(logs.update().filter_by(**own, id=sa.bindparam("key")), known)
         new = enumerate((each for each in grown if each not in before.logs), start=after.sequence)
         if rows := [own | {"id": each, "place": place, "log": grown[each]} for place, each in new]:
             connection.execute(logs.insert(), rows)
-        changed = {
-            each: (before.shown(each), after.shown(each)) for each in after.logs if after.differs(before, [each])
-        }
+        shown = ((each, before.shown(each), after.shown(each)) for each in after.logs)
+        changed = {each: (old, new) for each, old, new in shown if old != new}
         records.update(connection, self.collection, after.sequence, changed)
+        return _for_audit(made, after, list(grown))
 
 
-def _for_audit(made: Import, before: Book[Project], after: Book[Project]) -> tuple[str, str | None]:
-    """What an import or its undoing did, and the id of the record if it concerns just one."""
+def _for_audit(made: Import, after: Book[Project], ids: list[str]) -> Note:
     if made.undone:
         return f"Undid import {made.number}", None
-    ids = [each for each, log in after.logs.items() if log is not before.logs.get(each)]
     verb = "Corrected" if made.kind == "edit" else "Recorded"
     if made.kind == "withdrawal":
         verb = "Withdrew" if after.is_withdrawn(ids[0]) else "Reinstated"

@@ -6,8 +6,8 @@ from bidwright.operations.wording import say
 from bidwright.schemas.errors import Conflict, InvalidInput
 from bidwright.store import audit, projects, trainings
 from bidwright.store.database import Database
-from bidwright.store.registry import check_name, unknown_model
-from bidwright.store.tables import OF_MODELS, model_versions
+from bidwright.store.registry import check_name, names, unknown_model
+from bidwright.store.tables import OF_MODELS
 
 _NAME_COLUMNS = [table.c["collection" if "collection" in table.c else "name"] for table in OF_MODELS]
 
@@ -23,7 +23,7 @@ def rename(database: Database, name: str, new_name: str) -> None:
     with database.writing() as connection:
         _check_own(connection, name)
         check_name(new_name, "duration")
-        if new_name in _names(connection) or trainings.is_under_way(connection, new_name):
+        if new_name in names(connection) or trainings.is_under_way(connection, new_name):
             raise Conflict.at("name", say("model_name_taken", name=new_name))
         _clear(connection, new_name)
         for column in _NAME_COLUMNS:
@@ -48,14 +48,10 @@ def delete(database: Database, name: str) -> None:
 
 def _check_own(connection: sa.Connection, name: str) -> None:
     # A starter would be put back under its name at the next start.
-    if name == "selector" or name in _names(connection, model_versions.c.origin == "starter"):
+    if name == "selector" or name in names(connection, origin="starter"):
         raise InvalidInput.at("model", say("model_built_in", name=name))
-    if name not in (known := _names(connection)):
+    if name not in (known := names(connection)):
         raise unknown_model(name, known)
-
-
-def _names(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[str]:
-    return list(connection.scalars(sa.select(model_versions.c.name).where(*conditions).distinct()))
 
 
 def _clear(connection: sa.Connection, name: str) -> None:

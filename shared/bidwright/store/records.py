@@ -19,6 +19,7 @@ ROWS_A_QUERY = 2000
 CHANGES_AT_ONCE = 5000
 # The row with this id holds the place of the last change, so that no sequence number is ever given out twice.
 _COUNTER = ""
+_IS_CURRENT = records.c.content.is_not(None)
 
 Item = TypeVar("Item")
 Shown = tuple[Content | None, str | None, Fields]
@@ -34,29 +35,28 @@ class Records:
     def current(self, collection: str, after: int = 0) -> list[Record]:
         """The projects that can be learned from, if their sequence number is above `after`."""
         with self._database.reading() as connection:
-            return _read(connection, _in_order(_is_current(collection), records.c.sequence > after))
+            return _read(connection, _in_order(collection, after).where(_IS_CURRENT))
 
     def changes(self, collection: str, after: int) -> list[Record]:
         """One page of the records that changed after this sequence number. One that no longer counts has no content."""
         with self._database.reading() as connection:
-            return _read(
-                connection, _in_order(_is_project(collection), records.c.sequence > after).limit(CHANGES_AT_ONCE)
-            )
+            return _read(connection, _in_order(collection, after).limit(CHANGES_AT_ONCE))
 
     def page(self, collection: str, after: int, limit: int, search: str = "", *, withdrawn: bool = False) -> RecordPage:
         """One page of the current projects, or of the withdrawn ones.
 
         `search` keeps the projects that have it in their id or in a value, in any letter case.
         """
-        listed = _is_withdrawn(collection) if withdrawn else _is_current(collection)
+        chosen = records.c.state == WITHDRAWN if withdrawn else _IS_CURRENT
+        listed, rest = _in_order(collection).where(chosen), _in_order(collection, after).where(chosen)
         with self._database.reading() as connection:
             if search:
                 matches = _search(connection, listed, search.casefold())
                 total = len(matches)
-                listed &= records.c.sequence.in_([each for each in matches if each > after][: limit + 1])
+                rest = rest.where(records.c.sequence.in_([each for each in matches if each > after][: limit + 1]))
             else:
-                total = connection.execute(sa.select(sa.func.count()).where(listed)).scalar_one()
-            found = _read(connection, _in_order(listed, records.c.sequence > after).limit(limit + 1))
+                total = connection.execute(listed.with_only_columns(sa.func.count()).order_by(None)).scalar_one()
+            found = _read(connection, rest.limit(limit + 1))
         more = len(found) > limit
         return RecordPage(records=found[:limit], total=total, next=found[limit - 1].sequence if more else None)
 
@@ -98,7 +98,7 @@ def _dump(value: Content | None) -> str | None:
     return orjson.dumps(value).decode() if value else None
 
 
-def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str) -> list[int]:
+def _search(connection: sa.Connection, listed: sa.Select[Any], text: str) -> list[int]:
     """The sequence numbers of the listed entries that have `text` in their id or in a value.
 
     This is not done in SQL, which would match the names of fields too, and knows letter case only in English.
@@ -109,7 +109,7 @@ def _search(connection: sa.Connection, listed: sa.ColumnElement[bool], text: str
             return any(map(holds, value.values() if isinstance(value, dict) else value))
         return value is not None and text in str(value).casefold()
 
-    rows = connection.execute(_in_order(listed).execution_options(yield_per=ROWS_A_QUERY))
+    rows = connection.execute(listed.execution_options(yield_per=ROWS_A_QUERY))
     return [row.sequence for row in rows if holds(row.id) or holds(orjson.loads(row.content or "null"))]
 
 
@@ -120,20 +120,10 @@ def parts(items: Iterable[Item]) -> Iterator[list[Item]]:
         yield part
 
 
-def _is_project(collection: str) -> sa.ColumnElement[bool]:
-    return (records.c.collection == collection) & (records.c.id != _COUNTER)
-
-
-def _is_current(collection: str) -> sa.ColumnElement[bool]:
-    return _is_project(collection) & records.c.content.is_not(None)
-
-
-def _is_withdrawn(collection: str) -> sa.ColumnElement[bool]:
-    return _is_project(collection) & (records.c.state == WITHDRAWN)
-
-
-def _in_order(*conditions: sa.ColumnElement[bool]) -> sa.Select[Any]:
-    return records.select().where(*conditions).order_by(records.c.sequence)
+def _in_order(collection: str, after: int = 0) -> sa.Select[Any]:
+    """The query for a collection's records whose sequence number is above `after`."""
+    own = records.select().filter_by(collection=collection).where(records.c.id != _COUNTER)
+    return own.where(records.c.sequence > after).order_by(records.c.sequence)
 
 
 def _read(connection: sa.Connection, query: sa.Select[Any]) -> list[Record]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -13,8 +13,7 @@ from bidwright.operations.wording import say
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.errors import Conflict, InvalidInput, ModelFault, NotFound, suggestion
 from bidwright.schemas.trainings import Origin
-from bidwright.store import audit
-from bidwright.store import records as record_log
+from bidwright.store import audit, records
 from bidwright.store.bundle import Bundle, Service
 from bidwright.store.database import Database, now
 from bidwright.store.tables import live_changes, live_models, model_versions
@@ -62,10 +61,13 @@ class Registry:
         with self._database.reading() as connection:
             return _versions(connection, name)
 
+    def live(self, service: Service) -> dict[str, VersionInfo]:
+        """The live version of each of a service's models, by name."""
+        return {each.name: each for each in self.versions() if each.live and each.service == service}
+
     def check_known(self, name: str, service: Service) -> None:
         """Refuse a name that is no model's, without loading the model: it may be damaged, and its records intact."""
-        known = [each.name for each in self.versions() if each.live and each.service == service]
-        if name not in known:
+        if name not in (known := self.live(service)):
             raise unknown_model(name, known)
 
     def live_changes(self, name: str) -> list[LiveChange]:
@@ -124,32 +126,26 @@ class Registry:
                 self._new_names.remove(name)
             if record:
                 record(connection)
-                trained_through = record_log.last_sequence(connection, name)
+                trained_through = records.last_sequence(connection, name)
             return _add(connection, name, bundle, "trained", trained_through, promote)
 
     def add_imported(self, name: str, bundle: Bundle) -> VersionInfo:
         """Store a model from a file, unless this name already has it. A stored copy that is damaged is mended."""
         check_name(name, bundle.service)
         with self._database.writing(name) as connection:
-            for each in _versions(connection, name):
-                if each.checksum == bundle.checksum:
-                    mend(connection, each, bundle)
-                    return each
+            if known := mend(connection, name, bundle):
+                return known
             # It may have seen any project recorded so far, so only later ones can judge it.
-            return _add(connection, name, bundle, "imported", record_log.last_sequence(connection, name), False)
+            return _add(connection, name, bundle, "imported", records.last_sequence(connection, name), False)
 
     def seed(self, name: str, bundle: Bundle) -> None:
         """Store a starter once, or mend it. It replaces an older starter, but never a model of the agency's own."""
         with self._database.reading() as connection:
-            same = [each for each in _versions(connection, name) if each.checksum == bundle.checksum]
-            if same and _is_intact(connection, same[0]):
+            if (known := _find_same(connection, name, bundle)) and _is_intact(connection, known):
                 return
         with self._database.writing(name) as connection:
-            known = _versions(connection, name)
-            if same:
-                mend(connection, same[0], bundle)
-            elif not any(each.checksum == bundle.checksum for each in known):
-                promote = all(each.origin == "starter" for each in known if each.live)
+            if not mend(connection, name, bundle):
+                promote = all(each.origin == "starter" for each in _versions(connection, name) if each.live)
                 _add(connection, name, bundle, "starter", 0, promote)
 
     def promote(self, name: str, version: int) -> VersionInfo:
@@ -184,7 +180,12 @@ def check_name(name: str, service: Service) -> None:
         raise InvalidInput.at("name", say("model_name_reserved"))
 
 
-def unknown_model(name: str, known: list[str]) -> NotFound:
+def names(connection: sa.Connection, **having: str) -> list[str]:
+    """The names of the models or, with `having`, of those that have a version with these values."""
+    return list(connection.scalars(sa.select(model_versions.c.name).filter_by(**having).distinct()))
+
+
+def unknown_model(name: str, known: Iterable[str]) -> NotFound:
     """The error for a name that is no model's. It suggests the nearest name, or lists all that the caller has."""
     known = [each for each in known if may(None, each)]
     hint, models = suggestion(name, known), ", ".join(sorted(known)) or "none yet"
@@ -192,10 +193,17 @@ def unknown_model(name: str, known: list[str]) -> NotFound:
     return NotFound.at("model", say(key, name=name[:64], hint=hint, models=models))
 
 
-def mend(connection: sa.Connection, info: VersionInfo, bundle: Bundle) -> None:
-    """Replace a version's stored bundle with an intact copy that has the same checksum."""
-    stored = model_versions.update().filter_by(name=info.name, version=info.version, checksum=bundle.checksum)
-    connection.execute(stored, {"bundle": bundle.pack()})
+def mend(connection: sa.Connection, name: str, bundle: Bundle) -> VersionInfo | None:
+    """If the model has a version with this bundle's checksum, store the bundle over it, and return that version."""
+    if same := _find_same(connection, name, bundle):
+        stored = model_versions.update().filter_by(name=name, checksum=same.checksum)
+        connection.execute(stored, {"bundle": bundle.pack()})
+    return same
+
+
+def _find_same(connection: sa.Connection, name: str, bundle: Bundle) -> VersionInfo | None:
+    checksum = bundle.checksum
+    return next((each for each in _versions(connection, name) if each.checksum == checksum), None)
 
 
 def _check_free(connection: sa.Connection, name: str) -> None:
@@ -224,7 +232,7 @@ def _versions(connection: sa.Connection, name: str | None) -> list[VersionInfo]:
 def _find(connection: sa.Connection, name: str, version: int | None) -> VersionInfo:
     known = _versions(connection, name)
     if not known:
-        raise unknown_model(name, [each.name for each in _versions(connection, None) if each.live])
+        raise unknown_model(name, names(connection))
     for each in known:
         if each.version == version or (version is None and each.live):
             return each
@@ -271,13 +279,12 @@ def _live_history(connection: sa.Connection, name: str) -> list[int]:
 
 
 def _set_live_history(connection: sa.Connection, name: str, history: list[int]) -> None:
-    if _live_history(connection, name)[-1:] != history[-1:]:
+    *earlier, live = history
+    if _live_history(connection, name)[-1:] != [live]:
         count = connection.execute(sa.select(sa.func.count()).where(live_changes.c.name == name)).scalar_one()
-        change = {"name": name, "sequence": count + 1, "version": history[-1], "since": now(), "is_assumed": False}
+        change = {"name": name, "sequence": count + 1, "version": live, "since": now(), "is_assumed": False}
         connection.execute(live_changes.insert(), change)
         if count:
-            audit.note(connection, audit.model(name), f"Made version {history[-1]} live")
+            audit.note(connection, audit.model(name), f"Made version {live} live")
     connection.execute(live_models.delete().filter_by(name=name))
-    connection.execute(
-        live_models.insert(), {"name": name, "version": history[-1], "earlier": json.dumps(history[:-1])}
-    )
+    connection.execute(live_models.insert(), {"name": name, "version": live, "earlier": json.dumps(earlier)})

@@ -18,10 +18,10 @@ from bidwright.operations.wording import say
 from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import BidwrightError, Conflict, NotFound, Unavailable
 from bidwright.schemas.trainings import Training, TrainingList, TrainingOptions, TrainingResult, TrainingState
-from bidwright.store import audit
+from bidwright.store import audit, registry
 from bidwright.store.database import Database, now, read_marker, start_new_generation, write_marker
-from bidwright.store.tables import model_versions, trainings
 from bidwright.store.tables import training_states as states
+from bidwright.store.tables import trainings
 
 MAX_UNFINISHED = 20
 MAX_KEPT = 100
@@ -62,20 +62,18 @@ class Trainings:
 
     def submit(self, job: Job) -> Training:
         """Queue a job, and forget the oldest of those that have ended."""
-        row: dict[str, Any] = {"name": job.options.name, "options": job.options.model_dump_json(), "created_at": now()}
-        row["author"] = current_author()
+        name = job.options.name
+        row: dict[str, Any] = {"name": name, "options": job.options.model_dump_json(), "author": current_author()}
         row["file_name"], row["file"] = job.file or (None, None)
         row["columns_name"], row["columns"] = job.columns or (None, None)
         with self._database.writing() as connection:
             if connection.execute(sa.select(sa.func.count()).where(_UNFINISHED)).scalar_one() >= MAX_UNFINISHED:
                 raise Unavailable(say("training_queue_full", count=MAX_UNFINISHED))
-            name = job.options.name
-            is_known = connection.scalar(sa.select(sa.exists().where(model_versions.c.name == name)))
-            row["is_first"] = bool(job.file) and not is_known
+            row["is_first"] = bool(job.file) and name not in registry.names(connection)
             if row["is_first"] and is_under_way(connection, name):
                 raise Conflict.at("name", say("model_name_taken.training", name=name))
             number = (connection.scalar(sa.select(sa.func.max(states.c.id))) or 0) + 1
-            connection.execute(trainings.insert(), row | {"id": number})
+            connection.execute(trainings.insert(), row | {"id": number, "created_at": now()})
             audit.note(connection, audit.model(name), f"Asked for training {number}")
             connection.execute(states.insert(), _QUEUED | {"id": number, "crashes": 0})
             connection.execute(states.delete().where(states.c.id <= number - MAX_KEPT, ~_UNFINISHED))
@@ -124,9 +122,8 @@ class Trainings:
                 return None
         with self._database.writing() as connection:
             _recover_abandoned(connection)
-            rows = connection.execute(
-                sa.select(states.c.id, states.c.state, trainings.c.name).select_from(_JOINED).where(_UNFINISHED)
-            ).all()
+            query = sa.select(states.c.id, states.c.state, trainings.c.name).select_from(_JOINED).where(_UNFINISHED)
+            rows = connection.execute(query).all()
             busy = {row.name for row in rows if row.state == "running"}
             number = min((row.id for row in rows if row.name not in busy), default=None)
             if number is None:
