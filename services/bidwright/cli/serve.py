@@ -75,7 +75,7 @@ def serve(
                 open_store().close()  # A database that cannot be opened then fails the command, and not each worker.
             server.run_workers(service, host, port, settings, workers)
         elif service:
-            server.run(service, host, port, settings, supervisor.wait_for_parent_to_leave if supervised else None)
+            server.run(service, host, port, settings, supervised=supervised)
         else:
             wanted = {"workbench": settings.workbench, "trainer": trainer.is_installed()}
             children = [name for name in (*BEHIND_THE_GATEWAY, "trainer") if wanted.get(name, True)]

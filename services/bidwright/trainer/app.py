@@ -7,9 +7,7 @@ probes and metrics: its work comes through the database.
 import asyncio
 import json
 import logging
-import os
 import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -18,7 +16,7 @@ from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError, from_response
 from bidwright.serving.api import Api
 from bidwright.serving.settings import Settings
-from bidwright.serving.supervisor import OWN_PROCESS_GROUP
+from bidwright.serving.supervisor import start_child
 from bidwright.store.store import Store
 
 # A job that reports nothing for so long is taken to hang.
@@ -35,13 +33,8 @@ class Attempt:
         self.step, self.progress = "Loading PyTorch", 0.0
         self.error = BidwrightError(say("training_ended_early"))
         self.heard_at = time.monotonic()
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "bidwright.trainer.job", claim],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"BIDWRIGHT_DATABASE_URL": database_url},
-            **OWN_PROCESS_GROUP,
-        )
+        variables = {"BIDWRIGHT_DATABASE_URL": database_url}
+        self.process = start_child(["bidwright.trainer.job", claim], variables, stdout=subprocess.PIPE)
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
 

@@ -8,7 +8,6 @@ import logging
 import os
 import signal
 import sys
-import threading
 from collections.abc import Callable
 
 from bidwright.operations.author import author
@@ -18,7 +17,7 @@ from bidwright.schemas.trainings import TrainingResult
 from bidwright.serving.models import seed_starters
 from bidwright.serving.monitoring import configure_logs
 from bidwright.serving.settings import Settings
-from bidwright.serving.supervisor import wait_for_parent_to_leave
+from bidwright.serving.supervisor import wait_for_parent_to_leave, when
 from bidwright.store.store import Store
 from bidwright.store.trainings import Job
 
@@ -72,16 +71,11 @@ def _train_duration(store: Store, job: Job, report: Report) -> TrainingResult:
     return TrainingResult(version=trained.card.version, card=trained.card, notes=notes)
 
 
-def _end_with_parent() -> None:
-    wait_for_parent_to_leave()
-    os._exit(1)
-
-
 def main() -> None:
     configure_logs("trainer")
     # The trainer decides when a job stops, and then puts it back. If the trainer dies, so does this.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    when(wait_for_parent_to_leave, lambda: os._exit(1))
     # Whatever a library prints goes to the log, and not among the reports.
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1, encoding="utf-8")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

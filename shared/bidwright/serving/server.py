@@ -7,8 +7,6 @@ import os
 import signal
 import socket
 import sys
-import threading
-from collections.abc import Callable
 from importlib import import_module
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -23,6 +21,7 @@ from bidwright.serving.credentials import Credentials
 from bidwright.serving.limits import collector_paused
 from bidwright.serving.monitoring import configure_logs
 from bidwright.serving.settings import Settings
+from bidwright.serving.supervisor import wait_for_parent_to_leave, when
 from bidwright.serving.wire import Connection
 
 if TYPE_CHECKING:
@@ -58,11 +57,11 @@ def check_address(host: str, port: int, settings: Settings, *, stores_data: bool
         raise Unavailable(say("cannot_listen", host=host, port=port, cause=error)) from None
 
 
-def run(service: str, host: str, port: int, settings: Settings, stop_after: Callable[[], object] | None = None) -> None:
-    """Serve until a signal arrives, or until `stop_after` returns in its own thread."""
+def run(service: str, host: str, port: int, settings: Settings, *, supervised: bool = False) -> None:
+    """Serve until a signal arrives, or, if it is `supervised`, until the parent leaves."""
     server = uvicorn.Server(uvicorn.Config(build_app(service), **_options(host, port, settings)))
-    if stop_after:
-        _when(stop_after, lambda: setattr(server, "should_exit", True))
+    if supervised:
+        when(wait_for_parent_to_leave, lambda: setattr(server, "should_exit", True))
     server.run()
 
 
@@ -81,17 +80,12 @@ def build_worker() -> "Api":
     """Create the app in a worker process. uvicorn calls this by name."""
     if parent := multiprocessing.parent_process():
         # A worker that outlived its parent would keep the port, and the old keys.
-        _when(parent.join, lambda: signal.raise_signal(signal.SIGTERM))
+        when(parent.join, lambda: signal.raise_signal(signal.SIGTERM))
     try:
         return build_app(os.environ["BIDWRIGHT_WORKER_OF"])
     except BidwrightError as error:
         logging.getLogger("bidwright.server").error(error.detail)
         sys.exit(STARTUP_FAILURE)
-
-
-def _when(wait: Callable[[], object], act: Callable[[], object]) -> None:
-    """Call `act` once `wait` returns, in a background thread."""
-    threading.Thread(target=lambda: (wait(), act()), daemon=True).start()
 
 
 def _options(host: str, port: int, settings: Settings) -> dict[str, Any]:

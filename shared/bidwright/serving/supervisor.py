@@ -1,4 +1,4 @@
-"""Runs the services and the trainer as child processes, for `bidwright serve`.
+"""Child processes: the services and the trainer under `bidwright serve`, and a training under the trainer.
 
 A child stops when its standard input closes. That needs no signal, so it holds on Windows, and when the parent is
 killed outright.
@@ -11,11 +11,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import Any
 
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import Unavailable
@@ -24,13 +23,21 @@ LOOPBACK = "127.0.0.1"
 START_SECONDS = 120
 STOP_SECONDS = 20
 RESTART_PAUSE_SECONDS = 0.5
-# Ctrl-C must reach the parent alone, which finishes its requests before its children go.
-OWN_PROCESS_GROUP: dict[str, Any] = {
-    "start_new_session": True,
-    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-}
 
 log = logging.getLogger("bidwright.supervisor")
+
+
+def start_child(arguments: list[str], variables: dict[str, str], stdout: int | None = None) -> subprocess.Popen[bytes]:
+    """Run `python -m` with these arguments, and with these variables added to its environment."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=stdout,
+        env=os.environ | variables,
+        # Ctrl-C must reach the parent alone, which finishes its requests before its children go.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
 
 
 class Child:
@@ -42,13 +49,8 @@ class Child:
         self.start()
 
     def start(self) -> None:
-        command = ["-P", "-m", "bidwright.cli", "serve", self.service, "--port", str(self.port), "--supervised"]
-        self.process = subprocess.Popen(
-            [sys.executable, *command],
-            stdin=subprocess.PIPE,
-            env=os.environ | {"BIDWRIGHT_DRAIN_SECONDS": "0"},
-            **OWN_PROCESS_GROUP,
-        )
+        arguments = ["bidwright.cli", "serve", self.service, "--port", str(self.port), "--supervised"]
+        self.process = start_child(arguments, {"BIDWRIGHT_DRAIN_SECONDS": "0"})
 
     def wait_until_listening(self) -> None:
         give_up = time.monotonic() + START_SECONDS
@@ -100,20 +102,21 @@ def wait_for_parent_to_leave() -> None:
     os.read(pipe, 1)
 
 
+def when(wait: Callable[[], object], act: Callable[[], object]) -> None:
+    """Call `act` once `wait` returns, in a background thread."""
+    threading.Thread(target=lambda: (wait(), act()), daemon=True).start()
+
+
 def free_ports(count: int) -> list[int]:
     with ExitStack() as held:
         return [held.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
 
 
 def is_alive(host: str, port: int) -> bool:
-    connection = HTTPConnection(host, port, timeout=5)
-    try:
+    with suppress(OSError, HTTPException), closing(HTTPConnection(host, port, timeout=5)) as connection:
         connection.request("GET", "/healthz")
         return connection.getresponse().status == 200
-    except (OSError, HTTPException):
-        return False
-    finally:
-        connection.close()
+    return False
 
 
 def _restart_the_dead(children: list[Child], stopping: threading.Event) -> None:
