@@ -23,7 +23,7 @@ def document(stack):
 @pytest.mark.parametrize("service", ["selector", "contractor_bfpm", "duration"])
 def test_the_gateway_has_every_route_and_schema_of_each_service(service, settings, document):
     own = importlib.import_module(f"bidwright.{service}.app").create_app(settings).openapi()
-    forwarded = {(method.lower(), path.replace(":path", "")) for method, paths in ROUTES.items() for path in paths}
+    forwarded = {(method.lower(), path.replace(":path", "")) for method, path in ROUTES}
     routes = {(method, path) for path, methods in own["paths"].items() for method in methods if path.startswith("/v")}
     assert routes <= forwarded
     assert all(method in document["paths"][path] for method, path in routes)

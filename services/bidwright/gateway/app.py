@@ -28,12 +28,11 @@ class Gateway(Api):
             self.pipeline.error_page = ask_to_sign_in
         description = "Ask the three services about one project, and hold each bid's time against the duration model."
         self.fast_post(APPRAISALS, self._appraise, (AppraisalRequest, AppraisalResponse), description)
-        for method, paths in ROUTES.items():
-            for path in paths:
-                if method == "POST" and "{" not in path:
-                    self.fast_post(path, self._pass_post)
-                else:
-                    self.add_api_route(path, self._pass_any, methods=[method], include_in_schema=False)
+        for method, path in ROUTES:
+            if method == "POST" and "{" not in path:
+                self.fast_post(path, self._pass_post)
+            else:
+                self.add_api_route(path, self._pass_any, methods=[method], include_in_schema=False)
 
     async def document(self, call: Call) -> Document:
         return await self.services.merged_document(call, await super().document(call))

@@ -53,8 +53,7 @@ async def appraise(body: bytes, ask: Ask) -> bytes:
     outcomes = dict(zip(sections, await asyncio.gather(*map(attempt, sections)), strict=True))
     answers = {section: from_json(outcome) for section, outcome in outcomes.items() if isinstance(outcome, bytes)}
     errors = {section: outcome for section, outcome in outcomes.items() if not isinstance(outcome, bytes)}
-    if errors:
-        _raise_unless_partial(errors, bool(answers))
+    _raise_unless_partial(errors, bool(answers))
 
     checks: list[Json] = []
     findings = [Finding[str].of(say("section_missing", reason=error.detail), name) for name, error in errors.items()]
@@ -160,9 +159,8 @@ async def _checks_by_firm(
     except BidwrightError as error:
         names_a_firm = project["inputs"].get(answer["contractor_input"]) is not None
         return [] if names_a_firm else checks, [Finding[str].of(say("records_missing", reason=error.detail))]
-    return given["schedule_check"], [
-        Finding[str](**each) for each in given["findings"] if each["code"] in get_args(PromiseCode)
-    ]
+    findings = [Finding[str](**each) for each in given["findings"] if each["code"] in get_args(PromiseCode)]
+    return given["schedule_check"], findings
 
 
 def _offer_of_chances(checks: list[Json], ranking: Json | None) -> list[Finding[str]]:
@@ -173,12 +171,12 @@ def _offer_of_chances(checks: list[Json], ranking: Json | None) -> list[Finding[
 
 def _unlikely_promises(checks: list[Json], model: str) -> list[Finding[str]]:
     """A finding for each bidder whose promised time the project is unlikely to meet."""
-    return [
-        Finding[str].of(say(code, model=model, chance=UNLIKELY, **check), check["bidder"])
-        for check in checks
-        if check["on_time_probability"] < UNLIKELY
-        for code in ["promise_unlikely.firm" if check.get("track_record", {}).get("projects") else "promise_unlikely"]
-    ]
+    findings = []
+    for check in checks:
+        if check["on_time_probability"] < UNLIKELY:
+            code = "promise_unlikely.firm" if check.get("track_record", {}).get("projects") else "promise_unlikely"
+            findings.append(Finding[str].of(say(code, model=model, chance=UNLIKELY, **check), check["bidder"]))
+    return findings
 
 
 def _raise_unless_partial(errors: dict[str, BidwrightError], any_answer: bool) -> None:

@@ -1,7 +1,6 @@
 """Which routes the gateway forwards, and to which of the three services."""
 
 import asyncio
-from typing import Any
 
 from pydantic_core import from_json
 
@@ -17,67 +16,33 @@ from bidwright.serving.settings import Settings
 PROBE_SECONDS = 1
 APPRAISALS = "/v1/appraisals"
 
-_MODEL = ("/v2/models/{name}", "/v2/models/{name}/versions/{version}")
 # Posts that need more than the scope `score`, and change nothing.
 _ONLY_READ = ("/v1/duration/columns",)
 
-# Named here, so that the gateway forwards nothing else, and can label its metrics while a service is down.
-ROUTES = {
-    "GET": [
-        "/v1/selector/questionnaire",
-        "/v1/selector/model",
-        "/v1/selector/outcomes",
-        "/v1/selector/outcomes/{id:path}",
-        "/v1/duration/contractors",
-        "/v1/selector/imports",
-        "/v1/duration/imports",
-        "/v1/duration/models",
-        "/v1/duration/models/{name}",
-        "/v1/duration/outcomes",
-        "/v1/duration/outcomes/{id:path}",
-        "/v1/models/{name}/versions",
-        "/v1/trainings",
-        "/v1/trainings/{id}",
-        "/v2",
-        "/v2/health/live",
-        "/v2/health/ready",
-        *_MODEL,
-        *(f"{model}/ready" for model in _MODEL),
-    ],
-    "POST": [
-        "/v1/selector/assess",
-        "/v1/selector/outcomes",
-        "/v1/contractors/rank",
-        "/v1/contractors/tally",
-        "/v1/contractors/documents",
-        "/v1/contractors/rules",
-        "/v1/contractors/lots",
-        "/v1/contractors/lots/documents",
-        "/v1/duration/estimate",
-        "/v1/duration/portfolio",
-        "/v1/duration/outcomes",
-        "/v1/duration/contractors/merges",
-        "/v1/duration/promises",
-        "/v1/duration/columns",
-        "/v1/duration/records",
-        "/v1/selector/outcomes/{id:path}/reinstate",
-        "/v1/duration/outcomes/{id:path}/reinstate",
-        "/v1/models/{name}/promote",
-        "/v1/models/{name}/rollback",
-        "/v1/models/{name}/rename",
-        "/v1/trainings",
-        *(f"{model}/infer" for model in _MODEL),
-    ],
-    "DELETE": [
-        "/v1/selector/imports/{number}",
-        "/v1/duration/imports/{number}",
-        "/v1/selector/outcomes/{id:path}",
-        "/v1/duration/outcomes/{id:path}",
-        "/v1/duration/contractors/merges",
-        "/v1/trainings/{id}",
-        "/v1/models/{name}",
-    ],
+_LEDGER = {
+    "GET": ["/outcomes", "/outcomes/{id:path}", "/imports"],
+    "POST": ["/outcomes", "/outcomes/{id:path}/reinstate"],
+    "DELETE": ["/outcomes/{id:path}", "/imports/{number}"],
 }
+_INFERENCE = {"GET": ["", "/ready"], "POST": ["/infer"]}
+
+# The routes under each prefix, by method. They are named here, so that the gateway forwards nothing else, and can label
+# its metrics while a service is down.
+_GROUPS = [
+    ("/v1/selector", {"GET": ["/questionnaire", "/model"], "POST": ["/assess"]}),
+    ("/v1/selector", _LEDGER),
+    ("/v1/contractors", {"POST": ["/rank", "/tally", "/documents", "/rules", "/lots", "/lots/documents"]}),
+    ("/v1/duration", {"POST": ["/estimate", "/portfolio", "/promises", "/columns", "/records"]}),
+    ("/v1/duration", _LEDGER),
+    ("/v1/duration/models", {"GET": ["", "/{name}"]}),
+    ("/v1/duration/contractors", {"GET": [""], "POST": ["/merges"], "DELETE": ["/merges"]}),
+    ("/v1/models/{name}", {"GET": ["/versions"], "POST": ["/promote", "/rollback", "/rename"], "DELETE": [""]}),
+    ("/v1/trainings", {"GET": ["", "/{id}"], "POST": [""], "DELETE": ["/{id}"]}),
+    ("/v2", {"GET": ["", "/health/live", "/health/ready"]}),
+    ("/v2/models/{name}", _INFERENCE),
+    ("/v2/models/{name}/versions/{version}", _INFERENCE),
+]
+ROUTES = [(method, prefix + path) for prefix, group in _GROUPS for method, paths in group.items() for path in paths]
 
 
 class Services:
@@ -123,12 +88,15 @@ class Services:
             return document
 
         fetched = await asyncio.gather(*map(fetch, self._upstreams.values()))
-        merged: dict[str, Any] = {**own, "paths": {}, "components": {**own["components"], "schemas": {}}}
+        paths, schemas = Document(), Document()
         for service, document in [*zip(self._upstreams, fetched, strict=True), ("gateway", own)]:
             if not isinstance(document, str):
-                _merge(merged, service, document)
+                schemas |= document["components"]["schemas"]
+                for path, operations in document["paths"].items():
+                    paths[path] = {method: {"tags": [service]} | each for method, each in operations.items()}
         notes = " ".join(each for each in fetched if isinstance(each, str))
-        return merged | {"info": {**own["info"], "title": "Bidwright", "description": notes}}
+        info = own["info"] | {"title": "Bidwright", "description": notes}
+        return own | {"info": info, "paths": paths, "components": own["components"] | {"schemas": schemas}}
 
     async def close(self) -> None:
         await asyncio.gather(*(each.close() for each in self._upstreams.values()))
@@ -144,9 +112,3 @@ def _body(reply: Reply) -> bytes:
     if reply.status >= 300:
         raise from_response(reply.status, reply.body)
     return reply.body
-
-
-def _merge(merged: Document, service: str, document: Document) -> None:
-    merged["components"]["schemas"] |= document["components"]["schemas"]
-    for path, operations in document["paths"].items():
-        merged["paths"][path] = {method: {"tags": [service]} | operation for method, operation in operations.items()}

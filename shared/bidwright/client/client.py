@@ -122,8 +122,8 @@ class Client:
         self, model: str, file: Path | str, columns: ColumnMap | Plain | None = None, **options: object
     ) -> ImportReceipt:
         """Import a spreadsheet through the model's column map. `options` are the form's: `preview`, `as_of`, ..."""
-        fields = {"model": model} | options
-        return self._post_form(ImportReceipt, "/v1/duration/records", fields, file, columns, writes=True)
+        form = _form({"model": model} | options, file, columns)
+        return _parsed(ImportReceipt, self._transport.send("POST", "/v1/duration/records", *form, writes=True))
 
     def imports(self, model: str) -> ImportList:
         return self._call(ImportList, _ledger(model, "imports"))
@@ -154,7 +154,8 @@ class Client:
 
     def columns(self, file: Path | str, columns: ColumnMap | Plain | None = None, **options: object) -> Proposal:
         """What each column of a spreadsheet is taken to hold. Nothing is stored."""
-        return self._post_form(Proposal, "/v1/duration/columns", options, file, columns, writes=False)
+        form = _form(options, file, columns)
+        return _parsed(Proposal, self._transport.send("POST", "/v1/duration/columns", *form, writes=False))
 
     def train(
         self,
@@ -164,7 +165,8 @@ class Client:
         **options: object,
     ) -> Training:
         """Start training on a spreadsheet, or with none, on the model's records. `options` are `TrainingOptions`."""
-        return self._post_form(Training, "/v1/trainings", {"name": name} | options, file, columns, writes=True)
+        form = _form({"name": name} | options, file, columns)
+        return _parsed(Training, self._transport.send("POST", "/v1/trainings", *form, writes=True))
 
     def trainings(self, name: str | None = None) -> TrainingList:
         return self._call(TrainingList, "/v1/trainings" + (f"?name={quote(name)}" if name else ""))
@@ -207,19 +209,11 @@ class Client:
         method, body = ("GET", None) if request is None else ("POST", _json(request))
         return _parsed(answer, self._transport.send(method, target, body, writes=writes))
 
-    def _post_form(
-        self,
-        answer: type[Answer],
-        target: str,
-        fields: Plain,
-        file: Path | str | None,
-        columns: BaseModel | Plain | None,
-        *,
-        writes: bool,
-    ) -> Answer:
-        upload = (Path(file).name, Path(file).read_bytes()) if file else None
-        form = encode_form(fields, file=upload, columns=("columns.json", _json(columns)) if columns else None)
-        return _parsed(answer, self._transport.send("POST", target, *form, writes=writes))
+
+def _form(fields: Plain, file: Path | str | None, columns: BaseModel | Plain | None) -> tuple[bytes, bytes]:
+    """The body and the media type of a form with a spreadsheet and its column map."""
+    upload = (Path(file).name, Path(file).read_bytes()) if file else None
+    return encode_form(fields, file=upload, columns=("columns.json", _json(columns)) if columns else None)
 
 
 def _json(request: BaseModel | Plain) -> bytes:

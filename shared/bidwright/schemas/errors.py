@@ -182,9 +182,13 @@ def from_validation(error: ValidationError) -> BidwrightError:
     """Name each field at fault. The input is left out: it may be a sealed bid, or a NaN that JSON cannot hold."""
     if error.error_count() > MAX_EXAMINED_ERRORS:
         return InvalidInput.at("body", say("too_many_faults", count=error.error_count()))
-    found = error.errors(include_url=False, include_input=False)
+    return from_faults(error.errors(include_url=False, include_input=False))
+
+
+def from_faults(found: Sequence[ErrorDetails]) -> BidwrightError:
+    """The error for the faults that pydantic or FastAPI found."""
     if found[0]["type"] == "json_invalid":
-        return unreadable_json(found[0]["msg"])
+        return unreadable_json(found[0]["ctx"]["error"])
     return InvalidInput.of([FieldError.at(field_path(each["loc"]), pydantic_fault(each)) for each in found])
 
 
@@ -213,7 +217,7 @@ def unreadable_json(reason: str) -> BidwrightError:
     """The error for a body that the JSON parser refused for this reason."""
     if "recursion limit" in reason:
         return InvalidInput.at("body", say("json_too_deep"))
-    return Malformed.at("body", say("json_invalid", reason=reason.removeprefix("Invalid JSON: ")))
+    return Malformed.at("body", say("json_invalid", reason=reason))
 
 
 @contextmanager

@@ -5,6 +5,8 @@ import inspect
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from typing import Any, get_type_hints
 
@@ -20,17 +22,10 @@ from starlette.routing import Match, compile_path
 from starlette.types import Receive, Scope, Send
 
 from bidwright.operations.wording import say
-from bidwright.schemas.errors import (
-    BidwrightError,
-    FieldError,
-    InvalidInput,
-    field_path,
-    pydantic_fault,
-    unreadable_json,
-)
+from bidwright.schemas.errors import BidwrightError, from_faults
 from bidwright.serving import forms, routes
 from bidwright.serving.exchange import Call, Handler, Reply, json_reply
-from bidwright.serving.limits import Lane
+from bidwright.serving.limits import Lane, collector_paused
 from bidwright.serving.openapi import Bodies, Document, add_docs_page, describe
 from bidwright.serving.pipeline import Pipeline
 from bidwright.serving.settings import Settings
@@ -103,15 +98,20 @@ class Api(FastAPI):
     def form_post(
         self,
         path: str,
-        function: Callable[[forms.Fields, forms.Uploads], forms.Response],
+        function: Callable[[forms.Fields, forms.Uploads], BaseModel],
         *,
         files: tuple[str, ...] = ("file",),
         status: int = 200,
     ) -> None:
         """Serve a function of a form's plain fields, as a schema, and of its `files`. It runs in a thread."""
-        route = forms.FormRoute(function, files, status, self.large_lane)
-        bodies = Bodies(route.fields_type, route.response_type, files)
-        self.fast_post(path, route, bodies, inspect.getdoc(function) or "", status_code=status)
+        fields_type, _, response_type = get_type_hints(function).values()
+
+        async def answer(call: Call) -> Reply:
+            work = partial(collector_paused()(function), *forms.read_fields(call, fields_type, files))
+            return replace(json_reply(await self.large_lane.run(work)), status=status)
+
+        bodies = Bodies(fields_type, response_type, files)
+        self.fast_post(path, answer, bodies, inspect.getdoc(function) or "", status_code=status)
 
     def fast_post(
         self,
@@ -203,9 +203,8 @@ class Api(FastAPI):
     async def _refuse(self, request: HttpRequest, error: Exception) -> Response:
         """Raise FastAPI's own errors again as ours. Every error then rises to the pipeline, which answers it."""
         if isinstance(error, RequestValidationError):
-            if error.errors()[0]["type"] == "json_invalid":
-                raise unreadable_json(error.errors()[0]["ctx"]["error"])
-            raise InvalidInput.of([FieldError.at(field_path(e["loc"][1:]), pydantic_fault(e)) for e in error.errors()])
+            # A path begins with the part of the request, such as `query`.
+            raise from_faults([each | {"loc": each["loc"][1:]} for each in error.errors()])
         if not isinstance(error, HTTPException):
             raise error
         refusal = BidwrightError(say("no_such_route") if error.status_code == 404 else error.detail)

@@ -1,7 +1,5 @@
 """Tests a model for drift, on the outcomes recorded since it was trained."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -52,14 +50,8 @@ def track_record(
 
 def binomial_tail(seen: int, trials: int, share: float) -> float:
     """The chance of `seen` successes or more."""
-    arrangements = math.lgamma(trials + 1)
-    return sum(
-        math.exp(
-            arrangements
-            - math.lgamma(hits + 1)
-            - math.lgamma(trials - hits + 1)
-            + hits * math.log(share)
-            + (trials - hits) * math.log1p(-share)
-        )
-        for hits in range(seen, trials + 1)
-    )
+    hits = np.arange(1, trials + 1)
+    # Each chance is the one before it times this ratio. Logarithms keep thousands of trials from underflowing.
+    ratios = (trials - hits + 1) / hits * share / (1 - share)
+    log_chances = np.cumsum([trials * np.log1p(-share), *np.log(ratios)])
+    return float(np.exp(log_chances[seen:]).sum())

@@ -1,7 +1,7 @@
-"""Reads a posted form, and serves the routes that take files."""
+"""Reads a posted form."""
 
-from collections.abc import Callable, Collection, Sequence
-from typing import Generic, TypeVar, get_type_hints
+from collections.abc import Collection, Sequence
+from typing import TypeVar
 from urllib.parse import parse_qsl
 
 from pydantic import BaseModel
@@ -10,40 +10,20 @@ from python_multipart.multipart import Field, File, create_form_parser
 from bidwright.schemas.base import Upload
 from bidwright.schemas.errors import InvalidInput, Malformed, validating
 from bidwright.schemas.wording import say
-from bidwright.serving.exchange import Call, Reply, json_reply
-from bidwright.serving.limits import Lane, collector_paused
+from bidwright.serving.exchange import Call
 
 Fields = TypeVar("Fields", bound=BaseModel)
-Response = TypeVar("Response", bound=BaseModel)
 Uploads = dict[str, Upload]
 
 MAX_PARTS = 20
 MAX_FILE_NAME = 200
 
 
-class FormRoute(Generic[Fields, Response]):
-    """A route that validates a form against its function's schema, and calls the function with it and its files."""
+def read_fields(call: Call, schema: type[Fields], files: Collection[str]) -> tuple[Fields, Uploads]:
+    """A form's plain fields, as a schema, and its uploads. The caller must be allowed the model that it names.
 
-    def __init__(
-        self, function: Callable[[Fields, Uploads], Response], files: Collection[str], status: int, lane: Lane
-    ) -> None:
-        hints = get_type_hints(function)
-        self.response_type: type[Response] = hints.pop("return")
-        self.fields_type: type[Fields] = next(iter(hints.values()))
-        self._function, self._files, self._status, self._lane = function, files, status, lane
-
-    async def __call__(self, call: Call) -> Reply:
-        texts, uploads = _texts_and_uploads(call, self._files)
-        with validating():
-            fields = self.fields_type.model_validate(texts, strict=False)
-        call.require(texts.get("model") or texts.get("name"))
-        reply = json_reply(await self._lane.run(collector_paused()(lambda: self._function(fields, uploads))))
-        reply.status = self._status
-        return reply
-
-
-def _texts_and_uploads(call: Call, files: Collection[str]) -> tuple[dict[str, str], Uploads]:
-    """A form's filled fields by name. Only those in `files` take a file, and all but `file` may give it as text."""
+    Only the fields in `files` take a file, and all but `file` may give it as text.
+    """
     texts: dict[str, str] = {}
     uploads: Uploads = {}
     for name, value in read_form(call, MAX_PARTS):
@@ -61,7 +41,10 @@ def _texts_and_uploads(call: Call, files: Collection[str]) -> tuple[dict[str, st
             uploads[name] = Upload(f"{name}.json", value.encode())
         else:
             texts[name] = value
-    return texts, uploads
+    with validating():
+        fields = schema.model_validate(texts, strict=False)
+    call.require(texts.get("model") or texts.get("name"))
+    return fields, uploads
 
 
 def read_form(call: Call, most: int) -> Sequence[tuple[str, str | Upload]]:

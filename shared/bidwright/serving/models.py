@@ -63,7 +63,7 @@ class LiveModels(Generic[Loaded]):
         """Load each newly promoted version, then swap it in. If one fails to load, the old one keeps serving."""
         with self._refreshing:
             generation = self._database.generation()
-            wanted = self._live_versions()
+            wanted = self._registry.live(self.service)
             if restored := generation != self.generation:
                 # A version number can now mean another model.
                 self._version.cache_clear()
@@ -85,9 +85,9 @@ class LiveModels(Generic[Loaded]):
         """The live model, or a pinned version. Where nothing calls `refresh`, as in a command, it loads on demand."""
         if (entry := self._live.get(name)) and version in (None, entry[0].version):
             return entry[1]
-        wanted = self._live_versions() if self._wanted is None else self._wanted
+        wanted = self._registry.live(self.service) if self._wanted is None else self._wanted
         if name not in wanted:
-            raise unknown_model(name, list(wanted))
+            raise unknown_model(name, wanted)
         if version is None and self._wanted is not None:
             raise Unavailable(say("live_version_unusable", name=name, version=wanted[name].version))
         return self._version(name, version or wanted[name].version)
@@ -102,16 +102,13 @@ class LiveModels(Generic[Loaded]):
     def live(self) -> dict[str, Loaded]:
         """Every live model, by name."""
         if self._wanted is None:
-            return {name: self.get(name) for name in self._live_versions()}
+            return {name: self.get(name) for name in self._registry.live(self.service)}
         return {name: loaded for name, (_, loaded) in self._live.items()}
 
     def check_ready(self) -> None:
         """Raise `Unavailable` unless a model is loaded. One that is damaged must not take the others out of service."""
         if not self._live:
             raise Unavailable(say("no_model_loaded", service=self.service))
-
-    def _live_versions(self) -> dict[str, VersionInfo]:
-        return {each.name: each for each in self._registry.versions() if each.live and each.service == self.service}
 
     def fetch(self, name: str, version: int) -> Loaded:
         """Load a version from the registry, with no caching."""

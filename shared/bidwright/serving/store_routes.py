@@ -1,7 +1,6 @@
 """The routes over the store that the selector and the duration service share: versions and trainings."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import Depends, Path, Query, Response
@@ -11,7 +10,6 @@ from bidwright.operations.wording import say
 from bidwright.schemas.base import MODEL_NAME
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.trainings import (
-    ModelVersion,
     ModelVersions,
     PromoteRequest,
     RenameRequest,
@@ -45,11 +43,8 @@ def add_version_routes(app: Api, store: Store, models: LiveModels[Any], refresh:
     @app.get("/v1/models/{name}/versions")
     def list_versions(model: str = known) -> ModelVersions:
         """Every version of a model, and which is live."""
-        found = map(asdict, store.registry.versions(model))
-        return ModelVersions(
-            versions=[ModelVersion.model_validate(each, strict=False, extra="ignore") for each in found],
-            rollback_to=store.registry.rollback_target(model),
-        )
+        found = {"versions": store.registry.versions(model), "rollback_to": store.registry.rollback_target(model)}
+        return ModelVersions.model_validate(found, strict=False, from_attributes=True)
 
     @app.post("/v1/models/{name}/promote")
     def promote(request: PromoteRequest, model: str = known) -> ModelVersions:
