@@ -1,7 +1,9 @@
 """Clients that stock generators make from the OpenAPI document, against a running server."""
 
+import importlib
 import json
 import os
+import pkgutil
 import re
 import shutil
 import subprocess
@@ -9,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+import bidwright.schemas
+from bidwright.schemas.base import Schema
 from tests.conftest import program, skip_outside_ci
 from tests.support.processes import EXAMPLES, ROOT
 
@@ -58,6 +62,16 @@ def test_every_schema_has_a_name_fit_for_a_class_and_no_default(document):
     assert fields["EstimateRequest", "coverage"]["description"].endswith("Default: `0.8`.")
 
 
+def test_an_enum_does_not_take_the_name_of_a_schema(document):
+    def names(kind):
+        return {kind.__name__}.union(*map(names, kind.__subclasses__()))
+
+    for module in pkgutil.walk_packages(bidwright.schemas.__path__, "bidwright.schemas."):
+        importlib.import_module(module.name)
+    enums = {name for name, schema in document["components"]["schemas"].items() if "enum" in schema}
+    assert ("AwardMethod" in enums, enums & names(Schema)) == (True, set())
+
+
 def test_a_python_client_ranks_and_estimates(run, stack, tmp_path, expected):
     programs = installed(".venv-generator") / "bin"
     # It only warns of a route or a schema that it leaves out.
@@ -81,3 +95,16 @@ def test_a_typescript_client_compiles_strictly_and_ranks_and_estimates(run, stac
     run(modules / ".bin/openapi-typescript", "openapi.json", "--output", "generated.ts")
     run(modules / ".bin/tsc", "--strict", "--skipLibCheck", "--target", "es2022", "--module", "nodenext", "call.ts")
     assert json.loads(run(program("node"), "call.js")) == expected
+
+
+def test_a_csharp_client_compiles_and_ranks_and_estimates(run, stack, tmp_path, expected, monkeypatch):
+    dotnet, generator = program("dotnet"), installed(".venv-generator") / "bin/openapi-generator-cli"
+    program("java")
+    monkeypatch.setenv("DOTNET_CLI_TELEMETRY_OPTOUT", "1")
+    monkeypatch.setenv("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "true")
+    monkeypatch.setenv("DOTNET_CLI_HOME", str(tmp_path))
+    run(generator, "generate", "-g", "csharp", "-i", "openapi.json", "-o", "generated")
+    for name in ("call.cs", "call.csproj"):
+        shutil.copy(HERE / name, tmp_path)
+    run(dotnet, "build", "--disable-build-servers", "--output", "built", "-clp:ErrorsOnly")
+    assert json.loads(run(dotnet, "built/call.dll", str(stack.base_url), TENDER)) == expected

@@ -19,6 +19,8 @@ from bidwright.serving.access import HEALTH_PATHS
 Document = dict[str, Any]
 
 _REFERENCE = "#/components/schemas/{model}"
+# OpenAPI Generator takes a schema of this name for any value. Other generators read what it says.
+_TEXT_OR_NUMBER = "AnyType"
 _ASSETS = ("swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png")
 _INFERENCE_ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
 
@@ -69,7 +71,7 @@ def describe(app: FastAPI, bodies: dict[str, Bodies]) -> Document:
 
 
 def _for_generators(document: Document) -> Document:
-    """Reword what stock generators of clients misread. What the document allows stays the same."""
+    """Reword what stock generators of clients misread. All that the document allowed, it still allows."""
     aliases = _aliases()
     names = {old: aliases.get(each.get("title"), old) for old, each in document["components"]["schemas"].items()}
     references = {_REFERENCE.format(model=old): _REFERENCE.format(model=new) for old, new in names.items()}
@@ -77,6 +79,8 @@ def _for_generators(document: Document) -> Document:
     def reword(part: Document) -> Document:
         if "$ref" in part:
             part["$ref"] = references[part["$ref"]]
+        if len(kinds := [each for each in part.get("anyOf", ()) if each.get("type") not in (None, "null")]) > 1:
+            part["anyOf"] = [_as_one(kinds), *(each for each in part["anyOf"] if each not in kinds)]
         if part.get("type") == "object":
             for field in part.get("properties", {}).values():
                 # TypeScript's generators make a field that has a `default` required, even in a request.
@@ -85,9 +89,38 @@ def _for_generators(document: Document) -> Document:
         return part
 
     reworded: Document = json.loads(json.dumps(document), object_hook=reword)
-    schemas = reworded["components"]["schemas"]
-    reworded["components"]["schemas"] = {new: schemas[old] | {"title": new} for old, new in names.items()}
+    schemas = {names[old]: each for old, each in reworded["components"]["schemas"].items()}
+    for owner, schema in list(schemas.items()):
+        for key, field in schema.get("properties", {}).items():
+            _name_enums(field, owner + key.title().replace("_", ""), schemas)
+    schemas[_TEXT_OR_NUMBER] = {"anyOf": [{"type": "string"}, {"type": "number"}]}
+    reworded["components"]["schemas"] = {name: each | {"title": name} for name, each in schemas.items()}
     return reworded
+
+
+def _as_one(kinds: list[Document]) -> Document:
+    """One schema in place of a choice between kinds of list or of plain value, which C# cannot compile or send."""
+    types = {each.get("type") for each in kinds}
+    if types == {"array"}:
+        return kinds[0] | {"items": _as_one([each["items"] for each in kinds])}
+    if not types <= {"string", "integer", "number"}:
+        return {}
+    limits = {key: value for each in kinds for key, value in each.items() if key not in ("type", "enum", "const")}
+    return limits | {"$ref": _REFERENCE.format(model=_TEXT_OR_NUMBER)}
+
+
+def _name_enums(part: Document, name: str, schemas: Document, *, is_item: bool = False) -> None:
+    """Move a field's enum to `schemas`. In C#, one with no name cannot be left out, nor compiled in a map of maps."""
+    if "enum" in part and is_item and not "".join(part["enum"]).isupper():
+        # In a list or a map, C# spells an enum as its own member: `LowestBid` for `lowest_bid`.
+        part["pattern"] = f"^({'|'.join(part.pop('enum'))})$"
+    elif "enum" in part:
+        schemas[name] = {"type": part.pop("type"), "enum": part.pop("enum")}
+        part["$ref"] = _REFERENCE.format(model=name)
+    for each in part.get("anyOf", ()):
+        _name_enums(each, name, schemas, is_item=is_item)
+    if isinstance(inner := part.get("items") or part.get("additionalProperties"), dict):
+        _name_enums(inner, name if is_item else f"{name}Item", schemas, is_item=True)
 
 
 def _aliases() -> dict[str, str]:
