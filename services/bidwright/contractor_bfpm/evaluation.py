@@ -4,7 +4,7 @@ from typing import Any
 
 from bidwright.contractor_bfpm.award import award_by
 from bidwright.contractor_bfpm.findings import findings_of
-from bidwright.contractor_bfpm.firmness import firmness_of, rerankings
+from bidwright.contractor_bfpm.firmness import firmness_of
 from bidwright.contractor_bfpm.methods.bfpm.method import Ranking
 from bidwright.contractor_bfpm.methods.bfpm.working import working
 from bidwright.contractor_bfpm.methods.interface import Method, limit_bars
@@ -62,7 +62,7 @@ def tally_result(tally: Tally, *, robustness: bool) -> TallyResponse:
         consensus=case.has_agreed_scores,
         scale=None if tally.count.scale is None else float(tally.count.scale[0]),
         bids=list(tally.tallied_bids(award)),
-        without_member=rerankings(case, tally.without_each_member()) if robustness else None,
+        without_member=list(tally.without_each_member()) if robustness else None,
     )
     if tally.binds:
         award.why = why_it_won(case, result)

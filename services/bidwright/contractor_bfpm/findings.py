@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import median
 
-from bidwright.contractor_bfpm.firmness import rerankings
 from bidwright.contractor_bfpm.methods.interface import Method
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import says_why
@@ -152,7 +151,7 @@ def _reversals(method: Method, award: Award) -> Iterator[TenderFinding]:
     if not (won_outright and method.depends_on_rivals) or len(method.case.bids) < 3:
         return
     cause = say("reversal_cause.ranks" if method.name == "rank_sum" else "reversal_cause.points")
-    for recount in rerankings(method.case, method.without_each_bidder()):
+    for recount in method.without_each_bidder():
         if award.winner not in (recount.without, recount.winner):
             key = "rank_reversal" if recount.winner else "rank_reversal.tie"
             message = say(key, loser=recount.without, rival=recount.winner, winner=award.winner, cause=cause)

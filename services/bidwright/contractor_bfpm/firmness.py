@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Floats
-from bidwright.contractor_bfpm.methods.interface import Method, PriceSearch, Recount
+from bidwright.contractor_bfpm.methods.interface import Method, PriceSearch
 from bidwright.contractor_bfpm.methods.resampling import Resamples
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import in_full, listed, share_down
 from bidwright.schemas.contractors import Award, Robustness, TenderFinding
-from bidwright.schemas.contractors.award import Reranking, Verdict, WinningPrice
+from bidwright.schemas.contractors.award import Verdict, WinningPrice
 from bidwright.schemas.contractors.terms import CLEAR_SHARE
 from bidwright.schemas.wording import Worded
 
@@ -42,25 +42,12 @@ def firmness_of(method: Method, award: Award, findings: Iterable[TenderFinding])
         resamples=len(resamples.firsts),
         exact=resamples.ways is not None,
         first_place=shares,
-        without_member=rerankings(case, method.without_each_member()),
-        without_bidder=rerankings(case, method.without_each_bidder()),
+        without_member=list(method.without_each_member()),
+        without_bidder=list(method.without_each_bidder()),
         weight_change=method.weight_change(case.bidders.index(leaders[0])) if len(leaders) == 1 else None,
         winning_prices=[each for each in _winning_prices(method) if each.bidder != award.winner],
         rating_steps=list(method.rating_steps()),
     )
-
-
-def rerankings(case: Case, recounts: Iterable[Recount]) -> list[Reranking]:
-    """For each recount, who would win, and the bids that could win in their order."""
-    results = []
-    for without, places, barred, note in recounts:
-        order = sorted((place, case.bidders[row]) for row, place in enumerate(places) if not barred[row])
-        first = [bidder for place, bidder in order if place == 1]
-        tie = say("recount_tied", first=listed(first)) if len(first) > 1 else None
-        winner, notes = first[0] if len(first) == 1 else None, " ".join(filter(None, [tie, note]))
-        ranking = [bidder for _, bidder in order]
-        results.append(Reranking(without=without, winner=winner, ranking=ranking, note=notes or None))
-    return results
 
 
 def _first_place_shares(bidders: list[str], resamples: Resamples) -> dict[str, float]:

@@ -2,28 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from bidwright.contractor_bfpm.arrays import Flags, Floats
 from bidwright.contractor_bfpm.methods.resampling import Resamples
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.wording import say
-from bidwright.presentation.figures import amount, in_full, places_to_tell_apart
-from bidwright.schemas.contractors import Award, AwardMethod, Bid, Rules, TenderFinding
-from bidwright.schemas.contractors.award import MemberResult, Outcome, RatingStep, WeightChange
+from bidwright.presentation.figures import amount, in_full, listed, places_to_tell_apart, share
+from bidwright.schemas.contractors import Award, AwardMethod, Bid, Rules, RulesRequest, TenderFinding
+from bidwright.schemas.contractors.award import MemberResult, Outcome, RatingStep, Reranking, WeightChange
+from bidwright.schemas.contractors.published import Reweighting, Worth
 from bidwright.schemas.wording import Worded
 
 # Why a bid cannot win, by what is at fault: its "price", its "time", its "value", or anything on its point sheets.
 Bars = dict[str, Worded]
-
-
-class Recount(NamedTuple):
-    """The bids' places with one member or bidder left out. Both lists are empty if none can be worked out."""
-
-    without: str
-    places: Sequence[float]
-    barred: Sequence[bool]
-    note: Worded | None = None
 
 
 class PriceSearch(NamedTuple):
@@ -65,10 +57,10 @@ class Method(ABC):
         """Who comes first under committees drawn with replacement."""
 
     @abstractmethod
-    def without_each_member(self) -> Iterable[Recount]: ...
+    def without_each_member(self) -> Iterable[Reranking]: ...
 
     @abstractmethod
-    def without_each_bidder(self) -> Iterable[Recount]: ...
+    def without_each_bidder(self) -> Iterable[Reranking]: ...
 
     @abstractmethod
     def price_search(self) -> PriceSearch: ...
@@ -86,45 +78,58 @@ class Method(ABC):
         return ()
 
 
-class Advantage(NamedTuple):
-    """How much more a bid can ask for one advantage, in money or as a part of the price. Neither: no price would do."""
-
-    of: Literal["step", "newcomer", "point", "item", "time"]
-    label: Worded
-    subject: str | None = None
-    money: float | None = None
-    part: float | None = None
-
-
-class NewWeights(NamedTuple):
-    """The rules under which a step or a point has the worth that was asked for, or the reason why there are none."""
-
-    statement: Worded
-    weights: dict[str, float] | None = None
-    value_per_point: float | None = None
-
-
 class TradeOffs(ABC):
-    """What a method's rules trade for what, before there is any bid."""
+    """What a method's rules trade for what, for a bid that asks the typical price. It needs no bids."""
 
-    usual_worth_pct: float  # of a step or a point, where the request names none
     price_counts_from: float | None = None
     price_counts_to: float | None = None
 
-    @abstractmethod
-    def advantages(self) -> Iterable[Advantage]: ...
+    def __init__(self, rules: RulesRequest, usual_worth_pct: float) -> None:
+        lowest = min((bid.price for bid in rules.bids if bid.price and not bid.excluded), default=None)
+        self.rules, self.price = rules, rules.estimate or rules.budget or rules.max_price or lowest
+        self.worth_pct = rules.step_worth_pct or usual_worth_pct  # that a step or a point is to have
 
     @abstractmethod
-    def worth(self, advantage: Advantage, worth: str) -> Worded:
-        """The statement that an advantage is worth so much."""
+    def advantages(self) -> Iterable[Worth]:
+        """How much more a bid can ask for each advantage, and still draw level."""
 
     @abstractmethod
-    def remarks(self, worth: dict[str, str]) -> Iterable[Worded]:
-        """What else follows from the rules, given the worth of each item or criterion."""
+    def statements(self, advantages: list[Worth]) -> Iterable[Worded]:
+        """What the main advantages are worth, and what else follows from the rules."""
 
     @abstractmethod
-    def new_weights(self, worth_pct: float) -> NewWeights | None:
-        """None where the method trades nothing against the price."""
+    def new_weights(self) -> Reweighting | None:
+        """The rules that give a step or a point the worth that was asked for. None if the method trades neither."""
+
+    def _worth(self, *, money: float | None = None, part: float | None = None, **advantage: Any) -> Worth:
+        """From the worth in money, or as a part of the price. With neither, no price makes up for the advantage."""
+        if self.price and part is not None:
+            money = part * self.price
+        elif self.price and money is not None:
+            part = money / self.price
+        return Worth(**advantage, money=money, share=part)
+
+    def _in_words(self, worth: Worth) -> Worded:
+        """A worth as people read it. Money has three digits, since it holds only for a typical bid."""
+        if worth.money is None:
+            return say("so_much.beyond_price" if worth.share is None else "so_much.share", share=share(worth.share, 1))
+        money = f"{amount(float(f'{worth.money:.3g}'), 6)} {self.rules.currency or ''}".rstrip()
+        return say("so_much.money" if worth.share is None else "so_much.both", money=money, share=share(worth.share, 1))
+
+    def _reweighting(self, key: str, weights: dict[str, float] | None = None, **values: str) -> Reweighting:
+        statement = say(key, aim=in_full(self.worth_pct), **values)
+        return Reweighting(worth_pct=self.worth_pct, weights=weights, statement=statement)
+
+
+def reranking(
+    case: Case, without: str, places: Sequence[float] = (), barred: Sequence[bool] = (), note: str | None = None
+) -> Reranking:
+    """Who would win with one member or bidder left out, from the bids' places then. Without places, nobody."""
+    order = sorted((place, case.bidders[row]) for row, place in enumerate(places) if not barred[row])
+    first = [bidder for place, bidder in order if place == 1]
+    tie = say("recount_tied", first=listed(first)) if len(first) > 1 else None
+    winner, notes = first[0] if len(first) == 1 else None, " ".join(filter(None, [tie, note]))
+    return Reranking(without=without, winner=winner, ranking=[bidder for _, bidder in order], note=notes or None)
 
 
 def limit_bars(rules: Rules, bid: Bid) -> Bars:

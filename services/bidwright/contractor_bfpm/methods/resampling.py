@@ -15,29 +15,25 @@ MOST_RESAMPLES = 2000
 _CELLS_AT_ONCE = 1_000_000  # it orders the draws, so it is part of the method
 
 
-class Committees(NamedTuple):
-    """Committees of the true size, in which a member may have several seats or none."""
-
-    seats: Indices  # [committee, member]
-    ways: list[int] | None  # in how many ways each can be drawn, if all are here. None for a sample
-
-
 class Resamples(NamedTuple):
     """Who comes first under each committee. There are no rows if there are too few sheets."""
 
     firsts: Flags  # [committee, bid]
-    ways: list[int] | None = None
+    ways: list[int] | None = None  # in how many ways each can be drawn, if all are here. None for a sample
 
 
-def other_committees(case: Case, panels: Sequence[int]) -> Committees:
-    """Every committee that panels of these sizes can form from their own members, or a sample if too many."""
+def other_committees(case: Case, panels: Sequence[int]) -> tuple[Indices, list[int] | None]:
+    """Every committee that panels of these sizes can form from their own members, or a sample if too many.
+
+    Gives the seats as [committee, member], where a member may have several or none, and the `ways` of `Resamples`.
+    """
     if math.prod(math.comb(2 * size - 1, size) for size in panels) > MOST_RESAMPLES:
         random = seeded(case)
-        return Committees(np.hstack([_seats(committees(random, MOST_RESAMPLES, size)) for size in panels]), None)
+        return np.hstack([_seats(committees(random, MOST_RESAMPLES, size)) for size in panels]), None
     choices = [_seats(np.array(list(combinations_with_replacement(range(size), size)))).tolist() for size in panels]
     seats = [[count for panel in committee for count in panel] for committee in product(*choices)]
     orders = math.prod(map(math.factorial, panels))
-    return Committees(np.array(seats), [orders // math.prod(map(math.factorial, each)) for each in seats])
+    return np.array(seats), [orders // math.prod(map(math.factorial, each)) for each in seats]
 
 
 def _seats(drawn: Indices) -> Indices:

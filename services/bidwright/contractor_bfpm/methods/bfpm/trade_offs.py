@@ -8,11 +8,12 @@ from bidwright.contractor_bfpm.arrays import Floats, normalised
 from bidwright.contractor_bfpm.methods.bfpm.curves import Utility, Weighting, prospect, reliance
 from bidwright.contractor_bfpm.methods.bfpm.panel import COST, DURATION, QUALITY, weights_of
 from bidwright.contractor_bfpm.methods.bfpm.preferences import TERM_SUCCESS
-from bidwright.contractor_bfpm.methods.interface import Advantage, NewWeights, TradeOffs
+from bidwright.contractor_bfpm.methods.interface import TradeOffs
 from bidwright.contractor_bfpm.tender.rules import resolve
 from bidwright.contractor_bfpm.wording import say
-from bidwright.presentation.figures import amount, in_full, listed, share
-from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, Rules, Term
+from bidwright.presentation.figures import amount, listed, share
+from bidwright.schemas.contractors import CRITERIA, TERM_NAMES, RulesRequest, Term
+from bidwright.schemas.contractors.published import Reweighting, Worth
 from bidwright.schemas.wording import Worded
 
 GOOD: Term = "H"  # a bidder with a good track record
@@ -23,35 +24,34 @@ NEWCOMER: Term = "F"  # what members are told to give a bidder with none
 class RatingTradeOffs(TradeOffs):
     """Both bids ask the typical price, take the planned time and meet the specification."""
 
-    usual_worth_pct = 5
-
-    def __init__(self, rules: Rules, price: float | None) -> None:
+    def __init__(self, rules: RulesRequest) -> None:
+        super().__init__(rules, usual_worth_pct=5)
         constants, budget = resolve(rules.parameters), rules.budget
-        self.rules, self.weights, self.utility = rules, weights_of(rules), Utility.of(constants)
+        self.weights, self.utility = weights_of(rules), Utility.of(constants)
         self.by_ratings = rules.award_method != "mcdm"
         trust = Weighting.of(constants).trust(rules.award_method)(TERM_SUCCESS).tolist()
         self.trust = dict(zip(TERM_NAMES, map(np.array, trust), strict=True))
-        price_to_budget = price / budget if budget and price else 1
+        price_to_budget = self.price / budget if budget and self.price else 1
         self.commitment, self.budget_to_price = np.array([0, 1 - price_to_budget, 0]), 1 / price_to_budget
         if budget and self.weights[COST]:
             self.price_counts_from = budget * max(1 - float(self.utility.high[COST]), 0)
 
-    def advantages(self) -> Iterator[Advantage]:
+    def advantages(self) -> Iterator[Worth]:
         if not self.by_ratings:
             return
-        yield Advantage("step", say("advantage.step"), part=self._premium(self.weights, A_STEP_LOWER))
+        yield self._worth(of="step", label=say("advantage.step"), part=self._premium(self.weights, A_STEP_LOWER))
         for column, name in enumerate(CRITERIA):
             part = self._premium(self.weights, A_STEP_LOWER, slice(column, column + 1))
-            yield Advantage("step", say("advantage.criterion", criterion=name), name, part=part)
-        yield Advantage("newcomer", say("advantage.track_record"), part=self._premium(self.weights, NEWCOMER))
+            yield self._worth(of="step", subject=name, label=say("advantage.criterion", criterion=name), part=part)
+        part = self._premium(self.weights, NEWCOMER)
+        yield self._worth(of="newcomer", label=say("advantage.track_record"), part=part)
 
-    def worth(self, advantage: Advantage, worth: str) -> Worded:
-        if advantage.of == "step":
-            return say("worth.step", worth=worth, good=GOOD, rival=A_STEP_LOWER)
-        return say("worth.track_record", worth=worth, good=GOOD, rival=NEWCOMER)
-
-    def remarks(self, worth: dict[str, str]) -> Iterator[Worded]:
-        if not self.by_ratings:
+    def statements(self, advantages: list[Worth]) -> Iterator[Worded]:
+        if self.by_ratings:
+            step, *_, track_record = map(self._in_words, advantages)
+            yield say("worth.step", worth=step, good=GOOD, rival=A_STEP_LOWER)
+            yield say("worth.track_record", worth=track_record, good=GOOD, rival=NEWCOMER)
+        else:
             yield say("newcomer.no_ratings")
         for column, offer, basis, base, unit in [
             (COST, "price", "budget", self.rules.budget, self.rules.currency),
@@ -63,22 +63,22 @@ class RatingTradeOffs(TradeOffs):
                 figure = f" ({amount(base * least)} {unit or ''}".rstrip() + ")" if base else ""
                 yield say("offer_counts.down_to", offer=offer, share=share(least), basis=basis, figure=figure)
 
-    def new_weights(self, worth_pct: float) -> NewWeights | None:
+    def new_weights(self) -> Reweighting | None:
         """Those at which a step on every factor has that worth. Duration and quality keep their proportion."""
         if not self.by_ratings:
             return None
         found = np.where(np.arange(len(CRITERIA)) == COST, 0, self.weights)
-        dearer = self.utility[COST](self.commitment[COST] - worth_pct / 100 / self.budget_to_price)
+        dearer = self.utility[COST](self.commitment[COST] - self.worth_pct / 100 / self.budget_to_price)
         loss = self._prospects(A_STEP_LOWER)[COST] - prospect(dearer, self.trust[GOOD])
         lead = found @ (self._prospects(GOOD) - self._prospects(A_STEP_LOWER))
         if loss <= 0 or lead <= 0:
             least = self._premium(np.eye(len(CRITERIA))[COST], A_STEP_LOWER)
-            return NewWeights(say("reweighting.no_weight", aim=in_full(worth_pct), least=share(least, 1)))
+            return self._reweighting("reweighting.no_weight", least=share(least, 1))
         found[COST] = lead / loss
         duration, quality = (round(100 * float(normalised(found)[column]), 2) for column in (DURATION, QUALITY))
         weights = {"duration": duration, "cost": round(100 - duration - quality, 2), "quality": quality}
         figures = listed([f"{name} {amount(weight)}" for name, weight in weights.items()])
-        return NewWeights(say("reweighting.criteria", aim=in_full(worth_pct), weights=figures), weights)
+        return self._reweighting("reweighting.criteria", weights, figures=figures)
 
     def _prospects(self, term: Term) -> Floats:
         """By criterion, the prospect of a bid that is given this term on every factor."""

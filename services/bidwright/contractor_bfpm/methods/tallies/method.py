@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from bidwright.contractor_bfpm.arrays import Flags, Floats
-from bidwright.contractor_bfpm.methods.interface import Bars, Method, PriceSearch, Recount, limit_bars, mark_bar
+from bidwright.contractor_bfpm.methods.interface import Bars, Method, PriceSearch, limit_bars, mark_bar, reranking
 from bidwright.contractor_bfpm.methods.resampling import Resamples, batches, other_committees
 from bidwright.contractor_bfpm.methods.tallies.arithmetic import EXACT, Grid, Numbers, fast_for
 from bidwright.contractor_bfpm.methods.tallies.count import Count, Entries
@@ -22,10 +22,9 @@ from bidwright.contractor_bfpm.tender.rules import measures_against_rivals
 from bidwright.contractor_bfpm.tender.sheet_checks import missing_offers
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import Award, TenderFinding
-from bidwright.schemas.contractors.award import MemberResult
+from bidwright.schemas.contractors.award import MemberResult, Reranking
 from bidwright.schemas.contractors.ranking import TalliedBid, TallyPlace
 from bidwright.schemas.contractors.terms import LAST_ROUND, TallyMethod
-from bidwright.schemas.wording import Worded
 
 _PLACES_SHOWN = range(2, 13)
 
@@ -101,20 +100,18 @@ class Tally(Method):
         """[committee, bid]: who comes first on the members' own sheets."""
         return np.broadcast_to(Count(self._own_entries, seats).first, (len(seats), len(self.case.bids)))
 
-    def without_each_member(self) -> Iterable[Recount]:
+    def without_each_member(self) -> Iterator[Reranking]:
         members = [member.id for member in self.case.scorers]
         if len(members) < 2:
-            return ()
+            return
         others, panels = 1 - np.eye(len(members), dtype=np.intp), self.case.panels
         alone = {members[panel.members[0]] for panel in panels if len(panel.members) == 1}
         count = Count(self._own_entries, self._seats([others[:, panel.members] for panel in panels]))
-        recounts = _recounts(members, count, say("by_own_sheets") if self.case.has_agreed_scores else None)
-        return (
-            Recount(each.without, [], [], say("only_rater")) if each.without in alone else each for each in recounts
-        )
+        for each in _rerankings(members, count, say("by_own_sheets") if self.case.has_agreed_scores else None):
+            yield reranking(self.case, each.without, note=say("only_rater")) if each.without in alone else each
 
-    def without_each_bidder(self) -> Iterable[Recount]:
-        return _recounts(self.case.bidders, Count(self._entries, removed=np.eye(len(self.case.bids), dtype=bool)))
+    def without_each_bidder(self) -> Iterator[Reranking]:
+        return _rerankings(self.case.bidders, Count(self._entries, removed=np.eye(len(self.case.bids), dtype=bool)))
 
     def price_search(self) -> PriceSearch:
         entries, own = self._entries, np.eye(len(self.case.bids), dtype=bool)
@@ -194,11 +191,11 @@ class Tally(Method):
         return bars
 
 
-def _recounts(names: list[str], count: Count, note: Worded | None = None) -> Iterator[Recount]:
-    """A `Recount` for each name, from a count whose variants each leave one of those names out."""
+def _rerankings(names: list[str], count: Count, note: str | None = None) -> Iterator[Reranking]:
+    """The result without each name, from a count whose variants each leave one of those names out."""
     shape = len(names), len(count.entries.prices)
     places, barred = (np.broadcast_to(each, shape).tolist() for each in (count.places, count.barred))
-    return (Recount(name, places[row], barred[row], note) for row, name in enumerate(names))
+    return (reranking(count.entries.case, name, places[row], barred[row], note) for row, name in enumerate(names))
 
 
 def _comparable(case: Case) -> Iterator[TallyMethod]:
