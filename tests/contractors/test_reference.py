@@ -15,7 +15,7 @@ from bidwright.contractor_bfpm.tender.rules import resolve
 from bidwright.schemas.contractors import Parameters
 from tests.contractors.tenders import changed, example, rated, values
 
-WEIGHTING = Weighting.of(resolve(Parameters()))
+WEIGHTING = Weighting(resolve(Parameters()))
 
 # Table A2 of the paper: chance, prior, posterior, and the Bayes probability.
 TABLE_A2 = [

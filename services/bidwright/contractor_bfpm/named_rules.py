@@ -6,9 +6,6 @@ from typing import Any, NamedTuple
 
 from bidwright.schemas.contractors import CRITERIA, DEFAULT_FACTORS, TERM_NAMES, Bid, Member, RankRequest, Tender, Term
 
-_PRICE, _DAYS = "bids.price", "bids.days"
-_ITEMS = "tally.items"
-
 _OFFERS = {
     "Alder": {"price": 960_000, "days": 300},
     "Birch": {"price": 925_000, "days": 330},
@@ -42,8 +39,8 @@ class NamedRule(NamedTuple):
 
     title: str
     sentence: str
-    fields: tuple[str, ...]  # what the rule needs. `bids.price` is each bid's price
     tender: Callable[[], Tender]
+    fields: tuple[str, ...] = ()  # the values that the rule needs, and that only the owner can give
 
 
 def _footbridge(
@@ -137,74 +134,66 @@ NAMED_RULES: dict[str, NamedRule] = {
     "lowest-over-own": NamedRule(
         "Price and quality: lowest price over own",
         "Members score quality. The price gets its points times the lowest price, divided by the bid's own.",
-        (_PRICE, _ITEMS),
         partial(_footbridge, "total_score", 40, {"rule": "lowest_over_own"}),
     ),
     "from-lowest": NamedRule(
         "Price and quality: percent above the lowest",
         "Members score quality. A price 10% above the lowest loses 10% of the price points.",
-        (_PRICE, _ITEMS),
         partial(_footbridge, "total_score", 40, {"rule": "from_lowest"}),
     ),
     "between": NamedRule(
         "Price and quality: between two fixed prices",
         "Members score quality. Price points fall in a straight line between two published prices.",
-        (_PRICE, _ITEMS),
         partial(_footbridge, "total_score", 40, {"rule": "between", "full_at": 600_000, "zero_at": 1_400_000}),
     ),
     "world-bank": NamedRule(
         "World Bank",
         "As lowest price over own, with the best bid's quality scaled up to all the quality points.",
-        (_PRICE, _ITEMS, "tally.scale_to_best"),
         partial(_footbridge, "total_score", 40, {"rule": "lowest_over_own"}, scale_to_best=True),
     ),
-    "lowest-bid": NamedRule("Lowest bid", "The lowest price wins.", (_PRICE,), partial(_footbridge, "lowest_bid")),
+    "lowest-bid": NamedRule("Lowest bid", "The lowest price wins.", partial(_footbridge, "lowest_bid")),
     "lowest-acceptable": NamedRule(
         "Lowest price technically acceptable",
         "The lowest price wins, among the bids that reach the pass marks.",
-        (_PRICE, _ITEMS, "pass_mark"),
         partial(_footbridge, "lowest_bid", 100, minimum=36, pass_mark=60),
     ),
     "a-plus-b": NamedRule(
         "A+B bidding",
         "The lowest sum of the price and the value of the days wins.",
-        (_PRICE, _DAYS, "tally.value_per_day"),
         partial(_footbridge, "adjusted_price", offers=("price", "days"), value_per_day=3000),
+        ("tally.value_per_day",),
     ),
     "quality-as-money": NamedRule(
         "Quality as money",
         "Each quality point takes a published sum off the price, and the lowest result wins.",
-        (_PRICE, _ITEMS, "tally.value_per_point"),
         partial(_footbridge, "adjusted_price", 100, value_per_point=7000),
+        ("tally.value_per_point",),
     ),
     "fixed-price": NamedRule(
         "Fixed price",
         "The owner sets the price, and the best quality wins.",
-        (_ITEMS,),
         partial(_footbridge, "total_score", 100, offers=()),
     ),
     "price-per-point": NamedRule(
         "Price per point",
         "The lowest price for each quality point wins.",
-        (_PRICE, _ITEMS),
         partial(_footbridge, "price_per_point", 100),
     ),
     "adjusted-score": NamedRule(
         "Adjusted score",
         "The price and the value of the days are divided by the quality points, and the lowest result wins.",
-        (_PRICE, _DAYS, _ITEMS, "tally.value_per_day"),
         partial(_footbridge, "adjusted_score", 100, offers=("price", "days"), value_per_day=3000),
+        ("tally.value_per_day",),
     ),
     "rank-sum": NamedRule(
         "Rank sum",
         "Each member's points put the bids in order, and the lowest sum of places wins.",
-        (_ITEMS,),
         partial(_footbridge, "rank_sum", 100),
     ),
     "bfpm": NamedRule(
         "Bayesian fuzzy prospect model (BFPM)",
         "Each bid's time, price and quality are weighed by the committee's confidence that it will deliver.",
-        (_PRICE, "bids.months", "budget", "planned_months", "weights"),
         example_tender,
+        ("weights",),
     ),
 }

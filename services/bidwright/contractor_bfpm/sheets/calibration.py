@@ -19,7 +19,6 @@ def read_calibration(sheets: Sequence[Sheet]) -> Parsed[CalibrationRequest]:
     table = main_table(sheets, names, f"the columns {', '.join(names)}", try_example=True)
     places = Places()
     answers = read_records(table, _COLUMNS, places, "answers")
-    table.report_unused()
     return build(CalibrationRequest, {"answers": answers}, places, table.log)
 
 

@@ -102,7 +102,7 @@ def leaves(schema: type[Schema], **headers: str) -> list[Leaf]:
 
 
 def read_records(table: Table, fields: Sequence[Leaf], places: Places, path: str) -> list[dict[str, Any]]:
-    """An object for each row, entered in `places` as the items of `path`."""
+    """An object for each row, entered in `places` as the items of `path`. Other columns are reported."""
     records: list[dict[str, Any]] = [{} for _ in table.rows]
     places.single[path], places.listed[f"{path}[]"] = table.sheet.place(), table.place
     for leaf in fields:
@@ -112,6 +112,7 @@ def read_records(table: Table, fields: Sequence[Leaf], places: Places, path: str
                 leaf.put(record, value)
         elif leaf.is_required:
             table.log.fault(table.sheet.place(), say("tender_column_missing", name=leaf.name))
+    table.report_unused()
     return records
 
 

@@ -1,19 +1,10 @@
 """A ranking and a tally, for the committee. Whatever binds comes first."""
 
 from bidwright.contractor_bfpm.views import bfpm, count, firmness
-from bidwright.contractor_bfpm.views.award import (
-    FOR_THE_COMMITTEE,
-    doubts_of,
-    headline,
-    identity,
-    outcome,
-    result_table,
-    to_know,
-)
+from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, doubts_of, headline, identity, outcome, to_sign
 from bidwright.presentation.blocks import Block, Decision, View, basis
 from bidwright.presentation.figures import amount, counted, share
-from bidwright.schemas.contractors import AnyResult, TallyResponse
-from bidwright.schemas.contractors.award import Result
+from bidwright.schemas.contractors.ranking import AnyResult, RankedBid, TalliedBid, TallyResponse
 from bidwright.schemas.contractors.terms import SETTINGS
 from bidwright.tables.writer import OutputSheet, Value
 
@@ -40,10 +31,11 @@ def ranking(result: AnyResult) -> View:
     """The view of a ranking or, for a tender without ratings, of its tally."""
     if isinstance(result, TallyResponse):
         return tally(result)
-    award, green = result.award, result.sustainability
+    green = result.sustainability
     judged = f"the sheets of {counted(len(result.members), 'member')}" if result.members else "the chances stated"
-    blocks = [
-        *_opening(result),
+    blocks: list[Block] = [
+        in_brief(result),
+        *to_sign(result),
         *(count.sections(result.tally) if result.tally else ()),
         *firmness.sections(result),
         bfpm.values(result),
@@ -56,16 +48,7 @@ def ranking(result: AnyResult) -> View:
             identity(result),
         ),
     ]
-    beside: dict[str, dict[str, Value]] = {}
-    for bid in result.bids:
-        beside[bid.bidder] = {"bfpm_value": bid.value, "bfpm_rank": bid.rank} if award.method != "bfpm" else {}
-        for method, place in bid.compared.items():
-            if method != award.method:
-                beside[bid.bidder] |= {f"{method}_value": place.value, f"{method}_rank": place.rank}
-        if result.robustness:
-            column = "bfpm_chance_of_first_place" if award.method == "bfpm" else "chance_of_first_place"
-            beside[bid.bidder][column] = result.robustness.first_place.get(bid.bidder)
-    return View("Ranking of bids", blocks, result.title, FOR_THE_COMMITTEE, [_ranking_sheet(result, beside)])
+    return View("Ranking of bids", blocks, result.title, FOR_THE_COMMITTEE, [_ranking_sheet(result)])
 
 
 def tally(result: TallyResponse) -> View:
@@ -74,8 +57,9 @@ def tally(result: TallyResponse) -> View:
     counts = "the scores that the committee agreed" if result.consensus else counts
     values = {"day": rules.value_per_day, "point": rules.value_per_point}
     money = result.currency or "in money"
-    blocks = [
-        *_opening(result),
+    blocks: list[Block] = [
+        in_brief(result),
+        *to_sign(result),
         *count.sections(result),
         *firmness.sections(result),
         basis(
@@ -85,39 +69,43 @@ def tally(result: TallyResponse) -> View:
             identity(result),
         ),
     ]
-    beside: dict[str, dict[str, Value]] = {}
-    for bid in result.bids:
-        beside[bid.bidder] = {"score": bid.score, "first_places": bid.first_places}
-        for method, place in bid.compared.items():
-            beside[bid.bidder] |= {f"{method}_value": place.value, f"{method}_rank": place.rank}
-    sheet = _ranking_sheet(result, beside, "winner" if result.binding else "first_for_comparison_only")
-    return View("Tally of bids", blocks, result.title, FOR_THE_COMMITTEE, [sheet])
+    return View("Tally of bids", blocks, result.title, FOR_THE_COMMITTEE, [_ranking_sheet(result)])
 
 
-def _opening(result: AnyResult) -> list[Block]:
-    return [
-        in_brief(result),
-        result_table(result.award, result.currency, binds=not isinstance(result, TallyResponse) or result.binding),
-        to_know(result),
-    ]
-
-
-def _ranking_sheet(result: Result, beside: dict[str, dict[str, Value]], first: str = "winner") -> OutputSheet:
+def _ranking_sheet(result: AnyResult) -> OutputSheet:
+    award, beside = result.award, {bid.bidder: _beside(result, bid) for bid in result.bids}
+    first = "first_for_comparison_only" if isinstance(result, TallyResponse) and not result.binding else "winner"
     rows: list[dict[str, Value]] = [
         {
             "rank": bid.rank,
             "bidder": bid.bidder,
-            first if result.award.shortlisted is None else "shortlisted": bid.bidder in result.award.chosen,
-            "method": result.award.method,
+            first if award.shortlisted is None else "shortlisted": bid.bidder in award.chosen,
+            "method": award.method,
             "value": bid.value,
             "price": bid.price,
             "barred": " ".join(bid.barred) or None,
-            "passed_over": result.award.why_passed_over.get(bid.bidder),
-            **beside.get(bid.bidder, {}),
+            "passed_over": award.why_passed_over.get(bid.bidder),
+            **beside[bid.bidder],
         }
-        for bid in result.award.standings
+        for bid in award.standings
     ]
     rows += [{"bidder": bid.name, "excluded": bid.reason} for bid in result.excluded]
     columns = dict.fromkeys(name for row in rows for name in row)
     header = [name for name in columns if any(row.get(name) is not None for row in rows)]
     return OutputSheet("Ranking", header, [[row.get(name) for name in header] for row in rows])
+
+
+def _beside(result: AnyResult, bid: RankedBid | TalliedBid) -> dict[str, Value]:
+    """The cells that follow a bid's standing: its working, and its place under the methods that do not bind."""
+    cells: dict[str, Value] = {}
+    if isinstance(bid, TalliedBid):
+        cells = {"score": bid.score, "first_places": bid.first_places}
+    elif result.award.method != "bfpm":
+        cells = {"bfpm_value": bid.value, "bfpm_rank": bid.rank}
+    for method, place in bid.compared.items():
+        if method != result.award.method:
+            cells |= {f"{method}_value": place.value, f"{method}_rank": place.rank}
+    if result.robustness and isinstance(bid, RankedBid):
+        column = "bfpm_chance_of_first_place" if result.award.method == "bfpm" else "chance_of_first_place"
+        cells[column] = result.robustness.first_place.get(bid.bidder)
+    return cells

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, S
 from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Points, Section, Table, findings
 from bidwright.presentation.charts import Chart, Dot, Row, Span
 from bidwright.presentation.figures import MISSING, amount, in_unit, listed, number, places_apart, sentence
-from bidwright.schemas.contractors import METHOD_NAMES, TALLY_METHODS, AwardMethod, PlacedBid, RankedBid, Rules
+from bidwright.schemas.contractors import AnyResult, AwardMethod, PlacedBid, RankedBid, Rules, TallyResponse
 from bidwright.schemas.contractors.award import Award, Heading, MemberResult, Result, SheetCount
-from bidwright.schemas.contractors.terms import LOWEST_WINS
+from bidwright.schemas.contractors.terms import LOWEST_WINS, METHOD_NAMES, TALLY_METHODS
 
 FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
 BIDS_DRAWN = 25
@@ -38,8 +38,10 @@ def doubts_of(result: Result) -> dict[str, str]:
     return {words: found[code] for code, words in _DOUBTS.items() if code in found}
 
 
-def to_know(result: Result) -> Section:
-    return findings(result.findings, "What the committee should know before it signs", grave=_GRAVE)
+def to_sign(result: AnyResult) -> list[Section]:
+    """The standings, and the findings on them."""
+    table = result_table(result.award, result.currency, binds=not isinstance(result, TallyResponse) or result.binding)
+    return [table, findings(result.findings, "What the committee should know before it signs", grave=_GRAVE)]
 
 
 def headline(award: Award) -> str:

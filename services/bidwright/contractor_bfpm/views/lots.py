@@ -1,14 +1,6 @@
 """The award of all the lots of a procurement, for the committee."""
 
-from bidwright.contractor_bfpm.views.award import (
-    FOR_THE_COMMITTEE,
-    doubts_of,
-    headline,
-    identity,
-    outcome,
-    result_table,
-    to_know,
-)
+from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, doubts_of, headline, identity, outcome, to_sign
 from bidwright.presentation.blocks import Block, Cell, Decision, Section, Table, Tone, View, basis
 from bidwright.presentation.figures import MISSING, amount, in_unit
 from bidwright.schemas.contractors import LotsResponse
@@ -17,7 +9,7 @@ from bidwright.tables.writer import OutputSheet, Value
 
 
 def lots(result: LotsResponse) -> View:
-    rows = [_cells(lot) for lot in result.lots]
+    rows, results = [_cells(lot) for lot in result.lots], {lot.title: lot.result for lot in result.lots}
     total = f"{amount(result.total_price)} {result.currency or ''}".rstrip()
     is_whole = all(lot.winner for lot in result.lots)
     answer = "Every lot has a winner" if is_whole else "Not every lot has a winner"
@@ -27,7 +19,7 @@ def lots(result: LotsResponse) -> View:
     blocks: list[Block] = [
         Decision("Who gets each lot?", answer, [result.statement, *doubts], tone),
         Section("The lots", [Table(["Lot", "Winner", "Its rank", in_unit("Price", result.currency)], rows, names=2)]),
-        *map(_lot, result.lots),
+        *(Section(title, [*outcome(each.award, each.sheets), *to_sign(each)]) for title, each in results.items()),
         basis(
             "Each lot's own bids, rules and sheets, and the cap on each bidder. A lot's digest covers the cap only if "
             "its lot_rules state it. Write up each lot together with the others.",
@@ -37,11 +29,6 @@ def lots(result: LotsResponse) -> View:
     header = ["lot", "winner", "rank", "price", "outcome", "passed_over"]
     sheet = OutputSheet("Lots", header, [_row(lot) for lot in result.lots])
     return View("Award of lots", blocks, None, FOR_THE_COMMITTEE, [sheet])
-
-
-def _lot(lot: Lot) -> Section:
-    award, result = lot.result.award, lot.result
-    return Section(lot.title, [*outcome(award, result.sheets), result_table(award, result.currency), to_know(result)])
 
 
 def _cells(lot: Lot) -> list[Cell]:

@@ -6,9 +6,7 @@ curvature (high - low) / rho. In those terms the valid range of Eq. 15c is a box
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
-from typing import Self
 
 import numpy as np
 from scipy.optimize import OptimizeResult, least_squares
@@ -35,25 +33,17 @@ _STARTS = (0.4, 0.8), (-2, 2, 8)
 _TINY = 1e-9  # keeps a divisor from zero
 
 
-@dataclass(frozen=True)
 class Gambles:
     """The members' answers, as arrays that each run over them."""
 
-    criteria: Indices
-    chance: Floats
-    best: Floats
-    worst: Floats
-    certain: Floats
-
-    @classmethod
-    def of(cls, request: CalibrationRequest) -> Self:
-        rows = np.array(
-            sorted(
-                (CRITERIA.index(each.criterion), each.probability, each.best_pct, each.worst_pct, each.certain_pct)
-                for each in request.answers
-            )
-        ).T
-        return cls(rows[0].astype(np.intp), rows[1], *(rows[2:] / 100))
+    def __init__(self, request: CalibrationRequest) -> None:
+        rows = sorted(
+            (CRITERIA.index(each.criterion), each.probability, each.best_pct, each.worst_pct, each.certain_pct)
+            for each in request.answers
+        )
+        columns: Floats = np.array(rows).T
+        self.criteria, self.chance = columns[0].astype(np.intp), columns[1]
+        self.best, self.worst, self.certain = columns[2:] / 100
 
     def residuals(self, prior: Prelec, rho: Floats) -> Floats:
         """Predicted less stated, as a share of the gamble's range.
@@ -61,14 +51,15 @@ class Gambles:
         An exponential utility has the same shape everywhere, so it can be scaled to the ends of each gamble.
         """
         predicted = Utility(self.worst, self.best, rho[self.criteria]).inverse(FULL_MARKS * prior(self.chance))
-        return (predicted - self.certain) / (self.best - self.worst)
+        misses: Floats = (predicted - self.certain) / (self.best - self.worst)
+        return misses
 
 
 def calibrate(request: CalibrationRequest) -> CalibrationResponse:
     """The `parameters` that describe the committee best, within the range that a tender may use."""
     constants = resolve(request.parameters)
     refuse([*parameter_faults(request.parameters), *_faults(request, constants)])
-    gambles, curves = Gambles.of(request), Utility.of(constants)
+    gambles, curves = Gambles(request), Utility.of(constants)
     asked, span = np.unique(gambles.criteria), curves.high - curves.low
 
     def attitudes(unknowns: Floats) -> tuple[Prelec, Floats]:
@@ -84,14 +75,13 @@ def calibrate(request: CalibrationRequest) -> CalibrationResponse:
     starts = (np.array([alpha, box[:, 1].mean(), *[bend] * len(asked)]) for alpha, bend in product(*_STARTS))
     fits = (least_squares(residuals, start, bounds=box, method="dogbox", x_scale="jac", ftol=None) for start in starts)
     fit = min(fits, key=lambda each: each.cost)
-    fitted = fit.x
 
-    alpha, rho = round(float(fitted[0]), 3), np.clip(attitudes(fitted)[1], -STRAIGHT_RHO, STRAIGHT_RHO)
+    alpha, rho = round(float(fit.x[0]), 3), np.clip(attitudes(fit.x)[1], -STRAIGHT_RHO, STRAIGHT_RHO)
     utility = dict(request.parameters.utility)
     for column in asked:
         stated = utility.get(CRITERIA[column], UtilityOverride())
         utility[CRITERIA[column]] = stated.model_copy(update={"rho": float(f"{rho[column]:.4g}")})
-    changes = {"alpha": alpha, "beta": round(beta_fixing(fitted[1], alpha), 5), "utility": utility}
+    changes = {"alpha": alpha, "beta": round(beta_fixing(fit.x[1], alpha), 5), "utility": utility}
     parameters = request.parameters.model_copy(update=changes)
     error, names = _error(gambles, parameters), ["alpha", "beta", *(f"rho of {CRITERIA[column]}" for column in asked)]
     return CalibrationResponse(

@@ -30,20 +30,12 @@ class Prelec:
         return Prelec(alpha, at_fixed ** (1 - alpha))
 
 
-@dataclass(frozen=True)
 class Weighting:
     """The prior, and the composite curve that is the posterior."""
 
-    prior: Prelec
-    low: Prelec
-    high: Prelec
-    joints: list[float]
-
-    @classmethod
-    def of(cls, constants: Constants) -> Self:
-        prior = Prelec(constants.alpha, constants.beta)
-        low, high = map(prior.branch, constants.joints, constants.fixed_points)
-        return cls(prior, low, high, constants.joints)
+    def __init__(self, constants: Constants) -> None:
+        self.prior, self.joints = Prelec(constants.alpha, constants.beta), constants.joints
+        self.low, self.high = map(self.prior.branch, constants.joints, constants.fixed_points)
 
     def trust(self, method: AwardMethod) -> Callable[[Floats], Floats]:
         """The curve by which a method weighs a chance. MCDM and MCPM differ from BFPM only in this."""

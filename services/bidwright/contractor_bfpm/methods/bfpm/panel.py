@@ -67,7 +67,7 @@ class Panel:
         self.success = np.array([[bid.success.get(criterion, np.nan) for criterion in CRITERIA] for bid in case.bids])
         self.commitment = np.array([case.commitments(bid) for bid in case.bids])
         self.reference = np.array(case.commitments(case.reference) if case.reference else [np.nan] * 3)
-        self.utility, self.weighting = Utility.of(case.constants), Weighting.of(case.constants)
+        self.utility, self.weighting = Utility.of(case.constants), Weighting(case.constants)
 
         importance = _codes([{"": _importance(tender, each)} for each in case.members], [""], self.factors, _TERM_CODES)
         ratings = _codes([member.ratings for member in case.members], case.bidders, self.factors, _TERM_CODES)

@@ -29,7 +29,7 @@ class RatingTradeOffs(TradeOffs):
         constants, budget = resolve(rules.parameters), rules.budget
         self.weights, self.utility = weights_of(rules), Utility.of(constants)
         self.by_ratings = rules.award_method != "mcdm"
-        trust = Weighting.of(constants).trust(rules.award_method)(TERM_SUCCESS).tolist()
+        trust = Weighting(constants).trust(rules.award_method)(TERM_SUCCESS).tolist()
         self.trust = dict(zip(TERM_NAMES, map(np.array, trust), strict=True))
         price_to_budget = self.price / budget if budget and self.price else 1
         self.commitment, self.budget_to_price = np.array([0, 1 - price_to_budget, 0]), 1 / price_to_budget

@@ -113,7 +113,9 @@ class MemberSheets:
                 belongs = "entry_misplaced.own" if member == _AGREED else "entry_misplaced.agreed"
                 subjects.fault(min(rows.values()), say(belongs, kind=kind))
             elif member is not None:
-                self._enter(member, kind, rows, offers, importance, is_filled=is_filled)
+                self._enter(member, kind, rows, offers, is_filled=is_filled)
+                if kind == "rating" and importance:
+                    self._enter_importance(member, list(rows), importance.take(list(rows.values())))
                 authors += [CONSENSUS if member == _AGREED else self.members[member]["id"]] if is_filled else []
         return authors
 
@@ -176,14 +178,7 @@ class MemberSheets:
         return index
 
     def _enter(
-        self,
-        member: int,
-        kind: EntryKind,
-        rows: dict[str, int],
-        offers: dict[str, Column],
-        importance: Column | None,
-        *,
-        is_filled: bool,
+        self, member: int, kind: EntryKind, rows: dict[str, int], offers: dict[str, Column], *, is_filled: bool
     ) -> None:
         subjects, field = list(rows), ENTRY_FIELDS[kind]
         owner = "consensus" if member == _AGREED else f"members[{member}]"
@@ -205,7 +200,9 @@ class MemberSheets:
                 continue  # a blank copy, such as the one left in the secretary's workbook
             self.places.keyed[path], self.places.single[path] = locate, column.place()
             self.places.single[f"{owner}.{field}"] = column.sheet.place()
-        if kind == "rating" and importance and not (column := importance.take(list(rows.values()))).is_blank:
+
+    def _enter_importance(self, member: int, subjects: list[str], column: Column) -> None:
+        if not column.is_blank:
             _merge(self.importance.setdefault(member, {}), subjects, column.choices(_TERMS), column)
             self.importance_columns[member] = column, subjects
 

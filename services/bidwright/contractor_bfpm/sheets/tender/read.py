@@ -129,12 +129,6 @@ def _settings(table: Table, places: Places) -> Content:
     return content
 
 
-def _records(table: Table, fields: Sequence[Leaf], places: Places, path: str) -> list[Content]:
-    records = read_records(table, fields, places, path)
-    table.report_unused()
-    return records
-
-
 def _comparisons(table: Table, places: Places) -> Content:
     rows = _complete_rows(table, layout.COMPARISON_COLUMNS, ("criterion", "against"))
     triangles = {(one, one): [1.0] * 3 for one in CRITERIA}
@@ -174,7 +168,7 @@ def _complete_rows(table: Table, fields: Sequence[Leaf], identity: tuple[str, st
     """The rows by their index, without those that lack one of the two values that say what a row is, or repeat them."""
     cells = Places()
     rows: dict[tuple[str, ...], tuple[int, Content]] = {}
-    for index, row in enumerate(_records(table, fields, cells, "rows")):
+    for index, row in enumerate(read_records(table, fields, cells, "rows")):
         if absent := [name for name in identity if name not in row]:
             table.log.fault(cells.nearest(f"rows[{index}].{absent[0]}"), say("tender_row_incomplete"))
         elif rows.setdefault(tuple(row[name] for name in identity), (index, row))[0] != index:
@@ -186,7 +180,7 @@ _READERS: dict[layout.Part, Callable[[Table, Places], Content]] = {
     "settings": _settings,
     "comparisons": _comparisons,
     "factors": _factors,
-    "items": lambda table, places: {"items": _records(table, layout.ITEM_COLUMNS, places, "tally.items")},
-    "bids": lambda table, places: {"bids": _records(table, layout.BID_COLUMNS, places, "bids")},
-    "committee": lambda table, places: {"members": _records(table, layout.COMMITTEE_COLUMNS, places, "members")},
+    "items": lambda table, places: {"items": read_records(table, layout.ITEM_COLUMNS, places, "tally.items")},
+    "bids": lambda table, places: {"bids": read_records(table, layout.BID_COLUMNS, places, "bids")},
+    "committee": lambda table, places: {"members": read_records(table, layout.COMMITTEE_COLUMNS, places, "members")},
 }
