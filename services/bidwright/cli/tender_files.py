@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,14 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from bidwright.cli.common import is_json, read_json, request_bytes
+from bidwright.cli.common import from_sheets, is_json, read_json, request_bytes
 
 if TYPE_CHECKING:
     from bidwright.schemas.contractors import LotsRequest, RankRequest
     from bidwright.schemas.contractors.tender import AnyTender
     from bidwright.tables.options import ReadOptions
-    from bidwright.tables.parsed import Parsed
-    from bidwright.tables.sheet import Sheet
 
 AnyLots = TypeVar("AnyLots", bound="LotsRequest")
 
@@ -28,15 +25,16 @@ def read_tender(files: Sequence[Path], reading: ReadOptions, schema: type[AnyTen
     if any(map(is_json, files)):
         if len(files) > 1:
             raise click.UsageError("Give one JSON file, or only spreadsheets.")
-        from bidwright.contractor_bfpm.tender.checks import parsed as parsed_json
+        from bidwright.contractor_bfpm.tender.checks import parsed
 
-        yield parsed_json(schema, request_bytes(files[0], schema))
+        yield parsed(schema, request_bytes(files[0], schema))
         return
+    from bidwright.contractor_bfpm.sheets import tender
     from bidwright.tables.reader import read_file
 
-    parsed = _from_sheets([sheet for file in files for sheet in read_file(file, reading)], schema)
-    with parsed.located():
-        yield parsed.request
+    sheets = [sheet for file in files for sheet in read_file(file, reading)]
+    with from_sheets(tender.read_tender(sheets, schema)) as request:
+        yield request
 
 
 @contextmanager
@@ -44,33 +42,27 @@ def read_lots(files: Sequence[Path], reading: ReadOptions, schema: type[AnyLots]
     """The lots in a file each, or in one JSON request. The options that were given replace that request's."""
     from pydantic import RootModel
 
-    from bidwright.schemas.errors import InvalidInput, validating
+    from bidwright.schemas.errors import validating
+    from bidwright.tables.parsed import Places
 
     given = {name: value for name, value in options.items() if value is not None}
     whole: Any = read_json(files[0], RootModel[Any]).root if len(files) == 1 and is_json(files[0]) else None
     lots = [] if isinstance(whole, dict) and "lots" in whole else list(_each_lot(files, reading))
     with validating():
         request = schema.model_validate(({"lots": [lot for lot, _ in lots]} if lots else whole) | given)
-    try:
+    with Places(keyed={f"lots[{index}]": place_of for index, (_, place_of) in enumerate(lots)}).located():
         yield request
-    except InvalidInput as error:
-        if not lots:
-            raise
-        paths = ((each, re.fullmatch(r"lots\[(\d+)\]\.(.*)", each.field)) for each in error.errors)
-        raise InvalidInput.of(
-            [each.moved_to(lots[int(at[1])][1](at[2])) if at else each for each, at in paths]
-        ) from None
 
 
 def _each_lot(files: Sequence[Path], reading: ReadOptions) -> Iterator[tuple[RankRequest, Callable[[str], str]]]:
     """Each lot in the order of the files, with how to find a field's place in them."""
-    from bidwright.contractor_bfpm.sheets.tender import split_lots
+    from bidwright.contractor_bfpm.sheets import tender
     from bidwright.schemas.contractors import RankRequest
     from bidwright.tables.parsed import Places
     from bidwright.tables.reader import read_file
 
     spreadsheets = {file: read_file(file, reading) for file in files if not is_json(file)}
-    by_first_sheet = {sheets[0]: sheets for sheets in split_lots(list(spreadsheets.values()))}
+    by_first_sheet = {sheets[0]: sheets for sheets in tender.split_lots(list(spreadsheets.values()))}
     for file in files:
         if is_json(file):
             places = Places({"body": file.name})
@@ -78,14 +70,6 @@ def _each_lot(files: Sequence[Path], reading: ReadOptions) -> Iterator[tuple[Ran
                 lot = read_json(file, RankRequest)
             yield lot, places.nearest
         elif sheets := by_first_sheet.get(spreadsheets[file][0]):
-            parsed = _from_sheets(sheets, RankRequest)
-            yield parsed.request, parsed.places.nearest
-
-
-def _from_sheets(sheets: Sequence[Sheet], schema: type[AnyTender]) -> Parsed[AnyTender]:
-    from bidwright.cli.terminal import show_notes
-    from bidwright.contractor_bfpm.sheets import tender
-
-    parsed = tender.read_tender(sheets, schema)
-    show_notes(parsed.notes)
-    return parsed
+            parsed = tender.read_tender(sheets, RankRequest)
+            with from_sheets(parsed) as lot:
+                yield lot, parsed.places.nearest

@@ -180,31 +180,26 @@ def _missing_reasons(case: Case) -> Iterator[TenderFinding]:
         yield finding(say("reason_missing.consensus", scores=gaps), "consensus")
 
 
-def _factors(case: Case) -> dict[str, list[str]]:
-    """The ids of each criterion's factors, if the tender is rated."""
-    groups = case.tender.factors_in_use() if case.is_rated else {}
-    return {criterion: [factor.id for factor in group] for criterion, group in groups.items()}
-
-
 def scored_by_committee(case: Case) -> Scored:
     """What the committee as a whole must give a reason for."""
     items = [item.id for item in case.tally_rules.judged] if case.has_item_points else [OVERALL] * case.has_points
-    subjects: dict[str, Sequence[str]] = {**dict.fromkeys(items, ()), **({} if case.tally_binds else _factors(case))}
+    subjects: dict[str, Sequence[str]] = dict.fromkeys(items, ())
+    if case.is_rated and not case.tally_binds:
+        subjects.update(case.tender.factor_ids().items())
     return dict.fromkeys(case.bidders, subjects)
 
 
 def _scored_by(member: Member, case: Case) -> Scored:
-    factors = _factors(case)
-    return {
-        bidder: dict.fromkeys(member.scores.get(bidder, ()), ())
-        | {
-            criterion: rated
-            for criterion, group in factors.items()
-            if (rated := [factor for factor in group if factor in member.ratings.get(bidder, ())])
-            or criterion in member.differences.get(bidder, ())
-        }
-        for bidder in case.bidders
-    }
+    """What one member must give a reason for: each item that it scored, and each criterion that it judged."""
+    scored: dict[str, dict[str, Sequence[str]]] = {}
+    factors = case.tender.factor_ids() if case.is_rated else {}
+    for bidder in case.bidders:
+        scored[bidder] = dict.fromkeys(member.scores.get(bidder, ()), ())
+        for criterion, group in factors.items():
+            rated = [factor for factor in group if factor in member.ratings.get(bidder, ())]
+            if rated or criterion in member.differences.get(bidder, ()):
+                scored[bidder][criterion] = rated
+    return scored
 
 
 def unexplained(case: Case, scored: Scored, reasons: Reasons) -> Iterator[tuple[str, str, str]]:

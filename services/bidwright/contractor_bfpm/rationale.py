@@ -89,9 +89,9 @@ def _on_points(case: Case, result: TallyResponse, winner: Bid, rival: Bid) -> It
     leads = {item.id: ours.items.get(item.id, 0) - theirs.items.get(item.id, 0) for item in rules.items}
     earned = {item.kind for item in rules.items if item.formula and leads[item.id] > 0}
     yield _price(winner, rival, counts=traits.uses_price or "price" in earned)
-    if traits.counts_time(rules):
-        yield _time(winner, rival, counts=bool(traits.per_day(rules)) or "time" in earned)
-    if traits.counts_points(rules) and case.has_points:
+    if traits.counts_time:
+        yield _time(winner, rival, counts=bool(traits.per_day) or "time" in earned)
+    if traits.counts_points and case.has_points:
         chief = max(rules.judged, key=lambda item: leads[item.id]) if len(rules.judged) > 1 else None
         where = say("why.chiefly", item=chief.name) if chief and leads[chief.id] > 0 else ""
         fewer = _lower("points", ours.given, theirs.given, where=where)

@@ -2,14 +2,15 @@
 
 from collections.abc import Collection
 
-from bidwright.contractor_bfpm.consequences import consequences_of
 from bidwright.contractor_bfpm.documents.clearance import document_faults
 from bidwright.contractor_bfpm.documents.debrief import debrief
 from bidwright.contractor_bfpm.documents.minutes import full_record, summary
 from bidwright.contractor_bfpm.documents.rules_in_words import rules_in_words
 from bidwright.contractor_bfpm.evaluation import evaluate, tally_result
 from bidwright.contractor_bfpm.lots.awards import lots_result, shared_out
+from bidwright.contractor_bfpm.methods.bfpm.trade_offs import RatingTradeOffs
 from bidwright.contractor_bfpm.methods.tallies.method import Tally
+from bidwright.contractor_bfpm.methods.tallies.trade_offs import PointTradeOffs
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.checks import checked
 from bidwright.contractor_bfpm.tender.digests import canonical_rules, digest
@@ -17,7 +18,7 @@ from bidwright.contractor_bfpm.tender.faults import refuse, unknown_name
 from bidwright.contractor_bfpm.tender.rule_checks import rule_faults
 from bidwright.contractor_bfpm.tender.rules import resolve
 from bidwright.contractor_bfpm.wording import say
-from bidwright.schemas.contractors import AnyResult, RankRequest, Rules, TallyRequest, TallyResponse
+from bidwright.schemas.contractors import TALLY_METHODS, AnyResult, RankRequest, Rules, TallyRequest, TallyResponse
 from bidwright.schemas.contractors.documents import DocumentKind, DocumentsRequest, DocumentsResponse
 from bidwright.schemas.contractors.lots import LotDocumentsRequest, LotsRequest, LotsResponse
 from bidwright.schemas.contractors.published import PublishedRules, RulesRequest
@@ -100,10 +101,11 @@ def publish(request: RulesRequest) -> PublishedRules:
     """The rules, their digest to publish before bids are opened, and what they trade for what. It needs no bids."""
     refuse(rule_faults(request))
     canonical = canonical_rules(request, resolve(request.parameters))
+    trade_offs = PointTradeOffs if request.award_method in (*TALLY_METHODS, "lowest_bid") else RatingTradeOffs
     return PublishedRules(
         rules_digest=digest([canonical]),
         canonical=canonical,
         rules=Rules.model_validate_json(canonical),
         in_words=rules_in_words(request),
-        consequences=consequences_of(request),
+        consequences=trade_offs(request).consequences(),
     )

@@ -15,7 +15,7 @@ from bidwright.contractor_bfpm.tender.rules import FULL_MARKS
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import AnyResult, Award, PlacedBid, RankResponse, TallyResponse
 from bidwright.schemas.contractors.documents import Debrief, DebriefPart, OverallPlace
-from bidwright.schemas.contractors.terms import CRITERIA, METHOD_NAMES, OVERALL, TIE_OPTIONS, Criterion
+from bidwright.schemas.contractors.terms import METHOD_NAMES, OVERALL, TIE_OPTIONS, Criterion
 
 # With fewer, a committee's figure is one member's, or one member can work out the other's.
 LEAST_MEMBERS_BEHIND_A_FIGURE = 3
@@ -212,9 +212,8 @@ def _too_few(case: Case, members: int) -> bool:
 
 def _rests_on_few(case: Case, bidder: str) -> bool:
     """Whether the ratings or the votes behind any criterion come from too few members to hide one."""
-    for criterion in CRITERIA:
-        factors = {factor.id for factor in case.tender.factors_in_use()[criterion]}
-        raters = sum(not factors.isdisjoint(member.ratings.get(bidder, ())) for member in case.members)
+    for criterion, factors in case.tender.factor_ids().items():
+        raters = sum(not set(factors).isdisjoint(member.ratings.get(bidder, ())) for member in case.members)
         voters = sum(criterion in member.differences.get(bidder, ()) for member in case.members)
         if _too_few(case, raters) or _too_few(case, voters):
             return True

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.rules import traits_of
+from bidwright.contractor_bfpm.tender.rules import Traits
 from bidwright.presentation.figures import amount, in_full, number, places_to_tell_apart, told_apart
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import AnyResult, Bid, PlacedBid, RankResponse, TallyResponse
@@ -26,7 +26,7 @@ def why_it_lost(
     ours, theirs = bids[own.bidder], bids[winner.bidder]
     if method == "rank_sum" and not result.consensus:
         return list(_by_ranks(ours, theirs))
-    if not traits_of(method).uses_price:
+    if not case.traits.uses_price:
         totals = _against(theirs.score, ours.score)
         return [f"The winning bid had more points in all: {totals}.", *_by_item(result, ours, theirs, parts)]
     return [f"The winning bid had the lower {METHOD_NAMES[method]}: {values}.", *_by_term(result, ours, theirs, parts)]
@@ -52,7 +52,7 @@ def working(case: Case, result: TallyResponse, bidder: str) -> Iterator[str]:
             out_of = f" of {amount(available)}" if available else ""
             scaled = f", which scale to {amount(given * result.scale)}" if result.scale and not early else ""
             yield f"The committee gave {whose} {amount(given)}{out_of} points{scaled}."
-        if not early and bid.value is not None and len(terms := list(_terms(result, bid))) > 1:
+        if not early and bid.value is not None and len(terms := list(_terms(case, bid))) > 1:
             value = number(bid.value, places) if bid.value % 1 else amount(bid.value)
             yield f"The {METHOD_NAMES[method]} of {whose} is {value}: {', '.join(terms)}."
 
@@ -62,15 +62,15 @@ def sheets_summed(result: TallyResponse) -> int:
     return len(result.members) or 1 if result.rules.committee_score == "sum" and not result.consensus else 1
 
 
-def _terms(result: TallyResponse, bid: TalliedBid) -> Iterator[str]:
-    rules, method, score = result.rules, traits_of(result.award.method), bid.score or 0
+def _terms(case: Case, bid: TalliedBid) -> Iterator[str]:
+    rules, traits, score = case.tally_rules, case.traits, bid.score or 0
     yield f"its price of {in_full(bid.price)}"
-    if per_day := method.per_day(rules):
+    if per_day := traits.per_day:
         days = bid.days or (bid.months or 0) * DAYS_PER_MONTH
         yield f"plus {amount(days * per_day)} for {in_full(days)} days"
     if rules.value_per_point:
         yield f"less {amount(score * rules.value_per_point)} for {amount(score, 4)} points"
-    if method.divides_by_score:
+    if traits.divides_by_score:
         yield f"{'all ' if per_day else ''}divided by {amount(score, 4)} points"
 
 
@@ -107,13 +107,13 @@ def _by_ranks(ours: TalliedBid, theirs: TalliedBid) -> Iterator[str]:
 
 def _by_term(result: TallyResponse, ours: TalliedBid, theirs: TalliedBid, parts: list[DebriefPart]) -> Iterator[str]:
     """Say on which of price, time and score the winner was better, among those that count."""
-    rules, method = result.rules, traits_of(result.award.method)
+    traits = Traits(result.award.method, result.rules)
     if (theirs.price or 0) < (ours.price or 0):
         yield f"Its price was lower: {_against(theirs.price, ours.price)}."
     their_time, your_time = (bid.days or bid.months or 0 for bid in (theirs, ours))
-    if method.counts_time(rules) and their_time < your_time:
+    if traits.counts_time and their_time < your_time:
         yield f"Its time, in {'days' if ours.days else 'months'}, was shorter: {_against(their_time, your_time)}."
-    if (theirs.score or 0) > (ours.score or 0) and method.counts_points(rules):
+    if (theirs.score or 0) > (ours.score or 0) and traits.counts_points:
         yield f"Its score was higher: {_against(theirs.score, ours.score)}."
         yield from _by_item(result, ours, theirs, parts)
 

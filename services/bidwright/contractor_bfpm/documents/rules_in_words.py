@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.methods.bfpm.panel import weights_of
-from bidwright.contractor_bfpm.tender.rules import passes_on_points, traits_of
+from bidwright.contractor_bfpm.tender.rules import Traits, passes_on_points
 from bidwright.presentation.figures import counted, in_full, listed, share
 from bidwright.schemas.contractors import CRITERIA, AwardMethod, Item, Rules, TallyRules
 from bidwright.schemas.contractors.rules import LotRules
@@ -68,7 +68,7 @@ def _points(tally: TallyRules, rules: Rules) -> Iterator[str]:
     yield from formulas
     if formulas and tally.committee_score == "sum":
         yield "Where members' points are summed, a formula's points count once for each member."
-    if traits_of(rules.award_method).per_day(tally):
+    if Traits(rules.award_method, tally).per_day:
         yield f"For the comparison, each day of a bid's time adds {in_full(tally.value_per_day)} to its price."
     if tally.value_per_point:
         yield f"For the comparison, each point takes {in_full(tally.value_per_point)} off a bid's price."

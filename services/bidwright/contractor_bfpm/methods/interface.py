@@ -11,7 +11,7 @@ from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import amount, in_full, listed, places_to_tell_apart, share
 from bidwright.schemas.contractors import Award, AwardMethod, Bid, Rules, RulesRequest, TenderFinding
 from bidwright.schemas.contractors.award import MemberResult, Outcome, RatingStep, Reranking, WeightChange
-from bidwright.schemas.contractors.published import Reweighting, Worth
+from bidwright.schemas.contractors.published import Consequences, Reweighting, Worth
 from bidwright.schemas.wording import Worded
 
 # Why a bid cannot win, by what is at fault: its "price", its "time", its "value", or anything on its point sheets.
@@ -88,6 +88,18 @@ class TradeOffs(ABC):
         lowest = min((bid.price for bid in rules.bids if bid.price and not bid.excluded), default=None)
         self.rules, self.price = rules, rules.estimate or rules.budget or rules.max_price or lowest
         self.worth_pct = rules.step_worth_pct or usual_worth_pct  # that a step or a point is to have
+
+    def consequences(self) -> Consequences:
+        """The worth of each advantage to a bid at the typical price, and the weights that would change it."""
+        worth = list(self.advantages())
+        return Consequences(
+            price=self.price,
+            worth=worth,
+            price_counts_from=self.price_counts_from,
+            price_counts_to=self.price_counts_to,
+            statements=list(self.statements(worth)),
+            reweighting=self.new_weights(),
+        )
 
     @abstractmethod
     def advantages(self) -> Iterable[Worth]:

@@ -1,12 +1,13 @@
 """A tender in one fixed order, so that no result can depend on the order of its input."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from importlib.metadata import version
 from typing import NamedTuple
 
 from bidwright.contractor_bfpm.tender.digests import TenderDigests
-from bidwright.contractor_bfpm.tender.rules import resolve, traits_of, without_offers
+from bidwright.contractor_bfpm.tender.rules import Traits, resolve, without_offers
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import counted
 from bidwright.schemas.contractors import Award, Bid, Consensus, Member, TallyRules, Tender
@@ -69,12 +70,17 @@ class Case:
         self.has_item_points = bool(self.scorers) or self.has_agreed_scores
         self.has_points = self.has_item_points or any(bid.score is not None for bid in self.bids)
 
+        # Each kind of sheet is worked if it has a part in the award, or if there is something on it to compare.
         method = tender.award_method
+        needs_ratings = tender.pass_mark is not None if method == "lowest_bid" else method not in TALLY_METHODS
+        has_ratings = bool(self.raters) or any(bid.success for bid in self.bids)
+        self.is_rated = tender.has_weights and (needs_ratings or has_ratings)
         self.tally_binds = method in TALLY_METHODS or (method == "lowest_bid" and not self.is_rated)
+        self.is_tallied = self.tally_binds or self.has_points or self.tally_rules.has_minimums
         self.consensus_binds = self.tally_binds and self.has_agreed_scores
         # Where ratings decide, any points are added up as a comparison.
         self.tally_method: AwardMethod = method if self.tally_binds and not sealed else "total_score"
-        self.traits = traits_of(self.tally_method)
+        self.traits = Traits(self.tally_method, self.tally_rules)
         self.judges = self.scorers if self.tally_binds else self.raters  # those whose kind of sheet binds
         # A pass mark on a figure that the price enters cannot be applied before the prices are open.
         self.pass_mark = None if waiting or (sealed and not self.tally_binds) else tender.pass_mark
@@ -119,18 +125,6 @@ class Case:
         """Whether some member who gave points scores only some of the items."""
         return any(len(panel.members) < len(self.scorers) for panel in self.panels)
 
-    @property
-    def is_rated(self) -> bool:
-        """Whether BFPM applies: because it has a part in the award, or because there are ratings to compare."""
-        method = self.tender.award_method
-        needed = self.tender.pass_mark is not None if method == "lowest_bid" else method not in TALLY_METHODS
-        return self.tender.has_weights and (needed or bool(self.raters) or any(bid.success for bid in self.bids))
-
-    @property
-    def is_tallied(self) -> bool:
-        """Whether a tally applies: because it has a part in the award, or because there are points to compare."""
-        return self.tally_binds or self.has_points or self.tally_rules.has_minimums
-
     @cached_property
     def sheets(self) -> SheetCount | None:
         """How many of the committee's sheets stand behind the result."""
@@ -151,6 +145,10 @@ class Case:
             0,
         ]
         return [stated[name] / 100 if name in stated else own for name, own in zip(CRITERIA, offered, strict=True)]
+
+    def by_bidder(self, figures: Iterable[float]) -> dict[str, float]:
+        """Figures that run over the bids, each under its bidder's name."""
+        return dict(zip(self.bidders, figures, strict=True))
 
     def bid_path(self, bid: Bid) -> str:
         """The path of a bid in the tender as it was given."""

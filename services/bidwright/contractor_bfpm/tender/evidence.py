@@ -52,7 +52,7 @@ def _against_stating(tender: Tender, evidence: Mapping[str, Evidence]) -> Iterat
     if tender.award_method != "bfpm":
         yield "award_method", say("chances_not_stated.method")
         return
-    factors = {each.id for each in tender.factors_in_use()["duration"]}
+    factors = set(tender.factor_ids()["duration"])
     for place, bid in enumerate(tender.bids):
         if bid.bidder in evidence and evidence[bid.bidder].chance is None:
             yield f"bids[{place}].months", say("chances_not_stated.time")

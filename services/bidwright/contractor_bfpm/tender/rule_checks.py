@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import TypeVar
 
 from bidwright.contractor_bfpm.tender.faults import Fault, duplicates, unknown
-from bidwright.contractor_bfpm.tender.rules import FULL_MARKS, beta_fixing, passes_on_points, resolve, traits_of
+from bidwright.contractor_bfpm.tender.rules import FULL_MARKS, Traits, beta_fixing, passes_on_points, resolve
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import in_full, sentence
 from bidwright.schemas.contractors import CRITERIA, METHOD_NAMES, Formula, Item, Parameters, Rules, TallyRules
@@ -63,23 +63,18 @@ def _stated_weight_faults(path: str, weights: Mapping[Key, float], names: Collec
 
 
 def _factor_faults(rules: Rules) -> Iterator[Fault]:
-    factors = rules.factors_in_use()
+    ids = rules.factor_ids()
     # The paper's factors come first, so that a clash is reported at one of the tender's own.
     order = sorted(CRITERIA, key=lambda criterion: criterion in rules.factors)
-    yield from duplicates(
-        (f"factors.{criterion}[{index}].id", factor.id)
-        for criterion in order
-        for index, factor in enumerate(factors[criterion])
-    )
+    yield from duplicates((f"factors.{name}[{row}].id", each) for name in order for row, each in enumerate(ids[name]))
     for criterion, weights in rules.factor_weights.items():
-        ids = [factor.id for factor in factors[criterion]]
-        yield from unknown(f"factor_weights.{criterion}", weights, ids, "factor")
-        yield from _stated_weight_faults(f"factor_weights.{criterion}", weights, ids)
+        yield from unknown(f"factor_weights.{criterion}", weights, ids[criterion], "factor")
+        yield from _stated_weight_faults(f"factor_weights.{criterion}", weights, ids[criterion])
 
 
 def _tally_faults(rules: Rules, tally: TallyRules) -> Iterator[Fault]:
     yield from duplicates((f"tally.items[{index}].id", item.id) for index, item in enumerate(tally.items))
-    traits = traits_of(rules.award_method)
+    traits = Traits(rules.award_method, tally)
     if tally.tie_break == "first_places" and rules.award_method != "rank_sum":
         yield "tally.tie_break", say("tie_option_needs_ranks")
     if traits.uses_days and not traits.credits_points and tally.value_per_day is None:
@@ -95,13 +90,10 @@ def _tally_faults(rules: Rules, tally: TallyRules) -> Iterator[Fault]:
 
 
 def _item_faults(path: str, item: Item, tally: TallyRules, rules: Rules) -> Iterator[Fault]:
-    method, traits = rules.award_method, traits_of(rules.award_method)
+    method, traits = rules.award_method, Traits(rules.award_method, tally)
     # Tenders of release 0.1.0 may have typed price points under an adjusted score.
     may_score_price = method == "lowest_bid" or (method == "adjusted_score" and not item.formula)
-    counted_already = {
-        "price": traits.uses_price and not may_score_price,
-        "time": traits.per_day(tally) and item.formula,
-    }
+    counted_already = {"price": traits.uses_price and not may_score_price, "time": traits.per_day and item.formula}
     if counted_already.get(item.kind):
         yield f"{path}.kind", say("offer_counted_twice", method=METHOD_NAMES[method], offer=item.kind)
     if (item.minimum or 0) > item.points:

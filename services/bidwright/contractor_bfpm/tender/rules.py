@@ -1,11 +1,12 @@
 """What a tender's rules come to: what its award method counts, and the constants that its preset gives BFPM."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from bidwright.schemas.contractors import CRITERIA, TALLY_METHODS, AwardMethod, Constants, Parameters, Rules, TallyRules
 
 FULL_MARKS = 1000  # the highest utility, and so the highest value
+UNIT_MISTAKE = 10  # so many times the budget, the plan or the other prices, or so small a part of it
 
 _WEIGHTING = {"alpha": 0.62, "beta": 0.97, "joints": [0.2, 0.66], "fixed_points": [0.1, 0.83]}
 _PRESETS: dict[str, dict[str, Any]] = {
@@ -28,39 +29,18 @@ _PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-class Traits(NamedTuple):
-    """How a method combines a bid's price, time and points. With none of these, the points alone decide."""
+class Traits:
+    """How a method combines a bid's price, time and points under a tally's rules, and so which of them count."""
 
-    uses_price: bool = False
-    uses_days: bool = False  # adds the value of the days to the price
-    credits_points: bool = False  # takes the value of the points off the price
-    divides_by_score: bool = False
-
-    def per_day(self, rules: TallyRules) -> float:
-        """The money that each day adds to a price."""
-        return (rules.value_per_day or 0) * self.uses_days
-
-    def counts_price(self, rules: TallyRules) -> bool:
-        return self.uses_price or rules.computed("price") is not None
-
-    def counts_time(self, rules: TallyRules) -> bool:
-        return bool(self.per_day(rules)) or rules.computed("time") is not None
-
-    def counts_points(self, rules: TallyRules) -> bool:
-        return not self.uses_price or self.divides_by_score or bool(rules.value_per_point)
-
-
-_TRAITS: dict[AwardMethod, Traits] = {
-    "lowest_bid": Traits(uses_price=True),
-    "price_per_point": Traits(uses_price=True, divides_by_score=True),
-    "adjusted_score": Traits(uses_price=True, uses_days=True, divides_by_score=True),
-    "adjusted_price": Traits(uses_price=True, uses_days=True, credits_points=True),
-}
-
-
-def traits_of(method: AwardMethod) -> Traits:
-    """A total score, a rank sum and the methods that go by ratings have none."""
-    return _TRAITS.get(method, Traits())
+    def __init__(self, method: AwardMethod, rules: TallyRules) -> None:
+        self.uses_days = method in ("adjusted_score", "adjusted_price")  # adds the value of the days to the price
+        self.credits_points = method == "adjusted_price"  # takes the value of the points off the price
+        self.divides_by_score = method in ("price_per_point", "adjusted_score")
+        self.uses_price = method == "lowest_bid" or self.credits_points or self.divides_by_score
+        self.per_day = (rules.value_per_day or 0) * self.uses_days  # the money that each day adds to a price
+        self.counts_price = self.uses_price or rules.computed("price") is not None
+        self.counts_time = bool(self.per_day) or rules.computed("time") is not None
+        self.counts_points = not self.uses_price or self.divides_by_score or bool(rules.value_per_point)
 
 
 def passes_on_points(rules: Rules) -> bool:

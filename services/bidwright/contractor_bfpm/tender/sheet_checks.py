@@ -35,7 +35,7 @@ def sheet_faults(case: Case) -> Iterator[Fault]:
 def _unknown_names(case: Case) -> Iterator[Fault]:
     """Entries for a bidder, factor or item that the tender does not have, or for an item that nobody may score."""
     tender, bidders = case.tender, {bid.bidder for bid in case.tender.bids}
-    factors = {factor.id for group in tender.factors_in_use().values() for factor in group}
+    factors = {factor for group in tender.factor_ids().values() for factor in group}
     judged, items = {item.id for item in case.tally_rules.judged}, {item.id for item in case.published_items}
     formulas = {item.id for item in case.published_items if item.formula}
     subjects = {OVERALL, *items, *([*CRITERIA, *factors] if tender.has_weights else ())}
@@ -127,7 +127,7 @@ def _stated_score_faults(case: Case) -> Iterator[Fault]:
     rules, judged = case.tally_rules, case.tally_rules.judged
     has_minimum = any(item.minimum for item in judged)
     has_bar = has_minimum or (case.tally_binds and case.pass_mark)
-    is_needed = case.has_points or has_bar or (case.traits.counts_points(rules) and (judged or not rules.items))
+    is_needed = case.has_points or has_bar or (case.traits.counts_points and (judged or not rules.items))
     if is_needed and judged and case.members and not case.has_points:
         for member in case.members:
             yield case.member_path(member), say("point_sheets_needed.member", member=member.id)
@@ -154,8 +154,8 @@ def _can_fail_on_points(case: Case) -> bool:
 
 def missing_offers(case: Case, passed: Iterable[Bid]) -> Iterator[Fault]:
     """The prices and times that a tally lacks. A bid that failed on its points needs none: it may stay unopened."""
-    rules, method = case.tally_rules, METHOD_NAMES[case.tally_method]
-    priced, timed = case.traits.counts_price(rules) or case.tender.max_price, case.traits.counts_time(rules)
+    method = METHOD_NAMES[case.tally_method]
+    priced, timed = case.traits.counts_price or case.tender.max_price, case.traits.counts_time
     unit = case.tender.time_unit or ("months" if any(bid.months for bid in case.bids) else "days")
     before_opening = not any(bid.price for bid in case.bids) and case.has_points and not case.tender.shortlist
     for bid in () if case.tender.prices_sealed else passed:
@@ -181,8 +181,8 @@ def _term_faults(case: Case) -> Iterator[Fault]:
 def _success_faults(case: Case) -> Iterator[Fault]:
     """Each chance of delivery, and each set of factor weights, is either stated or on the members' sheets."""
     rated = {name: set[str]().union(*(each.ratings.get(name, ()) for each in case.members)) for name in case.bidders}
-    for criterion, group in case.tender.factors_in_use().items():
-        factors, path = [factor.id for factor in group], f"factor_weights.{criterion}"
+    for criterion, factors in case.tender.factor_ids().items():
+        path = f"factor_weights.{criterion}"
         compared = any(member.importance.get(criterion) for member in case.members)
         is_weighed = compared or criterion in case.tender.factor_weights or len(factors) == 1
         if compared and criterion in case.tender.factor_weights:

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 
-from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Points, Section, Table, findings
+from bidwright.presentation.blocks import Cell, Facts, Note, Noted, Points, Section, Table
 from bidwright.presentation.charts import Chart, Dot, Row, Span
 from bidwright.presentation.figures import MISSING, amount, in_unit, listed, number, places_apart, sentence
-from bidwright.schemas.contractors import AnyResult, AwardMethod, PlacedBid, RankedBid, Rules, TallyResponse
-from bidwright.schemas.contractors.award import Award, Heading, MemberResult, Result, SheetCount
+from bidwright.schemas.contractors import AwardMethod, PlacedBid, RankedBid, Rules
+from bidwright.schemas.contractors.award import Award, Heading, MemberResult, SheetCount
 from bidwright.schemas.contractors.terms import LOWEST_WINS, METHOD_NAMES, TALLY_METHODS
 
 FOR_THE_COMMITTEE = "Confidential: for the committee, not for bidders"
@@ -21,27 +21,6 @@ _NO_WINNER = {
     "awaits-other-lot": "This lot waits for a tie on another",
     "unallocated": "No bidder can be given this lot",
 }
-# Findings that put the result itself in doubt, with what the headline then adds. They are said beside it.
-_DOUBTS = {
-    "rules_changed": ", but the published rules were changed",
-    "file_not_matched": ", if the members' files are this tender's",
-    "marks_look_like_scale": ", but check the marks",
-    "consensus_overturns_members": ", against every member's own sheet",
-    "winner_over_estimate": ", well over the estimate",
-}
-_GRAVE = {*_DOUBTS, "all_rivals_excluded", "bid_barred", "no_quorum", "rank_reversal", "single_bid"}
-
-
-def doubts_of(result: Result) -> dict[str, str]:
-    """The findings that put the result in doubt, one of each kind, as {ending for the headline: message}."""
-    found: dict[str, str] = {each.code: each.message for each in reversed(result.findings)}
-    return {words: found[code] for code, words in _DOUBTS.items() if code in found}
-
-
-def to_sign(result: AnyResult) -> list[Section]:
-    """The standings, and the findings on them."""
-    table = result_table(result.award, result.currency, binds=not isinstance(result, TallyResponse) or result.binding)
-    return [table, findings(result.findings, "What the committee should know before it signs", grave=_GRAVE)]
 
 
 def headline(award: Award) -> str:

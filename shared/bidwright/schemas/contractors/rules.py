@@ -5,16 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bidwright.schemas.base import Name, Schema, optional
-from bidwright.schemas.contractors.terms import (
-    MAX_BIDS,
-    MAX_FACTORS,
-    MAX_ITEMS,
-    MAX_LOTS,
-    Allocation,
-    AwardMethod,
-    Criterion,
-    FormulaRule,
-)
+from bidwright.schemas.contractors.terms import MAX_BIDS, MAX_FACTORS, MAX_ITEMS, MAX_LOTS, AwardMethod, Criterion
 
 Money = Annotated[float, Field(ge=0.01, le=1e18)]
 Time = Annotated[float, Field(ge=0.01, le=100_000)]
@@ -106,7 +97,7 @@ class Constants(Schema):
 class Formula(Schema):
     """Computes an item's points from the bid's price or time."""
 
-    rule: FormulaRule = Field(
+    rule: Literal["lowest_over_own", "from_lowest", "between"] = Field(
         description="With W the item's points, P the bid's price or time and L the lowest among the bids that may "
         "win: `lowest_over_own` is W x L / P, `from_lowest` is W x (2 - P / L), and `between` runs straight from W at "
         "`full_at` to 0 at `zero_at`."
@@ -181,7 +172,7 @@ class LotRules(Schema):
     """How the lots of one procurement are shared out among the bidders."""
 
     max_lots_per_bidder: int | None = optional("The most lots that one bidder may win.", ge=1, le=MAX_LOTS)
-    allocation: Allocation = Field(
+    allocation: Literal["in-order", "best-combination"] = Field(
         "in-order",
         description="`in-order` gives each lot, as listed, to its best bid that is under the cap. `best-combination` "
         "awards as many lots as can be, with the best sum of the values that the method ranks by.",
@@ -249,3 +240,7 @@ class Rules(Schema):
     def factors_in_use(self) -> dict[Criterion, list[Factor]]:
         """The tender's own factors, and the paper's for each criterion that has none."""
         return DEFAULT_FACTORS | self.factors
+
+    def factor_ids(self) -> dict[Criterion, list[str]]:
+        """The ids of the factors in use, by criterion."""
+        return {criterion: [factor.id for factor in group] for criterion, group in self.factors_in_use().items()}

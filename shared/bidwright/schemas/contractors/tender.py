@@ -6,16 +6,9 @@ from pydantic import Field
 
 from bidwright.schemas.base import Name, Schema, optional, with_example
 from bidwright.schemas.contractors.rules import Money, Rules, Time
-from bidwright.schemas.contractors.terms import (
-    LAST_ROUND,
-    MAX_BIDS,
-    MAX_FACTORS,
-    MAX_ITEMS,
-    MAX_MEMBERS,
-    Criterion,
-    Term,
-    Vote,
-)
+from bidwright.schemas.contractors.terms import MAX_BIDS, MAX_FACTORS, MAX_ITEMS, MAX_MEMBERS, Criterion, Term, Vote
+
+LAST_ROUND = 3  # of evaluation
 
 Reason = Annotated[str, Field(min_length=1, max_length=10_000, pattern=r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f]+$")]
 Points = Annotated[float, Field(ge=0, le=1e8)]
@@ -156,6 +149,11 @@ class Tender(Rules):
     def is_early(self) -> bool:
         """Whether this is a stage before the award: a shortlist, or the quality result while prices are sealed."""
         return bool(self.shortlist or self.prices_sealed)
+
+    @property
+    def is_last_round(self) -> bool:
+        """Whether a tie goes straight to a draw."""
+        return self.evaluation_round == LAST_ROUND
 
     @property
     def needs_other_lots(self) -> bool:

@@ -9,7 +9,6 @@ MAX_FACTORS = 40  # for each criterion
 MAX_ITEMS = 40  # on a point sheet
 MAX_LOTS = 100
 MAX_BIDS_ON_LOTS = 2000  # on all lots together
-LAST_ROUND = 3  # of evaluation. A tie in it goes straight to a draw
 
 OVERALL = "overall"  # the key of a reason that concerns a whole bid
 CLEAR_SHARE = 0.95  # of the resamples, in which a clear winner comes first
@@ -20,8 +19,6 @@ Vote = Literal["VL", "L", "I", "H", "VH"]
 ComparedMethod = Literal["lowest_bid", "mcdm", "mcpm"]
 TallyMethod = Literal["total_score", "price_per_point", "rank_sum", "adjusted_score", "adjusted_price"]
 AwardMethod = Literal["bfpm", ComparedMethod, TallyMethod]
-Allocation = Literal["in-order", "best-combination"]
-FormulaRule = Literal["lowest_over_own", "from_lowest", "between"]
 
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
 COMPARED_METHODS: tuple[ComparedMethod, ...] = get_args(ComparedMethod)

@@ -13,8 +13,8 @@ from bidwright.contractor_bfpm.methods.bfpm.panel import COST, Panel, Sheets, Va
 from bidwright.contractor_bfpm.methods.bfpm.preferences import TERM_SUCCESS
 from bidwright.contractor_bfpm.methods.interface import Bars, Method, PriceSearch, mark_bar, reranking
 from bidwright.contractor_bfpm.methods.resampling import MOST_RESAMPLES, Resamples, batches, committees, seeded, uniform
-from bidwright.contractor_bfpm.tender.bid_checks import UNIT_MISTAKE
 from bidwright.contractor_bfpm.tender.case import Case
+from bidwright.contractor_bfpm.tender.rules import UNIT_MISTAKE
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import Award, AwardMethod, TenderFinding
 from bidwright.schemas.contractors.award import MemberResult, RatingStep, Reranking, WeightChange
@@ -24,6 +24,7 @@ TOLERANCE = 1e-6  # values that differ by less are equal
 _MARGIN = 2 * TOLERANCE  # a lead that is no tie
 _RUNGS = 64  # prices tried before the bisection, where a lower price is not always better
 _WEIGHT_UNITS = 100_000  # weights are given to five places
+_TOP_CODES = len(TERM_NAMES), len(TERM_NAMES), len(VOTE_NAMES)  # of importance, ratings and votes
 STATED_CHANCE_SPREAD = 0.02  # how far a resample moves a stated chance, either way
 # In cells, not seconds, so that the same tender gets the same resamples on every machine.
 WORK_BUDGET = 500_000_000
@@ -36,6 +37,7 @@ class Ranking(Method):
 
     def __init__(self, case: Case, bars: list[Bars]) -> None:
         self.case, self.binds, self.bars = case, not case.tally_binds, [dict(each) for each in bars]
+        self._admitted: Flags = np.array([not each for each in bars])  # barred at most by a value, which could rise
         self.name = case.tender.award_method if self.binds and not case.tender.prices_sealed else "bfpm"
         self.panel = panel = Panel(case)
         self.valued = valued = panel.value(panel.opinion)
@@ -63,11 +65,8 @@ class Ranking(Method):
     def members(self) -> list[MemberResult]:
         panel = self.panel
         alone = panel.pool(panel.sheets.drawn(np.arange(len(panel.members))[:, None]))
-        values = panel.value(alone.filled_from(panel.opinion)).value.tolist()
-        return [
-            MemberResult(id=member.id, values=dict(zip(self.case.bidders, own, strict=True)))
-            for member, own in zip(panel.members, values, strict=True)
-        ]
+        sheets = zip(panel.members, panel.value(alone.filled_from(panel.opinion)).value.tolist(), strict=True)
+        return [MemberResult(id=member.id, values=self.case.by_bidder(own)) for member, own in sheets]
 
     def findings(self, award: Award) -> Iterable[TenderFinding]:
         return rating_findings(self.panel, self.valued, self.places_by, self.bars, award)
@@ -80,11 +79,7 @@ class Ranking(Method):
         panel, random, values = self.panel, seeded(self.case), []
         for batch in batches(resample_count(panel), _work(panel)):
             drawn = panel.sheets.drawn(committees(random, len(batch), len(panel.members)))
-            sheets = Sheets(
-                _shaken(random, drawn.importance, len(TERM_NAMES)),
-                _shaken(random, drawn.ratings, len(TERM_NAMES)),
-                _shaken(random, drawn.votes, len(VOTE_NAMES)),
-            )
+            sheets = Sheets(*(_shaken(random, codes, top) for codes, top in zip(drawn, _TOP_CODES, strict=True)))
             shifts = STATED_CHANCE_SPREAD * (2 * uniform(random, len(batch), *panel.success.shape) - 1)
             opinion, stated = panel.pool(sheets).filled_from(panel.opinion), np.clip(panel.success + shifts, 0, 1)
             values.append(panel.value(opinion, self.scale, stated).value)
@@ -199,11 +194,6 @@ class Ranking(Method):
     def _contested(self) -> Valuation:
         """The committee's valuation on the scale that the award goes by."""
         return self.panel.value(self.panel.opinion, self.scale)
-
-    @cached_property
-    def _admitted(self) -> Flags:
-        """The bids that are barred by nothing, or only by a value that could rise."""
-        return np.array([reasons.keys() <= {"value"} for reasons in self.bars])
 
     def _merit(self, values: Floats) -> Floats:
         """What the bids are ranked by, with the highest best."""

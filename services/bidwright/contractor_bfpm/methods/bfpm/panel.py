@@ -1,7 +1,7 @@
 """A tender's ratings as arrays, and the calculation of its bids' values: for the committee, or for many variants."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,8 +58,8 @@ class Panel:
     """A tender as arrays. Each stage is either on the members' sheets or stated, and NaN marks what is not stated."""
 
     def __init__(self, case: Case) -> None:
-        self.case, tender, groups = case, case.tender, case.tender.factors_in_use()
-        self.factors = [factor.id for criterion in CRITERIA for factor in groups[criterion]]
+        self.case, tender, groups = case, case.tender, case.tender.factor_ids()
+        self.factors = [factor for criterion in CRITERIA for factor in groups[criterion]]
         ends = accumulate(len(groups[criterion]) for criterion in CRITERIA)
         self.spans = [slice(*span) for span in pairwise([0, *ends])]  # each criterion's part of `factors`
         self.weights = weights_of(tender)
@@ -69,7 +69,7 @@ class Panel:
         self.reference = np.array(case.commitments(case.reference) if case.reference else [np.nan] * 3)
         self.utility, self.weighting = Utility.of(case.constants), Weighting(case.constants)
 
-        importance = _codes([{"": _importance(tender, each)} for each in case.members], [""], self.factors, _TERM_CODES)
+        importance = _codes([{"": _importance(groups, each)} for each in case.members], [""], self.factors, _TERM_CODES)
         ratings = _codes([member.ratings for member in case.members], case.bidders, self.factors, _TERM_CODES)
         votes = _codes([member.differences for member in case.members], case.bidders, CRITERIA, _VOTE_CODES)
         spoke = np.flatnonzero(importance.any(axis=(1, 2)) | ratings.any(axis=(1, 2)) | votes.any(axis=(1, 2)))
@@ -151,18 +151,14 @@ def _codes(
     return np.frombuffer(b"".join(lines), np.int8).reshape(len(sheets), len(rows), len(columns))
 
 
-def _importance(rules: Rules, member: Member) -> dict[str, str]:
+def _importance(factors: dict[Criterion, list[str]], member: Member) -> dict[str, str]:
     """A member's terms of importance, by the factor that each compares with the next."""
-    groups = rules.factors_in_use()
-    return {
-        factor.id: term
-        for criterion, terms in member.importance.items()
-        for factor, term in zip(groups[criterion], terms, strict=False)
-    }
+    pairs = (zip(factors[criterion], terms, strict=False) for criterion, terms in member.importance.items())
+    return dict(chain.from_iterable(pairs))
 
 
 def _stated_factor_weights(rules: Rules, criterion: Criterion) -> Floats:
-    factors, stated = rules.factors_in_use()[criterion], rules.factor_weights.get(criterion)
+    factors, stated = rules.factor_ids()[criterion], rules.factor_weights.get(criterion)
     if stated:
-        return normalised([stated[factor.id] for factor in factors])
+        return normalised([stated[factor] for factor in factors])
     return np.full(len(factors), 1.0 if len(factors) == 1 else np.nan)

@@ -1,8 +1,7 @@
 """The count: bars, formulas, values and places. Leading axes, where there are any, are variants of the tender."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,38 +9,25 @@ from bidwright.contractor_bfpm.arrays import Flags, Floats
 from bidwright.contractor_bfpm.methods.interface import limit_bars
 from bidwright.contractor_bfpm.methods.tallies.arithmetic import Arithmetic, Grid, Numbers
 from bidwright.contractor_bfpm.tender.case import Case
-from bidwright.contractor_bfpm.tender.rules import traits_of
+from bidwright.contractor_bfpm.tender.rules import Traits
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.schemas.contractors import AwardMethod, Item
-from bidwright.schemas.contractors.terms import LAST_ROUND, LOWEST_WINS
+from bidwright.schemas.contractors.terms import LOWEST_WINS
 
 _NO_POINTS = 1e-6  # dividing a price by less could overflow
 
 
-@dataclass(frozen=True)
 class Entries:
     """What is counted. Each array runs over the bids, and an offer that is missing stands as 1."""
 
-    case: Case
-    arithmetic: Arithmetic
-    grid: Grid
-    prices: Numbers
-    times: Numbers  # in the tender's unit
-    lacking: Flags  # a price or a time that counts
-    over_limit: Flags
-
-    @classmethod
-    def of(cls, case: Case, grid: Grid, arithmetic: Arithmetic) -> Self:
-        priced, timed = case.traits.counts_price(case.tally_rules), case.traits.counts_time(case.tally_rules)
-        return cls(
-            case,
-            arithmetic,
-            grid.in_floats() if arithmetic.slack else grid,
-            prices=arithmetic.array(bid.price or 1 for bid in case.bids),
-            times=arithmetic.array(bid.time or 1 for bid in case.bids),
-            lacking=np.array([(priced and not bid.price) or (timed and not bid.time) for bid in case.bids]),
-            over_limit=np.array([bool(limit_bars(case.tender, bid)) for bid in case.bids]),
-        )
+    def __init__(self, case: Case, grid: Grid, arithmetic: Arithmetic) -> None:
+        self.case, self.arithmetic = case, arithmetic
+        self.grid = grid.in_floats() if arithmetic.slack else grid
+        self.prices = arithmetic.array(bid.price or 1 for bid in case.bids)
+        self.times = arithmetic.array(bid.time or 1 for bid in case.bids)  # in the tender's unit
+        priced, timed = case.traits.counts_price, case.traits.counts_time
+        self.lacking: Flags = np.array([(priced and not bid.price) or (timed and not bid.time) for bid in case.bids])
+        self.over_limit: Flags = np.array([bool(limit_bars(case.tender, bid)) for bid in case.bids])
 
 
 class Shortfall(NamedTuple):
@@ -100,7 +86,7 @@ class Count:
 
     def value_by(self, method: AwardMethod) -> Numbers:
         """What a method ranks the bids by. Minus infinity for a bid that has no such value."""
-        entries, traits = self.entries, traits_of(method)
+        entries, traits = self.entries, Traits(method, self.rules)
         if method == "rank_sum":
             return self._over_seats(self.member_ranks)
         value = entries.prices if traits.uses_price else self.scores
@@ -127,7 +113,7 @@ class Count:
     def places(self) -> Floats:
         """The places, after the published option for a tie for first place, or at the cut of a shortlist."""
         option, places, tender = self.rules.tie_break, self.level_places, self.entries.case.tender
-        if option not in ("heaviest_item", "first_places") or tender.evaluation_round == LAST_ROUND:
+        if option not in ("heaviest_item", "first_places") or tender.is_last_round:
             return places
         room = tender.shortlist or 1
         ahead = (places <= room) & ~self.barred

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from copy import copy
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -15,16 +15,15 @@ from bidwright.contractor_bfpm.methods.resampling import Resamples, batches, oth
 from bidwright.contractor_bfpm.methods.tallies.arithmetic import EXACT, Grid, Numbers, fast_for
 from bidwright.contractor_bfpm.methods.tallies.count import Count, Entries
 from bidwright.contractor_bfpm.methods.tallies.findings import point_findings
-from bidwright.contractor_bfpm.tender.bid_checks import UNIT_MISTAKE
 from bidwright.contractor_bfpm.tender.case import Case
 from bidwright.contractor_bfpm.tender.faults import refuse
-from bidwright.contractor_bfpm.tender.rules import measures_against_rivals
+from bidwright.contractor_bfpm.tender.rules import UNIT_MISTAKE, measures_against_rivals
 from bidwright.contractor_bfpm.tender.sheet_checks import missing_offers
 from bidwright.contractor_bfpm.wording import say
 from bidwright.schemas.contractors import Award, TenderFinding
 from bidwright.schemas.contractors.award import MemberResult, Reranking
 from bidwright.schemas.contractors.ranking import TalliedBid, TallyPlace
-from bidwright.schemas.contractors.terms import LAST_ROUND, TallyMethod
+from bidwright.schemas.contractors.terms import TallyMethod
 
 _PLACES_SHOWN = range(2, 13)
 
@@ -49,15 +48,15 @@ class Tally(Method):
         # A stated score is also the points on an item, where members score only one.
         self.by_item = case.has_item_points or (len(rules.judged) == 1 and (rules.has_minimums or len(rules.items) > 1))
 
-        self.count = count = Count(Entries.of(case, self.binding, EXACT))
+        self.count = count = Count(Entries(case, self.binding, EXACT))
         failed = [each.under for each in count.shortfalls if not (each.item and each.item.formula)]
         passed = (bid for row, bid in enumerate(case.bids) if not any(each[row] for each in failed))
         refuse(missing_offers(case, passed))
         self.values, self.places, self.bars = _floats(count.value), count.places.astype(int).tolist(), self._bars()
         again = rules.tie_break == "evaluate_again" and not tender.tie_evaluated_again
-        self.on_tie = "evaluate-again" if again and tender.evaluation_round < LAST_ROUND else "lots-required"
+        self.on_tie = "evaluate-again" if again and not tender.is_last_round else "lots-required"
         self.settled_tie = bool((count.level_places != count.places).any())
-        self.shows_time = case.traits.counts_time(rules)
+        self.shows_time = case.traits.counts_time
         self.depends_on_rivals = self.name == "rank_sum" or measures_against_rivals(rules)
 
     def members(self) -> list[MemberResult]:
@@ -66,13 +65,9 @@ class Tally(Method):
         else:
             totals = self.count.totals(self.own)
             ranks = EXACT.ranks(totals.units, self.case.tally_rules.equal_ranks)
-        bidders, points = self.case.bidders, totals.in_floats().units.tolist()
-        return [
-            MemberResult(
-                id=member.id, values=dict(zip(bidders, own, strict=True)), ranks=dict(zip(bidders, places, strict=True))
-            )
-            for member, own, places in zip(self.case.scorers, points, ranks.tolist(), strict=True)
-        ]
+        named, points = self.case.by_bidder, totals.in_floats().units.tolist()
+        sheets = zip(self.case.scorers, points, ranks.tolist(), strict=True)
+        return [MemberResult(id=member.id, values=named(own), ranks=named(places)) for member, own, places in sheets]
 
     def findings(self, award: Award) -> Iterable[TenderFinding]:
         return point_findings(self.count, self.own, by_item=self.by_item)
@@ -114,23 +109,24 @@ class Tally(Method):
         return _rerankings(self.case.bidders, Count(self._entries, removed=np.eye(len(self.case.bids), dtype=bool)))
 
     def price_search(self) -> PriceSearch:
-        entries, own = self._entries, np.eye(len(self.case.bids), dtype=bool)
-        over_limit = np.where(own, ["time" in bars for bars in self.bars], entries.over_limit)
+        entries, variants, own = self._entries, copy(self._entries), np.eye(len(self.case.bids), dtype=bool)
+        variants.over_limit = np.where(own, ["time" in bars for bars in self.bars], entries.over_limit)
 
         def trial(prices: Floats) -> tuple[Flags, Flags]:
             """In variant i, only bid i asks its new price."""
-            count = Count(replace(entries, prices=np.where(own, prices, entries.prices), over_limit=over_limit))
+            variants.prices = np.where(own, prices, entries.prices)
+            count = Count(variants)
             return count.first.diagonal() & (count.first.sum(axis=1) == 1), count.barred.diagonal()
 
         lowest = np.full(len(own), (self.case.tender.budget or entries.prices.min()) / UNIT_MISTAKE)
-        price_counts = np.full(len(own), self.case.traits.counts_price(self.case.tally_rules))
+        price_counts = np.full(len(own), self.case.traits.counts_price)
         return PriceSearch(trial, entries.prices, lowest, entries.prices, price_counts)
 
     def tallied_bids(self, award: Award) -> Iterator[TalliedBid]:
         """Each bid's points, and its place under the other tallies, in the order of the award."""
         case, count, rules = self.case, self.count, self.case.tally_rules
         values = {name: count.value_by(name) for name in _comparable(case) if name != self.name}
-        others = {name: (_floats(value), count.places_by(name, value).tolist()) for name, value in values.items()}
+        others = {name: _places(value, count.places_by(name, value)) for name, value in values.items()}
         factor = count.to_mean * count.summed * (1 if count.scale is None else count.scale[0])
         points = {item.id: count.units[:, column] for column, item in enumerate(rules.judged) if self.by_item}
         items = {name: _floats(units * factor.numerator / factor.denominator) for name, units in points.items()}
@@ -149,20 +145,18 @@ class Tally(Method):
                 judged=float(count.judged[row] * count.summed) if case.has_points and is_completed else None,
                 items={item.id: items[item.id][row] or 0 for item in shown},
                 first_places=firsts[row] if firsts else None,
-                compared={
-                    name: TallyPlace(value=value[row], rank=int(ranks[row])) for name, (value, ranks) in others.items()
-                },
+                compared={name: places[row] for name, places in others.items()},
             )
 
     @cached_property
     def _entries(self) -> Entries:
         """The points that decide the award, with the offers, as floats for the quick recounts."""
-        return Entries.of(self.case, self.binding, fast_for([bid.price or 1 for bid in self.case.bids]))
+        return Entries(self.case, self.binding, fast_for([bid.price or 1 for bid in self.case.bids]))
 
     @cached_property
     def _own_entries(self) -> Entries:
         """As `_entries`, but with the members' own points in place of any agreed ones."""
-        return replace(self._entries, grid=self.own.in_floats())
+        return Entries(self.case, self.own, self._entries.arithmetic)
 
     def _seats(self, by_panel: Sequence[Numbers]) -> Numbers:
         """Join the panels' seats, each [variant, member], for `Count`. They are scaled so that items weigh alike."""
@@ -211,6 +205,10 @@ def _comparable(case: Case) -> Iterator[TallyMethod]:
         yield "rank_sum"
     if priced and rules.value_per_day is not None and (not rules.value_per_day or all(bid.time for bid in case.bids)):
         yield "adjusted_score"
+
+
+def _places(values: Numbers, ranks: Floats) -> list[TallyPlace]:
+    return [TallyPlace(value=value, rank=int(rank)) for value, rank in zip(_floats(values), ranks, strict=True)]
 
 
 def _decimals(values: Numbers) -> list[str | None]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bidwright.contractor_bfpm.methods.interface import TradeOffs
 from bidwright.contractor_bfpm.methods.tallies.findings import odd_total
-from bidwright.contractor_bfpm.tender.rules import traits_of
+from bidwright.contractor_bfpm.tender.rules import Traits
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import amount, in_full, listed
 from bidwright.schemas.base import DAYS_PER_MONTH
@@ -22,7 +22,8 @@ class PointTradeOffs(TradeOffs):
 
     def __init__(self, rules: RulesRequest) -> None:
         super().__init__(rules, usual_worth_pct=2)
-        self.tally, self.traits = rules.tally or TallyRules(), traits_of(rules.award_method)
+        self.tally = rules.tally or TallyRules()
+        self.traits = Traits(rules.award_method, self.tally)
         self.available = sum(item.points for item in self.tally.items) or _USUAL_POINTS
         self.price_item = self.tally.computed("price")
         self.formula = self.price_item.formula if self.price_item else None
@@ -31,7 +32,7 @@ class PointTradeOffs(TradeOffs):
             self.price_counts_from, self.price_counts_to = self.formula.full_at, self.formula.zero_at
         # Points that divide the price also divide the value of the time.
         days = rules.planned_days or (rules.planned_months or 0) * DAYS_PER_MONTH
-        self.with_time = 1 + self.traits.per_day(self.tally) * days / self.price if self.price else 1
+        self.with_time = 1 + self.traits.per_day * days / self.price if self.price else 1
 
     def advantages(self) -> Iterator[Worth]:
         if self.points_have_a_price:
@@ -39,7 +40,7 @@ class PointTradeOffs(TradeOffs):
             for item in self.tally.judged:
                 yield self._worth_of_points(item.points, "item", say("advantage.item", item=item.name), item.id)
         timed, unit = self.tally.computed("time"), self.rules.time_unit
-        if self.traits.per_day(self.tally):
+        if self.traits.per_day:
             yield self._worth(of="time", label=say("advantage.time", unit="day"), money=self.tally.value_per_day)
         elif timed and timed.formula and self.points_have_a_price and unit:
             span = _span(timed.formula) or self.rules.planned_time
