@@ -30,6 +30,12 @@ def test_the_weights_that_are_offered_give_a_step_the_worth_that_was_asked_for()
     assert "No weight of cost" in consequences(rated({}), step_worth_pct=1).reweighting.statement
 
 
+@pytest.mark.parametrize("weight", [1e-305, 1e-320])
+def test_no_price_makes_up_for_a_step_where_cost_has_next_to_no_weight(weight):
+    follows = consequences(rated({}, budget=1e6, weights={"duration": 1, "cost": weight, "quality": 1}))
+    assert worth(follows, "step").money is None and "more than any price" in follows.statements[0]
+
+
 def test_a_price_under_the_stated_end_earns_nothing_more():
     end = consequences(rated({})).price_counts_from
     own = values(rank(rated({"A": (end, 24, "H"), "B": (end - 9, 24, "H"), "C": (end + 1, 24, "H")})))

@@ -19,6 +19,7 @@ from bidwright.schemas.wording import Worded
 GOOD: Term = "H"  # a bidder with a good track record
 A_STEP_LOWER: Term = "FH"
 NEWCOMER: Term = "F"  # what members are told to give a bidder with none
+_LEAST_WEIGHT = 1e-100  # of cost. With less, the price that makes up for an advantage could overflow
 
 
 class RatingTradeOffs(TradeOffs):
@@ -87,7 +88,7 @@ class RatingTradeOffs(TradeOffs):
     def _premium(self, weights: Floats, rival: Term, criteria: slice = slice(None)) -> float | None:
         """The share of the price that the bid rated GOOD can add and still draw level."""
         lead = (weights * (self._prospects(GOOD) - self._prospects(rival)))[criteria].sum()
-        if not lead or not weights[COST]:
+        if not lead or weights[COST] < _LEAST_WEIGHT:
             return None if lead else 0
         level = np.array(self._prospects(GOOD)[COST] - lead / weights[COST])
         commitment = self.utility[COST].inverse(level / reliance(level, self.trust[GOOD]))
