@@ -240,3 +240,12 @@ def test_a_text_that_names_a_bidder_for_another_lot_holds_the_debrief():
     with pytest.raises(InvalidInput, match=r"lots\[0\].consensus.reasons.A.overall.*may name C"):
         reasons = {"reasons": {"A": {"overall": "Cheaper than C."}}}
         lot_documents([(100, 102), (50, 60, 70)], "in-order", "Lot 1", "A", consensus=reasons)
+
+
+def test_an_item_that_is_named_as_a_criterion_is_not_explained_as_one():
+    points = {"A": {"quality": 90}, "B": {"quality": 60}}
+    tender = rated({"A": (90, 22, "VH"), "B": (90, 22, "F")}, members=2, consensus={"scores": points})
+    tender["tally"] = {"items": [{"id": "quality", "points": 100, "minimum": 50}]}
+    debrief = written(tender, "B").debrief
+    assert [(part.name, part.own) for part in debrief.parts] == [("quality", 60)]
+    assert not any("confidence" in reason for reason in debrief.reasons)

@@ -78,7 +78,7 @@ def debrief(case: Case, result: AnyResult, bidder: str) -> Debrief:
         own=None if case.tender.is_early else own,  # a rank tells of the rivals
         winner=winner,
         overall_ranking=_ranking(award, bidder) if law == "us" and winner else None,
-        parts=parts,
+        parts=[part for part in parts if not part.is_empty],  # hidden figures may still have an agreed reason
         reasons=[*reasons, *_on_the_cap(award, bidder, winner)],
         explanation=agreed.own.get(OVERALL),
         winner_explanation=on_winner,
@@ -144,14 +144,14 @@ def _ranking(award: Award, bidder: str) -> list[OverallPlace]:
 
 
 def _parts(case: Case, result: AnyResult, bidder: str, rival: str | None, agreed: Agreed) -> list[DebriefPart]:
-    """The breakdown by criterion and item. A part whose figures are hidden stays if it has an agreed reason."""
+    """The breakdown: all the criteria, if they count, and then the items. Some may have nothing to show."""
     parts: list[DebriefPart] = []
     if isinstance(result, RankResponse) and (result.award.method != "lowest_bid" or case.tender.pass_mark is not None):
         parts += _criteria(case, result, bidder, rival, agreed)
     tally = result if isinstance(result, TallyResponse) else result.tally if case.tally_rules.has_minimums else None
     if tally:
         parts += _items(case, tally, bidder, rival, agreed)
-    return [part for part in parts if not part.is_empty]
+    return parts
 
 
 def _items(case: Case, result: TallyResponse, bidder: str, rival: str | None, agreed: Agreed) -> Iterator[DebriefPart]:

@@ -125,9 +125,7 @@ def _by_criterion(
     cells = {bid.bidder: bid.criteria for bid in result.bids}
     offers = {bid.bidder: bid for bid in case.bids}
     for gap, part in _gaps(parts[: len(CRITERIA)]):
-        criterion = next((name for name in CRITERIA if name == part.name), None)
-        if criterion is None:
-            continue
+        criterion = CRITERIA[parts.index(part)]
         ours, theirs = cells[own.bidder][criterion], cells[winner.bidder][criterion]
         causes = [_offers(criterion, ours, theirs, offers[own.bidder], offers[winner.bidder])]
         if result.award.method != "mcdm":
