@@ -58,6 +58,8 @@ def refusals(tender, bidder=None, only="debrief"):
         ("Carla Díaz", "Ms Di\u0301az"),
         ("Alder Paving North", "Alder Paving North was dearer."),
         ("Tom Alder", "Mr Alder disagreed."),
+        ("AB Construction", "AB had more staff."),
+        ("SL Construction Ltd", "Dearer than SL."),
     ],
 )
 def test_a_name_is_found_whatever_its_case_accents_or_ending(name, typed):
@@ -69,6 +71,8 @@ def test_a_name_is_found_whatever_its_case_accents_or_ending(name, typed):
     [
         ("General Building Services Ltd", "The building is sound in general."),
         ("Alder Roads", "Alder Paving knows these roads."),
+        ("Silva Ltda", "Its supplier is Costa Ltda."),
+        ("AB Construction", "The construction is sound."),
         ("Ann", "An annual check."),
         ("Lan He", "The plan says that he will."),
         ("A", "It has a plan."),

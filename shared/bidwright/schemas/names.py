@@ -20,10 +20,11 @@ _SHAPING = "\u180b-\u180d\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _HIDDEN = re.compile(f"[{_INVISIBLE}]|(?<![^\x00-\u052f])[{_SHAPING}]+")  # Latin, Greek and Cyrillic need no shaping
 _UNSEEN = re.compile(f"[{_INVISIBLE}{_SHAPING}]")
 
-LEGAL_FORMS = re.compile(
-    r"\b(co|company|cia|corp|corporation|inc|incorporated|llc|llp|lp|ltd|ltda|limited|limitada|plc|pty|pvt|gmbh|mbh|ag"
-    r"|kg|sa|sas|sarl|srl|spa|sl|eirl|eireli|bv|nv|ab|oy|aps|ооо|ао)\b|股份|有限(責任|责任|会社)?|公司|株式会社|주식회사"
-)
+LEGAL_WORDS = """
+    co company cia corp corporation inc incorporated llc llp lp ltd ltda limited limitada plc pty pvt gmbh mbh ag kg sa
+    sas sarl srl spa sl eirl eireli bv nv ab oy aps ооо ао
+"""
+LEGAL_FORMS = re.compile(rf"\b({'|'.join(LEGAL_WORDS.split())})\b|股份|有限(責任|责任|会社)?|公司|株式会社|주식회사")
 _SHORT_FORMS = {
     **dict.fromkeys(("the", "and", "y", "et", "und", "as"), ""),
     **dict.fromkeys(("const", "constr", "cnstr"), "construction"),

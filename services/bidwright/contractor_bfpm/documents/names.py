@@ -8,13 +8,10 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from bidwright.schemas.names import visible
+from bidwright.schemas.names import LEGAL_WORDS, visible
 
 # Titles, joining words and legal forms: a name is the same name without them.
-_TRIMMINGS = """
-    and et und y the dr mr mrs ms prof professor ab ag as bv co company corp corporation gmbh inc incorporated jv kg
-    limited llc llp lp ltd nv oy plc pte pty sa sarl sas spa srl
-"""
+_TRIMMINGS = f"and et und y the dr mr mrs ms prof professor as jv pte {LEGAL_WORDS}"
 # Words that many names share. One of them alone gives no name away.
 _COMMON = """
     at by de del der des di du for in la le of on van von group holding holdings joint venture consortium partners
@@ -112,6 +109,8 @@ def _patterns(name: str) -> Iterator[re.Pattern[str]]:
         forms += [f"(?i:{between.join([*phrase[:-1], _with_endings(phrase[-1])])})" for phrase in (words, opening)]
     if len(words) > 2:
         forms.append(f"(?i:{' ?'.join(word[0] for word in words)})")
+    if whole and len(whole[0]) <= 3 and whole[0] in _listed(LEGAL_WORDS):
+        words = [whole[0], *words]  # at the start it may be the firm's initials, as in AB Construction
     for word in words:
         if re.match(f"[{_UNSPACED}]", word):
             yield re.compile("|".join(_unspaced(word)))
