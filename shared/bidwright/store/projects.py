@@ -76,7 +76,7 @@ class Projects:
             shared = sa.select(shares.c.project).filter_by(person=person)
             query = query.where((projects.c.owner == person) | projects.c.id.in_(shared))
         with self._database.reading() as connection:
-            return connection.execute(query.order_by(sa.desc("changed_at"))).all()
+            return connection.execute(query.order_by(sa.desc("changed_at"), "id")).all()
 
     def change(
         self, project: str, who: str, what: str, revise: Callable[[Fields], Fields], undoes: int | None = None
