@@ -235,7 +235,8 @@ def within(path: str) -> Iterator[None]:
     try:
         yield
     except InvalidInput as error:
-        raise InvalidInput.of([each.moved_to(f"{path}.{each.field}") for each in error.errors]) from None
+        moved = [each.moved_to(f"{path}.{each.field}") for each in error.errors]
+        raise InvalidInput.of(moved or [FieldError.at(path, error.detail)]) from None
 
 
 def field_path(location: Iterable[str | int]) -> str:
