@@ -160,11 +160,18 @@ def request_bytes(path: Path, schema: type[BaseModel]) -> bytes:
     return request_in(content, schema)
 
 
-def read_json(path: Path, schema: type[Model]) -> Model:
+def read_json(path: Path, schema: type[Model], options: dict[str, Any] | None = None) -> Model:
+    """The request in a JSON file, with any of the command's options in place of its own."""
+    from pydantic_core import from_json, to_json
+
     from bidwright.schemas.errors import validating
 
+    content = request_bytes(path, schema)
+    if options:
+        with suppress(TypeError, ValueError):  # It is no JSON object, and the schema says so best.
+            content = to_json(from_json(content) | options)
     with validating():
-        return schema.model_validate_json(request_bytes(path, schema))
+        return schema.model_validate_json(content)
 
 
 @contextmanager

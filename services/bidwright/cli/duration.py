@@ -8,12 +8,11 @@ from typing import Any
 import click
 
 from bidwright.cli import common
-from bidwright.cli.common import FILE, NewFile, Output, json_option, result_options, sheet_options
+from bidwright.cli.common import FILE, NewFile, Output, json_option, read_json, result_options, sheet_options
 from bidwright.cli.duration_common import (
     ask,
     day_option,
     is_request,
-    json_with,
     model_option,
     open_service,
     read_sheet,
@@ -70,7 +69,7 @@ def portfolio(file: Path | None, as_of: date | None, reading: ReadOptions, outpu
         sheet = read_sheet(service, file, reading, given, as_of=as_of, only_open=True, by=given.get("by"))
         result = ask(service.portfolio, sheet.request(PortfolioRequest, **given))
     elif file:
-        result = service.portfolio(json_with(file, PortfolioRequest, given | ({"as_of": as_of} if as_of else {})))
+        result = service.portfolio(read_json(file, PortfolioRequest, given | ({"as_of": as_of} if as_of else {})))
     else:
         required_model(given.get("model"))
         with validating():
@@ -126,7 +125,7 @@ def screen(file: Path, population: int | None, reading: ReadOptions, output: Out
     from bidwright.tables.reader import read_file
 
     if common.is_json(file):
-        result = screening.screen(json_with(file, ScreeningRequest, {"population": population} if population else {}))
+        result = screening.screen(read_json(file, ScreeningRequest, {"population": population} if population else {}))
     else:
         result = ask(screening.screen, screening.read_survey(read_file(file, reading), population))
     output.show(result, screening_view)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -70,19 +69,6 @@ def given_map(file: Path | None) -> ColumnMap | None:
     from bidwright.duration.sheets.column_map import read_map
 
     return read_map(file.name, file.read_bytes()) if file else None
-
-
-def json_with(file: Path, schema: type[Request], options: dict[str, Any]) -> Request:
-    """The request in a JSON file, with the command's options in place of its own."""
-    from pydantic_core import from_json, to_json
-
-    from bidwright.schemas.errors import validating
-
-    content = common.request_bytes(file, schema)
-    with suppress(TypeError, ValueError):  # It is no JSON object, and the schema says so best.
-        content = to_json(from_json(content) | options)
-    with validating():
-        return schema.model_validate_json(content)
 
 
 def ask(service_call: Callable[[Request], Response], parsed: Parsed[Request]) -> Response:

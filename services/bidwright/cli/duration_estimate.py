@@ -17,7 +17,6 @@ from bidwright.cli.duration_common import (
     as_of_option,
     ask,
     is_request,
-    json_with,
     model_option,
     open_service,
     pairs,
@@ -82,7 +81,7 @@ def estimate(
     elif as_of:
         raise click.UsageError("--as-of is for spreadsheets. In JSON, give each running project its progress.")
     else:
-        _show_estimates([answer(json_with(file, EstimateRequest, given))], output, None)
+        _show_estimates([answer(common.read_json(file, EstimateRequest, given))], output, None)
 
 
 def _show_estimates(responses: Iterable[EstimateResponse], output: Output, sheet: ProjectSheet | None) -> None:

@@ -18,7 +18,6 @@ from bidwright.cli.duration_common import (
     columns_option,
     given_map,
     is_request,
-    json_with,
     model_option,
     open_service,
     required_model,
@@ -112,7 +111,7 @@ def _record_file(
             raise click.UsageError("--as-of and --covers are for tables. In a batch, give each project its running_on.")
         if given.get("target") or columns:
             raise click.UsageError("--target and --columns are for tables. In a batch, give duration_days or end_date.")
-        batch = json_with(file, DurationOutcomes, {"model": model} if model else {})
+        batch = common.read_json(file, DurationOutcomes, {"model": model} if model else {})
         output.show(service.add_batch(batch, file.name, preview=given.get("preview", False)), view)
         return
 

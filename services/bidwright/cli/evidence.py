@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from bidwright.cli import common
-from bidwright.cli.duration_common import ask, is_request, json_with, open_service, read_sheet
+from bidwright.cli.duration_common import ask, is_request, open_service, read_sheet
 from bidwright.cli.terminal import show_view
 from bidwright.contractor_bfpm.sheets.tender import tender_sheets
 from bidwright.contractor_bfpm.tender.evidence import Evidence, promised_days
@@ -69,5 +69,5 @@ def _one_project(service: DurationService, file: Path, reading: ReadOptions, giv
         return request
 
     if is_request(file):
-        return checked(json_with(file, EstimateRequest, given))
+        return checked(common.read_json(file, EstimateRequest, given))
     return ask(checked, read_sheet(service, file, reading, given).request(EstimateRequest, **given))
