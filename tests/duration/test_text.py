@@ -17,6 +17,7 @@ from bidwright.duration.training import train
 from bidwright.duration.training.trials import default_trial
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import DurationOutcome
+from bidwright.schemas.trainings import quietly
 from bidwright.tables.reader import read_file
 from tests.duration.support import codes, estimate, prepared, width
 from tests.support.records import register
@@ -112,7 +113,7 @@ def test_a_long_label_is_still_a_choice():
     table = read_training_table(read_file(INPUTS / "long-labels.csv"))
     with train.seeded(0):
         data = prepared(projects_of(table), table.as_of, table.fields)
-        trial = default_trial(data, train.quietly)
+        trial = default_trial(data, quietly)
     assert table.fields[0].kind == "choice"
     assert (trial.located[trial.served][:, 0] - data.evidence.lasted).abs().mean() < 0.17
 

@@ -19,6 +19,7 @@ from bidwright.duration.training.trials import default_trial
 from bidwright.schemas.base import FormField
 from bidwright.schemas.duration import BAND_EDGES_DAYS, DurationOutcome, DurationOutcomes, EstimateRequest
 from bidwright.schemas.errors import InvalidInput, ModelFault
+from bidwright.schemas.trainings import quietly
 from tests.duration.support import FIELDS, SCHOOL, answered, codes, estimate, outcomes, prepared, request, trained
 from tests.support.records import register
 
@@ -119,7 +120,7 @@ def test_an_awkward_table_of_equal_durations_with_no_dates_gives_that_duration()
     inputs = [{"a": f"rare {n}", "b": -1e200 * (n % 2), "c": "2020-01-01" if n < 2 else None} for n in range(30)]
     with train.seeded(0):
         data = prepared([DurationOutcome(id="x", inputs=each, duration_days=90) for each in inputs], fields=fields)
-        stage = FittedGraph(data, default_trial(data, train.quietly))
+        stage = FittedGraph(data, default_trial(data, quietly))
     assert "one day" not in stage.trial.method
     outputs = stage.network(torch.tensor(parity_rows(data.sample.encoder, data.sample.raw)))
     assert outputs.isfinite().all()

@@ -3,7 +3,7 @@
 Nothing is stored until a model has been fitted. PyTorch is imported late, so that a bad table is refused at once.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -24,18 +24,13 @@ from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.errors import InvalidInput, ModelFault, NotFound
 from bidwright.schemas.records import Promotion
+from bidwright.schemas.trainings import Report, quietly
 from bidwright.serving.limits import collector_paused
 from bidwright.store.book import Book
 from bidwright.store.bundle import Bundle
 from bidwright.store.ledger import Ledger
 from bidwright.store.store import Store
 from bidwright.tables.sheet import Sheet
-
-Report = Callable[[str, float], None]
-
-
-def _quietly(_step: str, _share: float) -> None:
-    """Report progress to nobody."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +56,7 @@ def train(
     column_map: ColumnMap | None = None,
     *,
     as_of: date | None = None,
-    report: Report = _quietly,
+    report: Report = quietly,
 ) -> Trained:
     """Read a table, fit a model to it and store both. Without a column map, the proposed one is used."""
     service = DurationService(store)
@@ -70,7 +65,7 @@ def train(
     return register(service, name, fit(store, name, table, report))
 
 
-def fit(store: Store, name: str, table: TrainingTable, report: Report = _quietly, **recipe: Any) -> Fitted:
+def fit(store: Store, name: str, table: TrainingTable, report: Report = quietly, **recipe: Any) -> Fitted:
     """Fit a model to the table's projects, as the ledger will have them. Nothing is stored.
 
     `recipe` holds the architecture, the seed and the credit.
@@ -117,7 +112,7 @@ def register(service: DurationService, name: str, fitted: Fitted) -> Trained:
     return Trained(service.card(name, added.version), added.live, fitted.proposal)
 
 
-def retrain(store: Store, name: str, *, promote: bool = True, report: Report = _quietly) -> Promotion:
+def retrain(store: Store, name: str, *, promote: bool = True, report: Report = quietly) -> Promotion:
     """Learn from all the records, and promote the result if it is better."""
     service = DurationService(store)
     service.check_trainable(service.models.get(name).ref.name)

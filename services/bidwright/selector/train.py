@@ -1,6 +1,6 @@
 """Train the selector on the recorded projects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from bidwright.learning.export import export
 from bidwright.learning.promotion import challenge
 from bidwright.schemas.records import Promotion, Record
 from bidwright.schemas.selector import CRITERIA, Architecture, SelectorCard, SelectorTraining
+from bidwright.schemas.trainings import Report, quietly
 from bidwright.selector.method.features import COLUMNS, Array, encode_all
 from bidwright.selector.method.history import History
 from bidwright.selector.method.prior import EFFECTS, PRIORS
@@ -30,7 +31,7 @@ def train(
     *,
     architecture: Architecture | None = None,
     promote: bool = True,
-    report: Callable[[str, float], None] = lambda step, share: None,
+    report: Report = quietly,
 ) -> SelectorTraining:
     """Fit a new version on the recorded projects, register it, and promote it if it beats the live one.
 
@@ -56,7 +57,7 @@ class SelectorLearner:
     """Fits and scores the selector for the promotion test. See `learning.promotion.Learner`."""
 
     architecture: Architecture
-    report: Callable[[str, float], None]
+    report: Report
     loss = "mean scaled absolute error"
 
     def live_losses(self, live: StoredModel, test: Sequence[Record]) -> Array:

@@ -8,20 +8,17 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
 
 from bidwright.operations.author import author
 from bidwright.operations.wording import say
 from bidwright.schemas.errors import BidwrightError
-from bidwright.schemas.trainings import TrainingResult
+from bidwright.schemas.trainings import Report, TrainingResult
 from bidwright.serving.models import seed_starters
 from bidwright.serving.monitoring import configure_logs
 from bidwright.serving.settings import Settings
 from bidwright.serving.supervisor import wait_for_parent_to_leave, when
 from bidwright.store.store import Store
 from bidwright.store.trainings import Job
-
-Report = Callable[[str, float], None]
 
 
 def run(store: Store, claim: str, report: Report) -> None:

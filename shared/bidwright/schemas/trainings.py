@@ -1,5 +1,6 @@
 """Training as a job, and the versions that it leaves."""
 
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import Literal
 
@@ -13,6 +14,13 @@ from bidwright.schemas.selector import SelectorCard
 
 TrainingState = Literal["queued", "running", "done", "failed", "cancelled"]
 Origin = Literal["starter", "trained", "imported"]
+
+# Is told each step of a training, and the share of the work that is done.
+Report = Callable[[str, float], None]
+
+
+def quietly(_step: str, _share: float) -> None:
+    """Report a training's progress to nobody."""
 
 
 class TrainingOptions(Schema):

@@ -16,7 +16,6 @@ from bidwright.duration.model.distribution import survival
 from bidwright.duration.model.stored import load
 from bidwright.duration.training import train
 from bidwright.duration.training.progress.learning import progress_gain
-from bidwright.duration.training.trials import Report
 from bidwright.duration.wording import say
 from bidwright.learning.promotion import FOLDS, challenge
 from bidwright.presentation.figures import listed
@@ -26,6 +25,7 @@ from bidwright.schemas.duration import DurationOutcome
 from bidwright.schemas.duration_card import ModelCard
 from bidwright.schemas.errors import InvalidInput
 from bidwright.schemas.records import Promotion, Record
+from bidwright.schemas.trainings import Report, quietly
 from bidwright.store.bundle import FORMAT, Bundle
 from bidwright.store.registry import StoredModel
 from bidwright.store.store import Store
@@ -35,7 +35,7 @@ from bidwright.tables.cells import key
 FIT_SHARE = 0.7
 
 
-def retrain(store: Store, name: str, *, promote: bool = True, report: Report = train.quietly) -> Promotion:
+def retrain(store: Store, name: str, *, promote: bool = True, report: Report = quietly) -> Promotion:
     """Train a new version on all the records, with the live one's map, architecture and seed, and compare them."""
     live = store.registry.load(name)
     card = load(live).card

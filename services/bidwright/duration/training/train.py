@@ -18,13 +18,14 @@ from bidwright.duration.training.paper.bands import paper_trial
 from bidwright.duration.training.privacy import whole_months
 from bidwright.duration.training.progress.learning import with_progress
 from bidwright.duration.training.sample import History, Sample
-from bidwright.duration.training.trials import Prepared, Report, default_trial
+from bidwright.duration.training.trials import Prepared, default_trial
 from bidwright.duration.wording import say
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap
 from bidwright.schemas.duration import PLANNED_FINISH, DurationOutcome
 from bidwright.schemas.duration_card import Architecture, DurationEvaluation, ModelCard, StageCard
 from bidwright.schemas.errors import InvalidInput
+from bidwright.schemas.trainings import Report, quietly
 from bidwright.store.bundle import Bundle
 
 # Of the time that a training takes. The export takes the rest.
@@ -42,10 +43,6 @@ class Recipe:
     description: str | None = None
     credit: str | None = None
     column_map: ColumnMap | None = None
-
-
-def quietly(_step: str, _share: float) -> None:
-    """A report of progress that goes nowhere."""
 
 
 class Training:

@@ -18,6 +18,7 @@ from bidwright.duration.training.sample import Sample
 from bidwright.duration.training.trees import Splits, grow_forest
 from bidwright.learning.promotion import compare
 from bidwright.schemas.duration_card import Method
+from bidwright.schemas.trainings import Report
 
 FOLDS, THREADS = 5, 2
 # The prior's deviation on the trees' share of the answer, which is tried in tenths.
@@ -27,8 +28,6 @@ SHARE_PRIOR_SD = 0.25
 LUCK: dict[Method, float] = {"median": 0.05, "plan": 0.25}
 # A table this large cannot overfit the kernel's few hyperparameters, so they are fitted once and not in every fold.
 SHARED_KERNEL_PROJECTS, SHARED_KERNEL_PROJECTS_AN_INPUT = 600, 30
-
-Report = Callable[[str, float], None]
 
 # The trees start from this share of the process, and so have to find the rest in their own way.
 HEAD_START = 0.55

@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from bidwright.duration.model.distribution import LOG_EDGES
 from bidwright.duration.training.features import ROWS_AT_ONCE, Rows
 from bidwright.duration.training.likelihood import minimise
-from bidwright.duration.training.trials import Prepared, Report, Trial
+from bidwright.duration.training.trials import Prepared, Trial
 from bidwright.learning.levenberg_marquardt import levenberg_marquardt
 from bidwright.schemas.duration import MAX_DAYS
+from bidwright.schemas.trainings import Report
 
 WIDTH = 1250
 # A step solves one equation for each project.
