@@ -142,7 +142,7 @@ def is_json(path: Path) -> bool:
 
 
 def request_bytes(path: Path, schema: type[BaseModel]) -> bytes:
-    """The JSON request in a file, as UTF-8. For a project that the workbench saved, it is the request that it makes."""
+    """The JSON request in a file, as UTF-8. From a project that the workbench saved, the part that fits `schema`."""
     import json
 
     from bidwright.schemas.errors import Malformed

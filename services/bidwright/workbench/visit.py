@@ -136,7 +136,7 @@ class Visit:
         return read_uploads(self.uploads(scope), options)
 
     def take(self, parsed: Parsed[AnySchema]) -> AnySchema:
-        """The request that was read from sheets. The page shows the reader's notes, and the cell of any fault."""
+        """Give the API request that uploaded sheets hold. The page keeps their cells, and any notes on them."""
         self.places = parsed.places
         self.note(*parsed.notes)
         return parsed.request
@@ -166,7 +166,7 @@ def renaming(name: Callable[[str], str]) -> Iterator[None]:
 
 
 def within(section: str, apart_from: str | None = None) -> AbstractContextManager[None]:
-    """Place the faults of a request in the section of the page that it was made from."""
+    """Put the name of a page's section before the path of each fault, so that the page shows it at its field."""
     return renaming(lambda path: path if path == apart_from else f"{section}.{path}")
 
 

@@ -23,7 +23,7 @@ def export(
 ) -> bytes:
     """Export a network as one graph for any number of rows. It is refused unless it agrees with PyTorch on `samples`.
 
-    `name` is that of the graph's input. `constant` is for a model that is meant to give every project the same answer.
+    `name` is that of the graph's input. A graph that gives every sample the same answer is refused, unless `constant`.
     """
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):

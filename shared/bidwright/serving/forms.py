@@ -20,9 +20,9 @@ MAX_FILE_NAME = 200
 
 
 def read_fields(call: Call, schema: type[Fields], files: Collection[str]) -> tuple[Fields, Uploads]:
-    """A form's plain fields, as a schema, and its uploads. The caller must be allowed the model that it names.
+    """A form's plain fields, as a schema, and its uploads. The caller must be allowed the model that the form names.
 
-    Only the fields in `files` take a file, and all but `file` may give it as text.
+    Only the fields in `files` take a file. All but `file` may instead hold the file's content as plain text.
     """
     texts: dict[str, str] = {}
     uploads: Uploads = {}

@@ -194,7 +194,7 @@ def unknown_model(name: str, known: Iterable[str]) -> NotFound:
 
 
 def mend(connection: sa.Connection, name: str, bundle: Bundle) -> VersionInfo | None:
-    """If the model has a version with this bundle's checksum, store the bundle over it, and return that version."""
+    """Restore the bytes, which may be damaged, of the version with this bundle's checksum. Returns it, or None."""
     if same := _find_same(connection, name, bundle):
         stored = model_versions.update().filter_by(name=name, checksum=same.checksum)
         connection.execute(stored, {"bundle": bundle.pack()})

@@ -114,7 +114,7 @@ class TradeOffs(ABC):
         """The rules that give a step or a point the worth that was asked for. None if the method trades neither."""
 
     def _worth(self, *, money: float | None = None, part: float | None = None, **advantage: Any) -> Worth:
-        """From the worth in money, or as a part of the price. With neither, no price makes up for the advantage."""
+        """Value an advantage in `money` and as a `part` of the price, given either. With neither, no sum equals it."""
         if self.price and part is not None:
             money = part * self.price
         elif self.price and money is not None:
@@ -136,7 +136,7 @@ class TradeOffs(ABC):
 def reranking(
     case: Case, without: str, places: Sequence[float] = (), barred: Sequence[bool] = (), note: str | None = None
 ) -> Reranking:
-    """Who would win with one member or bidder left out, from the bids' places then. Without places, nobody."""
+    """Who wins with one member or bidder left out, given the bids' new `places`. With none, there is no winner."""
     order = sorted((place, case.bidders[row]) for row, place in enumerate(places) if not barred[row])
     first = [bidder for place, bidder in order if place == 1]
     tie = say("recount_tied", first=listed(first)) if len(first) > 1 else None

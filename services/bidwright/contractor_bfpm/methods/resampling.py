@@ -25,7 +25,8 @@ class Resamples(NamedTuple):
 def other_committees(case: Case, panels: Sequence[int]) -> tuple[Indices, list[int] | None]:
     """Every committee that panels of these sizes can form from their own members, or a sample if too many.
 
-    Gives the seats as [committee, member], where a member may have several or none, and the `ways` of `Resamples`.
+    Gives a matrix of how many seats each member (a column) has on each committee (a row), and the number of draws that
+    lead to each committee, which is None for a sample.
     """
     if math.prod(math.comb(2 * size - 1, size) for size in panels) > MOST_RESAMPLES:
         random = seeded(case)

@@ -102,7 +102,10 @@ def leaves(schema: type[Schema], **headers: str) -> list[Leaf]:
 
 
 def read_records(table: Table, fields: Sequence[Leaf], places: Places, path: str) -> list[dict[str, Any]]:
-    """An object for each row, entered in `places` as the items of `path`. Other columns are reported."""
+    """Read each row as an item of the list at `path`, and note in `places` the cells that it came from.
+
+    A column that is none of the `fields` is reported.
+    """
     records: list[dict[str, Any]] = [{} for _ in table.rows]
     places.single[path], places.listed[f"{path}[]"] = table.sheet.place(), table.place
     for leaf in fields:

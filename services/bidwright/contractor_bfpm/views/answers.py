@@ -1,4 +1,4 @@
-"""A ranking, a tally and the award of lots, for the committee. Whatever binds comes first."""
+"""A ranking, a tally and the award of lots, for the committee. The method that decides the award comes first."""
 
 from bidwright.contractor_bfpm.views import firmness, working
 from bidwright.contractor_bfpm.views.award import FOR_THE_COMMITTEE, headline, identity, outcome, result_table
@@ -113,7 +113,7 @@ def _ranking_sheet(result: AnyResult) -> OutputSheet:
 
 
 def _beside(result: AnyResult, bid: RankedBid | TalliedBid) -> dict[str, Value]:
-    """The cells that follow a bid's standing: its working, and its place under the methods that do not bind."""
+    """The cells that follow a bid's standing: its working, and its place under the methods shown to compare."""
     cells: dict[str, Value] = {}
     if isinstance(bid, TalliedBid):
         cells = {"score": bid.score, "first_places": bid.first_places}

@@ -79,7 +79,7 @@ class Past:
         return self._load(self._pinned or (self.live_on(day) or self._changes[0]).version)
 
     def intact_model_on(self, day: date) -> DurationModel | None:
-        """The same, or None if that version no longer loads."""
+        """The version that `model_on` gives for that day, or None if it no longer loads."""
         with suppress(ModelFault):
             return self.model_on(day)
         return None

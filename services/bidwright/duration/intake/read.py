@@ -66,7 +66,7 @@ def read_training_table(
 
     A `column_map` is obeyed. Without one a map is proposed, starting from the model's `earlier` map. A person may name
     the `target` column, those to `trust` or `ignore`, the `answers` on others, and the factors that a screening `kept`.
-    `statuses` says what some words mean, and the empty word stands for an empty end.
+    `statuses` maps words in the table, such as "live", to a status. The key "" gives that of a row with no end date.
     """
     known, statuses = column_map or earlier, statuses or {}
     table = layout.project_table(sheets, known)

@@ -151,7 +151,7 @@ class _Batch:
             self.days.add(each["day"])
 
     def _report(self, project: RecordedProject, reports: list[Fields]) -> None:
-        """State progress reports. One that is the project's earliest takes the other fields from the next."""
+        """Record progress reports. One from before the project's first report borrows that report's other fields."""
         first = project.reports[0]
         for said in map(_progress, reports):
             self._state(project.id, [first.fields | OPEN | said if said["day"] < first.day else said])

@@ -30,7 +30,7 @@ class Proposed:
     """A ledger `before` and `after` an export, whose `projects` it holds by their lasting ids. Nothing is stored."""
 
     def __init__(self, book: Book[RecordedProject], export: Export, covers: Covers | None = None) -> None:
-        """`covers` is what a person said of the file, if anything."""
+        """`covers` says whether the file is the whole programme or a part, if a person has said so."""
         self.before, self.export, self.covers = book, export, covers
         # The last import of this very table lends it its day, if nobody gave one.
         same = [each for each in book.imports.values() if each.digest == export.digest and not each.undone]

@@ -28,7 +28,7 @@ class Report(NamedTuple):
 
 
 class Timeline:
-    """A project's reports, with the corrections that were made of those up to the day `until`."""
+    """A project's reports. A correction is applied if its import is dated on or before the day `until`."""
 
     def __init__(self, book: Book[Any], project_id: str, until: str) -> None:
         self.reports: list[Report] = []  # those that count, one for each day

@@ -110,7 +110,7 @@ class FittedGraph:
         return self.network.horizon if self.network.spread.stalls and self.trial.served == "gaussian-process" else inf
 
     def without(self, hidden: Tensor) -> Outputs:
-        """The outputs that are served for the `hidden` projects, with the location fitted again to all the others."""
+        """Predict the `hidden` projects as the graph would, with the central log duration refitted to the rest."""
         every, plan = torch.arange(len(self.held_out)), self.data.plan
         rows, gaps, beyond = self.data.layout(torch.tensor(self.data.sample.raw)[hidden])
         location = self.trial.refit(every[~torch.isin(every, hidden)])(rows)[:, :1]

@@ -36,7 +36,7 @@ def with_pilot(layout: Features, features: Tensor, evidence: Evidence) -> Eviden
 def _fit(basis: Tensor, stall_basis: Tensor | None, evidence: Evidence) -> tuple[Evidence, float]:
     """Fit a linear model of the log duration and, given `stall_basis`, of the chance of stalling.
 
-    Returns the evidence with what the model says of stalls and noise, and the model's loss.
+    Returns a pair: the training outcomes, now with this model's estimates of stalls and noise, and its loss.
     """
     parameters = [torch.zeros(size) for size in (basis.shape[1], basis.shape[1], (), (), (), ())]
     weights, stall_weights, level, log_scale, skew, stall_level = parameters

@@ -16,7 +16,7 @@ SELECTOR = "selector"
 
 
 def model_named(name: object) -> str:
-    """It will stand in addresses, so it must be nothing but a name."""
+    """Refuse anything that is not a model's name, since it will be put into a URL."""
     if not isinstance(name, str) or not re.fullmatch(MODEL_NAME, name):
         raise NotFound("There is no such model.")
     return name

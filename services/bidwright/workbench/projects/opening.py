@@ -53,7 +53,10 @@ def _import(visit: Visit) -> None:
 
 
 def _open(visit: Visit) -> None:
-    """A file starts a project. On a project's page it replaces its part instead, unless it is a saved project."""
+    """Start a project from a file or, on a project's page, replace the part that the file holds, such as the tender.
+
+    A file that holds a whole saved project always starts a new one.
+    """
     content, name = _json_in(uploads := visit.uploads()), uploads[0].name
     if saved.MARK in content:
         document = saved.from_file(content)

@@ -21,7 +21,7 @@ def is_one_of_several(document: Document) -> bool:
 
 
 def ask(visit: Visit, route: Callable[[Json], AnySchema], more: Json, *, robustness: bool = False) -> AnySchema:
-    """Send all the lots to a route, with `more` in the request. Only this lot is tested for robustness."""
+    """Send all the lots to a route, with the extra fields in `more`. Only the open lot is tested for robustness."""
     lots, opened = [], _opened(visit)
     for lot in map(opened.get, ids(visit)):
         if not lot or lot.document.values(LOTS) != ids(visit) or visit.project.id not in opened:

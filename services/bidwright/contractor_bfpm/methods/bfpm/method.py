@@ -192,7 +192,7 @@ class Ranking(Method):
 
     @cached_property
     def _contested(self) -> Valuation:
-        """The committee's valuation on the scale that the award goes by."""
+        """The bids as the committee values them, by the award method. Under lowest bid, that is by BFPM."""
         return self.panel.value(self.panel.opinion, self.scale)
 
     def _merit(self, values: Floats) -> Floats:

@@ -186,7 +186,7 @@ class Tally(Method):
 
 
 def _rerankings(names: list[str], count: Count, note: str | None = None) -> Iterator[Reranking]:
-    """The result without each name, from a count whose variants each leave one of those names out."""
+    """The result without each member or bidder in `names`. `count` holds one tally for each, with that one left out."""
     shape = len(names), len(count.entries.prices)
     places, barred = (np.broadcast_to(each, shape).tolist() for each in (count.places, count.barred))
     return (reranking(count.entries.case, name, places[row], barred[row], note) for row, name in enumerate(names))
