@@ -82,6 +82,8 @@ def test_an_old_file_does_not_bring_back_a_withdrawn_project(store):
     assert (counts(receipt), receipt.withdrawn, receipt.findings[0].subject) == ((0, 0, 1), 1, "1")
     assert [each.id for each in store.records.page("m", 0, 10, withdrawn=True).records] == ["1"]
     assert ledger(store, "m").reinstate("1").project == {"a": 1}
+    kinds = [each.kind for each in ledger(store, "m").imports()]
+    assert "withdrawal" in kinds[:-1] and kinds[-1] == "reinstatement"
     assert counts(put(store, "m", old_file)) == (0, 0, 2)
     with pytest.raises(Conflict, match="not withdrawn"):
         ledger(store, "m").reinstate("1")

@@ -12,7 +12,7 @@ from bidwright.schemas.wording import Worded
 MAX_PAGE = 1000
 EDIT_OF = "edit_of"  # also the header of that field in a sheet
 
-ImportKind = Literal["export", "batch", "edit", "withdrawal", "upgrade"]
+ImportKind = Literal["export", "batch", "edit", "withdrawal", "reinstatement", "upgrade"]
 Covers = Literal["whole", "part"]
 ReceiptFinding = Finding[
     Literal[
@@ -55,7 +55,8 @@ class Import(Schema):
     number: int = Field(description="Names it, as for undoing it.")
     kind: ImportKind = Field(
         description="`export`: a file that reports on projects. `batch`: projects that were given whole, as in JSON. "
-        "`edit`: corrections by hand. `withdrawal`: one made or ended. `upgrade`: what an earlier release stored."
+        "`edit`: corrections by hand. `withdrawal` and `reinstatement`: of one project. `upgrade`: what an earlier "
+        "release stored."
     )
     as_of: date = Field(description="The day on which it was true.")
     whole: bool = Field(description="Whether it lists the whole programme, so that a project which it lacks is gone.")

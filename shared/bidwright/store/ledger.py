@@ -136,7 +136,8 @@ class Ledger(Generic[Project]):
             if not withdrawn and not book.is_withdrawn(project_id):
                 raise Conflict.at("id", say("not_withdrawn"))
             corrections = {project_id: [Correction(WITHDRAWN, withdrawn)]}
-            return book.with_entry(Entry("withdrawal", date.today(), corrections=corrections)), None
+            entry = Entry("withdrawal" if withdrawn else "reinstatement", date.today(), corrections=corrections)
+            return book.with_entry(entry), None
 
         self.change(change, [project_id])
 
@@ -181,15 +182,13 @@ class Ledger(Generic[Project]):
         shown = ((each, before.shown(each), after.shown(each)) for each in after.logs)
         changed = {each: (old, new) for each, old, new in shown if old != new}
         records.update(connection, self.collection, after.sequence, changed)
-        return _for_audit(made, after, list(grown))
+        return _for_audit(made, list(grown))
 
 
-def _for_audit(made: Import, after: Book[Project], ids: list[str]) -> Note:
+def _for_audit(made: Import, ids: list[str]) -> Note:
     if made.undone:
         return f"Undid import {made.number}", None
-    verb = "Corrected" if made.kind == "edit" else "Recorded"
-    if made.kind == "withdrawal":
-        verb = "Withdrew" if after.is_withdrawn(ids[0]) else "Reinstated"
+    verb = {"edit": "Corrected", "withdrawal": "Withdrew", "reinstatement": "Reinstated"}.get(made.kind, "Recorded")
     records = "a record" if made.projects == 1 else f"{made.projects:,} records"
     return f"{verb} {records} (import {made.number})", ids[0] if len(ids) == made.projects == 1 else None
 

@@ -141,7 +141,7 @@ class Programme:
     def days(self) -> list[date]:
         """The days on which projects were reported, in order."""
         standing = (self.book.imports[number] for number in self.book.days)
-        return sorted({each.as_of for each in standing if each.kind not in ("edit", "withdrawal")})
+        return sorted({each.as_of for each in standing if each.kind not in ("edit", "withdrawal", "reinstatement")})
 
     def on(self, day: date | None = None) -> list[RecordedProject]:
         """The projects that were known on that day, or else those that are known now. None is withdrawn."""
