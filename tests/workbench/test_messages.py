@@ -23,6 +23,10 @@ def test_a_fault_that_an_option_would_remedy_goes_to_its_control():
     assert (fault.field, fault.title) == ("reading.as_of", "The file is true as of")
 
 
+def test_an_uploaded_file_keeps_its_name_whatever_its_type():
+    assert Fault.of(FieldError.at("photo.png", "This is no table."), ["photo.png"]).title == "photo.png"
+
+
 @pytest.mark.parametrize(
     ("field", "label"),
     [

@@ -105,8 +105,8 @@ class Visit:
         self.list_faults(error)
 
     def list_faults(self, error: BidwrightError) -> None:
-        self.form.faults[:] = [Fault.of(each) for each in error.errors]
         files = tuple(upload.name for upload in self.posted.uploads)
+        self.form.faults[:] = [Fault.of(each, files) for each in error.errors]
         for fault in self.form.faults:
             cell = self.places.exact(fault.field.partition(".")[2]) if self.places else None
             fault.cell = cell if cell and cell.startswith(files) else ""

@@ -43,11 +43,12 @@ class Fault:
     """The address of its control, if that is on another page."""
 
     @classmethod
-    def of(cls, error: FieldError) -> "Fault":
+    def of(cls, error: FieldError, files: Sequence[str] = ()) -> "Fault":
         """The fault in the pages' words. One that an option for reading would remedy goes to that control."""
+        file = error.field if error.field in files else ""
         if option := reading_option(error):
-            return cls(f"reading.{option}", for_people(error.worded), label_of(error.field))
-        return cls(error.field, for_people(error.worded))
+            return cls(f"reading.{option}", for_people(error.worded), file or label_of(error.field))
+        return cls(error.field, for_people(error.worded), file)
 
     @property
     def title(self) -> str:
