@@ -190,6 +190,7 @@ def test_days_that_cannot_be_answered_are_refused_or_moved_with_a_word(service):
         ({"as_of": date(2001, 1, 1)}, "as_of"),
         ({"as_of": date(2200, 1, 1)}, "as_of"),
         ({"as_of": DAYS[1], "since": DAYS[2]}, "since"),
+        ({"since": DAYS[-1] + timedelta(1)}, "since"),
     ]:
         with pytest.raises(InvalidInput) as refused:
             paper(service, **options)

@@ -19,13 +19,13 @@ def board_paper(past: Past, live: DurationModel, request: PortfolioRequest) -> P
     # The caller may be a day ahead of the server.
     if day and day > today + timedelta(days=1):
         raise InvalidInput.at("as_of", say("day_to_come"))
-    if request.since and request.since > (day or today):
-        raise InvalidInput.at("since", say("since_too_late", day=in_words(day or today)))
     now = past.on(day, past.model_on(day) if day else live)
     if day and not now.counted:
         raise InvalidInput.at("as_of", say("nothing_running_then", day=in_words(day)))
     if not now.counted:
         raise InvalidInput.at("projects", say("no_running_records", model=request.model))
+    if request.since and request.since > (day or now.as_of):
+        raise InvalidInput.at("since", say("since_too_late", day=in_words(day or now.as_of)))
     labelling = Labelling(now.model, request, [each.latest for each in now.projects.values()])
     paper = add_up(now, request, labelling)
     if day:
