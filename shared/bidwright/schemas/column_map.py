@@ -33,7 +33,7 @@ UNUSED_ROLES: tuple[Role, ...] = ("unconfirmed", "hindsight", "ignore")
 Kind = Literal["number", "choice", "date", "text"]
 Status = Literal["finished", "running", "cancelled", "not-started"]
 Word = Annotated[str, Field(max_length=200_000)]
-_READING = {"kind", "unit", "statuses", "blanks", "input", "stand_in"}
+_READING = {"kind", "unit", "statuses", "blanks", "input", "stand_in", "formerly"}
 
 
 class MappedColumn(Schema):
@@ -54,6 +54,7 @@ class MappedColumn(Schema):
     stand_in: Word | None = optional(
         "For an input, the header of a column that estimates read where this one is empty, as before the award."
     )
+    formerly: list[Word] | None = optional("Earlier headers of this column, under which older exports have it.")
     gain_pct: float | None = optional("For an unconfirmed column, roughly how much less the error would be with it.")
     why: str = Field("", description="The reason for the proposal. It is not kept with the model.")
     examples: list[str] | None = optional("A few of its values. They are not kept with the model.")

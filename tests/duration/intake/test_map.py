@@ -17,10 +17,12 @@ from bidwright.duration.intake.read import read_training_table
 from bidwright.duration.ledger.exports import projects_of
 from bidwright.duration.service import DurationService
 from bidwright.duration.sheets.column_map import map_sheets, read_map
+from bidwright.duration.sheets.projects import read_projects
 from bidwright.duration.training import train
 from bidwright.duration.views.training_data import proposal_view
 from bidwright.schemas.base import FormField
 from bidwright.schemas.column_map import ColumnMap, MappedColumn
+from bidwright.schemas.duration import EstimateRequest
 from bidwright.store.bundle import Bundle
 from bidwright.tables.writer import write_sheets
 from tests.duration.intake.support import (
@@ -136,6 +138,24 @@ def test_a_renamed_column_replaces_the_old_one_in_the_map_and_another_layout_doe
     renamed = "Job,Status,Start Date,Actual Finish,Value"
     assert {each.name for each in amended(own_map(), own_map(renamed)).columns} == {*renamed.split(",")}
     assert amended(own_map(), own_map("Qa,Qb,Qc,Qd,Qe")) == own_map()
+
+
+RENAMED = ["Ref,Status,Begun,Actual Finish,Award Amount", "Ref,Status,Began on,Actual Finish,Value"]
+
+
+@pytest.mark.parametrize("headers", [OWN_HEADERS, *RENAMED])
+def test_an_export_is_read_under_any_headers_that_the_model_has_known(headers):
+    first = own_map()
+    kept = amended(amended(first, own_map(RENAMED[0])), own_map(RENAMED[1]))
+    assert amended(kept, own_map(RENAMED[1])) == kept == kept.to_keep()
+    recorded = projects_of(read_later_table(csv_sheets(headers + OWN_ROWS), kept, []))
+    assert recorded == projects_of(read_later_table(csv_sheets(OWN_HEADERS + OWN_ROWS), first, []))
+    trained = read_training_table(csv_sheets(headers + OWN_ROWS), earlier=kept).column_map
+    assert [(each.role, each.input_id) for each in trained.columns] == [(a.role, a.input_id) for a in first.columns]
+    fields = [FormField(id="Award Amount", label="Award", kind="number")]
+    request = read_projects(csv_sheets(headers + OWN_ROWS), fields, kept).request(EstimateRequest, model="m").request
+    assert [each.inputs["Award Amount"] for each in request.projects] == [5000, 7000]
+    assert "2020-01-25" in request.model_dump_json()
 
 
 def test_the_map_settles_a_later_file_that_does_not_show_how_it_writes_dates_and_numbers():

@@ -55,6 +55,7 @@ def read_later_table(
     """Read projects to record under a model with this map and these inputs. The documented layout serves any model."""
     inputs = [each for each in fields if each.id != START_DATE]
     table = layout.project_table(sheets, column_map, [name for each in inputs for name in field_names(each)])
+    column_map = column_map and layout.as_headed(table, column_map)
     mapped = column_map.columns if column_map else []
     is_documented = layout.has_outcome(layout.documented_columns(table).values()) or bool(target)
     if column_map and (holds_outcome_of(table, column_map) or not is_documented) and not target:
@@ -107,8 +108,9 @@ def amended(kept: ColumnMap, given: ColumnMap) -> ColumnMap:
         if (own := columns.get(name)) and own.role == new.role:
             new.statuses = (own.statuses or {}) | (new.statuses or {}) or None
             new.blanks = list(dict.fromkeys([*(own.blanks or ()), *(new.blanks or ())])) or None
-        if (replaced := absent.get(_purpose(new))) and is_usual_file:
-            columns.pop(replaced, None)
+            new.formerly = own.formerly
+        if (replaced := absent.get(_purpose(new))) and is_usual_file and (old := columns.pop(replaced, None)):
+            new.formerly = [each for each in (old.name, *(old.formerly or ())) if key(each) != name]
         if is_usual_file or not replaced:
             columns[name] = new
     return kept.model_copy(update={"columns": list(columns.values())})

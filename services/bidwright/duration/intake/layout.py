@@ -9,7 +9,7 @@ from typing import get_args
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.wording import say
 from bidwright.schemas.base import DAYS_PER_MONTH
-from bidwright.schemas.column_map import MAX_MAPPED, ColumnMap, Role, Status
+from bidwright.schemas.column_map import MAX_MAPPED, ColumnMap, MappedColumn, Role, Status
 from bidwright.schemas.duration import START_DATE
 from bidwright.schemas.errors import InvalidInput, TooLarge
 from bidwright.tables.cells import Row, key
@@ -108,6 +108,19 @@ def project_table(sheets: Sequence[Sheet], column_map: ColumnMap | None, names: 
         columns.append(column if use == 1 else replace(column, name=f"{column.name} ({use})"))
     table.log.raise_faults()
     return replace(table, columns=columns)
+
+
+def as_headed(table: Table, column_map: ColumnMap) -> ColumnMap:
+    """The map with each renamed column under the header that this table still has for it."""
+    present, mapped = ({key(each.name) for each in some} for some in (table.columns, column_map.columns))
+
+    def headed(entry: MappedColumn) -> MappedColumn:
+        former = next((name for name in entry.formerly or () if key(name) in present - mapped), None)
+        if former is None or key(entry.name) in present:
+            return entry
+        return entry.model_copy(update={"name": former, "input": entry.input_id})
+
+    return column_map.model_copy(update={"columns": list(map(headed, column_map.columns))})
 
 
 def lend_habits(column_map: ColumnMap | None, sheet: Sheet) -> None:

@@ -70,6 +70,7 @@ def read_training_table(
     """
     known, statuses = column_map or earlier, statuses or {}
     table = layout.project_table(sheets, known)
+    column_map, earlier = (each and layout.as_headed(table, each) for each in (column_map, earlier))
     # Training without the start still needs it, to work out a duration from an end.
     start = [name for name in ignore if layout.documented_role(name) == "start"]
     # An id is no input in any case, and without it the same projects would be recorded a second time.

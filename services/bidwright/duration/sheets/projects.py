@@ -15,7 +15,7 @@ import numpy as np
 from bidwright.duration.intake import vocabulary
 from bidwright.duration.intake.given import headers_named
 from bidwright.duration.intake.headers import ROLE_NAMES, Headers, input_names
-from bidwright.duration.intake.layout import lend_habits, without_estimates
+from bidwright.duration.intake.layout import as_headed, lend_habits, without_estimates
 from bidwright.duration.intake.profiles import dates_of
 from bidwright.duration.intake.progress import REPORT_ROLES, ROW_ROLES, RowProgress, read_progress
 from bidwright.duration.sheets.estimates import OwnSheet
@@ -107,6 +107,7 @@ def read_projects(
     column_map = column_map or ColumnMap.model_construct(columns=[])
     inputs = [each for each in fields if each.id != START_DATE]
     table = _find_table(without_estimates(sheets), inputs, column_map, list(matches or ()))
+    column_map = as_headed(table, column_map)
     headers = Headers(table, column_map, _matched(table, fields, column_map, matches or {}))
     own = OwnSheet(next(sheet for sheet in sheets if sheet.name == table.sheet.name), table.header_row)
     found = ProjectSheet(table, places_of_rows(table, "projects"), own)
