@@ -64,6 +64,18 @@ def test_the_digest_printed_before_any_bid_is_the_one_in_the_result(run):
     assert json.loads(run("rank", LIBRARY, "--json"))["rules_digest"] in run("rules", rules)
 
 
+def test_verify_names_the_entries_that_differ_from_the_records_copy(run):
+    tender = example("library-made-up")
+    record = saved(run("documents", "record", LIBRARY, "--json"), "record.json")
+    bid = tender["bids"][0]
+    altered = changed(tender, "bids/0/price", bid["price"] + 7)
+    altered["bids"].reverse()
+    differences = json.loads(run("verify", record, saved(altered), "--json", code=1))["differences"]
+    was, now = float(bid["price"]), float(bid["price"] + 7)
+    assert differences[1:] == [f"tender.bids.{bid['bidder']}.price: {was} in the record, {now} in the files"]
+    assert "true statement" not in run("verify", record, saved(altered), code=1)
+
+
 def test_verify_accepts_a_true_result_and_fails_on_an_altered_one(run):
     result = json.loads(run("rank", LIBRARY, "--json", "--robustness"))
     assert "Verified" in run("verify", saved(result, "result.json"), LIBRARY)

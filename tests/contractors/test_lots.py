@@ -213,4 +213,4 @@ def test_verify_says_when_lots_are_out_of_order_or_may_be_missing():
     request = LotDocumentsRequest(**ROADS, lot="Lot 2 South", only="record")
     award, record = (each(request).model_dump(mode="json") for each in (service.lots, service.lot_documents))
     assert "the result is of 'Lot 1 North'" in verify_lots(award, request.lots[::-1]).differences[0]
-    assert "among the 1 lot given" in verify_lots(record, request.lots[1:]).notes[0]
+    assert "among the 1 lot given" in verify_lots(record, request.lots[1:]).differences[0]

@@ -148,13 +148,18 @@ def test_a_file_with_only_reasons_leaves_the_scores_and_only_its_own_tender_take
     assert ("made for the tender" in page.text) != is_taken
 
 
-def test_lots_in_several_projects_are_shared_out_under_the_cap(stack):
+def test_lots_in_several_projects_are_shared_out_under_the_cap(stack, cli, tmp_path):
     lots = json.loads((EXAMPLES / "lots-made-up.json").read_bytes())["lots"]
     north, south = (Project.of(stack, lot | {"lot_rules": {"max_lots_per_bidder": 1}}) for lot in lots)
     north.press("tender/rules", "add-lot", {"lot": south.id})
     assert "The winner is Alder" in north.get(RESULT).text
     assert "The winner is Birch" in south.get(RESULT).text
     assert "Alder has rank 1 on this lot" in south.get(DOCUMENTS).text
+    assert "Download all the lots" in south.get(DOCUMENTS).text
+    kept = [tmp_path / "record.json", tmp_path / "lots.json"]
+    for file, button in zip(kept, ["record-json", "all-lots"], strict=True):
+        file.write_bytes(south.press(DOCUMENTS, button).content)
+    assert "The true statement: Birch" in cli("contractors", "verify", *kept).stdout
 
     north.press("tender/rules", "lot-up", value=south.id)
     assert "The winner is Birch" in north.get(RESULT).text

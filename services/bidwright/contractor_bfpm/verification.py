@@ -11,13 +11,14 @@ from typing import Any
 from unicodedata import normalize
 
 from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
 
 from bidwright.contractor_bfpm.evaluation import evaluate
 from bidwright.contractor_bfpm.lots.awards import lots_result, shared_out
 from bidwright.contractor_bfpm.service import drafts_of
 from bidwright.contractor_bfpm.tender.case import METHOD_VERSION, RELEASE, Case
 from bidwright.contractor_bfpm.tender.checks import tender_faults
-from bidwright.contractor_bfpm.tender.digests import digest
+from bidwright.contractor_bfpm.tender.digests import NOT_HASHED, digest
 from bidwright.contractor_bfpm.tender.faults import refuse
 from bidwright.contractor_bfpm.wording import say
 from bidwright.presentation.figures import counted
@@ -93,7 +94,8 @@ def verify_lots(stored: dict[str, Any], lots: list[RankRequest]) -> Verification
     if "lots" not in stored:
         case = next((each for each in cases if each.tender.title == headings[0].get("title")), cases[0])
         outcome = _verified(stored, case)
-        outcome.notes = [] if outcome.verified else [say("among_lots", lots=counted(len(cases), "lot"))]
+        if not outcome.verified:
+            outcome.differences[:0] = [say("among_lots", lots=counted(len(cases), "lot"))]
         return outcome
     if len(headings) != len(cases):
         raise InvalidInput.at("result", say("differs.lots", stored=len(headings), given=len(cases)))
@@ -171,12 +173,40 @@ def _wrong_heading(heading: dict[str, Any], case: Case) -> Iterator[Difference]:
         yield ("title",), say("differs.title", stored=heading.get("title"), title=case.tender.title)
     elif heading.get("rules_digest") != case.identity.rules_digest:
         yield ("rules_digest",), say("differs.rules")
+        yield from _alterations(heading, case)
     elif heading["input_digest"] not in (None, case.identity.input_digest):
         yield ("input_digest",), say("differs.tender")
+        yield from _alterations(heading, case)
     elif heading.get("method_version") != METHOD_VERSION:
         yield ("method_version",), say("differs.method", version=METHOD_VERSION)
     elif release != RELEASE and not _numbers(_FIRST_RELEASE) < _numbers(release) < _numbers(RELEASE):
         yield ("release",), say("differs.release", release=RELEASE, stored=release)
+
+
+def _alterations(heading: dict[str, Any], case: Case) -> Iterator[Difference]:
+    """Where the tender differs from its copy in a full record. No other result holds a copy."""
+    if copy := _copy_in(heading.get("tender")):
+        yield from _unequal(_by_name(copy), _by_name(case.tender), ("tender",))
+
+
+def _by_name(tender: Tender) -> dict[str, Any]:
+    """What a tender states, with its bids and members under their names, since their order does not count."""
+    fields = tender.model_dump(mode="json", exclude_defaults=True, exclude=NOT_HASHED)
+    bids, members = fields.get("bids", ()), fields.get("members", ())
+    return fields | {"bids": {each["bidder"]: each for each in bids}, "members": {each["id"]: each for each in members}}
+
+
+def _unequal(stored: Any, given: Any, path: Path) -> Iterator[Difference]:
+    """The innermost entries in which two JSON values differ."""
+    if stored == given:
+        return
+    if isinstance(stored, list) and isinstance(given, list):
+        stored, given = dict(enumerate(stored)), dict(enumerate(given))
+    if isinstance(stored, dict) and isinstance(given, dict):
+        for step in stored | given:
+            yield from _unequal(stored.get(step, _NOTHING), given.get(step, _NOTHING), (*path, step))
+    else:
+        yield path, say("differs.entry", stored=stored, given=given)
 
 
 def _numbers(release: Any) -> list[int]:
@@ -208,7 +238,7 @@ class _Comparison:
         if isinstance(stored, dict) and isinstance(fresh, Schema) and not isinstance(fresh, Tender):
             stored, fresh = self._comparable(stored, fresh)
         if isinstance(fresh, Tender):
-            if _digest_of(stored) != self.case.identity.input_digest:
+            if not (copy := _copy_in(stored)) or Case(copy).identity.input_digest != self.case.identity.input_digest:
                 yield path, say("differs.copy")
         elif isinstance(stored, dict) and isinstance(fresh, dict):
             for key in fresh | stored:
@@ -219,7 +249,7 @@ class _Comparison:
             for index, (old, new) in enumerate(zip(stored, fresh, strict=True)):
                 yield from self.of(old, new, (*path, index))
         elif not _same(stored, fresh):
-            yield path, say("differs", stored=stored, fresh=fresh)
+            yield path, say("differs", stored=stored, fresh=fresh if fresh is _NOTHING else to_jsonable_python(fresh))
 
     def _comparable(self, stored: dict[str, Any], fresh: Schema) -> tuple[dict[str, Any], dict[str, Any]]:
         """The fields of one object that must be the same: as stored, and as that release should have written them."""
@@ -276,11 +306,11 @@ def _as_kept_back(stored: Any, parts: list[DebriefPart]) -> list[DebriefPart]:
     return [each for each in bare if not each.is_empty]
 
 
-def _digest_of(stored: Any) -> str | None:
-    """The digest of the copy of a tender in a record. None if it is no tender."""
+def _copy_in(stored: Any) -> Tender | None:
+    """The copy of a tender in a record. None if it is no tender."""
     try:
         with as_stored():
-            return Case(Tender.model_validate(stored)).identity.input_digest
+            return Tender.model_validate(stored)
     except ValidationError:
         return None
 

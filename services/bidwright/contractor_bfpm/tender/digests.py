@@ -12,8 +12,8 @@ from typing import Any
 from bidwright.schemas.contractors import DEFAULT_FACTORS, Bid, Consensus, Constants, Member, Rules, Tender
 
 _RULE_FIELDS = set(Rules.model_fields)
-_NOT_HASHED = {"robustness", "names_checked", "unmatched_files"}  # no figure depends on them
-_OTHER_FIELDS = set(Tender.model_fields) - _RULE_FIELDS - _NOT_HASHED - {"bids", "members", "consensus"}
+NOT_HASHED = {"robustness", "names_checked", "unmatched_files"}  # no figure depends on them
+_OTHER_FIELDS = set(Tender.model_fields) - _RULE_FIELDS - NOT_HASHED - {"bids", "members", "consensus"}
 _DEFAULT_FACTORS = Rules(factors=DEFAULT_FACTORS).model_dump(exclude_defaults=True)["factors"]
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False).encode

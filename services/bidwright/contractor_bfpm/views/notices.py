@@ -49,7 +49,7 @@ def verification(outcome: Verification) -> View:
     blocks: list[Block] = [
         verdict,
         Points(outcome.differences),
-        f"The true statement: {outcome.statement}",
+        f"{'The true statement' if outcome.verified else 'The files given come to this'}: {outcome.statement}",
         Facts({"Digest of the tender": outcome.input_digest}, verbatim=True),
         Section("Read these yourself", [Points(outcome.notes)]),
     ]

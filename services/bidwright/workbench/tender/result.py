@@ -1,13 +1,15 @@
 """What a tender comes to, alone or as one of several lots: its result, its record, its summary and its debriefs."""
 
+from functools import partial
+
 from bidwright.contractor_bfpm import views
 from bidwright.presentation.blocks import View
-from bidwright.schemas.contractors import AnyResult, DocumentsResponse
+from bidwright.schemas.contractors import AnyResult, DocumentsResponse, LotsRequest
 from bidwright.schemas.errors import InvalidInput
 from bidwright.workbench.tender import files, lots
 from bidwright.workbench.tender.faults import checking
 from bidwright.workbench.tender.request import BIDS, SECTION, names, request_of
-from bidwright.workbench.visit import Download, Visit, buttons, renaming, within
+from bidwright.workbench.visit import Download, Visit, buttons, checked, renaming, within
 from bidwright.workbench.wording import say
 
 
@@ -76,6 +78,12 @@ def _record_json(visit: Visit) -> Download:
     return Download.json(visit.project.file_stem("confidential record"), record.model_dump(mode="json"))
 
 
+def _all_lots(visit: Visit) -> Download:
+    """Every lot in one request, since the award of one can be verified only beside the others."""
+    with checking(visit.document), within(SECTION):
+        return visit.project.request("all lots", lots.ask(visit, partial(checked, LotsRequest), {}))
+
+
 def _request(visit: Visit) -> Download:
     return visit.project.request("tender", files.whole_tender(visit))
 
@@ -88,4 +96,6 @@ def _clear_text(visit: Visit) -> None:
         document.put(SECTION, "names_checked", value=[*others, path] if is_cleared else others)
 
 
-ACTIONS = buttons(_document, _record_json, files.workbook, _request, _clear_text) | {"check-text": _clear_text}
+ACTIONS = buttons(_document, _record_json, files.workbook, _all_lots, _request, _clear_text) | {
+    "check-text": _clear_text
+}

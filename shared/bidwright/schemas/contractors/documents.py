@@ -126,7 +126,7 @@ class Verification(Schema):
     verified: bool = Field(description="Whether the tender gives the stored result.")
     release: str = Field(description="The release that wrote it.")
     wording_checked: bool = Field(description="False for an earlier release: its advice and wording may differ.")
-    statement: str = Field(description="The true outcome in one sentence, as this release words it.")
+    statement: str = Field(description="What the tender comes to, in one sentence, as this release words it.")
     input_digest: str = Field(description="The digest of the tender.")
     quality_digest: str | None = optional(
         "Where a quality result is checked against the tender with its prices open: the tender's quality digest. Only "
