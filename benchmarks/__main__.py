@@ -12,6 +12,7 @@ PARTS = {
     each.__name__: each
     for each in (
         against_peers.estimates,
+        against_peers.one_estimate,
         against_peers.assessments,
         against_peers.gateway,
         routes.footprint,

@@ -1,12 +1,15 @@
 """Our routes beside other serving frameworks, which get the same ONNX file and ready-made tensors."""
 
 import json
+import signal
+import sys
 
 from benchmarks import workloads
-from benchmarks.rig import HEADERS, HERE, LOAD_CORE, Contender, Rig, installed, mebibytes, race, show
+from benchmarks.rig import ENTRY, HEADERS, HERE, LOAD_CORE, Contender, Rig, installed, mebibytes, race, show
 from bidwright.gateway.appraisal import SECTION_ROUTES
 from bidwright.schemas.base import DAYS_PER_MONTH
 from bidwright.selector.method.features import encode_all
+from tests.support.processes import environment
 
 OURS = "Bidwright"
 FRAMEWORKS = ("KServe", "MLServer", "BentoML")
@@ -69,6 +72,26 @@ def estimates():
         contenders = [Contender(OURS, ours, infer, [workloads.infer_request(each) for each in batches])]
         contenders += [peer([workloads.duration_tensor(each) for each in batches]) for peer in peers[:-1]]
         compare("1,000 projects a request, 4 connections", contenders, 4)
+
+
+def one_estimate():
+    requests = [workloads.estimate_request([each]) for each in workloads.projects(1000)]
+    with Rig() as rig:
+        command = [sys.executable, HERE / "timed_server.py", "serve", "duration", "--port={port}"]
+        server = rig.other(command, "/readyz", **environment(rig.folder, api_keys=ENTRY))
+        whole = race([Contender(OURS, server, ESTIMATE, requests)], 1)[OURS].median * 1000
+        server.process.send_signal(signal.SIGINT)
+        server.process.wait()
+        took = json.loads(server.log.read_text(encoding="utf-8").splitlines()[-1])
+    rows = [
+        ["The ONNX graph", took["graph"]],
+        ["Inputs to a tensor, and outputs to days, dates and JSON", took["estimate"] - took["graph"]],
+        ["Validation", took["parse"]],
+        ["Key check, limits, batching and writing to the socket", took["request"] - took["estimate"] - took["parse"]],
+        ["Loopback, HTTP parsing and the caller", whole - took["request"]],
+        ["All", whole],
+    ]
+    show("Where one estimate's time goes, with one connection", ["Step", "Median µs"], rows)
 
 
 def assessments():
