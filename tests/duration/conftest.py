@@ -1,9 +1,13 @@
+from contextlib import closing
+from sqlite3 import connect
+
 import pytest
 
 from benchmarks.simulated_projects import simulate
 from bidwright.duration.app import create_app
 from bidwright.duration.service import DurationService
 from bidwright.duration.training import train
+from bidwright.store.store import Store
 from tests.duration.support import FIELDS, long_after, outcomes
 from tests.support.records import register
 
@@ -18,10 +22,21 @@ def bundle(past):
     return train.fit(train.Recipe(FIELDS, long_after(past)), past)
 
 
+@pytest.fixture(scope="session")
+def stocked_database(tmp_path_factory, bundle, past):
+    """Made once and copied, since storing three models takes longer than most tests."""
+    path = tmp_path_factory.mktemp("stocked") / "bidwright.db"
+    with closing(Store.open(f"sqlite:///{path}")) as store:
+        register(store, "works", bundle, past)
+        DurationService(store)
+    return path
+
+
 @pytest.fixture
-def service(store, bundle, past):
+def service(store, stocked_database, tmp_path):
     """It holds the starters and `works`, which learned from 200 simulated projects."""
-    register(store, "works", bundle, past)
+    with closing(connect(stocked_database)) as stocked, closing(connect(tmp_path / "bidwright.db")) as own:
+        stocked.backup(own)
     return DurationService(store)
 
 

@@ -16,6 +16,7 @@ EXAMPLES = ROOT / "examples"
 PAST = [EXAMPLES / "projects-simulated.csv", "--as-of", "2026-06-30"]
 
 
+@pytest.mark.slow
 def test_a_spreadsheet_becomes_a_live_model_whose_records_export_and_read_back(cli, tmp_path):
     trained = cli("duration", "train", *PAST, "--name", "ours", "--ignore", "floors_above", "--json")
     card = json.loads(trained.stdout)
@@ -33,6 +34,7 @@ def test_a_spreadsheet_becomes_a_live_model_whose_records_export_and_read_back(c
         assert counts(json.loads(receipt.stdout)) == {"added": 0, "corrected": 0, "unchanged": 119}
 
 
+@pytest.mark.slow
 def test_more_records_than_a_request_of_estimates_read_back_all_or_none(cli, service, tmp_path):
     rows = [{"id": f"p{n}", "duration_days": 300, "status": "finished"} for n in range(MAX_PROJECTS + 1)]
     cli(

@@ -78,6 +78,7 @@ def test_a_window_is_scored_as_the_whole_history_would_be():
     assert np.average(misses, weights=seen.weights(np.full(len(seen), 500))) == pytest.approx(0.4, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_same_job_takes_as_long_in_any_year_of_an_export_of_the_last_twelve_months(cli):
     trained = cli("duration", "train", LAST_YEAR, "--name", "roads", "--as-of", TODAY, "--yes")
     assert "had finished since" in " ".join(trained.stdout.split())

@@ -165,6 +165,7 @@ def test_the_papers_networks_train_in_both_stages(store):
     assert all(min(abs(days / edge - 1) for edge in BAND_EDGES_DAYS) < 0.08 for days in doubted)
 
 
+@pytest.mark.slow
 def test_retraining_uses_old_and_new_records_and_promotes_what_is_better(store, bundle):
     register(store, "works", bundle, outcomes(simulate(10)))
     service = DurationService(store)

@@ -74,6 +74,7 @@ def test_the_papers_adapted_networks_can_be_served(cli, store, example):
     assert result_of(cli, "train", "--architecture", "default")["promotion"]["version"] == 3
 
 
+@pytest.mark.slow
 def test_a_few_projects_train_a_version_that_waits_for_a_person_and_holds_none_of_them(cli, store, example, tmp_path):
     few = tmp_path / "few.json"
     few.write_text(json.dumps({"projects": example("outcomes-simulated")["projects"][:5]}), encoding="utf-8")
@@ -126,6 +127,7 @@ def test_a_name_and_what_ifs_can_be_given_on_the_command_line(cli, tmp_path):
     assert "Did you mean 'stipend'" in cli("selector", "assess", file, "--assume", "stipent=no").stderr
 
 
+@pytest.mark.slow
 def test_a_version_of_the_first_release_gets_the_new_verdict_and_can_be_trained_again(cli, tmp_path):
     shutil.copyfile(ROOT / "tests" / "released" / "0.1.0" / "bidwright.db", tmp_path / "bidwright.db")
     result = result_of(cli, "assess", ROOT / "tests" / "inputs" / "resurfacing.json", "--version", "2")

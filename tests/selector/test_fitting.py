@@ -119,6 +119,7 @@ def test_it_meets_its_targets_on_real_outcomes(data_folder):
 
 @settings(max_examples=25)
 @given(st.integers(1, 45), st.floats(0, 1), st.sampled_from([None, -100.0, 0.0, 100_000.0]), st.integers(0, 99))
+@pytest.mark.slow
 def test_patchy_or_constant_records_still_give_a_valid_card(count, blank, growth, seed):
     random = np.random.default_rng(seed)
     history = History.of(Agency.unlike_the_prior(seed).finish(count))
