@@ -1,5 +1,4 @@
 from contextlib import closing
-from sqlite3 import connect
 
 import pytest
 
@@ -9,6 +8,7 @@ from bidwright.duration.service import DurationService
 from bidwright.duration.training import train
 from bidwright.store.store import Store
 from tests.duration.support import FIELDS, long_after, outcomes
+from tests.support.databases import copy_database
 from tests.support.records import register
 
 
@@ -28,15 +28,14 @@ def stocked_database(tmp_path_factory, bundle, past):
     path = tmp_path_factory.mktemp("stocked") / "bidwright.db"
     with closing(Store.open(f"sqlite:///{path}")) as store:
         register(store, "works", bundle, past)
-        DurationService(store)
+        DurationService(store)  # Opening it stores the starters.
     return path
 
 
 @pytest.fixture
 def service(store, stocked_database, tmp_path):
     """It holds the starters and `works`, which learned from 200 simulated projects."""
-    with closing(connect(stocked_database)) as stocked, closing(connect(tmp_path / "bidwright.db")) as own:
-        stocked.backup(own)
+    copy_database(stocked_database, tmp_path / "bidwright.db")
     return DurationService(store)
 
 

@@ -1,6 +1,5 @@
 """The portfolio of the records, on a simulated programme that is exported every quarter."""
 
-import sqlite3
 from contextlib import closing
 from datetime import date, timedelta
 from types import SimpleNamespace
@@ -22,6 +21,7 @@ from bidwright.store.store import Store
 from bidwright.store.tables import live_changes
 from bidwright.tables.reader import read_file
 from bidwright.workbench.app import create_app as workbench_app
+from tests.support.databases import copy_database
 from tests.support.views import agreed_text
 from tests.workbench.steps import post
 
@@ -73,8 +73,7 @@ def made(tmp_path_factory):
 
 @pytest.fixture
 def service(made, settings, tmp_path):
-    with closing(sqlite3.connect(made.database)) as source, closing(sqlite3.connect(tmp_path / "bidwright.db")) as copy:
-        source.backup(copy)
+    copy_database(made.database, tmp_path / "bidwright.db")
     with closing(Store.open(settings.database)) as store:
         yield DurationService(store)
 
